@@ -1,0 +1,42 @@
+"""The closed table of events, and their one encoding."""
+
+from collections.abc import Iterator
+from hashlib import sha256
+from typing import Union
+
+import msgspec
+
+from ledger.errors import Damaged
+from ledger.events import cash, compliance, office, play
+from ledger.events.base import Event
+
+__all__ = ["CATALOGUE", "Event", "cash", "compliance", "decode", "encode", "office", "play"]
+
+
+def _stored(kind: type[Event]) -> Iterator[tuple[str, type[Event]]]:
+    for subclass in kind.__subclasses__():
+        # Only a versioned name can be stored; the rest are bases and commands.
+        if "." in (name := str(subclass.__struct_config__.tag)):
+            yield name, subclass
+        yield from _stored(subclass)
+
+
+CATALOGUE = dict(_stored(Event))
+
+encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder(Union[tuple(CATALOGUE.values())]).decode  # noqa: UP007
+
+
+def decode(line: bytes) -> Event:
+    try:
+        event: Event = _decode(line)
+    except (ValueError, TypeError, RecursionError) as error:
+        raise Damaged(f"an event is damaged or from a newer release ({error})") from None
+    return event
+
+
+def identify(command: Event, record: str, source: str, day: str | None) -> Event:
+    """Name a command, with a fingerprint of the values that it holds so far."""
+    command.fingerprint = sha256(encode(command)).hexdigest()[:24]
+    command.record, command.source, command.clock_day = record, source, day
+    return command

@@ -1,0 +1,78 @@
+"""Events of the back office and of the ledger itself."""
+
+from typing import Literal
+
+from ledger.errors import Code
+from ledger.events.base import Event, Signed
+
+ExceptionCode = Literal[
+    "win-variance",
+    "cash-variance",
+    "mispay",
+    "opener-mismatch",
+    "commitment-mismatch",
+    "slip-gap",
+    "missing-signature",
+    "open-request",
+    "outside-limits",
+    "uncounted",
+    "unclosed",
+    "no-opening",
+    "unmatched-marker",
+    "gap",
+    "void-round",
+    "irregularity",
+    "round-gap",
+    "past-cut-card",
+    "quarantined",
+    "late-entry",
+]
+
+
+class LedgerCreated(Event, tag="ledger.created.1"):
+    format: int
+    name: str
+    timezone: str
+    day_starts: str
+    currency: str
+    places: int
+    origin: str
+    key: str
+
+
+class KeyRotated(Event, tag="key.rotated.1"):
+    """`endorsement` is the old key's signed note naming `key` and the tree before this event."""
+
+    key: str
+    endorsement: str
+
+
+class KeyRecovered(Event, tag="key.recovered.1"):
+    """The old key was lost, so nothing vouches for `key`. `checkpoint` is the last it signed."""
+
+    key: str
+    checkpoint: str
+    reason: str
+
+
+class DayClosed(Event, tag="day.closed.1"):
+    for_day: str
+    signed: Signed
+
+
+class ExceptionExplained(Event, tag="exception.explained.1"):
+    code: ExceptionCode
+    target: int
+    reason: str
+    signed: Signed
+
+
+class RecordQuarantined(Event, tag="record.quarantined.1"):
+    """A refused record's place and hash. Its text may hold personal details, and is not kept."""
+
+    file: str
+    line: int
+    code: Code
+    sha256: str
+    refused_id: str | None = None
+    refused_source: str = ""

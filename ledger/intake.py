@@ -1,0 +1,18 @@
+"""What a file reader hands to the importer."""
+
+from msgspec import Struct
+
+from ledger.errors import Refusal
+
+
+class Line(Struct, gc=False):
+    """One record, or one row of a hand history, and where it stood in its file.
+
+    `json` is a record of the table log or, if `hand` is set, a `HandRow`. A reader that cannot
+    make sense of a row gives the row's own text there, for its hash, and says why in `refusal`.
+    """
+
+    number: int
+    json: bytes
+    hand: bool = False
+    refusal: Refusal | None = None

@@ -1,0 +1,83 @@
+"""Money is a whole number of a currency's minor unit, and text only at the edges."""
+
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+
+from ledger.errors import Refusal, shown
+
+# ISO 4217 currencies that do not have two decimal places.
+_PLACES = {
+    0: "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX VND VUV XAF XOF XPF",
+    3: "BHD IQD JOD KWD LYD OMR TND",
+}
+_MAX_DIGITS = 15
+
+
+class Currency:
+    def __init__(self, code: str, places: int) -> None:
+        self.code = code
+        self.places = places
+        self._read: dict[str, int] = {}
+
+    @classmethod
+    def named(cls, code: str) -> "Currency":
+        code = code.upper()
+        if not re.fullmatch("[A-Z]{3}", code):
+            raise Refusal("bad-record", f"currency {shown(code)} is not a code such as USD")
+        return cls(code, next((n for n, codes in _PLACES.items() if code in codes.split()), 2))
+
+    def signed(self, amount: Decimal, field: str = "amount") -> int:
+        """Minor units, exactly."""
+        text = str(amount)
+        if (minor := self._read.get(text)) is not None:
+            return minor
+        exponent = amount.as_tuple().exponent
+        if not isinstance(exponent, int) or amount.adjusted() >= _MAX_DIGITS:
+            raise Refusal("bad-record", f"{field} {shown(text)} must be a number below 10^15")
+        if -exponent > self.places:
+            raise Refusal(
+                "bad-record",
+                f"{field} {shown(text)} has more decimal places than {self.code}; "
+                f"give at most {self.places}",
+            )
+        numerator, denominator = amount.as_integer_ratio()
+        if len(self._read) > 10_000:
+            self._read.clear()
+        minor = self._read[text] = numerator * int(10**self.places) // denominator
+        return minor
+
+    def unsigned(self, amount: Decimal, field: str = "amount", *, zero: bool = False) -> int:
+        minor = self.signed(amount, field)
+        if minor < 0 or (minor == 0 and not zero):
+            bound = "zero or more" if zero else "above zero"
+            raise Refusal("bad-record", f"{field} is {amount}, and must be {bound}")
+        return minor
+
+    def chips(
+        self, amount: Decimal | None, chips: Mapping[Decimal, int] | None, *, zero: bool = False
+    ) -> tuple[int, dict[int, int] | None]:
+        """The sum that `amount`, `chips` or both state, and the count of each denomination."""
+        if chips is None:
+            if amount is None:
+                raise Refusal("bad-record", "`amount` is missing; give it, or `chips`")
+            return self.unsigned(amount, zero=zero), None
+        counts = {self.unsigned(chip, "a chip"): chips[chip] for chip in chips}
+        worth = sum(chip * count for chip, count in counts.items())
+        if amount is not None and self.signed(amount) != worth:
+            raise Refusal(
+                "bad-record",
+                f"`chips` add up to {self.text(worth)} but `amount` is {amount}; count again",
+            )
+        self.unsigned(Decimal(self.text(worth)), "the sum of `chips`", zero=zero)
+        return worth, dict(sorted(counts.items()))
+
+    def text(self, minor: int) -> str:
+        """The form in which money goes out: `-12.50`."""
+        return decimal_text(minor, self.places)
+
+
+def decimal_text(scaled: int, places: int) -> str:
+    digits = str(abs(scaled)).rjust(places + 1, "0")
+    number = f"{digits[:-places]}.{digits[-places:]}" if places else digits
+    return "-" + number if scaled < 0 else number

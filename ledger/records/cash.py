@@ -1,0 +1,188 @@
+"""Records of the tray, the drop box and the cage."""
+
+from typing import ClassVar, Literal
+
+from ledger.days import read_day
+from ledger.errors import Refusal, shown
+from ledger.events import Event, cash
+from ledger.events.play import Tender
+from ledger.money import Currency
+from ledger.records.base import (
+    ChipCounts,
+    ChipRecord,
+    Day,
+    Id,
+    Money,
+    Name,
+    Reason,
+    Record,
+    Reference,
+    Signers,
+    Source,
+    TableRecord,
+    TableRules,
+    Whole,
+    signers,
+    text,
+)
+
+
+class OpenTable(ChipRecord, tag="open_table"):
+    game: Name = "baccarat"
+    rules: TableRules | None = None
+    shift: Name | None = None
+    day: Day | None = None
+    every_bet: bool = True
+
+    def command(self, currency: Currency) -> Event:
+        game, rules = str(self.game), None
+        if game.lower() in cash.BACCARAT:
+            game, rules = game.lower(), (self.rules or TableRules()).filled_in(currency)
+        elif self.rules:
+            raise Refusal("bad-record", f"`rules` are for baccarat, not {shown(game)}; omit them")
+        return cash.TableOpened(
+            *currency.chips(self.amount, self.chips, zero=True),
+            game,
+            rules,
+            text(self.shift),
+            None if self.day is None else read_day(self.day),
+            self.every_bet,
+        )
+
+
+class CloseTable(ChipRecord, tag="close_table"):
+    def command(self, currency: Currency) -> Event:
+        return cash.TableClosed(*currency.chips(self.amount, self.chips, zero=True))
+
+
+class Staff(TableRecord, tag="staff"):
+    dealer: Name | None = None
+    supervisor: Name | None = None
+
+    def command(self, currency: Currency) -> Event:
+        return cash.StaffChanged(text(self.dealer), text(self.supervisor))
+
+
+class Gap(TableRecord, tag="gap"):
+    reason: Reason
+
+    def command(self, currency: Currency) -> Event:
+        return cash.GapReported(self.reason)
+
+
+class BuyIn(ChipRecord, tag="buy_in"):
+    patron: Name | None = None
+
+    def command(self, currency: Currency) -> Event:
+        return cash.BoughtIn(*currency.chips(self.amount, self.chips), text(self.patron))
+
+
+class Request(ChipRecord, tag="request"):
+    kind: cash.SlipKind
+
+    def command(self, currency: Currency) -> Event:
+        return cash.ChipsRequested(*currency.chips(self.amount, self.chips), self.kind)
+
+
+class Fill(ChipRecord, tag="fill"):
+    kind: ClassVar[cash.SlipKind] = "fill"
+    slip: Whole
+    signed: Signers | None = None
+    series: Source | Whole | None = None
+    request: Id | Reference | None = None
+
+    def command(self, currency: Currency) -> Event:
+        return cash.SlipWritten(
+            *currency.chips(self.amount, self.chips),
+            self.kind,
+            self.slip,
+            text(self.series) or "",
+            signers(self.signed) if self.signed else None,
+            None if self.request is None else self.ref(self.request),
+        )
+
+
+class Credit(Fill, tag="credit"):
+    kind: ClassVar[cash.SlipKind] = "credit"
+
+
+class SpoilSlip(Record, tag="spoil_slip"):
+    kind: cash.SlipKind
+    slip: Whole
+    reason: Reason
+    signed: Signers
+    series: Source | Whole | None = None
+
+    def command(self, currency: Currency) -> Event:
+        return cash.SlipSpoiled(
+            self.kind, self.slip, self.reason, signers(self.signed), text(self.series) or ""
+        )
+
+
+class IssueMarker(ChipRecord, tag="issue_marker"):
+    marker: Name
+    patron: Name
+    kind: cash.MarkerKind = "credit"
+
+    def command(self, currency: Currency) -> Event:
+        return cash.MarkerIssued(
+            *currency.chips(self.amount, self.chips), str(self.marker), str(self.patron), self.kind
+        )
+
+
+class RepayMarker(ChipRecord, tag="repay_marker"):
+    marker: Name
+    tender: Tender
+
+    def command(self, currency: Currency) -> Event:
+        return cash.MarkerRepaid(
+            *currency.chips(self.amount, self.chips), str(self.marker), self.tender
+        )
+
+
+class TransferMarker(TableRecord, tag="transfer_marker"):
+    marker: Name
+
+    def command(self, currency: Currency) -> Event:
+        return cash.MarkerTransferred(str(self.marker))
+
+
+class CollectCommission(ChipRecord, tag="collect_commission"):
+    how: ClassVar[Literal["collected", "waived"]] = "collected"
+    patron: Name | None = None
+    seat: Name | None = None
+
+    def command(self, currency: Currency) -> Event:
+        return cash.CommissionCleared(
+            *currency.chips(self.amount, self.chips), self.how, text(self.patron), text(self.seat)
+        )
+
+
+class WaiveCommission(CollectCommission, tag="waive_commission"):
+    how: ClassVar[Literal["collected", "waived"]] = "waived"
+
+
+class Count(TableRecord, tag="count"):
+    day: Day
+    amount: Money
+    shift: Name | None = None
+
+    def command(self, currency: Currency) -> Event:
+        amount = currency.unsigned(self.amount, zero=True)
+        return cash.BoxCounted(amount, None, read_day(self.day), text(self.shift))
+
+
+class Cage(Record, tag="cage"):
+    kind: cash.CashIn | cash.CashOut
+    amount: Money | None = None
+    chips: ChipCounts | None = None
+    patron: Name | None = None
+    marker: Name | None = None
+
+    def command(self, currency: Currency) -> Event:
+        return cash.CageCash(
+            *currency.chips(self.amount, self.chips),
+            self.kind,
+            text(self.patron),
+            text(self.marker),
+        )

@@ -1,0 +1,54 @@
+"""A row of a hand history, once a file reader has found its fields."""
+
+from msgspec import Struct
+
+from ledger.baccarat.wagers import Wager
+from ledger.errors import Refusal
+from ledger.events.play import HandImported
+from ledger.money import Currency
+from ledger.records.base import (
+    Cards,
+    Decks,
+    Id,
+    Money,
+    Name,
+    Source,
+    TableRules,
+    Time,
+    cards,
+    text,
+    winner,
+)
+
+
+class HandRow(Struct, kw_only=True, forbid_unknown_fields=True):
+    """One round, or one bet with its round's cards. Bets that share `round` and cards join up."""
+
+    id: Id
+    table: Name
+    player: Cards
+    banker: Cards
+    source: Source | None = None
+    at: Time | None = None
+    winner: str | None = None
+    shoe: Name | None = None
+    round: Name | None = None
+    patron: Name | None = None
+    on: Wager | None = None
+    amount: Money | None = None
+    net: Money | None = None
+    decks: Decks | None = None
+    rules: TableRules | None = None
+
+    def command(self, currency: Currency) -> HandImported:
+        stated = None if self.winner is None else winner(self.winner)
+        row = HandImported(
+            cards(self.player), cards(self.banker), stated, text(self.shoe), text(self.round)
+        )
+        if self.on is not None and self.amount is not None:
+            row.on, row.patron = self.on, text(self.patron)
+            row.amount = currency.unsigned(self.amount)
+            row.net = None if self.net is None else currency.signed(self.net, "net")
+        elif self.on or self.amount or self.net:
+            raise Refusal("bad-record", "a bet needs both `on` and `amount`; fill in or map both")
+        return row

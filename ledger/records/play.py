@@ -1,0 +1,164 @@
+"""Records of play."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from ledger.baccarat.drawing import Hand
+from ledger.baccarat.wagers import Wager
+from ledger.days import read_day
+from ledger.errors import Refusal
+from ledger.events import Event, play
+from ledger.money import Currency
+from ledger.records.base import (
+    Card,
+    Cards,
+    ChipRecord,
+    Day,
+    Decks,
+    Id,
+    Money,
+    Name,
+    Reason,
+    Reference,
+    Signers,
+    TableRecord,
+    Whole,
+    card,
+    cards,
+    signers,
+    text,
+    winner,
+)
+
+RoundNumber = Annotated[int, Meta(ge=1, lt=10**15)]
+
+
+class Shuffle(TableRecord, tag="shuffle"):
+    shoe: Name
+    decks: Decks
+    commitment: Annotated[str, Meta(pattern="^[0-9a-fA-F]{64}$", max_length=64)] | None = None
+
+    def command(self, currency: Currency) -> Event:
+        commitment = self.commitment and self.commitment.lower()
+        return play.ShoeShuffled(str(self.shoe), self.decks, commitment)
+
+
+class Burn(TableRecord, tag="burn"):
+    cards: Cards | None = None
+    hidden: Whole | None = None
+
+    def command(self, currency: Currency) -> Event:
+        return play.CardsBurned(cards(self.cards), self.hidden or 0)
+
+
+class Bet(ChipRecord, tag="bet"):
+    round: RoundNumber
+    on: Wager
+    patron: Name | None = None
+    seat: Name | None = None
+    tender: play.Tender = "chips"
+
+    def command(self, currency: Currency) -> Event:
+        amount, _ = currency.chips(self.amount, self.chips)
+        return play.BetPlaced(
+            self.round, self.on, amount, text(self.patron), text(self.seat), self.tender
+        )
+
+
+class CancelBet(TableRecord, tag="cancel_bet"):
+    bet: Id | Reference
+
+    def command(self, currency: Currency) -> Event:
+        return play.BetCancelled(self.ref(self.bet))
+
+
+class DealCard(TableRecord, tag="card"):
+    round: RoundNumber
+    hand: Hand
+    card: Card
+
+    def command(self, currency: Currency) -> Event:
+        return play.CardDealt(self.round, self.hand, card(self.card))
+
+
+class Deal(TableRecord, tag="deal"):
+    round: RoundNumber
+    player: Cards
+    banker: Cards
+    winner: Annotated[str, Meta(max_length=64, examples=["banker"])] | None = None
+
+    def command(self, currency: Currency) -> Event:
+        stated = None if self.winner is None else winner(self.winner)
+        return play.Deal(self.round, cards(self.player), cards(self.banker), stated)
+
+
+class CutCard(TableRecord, tag="cut_card"):
+    def command(self, currency: Currency) -> Event:
+        return play.CutCardShown()
+
+
+class Irregularity(TableRecord, tag="irregularity"):
+    round: RoundNumber
+    reason: Reason
+    cards: Cards | None = None
+
+    def command(self, currency: Currency) -> Event:
+        return play.IrregularityRuled(self.round, self.reason, cards(self.cards))
+
+
+class VoidRound(TableRecord, tag="void_round"):
+    round: RoundNumber
+    reason: Reason
+    signed: Signers
+    cards: Cards | None = None
+
+    def command(self, currency: Currency) -> Event:
+        return play.RoundVoided(self.round, self.reason, signers(self.signed), cards(self.cards))
+
+
+class CorrectRound(TableRecord, tag="correct_round"):
+    shoe: Name
+    day: Day
+    round: RoundNumber
+    player: Cards
+    banker: Cards
+    reason: Reason
+    signed: Signers
+
+    def command(self, currency: Currency) -> Event:
+        return play.RoundCorrected(
+            str(self.shoe),
+            read_day(self.day),
+            self.round,
+            cards(self.player),
+            cards(self.banker),
+            self.reason,
+            signers(self.signed),
+        )
+
+
+class Payout(TableRecord, tag="payout"):
+    bet: Id | Reference
+    net: Money
+    commission: Money | None = None
+
+    def command(self, currency: Currency) -> Event:
+        taken = None
+        if self.commission is not None:
+            taken = currency.unsigned(self.commission, "commission", zero=True)
+        return play.PayoutStated(self.ref(self.bet), currency.signed(self.net, "net"), taken)
+
+
+class EndShoe(TableRecord, tag="end_shoe"):
+    salt: Annotated[str, Meta(max_length=1024)] | None = None
+    order: Cards | None = None
+
+    def command(self, currency: Currency) -> Event:
+        if self.order is None:
+            if self.salt is not None:
+                raise Refusal("bad-record", "`salt` opens nothing without `order`; give both")
+            return play.ShoeEnded()
+        cards(self.order)
+        # The commitment is a hash of the shuffler's own spelling, so that is kept.
+        return play.ShoeEnded(self.salt, tuple(map(str, self.order)))

@@ -1,0 +1,55 @@
+"""The names of streams. They sort usefully, so the log's one index also finds things by time."""
+
+from functools import lru_cache
+from urllib.parse import unquote
+
+PROPERTY = "property"
+SHOES = ("shoe/", "history/")
+
+_ESCAPES = {code: f"%{code:02X}" for code in (*range(32), ord("%"), ord("/"))}
+
+
+def name(*parts: str | None) -> str:
+    return "/".join((part or "").translate(_ESCAPES) for part in parts)
+
+
+@lru_cache(maxsize=4096)
+def prefix(*parts: str | None) -> str:
+    return name(*parts) + "/"
+
+
+def parts(stream: str) -> list[str]:
+    return [unquote(part) for part in stream.split("/")]
+
+
+def end_of(start: str) -> str:
+    """The least text above every name that begins with `start`."""
+    return start[:-1] + chr(ord(start[-1]) + 1)
+
+
+def ordinal(number: int) -> str:
+    return f"{number:015}"
+
+
+def opening(table: str, at: str, position: int) -> str:
+    return name("table", table, at, ordinal(position))
+
+
+def shoe(table: str, day: str, label: str) -> str:
+    return name("shoe", table, day, label)
+
+
+def slip(kind: str, series: str, number: int) -> str:
+    return name("slip", kind, series, ordinal(number))
+
+
+def marker(number: str) -> str:
+    return name("marker", number)
+
+
+def entry(position: int) -> str:
+    return f"entry/{position}"
+
+
+def explanation(code: str, position: int) -> str:
+    return name("explained", code, str(position))
