@@ -69,7 +69,7 @@ class Parser:
         command = row.command(self.currency)
         self._identified(command, row)
         # These come from the importer's options, so they are no part of the row's fingerprint.
-        command.decks = row.decks
+        command.decks = row.decks if command.shoe else None
         command.rules = row.rules.filled_in(self.currency) if row.rules else _DEFAULT_RULES
         return command
 

@@ -131,13 +131,5 @@ def winner(spelling: str) -> Winner:
     raise Refusal("bad-record", f"winner {shown(spelling)} is not player, banker or tie")
 
 
-def signers(signed: Signers, least: int = 0) -> Signed:
-    staff = {role: str(signed[role]) for role in sorted(signed)}
-    people = len({person.strip() for person in staff.values()} - {""})
-    if people < least:
-        raise Refusal(
-            "two-signers" if least == 2 else "bad-record",
-            f"`signed` names {people} and needs {least} different staff ids, "
-            'as in {"supervisor": "E4", "auditor": "E9"}',
-        )
-    return staff
+def signers(signed: Signers) -> Signed:
+    return {role: str(signed[role]) for role in sorted(signed)}

@@ -1,0 +1,103 @@
+"""One opening of a table, from opener to closer."""
+
+from ledger import streams
+from ledger.aggregates.entries import Entries
+from ledger.baccarat.wagers import Rules
+from ledger.errors import Refusal
+from ledger.events import Event, cash
+from ledger.events.play import ShoeAttended
+
+
+def account(patron: str | None, seat: str | None) -> str:
+    """Who owes marked commission: the patron, else the seat, else unnamed bets."""
+    if patron or seat:
+        return streams.name("patron", patron) if patron else streams.name("seat", seat)
+    return "unnamed"
+
+
+class Opening(Entries):
+    """A table's latest opening also holds its staff and marked commission, even once closed.
+
+    A table that was never opened has an opening with no opener, for the same purpose.
+    """
+
+    def __init__(self, stream: str) -> None:
+        super().__init__(stream)
+        self.opener: cash.TableOpened | None = None
+        self.closer: cash.TableClosed | None = None
+        self.is_open = False
+        self.opened_at = ""
+        self.day: str | None = None
+        self.rules: Rules | None = None
+        self.shoe: str | None = None
+        self.dealer: str | None = None
+        self.supervisor: str | None = None
+        self.owed: dict[str, int] = {}
+        self.staffing: list[cash.TableOpened | cash.StaffChanged] = []
+
+    @property
+    def is_active(self) -> bool:
+        return self.is_open
+
+    def apply(self, event: Event) -> None:
+        match event:
+            case cash.CommissionOwed():
+                self.owed[event.account] = self.owed.get(event.account, 0) + event.change
+            case cash.ShoeChanged():
+                self.shoe = event.shoe
+            case cash.StaffChanged():
+                self._staffed(event)
+            case cash.TableOpened():
+                self.opener, self.is_open, self.opened_at = event, True, event.at or ""
+                self.day, self.rules, self.shoe = event.day, event.rules, event.shoe
+                self.owed = dict(event.owed or {})
+                self._staffed(event)
+            case cash.TableClosed():
+                self.closer, self.is_open = event, False
+        super().apply(event)
+
+    def _staffed(self, event: cash.TableOpened | cash.StaffChanged) -> None:
+        self.dealer = event.dealer or self.dealer
+        self.supervisor = event.supervisor or self.supervisor
+        self.staffing.append(event)
+
+    def spans(self, at: str) -> bool:
+        if self.closer:
+            return self.opened_at <= at <= (self.closer.at or "")
+        return self.is_open and self.opened_at <= at
+
+    def open(self, opener: cash.TableOpened, before: "Opening", *, late: bool) -> None:
+        if before.opener and (before.is_open or (opener.at or "") < before._closed_at()):
+            raise Refusal(
+                "table-already-open",
+                f"table {opener.table} is open at that time, under record "
+                f"{before.opener.record}; send that opening's closer first, or check `at`",
+            )
+        opener.dealer, opener.supervisor = before.dealer, before.supervisor
+        if not late:
+            opener.shoe = before.shoe
+            opener.owed = {name: owed for name, owed in sorted(before.owed.items()) if owed} or None
+        self.record(opener)
+
+    def _closed_at(self) -> str:
+        return (self.closer.at or "") if self.closer else ""
+
+    def attendance(self, *, with_rules: bool) -> ShoeAttended:
+        position = self.opener.position if self.opener else 0
+        return ShoeAttended(
+            position, self.dealer, self.supervisor, self.rules if with_rules else None
+        )
+
+    def owe(self, name: str, change: int) -> None:
+        if (owed := self.owed.get(name, 0)) + change < 0:
+            text = self.journal.currency.text
+            raise Refusal(
+                "over-repayment",
+                f"{' '.join(streams.parts(name))} owes {text(owed)} of marked commission here, "
+                f"and this would clear {text(-change)}; check the amount, patron and seat, or "
+                "void the collection first",
+            )
+        owing = cash.CommissionOwed(name, change)
+        self.record(owing)
+        # A correction can move a collection away from the table that its record names.
+        owing.table = streams.parts(self.id)[1]

@@ -1,0 +1,107 @@
+"""A round and its bets, as a shoe remembers them, and the guards on a whole deal."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from ledger.baccarat.cards import is_pair
+from ledger.baccarat.drawing import Hand, Winner, due, outcome, ruling
+from ledger.baccarat.wagers import Result, Rules
+from ledger.errors import Refusal
+from ledger.events import Event
+from ledger.events.play import BetPlaced
+
+
+class Post(Struct, frozen=True, gc=False):
+    """Where and under whom a round is dealt. `opening` is the opener's position, or 0."""
+
+    opening: int
+    day: str | None
+    rules: Rules
+    dealer: str | None = None
+    supervisor: str | None = None
+
+
+class Bet(Struct, gc=False):
+    """`net` and `commission` are what the rules give; `paid` and `taken` are what changed hands."""
+
+    placed: BetPlaced
+    result: Result | None = None
+    net: int = 0
+    commission: int = 0
+    paid: int = 0
+    taken: int = 0
+    restated_at: int = 0
+
+
+class Round(Struct, gc=False):
+    number: int
+    post: Post
+    first: Event
+    last: Event
+    player: list[str]
+    banker: list[str]
+    bets: list[Bet]
+    due: Hand | None = "player"
+    # One of the three winners, "void" or "abandoned".
+    end: str | None = None
+    label: str | None = None
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.end is None and bool(self.player or self.live_bets())
+
+    @property
+    def is_decided(self) -> bool:
+        return self.end in ("player", "banker", "tie")
+
+    def live_bets(self) -> list[Bet]:
+        return [bet for bet in self.bets if bet.result != "cancelled"]
+
+    def bet(self, position: int) -> Bet:
+        for bet in self.bets:
+            if bet.placed.position == position:
+                return bet
+        raise Refusal("unknown-reference", f"round {self.number} has no bet at {position}")
+
+
+def lawful_cards(player: Sequence[str], banker: Sequence[str]) -> Iterator[tuple[Hand, str]]:
+    """The cards in dealing order, stopping with a refusal at the first fault."""
+    p = b = 0
+    while True:
+        dealt = player[:p], banker[:b]
+        hand = due(*dealt)
+        if b >= 2 and hand != "player" and len(player) > p:
+            raise Refusal("card-not-due", ruling(*dealt, "player"))
+        if hand is None:
+            break
+        if p == len(player) if hand == "player" else b == len(banker):
+            raise Refusal("card-missing", f"{ruling(*dealt, hand)}, but that card is missing")
+        if hand == "player":
+            yield hand, player[p]
+            p += 1
+        else:
+            yield hand, banker[b]
+            b += 1
+    if len(banker) > b:
+        raise Refusal("card-not-due", ruling(*dealt, "banker"))
+
+
+def require_winner(player: Sequence[str], banker: Sequence[str], stated: Winner | None) -> None:
+    if stated and (real := outcome(player, banker)).winner != stated:
+        raise Refusal(
+            "wrong-winner",
+            f"Player has {real.player_total} and Banker has {real.banker_total}, "
+            f"so the winner is {real.winner}, not {stated}",
+        )
+
+
+def require_known_ranks(bets: Sequence[Bet], hand: Hand, cards: Sequence[str]) -> None:
+    if is_pair(cards[0], cards[1]) is None and any(
+        bet.placed.on == f"{hand}_pair" and bet.result != "cancelled" for bet in bets
+    ):
+        raise Refusal(
+            "bad-record",
+            f"a {hand}_pair bet cannot be settled on {cards[0]} and {cards[1]}, since 0 hides "
+            "the rank; give the ranks (T, J, Q or K)",
+        )

@@ -1,0 +1,246 @@
+"""The shoe: which bets and cards may come, and what they settle to."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ledger.aggregates.base import require_signers
+from ledger.aggregates.rounds import Bet, Round, lawful_cards, require_known_ranks, require_winner
+from ledger.aggregates.shoe_state import ShoeState
+from ledger.baccarat.cards import SOME_TEN, excess
+from ledger.baccarat.drawing import outcome, ruling
+from ledger.baccarat.wagers import settle
+from ledger.errors import Refusal
+from ledger.events import play
+
+
+class Shoe(ShoeState):
+    def __init__(self, stream: str) -> None:
+        super().__init__(stream)
+        # Changes in marked commission by the command in hand, for the table to take up.
+        self.marks: list[tuple[play.BetPlaced, int]] = []
+
+    def shuffle(self, shuffle: play.ShoeShuffled) -> None:
+        if self.version:
+            raise Refusal(
+                "shoe-reused",
+                f"table {shuffle.table} already had a shoe {shuffle.shoe} on {self.first.day}; "
+                "give the new shoe another name",
+            )
+        self.record(shuffle)
+
+    def burn(self, burn: play.CardsBurned) -> None:
+        self._require_in_shoe(burn.cards, hidden=burn.hidden)
+        self.record(burn)
+
+    def place_bet(self, bet: play.BetPlaced) -> None:
+        round = self.round
+        if round is None or bet.round > round.number:
+            self.require_finished(f"round {bet.round}")
+        elif bet.round < round.number or round.player or round.end:
+            raise Refusal("betting-closed", self._too_late(bet.round))
+        self.record(bet)
+
+    def cancel_bet(self, cancel: play.BetCancelled, placed: play.BetPlaced) -> None:
+        round = self.rounds[placed.round]
+        if round.bet(placed.position).result == "cancelled":
+            raise Refusal("already-voided", f"bet {cancel.of} is already cancelled; drop this one")
+        if round.player or round.end:
+            raise Refusal("betting-closed", self._too_late(round.number))
+        cancel.bet, cancel.round, cancel.patron = placed.position, placed.round, placed.patron
+        cancel.cash_day = placed.own_day if placed.tender == "cash" else None
+        self.record(cancel)
+
+    def deal_card(self, dealt: play.CardDealt) -> None:
+        round, card = self.round, dealt.card
+        if round is None or dealt.round > round.number:
+            self.require_finished(f"round {dealt.round}")
+            if dealt.hand != "player":
+                raise Refusal("card-not-due", ruling((), (), dealt.hand))
+        elif round.end or dealt.hand != round.due or dealt.round < round.number:
+            raise Refusal("card-not-due", self._not_due(dealt))
+        elif round.bets and (card == SOME_TEN or not self.all_suited):
+            hand = round.player if dealt.hand == "player" else round.banker
+            if len(hand) == 1:
+                require_known_ranks(round.bets, dealt.hand, (hand[0], card))
+        # While every card has had a suit, only this card's own count can run out.
+        if (decks := self.decks) and not (
+            self.all_suited
+            and len(card) == 2
+            and self.seen.get(card, 0) < decks
+            and self.drawn < 52 * decks
+        ):
+            self._require_in_shoe((card,))
+        self.record(dealt)
+        round = self.rounds[dealt.round]
+        if round.due is None:
+            self._decide(round)
+
+    def deal(self, deal: play.Deal) -> None:
+        round = self.round
+        if round is None or deal.round > round.number:
+            self.require_finished(f"round {deal.round}")
+        elif deal.round < round.number or round.player or round.end:
+            raise Refusal(
+                "card-not-due",
+                f"round {deal.round} has had cards or is over; "
+                f"the next new round is {round.number + 1}",
+            )
+        for hand, card in lawful_cards(deal.player, deal.banker):
+            self.deal_card(play.CardDealt(deal.round, hand, card))
+        require_winner(deal.player, deal.banker, deal.winner)
+
+    def rule_irregular(self, ruled: play.IrregularityRuled) -> None:
+        if self.round and ruled.round > self.round.number:
+            self.require_finished(f"round {ruled.round}")
+        self._require_in_shoe(ruled.cards)
+        self.record(ruled)
+
+    def interrupt(self) -> None:
+        self.record(play.PlayInterrupted(self.unfinished()))
+
+    def void_round(self, void: play.RoundVoided) -> None:
+        require_signers(void.signed)
+        round = self.rounds.get(void.round)
+        later = [other for other in self.rounds.values() if other.number > void.round]
+        if round and round.end == "void":
+            raise Refusal("already-voided", f"round {void.round} is already void; drop this one")
+        if later and (round is None or any(other.player or other.end for other in later)):
+            raise Refusal(
+                "bad-record",
+                f"round {void.round} is not the one in play or just finished, so it cannot be "
+                "voided; if its cards were misread, send `correct_round`",
+            )
+        if round is None:
+            self.require_finished(f"round {void.round}")
+        else:
+            self.journal.day = round.post.day
+        self._require_in_shoe(void.cards)
+        self.record(void)
+        for bet in round.live_bets() if round else ():
+            placed = bet.placed
+            if bet.result:
+                self._mark(self.rounds[void.round], bet, -bet.taken)
+                self.record(
+                    play.SettlementReversed(
+                        void.round, placed.position, bet.paid, bet.taken, placed.patron
+                    )
+                )
+            self.record(
+                play.BetSettled(void.round, placed.position, placed.on, "void", 0, 0, placed.patron)
+            )
+
+    def correct_round(self, fix: play.RoundCorrected) -> None:
+        require_signers(fix.signed)
+        round = self.rounds.get(fix.round)
+        if round is None:
+            raise Refusal(
+                "unknown-reference", f"shoe {fix.shoe} has no round {fix.round}; see `replay`"
+            )
+        if not round.is_decided:
+            raise Refusal(
+                "already-voided" if round.end == "void" else "bad-record",
+                f"round {fix.round} is {round.end or 'unfinished'}; "
+                "only a decided round can be corrected",
+            )
+        cards: list[str] = []
+        for _, card in lawful_cards(fix.player, fix.banker):
+            cards.append(card)
+            self._require_in_shoe(cards, returned=round.player + round.banker)
+        require_known_ranks(round.bets, "player", fix.player)
+        require_known_ranks(round.bets, "banker", fix.banker)
+        self.journal.day = round.post.day
+        self.record(fix)
+        self._decide(round, restated=True)
+
+    def state_payout(self, payout: play.PayoutStated, placed: play.BetPlaced) -> None:
+        round = self.rounds[placed.round]
+        bet = round.bet(placed.position)
+        if bet.result == "cancelled":
+            raise Refusal("already-voided", f"bet {payout.of} was cancelled, so nothing was paid")
+        if bet.result is None:
+            raise Refusal(
+                "bad-record", f"bet {payout.of} is not settled; send its round's cards first"
+            )
+        if payout.commission is not None:
+            self._mark(round, bet, payout.commission - bet.taken)
+        payout.bet, payout.round, payout.patron = placed.position, placed.round, placed.patron
+        self.journal.day = round.post.day
+        self.record(payout)
+
+    def end(self, end: play.ShoeEnded) -> None:
+        self.require_finished("the end of the shoe")
+        self.record(end)
+
+    def unfinished(self) -> int | None:
+        return self.round.number if self.round and self.round.is_unfinished else None
+
+    def require_finished(self, coming: str) -> None:
+        if (round := self.round) and round.end is None and round.is_unfinished:
+            raise Refusal(
+                "card-missing",
+                f"{coming} cannot come while round {round.number} is unfinished: "
+                f"{ruling(round.player, round.banker, round.due or 'player')}; "
+                "send that card, a `void_round` or a `gap` first",
+            )
+
+    def _decide(self, round: Round, *, restated: bool = False) -> None:
+        winner, players, bankers, facts = outcome(round.player, round.banker)
+        self.record(play.RoundDecided(round.number, winner, players, bankers))
+        for bet in round.bets:
+            if bet.result != "cancelled":
+                self._settle(round, bet, facts, restated)
+
+    def _settle(self, round: Round, bet: Bet, facts: frozenset[str], restated: bool) -> None:
+        placed = bet.placed
+        result, commission, net = settle(round.post.rules, placed.on, placed.amount, facts)
+        self.record(
+            play.BetSettled(
+                round.number,
+                placed.position,
+                placed.on,
+                result,
+                net,
+                commission,
+                placed.patron,
+                restated,
+            )
+        )
+        if commission and not restated:
+            self._mark(round, bet, commission)
+
+    def _mark(self, round: Round, bet: Bet, change: int) -> None:
+        if change and round.post.opening and round.post.rules.commission_due == "marked":
+            self.marks.append((bet.placed, change))
+
+    def _require_in_shoe(
+        self, cards: Sequence[str], hidden: int = 0, returned: Sequence[str] = ()
+    ) -> None:
+        if not (decks := self.decks):
+            return
+        counts = Counter(self.seen)
+        counts.update(cards)
+        counts.subtract(returned)
+        drawn = self.drawn + len(cards) + hidden - len(returned)
+        fault = excess(counts, decks)
+        if fault is None and drawn > 52 * decks:
+            fault = f"{drawn} cards, and holds {52 * decks}"
+        if fault:
+            raise Refusal(
+                "card-exhausted",
+                f"a shoe of {decks} deck(s) would have given {fault}; "
+                "check the card, the number of decks, and that no `shuffle` is missing",
+            )
+
+    def _too_late(self, number: int) -> str:
+        round = self.rounds.get(number)
+        state = "already has cards" if round and not round.end else "is over"
+        return f"round {number} {state}; bets and cancellations come before a round's first card"
+
+    def _not_due(self, dealt: play.CardDealt) -> str:
+        round = self.rounds.get(dealt.round)
+        if round is None or not (round.is_decided or round.is_unfinished or round is self.round):
+            return f"round {dealt.round} is over; round numbers only rise"
+        if round.end and not round.is_decided:
+            return f"round {dealt.round} is {round.end}; deal the next round"
+        why = ruling(round.player, round.banker, dealt.hand)
+        return f"{why}; round {round.number} is finished" if round.end else why

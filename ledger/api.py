@@ -1,0 +1,195 @@
+"""A ledger, opened by path or URL."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from secrets import token_hex
+from typing import Self
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from ledger.application import Pit
+from ledger.days import Calendar, now
+from ledger.errors import Damaged, Refusal, Unavailable
+from ledger.events import Event, identify
+from ledger.events.base import OWN_SOURCE
+from ledger.events.office import LedgerCreated
+from ledger.evidence.keys import KeyFile
+from ledger.evidence.notes import Signer, Verifier
+from ledger.money import Currency
+from ledger.records import Parser, Text
+from ledger.store import connect, is_url
+from ledger.store.database import Database
+from ledger.store.log import FORMAT, Log, create_log
+from ledger.store.sqlite import SQLite
+from ledger.writer import Receipt, Writer
+
+Place = str | PathLike[str]
+
+
+def key_file(db: Place, key: Place | None) -> KeyFile | None:
+    if key is None and is_url(str(db)):
+        return None
+    return KeyFile(Path(f"{db}.key" if key is None else key))
+
+
+def required(keys: KeyFile | None) -> KeyFile:
+    if keys is None:
+        raise Unavailable(
+            "writing to PostgreSQL needs the signing key's file; give --key or PITLEDGER_KEY"
+        )
+    return keys
+
+
+def open_log(db: Place) -> Log:
+    database = connect(str(db))
+    if not database.has_ledger():
+        database.close()
+        raise Unavailable(f"{database.name}: there is no ledger here; run `pitledger init`")
+    return Log(database)
+
+
+def require_empty(database: Database) -> None:
+    if database.has_ledger():
+        raise Refusal(
+            "bad-record", f"{database.name} already holds a ledger; give another --db for a new one"
+        )
+
+
+class Ledger:
+    """One property's ledger. Threads may share it, and take turns."""
+
+    def __init__(self, log: Log, keys: KeyFile | None = None) -> None:
+        """Use `open` or `create`."""
+        self.pit = Pit(log)
+        self.keys = keys
+        log.head()
+        created = next(iter(self.pit.at([1])), None)
+        if not isinstance(created, LedgerCreated):
+            raise Damaged(f"{log.db.name}: the ledger's first event is missing")
+        self.created = created
+        self.calendar = Calendar(created.timezone, created.day_starts)
+        self.currency = Currency(created.currency, created.places)
+        self.parser = Parser(self.calendar, self.currency)
+        self.writer = Writer(self.pit, self.currency, lambda key: required(keys).signer(key))
+
+    @classmethod
+    def open(cls, db: Place, key: Place | None = None) -> Self:
+        """Open a SQLite path or a `postgresql://` URL. Only appending needs the key."""
+        return cls(open_log(db), key_file(db, key))
+
+    @classmethod
+    def create(
+        cls,
+        db: Place,
+        key: Place | None = None,
+        *,
+        timezone: str,
+        day_starts: str = "06:00",
+        currency: str = "USD",
+        name: str = "",
+    ) -> Self:
+        """Make a new ledger, and its key if that file is missing."""
+        created = _founding(timezone, day_starts, currency, name)
+        database = connect(str(db), create=True)
+        try:
+            with database.transaction():
+                require_empty(database)
+                keys = required(key_file(db, key))
+                if not keys.path.exists():
+                    keys.write([Ed25519PrivateKey.generate()])
+                _found(database, created, keys.read()[-1])
+        except BaseException:
+            database.close()
+            raise
+        return cls(Log(database), keys)
+
+    @classmethod
+    def scratch(
+        cls, timezone: str = "UTC", day_starts: str = "06:00", currency: str = "USD"
+    ) -> Self:
+        """An empty ledger that is gone when it is closed."""
+        created, database = _founding(timezone, day_starts, currency, ""), SQLite(None)
+        find_signer = _found(database, created, Ed25519PrivateKey.generate())
+        ledger = cls(Log(database))
+        ledger.writer.find_signer = find_signer
+        return ledger
+
+    @property
+    def position(self) -> int:
+        """The number of events that the ledger holds."""
+        return self.pit.log.head().size
+
+    def checkpoint(self) -> str:
+        """The signed checkpoint of the ledger as it is now."""
+        return self.pit.log.head().checkpoint
+
+    def submit(
+        self, records: Text | Iterable[Text], *, source: str = "", sender: str = "python"
+    ) -> Receipt:
+        """Store one record or several, whole or not at all, and return once they are durable.
+
+        A record is a mapping or JSON text. Raises `Refusal` or `Unavailable`.
+        """
+        many = [records] if isinstance(records, bytes | str | Mapping) else records
+        return self.append(self.commands(many, source=source, sender=sender))
+
+    def commands(self, records: Iterable[Text], *, source: str = "", sender: str) -> list[Event]:
+        commands: list[Event] = []
+        try:
+            for record in records:
+                commands.append(self.parser.record(record, source))
+                commands[-1].sender = sender
+        except Refusal as refusal:
+            refusal.index = len(commands)
+            raise
+        return commands
+
+    def append(self, commands: Sequence[Event]) -> Receipt:
+        [answer] = self.writer.submit([commands])
+        if isinstance(answer, Refusal):
+            raise answer
+        return answer
+
+    def events(self, after: int = 0, until: int | None = None) -> Iterator[Event]:
+        """The events after one position, up to another or to the last. Each is a copy."""
+        last = self.position if until is None else min(until, self.position)
+        for page in self.pit.pages(max(after, 0), last):
+            yield from page
+
+    def close(self) -> None:
+        self.pit.log.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def own_command(command: Event, calendar: Calendar, sender: str) -> Event:
+    """Name something that the ledger records on its own account, as happening now."""
+    command.at, day = calendar.resolve(now())
+    identify(command, token_hex(12), OWN_SOURCE, day).sender = sender
+    return command
+
+
+def _founding(timezone: str, day_starts: str, currency: str, name: str) -> LedgerCreated:
+    money = Currency.named(currency)
+    Calendar(timezone, day_starts)
+    slug = re.sub("[^a-z0-9]+", "-", name.lower()).strip("-")[:40]
+    origin = "/".join(filter(None, ("pitledger", slug, token_hex(8))))
+    return LedgerCreated(FORMAT, name, timezone, day_starts, money.code, money.places, origin, "")
+
+
+def _found(
+    database: Database, created: LedgerCreated, key: Ed25519PrivateKey
+) -> Callable[[Verifier], Signer]:
+    signer = Signer(created.origin, key)
+    created.key = str(signer.verifier)
+    command = own_command(created, Calendar(created.timezone, created.day_starts), "init")
+    create_log(database)
+    writer = Writer(Pit(Log(database)), Currency.named(created.currency), lambda _: signer)
+    writer.submit([[command]])
+    return writer.find_signer

@@ -1,0 +1,98 @@
+"""The `eventsourcing` application: our mapper and recorder, under the library's repository."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, cast
+
+from eventsourcing.application import Application
+from eventsourcing.persistence import JSONTranscoder, Mapper
+from eventsourcing.utils import Environment
+
+from ledger import streams
+from ledger.aggregates.base import Aggregate
+from ledger.errors import Damaged, Refusal
+from ledger.events import Event, decode, encode
+from ledger.evidence.merkle import Tree
+from ledger.floor import Floor, blank
+from ledger.store.log import PAGE, Log, Row
+
+
+class ClosedMapper(Mapper[str]):
+    """Decodes into the closed table of events, so a stored name can never import anything."""
+
+    def to_stored_event(self, domain_event: Any) -> Any:
+        return Row(domain_event.position, domain_event.stream, encode(domain_event))
+
+    def to_domain_event(self, stored_event: Any) -> Event:
+        return decode(stored_event.state)
+
+
+class Pit(Application[str]):
+    log_section_size = PAGE
+
+    def __init__(self, log: Log) -> None:
+        self._log = log
+        super().__init__()
+
+    @property
+    def log(self) -> Log:  # type: ignore[override]
+        return self._log
+
+    def construct_env(self, name: str, env: object = None) -> Environment:
+        """The library would let any environment variable change where and how events are kept."""
+        return Environment(name, {})
+
+    def construct_mapper(self) -> Mapper[str]:
+        return ClosedMapper(JSONTranscoder())
+
+    def construct_recorder(self) -> Log:
+        return self._log
+
+    def load(self, stream: str) -> Aggregate:
+        """A stream's aggregate, which is blank if the stream has no events."""
+
+        def project(_: Any, events: Iterable[Any]) -> Any:
+            return restored(blank(stream), events)
+
+        return cast(Aggregate, self.repository.get(stream, projector_func=project))
+
+    def commit(self, floor: Floor, sign: Callable[[Tree], str]) -> None:
+        """Save the floor's pending events as one unit of work."""
+        events, saved = floor.pending, floor.position - len(floor.pending)
+        if events:
+            ids = [(key, new.position) for key, new in floor.known.items() if new.position > saved]
+            self.save(cast(Any, floor), ids=ids, sign=sign)
+        floor.saved(events)
+
+    def pages(self, after: int, last: int) -> Iterator[list[Event]]:
+        """Follow the notification log."""
+        for start in range(after + 1, last + 1, PAGE):
+            rows = self.notification_log.select(start, PAGE, last)
+            if len(rows) != min(PAGE, last + 1 - start):
+                raise Damaged(f"{self.log.db.name}: events are missing after position {start - 1}")
+            yield [decode(row.state) for row in rows]
+
+    def at(self, positions: Sequence[int]) -> list[Event]:
+        return [decode(row.state) for row in self.log.select_positions(positions)]
+
+    def in_streams(self, names: Iterable[str]) -> list[Event]:
+        return [decode(row.state) for row in self.log.select_streams(sorted(names))]
+
+    def under(self, prefix: str) -> list[Event]:
+        """The events of every stream whose name starts with `prefix`."""
+        return [decode(row.state) for row in self.log.select_range(prefix, streams.end_of(prefix))]
+
+    def first_events(self, keys: Sequence[bytes]) -> dict[bytes, Event]:
+        positions = self.log.positions(keys)
+        if not positions:
+            return {}
+        events = {event.position: event for event in self.at(list(positions.values()))}
+        if missing := set(positions.values()) - events.keys():
+            raise Damaged(f"{self.log.db.name}: event {min(missing)} is missing")
+        return {key: events[position] for key, position in positions.items()}
+
+
+def restored(aggregate: Aggregate, events: Iterable[Event]) -> Aggregate:
+    try:
+        return aggregate.replay(events)
+    except (LookupError, Refusal):
+        raise Damaged(f"the events of stream {aggregate.id} do not fit together") from None

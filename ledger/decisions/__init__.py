@@ -1,0 +1,129 @@
+"""The one door to the rules: `decide` turns a command into events, or refuses it."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+from msgspec.structs import fields, replace
+
+from ledger import events
+from ledger.decisions import cash, compliance, office, play, tables
+from ledger.errors import Refusal
+from ledger.events import Event
+from ledger.events.base import record_key
+from ledger.floor import Floor
+
+_DECIDE: dict[type[Event], Callable[[Floor, Any], object]] = {
+    events.cash.TableOpened: tables.open_table,
+    events.cash.StaffChanged: tables.change_staff,
+    events.cash.TableClosed: tables.close_table,
+    events.play.ShoeShuffled: play.shuffle,
+    events.play.CardsBurned: play.burn,
+    events.play.BetPlaced: play.place_bet,
+    events.play.BetCancelled: play.cancel_bet,
+    events.play.CardDealt: play.deal_card,
+    events.play.Deal: play.deal,
+    events.play.CutCardShown: play.show_cut_card,
+    events.play.IrregularityRuled: play.rule_irregular,
+    events.cash.GapReported: play.report_gap,
+    events.play.RoundVoided: play.void_round,
+    events.play.RoundCorrected: play.correct_round,
+    events.play.PayoutStated: play.state_payout,
+    events.play.ShoeEnded: play.end_shoe,
+    events.play.HandImported: play.import_hand,
+    events.cash.BoughtIn: cash.enter_at_table,
+    events.cash.ChipsRequested: cash.enter_at_table,
+    events.cash.SlipWritten: cash.write_slip,
+    events.cash.SlipSpoiled: cash.spoil_slip,
+    events.cash.MarkerIssued: cash.issue_marker,
+    events.cash.MarkerRepaid: cash.repay_marker,
+    events.cash.MarkerTransferred: cash.transfer_marker,
+    events.cash.CommissionCleared: cash.clear_commission,
+    events.cash.BoxCounted: cash.count_box,
+    events.cash.CageCash: cash.move_cage_cash,
+    events.cash.RecordVoided: cash.amend,
+    events.cash.RecordCorrected: cash.amend,
+    events.office.LedgerCreated: office.create,
+    events.office.KeyRotated: office.change_key,
+    events.office.KeyRecovered: office.change_key,
+    events.office.DayClosed: office.close_day,
+    events.office.ExceptionExplained: office.explain,
+    events.office.RecordQuarantined: office.quarantine,
+    events.compliance.PatronLinked: compliance.link_patron,
+}
+
+
+def decide(floor: Floor, command: Event) -> Event:
+    """Add the command's events to the pending ones, all or none. Returns the first."""
+    pending = floor.pending
+    start, own_day = len(pending), command.clock_day
+    floor.command, floor.day = command, own_day
+    try:
+        _DECIDE.get(type(command), _never_sent)(floor, command)
+    except Refusal:
+        floor.undo(start)
+        raise
+    first = pending[start]
+    first.fingerprint, first.events = command.fingerprint, len(pending) - start
+    first.clock_day = None if own_day == first.day else own_day
+    return first
+
+
+def admit(floor: Floor, command: Event, key: bytes) -> bool:
+    """Decide a command whose key has been looked up, unless it is a duplicate: then False."""
+    earlier = floor.known.get(key)
+    if earlier is None:
+        floor.known[key] = decide(floor, command)
+    elif earlier.fingerprint != command.fingerprint:
+        raise Refusal(
+            "id-reused",
+            f"id {command.record} belongs to another record (event {earlier.position}); give "
+            "this one a new id or its own `source`, or mend the first with `correct`",
+        )
+    return earlier is None
+
+
+def admit_all(floor: Floor, commands: Sequence[Event], keys: Sequence[bytes]) -> int:
+    """Admit every command or none, and count those that were new."""
+    start, accepted = len(floor.pending), 0
+    for index, (command, key) in enumerate(zip(commands, keys, strict=True)):
+        try:
+            accepted += admit(floor, command, key)
+        except Refusal as refusal:
+            for event in floor.pending[start:]:
+                floor.known.pop(record_key(event.source, event.record), None)
+            floor.undo(start)
+            refusal.index = index
+            raise
+    return accepted
+
+
+def command_of(record: Sequence[Event]) -> Event:
+    """The command that asked for one record's events, with all that the rules added taken off."""
+    first = record[0]
+    command = replace(first, clock_day=first.clock_day or (first.day if first.at else None))
+    if first.derived:
+        return replace(command, **_underived(type(first)))
+    if len(record) > 2 and isinstance(record[1], events.play.CardDealt):
+        return _deal_of(command, record)
+    return command
+
+
+@cache
+def _underived(kind: type[Event]) -> dict[str, Any]:
+    return {field.name: field.default for field in fields(kind) if field.name in kind.derived}
+
+
+def _deal_of(command: Event, record: Sequence[Event]) -> Event:
+    if not isinstance(command, events.play.CardDealt):
+        return command
+    cards = [event for event in record if isinstance(event, events.play.CardDealt)]
+    player, banker = (
+        tuple(card.card for card in cards if card.hand == hand) for hand in ("player", "banker")
+    )
+    envelope = {name: getattr(command, name) for name in Event.__struct_fields__}
+    return events.play.Deal(command.round, player, banker, **envelope)
+
+
+def _never_sent(floor: Floor, command: Event) -> None:
+    raise Refusal("bad-record", f"{command.type} follows from the rules, and cannot be sent")

@@ -1,0 +1,1 @@
+"""What lets someone check the log without trusting its keeper."""

@@ -1,0 +1,141 @@
+"""The unit of work: finds aggregates, has one command decided at a time, and undoes a refusal."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, TypeVar, cast
+
+from ledger import streams
+from ledger.aggregates.base import Aggregate, Journal
+from ledger.aggregates.entries import Entries, Slip
+from ledger.aggregates.history import History
+from ledger.aggregates.marker import Marker
+from ledger.aggregates.office import Alias, Property
+from ledger.aggregates.opening import Opening
+from ledger.aggregates.shoe import Shoe
+from ledger.errors import Refusal
+from ledger.events import Event
+from ledger.events.base import Ref, record_key
+from ledger.money import Currency
+
+if TYPE_CHECKING:
+    from ledger.application import Pit
+
+A = TypeVar("A", bound=Aggregate)
+
+_KINDS: dict[str, type[Aggregate]] = {
+    "shoe": Shoe,
+    "history": History,
+    "table": Opening,
+    "entry": Entries,
+    "slip": Slip,
+    "marker": Marker,
+    "link": Alias,
+    streams.PROPERTY: Property,
+}
+# Room for the opening and the shoe of each of a thousand tables.
+_MOST_CACHED = 2500
+
+
+def blank(stream: str) -> Aggregate:
+    """An aggregate with no events, of the kind that a stream's name calls for."""
+    return _KINDS.get(stream.partition("/")[0], Aggregate)(stream)
+
+
+class Floor(Journal):
+    def __init__(self, pit: "Pit", currency: Currency) -> None:
+        super().__init__(currency)
+        self.pit = pit
+        self.aggregates: dict[str, Aggregate] = {}
+        # The last stream under each prefix that was asked about: a table's latest opening.
+        self._latest: dict[str, str] = {}
+        self._started: list[str] = []
+        self.known: dict[bytes, Event] = {}
+
+    @property
+    def id(self) -> str:
+        """`Application.save` files what it saves under an id."""
+        return "floor"
+
+    def get(self, kind: type[A], stream: str) -> A:
+        aggregate = self.aggregates.get(stream)
+        if aggregate is None:
+            aggregate = self._keep(self.pit.load(stream))
+            aggregate.replay([event for event in self.pending if event.stream == stream])
+        return cast(A, aggregate)
+
+    def start(self, kind: type[A], stream: str) -> A:
+        """The aggregate of a stream named after the next position, which cannot exist yet."""
+        if not stream.startswith("entry/"):
+            self._started.append(stream)
+        return cast(A, self._keep(blank(stream)))
+
+    def _keep(self, aggregate: Aggregate) -> Aggregate:
+        aggregate.journal = self
+        self.aggregates[aggregate.id] = aggregate
+        return aggregate
+
+    def latest(self, prefix: str) -> str:
+        """The last stream that starts with `prefix`, or the prefix itself."""
+        if (stream := self._latest.get(prefix)) is None:
+            stream = self._latest[prefix] = self.before(prefix, streams.end_of(prefix))
+        return stream
+
+    def before(self, prefix: str, bound: str) -> str:
+        started = (stream for stream in self._started if prefix <= stream < bound)
+        return max(self.pit.log.last_stream(prefix, bound) or prefix, *started, prefix)
+
+    def start_under(self, kind: type[A], prefix: str, stream: str) -> A:
+        self._latest[prefix] = max(self.latest(prefix), stream)
+        return self.start(kind, stream)
+
+    def look_up(self, commands: Sequence[Event]) -> list[bytes]:
+        """Learn, in one query, which of these records the log holds. Returns their keys."""
+        keys = [record_key(command.source, command.record) for command in commands]
+        self.known.update(self.pit.first_events(keys))
+        return keys
+
+    def referenced(self, ref: Ref) -> Event:
+        key = record_key(ref.source, ref.id)
+        event = self.known.get(key) or self.pit.first_events([key]).get(key)
+        if event is None:
+            raise Refusal(
+                "unknown-reference",
+                f"there is no record {ref}; check the id and its source, or send that record first",
+            )
+        return event
+
+    def undo(self, keep: int) -> None:
+        """Drop the pending events after the first `keep`, and all that they touched."""
+        for event in self.pending[keep:]:
+            self.aggregates.pop(event.stream, None)
+            self.position -= 1
+        del self.pending[keep:]
+        if self._started:
+            self._started = [stream for stream in self._started if self._is_born(stream)]
+            self._latest.clear()
+
+    def _is_born(self, stream: str) -> bool:
+        return int(stream.rpartition("/")[2]) <= self.position
+
+    def follow(self, events: Iterable[Event]) -> None:
+        """Bring the aggregates in memory up to date with another writer's events."""
+        for event in events:
+            if aggregate := self.aggregates.get(event.stream):
+                aggregate.replay((event,))
+            elif event.version == 1:
+                self._latest.pop(event.stream.rpartition("/")[0] + "/", None)
+                self._latest.pop(streams.prefix("table", event.table), None)
+            self.position = event.position
+
+    def saved(self, events: Iterable[Event]) -> None:
+        """The pending events are in the log: let go of what the next commands will not need."""
+        self.known.clear()
+        self._started.clear()
+        for stream in {event.stream for event in events}:
+            if (aggregate := self.aggregates.get(stream)) and not aggregate.is_active:
+                del self.aggregates[stream]
+        if len(self.aggregates) > _MOST_CACHED or len(self._latest) > _MOST_CACHED:
+            self.forget()
+
+    def forget(self) -> None:
+        for memory in (self.aggregates, self._latest, self._started, self.known, self.pending):
+            memory.clear()

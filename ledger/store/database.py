@@ -1,0 +1,72 @@
+"""The little that the log needs of a database. SQL is written once, with `?` for parameters."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from importlib.resources import files
+from threading import RLock
+from typing import Any, Literal
+
+from ledger.errors import Unavailable
+
+Rows = list[tuple[Any, ...]]
+Mode = Literal["read", "write", "try-write"]
+
+
+class Database(ABC):
+    """One connection. Threads may share it, and take turns."""
+
+    name: str
+    """Where it is, for messages. It never holds a password."""
+    dialect: str
+    for_update: str
+    """What makes a SELECT lock its rows, where the transaction has not locked them already."""
+
+    def __init__(self) -> None:
+        self.lock = RLock()
+        self.in_transaction = False
+
+    @abstractmethod
+    def query(self, sql: str, *parameters: object) -> Rows: ...
+
+    @abstractmethod
+    def among(self, sql: str, values: Sequence[object], *parameters: object) -> Rows:
+        """Run a query that ends in a column, for rows where that column is one of `values`."""
+
+    @abstractmethod
+    def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        """Add whole rows, inside a transaction."""
+
+    @abstractmethod
+    def has_ledger(self) -> bool: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def _begin(self, mode: Mode) -> None: ...
+
+    @abstractmethod
+    def _script(self, sql: str) -> None: ...
+
+    def create_tables(self) -> None:
+        self._script(files(__package__).joinpath(f"{self.dialect}.sql").read_text("utf-8"))
+
+    @contextmanager
+    def transaction(self, mode: Mode = "write") -> Iterator[None]:
+        """`read` sees one snapshot throughout; `try-write` raises ReadOnly rather than wait."""
+        with self.lock:
+            if self.in_transaction:
+                yield
+                return
+            self._begin(mode)
+            self.in_transaction = True
+            try:
+                yield
+                self.query("COMMIT")
+            except BaseException:
+                with suppress(Unavailable):
+                    self.query("ROLLBACK")
+                raise
+            finally:
+                self.in_transaction = False

@@ -1,0 +1,174 @@
+"""The log as the `eventsourcing` recorder: one SQL dialect, over either database."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import starmap
+from typing import Any, NamedTuple, NoReturn
+
+from eventsourcing.persistence import ApplicationRecorder
+from msgspec import Struct
+
+from ledger.errors import Damaged, Unavailable
+from ledger.evidence.merkle import BLOCK, Node, Tree, leaf_hashes, node_hash, split
+from ledger.store.database import Database, Rows
+
+FORMAT = 1
+PAGE = 5000
+# Enough of each leaf's hash is kept beside it to tell which event was changed.
+HASH_PREFIX = 8
+_NO_HORIZON = 2**62
+
+
+class Row(Struct, gc=False):
+    """A stored event, under the names that the library reads, at a tenth of a dataclass's cost."""
+
+    id: int
+    originator_id: str
+    state: bytes
+
+
+class Head(NamedTuple):
+    size: int
+    edge: bytes
+    checkpoint: str
+
+    def tree(self) -> Tree:
+        return Tree(self.size, (self.edge[at : at + 32] for at in range(0, len(self.edge), 32)))
+
+
+class Batch(NamedTuple):
+    """Whole records, hashed and ready to append."""
+
+    events: Rows
+    ids: Sequence[tuple[bytes, int]]
+    nodes: Sequence[Node]
+    tree: Tree
+    onto: list[bytes]
+    """The edge of the tree that these events follow."""
+
+
+def hashed(rows: Sequence[Row], ids: Sequence[tuple[bytes, int]], onto: Tree) -> Batch:
+    tree, leaves = onto.copy(), leaf_hashes([row.state for row in rows])
+    events: Rows = [
+        (row.id, row.originator_id, leaf[:HASH_PREFIX], row.state)
+        for row, leaf in zip(rows, leaves, strict=True)
+    ]
+    return Batch(events, ids, tree.extend(leaves), tree, onto.edge)
+
+
+class Log(ApplicationRecorder):
+    """Reads see no event after `horizon`. Appends happen while the head is locked."""
+
+    def __init__(self, db: Database, horizon: int = _NO_HORIZON) -> None:
+        self.db = db
+        self.horizon = horizon
+        self.tree = Tree()
+        self.checkpoint = ""
+        # An edited SQLite row can hold text where bytes were written.
+        self._line = "CAST(line AS BLOB)" if db.dialect == "sqlite" else "line"
+        self._select = f"SELECT position, stream, {self._line} FROM events WHERE position <= ?"
+
+    def until(self, position: int) -> "Log":
+        return Log(self.db, min(position, self.horizon))
+
+    def head(self, *, lock: bool = False) -> Head:
+        sql = "SELECT format, size, edge, checkpoint FROM head"
+        match self.db.query(sql + (self.db.for_update if lock else "")):
+            case [(int(format), *_)] if format > FORMAT:
+                raise Unavailable(
+                    f"{self.db.name}: this ledger has format {format}, from a newer release; "
+                    "upgrade pitledger"
+                )
+            case [(format, int(size), bytes(edge), str(checkpoint))] if format == FORMAT:
+                return Head(size, edge, checkpoint)
+        raise Damaged(f"{self.db.name}: the log's head is missing or damaged")
+
+    def insert_events(self, stored_events: Sequence[Any], **kwargs: Any) -> None:
+        self.append(hashed(stored_events, kwargs["ids"], self.tree), kwargs["sign"])
+
+    def append(self, batch: Batch, sign: Callable[[Tree], str]) -> None:
+        tree, checkpoint = batch.tree, sign(batch.tree)
+        self.db.insert("events", batch.events)
+        self.db.insert("record_ids", batch.ids)
+        self.db.insert("nodes", batch.nodes)
+        self.db.query(
+            "UPDATE head SET size = ?, edge = ?, checkpoint = ?",
+            *(tree.size, b"".join(tree.edge), checkpoint),
+        )
+        self.tree, self.checkpoint = tree, checkpoint
+
+    def select_events(self, originator_id: Any, **_: Any) -> list[Any]:
+        return self.select_streams([originator_id])
+
+    def select_streams(self, streams: Sequence[str]) -> list[Row]:
+        return self._rows(self.db.among(f"{self._select} AND stream", streams, self.horizon))
+
+    def select_range(self, first: str, end: str) -> list[Row]:
+        """The events of the streams named from `first` up to, but without, `end`."""
+        sql = f"{self._select} AND stream >= ? AND stream < ?"
+        return self._rows(self.db.query(sql, self.horizon, first, end))
+
+    def select_positions(self, positions: Sequence[int]) -> list[Row]:
+        return self._rows(self.db.among(f"{self._select} AND position", positions, self.horizon))
+
+    def select_notifications(
+        self, start: int | None, limit: int, stop: int | None = None, *_: Any, **__: Any
+    ) -> list[Any]:
+        """Positions have no gaps, so a page is a range of them."""
+        first = start or 1
+        last = min(first + limit - 1, self.horizon, self.horizon if stop is None else stop)
+        sql = f"{self._select} AND position >= ? ORDER BY position"
+        return list(starmap(Row, self.db.query(sql, last, first)))
+
+    def max_notification_id(self) -> int:
+        return min(self.horizon, self.db.query("SELECT max(position) FROM events")[0][0] or 0)
+
+    def subscribe(self, *_: Any, **__: Any) -> NoReturn:
+        raise NotImplementedError("SQLite has no subscriptions, so followers poll the head")
+
+    def stored(self, after: int, last: int) -> Iterator[Rows]:
+        """Pages of rows with every column, for copying and checking."""
+        sql = f"SELECT position, stream, hash, {self._line} FROM events"
+        for start in range(after, last, PAGE):
+            yield self.db.query(
+                f"{sql} WHERE position > ? AND position <= ? ORDER BY position",
+                *(start, min(start + PAGE, last)),
+            )
+
+    def positions(self, keys: Sequence[bytes]) -> dict[bytes, int]:
+        """Where each of these records starts, if the log holds it."""
+        sql = "SELECT id, position FROM record_ids WHERE position <= ? AND id"
+        return dict(self.db.among(sql, keys, self.horizon))
+
+    def last_stream(self, first: str, end: str) -> str | None:
+        rows = self.db.query(
+            "SELECT stream FROM events WHERE stream >= ? AND stream < ? AND position + 0 <= ? "
+            "ORDER BY stream DESC LIMIT 1",
+            *(first, end, self.horizon),
+        )
+        return rows[0][0] if rows else None
+
+    def range_hash(self, low: int, high: int) -> bytes:
+        """The hash of leaves `low` up to `high`, from stored nodes and at most a block of rows."""
+        size = high - low
+        if size < BLOCK:
+            tree = Tree()
+            tree.extend(leaf_hashes(row.state for row in self.select_notifications(low + 1, size)))
+            return tree.root()
+        if size.bit_count() > 1:
+            middle = low + split(size)
+            return node_hash(self.range_hash(low, middle), self.range_hash(middle, high))
+        sql = "SELECT hash FROM nodes WHERE level = ? AND number = ?"
+        match self.db.query(sql, size.bit_length() - 1, low // size):
+            case [(bytes(node),)]:
+                return node
+        raise Damaged(f"{self.db.name}: a node of the tree is missing")
+
+    @staticmethod
+    def _rows(rows: Rows) -> list[Row]:
+        return list(starmap(Row, sorted(rows)))
+
+
+def create_log(db: Database) -> None:
+    """Make the tables of an empty log, in the caller's transaction."""
+    db.create_tables()
+    db.insert("head", [(FORMAT, 0, b"", "")])

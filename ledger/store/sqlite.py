@@ -1,0 +1,105 @@
+"""SQLite: one file in WAL mode, synced at every commit."""
+
+import os
+import sqlite3
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+
+from ledger.errors import Damaged, ReadOnly, Unavailable
+from ledger.store.database import Database, Mode, Rows
+
+_WAIT_MS = 60_000
+# Many rows go in one statement, which costs far fewer calls than one statement a row.
+_ROWS_AT_ONCE = 500
+
+
+class SQLite(Database):
+    dialect = "sqlite"
+    for_update = ""
+
+    def __init__(self, path: Path | None, *, create: bool = False) -> None:
+        """With no path: a private file that SQLite deletes, even after a kill."""
+        super().__init__()
+        self.name = str(path or "the temporary file (see TMPDIR)")
+        try:
+            self._connection = sqlite3.connect(
+                self._uri(path, create) if path else "",
+                timeout=_WAIT_MS / 1000,
+                isolation_level=None,
+                check_same_thread=False,
+                cached_statements=256,
+                uri=True,
+            )
+        except (sqlite3.Error, OSError) as error:
+            raise Unavailable(f"{path}: {error}; check --db, and that its folder exists") from None
+        self.query(f"PRAGMA synchronous = {'FULL' if path else 'OFF'}")
+        self.query("PRAGMA cache_size = -32000")
+        if path and create and not self.query("SELECT 1 FROM sqlite_master LIMIT 1"):
+            self.query("PRAGMA journal_mode = WAL")
+
+    @staticmethod
+    def _uri(path: Path, create: bool) -> str:
+        if not create and not path.is_file():
+            raise Unavailable(f"{path}: there is no ledger here; run `pitledger init`, or set --db")
+        path = path.resolve()
+        if create or os.access(path.parent, os.W_OK) or Path(f"{path}-wal").exists():
+            return f"{path.as_uri()}?mode={'rwc' if create else 'rw'}"
+        # On read-only media SQLite cannot make the files by which readers share a WAL.
+        return f"{path.as_uri()}?mode=ro&immutable=1"
+
+    def query(self, sql: str, *parameters: object) -> Rows:
+        with self.lock:
+            try:
+                return self._connection.execute(sql, parameters).fetchall()
+            except sqlite3.Error as error:
+                raise self._failure(error) from None
+
+    def among(self, sql: str, values: Sequence[object], *parameters: object) -> Rows:
+        rows: Rows = []
+        for start in range(0, len(values), _ROWS_AT_ONCE):
+            some = values[start : start + _ROWS_AT_ONCE]
+            rows += self.query(f"{sql} IN ({','.join('?' * len(some))})", *parameters, *some)
+        return rows
+
+    def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            some = rows[start : start + _ROWS_AT_ONCE]
+            values = ",".join([f"({','.join('?' * len(some[0]))})"] * len(some))
+            self.query(f"INSERT INTO {table} VALUES {values}", *chain.from_iterable(some))
+
+    def has_ledger(self) -> bool:
+        return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = 'head'"))
+
+    def close(self) -> None:
+        with self.lock, suppress(sqlite3.Error):
+            self._connection.close()
+
+    def _begin(self, mode: Mode) -> None:
+        if mode != "try-write":
+            self.query("BEGIN" if mode == "read" else "BEGIN IMMEDIATE")
+            return
+        self.query("PRAGMA busy_timeout = 2000")
+        try:
+            self.query("BEGIN IMMEDIATE")
+        finally:
+            self.query(f"PRAGMA busy_timeout = {_WAIT_MS}")
+
+    def _script(self, sql: str) -> None:
+        # `executescript` would commit the transaction that makes creation all or nothing.
+        for statement in sql.split(";\n\n"):
+            self.query(statement)
+
+    def _failure(self, error: sqlite3.Error) -> Unavailable:
+        code, said = getattr(error, "sqlite_errorcode", 0) & 0xFF, f"{self.name}: {error}"
+        match code:
+            case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
+                return ReadOnly(f"{said}; another program is writing, so try again")
+            case sqlite3.SQLITE_READONLY:
+                return ReadOnly(f"{said}; check the permissions of the file and its folder")
+            case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR | sqlite3.SQLITE_CANTOPEN:
+                return ReadOnly(f"{said}; check the disk's free space, then try again")
+            case sqlite3.SQLITE_NOTADB:
+                return Unavailable(f"{said}; check --db")
+        return Damaged(said)
