@@ -24,7 +24,8 @@ _SUIT_OF = {
     for spelling in (name[0], name, name + "S", *signs)
 }
 _SPELLINGS = {"0": SOME_TEN, "0.0": SOME_TEN} | _RANK_OF
-_JOINT = re.compile(r"\s+OF\s+|[\s_:\ufe0e\ufe0f]|\.(?!0$)")
+# Nothing joins two digits: `1 2` is two cards, and no queen.
+_JOINT = re.compile(r"\s+OF\s+|(?<![\d\s_:.])[\s_:.]+|[\s_:.]+(?![\d\s_:.])|[\ufe0e\ufe0f]")
 
 
 @lru_cache(maxsize=4096)
@@ -38,6 +39,11 @@ def read_card(text: str) -> str | None:
             if rank in _RANK_OF and suit in _SUIT_OF:
                 return _RANK_OF[rank] + _SUIT_OF[suit]
     return None
+
+
+def read_suit(text: str) -> str | None:
+    """The suit that `h`, `Hearts` or `♥` names, if any."""
+    return _SUIT_OF.get(_JOINT.sub("", text.upper()))
 
 
 def total(hand: Iterable[str]) -> int:

@@ -1,0 +1,94 @@
+"""Files as people and vendors save them, turned into the lines that the importer judges.
+
+`source` gives text; `delimited`, `workbook` and `objects` give rows; `history` and `sheet_log`
+read the cells of each row. Spellings are settled here, and the rules in the ledger.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import islice
+
+from cli.readers import headers, objects
+from cli.readers.cells import Cell, Sheet
+from cli.readers.delimited import delimited
+from cli.readers.history import history
+from cli.readers.options import Kind, Options
+from cli.readers.reading import Reading, Unreadable
+from cli.readers.sheet_log import record_type, sheet_log, type_column
+from cli.readers.source import Source, opened
+from ledger.intake import Line
+
+__all__ = ["Options", "Reading", "Unreadable", "read"]
+
+_ROWS_THAT_TELL = 200
+_RECORDS_WITH_CARDS = ("deal", "correct_round", "burn", "irregularity", "void_round")
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
+    b"%PDF": "a PDF",
+    b"SQLite format": "a database",
+    b"\x1f\x8b": "packed twice",
+    b"\xfd7zXZ": "packed with xz",
+    b"\x28\xb5\x2f\xfd": "packed with zstd",
+}
+
+
+def read(reading: Reading) -> Iterator[Line]:
+    """The lines of a file, known by its content and never by its name. Raises `Unreadable`."""
+    try:
+        with opened(reading) as source:
+            yield from _lines(source, reading)
+    except OSError as error:
+        raise unopened(error) from None
+
+
+def unopened(error: OSError) -> Unreadable:
+    return Unreadable(0, f"cannot be read ({error.strerror or error}); check the path")
+
+
+def _lines(source: Source, reading: Reading) -> Iterator[Line]:
+    start = next(source.blocks(), b"")
+    for mark, what in _OTHER_FORMATS.items():
+        if start.startswith(mark):
+            raise Unreadable(0, f"this file is {what}; save it as CSV, XLSX or JSON")
+    if start.startswith(b"PK\x03\x04"):
+        from cli.readers.workbook import workbook
+
+        reading.how["format"] = "xlsx"
+        return _from_sheet(workbook(source, reading), reading)
+    form = objects.json_format(next(source.utf8(), b""), reading)
+    reading.how["format"] = form or "csv"
+    if form is None:
+        return _from_sheet(delimited(source, reading), reading)
+    lines: Callable[[], Iterator[Line]] = partial(objects.json_lines, source)
+    if form == "json":
+        lines = partial(objects.json_document, source, reading)
+    first = (objects.parse(line.json) for line in islice(lines(), _ROWS_THAT_TELL))
+    kind = _kind((objects.cells_of(row) for row in first if isinstance(row, dict)), reading)
+    return lines() if kind == "log" else history(objects.sheet_of(lines), reading)
+
+
+def _from_sheet(sheet: Sheet | None, reading: Reading) -> Iterator[Line]:
+    if sheet is None or next(sheet.rows(), None) is None:
+        return iter(())
+    kind = _kind((row.cells for row in islice(sheet.rows(), _ROWS_THAT_TELL)), reading)
+    return (sheet_log if kind == "log" else history)(sheet, reading)
+
+
+def _kind(rows: Iterable[Mapping[str, Cell]], reading: Reading) -> Kind:
+    """By the majority, since a history may have a `type` too, and a log a mistyped record."""
+    records = rounds = unknown = 0
+    typed = type_column(reading)
+    for cells in rows:
+        name = record_type(cells.get(typed, ""))
+        has_hands = headers.layout(headers.named(cells, reading)) is not None
+        is_named = "id" in cells or "at" in cells
+        if has_hands and not (is_named and name in _RECORDS_WITH_CARDS):
+            rounds += 1
+        elif typed in cells or ("id" in cells and "at" in cells):
+            records += bool(name and is_named)
+        else:
+            unknown += 1
+    is_log = records >= rounds and bool(records or not (rounds or unknown))
+    kind: Kind = reading.options.kind or ("log" if is_log else "history")
+    reading.how["kind"] = kind
+    return kind

@@ -1,0 +1,74 @@
+import json
+from dataclasses import dataclass
+from io import BytesIO
+
+import pytest
+import xlsxwriter
+
+from cli.readers import Options, Reading, Unreadable, read
+from ledger.days import Calendar
+from ledger.money import Currency
+
+
+@dataclass
+class Read:
+    reading: Reading
+    lines: list
+
+    @property
+    def rows(self):
+        assert self.refused == {}
+        return [json.loads(line.json) for line in self.lines]
+
+    @property
+    def refused(self):
+        return {line.number: str(line.refusal) for line in self.lines if line.refusal}
+
+    def column(self, field):
+        return [row.get(field) for row in self.rows]
+
+
+@pytest.fixture(scope="session")
+def reads(tmp_path_factory):
+    """Read text or bytes as a file of a ledger in Los Angeles, with these options."""
+    folder = tmp_path_factory.mktemp("files")
+
+    def reads(content, name="hands.csv", currency="USD", **options):
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        calendar = Calendar("America/Los_Angeles", "06:00")
+        reading = Reading(
+            str(folder / name), Options(**options), calendar, "06:00", Currency.named(currency)
+        )
+        return Read(reading, list(read(reading)))
+
+    return reads
+
+
+@pytest.fixture(scope="session")
+def stops(reads):
+    """The line and message with which a whole file is refused."""
+
+    def stops(content, **options):
+        with pytest.raises(Unreadable) as caught:
+            reads(content, **options)
+        return f"{caught.value.line}: {caught.value.message}"
+
+    return stops
+
+
+@pytest.fixture(scope="session")
+def xlsx():
+    """A workbook's bytes, with a sheet for each list of rows."""
+
+    def xlsx(*sheets, corner=(0, 0), finish=lambda sheet: None):
+        saved = BytesIO()
+        settings = {"in_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+        with xlsxwriter.Workbook(saved, settings) as book:
+            for rows in sheets:
+                sheet = book.add_worksheet()
+                for index, row in enumerate(rows):
+                    sheet.write_row(corner[0] + index, corner[1], row)
+                finish(sheet)
+        return saved.getvalue()
+
+    return xlsx
