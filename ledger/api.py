@@ -15,6 +15,7 @@ from ledger.errors import Damaged, Refusal, Unavailable
 from ledger.events import Event, identify
 from ledger.events.base import OWN_SOURCE
 from ledger.events.office import LedgerCreated
+from ledger.evidence import bundle, receipts
 from ledger.evidence.keys import KeyFile
 from ledger.evidence.notes import Signer, Verifier
 from ledger.money import Currency
@@ -124,6 +125,14 @@ class Ledger:
     def checkpoint(self) -> str:
         """The signed checkpoint of the ledger as it is now."""
         return self.pit.log.head().checkpoint
+
+    def prove(self, position: int) -> str:
+        """A receipt that holds one event and proves it to be in the log."""
+        return receipts.prove(self.pit.log, position)
+
+    def export(self, folder: Place) -> int:
+        """Write a bundle of the ledger as it is now. Returns its number of events."""
+        return bundle.export(self.pit.log, self.created.key, Path(folder))
 
     def submit(
         self, records: Text | Iterable[Text], *, source: str = "", sender: str = "python"

@@ -10,7 +10,7 @@ from ledger.events import Event, play
 from ledger.events.base import Ref
 
 # More than twelve decks can give, so no real shoe is split, and yet a stream stays short.
-_MOST_ROUNDS = 200
+MOST_ROUNDS = 200
 _LONGEST_PAUSE = timedelta(hours=6)
 
 
@@ -37,7 +37,7 @@ class History(Shoe):
             or not (row.at and last.at and abs(elapsed(last.at, row.at)) < _LONGEST_PAUSE)
         ):
             return False
-        return len(self.rounds) < _MOST_ROUNDS
+        return len(self.rounds) < MOST_ROUNDS
 
     def take(self, row: play.HandImported) -> None:
         joined = self._round_of(row)

@@ -1,5 +1,7 @@
 """One opening of a table, from opener to closer."""
 
+from functools import lru_cache
+
 from ledger import streams
 from ledger.aggregates.entries import Entries
 from ledger.baccarat.wagers import Rules
@@ -8,6 +10,7 @@ from ledger.events import Event, cash
 from ledger.events.play import ShoeAttended
 
 
+@lru_cache(maxsize=8192)
 def account(patron: str | None, seat: str | None) -> str:
     """Who owes marked commission: the patron, else the seat, else unnamed bets."""
     if patron or seat:

@@ -72,17 +72,14 @@ class ShoeState(Aggregate):
     def _card_dealt(self, event: play.CardDealt) -> None:
         round, card = self._round(event.round, event), event.card
         (round.player if event.hand == "player" else round.banker).append(card)
-        round.due = due(round.player, round.banker)
+        round.due, round.last = due(round.player, round.banker), event
         self.seen[card] = self.seen.get(card, 0) + 1
         self.drawn += 1
         if len(card) == 1:
             self.all_suited = False
 
     def _decided(self, event: play.RoundDecided) -> None:
-        round = self.rounds[event.round]
-        if round.end is None:
-            round.last = event
-        round.end = event.winner
+        self.rounds[event.round].end = event.winner
 
     def _settled(self, event: play.BetSettled) -> None:
         bet = self.rounds[event.round].bet(event.bet)

@@ -5,6 +5,8 @@ from typing import Annotated, ClassVar
 from msgspec import Meta, Struct
 
 Minor = Annotated[int, Meta(description="money")]
+Stake = Annotated[int, Meta(description="money", gt=0)]
+Total = Annotated[int, Meta(description="money", ge=0)]
 Chips = dict[Minor, int]
 Signed = dict[str, str]
 

@@ -3,7 +3,7 @@
 from typing import ClassVar, Literal
 
 from ledger.baccarat.wagers import Rules
-from ledger.events.base import Chips, Event, Minor, Ref, Signed
+from ledger.events.base import Chips, Event, Minor, Ref, Signed, Total
 from ledger.events.play import Tender
 
 SlipKind = Literal["fill", "credit"]
@@ -37,7 +37,7 @@ BACCARAT = ("baccarat", "mini-baccarat")
 class Sum(Event):
     """An event with an amount that can be corrected."""
 
-    amount: Minor
+    amount: Total
     chips: Chips | None
 
 
@@ -162,7 +162,7 @@ class RecordVoided(Amendment, tag="record.voided.1"):
 
 
 class RecordCorrected(Amendment, tag="record.corrected.1"):
-    amount: Minor | None = None
+    amount: Total | None = None
     chips: Chips | None = None
     patron: str | None = None
     to_table: str | None = None

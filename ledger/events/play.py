@@ -4,7 +4,7 @@ from typing import ClassVar, Literal
 
 from ledger.baccarat.drawing import Hand, Winner
 from ledger.baccarat.wagers import Result, Rules, Wager
-from ledger.events.base import Event, Minor, Ref, Signed
+from ledger.events.base import Event, Minor, Ref, Signed, Stake
 
 Tender = Literal["chips", "cash"]
 
@@ -32,7 +32,7 @@ class CardsBurned(Event, tag="cards.burned.1"):
 class BetPlaced(Event, tag="bet.placed.1"):
     round: int
     on: Wager
-    amount: Minor
+    amount: Stake
     patron: str | None = None
     seat: str | None = None
     tender: Tender = "chips"

@@ -60,6 +60,9 @@ class KeyFile:
         pems = (key.private_bytes(*form, serialization.NoEncryption()) for key in keys)
         write_private(self.path, b"".join(pems))
 
+    def is_exposed(self) -> bool:
+        return os.name == "posix" and bool(self.path.stat().st_mode & 0o077)
+
     def signer(self, wanted: Verifier) -> Signer:
         for key in self.read():
             if (signer := Signer(wanted.name, key)).verifier == wanted:

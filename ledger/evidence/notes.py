@@ -63,6 +63,17 @@ class Verifier(NamedTuple):
             raise BadEvidence("its signature does not match its text") from None
         return text
 
+    def has_signed(self, note: str) -> bool:
+        try:
+            return bool(self.open(note))
+        except BadEvidence:
+            return False
+
+
+def verifiers(text: str) -> list[Verifier]:
+    """The keys in a file that has one on each line."""
+    return [Verifier.parse(line) for line in text.split() or [""]]
+
 
 class Signer:
     def __init__(self, name: str, key: Ed25519PrivateKey) -> None:

@@ -147,6 +147,13 @@ class Log(ApplicationRecorder):
         )
         return rows[0][0] if rows else None
 
+    def stream_names(self, first: str, end: str) -> list[str]:
+        sql = "SELECT DISTINCT stream FROM events WHERE stream >= ? AND stream < ?"
+        return [
+            row[0]
+            for row in self.db.query(f"{sql} AND position + 0 <= ?", first, end, self.horizon)
+        ]
+
     def range_hash(self, low: int, high: int) -> bytes:
         """The hash of leaves `low` up to `high`, from stored nodes and at most a block of rows."""
         size = high - low

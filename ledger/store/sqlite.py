@@ -54,7 +54,11 @@ class SQLite(Database):
             try:
                 return self._connection.execute(sql, parameters).fetchall()
             except sqlite3.Error as error:
-                raise self._failure(error) from None
+                if "decode to UTF-8" not in str(error):
+                    raise self._failure(error) from None
+            # Only an edited file has such text. Reading on lets `verify` say where it is.
+            self._connection.text_factory = lambda raw: raw.decode(errors="replace")
+            return self.query(sql, *parameters)
 
     def among(self, sql: str, values: Sequence[object], *parameters: object) -> Rows:
         rows: Rows = []

@@ -1,0 +1,100 @@
+"""A bundle: the log as three plain files, which need no database to be checked."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from ledger.errors import Damaged, Refusal
+from ledger.events import decode
+from ledger.events.base import record_key
+from ledger.evidence.merkle import Tree, leaf_hashes
+from ledger.evidence.notes import BadEvidence
+from ledger.store.database import Database
+from ledger.store.log import PAGE, Batch, Log, Row, create_log, hashed
+
+EVENTS, CHECKPOINT, PUBLIC_KEY = "events.jsonl", "checkpoint", "public.key"
+# Far above the longest event that a record can make.
+_LONGEST_LINE = 1 << 24
+
+
+def export(log: Log, first_key: str, folder: Path) -> int:
+    """Write the log as it stands now, whatever is appended meanwhile. Returns its size."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if any((folder / name).exists() for name in (EVENTS, CHECKPOINT, PUBLIC_KEY)):
+        raise Refusal("bad-record", f"{folder} already holds a bundle; name a new folder")
+    head, tree = log.head(), Tree()
+
+    def pages() -> Iterator[bytes]:
+        for rows in log.stored(0, head.size):
+            lines = [row[3] for row in rows]
+            tree.extend(leaf_hashes(lines))
+            yield b"\n".join([*lines, b""])
+        if b"".join(tree.edge) != head.edge:
+            raise Damaged(f"{log.db.name}: the events do not give the signed root")
+
+    _write(folder / EVENTS, pages())
+    _write(folder / PUBLIC_KEY, [f"{first_key}\n".encode()])
+    _write(folder / CHECKPOINT, [head.checkpoint.encode()])
+    return head.size
+
+
+def _write(path: Path, chunks: Iterable[bytes]) -> None:
+    with whole_file(path) as draft, draft.open("wb") as file:
+        file.writelines(chunks)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[Path]:
+    """A place to write that becomes `path` only once it is complete."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def read_evidence(path: Path) -> str:
+    """A key, checkpoint or receipt. Mail and editors may have changed its line ends."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.read(2 * _LONGEST_LINE).strip() + "\n"
+
+
+def load(folder: Path, db: Database) -> Log:
+    """Fill an empty database with a bundle's lines as they are, for `verify` to judge."""
+    checkpoint, log = read_evidence(folder / CHECKPOINT), Log(db)
+    with db.transaction(), (folder / EVENTS).open("rb") as file:
+        create_log(db)
+        lines = enumerate(iter(partial(file.readline, _LONGEST_LINE), b""), 1)
+        while page := list(islice(lines, PAGE)):
+            log.append(_batch(page, log), lambda _: checkpoint)
+    if not log.tree.size:
+        raise BadEvidence(f"{folder / EVENTS} is empty")
+    return log
+
+
+def _batch(lines: list[tuple[int, bytes]], log: Log) -> Batch:
+    rows: list[Row] = []
+    ids: dict[bytes, int] = {}
+    for position, line in lines:
+        rows.append(row := Row(position, "", line.removesuffix(b"\n")))
+        with suppress(Damaged):
+            event = decode(row.state)
+            row.originator_id = event.stream
+            if event.events:
+                ids.setdefault(record_key(event.source, event.record), position)
+    taken = log.positions(list(ids))
+    return hashed(rows, [item for item in ids.items() if item[0] not in taken], log.tree)
+
+
+def copy(source: Log, db: Database) -> None:
+    """Copy a whole log into an empty database, inside the caller's transaction."""
+    head, log = source.head(), Log(db)
+    create_log(db)
+    for rows in source.stored(0, head.size):
+        log.append(_batch([(row[0], row[3]) for row in rows], log), lambda _: head.checkpoint)

@@ -1,0 +1,31 @@
+"""What a verification can find."""
+
+from contextlib import suppress
+
+from msgspec import Struct
+
+from ledger.errors import Damaged
+from ledger.events import decode
+from ledger.store.log import Log
+
+# One fault usually brings many; past this number they say nothing new.
+MOST_PROBLEMS = 20
+
+
+class Problem(Struct):
+    """`kind` is seal, key, checkpoint, rule, index or view. `position` is the first bad one."""
+
+    kind: str
+    position: int | None
+    message: str
+    table: str | None = None
+    round: int | None = None
+
+
+def locate(problem: Problem, log: Log) -> Problem:
+    """Add the table and round of the event at the problem's position, if it can still be read."""
+    with suppress(Damaged):
+        for row in log.select_positions([problem.position or 0]):
+            event = decode(row.state)
+            problem.table, problem.round = event.table or None, getattr(event, "round", None)
+    return problem

@@ -1,0 +1,103 @@
+"""Judges history again: each record goes back through the rules, and must give the same events."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from ledger.application import Pit
+from ledger.decisions import command_of, decide
+from ledger.errors import Damaged, Refusal
+from ledger.events import Event, decode
+from ledger.events.base import record_key
+from ledger.evidence.problems import Problem
+from ledger.floor import Floor
+from ledger.money import Currency
+from ledger.store.database import Rows
+from ledger.store.log import Log
+
+# What an event that decodes, but that no rule could have made, does to code that trusts it.
+NONSENSE = (Damaged, LookupError, ValueError, ArithmeticError, TypeError, AttributeError)
+
+
+def decoded(rows: Rows, problems: list[Problem]) -> list[Event]:
+    """The events of some rows, without those that are unreadable or out of place."""
+    events = []
+    for position, stream, _, line in rows:
+        try:
+            event = decode(line)
+        except Damaged:
+            problems.append(Problem("seal", position, "this event cannot be read"))
+            continue
+        if event.position != position:
+            fault = f"this event was moved: it was recorded at position {event.position}"
+            problems.append(Problem("seal", position, fault))
+            continue
+        if event.stream != stream:
+            problems.append(Problem("index", position, "this event is filed in the wrong stream"))
+        events.append(event)
+    return events
+
+
+class Retrial:
+    """It can start at any record, since aggregates are loaded from the log as it stood then."""
+
+    def __init__(self, log: Log, currency: Currency, after: int) -> None:
+        self.log = log
+        self.floor = Floor(Pit(log.until(after)), currency)
+        self.floor.position = after
+        self.records = 0
+        self._waiting: list[Event] = []
+
+    def check(self, events: list[Event]) -> Iterator[Problem]:
+        """Take the next events. Those of a record that is not yet whole wait for the rest."""
+        events, floor, start = self._waiting + events, self.floor, 0
+        pending, count = floor.pending, len(events)
+        ids: dict[bytes, int] = {}
+        while start < count:
+            first = events[start]
+            end = start + (first.events or 1)
+            if end > count:
+                break
+            record, start, mark = events[start:end] or [first], max(end, start + 1), len(pending)
+            key = record_key(first.source, first.record)
+            if ids.setdefault(key, first.position) != first.position:
+                yield Problem("rule", first.position, "this record's id is used twice")
+            self.records += 1
+            try:
+                floor.known[key] = decide(floor, command_of(record))
+                if pending[mark:] == record:
+                    continue
+                yield _difference(record, pending[mark:])
+            except Refusal as refusal:
+                yield Problem("rule", first.position, f"the rules refuse this record: {refusal}")
+            except NONSENSE:
+                yield Problem("rule", first.position, "no rule could have made this event")
+            floor.forget()
+            floor.position = floor.pit.log.horizon = record[-1].position
+        self._waiting = events[start:]
+        floor.saved(floor.collect_events())
+        floor.pit.log.horizon = floor.position
+        if (indexed := self.log.positions(list(ids))) != ids:
+            wrong = min(position for key, position in ids.items() if indexed.get(key) != position)
+            yield Problem("index", wrong, "the index of record ids does not lead to this record")
+
+    def finish(self) -> Iterator[Problem]:
+        if self._waiting:
+            yield Problem("rule", self._waiting[0].position, "this record lacks its last events")
+
+
+def _difference(stored: list[Event], due: list[Event]) -> Problem:
+    pairs = list(zip_longest(stored, due))
+    # A wrong count on the first event is only a symptom of what differs further on.
+    first, due[0].events = due[0].events, stored[0].events
+    was, should = next(((a, b) for a, b in pairs if a != b), (stored[0], due[0]))
+    if was is None:
+        return Problem("rule", stored[-1].position, f"the rules also call for {should.type} here")
+    if should is None or type(was) is not type(should):
+        wanted = should.type if should else "nothing"
+        return Problem("rule", was.position, f"this is {was.type}, where the rules give {wanted}")
+    faults = [
+        f"{name} {getattr(was, name)}, where the rules give {getattr(should, name)}"
+        for name in was.__struct_fields__
+        if getattr(was, name) != getattr(should, name)
+    ] or [f"{was.events} events, where the rules give {first}"]
+    return Problem("rule", was.position, f"this {was.type} has {'; and '.join(faults[:3])}")

@@ -1,0 +1,28 @@
+"""A finding: something possible, and so recorded, but wrong. Users call it an exception."""
+
+from msgspec import Struct
+
+from ledger.events.office import ExceptionCode
+
+
+class Finding(Struct, omit_defaults=True):
+    """`expected` and `actual` are money when they are integers, and otherwise words.
+
+    `position` is the event by which `explain` names the finding; `positions` are all behind it.
+    """
+
+    code: ExceptionCode
+    day: str | None
+    table: str | None
+    position: int
+    message: str
+    expected: int | str | None
+    actual: int | str | None
+    staff: list[str] = []
+    positions: list[int] = []
+    amount: int | None = None
+    """What the house gained by it; negative for a loss."""
+
+
+def people(*staff: str | None) -> list[str]:
+    return sorted({person for person in staff if person})

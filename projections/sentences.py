@@ -1,0 +1,129 @@
+"""Events in people's terms: the record behind each, its fields with money as money, a sentence."""
+
+from decimal import Decimal
+from functools import cache
+from typing import Any
+
+from msgspec import inspect, to_builtins
+
+from ledger.events import Event
+from ledger.money import Currency
+
+# For each event: the type of record that asks for it, and its sentence. A part in [brackets] is
+# left out when a field in it is empty.
+_WORDS = {
+    "ledger.created.1": ("", "The ledger[ of {name}] was created: {timezone}, {currency}"),
+    "key.rotated.1": ("", "The signing key was changed to {key}"),
+    "key.recovered.1": ("", "The signing key was lost, and replaced by {key}: {reason}"),
+    "table.opened.1": ("open_table", "{table} opened for {game} with {amount}[, shift {shift}]"),
+    "table.closed.1": ("close_table", "{table} closed with {amount}"),
+    "staff.changed.1": ("staff", "Staff changed[; dealer {dealer}][; supervisor {supervisor}]"),
+    "shoe.changed.1": ("", "The table's live shoe changed[ to {shoe}]"),
+    "gap.reported.1": ("gap", "Play went unrecorded: {reason}"),
+    "commission.owed.1": ("", "Marked commission of {account} changed by {change}"),
+    "shoe.shuffled.1": ("shuffle", "Shoe {shoe} was shuffled, {decks} decks"),
+    "shoe.attended.1": ("", "The shoe is in play[; dealer {dealer}][; supervisor {supervisor}]"),
+    "cards.burned.1": ("burn", "Cards were burned[: {cards}][; {hidden} face down]"),
+    "bet.placed.1": ("bet", "Round {round}: {amount} in {tender} on {on}[ by {patron}]"),
+    "bet.cancelled.1": ("cancel_bet", "Round {round}: bet {of} was cancelled"),
+    "card.dealt.1": ("card", "Round {round}: {card} to {hand}"),
+    "round.decided.1": (
+        "",
+        "Round {round}: Player {player_total}, Banker {banker_total}: {winner}",
+    ),
+    "bet.settled.1": ("", "Round {round}: the bet on {on}[ by {patron}] is {result}, net {net}"),
+    "settlement.reversed.1": ("", "Round {round}: a settlement of {net} was reversed"),
+    "payout.stated.1": ("payout", "Round {round}: bet {of} was really paid {net}"),
+    "cut_card.shown.1": ("cut_card", "The cut card showed"),
+    "irregularity.ruled.1": ("irregularity", "Round {round} goes on[ without {cards}]: {reason}"),
+    "play.interrupted.1": ("", "Play was interrupted[, and round {round} abandoned]"),
+    "round.voided.1": ("void_round", "Round {round} was voided: {reason}"),
+    "round.corrected.1": (
+        "correct_round",
+        "Round {round} of shoe {shoe} was corrected to {player} against {banker}: {reason}",
+    ),
+    "shoe.ended.1": ("end_shoe", "The shoe ended"),
+    "hand.imported.1": ("", "A history gave {player} against {banker}[, round {label}]"),
+    "buy_in.taken.1": ("buy_in", "Buy-in of {amount}[ by {patron}]"),
+    "chips.requested.1": ("request", "A {kind} of {amount} was requested"),
+    "request.answered.1": ("", "The request at position {request} was answered"),
+    "slip.written.1": ("{kind}", "A {kind} of {amount} on slip {slip}[ of series {series}]"),
+    "slip.spoiled.1": ("spoil_slip", "{kind} slip {slip} was spoiled: {reason}"),
+    "marker.issued.1": ("issue_marker", "Marker {marker} for {amount} was issued to {patron}"),
+    "marker.repaid.1": ("repay_marker", "{amount} of marker {marker} was repaid in {tender}"),
+    "marker.transferred.1": ("transfer_marker", "Marker {marker} went to the cage at {balance}"),
+    "commission.cleared.1": ("{how}", "Commission of {amount} was {how}[ for {patron}]"),
+    "box.counted.1": ("count", "A box of {for_day}[, shift {shift},] held {amount}"),
+    "cage.cash.1": ("cage", "Cage {kind} of {amount}[ for {patron}]"),
+    "record.voided.1": ("void", "Record {of} was voided: {reason}"),
+    "record.corrected.1": (
+        "correct",
+        "Record {of} was corrected[ to {amount}][, patron {patron}][, table {to_table}]"
+        "[, signers {signers}]: {reason}",
+    ),
+    "record.quarantined.1": ("", "{file}:{line} was quarantined as {code}"),
+    "day.closed.1": ("close_day", "{for_day} was signed off by {signed}"),
+    "exception.explained.1": ("explain", "The {code} at position {target} is explained: {reason}"),
+    "patron.linked.1": ("link_patron", "{patron} is the same person as {same_as}"),
+}
+_CLEARINGS = {"collected": "collect_commission", "waived": "waive_commission"}
+
+
+def record_type(event: Event) -> str:
+    """The `type` of the record that asks for this event, or nothing if the rules add it."""
+    name = _WORDS[event.type][0]
+    if name.startswith("{"):
+        name = getattr(event, name.strip("{}"))
+    return _CLEARINGS.get(name, name)
+
+
+@cache
+def _fields(kind: type[Event]) -> dict[str, inspect.Type]:
+    info = inspect.type_info(kind)
+    own = getattr(info, "fields", ())
+    return {field.name: field.type for field in own if field.name not in Event.__struct_fields__}
+
+
+def _is_money(kind: inspect.Type) -> bool:
+    return any(isinstance(option, inspect.Metadata) for option in getattr(kind, "types", (kind,)))
+
+
+def data(event: Event, currency: Currency) -> dict[str, Any]:
+    """An event's own fields, with money in the currency's main unit."""
+
+    def money(minor: int | None) -> Decimal | None:
+        return None if minor is None else Decimal(currency.text(minor))
+
+    shown: dict[str, Any] = {}
+    for name, kind in _fields(type(event)).items():
+        value = getattr(event, name)
+        if value is None or _is_money(kind):
+            shown[name] = money(value)
+        elif name == "chips":
+            shown[name] = {currency.text(chip): count for chip, count in value.items()}
+        elif name == "owed":
+            shown[name] = {account: money(owed) for account, owed in value.items()}
+        elif name == "rules":
+            limits = {key: money(getattr(value, key)) for key in ("commission_step", "min", "max")}
+            shown[name] = to_builtins(value) | limits
+        else:
+            shown[name] = to_builtins(value)
+    return shown
+
+
+def sentence(event: Event, currency: Currency) -> str:
+    fields = data(event, currency) | {"table": event.table}
+    words = {name: _in_words(name, value) for name, value in fields.items()}
+    text = ""
+    for place, part in enumerate(_WORDS[event.type][1].replace("]", "[").split("[")):
+        if place % 2 == 0 or all(words[name] for name in words if f"{{{name}}}" in part):
+            text += part.format_map(words)
+    return text
+
+
+def _in_words(name: str, value: Any) -> str:
+    if isinstance(value, dict):
+        return value["id"] if name in ("of", "request") else ", ".join(map(str, value.values()))
+    if isinstance(value, list | tuple):
+        return " ".join(value)
+    return "" if value is None or (name == "hidden" and not value) else str(value)

@@ -1,0 +1,68 @@
+"""Compares a stored view with a fresh fold of the events."""
+
+from collections.abc import Iterator
+
+from ledger import streams
+from ledger.application import Pit
+from ledger.events import Event
+from ledger.evidence.problems import Problem
+from ledger.store.log import PAGE, Log
+from projections.runner import EVENTS_A_COMMIT, Fold
+from projections.views import Changes, ScratchViews, Views
+
+_END = "\U0010ffff"
+_ROWS_A_PAGE = PAGE // 5
+
+
+def _pages(views: Views) -> Iterator[Changes]:
+    first = ""
+    while page := views.scan(first, _END, _ROWS_A_PAGE):
+        yield page
+        first = max(page) + "\1"
+
+
+class ViewCheck:
+    """The stored rows are copied at once, so that no snapshot is held while the fold runs."""
+
+    def __init__(self, kind: type[Fold], log: Log) -> None:
+        stored = Views(log.db, kind.name)
+        self.stored, self.fresh = ScratchViews(kind.name), ScratchViews(kind.name)
+        self.position = stored.position()
+        for page in _pages(stored):
+            self.stored.store(page, 0, 0)
+        self._fold = kind(Pit(log), self.fresh)
+        self._unsaved = 0
+
+    def take(self, events: list[Event]) -> None:
+        if events and events[-1].position > self.position:
+            events = [event for event in events if event.position <= self.position]
+        if events:
+            self._fold.apply(events)
+            self._unsaved += len(events)
+        if self._unsaved >= EVENTS_A_COMMIT:
+            self._save()
+
+    def finish(self, size: int) -> Iterator[Problem]:
+        self._save()
+        name = f"the view {self.stored.name}"
+        if not 0 <= self.position <= size:
+            fault = f"{name} has reached position {self.position}, beyond the ledger's end"
+            yield Problem("view", size + 1, f"{fault}: it was edited, or events were cut off")
+            return
+        for one, other in ((self.fresh, self.stored), (self.stored, self.fresh)):
+            for page in _pages(one):
+                twins = other.get(list(page))
+                for key in (key for key in page if twins.get(key) != page[key]):
+                    position = page[key][0] if one is self.fresh else None
+                    row = " ".join(streams.parts(key))
+                    fault = f"{name} differs from the events at `{row}`; run `pitledger rebuild`"
+                    yield Problem("view", position or None, fault)
+                    return
+
+    def close(self) -> None:
+        self.stored.db.close()
+        self.fresh.db.close()
+
+    def _save(self) -> None:
+        self.fresh.store(self._fold.finish(), 0, 0)
+        self._unsaved = 0
