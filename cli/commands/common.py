@@ -1,0 +1,88 @@
+"""What every command shares: finding the ledger, printing safely, and ending in a plain error."""
+
+import getpass
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NoReturn
+
+import click
+import msgspec
+
+from cli.main import F as F
+from cli.main import ledger_options as ledger_options
+from cli.render.text import inert, json_bytes
+from ledger import Ledger, Refusal, Unavailable
+
+format_option = click.option(
+    "--format", "form", type=click.Choice(["table", "json"]), default="table", help="Output form."
+)
+
+
+def place() -> tuple[str, str | None]:
+    """The database, and the key's file if one was named."""
+    given = click.get_current_context().meta
+    db = given.get("db") or os.environ.get("PITLEDGER_DB") or "pitledger.db"
+    return db, given.get("key") or os.environ.get("PITLEDGER_KEY") or None
+
+
+def open_ledger() -> Ledger:
+    """The ledger that the options name. It is closed when the command ends."""
+    return click.get_current_context().with_resource(Ledger.open(*place()))
+
+
+def sender() -> str:
+    """Who the events of a command are recorded as sent by."""
+    with suppress(KeyError, OSError):
+        return f"cli:{getpass.getuser()}"
+    return "cli"
+
+
+def say(text: str = "", *, err: bool = False, **style: Any) -> None:
+    """Print one line, in which users' text can do nothing."""
+    click.secho(inert(text), err=err, **style)
+
+
+def say_json(value: object) -> None:
+    click.echo(msgspec.json.format(json_bytes(value), indent=2))
+
+
+def fail(message: str, status: int) -> NoReturn:
+    say(f"pitledger: {message}", err=True)
+    raise click.exceptions.Exit(status)
+
+
+@contextmanager
+def as_usage() -> Iterator[None]:
+    """Treat a refusal of options as wrong usage."""
+    try:
+        yield
+    except Refusal as refusal:
+        if refusal.code != "bad-record":
+            raise
+        raise click.UsageError(inert(refusal.message), click.get_current_context()) from None
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """No traceback reaches a user, unless PITLEDGER_DEBUG asks for it."""
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+    try:
+        yield
+    except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+        raise
+    except Refusal as refusal:
+        fail(str(refusal), 1)
+    except Unavailable as error:
+        fail(str(error), 3)
+    except OSError as error:
+        fail(f"{error.filename or 'output'}: {error.strerror}; check the path and the disk", 1)
+    except UnicodeError:
+        fail("an argument is not valid text in this terminal's encoding; type it again", 2)
+    except Exception as error:
+        if os.environ.get("PITLEDGER_DEBUG"):
+            raise
+        fail(f"unexpected {error!r}; run `pitledger verify`, or set PITLEDGER_DEBUG=1", 3)

@@ -1,0 +1,168 @@
+"""Commands that make evidence and check it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+import projections
+from cli.commands.common import (
+    F,
+    fail,
+    format_option,
+    ledger_options,
+    open_ledger,
+    place,
+    say,
+    say_json,
+)
+from ledger import Ledger
+from ledger.evidence import bundle, receipts
+from ledger.evidence.notes import BadEvidence, Checkpoint, b64, verifiers
+
+_PATH = click.Path(path_type=Path)
+
+
+def _trust_options(command: F) -> F:
+    options: list[Callable[[F], F]] = [
+        click.option(
+            "--checkpoint",
+            "checkpoints",
+            type=_PATH,
+            multiple=True,
+            help="A checkpoint kept elsewhere, which the log must extend. May be repeated.",
+        ),
+        click.option("--public-key", type=_PATH, help="A file of the public key(s) to trust."),
+    ]
+    return format_option(options[0](options[1](command)))
+
+
+def _trust(checkpoints: tuple[Path, ...], public_key: Path | None) -> dict[str, Any]:
+    return {
+        "checkpoints": [bundle.read_evidence(path) for path in checkpoints],
+        "public_key": public_key and bundle.read_evidence(public_key),
+    }
+
+
+def show_verdict(verdict: projections.Verdict, form: str = "table") -> None:
+    if form == "json":
+        say_json(verdict)
+    else:
+        _tell(verdict)
+    if not verdict.ok:
+        raise click.exceptions.Exit(1)
+
+
+def _tell(verdict: projections.Verdict) -> None:
+    if verdict.ok:
+        checked = "every hash, signature, rule, settlement and view holds"
+        say(f"OK: {verdict.position:,} events; {checked}.", fg="green", bold=True)
+    else:
+        say(f"FAILED: {len(verdict.problems)} problem(s).", fg="red", bold=True)
+    for problem in verdict.problems:
+        parts = {"position": problem.position, "table": problem.table, "round": problem.round}
+        where = ", ".join(f"{name} {value}" for name, value in parts.items() if value)
+        say(f"  {where or problem.kind}: {problem.message}")
+    sizes = ", ".join(f"{size:,}" for size in verdict.checkpoints)
+    outside = f"at {sizes} events" if sizes else "none, so a rollback would not show (--checkpoint)"
+    say(f"Root                {verdict.root or 'not reached'}")
+    say(f"Trusted key         {verdict.key or 'none'}")
+    say(f"On the word of      {verdict.trusted}")
+    say(f"Outside checkpoint  {outside}")
+    for warning in verdict.warnings:
+        say(f"Warning: {warning}", fg="yellow")
+
+
+@click.command()
+@click.option("--bundle", "folder", type=_PATH, help="Check an export, with no database.")
+@_trust_options
+@ledger_options
+def verify(
+    folder: Path | None, checkpoints: tuple[Path, ...], public_key: Path | None, form: str
+) -> None:
+    """Recheck hashes, signatures, every rule, every settlement and every stored view."""
+    trust = _trust(checkpoints, public_key)
+    if folder:
+        show_verdict(projections.verify_bundle(folder, **trust), form)
+    else:
+        show_verdict(projections.verify(*place(), **trust), form)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=_PATH)
+@_trust_options
+@ledger_options
+def restore(
+    folder: Path, checkpoints: tuple[Path, ...], public_key: Path | None, form: str
+) -> None:
+    """Verify the bundle in DIR, then fill a new store with the same bytes. It needs no key."""
+    db, trust = place()[0], _trust(checkpoints, public_key)
+    verdict = projections.verify_bundle(folder, restore_to=db, **trust)
+    if verdict.ok:
+        with Ledger.open(db) as ledger:
+            projections.catch_up(ledger)
+            say(f"Restored into {ledger.pit.log.db.name}.", err=True)
+    show_verdict(verdict, form)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=_PATH)
+@format_option
+@ledger_options
+def export(folder: Path, form: str) -> None:
+    """Write events.jsonl, checkpoint and public.key into DIR."""
+    position = open_ledger().export(folder)
+    if form == "json":
+        say_json({"position": position})
+    else:
+        say(f"Exported {position:,} events to {folder}.")
+
+
+@click.command()
+@format_option
+@ledger_options
+def checkpoint(form: str) -> None:
+    """Print the signed checkpoint. Keep it where the ledger's owner cannot change it."""
+    note = open_ledger().checkpoint()
+    if form == "json":
+        origin, size, root = Checkpoint.parse(note)
+        say_json({"origin": origin, "position": size, "root": b64(root), "checkpoint": note})
+    else:
+        click.echo(note.encode(), nl=False)
+
+
+@click.command()
+@click.argument("position", type=int)
+@format_option
+@ledger_options
+def prove(position: int, form: str) -> None:
+    """Print a receipt that holds the event at POSITION and proves it to be in the log."""
+    receipt = open_ledger().prove(position)
+    if form == "json":
+        say_json({"position": position, "receipt": receipt})
+    else:
+        click.echo(receipt.encode(), nl=False)
+
+
+@click.command()
+@click.argument("receipt", type=_PATH)
+@click.option("--public-key", required=True, type=_PATH, help="A file of the key(s) to trust.")
+@format_option
+def check_receipt(receipt: Path, public_key: Path, form: str) -> None:
+    """Check a receipt from `prove`, with no ledger, and show its event."""
+    reading = public_key
+    try:
+        keys, reading = verifiers(bundle.read_evidence(public_key)), receipt
+        line, claim, key = receipts.check_receipt(bundle.read_evidence(receipt), keys)
+    except BadEvidence as fault:
+        if form == "json":
+            say_json({"ok": False, "problems": [f"{reading}: {fault}"]})
+        fail(f"{reading}: {fault}", 1)
+    if form == "json":
+        found = {"position": claim.size, "root": b64(claim.root), "key": str(key)}
+        say_json({"ok": True, "problems": [], "event": msgspec.Raw(line)} | found)
+    else:
+        say(f"OK: this event is one of {claim.size:,} signed by {key}", fg="green", bold=True)
+        say(line.decode(errors="replace"))

@@ -1,0 +1,42 @@
+"""The `odds` command."""
+
+from collections import Counter
+from decimal import Decimal
+from typing import get_args
+
+import click
+
+from cli.commands.common import format_option, say, say_json
+from ledger.baccarat.odds import edge, outcomes, sequences
+from ledger.baccarat.wagers import Variant, half_up, house_rules
+from ledger.money import decimal_text
+
+
+@click.command()
+@click.option("--decks", type=click.IntRange(1, 12), default=8, show_default=True)
+@click.option("--variant", type=click.Choice(get_args(Variant)), default="standard")
+@click.option("--tie-pays", type=click.IntRange(7, 9), default=8, show_default=True)
+@format_option
+def odds(decks: int, variant: Variant, tie_pays: int, form: str) -> None:
+    """Exact outcome counts and house edges, computed with the ledger's own rules."""
+    rules, total = house_rules(variant, tie_pays), sequences(decks)
+    wins: Counter[str] = Counter()
+    for outcome, ways in outcomes(decks).items():
+        wins[outcome.winner] += ways
+    counts = {hand: wins[hand] for hand in ("banker", "player", "tie")}
+    edges = {on: _six_places(*edge(rules, on, decks).as_integer_ratio()) for on in rules.pays}
+    if form == "json":
+        say_json({"total": total, **counts, "edges": edges})
+        return
+    say(f"{decks} decks, {variant}, Tie pays {tie_pays} to 1", bold=True)
+    say(f"{'six-card sequences':20}{total:>24,}")
+    for hand, ways in counts.items():
+        say(f"{hand:20}{ways:>24,}{_six_places(ways, total):>10.4%}")
+    say()
+    say(f"{'wager':20}{'house edge':>10}", bold=True)
+    for on, share in edges.items():
+        say(f"{on:20}{share:>10.4%}")
+
+
+def _six_places(part: int, whole: int) -> Decimal:
+    return Decimal(decimal_text(half_up(part * 10**6, whole), 6))

@@ -1,0 +1,96 @@
+"""`simulate` and `demo`."""
+
+import shlex
+import sys
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import click
+import msgspec
+
+import projections
+from cli import simulator
+from cli.commands.common import fail, say, sender
+from cli.commands.evidence import show_verdict
+from cli.render import render
+from ledger import Ledger, Unavailable
+from ledger.importing import Importer
+from ledger.intake import Line
+
+_DEMO_NAME = "Demo Casino (simulated)"
+_DEMO_DAYS = 7
+
+
+@click.command()
+@click.option("--tables", type=click.IntRange(1, 5000), default=4, show_default=True)
+@click.option("--days", type=click.IntRange(1, 5000), default=1, show_default=True)
+@click.option("--seed", type=int, default=1, show_default=True)
+@click.option(
+    "--shoes", type=click.IntRange(1, simulator.MOST_SHOES), default=2, help="A day, at each table."
+)
+@click.option("--start", type=click.DateTime(["%Y-%m-%d"]), default=str(simulator.FIRST_DAY))
+@click.option("--faults", is_flag=True, help="Plant faults on the last day.")
+def simulate(tables: int, days: int, seed: int, shoes: int, start: datetime, faults: bool) -> None:
+    """Write a table log in dollars to standard output. The same options give the same log."""
+    for record in simulator.simulate(tables, days, seed, shoes, start.date(), faults):
+        sys.stdout.buffer.write(msgspec.json.encode(record) + b"\n")
+
+
+@click.command()
+@click.option("--out", type=click.Path(path_type=Path), default="demo", metavar="DIR")
+def demo(out: Path) -> None:
+    """Build a simulated casino with planted faults in DIR/ledger.db [demo], and show it around."""
+    db, last = out / "ledger.db", simulator.FIRST_DAY + timedelta(_DEMO_DAYS - 1)
+    _clear(db)
+    with Ledger.create(db, timezone="America/Los_Angeles", name=_DEMO_NAME) as ledger:
+        records = simulator.simulate(4, _DEMO_DAYS, seed=1, faults=True)
+        with Importer(ledger, sender=sender()) as importer:
+            lines = (Line(n, msgspec.json.encode(record)) for n, record in enumerate(records, 1))
+            done = importer.run("simulation", lines)
+        say(f"Simulated {_DEMO_DAYS} days at 4 tables: {done.accepted:,} records, ", nl=False)
+        say(f"{done.position:,} events. Faults are planted on {last}.")
+        projections.catch_up(ledger)
+        tour = {
+            f"report drop --day {last}": projections.report(ledger, "drop", day=last),
+            f"report commission --day {last}": projections.report(ledger, "commission", day=last),
+            "report exceptions": projections.report(ledger, "exceptions"),
+            f"replay --day {last} --table B3 --shoe 1 --round 1": projections.replay(
+                ledger, day=last, table="B3", shoe="1", round=1
+            ),
+        }
+        for command, answer in tour.items():
+            _prompt(command)
+            render(answer, "table", sys.stdout.buffer)
+        _prompt("verify")
+        show_verdict(projections.verify(ledger))
+        pages = {
+            "drop.html": projections.report(ledger, "drop"),
+            "replay.html": projections.replay(ledger, day=last, table="B3"),
+        }
+        for name, answer in pages.items():
+            with (out / name).open("wb") as page:
+                render(answer, "html", page)
+    say()
+    say(f"Pages to open: {', '.join(str(out / name) for name in pages)}")
+    say(f"To run those commands yourself: export PITLEDGER_DB={shlex.quote(str(db))}")
+
+
+def _prompt(command: str) -> None:
+    say()
+    say(f"$ pitledger {command}", fg="cyan", bold=True)
+
+
+def _clear(db: Path) -> None:
+    """Remove an earlier demo, and nothing else."""
+    db.parent.mkdir(parents=True, exist_ok=True)
+    if not db.exists():
+        return
+    try:
+        with Ledger.open(db) as ledger:
+            is_demo = ledger.created.name == _DEMO_NAME
+    except Unavailable:
+        is_demo = False
+    if not is_demo:
+        fail(f"{db} is not a demo, so it stays as it is; name another folder with --out", 1)
+    for ending in ("", "-wal", "-shm"):
+        Path(f"{db}{ending}").unlink(missing_ok=True)

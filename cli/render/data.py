@@ -1,0 +1,35 @@
+"""JSON and CSV, written row by row."""
+
+import codecs
+import csv
+from decimal import Decimal
+from typing import IO
+
+from cli.render.text import json_bytes, plain, provenance
+from projections import Report
+
+_ENVELOPE = ("report", "property", "currency", "period", "filters", "position", "root", "notes")
+_FORMULA_SIGNS = tuple("=+-@＝＋－＠")
+
+
+def write_json(report: Report, out: IO[bytes]) -> None:
+    envelope = json_bytes({key: getattr(report, key) for key in _ENVELOPE})
+    out.write(envelope[:-1] + b',"rows":[')
+    for number, row in enumerate(report.rows):
+        out.write((b",\n" if number else b"\n") + json_bytes(row))
+    out.write(b'\n],"totals":' + json_bytes(report.totals) + b"}\n")
+
+
+def write_csv(report: Report, out: IO[bytes]) -> None:
+    """One header and nothing but rows, so the answer's provenance is in columns of each row."""
+    about, keys = provenance(report), [column.key for column in report.columns]
+    writer = csv.writer(codecs.getwriter("utf-8")(out))
+    writer.writerow([*keys, *(f"report_{name}" for name in about)])
+    stated = [_cell(value) for value in about.values()]
+    writer.writerows([*(_cell(row.get(key)) for key in keys), *stated] for row in report.rows)
+
+
+def _cell(value: object) -> str:
+    text = plain(value)
+    is_formula = not isinstance(value, Decimal | int) and text.lstrip().startswith(_FORMULA_SIGNS)
+    return "'" + text if is_formula else text

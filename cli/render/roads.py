@@ -1,0 +1,51 @@
+"""The scoreboards of a shoe. Each mark has a column and a row, from 1."""
+
+from dataclasses import dataclass
+
+from projections.sheet import Row
+
+ROWS = 6
+
+
+@dataclass
+class Mark:
+    column: int
+    row: int
+    round: Row
+    ties: int = 0
+
+
+def _decided(rounds: list[Row]) -> list[Row]:
+    return [round for round in rounds if round["winner"] in ("player", "banker", "tie")]
+
+
+def bead_plate(rounds: list[Row]) -> list[Mark]:
+    """Every result, down each column in turn."""
+    return [Mark(n // ROWS + 1, n % ROWS + 1, round) for n, round in enumerate(_decided(rounds))]
+
+
+def big_road(rounds: list[Row]) -> list[Mark]:
+    """A column for each streak, which turns right where it is blocked. Ties mark the last win."""
+    marks: list[Mark] = []
+    taken: set[tuple[int, int]] = set()
+    start = early_ties = 0
+    for round in _decided(rounds):
+        last = marks[-1] if marks else None
+        if round["winner"] == "tie":
+            if last:
+                last.ties += 1
+            else:
+                early_ties += 1
+            continue
+        if last is None or last.round["winner"] != round["winner"]:
+            start += 1
+            while (start, 1) in taken:
+                start += 1
+            place = start, 1
+        elif last.column == start and last.row < ROWS and (start, last.row + 1) not in taken:
+            place = start, last.row + 1
+        else:
+            place = last.column + 1, last.row
+        taken.add(place)
+        marks.append(Mark(*place, round, 0 if last else early_ties))
+    return marks

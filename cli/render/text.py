@@ -1,0 +1,73 @@
+"""Values as text that can do nothing to a terminal."""
+
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+
+import msgspec
+
+from projections import Report
+
+# Control characters, and those that reorder or hide the text around them.
+_UNSAFE = "\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff"
+_ACTIVE = re.compile(f"[\x00-\x1f{_UNSAFE}]")
+_ACTIVE_IN_JSON = re.compile(f"[{_UNSAFE}]")
+
+
+def inert(text: str) -> str:
+    """The text with each active character spelled out, as in `\\x1b`."""
+    return _ACTIVE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def json_bytes(value: object) -> bytes:
+    encoded = msgspec.json.encode(value)
+    if encoded.isascii() and b"\x7f" not in encoded:
+        return encoded
+    return _ACTIVE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", encoded.decode()).encode()
+
+
+def plain(value: object) -> str:
+    """One cell, for programs."""
+    if isinstance(value, Mapping | list | tuple):
+        items = value.values() if isinstance(value, Mapping) else value
+        if any(isinstance(item, Mapping | list | tuple) for item in items):
+            return json_bytes(value).decode()
+        if isinstance(value, Mapping):
+            return ", ".join(
+                f"{inert(str(k))}: {plain(v)}" for k, v in value.items() if v is not None
+            )
+        return " ".join(map(plain, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "" if value is None else inert(str(value))
+
+
+def readable(value: object, kind: str = "text") -> str:
+    """One cell, for people."""
+    if isinstance(value, Decimal):
+        return f"{value:.2%}" if kind == "ratio" else f"{value:,}"
+    if kind == "time" and isinstance(value, str):
+        return f"{value[:10]} {value[11:19]}"
+    return plain(value)
+
+
+def heading(key: str) -> str:
+    words = [
+        word.upper() if word in ("mtd", "ytd", "id", "bsa", "ctr") else word
+        for word in key.split("_")
+    ]
+    return " ".join([words[0][:1].upper() + words[0][1:], *words[1:]])
+
+
+def provenance(report: Report) -> dict[str, str]:
+    """What every format states about an answer, so that it can be asked for again."""
+    first, last = report.period["from"], report.period["to"]
+    period = first if first == last else f"{first or 'the start'} to {last or 'the end'}"
+    return {
+        "property": inert(report.property),
+        "period": inert(period or "all days"),
+        "filters": plain(report.filters) or "none",
+        "currency": report.currency,
+        "position": str(report.position),
+        "root": report.root,
+    }

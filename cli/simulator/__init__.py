@@ -1,0 +1,39 @@
+"""A simulated casino, as the table log that its tables would send."""
+
+import heapq
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta
+from itertools import count
+from random import Random
+
+from cli.simulator.table import Record, Table
+
+FIRST_DAY = date(2026, 1, 5)
+# Tables open at 08:00 in Los Angeles. Openers name their day, so the log suits any time zone.
+_OPENS = time(16, tzinfo=UTC)
+MOST_SHOES = 20
+_RULES: list[Record] = [
+    {},
+    {"tie_pays": 7, "commission_step": "0.25", "commission_due": "marked"},
+    {"variant": "no-commission"},
+    {"variant": "ez"},
+]
+FAULTS = ("short-box", "skimmed-tray", "mispay", "unsigned-slip", "lost-slip")
+
+
+def simulate(
+    tables: int, days: int, seed: int, shoes: int = 2, start: date = FIRST_DAY, faults: bool = False
+) -> Iterator[Record]:
+    """Records in order of time. With `faults`, each of FAULTS is planted once, on the last day."""
+    slips = {"fill": count(1), "credit": count(1)}
+    floor = [
+        Table(f"B{n + 1}", _RULES[n % len(_RULES)], Random(f"{seed}/{n}"), slips)
+        for n in range(tables)
+    ]
+    for number in range(days):
+        opens = datetime.combine(start + timedelta(number), _OPENS)
+        if faults and number == days - 1:
+            for place, fault in enumerate(FAULTS):
+                floor[place % tables].faults.add(fault)
+        logs = [table.day(opens, shoes) for table in floor]
+        yield from heapq.merge(*logs, key=lambda record: record["at"])

@@ -1,0 +1,164 @@
+"""One simulated table. It moves chips and cash, and reports what its tray and box then hold."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from datetime import datetime, timedelta
+from hashlib import sha256
+from random import Random
+from typing import Any
+
+import msgspec
+
+from ledger.baccarat.cards import DECK, VALUE
+from ledger.baccarat.drawing import due, outcome
+from ledger.baccarat.wagers import settle
+from ledger.money import Currency
+from ledger.records.base import TableRules
+
+Record = dict[str, Any]
+Records = Iterator[Record]
+
+_DOLLARS = Currency.named("USD")
+_PAR, _SLIP = 250_000_00, 10_000_00
+_DECKS, _BEHIND_CUT_CARD = 8, 16
+_STAKES = (25_00, 25_00, 40_00, 50_00, 75_00, 100_00, 100_00, 155_00, 200_00)
+_SIDE_BETS = ("tie", "player_pair", "banker_pair", "dragon7", "panda8", "lucky6", "player_bonus")
+_PATRONS_A_TABLE, _SEATS = 12, 5
+
+
+class Table:
+    def __init__(
+        self, name: str, rules: Record, random: Random, slips: Mapping[str, Iterator[int]]
+    ) -> None:
+        self.name, self.random, self.slips = name, random, slips
+        self.stated_rules = rules
+        self.rules = msgspec.convert(rules, TableRules).filled_in(_DOLLARS)
+        self.faults: set[str] = set()
+        self.tray, self.box, self.sent = _PAR, 0, 0
+        self.chips: Counter[str] = Counter()
+        self.owed: Counter[str] = Counter()
+        self.seated: list[str] = []
+        self.dealer, self.supervisor = "", f"S-{name}"
+        self.clock = datetime.min
+
+    def day(self, opens: datetime, shoes: int) -> Records:
+        self.clock, self.box, day = opens, 0, opens.date().isoformat()
+        self.seated = [
+            f"P{self.name[1:]}-{n + 1}" for n in self.random.sample(range(_PATRONS_A_TABLE), _SEATS)
+        ]
+        yield self._send("open_table", amount=self.tray, day=day, rules=self.stated_rules)
+        marker = f"M-{self.name}-{day}"
+        for shoe in range(1, shoes + 1):
+            self.dealer = f"D-{self.name}-{shoe % 2 + 1}"
+            yield self._send("staff", dealer=self.dealer, supervisor=self.supervisor)
+            if shoe == 1:
+                yield from self._slip("fill")
+                self._pay(self.seated[0], 5_000_00)
+                yield self._send(
+                    "issue_marker", marker=marker, patron=self.seated[0], amount=5_000_00
+                )
+            yield from self._shoe(str(shoe))
+        yield from self._settle_marker(marker, self.seated[0], 5_000_00)
+        while not _PAR - _SLIP <= self.tray <= _PAR + _SLIP:
+            yield from self._slip("fill" if self.tray < _PAR else "credit")
+        self.tray -= 1_000_00 * self._plant("skimmed-tray")
+        yield self._send("close_table", amount=self.tray)
+        for patron in self.seated:
+            if (chips := self.chips.pop(patron, 0)) > 0:
+                cashed = self._send("cage", 60, kind="chip_redemption", patron=patron, amount=chips)
+                yield {key: value for key, value in cashed.items() if key != "table"}
+        yield self._send("count", 600, day=day, amount=self.box - 500_00 * self._plant("short-box"))
+
+    def _shoe(self, name: str) -> Records:
+        order, salt = list(DECK * _DECKS), f"{self.random.getrandbits(128):032x}"
+        self.random.shuffle(order)
+        commitment = sha256(f"{salt}:{' '.join(order)}".encode()).hexdigest()
+        yield self._send("shuffle", 60, shoe=name, decks=_DECKS, commitment=commitment)
+        burned = VALUE[order[0]] or 10
+        yield self._send("burn", cards=order[:1], hidden=burned)
+        left, number = order[:burned:-1], 0
+        while len(left) > _BEHIND_CUT_CARD:
+            yield from self._round(number := number + 1, left)
+        yield self._send("cut_card")
+        yield from self._round(number + 1, left)
+        for patron in list(self.owed):
+            owed = self.owed.pop(patron)
+            yield from self._afford(patron, owed)
+            self._pay(patron, -owed)
+            yield self._send("collect_commission", patron=patron, amount=owed)
+        yield self._send("end_shoe", salt=salt, order=order)
+
+    def _round(self, number: int, left: list[str]) -> Records:
+        random, bets = self.random, []
+        self.clock += timedelta(seconds=20)
+        for patron in random.sample(self.seated, random.randint(1, _SEATS)):
+            wagers = [(random.choice(("player", "banker")), random.choice(_STAKES))]
+            wagers += [(random.choice(_SIDE_BETS), 10_00)] * (random.random() < 0.15)
+            yield from self._afford(patron, sum(stake for _, stake in wagers))
+            for on, stake in wagers:
+                bet = self._send("bet", round=number, on=on, amount=stake, patron=patron)
+                bets.append((bet["id"], patron, on, stake))
+                yield bet
+        hands: dict[str, list[str]] = {"player": [], "banker": []}
+        while hand := due(hands["player"], hands["banker"]):
+            hands[hand].append(left.pop())
+            yield self._send("card", 2, round=number, hand=hand, card=hands[hand][-1])
+        facts = outcome(hands["player"], hands["banker"]).facts
+        for record, patron, on, stake in bets:
+            result, commission, net = settle(self.rules, on, stake, facts)
+            if result == "lost" and self._plant("mispay"):
+                net = stake
+                yield self._send("payout", bet=record, net=net)
+            if commission and self.rules.commission_due == "marked":
+                self.owed[patron] += commission
+                net += commission
+            self._pay(patron, net)
+
+    def _afford(self, patron: str, amount: int) -> Records:
+        if self.chips[patron] < amount:
+            cash = -(-amount // 100_00) * 100_00 + self.random.choice((200_00, 500_00, 1_000_00))
+            self.box += cash
+            self._pay(patron, cash)
+            yield self._send("buy_in", patron=patron, amount=cash)
+
+    def _settle_marker(self, marker: str, patron: str, amount: int) -> Records:
+        repaid = min(amount, self.chips[patron] // 100_00 * 100_00)
+        if repaid > 0:
+            self._pay(patron, -repaid)
+            yield self._send("repay_marker", marker=marker, amount=repaid, tender="chips")
+        if repaid < amount:
+            yield self._send("transfer_marker", marker=marker)
+
+    def _slip(self, kind: str) -> Records:
+        yield (request := self._send("request", kind=kind, amount=_SLIP))
+        signed = {"cashier": "C1", "security": "G1"}
+        signed |= {"dealer": self.dealer, "supervisor": self.supervisor}
+        if self._plant("unsigned-slip"):
+            del signed["security"]
+        if kind == "fill" and self._plant("lost-slip"):
+            next(self.slips[kind])
+        self.tray += _SLIP if kind == "fill" else -_SLIP
+        number = next(self.slips[kind])
+        yield self._send(kind, 60, slip=number, amount=_SLIP, signed=signed, request=request["id"])
+
+    def _pay(self, patron: str, amount: int) -> None:
+        self.tray -= amount
+        self.chips[patron] += amount
+
+    def _plant(self, fault: str) -> bool:
+        planted = fault in self.faults
+        self.faults.discard(fault)
+        return planted
+
+    def _send(self, type: str, seconds: int = 1, /, **fields: Any) -> Record:
+        self.sent += 1
+        self.clock += timedelta(seconds=seconds)
+        for key in {"amount", "net"} & fields.keys():
+            fields[key] = _DOLLARS.text(fields[key])
+        at = self.clock.isoformat()[:19] + "Z"
+        return {
+            "id": f"{self.name}-{self.sent}",
+            "type": type,
+            "at": at,
+            "table": self.name,
+        } | fields
