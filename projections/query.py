@@ -89,6 +89,7 @@ class ReportQuery(Query, kw_only=True):
         | None
     ) = None
     detail: Annotated[bool, _about("ctr, mtl: a row for each transaction.", "")] = False
+    unnamed: Annotated[bool, _about("ctr, mtl: list all cash that has no patron.", "")] = False
 
 
 class PlayQuery(Query, kw_only=True):

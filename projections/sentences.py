@@ -65,6 +65,21 @@ _WORDS = {
     "day.closed.1": ("close_day", "{for_day} was signed off by {signed}"),
     "exception.explained.1": ("explain", "The {code} at position {target} is explained: {reason}"),
     "patron.linked.1": ("link_patron", "{patron} is the same person as {same_as}"),
+    "thresholds.set.1": (
+        "set_thresholds",
+        "From {from_day}, cash is reported above {ctr} and logged above {mtl}",
+    ),
+    "filer.set.1": ("set_filer", "Filings are made as {name}"),
+    "ctr.filed.1": (
+        "file_ctr",
+        "The CTR of {patron} for {for_day} was filed as {bsa_id}[, amending {amends}]",
+    ),
+    "identity.set.1": ("", "The identity of {patron} was set"),
+    "identity.read.1": ("", "The identity of {patron} was read in full: {reason}"),
+    "identity.erased.1": (
+        "",
+        "The identity of {patron}, to be kept until {kept_until}, was erased: {reason}",
+    ),
 }
 _CLEARINGS = {"collected": "collect_commission", "waived": "waive_commission"}
 

@@ -41,6 +41,8 @@ class Part(Struct, omit_defaults=True):
     last_round: int = 0
     """The position at which the last round began."""
     restatements: list[int] = []
+    largest_bet: int = 0
+    """Alerts open only the shoes in which stakes were large."""
 
 
 class Summary(Struct):
@@ -82,6 +84,8 @@ def _add_round(part: Part, round: Round, decks: int) -> None:
         part.has_bets |= bet.result != "cancelled"
         placed, theoretical, counts = bet.placed, 0, decided and bet.result != "cancelled"
         if counts:
+            if placed.amount > part.largest_bet:
+                part.largest_bet = placed.amount
             rate = rules.commission if placed.on == "banker" else "0"
             kept, whole = _edge(rules.pays[placed.on], rate, decks)
             theoretical = half_up(placed.amount * kept, whole)

@@ -18,6 +18,7 @@ CashIn = Literal[
     "exchange_in",
     "funds_transfer_in",
     "gaming_device",
+    "prepaid_in",
 ]
 CashOut = Literal[
     "chip_redemption",
@@ -30,6 +31,7 @@ CashOut = Literal[
     "funds_transfer_out",
     "complimentary",
     "tournament",
+    "prepaid_out",
 ]
 BACCARAT = ("baccarat", "mini-baccarat")
 

@@ -1,8 +1,66 @@
-"""Events of cash reporting."""
+"""Events of cash reporting. None may hold what a patron's identity is: the log is never erased."""
 
-from ledger.events.base import Event
+from ledger.events.base import Event, Minor
 
 
 class PatronLinked(Event, tag="patron.linked.1"):
     patron: str
     same_as: str
+
+
+class ThresholdsSet(Event, tag="thresholds.set.1"):
+    """In force from `from_day` until the day of a later setting."""
+
+    from_day: str
+    ctr: Minor
+    mtl: Minor
+    suspicious: Minor
+    large_bet: Minor
+    due_days: int
+    retention_years: int
+
+
+class FilerSet(Event, tag="filer.set.1"):
+    """The casino as a filing names it. `tcc` is its transmitter control code."""
+
+    name: str
+    kind: str
+    ein: str
+    tcc: str
+    street: str
+    city: str
+    state: str
+    zip: str
+    phone: str
+    office: str
+
+
+class CtrFiled(Event, tag="ctr.filed.1"):
+    """`basis` is the position that the filing was drawn from, which fixes what it said."""
+
+    for_day: str
+    patron: str
+    bsa_id: str
+    basis: int
+    amends: str | None = None
+
+
+class IdentitySet(Event, tag="identity.set.1"):
+    """`complete` says whether the identity has all that a filing asks for."""
+
+    patron: str
+    complete: bool
+
+
+class IdentityRead(Event, tag="identity.read.1"):
+    patron: str
+    reason: str
+
+
+class IdentityErased(Event, tag="identity.erased.1"):
+    """`kept_until` is the last day of the retention period."""
+
+    patron: str
+    reason: str
+    kept_until: str
+    override: bool = False

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from ledger import Ledger, Refusal, streams
 from ledger.errors import shown
+from projections.compliance import alerts
+from projections.compliance import reports as cash
 from projections.query import Query, ReportQuery
 from projections.reports import adjustments, commission, drop, exceptions, markers, play, slips
 from projections.sheet import Report, Sheet, publish
@@ -30,6 +32,10 @@ REPORTS = {
     "slips": Kind(slips.slips),
     "adjustments": Kind(adjustments.adjustments),
     "patrons": Kind(play.patrons, "patron"),
+    "ctr": Kind(cash.ctr, "patron detail unnamed", scope="compliance"),
+    "mtl": Kind(cash.mtl, "patron detail unnamed", scope="compliance"),
+    "filings": Kind(cash.filings, "patron", scope="compliance"),
+    "alerts": Kind(alerts.alerts, "patron code", scope="compliance"),
 }
 
 

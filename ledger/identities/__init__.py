@@ -1,0 +1,6 @@
+"""Who patrons are. This is kept outside the log, so that it can be erased."""
+
+from ledger.identities.identity import Identity
+from ledger.identities.vault import Vault
+
+__all__ = ["Identity", "Vault"]

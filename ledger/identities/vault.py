@@ -1,0 +1,169 @@
+"""The `identities` table. Each change to it commits together with the event that tells of it."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from ledger.api import Ledger, own_command, required
+from ledger.decisions import admit_all
+from ledger.decisions.compliance import identity_stream
+from ledger.errors import Refusal, Unavailable
+from ledger.events import Event
+from ledger.events.compliance import IdentityErased, IdentityRead, IdentitySet
+from ledger.identities.cipher import Cipher, Entry
+from ledger.identities.identity import Identity
+from ledger.records.base import MAX_NAME
+
+_A_COMMIT = 500
+_LONGEST_REASON = 2000
+
+
+def require_opaque(patron: str, identity: Identity) -> None:
+    if not 0 < len(patron) <= MAX_NAME or not patron.isprintable():
+        raise Refusal("bad-record", f"a patron id is 1 to {MAX_NAME} printable characters")
+    if identity.is_named_in(patron, by_name=False):
+        raise Refusal(
+            "bad-record",
+            "the patron id holds the tax or document number, and ids stay in the log for ever; "
+            "use an id that says nothing about the person",
+        )
+
+
+class Vault:
+    def __init__(self, ledger: Ledger, key: Path | None = None, sender: str = "python") -> None:
+        """By default the key's file is beside the signing key's, and ends in `.identity.key`."""
+        self.ledger, self.sender, self.db = ledger, sender, ledger.pit.log.db
+        self.key = key or required(ledger.keys).path.with_suffix(".identity.key")
+        self._cipher = Cipher(self.key, ledger.created.origin)
+
+    def patrons(self) -> list[str]:
+        return sorted(row[0].decode() for row in self.db.query("SELECT patron FROM identities"))
+
+    def masked(self, patrons: Sequence[str]) -> dict[str, dict[str, str]]:
+        """The masked fields of those patrons who are on file, with what is `missing`."""
+        return {
+            patron: identity.masked() | {"missing": " ".join(identity.missing())}
+            for patron, identity in self._open(patrons).items()
+        }
+
+    def read(self, patrons: Sequence[str], reason: str | None = None) -> dict[str, Identity]:
+        """Whole identities, given only once the log says so. With no reason, it is for a filing."""
+        with self.ledger.writer.appending():
+            found = self._open(patrons)
+            for patron in patrons:
+                if patron not in found:
+                    raise self.absent(patron)
+                if reason is not None:
+                    _require_discreet(reason, found[patron])
+            self._decide([IdentityRead(patron, reason or "a CTR batch") for patron in found])
+        return found
+
+    def check(self, patron: str, fields: Mapping[str, str]) -> None:
+        """Check that `set` would take these fields."""
+        require_opaque(patron, self._open([patron]).get(patron, Identity()).updated(fields))
+
+    def set(self, changes: Mapping[str, Mapping[str, str]]) -> int:
+        """Replace the given fields of each patron. Returns how many identities that changed."""
+        patrons, changed = [*changes], 0
+        for start in range(0, len(patrons), _A_COMMIT):
+            some = patrons[start : start + _A_COMMIT]
+            with self.ledger.writer.appending():
+                self._require_key()
+                old = self._open(some)
+                new = {p: old.get(p, Identity()).updated(changes[p]) for p in some}
+                new = {p: new[p] for p in new if new[p] != old.get(p)}
+                events = [IdentitySet(patron, not new[patron].missing()) for patron in new]
+                for patron in new:
+                    require_opaque(patron, new[patron])
+                self._decide(events)
+                self._store({e.patron: Entry(e.position, new[e.patron]) for e in events})
+            changed += len(new)
+        return changed
+
+    def erase(self, patron: str, reason: str, kept_until: str, *, override: bool = False) -> None:
+        """Erasing needs no identity key, so it works even when that is lost."""
+        try:
+            identity = self._open([patron]).get(patron)
+        except Unavailable:
+            identity = None
+        _require_discreet(reason, identity)
+        with self.ledger.writer.appending():
+            self._decide([IdentityErased(patron, reason, kept_until, override)])
+            self._delete([patron])
+        if self.db.dialect == "sqlite":
+            # The write-ahead log still holds the pages as they were.
+            self.db.query("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def backup(self) -> bytes:
+        """Every row, still encrypted."""
+        rows = self.db.query("SELECT patron, sealed FROM identities ORDER BY patron")
+        sealed = {patron.decode(): blob.hex() for patron, blob in rows}
+        whole = {"format": 1, "origin": self.ledger.created.origin, "identities": sealed}
+        return json.dumps(whole, indent=1).encode() + b"\n"
+
+    def restore(self, backup: bytes) -> tuple[int, list[str]]:
+        """How many rows were taken, and who was left out for being erased or set again since."""
+        try:
+            whole = json.loads(backup)
+            rows = {patron: bytes.fromhex(text) for patron, text in whole["identities"].items()}
+            origin = whole["origin"]
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise Refusal("bad-record", "this is not a file from `patron backup`") from None
+        if origin != self.ledger.created.origin:
+            raise Refusal("bad-record", "this backup is of another ledger; check --db")
+        entries = {patron: self._cipher.open(patron, rows[patron]) for patron in rows}
+        with self.ledger.writer.appending():
+            self._require_key()
+            history = self.ledger.pit.in_streams(map(identity_stream, entries))
+            last = {event.stream: event.position for event in history}
+            current = {p: e for p, e in entries.items() if last.get(identity_stream(p)) == e.set_at}
+            self._store(current)
+        return len(current), sorted(entries.keys() - current.keys())
+
+    def absent(self, patron: str) -> Refusal:
+        history = self.ledger.pit.in_streams([identity_stream(patron)])
+        remedy = "add it with `pitledger patron set` or `patron load`"
+        if history and isinstance(history[-1], IdentitySet):
+            remedy = "the log says it was set, so bring it back with `pitledger patron restore`"
+        elif history:
+            remedy = f"it was erased at position {history[-1].position}"
+        return Refusal("unknown-reference", f"{patron} has no identity on file; {remedy}")
+
+    def _open(self, patrons: Sequence[str]) -> dict[str, Identity]:
+        sql = "SELECT patron, sealed FROM identities WHERE patron"
+        rows = sorted(self.db.among(sql, [patron.encode() for patron in patrons]))
+        return {p.decode(): self._cipher.open(p.decode(), sealed).identity for p, sealed in rows}
+
+    def _require_key(self) -> None:
+        """Rows under two keys could never be read together."""
+        if rows := self.db.query("SELECT patron, sealed FROM identities LIMIT 1"):
+            self._cipher.open(rows[0][0].decode(), rows[0][1])
+        else:
+            self._cipher.create_if_missing()
+
+    def _store(self, entries: Mapping[str, Entry]) -> None:
+        if entries:
+            self._delete(entries)
+            rows = [(p.encode(), self._cipher.seal(p, entries[p])) for p in entries]
+            self.db.insert("identities", rows)
+
+    def _delete(self, patrons: Iterable[str]) -> None:
+        if self.db.dialect == "sqlite":
+            self.db.query("PRAGMA secure_delete = ON")
+        self.db.among("DELETE FROM identities WHERE patron", [p.encode() for p in patrons])
+
+    def _decide(self, events: Sequence[Event]) -> None:
+        writer = self.ledger.writer
+        commands = [own_command(event, self.ledger.calendar, self.sender) for event in events]
+        admit_all(writer.floor, commands, writer.floor.look_up(writer.stamped(commands)))
+
+
+def _require_discreet(reason: str, identity: Identity | None) -> None:
+    if not reason.strip() or len(reason) > _LONGEST_REASON:
+        raise Refusal("bad-record", f"give a reason, of at most {_LONGEST_REASON} characters")
+    if identity and identity.is_named_in(reason):
+        raise Refusal(
+            "bad-record",
+            "the reason holds the patron's name or number, and would stay in the log for ever; "
+            "word it without them",
+        )

@@ -1,0 +1,22 @@
+"""What every kind of alert gives."""
+
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+from projections.snapshot import Snapshot
+
+Code = Literal["structuring", "offsetting-bets", "minimal-gaming", "chip-walking"]
+
+
+class Lead(NamedTuple):
+    day: str
+    code: Code
+    patrons: list[str]
+    positions: list[int]
+    tables: set[str]
+    message: str
+
+
+def amount(snapshot: Snapshot, minor: int) -> str:
+    """Money within a sentence."""
+    return f"{Decimal(snapshot.ledger.currency.text(minor)):,}"

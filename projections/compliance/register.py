@@ -1,0 +1,130 @@
+"""The register of CTRs: each that is due, and each that was filed and whether it still holds.
+
+What a filing said is not stored. It is the cash as the ledger knew it at the filing's `basis`.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Literal, NamedTuple
+
+from ledger.days import add_days
+from ledger.decisions.compliance import FILINGS, standing
+from ledger.events import decode
+from ledger.events.compliance import CtrFiled, ThresholdsSet
+from projections.compliance.cash import SIDES, CashBook, PatronDay, side_of
+from projections.compliance.identities import Held, identities
+from projections.compliance.thresholds import US, Thresholds
+from projections.snapshot import Period, Snapshot
+
+Status = Literal["due", "overdue", "filed", "amend"]
+
+
+class Ctr(NamedTuple):
+    cash: PatronDay
+    lines: dict[str, int]
+    """What a filing would say now: each kind of cash, rounded up to a whole unit."""
+    status: Status
+    due: str
+    identity: Held | None
+    filing: CtrFiled | None = None
+    why: str | None = None
+
+
+class Register:
+    def __init__(self, snapshot: Snapshot, period: Period) -> None:
+        self.snapshot, self.book = snapshot, CashBook(snapshot, period)
+        self.thresholds = Thresholds(snapshot)
+        self._unit: int = 10**snapshot.ledger.currency.places
+        self._then = cache(self._as_filed)
+        first, end = f"{FILINGS}/{period.first or ''}", f"{FILINGS}/{period.last or '9'}0"
+        rows = snapshot.pit.log.select_range(first, end)
+        self._filings = standing(decode(row.state) for row in rows)
+
+    def ctrs(self) -> list[Ctr]:
+        """With no patron, a CTR stands for the day's unnamed transactions over the threshold."""
+        found = [*self._filed()]
+        covered = {(ctr.cash.day, ctr.cash.patron) for ctr in found}
+        snapshot = self.snapshot
+        for own in self.book:
+            limits = self.thresholds.on(own.day)
+            if limits and (own.day, own.patron) not in covered:
+                own = own if own.patron else own.singly_over(limits.ctr)
+                if lines := self._lines(own, limits):
+                    due = add_days(own.day, limits.due_days)
+                    # A deadline is a date on the calendar, not a gaming day.
+                    late = snapshot.ledger.calendar.local(snapshot.now)[:10] > due
+                    found.append(Ctr(own, lines, "overdue" if late else "due", due, None))
+        held = identities(snapshot, filter(None, (ctr.cash.patron for ctr in found)))
+        found = [ctr._replace(identity=held.get(ctr.cash.patron or "")) for ctr in found]
+        return sorted(found, key=lambda ctr: (ctr.cash.day, ctr.cash.patron or ""))
+
+    def _filed(self) -> Iterator[Ctr]:
+        person, taken = self.snapshot.person, set()
+        # Where a link has joined two filed people, one filing takes the cash and the other none.
+        for filed in sorted(self._filings, key=lambda f: (person(f.patron) != f.patron, f.position)):
+            key = filed.for_day, person(filed.patron)
+            now = PatronDay(filed.for_day, filed.patron) if key in taken else self.book.of(*key)
+            yield self._judged(filed, now, is_second=key in taken)
+            taken.add(key)
+
+    def _judged(self, filed: CtrFiled, now: PatronDay, *, is_second: bool) -> Ctr:
+        day = filed.for_day
+        earlier, book, limits_then = self._then(day, filed.basis)
+        limits = self.thresholds.on(day) or US
+        person = earlier.person(filed.patron)
+        was = book.of(day, person)
+        if is_second and person != filed.patron and filed.amends:
+            was = PatronDay(day, filed.patron)
+        said = self._lines(was, limits_then) or self._rounded(was.by_kind(SIDES))
+        lines = self._lines(now, limits) or self._rounded(now.by_kind(SIDES))
+        why = None
+        if is_second and said:
+            why = f"a link put this cash on the filing of {self.snapshot.person(filed.patron)}"
+        elif lines != said:
+            why = _causes(was, now, self.book, book) or "the thresholds changed"
+            why += "" if now.over(limits.ctr) else "; it is no longer over the threshold"
+        elif not is_second and now.patron:
+            before = identities(earlier, [person])[person]
+            after = identities(self.snapshot, [now.patron])[now.patron]
+            if after.state == "on file" and before.state == "incomplete":
+                why = "the patron's details have been completed"
+        # A filing needs at least one line, even to say that nothing is left of it.
+        lines = lines or dict.fromkeys(said, 0)
+        due = add_days(day, limits.due_days)
+        return Ctr(now, lines, "amend" if why else "filed", due, None, filed, why)
+
+    def _as_filed(self, day: str, basis: int) -> tuple[Snapshot, CashBook, ThresholdsSet]:
+        earlier = self.snapshot.earlier(basis)
+        return earlier, CashBook(earlier, Period(day, day)), Thresholds(earlier).on(day) or US
+
+    def _lines(self, own: PatronDay, limits: ThresholdsSet) -> dict[str, int]:
+        return self._rounded(own.by_kind(own.over(limits.ctr)))
+
+    def _rounded(self, sums: dict[str, int]) -> dict[str, int]:
+        kinds = sorted(sums, key=lambda kind: (side_of(kind), kind))
+        return {kind: -(-sums[kind] // self._unit) for kind in kinds}
+
+
+def _causes(was: PatronDay, now: PatronDay, book: CashBook, earlier: CashBook) -> str:
+    """How each transaction that came, went or changed did so."""
+    mine = [{moved.event.position: moved for moved in own.transactions} for own in (was, now)]
+    old, new = (
+        {
+            moved.event.position: moved
+            for own in whole.days.values()
+            if own.day == now.day
+            for moved in own.transactions
+        }
+        for whole in (earlier, book)
+    )
+    causes: dict[str, list[str]] = {}
+    for position in sorted({*mine[0], *mine[1]}):
+        if mine[0].get(position) != mine[1].get(position):
+            if position not in old:
+                cause = "late entry"
+            elif position not in new:
+                cause = "void"
+            else:
+                cause = "link" if old[position] == new[position] else "correction"
+            causes.setdefault(cause, []).append(str(position))
+    return "; ".join(f"{cause} (event {', '.join(at)})" for cause, at in causes.items())
