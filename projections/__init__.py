@@ -1,5 +1,6 @@
 """What the events add up to."""
 
+from projections.feeds import feed
 from projections.folds import catch_up, rebuild
 from projections.replays import replay
 from projections.reports import report
@@ -11,6 +12,7 @@ __all__ = [
     "Report",
     "Verdict",
     "catch_up",
+    "feed",
     "rebuild",
     "replay",
     "report",

@@ -4,11 +4,12 @@ from contextlib import suppress
 
 from ledger import Ledger
 from ledger.errors import ReadOnly
+from projections.feed_fold import Feed, WithoutPlay
 from projections.index import Index
 from projections.runner import Fold, advance
 from projections.views import Views
 
-FOLDS: tuple[type[Fold], ...] = (Index,)
+FOLDS: tuple[type[Fold], ...] = (Index, Feed)
 
 
 def catch_up(ledger: Ledger) -> None:
@@ -30,5 +31,6 @@ def rebuild(ledger: Ledger) -> int:
 def _advance_all(ledger: Ledger) -> int:
     position = ledger.position
     for kind in FOLDS:
-        advance(kind, ledger.pit, Views(ledger.pit.log.db, kind.name), position)
+        pit = WithoutPlay(ledger.pit.log) if kind is Feed else ledger.pit
+        advance(kind, pit, Views(pit.log.db, kind.name), position)
     return position

@@ -1,0 +1,51 @@
+"""Errors as RFC 9457 problems."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Annotated, Self
+
+from msgspec import Meta, Struct
+from starlette.responses import Response
+
+from cli.render.text import json_bytes
+from ledger import Refusal
+
+MEDIA_TYPE = "application/problem+json"
+_HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "1"}}
+
+
+class ProblemDetails(Struct, omit_defaults=True):
+    type: str
+    title: str
+    status: int
+    detail: str
+    code: str
+    index: Annotated[int, Meta(description="Which record was refused, from 0")] | None = None
+
+
+class Problem(Exception):
+    def __init__(self, status: int, code: str, detail: str, index: int | None = None) -> None:
+        super().__init__(status, code, detail, index)
+        self.status, self.code, self.detail, self.index = status, code, detail, index
+
+    @classmethod
+    def of(cls, refusal: Refusal, status: int) -> Self:
+        return cls(status, refusal.code, refusal.message, refusal.index)
+
+    def response(self, headers: Mapping[str, str] | None = None) -> Response:
+        details = ProblemDetails(
+            f"urn:pitledger:problem:{self.code}",
+            HTTPStatus(self.status).phrase,
+            *(self.status, self.detail, self.code, self.index),
+        )
+        headers = headers or _HEADERS.get(self.status)
+        return Response(json_bytes(details), self.status, headers, MEDIA_TYPE)
+
+
+def unavailable(why: str = "the store or the signing key cannot be used") -> Problem:
+    """The cause names hosts and files, so it goes to the server's log and not to the caller."""
+    return Problem(503, "unavailable", f"{why}; send the same request again, with the same ids")
+
+
+def too_large(what: str) -> Problem:
+    return Problem(413, "too-large", f"a request holds at most {what}; split it")

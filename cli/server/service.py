@@ -1,0 +1,56 @@
+"""What one server holds: three connections, two worker processes, and nothing that must survive."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import projections
+from cli.server.batches import Batches
+from cli.server.logs import log, log_failure
+from cli.server.metrics import Metrics
+from cli.server.posting import Post, commit
+from cli.server.workers import Workers
+from ledger import Ledger, Receipt, Unavailable
+from ledger.store import connect
+from ledger.tokens import Tokens
+
+# Readers fold what is new for themselves, so this only keeps their share small.
+_UPKEEP_SECONDS = 60
+
+
+class Service:
+    def __init__(self, db: str, writer: Ledger) -> None:
+        self._writer = writer
+        self._token_store = Tokens(connect(db))
+        self.reader = Ledger.open(db)
+        self.tokens = Batches(self._token_store.live)
+        self.commits = Batches(self._commit)
+        self.workers = Workers(db)
+        self.metrics = Metrics()
+        self.stopping = asyncio.Event()
+
+    def _commit(self, posts: list[Post]) -> list[Receipt | Exception]:
+        self.metrics.commits.inc()
+        return commit(self._writer, posts)
+
+    @asynccontextmanager
+    async def running(self, _: object) -> AsyncIterator[None]:
+        upkeep = asyncio.create_task(self._keep_views())
+        try:
+            yield
+        finally:
+            upkeep.cancel()
+            self.workers.close()
+            self.reader.close()
+            self._token_store.db.close()
+
+    async def _keep_views(self) -> None:
+        while True:
+            await asyncio.sleep(_UPKEEP_SECONDS)
+            try:
+                await self.workers.run(projections.catch_up)
+            except Unavailable as error:
+                log("views not caught up", logging.WARNING, cause=str(error))
+            except Exception:
+                log_failure("views not caught up")

@@ -1,0 +1,154 @@
+"""Version 1 of the cage feed: which records it carries, and in what shape.
+
+Consumers and their cursors depend on all of it, so nothing here may ever change. Fields are
+listed, not borrowed from the events, so that a field added to an event cannot leak into the feed.
+"""
+
+from decimal import Decimal
+from typing import Annotated, Generic, Literal, TypeVar
+
+from msgspec import Meta, Struct
+
+Money = Annotated[Decimal, Meta(description="In the currency's main unit", examples=["-12.50"])]
+Signed = dict[str, str]
+D = TypeVar("D")
+
+
+class OtherSource(Struct):
+    source: str
+    id: str
+
+
+class Data(Struct, kw_only=True, omit_defaults=True):
+    record: str
+    day: Annotated[str, Meta(description="The gaming day whose control totals count this event")]
+    at: Annotated[str, Meta(description="When it happened, in UTC")]
+    position: Annotated[int, Meta(description="The event's place in the ledger")]
+    source: str
+    table: str | None = None
+    by: str | None = None
+
+
+class SumData(Data, kw_only=True):
+    amount: Money
+    chips: dict[str, int] | None = None
+
+
+class OpenerRules(Struct):
+    variant: str
+    tie_pays: int
+    commission: str
+    commission_step: Money | None
+    commission_due: str
+    min: Money | None
+    max: Money | None
+
+
+class OpenerData(SumData, kw_only=True):
+    game: str
+    every_bet: bool
+    rules: OpenerRules | None = None
+    shift: str | None = None
+
+
+class RequestData(SumData, kw_only=True):
+    kind: str
+
+
+class SlipData(SumData, kw_only=True):
+    slip: int
+    series: str
+    signed: Signed | None = None
+    request: str | OtherSource | None = None
+
+
+class SpoiledSlipData(Data, kw_only=True):
+    kind: str
+    slip: int
+    series: str
+    reason: str
+    signed: Signed
+
+
+class IssueData(SumData, kw_only=True):
+    marker: str
+    patron: str
+    kind: str
+
+
+class RepaymentData(SumData, kw_only=True):
+    marker: str
+    tender: str
+
+
+class TransferData(Data, kw_only=True):
+    marker: str
+    patron: str
+    amount: Annotated[Decimal, Meta(description="The balance that passed to the cage")]
+
+
+class CountData(Data, kw_only=True):
+    amount: Money
+    shift: str | None = None
+
+
+class VoidData(Data, kw_only=True):
+    of: str | OtherSource
+    of_type: str
+    change: Annotated[Decimal, Meta(description="What this adds to the amount of record `of`")]
+    reason: str
+    signed: Signed
+
+
+class CorrectionData(VoidData, kw_only=True):
+    amount: Money | None = None
+    chips: dict[str, int] | None = None
+    patron: str | None = None
+    to_table: str | None = None
+    signers: Signed | None = None
+
+
+class ControlTotal(Struct):
+    """The feed's earlier events of one type and day: how many, their `amount`, and the `change`
+    that voids and corrections made to them."""
+
+    count: int
+    amount: Money
+    change: Money
+
+
+class DayCloseData(Data, kw_only=True):
+    signed: Signed
+    control_totals: dict[str, ControlTotal]
+
+
+SHAPES: dict[str, type[Data]] = {
+    "open_table": OpenerData,
+    "close_table": SumData,
+    "request": RequestData,
+    "fill": SlipData,
+    "credit": SlipData,
+    "spoil_slip": SpoiledSlipData,
+    "issue_marker": IssueData,
+    "repay_marker": RepaymentData,
+    "transfer_marker": TransferData,
+    "count": CountData,
+    "void": VoidData,
+    "correct": CorrectionData,
+    "close_day": DayCloseData,
+}
+
+
+class CloudEvent(Struct, Generic[D]):
+    specversion: Literal["1.0"]
+    id: Annotated[str, Meta(description="Opaque. Send it back as `lastEventId`")]
+    source: Annotated[str, Meta(description="The ledger's origin")]
+    type: str
+    time: Annotated[str, Meta(description="When the ledger recorded it")]
+    sequence: Annotated[str, Meta(pattern="^[0-9]{20}$")]
+    datacontenttype: Literal["application/json"]
+    data: D
+
+
+def type_name(record_type: str) -> str:
+    return f"pitledger.{record_type}.v1"

@@ -1,0 +1,81 @@
+"""A real `pitledger serve` process on loopback."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import httpx
+
+ROOT = Path(__file__).parents[2]
+PITLEDGER = [sys.executable, "-m", "cli"]
+
+
+def eventually(check, seconds=90):
+    """What `check` returns, once that is true. The bound only keeps a broken run from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"still not true after {seconds} seconds")
+        time.sleep(0.02)
+    return result
+
+
+def bearing(token):
+    return {"authorization": f"Bearer {token}"} if token else {}
+
+
+class Server:
+    """It keeps its port when it is started again."""
+
+    def __init__(self, db, key, *options):
+        self.command = [*PITLEDGER, "serve", "--db", db, *(["--key", key] if key else []), *options]
+        self.port = 0
+        self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115
+        self.http = httpx.Client(trust_env=False, timeout=90)
+        self.start()
+
+    def start(self):
+        command = [*map(str, self.command), "--port", str(self.port)]
+        self.process = subprocess.Popen(
+            command, cwd=ROOT, stdout=subprocess.PIPE, stderr=self._log, text=True
+        )
+        with self.process.stdout as said:
+            self.url = said.readline().removeprefix("Listening on ").strip()
+        if not self.url:
+            raise RuntimeError(f"the server ended with {self.process.wait()}: {self._said()}")
+        self.port = int(self.url.rpartition(":")[2])
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def stop(self):
+        """Ask it to end, and return its exit status."""
+        self.process.terminate()
+        return self.process.wait(60)
+
+    def get(self, path, token=None, **parameters):
+        return self.http.get(self.url + path, params=parameters, headers=bearing(token))
+
+    def post(self, records, token):
+        body = records if isinstance(records, bytes) else json.dumps(records)
+        return self.http.post(self.url + "/v1/records", content=body, headers=bearing(token))
+
+    def log(self):
+        return [json.loads(line) for line in self._said().splitlines()]
+
+    def _said(self):
+        file = self._log.fileno()
+        return os.pread(file, os.fstat(file).st_size, 0).decode()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+        self.http.close()
+        self._log.close()
