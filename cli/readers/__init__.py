@@ -7,6 +7,8 @@ read the cells of each row. Spellings are settled here, and the rules in the led
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import islice
+from pathlib import Path
+from stat import S_ISDIR
 
 from cli.readers import headers, objects
 from cli.readers.cells import Cell, Sheet
@@ -18,7 +20,7 @@ from cli.readers.sheet_log import record_type, sheet_log, type_column
 from cli.readers.source import Source, opened
 from ledger.intake import Line
 
-__all__ = ["Options", "Reading", "Unreadable", "read"]
+__all__ = ["Options", "Reading", "Unreadable", "read", "require_file"]
 
 _ROWS_THAT_TELL = 200
 _RECORDS_WITH_CARDS = ("deal", "correct_round", "burn", "irregularity", "void_round")
@@ -38,10 +40,19 @@ def read(reading: Reading) -> Iterator[Line]:
         with opened(reading) as source:
             yield from _lines(source, reading)
     except OSError as error:
-        raise unopened(error) from None
+        raise _unopened(error) from None
 
 
-def unopened(error: OSError) -> Unreadable:
+def require_file(file: str) -> None:
+    """Only looked at, since opening a named pipe and closing it again would end its writer."""
+    try:
+        if file != "-" and S_ISDIR(Path(file).stat().st_mode):
+            raise Unreadable(0, "this is a folder; name the files in it")
+    except OSError as error:
+        raise _unopened(error) from None
+
+
+def _unopened(error: OSError) -> Unreadable:
     return Unreadable(0, f"cannot be read ({error.strerror or error}); check the path")
 
 

@@ -67,7 +67,7 @@ def _parse(cell: str) -> tuple[dict[str, str], str]:
     text = plain(cell).upper().translate({0x2212: "-", 0x2013: "-", 0x2019: "'"})
     found = _AMOUNT.fullmatch(text) if len(text) <= _LONGEST else None
     sign = found and _SIGNS.get(re.sub("[^-+()]", "", found["before"] + found["after"]))
-    if not found or sign is None or (found["first"] and found["last"] and "$" not in text):
+    if not found or sign is None or (found["last"] and found["first"] not in (None, "$")):
         return {}, ""
     unit, values = found["last"] or found["first"] or "", {}
     for name, pattern in _NUMBERS.items():

@@ -70,7 +70,7 @@ def key(header: str) -> str:
 def tidy(text: str) -> str:
     if text.isascii():
         return text.strip(" \t\r\n\0")
-    return unicodedata.normalize("NFC", _PADDING.sub("", text))
+    return unicodedata.normalize("NFC", _PADDING.sub("", text)).replace("\xa0", " ")
 
 
 def plain(cell: Cell) -> str:

@@ -32,10 +32,8 @@ def delimited(source: Source, reading: Reading) -> Sheet | None:
     if not found:
         list(_rows(iter(head), given or ","))
         return None
-    separator = max(found, key=lambda mark: (found[mark].is_whole, mark != " ", found[mark][:4]))
+    separator = max(found, key=lambda mark: (found[mark].is_whole, mark != " ", found[mark][:3]))
     reading.how["separator"] = separator
-    if not found[separator].is_whole:
-        raise found[separator].refusal()
     return grids.sheet_of(lambda: _rows(_text(source), separator), found[separator], reading)
 
 

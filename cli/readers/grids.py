@@ -1,34 +1,32 @@
 """A grid of cells, from text or a workbook, as a sheet: finds the header among its rows."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from cli.readers import headers
 from cli.readers.cells import MAX_COLUMNS, Cell, Row, Sheet, key
-from cli.readers.reading import Reading, Unreadable
+from cli.readers.reading import Reading
 from cli.readers.sheet_log import type_column
-from ledger.errors import shown
 
 # Rows with their lines, as often as they are asked for. Text is tidied, and empty cells are "".
 Grid = Callable[[], Iterator[tuple[int, Sequence[Cell]]]]
 
 _HEADER_WITHIN = 100
 _SAMPLED_ROWS = 1000
+_VALUE = r"[-$(\[]*(\d+(?![a-z])|[AJQKT][SHDC]?[-, ])"
 
 
 class Header(NamedTuple):
     """The greater of two is the likelier."""
 
     is_whole: bool
-    fields: int
-    width: int
+    weight: int
+    """The fields that it names or, if they are too few to read by, its width."""
     height: int
     """Minus its line, so that the first of equals wins."""
     names: list[str]
-
-    def refusal(self) -> Unreadable:
-        return headers.no_cards(-self.height, ", ".join(map(shown, filter(None, self.names[:30]))))
 
 
 def find_header(grid: Grid, reading: Reading) -> Header | None:
@@ -61,8 +59,10 @@ def _scored(line: int, names: list[str], reading: Reading) -> Header:
     keys = {key(name) for name in names if name}
     fields = headers.named(keys, reading)
     is_log = type_column(reading) in keys and bool(fields & {"id", "at", "date"})
-    is_whole = is_log or headers.layout(fields) is not None
-    return Header(is_whole, len(fields), 0 if is_whole else len(keys), -line, names)
+    # A row in which a bet on Player lost to Banker names both hands too.
+    is_data = len(fields) <= 3 and any(re.match(_VALUE, name) for name in names)
+    is_whole = is_log or (headers.layout(fields) is not None and not is_data)
+    return Header(is_whole, len(fields) if is_whole else sum(map(bool, names)), -line, names)
 
 
 def sheet_of(grid: Grid, header: Header, reading: Reading) -> Sheet:
@@ -99,6 +99,9 @@ def sheet_of(grid: Grid, header: Header, reading: Reading) -> Sheet:
         c: n for c, n in columns.items() if c in repeats or c[0] != "#" or c in sheet.samples
     }
     reading.how["header_line"] = top
+    if not header.is_whole:
+        # This says which column is wanting.
+        headers.assign(sheet, reading)
     return sheet
 
 

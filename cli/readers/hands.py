@@ -58,9 +58,9 @@ def hand(cell: Cell, date_order: str | None = None) -> Cards:
         return ()
     try:
         return _hand(plain(cell)[:_LONGEST])
-    except Refusal:
+    except Refusal as refusal:
         if not _is_date(cell):
-            raise
+            raise Refusal(refusal.code, f"in hand {shown(cell)}, {refusal.message}") from None
     if date_order is None:
         raise DateForHand(cell)
     return _typed_as(cell, date_order)
@@ -86,7 +86,7 @@ def six_slots(cell: Cell) -> tuple[Cards, Cards]:
 def together(slots: Sequence[str | None]) -> Cards:
     cards = tuple(filter(None, slots))
     if None in slots[: len(cards)]:
-        raise Refusal("card-missing", "a hand has an empty place before a later card; fill it in")
+        raise Refusal("card-missing", "a place is empty before a later card; fill it in")
     return cards
 
 

@@ -115,16 +115,29 @@ def assign(sheet: Sheet, reading: Reading) -> dict[str, str]:
             free.remove(names[0])
             _require_single(sheet, field, names)
     _choose_layout(sheet, columns, given)
-    if ("on" in columns) != ("amount" in columns) or ("net" in columns and "on" not in columns):
-        has = next(field for field in ("on", "amount", "net") if field in columns)
-        lacks = "amount" if has == "on" else "on"
-        raise Unreadable(
-            sheet.line,
-            f"column {shown(sheet.headers[columns[has]])} is part of a bet, but none is known to "
-            f"hold its `{lacks}`; give --column {lacks}=HEADER, "
-            f"or leave it out with --column {has}=",
-        )
+    _drop_incomplete(sheet, columns, reading)
+    # Beside a `banker` column, `player` holds a hand or its total, and is no patron.
+    is_side = columns.get("patron") == "player" and "banker" in sheet.headers
+    if "patron" not in given and (is_side or "on" not in columns):
+        columns.pop("patron", None)
     return columns
+
+
+def _drop_incomplete(sheet: Sheet, columns: dict[str, str], reading: Reading) -> None:
+    """Half a bet, or a time with no date. Only a column that was merely guessed at may go."""
+    wanting = {}
+    if lacks := next((field for field in ("on", "amount") if field not in columns), None):
+        wanting = {field: lacks for field in ("on", "amount", "net") if field in columns}
+    clocks = sheet.samples.get(columns.get("at", ""))
+    if clocks and not columns.keys() & {"date", "day"} and all(map(times.clock, clocks)):
+        wanting["at"] = "date"
+    for field, lacks in wanting.items():
+        column = columns.pop(field)
+        cause = f"column {shown(sheet.headers[column])} is of no use without `{lacks}`"
+        remedy = f"give --column {lacks}=HEADER"
+        if column == field or field in reading.options.columns:
+            raise Unreadable(sheet.line, f"{cause}; {remedy}, or drop it with --column {field}=")
+        reading.warn(sheet.line, f"no-{lacks}", f"{cause}, and was ignored; {remedy}")
 
 
 def _fits(sheet: Sheet, name: str, field: str) -> bool:
@@ -160,20 +173,15 @@ def _choose_layout(sheet: Sheet, columns: dict[str, str], given: Collection[str]
         sides = {side: side for side in _SIDES if side in sheet.headers and side not in given}
         columns.update(sides | columns)
         if layout(columns) is None:
-            raise no_cards(sheet.line, str(sheet))
+            raise Unreadable(
+                sheet.line,
+                f"no column is known to hold cards, or a record's `type`, among {sheet}; if this "
+                "is baccarat, give --column player=HEADER --column banker=HEADER, or --column "
+                "cards=HEADER",
+            )
         whole = [_LAYOUTS[0]]
     chosen = max(whole, key=lambda names: any(name in given for name in names))
     kept = SLOTS if "p1" in chosen else chosen
     for field in (*_SIDES, *SLOTS, "cards"):
         if field not in kept:
             columns.pop(field, None)
-    if "patron" in columns and columns["patron"] == columns.get("player"):
-        del columns["patron"]
-
-
-def no_cards(line: int, found: str) -> Unreadable:
-    return Unreadable(
-        line,
-        f"no column is known to hold cards, or a record's `type`, among {found}; if this is "
-        "baccarat, give --column player=HEADER --column banker=HEADER, or --column cards=HEADER",
-    )

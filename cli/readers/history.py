@@ -34,7 +34,7 @@ def history(sheet: Sheet, reading: Reading) -> Iterator[Line]:
 
 def _table_of(file: str) -> str:
     name = re.sub(r"\.gz$", "", PurePath(file).name, flags=re.IGNORECASE)
-    stem = tidy(PurePath(name).stem.encode(errors="replace").decode())[:MAX_NAME]
+    stem = tidy(PurePath(name).stem)[:MAX_NAME]
     return "stdin" if file == "-" else stem or "table"
 
 
@@ -44,7 +44,7 @@ class _History:
         self.columns = headers.assign(sheet, reading)
         self.names = {field: sheet.headers[column] for field, column in self.columns.items()}
         self.amounts, self.moments = Amounts(reading), Moments(reading, self.names)
-        self.table = _table_of(reading.file)
+        self.table = _table_of(reading.name)
         self.identity = Identity(reading, tally, self.table)
         self.previous: dict[str, Any] = {}
         used = self.columns.values()
@@ -98,7 +98,7 @@ class _History:
                 if hand := self._read(row):
                     yield Line(row.line, encode({"table": self.table} | hand | house), hand=True)
                 else:
-                    self.reading.skipped["with no cards"] += 1
+                    self.reading.skipped["no cards"] += 1
             except Refusal as refusal:
                 text = encode([self.table, self._fields(row) or row.cells])
                 yield Line(row.line, text, True, refusal.with_traceback(None))

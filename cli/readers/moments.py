@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from datetime import datetime, time, timedelta, timezone, tzinfo
-from zoneinfo import ZoneInfo
+from datetime import datetime, time, timedelta
 
 from cli.readers import times
 from cli.readers.cells import Cell, is_nothing, plain
@@ -11,21 +10,9 @@ from cli.readers.conventions import Convention
 from cli.readers.reading import Reading
 from ledger.errors import Refusal, shown
 
-_OFFSET = re.compile(r"Z|UTC|GMT|(?:UTC|GMT)? ?([-+])([01]?\d)(?::?([0-5]\d))?", re.ASCII)
+_ZONE_IN_HEADER = re.compile(r"(UTC|GMT)(?![A-Z])( ?[-+][01]?[0-9](:?[0-5][0-9])?)?")
 # A step back this long in the repeated hour is the clock's, not a row out of order.
 _CLOCK_WENT_BACK = timedelta(minutes=10)
-
-
-def fixed_zone(name: str) -> tzinfo | None:
-    if found := _OFFSET.fullmatch(name):
-        offset = timedelta(hours=int(found[2] or 0), minutes=int(found[3] or 0))
-        return timezone(-offset if found[1] == "-" else offset)
-    return None
-
-
-def zone_named(name: str) -> tzinfo:
-    """Raises `KeyError`, `ValueError` or `OSError` for a name that is no zone and no offset."""
-    return fixed_zone(name.upper()) or ZoneInfo(name)
 
 
 class Moments:
@@ -40,9 +27,11 @@ class Moments:
         self._day_starts = time.fromisoformat(reading.day_starts)
         self._repeated: dict[object, tuple[datetime, int]] = {}
         given = reading.options.file_timezone
-        if not given and re.search("UTC|GMT", " ".join(self._headers.values()).upper()):
-            given = "UTC"
-        self._zone = zone_named(given) if given else reading.calendar.zone
+        if not given and (
+            found := _ZONE_IN_HEADER.search(" ".join(self._headers.values()).upper())
+        ):
+            given = found[0]
+        self._zone = times.zone_named(given) if given else reading.calendar.zone
 
     def see(self, line: int, cells: Mapping[str, Cell]) -> None:
         for name, convention in self._conventions.items():
@@ -113,7 +102,7 @@ class Moments:
         return start.replace(tzinfo=self._reading.calendar.zone).isoformat()
 
     def _placed(self, local: datetime, zone: str, table: object) -> datetime:
-        if zone and (fixed := fixed_zone(zone)):
+        if zone and (fixed := times.fixed_zone(zone)):
             return local.replace(tzinfo=fixed)
         first, second = (local.replace(tzinfo=self._zone, fold=fold) for fold in (0, 1))
         if zone:

@@ -16,7 +16,7 @@ from ledger.intake import Line
 MAX_NESTING = 32
 _FLATTENED = 3
 _NOT_DATA = (b"//", b"#", b"```")
-_SPACE = re.compile(r"\s*")
+_SPACE = re.compile(r"(?:\s+|(?://|#|```).*)*+")
 _ROWS_START = re.compile(r"\[\s*\{")
 _decoder = json.JSONDecoder(parse_float=Decimal, parse_int=Decimal, parse_constant=str)
 _NOT_JSON = (ValueError, ArithmeticError, RecursionError)
@@ -25,7 +25,7 @@ _NOT_JSON = (ValueError, ArithmeticError, RecursionError)
 def json_format(head: bytes, reading: Reading) -> str | None:
     """`jsonl`, `json`, or None for a file that starts as neither does."""
     lines = [line for line in head.splitlines() if _is_data(line)][:20]
-    if re.match(rb"\s*\[\s*([]{]|$)", head):
+    if re.match(rb"\s*\[\s*([]{]|$)", b"".join(lines[:2])):
         return "json"
     if not any(re.match(rb'\s*\{\s*("|\}?\s*$)', line) for line in lines):
         return None

@@ -1,24 +1,30 @@
 """What a user can say about a file, on the command line or in a saved mapping."""
 
+import codecs
 import json
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
-from ledger.records.base import Decks, TableRules
+from cli.readers.times import zone_named
+from ledger.errors import Refusal, shown
+from ledger.money import Currency
+from ledger.records.base import MAX_NAME, Decks, TableRules
 
 Kind = Literal["log", "history"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 DecimalMark = Literal["point", "comma"]
 Zero = Literal["ten", "none", "either"]
 RepeatedHour = Literal["first", "second", "in-order"]
+_TABLES = ("columns", "rules")
 
 
 class Options(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     kind: Kind | None = None
     encoding: str | None = None
-    separator: str | None = None
+    separator: Annotated[str, msgspec.Meta(pattern=r'\A[^"\r\n\0]{1,8}\Z')] | None = None
     sheet: str | None = None
     dates: DateOrder | None = None
     decimal: DecimalMark | None = None
@@ -26,18 +32,45 @@ class Options(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     date_hands: DateOrder | None = None
     file_timezone: str | None = None
     repeated_hour: RepeatedHour | None = None
-    table: str | None = None
+    table: Annotated[str, msgspec.Meta(max_length=MAX_NAME)] | None = None
     decks: Decks | None = None
     ignore: list[str] = []
     columns: dict[str, str] = {}
     rules: dict[str, str | int] = {}
 
-    def table_rules(self) -> TableRules | None:
-        return msgspec.convert(self.rules, TableRules, strict=False) if self.rules else None
+
+def gathered(given: Mapping[str, Any], mapping: Path | None, currency: Currency) -> Options:
+    """The mapping file's options, overruled by the command line's. Raises `Refusal`."""
+    try:
+        saved = msgspec.to_builtins(msgspec.convert(_load(mapping), Options)) if mapping else {}
+        chosen = saved | {name: value for name, value in given.items() if value}
+        chosen |= {name: saved.get(name, {}) | given[name] for name in _TABLES}
+        options = msgspec.convert(chosen, Options)
+        msgspec.convert(options.rules, TableRules).filled_in(currency)
+    except (OSError, ValueError, RecursionError) as error:
+        raise Refusal("bad-record", f"{mapping or 'the options'}: {error}") from None
+    if options.separator in ("tab", "\\t"):
+        options.separator = "\t"
+    if options.encoding:
+        try:
+            # Encoding some text shows up the codecs that are not for text, such as zlib.
+            "a".encode(options.encoding)
+            options.encoding = codecs.lookup(options.encoding).name
+        except (LookupError, ValueError):
+            raise _unknown("encoding", options.encoding, "cp1252 or big5") from None
+    if options.file_timezone:
+        try:
+            zone_named(options.file_timezone)
+        except (LookupError, ValueError, OSError):
+            raise _unknown("time zone", options.file_timezone, "Asia/Macau or +08:00") from None
+    return options
 
 
-def load(path: Path) -> dict[str, object]:
-    """The settings in a mapping file. Raises `OSError` or `ValueError`."""
+def _unknown(what: str, name: str, examples: str) -> Refusal:
+    return Refusal("bad-record", f"{what} {shown(name)} is unknown; give one such as {examples}")
+
+
+def _load(path: Path) -> dict[str, Any]:
     import tomllib
 
     # Read as text, a rate such as 0.05 never passes through a float.
@@ -46,7 +79,7 @@ def load(path: Path) -> dict[str, object]:
 
 def save(options: Options, path: Path) -> None:
     settings = msgspec.to_builtins(options)
-    tables = {name: settings.pop(name) for name in ("columns", "rules") if name in settings}
+    tables = {name: settings.pop(name) for name in _TABLES if name in settings}
     lines = [f"{key} = {_toml(value)}" for key, value in settings.items()]
     for name, table in tables.items():
         lines += ["", f"[{name}]", *(f"{_toml(key)} = {_toml(table[key])}" for key in table)]

@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from cli.readers.options import Options
 from ledger.days import Calendar
 from ledger.errors import Refusal
 from ledger.money import Currency
+
+if TYPE_CHECKING:
+    from cli.readers.options import Options
 
 
 class Unreadable(Refusal):
@@ -33,7 +36,7 @@ class Reading:
     """One file, the terms on which it is read, and how that went."""
 
     file: str
-    options: Options
+    options: "Options"
     calendar: Calendar
     day_starts: str
     currency: Currency
@@ -41,6 +44,11 @@ class Reading:
     how: dict[str, object] = field(default_factory=dict)
     skipped: Counter[str] = field(default_factory=Counter)
     cautions: dict[str, Caution] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        """The file's name as text, though a file system allows any bytes."""
+        return self.file.encode(errors="surrogateescape").decode(errors="replace")
 
     def warn(self, line: int, code: str, message: str) -> None:
         self.cautions.setdefault(code, Caution(line, code, message)).count += 1

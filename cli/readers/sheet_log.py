@@ -27,6 +27,7 @@ _TRUTH = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(
     ("false", "no", "n", "0"), False
 )
 _OTHER_NAMES = {"time": "at", "timestamp": "at", "datetime": "at", "recordtype": "type"}
+_REMARKS = {word + s for word in ("note", "remark", "comment", "memo") for s in ("", "s")}
 _exact_json = msgspec.json.Decoder(float_hook=Decimal).decode
 Kinds = tuple[inspect.Type, ...]
 
@@ -63,7 +64,7 @@ def sheet_log(sheet: Sheet, reading: Reading) -> Iterator[Line]:
     reader.survey()
     for row in sheet.rows():
         if reader.is_footer(row):
-            reading.skipped["of totals"] += 1
+            reading.skipped["totals"] += 1
             continue
         try:
             yield Line(row.line, encode(reader.record(row)))
@@ -77,6 +78,7 @@ class _SheetLog:
         given = reading.options.columns
         self.columns = {sheet.find(header): field for field, header in given.items() if header}
         ignored = {*map(key, reading.options.ignore), *(key(f) for f in given if not given[f])}
+        ignored |= _REMARKS
         self.unknown = set()
         for column, header in sheet.headers.items():
             if column not in self.columns and column not in ignored:

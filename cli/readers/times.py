@@ -3,10 +3,11 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from cli.readers.cells import Cell, plain
 from ledger.days import FIRST_YEAR, LAST_YEAR
@@ -31,6 +32,7 @@ _CLOCK = re.compile(
     re.ASCII,
 )
 _COMPACT = re.compile(r"((?:19|2[01])\d\d)(\d\d)(\d\d)(?:[T _-]?(\d\d)(\d\d)(\d\d)(Z|[-+]\d{4})?)?")
+_OFFSET = re.compile(r"Z|UTC|GMT|(?:UTC|GMT)? ?([-+])([01]?\d)(?::?([0-5]\d))?", re.ASCII)
 _FILLER = re.compile(
     r"\b(MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*|(?<=\d)(ST|ND|RD|TH|T$)|\b(AT|OF)\b", re.ASCII
 )
@@ -79,6 +81,18 @@ def is_like_time(cell: Cell) -> bool:
 def is_serial(cell: Cell) -> bool:
     """Whether a spreadsheet kept this as a number, in which midnight looks like no time at all."""
     return isinstance(cell, date | Decimal) or (isinstance(cell, str) and len(cell) == 5)
+
+
+def fixed_zone(name: str) -> tzinfo | None:
+    if found := _OFFSET.fullmatch(name):
+        offset = timedelta(hours=int(found[2] or 0), minutes=int(found[3] or 0))
+        return timezone(-offset if found[1] == "-" else offset)
+    return None
+
+
+def zone_named(name: str) -> tzinfo:
+    """Raises `KeyError`, `ValueError` or `OSError` for a name that is no zone and no offset."""
+    return fixed_zone(name.upper()) or ZoneInfo(name)
 
 
 def _parse(text: str) -> Mapping[str, Written]:

@@ -97,8 +97,6 @@ def _sheet(book: CalamineWorkbook, reading: Reading) -> Sheet | None:
     if whole[1:]:
         raise Unreadable(0, f"sheets {', '.join(whole)} each hold rows; choose one with --sheet")
     header, reading.how["sheet"], grid = best
-    if not header.is_whole:
-        raise header.refusal()
     if others := [shown(name) for name in names if name != best[1]]:
         reading.how["other_sheets"] = ", ".join(others)
     return grids.sheet_of(grid, header, reading)

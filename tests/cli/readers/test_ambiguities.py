@@ -89,6 +89,8 @@ def test_a_file_may_keep_another_clock(reads):
     right = ["2026-03-18T10:00:00+00:00"]
     assert reads(timed("2026-03-18 10:00", header="Time (UTC)")).column("at") == right
     assert reads(timed("2026-03-18 10:00"), file_timezone="Europe/London").column("at") == right
+    macau = reads(timed("2026-03-18 10:00", header="UTC+8"), columns={"at": "UTC+8"})
+    assert macau.column("at") == ["2026-03-18T10:00:00+08:00"]
     assert "--file-timezone" in reads(timed("2026-03-18 10:00 CST")).refused[2]
 
 

@@ -59,19 +59,8 @@ SAVED = {
     "header before every row": text([HEADER, ROWS[0], HEADER, ROWS[1]]),
     "joined files": text([HEADER, ROWS[0]]) + "\ufeff" + text([HEADER[::-1], ROWS[1][::-1]]),
     "header case": text([[f" {name.upper()} " for name in HEADER], *ROWS]),
-    "other headers": text(
-        [
-            [
-                "Table No.",
-                "Time",
-                "Player's Hand",
-                "BankerCards",
-                "Result",
-                *["Player", "Bet", "Stake ($)", "Win/Loss"],
-            ],
-            *ROWS,
-        ]
-    ),
+    "other headers": "Table #,Time,Player's Hand,BankerCards,Result,Player,Bet,Stake ($),Win/Loss\n"
+    + text(ROWS),
     "rows end in a separator": text([HEADER, *([*row, ""] for row in ROWS)]),
     "totals": text([HEADER, *ROWS, ["Total", *[""] * 6, "1254.85", "1246.15"]]),
     "gzip": gzip.compress(text().encode("utf-16")),
@@ -82,6 +71,7 @@ SAVED = {
     "indented json array": json.dumps(OBJECTS, indent=2),
     "wrapped json array": json.dumps({"count": 2, "rounds": OBJECTS}),
     "indented wrapped array": json.dumps({"rounds": OBJECTS, "count": 2}, indent=2),
+    "fenced json array": f"```json\n{json.dumps(OBJECTS, indent=2)}\n```\n",
     "indented objects": "\n".join(json.dumps(row, indent=2) for row in OBJECTS),
     "wrapped keys": lines({"data": row} for row in OBJECTS),
 }
@@ -178,6 +168,7 @@ def test_an_unquoted_separator_never_shifts_an_amount(reads):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        ("banker,winner,on,amount\nK-9,Banker,player,5\n", "1: no column is known to hold"),
         ("a,b\n1,2\n", "1: no column is known to hold cards"),
         ('player,banker,note\nK-9,2-3,"open\nK-8,2-3,x\n', "2: the row cannot be split"),
         ("player,banker,on,stake,bet amount\nK-9,2-3,P,1,2\n", "--column amount=HEADER"),

@@ -107,3 +107,14 @@ def test_columns_can_be_named_and_left_out(reads, stops):
     assert (row["player"], row["banker"], row["id"][:4]) == (["K", "9"], ["2", "3"], "row-")
     columns = {"player": "Links", "banker": "Rechts", "at": "Zeit"}
     assert "there is no column 'Zeit'" in stops(content, columns=columns)
+
+
+def test_a_column_of_totals_is_not_taken_for_the_patron(reads):
+    [row] = reads("player,banker,player cards,banker cards,on,amount\n9,5,K-9,2-3,P,5\n").rows
+    assert (row["player"], row.get("patron")) == (["K", "9"], None)
+
+
+def test_half_a_bet_and_a_time_with_no_date_are_ignored_with_a_warning(reads):
+    read = reads("time,player,banker,bet\n21:30,K-9,2-3,Banker\n")
+    assert read.rows[0].keys() & {"at", "on"} == set()
+    assert read.reading.cautions.keys() == {"no-amount", "no-date"}
