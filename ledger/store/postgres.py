@@ -20,7 +20,9 @@ _DEFAULTS = {
     "application_name": "pitledger",
 }
 _SESSION = """
-SELECT set_config('lock_timeout', '60s', false),
+SELECT pg_is_in_recovery(),
+       set_config('lock_timeout', '60s', false),
+       set_config('client_min_messages', 'warning', false),
        CASE WHEN current_setting('synchronous_commit') = 'off'
             THEN set_config('synchronous_commit', 'on', false) END
 """
@@ -54,7 +56,7 @@ class Postgres(Database):
         try:
             self._connection = psycopg.connect(autocommit=True, **self._settings)
             self._cursor = self._connection.cursor(binary=True)
-            self._cursor.execute(_SESSION)
+            self._on_standby = self._cursor.execute(_SESSION).fetchall()[0][0]
         except psycopg.Error as error:
             raise self._failure(error) from None
 
@@ -65,16 +67,42 @@ class Postgres(Database):
             except psycopg.Error as error:
                 if self.in_transaction or not self._connection.closed:
                     raise self._failure(error) from None
+                lost = self._failure(error)
             # The server went away since this connection was last used, and may be back.
             self._connect()
+            if self._on_standby:
+                # It may lack what the caller has read already, which would pass for damage.
+                raise lost
             try:
                 return self._query(sql, parameters)
             except psycopg.Error as error:
                 raise self._failure(error) from None
 
     def _query(self, sql: str, parameters: Sequence[object]) -> Rows:
+        if sql == "COMMIT":
+            return self._commit()
         cursor = self._cursor.execute(sql.replace("?", "%s"), parameters or None)
         return cursor.fetchall() if cursor.rownumber is not None else []
+
+    def _commit(self) -> Rows:
+        """If its wait for a standby is cancelled, a commit succeeds with only a warning."""
+        warnings: list[str | None] = []
+
+        def note(notice: errors.Diagnostic) -> None:
+            if notice.severity_nonlocalized == "WARNING":
+                warnings.append(notice.message_primary)
+
+        self._connection.add_notice_handler(note)
+        try:
+            self._cursor.execute("COMMIT")
+        finally:
+            self._connection.remove_notice_handler(note)
+        if warnings:
+            raise Unavailable(
+                f"{self.name}: {warnings[0]}; the commit may not have reached the standby, "
+                "so check that it is up, and try again"
+            )
+        return []
 
     def among(self, sql: str, values: Sequence[object], *parameters: object) -> Rows:
         if len(values) == 1:

@@ -23,12 +23,21 @@ def free_port():
         return probe.getsockname()[1]
 
 
+# Settings under which a commit waits for the standby, whichever of a pair that is by then.
+SYNCHRONOUS = (
+    "cluster_name=peer",
+    "synchronous_standby_names=peer",
+    "wal_keep_size=48MB",
+    "wal_retrieve_retry_interval=20ms",
+)
+
+
 class Cluster:
     """`settings` are lines for postgresql.conf. With `primary`, it is a standby of that cluster."""
 
-    def __init__(self, *settings, primary=None):
-        self.folder = Path(tempfile.mkdtemp(prefix="pitledger-pg-"))
-        self.data, self.port, self._numbers = self.folder / "data", free_port(), count(1)
+    def __init__(self, *settings, primary=None, port=None, within=None):
+        self.folder = Path(tempfile.mkdtemp(prefix="pitledger-pg-", dir=within))
+        self.data, self.port, self._numbers = self.folder / "data", port or free_port(), count(1)
         # PostgreSQL refuses to run as root.
         self.user = "postgres" if os.geteuid() == 0 else None
         if self.user:
@@ -55,6 +64,9 @@ class Cluster:
 
     def stop(self, mode="immediate"):
         self.run("pg_ctl", "-D", self.data, "-m", mode, "-w", "stop", check=False)
+
+    def promote(self):
+        self.run("pg_ctl", "-D", self.data, "-w", "promote")
 
     def url(self, database="postgres", user="postgres"):
         return f"postgresql://{user}@127.0.0.1:{self.port}/{database}"

@@ -1,0 +1,116 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import projections
+from cli.simulator import simulate
+from ledger import Ledger, Unavailable
+from ledger.errors import Damaged
+from projections.reports import REPORTS
+from tests.support.postgres import SYNCHRONOUS, Cluster, binaries
+
+pytestmark = pytest.mark.skipif(binaries() is None, reason="PostgreSQL is not installed")
+
+RECORDS = list(simulate(tables=1, days=1, seed=1, shoes=1, faults=True))
+
+
+@pytest.fixture(scope="module")
+def pair():
+    with (
+        Cluster(*SYNCHRONOUS, "synchronous_commit=remote_apply") as primary,
+        Cluster(primary=primary) as standby,
+    ):
+        yield primary, standby
+
+
+@pytest.fixture
+def db(pair):
+    return pair[0].new_database()
+
+
+@pytest.fixture
+def replica(pair, db):
+    return pair[1].url(db.rpartition("/")[2])
+
+
+@pytest.mark.parametrize("folded", [0, 300, len(RECORDS)], ids=["no", "stale", "current"])
+def test_a_standby_answers_as_the_primary_does_whatever_views_it_has(
+    stored, db, replica, pitledger, folded
+):
+    if folded:
+        stored.submit(RECORDS[:folded])
+        projections.catch_up(stored)
+    stored.submit(RECORDS)
+    questions = [*(("report", name) for name in REPORTS), ("replay",), ("trail",), ("verify",)]
+
+    def answers(place):
+        return [pitledger("--db", place, *asked, "--format", "json").json() for asked in questions]
+
+    # The standby goes first, since asking the primary brings the views up to date.
+    from_standby = answers(replica)
+    assert from_standby == answers(db)
+    assert {answer["position"] for answer in from_standby} == {stored.position}
+    assert from_standby[-1]["ok"]
+
+
+def test_a_standby_exports_the_primarys_bundle(stored, db, replica, pitledger, tmp_path):
+    stored.submit(RECORDS)
+    pitledger("--db", replica, "export", "standby")
+    pitledger("--db", db, "export", "primary")
+    for name in ("events.jsonl", "checkpoint", "public.key"):
+        standbys, primarys = (tmp_path / folder / name for folder in ("standby", "primary"))
+        assert standbys.read_bytes() == primarys.read_bytes()
+    verdict = pitledger("verify", "--bundle", "standby", "--format", "json").json()
+    assert verdict["position"] == stored.position
+
+
+def test_a_standby_takes_no_record(stored, replica, key):
+    with Ledger.open(replica, key) as ledger, pytest.raises(Unavailable, match="needs the primary"):
+        ledger.submit(RECORDS[0])
+
+
+@pytest.mark.parametrize("function", ["pg_cancel_backend", "pg_terminate_backend"])
+def test_a_commit_that_the_standby_lacks_is_not_acknowledged_even_as_a_duplicate(
+    pair, stored, replica, function
+):
+    primary, standby = pair
+    interrupt = f"SELECT {function}(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
+    standby.stop()
+    with ThreadPoolExecutor() as pool:
+        try:
+            for _ in ("first try", "retry"):
+                answer = pool.submit(stored.submit, RECORDS[0])
+                while not answer.done():
+                    primary.sql(f"{interrupt} AND application_name = 'pitledger'")
+                    time.sleep(0.02)
+                assert isinstance(answer.exception(), Unavailable)
+        finally:
+            standby.start()
+    assert stored.submit(RECORDS[0]) == (0, 1, 2)
+    with Ledger.open(replica) as copy:
+        assert copy.position == 2
+
+
+def test_moving_to_a_standby_that_lags_is_not_taken_for_damage(pair, stored, db):
+    primary, standby = pair
+    name = db.rpartition("/")[2]
+    hosts = f"127.0.0.1:{primary.port},127.0.0.1:{standby.port}"
+    standby.sql("SELECT pg_wal_replay_pause()")
+    try:
+        with Ledger.open(
+            f"postgresql://postgres@{hosts}/{name}?options=-csynchronous_commit%3Don",
+            stored.keys.path,
+        ) as ledger:
+            while standby.sql("SELECT pg_get_wal_replay_pause_state()") != [("paused",)]:
+                time.sleep(0.02)
+            pages = ledger.pit.pages(0, ledger.submit(RECORDS).position)
+            primary.stop()
+            with pytest.raises(Unavailable) as raised:
+                next(pages)
+            assert not isinstance(raised.value, Damaged)
+            assert ledger.position == 1
+    finally:
+        primary.stop()
+        primary.start()
+        standby.sql("SELECT pg_wal_replay_resume()")
