@@ -22,6 +22,8 @@ class Convention:
         # A cell that no choice can read is refused by itself later, and is no evidence here.
         if not readings:
             return
+        if len(readings) == len(self._choices) and len(set(readings.values())) == 1:
+            return
         for choice in self._choices:
             if choice not in readings:
                 self._ruled_out.setdefault(choice, (line, cell, readings))

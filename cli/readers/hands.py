@@ -38,10 +38,15 @@ class DateForHand(Refusal):
 
 def card(cell: Cell) -> str | None:
     """The card in a cell, or None where the cell says that there is none."""
+    if isinstance(cell, dict):
+        return _card_of(cell) if cell else None
+    return _card(cell if isinstance(cell, str) else plain(cell)) if cell != [] else None
+
+
+@lru_cache(maxsize=1024)
+def _card(cell: str) -> str | None:
     if _is_no_card(cell):
         return None
-    if isinstance(cell, dict):
-        return _card_of(cell)
     text = plain(cell)
     # `K-H` is a card, but `-1` is some system's code and `1-0` is no ten.
     known = read_card(text.replace("-", " ")) if len(text) <= 32 else None

@@ -125,7 +125,7 @@ def assign(sheet: Sheet, reading: Reading) -> dict[str, str]:
 
 def _drop_incomplete(sheet: Sheet, columns: dict[str, str], reading: Reading) -> None:
     """Half a bet, or a time with no date. Only a column that was merely guessed at may go."""
-    wanting = {}
+    wanting: dict[str, str] = {}
     if lacks := next((field for field in ("on", "amount") if field not in columns), None):
         wanting = {field: lacks for field in ("on", "amount", "net") if field in columns}
     clocks = sheet.samples.get(columns.get("at", ""))

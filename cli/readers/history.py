@@ -41,6 +41,7 @@ def _table_of(file: str) -> str:
 class _History:
     def __init__(self, sheet: Sheet, reading: Reading, tally: Tally) -> None:
         self.sheet, self.reading, self.options = sheet, reading, reading.options
+        self.tally = tally
         self.columns = headers.assign(sheet, reading)
         self.names = {field: sheet.headers[column] for field, column in self.columns.items()}
         self.amounts, self.moments = Amounts(reading), Moments(reading, self.names)
@@ -100,7 +101,9 @@ class _History:
                 else:
                     self.reading.skipped["no cards"] += 1
             except Refusal as refusal:
-                text = encode([self.table, self._fields(row) or row.cells])
+                # Quarantine knows a row by this text, so two like rows need their places.
+                cells = self._fields(row) or row.cells
+                text = encode([self.table, cells, self.tally.add("refused", cells)])
                 yield Line(row.line, text, True, refusal.with_traceback(None))
 
     def _read(self, row: Row) -> dict[str, Any] | None:

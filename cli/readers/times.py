@@ -31,6 +31,8 @@ _CLOCK = re.compile(
     r"(?: \([A-Z ]+\)| (?P<year>\d{4}))?$",
     re.ASCII,
 )
+# The commonest spelling by far, and much quicker to read by itself.
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(Z|[-+]\d\d:\d\d)?", re.ASCII)
 _COMPACT = re.compile(r"((?:19|2[01])\d\d)(\d\d)(\d\d)(?:[T _-]?(\d\d)(\d\d)(\d\d)(Z|[-+]\d{4})?)?")
 _OFFSET = re.compile(r"Z|UTC|GMT|(?:UTC|GMT)? ?([-+])([01]?\d)(?::?([0-5]\d))?", re.ASCII)
 _FILLER = re.compile(
@@ -96,6 +98,9 @@ def zone_named(name: str) -> tzinfo:
 
 
 def _parse(text: str) -> Mapping[str, Written]:
+    if _ISO.fullmatch(text):
+        moment = datetime.fromisoformat(text[:19])
+        return _in_any_order(Written(moment.date(), moment.time(), text[19:]))
     if found := _COMPACT.fullmatch(text):
         text = "{}-{}-{}".format(*found.groups())
         text += " {}:{}:{}{}".format(*found.groups("")[3:]) if found[4] else ""

@@ -1,5 +1,6 @@
 """Keywords as people type them: who won, and what a bet was on."""
 
+from functools import lru_cache
 from typing import get_args
 
 from cli.readers.cells import Cell, is_nothing, key, plain
@@ -24,12 +25,16 @@ _WAGERS: dict[str, str] = {
 
 
 def winner(cell: Cell) -> str | None:
-    if is_nothing(cell):
-        return None
+    return None if is_nothing(cell) else _winner(plain(cell))
+
+
+@lru_cache(maxsize=256)
+def _winner(text: str) -> str:
     try:
-        return base.winner(key(plain(cell)))
+        return base.winner(key(text))
     except Refusal:
-        return base.winner(plain(cell))
+        # Refused again, in the file's own spelling.
+        return base.winner(text)
 
 
 def wager(cell: Cell) -> str | None:

@@ -113,6 +113,12 @@ def test_a_mended_winner_is_recorded_after_quarantine_and_nothing_else_is(run):
     assert counts(run("import", saved(rows.format("P")))) == (1, 1, [])
 
 
+def test_each_unreadable_row_leaves_one_exception_however_often_it_is_imported(run):
+    for _ in range(2):
+        run("import", "--quarantine", saved(LAWFUL + "K-Z,2-3,P\n" * 2))
+    assert [row["code"] for row in run("report", "exceptions")["rows"]] == ["quarantined"] * 2
+
+
 def test_standard_input_may_be_gzipped(run):
     answer = run("import", "-", "--table", "B7", input=gzip.compress(LAWFUL.encode()))
     assert counts(answer) == (2, 0, [])
