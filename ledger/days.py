@@ -79,7 +79,8 @@ class Calendar:
 
     def local(self, at: str) -> str:
         """An instant on the property's clock, with its offset."""
-        return datetime.fromisoformat(at).astimezone(self.zone).isoformat()
+        # Unlike `astimezone`, this keeps the repeated hour apart when freezegun is at work.
+        return self.zone.fromutc(datetime.fromisoformat(at).replace(tzinfo=self.zone)).isoformat()
 
     def _moment(self, text: str) -> datetime:
         try:

@@ -79,9 +79,9 @@ class Importer:
             self._check(file, iter(lines), draft, result, numbers)
             if self.quarantine or not result.refused:
                 for batch in draft.batches():
-                    if not self._commit(file, batch, result, numbers[: len(batch.ids)]):
+                    if not self._commit(file, batch, result, numbers[: len(batch.events)]):
                         break
-                    del numbers[: len(batch.ids)]
+                    del numbers[: len(batch.events)]
                     written(batch.tree.size - draft.start, draft.tree.size - draft.start)
         finally:
             draft.db.close()
@@ -96,7 +96,7 @@ class Importer:
         result: Imported,
         numbers: "array[int]",
     ) -> None:
-        """Decide every line. `numbers` gets the line of each record that the draft holds."""
+        """Decide every line. `numbers` gets the line of each event that the draft holds."""
         floor = Floor(Pit(draft), self.ledger.currency)
         floor.position = draft.start
         pen = Quarantine(floor, self.ledger, file, self.source, self.sender)
@@ -106,7 +106,7 @@ class Importer:
             keys = iter(floor.look_up(self.ledger.writer.stamped(commands)))
             if self.quarantine:
                 pen.look_up(commands)
-            known = len(floor.known)
+            position = floor.position
             for line, command in zip(some, parsed, strict=True):
                 try:
                     if isinstance(command, Refusal):
@@ -119,9 +119,9 @@ class Importer:
                     result.refused.append(Refused(file, line.number, refusal.code, refusal.message))
                     if self.quarantine:
                         pen.hold(line, command, refusal)
-                while known < len(floor.known):
-                    numbers.append(line.number)
-                    known += 1
+                if floor.position != position:
+                    numbers.extend([line.number] * (floor.position - position))
+                    position = floor.position
             floor.pit.commit(floor, str)
         pen.abandon_rounds()
         floor.pit.commit(floor, str)
@@ -151,7 +151,8 @@ class Importer:
             # Another writer got in between, so these records are decided again after its own.
             commands = [command_of(record) for record in records_in(batch)]
             keys = floor.look_up(writer.stamped(commands))
-            for index, (command, key) in enumerate(zip(commands, keys, strict=True)):
+            for command, key in zip(commands, keys, strict=True):
+                index = command.position - batch.events[0][0]
                 try:
                     if not admit(floor, command, key) and command.source != OWN_SOURCE:
                         result.accepted -= 1

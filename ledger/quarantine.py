@@ -54,14 +54,17 @@ class Quarantine:
         held = RecordQuarantined(self.file, line.number, refusal.code, digest)
         if isinstance(command, Refusal):
             name, day = f"refused/{digest[:32]}", self._salvage(line, held)
-            self._unreadable_at = self.floor.position
         else:
             name, day = _name(command), command.clock_day
             held.at, held.table = command.at, command.table
             held.refused_id, held.refused_source = command.record, command.source
-        self._enter(held, name, day)
-        if isinstance(command, _IN_A_ROUND | Refusal) and (shoe := self._shoe_in_play(held)):
-            self._broken[held.table] = held, shoe.id, shoe.unfinished() or 0
+        position = self._enter(held, name, day)
+        if isinstance(command, Refusal):
+            self._unreadable_at = position
+        shoe = self._shoe_in_play(held) if isinstance(command, _IN_A_ROUND | Refusal) else None
+        # On a second import, the round now in play may be younger than the refusal.
+        if shoe and shoe.round and shoe.round.first.position < position:
+            self._broken[held.table] = held, shoe.id, shoe.round.number
 
     def abandon_rounds(self) -> None:
         """At the end of the file, no record can finish the rounds that a refused one broke."""
@@ -93,12 +96,13 @@ class Quarantine:
         gap.at, gap.table = cause.at, cause.table
         self._enter(gap, f"gap/{shoe.round and shoe.round.first.position}", cause.own_day)
 
-    def _enter(self, command: Event, name: str, day: str | None) -> None:
-        key = record_key(OWN_SOURCE, name)
-        if key not in self.floor.known and not self.floor.pit.log.positions([key]):
-            identify(command, name, OWN_SOURCE, day).sender = self.sender
-            self.ledger.writer.stamped([command])
+    def _enter(self, command: Event, name: str, day: str | None) -> int:
+        """Record something under a name unless it is there already, and return its position."""
+        identify(command, name, OWN_SOURCE, day).sender = self.sender
+        [key] = self.floor.look_up(self.ledger.writer.stamped([command]))
+        if key not in self.floor.known:
             admit(self.floor, command, key)
+        return self.floor.known[key].position
 
     def _salvage(self, line: Line, held: RecordQuarantined) -> str | None:
         """Take the id, table and time of a record that is bad in some other field."""

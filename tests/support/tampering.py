@@ -1,0 +1,41 @@
+"""What the owner of a database can do to it."""
+
+import json
+
+from ledger.evidence.merkle import Tree
+from ledger.evidence.notes import Checkpoint, Signer
+from ledger.evidence.bundle import _batch
+from ledger.store.log import Log
+
+
+def drop_triggers(db):
+    if db.dialect == "postgres":
+        db.query("DROP FUNCTION IF EXISTS refuse_rewrite CASCADE")
+    else:
+        for (name,) in db.query("SELECT name FROM sqlite_master WHERE type = 'trigger'"):
+            db.query(f"DROP TRIGGER {name}")
+
+
+def lines_of(ledger):
+    return [
+        json.loads(line)
+        for (line,) in ledger.pit.log.db.query("SELECT line FROM events ORDER BY position")
+    ]
+
+
+def reseal(ledger, events, key=None):
+    """Replace the whole log, with every hash, index and signature made right."""
+    db, signer = ledger.pit.log.db, Signer(ledger.created.origin, key or ledger.keys.read()[0])
+    drop_triggers(db)
+    lines = [
+        json.dumps(event, separators=(",", ":"), ensure_ascii=False).encode() for event in events
+    ]
+
+    def sign(tree: Tree):
+        return signer.sign(Checkpoint(signer.verifier.name, tree.size, tree.root()).text())
+
+    with db.transaction():
+        for table in ("events", "record_ids", "nodes", "views", "tracking"):
+            db.query(f"DELETE FROM {table}")
+        log = Log(db)
+        log.append(_batch(list(enumerate(lines, 1)), log), sign)
