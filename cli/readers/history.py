@@ -97,7 +97,10 @@ class _History:
         for row in self.sheet.rows():
             try:
                 if hand := self._read(row):
-                    yield Line(row.line, encode({"table": self.table} | hand | house), hand=True)
+                    assumed = (
+                        {} if "table" in hand else {"table": self.table, "table_assumed": True}
+                    )
+                    yield Line(row.line, encode(assumed | hand | house), hand=True)
                 else:
                     self.reading.skipped["no cards"] += 1
             except Refusal as refusal:

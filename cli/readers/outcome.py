@@ -68,9 +68,6 @@ class Outcome:
                 "the column is no row id: leave it out with --column id=": (
                     str(reading.how.get("rows_known_by")).startswith("id")
                 ),
-                "they came before under another file's name: give that name with --table": (
-                    "table" in reading.how and not reading.options.table
-                ),
                 "another file has the same numbering: give this one its own --source": True,
             }
             remedies = "; or ".join(cause for cause in causes if causes[cause])

@@ -79,8 +79,11 @@ class Parser:
         day = None
         if record.at is not None:
             command.at, day = self.calendar.resolve(record.at)
-        command.table = text(record.table) or ""
-        return identify(command, str(record.id), record.source or "", day)
+        table = text(record.table) or ""
+        command.table = "" if isinstance(record, HandRow) and record.table_assumed else table
+        identify(command, str(record.id), record.source or "", day)
+        command.table = table
+        return command
 
 
 def _json(line: Text) -> bytes:

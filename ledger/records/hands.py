@@ -26,6 +26,8 @@ class HandRow(Struct, kw_only=True, forbid_unknown_fields=True):
 
     id: Id
     table: Name
+    table_assumed: bool = False
+    """The table is only the file's name, so a renamed file holds the same rows."""
     player: Cards
     banker: Cards
     source: Source | None = None

@@ -119,6 +119,13 @@ def test_each_unreadable_row_leaves_one_exception_however_often_it_is_imported(r
     assert [row["code"] for row in run("report", "exceptions")["rows"]] == ["quarantined"] * 2
 
 
+@pytest.mark.parametrize("content", [LAWFUL, "id,player,banker\n1,K-9,2-3\n2,K-8,2-7\n"])
+def test_a_renamed_file_holds_the_same_rows(run, content):
+    run("import", saved(content, "monday.csv"))
+    assert counts(run("import", saved(content, "monday (2).csv"))) == (0, 2, [])
+    assert run("verify")["ok"]
+
+
 def test_standard_input_may_be_gzipped(run):
     answer = run("import", "-", "--table", "B7", input=gzip.compress(LAWFUL.encode()))
     assert counts(answer) == (2, 0, [])
