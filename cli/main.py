@@ -28,6 +28,7 @@ COMMANDS = {
     "odds": ("odds:odds", "Exact outcome counts and house edges."),
     "simulate": ("simulation:simulate", "Write a simulated table log."),
     "patron": ("compliance:patron", "Keep patrons' identities, outside the log."),
+    "ctr": ("filing:ctr", "Record the filer, cash thresholds and filed CTRs."),
     "serve": ("service:serve", "Take records and serve reports and the feed over HTTP."),
     "token": ("service:token", "Create, list and revoke HTTP tokens."),
     "feed": ("service:feed", "Print the cage feed as JSON Lines."),

@@ -11,10 +11,13 @@ from msgspec import inspect
 
 import projections
 from cli.commands.common import F, as_usage, ledger_options, open_ledger
+from cli.commands.compliance import identity_key_option
 from cli.render import FORMATS, render
 from ledger.evidence.bundle import whole_file
 from projections.query import Query, ReplayQuery, ReportQuery, TrailQuery, parameters
 from projections.reports import REPORTS
+
+_BATCH = "fincen-xml"
 
 
 def _options(query: type[Query], *more_formats: str) -> Callable[[F], F]:
@@ -45,7 +48,7 @@ def _options(query: type[Query], *more_formats: str) -> Callable[[F], F]:
 
 
 @contextmanager
-def destination(output: Path | None) -> Iterator[IO[bytes]]:
+def destination(output: Path | None, *, private: bool = False) -> Iterator[IO[bytes]]:
     """Standard output, or a file that is replaced only by a whole answer."""
     if output is None or str(output) == "-":
         yield sys.stdout.buffer
@@ -56,8 +59,10 @@ def destination(output: Path | None) -> Iterator[IO[bytes]]:
     else:
         if not output.parent.is_dir():
             raise click.UsageError(f"--output: there is no folder {str(output.parent)!r}")
-        with whole_file(output) as draft, draft.open("wb") as file:
-            yield file
+        with whole_file(output) as draft:
+            draft.touch(0o600 if private else 0o666)
+            with draft.open("wb") as file:
+                yield file
 
 
 def _answer(ask: Callable[[], projections.Report], form: str | None, output: Path | None) -> None:
@@ -73,10 +78,24 @@ def _answer(ask: Callable[[], projections.Report], form: str | None, output: Pat
 
 @click.command(epilog="NAME is one of: " + ", ".join(REPORTS))
 @click.argument("name", metavar="NAME", type=click.Choice(list(REPORTS)))
-@_options(ReportQuery)
-def report(name: str, form: str | None, output: Path | None, **options: Any) -> None:
+@_options(ReportQuery, _BATCH)
+@click.option("--allow-unknown", is_flag=True, help=f"{_BATCH}: mark missing details as unknown.")
+@identity_key_option
+def report(
+    name: str, form: str | None, output: Path | None, allow_unknown: bool, **options: Any
+) -> None:
     """Run a report, over all days unless told otherwise."""
-    _answer(lambda: projections.report(open_ledger(), name, **options), form, output)
+    if form is None and name == "ctr" and output and output.suffix.lower() == ".xml":
+        form = _BATCH
+    if (form == _BATCH and name != "ctr") or (allow_unknown and form != _BATCH):
+        raise click.UsageError(f"a filing is written by `report ctr --format {_BATCH}`")
+    if form != _BATCH:
+        _answer(lambda: projections.report(open_ledger(), name, **options), form, output)
+        return
+    from cli.commands.filing import write_batch
+
+    with destination(output, private=True) as out:
+        write_batch(options, out, unknown=allow_unknown)
 
 
 @click.command()

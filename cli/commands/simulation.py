@@ -13,7 +13,10 @@ from cli import simulator
 from cli.commands.common import fail, say, sender
 from cli.commands.evidence import show_verdict
 from cli.render import render
+from cli.simulator.guests import Guests
+from cli.simulator.identities import FILER, made_up
 from ledger import Ledger, Unavailable
+from ledger.identities import Vault
 from ledger.importing import Importer
 from ledger.intake import Line
 
@@ -30,9 +33,13 @@ _DEMO_DAYS = 7
 )
 @click.option("--start", type=click.DateTime(["%Y-%m-%d"]), default=str(simulator.FIRST_DAY))
 @click.option("--faults", is_flag=True, help="Plant faults on the last day.")
-def simulate(tables: int, days: int, seed: int, shoes: int, start: datetime, faults: bool) -> None:
+@click.option("--schemes", is_flag=True, help="Add high rollers, and schemes for `report alerts`.")
+def simulate(
+    tables: int, days: int, seed: int, shoes: int, start: datetime, faults: bool, schemes: bool
+) -> None:
     """Write a table log in dollars to standard output. The same options give the same log."""
-    for record in simulator.simulate(tables, days, seed, shoes, start.date(), faults):
+    guests = Guests(tables, days, seed, start.date()) if schemes else None
+    for record in simulator.simulate(tables, days, seed, shoes, start.date(), faults, guests):
         sys.stdout.buffer.write(msgspec.json.encode(record) + b"\n")
 
 
@@ -43,17 +50,23 @@ def demo(out: Path) -> None:
     db, last = out / "ledger.db", simulator.FIRST_DAY + timedelta(_DEMO_DAYS - 1)
     _clear(db)
     with Ledger.create(db, timezone="America/Los_Angeles", name=_DEMO_NAME) as ledger:
-        records = simulator.simulate(4, _DEMO_DAYS, seed=1, faults=True)
+        guests = Guests(4, _DEMO_DAYS, 1, simulator.FIRST_DAY)
+        records = simulator.simulate(4, _DEMO_DAYS, seed=1, faults=True, guests=guests)
         with Importer(ledger, sender=sender()) as importer:
             lines = (Line(n, msgspec.json.encode(record)) for n, record in enumerate(records, 1))
             done = importer.run("simulation", lines)
         say(f"Simulated {_DEMO_DAYS} days at 4 tables: {done.accepted:,} records, ", nl=False)
         say(f"{done.position:,} events. Faults are planted on {last}.")
+        ledger.submit(FILER, sender=sender())
+        logged = (row["patron"] for row in projections.report(ledger, "mtl").rows)
+        Vault(ledger, sender=sender()).set(made_up(logged))
         projections.catch_up(ledger)
         tour = {
             f"report drop --day {last}": projections.report(ledger, "drop", day=last),
             f"report commission --day {last}": projections.report(ledger, "commission", day=last),
             "report exceptions": projections.report(ledger, "exceptions"),
+            f"report ctr --day {last}": projections.report(ledger, "ctr", day=last),
+            f"report alerts --day {last}": projections.report(ledger, "alerts", day=last),
             f"replay --day {last} --table B3 --shoe 1 --round 1": projections.replay(
                 ledger, day=last, table="B3", shoe="1", round=1
             ),

@@ -6,11 +6,14 @@ from datetime import UTC, date, datetime, time, timedelta
 from itertools import count
 from random import Random
 
+from cli.simulator.guests import Guests, Plan
 from cli.simulator.table import Record, Table
+from ledger.money import decimal_text
 
 FIRST_DAY = date(2026, 1, 5)
 # Tables open at 08:00 in Los Angeles. Openers name their day, so the log suits any time zone.
 _OPENS = time(16, tzinfo=UTC)
+_DAY_STARTS_BEFORE = timedelta(hours=2)
 MOST_SHOES = 20
 _RULES: list[Record] = [
     {},
@@ -22,7 +25,13 @@ FAULTS = ("short-box", "skimmed-tray", "mispay", "unsigned-slip", "lost-slip")
 
 
 def simulate(
-    tables: int, days: int, seed: int, shoes: int = 2, start: date = FIRST_DAY, faults: bool = False
+    tables: int,
+    days: int,
+    seed: int,
+    shoes: int = 2,
+    start: date = FIRST_DAY,
+    faults: bool = False,
+    guests: Guests | None = None,
 ) -> Iterator[Record]:
     """Records in order of time. With `faults`, each of FAULTS is planted once, on the last day."""
     slips = {"fill": count(1), "credit": count(1)}
@@ -35,5 +44,13 @@ def simulate(
         if faults and number == days - 1:
             for place, fault in enumerate(FAULTS):
                 floor[place % tables].faults.add(fault)
-        logs = [table.day(opens, shoes) for table in floor]
-        yield from heapq.merge(*logs, key=lambda record: record["at"])
+        plan = guests.plans[number] if guests else Plan()
+        logs = [table.day(opens, shoes, plan.visits.get(n, ())) for n, table in enumerate(floor)]
+        yield from heapq.merge(_deposits(plan, opens), *logs, key=lambda record: record["at"])
+
+
+def _deposits(plan: Plan, opens: datetime) -> Iterator[Record]:
+    for minutes, patron, cents in sorted(plan.deposits):
+        at = (opens - _DAY_STARTS_BEFORE + timedelta(minutes=minutes)).isoformat()[:19] + "Z"
+        cash = {"kind": "deposit", "patron": patron, "amount": decimal_text(cents, 2)}
+        yield {"id": f"cage-{patron}-{at}", "type": "cage", "at": at} | cash

@@ -1,7 +1,7 @@
 """One simulated table. It moves chips and cash, and reports what its tray and box then hold."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from hashlib import sha256
 from random import Random
@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from cli.simulator.guests import Visit
 from ledger.baccarat.cards import DECK, VALUE
 from ledger.baccarat.drawing import due, outcome
 from ledger.baccarat.wagers import settle
@@ -41,7 +42,7 @@ class Table:
         self.dealer, self.supervisor = "", f"S-{name}"
         self.clock = datetime.min
 
-    def day(self, opens: datetime, shoes: int) -> Records:
+    def day(self, opens: datetime, shoes: int, visits: Sequence[Visit] = ()) -> Records:
         self.clock, self.box, day = opens, 0, opens.date().isoformat()
         self.seated = [
             f"P{self.name[1:]}-{n + 1}" for n in self.random.sample(range(_PATRONS_A_TABLE), _SEATS)
@@ -57,19 +58,17 @@ class Table:
                 yield self._send(
                     "issue_marker", marker=marker, patron=self.seated[0], amount=5_000_00
                 )
-            yield from self._shoe(str(shoe))
+            yield from self._shoe(str(shoe), visits if shoe == 1 else ())
         yield from self._settle_marker(marker, self.seated[0], 5_000_00)
         while not _PAR - _SLIP <= self.tray <= _PAR + _SLIP:
             yield from self._slip("fill" if self.tray < _PAR else "credit")
         self.tray -= 1_000_00 * self._plant("skimmed-tray")
         yield self._send("close_table", amount=self.tray)
         for patron in self.seated:
-            if (chips := self.chips.pop(patron, 0)) > 0:
-                cashed = self._send("cage", 60, kind="chip_redemption", patron=patron, amount=chips)
-                yield {key: value for key, value in cashed.items() if key != "table"}
+            yield from self._redeem(patron)
         yield self._send("count", 600, day=day, amount=self.box - 500_00 * self._plant("short-box"))
 
-    def _shoe(self, name: str) -> Records:
+    def _shoe(self, name: str, visits: Sequence[Visit]) -> Records:
         order, salt = list(DECK * _DECKS), f"{self.random.getrandbits(128):032x}"
         self.random.shuffle(order)
         commitment = sha256(f"{salt}:{' '.join(order)}".encode()).hexdigest()
@@ -78,19 +77,26 @@ class Table:
         yield self._send("burn", cards=order[:1], hidden=burned)
         left, number = order[:burned:-1], 0
         while len(left) > _BEHIND_CUT_CARD:
-            yield from self._round(number := number + 1, left)
+            yield from self._round(number := number + 1, left, visits)
         yield self._send("cut_card")
-        yield from self._round(number + 1, left)
+        yield from self._round(number + 1, left, visits)
         for patron in list(self.owed):
-            owed = self.owed.pop(patron)
-            yield from self._afford(patron, owed)
-            self._pay(patron, -owed)
-            yield self._send("collect_commission", patron=patron, amount=owed)
+            yield from self._collect(patron)
         yield self._send("end_shoe", salt=salt, order=order)
 
-    def _round(self, number: int, left: list[str]) -> Records:
+    def _round(self, number: int, left: list[str], visits: Sequence[Visit]) -> Records:
         random, bets = self.random, []
         self.clock += timedelta(seconds=20)
+        for visit in visits:
+            yield from self._come_or_go(visit, number)
+            staked: Counter[str] = Counter()
+            for patron, on, stake in visit.play() if number in visit.rounds else ():
+                staked[patron] += stake
+                # A guest who has run out of chips sits the round out.
+                if staked[patron] + self.owed[patron] <= self.chips[patron]:
+                    bet = self._send("bet", round=number, on=on, amount=stake, patron=patron)
+                    bets.append((bet["id"], patron, on, stake))
+                    yield bet
         for patron in random.sample(self.seated, random.randint(1, _SEATS)):
             wagers = [(random.choice(("player", "banker")), random.choice(_STAKES))]
             wagers += [(random.choice(_SIDE_BETS), 10_00)] * (random.random() < 0.15)
@@ -114,12 +120,34 @@ class Table:
                 net += commission
             self._pay(patron, net)
 
+    def _come_or_go(self, visit: Visit, round: int) -> Records:
+        for patron, cash in visit.buy_ins.items():
+            if round == visit.rounds.start:
+                yield self._buy_in(patron, cash)
+            if round == visit.rounds.stop:
+                yield from self._collect(patron)
+                yield from self._redeem(patron, visit.keeps)
+
+    def _collect(self, patron: str) -> Records:
+        if owed := self.owed.pop(patron, 0):
+            yield from self._afford(patron, owed)
+            self._pay(patron, -owed)
+            yield self._send("collect_commission", patron=patron, amount=owed)
+
+    def _redeem(self, patron: str, keeps: int = 0) -> Records:
+        if (chips := self.chips.pop(patron, 0) * (100 - keeps) // 100) > 0:
+            cashed = self._send("cage", 60, kind="chip_redemption", patron=patron, amount=chips)
+            yield {key: value for key, value in cashed.items() if key != "table"}
+
+    def _buy_in(self, patron: str, cash: int) -> Record:
+        self.box += cash
+        self._pay(patron, cash)
+        return self._send("buy_in", patron=patron, amount=cash)
+
     def _afford(self, patron: str, amount: int) -> Records:
         if self.chips[patron] < amount:
             cash = -(-amount // 100_00) * 100_00 + self.random.choice((200_00, 500_00, 1_000_00))
-            self.box += cash
-            self._pay(patron, cash)
-            yield self._send("buy_in", patron=patron, amount=cash)
+            yield self._buy_in(patron, cash)
 
     def _settle_marker(self, marker: str, patron: str, amount: int) -> Records:
         repaid = min(amount, self.chips[patron] // 100_00 * 100_00)

@@ -30,7 +30,12 @@ def alerts(snapshot: Snapshot, query: ReportQuery) -> Sheet:
     ]
     person = query.patron and snapshot.person(query.patron)
     rows: list[Row] = [
-        lead._asdict() | {"day": lead.day or None, "tables": sorted(lead.tables - {""})}
+        lead._asdict()
+        | {
+            "day": lead.day or None,
+            "tables": sorted(lead.tables - {""}),
+            "position": lead.positions[0],
+        }
         for lead in sorted(leads, key=lambda lead: lead[:3])
         if period.holds(lead.day or None)
         and query.code in (None, lead.code)
@@ -43,5 +48,9 @@ def alerts(snapshot: Snapshot, query: ReportQuery) -> Sheet:
         *coverage(week, period, thresholds, "chips were not redeemed"),
     ]
     return Sheet(
-        "Alerts", columns("code day:day patrons ~tables message ~positions"), rows, {}, notes
+        "Alerts",
+        columns("code day:day patrons ~tables position:count message ~positions"),
+        rows,
+        {},
+        notes,
     )

@@ -61,7 +61,9 @@ class Register:
     def _filed(self) -> Iterator[Ctr]:
         person, taken = self.snapshot.person, set()
         # Where a link has joined two filed people, one filing takes the cash and the other none.
-        for filed in sorted(self._filings, key=lambda f: (person(f.patron) != f.patron, f.position)):
+        for filed in sorted(
+            self._filings, key=lambda f: (person(f.patron) != f.patron, f.position)
+        ):
             key = filed.for_day, person(filed.patron)
             now = PatronDay(filed.for_day, filed.patron) if key in taken else self.book.of(*key)
             yield self._judged(filed, now, is_second=key in taken)

@@ -38,6 +38,7 @@ def ctr(snapshot: Snapshot, query: ReportQuery) -> Sheet:
     if close:
         notes.append(f"Close to the threshold: {_some(close)}. See `report mtl`.")
     notes += _notes(snapshot, query, register.book, register.thresholds, "ctr")
+    notes += [_as_of(snapshot)] if over else []
     title, spec = "Currency transaction reports", f"{_WHO} status due:day bsa_id ~why ~positions"
     sheet = _sheet(title, spec, [*map(_filing_row, over)], notes)
     return _opened(sheet, query, register.book, [ctr.cash for ctr in over])
@@ -47,8 +48,7 @@ def filings(snapshot: Snapshot, query: ReportQuery) -> Sheet:
     register = Register(snapshot, query.period())
     rows = [_filing_row(c) for c in register.ctrs() if is_wanted(snapshot, query, c.cash)]
     notes = [*coverage(register.book, query.period(), register.thresholds)]
-    if snapshot.now:
-        notes.append(f"As of {snapshot.ledger.calendar.local(snapshot.now)[:10]}, the last entry.")
+    notes += [_as_of(snapshot)] if rows else []
     spec = f"{_WHO} status due:day bsa_id filed:day why ~amends ~record ~positions"
     return _sheet("Register of CTRs", spec, rows, notes)
 
@@ -96,6 +96,11 @@ def coverage(
         yield f"No cage data was seen{when}. The tables alone cannot show that {claim}."
     else:
         yield "Cage data was seen for every day."
+
+
+def _as_of(snapshot: Snapshot) -> str:
+    day = snapshot.ledger.calendar.local(snapshot.now)[:10]
+    return f"Status is as of {day}, when the last event was recorded."
 
 
 def _nearness(own: PatronDay, limits: ThresholdsSet) -> str | None:

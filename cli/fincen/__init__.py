@@ -1,0 +1,1 @@
+"""What a filing with FinCEN takes: patrons' details in, and a CTR batch out."""
