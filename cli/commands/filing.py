@@ -9,6 +9,7 @@ from typing import IO, Any
 import click
 from msgspec import structs
 
+import projections
 from cli.commands.common import F, as_usage, fail, ledger_options, open_ledger, say, sender
 from cli.commands.compliance import open_vault
 from cli.fincen.batch import NotReady, batch
@@ -99,4 +100,13 @@ def thresholds(**fields: Any) -> None:
 @ledger_options
 def filed(**fields: Any) -> None:
     """Record that the CTR of a patron's gaming day was filed."""
+    asked = {"day": fields["day"], "patron": fields["patron"], "as_of": fields["position"]}
+    with as_usage():
+        is_known = bool(projections.report(open_ledger(), "filings", **asked).rows)
+    if not is_known:
+        fail(
+            "at that position no CTR was due for that day and patron; check them against `report "
+            "filings`, or import a `file_ctr` record if one was filed all the same",
+            1,
+        )
     _submit("file_ctr", fields)

@@ -93,7 +93,10 @@ class Register:
         # A filing needs at least one line, even to say that nothing is left of it.
         lines = lines or dict.fromkeys(said, 0)
         due = add_days(day, limits.due_days)
-        return Ctr(now, lines, "amend" if why else "filed", due, None, filed, why)
+        status: Status = "amend" if why else "filed"
+        if not (lines or filed.amends):
+            why = f"the ledger has no such cash; void record {filed.record} if it is mistyped"
+        return Ctr(now, lines, status, due, None, filed, why)
 
     def _as_filed(self, day: str, basis: int) -> tuple[Snapshot, CashBook, ThresholdsSet]:
         earlier = self.snapshot.earlier(basis)

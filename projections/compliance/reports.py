@@ -49,7 +49,7 @@ def filings(snapshot: Snapshot, query: ReportQuery) -> Sheet:
     rows = [_filing_row(c) for c in register.ctrs() if is_wanted(snapshot, query, c.cash)]
     notes = [*coverage(register.book, query.period(), register.thresholds)]
     notes += [_as_of(snapshot)] if rows else []
-    spec = f"{_WHO} status due:day bsa_id filed:day why ~amends ~record ~positions"
+    spec = f"{_WHO} status due:day bsa_id filed_at:time why ~amends ~record ~positions"
     return _sheet("Register of CTRs", spec, rows, notes)
 
 
@@ -126,7 +126,7 @@ def _filing_row(ctr: Ctr) -> Row:
         "status": ctr.status,
         "due": ctr.due,
         "bsa_id": filed and filed.bsa_id,
-        "filed": filed and filed.own_day,
+        "filed_at": filed and filed.at,
         "amends": filed and filed.amends,
         "record": filed and filed.record,
         "why": ctr.why,

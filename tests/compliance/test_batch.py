@@ -124,6 +124,18 @@ def test_an_amendment_names_the_earlier_filing(
     record(second, "31000000000002")
 
 
+def test_the_filer_and_thresholds_are_set_from_the_command_line(pitledger, enter, checked):
+    place = "--street", "2 Sham Rd", "--city", "Nowhere", "--state", "NV", "--zip", "00000-0001"
+    codes = "--ein", "00-0000002", "--tcc", "PEXAMPLE", "--phone", "(702) 555-0101"
+    pitledger("ctr", "filer", "--name", " A & B ", "--kind", "tribal", *place, *codes)
+    pitledger("ctr", "thresholds", "--day", DAY, "--ctr", "500", "--mtl", "100", "--due-days", 3)
+    enter("buy_in", amount="501", patron="A")
+    [activity] = checked(pitledger(*BATCH, "--allow-unknown"))
+    assert texts(activity, "RawPartyFullName")[0] == "A & B"
+    assert texts(activity, "PhoneNumberText") == ["7025550101"] * 2
+    assert texts(activity, "OrganizationSubtypeID") == ["102"] * 2
+
+
 def test_a_batch_needs_a_filer_and_no_cash_from_the_future(on_stored, stored):
     cash = {"type": "buy_in", "table": "B1", "amount": "12000", "patron": "A"}
     stored.submit(cash | {"id": "1", "at": "2199-01-05T12:00:00"})

@@ -3,7 +3,9 @@ import json
 import pytest
 
 import projections
-from ledger import Ledger, Refusal
+from ledger import Ledger, Refusal, application
+from ledger.days import add_days
+from ledger.events import decode
 from projections.reports import REPORTS
 from tests.support.records import DAY, PLAYER_WINS, WHY, Script, rows
 
@@ -149,3 +151,22 @@ def test_a_ledger_in_another_currency_has_no_thresholds_until_they_are_set():
 
 def test_these_reports_need_the_compliance_scope():
     assert {REPORTS[name].scope for name in ("ctr", "mtl", "filings", "alerts")} == {"compliance"}
+
+
+@pytest.mark.parametrize("name", ["ctr", "mtl", "filings", "alerts"])
+def test_a_days_report_reads_no_more_events_as_the_ledger_grows(ledger, send, monkeypatch, name):
+    read = []
+    monkeypatch.setattr(application, "decode", lambda line: read.append(line) or decode(line))
+
+    def cost_after(days):
+        for number in days:
+            day = add_days(DAY, number)
+            send.at(f"{day}T12:00:00").open()("buy_in", amount="12000", patron="A")
+            send("close_table", amount="0")
+            send("file_ctr", day=day, patron="A", bsa_id=f"{number:014}", position=ledger.position)
+        projections.catch_up(ledger)
+        read.clear()
+        projections.report(ledger, name, day=add_days(DAY, days[-1]))
+        return len(read)
+
+    assert cost_after(range(10)) == cost_after(range(10, 40)) > 0

@@ -107,3 +107,11 @@ def test_a_filing_that_does_not_fit_is_refused(send, fields, message):
     file(send)
     with pytest.raises(Refusal, match=message):
         file(send, **fields)
+
+
+def test_a_filing_for_the_wrong_patron_does_not_pass_unseen(pitledger, house, enter):
+    enter("buy_in", amount="12000", patron="A")
+    said = pitledger("ctr", "filed", DAY, "a", FIRST, "--position", house.position, status=1).stderr
+    assert "no CTR was due" in said
+    record = file(enter, "a")
+    assert f"void record {record}" in rows(house, "filings", patron="a")[0]["why"]
