@@ -42,7 +42,8 @@ def page(ledger: Ledger, after: str | int | None, limit: int) -> Page:
         last = tail.last()
         if not 0 <= start <= last:
             raise _unknown(after)
-        keys = [f"event/{padded(n)}" for n in range(start or 1, min(start + limit, last) + 1)]
+        end = min(start + max(limit, 0), last)
+        keys = [f"event/{padded(sequence)}" for sequence in range(start or 1, end + 1)]
         rows = views.get(keys) | tail.finish()
     found = [view_of(rows.get(key, (0, b""))[1], dict[str, Any]) for key in keys]
     if start:

@@ -54,7 +54,9 @@ class FeedQuery(Struct, rename="camel"):
 
 async def records(service: Service, request: Request, token: Token) -> Response:
     _options(request, ())
-    receipt = await service.commits.ask(await read_post(request, token))
+    post = await read_post(request, token)
+    with service.metrics.queued.track_inprogress():
+        receipt = await service.commits.ask(post)
     if isinstance(receipt, Refusal):
         raise Problem.of(receipt, 409 if receipt.code == "id-reused" else 422)
     if isinstance(receipt, Exception):

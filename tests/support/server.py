@@ -32,14 +32,14 @@ class Server:
     """It keeps its port when it is started again."""
 
     def __init__(self, db, key, *options):
-        self.command = [*PITLEDGER, "serve", "--db", db, *(["--key", key] if key else []), *options]
+        self.options = ["--db", db, *(["--key", key] if key else []), *options]
         self.port = 0
         self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115
         self.http = httpx.Client(trust_env=False, timeout=90)
         self.start()
 
     def start(self):
-        command = [*map(str, self.command), "--port", str(self.port)]
+        command = [*PITLEDGER, "serve", "--port", str(self.port), *map(str, self.options)]
         self.process = subprocess.Popen(
             command, cwd=ROOT, stdout=subprocess.PIPE, stderr=self._log, text=True
         )
