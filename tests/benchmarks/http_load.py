@@ -44,8 +44,6 @@ def measure(db: str, key: Path, seconds: int = 60) -> dict:
     starts = [2 + table % (head_start - 2) for table in range(TABLES)]
     with Ledger.create(db, key, timezone=_ZONE) as ledger:
         token = Tokens(ledger.pit.log.db).create("tables", ["write"])
-        steps = [(table, step) for table in range(TABLES) for step in range(starts[table])]
-        before = ledger.submit(record(*step) for step in steps).position
         plans, events = [[] for _ in range(TABLES)], 0
         for turn in count():
             if events >= seconds * EVENTS_A_SECOND:
@@ -55,6 +53,11 @@ def measure(db: str, key: Path, seconds: int = 60) -> dict:
             plans[table].append((events / EVENTS_A_SECOND, _request(record(table, step), token)))
             events += weights[step]
         with Server(db, key) as server:
+            # Opening the tables through the server leaves it as it is in the middle of a day.
+            for table, start in enumerate(starts):
+                opening = [record(table, step) for step in range(start)]
+                server.post(opening, token).raise_for_status()
+            before = ledger.position
             latencies, took = uvloop.run(_drive(server.port, plans))
             server.stop()
         stored = ledger.position - before

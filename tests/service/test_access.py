@@ -10,6 +10,8 @@ from projections.reports import REPORTS
 from tests.support.records import DAY, TWO, WHY, Script
 from tests.support.server import bearing
 
+OFFICE = """void correct correct_round spoil_slip explain link_patron close_day
+    set_thresholds set_filer file_ctr"""
 ANY = {"write", "feed", "read"}
 ROUTES = {
     "POST /v1/records": {"write"},
@@ -52,10 +54,7 @@ def test_those_are_all_the_routes_and_only_health_is_open(house):
     assert house.get("/healthz").status_code == 200
 
 
-@pytest.mark.parametrize(
-    "kind",
-    ["void", "correct", "correct_round", "spoil_slip", "explain", "link_patron", "close_day"],
-)
+@pytest.mark.parametrize("kind", OFFICE.split())
 def test_the_offices_records_need_audit_on_top_of_write(house, script, kind):
     records = [script.make("buy_in", amount=1), script.make(kind)]
     before = house.ledger.position

@@ -64,14 +64,15 @@ def test_posts_that_wait_share_a_commit_and_none_is_answered_before_it(
     assert any(counted(server, token, f"pitledger_commits_total {n}.0") for n in (1, 2))
 
 
-def test_a_damaged_stream_fails_its_own_request_only(stored, db, script):
+def test_a_damaged_stream_fails_its_own_request_only(stored, db, key, script):
     stored.submit(script.make("issue_marker", marker="M", patron="P", amount=9))
     stored.submit(script.make("buy_in", amount=1))
     with closing(sqlite3.connect(db, isolation_level=None)) as editor:
         editor.execute("DROP TRIGGER events_update")
         editor.execute("UPDATE events SET line = 'x' WHERE position = 2")
     records = script.make("transfer_marker", marker="M"), script.make("buy_in", amount=2)
-    hurt, spared = commit(stored, [Post([json.encode(record)], "pit") for record in records])
+    with Ledger.open(db, key) as ledger:
+        hurt, spared = commit(ledger, [Post([json.encode(record)], "pit") for record in records])
     assert isinstance(hurt, Damaged)
     assert spared == Receipt(1, 0, 4)
 
