@@ -85,6 +85,7 @@ def test_a_commit_that_the_standby_lacks_is_not_acknowledged_even_as_a_duplicate
                     primary.sql(f"{interrupt} AND application_name = 'pitledger'")
                     time.sleep(0.02)
                 assert isinstance(answer.exception(), Unavailable)
+                assert stored.position == 2, "the primary alone holds it, and shows it"
         finally:
             standby.start()
     assert stored.submit(RECORDS[0]) == (0, 1, 2)
