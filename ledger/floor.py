@@ -1,6 +1,7 @@
 """The unit of work: finds aggregates, has one command decided at a time, and undoes a refusal."""
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from ledger import streams
@@ -47,6 +48,8 @@ class Floor(Journal):
         self.aggregates: dict[str, Aggregate] = {}
         # The last stream under each prefix that was asked about: a table's latest opening.
         self._latest: dict[str, str] = {}
+        # Each table's latest opening, at hand for every bet and card. It is only a shortcut.
+        self.openings: dict[str, Opening] = {}
         self._started: list[str] = []
         self.known: dict[bytes, Event] = {}
 
@@ -60,7 +63,7 @@ class Floor(Journal):
         if aggregate is None:
             aggregate = self._keep(self.pit.load(stream))
             aggregate.replay([event for event in self.pending if event.stream == stream])
-        return cast(A, aggregate)
+        return aggregate  # type: ignore[return-value]  # a cast would cost a call
 
     def start(self, kind: type[A], stream: str) -> A:
         """The aggregate of a stream named after the next position, which cannot exist yet."""
@@ -84,6 +87,7 @@ class Floor(Journal):
         return max(self.pit.log.last_stream(prefix, bound) or prefix, *started, prefix)
 
     def start_under(self, kind: type[A], prefix: str, stream: str) -> A:
+        self.openings.clear()
         self._latest[prefix] = max(self.latest(prefix), stream)
         return self.start(kind, stream)
 
@@ -109,19 +113,18 @@ class Floor(Journal):
             self.aggregates.pop(event.stream, None)
             self.position -= 1
         del self.pending[keep:]
-        if self._started:
-            self._started = [stream for stream in self._started if self._is_born(stream)]
+        self.openings.clear()
+        while self._started and int(self._started[-1].rpartition("/")[2]) > self.position:
+            self._started.pop()
             self._latest.clear()
-
-    def _is_born(self, stream: str) -> bool:
-        return int(stream.rpartition("/")[2]) <= self.position
 
     def follow(self, events: Iterable[Event]) -> None:
         """Bring the aggregates in memory up to date with another writer's events."""
         for event in events:
             if aggregate := self.aggregates.get(event.stream):
                 aggregate.replay((event,))
-            elif event.version == 1:
+            if event.version == 1:
+                self.openings.pop(event.table, None)
                 self._latest.pop(event.stream.rpartition("/")[0] + "/", None)
                 self._latest.pop(streams.prefix("table", event.table), None)
             self.position = event.position
@@ -130,7 +133,7 @@ class Floor(Journal):
         """The pending events are in the log: let go of what the next commands will not need."""
         self.known.clear()
         self._started.clear()
-        for stream in {event.stream for event in events}:
+        for stream in set(map(attrgetter("stream"), events)):
             if (aggregate := self.aggregates.get(stream)) and not aggregate.is_active:
                 del self.aggregates[stream]
         if len(self.aggregates) > _MOST_CACHED or len(self._latest) > _MOST_CACHED:
@@ -139,3 +142,4 @@ class Floor(Journal):
     def forget(self) -> None:
         for memory in (self.aggregates, self._latest, self._started, self.known, self.pending):
             memory.clear()
+        self.openings.clear()

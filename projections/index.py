@@ -2,7 +2,7 @@
 
     filed/DAY/POSITION   an event outside play (or a cash bet) that is filed under a day
     played/DAY/STREAM    a shoe that was in play on a day
-    block/DAY/NUMBER     a block of positions that holds events of a day
+    block/DAY/POSITION   a block of positions that holds events of a day
     shoe/STREAM          a shoe's summary
     owed/STREAM          an opening's changes in marked commission, by day and account
 
@@ -10,7 +10,9 @@ The first three kinds never change, and the last two name the last event in them
 rows answer for any earlier position, by folding again only the streams that have moved since.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
+from operator import attrgetter
 
 from msgspec import Struct, json
 
@@ -18,17 +20,19 @@ from ledger import streams
 from ledger.aggregates.history import MOST_ROUNDS
 from ledger.aggregates.shoe_state import ShoeState
 from ledger.application import Pit, restored
-from ledger.events import Event, cash, play
+from ledger.events import Event, cash
 from projections.runner import Fold
 from projections.shoes import summarise
 from projections.views import Changes, Views
 
 BLOCK = 1024
 NO_DAY = "-"
-_MOST_SHOES = 1500
+_MOST_STREAMS = 2000
+_DAY, _CLOCK_DAY = attrgetter("day"), attrgetter("clock_day")
 
 
 class Owed(Struct, array_like=True):
+    first: int
     last: int
     changes: dict[str, dict[str, int]]
 
@@ -37,7 +41,7 @@ class Owed(Struct, array_like=True):
             if isinstance(event, cash.CommissionOwed):
                 accounts = self.changes.setdefault(event.day or NO_DAY, {})
                 accounts[event.account] = accounts.get(event.account, 0) + event.change
-                self.last = event.position
+                self.first, self.last = self.first or event.position, event.position
         return self
 
 
@@ -48,54 +52,58 @@ class Index(Fold):
         super().__init__(pit, views)
         self._shoes: dict[str, ShoeState] = {}
         self._moved: dict[str, int] = {}
+        self._owed: dict[str, Owed] = {}
 
     def apply(self, events: list[Event]) -> None:
-        by_stream: dict[str, list[Event]] = {}
+        by_stream: dict[str, list[Event]] = defaultdict(list)
         for event in events:
-            by_stream.setdefault(event.stream, []).append(event)
+            by_stream[event.stream].append(event)
         for stream, own in by_stream.items():
             if stream.startswith(streams.SHOES):
                 self._play(stream, own)
             else:
                 self._books(stream, own)
-        blocks = {(event.day, event.position // BLOCK) for event in events}
-        for day, block in blocks:
-            self.changes[f"block/{day or NO_DAY}/{streams.ordinal(block)}"] = block * BLOCK, b""
-        if len(self._shoes) > _MOST_SHOES:
+        first = events[0].position if events else 0
+        for start in range(first - first % BLOCK, first + len(events), BLOCK):
+            for day in set(map(_DAY, events[max(0, start - first) : start + BLOCK - first])):
+                self.changes[f"block/{day or NO_DAY}/{streams.ordinal(start)}"] = start, b""
+        if len(self._shoes) + len(self._owed) > _MOST_STREAMS:
             self._summarise(list(self._moved))
             self._shoes.clear()
+            self._owed.clear()
 
     def finish(self) -> Changes:
         self._summarise(list(self._moved))
         return super().finish()
 
+    def _before(self, event: Event) -> list[Event]:
+        """The earlier events of a stream. They, not stored rows, let the fold start anywhere."""
+        if event.version == 1:
+            return []
+        return Pit(self.pit.log.until(event.position - 1)).in_streams([event.stream])
+
     def _play(self, stream: str, events: list[Event]) -> None:
         shoe = self._shoes.get(stream)
         if shoe is None:
             shoe = self._shoes[stream] = ShoeState(stream)
-            if events[0].version > 1:
-                restored(shoe, Pit(self.pit.log.until(events[0].position - 1)).in_streams([stream]))
+            restored(shoe, self._before(events[0]))
+        filed = len(shoe.cash)
         restored(shoe, events)
         self._moved[stream] = events[-1].position
-        for day, clock_day in {(event.day, event.clock_day) for event in events}:
-            for name in (day, clock_day or day):
-                self.changes[f"played/{name or NO_DAY}/{stream}"] = shoe.first.position, b""
-        for event in events:
-            if type(event) is play.BetPlaced:
-                if event.tender == "cash":
-                    self._file(event.own_day, event)
-            elif type(event) is play.BetCancelled and event.cash_day:
-                self._file(event.cash_day, event)
+        for day in set(map(_DAY, events)) | (set(map(_CLOCK_DAY, events)) - {None}):
+            self.changes[f"played/{day or NO_DAY}/{stream}"] = shoe.first.position, b""
+        for day, event in shoe.cash[filed:]:
+            self._file(day, event)
         if shoe.ended or len(shoe.rounds) >= MOST_ROUNDS:
             self._summarise([stream])
             del self._shoes[stream]
 
     def _books(self, stream: str, events: list[Event]) -> None:
-        owing = [event for event in events if isinstance(event, cash.CommissionOwed)]
-        if owing:
-            first, data = self.row(f"owed/{stream}") or (owing[0].position, b"[0,{}]")
-            owed = json.decode(data, type=Owed).add(owing)
-            self.changes[f"owed/{stream}"] = first, json.encode(owed)
+        if any(type(event) is cash.CommissionOwed for event in events):
+            if stream not in self._owed:
+                self._owed[stream] = Owed(0, 0, {}).add(self._before(events[0]))
+            owed = self._owed[stream].add(events)
+            self.changes[f"owed/{stream}"] = owed.first, json.encode(owed)
         for event in events:
             if not isinstance(event, cash.CommissionOwed | cash.ShoeChanged):
                 self._file(cash.filed_day(event), event)

@@ -104,7 +104,8 @@ def _number(round: Round) -> int | str | None:
 def _row(ledger: Ledger, shoe: ShoeState, round: Round) -> Row:
     hands: dict[str, list[str]] = {"player": [], "banker": []}
     cards = []
-    for hand, card in dealing_order(round.player, round.banker):
+    for card in dealing_order(round.player, round.banker):
+        hand = due(hands["player"], hands["banker"]) or "banker"
         rule = ruling(hands["player"], hands["banker"], hand)
         hands[hand].append(card)
         cards.append({"hand": hand, "card": card, "total": total(hands[hand]), "rule": rule})

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from ledger.aggregates.rounds import Post, Round
 from ledger.aggregates.shoe_state import Aside, ShoeState
-from ledger.baccarat.cards import could_be, excess, read_card
+from ledger.baccarat.cards import VALUE, could_be, excess, read_card
 from ledger.baccarat.drawing import dealing_order
 from ledger.events import Event, play
 from ledger.events.office import ExceptionCode
@@ -108,7 +108,7 @@ def _broken_commitment(shoe: ShoeState) -> tuple[str, str, str] | None:
     """What is wrong with the opened order, what was committed to, and what was found."""
     ended, commitment = shoe.ended, getattr(shoe.first, "commitment", None)
     written = list(ended.order or ()) if ended else []
-    order = [read_card(card) or card for card in written]
+    order = [card if card in VALUE else read_card(card) or card for card in written]
     salt = (ended and ended.salt) or ""
     hashes = [sha256(f"{salt}:{' '.join(c)}".encode()).hexdigest() for c in (written, order)]
     if commitment and commitment not in hashes:
@@ -118,7 +118,7 @@ def _broken_commitment(shoe: ShoeState) -> tuple[str, str, str] | None:
     # After a gap nobody knows how many cards left the shoe.
     for place, card in enumerate(takewhile(lambda card: card != "gap", _drawn(shoe))):
         committed = order[place] if place < len(order) else "nothing"
-        if card and (place >= len(order) or not could_be(card, committed)):
+        if card and card != committed and (place >= len(order) or not could_be(card, committed)):
             return f"card {place + 1} was {card}, where {committed} was committed", committed, card
     return None
 
@@ -132,10 +132,10 @@ def _drawn(shoe: ShoeState) -> Iterator[str | None]:
     for rounds, cards in enumerate([[], *dealt]):
         done = 0
         for event, _, _, after in asides.get(rounds, ()):
-            yield from (card for _, card in cards[done:after])
+            yield from cards[done:after]
             done = max(done, after)
             if isinstance(event, play.PlayInterrupted):
                 yield "gap"
             yield from getattr(event, "cards", ())
             yield from [None] * getattr(event, "hidden", 0)
-        yield from (card for _, card in cards[done:])
+        yield from cards[done:]

@@ -97,7 +97,7 @@ class Snapshot:
             if first <= self.position:
                 stream, owed = key.removeprefix("owed/"), view_of(data, Owed)
                 if owed.last > self.position:
-                    owed = Owed(0, {}).add(self.pit.in_streams([stream]))
+                    owed = Owed(0, 0, {}).add(self.pit.in_streams([stream]))
                 yield streams.parts(stream)[1], owed
 
     @cached_property

@@ -1,26 +1,28 @@
 """`verify` and `restore`: nothing in a store or a bundle is trusted until it is derived again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from ledger import Ledger, Refusal
+from ledger import Ledger
 from ledger.api import Place, key_file, open_log, require_empty
 from ledger.errors import Damaged, Unavailable
 from ledger.events import office
 from ledger.evidence import bundle
 from ledger.evidence.keys import KeyFile
+from ledger.evidence.merkle import Tree
 from ledger.evidence.notes import BadEvidence, Checkpoint, b64, verifiers
 from ledger.evidence.problems import MOST_PROBLEMS, Problem, locate
-from ledger.evidence.retrial import NONSENSE, Retrial, decoded
-from ledger.evidence.seal import Hasher, KeyChain
+from ledger.evidence.seal import KeyChain
 from ledger.money import Currency
 from ledger.store import connect
-from ledger.store.log import PAGE, Head, Log
+from ledger.store.log import Head, Log
 from ledger.store.sqlite import SQLite
 from projections.folds import FOLDS
+from projections.stretches import Stretch, stretches
 from projections.view_checks import ViewCheck
 
 _OWN_WORD = "the ledger's own first event"
@@ -45,13 +47,17 @@ def verify(
     *,
     public_key: str | None = None,
     checkpoints: Sequence[str] = (),
+    cores: int = 1,
 ) -> Verdict:
-    """Check a ledger, which may be too damaged to open. Keys and checkpoints are given as text."""
+    """Check a ledger, which may be too damaged to open. Keys and checkpoints are given as text.
+
+    With a path or URL, `cores` processes share the work, as `multiprocessing` spawns them.
+    """
     if isinstance(ledger, Ledger):
-        return _verdict(ledger.pit.log, ledger.keys, public_key, checkpoints)
+        return _verdict(_Inquiry(ledger.pit.log, public_key, checkpoints, ledger.keys))
     keys, log = key_file(ledger, key), open_log(ledger)
     with closing(log.db):
-        return _verdict(log, keys, public_key, checkpoints)
+        return _verdict(_Inquiry(log, public_key, checkpoints, keys, str(ledger), cores))
 
 
 def verify_bundle(
@@ -69,7 +75,7 @@ def verify_bundle(
             log = bundle.load(Path(folder), scratch)
         except (BadEvidence, OSError) as error:
             return Verdict(problems=[Problem("seal", None, f"this is no whole bundle: {error}")])
-        verdict = _verdict(log, None, public_key, checkpoints)
+        verdict = _verdict(_Inquiry(log, public_key, checkpoints))
         if any(stated != event.key for event, _ in KeyChain(log).keys[:1]):
             verdict.problems.append(Problem("key", 1, "public.key is not the key of event 1"))
             verdict.ok = False
@@ -81,83 +87,80 @@ def verify_bundle(
         return verdict
 
 
-def _verdict(
-    log: Log, keys: KeyFile | None, public_key: str | None, checkpoints: Sequence[str]
-) -> Verdict:
+class _Inquiry(NamedTuple):
+    log: Log
+    public_key: str | None
+    checkpoints: Sequence[str]
+    keys: KeyFile | None = None
+    db: str | None = None
+    cores: int = 1
+
+
+def _verdict(inquiry: _Inquiry) -> Verdict:
     verdict = Verdict()
     try:
-        _examine(log, verdict, keys, public_key, checkpoints)
+        _examine(inquiry, verdict)
     except Damaged as damage:
         verdict.problems.append(Problem("seal", None, str(damage).partition("; run")[0]))
-    found = sorted(
-        verdict.problems, key=lambda p: (p.position is None, p.kind == "view", p.position or 0)
-    )
-    verdict.problems = [locate(problem, log) for problem in found[:MOST_PROBLEMS]]
+    found = sorted(verdict.problems, key=lambda p: (p.position is None, p.position or 0))
+    verdict.problems = [locate(problem, inquiry.log) for problem in found[:MOST_PROBLEMS]]
     verdict.ok = not found
     return verdict
 
 
-def _examine(
-    log: Log,
-    verdict: Verdict,
-    keys: KeyFile | None,
-    public_key: str | None,
-    checkpoints: Sequence[str],
-) -> None:
-    problems = verdict.problems
+def _examine(inquiry: _Inquiry, verdict: Verdict) -> None:
+    log, problems = inquiry.log, verdict.problems
     with ExitStack() as stack:
         with log.db.transaction("read"):
             head = log.head()
-            counts = {
-                table: log.db.query(f"SELECT count(*) FROM {table}")[0][0]
-                for table in ("events", "record_ids", "nodes")
-            }
+            unsigned = "SELECT min(position) FROM events WHERE position < 1 OR position > ?"
+            if (stray := log.db.query(unsigned, head.size)[0][0]) is not None:
+                problems.append(Problem("seal", stray, "nobody signed an event at this position"))
+            [counts] = log.db.query(
+                "SELECT (SELECT count(*) FROM record_ids), (SELECT count(*) FROM nodes)"
+            )
             views = [stack.enter_context(closing(ViewCheck(kind, log))) for kind in FOLDS]
         log, verdict.position = log.until(head.size), head.size
         chain = KeyChain(log)
         problems += chain.problems
-        if counts["events"] > head.size:
-            problems.append(Problem("seal", head.size + 1, "there are events that nobody signed"))
-        root = _read_through(log, head, chain, counts, views, problems)
+        _weigh_keys(chain, verdict, inquiry.keys, inquiry.public_key)
+        created = chain.keys[0][0] if chain.keys else None
+        places = created.places if isinstance(created, office.LedgerCreated) else 2
+        found = stretches(log, Currency("", places), views[0].position, inquiry.db, inquiry.cores)
+        root = _join(found, head, counts, views, problems)
     verdict.root = b64(root) if root else None
     problems += chain.check_head(head, root)
-    for note in checkpoints:
+    for note in inquiry.checkpoints:
         problems += chain.check_outside(note, head.size)
         with suppress(BadEvidence):
             verdict.checkpoints.append(Checkpoint.parse(note).size)
-    _weigh_keys(chain, verdict, keys, public_key)
 
 
-def _read_through(
-    log: Log,
+def _join(
+    parts: Iterable[Stretch],
     head: Head,
-    chain: KeyChain,
-    counts: dict[str, int],
+    counts: tuple[int, ...],
     views: list[ViewCheck],
     problems: list[Problem],
 ) -> bytes | None:
-    """Hash, judge and fold every event. Returns the root, if the events are as they were stored."""
-    created = chain.keys[0][0] if chain.keys else None
-    places = created.places if isinstance(created, office.LedgerCreated) else 2
-    hasher, retrial = Hasher(log), Retrial(log, Currency("", places), 0)
-    for page, rows in enumerate(log.stored(0, head.size)):
-        problems += hasher.check(rows, page * PAGE + 1, min(head.size, (page + 1) * PAGE))
-        events = decoded(rows, problems)
-        problems += retrial.check(events)
-        if len(problems) >= MOST_PROBLEMS or not rows:
+    """Put the stretches together. Returns the root, if the events are as they were stored."""
+    edge: list[bytes] | None = []
+    records = nodes = 0
+    for stretch in parts:
+        problems += stretch.problems
+        edge = stretch.edges[1] if stretch.edges and stretch.edges[0] == edge else None
+        records, nodes = records + stretch.records, nodes + stretch.nodes
+        for view in () if problems else views:
+            view.take(stretch)
+        if len(problems) >= MOST_PROBLEMS:
             return None
-        try:
-            for view in views if not problems else ():
-                view.take(events)
-        except (*NONSENSE, Refusal):
-            problems.append(Problem("view", rows[0][0], "the events from here cannot be folded"))
-    problems += retrial.finish()
     if not problems:
         problems += [problem for view in views for problem in view.finish(head.size)]
-        if retrial.records != counts["record_ids"]:
-            problems.append(Problem("index", None, "the index holds ids that no record has"))
-    problems += hasher.finish(head, counts["nodes"])
-    return hasher.tree.root() if hasher.is_sound else None
+        if (records, nodes) != counts:
+            problems.append(Problem("index", None, "there are ids or nodes that no event gives"))
+        if edge is None or b"".join(edge) != head.edge:
+            problems.append(Problem("seal", None, "the events do not give the head's tree"))
+    return None if edge is None else Tree(head.size, edge).root()
 
 
 def _weigh_keys(

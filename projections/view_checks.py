@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from ledger import streams
 from ledger.application import Pit
-from ledger.events import Event
 from ledger.evidence.problems import Problem
 from ledger.store.log import PAGE, Log
-from projections.runner import EVENTS_A_COMMIT, Fold
+from projections.index import Index
+from projections.runner import Fold
+from projections.stretches import Stretch
 from projections.views import Changes, ScratchViews, Views
 
 _END = "\U0010ffff"
@@ -30,20 +31,20 @@ class ViewCheck:
         self.position = stored.position()
         for page in _pages(stored):
             self.stored.store(page, 0, 0)
-        self._fold = kind(Pit(log), self.fresh)
-        self._unsaved = 0
+        self._kind, self._pit = kind, Pit(log)
 
-    def take(self, events: list[Event]) -> None:
-        if events and events[-1].position > self.position:
-            events = [event for event in events if event.position <= self.position]
-        if events:
-            self._fold.apply(events)
-            self._unsaved += len(events)
-        if self._unsaved >= EVENTS_A_COMMIT:
-            self._save()
+    def take(self, stretch: Stretch) -> None:
+        """A stretch brings its own rows of the index. Other folds pass over play, and run here."""
+        if self._kind is Index:
+            self.fresh.store(stretch.index, 0, 0)
+            return
+        fold = self._kind(self._pit, self.fresh)
+        wanted = [position for position in stretch.outside_play if position <= self.position]
+        for start in range(0, len(wanted), PAGE):
+            fold.apply(self._pit.at(wanted[start : start + PAGE]))
+        self.fresh.store(fold.finish(), 0, 0)
 
     def finish(self, size: int) -> Iterator[Problem]:
-        self._save()
         name = f"the view {self.stored.name}"
         if not 0 <= self.position <= size:
             fault = f"{name} has reached position {self.position}, beyond the ledger's end"
@@ -62,7 +63,3 @@ class ViewCheck:
     def close(self) -> None:
         self.stored.db.close()
         self.fresh.db.close()
-
-    def _save(self) -> None:
-        self.fresh.store(self._fold.finish(), 0, 0)
-        self._unsaved = 0

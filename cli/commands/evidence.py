@@ -1,5 +1,6 @@
 """Commands that make evidence and check it."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from ledger import Ledger
 from ledger.evidence import bundle, receipts
 from ledger.evidence.notes import BadEvidence, Checkpoint, b64, verifiers
 
+_MOST_CORES = 4
 _PATH = click.Path(path_type=Path)
 
 
@@ -87,7 +89,9 @@ def verify(
     if folder:
         show_verdict(projections.verify_bundle(folder, **trust), form)
     else:
-        show_verdict(projections.verify(*place(), **trust), form)
+        show_verdict(
+            projections.verify(*place(), cores=min(os.cpu_count() or 1, _MOST_CORES), **trust), form
+        )
 
 
 @click.command()

@@ -8,12 +8,14 @@ from typing import Any, get_args
 
 import click
 
+import projections
 from cli.commands.common import (
     F,
     as_usage,
     format_option,
     ledger_options,
     open_ledger,
+    place,
     say,
     say_json,
     sender,
@@ -26,6 +28,7 @@ from ledger.baccarat.wagers import Variant
 from ledger.events.base import OWN_SOURCE
 from ledger.importing import Imported, Importer, Refused
 from ledger.records.base import MAX_NAME
+from projections.follower import Follower
 
 _RULES = ("variant", "tie_pays", "commission", "commission_step")
 Progress = Callable[[str, int, int], object]
@@ -119,9 +122,10 @@ def _run(
     outcomes = [missing for reading in readings if (missing := _if_missing(reading))]
     for outcome in outcomes:
         _tell(outcome, "json")
-    with Importer(ledger, source, dry_run, quarantine, sender()) as importer:
+    follower = Follower(None if dry_run else place()[0])
+    with Importer(ledger, source, dry_run, quarantine, sender()) as importer, follower:
         for reading in () if outcomes else readings:
-            outcomes.append(_import(importer, reading, dry_run))
+            outcomes.append(_import(importer, reading, dry_run, follower))
             _tell(outcomes[-1], form)
     position = ledger.position
     if form == "json":
@@ -129,8 +133,6 @@ def _run(
     elif not dry_run:
         say(f"The ledger holds {position:,} events, {position - start:,} of them new.")
     if position > start and not dry_run:
-        import projections
-
         with _progress() as show:
             show("Updating the reports", 0, 0)
             projections.catch_up(ledger)
@@ -170,12 +172,17 @@ def _stopped(reading: Reading, fault: Unreadable) -> Outcome:
     return Outcome(reading, Imported(0, 0, [refused], 0), failed=True)
 
 
-def _import(importer: Importer, reading: Reading, dry_run: bool) -> Outcome:
+def _import(importer: Importer, reading: Reading, dry_run: bool, follower: Follower) -> Outcome:
     with _progress() as show:
         reading.progress = lambda done, total: show(f"Checking {reading.name}", done, total)
         doing = f"{'Checking' if dry_run else 'Recording'} {reading.name}"
+
+        def written(done: int, total: int) -> None:
+            show(doing, done, total)
+            follower.follow(total)
+
         try:
-            result = importer.run(reading.name, read(reading), lambda n, of: show(doing, n, of))
+            result = importer.run(reading.name, read(reading), written)
         except Unreadable as fault:
             return _stopped(reading, fault)
     passed = importer.quarantine or not result.refused

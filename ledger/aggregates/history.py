@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from ledger.aggregates.rounds import Round, require_known_ranks, require_winner
+from ledger.aggregates.rounds import Round
 from ledger.aggregates.shoe import Shoe
 from ledger.baccarat.drawing import outcome
 from ledger.days import elapsed
@@ -41,6 +41,9 @@ class History(Shoe):
 
     def take(self, row: play.HandImported) -> None:
         joined = self._round_of(row)
+        self.decks = row.decks
+        again = row.player + row.banker if joined else ()
+        cards = self._lawful(row.player, row.banker, row.winner, [row.on or ""], returned=again)
         row.round = joined.number if joined else len(self.rounds) + 1
         if self.version:
             row.rules = None
@@ -52,12 +55,9 @@ class History(Shoe):
         if placed:
             self.record(placed)
         if joined:
-            require_winner(row.player, row.banker, row.winner)
-            require_known_ranks(round.bets, "player", row.player)
-            require_known_ranks(round.bets, "banker", row.banker)
             self._settle(round, round.bets[-1], outcome(row.player, row.banker).facts, False)
         else:
-            self.deal(play.Deal(row.round, row.player, row.banker, row.winner))
+            self._lay_out(row.round, cards)
         if placed and row.net not in (None, round.bets[-1].net):
             self.state_payout(play.PayoutStated(Ref(row.record, row.source), row.net or 0), placed)
 

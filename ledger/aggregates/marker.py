@@ -19,6 +19,10 @@ class Marker(Entries):
             self.transfer = event
 
     @property
+    def is_active(self) -> bool:
+        return self.transfer is None and bool(self.transferable())
+
+    @property
     def patron(self) -> str | None:
         return self.issue.patron if self.issue else None
 

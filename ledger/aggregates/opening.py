@@ -40,7 +40,7 @@ class Opening(Entries):
 
     @property
     def is_active(self) -> bool:
-        return self.is_open
+        return True
 
     def apply(self, event: Event) -> None:
         match event:

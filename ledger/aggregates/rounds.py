@@ -96,10 +96,8 @@ def require_winner(player: Sequence[str], banker: Sequence[str], stated: Winner 
         )
 
 
-def require_known_ranks(bets: Sequence[Bet], hand: Hand, cards: Sequence[str]) -> None:
-    if is_pair(cards[0], cards[1]) is None and any(
-        bet.placed.on == f"{hand}_pair" and bet.result != "cancelled" for bet in bets
-    ):
+def require_known_ranks(wagers: Sequence[str], hand: Hand, cards: Sequence[str]) -> None:
+    if f"{hand}_pair" in wagers and is_pair(cards[0], cards[1]) is None:
         raise Refusal(
             "bad-record",
             f"a {hand}_pair bet cannot be settled on {cards[0]} and {cards[1]}, since 0 hides "

@@ -7,7 +7,7 @@ from ledger.aggregates.base import require_signers
 from ledger.aggregates.rounds import Bet, Round, lawful_cards, require_known_ranks, require_winner
 from ledger.aggregates.shoe_state import ShoeState
 from ledger.baccarat.cards import SOME_TEN, excess
-from ledger.baccarat.drawing import outcome, ruling
+from ledger.baccarat.drawing import Hand, Winner, outcome, ruling
 from ledger.baccarat.wagers import settle
 from ledger.errors import Refusal
 from ledger.events import play
@@ -61,15 +61,10 @@ class Shoe(ShoeState):
         elif round.bets and (card == SOME_TEN or not self.all_suited):
             hand = round.player if dealt.hand == "player" else round.banker
             if len(hand) == 1:
-                require_known_ranks(round.bets, dealt.hand, (hand[0], card))
-        # While every card has had a suit, only this card's own count can run out.
-        if (decks := self.decks) and not (
-            self.all_suited
-            and len(card) == 2
-            and self.seen.get(card, 0) < decks
-            and self.drawn < 52 * decks
-        ):
-            self._require_in_shoe((card,))
+                require_known_ranks(
+                    [b.placed.on for b in round.live_bets()], dealt.hand, (hand[0], card)
+                )
+        self._require_in_shoe((card,))
         self.record(dealt)
         round = self.rounds[dealt.round]
         if round.due is None:
@@ -85,9 +80,11 @@ class Shoe(ShoeState):
                 f"round {deal.round} has had cards or is over; "
                 f"the next new round is {round.number + 1}",
             )
-        for hand, card in lawful_cards(deal.player, deal.banker):
-            self.deal_card(play.CardDealt(deal.round, hand, card))
-        require_winner(deal.player, deal.banker, deal.winner)
+        bets = round.bets if round and round.number == deal.round else []
+        cards = self._lawful(
+            deal.player, deal.banker, deal.winner, [b.placed.on for b in bets if not b.result]
+        )
+        self._lay_out(deal.round, cards)
 
     def rule_irregular(self, ruled: play.IrregularityRuled) -> None:
         if self.round and ruled.round > self.round.number:
@@ -142,12 +139,8 @@ class Shoe(ShoeState):
                 f"round {fix.round} is {round.end or 'unfinished'}; "
                 "only a decided round can be corrected",
             )
-        cards: list[str] = []
-        for _, card in lawful_cards(fix.player, fix.banker):
-            cards.append(card)
-            self._require_in_shoe(cards, returned=round.player + round.banker)
-        require_known_ranks(round.bets, "player", fix.player)
-        require_known_ranks(round.bets, "banker", fix.banker)
+        wagers = [bet.placed.on for bet in round.live_bets()]
+        self._lawful(fix.player, fix.banker, None, wagers, returned=round.player + round.banker)
         self.journal.day = round.post.day
         self.record(fix)
         self._decide(round, restated=True)
@@ -183,6 +176,31 @@ class Shoe(ShoeState):
                 "send that card, a `void_round` or a `gap` first",
             )
 
+    def _lawful(
+        self,
+        player: Sequence[str],
+        banker: Sequence[str],
+        winner: Winner | None,
+        wagers: Sequence[str],
+        returned: Sequence[str] = (),
+    ) -> list[tuple[Hand, str]]:
+        """A whole round's cards in dealing order, or a refusal of the first fault among them."""
+        cards: list[tuple[Hand, str]] = []
+        try:
+            for dealt in lawful_cards(player, banker):
+                cards.append(dealt)
+        finally:
+            self._require_in_shoe([card for _, card in cards], returned=returned)
+        require_known_ranks(wagers, "player", player)
+        require_known_ranks(wagers, "banker", banker)
+        require_winner(player, banker, winner)
+        return cards
+
+    def _lay_out(self, number: int, cards: list[tuple[Hand, str]]) -> None:
+        for hand, card in cards:
+            self.record(play.CardDealt(number, hand, card))
+        self._decide(self.rounds[number])
+
     def _decide(self, round: Round, *, restated: bool = False) -> None:
         winner, players, bankers, facts = outcome(round.player, round.banker)
         self.record(play.RoundDecided(round.number, winner, players, bankers))
@@ -217,10 +235,17 @@ class Shoe(ShoeState):
     ) -> None:
         if not (decks := self.decks):
             return
+        drawn = self.drawn + len(cards) + hidden - len(returned)
+        if self.all_suited and drawn <= 52 * decks:
+            # While every card has a suit, only a card's own count can run out.
+            for card in cards:
+                if len(card) == 1 or self.seen.get(card, 0) + cards.count(card) > decks:
+                    break
+            else:
+                return
         counts = Counter(self.seen)
         counts.update(cards)
         counts.subtract(returned)
-        drawn = self.drawn + len(cards) + hidden - len(returned)
         fault = excess(counts, decks)
         if fault is None and drawn > 52 * decks:
             fault = f"{drawn} cards, and holds {52 * decks}"

@@ -34,6 +34,8 @@ class ShoeState(Aggregate):
         self.rounds: dict[int, Round] = {}
         self.round: Round | None = None
         self.asides: list[Aside] = []
+        # Bets of new currency and their cancellations, each with the day of the bet's own time.
+        self.cash: list[tuple[str | None, Event]] = []
         self.seen: dict[str, int] = {}
         self.drawn = 0
         self.all_suited = True
@@ -64,13 +66,18 @@ class ShoeState(Aggregate):
         self._round(event.round, event).label = event.label
 
     def _bet_placed(self, event: play.BetPlaced) -> None:
-        self._round(event.round, event).bets.append(Bet(event))
+        round = self.rounds.get(event.round) or self._round(event.round, event)
+        round.bets.append(Bet(event))
+        if event.tender == "cash":
+            self.cash.append((event.own_day, event))
 
     def _bet_cancelled(self, event: play.BetCancelled) -> None:
         self.rounds[event.round].bet(event.bet).result = "cancelled"
+        if event.cash_day:
+            self.cash.append((event.cash_day, event))
 
     def _card_dealt(self, event: play.CardDealt) -> None:
-        round, card = self._round(event.round, event), event.card
+        round, card = self.rounds.get(event.round) or self._round(event.round, event), event.card
         (round.player if event.hand == "player" else round.banker).append(card)
         round.due, round.last = due(round.player, round.banker), event
         self.seen[card] = self.seen.get(card, 0) + 1

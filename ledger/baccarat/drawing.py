@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from ledger.baccarat.cards import VALUE, is_pair, total
@@ -66,14 +65,8 @@ def ruling(player: Sequence[str], banker: Sequence[str], hand: Hand) -> str:
     return f"Banker has {bankers} and {seen}, so Banker {'draws' if coming else 'stands'}"
 
 
-def dealing_order(player: Sequence[str], banker: Sequence[str]) -> list[tuple[Hand, str]]:
-    hands: tuple[Hand, Hand] = ("player", "banker")
-    return [
-        (hand, card)
-        for cards in zip_longest(player, banker)
-        for hand, card in zip(hands, cards, strict=True)
-        if card is not None
-    ]
+def dealing_order(player: list[str], banker: list[str]) -> list[str]:
+    return player[:1] + banker[:1] + player[1:2] + banker[1:2] + player[2:] + banker[2:]
 
 
 class Outcome(NamedTuple):

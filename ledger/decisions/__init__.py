@@ -62,10 +62,11 @@ def admit_all(floor: Floor, commands: Sequence[Event], keys: Sequence[bytes]) ->
 def command_of(record: Sequence[Event]) -> Event:
     """The command that asked for one record's events, with all that the rules added taken off."""
     first = record[0]
-    command = replace(first, clock_day=first.clock_day or (first.day if first.at else None))
+    command = replace(first)
+    command.clock_day = first.clock_day or (first.day if first.at else None)
     if first.derived:
         return replace(command, **_underived(type(first)))
-    if len(record) > 2 and isinstance(record[1], events.play.CardDealt):
+    if first.events > 2 and isinstance(record[1], events.play.CardDealt):
         return _deal_of(command, record)
     return command
 

@@ -23,9 +23,10 @@ def _baccarat_table(floor: Floor, command: Event) -> Opening:
 
 
 def live_shoe(floor: Floor, command: Event) -> Shoe:
-    opening = _baccarat_table(floor, command)
-    shoe = floor.get(Shoe, opening.shoe) if opening.shoe else None
+    opening = open_opening(floor, command)
+    shoe = floor.get(Shoe, opening.shoe) if opening.shoe and opening.rules else None
     if shoe is None or (command.at or "") < (shoe.first.at or ""):
+        _baccarat_table(floor, command)
         raise Refusal(
             "no-shoe",
             f"table {command.table} has no shoe in play at that time; send a `shuffle` first",
@@ -140,9 +141,10 @@ def state_payout(floor: Floor, payout: play.PayoutStated) -> None:
 def import_hand(floor: Floor, row: play.HandImported) -> None:
     prefix = streams.prefix("history", row.table, row.source, row.shoe)
     history = floor.get(History, floor.latest(prefix))
-    if not history.continues_with(row):
-        if row.rules is None:
-            raise Refusal("bad-record", "the first row of a history must state its rules")
-        floor.aggregates.pop(history.id)
-        history = floor.start_under(History, prefix, prefix + streams.ordinal(floor.position + 1))
-    history.take(row)
+    if history.continues_with(row):
+        history.take(row)
+        return
+    if row.rules is None:
+        raise Refusal("bad-record", "the first row of a history must state its rules")
+    floor.start_under(History, prefix, prefix + streams.ordinal(floor.position + 1)).take(row)
+    floor.aggregates.pop(history.id)

@@ -9,7 +9,11 @@ from ledger.floor import Floor
 
 
 def latest_opening(floor: Floor, table: str) -> Opening:
-    return floor.get(Opening, floor.latest(streams.prefix("table", table)))
+    opening = floor.openings.get(table)
+    if opening is None:
+        stream = floor.latest(streams.prefix("table", table))
+        opening = floor.openings[table] = floor.get(Opening, stream)
+    return opening
 
 
 def opening_at(floor: Floor, table: str, at: str) -> Opening:
@@ -23,8 +27,9 @@ def opening_at(floor: Floor, table: str, at: str) -> Opening:
 
 def open_opening(floor: Floor, command: Event) -> Opening:
     """The opening in which play or a closer happens. Its day becomes the command's."""
-    at = command.at or ""
-    opening = opening_at(floor, command.table, at)
+    at, opening = command.at or "", latest_opening(floor, command.table)
+    if at < opening.opened_at:
+        opening = opening_at(floor, command.table, at)
     if not opening.is_open:
         # A late opening ends at the very time at which the next began.
         prefix = streams.prefix("table", command.table)
@@ -55,6 +60,7 @@ def open_table(floor: Floor, opener: cash.TableOpened) -> None:
     opening = floor.start_under(Opening, streams.prefix("table", table), stream)
     floor.day = opener.for_day or floor.day
     opening.open(opener, before, late=late)
+    floor.aggregates.pop(before.id)
     if opening.shoe and opening.rules:
         floor.get(Shoe, opening.shoe).record(opening.attendance(with_rules=True))
 

@@ -72,13 +72,13 @@ def load(folder: Path, db: Database) -> Log:
         create_log(db)
         lines = enumerate(iter(partial(file.readline, _LONGEST_LINE), b""), 1)
         while page := list(islice(lines, PAGE)):
-            log.append(_batch(page, log), lambda _: checkpoint)
+            log.append(batch_of(page, log), lambda _: checkpoint)
     if not log.tree.size:
         raise BadEvidence(f"{folder / EVENTS} is empty")
     return log
 
 
-def _batch(lines: list[tuple[int, bytes]], log: Log) -> Batch:
+def batch_of(lines: list[tuple[int, bytes]], log: Log) -> Batch:
     rows: list[Row] = []
     ids: dict[bytes, int] = {}
     for position, line in lines:
@@ -97,4 +97,4 @@ def copy(source: Log, db: Database) -> None:
     head, log = source.head(), Log(db)
     create_log(db)
     for rows in source.stored(0, head.size):
-        log.append(_batch([(row[0], row[3]) for row in rows], log), lambda _: head.checkpoint)
+        log.append(batch_of([(row[0], row[3]) for row in rows], log), lambda _: head.checkpoint)

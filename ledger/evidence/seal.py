@@ -6,7 +6,7 @@ from ledger import streams
 from ledger.application import Pit
 from ledger.errors import Damaged
 from ledger.events import office
-from ledger.evidence.merkle import Node, Tree, leaf_hashes
+from ledger.evidence.merkle import Node, consistency_proof, extends, leaf_hashes
 from ledger.evidence.notes import BadEvidence, Checkpoint, Verifier
 from ledger.evidence.problems import Problem
 from ledger.store.database import Rows
@@ -18,31 +18,26 @@ KeyEvent = office.LedgerCreated | office.KeyRotated | office.KeyRecovered
 class Hasher:
     """Hashes the log page by page, and compares each step with what is stored beside it."""
 
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, after: int) -> None:
         self.log = log
-        self.tree = Tree()
+        self.tree = log.tree_of(after)
         self.nodes = 0
-        self.is_sound = True
+        self.bad_nodes: list[Problem] = []
 
-    def check(self, rows: Rows, first: int, last: int) -> Iterator[Problem]:
+    def check(self, rows: Rows, first: int, last: int, damage: list[Problem]) -> None:
         """Take the rows that should stand from position `first` to `last`."""
         leaves = leaf_hashes([row[3] for row in rows])
         nodes = self.tree.extend(leaves)
         self.nodes += len(nodes)
-        problems = []
         if len(rows) <= last - first:
             missing = min(set(range(first, last + 1)) - {row[0] for row in rows})
-            problems.append(Problem("seal", missing, "this event is missing"))
-        if [leaf[:HASH_PREFIX] for leaf in leaves] != [row[2] for row in rows]:
-            problems += [
-                Problem("seal", row[0], "this event was changed: it no longer has its hash")
-                for row, leaf in zip(rows, leaves, strict=True)
-                if leaf[:HASH_PREFIX] != row[2]
-            ]
-        if self.is_sound and not problems:
-            problems += self._check_nodes(nodes)
-        self.is_sound &= not problems
-        yield from problems
+            damage.append(Problem("seal", missing, "this event is missing"))
+        damage += [
+            Problem("seal", row[0], "this event was changed: it no longer has its hash")
+            for row, leaf in zip(rows, leaves, strict=True)
+            if leaf[:HASH_PREFIX] != row[2]
+        ]
+        self.bad_nodes += self._check_nodes(nodes)
 
     def _check_nodes(self, nodes: Sequence[Node]) -> list[Problem]:
         for level in sorted({node[0] for node in nodes}):
@@ -55,14 +50,6 @@ class Hasher:
                     fault = f"events {first} to {last} do not give their stored node of the tree"
                     return [Problem("seal", first, fault)]
         return []
-
-    def finish(self, head: Head, stored_nodes: int) -> Iterator[Problem]:
-        if not self.is_sound:
-            return
-        if b"".join(self.tree.edge) != head.edge:
-            yield Problem("seal", None, "the events do not give the tree that the head holds")
-        if self.nodes != stored_nodes:
-            yield Problem("seal", None, "the tree has nodes that no events give")
 
 
 class KeyChain:
@@ -129,11 +116,15 @@ class KeyChain:
             if self.keys and claim.origin == self.keys[0][1].name and claim.size > size:
                 fault = f"the ledger was rolled back: an outside checkpoint has {claim.size} events"
                 yield Problem("checkpoint", size + 1, fault)
-            elif self.open(note).root != self.log.range_hash(0, claim.size):
+            elif not self._extends(self.open(note), size):
                 fault = f"the first {claim.size} events are not those of the outside checkpoint"
                 yield Problem("checkpoint", None, f"the history was forked: {fault}")
         except (BadEvidence, Damaged) as error:
             yield Problem("checkpoint", None, f"the outside checkpoint does not hold: {error}")
+
+    def _extends(self, old: Checkpoint, size: int) -> bool:
+        proof = consistency_proof(old.size, size, self.log.range_hash)
+        return extends(old.size, size, old.root, self.log.range_hash(0, size), proof)
 
     def check_trust(self, trusted: Sequence[bytes], whose: str) -> Iterator[Problem]:
         """Check that an unbroken chain leads from a trusted key to the one that signs now."""

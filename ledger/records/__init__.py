@@ -14,7 +14,7 @@ from ledger.events import Event, identify
 from ledger.events.base import OWN_SOURCE
 from ledger.money import Currency
 from ledger.records import cash, compliance, office, play
-from ledger.records.base import Record, text
+from ledger.records.base import Record, TableRules, text
 from ledger.records.hands import HandRow
 
 __all__ = ["RECORD_TYPES", "AnyRecord", "Parser", "cash", "compliance", "office", "play"]
@@ -111,7 +111,8 @@ def _refusal(error: Exception, line: Text, kind: type[msgspec.Struct] | None) ->
     elif found := re.fullmatch("Object missing required field (`.*`)", complaint):
         complaint = f"{found[1]} is missing; add it"
     elif found := re.fullmatch(r"(.*) - at `(?:key` in `)?\$\.(\w+)(.*)`", complaint, re.DOTALL):
-        wanted = _wanted(kind, found[2]) if not found[3] else ""
+        in_rules = found[2] == "rules" and found[3][1:] in TableRules.__struct_fields__
+        wanted = _wanted(TableRules, found[3][1:]) if in_rules else _wanted(kind, found[2])
         complaint = f"`{found[2]}{found[3]}`: {found[1]}; {wanted or 'mend the value'}"
     return Refusal("bad-record", complaint)
 

@@ -1,7 +1,7 @@
 """The log as the `eventsourcing` recorder: one SQL dialect, over either database."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import starmap
+from itertools import pairwise, starmap
 from typing import Any, NamedTuple, NoReturn
 
 from eventsourcing.persistence import ApplicationRecorder
@@ -153,6 +153,11 @@ class Log(ApplicationRecorder):
             row[0]
             for row in self.db.query(f"{sql} AND position + 0 <= ?", first, end, self.horizon)
         ]
+
+    def tree_of(self, size: int) -> Tree:
+        """The tree of the first `size` events."""
+        ends = [size >> bit << bit for bit in reversed(range(size.bit_length())) if size >> bit & 1]
+        return Tree(size, starmap(self.range_hash, pairwise([0, *ends])))
 
     def range_hash(self, low: int, high: int) -> bytes:
         """The hash of leaves `low` up to `high`, from stored nodes and at most a block of rows."""

@@ -67,8 +67,8 @@ def test_a_change_in_any_column_is_caught(owner, on_stored, problems):
         ("DELETE FROM events WHERE position = 1", 1),
         ("DELETE FROM events WHERE position > 400", 401),
         ("UPDATE events SET position = 9000 WHERE position = 300", 300),
-        ("INSERT INTO events SELECT 9000, stream, hash, line FROM events WHERE position = 7", "end"),
-        ("INSERT INTO events SELECT -1, stream, hash, line FROM events WHERE position = 7", "end"),
+        ("INSERT INTO events SELECT 9000, stream, hash, line FROM events WHERE position = 7", 9000),
+        ("INSERT INTO events SELECT -1, stream, hash, line FROM events WHERE position = 7", -1),
         ("UPDATE events SET position = -position WHERE position IN (30, 31);"
          "UPDATE events SET position = 61 + position WHERE position < 0", 30),
         ("UPDATE events SET position = -position WHERE position >= 30;"
@@ -87,7 +87,6 @@ def test_a_change_in_any_column_is_caught(owner, on_stored, problems):
 def test_a_deleted_inserted_or_reordered_row_is_placed(
     played, owner, problems, statement, position
 ):
-    position = played.position + 1 if position == "end" else position
     for step in statement.split(";"):
         owner.query(step, *["%"] * step.count("?"))
     assert problems()[0]["position"] == position

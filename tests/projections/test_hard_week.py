@@ -1,4 +1,5 @@
 """A week in which everything goes wrong. Each figure is worked out here, from the contract."""
+# ruff: noqa: E501
 
 import projections
 from tests.support.records import BANKER_WINS, PLAYER_WINS, SLIP, TWO, WHY, Script, rows

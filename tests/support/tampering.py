@@ -2,9 +2,9 @@
 
 import json
 
+from ledger.evidence.bundle import batch_of
 from ledger.evidence.merkle import Tree
 from ledger.evidence.notes import Checkpoint, Signer
-from ledger.evidence.bundle import _batch
 from ledger.store.log import Log
 
 
@@ -38,4 +38,4 @@ def reseal(ledger, events, key=None):
         for table in ("events", "record_ids", "nodes", "views", "tracking"):
             db.query(f"DELETE FROM {table}")
         log = Log(db)
-        log.append(_batch(list(enumerate(lines, 1)), log), sign)
+        log.append(batch_of(list(enumerate(lines, 1)), log), sign)

@@ -1,0 +1,105 @@
+"""One stretch of the log, hashed, judged and folded in a single reading.
+
+Stretches begin at records and need nothing from each other, so several processes can share them.
+"""
+
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from itertools import pairwise
+
+from msgspec import Struct
+
+from ledger import Refusal, streams
+from ledger.api import open_log
+from ledger.application import Pit
+from ledger.errors import Damaged
+from ledger.events import Event, decode
+from ledger.evidence.problems import MOST_PROBLEMS, Problem
+from ledger.evidence.retrial import NONSENSE, Retrial, decoded
+from ledger.evidence.seal import Hasher
+from ledger.money import Currency
+from ledger.store.log import PAGE, Log
+from projections import workers
+from projections.index import Index
+from projections.views import Changes, Views
+
+_LONGEST = 500_000
+
+
+class Stretch(Struct):
+    """`edges` are the tree's before and after it, or None if its events were changed."""
+
+    problems: list[Problem] = []
+    edges: tuple[list[bytes], list[bytes]] | None = None
+    nodes: int = 0
+    records: int = 0
+    index: Changes = {}
+    outside_play: list[int] = []
+
+
+def stretches(
+    log: Log, currency: Currency, folded: int, db: str | None, cores: int
+) -> Iterator[Stretch]:
+    """Examine all of a log, in order. `db` lets other processes open it."""
+    size = log.horizon
+    cores = cores if db and size >= workers.WORTH_SHARING else 1
+    count = -(-size // (_LONGEST * cores)) * cores
+    cuts = sorted({0, size, *(_record_end(log, size * n // count) for n in range(1, count))})
+    if cores == 1:
+        yield from (_examine(log, currency, folded, *span) for span in pairwise(cuts))
+        return
+    with workers.pool(cores) as pool:
+        tasks = [(db, currency, folded, *span) for span in pairwise(cuts)]
+        yield from pool.map(_examine_apart, *zip(*tasks, strict=True))
+
+
+def _record_end(log: Log, near: int) -> int:
+    with suppress(Damaged):
+        for row in log.select_notifications(near + 1, PAGE):
+            if decode(row.state).events:
+                return int(row.id) - 1
+    return 0
+
+
+def _examine_apart(db: str, currency: Currency, folded: int, after: int, last: int) -> Stretch:
+    log = open_log(db)
+    with closing(log.db):
+        return _examine(log.until(last), currency, folded, after, last)
+
+
+def _examine(log: Log, currency: Currency, folded: int, after: int, last: int) -> Stretch:
+    """`folded` is the position up to which the index is wanted."""
+    stretch = Stretch()
+    hasher, retrial = Hasher(log, after), Retrial(log, currency, after)
+    start, index = list(hasher.tree.edge), Index(Pit(log), Views(log.db, Index.name))
+    damage: list[Problem] = []
+    for page, rows in enumerate(log.stored(after, last)):
+        first = after + page * PAGE + 1
+        events = decoded(rows, damage)
+        hasher.check(rows, first, min(last, first + PAGE - 1), damage)
+        if not rows or len(damage) + len(stretch.problems) >= MOST_PROBLEMS:
+            return Stretch(damage + stretch.problems)
+        # What the rules make of damaged events would only bury the place of the damage.
+        if not damage:
+            stretch.problems += retrial.check(events)
+        if not damage and not stretch.problems:
+            stretch.outside_play += [e.position for e in events if e.stream[:5] not in _PLAY]
+            stretch.problems += _fold(index, events[: max(0, folded - first + 1)])
+    if damage:
+        return Stretch(damage + stretch.problems)
+    stretch.problems += [*retrial.finish(), *hasher.bad_nodes[:1]]
+    stretch.edges, stretch.nodes = (start, hasher.tree.edge), hasher.nodes
+    stretch.records = retrial.records
+    if not stretch.problems:
+        stretch.index = index.finish()
+    return stretch
+
+
+_PLAY = {prefix[:5] for prefix in streams.SHOES}
+
+
+def _fold(index: Index, events: list[Event]) -> Iterator[Problem]:
+    try:
+        index.apply(events)
+    except (*NONSENSE, Refusal):
+        yield Problem("view", events[0].position, "the events from here cannot be folded")
