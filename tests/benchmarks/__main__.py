@@ -1,0 +1,174 @@
+"""`make bench`: the product and its baseline in one run, as a Markdown table."""
+
+import json
+import shutil
+import sys
+import tempfile
+from contextlib import ExitStack
+from itertools import count, islice
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+import click
+
+from ledger import Ledger
+from tests.benchmarks import baseline, http_load
+from tests.benchmarks.processes import PITLEDGER, timed
+from tests.support.postgres import Cluster
+
+PARTS = ("bulk", "single", "growth", "http", "help")
+EVENTS_A_DAY = 43_000
+BASELINE_EVENTS, SINGLE_RECORDS = 250_000, 4000
+# The same questions about the same day, whatever came after it.
+QUESTIONS = {
+    "a day's drop report": "report drop --day 2026-01-06",
+    "a day's exceptions": "report exceptions --day 2026-01-06",
+    "a day's commission": "report commission --day 2026-01-06",
+    "one shoe's replay": "replay --table B2 --day 2026-01-06 --shoe 2",
+    "a receipt": "prove 50001",
+}
+
+
+class Bench:
+    def __init__(self, kind, folder, cluster, runs):
+        self.kind, self.folder, self.cluster, self.runs = kind, folder, cluster, runs
+        self.key, self.numbers = folder / "key", count()
+
+    def show(self, work, ours, against="", ratio=None):
+        ratio = f"{ratio:.2f}x" if ratio else ""
+        print(f"| {work} | {self.kind} | {ours} | {against} | {ratio} |", flush=True)
+
+    def empty(self):
+        if self.kind == "postgres":
+            return self.cluster.new_database()
+        return str(self.folder / f"{next(self.numbers)}.db")
+
+    def run(self, db, *arguments):
+        return timed(PITLEDGER, "--db", db, "--key", self.key, *arguments)
+
+    def log(self, events):
+        """Ten tables with four shoes a day, for as many days as give at least this many events."""
+        path = self.folder / f"{events}.jsonl"
+        if not path.exists():
+            with path.open("wb") as file:
+                days = -(-events // EVENTS_A_DAY)
+                timed(
+                    PITLEDGER, "simulate", "--tables=10", "--shoes=4", f"--days={days}", stdout=file
+                )
+        return path
+
+    def filled(self, events):
+        """A new ledger, its size, and the seconds and memory that its import took."""
+        db, log = self.empty(), self.log(events)
+        self.run(db, "init", "--timezone", "America/Los_Angeles")
+        cost = self.run(db, "import", log)
+        with Ledger.open(db) as ledger:
+            return db, ledger.position, cost
+
+    def size_on_disk(self, db):
+        if self.kind == "sqlite":
+            return Path(db).stat().st_size
+        return self.cluster.sql(f"SELECT pg_database_size('{db.rpartition('/')[2]}')")[0][0]
+
+    def bulk(self):
+        samples = []
+        for _ in range(self.runs):
+            db, size, (seconds, _) = self.filled(1_000_000)
+            ours = size / seconds, size / self.run(db, "verify")[0]
+            with Ledger.open(db) as ledger:
+                calls = baseline.calls_for(ledger.events(0, BASELINE_EVENTS))
+                lines = [
+                    row[3] for page in ledger.pit.log.stored(0, BASELINE_EVENTS) for row in page
+                ]
+            stock = baseline.stock_save_and_read(theirs := self.empty(), calls)
+            samples.append((*ours, *stock, *baseline.bare_save_and_read(self.empty(), lines)))
+        rates = [median(column) for column in zip(*samples, strict=True)]
+        for place, work in enumerate(("`import`", "`verify`")):
+            ours, stock, bare = rates[place::2]
+            against = f"stock {stock:,.0f}; bare rows {bare:,.0f}"
+            self.show(f"{work}, events a second", f"{ours:,.0f}", against, ours / stock)
+        ours, stock = self.size_on_disk(db) / size, self.size_on_disk(theirs) / len(calls)
+        self.show("Bytes on disk for an event", f"{ours:.0f}", f"stock {stock:.0f}", ours / stock)
+
+    def single(self):
+        with self.log(100_000).open("rb") as file:
+            records = list(islice(file, SINGLE_RECORDS))
+        samples = []
+        for _ in range(self.runs):
+            with Ledger.create(self.empty(), self.key, timezone="UTC") as ledger:
+                start = perf_counter()
+                for record in records:
+                    ledger.submit(record)
+                ours = len(records) / (perf_counter() - start)
+                calls = baseline.calls_for(ledger.events())
+            samples.append((ours, baseline.stock_one_by_one(self.empty(), calls)))
+        ours, stock = map(median, zip(*samples, strict=True))
+        self.show(
+            "One record a commit, a second", f"{ours:,.0f}", f"stock {stock:,.0f}", ours / stock
+        )
+
+    def growth(self, largest):
+        ledgers, peaks = {}, {}
+        for events in (100_000, 1_000_000, largest):
+            db, _, (_, peak) = ledgers[events] = self.filled(events)
+            if events > 100_000:
+                commands = ["verify"], ["rebuild"], ["export", self.folder / "bundle"]
+                peaks[events] = [peak, *(self.run(db, *command)[1] for command in commands)]
+                shutil.rmtree(self.folder / "bundle")
+        (small, few, _), (large, many, _) = ledgers[100_000], ledgers[largest]
+        for work, question in (*QUESTIONS.items(), ("one append", None)):
+            pairs = [
+                [
+                    self.run(db, *(question.split() if question else self.one_record()))[0]
+                    for db in (large, small)
+                ]
+                for _ in range(self.runs)
+            ]
+            slow, quick = map(median, zip(*pairs, strict=True))
+            against = f"{quick * 1000:.0f} at {few:,}"
+            self.show(
+                f"{work.capitalize()}, ms", f"{slow * 1000:.0f} at {many:,}", against, slow / quick
+            )
+        for work, *pair in zip(
+            ("import", "verify", "rebuild", "export"), peaks[largest], peaks[1_000_000], strict=True
+        ):
+            against = f"{pair[1]:.0f} at {ledgers[1_000_000][1]:,}"
+            self.show(
+                f"`{work}`, peak MB", f"{pair[0]:.0f} at {many:,}", against, pair[0] / pair[1]
+            )
+
+    def one_record(self):
+        record = {"id": f"extra-{next(self.numbers)}", "type": "buy_in", "table": "B1", "amount": 5}
+        (self.folder / "one.jsonl").write_text(json.dumps(record | {"at": "2026-01-06T17:00:00Z"}))
+        return "import", self.folder / "one.jsonl"
+
+    def http(self):
+        figures = http_load.measure(self.empty(), self.key)
+        self.show(
+            "500 tables over HTTP for a minute", ", ".join(f"{k} {v}" for k, v in figures.items())
+        )
+
+
+@click.command()
+@click.option("--part", "parts", type=click.Choice(PARTS), multiple=True, default=PARTS)
+@click.option("--on", "kinds", multiple=True, default=("sqlite", "postgres"))
+@click.option("--runs", default=3)
+@click.option("--largest", default=10_000_000)
+def main(parts, kinds, runs, largest):
+    print("| Work | Database | pitledger | Against | Ratio |\n|---|---|--:|--:|--:|")
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        cluster = stack.enter_context(Cluster()) if "postgres" in kinds else None
+        for kind in kinds:
+            bench = Bench(kind, folder, cluster, runs)
+            for part in (part for part in PARTS[:-1] if part in parts):
+                getattr(bench, part)(*[largest] * (part == "growth"))
+    if "help" in parts:
+        commands = [PITLEDGER, "--help"], [sys.executable, "-c", "import click"]
+        pairs = [[timed(*command)[0] * 1000 for command in commands] for _ in range(21)]
+        ours, floor = map(median, zip(*pairs, strict=True))
+        print(f"| `--help`, ms | | {ours:.0f} | `import click` {floor:.0f} | {ours / floor:.2f}x |")
+
+
+main()
