@@ -63,13 +63,19 @@ class Pit(Application[str]):
             self.save(cast(Any, floor), ids=ids, sign=sign)
         floor.saved(events)
 
-    def pages(self, after: int, last: int) -> Iterator[list[Event]]:
-        """Follow the notification log."""
+    def pages(self, after: int, last: int, *, play: bool = True) -> Iterator[list[Event]]:
+        """Follow the notification log, with or without the events of shoes."""
         for start in range(after + 1, last + 1, PAGE):
-            rows = self.notification_log.select(start, PAGE, last)
-            if len(rows) != min(PAGE, last + 1 - start):
+            end = min(start + PAGE - 1, last)
+            if play:
+                found = len(rows := self.notification_log.select(start, PAGE, end))
+                events = [decode(row.state) for row in rows]
+            else:
+                found, positions = self.log.outside_play(start, end)
+                events = self.at(positions)
+            if found != end + 1 - start:
                 raise Damaged(f"{self.log.db.name}: events are missing after position {start - 1}")
-            yield [decode(row.state) for row in rows]
+            yield events
 
     def at(self, positions: Sequence[int]) -> list[Event]:
         return [decode(row.state) for row in self.log.select_positions(positions)]

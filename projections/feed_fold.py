@@ -5,20 +5,16 @@ totals/DAY       the day's control totals so far, in minor units
 last             the last sequence given out
 """
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, cast
 
 from msgspec import convert, json
 
 from ledger.aggregates.entries import Entries
-from ledger.application import Pit
-from ledger.errors import Damaged
-from ledger.events import Event, cash, decode, office
+from ledger.events import Event, cash, office
 from ledger.events.base import Ref
 from ledger.evidence.merkle import leaf_hashes
 from ledger.money import Currency
-from ledger.store.log import PAGE
 from projections.feed_events import SHAPES, CloudEvent, type_name
 from projections.runner import Fold
 from projections.sentences import data, record_type
@@ -46,22 +42,9 @@ def padded(sequence: int) -> str:
     return f"{sequence:020}"
 
 
-class WithoutPlay(Pit):
-    """A log whose pages leave play in the database, where passing over it costs least."""
-
-    def pages(self, after: int, last: int) -> Iterator[list[Event]]:
-        db, within = self.log.db, "FROM events WHERE position > ? AND position <= ?"
-        wanted = f"SELECT position {within} AND substr(stream, 1, 5) NOT IN ('shoe/', 'histo')"
-        for start in range(after, last, PAGE):
-            end = min(start + PAGE, last)
-            if db.query(f"SELECT count(*) {within}", start, end) != [(end - start,)]:
-                raise Damaged(f"{db.name}: events are missing after position {start}")
-            rows = self.log.select_positions([row[0] for row in db.query(wanted, start, end)])
-            yield [decode(row.state) for row in rows]
-
-
 class Feed(Fold):
     name = "cage.1"
+    reads_play = False
 
     def apply(self, events: list[Event]) -> None:
         carried = [event for event in events if type(event) in CARRIED]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ledger import Ledger, Refusal
 from ledger.errors import shown
-from projections.feed_fold import Feed, WithoutPlay, padded
+from projections.feed_fold import Feed, padded
 from projections.runner import current
 from projections.snapshot import view_of
 from projections.views import Views
@@ -33,11 +33,11 @@ def feed(
 
 def page(ledger: Ledger, after: str | int | None, limit: int) -> Page:
     start = _sequence(after)
-    pit, position = WithoutPlay(ledger.pit.log), ledger.position
+    pit, position = ledger.pit, ledger.position
     stored = Views(pit.log.db, Feed.name).position()
     with current(Feed, pit, position if position - stored > _LONGEST_TAIL else stored) as views:
         tail = Feed(pit, views)
-        for events in pit.pages(views.position(), position):
+        for events in pit.pages(views.position(), position, play=False):
             tail.apply(events)
         last = tail.last()
         if not 0 <= start <= last:

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from ledger import Ledger
 from ledger.errors import ReadOnly
-from projections.feed_fold import Feed, WithoutPlay
+from projections.feed_fold import Feed
 from projections.index import Index
 from projections.runner import Fold, advance
 from projections.views import Views
@@ -22,7 +22,9 @@ def rebuild(ledger: Ledger) -> int:
     """Throw the views away and fold them again from the events. Returns the position reached."""
     db = ledger.pit.log.db
     with db.transaction():
-        # Tracking first: its row locks hold off any runner that is about to store.
+        if db.dialect == "postgres":
+            # Row locks would miss a runner that is inserting its tracking row just now.
+            db.query("LOCK TABLE tracking IN EXCLUSIVE MODE")
         db.query("DELETE FROM tracking")
         db.query("DELETE FROM views")
     return _advance_all(ledger)
@@ -31,6 +33,5 @@ def rebuild(ledger: Ledger) -> int:
 def _advance_all(ledger: Ledger) -> int:
     position = ledger.position
     for kind in FOLDS:
-        pit = WithoutPlay(ledger.pit.log) if kind is Feed else ledger.pit
-        advance(kind, pit, Views(pit.log.db, kind.name), position)
+        advance(kind, ledger.pit, Views(ledger.pit.log.db, kind.name), position)
     return position

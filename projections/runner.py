@@ -17,6 +17,8 @@ class Fold:
 
     name: ClassVar[str]
     """It ends in a version. Change that when the rows change, and they are folded afresh."""
+    reads_play: ClassVar[bool] = True
+    """If not, shoes' events are left in the database, where passing over them costs least."""
 
     def __init__(self, pit: Pit, views: Views) -> None:
         self.pit = pit
@@ -45,7 +47,7 @@ def advance(kind: type[Fold], pit: Pit, views: Views, target: int) -> None:
             if was != reached:
                 fold = kind(pit, views)
             reached = min(target, was + EVENTS_A_COMMIT)
-            for events in pit.pages(was, reached):
+            for events in pit.pages(was, reached, play=kind.reads_play):
                 fold.apply(events)
             changes = fold.finish()
         views.store(changes, was, reached)

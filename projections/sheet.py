@@ -21,7 +21,7 @@ class Column(NamedTuple):
     key: str
     kind: Kind = "text"
     minor: bool = False
-    """Left out where space is short: on a terminal and on paper."""
+    """Left out on a terminal, where space is short."""
 
 
 def columns(spec: str) -> list[Column]:

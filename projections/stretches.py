@@ -83,7 +83,8 @@ def _examine(log: Log, currency: Currency, folded: int, after: int, last: int) -
         if not damage:
             stretch.problems += retrial.check(events)
         if not damage and not stretch.problems:
-            stretch.outside_play += [e.position for e in events if e.stream[:5] not in _PLAY]
+            books = {s for s in {row[1] for row in rows} if not s.startswith(streams.SHOES)}
+            stretch.outside_play += [row[0] for row in rows if row[1] in books]
             stretch.problems += _fold(index, events[: max(0, folded - first + 1)])
     if damage:
         return Stretch(damage + stretch.problems)
@@ -93,9 +94,6 @@ def _examine(log: Log, currency: Currency, folded: int, after: int, last: int) -
     if not stretch.problems:
         stretch.index = index.finish()
     return stretch
-
-
-_PLAY = {prefix[:5] for prefix in streams.SHOES}
 
 
 def _fold(index: Index, events: list[Event]) -> Iterator[Problem]:

@@ -6,7 +6,6 @@ from ledger import streams
 from ledger.application import Pit
 from ledger.evidence.problems import Problem
 from ledger.store.log import PAGE, Log
-from projections.index import Index
 from projections.runner import Fold
 from projections.stretches import Stretch
 from projections.views import Changes, ScratchViews, Views
@@ -35,7 +34,7 @@ class ViewCheck:
 
     def take(self, stretch: Stretch) -> None:
         """A stretch brings its own rows of the index. Other folds pass over play, and run here."""
-        if self._kind is Index:
+        if self._kind.reads_play:
             self.fresh.store(stretch.index, 0, 0)
             return
         fold = self._kind(self._pit, self.fresh)

@@ -10,7 +10,7 @@ import click
 from msgspec import inspect
 
 import projections
-from cli.commands.common import F, as_usage, ledger_options, open_ledger
+from cli.commands.common import F, as_usage, ledger_options, open_ledger, place
 from cli.commands.compliance import identity_key_option
 from cli.render import FORMATS, render
 from ledger.evidence.bundle import whole_file
@@ -59,10 +59,19 @@ def destination(output: Path | None, *, private: bool = False) -> Iterator[IO[by
     else:
         if not output.parent.is_dir():
             raise click.UsageError(f"--output: there is no folder {str(output.parent)!r}")
+        if _is_the_ledgers(output):
+            raise click.UsageError("--output would replace one of the ledger's own files")
         with whole_file(output) as draft:
             draft.touch(0o600 if private else 0o666)
             with draft.open("wb") as file:
                 yield file
+
+
+def _is_the_ledgers(path: Path) -> bool:
+    db, key = place()
+    endings = ("", "-wal", "-shm", ".key", ".identity.key")
+    own = [db + ending for ending in endings] + ([key] if key else [])
+    return path.resolve() in {Path(name).resolve() for name in own}
 
 
 def _answer(ask: Callable[[], projections.Report], form: str | None, output: Path | None) -> None:

@@ -118,8 +118,8 @@ def _refusal(error: Exception, line: Text, kind: type[msgspec.Struct] | None) ->
 
 
 def _wanted(kind: type[msgspec.Struct], name: str) -> str:
-    field = next(field for field in msgspec.structs.fields(kind) if field.name == name)
-    info = msgspec.inspect.type_info(field.type)
+    types = {field.name: field.type for field in msgspec.structs.fields(kind)}
+    info = msgspec.inspect.type_info(types.get(name, str))
     for option in getattr(info, "types", (info,)):
         if isinstance(option, msgspec.inspect.LiteralType):
             return "use one of " + ", ".join(map(str, option.values))

@@ -10,6 +10,7 @@ from msgspec import Struct
 from ledger.errors import Damaged, Unavailable
 from ledger.evidence.merkle import BLOCK, Node, Tree, leaf_hashes, node_hash, split
 from ledger.store.database import Database, Rows
+from ledger.streams import SHOES
 
 FORMAT = 1
 PAGE = 5000
@@ -118,6 +119,13 @@ class Log(ApplicationRecorder):
         last = min(first + limit - 1, self.horizon, self.horizon if stop is None else stop)
         sql = f"{self._select} AND position >= ? ORDER BY position"
         return list(starmap(Row, self.db.query(sql, last, first)))
+
+    def outside_play(self, first: int, last: int) -> tuple[int, list[int]]:
+        """How many events a range of positions holds, and which of them are in no shoe."""
+        within = "FROM events WHERE position >= ? AND position <= ?"
+        others = "".join(f" AND substr(stream, 1, {len(kind)}) <> '{kind}'" for kind in SHOES)
+        rows = self.db.query(f"SELECT position {within}{others}", first, last)
+        return self.db.query(f"SELECT count(*) {within}", first, last)[0][0], [r[0] for r in rows]
 
     def max_notification_id(self) -> int:
         return min(self.horizon, self.db.query("SELECT max(position) FROM events")[0][0] or 0)

@@ -77,7 +77,8 @@ def test_the_offices_records_need_audit_on_top_of_write(house, script, kind):
 def test_no_spelling_of_a_type_gets_past_the_audit_scope(house, spelling):
     body = f'{{{spelling},"id":"x","at":"{DAY}T10:00:00","day":"{DAY}","signed":{{"a":"E9"}}}}'
     before = house.ledger.position
-    assert house.post(body.encode(), house.tokens.create("table", ["write"])).is_error
+    answer = house.post(body.encode(), house.tokens.create("table", ["write"]))
+    assert answer.status_code in (403, 422)
     assert house.ledger.position == before
 
 
