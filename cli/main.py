@@ -70,7 +70,7 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         from cli.commands.common import plain_errors
-        from projections.workers import collect_rarely
+        from ledger.workers import collect_rarely
 
         collect_rarely()
         with plain_errors():

@@ -35,7 +35,8 @@ class Currency:
         exponent = amount.as_tuple().exponent
         if not isinstance(exponent, int) or amount.adjusted() >= _MAX_DIGITS:
             raise Refusal("bad-record", f"{field} {shown(text)} must be a number below 10^15")
-        if -exponent > self.places:
+        # Programs that keep yen in floats write 100.0. Three zeros could be a thousands mark.
+        if -exponent > self.places and (exponent < -2 or amount % 1):
             raise Refusal(
                 "bad-record",
                 f"{field} {shown(text)} has more decimal places than {self.code}; "

@@ -1,4 +1,8 @@
-"""What `import --quarantine` leaves in place of a refused record."""
+"""What `import --quarantine` leaves in place of a refused record.
+
+Play goes on past a refusal only while no later card can slide into the refused one's place.
+Otherwise the round becomes a gap: an unknown result is better than a wrong one.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,6 +12,7 @@ import msgspec
 
 from ledger.aggregates.shoe import Shoe
 from ledger.api import Ledger
+from ledger.baccarat.cards import total
 from ledger.decisions import admit
 from ledger.decisions.play import live_shoe
 from ledger.errors import Refusal
@@ -20,7 +25,17 @@ from ledger.records.base import Id, Name, Source
 
 # These depend on the moment in a round. Tried again later, such a record could fit by chance.
 _OF_THE_MOMENT = ("card-not-due", "card-missing", "betting-closed", "card-exhausted")
-_IN_A_ROUND = play.CardDealt | play.Deal | play.RoundVoided
+_IN_A_ROUND = ("card", "deal", "void_round")
+
+
+class _Legible(msgspec.Struct):
+    """What can still be read of a refused record."""
+
+    id: Id = ""
+    type: str = ""
+    table: Name = ""
+    at: str = ""
+    source: Source | None = None
 
 
 class Quarantine:
@@ -28,98 +43,124 @@ class Quarantine:
         self.floor, self.ledger = floor, ledger
         self.file, self.source, self.sender = file, source, sender
         self._held: dict[bytes, Event] = {}
-        # For each table, the shoe and round in play when a record was refused there.
-        self._broken: dict[str, tuple[Event, str, int]] = {}
-        self._unreadable_at = -1
+        # For each table, the last refusal that may have been a card. "" is any table.
+        self._doubts: dict[str, Event] = {}
+        self._given_up: dict[str, int] = {}
 
     def look_up(self, commands: Sequence[Event]) -> None:
         keys = [record_key(OWN_SOURCE, _name(command)) for command in commands]
         self._held = self.floor.pit.first_events(keys)
 
     def admit(self, floor: Floor, command: Event, key: bytes) -> bool:
-        if self._held and key not in floor.known and not isinstance(command, play.HandImported):
-            held = self._held.get(record_key(OWN_SOURCE, _name(command)))
+        if key not in floor.known and not isinstance(command, play.HandImported):
+            held = self._held and self._held.get(record_key(OWN_SOURCE, _name(command)))
             if isinstance(held, RecordQuarantined) and held.code in _OF_THE_MOMENT:
                 raise Refusal(held.code, f"this record was quarantined as event {held.position}")
-        try:
-            return admit(floor, command, key)
-        except Refusal as refusal:
-            if refusal.code != "card-missing" or not self._abandon_before(command):
-                raise
+            if (self._doubts or self._given_up) and (shoe := self._shoe(command)):
+                self._make_way(shoe, command)
         return admit(floor, command, key)
 
     def hold(self, line: Line, command: Event | Refusal, refusal: Refusal) -> None:
         """Record one exception for a refused line, however often it is imported."""
-        digest = sha256(line.json.strip()).hexdigest()
+        digest, start = sha256(line.json.strip()).hexdigest(), self.floor.position
         held = RecordQuarantined(self.file, line.number, refusal.code, digest)
-        if isinstance(command, Refusal):
-            name, day = f"refused/{digest[:32]}", self._salvage(line, held)
-        else:
-            name, day = _name(command), command.clock_day
-            held.at, held.table = command.at, command.table
-            held.refused_id, held.refused_source = command.record, command.source
-        position = self._enter(held, name, day)
-        if isinstance(command, Refusal):
-            self._unreadable_at = position
-        shoe = self._shoe_in_play(held) if isinstance(command, _IN_A_ROUND | Refusal) else None
-        # On a second import, the round now in play may be younger than the refusal.
-        if shoe and shoe.round and shoe.round.first.position < position:
-            self._broken[held.table] = held, shoe.id, shoe.round.number
+        kind, day = self._salvage(line, held)
+        name = f"refused/{digest[:32]}" if isinstance(command, Refusal) else _name(command)
+        stored = self._enter(held, name, day)
+        if line.hand or refusal.code == "id-reused":
+            return
+        if kind in ("", *_IN_A_ROUND) or refusal.code == "card-missing":
+            self._doubts[held.table] = stored
+        # On a second import, the shoe has moved on from the moment of the refusal.
+        is_new, shoe = stored.position > start, self._shoe(held)
+        if shoe and is_new and kind == "shuffle":
+            self._gap(shoe, 0, held, "a quarantined shuffle ended the shoe")
+            self._enter(_at(play.ShoeEnded(), held), f"end/{shoe.first.position}", day)
+        if shoe and isinstance(command, play.CardDealt) and _skips_a_card(shoe, command):
+            was_given_up = self.floor.pit.first_events([_gap_key(shoe, command.round)])
+            if is_new or was_given_up:
+                self._give_up(shoe, command.round, held)
 
     def abandon_rounds(self) -> None:
         """At the end of the file, no record can finish the rounds that a refused one broke."""
-        for cause, stream, number in self._broken.values():
-            shoe = self._shoe_in_play(cause)
-            if shoe and (shoe.id, shoe.unfinished()) == (stream, number):
-                self._gap(shoe, cause)
+        for doubt in self._doubts.values():
+            if (shoe := self._shoe(doubt)) and (number := self._in_doubt(shoe, doubt.table)):
+                self._give_up(shoe, number, doubt)
 
-    def _abandon_before(self, command: Event) -> bool:
-        """Give up the round in this command's way, if a refused record may have been its card."""
-        shoe = self._shoe_in_play(command)
-        if not (shoe and shoe.round) or getattr(command, "round", None) == shoe.round.number:
-            return False
-        broken = self._broken.get(command.table, (None,))[1:] == (shoe.id, shoe.round.number)
-        if broken or self._unreadable_at >= shoe.round.first.position:
-            self._gap(shoe, command)
-            return True
-        self._broken[command.table] = command, shoe.id, shoe.round.number
-        return False
+    def _make_way(self, shoe: Shoe, command: Event) -> None:
+        number, round = getattr(command, "round", None), shoe.round
+        if round and self._in_doubt(shoe, command.table):
+            moves_on = isinstance(command, play.ShoeShuffled | play.ShoeEnded)
+            # When Player stands, Banker's third card comes just where a lost second one would.
+            could_slide = (
+                isinstance(command, play.CardDealt)
+                and (len(round.player), len(round.banker)) == (2, 1)
+                and total(round.player) in (6, 7)
+            )
+            if moves_on or could_slide or (number or 0) > round.number:
+                self._give_up(shoe, round.number, command)
+        if isinstance(command, play.CardDealt) and self._given_up.get(shoe.id) == number:
+            raise Refusal("card-not-due", f"round {number} lost a card, and has become a gap")
 
-    def _shoe_in_play(self, event: Event) -> Shoe | None:
-        with suppress(Refusal):
-            shoe = live_shoe(self.floor, event)
-            return shoe if shoe.unfinished() else None
+    def _in_doubt(self, shoe: Shoe, table: str) -> int | None:
+        """The unfinished round, if a record was refused after the last card that it took."""
+        doubts = [self._doubts[name].position for name in (table, "") if name in self._doubts]
+        if shoe.round and max(doubts, default=0) > shoe.round.last.position:
+            return shoe.unfinished()
         return None
 
-    def _gap(self, shoe: Shoe, cause: Event) -> None:
-        gap = cash.GapReported(f"a quarantined record left round {shoe.unfinished()} unfinished")
-        gap.at, gap.table = cause.at, cause.table
-        self._enter(gap, f"gap/{shoe.round and shoe.round.first.position}", cause.own_day)
+    def _shoe(self, event: Event) -> Shoe | None:
+        with suppress(Refusal):
+            return live_shoe(self.floor, event)
+        return None
 
-    def _enter(self, command: Event, name: str, day: str | None) -> int:
-        """Record something under a name unless it is there already, and return its position."""
+    def _give_up(self, shoe: Shoe, number: int, cause: Event) -> None:
+        self._given_up[shoe.id] = number
+        self._gap(shoe, number, cause, f"a quarantined record left round {number} unfinished")
+
+    def _gap(self, shoe: Shoe, number: int, cause: Event, reason: str) -> None:
+        self._enter(_at(cash.GapReported(reason), cause), _gap_name(shoe, number), cause.own_day)
+
+    def _enter(self, command: Event, name: str, day: str | None) -> Event:
+        """Record something under a name, unless it is there already. Returns what is there."""
         identify(command, name, OWN_SOURCE, day).sender = self.sender
         [key] = self.floor.look_up(self.ledger.writer.stamped([command]))
         if key not in self.floor.known:
             admit(self.floor, command, key)
-        return self.floor.known[key].position
+        return self.floor.known[key]
 
-    def _salvage(self, line: Line, held: RecordQuarantined) -> str | None:
-        """Take the id, table and time of a record that is bad in some other field."""
+    def _salvage(self, line: Line, held: RecordQuarantined) -> tuple[str, str | None]:
+        """Note the record's id, table and time where they are legible. Returns its type and day."""
+        legible, day = _Legible(), None
         with suppress(ValueError, RecursionError, Refusal):
-            place = msgspec.json.decode(line.json, type=_Place)
-            held.table, held.refused_id = str(place.table), str(place.id) or None
-            held.refused_source = self.source if place.source is None else place.source
-            held.at, day = self.ledger.calendar.resolve(place.at)
-            return day
-        return None
+            legible = msgspec.json.decode(line.json, type=_Legible)
+            held.table, held.refused_id = str(legible.table), str(legible.id) or None
+            held.refused_source = self.source if legible.source is None else legible.source
+            held.at, day = self.ledger.calendar.resolve(legible.at)
+        return legible.type, day
 
 
-class _Place(msgspec.Struct):
-    id: Id = ""
-    table: Name = ""
-    at: str = ""
-    source: Source | None = None
+def _skips_a_card(shoe: Shoe, card: play.CardDealt) -> bool:
+    """Whether a card came out of turn among a round's first four, and is no mere double reading."""
+    round = shoe.round
+    if round is None or card.round > round.number:
+        return card.hand == "banker" and not shoe.unfinished()
+    in_turn = card.round < round.number or round.end or card.hand == round.due
+    hand = round.player if card.hand == "player" else round.banker
+    return not in_turn and len(round.banker) < 2 and hand[-1:] != [card.card]
+
+
+def _at(command: Event, cause: Event) -> Event:
+    command.at, command.table = cause.at, cause.table
+    return command
+
+
+def _gap_name(shoe: Shoe, number: int) -> str:
+    return f"gap/{shoe.first.position}/{number}"
+
+
+def _gap_key(shoe: Shoe, number: int) -> bytes:
+    return record_key(OWN_SOURCE, _gap_name(shoe, number))
 
 
 def _name(command: Event) -> str:

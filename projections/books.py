@@ -136,7 +136,11 @@ class Books:
             if not (isinstance(booked.entry.event, cash.CageCash) or booked.entry.is_void):
                 at(booked.day, booked.entry.table).sums.append(booked)
         for bet in cash_bets_in(self.events):
-            at(bet.day, bet.table).cash_bets.append((bet, self.opening_of(bet, bet.table)))
+            day = at(bet.day, bet.table)
+            # Play stays in the opening that took it, even if the closer's time is earlier.
+            took = [o for o in day.openings if o.opener and o.opener.position < bet.position]
+            spanning = self.opening_of(bet, bet.table)
+            day.cash_bets.append((bet, spanning if spanning in took or not took else took[-1]))
         for event in self.events:
             if isinstance(event, cash.GapReported):
                 at(event.day, event.table).gaps.append(event)
@@ -172,7 +176,7 @@ class Books:
     def _reach(self) -> Period:
         """The period, widened to the days that its openings run into."""
         trays = [e for e in self.events if isinstance(e, cash.TableOpened | cash.TableClosed)]
-        days = [event.own_day or "" for event in trays]
+        days = [event.own_day or "" for event in trays] + self.snapshot.spills(self.period)
         first, last = self.period
         all_closed = len(trays) == 2 * len({event.stream for event in trays})
         last = max([last, *days]) if last and all_closed else None

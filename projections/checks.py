@@ -115,7 +115,8 @@ def _sums(books: Books) -> Iterator[Finding]:
     answered = {e.request for e in books.events if isinstance(e, cash.RequestAnswered)}
     names = {b.entry.event.stream for b in live if b.entry.event.stream.startswith("marker/")}
     markers = markers_in(books.snapshot.pit.in_streams(names))
-    opened = {(o.day, table) for table, own in books.openings.items() for o in own}
+    opened = {(o.day, t, shift_of(o)) for t, own in books.openings.items() for o in own}
+    opened |= {(day, table, "") for day, table, _ in opened}
     for booked in live:
         entry, event = booked.entry, booked.entry.event
         what = f"{record_type(event).replace('_', ' ').capitalize()} {event.record}"
@@ -133,7 +134,10 @@ def _sums(books: Books) -> Iterator[Finding]:
         elif not (
             booked.opening
             or isinstance(event, cash.CageCash)
-            or (isinstance(event, cash.BoxCounted) and (booked.day, entry.table) in opened)
+            or (
+                isinstance(event, cash.BoxCounted)
+                and any((booked.day, entry.table, s) in opened for s in (event.shift or "", None))
+            )
         ):
             yield _about(booked, "no-opening", f"{what} falls in no opening", 0, entry.amount)
         if (marker := markers.get(event.stream)) and marker.issue is None:

@@ -3,8 +3,7 @@
 from concurrent.futures import Executor, Future
 from contextlib import ExitStack
 
-from ledger import Ledger
-from projections import workers
+from ledger import Ledger, workers
 from projections.folds import catch_up
 
 

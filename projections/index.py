@@ -3,10 +3,12 @@
     filed/DAY/POSITION   an event outside play (or a cash bet) that is filed under a day
     played/DAY/STREAM    a shoe that was in play on a day
     block/DAY/POSITION   a block of positions that holds events of a day
+    spill/DAY/OTHER      events of one day's books are filed under another
+    source/SOURCE        a sending system
     shoe/STREAM          a shoe's summary
     owed/STREAM          an opening's changes in marked commission, by day and account
 
-The first three kinds never change, and the last two name the last event in them. So the same
+Only the last two kinds ever change, and they name the last event in them. So the same
 rows answer for any earlier position, by folding again only the streams that have moved since.
 """
 
@@ -28,7 +30,7 @@ from projections.views import Changes, Views
 BLOCK = 1024
 NO_DAY = "-"
 _MOST_STREAMS = 2000
-_DAY, _CLOCK_DAY = attrgetter("day"), attrgetter("clock_day")
+_DAY, _CLOCK_DAY, _SOURCE = map(attrgetter, ("day", "clock_day", "source"))
 
 
 class Owed(Struct, array_like=True):
@@ -63,6 +65,8 @@ class Index(Fold):
                 self._play(stream, own)
             else:
                 self._books(stream, own)
+        for source in set(map(_SOURCE, events)):
+            self.changes[streams.name("source", source)] = 0, b""
         first = events[0].position if events else 0
         for start in range(first - first % BLOCK, first + len(events), BLOCK):
             for day in set(map(_DAY, events[max(0, start - first) : start + BLOCK - first])):
@@ -111,6 +115,8 @@ class Index(Fold):
     def _file(self, day: str | None, event: Event) -> None:
         key = f"filed/{day or NO_DAY}/{streams.ordinal(event.position)}"
         self.changes[key] = event.position, b""
+        if day and event.day and day != event.day:
+            self.changes[f"spill/{event.day}/{day}"] = 0, b""
 
     def _summarise(self, names: list[str]) -> None:
         for stream in names:

@@ -1,7 +1,7 @@
 """The one runner of projections, on either database."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import ClassVar
 
 from ledger.application import Pit
@@ -18,7 +18,7 @@ class Fold:
     name: ClassVar[str]
     """It ends in a version. Change that when the rows change, and they are folded afresh."""
     reads_play: ClassVar[bool] = True
-    """If not, shoes' events are left in the database, where passing over them costs least."""
+    """If so, it must read no rows of its own. If not, shoes' events are left in the database."""
 
     def __init__(self, pit: Pit, views: Views) -> None:
         self.pit = pit
@@ -40,7 +40,9 @@ def advance(kind: type[Fold], pit: Pit, views: Views, target: int) -> None:
     """Fold up to `target`, alongside any other runner."""
     fold, reached = kind(pit, views), -1
     while True:
-        with pit.log.db.transaction("read"):
+        # A fold of play reads only the log, which never changes. A snapshot held that long would
+        # keep SQLite from emptying its WAL, and slow every writer.
+        with nullcontext() if kind.reads_play else pit.log.db.transaction("read"):
             was = views.position()
             if was >= target:
                 return

@@ -1,14 +1,17 @@
 """A shoe's summary: what reports need of its thousand events."""
 
-from functools import lru_cache
+from collections import defaultdict
+from itertools import groupby
+from operator import add, attrgetter
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from ledger.aggregates.opening import account
 from ledger.aggregates.rounds import Post, Round
 from ledger.aggregates.shoe_state import ShoeState
-from ledger.baccarat.odds import edge_of_table
-from ledger.baccarat.wagers import PayTable, half_up
+from ledger.baccarat.odds import edge
+from ledger.baccarat.wagers import Rules, half_up
 from ledger.events import play
 from projections.findings import Finding
 from projections.shoe_findings import findings_in
@@ -38,8 +41,8 @@ class Part(Struct, omit_defaults=True):
     accounts: dict[str, Action]
     dealers: dict[str, Action]
     has_bets: bool = False
-    last_round: int = 0
-    """The position at which the last round began."""
+    last_play: int = 0
+    """The position of the last bet or card."""
     restatements: list[int] = []
     largest_bet: int = 0
     """Alerts open only the shoes in which stakes were large."""
@@ -58,8 +61,8 @@ def summarise(shoe: ShoeState, last: int) -> Summary:
         key = post.day, post.opening
         return parts.get(key) or parts.setdefault(key, Part(shoe.first.table, *key, {}, {}, {}))
 
-    for round in shoe.rounds.values():
-        _add_round(part_of(round.post), round, shoe.decks or _DECKS_IF_UNKNOWN)
+    for post, rounds in groupby(shoe.rounds.values(), attrgetter("post")):
+        _add_rounds(part_of(post), post, list(rounds), shoe.decks or _DECKS_IF_UNKNOWN)
     for event, *_ in shoe.asides:
         if event.events and isinstance(
             event, play.PayoutStated | play.RoundCorrected | play.RoundVoided
@@ -68,34 +71,43 @@ def summarise(shoe: ShoeState, last: int) -> Summary:
     return Summary(last, list(parts.values()), list(findings_in(shoe)))
 
 
-@lru_cache(maxsize=1024)
-def _edge(table: PayTable, commission: str, decks: int) -> tuple[int, int]:
-    return edge_of_table(table, commission, decks).as_integer_ratio()
+class _Edges(dict[str, tuple[int, int]]):
+    """Each wager's edge as a ratio, worked out when it is first needed."""
+
+    def __init__(self, rules: Rules, decks: int) -> None:
+        self.rules, self.decks = rules, decks
+
+    def __missing__(self, on: str) -> tuple[int, int]:
+        self[on] = edge(self.rules, on, self.decks).as_integer_ratio()
+        return self[on]
 
 
-def _add_round(part: Part, round: Round, decks: int) -> None:
-    part.last_round = round.first.position
-    if round.end:
-        part.ends[round.end] = part.ends.get(round.end, 0) + 1
-    rules, decided = round.post.rules, round.is_decided
-    marked = rules.commission_due == "marked"
-    dealer = part.dealers.setdefault(round.post.dealer or "", Action())
-    for bet in round.bets:
-        part.has_bets |= bet.result != "cancelled"
-        placed, theoretical, counts = bet.placed, 0, decided and bet.result != "cancelled"
-        if counts:
-            if placed.amount > part.largest_bet:
-                part.largest_bet = placed.amount
-            rate = rules.commission if placed.on == "banker" else "0"
-            kept, whole = _edge(rules.pays[placed.on], rate, decks)
-            theoretical = half_up(placed.amount * kept, whole)
-        name = account(placed.patron, placed.seat)
-        for action in (part.accounts.get(name) or part.accounts.setdefault(name, Action()), dealer):
+def _add_rounds(part: Part, post: Post, rounds: list[Round], decks: int) -> None:
+    """Add a run of rounds that were dealt at one post."""
+    edges, last = _Edges(post.rules, decks), rounds[-1]
+    part.last_play = max([last.last.position, *(bet.placed.position for bet in last.bets)])
+    actions: dict[tuple[str | None, str | None], Action] = defaultdict(Action)
+    for round in rounds:
+        if round.end:
+            part.ends[round.end] = part.ends.get(round.end, 0) + 1
+        decided = round.is_decided
+        for bet in round.bets:
+            placed = bet.placed
+            action = actions[placed.patron, placed.seat]
+            if bet.result == "cancelled":
+                continue
+            part.has_bets = True
             action.paid += bet.paid
-            if bet.taken:
-                action.assessed += bet.taken
-                action.marked += bet.taken * marked
-            if counts:
+            action.assessed += bet.taken
+            if decided:
+                stake, (kept, whole) = placed.amount, edges[placed.on]
                 action.bets += 1
-                action.handle += placed.amount
-                action.theoretical += theoretical
+                action.handle += stake
+                action.theoretical += half_up(stake * kept, whole)
+                if stake > part.largest_bet:
+                    part.largest_bet = stake
+    part.dealers.setdefault(post.dealer or "", Action())
+    for who, action in actions.items():
+        action.marked = action.assessed * (post.rules.commission_due == "marked")
+        for totals, name in ((part.accounts, account(*who)), (part.dealers, post.dealer or "")):
+            totals[name] = Action(*map(add, astuple(totals.get(name, Action())), astuple(action)))

@@ -11,7 +11,7 @@ from ledger import Ledger, Refusal, Unavailable, streams
 from ledger.aggregates.shoe_state import ShoeState
 from ledger.application import Pit, restored
 from ledger.events import Event, compliance
-from projections.index import BLOCK, Index, Owed
+from projections.index import Index, Owed
 from projections.runner import current
 from projections.shoes import Summary, summarise
 from projections.views import Views
@@ -59,10 +59,16 @@ class Snapshot:
         rows = self.views.scan(*period.bounds("filed/")).values()
         return self.pit.at([position for position, _ in rows if position <= self.position])
 
-    def blocks(self, period: Period) -> list[range]:
-        """Ranges of positions that hold all of a period's events."""
-        starts = {start for start, _ in self.views.scan(*period.bounds("block/")).values()}
-        return [range(start, start + BLOCK) for start in sorted(starts)]
+    def spills(self, period: Period) -> list[str]:
+        """Other days under which events of the period's books may be filed."""
+        return [key.rpartition("/")[2] for key in self.views.keys(*period.bounds("spill/"))]
+
+    def sources(self) -> list[str]:
+        return [streams.parts(key)[1] for key in self.views.keys("source/", "source0")]
+
+    def blocks(self, period: Period) -> list[int]:
+        """The first position of each block that holds events of a period."""
+        return [start for start, _ in self.views.scan(*period.bounds("block/")).values()]
 
     def shoes(self, period: Period, table: str | None = None) -> list[str]:
         """The streams of the shoes that may have been in play, even after this position."""

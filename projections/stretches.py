@@ -4,12 +4,13 @@ Stretches begin at records and need nothing from each other, so several processe
 """
 
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
+from functools import partial
 from itertools import pairwise
 
 from msgspec import Struct
 
-from ledger import Refusal, streams
+from ledger import Refusal, streams, workers
 from ledger.api import open_log
 from ledger.application import Pit
 from ledger.errors import Damaged
@@ -19,7 +20,6 @@ from ledger.evidence.retrial import NONSENSE, Retrial, decoded
 from ledger.evidence.seal import Hasher
 from ledger.money import Currency
 from ledger.store.log import PAGE, Log
-from projections import workers
 from projections.index import Index
 from projections.views import Changes, Views
 
@@ -38,19 +38,19 @@ class Stretch(Struct):
 
 
 def stretches(
-    log: Log, currency: Currency, folded: int, db: str | None, cores: int
+    log: Log, currency: Currency, folded: int, db: str | None, cores: int, problems: list[Problem]
 ) -> Iterator[Stretch]:
     """Examine all of a log, in order. `db` lets other processes open it."""
     size = log.horizon
     cores = cores if db and size >= workers.WORTH_SHARING else 1
     count = -(-size // (_LONGEST * cores)) * cores
     cuts = sorted({0, size, *(_record_end(log, size * n // count) for n in range(1, count))})
-    if cores == 1:
-        yield from (_examine(log, currency, folded, *span) for span in pairwise(cuts))
-        return
-    with workers.pool(cores) as pool:
-        tasks = [(db, currency, folded, *span) for span in pairwise(cuts)]
-        yield from pool.map(_examine_apart, *zip(*tasks, strict=True))
+    with workers.pool(cores) if cores > 1 else nullcontext() as pool:
+        tasks = [(db if pool else log, currency, folded, *span) for span in pairwise(cuts)]
+        examine = partial(pool.map, _examine_apart) if pool else partial(map, _examine)
+        found: Iterator[Stretch] = examine(*zip(*tasks, strict=True)) if tasks else iter(())
+        problems += [Problem("index", None, fault) for fault in log.db.inner_faults()]
+        yield from found
 
 
 def _record_end(log: Log, near: int) -> int:

@@ -1,7 +1,7 @@
 """The audit trail: the events themselves, filtered."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from msgspec.structs import replace
 
@@ -9,6 +9,8 @@ from ledger import Ledger, Refusal, streams
 from ledger.events import CATALOGUE, Event, cash
 from ledger.events.base import record_key
 from ledger.records import RECORD_TYPES
+from projections.books import Books
+from projections.index import BLOCK
 from projections.query import TrailQuery
 from projections.replays import shoes_named
 from projections.sentences import data, record_type, sentence
@@ -28,41 +30,55 @@ def trail(ledger: Ledger, **options: object) -> Report:
     since, until = (None if time else text for text, time in zip(bounds, times, strict=True))
     period = replace(query, since=since, until=until).period()
     with snapshot(ledger, query.as_of) as moment:
-        tests = list(_tests(moment, query, period, *times))
-        events = _candidates(moment, query, period)
+        moved = _moved_into(moment, period)
+        tests = [
+            lambda event: period.holds(event.day) or event.position in moved,
+            *_tests(moment, query, *times),
+        ]
+        events = _candidates(moment, query, period, moved)
         found = (event for event in events if all(test(event) for test in tests))
         rows = (_row(ledger, event) for event in islice(found, query.limit))
         return publish("trail", Sheet("Audit trail", columns(_SHOWN), rows), moment, query)
 
 
-def _candidates(moment: Snapshot, query: TrailQuery, period: Period) -> Iterable[Event]:
+def _moved_into(moment: Snapshot, period: Period) -> set[int]:
+    """Money that was recorded under another day, and has since joined an opening of this period."""
+    booked = Books(moment, period).booked if period != Period() else []
+    return {
+        position
+        for entry, day, _ in booked
+        if period.holds(day) and not period.holds(entry.event.day)
+        for position in entry.positions
+    }
+
+
+def _candidates(
+    moment: Snapshot, query: TrailQuery, period: Period, moved: set[int]
+) -> Iterable[Event]:
     """As few events as the indexes allow, in order."""
-    pit = moment.pit
-    if query.record and (events := _of_record(moment, query.record, query.source or "")):
-        return events
+    pit, end = moment.pit, moment.position
+    if query.record:
+        keys = [record_key(source, query.record) for source in moment.sources()]
+        firsts = pit.first_events(keys).values()
+        own = [
+            at for first in firsts for at in range(first.position, first.position + first.events)
+        ]
+        later = pit.in_streams({first.stream for first in firsts})
+        return pit.at(sorted({*own, *(event.position for event in later)}))
     if query.shoe:
         return pit.in_streams(shoes_named(moment, period, query))
-    ranges = [range(moment.position + 1)] if period == Period() else moment.blocks(period)
-    return (
-        event
-        for span in ranges
-        for page in pit.pages(max(span.start - 1, query.after), min(span[-1], moment.position))
-        for event in page
-    )
-
-
-def _of_record(moment: Snapshot, record: str, source: str) -> list[Event]:
-    first = moment.pit.first_events([key := record_key(source, record)]).get(key)
-    if first is None:
-        return []
-    own = moment.pit.at(range(first.position, first.position + first.events))
-    return own + [e for e in moment.pit.in_streams([first.stream]) if e.position > own[-1].position]
+    spans = [(0, end)]
+    if period != Period():
+        starts = {*moment.blocks(period), *(at - at % BLOCK for at in moved)}
+        spans = [(start - 1, min(start + BLOCK - 1, end)) for start in sorted(starts)]
+    pages = (page for after, last in spans for page in pit.pages(max(after, query.after), last))
+    return chain.from_iterable(pages)
 
 
 def _tests(
-    moment: Snapshot, query: TrailQuery, period: Period, since: str | None, until: str | None
+    moment: Snapshot, query: TrailQuery, since: str | None, until: str | None
 ) -> Iterator[Test]:
-    yield lambda event: event.position > query.after and period.holds(event.day)
+    yield lambda event: event.position > query.after
     if since or until:
         yield lambda e: e.at is not None and (since or e.at) <= e.at <= (until or e.at)
     if query.table:

@@ -126,7 +126,9 @@ def _examine(inquiry: _Inquiry, verdict: Verdict) -> None:
         _weigh_keys(chain, verdict, inquiry.keys, inquiry.public_key)
         created = chain.keys[0][0] if chain.keys else None
         places = created.places if isinstance(created, office.LedgerCreated) else 2
-        found = stretches(log, Currency("", places), views[0].position, inquiry.db, inquiry.cores)
+        found = stretches(
+            log, Currency("", places), views[0].position, inquiry.db, inquiry.cores, problems
+        )
         root = _join(found, head, counts, views, problems)
     verdict.root = b64(root) if root else None
     problems += chain.check_head(head, root)

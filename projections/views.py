@@ -1,5 +1,6 @@
 """Where folds are kept: rows under ordered keys, and the position that they have reached."""
 
+from ledger.errors import Damaged
 from ledger.store.database import Database
 from ledger.store.log import create_log
 from ledger.store.sqlite import SQLite
@@ -18,7 +19,10 @@ class Views:
 
     def position(self) -> int:
         rows = self.db.query("SELECT position FROM tracking WHERE name = ?", self.name)
-        return int(rows[0][0]) if rows else 0
+        position = rows[0][0] if rows else 0
+        if not isinstance(position, int):
+            raise Damaged(f"the position of view {self.name} is not a number")
+        return position
 
     def get(self, keys: list[str]) -> Changes:
         sql = "SELECT key, position, data FROM views WHERE key"

@@ -77,6 +77,12 @@ class Marker(Entries):
 
     def amend(self, amendment: cash.Amendment, target: Event) -> None:
         super().amend(amendment, target)
+        if self.transfer and self.issue and self.issue.is_void:
+            raise Refusal(
+                "over-repayment",
+                f"marker {self.transfer.marker} has passed to the cage, so a void would take it "
+                "below zero; `correct` it, or settle it at the cage",
+            )
         self._require_covered()
 
     def _require_covered(self) -> None:

@@ -1,7 +1,5 @@
 """One opening of a table, from opener to closer."""
 
-from functools import lru_cache
-
 from ledger import streams
 from ledger.aggregates.entries import Entries
 from ledger.baccarat.wagers import Rules
@@ -10,7 +8,6 @@ from ledger.events import Event, cash
 from ledger.events.play import ShoeAttended
 
 
-@lru_cache(maxsize=8192)
 def account(patron: str | None, seat: str | None) -> str:
     """Who owes marked commission: the patron, else the seat, else unnamed bets."""
     if patron or seat:
@@ -33,6 +30,7 @@ class Opening(Entries):
         self.day: str | None = None
         self.rules: Rules | None = None
         self.shoe: str | None = None
+        self.shoe_before: str | None = None
         self.dealer: str | None = None
         self.supervisor: str | None = None
         self.owed: dict[str, int] = {}
@@ -47,7 +45,7 @@ class Opening(Entries):
             case cash.CommissionOwed():
                 self.owed[event.account] = self.owed.get(event.account, 0) + event.change
             case cash.ShoeChanged():
-                self.shoe = event.shoe
+                self.shoe, self.shoe_before = event.shoe, self.shoe or self.shoe_before
             case cash.StaffChanged():
                 self._staffed(event)
             case cash.TableOpened():
@@ -62,7 +60,8 @@ class Opening(Entries):
     def _staffed(self, event: cash.TableOpened | cash.StaffChanged) -> None:
         self.dealer = event.dealer or self.dealer
         self.supervisor = event.supervisor or self.supervisor
-        self.staffing.append(event)
+        if self.spans(event.at or ""):
+            self.staffing.append(event)
 
     def spans(self, at: str) -> bool:
         if self.closer:

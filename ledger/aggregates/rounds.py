@@ -9,7 +9,7 @@ from ledger.baccarat.drawing import Hand, Winner, due, outcome, ruling
 from ledger.baccarat.wagers import Result, Rules
 from ledger.errors import Refusal
 from ledger.events import Event
-from ledger.events.play import BetPlaced
+from ledger.events.play import BetPlaced, PayoutStated
 
 
 class Post(Struct, frozen=True, gc=False):
@@ -31,7 +31,11 @@ class Bet(Struct, gc=False):
     commission: int = 0
     paid: int = 0
     taken: int = 0
+    taken_at_settlement: int = 0
     restated_at: int = 0
+
+    def taken_by(self, payout: PayoutStated) -> int:
+        return self.taken_at_settlement if payout.commission is None else payout.commission
 
 
 class Round(Struct, gc=False):

@@ -154,8 +154,7 @@ class Shoe(ShoeState):
             raise Refusal(
                 "bad-record", f"bet {payout.of} is not settled; send its round's cards first"
             )
-        if payout.commission is not None:
-            self._mark(round, bet, payout.commission - bet.taken)
+        self._mark(round, bet, bet.taken_by(payout) - bet.taken)
         payout.bet, payout.round, payout.patron = placed.position, placed.round, placed.patron
         self.journal.day = round.post.day
         self.record(payout)

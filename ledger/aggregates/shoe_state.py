@@ -94,7 +94,8 @@ class ShoeState(Aggregate):
         if event.restated:
             bet.restated_at = event.position
         else:
-            bet.paid, bet.taken = event.net, event.commission
+            bet.paid = event.net
+            bet.taken = bet.taken_at_settlement = event.commission
 
     def _reversed(self, event: play.SettlementReversed) -> None:
         bet = self.rounds[event.round].bet(event.bet)
@@ -103,9 +104,7 @@ class ShoeState(Aggregate):
 
     def _payout_stated(self, event: play.PayoutStated) -> None:
         bet = self.rounds[event.round].bet(event.bet)
-        bet.paid, bet.restated_at = event.net, event.position
-        if event.commission is not None:
-            bet.taken = event.commission
+        bet.paid, bet.taken, bet.restated_at = event.net, bet.taken_by(event), event.position
         self._aside(event)
 
     def _burned(self, event: play.CardsBurned) -> None:

@@ -60,11 +60,11 @@ def _pair_outcomes(decks: int) -> Counter[Outcome]:
 
 def edge(rules: Rules, on: str, decks: int) -> Fraction:
     """The share of a stake that the house expects to keep, before any rounding."""
-    return edge_of_table(rules.pays[on], rules.commission if on == "banker" else "0", decks)
+    return _edge(rules.pays[on], rules.commission if on == "banker" else "0", decks)
 
 
 @cache
-def edge_of_table(table: PayTable, commission: str, decks: int) -> Fraction:
+def _edge(table: PayTable, commission: str, decks: int) -> Fraction:
     on_pairs = any(fact.endswith(" pair") for fact, _ in table)
     by_odds: Counter[str | None] = Counter()
     for result, ways in (_pair_outcomes if on_pairs else outcomes)(decks).items():

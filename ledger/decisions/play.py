@@ -110,8 +110,17 @@ def report_gap(floor: Floor, gap: cash.GapReported) -> None:
         floor.get(Shoe, opening.shoe).interrupt()
 
 
+def _just_ended(floor: Floor, void: play.RoundVoided) -> Shoe | None:
+    """The shoe before, if its last round is meant: the new one has had no round yet."""
+    opening = _baccarat_table(floor, void)
+    if opening.shoe and (void.round == 1 or floor.get(Shoe, opening.shoe).round):
+        return None
+    shoe = floor.get(Shoe, opening.shoe_before) if opening.shoe_before else None
+    return shoe if shoe and shoe.round and shoe.round.number == void.round else None
+
+
 def void_round(floor: Floor, void: play.RoundVoided) -> None:
-    shoe = live_shoe(floor, void)
+    shoe = _just_ended(floor, void) or live_shoe(floor, void)
     shoe.void_round(void)
     _take_marks(floor, shoe)
 

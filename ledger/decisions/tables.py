@@ -75,9 +75,18 @@ def change_staff(floor: Floor, staff: cash.StaffChanged) -> None:
 def close_table(floor: Floor, closer: cash.TableClosed) -> None:
     prefix = streams.prefix("table", closer.table)
     opening = open_opening(floor, closer)
-    if opening.opened_at == closer.at:
-        earlier = floor.get(Opening, floor.before(prefix, opening.id))
-        opening = earlier if earlier.is_open else opening
+    earlier = floor.get(Opening, floor.before(prefix, opening.id))
+    if earlier.opener and earlier.is_open:
+        if opening.opened_at != closer.at:
+            raise Refusal(
+                "table-already-open",
+                f"the late opening {earlier.opener.record} at table {closer.table} has no closer, "
+                "and this one would overlap the next opening; send that closer first, with an "
+                "`at` no later than the next opener's",
+            )
+        opening = earlier
+    else:
+        del floor.aggregates[earlier.id]
     floor.day = opening.day
     opening.record(closer)
     if opening.shoe and (shoe := floor.get(Shoe, opening.shoe)).unfinished():

@@ -78,7 +78,9 @@ class TableRules(Struct, forbid_unknown_fields=True):
 
     def filled_in(self, currency: Currency) -> Rules:
         step, least, most = (
-            None if (amount := getattr(self, key)) is None else currency.unsigned(amount, key)
+            None
+            if (amount := getattr(self, key)) is None
+            else currency.unsigned(amount, key, zero=True) or None
             for key in ("commission_step", "min", "max")
         )
         if least and most and least > most:

@@ -49,6 +49,10 @@ class Database(ABC):
     @abstractmethod
     def _script(self, sql: str) -> None: ...
 
+    def inner_faults(self) -> list[str]:
+        """Where the database's own indexes disagree with its rows, if it can tell."""
+        return []
+
     def create_tables(self) -> None:
         self._script(files(__package__).joinpath(f"{self.dialect}.sql").read_text("utf-8"))
 

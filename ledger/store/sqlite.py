@@ -76,6 +76,9 @@ class SQLite(Database):
     def has_ledger(self) -> bool:
         return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = 'head'"))
 
+    def inner_faults(self) -> list[str]:
+        return [fault for (fault,) in self.query("PRAGMA integrity_check(3)") if fault != "ok"]
+
     def close(self) -> None:
         with self.lock, suppress(sqlite3.Error):
             self._connection.close()

@@ -1,11 +1,14 @@
 """What was entered for a day after it was signed off, and what that did to its figures."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from itertools import product
 
 from msgspec.structs import asdict
 
+from ledger.days import add_days
 from ledger.events import Event, cash, office
+from ledger.events.base import record_key
 from projections.books import Books, sums_in
 from projections.findings import people
 from projections.query import ReportQuery
@@ -21,13 +24,22 @@ _SHOWN = """day:day table position:count ~record ~type ~recorded_at:time ~signed
 
 
 def _entered(books: Books) -> Iterator[tuple[str, str, Event]]:
-    """Every record outside play that is in the books, with its day and table."""
+    """Every record outside play, with each day and table whose figures it may have changed."""
+    moved: dict[str, set[str]] = defaultdict(set)
     for entry, day, _ in books.booked:
-        yield from ((day, entry.table, event) for event in (entry.event, *entry.amendments))
+        days = {day, entry.event.day or day}
+        tables = [entry.table, entry.event.table]
+        tables += [to for fix in entry.amendments if (to := getattr(fix, "to_table", None))]
+        yield from product(days, tables, (entry.event, *entry.amendments))
+        if len(days) > 1 and entry.table == entry.event.table:
+            moved[entry.table] |= days
     for table, openings in books.openings.items():
         for opening in openings:
             for entry in opening.entries.values():
-                yield from ((opening.day or "", table, e) for e in (entry.event, *entry.amendments))
+                yield from product([opening.day or ""], [table], (entry.event, *entry.amendments))
+                # A late opener or closer can take money from the day beside it, or give it some.
+                near = {add_days(entry.event.own_day or "", step) for step in (0, 1)}
+                yield from product(moved[table] & near, [table], [entry.event])
     for event in books.events:
         if isinstance(event, cash.MarkerTransferred):
             yield books.day_of(event), event.table, event
@@ -38,32 +50,35 @@ def _entered(books: Books) -> Iterator[tuple[str, str, Event]]:
 def late_entries(books: Books, which: int) -> Iterator[tuple[office.DayClosed, str, Event]]:
     """The records that follow a day's first (0) or last (-1) sign-off, with their tables.
 
-    A shoe's ordinary play stands there once, as its last round.
+    A shoe's ordinary play stands there once, as its last record.
     """
     signed = {day: signings[which] for day, signings in books.signings.items()}
-    late = [item for item in _entered(books) if item[0] in signed]
+    entered = list(_entered(books)) if signed else []
     for part in books.play[0]:
         if part.day in signed and part.opening:
-            since = signed[part.day].position
-            positions = {at for at in (part.last_round, *part.restatements) if at > since}
-            late += [(part.day, part.table, e) for e in books.snapshot.pit.at(sorted(positions))]
-    for day, table, event in sorted(late, key=lambda item: item[2].position):
-        if event.position > signed[day].position and books.period.holds(day):
-            yield signed[day], table, event
+            since, pit = signed[part.day].position, books.snapshot.pit
+            events = pit.at([at for at in (part.last_play, *part.restatements) if at > since])
+            firsts = pit.first_events([record_key(e.source, e.record) for e in events])
+            entered += [(part.day, part.table, first) for first in firsts.values()]
+    late: dict[tuple[int, str], tuple[office.DayClosed, str, Event]] = {}
+    for day, table, event in entered:
+        if day in signed and event.position > signed[day].position and books.wants(day, table):
+            late.setdefault((event.position, day), (signed[day], table, event))
+    return (late[key] for key in sorted(late))
 
 
 def adjustments(snapshot: Snapshot, query: ReportQuery) -> Sheet:
-    books = Books(snapshot, query.period())
-
-    @cache
     def figures(day: str, position: int) -> dict[str, Row]:
         days = Books(snapshot.earlier(position), Period(day, day)).days
         return {table.table: asdict(takings(table)) for table in days}
 
+    # Each row starts where the day's last one ended, so the rows lead from signed to present.
+    reached: dict[str, dict[str, Row]] = {}
     rows = []
-    for signing, table, event in late_entries(books, 0):
+    for signing, table, event in late_entries(Books(snapshot, query.period()), 0):
         day = signing.for_day
-        was, now = (figures(day, event.position + step) for step in (-1, event.events - 1))
+        was = reached[day] if day in reached else figures(day, signing.position)
+        now = reached[day] = figures(day, event.position + event.events - 1)
         moved = sorted(name for name in {*was, *now} if was.get(name) != now.get(name))
         for name in moved or [table]:
             if query.table in (None, name):

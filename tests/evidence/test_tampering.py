@@ -5,8 +5,9 @@ import sys
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from ledger import Ledger
+from ledger import Ledger, workers
 from ledger.evidence.notes import Signer
+from projections import stretches, verify
 from tests.support.records import Script
 from tests.support.tampering import drop_triggers, lines_of, reseal
 
@@ -187,3 +188,32 @@ def test_only_an_outside_checkpoint_shows_a_rollback_or_a_fork(
         Script(forger)("buy_in", id="x", amount=9)
     on_stored("verify", "--checkpoint", "old")
     assert "forked" in problems("--checkpoint", "kept")[0]["message"]
+
+
+@pytest.mark.parametrize("db", ["sqlite"], indirect=True)
+@pytest.mark.parametrize(
+    "statements",
+    [
+        """DROP INDEX events_by_stream;
+        CREATE INDEX events_by_stream ON events (stream) WHERE position <> 20;
+        PRAGMA writable_schema = ON;
+        UPDATE sqlite_master SET sql = 'CREATE INDEX events_by_stream ON events (stream)'
+        WHERE name = 'events_by_stream'""",
+        "UPDATE tracking SET position = 'x'",
+        "UPDATE events SET stream = CAST(x'ff' AS TEXT), line = 7 WHERE position = 20",
+    ],
+)
+def test_what_only_sqlite_lets_an_owner_do_is_caught(owner, problems, statements):
+    for statement in statements.split(";"):
+        owner.query(statement)
+    assert problems()
+
+
+def test_processes_that_share_the_work_find_what_one_would(played, owner, db, monkeypatch):
+    monkeypatch.setattr(workers, "WORTH_SHARING", 0)
+    monkeypatch.setattr(stretches, "_LONGEST", 90)
+    assert verify(db, cores=2) == verify(db) and verify(db).ok
+    events = lines_of(played)
+    (wrong := first(events[400:], "bet.settled.1"))["net"] += 1
+    reseal(played, events)
+    assert [problem.position for problem in verify(db, cores=2).problems] == [wrong["position"]]

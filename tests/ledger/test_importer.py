@@ -135,3 +135,55 @@ def test_rows_of_bets_join_their_round_even_across_files(stored):
     assert rows(stored, "play", "day rounds bets handle") == [(None, 2, 3, "60.00")]
     assert rows(stored, "exceptions", "code amount") == [("mispay", "-20.00")]
     assert rows(stored, "drop") == [] and projections.verify(stored).ok
+
+
+def dealt(send, cards, round=1):
+    for hand, card in (word.split(":") for word in cards.split()):
+        send("card", round=round, hand={"P": "player", "B": "banker"}[hand], card=card)
+
+
+@pytest.mark.parametrize(
+    ("cards", "winner"),
+    [
+        ("P:4S B:?? P:AH B:2C P:5D B:5H", None),
+        ("P:?? B:KC P:9H B:2C", None),
+        ("P:4S P:AH B:2C P:5D B:5H", None),
+        ("P:4S B:2C P:2H B:?? B:5H", None),
+        ("P:9S P:9S B:2C P:KH B:3C", "player"),
+        ("P:9S B:?? B:2C P:KH B:3C", "player"),
+        ("P:4S B:2C P:2H B:2D P:9D B:3H", "banker"),
+    ],
+)
+@pytest.mark.parametrize("has_bet", [True, False])
+def test_no_card_slides_into_the_place_of_a_quarantined_one(ledger, cards, winner, has_bet):
+    send = Script(None).open()
+    if has_bet:
+        send("bet", round=1, on="banker", amount=5)
+    dealt(send, cards)
+    send.deal(2, PLAYER_WINS)
+    position = run(ledger, send.sent, quarantine=True).position
+    assert dict(rows(ledger, "replay", "round winner")).get(1) == winner
+    assert len(rows(ledger, "exceptions", code="gap")) == (winner is None)
+    assert rows(ledger, "replay", "winner", round=2) == [("player",)]
+    assert run(ledger, send.sent, quarantine=True).position == position
+    assert projections.verify(ledger).ok
+
+
+def test_rounds_after_a_quarantined_shuffle_do_not_join_the_old_shoe(ledger):
+    send = Script(None).open()
+    send.deal(1, PLAYER_WINS)
+    send("shuffle", shoe="2", decks=80)
+    send.deal(1, BANKER_WINS)
+    send.deal(2, BANKER_WINS)
+    codes = [refused.code for refused in run(ledger, send.sent, quarantine=True).refused]
+    assert codes == ["bad-record", "no-shoe", "no-shoe"]
+    assert len(rows(ledger, "exceptions", code="gap")) == 1
+
+
+def test_a_quarantined_buy_in_leaves_the_round_in_play_alone(ledger):
+    send = Script(None).open()
+    send("bet", round=1, on="player", amount=5)
+    send("buy_in", amount="1.234")
+    run(ledger, send.sent, quarantine=True)
+    send.deal(1, PLAYER_WINS)
+    assert run(ledger, send.sent[-1:]).refused == []

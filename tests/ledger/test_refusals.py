@@ -129,6 +129,7 @@ CASES = [
     ([MARKER, REPAY], r("correct", of="y", amount=101, **WHY), "over-repayment", "101.00"),
     ([REPAY], r("issue_marker", marker="M", patron="P", amount=59), "over-repayment", "59.00"),
     ([MARKER, r("transfer_marker", marker="M")], REPAY, "over-repayment", "passed to the cage"),
+    ([MARKER, r("transfer_marker", marker="M")], VOID, "over-repayment", "below zero"),
     (MARKED, r("collect_commission", patron="P1", amount="5.01"), "over-repayment", "owes 5.00"),
     (MARKED, r("waive_commission", patron="P2", amount="1"), "over-repayment", "owes 0.00"),
     ([*MARKED, r("collect_commission", patron="P1", amount=5)], r("void_round", round=1, **WHY), "over-repayment", "void the collection"),
