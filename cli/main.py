@@ -70,9 +70,9 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         from cli.commands.common import plain_errors
-        from ledger.workers import collect_rarely
+        from ledger.workers import tune_for_bulk
 
-        collect_rarely()
+        tune_for_bulk()
         with plain_errors():
             return super().invoke(ctx)
 

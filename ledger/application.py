@@ -1,29 +1,38 @@
 """The `eventsourcing` application: our mapper and recorder, under the library's repository."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import Any, cast
 
 from eventsourcing.application import Application
-from eventsourcing.persistence import JSONTranscoder, Mapper
+from eventsourcing.persistence import EventStore, JSONTranscoder, Mapper
 from eventsourcing.utils import Environment
 
 from ledger import streams
 from ledger.aggregates.base import Aggregate
 from ledger.errors import Damaged, Refusal
-from ledger.events import Event, decode, encode
+from ledger.events import Event, decode, encode_lines
 from ledger.evidence.merkle import Tree
 from ledger.floor import Floor, blank
-from ledger.store.log import PAGE, Log, Row
+from ledger.store.batch import Batch
+from ledger.store.log import PAGE, Log
 
 
 class ClosedMapper(Mapper[str]):
     """Decodes into the closed table of events, so a stored name can never import anything."""
 
-    def to_stored_event(self, domain_event: Any) -> Any:
-        return Row(domain_event.position, domain_event.stream, encode(domain_event))
-
     def to_domain_event(self, stored_event: Any) -> Event:
         return decode(stored_event.state)
+
+
+class BatchStore(EventStore[str]):
+    """Encodes a unit of work in one call; the stock store makes three objects an event."""
+
+    def put(self, domain_events: Sequence[Any], **kwargs: Any) -> list[Any]:
+        names = list(map(attrgetter("stream"), domain_events))
+        batch = Batch(domain_events[0].position, names, encode_lines(domain_events), kwargs["ids"])
+        self.recorder.insert_events(cast(Any, batch), **kwargs)
+        return []
 
 
 class Pit(Application[str]):
@@ -46,6 +55,9 @@ class Pit(Application[str]):
 
     def construct_recorder(self) -> Log:
         return self._log
+
+    def construct_event_store(self) -> EventStore[str]:
+        return BatchStore(self.mapper, self.recorder)
 
     def load(self, stream: str) -> Aggregate:
         """A stream's aggregate, which is blank if the stream has no events."""

@@ -50,8 +50,8 @@ class ReadOnly(Unavailable):
 class Damaged(Unavailable):
     """The store holds something that this release did not write."""
 
-    def __init__(self, what: str) -> None:
-        super().__init__(f"{what}; run `pitledger verify`, and restore a backup if it fails")
+    def __str__(self) -> str:
+        return f"{self.args[0]}; run `pitledger verify`, and restore a backup if it fails"
 
 
 def shown(value: object) -> str:

@@ -32,8 +32,7 @@ _KINDS: dict[str, type[Aggregate]] = {
     "link": Alias,
     streams.PROPERTY: Property,
 }
-# Room for the opening and the shoe of each of a thousand tables.
-_MOST_CACHED = 2500
+_SPARE_ROOM = 2000
 
 
 def blank(stream: str) -> Aggregate:
@@ -51,6 +50,7 @@ class Floor(Journal):
         # Each table's latest opening, at hand for every bet and card. It is only a shortcut.
         self.openings: dict[str, Opening] = {}
         self._started: list[str] = []
+        self._room = _SPARE_ROOM
         self.known: dict[bytes, Event] = {}
 
     @property
@@ -87,7 +87,6 @@ class Floor(Journal):
         return max(self.pit.log.last_stream(prefix, bound) or prefix, *started, prefix)
 
     def start_under(self, kind: type[A], prefix: str, stream: str) -> A:
-        self.openings.clear()
         self._latest[prefix] = max(self.latest(prefix), stream)
         return self.start(kind, stream)
 
@@ -136,8 +135,16 @@ class Floor(Journal):
         for stream in set(map(attrgetter("stream"), events)):
             if (aggregate := self.aggregates.get(stream)) and not aggregate.is_active:
                 del self.aggregates[stream]
-        if len(self.aggregates) > _MOST_CACHED or len(self._latest) > _MOST_CACHED:
-            self.forget()
+        if len(self.aggregates) + len(self._latest) > self._room:
+            # Tables in play stay, however many there are: loading a shoe again is the dear part.
+            live = [opening for opening in self.openings.values() if opening.is_open]
+            keep = {stream for opening in live for stream in (opening.id, opening.shoe)}
+            self.aggregates = {
+                name: self.aggregates[name] for name in self.aggregates if name in keep
+            }
+            self.openings = {table: o for table, o in self.openings.items() if o.is_open}
+            self._latest.clear()
+            self._room = 2 * len(keep) + _SPARE_ROOM
 
     def forget(self) -> None:
         for memory in (self.aggregates, self._latest, self._started, self.known, self.pending):

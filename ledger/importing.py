@@ -1,6 +1,5 @@
 """Importing a file: all of it is decided in a draft, and only then committed, batch by batch."""
 
-from array import array
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple, Self
@@ -15,9 +14,12 @@ from ledger.events import Event, decode
 from ledger.events.base import OWN_SOURCE
 from ledger.floor import Floor
 from ledger.intake import Line
+from ledger.parsing import Intake
 from ledger.quarantine import Quarantine
+from ledger.store.batch import Batch, Seal
 from ledger.store.draft import Draft
-from ledger.store.log import Batch, Log
+from ledger.store.log import Log
+from ledger.workers import Pool
 
 _RECORDS_A_BATCH = 3000
 
@@ -46,11 +48,13 @@ class Importer:
         dry_run: bool = False,
         quarantine: bool = False,
         sender: str = "import",
+        pool: Pool | None = None,
     ) -> None:
         self.ledger = ledger
         self.source = source
         self.quarantine = quarantine
         self.sender = sender
+        self.pool = pool
         # A dry run commits to a draft of its own, so that each file sees the ones before.
         self._rehearsal = _draft_of(ledger.pit.log) if dry_run else None
 
@@ -59,7 +63,7 @@ class Importer:
 
     def __exit__(self, *_: object) -> None:
         if self._rehearsal:
-            self._rehearsal.db.close()
+            self._rehearsal.close()
 
     def run(
         self,
@@ -68,50 +72,49 @@ class Importer:
         written: Callable[[int, int], object] = lambda done, total: None,
     ) -> Imported:
         if self._rehearsal:
-            draft = Draft(self._rehearsal, self._rehearsal.tree)
+            draft = Draft(self._rehearsal, self._rehearsal.tree, self.pool)
         else:
             with self.ledger.writer.appending():
                 # A wrong key or a read-only store should show before the long part, not after.
                 self.ledger.writer.signer()
-            draft = _draft_of(self.ledger.pit.log)
-        result, numbers = Imported(0, 0, [], 0), array("I")
+            draft = _draft_of(self.ledger.pit.log, self.pool)
+        result = Imported(0, 0, [], 0)
         try:
-            self._check(file, iter(lines), draft, result, numbers)
+            self._check(file, lines, draft, result)
             if self.quarantine or not result.refused:
-                for batch in draft.batches():
-                    if not self._commit(file, batch, result, numbers[: len(batch.events)]):
+                for batch, sealed in draft.batches():
+                    if not self._commit(file, batch, sealed, result, draft):
                         break
-                    del numbers[: len(batch.events)]
-                    written(batch.tree.size - draft.start, draft.tree.size - draft.start)
+                    done = batch.first + len(batch.streams) - 1
+                    written(done - draft.start, draft.tree.size - draft.start)
         finally:
-            draft.db.close()
+            draft.close()
         result.position = self.ledger.position
         return result
 
     def _check(
         self,
         file: str,
-        lines: Iterator[Line],
+        lines: Iterable[Line],
         draft: Draft,
         result: Imported,
-        numbers: "array[int]",
     ) -> None:
-        """Decide every line. `numbers` gets the line of each event that the draft holds."""
+        """Decide every line."""
         floor = Floor(Pit(draft), self.ledger.currency)
         floor.position = draft.start
         pen = Quarantine(floor, self.ledger, file, self.source, self.sender)
-        while some := list(islice(lines, _RECORDS_A_BATCH)):
-            parsed = [self._parse(line) for line in some]
+        intake = Intake(self.ledger.created, self.source, self.sender)
+        judge = pen.admit if self.quarantine else admit
+        for some, parsed in intake.batches(lines, _RECORDS_A_BATCH, self.pool):
             commands = [command for command in parsed if not isinstance(command, Refusal)]
             keys = iter(floor.look_up(self.ledger.writer.stamped(commands)))
             if self.quarantine:
                 pen.look_up(commands)
-            position = floor.position
             for line, command in zip(some, parsed, strict=True):
                 try:
                     if isinstance(command, Refusal):
                         raise command
-                    if (pen.admit if self.quarantine else admit)(floor, command, next(keys)):
+                    if judge(floor, command, next(keys)):
                         result.accepted += 1
                     else:
                         result.duplicates += 1
@@ -119,32 +122,22 @@ class Importer:
                     result.refused.append(Refused(file, line.number, refusal.code, refusal.message))
                     if self.quarantine:
                         pen.hold(line, command, refusal)
-                if floor.position != position:
-                    numbers.extend([line.number] * (floor.position - position))
-                    position = floor.position
+                draft.lines.append((floor.position, line.number))
             floor.pit.commit(floor, str)
+            draft.lines.clear()
         pen.abandon_rounds()
         floor.pit.commit(floor, str)
 
-    def _parse(self, line: Line) -> Event | Refusal:
-        if line.refusal:
-            return line.refusal
-        parser = self.ledger.parser
-        try:
-            command = (parser.hand if line.hand else parser.record)(line.json, self.source)
-        except Refusal as refusal:
-            return refusal.with_traceback(None)
-        command.sender = self.sender
-        return command
-
-    def _commit(self, file: str, batch: Batch, result: Imported, numbers: "array[int]") -> bool:
+    def _commit(
+        self, file: str, batch: Batch, sealed: Seal, result: Imported, draft: Draft
+    ) -> bool:
         if self._rehearsal:
-            self._rehearsal.append(batch, str)
+            self._rehearsal.append(batch, str, sealed)
             return True
         writer, log = self.ledger.writer, self.ledger.pit.log
         with writer.appending() as floor:
-            if log.tree.edge == batch.onto:
-                log.append(batch, writer.sign)
+            if log.tree.edge == sealed.onto:
+                log.append(batch, writer.sign, sealed)
                 floor.forget()
                 floor.position = log.tree.size
                 return True
@@ -152,25 +145,25 @@ class Importer:
             commands = [command_of(record) for record in records_in(batch)]
             keys = floor.look_up(writer.stamped(commands))
             for command, key in zip(commands, keys, strict=True):
-                index = command.position - batch.events[0][0]
+                position = command.position
                 try:
                     if not admit(floor, command, key) and command.source != OWN_SOURCE:
                         result.accepted -= 1
                         result.duplicates += 1
                 except Refusal as refusal:
                     why = f"{refusal.message} (another writer came first; run the import again)"
-                    line = numbers[index] if index < len(numbers) else 0
+                    line = draft.line_of(position)
                     result.refused.append(Refused(file, line, refusal.code, why))
                     result.complete = False
                     return False
         return True
 
 
-def _draft_of(log: Log) -> Draft:
-    return Draft(log, log.head().tree())
+def _draft_of(log: Log, pool: Pool | None = None) -> Draft:
+    return Draft(log, log.head().tree(), pool)
 
 
 def records_in(batch: Batch) -> Iterator[list[Event]]:
-    events = (decode(row[3]) for row in batch.events)
+    events = map(decode, batch.lines())
     for first in events:
         yield [first, *islice(events, first.events - 1)]

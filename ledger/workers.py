@@ -1,39 +1,60 @@
-"""Other cores, for long work on a large ledger."""
+"""Other processes, for long work on a large ledger."""
 
 import gc
 import multiprocessing
 import os
 import signal
-from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
-from contextlib import contextmanager
+import sys
+from collections.abc import Callable
+from concurrent.futures import Future, ProcessPoolExecutor
 from threading import Thread
+from typing import Self, TypeVar
+
+T = TypeVar("T")
 
 # Below this many events, starting a process costs more than it saves.
 WORTH_SHARING = 150_000
 
 
-def collect_rarely() -> None:
-    """Events come by the million and hold no cycles, so searching for cycles is wasted."""
+def tune_for_bulk() -> None:
+    """Settings for a process that is ours alone."""
+    # Events come by the million and hold no cycles, so searching for cycles is wasted.
     gc.set_threshold(200_000, 20, 20)
+    # The threads that talk to other processes should not wait long for their turn.
+    sys.setswitchinterval(0.001)
 
 
-@contextmanager
-def pool(size: int) -> Iterator[Executor]:
-    # Spawned, because a forked child would take its parent's SQLite locks for its own.
-    executor = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _start)
-    try:
-        yield executor
-    except BaseException:
-        for worker in multiprocessing.active_children():
-            worker.kill()
-        raise
-    finally:
-        executor.shutdown(cancel_futures=True)
+class Pool:
+    """Its processes start when first needed, and end with this one even if it is killed."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._executor: ProcessPoolExecutor | None = None
+
+    def submit(self, job: Callable[..., T], *arguments: object) -> Future[T]:
+        # Spawned, because a forked child would take its parent's SQLite locks for its own.
+        self._executor = self._executor or ProcessPoolExecutor(
+            self._size, multiprocessing.get_context("spawn"), _start
+        )
+        return self._executor.submit(job, *arguments)
+
+    def close(self, *, kill: bool = False) -> None:
+        """Nothing is lost by a kill: views are stored with their position in one transaction."""
+        executor, self._executor = self._executor, None
+        if executor:
+            for process in list(executor._processes.values()) if kill else ():
+                process.kill()
+            executor.shutdown(cancel_futures=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        self.close(kill=failure is not None)
 
 
 def _start() -> None:
-    collect_rarely()
+    tune_for_bulk()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_end_with_parent, daemon=True).start()
 

@@ -3,9 +3,9 @@
 Stretches begin at records and need nothing from each other, so several processes can share them.
 """
 
+from collections import deque
 from collections.abc import Iterator
-from contextlib import closing, nullcontext, suppress
-from functools import partial
+from contextlib import closing, suppress
 from itertools import pairwise
 
 from msgspec import Struct
@@ -45,12 +45,12 @@ def stretches(
     cores = cores if db and size >= workers.WORTH_SHARING else 1
     count = -(-size // (_LONGEST * cores)) * cores
     cuts = sorted({0, size, *(_record_end(log, size * n // count) for n in range(1, count))})
-    with workers.pool(cores) if cores > 1 else nullcontext() as pool:
-        tasks = [(db if pool else log, currency, folded, *span) for span in pairwise(cuts)]
-        examine = partial(pool.map, _examine_apart) if pool else partial(map, _examine)
-        found: Iterator[Stretch] = examine(*zip(*tasks, strict=True)) if tasks else iter(())
+    with workers.Pool(cores) as pool:
+        spans = [(currency, folded, *span) for span in pairwise(cuts)]
+        apart = deque(pool.submit(_examine_apart, db, *span) for span in spans if cores > 1)
         problems += [Problem("index", None, fault) for fault in log.db.inner_faults()]
-        yield from found
+        for span in spans:
+            yield apart.popleft().result() if cores > 1 else _examine(log, *span)
 
 
 def _record_end(log: Log, near: int) -> int:

@@ -101,7 +101,7 @@ def _verdict(inquiry: _Inquiry) -> Verdict:
     try:
         _examine(inquiry, verdict)
     except Damaged as damage:
-        verdict.problems.append(Problem("seal", None, str(damage).partition("; run")[0]))
+        verdict.problems.append(Problem("seal", None, damage.args[0]))
     found = sorted(verdict.problems, key=lambda p: (p.position is None, p.position or 0))
     verdict.problems = [locate(problem, inquiry.log) for problem in found[:MOST_PROBLEMS]]
     verdict.ok = not found

@@ -28,6 +28,7 @@ from ledger.baccarat.wagers import Variant
 from ledger.events.base import OWN_SOURCE
 from ledger.importing import Imported, Importer, Refused
 from ledger.records.base import MAX_NAME
+from ledger.workers import Pool
 from projections.follower import Follower
 
 _RULES = ("variant", "tie_pays", "commission", "commission_step")
@@ -122,8 +123,8 @@ def _run(
     outcomes = [missing for reading in readings if (missing := _if_missing(reading))]
     for outcome in outcomes:
         _tell(outcome, "json")
-    follower = Follower(None if dry_run else place()[0])
-    with Importer(ledger, source, dry_run, quarantine, sender()) as importer, follower:
+    with Pool(1) as pool, Importer(ledger, source, dry_run, quarantine, sender(), pool) as importer:
+        follower = Follower(place()[0], pool)
         for reading in () if outcomes else readings:
             outcomes.append(_import(importer, reading, dry_run, follower))
             _tell(outcomes[-1], form)
@@ -179,7 +180,7 @@ def _import(importer: Importer, reading: Reading, dry_run: bool, follower: Follo
 
         def written(done: int, total: int) -> None:
             show(doing, done, total)
-            follower.follow(total)
+            follower.follow(0 if dry_run else total)
 
         try:
             result = importer.run(reading.name, read(reading), written)

@@ -107,7 +107,8 @@ class Outcome:
         if not result.complete:
             ending = "Only part was written: run it again."
         else:
-            ending = "Recorded." if self.written and result.accepted else "Nothing was written."
+            kept = self.written and (result.accepted or result.refused)
+            ending = "Recorded." if kept else "Nothing was written."
         return f"{self.reading.name}: {', '.join(counts)}. {ending}"
 
     def details(self) -> Iterator[tuple[str, str]]:

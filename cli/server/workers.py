@@ -4,20 +4,17 @@ In a thread they would hold the interpreter's lock for seconds, and tables would
 """
 
 import asyncio
-import multiprocessing
-import os
-import signal
 from collections.abc import Callable
-from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from io import BytesIO
-from threading import Thread
 from typing import Any, TypeVar
 
 import projections
 from cli.render import render
 from cli.server import limits
 from cli.server.problems import Problem, unavailable
-from ledger import Ledger, Unavailable
+from ledger import Ledger
+from ledger.workers import Pool
 
 T = TypeVar("T")
 _PROCESSES = 2
@@ -26,47 +23,25 @@ _PROCESSES = 2
 class Workers:
     def __init__(self, db: str) -> None:
         self._db = db
-        self._pool: ProcessPoolExecutor | None = None
+        self._pool = Pool(_PROCESSES)
 
     async def run(self, job: Callable[..., T], *arguments: object) -> T:
         """Call `job` with the ledger and these arguments."""
-        pool = self._pool = self._pool or ProcessPoolExecutor(
-            _PROCESSES, multiprocessing.get_context("spawn"), _follow_server
-        )
+        pool = self._pool
         try:
             return await asyncio.wrap_future(pool.submit(_work, self._db, job, *arguments))
         except BrokenProcessPool:
             if self._pool is pool:
-                self._pool = None
+                self._pool = Pool(_PROCESSES)
             raise unavailable("the process that works out reports was killed") from None
 
     def close(self) -> None:
-        """Nothing is lost by a kill: views are stored with their position in one transaction."""
-        for process in multiprocessing.active_children():
-            process.kill()
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
-
-
-def _follow_server() -> None:
-    """End when the server does, even if it is killed, and not before."""
-
-    def watch() -> None:
-        if server := multiprocessing.parent_process():
-            server.join()
-            os._exit(0)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Thread(target=watch, daemon=True).start()
+        self._pool.close(kill=True)
 
 
 def _work(db: str, job: Callable[..., T], *arguments: object) -> T:
-    try:
-        with Ledger.open(db) as ledger:
-            return job(ledger, *arguments)
-    except Unavailable as error:
-        # A subclass would add its advice a second time when it is unpickled.
-        raise Unavailable(str(error)) from None
+    with Ledger.open(db) as ledger:
+        return job(ledger, *arguments)
 
 
 class _Bounded(BytesIO):

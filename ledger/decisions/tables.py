@@ -58,6 +58,7 @@ def open_table(floor: Floor, opener: cash.TableOpened) -> None:
     late = before is not latest_opening(floor, table)
     stream = streams.opening(table, at, floor.position + 1)
     opening = floor.start_under(Opening, streams.prefix("table", table), stream)
+    del floor.openings[table]
     floor.day = opener.for_day or floor.day
     opening.open(opener, before, late=late)
     floor.aggregates.pop(before.id)
@@ -75,8 +76,10 @@ def change_staff(floor: Floor, staff: cash.StaffChanged) -> None:
 def close_table(floor: Floor, closer: cash.TableClosed) -> None:
     prefix = streams.prefix("table", closer.table)
     opening = open_opening(floor, closer)
-    earlier = floor.get(Opening, floor.before(prefix, opening.id))
-    if earlier.opener and earlier.is_open:
+    before = floor.before(prefix, opening.id)
+    # Only an opening that was entered after this one can still be open before it.
+    is_late = streams.parts(before)[-1] > streams.parts(opening.id)[-1]
+    if is_late and (earlier := floor.get(Opening, before)).opener and earlier.is_open:
         if opening.opened_at != closer.at:
             raise Refusal(
                 "table-already-open",
@@ -85,8 +88,6 @@ def close_table(floor: Floor, closer: cash.TableClosed) -> None:
                 "`at` no later than the next opener's",
             )
         opening = earlier
-    else:
-        del floor.aggregates[earlier.id]
     floor.day = opening.day
     opening.record(closer)
     if opening.shoe and (shoe := floor.get(Shoe, opening.shoe)).unfinished():

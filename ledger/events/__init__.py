@@ -23,7 +23,8 @@ def _stored(kind: type[Event]) -> Iterator[tuple[str, type[Event]]]:
 
 CATALOGUE = dict(_stored(Event))
 
-encode = msgspec.json.Encoder().encode
+_encoder = msgspec.json.Encoder()
+encode, encode_lines = _encoder.encode, _encoder.encode_lines
 _decode = msgspec.json.Decoder(Union[tuple(CATALOGUE.values())]).decode  # noqa: UP007
 
 

@@ -12,8 +12,9 @@ from ledger.events import decode
 from ledger.events.base import record_key
 from ledger.evidence.merkle import Tree, leaf_hashes
 from ledger.evidence.notes import BadEvidence
+from ledger.store.batch import Batch
 from ledger.store.database import Database
-from ledger.store.log import PAGE, Batch, Log, Row, create_log, hashed
+from ledger.store.log import PAGE, Log, create_log
 
 EVENTS, CHECKPOINT, PUBLIC_KEY = "events.jsonl", "checkpoint", "public.key"
 # Far above the longest event that a record can make.
@@ -70,26 +71,27 @@ def load(folder: Path, db: Database) -> Log:
     checkpoint, log = read_evidence(folder / CHECKPOINT), Log(db)
     with db.transaction(), (folder / EVENTS).open("rb") as file:
         create_log(db)
-        lines = enumerate(iter(partial(file.readline, _LONGEST_LINE), b""), 1)
-        while page := list(islice(lines, PAGE)):
+        lines = iter(partial(file.readline, _LONGEST_LINE), b"")
+        while page := [line.removesuffix(b"\n") for line in islice(lines, PAGE)]:
             log.append(batch_of(page, log), lambda _: checkpoint)
     if not log.tree.size:
         raise BadEvidence(f"{folder / EVENTS} is empty")
     return log
 
 
-def batch_of(lines: list[tuple[int, bytes]], log: Log) -> Batch:
-    rows: list[Row] = []
+def batch_of(lines: list[bytes], log: Log) -> Batch:
+    """Lines to append as they are. One that cannot be read is filed under no stream."""
+    first, names = log.tree.size + 1, [""] * len(lines)
     ids: dict[bytes, int] = {}
-    for position, line in lines:
-        rows.append(row := Row(position, "", line.removesuffix(b"\n")))
+    for place, line in enumerate(lines):
         with suppress(Damaged):
-            event = decode(row.state)
-            row.originator_id = event.stream
+            event = decode(line)
+            names[place] = event.stream
             if event.events:
-                ids.setdefault(record_key(event.source, event.record), position)
+                ids.setdefault(record_key(event.source, event.record), first + place)
     taken = log.positions(list(ids))
-    return hashed(rows, [item for item in ids.items() if item[0] not in taken], log.tree)
+    new = [item for item in ids.items() if item[0] not in taken]
+    return Batch(first, names, b"\n".join([*lines, b""]), new)
 
 
 def copy(source: Log, db: Database) -> None:
@@ -97,4 +99,4 @@ def copy(source: Log, db: Database) -> None:
     head, log = source.head(), Log(db)
     create_log(db)
     for rows in source.stored(0, head.size):
-        log.append(batch_of([(row[0], row[3]) for row in rows], log), lambda _: head.checkpoint)
+        log.append(batch_of([row[3] for row in rows], log), lambda _: head.checkpoint)

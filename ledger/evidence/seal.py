@@ -9,8 +9,9 @@ from ledger.events import office
 from ledger.evidence.merkle import Node, consistency_proof, extends, leaf_hashes
 from ledger.evidence.notes import BadEvidence, Checkpoint, Verifier
 from ledger.evidence.problems import Problem
+from ledger.store.batch import HASH_PREFIX
 from ledger.store.database import Rows
-from ledger.store.log import HASH_PREFIX, Head, Log
+from ledger.store.log import Head, Log
 
 KeyEvent = office.LedgerCreated | office.KeyRotated | office.KeyRecovered
 

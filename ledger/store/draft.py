@@ -1,19 +1,29 @@
 """A continuation of a log that is kept aside until all of it has passed the rules."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from concurrent.futures import Future
+from contextlib import suppress
+from itertools import count
+from tempfile import TemporaryFile
+from typing import TypeVar
 
 from msgspec import msgpack
 
+from ledger.errors import Unavailable
 from ledger.evidence.merkle import Tree
-from ledger.store.log import Batch, Log, Row
+from ledger.store.batch import Batch, Seal, seal
+from ledger.store.log import Log, Row
 from ledger.store.sqlite import SQLite
+from ledger.workers import Pool
 
+T = TypeVar("T")
+Span = tuple[int, int]
+
+_SEEN_MASK = (1 << 24) - 1
+_SHARED_AFTER_BATCHES = 10
 _TABLES = """
-CREATE TABLE batches (last INTEGER PRIMARY KEY, batch BLOB NOT NULL);
-
-CREATE TABLE streams (stream TEXT, last INTEGER, PRIMARY KEY (stream, last)) WITHOUT ROWID;
-
+CREATE TABLE streams (stream TEXT, batch INTEGER, PRIMARY KEY (stream, batch)) WITHOUT ROWID;
 CREATE TABLE record_ids (id BLOB PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID
 """
 
@@ -21,58 +31,110 @@ CREATE TABLE record_ids (id BLOB PRIMARY KEY, position INTEGER NOT NULL) WITHOUT
 class Draft(Log):
     """Batches wait whole in a temporary file, with just enough of an index to decide by."""
 
-    def __init__(self, base: Log, tree: Tree) -> None:
+    def __init__(self, base: Log, tree: Tree, pool: Pool | None = None) -> None:
         super().__init__(SQLite(None))
-        self.db.query("PRAGMA journal_mode = OFF")
-        for table in _TABLES.split(";"):
-            self.db.query(table)
-        self.db.query("BEGIN")
+        for statement in ("PRAGMA journal_mode = OFF", *_TABLES.split(";"), "BEGIN"):
+            self.db.query(statement)
         self.base = base.until(tree.size)
         self.start = tree.size
         self.tree = tree.copy()
+        # For the batch in the making: the position that each line of the file led up to.
+        self.lines: list[tuple[int, int]] = []
+        self._pool = pool
+        self._file = TemporaryFile()  # noqa: SIM115
+        self._firsts: list[int] = []
+        self._batches: list[tuple[Span, Span]] = []
+        self._seals: list[Span] = []
+        self._sealing: Future[Seal] | None = None
+        # A flag for each hash of an id. Most ids are new, and a clear flag says so with no query.
+        self._seen = bytearray(_SEEN_MASK + 1)
+
+    def close(self) -> None:
+        self.db.close()
+        with suppress(OSError):
+            self._file.close()
 
     def until(self, position: int) -> Log:
         """A draft is private, so nothing can have been added behind the caller's back."""
         return self
 
-    def append(self, batch: Batch, sign: Callable[[Tree], str]) -> None:
-        tree = self.tree = batch.tree
-        packed = msgpack.encode((batch.events, batch.ids, batch.nodes, tree.edge, batch.onto))
-        self.db.insert("batches", [(tree.size, packed)])
-        self.db.insert("streams", [(name, tree.size) for name in {row[1] for row in batch.events}])
+    def append(self, batch: Batch, sign: Callable[[Tree], str], sealed: Seal | None = None) -> None:
+        self._finish_sealing()
+        if self._pool and len(self._firsts) >= _SHARED_AFTER_BATCHES:
+            self._sealing = self._pool.submit(
+                seal, batch._replace(streams=(), ids=()), self.tree.edge
+            )
+        else:
+            self._keep(sealed or seal(batch, self.tree.edge))
+        self.db.insert("streams", [(stream, len(self._firsts)) for stream in set(batch.streams)])
         self.db.insert("record_ids", batch.ids)
+        for key, _ in batch.ids:
+            self._seen[hash(key) & _SEEN_MASK] = 1
+        self._firsts.append(batch.first)
+        self._batches.append((self._write(batch), self._write(self.lines)))
+        self.lines = []
 
-    def batches(self) -> Iterator[Batch]:
-        for (last,) in self.db.query("SELECT last FROM batches ORDER BY last"):
-            yield self._batch(last)
+    def batches(self) -> Iterator[tuple[Batch, Seal]]:
+        self._finish_sealing()
+        for number, span in enumerate(self._seals):
+            yield self._batch(number), self._read(span, Seal)
 
-    def _batch(self, last: int) -> Batch:
-        packed = self.db.query("SELECT batch FROM batches WHERE last = ?", last)[0][0]
-        events, ids, nodes, edge, onto = msgpack.decode(packed)
-        return Batch(events, ids, nodes, Tree(last, edge), onto)
+    def line_of(self, position: int) -> int:
+        """The line of the file that gave an event, or 0."""
+        span = self._batches[bisect_right(self._firsts, position) - 1][1]
+        lines = self._read(span, list[tuple[int, int]])
+        return next((line for reached, line in lines if reached >= position), 0)
 
     def select_streams(self, streams: Sequence[str]) -> list[Row]:
         rows, wanted = self.base.select_streams(streams), set(streams)
-        for (last,) in sorted(set(self.db.among("SELECT last FROM streams WHERE stream", streams))):
-            events = self._batch(last).events
-            rows += [Row(row[0], row[1], row[3]) for row in events if row[1] in wanted]
+        for (number,) in sorted(
+            set(self.db.among("SELECT batch FROM streams WHERE stream", streams))
+        ):
+            rows += [row for row in self._rows_in(number) if row.originator_id in wanted]
         return rows
 
     def select_positions(self, positions: Sequence[int]) -> list[Row]:
         rows = self.base.select_positions([at for at in positions if at <= self.start])
-        events: Sequence[Any] = ()
-        for position in sorted(at for at in positions if at > self.start):
-            if not events or position > events[-1][0]:
-                sql = "SELECT min(last) FROM batches WHERE last >= ?"
-                events = self._batch(self.db.query(sql, position)[0][0]).events
-            _, stream, _, line = events[position - events[0][0]]
-            rows.append(Row(position, stream, line))
+        wanted = {at for at in positions if at > self.start}
+        for number in sorted({bisect_right(self._firsts, at) - 1 for at in wanted}):
+            rows += [row for row in self._rows_in(number) if row.id in wanted]
         return rows
 
     def positions(self, keys: Sequence[bytes]) -> dict[bytes, int]:
-        return self.base.positions(keys) | super().positions(keys)
+        maybe = [key for key in keys if self._seen[hash(key) & _SEEN_MASK]]
+        return self.base.positions(keys) | super().positions(maybe)
 
     def last_stream(self, first: str, end: str) -> str | None:
         sql = "SELECT max(stream) FROM streams WHERE stream >= ? AND stream < ?"
         found = self.db.query(sql, first, end)[0][0], self.base.last_stream(first, end)
         return max(filter(None, found), default=None)
+
+    def _finish_sealing(self) -> None:
+        if self._sealing:
+            self._keep(self._sealing.result())
+            self._sealing = None
+
+    def _keep(self, sealed: Seal) -> None:
+        self._seals.append(self._write(sealed))
+        self.tree = Tree(self.tree.size + len(sealed.hashes), sealed.edge)
+
+    def _batch(self, number: int) -> Batch:
+        return self._read(self._batches[number][0], Batch)
+
+    def _rows_in(self, number: int) -> Iterator[Row]:
+        batch = self._batch(number)
+        return map(Row, count(batch.first), batch.streams, batch.lines())
+
+    def _write(self, value: object) -> Span:
+        packed = msgpack.encode(value)
+        try:
+            start = self._file.seek(0, 2)
+            self._file.write(packed)
+            self._file.flush()
+        except OSError as error:
+            raise Unavailable(f"{self.db.name}: {error.strerror}; make room there") from None
+        return start, len(packed)
+
+    def _read(self, span: Span, kind: type[T]) -> T:
+        self._file.seek(span[0])
+        return msgpack.decode(self._file.read(span[1]), type=kind)

@@ -8,14 +8,13 @@ from eventsourcing.persistence import ApplicationRecorder
 from msgspec import Struct
 
 from ledger.errors import Damaged, Unavailable
-from ledger.evidence.merkle import BLOCK, Node, Tree, leaf_hashes, node_hash, split
+from ledger.evidence.merkle import BLOCK, Tree, leaf_hashes, node_hash, split
+from ledger.store.batch import Batch, Seal, seal
 from ledger.store.database import Database, Rows
 from ledger.streams import SHOES
 
 FORMAT = 1
 PAGE = 5000
-# Enough of each leaf's hash is kept beside it to tell which event was changed.
-HASH_PREFIX = 8
 _NO_HORIZON = 2**62
 
 
@@ -34,26 +33,6 @@ class Head(NamedTuple):
 
     def tree(self) -> Tree:
         return Tree(self.size, (self.edge[at : at + 32] for at in range(0, len(self.edge), 32)))
-
-
-class Batch(NamedTuple):
-    """Whole records, hashed and ready to append."""
-
-    events: Rows
-    ids: Sequence[tuple[bytes, int]]
-    nodes: Sequence[Node]
-    tree: Tree
-    onto: list[bytes]
-    """The edge of the tree that these events follow."""
-
-
-def hashed(rows: Sequence[Row], ids: Sequence[tuple[bytes, int]], onto: Tree) -> Batch:
-    tree, leaves = onto.copy(), leaf_hashes([row.state for row in rows])
-    events: Rows = [
-        (row.id, row.originator_id, leaf[:HASH_PREFIX], row.state)
-        for row, leaf in zip(rows, leaves, strict=True)
-    ]
-    return Batch(events, ids, tree.extend(leaves), tree, onto.edge)
 
 
 class Log(ApplicationRecorder):
@@ -83,14 +62,18 @@ class Log(ApplicationRecorder):
                 return Head(size, edge, checkpoint)
         raise Damaged(f"{self.db.name}: the log's head is missing or damaged")
 
-    def insert_events(self, stored_events: Sequence[Any], **kwargs: Any) -> None:
-        self.append(hashed(stored_events, kwargs["ids"], self.tree), kwargs["sign"])
+    def insert_events(self, stored_events: Any, **kwargs: Any) -> None:
+        self.append(stored_events, kwargs["sign"])
 
-    def append(self, batch: Batch, sign: Callable[[Tree], str]) -> None:
-        tree, checkpoint = batch.tree, sign(batch.tree)
-        self.db.insert("events", batch.events)
+    def append(self, batch: Batch, sign: Callable[[Tree], str], sealed: Seal | None = None) -> None:
+        hashes, nodes, _, edge = sealed or seal(batch, self.tree.edge)
+        tree = Tree(self.tree.size + len(hashes), edge)
+        checkpoint, positions = sign(tree), range(batch.first, tree.size + 1)
+        self.db.insert(
+            "events", list(zip(positions, batch.streams, hashes, batch.lines(), strict=True))
+        )
         self.db.insert("record_ids", batch.ids)
-        self.db.insert("nodes", batch.nodes)
+        self.db.insert("nodes", nodes)
         self.db.query(
             "UPDATE head SET size = ?, edge = ?, checkpoint = ?",
             *(tree.size, b"".join(tree.edge), checkpoint),

@@ -3,9 +3,10 @@ import json
 import pytest
 
 import projections
-from ledger import Ledger, importing
+from ledger import Ledger, importing, parsing
 from ledger.importing import Importer
 from ledger.intake import Line
+from ledger.workers import Pool
 from tests.support.house import House
 from tests.support.records import BANKER_WINS, PLAYER_WINS, Script, rows
 
@@ -187,3 +188,15 @@ def test_a_quarantined_buy_in_leaves_the_round_in_play_alone(ledger):
     run(ledger, send.sent, quarantine=True)
     send.deal(1, PLAYER_WINS)
     assert run(ledger, send.sent[-1:]).refused == []
+
+
+def test_lines_that_another_process_parsed_give_the_same_ledger(ledger, records, monkeypatch):
+    monkeypatch.setattr(parsing, "_SHARED_AFTER_LINES", 0)
+    bad = records[0] | {"id": "bad", "amount": "1.234"}
+    with Pool(1) as pool:
+        done = run(ledger, [*records, bad], quarantine=True, pool=pool)
+    assert [(refused.line, refused.code) for refused in done.refused] == [
+        (len(records) + 1, "bad-record")
+    ]
+    assert ledger.submit(records).duplicates == len(records)
+    assert set(rows(ledger, "drop", "variance")) == {("0.00",)}

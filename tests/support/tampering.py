@@ -38,4 +38,4 @@ def reseal(ledger, events, key=None):
         for table in ("events", "record_ids", "nodes", "views", "tracking"):
             db.query(f"DELETE FROM {table}")
         log = Log(db)
-        log.append(batch_of(list(enumerate(lines, 1)), log), sign)
+        log.append(batch_of(lines, log), sign)

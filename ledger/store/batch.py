@@ -1,0 +1,35 @@
+"""Whole records on their way into the log. They travel in columns, which cost few Python calls."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ledger.evidence.merkle import Node, Tree, leaf_hashes
+
+# Enough of each leaf's hash is kept beside it to tell which event was changed.
+HASH_PREFIX = 8
+
+
+class Batch(NamedTuple):
+    """`text` has a line for each event, and `ids` the position at which each record starts."""
+
+    first: int
+    streams: Sequence[str]
+    text: bytes
+    ids: Sequence[tuple[bytes, int]]
+
+    def lines(self) -> list[bytes]:
+        return self.text.split(b"\n")[:-1]
+
+
+class Seal(NamedTuple):
+    """What a batch adds to a tree: hash prefixes, nodes, and the edge before and after."""
+
+    hashes: list[bytes]
+    nodes: list[Node]
+    onto: list[bytes]
+    edge: list[bytes]
+
+
+def seal(batch: Batch, onto: list[bytes]) -> Seal:
+    tree, leaves = Tree(batch.first - 1, onto), leaf_hashes(batch.lines())
+    return Seal([leaf[:HASH_PREFIX] for leaf in leaves], tree.extend(leaves), onto, tree.edge)
