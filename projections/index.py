@@ -13,12 +13,13 @@ rows answer for any earlier position, by folding again only the streams that hav
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from operator import attrgetter
 
 from msgspec import Struct, json
 
 from ledger import streams
+from ledger.aggregates.base import Aggregate
 from ledger.aggregates.history import MOST_ROUNDS
 from ledger.aggregates.shoe_state import ShoeState
 from ledger.application import Pit, restored
@@ -52,6 +53,8 @@ class Index(Fold):
 
     def __init__(self, pit: Pit, views: Views) -> None:
         super().__init__(pit, views)
+        # States that the caller has folded already, which spare this fold the same work.
+        self.lent: Mapping[str, Aggregate] = {}
         self._shoes: dict[str, ShoeState] = {}
         self._moved: dict[str, int] = {}
         self._owed: dict[str, Owed] = {}
@@ -87,17 +90,20 @@ class Index(Fold):
         return Pit(self.pit.log.until(event.position - 1)).in_streams([event.stream])
 
     def _play(self, stream: str, events: list[Event]) -> None:
-        shoe = self._shoes.get(stream)
-        if shoe is None:
-            shoe = self._shoes[stream] = ShoeState(stream)
-            restored(shoe, self._before(events[0]))
-        filed = len(shoe.cash)
-        restored(shoe, events)
+        shoe = self.lent.get(stream)
+        if not (isinstance(shoe, ShoeState) and shoe.version == events[-1].version):
+            shoe = self._shoes.get(stream)
+            if shoe is None or shoe.version != events[0].version - 1:
+                shoe = ShoeState(stream)
+                restored(shoe, self._before(events[0]))
+            restored(shoe, events)
+        self._shoes[stream] = shoe
         self._moved[stream] = events[-1].position
         for day in set(map(_DAY, events)) | (set(map(_CLOCK_DAY, events)) - {None}):
             self.changes[f"played/{day or NO_DAY}/{stream}"] = shoe.first.position, b""
-        for day, event in shoe.cash[filed:]:
-            self._file(day, event)
+        for day, event in shoe.cash:
+            if event.position >= events[0].position:
+                self._file(day, event)
         if shoe.ended or len(shoe.rounds) >= MOST_ROUNDS:
             self._summarise([stream])
             del self._shoes[stream]

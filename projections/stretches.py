@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from itertools import pairwise
+from operator import itemgetter
 
 from msgspec import Struct
 
@@ -23,7 +24,9 @@ from ledger.store.log import PAGE, Log
 from projections.index import Index
 from projections.views import Changes, Views
 
-_LONGEST = 500_000
+_LONGEST = 600_000
+# Small enough to stay in the processor's cache through the passes that are made over it.
+_PAGE = 1000
 
 
 class Stretch(Struct):
@@ -73,19 +76,24 @@ def _examine(log: Log, currency: Currency, folded: int, after: int, last: int) -
     hasher, retrial = Hasher(log, after), Retrial(log, currency, after)
     start, index = list(hasher.tree.edge), Index(Pit(log), Views(log.db, Index.name))
     damage: list[Problem] = []
-    for page, rows in enumerate(log.stored(after, last)):
-        first = after + page * PAGE + 1
+    for page, rows in enumerate(log.stored(after, last, _PAGE)):
+        first = after + page * _PAGE + 1
         events = decoded(rows, damage)
-        hasher.check(rows, first, min(last, first + PAGE - 1), damage)
+        hasher.check(rows, first, min(last, first + _PAGE - 1), damage)
         if not rows or len(damage) + len(stretch.problems) >= MOST_PROBLEMS:
             return Stretch(damage + stretch.problems)
         # What the rules make of damaged events would only bury the place of the damage.
         if not damage:
             stretch.problems += retrial.check(events)
         if not damage and not stretch.problems:
-            books = {s for s in {row[1] for row in rows} if not s.startswith(streams.SHOES)}
+            judged = retrial.judged
+            books = {s for s in set(map(itemgetter(1), rows)) if not s.startswith(streams.SHOES)}
             stretch.outside_play += [row[0] for row in rows if row[1] in books]
-            stretch.problems += _fold(index, events[: max(0, folded - first + 1)])
+            if folded >= last:
+                index.lent = retrial.states
+            else:
+                judged = [event for event in judged if event.position <= folded]
+            stretch.problems += _fold(index, judged)
     if damage:
         return Stretch(damage + stretch.problems)
     stretch.problems += [*retrial.finish(), *hasher.bad_nodes[:1]]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import zip_longest
 
+from ledger.aggregates.base import Aggregate
 from ledger.application import Pit
 from ledger.decisions import command_of, decide
 from ledger.errors import Damaged, Refusal
@@ -45,6 +46,9 @@ class Retrial:
         self.floor = Floor(Pit(log.until(after)), currency)
         self.floor.position = after
         self.records = 0
+        # After a check: the events of whole records, and the aggregates as those left them.
+        self.judged: list[Event] = []
+        self.states: dict[str, Aggregate] = {}
         self._waiting: list[Event] = []
 
     def check(self, events: list[Event]) -> Iterator[Problem]:
@@ -54,10 +58,10 @@ class Retrial:
         ids: dict[bytes, int] = {}
         while start < count:
             first = events[start]
-            end = start + (first.events or 1)
+            end = start + (first.events if first.events > 0 else 1)
             if end > count:
                 break
-            record, start, mark = events[start:end] or [first], max(end, start + 1), len(pending)
+            record, start, mark = events[start:end], end, len(pending)
             key = record_key(first.source, first.record)
             if ids.setdefault(key, first.position) != first.position:
                 yield Problem("rule", first.position, "this record's id is used twice")
@@ -73,7 +77,8 @@ class Retrial:
                 yield Problem("rule", first.position, "no rule could have made this event")
             floor.forget()
             floor.position = floor.pit.log.horizon = record[-1].position
-        self._waiting = events[start:]
+        self.judged, self._waiting = events[:start], events[start:]
+        self.states = dict(floor.aggregates)
         floor.saved(floor.collect_events())
         floor.pit.log.horizon = floor.position
         if (indexed := self.log.positions(list(ids))) != ids:

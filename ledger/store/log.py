@@ -116,13 +116,13 @@ class Log(ApplicationRecorder):
     def subscribe(self, *_: Any, **__: Any) -> NoReturn:
         raise NotImplementedError("SQLite has no subscriptions, so followers poll the head")
 
-    def stored(self, after: int, last: int) -> Iterator[Rows]:
+    def stored(self, after: int, last: int, page: int = PAGE) -> Iterator[Rows]:
         """Pages of rows with every column, for copying and checking."""
         sql = f"SELECT position, stream, hash, {self._line} FROM events"
-        for start in range(after, last, PAGE):
+        for start in range(after, last, page):
             yield self.db.query(
                 f"{sql} WHERE position > ? AND position <= ? ORDER BY position",
-                *(start, min(start + PAGE, last)),
+                *(start, min(start + page, last)),
             )
 
     def positions(self, keys: Sequence[bytes]) -> dict[bytes, int]:
