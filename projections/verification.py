@@ -113,9 +113,10 @@ def _examine(inquiry: _Inquiry, verdict: Verdict) -> None:
     with ExitStack() as stack:
         with log.db.transaction("read"):
             head = log.head()
-            unsigned = "SELECT min(position) FROM events WHERE position < 1 OR position > ?"
-            if (stray := log.db.query(unsigned, head.size)[0][0]) is not None:
-                problems.append(Problem("seal", stray, "nobody signed an event at this position"))
+            for outside, bound in (("<", 1), (">", head.size)):
+                sql = f"SELECT min(position) FROM events WHERE position {outside} ?"
+                if (stray := log.db.query(sql, bound)[0][0]) is not None:
+                    problems.append(Problem("seal", stray, "nobody signed an event here"))
             [counts] = log.db.query(
                 "SELECT (SELECT count(*) FROM record_ids), (SELECT count(*) FROM nodes)"
             )

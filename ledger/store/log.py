@@ -45,7 +45,8 @@ class Log(ApplicationRecorder):
         self.checkpoint = ""
         # An edited SQLite row can hold text where bytes were written.
         self._line = "CAST(line AS BLOB)" if db.dialect == "sqlite" else "line"
-        self._select = f"SELECT position, stream, {self._line} FROM events WHERE position <= ?"
+        # `+ 0` keeps the planner from reading the whole log in order of position up to the horizon.
+        self._select = f"SELECT position, stream, {self._line} FROM events WHERE position + 0 <= ?"
 
     def until(self, position: int) -> "Log":
         return Log(self.db, min(position, self.horizon))
@@ -99,9 +100,9 @@ class Log(ApplicationRecorder):
     ) -> list[Any]:
         """Positions have no gaps, so a page is a range of them."""
         first = start or 1
-        last = min(first + limit - 1, self.horizon, self.horizon if stop is None else stop)
-        sql = f"{self._select} AND position >= ? ORDER BY position"
-        return list(starmap(Row, self.db.query(sql, last, first)))
+        last = min(first + limit - 1, self.horizon if stop is None else stop)
+        sql = f"{self._select} AND position >= ? AND position <= ? ORDER BY position"
+        return list(starmap(Row, self.db.query(sql, self.horizon, first, last)))
 
     def outside_play(self, first: int, last: int) -> tuple[int, list[int]]:
         """How many events a range of positions holds, and which of them are in no shoe."""

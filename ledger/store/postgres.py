@@ -19,9 +19,11 @@ _DEFAULTS = {
     "tcp_user_timeout": 30_000,
     "application_name": "pitledger",
 }
+# Every query has its index. A plan made while a table was small must not outlive its growth.
 _SESSION = """
 SELECT pg_is_in_recovery(),
        set_config('lock_timeout', '60s', false),
+       set_config('enable_seqscan', 'off', false), set_config('jit', 'off', false),
        set_config('client_min_messages', 'warning', false),
        CASE WHEN current_setting('synchronous_commit') = 'off'
             THEN set_config('synchronous_commit', 'on', false) END
