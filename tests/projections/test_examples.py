@@ -4,23 +4,15 @@ import json
 
 import pytest
 
-from tests.support.records import rows
+from tests.support.records import holds, rows
 
 LIVE = ["cards=pk", "id=rs", "at=updated_at", "winner=transformationResult"]
-
-
-def matches(expected, row):
-    if isinstance(expected, dict):
-        return all(matches(value, row[key]) for key, value in expected.items())
-    if isinstance(expected, list):
-        return len(expected) == len(row) and all(map(matches, expected, row))
-    return expected == row
 
 
 def assert_same_rows(expected, found):
     found = list(found)
     for wanted in expected:
-        twin = next((row for row in found if matches(wanted, row)), None)
+        twin = next((row for row in found if holds(wanted, row)), None)
         assert twin, wanted
         found.remove(twin)
     assert found == []

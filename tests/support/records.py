@@ -65,3 +65,12 @@ def rows(ledger, name, keys=None, **options):
     answer = ask(ledger, **options) if ask else projections.report(ledger, name, **options)
     found = as_json(list(answer.rows))
     return [tuple(row[key] for key in keys.split()) for row in found] if keys else found
+
+
+def holds(expected, found):
+    """Whether JSON has all the expected values. It may have more keys."""
+    if isinstance(expected, dict):
+        return all(holds(value, found[key]) for key, value in expected.items())
+    if isinstance(expected, list):
+        return len(expected) == len(found) and all(map(holds, expected, found))
+    return expected == found

@@ -1,0 +1,96 @@
+"""What was stored in format 1 must open, verify and report the same for ever.
+
+The files in `format1/` are made up, and never change. Their keys protect nothing.
+"""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import psycopg
+import pytest
+
+import projections
+from ledger import Ledger
+from ledger.events import CATALOGUE
+from projections.reports import REPORTS
+from tests.support.records import Script, as_json, holds, rows
+
+FROZEN = Path(__file__).with_name("format1")
+TABLES = "events record_ids nodes head views tracking tokens identities"
+
+
+def answers(ledger, names):
+    return {n: as_json(projections.feed(ledger)) if n == "feed" else rows(ledger, n) for n in names}
+
+
+@pytest.fixture
+def frozen(db, tmp_path):
+    """The frozen ledger, as that release left it in either kind of database."""
+    shutil.copytree(FROZEN, tmp_path, dirs_exist_ok=True)
+    if "://" not in db:
+        return tmp_path / "ledger.db"
+    with closing(sqlite3.connect(tmp_path / "ledger.db")) as file, psycopg.connect(db) as server:
+        server.execute((FROZEN / "postgres.sql").read_text())
+        for table in TABLES.split():
+            for row in file.execute(f"SELECT * FROM {table}"):
+                server.execute(f"INSERT INTO {table} VALUES ({','.join(['%s'] * len(row))})", row)
+    return db
+
+
+def assert_same_answers(db):
+    expected = json.loads((FROZEN / "answers.json").read_text())
+    with Ledger.open(db) as ledger:
+        for name, found in answers(ledger, expected).items():
+            assert holds(expected[name], found), name
+
+
+def test_the_frozen_ledger_verifies_and_answers_the_same(frozen, pitledger):
+    for _ in ("as stored", "rebuilt"):
+        pitledger(
+            "--db", frozen, "verify", "--public-key", "keys.txt", "--checkpoint", "early.checkpoint"
+        )
+        assert_same_answers(frozen)
+        pitledger("--db", frozen, "rebuild")
+    pitledger("--db", frozen, "export", "again")
+    for file in (FROZEN / "bundle").iterdir():
+        assert Path("again", file.name).read_bytes() == file.read_bytes()
+
+
+def test_the_frozen_bundle_and_receipt_hold(db, pitledger):
+    pitledger("--db", db, "restore", FROZEN / "bundle", "--public-key", FROZEN / "keys.txt")
+    assert_same_answers(db)
+    pitledger("check-receipt", FROZEN / "receipt.txt", "--public-key", FROZEN / "keys.txt")
+
+
+def test_the_frozen_ledger_knows_its_records_and_takes_more(frozen, pitledger, key):
+    def run(*arguments):
+        return pitledger("--db", frozen, "--key", key, *arguments)
+
+    run("key", "recover", "--reason", "the fixture keeps no signing key")
+    with Ledger.open(frozen, key) as ledger:
+        position = ledger.position
+        run("import", "day.jsonl")
+        run("import", "hands.csv", "--mapping", "hands.toml", "--quarantine")
+        assert ledger.position == position
+        Script(ledger, start="2026-01-06T11:00").deal(2, (["9", "K"], ["2", "3"]), id="new")
+    secret = ("--identity-key", "identity.key")
+    assert "Madeup" in run("patron", "show", "P1", "--full", "--reason", "test", *secret).stdout
+    run("patron", "restore", "identities.json", *secret)
+    assert "cage" in run("token", "list").stdout
+    run("verify")
+
+
+def test_the_fixture_holds_every_event_type_and_report():
+    """A later format adds a fixture of its own for what it adds."""
+    lines = (FROZEN / "bundle" / "events.jsonl").read_text().splitlines()
+    assert {json.loads(line)["type"] for line in lines} == set(CATALOGUE)
+    assert set(REPORTS) <= json.loads((FROZEN / "answers.json").read_text()).keys()
+
+
+def test_the_frozen_figures_are_those_that_the_rules_give():
+    [day, _] = json.loads((FROZEN / "answers.json").read_text())["drop"]
+    # Drop is 10,605 + 900 - 100. Patrons were paid 29.30 - 5 + 100, and half of 1.00 was collected.
+    assert (day["drop"], day["play_win"], day["variance"]) == ("11405.00", "-124.80", "0.00")

@@ -1,0 +1,80 @@
+"""The manual's commands run, and its lists are whole. The service's pages have their own tests."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import get_args
+
+import pytest
+from msgspec.structs import fields
+
+from ledger.errors import Code
+from ledger.events import CATALOGUE, Event
+from ledger.events.office import ExceptionCode
+from ledger.records import RECORD_TYPES
+from projections.reports import REPORTS
+
+ROOT = Path(__file__).parents[1]
+PAGES = {page.stem: page for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
+WITH_COMMAND = os.environ | {
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+}
+
+
+def text(*names):
+    return "".join(PAGES[name].read_text("utf-8") for name in names)
+
+
+def run(*command, cwd):
+    env = {name: value for name, value in WITH_COMMAND.items() if not name.startswith("PITLEDGER")}
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("docs")
+    run("bash", "-c", "pitledger demo", cwd=folder)
+    return folder / "demo"
+
+
+@pytest.mark.parametrize(
+    "page", ["README", "records", "files", "reports", "evidence", "compliance"]
+)
+def test_a_pages_commands_run(page, tmp_path, request):
+    [script] = re.findall(r"```sh\n(.*?)```", text(page), re.DOTALL)
+    if "demo/" in script:
+        shutil.copytree(request.getfixturevalue("demo"), tmp_path / "demo")
+    assert "Nothing to show" not in run("bash", "-e", "-o", "pipefail", "-c", script, cwd=tmp_path)
+
+
+def test_the_python_example_runs(tmp_path):
+    [code] = re.findall(r"```python\n(.*?)```", text("python"), re.DOTALL)
+    run(sys.executable, "-c", code, cwd=tmp_path)
+    assert (tmp_path / "house.db").exists()
+
+
+def test_the_catalogue_gives_every_event_with_its_fields():
+    listed = dict(re.findall(r"^\| `(\S+\.\d)` \|(.*?)\|", text("events"), re.MULTILINE))
+    assert listed.keys() == CATALOGUE.keys()
+    for name, kind in CATALOGUE.items():
+        own = [field for field in fields(kind) if field.name not in Event.__struct_fields__]
+        assert re.findall("`(.*?)`", listed[name]) == [f.name + "?" * (not f.required) for f in own]
+
+
+def test_every_record_code_and_report_is_in_the_manual():
+    manual = text("records", "reports", "compliance")
+    names = (*RECORD_TYPES, *REPORTS, *get_args(Code), *get_args(ExceptionCode))
+    assert [name for name in names if f"`{name}`" not in manual] == []
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", text(page)):
+        target = PAGES[page].parent / file if file else PAGES[page]
+        assert target.is_file()
+        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text("utf-8").lower()
