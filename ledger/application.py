@@ -67,12 +67,16 @@ class Pit(Application[str]):
 
         return cast(Aggregate, self.repository.get(stream, projector_func=project))
 
+    def save(self, *objs: Any, **kwargs: Any) -> list[Any]:
+        """Only units of work are saved, which spares the stock method's slow protocol checks."""
+        return self.events.put([e for unit in objs for e in unit.collect_events()], **kwargs)
+
     def commit(self, floor: Floor, sign: Callable[[Tree], str]) -> None:
         """Save the floor's pending events as one unit of work."""
         events, saved = floor.pending, floor.position - len(floor.pending)
         if events:
             ids = [(key, new.position) for key, new in floor.known.items() if new.position > saved]
-            self.save(cast(Any, floor), ids=ids, sign=sign)
+            self.save(floor, ids=ids, sign=sign)
         floor.saved(events)
 
     def pages(self, after: int, last: int, *, play: bool = True) -> Iterator[list[Event]]:

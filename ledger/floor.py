@@ -53,11 +53,6 @@ class Floor(Journal):
         self._room = _SPARE_ROOM
         self.known: dict[bytes, Event] = {}
 
-    @property
-    def id(self) -> str:
-        """`Application.save` files what it saves under an id."""
-        return "floor"
-
     def get(self, kind: type[A], stream: str) -> A:
         aggregate = self.aggregates.get(stream)
         if aggregate is None:

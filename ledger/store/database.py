@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from importlib.resources import files
 from threading import RLock
 from typing import Any, Literal
@@ -11,6 +12,11 @@ from ledger.errors import Unavailable
 
 Rows = list[tuple[Any, ...]]
 Mode = Literal["read", "write", "try-write"]
+
+
+@lru_cache(maxsize=128)
+def insert_sql(table: str, columns: int, rows: int) -> str:
+    return f"INSERT INTO {table} VALUES " + ",".join([f"({','.join('?' * columns)})"] * rows)
 
 
 class Database(ABC):

@@ -1,6 +1,7 @@
 """PostgreSQL: a primary for writing, or a standby for reading."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 from urllib.parse import unquote
 
@@ -9,7 +10,7 @@ from psycopg import errors
 from psycopg.conninfo import conninfo_to_dict
 
 from ledger.errors import Damaged, ReadOnly, Unavailable
-from ledger.store.database import Database, Mode, Rows
+from ledger.store.database import Database, Mode, Rows, insert_sql
 
 # Notice a dead peer in seconds. A URL's own settings win.
 _DEFAULTS = {
@@ -115,8 +116,7 @@ class Postgres(Database):
         if not rows:
             return
         if len(rows) < _COPY_FROM:
-            values = ",".join([f"({','.join('?' * len(rows[0]))})"] * len(rows))
-            self.query(f"INSERT INTO {table} VALUES {values}", *(v for row in rows for v in row))
+            self.query(insert_sql(table, len(rows[0]), len(rows)), *chain.from_iterable(rows))
             return
         try:
             with self._cursor.copy(f"COPY {table} FROM STDIN (FORMAT BINARY)") as copy:

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from ledger.errors import Damaged, ReadOnly, Unavailable
-from ledger.store.database import Database, Mode, Rows
+from ledger.store.database import Database, Mode, Rows, insert_sql
 
 _WAIT_MS = 60_000
 # Many rows go in one statement, which costs far fewer calls than one statement a row.
@@ -70,8 +70,7 @@ class SQLite(Database):
     def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             some = rows[start : start + _ROWS_AT_ONCE]
-            values = ",".join([f"({','.join('?' * len(some[0]))})"] * len(some))
-            self.query(f"INSERT INTO {table} VALUES {values}", *chain.from_iterable(some))
+            self.query(insert_sql(table, len(some[0]), len(some)), *chain.from_iterable(some))
 
     def has_ledger(self) -> bool:
         return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = 'head'"))
