@@ -9,6 +9,7 @@ from msgspec import Meta, Struct, inspect
 
 from ledger import Refusal
 from ledger.days import read_day
+from ledger.errors import shown
 from projections.snapshot import Period
 
 
@@ -21,6 +22,12 @@ def _name(text: str, shown_as: str = "ID") -> Meta:
 
 
 _MOST = 2**62
+_WANTED: dict[type, str] = {
+    inspect.IntType: "a whole number, 0 or more",
+    inspect.DecimalType: "a number such as 0.03",
+    inspect.BoolType: "true or false",
+    inspect.StrType: "1 to 256 characters",
+}
 
 
 class Query(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -49,12 +56,17 @@ class Query(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True
             for name, value in options.items()
             if value is not None
         }
-        try:
-            return msgspec.convert(given, cls, strict=False)
-        except (ValueError, TypeError) as error:
-            raise Refusal(
-                "bad-record", f"{error}; the options are {', '.join(names.values())}"
-            ) from None
+        for name, value in given.items():
+            if name not in names.values():
+                options_are = f"the options are {', '.join(names.values())}"
+                raise Refusal("bad-record", f"option {shown(name)} is unknown; {options_are}")
+            try:
+                msgspec.convert({name: value}, cls, strict=False)
+            except (ValueError, TypeError):
+                kind = next(type(kind) for key, kind, _ in parameters(cls) if key == name)
+                fault = f"`{name}` cannot be {shown(value)}; give {_WANTED[kind]}"
+                raise Refusal("bad-record", fault) from None
+        return msgspec.convert(given, cls, strict=False)
 
     def period(self) -> Period:
         if self.day is not None and (self.since or self.until):

@@ -75,7 +75,7 @@ def _exceptions(report: Report, width: int) -> Iterator[str]:
 
 
 def _tables(report: Report, width: int) -> Iterator[str]:
-    """The rows as a table; or as several, side by side columns apart, if the screen is narrow."""
+    """The rows as a table. On a narrow screen, as several that repeat the first columns."""
     rows = list(report.rows)
     shown = [c for c in report.columns if not c.minor]
     if not rows:
@@ -84,7 +84,7 @@ def _tables(report: Report, width: int) -> Iterator[str]:
     cells = {c: [readable(row.get(c.key), c.kind) for row in rows + totals] for c in shown}
     shown = [c for c in shown if c.kind != "text" or any(cells[c])]
     need = {c: 2 + _width(c, cells[c]) for c in shown}
-    keys = [c for c in shown[:2] if c.kind not in _FIGURES]
+    keys = [c for c in shown[:2] if c.kind != "money"]
     panels: list[list[Column]] = [list(keys)]
     for column in shown:
         if column not in keys:
@@ -93,7 +93,9 @@ def _tables(report: Report, width: int) -> Iterator[str]:
             panels[-1].append(column)
     for panel in panels:
         room = max(width, sum(need[c] for c in panel))
-        yield _table({c: cells[c] for c in panel}, rows, bool(totals), room)
+        has_totals = any(c.key in report.totals for c in panel)
+        own = {c: cells[c][: len(rows) + has_totals] for c in panel}
+        yield _table(own, rows, has_totals, room)
 
 
 def _is_prose(column: Column, cells: list[str]) -> bool:

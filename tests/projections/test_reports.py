@@ -202,6 +202,8 @@ def test_money_has_its_currencys_places(currency, stake, net):
         ("drop", {"day": "5 Jan"}, "write it like"),
         ("drop", {"day": DAY, "since": DAY}, "either"),
         ("drop", {"since": "2026-02-01", "until": DAY}, "swap"),
+        ("drop", {"as_of": "x"}, "give a whole number"),
+        ("drop", {"table": ""}, "give 1 to 256"),
         ("drop", {"by": "dealer"}, "use one of"),
         ("drop", {"as_of": 99}, "holds 1 events"),
         ("drop", {"threshold": "0.1"}, "base period"),
