@@ -23,7 +23,8 @@ from ledger import Ledger
 from ledger.evidence import bundle, receipts
 from ledger.evidence.notes import BadEvidence, Checkpoint, b64, verifiers
 
-_MOST_CORES = 4
+# Each process needs over 100 MB.
+_MOST_CORES = 2
 _PATH = click.Path(path_type=Path)
 
 
