@@ -5,9 +5,12 @@ import gzip
 import io
 import json
 from datetime import datetime
+from functools import partial
 
 import pytest
 
+# With no timestamp, the ids of tests are the same in every process that collects them.
+gzipped = partial(gzip.compress, mtime=0)
 HEADER = ["table", "at", "player", "banker", "winner", "patron", "on", "amount", "net"]
 ROWS = [
     ["B1", "2026-03-18 21:30:00", "KH,9S", "2D,3C", "P", "José", "player", "1250.5", "1250.5"],
@@ -63,7 +66,7 @@ SAVED = {
     + text(ROWS),
     "rows end in a separator": text([HEADER, *([*row, ""] for row in ROWS)]),
     "totals": text([HEADER, *ROWS, ["Total", *[""] * 6, "1254.85", "1246.15"]]),
-    "gzip": gzip.compress(text().encode("utf-16")),
+    "gzip": gzipped(text().encode("utf-16")),
     "json lines": lines(),
     "json lines in utf-16": lines().encode("utf-16"),
     "json numbers": lines().replace('"4.35"', "4.35").replace('"1250.5"', "1250.50"),
@@ -175,7 +178,7 @@ def test_an_unquoted_separator_never_shifts_an_amount(reads):
         ("player,banker,winner,winner\nK-9,2-3,P,B\n", "--column winner=HEADER"),
         ("player,banker,amount\nK-9,2-3,5\n", "--column on=HEADER"),
         ('[{"player": "K-9", "banker": "2-3"}, {"player": "K', "2: not JSON"),
-        (gzip.compress(text().encode())[:-9], "gzip data is damaged"),
+        (gzipped(text().encode())[:-9], "gzip data is damaged"),
         (b"PK\x03\x04 and no more", "no readable workbook"),
         (b"\xd0\xcf\x11\xe0", "save it as CSV"),
         (b'{"id": "' + b"x" * 2**20 + b'"}\n', "1: a record is longer than 1 MiB"),
@@ -191,8 +194,8 @@ def test_a_file_that_cannot_be_read_is_refused_whole(stops, content, message):
 
 def test_a_gzip_bomb_is_refused(stops):
     record = b'{"id": 1, "type": "cut_card", "at": "x"}\n'
-    padding = gzip.compress((b" " * 2**16 + b"\n") * 16)
-    assert "200 times its size" in stops(gzip.compress(record) + padding * 70)
+    padding = gzipped((b" " * 2**16 + b"\n") * 16)
+    assert "200 times its size" in stops(gzipped(record) + padding * 70)
 
 
 def test_a_stray_cell_in_a_far_corner_is_refused_before_it_takes_all_memory(stops, xlsx):
