@@ -85,6 +85,10 @@ class Floor(Journal):
         self._latest[prefix] = max(self.latest(prefix), stream)
         return self.start(kind, stream)
 
+    def current_key(self) -> str:
+        """The verifier key that the log names for its next signature."""
+        return self.get(Property, streams.PROPERTY).keys[-1].key
+
     def look_up(self, commands: Sequence[Event]) -> list[bytes]:
         """Learn, in one query, which of these records the log holds. Returns their keys."""
         keys = [record_key(command.source, command.record) for command in commands]

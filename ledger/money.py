@@ -70,8 +70,11 @@ class Currency:
                 "bad-record",
                 f"`chips` add up to {self.text(worth)} but `amount` is {amount}; count again",
             )
-        self.unsigned(Decimal(self.text(worth)), "the sum of `chips`", zero=zero)
+        self.unsigned(self.decimal(worth), "the sum of `chips`", zero=zero)
         return worth, dict(sorted(counts.items()))
+
+    def decimal(self, minor: int) -> Decimal:
+        return Decimal(self.text(minor))
 
     def text(self, minor: int) -> str:
         """The form in which money goes out: `-12.50`."""

@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from ledger import streams
-from ledger.aggregates.office import Property
 from ledger.application import Pit
 from ledger.days import now
 from ledger.decisions import admit_all
@@ -81,7 +79,7 @@ class Writer:
         return commands
 
     def signer(self) -> Signer:
-        key = self.floor.get(Property, streams.PROPERTY).keys[-1].key
+        key = self.floor.current_key()
         if self._signer is None or key != self._key:
             self._signer, self._key = self.find_signer(Verifier.parse(key)), key
         return self._signer
@@ -113,7 +111,7 @@ class Writer:
 
     def _check_signature(self, head: Head, tree: Tree) -> None:
         try:
-            key = Verifier.parse(self.floor.get(Property, streams.PROPERTY).keys[-1].key)
+            key = Verifier.parse(self.floor.current_key())
             signed = key.open(head.checkpoint)
             if signed != Checkpoint(key.name, head.size, tree.root()).text():
                 raise BadEvidence("it is for another tree")

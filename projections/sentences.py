@@ -107,7 +107,7 @@ def data(event: Event, currency: Currency) -> dict[str, Any]:
     """An event's own fields, with money in the currency's main unit."""
 
     def money(minor: int | None) -> Decimal | None:
-        return None if minor is None else Decimal(currency.text(minor))
+        return None if minor is None else currency.decimal(minor)
 
     shown: dict[str, Any] = {}
     for name, kind in _fields(type(event)).items():

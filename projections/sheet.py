@@ -95,7 +95,7 @@ def grouped(rows: Iterable[Row], *keys: str) -> Iterator[tuple[Row, list[Row]]]:
 
 def money(ledger: Ledger, minor: Any) -> Any:
     """Minor units as an exact decimal. Anything else, such as null, passes through."""
-    return Decimal(ledger.currency.text(minor)) if type(minor) is int else minor
+    return ledger.currency.decimal(minor) if type(minor) is int else minor
 
 
 def publish(name: str, sheet: Sheet, snapshot: Snapshot, query: Query) -> Report:

@@ -11,14 +11,14 @@ class Property(Aggregate):
 
     def __init__(self, stream: str) -> None:
         super().__init__(stream)
-        self.keys: list[office.LedgerCreated | office.KeyRotated | office.KeyRecovered] = []
+        self.keys: list[office.KeyEvent] = []
 
     @property
     def is_active(self) -> bool:
         return True
 
     def apply(self, event: Event) -> None:
-        if isinstance(event, office.LedgerCreated | office.KeyRotated | office.KeyRecovered):
+        if isinstance(event, office.KeyEvent):
             self.keys.append(event)
 
     def create(self, created: office.LedgerCreated) -> None:

@@ -1,7 +1,7 @@
 """One opening of a table, from opener to closer."""
 
 from ledger import streams
-from ledger.aggregates.entries import Entries
+from ledger.aggregates.entries import Entries, Entry
 from ledger.baccarat.wagers import Rules
 from ledger.errors import Refusal
 from ledger.events import Event, cash
@@ -13,6 +13,11 @@ def account(patron: str | None, seat: str | None) -> str:
     if patron or seat:
         return streams.name("patron", patron) if patron else streams.name("seat", seat)
     return "unnamed"
+
+
+def account_of(clearing: Entry) -> str:
+    """The account that a collection or waiver clears, as it stands corrected."""
+    return account(clearing.patron, getattr(clearing.event, "seat", None))
 
 
 class Opening(Entries):

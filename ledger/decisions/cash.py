@@ -4,7 +4,7 @@ from ledger import streams
 from ledger.aggregates.entries import Entries, Entry, Slip
 from ledger.aggregates.marker import Marker
 from ledger.aggregates.office import Alias
-from ledger.aggregates.opening import account
+from ledger.aggregates.opening import account_of
 from ledger.decisions.tables import latest_opening, take_day_of_opening
 from ledger.errors import Refusal
 from ledger.events import Event, cash, compliance
@@ -78,7 +78,7 @@ def move_cage_cash(floor: Floor, moved: cash.CageCash) -> None:
 
 def _clearing(entry: Entry) -> tuple[str, str, int]:
     """The table and account whose marked commission an entry clears, and by how much."""
-    return entry.table, account(entry.patron, getattr(entry.event, "seat", None)), entry.value
+    return entry.table, account_of(entry), entry.value
 
 
 def clear_commission(floor: Floor, cleared: cash.CommissionCleared) -> None:

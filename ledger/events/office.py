@@ -55,6 +55,9 @@ class KeyRecovered(Event, tag="key.recovered.1"):
     reason: str
 
 
+KeyEvent = LedgerCreated | KeyRotated | KeyRecovered
+
+
 class DayClosed(Event, tag="day.closed.1"):
     for_day: str
     signed: Signed

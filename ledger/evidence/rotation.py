@@ -2,8 +2,6 @@
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from ledger import streams
-from ledger.aggregates.office import Property
 from ledger.api import Ledger, own_command, required
 from ledger.decisions import admit_all
 from ledger.errors import Refusal
@@ -30,7 +28,7 @@ def recover_key(ledger: Ledger, reason: str, sender: str) -> str:
     file = required(ledger.keys)
     with ledger.writer.appending() as floor:
         keys = file.read() if file.path.exists() else []
-        current = floor.get(Property, streams.PROPERTY).keys[-1].key
+        current = floor.current_key()
         if current in [_verifier(ledger, key) for key in keys]:
             raise Refusal("bad-record", f"{file.path} holds the key; use `pitledger key rotate`")
         new = _add_key(ledger, keys)

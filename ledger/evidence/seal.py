@@ -6,14 +6,13 @@ from ledger import streams
 from ledger.application import Pit
 from ledger.errors import Damaged
 from ledger.events import office
+from ledger.events.office import KeyEvent
 from ledger.evidence.merkle import Node, consistency_proof, extends, leaf_hashes
 from ledger.evidence.notes import BadEvidence, Checkpoint, Verifier
 from ledger.evidence.problems import Problem
 from ledger.store.batch import HASH_PREFIX
 from ledger.store.database import Rows
 from ledger.store.log import Head, Log
-
-KeyEvent = office.LedgerCreated | office.KeyRotated | office.KeyRecovered
 
 
 class Hasher:

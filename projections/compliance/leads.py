@@ -1,6 +1,5 @@
 """What every kind of alert gives."""
 
-from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from projections.snapshot import Snapshot
@@ -19,4 +18,4 @@ class Lead(NamedTuple):
 
 def amount(snapshot: Snapshot, minor: int) -> str:
     """Money within a sentence."""
-    return f"{Decimal(snapshot.ledger.currency.text(minor)):,}"
+    return f"{snapshot.ledger.currency.decimal(minor):,}"

@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from ledger import streams
-from ledger.aggregates.entries import Entry
-from ledger.aggregates.opening import account
+from ledger.aggregates.opening import account_of
 from ledger.events import cash
 from projections.books import Books, TableDay, staff_at
 from projections.query import ReportQuery
@@ -46,10 +45,6 @@ def commission(snapshot: Snapshot, query: ReportQuery) -> Sheet:
     return Sheet("Commission", columns(spec), rows, added(rows, _FLOWS) | {"outstanding": left})
 
 
-def _account(entry: Entry) -> str:
-    return account(entry.patron, getattr(entry.event, "seat", None))
-
-
 def _changes(books: Books) -> Changes:
     changes: Changes = defaultdict(lambda: defaultdict(Counter))
     for table, owed in books.snapshot.owed(books.table):
@@ -58,8 +53,8 @@ def _changes(books: Books) -> Changes:
     # A late opener or closer can move a collection off the day on which it was recorded.
     for entry, day, _ in books.booked:
         if isinstance(entry.event, cash.CommissionCleared) and books.table in (None, entry.table):
-            changes[entry.table][entry.event.day or ""][_account(entry)] += entry.value
-            changes[entry.table][day][_account(entry)] -= entry.value
+            changes[entry.table][entry.event.day or ""][account_of(entry)] += entry.value
+            changes[entry.table][day][account_of(entry)] -= entry.value
     return changes
 
 
@@ -85,6 +80,6 @@ def _lines(snapshot: Snapshot, day: TableDay, owed: Counter[str], by: str | None
     for entry, _, opening in day.sums:
         if isinstance(event := entry.event, cash.CommissionCleared):
             dealer = staff_at(opening, event.at)[0]
-            yield _line(snapshot, _account(entry), dealer, **{event.how: entry.amount})
+            yield _line(snapshot, account_of(entry), dealer, **{event.how: entry.amount})
     if by != "dealer":
         yield from (_line(snapshot, name, outstanding=left) for name, left in owed.items() if left)
