@@ -1,56 +1,37 @@
 """The `pitledger` command. It imports nothing but click until a subcommand runs."""
 
-from collections.abc import Callable
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-F = TypeVar("F", bound=Callable[..., Any])
+from cli.options import ledger_options
 
 # Each command's place under cli.commands, and its line in --help.
 COMMANDS = {
     "demo": ("simulation:demo", "Build a simulated casino and show it around."),
-    "init": ("store:init", "Create a ledger for one property."),
+    "init": ("admin:init", "Create a ledger for one property."),
     "import": ("importing:import_", "Record table logs and hand histories."),
     "check": ("importing:check", "Say what a ledger would refuse in a file."),
-    "report": ("questions:report", "Drop, commission, exceptions, cash reports and more."),
-    "replay": ("questions:replay", "Show rounds, card by card and bet by bet."),
-    "trail": ("questions:trail", "List the events themselves."),
+    "report": ("reports:report", "Drop, commission, exceptions, cash reports and more."),
+    "replay": ("reports:replay", "Show rounds, card by card and bet by bet."),
+    "trail": ("reports:trail", "List the events themselves."),
     "verify": ("evidence:verify", "Recheck hashes, signatures, rules and views."),
-    "rebuild": ("store:rebuild", "Recompute the views from the events."),
+    "rebuild": ("admin:rebuild", "Recompute the views from the events."),
     "checkpoint": ("evidence:checkpoint", "Print the signed checkpoint, to keep elsewhere."),
     "prove": ("evidence:prove", "Print a receipt for one event."),
     "check-receipt": ("evidence:check_receipt", "Check a receipt, with no ledger."),
     "export": ("evidence:export", "Write the log as a bundle of plain files."),
     "restore": ("evidence:restore", "Check a bundle and fill a new store with it."),
-    "key": ("store:key", "Show, rotate or recover the signing key."),
+    "key": ("admin:key", "Show, rotate or recover the signing key."),
     "odds": ("odds:odds", "Exact outcome counts and house edges."),
     "simulate": ("simulation:simulate", "Write a simulated table log."),
-    "patron": ("compliance:patron", "Keep patrons' identities, outside the log."),
-    "ctr": ("filing:ctr", "Record the filer, cash thresholds and filed CTRs."),
-    "serve": ("service:serve", "Take records and serve reports and the feed over HTTP."),
-    "token": ("service:token", "Create, list and revoke HTTP tokens."),
-    "feed": ("service:feed", "Print the cage feed as JSON Lines."),
+    "patron": ("patron:patron", "Keep patrons' identities, outside the log."),
+    "ctr": ("ctr:ctr", "Record the filer, cash thresholds and filed CTRs."),
+    "serve": ("serve:serve", "Take records and serve reports and the feed over HTTP."),
+    "token": ("serve:token", "Create, list and revoke HTTP tokens."),
+    "feed": ("serve:feed", "Print the cage feed as JSON Lines."),
 }
-
-
-def _remember(context: click.Context, option: click.Parameter, value: str | None) -> None:
-    if value is not None:
-        context.meta[str(option.name)] = value
-
-
-def ledger_options(command: F) -> F:
-    """`--db` and `--key`, which may stand before the command's name or after it."""
-    for flag, metavar, text in (
-        ("--key", "FILE", "Signing key, needed only to append [PITLEDGER_KEY, DB.key]."),
-        ("--db", "DB", "SQLite path or postgresql:// URL [PITLEDGER_DB, pitledger.db]."),
-    ):
-        option = click.option(
-            flag, metavar=metavar, help=text, expose_value=False, callback=_remember
-        )
-        command = option(command)
-    return command
 
 
 class Commands(click.Group):
@@ -70,7 +51,7 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         from cli.commands.common import plain_errors
-        from ledger.workers import tune_for_bulk
+        from ledger.processes import tune_for_bulk
 
         tune_for_bulk()
         with plain_errors():

@@ -9,17 +9,17 @@ from typing import Self
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from ledger.application import Pit
+from ledger.application import LedgerApplication
 from ledger.days import Calendar, now
 from ledger.errors import Damaged, Refusal, Unavailable
 from ledger.events import Event, identify
 from ledger.events.base import OWN_SOURCE
 from ledger.events.office import LedgerCreated
-from ledger.evidence import bundle, receipts
-from ledger.evidence.keys import KeyFile
-from ledger.evidence.notes import Signer, Verifier
+from ledger.evidence import bundle, proofs
 from ledger.money import Currency
-from ledger.records import Parser, Text
+from ledger.records.parser import Parser, Text
+from ledger.signing.keys import KeyFile
+from ledger.signing.notes import Signer, Verifier
 from ledger.store import connect, is_url
 from ledger.store.database import Database
 from ledger.store.log import FORMAT, Log, create_log
@@ -63,7 +63,7 @@ class Ledger:
 
     def __init__(self, log: Log, keys: KeyFile | None = None) -> None:
         """Use `open` or `create`."""
-        self.pit = Pit(log)
+        self.pit = LedgerApplication(log)
         self.keys = keys
         log.head()
         created = next(iter(self.pit.at([1])), None)
@@ -128,7 +128,7 @@ class Ledger:
 
     def prove(self, position: int) -> str:
         """A receipt that holds one event and proves it to be in the log."""
-        return receipts.prove(self.pit.log, position)
+        return proofs.prove(self.pit.log, position)
 
     def export(self, folder: Place) -> int:
         """Write a bundle of the ledger as it is now. Returns its number of events."""
@@ -199,6 +199,8 @@ def _found(
     created.key = str(signer.verifier)
     command = own_command(created, Calendar(created.timezone, created.day_starts), "init")
     create_log(database)
-    writer = Writer(Pit(Log(database)), Currency.named(created.currency), lambda _: signer)
+    writer = Writer(
+        LedgerApplication(Log(database)), Currency.named(created.currency), lambda _: signer
+    )
     writer.submit([[command]])
     return writer.find_signer

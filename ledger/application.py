@@ -8,13 +8,13 @@ from eventsourcing.application import Application
 from eventsourcing.persistence import EventStore, JSONTranscoder, Mapper
 from eventsourcing.utils import Environment
 
-from ledger import streams
+from ledger.aggregates import blank
 from ledger.aggregates.base import Aggregate
+from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import Damaged, Refusal
-from ledger.events import Event, decode, encode_lines
-from ledger.evidence.merkle import Tree
-from ledger.floor import Floor, blank
-from ledger.store.batch import Batch
+from ledger.events import Event, decode, encode_lines, streams
+from ledger.signing.merkle import Tree
+from ledger.store.batch import EventBatch
 from ledger.store.log import PAGE, Log
 
 
@@ -30,12 +30,14 @@ class BatchStore(EventStore[str]):
 
     def put(self, domain_events: Sequence[Any], **kwargs: Any) -> list[Any]:
         names = list(map(attrgetter("stream"), domain_events))
-        batch = Batch(domain_events[0].position, names, encode_lines(domain_events), kwargs["ids"])
+        batch = EventBatch(
+            domain_events[0].position, names, encode_lines(domain_events), kwargs["ids"]
+        )
         self.recorder.insert_events(cast(Any, batch), **kwargs)
         return []
 
 
-class Pit(Application[str]):
+class LedgerApplication(Application[str]):
     log_section_size = PAGE
 
     def __init__(self, log: Log) -> None:
@@ -71,13 +73,13 @@ class Pit(Application[str]):
         """Only units of work are saved, which spares the stock method's slow protocol checks."""
         return self.events.put([e for unit in objs for e in unit.collect_events()], **kwargs)
 
-    def commit(self, floor: Floor, sign: Callable[[Tree], str]) -> None:
+    def commit(self, work: UnitOfWork, sign: Callable[[Tree], str]) -> None:
         """Save the floor's pending events as one unit of work."""
-        events, saved = floor.pending, floor.position - len(floor.pending)
+        events, saved = work.pending, work.position - len(work.pending)
         if events:
-            ids = [(key, new.position) for key, new in floor.known.items() if new.position > saved]
-            self.save(floor, ids=ids, sign=sign)
-        floor.saved(events)
+            ids = [(key, new.position) for key, new in work.known.items() if new.position > saved]
+            self.save(work, ids=ids, sign=sign)
+        work.saved(events)
 
     def pages(self, after: int, last: int, *, play: bool = True) -> Iterator[list[Event]]:
         """Follow the notification log, with or without the events of shoes."""

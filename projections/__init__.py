@@ -1,12 +1,12 @@
 """What the events add up to."""
 
-from projections.feeds import feed
-from projections.folds import catch_up, rebuild
-from projections.replays import replay
+from projections.cage_feed.reader import feed
 from projections.reports import report
-from projections.sheet import Report
-from projections.trails import trail
-from projections.verification import Verdict, verify, verify_bundle
+from projections.reports.replay import replay
+from projections.reports.sheet import Report
+from projections.reports.trail import trail
+from projections.upkeep import catch_up, rebuild
+from projections.verification.verdict import Verdict, verify, verify_bundle
 
 __all__ = [
     "Report",

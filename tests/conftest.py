@@ -1,5 +1,6 @@
 import json
 import os
+from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
@@ -7,10 +8,15 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+import projections
 from cli.main import main
+from cli.simulator.identities import FILER
 from ledger import Ledger
+from ledger.identities import Vault
+from tests.support.house import House
 from tests.support.postgres import Cluster, binaries
 from tests.support.records import Script
+from tests.support.server import Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -108,3 +114,58 @@ def pitledger(tmp_path, monkeypatch):
 def on_stored(pitledger, stored, db, key):
     """Runs the command on the `stored` ledger."""
     return lambda *arguments, **how: pitledger("--db", db, "--key", key, *arguments, **how)
+
+
+@pytest.fixture
+def played(stored):
+    """A stored ledger of some hundreds of events, with its views up to date."""
+    stored.submit(
+        House(3, [{"commission_step": "0.25"}, {"commission_due": "marked"}], days=6).records
+    )
+    projections.catch_up(stored)
+    assert stored.position > 512
+    return stored
+
+
+@pytest.fixture
+def details():
+    return {
+        "last_name": "Quuxworthy",
+        "first_name": "Zebulon",
+        "birth_date": "1961-02-28",
+        "street": "7 Figment Lane",
+        "city": "Nowhere",
+        "state": "NV",
+        "zip": "00000",
+        "country": "US",
+        "tax_number": "000-54-7391",
+        "id_kind": "Driver's License",
+        "id_number": "FAKE8675",
+        "id_country": "US",
+        "id_state": "NV",
+    }
+
+
+@pytest.fixture
+def house(tmp_path):
+    """The ledger that the `pitledger` fixture finds by default, with a filer."""
+    with Ledger.create(tmp_path / "pitledger.db", timezone="America/Los_Angeles") as ledger:
+        ledger.submit(FILER)
+        yield ledger
+
+
+@pytest.fixture
+def enter(house):
+    return Script(house)
+
+
+@pytest.fixture
+def vault(house):
+    return Vault(house)
+
+
+@pytest.fixture
+def serve():
+    """Starts servers, and kills them when the test ends."""
+    with ExitStack() as stack:
+        yield lambda *arguments: stack.enter_context(Server(*arguments))

@@ -10,8 +10,6 @@ from typing import Any, NoReturn
 import click
 import msgspec
 
-from cli.main import F as F
-from cli.main import ledger_options as ledger_options
 from cli.render.text import inert, json_bytes
 from ledger import Ledger, Refusal, Unavailable
 

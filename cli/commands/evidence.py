@@ -9,19 +9,11 @@ import click
 import msgspec
 
 import projections
-from cli.commands.common import (
-    F,
-    fail,
-    format_option,
-    ledger_options,
-    open_ledger,
-    place,
-    say,
-    say_json,
-)
+from cli.commands.common import fail, format_option, open_ledger, place, say, say_json
+from cli.options import F, ledger_options
 from ledger import Ledger
-from ledger.evidence import bundle, receipts
-from ledger.evidence.notes import BadEvidence, Checkpoint, b64, verifiers
+from ledger.evidence import bundle, proofs
+from ledger.signing.notes import BadEvidence, Checkpoint, b64, verifiers
 
 # Each process needs over 100 MB.
 _MOST_CORES = 2
@@ -160,7 +152,7 @@ def check_receipt(receipt: Path, public_key: Path, form: str) -> None:
     reading = public_key
     try:
         keys, reading = verifiers(bundle.read_evidence(public_key)), receipt
-        line, claim, key = receipts.check_receipt(bundle.read_evidence(receipt), keys)
+        line, claim, key = proofs.check_receipt(bundle.read_evidence(receipt), keys)
     except BadEvidence as fault:
         if form == "json":
             say_json({"ok": False, "problems": [f"{reading}: {fault}"]})

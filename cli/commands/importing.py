@@ -9,27 +9,18 @@ from typing import Any, get_args
 import click
 
 import projections
-from cli.commands.common import (
-    F,
-    as_usage,
-    format_option,
-    ledger_options,
-    open_ledger,
-    place,
-    say,
-    say_json,
-    sender,
-)
+from cli.actions.import_files import ImportOutcome
+from cli.commands.common import as_usage, format_option, open_ledger, place, say, say_json, sender
+from cli.options import F, ledger_options
 from cli.readers import Options, Reading, Unreadable, options, read, require_file
-from cli.readers.outcome import Outcome
 from cli.render.text import inert
 from ledger import Ledger
 from ledger.baccarat.wagers import Variant
 from ledger.events.base import OWN_SOURCE
-from ledger.importing import Imported, Importer, Refused
+from ledger.importing.importer import Imported, Importer, Refused
+from ledger.processes import Pool
 from ledger.records.base import MAX_NAME
-from ledger.workers import Pool
-from projections.follower import Follower
+from projections.upkeep import Follower
 
 _RULES = ("variant", "tie_pays", "commission", "commission_step")
 Progress = Callable[[str, int, int], object]
@@ -160,7 +151,7 @@ def _options(
     return settings
 
 
-def _if_missing(reading: Reading) -> Outcome | None:
+def _if_missing(reading: Reading) -> ImportOutcome | None:
     try:
         require_file(reading.file)
     except Unreadable as fault:
@@ -168,12 +159,14 @@ def _if_missing(reading: Reading) -> Outcome | None:
     return None
 
 
-def _stopped(reading: Reading, fault: Unreadable) -> Outcome:
+def _stopped(reading: Reading, fault: Unreadable) -> ImportOutcome:
     refused = Refused(reading.name, fault.line, fault.code, fault.message)
-    return Outcome(reading, Imported(0, 0, [refused], 0), failed=True)
+    return ImportOutcome(reading, Imported(0, 0, [refused], 0), failed=True)
 
 
-def _import(importer: Importer, reading: Reading, dry_run: bool, follower: Follower) -> Outcome:
+def _import(
+    importer: Importer, reading: Reading, dry_run: bool, follower: Follower
+) -> ImportOutcome:
     with _progress() as show:
         reading.progress = lambda done, total: show(f"Checking {reading.name}", done, total)
         doing = f"{'Checking' if dry_run else 'Recording'} {reading.name}"
@@ -187,7 +180,9 @@ def _import(importer: Importer, reading: Reading, dry_run: bool, follower: Follo
         except Unreadable as fault:
             return _stopped(reading, fault)
     passed = importer.quarantine or not result.refused
-    outcome = Outcome(reading, result, passed and not dry_run, not (passed and result.complete))
+    outcome = ImportOutcome(
+        reading, result, passed and not dry_run, not (passed and result.complete)
+    )
     outcome.diagnose()
     return outcome
 
@@ -213,7 +208,7 @@ def _progress() -> Iterator[Progress]:
         )
 
 
-def _tell(outcome: Outcome, form: str) -> None:
+def _tell(outcome: ImportOutcome, form: str) -> None:
     for message in outcome.refusals():
         say(message, err=True, fg="red")
     for message in outcome.warnings():
@@ -224,7 +219,7 @@ def _tell(outcome: Outcome, form: str) -> None:
             say(f"  {label:<12}{text}")
 
 
-def _as_json(outcomes: list[Outcome], position: int) -> dict[str, object]:
+def _as_json(outcomes: list[ImportOutcome], position: int) -> dict[str, object]:
     return {
         "accepted": sum(outcome.result.accepted for outcome in outcomes),
         "duplicates": sum(outcome.result.duplicates for outcome in outcomes),

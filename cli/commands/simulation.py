@@ -17,8 +17,8 @@ from cli.simulator.guests import Guests
 from cli.simulator.identities import FILER, made_up
 from ledger import Ledger, Unavailable
 from ledger.identities import Vault
-from ledger.importing import Importer
-from ledger.intake import Line
+from ledger.importing.importer import Importer
+from ledger.importing.line import Line
 
 _DEMO_NAME = "Demo Casino (simulated)"
 _DEMO_DAYS = 7

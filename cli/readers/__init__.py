@@ -10,15 +10,18 @@ from itertools import islice
 from pathlib import Path
 from stat import S_ISDIR
 
-from cli.readers import headers, objects
-from cli.readers.cells import Cell, Sheet
-from cli.readers.delimited import delimited
-from cli.readers.history import history
+from cli.readers import columns
+from cli.readers.columns import type_column
+from cli.readers.errors import Unreadable
+from cli.readers.formats import json_rows
+from cli.readers.formats.delimited import delimited
+from cli.readers.formats.source import Source, opened
+from cli.readers.hand_history import hand_history
 from cli.readers.options import Kind, Options
-from cli.readers.reading import Reading, Unreadable
-from cli.readers.sheet_log import record_type, sheet_log, type_column
-from cli.readers.source import Source, opened
-from ledger.intake import Line
+from cli.readers.reading import Reading
+from cli.readers.table_log import record_type, table_log
+from cli.readers.values.cells import Cell, FileSheet
+from ledger.importing.line import Line
 
 __all__ = ["Options", "Reading", "Unreadable", "read", "require_file"]
 
@@ -62,27 +65,27 @@ def _lines(source: Source, reading: Reading) -> Iterator[Line]:
         if start.startswith(mark):
             raise Unreadable(0, f"this file is {what}; save it as CSV, XLSX or JSON")
     if start.startswith(b"PK\x03\x04"):
-        from cli.readers.workbook import workbook
+        from cli.readers.formats.workbook import workbook
 
         reading.how["format"] = "xlsx"
         return _from_sheet(workbook(source, reading), reading)
-    form = objects.json_format(next(source.utf8(), b""), reading)
+    form = json_rows.json_format(next(source.utf8(), b""), reading)
     reading.how["format"] = form or "csv"
     if form is None:
         return _from_sheet(delimited(source, reading), reading)
-    lines: Callable[[], Iterator[Line]] = partial(objects.json_lines, source)
+    lines: Callable[[], Iterator[Line]] = partial(json_rows.json_lines, source)
     if form == "json":
-        lines = partial(objects.json_document, source, reading)
-    first = (objects.parse(line.json) for line in islice(lines(), _ROWS_THAT_TELL))
-    kind = _kind((objects.cells_of(row) for row in first if isinstance(row, dict)), reading)
-    return lines() if kind == "log" else history(objects.sheet_of(lines), reading)
+        lines = partial(json_rows.json_document, source, reading)
+    first = (json_rows.parse(line.json) for line in islice(lines(), _ROWS_THAT_TELL))
+    kind = _kind((json_rows.cells_of(row) for row in first if isinstance(row, dict)), reading)
+    return lines() if kind == "log" else hand_history(json_rows.sheet_of(lines), reading)
 
 
-def _from_sheet(sheet: Sheet | None, reading: Reading) -> Iterator[Line]:
+def _from_sheet(sheet: FileSheet | None, reading: Reading) -> Iterator[Line]:
     if sheet is None or next(sheet.rows(), None) is None:
         return iter(())
     kind = _kind((row.cells for row in islice(sheet.rows(), _ROWS_THAT_TELL)), reading)
-    return (sheet_log if kind == "log" else history)(sheet, reading)
+    return (table_log if kind == "log" else hand_history)(sheet, reading)
 
 
 def _kind(rows: Iterable[Mapping[str, Cell]], reading: Reading) -> Kind:
@@ -91,7 +94,7 @@ def _kind(rows: Iterable[Mapping[str, Cell]], reading: Reading) -> Kind:
     typed = type_column(reading)
     for cells in rows:
         name = record_type(cells.get(typed, ""))
-        has_hands = headers.layout(headers.named(cells, reading)) is not None
+        has_hands = columns.layout(columns.named(cells, reading)) is not None
         is_named = "id" in cells or "at" in cells
         if has_hands and not (is_named and name in _RECORDS_WITH_CARDS):
             rounds += 1

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from cli.readers.times import zone_named
+from cli.readers.zones import zone_named
 from ledger.errors import Refusal, shown
 from ledger.money import Currency
 from ledger.records.base import MAX_NAME, Decks, TableRules

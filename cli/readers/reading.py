@@ -3,22 +3,10 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
+from cli.readers.options import Options
 from ledger.days import Calendar
-from ledger.errors import Refusal
 from ledger.money import Currency
-
-if TYPE_CHECKING:
-    from cli.readers.options import Options
-
-
-class Unreadable(Refusal):
-    """A fault of the whole file, none of which may be stored. Line 0 is no line in particular."""
-
-    def __init__(self, line: int, message: str) -> None:
-        super().__init__("bad-record", message)
-        self.line = line
 
 
 @dataclass
@@ -36,7 +24,7 @@ class Reading:
     """One file, the terms on which it is read, and how that went."""
 
     file: str
-    options: "Options"
+    options: Options
     calendar: Calendar
     day_starts: str
     currency: Currency

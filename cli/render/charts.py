@@ -5,7 +5,7 @@ from math import ceil, floor
 from typing import NamedTuple
 
 from cli.render.text import heading, plain, readable
-from projections.sheet import Chart
+from projections.reports.sheet import Chart
 
 WIDTH, HEIGHT, LEFT, TOP, BOTTOM = 560, 190, 70, 10, 166
 _MOST_LABELS = 7

@@ -5,7 +5,7 @@ from typing import IO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from cli.render import charts, roads, story
+from cli.render import charts, replay_text, roads
 from cli.render.text import heading, plain, provenance, readable
 from projections import Report
 
@@ -17,7 +17,7 @@ _pages = Environment(
     lstrip_blocks=True,
 )
 _pages.filters |= {"heading": heading, "plain": plain, "readable": readable}
-_pages.globals |= {"charts": charts, "roads": roads, "story": story}
+_pages.globals |= {"charts": charts, "roads": roads, "replay_text": replay_text}
 
 
 def write(report: Report, out: IO[bytes]) -> None:

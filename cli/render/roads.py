@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from projections.sheet import Row
+from projections.reports.sheet import ReportRow
 
 ROWS = 6
 
@@ -11,20 +11,20 @@ ROWS = 6
 class Mark:
     column: int
     row: int
-    round: Row
+    round: ReportRow
     ties: int = 0
 
 
-def _decided(rounds: list[Row]) -> list[Row]:
+def _decided(rounds: list[ReportRow]) -> list[ReportRow]:
     return [round for round in rounds if round["winner"] in ("player", "banker", "tie")]
 
 
-def bead_plate(rounds: list[Row]) -> list[Mark]:
+def bead_plate(rounds: list[ReportRow]) -> list[Mark]:
     """Every result, down each column in turn."""
     return [Mark(n // ROWS + 1, n % ROWS + 1, round) for n, round in enumerate(_decided(rounds))]
 
 
-def big_road(rounds: list[Row]) -> list[Mark]:
+def big_road(rounds: list[ReportRow]) -> list[Mark]:
     """A column for each streak, which turns right where it is blocked. Ties mark the last win."""
     marks: list[Mark] = []
     taken: set[tuple[int, int]] = set()

@@ -7,10 +7,10 @@ from typing import IO
 
 import click
 
-from cli.render import story
+from cli.render import replay_text
 from cli.render.text import heading, inert, provenance, readable
 from projections import Report
-from projections.sheet import Column, Row
+from projections.reports.sheet import Column, ReportRow
 
 _FIGURES = ("money", "ratio", "count")
 _PROSE_WIDTH = 30
@@ -109,7 +109,9 @@ def _width(column: Column, cells: list[str]) -> int:
     return _PROSE_WIDTH if _is_prose(column, cells) else max(map(cell_len, words))
 
 
-def _table(cells: dict[Column, list[str]], rows: list[Row], has_totals: bool, width: int) -> str:
+def _table(
+    cells: dict[Column, list[str]], rows: list[ReportRow], has_totals: bool, width: int
+) -> str:
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -138,4 +140,4 @@ def _table(cells: dict[Column, list[str]], rows: list[Row], has_totals: bool, wi
     return captured.get()
 
 
-_BODIES = {"trail": _trail, "exceptions": _exceptions, "replay": story.tell}
+_BODIES = {"trail": _trail, "exceptions": _exceptions, "replay": replay_text.tell}

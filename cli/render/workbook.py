@@ -11,7 +11,7 @@ from xlsxwriter import Workbook
 
 from cli.render.text import heading, plain, provenance
 from projections import Report
-from projections.sheet import Column, Row
+from projections.reports.sheet import Column, ReportRow
 
 _ROWS_A_SHEET = 1_000_000
 # A spreadsheet keeps 15 digits, so a longer amount goes in as text rather than lose a cent.
@@ -27,7 +27,7 @@ def write(report: Report, out: IO[bytes]) -> None:
         def style(**settings: object) -> Any:
             return book.add_format(settings)
 
-        def put(sheet: Any, line: int, row: Row, **looks: object) -> None:
+        def put(sheet: Any, line: int, row: ReportRow, **looks: object) -> None:
             for place, (key, kind, _) in enumerate(report.columns):
                 if row.get(key) is not None:
                     value, pattern = _typed(row[key], kind)
@@ -52,7 +52,7 @@ def write(report: Report, out: IO[bytes]) -> None:
             about.write_string(line, 1, plain(text))
 
 
-def _sheets(rows: Iterator[Row]) -> Iterator[Iterator[Row]]:
+def _sheets(rows: Iterator[ReportRow]) -> Iterator[Iterator[ReportRow]]:
     yield islice(rows, _ROWS_A_SHEET)
     for first in rows:
         yield chain([first], islice(rows, _ROWS_A_SHEET - 1))

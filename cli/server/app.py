@@ -6,27 +6,27 @@ from functools import cache, partial
 from time import perf_counter
 from typing import NamedTuple
 
+from starlette import routing
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
-from starlette.routing import Route
 
 from cli.render.text import json_bytes
-from cli.server import openapi, routes, schemas
-from cli.server.access import bearer, require
+from cli.server.api import openapi, routes, schemas
+from cli.server.api.bearer import bearer, require
 from cli.server.logs import log, log_failure
-from cli.server.problems import Problem, unavailable
+from cli.server.problems import HttpProblem, unavailable
 from cli.server.service import Service
 from ledger import Refusal, Unavailable
+from ledger.admin.tokens import Token
 from ledger.errors import shown
-from ledger.tokens import Token
 
 _ANY = ("write", "feed", "read")
 _NOBODY = Token("", "", [], "", None)
 
 
-class Door(NamedTuple):
+class Route(NamedTuple):
     method: str
     path: str
     scopes: tuple[str, ...]
@@ -38,7 +38,7 @@ class Door(NamedTuple):
 async def _schema(service: Service, request: Request, token: Token) -> Response:
     if (name := request.path_params["name"]) not in schemas.SCHEMAS:
         detail = f"there is no schema {shown(name)}; try {', '.join(schemas.SCHEMAS)}"
-        raise Problem(404, "not-found", detail)
+        raise HttpProblem(404, "not-found", detail)
     return Response(json_bytes(schemas.standalone(name)), media_type=routes.JSON)
 
 
@@ -46,24 +46,24 @@ async def _openapi(service: Service, request: Request, token: Token) -> Response
     return Response(_document(), media_type=routes.JSON)
 
 
-DOORS = (
-    Door("POST", "/v1/records", ("write",), routes.records, openapi.RECORDS),
-    Door("GET", "/v1/feeds/cage", ("feed",), routes.cage_feed, openapi.FEED),
-    Door("GET", "/v1/reports/{name}", ("read",), routes.report, openapi.REPORT),
-    Door("GET", "/v1/replay", ("read",), routes.replay, openapi.REPLAY),
-    Door("GET", "/v1/checkpoint", ("read",), routes.checkpoint, openapi.CHECKPOINT),
-    Door("GET", "/v1/schemas/{name}", _ANY, _schema, openapi.SCHEMA),
-    Door("GET", "/openapi.json", _ANY, _openapi, openapi.DOCUMENT),
-    Door("GET", "/metrics", ("read",), routes.metrics, openapi.METRICS),
-    Door("GET", "/healthz", (), routes.health, openapi.HEALTH),
+ROUTES = (
+    Route("POST", "/v1/records", ("write",), routes.records, openapi.RECORDS),
+    Route("GET", "/v1/feeds/cage", ("feed",), routes.cage_feed, openapi.FEED),
+    Route("GET", "/v1/reports/{name}", ("read",), routes.report, openapi.REPORT),
+    Route("GET", "/v1/replay", ("read",), routes.replay, openapi.REPLAY),
+    Route("GET", "/v1/checkpoint", ("read",), routes.checkpoint, openapi.CHECKPOINT),
+    Route("GET", "/v1/schemas/{name}", _ANY, _schema, openapi.SCHEMA),
+    Route("GET", "/openapi.json", _ANY, _openapi, openapi.DOCUMENT),
+    Route("GET", "/metrics", ("read",), routes.metrics, openapi.METRICS),
+    Route("GET", "/healthz", (), routes.health, openapi.HEALTH),
 )
 
 
 @cache
 def _document() -> bytes:
     paths = {
-        door.path: {door.method.lower(): openapi.describe(door.operation, door.scopes)}
-        for door in DOORS
+        route.path: {route.method.lower(): openapi.describe(route.operation, route.scopes)}
+        for route in ROUTES
     }
     return json_bytes(openapi.document(paths))
 
@@ -71,7 +71,8 @@ def _document() -> bytes:
 def application(service: Service) -> Starlette:
     app = Starlette(
         routes=[
-            Route(door.path, partial(_gate, service, door), methods=[door.method]) for door in DOORS
+            routing.Route(route.path, partial(_gate, service, route), methods=[route.method])
+            for route in ROUTES
         ],
         exception_handlers={HTTPException: _no_route},
         lifespan=service.running,
@@ -80,13 +81,13 @@ def application(service: Service) -> Starlette:
     return app
 
 
-async def _gate(service: Service, door: Door, request: Request) -> Response:
+async def _gate(service: Service, route: Route, request: Request) -> Response:
     began, token = perf_counter(), _NOBODY
     try:
-        if door.scopes:
+        if route.scopes:
             token = await bearer(request, service.tokens)
-            require(token, door.scopes, door.path)
-        response = await door.handle(service, request, token)
+            require(token, route.scopes, route.path)
+        response = await route.handle(service, request, token)
     except Exception as error:
         problem = _problem(error)
         response = problem.response()
@@ -94,7 +95,7 @@ async def _gate(service: Service, door: Door, request: Request) -> Response:
         log(
             "refused",
             logging.ERROR if problem.status >= 500 else logging.WARNING,
-            route=door.path,
+            route=route.path,
             status=problem.status,
             code=problem.code,
             holder=token.name or None,
@@ -102,26 +103,26 @@ async def _gate(service: Service, door: Door, request: Request) -> Response:
             # A refusal quotes its record, which may hold personal details; an outage does not.
             **{"cause": str(error)} if isinstance(error, Unavailable) else {},
         )
-    service.metrics.seconds.labels(door.path, response.status_code).observe(perf_counter() - began)
+    service.metrics.seconds.labels(route.path, response.status_code).observe(perf_counter() - began)
     return response
 
 
-def _problem(error: Exception) -> Problem:
+def _problem(error: Exception) -> HttpProblem:
     match error:
-        case Problem():
+        case HttpProblem():
             return error
         case Refusal():
-            return Problem.of(error, 400)
+            return HttpProblem.of(error, 400)
         case Unavailable():
             return unavailable()
         case ClientDisconnect():
-            return Problem(408, "timeout", "the connection closed before the body had arrived")
+            return HttpProblem(408, "timeout", "the connection closed before the body had arrived")
     log_failure("unexpected failure")
-    return Problem(500, "internal", "the server failed; its log says how")
+    return HttpProblem(500, "internal", "the server failed; its log says how")
 
 
 async def _no_route(request: Request, error: Exception) -> Response:
     detail = f"there is no {request.method} {shown(request.scope['path'])}; see /openapi.json"
     if isinstance(error, HTTPException) and error.status_code == 405:
-        return Problem(405, "method-not-allowed", detail).response(error.headers)
-    return Problem(404, "not-found", detail).response()
+        return HttpProblem(405, "method-not-allowed", detail).response(error.headers)
+    return HttpProblem(404, "not-found", detail).response()

@@ -3,9 +3,9 @@
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from ledger import Ledger
-from projections.feeds import page
-from projections.folds import FOLDS
-from projections.views import Views
+from projections.cage_feed.reader import page
+from projections.upkeep import PROJECTIONS
+from projections.views.storage import Views
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 
@@ -41,7 +41,9 @@ class Metrics:
     def measure(self, ledger: Ledger) -> None:
         """Read from the store what other servers and importers change too."""
         last = page(ledger, None, 0).last
-        reached = {kind.name: Views(ledger.pit.log.db, kind.name).position() for kind in FOLDS}
+        reached = {
+            kind.name: Views(ledger.pit.log.db, kind.name).position() for kind in PROJECTIONS
+        }
         position = ledger.position
         self._position.set(position)
         self._sequence.set(last)

@@ -23,7 +23,7 @@ class ProblemDetails(Struct, omit_defaults=True):
     index: Annotated[int, Meta(description="Which record was refused, from 0")] | None = None
 
 
-class Problem(Exception):
+class HttpProblem(Exception):
     def __init__(self, status: int, code: str, detail: str, index: int | None = None) -> None:
         super().__init__(status, code, detail, index)
         self.status, self.code, self.detail, self.index = status, code, detail, index
@@ -42,10 +42,10 @@ class Problem(Exception):
         return Response(json_bytes(details), self.status, headers, MEDIA_TYPE)
 
 
-def unavailable(why: str = "the store or the signing key cannot be used") -> Problem:
+def unavailable(why: str = "the store or the signing key cannot be used") -> HttpProblem:
     """The cause names hosts and files, so it goes to the server's log and not to the caller."""
-    return Problem(503, "unavailable", f"{why}; send the same request again, with the same ids")
+    return HttpProblem(503, "unavailable", f"{why}; send the same request again, with the same ids")
 
 
-def too_large(what: str) -> Problem:
-    return Problem(413, "too-large", f"a request holds at most {what}; split it")
+def too_large(what: str) -> HttpProblem:
+    return HttpProblem(413, "too-large", f"a request holds at most {what}; split it")

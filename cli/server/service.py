@@ -6,14 +6,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import projections
-from cli.server.batches import Batches
+from cli.server.group_commit import GroupedCalls, Submission, commit
 from cli.server.logs import log, log_failure
 from cli.server.metrics import Metrics
-from cli.server.posting import Post, commit
 from cli.server.workers import Workers
 from ledger import Ledger, Receipt, Unavailable
+from ledger.admin.tokens import Tokens
 from ledger.store import connect
-from ledger.tokens import Tokens
 
 # Readers fold what is new for themselves, so this only keeps their share small.
 _UPKEEP_SECONDS = 60
@@ -24,13 +23,13 @@ class Service:
         self._writer = writer
         self._token_store = Tokens(connect(db))
         self.reader = Ledger.open(db)
-        self.tokens = Batches(self._token_store.live)
-        self.commits = Batches(self._commit)
+        self.tokens = GroupedCalls(self._token_store.live)
+        self.commits = GroupedCalls(self._commit)
         self.workers = Workers(db)
         self.metrics = Metrics()
         self.stopping = asyncio.Event()
 
-    def _commit(self, posts: list[Post]) -> list[Receipt | Exception]:
+    def _commit(self, posts: list[Submission]) -> list[Receipt | Exception]:
         self.metrics.commits.inc()
         return commit(self._writer, posts)
 

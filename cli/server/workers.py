@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 import projections
 from cli.render import render
 from cli.server import limits
-from cli.server.problems import Problem, unavailable
+from cli.server.problems import HttpProblem, unavailable
 from ledger import Ledger
-from ledger.workers import Pool
+from ledger.processes import Pool
 
 T = TypeVar("T")
 _PROCESSES = 2
@@ -47,7 +47,7 @@ def _work(db: str, job: Callable[..., T], *arguments: object) -> T:
 class _Bounded(BytesIO):
     def write(self, data: Any, /) -> int:
         if self.tell() > limits.ANSWER_BYTES:
-            raise Problem(
+            raise HttpProblem(
                 400,
                 "too-large",
                 f"the answer is over {limits.ANSWER_BYTES:,} bytes; ask for one `day` or "

@@ -1,1 +1,26 @@
 """The aggregates: each decides what may happen in one stream, and records what did."""
+
+from ledger.aggregates.amounts import Amounts, Slip
+from ledger.aggregates.base import Aggregate
+from ledger.aggregates.imported_shoe import ImportedShoe
+from ledger.aggregates.marker import Marker
+from ledger.aggregates.office import Alias, Property
+from ledger.aggregates.opening import Opening
+from ledger.aggregates.shoe import Shoe
+from ledger.events import streams
+
+_KINDS: dict[str, type[Aggregate]] = {
+    "shoe": Shoe,
+    "history": ImportedShoe,
+    "table": Opening,
+    "entry": Amounts,
+    "slip": Slip,
+    "marker": Marker,
+    "link": Alias,
+    streams.PROPERTY: Property,
+}
+
+
+def blank(stream: str) -> Aggregate:
+    """An aggregate with no events, of the kind that a stream's name calls for."""
+    return _KINDS.get(stream.partition("/")[0], Aggregate)(stream)

@@ -9,7 +9,7 @@ from ledger.events.base import Signed
 from ledger.money import Currency
 
 
-class Journal:
+class PendingEvents:
     """The events of one unit of work, and the command that is adding to them."""
 
     def __init__(self, currency: Currency) -> None:
@@ -27,7 +27,7 @@ class Journal:
 class Aggregate:
     """Guards belong in commands. `apply` runs again at every load, so it judges nothing."""
 
-    journal: Journal
+    pending_events: PendingEvents
 
     def __init__(self, stream: str) -> None:
         self.id = stream
@@ -48,8 +48,8 @@ class Aggregate:
         return self
 
     def record(self, event: Event) -> None:
-        journal = self.journal
-        command = journal.command
+        pending_events = self.pending_events
+        command = pending_events.command
         if event is not command:
             event.at = command.at
             event.recorded_at = command.recorded_at
@@ -58,11 +58,11 @@ class Aggregate:
             event.sender = command.sender
             event.by = command.by
             event.table = command.table
-        event.position = journal.position = journal.position + 1
+        event.position = pending_events.position = pending_events.position + 1
         event.version = self.version = self.version + 1
         event.stream = self.id
-        event.day = journal.day
-        journal.pending.append(event)
+        event.day = pending_events.day
+        pending_events.pending.append(event)
         self.apply(event)
 
 

@@ -1,14 +1,14 @@
 """A marker: issued once, repaid in parts anywhere, and passed to the cage at most once."""
 
-from ledger.aggregates.entries import Entries, Entry
+from ledger.aggregates.amounts import Amount, Amounts
 from ledger.errors import Refusal
-from ledger.events import Event, cash
+from ledger.events import Event, amendments, cash
 
 
-class Marker(Entries):
+class Marker(Amounts):
     def __init__(self, stream: str) -> None:
         super().__init__(stream)
-        self.issue: Entry | None = None
+        self.issue: Amount | None = None
         self.transfer: cash.MarkerTransferred | None = None
 
     def apply(self, event: Event) -> None:
@@ -26,10 +26,10 @@ class Marker(Entries):
     def patron(self) -> str | None:
         return self.issue.patron if self.issue else None
 
-    def payments(self) -> list[Entry]:
+    def payments(self) -> list[Amount]:
         return [entry for entry in self.entries.values() if entry is not self.issue]
 
-    def paid_after_transfer(self, payment: Entry) -> bool:
+    def paid_after_transfer(self, payment: Amount) -> bool:
         event, transfer = payment.event, self.transfer
         if transfer is None or not isinstance(event, cash.CageCash):
             return False
@@ -75,7 +75,7 @@ class Marker(Entries):
         transfer.balance, transfer.patron = self.transferable(), self.patron
         self.record(transfer)
 
-    def amend(self, amendment: cash.Amendment, target: Event) -> None:
+    def amend(self, amendment: amendments.Amendment, target: Event) -> None:
         super().amend(amendment, target)
         if self.transfer and self.issue and self.issue.is_void:
             raise Refusal(
@@ -88,7 +88,7 @@ class Marker(Entries):
     def _require_covered(self) -> None:
         paid = sum(payment.value for payment in self.payments())
         if self.issue and paid > self.issue.value:
-            text = self.journal.currency.text
+            text = self.pending_events.currency.text
             raise Refusal(
                 "over-repayment",
                 f"repayments would come to {text(paid)} on a marker of {text(self.issue.value)}; "

@@ -1,9 +1,9 @@
 """The property itself, and the links between patrons' ids."""
 
+from ledger.aggregates.amounts import record_amendment
 from ledger.aggregates.base import Aggregate
-from ledger.aggregates.entries import record_amendment
 from ledger.errors import Refusal
-from ledger.events import Event, cash, compliance, office
+from ledger.events import Event, amendments, compliance, office
 
 
 class Property(Aggregate):
@@ -22,7 +22,7 @@ class Property(Aggregate):
             self.keys.append(event)
 
     def create(self, created: office.LedgerCreated) -> None:
-        if self.journal.position:
+        if self.pending_events.position:
             raise Refusal("bad-record", "a ledger is created once, by its first event")
         self.record(created)
 
@@ -46,9 +46,9 @@ class Alias(Aggregate):
             )
         self.record(link)
 
-    def amend(self, amendment: cash.Amendment, target: Event) -> None:
+    def amend(self, amendment: amendments.Amendment, target: Event) -> None:
         if self.link is None or self.link.position != target.position:
             raise Refusal("already-voided", f"link {amendment.of} is undone already")
-        if not isinstance(amendment, cash.RecordVoided):
+        if not isinstance(amendment, amendments.RecordVoided):
             raise Refusal("bad-record", "a link cannot be corrected; `void` it and link again")
         record_amendment(self, amendment, target)

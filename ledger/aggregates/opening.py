@@ -1,10 +1,9 @@
 """One opening of a table, from opener to closer."""
 
-from ledger import streams
-from ledger.aggregates.entries import Entries, Entry
+from ledger.aggregates.amounts import Amount, Amounts
 from ledger.baccarat.wagers import Rules
 from ledger.errors import Refusal
-from ledger.events import Event, cash
+from ledger.events import Event, streams, tables
 from ledger.events.play import ShoeAttended
 
 
@@ -15,12 +14,12 @@ def account(patron: str | None, seat: str | None) -> str:
     return "unnamed"
 
 
-def account_of(clearing: Entry) -> str:
+def account_of(clearing: Amount) -> str:
     """The account that a collection or waiver clears, as it stands corrected."""
     return account(clearing.patron, getattr(clearing.event, "seat", None))
 
 
-class Opening(Entries):
+class Opening(Amounts):
     """A table's latest opening also holds its staff and marked commission, even once closed.
 
     A table that was never opened has an opening with no opener, for the same purpose.
@@ -28,8 +27,8 @@ class Opening(Entries):
 
     def __init__(self, stream: str) -> None:
         super().__init__(stream)
-        self.opener: cash.TableOpened | None = None
-        self.closer: cash.TableClosed | None = None
+        self.opener: tables.TableOpened | None = None
+        self.closer: tables.TableClosed | None = None
         self.is_open = False
         self.opened_at = ""
         self.day: str | None = None
@@ -39,7 +38,7 @@ class Opening(Entries):
         self.dealer: str | None = None
         self.supervisor: str | None = None
         self.owed: dict[str, int] = {}
-        self.staffing: list[cash.TableOpened | cash.StaffChanged] = []
+        self.staffing: list[tables.TableOpened | tables.StaffChanged] = []
 
     @property
     def is_active(self) -> bool:
@@ -47,22 +46,22 @@ class Opening(Entries):
 
     def apply(self, event: Event) -> None:
         match event:
-            case cash.CommissionOwed():
+            case tables.CommissionOwed():
                 self.owed[event.account] = self.owed.get(event.account, 0) + event.change
-            case cash.ShoeChanged():
+            case tables.ShoeChanged():
                 self.shoe, self.shoe_before = event.shoe, self.shoe or self.shoe_before
-            case cash.StaffChanged():
+            case tables.StaffChanged():
                 self._staffed(event)
-            case cash.TableOpened():
+            case tables.TableOpened():
                 self.opener, self.is_open, self.opened_at = event, True, event.at or ""
                 self.day, self.rules, self.shoe = event.day, event.rules, event.shoe
                 self.owed = dict(event.owed or {})
                 self._staffed(event)
-            case cash.TableClosed():
+            case tables.TableClosed():
                 self.closer, self.is_open = event, False
         super().apply(event)
 
-    def _staffed(self, event: cash.TableOpened | cash.StaffChanged) -> None:
+    def _staffed(self, event: tables.TableOpened | tables.StaffChanged) -> None:
         self.dealer = event.dealer or self.dealer
         self.supervisor = event.supervisor or self.supervisor
         if self.spans(event.at or ""):
@@ -73,7 +72,7 @@ class Opening(Entries):
             return self.opened_at <= at <= (self.closer.at or "")
         return self.is_open and self.opened_at <= at
 
-    def open(self, opener: cash.TableOpened, before: "Opening", *, late: bool) -> None:
+    def open(self, opener: tables.TableOpened, before: "Opening", *, late: bool) -> None:
         if before.opener and (before.is_open or (opener.at or "") < before._closed_at()):
             raise Refusal(
                 "table-already-open",
@@ -97,14 +96,14 @@ class Opening(Entries):
 
     def owe(self, name: str, change: int) -> None:
         if (owed := self.owed.get(name, 0)) + change < 0:
-            text = self.journal.currency.text
+            text = self.pending_events.currency.text
             raise Refusal(
                 "over-repayment",
                 f"{' '.join(streams.parts(name))} owes {text(owed)} of marked commission here, "
                 f"and this would clear {text(-change)}; check the amount, patron and seat, or "
                 "void the collection first",
             )
-        owing = cash.CommissionOwed(name, change)
+        owing = tables.CommissionOwed(name, change)
         self.record(owing)
         # A correction can move a collection away from the table that its record names.
         owing.table = streams.parts(self.id)[1]

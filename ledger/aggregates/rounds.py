@@ -12,7 +12,7 @@ from ledger.events import Event
 from ledger.events.play import BetPlaced, PayoutStated
 
 
-class Post(Struct, frozen=True, gc=False):
+class DealingContext(Struct, frozen=True, gc=False):
     """Where and under whom a round is dealt. `opening` is the opener's position, or 0."""
 
     opening: int
@@ -40,7 +40,7 @@ class Bet(Struct, gc=False):
 
 class Round(Struct, gc=False):
     number: int
-    post: Post
+    context: DealingContext
     first: Event
     last: Event
     player: list[str]

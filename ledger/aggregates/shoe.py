@@ -110,7 +110,7 @@ class Shoe(ShoeState):
         if round is None:
             self.require_finished(f"round {void.round}")
         else:
-            self.journal.day = round.post.day
+            self.pending_events.day = round.context.day
         self._require_in_shoe(void.cards)
         self.record(void)
         for bet in round.live_bets() if round else ():
@@ -141,7 +141,7 @@ class Shoe(ShoeState):
             )
         wagers = [bet.placed.on for bet in round.live_bets()]
         self._lawful(fix.player, fix.banker, None, wagers, returned=round.player + round.banker)
-        self.journal.day = round.post.day
+        self.pending_events.day = round.context.day
         self.record(fix)
         self._decide(round, restated=True)
 
@@ -156,7 +156,7 @@ class Shoe(ShoeState):
             )
         self._mark(round, bet, bet.taken_by(payout) - bet.taken)
         payout.bet, payout.round, payout.patron = placed.position, placed.round, placed.patron
-        self.journal.day = round.post.day
+        self.pending_events.day = round.context.day
         self.record(payout)
 
     def end(self, end: play.ShoeEnded) -> None:
@@ -209,7 +209,7 @@ class Shoe(ShoeState):
 
     def _settle(self, round: Round, bet: Bet, facts: frozenset[str], restated: bool) -> None:
         placed = bet.placed
-        result, commission, net = settle(round.post.rules, placed.on, placed.amount, facts)
+        result, commission, net = settle(round.context.rules, placed.on, placed.amount, facts)
         self.record(
             play.BetSettled(
                 round.number,
@@ -226,7 +226,7 @@ class Shoe(ShoeState):
             self._mark(round, bet, commission)
 
     def _mark(self, round: Round, bet: Bet, change: int) -> None:
-        if change and round.post.opening and round.post.rules.commission_due == "marked":
+        if change and round.context.opening and round.context.rules.commission_due == "marked":
             self.marks.append((bet.placed, change))
 
     def _require_in_shoe(

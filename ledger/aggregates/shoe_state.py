@@ -6,20 +6,20 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from ledger.aggregates.base import Aggregate
-from ledger.aggregates.rounds import Bet, Post, Round
+from ledger.aggregates.rounds import Bet, DealingContext, Round
 from ledger.baccarat.drawing import due
 from ledger.baccarat.wagers import house_rules
 from ledger.events import Event, play
 
-_UNATTENDED = Post(0, None, house_rules())
+_UNATTENDED = DealingContext(0, None, house_rules())
 AFTER_ITS_CARDS = 6
 
 
-class Aside(NamedTuple):
+class Interruption(NamedTuple):
     """An event outside the run of bets and cards, after `cards` cards of the last of `rounds`."""
 
     event: Event
-    post: Post
+    context: DealingContext
     rounds: int
     cards: int
 
@@ -30,10 +30,10 @@ class ShoeState(Aggregate):
         self.first = Event()
         self.label: str | None = None
         self.decks: int | None = None
-        self.post = _UNATTENDED
+        self.context = _UNATTENDED
         self.rounds: dict[int, Round] = {}
         self.round: Round | None = None
-        self.asides: list[Aside] = []
+        self.interruptions: list[Interruption] = []
         # Bets of new currency and their cancellations, each with the day of the bet's own time.
         self.cash: list[tuple[str | None, Event]] = []
         self.seen: dict[str, int] = {}
@@ -52,17 +52,21 @@ class ShoeState(Aggregate):
         self.first, self.label, self.decks = event, event.shoe, event.decks
 
     def _attended(self, event: play.ShoeAttended) -> None:
-        rules = event.rules or self.post.rules
-        self.post = Post(event.opening, event.day, rules, event.dealer, event.supervisor)
+        rules = event.rules or self.context.rules
+        self.context = DealingContext(
+            event.opening, event.day, rules, event.dealer, event.supervisor
+        )
         if self.round and self.round.end is None and not self.round.player:
             # Whoever deals the first card deals the round.
-            self.round.post = self.post
+            self.round.context = self.context
 
     def _imported(self, event: play.HandImported) -> None:
         if event.rules:
             self.first, self.label, self.decks = event, event.shoe, event.decks
-        if event.rules or event.day != self.post.day:
-            self.post = replace(self.post, day=event.day, rules=event.rules or self.post.rules)
+        if event.rules or event.day != self.context.day:
+            self.context = replace(
+                self.context, day=event.day, rules=event.rules or self.context.rules
+            )
         self._round(event.round, event).label = event.label
 
     def _bet_placed(self, event: play.BetPlaced) -> None:
@@ -105,7 +109,7 @@ class ShoeState(Aggregate):
     def _payout_stated(self, event: play.PayoutStated) -> None:
         bet = self.rounds[event.round].bet(event.bet)
         bet.paid, bet.taken, bet.restated_at = event.net, bet.taken_by(event), event.position
-        self._aside(event)
+        self._interrupt(event)
 
     def _burned(self, event: play.CardsBurned) -> None:
         self.drawn += event.hidden
@@ -114,7 +118,7 @@ class ShoeState(Aggregate):
     def _interrupted(self, event: play.PlayInterrupted) -> None:
         if event.round:
             self.rounds[event.round].end = "abandoned"
-        self._aside(event)
+        self._interrupt(event)
 
     def _voided(self, event: play.RoundVoided) -> None:
         round = self._round(event.round, event)
@@ -128,7 +132,7 @@ class ShoeState(Aggregate):
         self._count(round.player + round.banker, -1)
         round.player, round.banker = list(event.player), list(event.banker)
         self._count(round.player + round.banker)
-        self._aside(event)
+        self._interrupt(event)
 
     def _ended(self, event: play.ShoeEnded) -> None:
         self.ended = event
@@ -136,7 +140,7 @@ class ShoeState(Aggregate):
     def _round(self, number: int, event: Event) -> Round:
         round = self.rounds.get(number)
         if round is None:
-            round = Round(number, self.post, event, event, [], [], [])
+            round = Round(number, self.context, event, event, [], [], [])
             self.round = self.rounds[number] = round
         return round
 
@@ -144,12 +148,12 @@ class ShoeState(Aggregate):
         self, event: play.CardsBurned | play.IrregularityRuled | play.RoundVoided
     ) -> None:
         self._count(event.cards)
-        self._aside(event)
+        self._interrupt(event)
 
-    def _aside(self, event: Event) -> None:
+    def _interrupt(self, event: Event) -> None:
         last = self.round
         cards = len(last.player + last.banker) if last and not last.end else AFTER_ITS_CARDS
-        self.asides.append(Aside(event, self.post, len(self.rounds), cards))
+        self.interruptions.append(Interruption(event, self.context, len(self.rounds), cards))
 
     def _count(self, cards: Iterable[str], step: int = 1) -> None:
         for card in cards:
@@ -170,7 +174,7 @@ _APPLY: dict[type[Event], Callable[[ShoeState, Any], None]] = {
     play.BetSettled: ShoeState._settled,
     play.SettlementReversed: ShoeState._reversed,
     play.PayoutStated: ShoeState._payout_stated,
-    play.CutCardShown: ShoeState._aside,
+    play.CutCardShown: ShoeState._interrupt,
     play.IrregularityRuled: ShoeState._set_aside,
     play.PlayInterrupted: ShoeState._interrupted,
     play.RoundVoided: ShoeState._voided,

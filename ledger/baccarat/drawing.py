@@ -69,7 +69,7 @@ def dealing_order(player: list[str], banker: list[str]) -> list[str]:
     return player[:1] + banker[:1] + player[1:2] + banker[1:2] + player[2:] + banker[2:]
 
 
-class Outcome(NamedTuple):
+class RoundOutcome(NamedTuple):
     winner: Winner
     player_total: int
     banker_total: int
@@ -77,7 +77,7 @@ class Outcome(NamedTuple):
     """Everything true of the round that a pay table can name."""
 
 
-def outcome(player: Sequence[str], banker: Sequence[str]) -> Outcome:
+def outcome(player: Sequence[str], banker: Sequence[str]) -> RoundOutcome:
     return _outcome(
         total(player),
         total(banker),
@@ -96,7 +96,7 @@ def _outcome(
     banker_cards: int,
     player_pair: bool | None,
     banker_pair: bool | None,
-) -> Outcome:
+) -> RoundOutcome:
     winner: Winner = "tie" if players == bankers else "player" if players > bankers else "banker"
     best = max(players, bankers)
     cards = player_cards if winner == "player" else banker_cards
@@ -109,4 +109,4 @@ def _outcome(
         "player pair": player_pair,
         "banker pair": banker_pair,
     }
-    return Outcome(winner, players, bankers, frozenset(fact for fact in facts if facts[fact]))
+    return RoundOutcome(winner, players, bankers, frozenset(fact for fact in facts if facts[fact]))

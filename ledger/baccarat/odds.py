@@ -7,7 +7,7 @@ from itertools import combinations_with_replacement, product
 from math import perm
 
 from ledger.baccarat.cards import RANKS, VALUE
-from ledger.baccarat.drawing import Outcome, due, outcome
+from ledger.baccarat.drawing import RoundOutcome, due, outcome
 from ledger.baccarat.wagers import PayTable, Rules, odds_paid
 
 # One card of each value. Ranks matter only to pairs, which are counted apart.
@@ -20,11 +20,11 @@ def sequences(decks: int) -> int:
 
 
 @cache
-def outcomes(decks: int) -> Counter[Outcome]:
+def outcomes(decks: int) -> Counter[RoundOutcome]:
     """How many of the six-card sequences end in each outcome."""
     left = {card: (16 if VALUE[card] == 0 else 4) * decks for card in _BY_VALUE}
     unseen = {dealt: perm(52 * decks - dealt, 6 - dealt) for dealt in (4, 5, 6)}
-    counts: Counter[Outcome] = Counter()
+    counts: Counter[RoundOutcome] = Counter()
 
     def play(player: str, banker: str, ways: int) -> None:
         hand = due(player, banker)
@@ -49,9 +49,9 @@ def outcomes(decks: int) -> Counter[Outcome]:
     return counts
 
 
-def _pair_outcomes(decks: int) -> Counter[Outcome]:
+def _pair_outcomes(decks: int) -> Counter[RoundOutcome]:
     """The same for a hand's first two ranks. Either hand has the same chances."""
-    counts: Counter[Outcome] = Counter()
+    counts: Counter[RoundOutcome] = Counter()
     for first, second in product(RANKS, RANKS):
         ways = 4 * decks * (4 * decks - (first == second)) * perm(52 * decks - 2, 4)
         counts[outcome((first, second), (first, second))] += ways

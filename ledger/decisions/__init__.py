@@ -7,22 +7,22 @@ from typing import Any
 from msgspec.structs import fields, replace
 
 from ledger import events
-from ledger.decisions.routes import ROUTES
+from ledger.decisions.handlers import HANDLERS
+from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import Refusal
 from ledger.events import Event
 from ledger.events.base import record_key
-from ledger.floor import Floor
 
 
-def decide(floor: Floor, command: Event) -> Event:
+def decide(work: UnitOfWork, command: Event) -> Event:
     """Add the command's events to the pending ones, all or none. Returns the first."""
-    pending = floor.pending
+    pending = work.pending
     start, own_day = len(pending), command.clock_day
-    floor.command, floor.day = command, own_day
+    work.command, work.day = command, own_day
     try:
-        ROUTES.get(type(command), _never_sent)(floor, command)
+        HANDLERS.get(type(command), _never_sent)(work, command)
     except Refusal:
-        floor.undo(start)
+        work.undo(start)
         raise
     first = pending[start]
     first.fingerprint, first.events = command.fingerprint, len(pending) - start
@@ -30,11 +30,11 @@ def decide(floor: Floor, command: Event) -> Event:
     return first
 
 
-def admit(floor: Floor, command: Event, key: bytes) -> bool:
+def admit(work: UnitOfWork, command: Event, key: bytes) -> bool:
     """Decide a command whose key has been looked up, unless it is a duplicate: then False."""
-    earlier = floor.known.get(key)
+    earlier = work.known.get(key)
     if earlier is None:
-        floor.known[key] = decide(floor, command)
+        work.known[key] = decide(work, command)
     elif earlier.fingerprint != command.fingerprint:
         raise Refusal(
             "id-reused",
@@ -44,16 +44,16 @@ def admit(floor: Floor, command: Event, key: bytes) -> bool:
     return earlier is None
 
 
-def admit_all(floor: Floor, commands: Sequence[Event], keys: Sequence[bytes]) -> int:
+def admit_all(work: UnitOfWork, commands: Sequence[Event], keys: Sequence[bytes]) -> int:
     """Admit every command or none, and count those that were new."""
-    start, accepted = len(floor.pending), 0
+    start, accepted = len(work.pending), 0
     for index, (command, key) in enumerate(zip(commands, keys, strict=True)):
         try:
-            accepted += admit(floor, command, key)
+            accepted += admit(work, command, key)
         except Refusal as refusal:
-            for event in floor.pending[start:]:
-                floor.known.pop(record_key(event.source, event.record), None)
-            floor.undo(start)
+            for event in work.pending[start:]:
+                work.known.pop(record_key(event.source, event.record), None)
+            work.undo(start)
             refusal.index = index
             raise
     return accepted
@@ -87,5 +87,5 @@ def _deal_of(command: Event, record: Sequence[Event]) -> Event:
     return events.play.Deal(command.round, player, banker, **envelope)
 
 
-def _never_sent(floor: Floor, command: Event) -> None:
+def _never_sent(work: UnitOfWork, command: Event) -> None:
     raise Refusal("bad-record", f"{command.type} follows from the rules, and cannot be sent")

@@ -1,85 +1,84 @@
 """Commands that open, staff and close a table, and the search for the opening that one means."""
 
-from ledger import streams
 from ledger.aggregates.opening import Opening
 from ledger.aggregates.shoe import Shoe
+from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import Refusal
-from ledger.events import Event, cash
-from ledger.floor import Floor
+from ledger.events import Event, streams, tables
 
 
-def latest_opening(floor: Floor, table: str) -> Opening:
-    opening = floor.openings.get(table)
+def latest_opening(work: UnitOfWork, table: str) -> Opening:
+    opening = work.openings.get(table)
     if opening is None:
-        stream = floor.latest(streams.prefix("table", table))
-        opening = floor.openings[table] = floor.get(Opening, stream)
+        stream = work.latest(streams.prefix("table", table))
+        opening = work.openings[table] = work.get(Opening, stream)
     return opening
 
 
-def opening_at(floor: Floor, table: str, at: str) -> Opening:
+def opening_at(work: UnitOfWork, table: str, at: str) -> Opening:
     """The last opening that began at or before `at`. It may have closed since."""
-    latest = latest_opening(floor, table)
+    latest = latest_opening(work, table)
     if latest.opened_at <= at:
         return latest
     prefix = streams.prefix("table", table)
-    return floor.get(Opening, floor.before(prefix, streams.end_of(f"{prefix}{at}/")))
+    return work.get(Opening, work.before(prefix, streams.end_of(f"{prefix}{at}/")))
 
 
-def open_opening(floor: Floor, command: Event) -> Opening:
+def open_opening(work: UnitOfWork, command: Event) -> Opening:
     """The opening in which play or a closer happens. Its day becomes the command's."""
-    at, opening = command.at or "", latest_opening(floor, command.table)
+    at, opening = command.at or "", latest_opening(work, command.table)
     if at < opening.opened_at:
-        opening = opening_at(floor, command.table, at)
+        opening = opening_at(work, command.table, at)
     if not opening.is_open:
         # A late opening ends at the very time at which the next began.
         prefix = streams.prefix("table", command.table)
-        opening = floor.get(Opening, floor.before(prefix, prefix + at))
+        opening = work.get(Opening, work.before(prefix, prefix + at))
     if not opening.is_open:
         raise Refusal(
             "table-not-open",
             f"table {command.table} is not open at that time; send its `open_table` first, "
             "or check `table` and `at`",
         )
-    floor.day = opening.day
+    work.day = opening.day
     return opening
 
 
-def take_day_of_opening(floor: Floor, command: Event) -> Opening:
+def take_day_of_opening(work: UnitOfWork, command: Event) -> Opening:
     """Money joins the opening that spans its time, and otherwise keeps its own day."""
-    opening = opening_at(floor, command.table, command.at or "")
+    opening = opening_at(work, command.table, command.at or "")
     if opening.spans(command.at or ""):
-        floor.day = opening.day
+        work.day = opening.day
     return opening
 
 
-def open_table(floor: Floor, opener: cash.TableOpened) -> None:
+def open_table(work: UnitOfWork, opener: tables.TableOpened) -> None:
     table, at = opener.table, opener.at or ""
-    before = opening_at(floor, table, at)
-    late = before is not latest_opening(floor, table)
-    stream = streams.opening(table, at, floor.position + 1)
-    opening = floor.start_under(Opening, streams.prefix("table", table), stream)
-    del floor.openings[table]
-    floor.day = opener.for_day or floor.day
+    before = opening_at(work, table, at)
+    late = before is not latest_opening(work, table)
+    stream = streams.opening(table, at, work.position + 1)
+    opening = work.start_under(Opening, streams.prefix("table", table), stream)
+    del work.openings[table]
+    work.day = opener.for_day or work.day
     opening.open(opener, before, late=late)
-    floor.aggregates.pop(before.id)
+    work.aggregates.pop(before.id)
     if opening.shoe and opening.rules:
-        floor.get(Shoe, opening.shoe).record(opening.attendance(with_rules=True))
+        work.get(Shoe, opening.shoe).record(opening.attendance(with_rules=True))
 
 
-def change_staff(floor: Floor, staff: cash.StaffChanged) -> None:
-    opening = take_day_of_opening(floor, staff)
+def change_staff(work: UnitOfWork, staff: tables.StaffChanged) -> None:
+    opening = take_day_of_opening(work, staff)
     opening.record(staff)
     if opening.shoe and opening.rules and opening.is_open:
-        floor.get(Shoe, opening.shoe).record(opening.attendance(with_rules=False))
+        work.get(Shoe, opening.shoe).record(opening.attendance(with_rules=False))
 
 
-def close_table(floor: Floor, closer: cash.TableClosed) -> None:
+def close_table(work: UnitOfWork, closer: tables.TableClosed) -> None:
     prefix = streams.prefix("table", closer.table)
-    opening = open_opening(floor, closer)
-    before = floor.before(prefix, opening.id)
+    opening = open_opening(work, closer)
+    before = work.before(prefix, opening.id)
     # Only an opening that was entered after this one can still be open before it.
     is_late = streams.parts(before)[-1] > streams.parts(opening.id)[-1]
-    if is_late and (earlier := floor.get(Opening, before)).opener and earlier.is_open:
+    if is_late and (earlier := work.get(Opening, before)).opener and earlier.is_open:
         if opening.opened_at != closer.at:
             raise Refusal(
                 "table-already-open",
@@ -88,8 +87,8 @@ def close_table(floor: Floor, closer: cash.TableClosed) -> None:
                 "`at` no later than the next opener's",
             )
         opening = earlier
-    floor.day = opening.day
+    work.day = opening.day
     opening.record(closer)
-    if opening.shoe and (shoe := floor.get(Shoe, opening.shoe)).unfinished():
-        opening.record(cash.GapReported(f"the table closed during round {shoe.unfinished()}"))
+    if opening.shoe and (shoe := work.get(Shoe, opening.shoe)).unfinished():
+        opening.record(tables.GapReported(f"the table closed during round {shoe.unfinished()}"))
         shoe.interrupt()

@@ -7,10 +7,21 @@ from typing import Union
 import msgspec
 
 from ledger.errors import Damaged
-from ledger.events import cash, compliance, office, play
+from ledger.events import amendments, cash, compliance, office, play, tables
 from ledger.events.base import Event
 
-__all__ = ["CATALOGUE", "Event", "cash", "compliance", "decode", "encode", "office", "play"]
+__all__ = [
+    "CATALOGUE",
+    "Event",
+    "amendments",
+    "cash",
+    "compliance",
+    "decode",
+    "encode",
+    "office",
+    "play",
+    "tables",
+]
 
 
 def _stored(kind: type[Event]) -> Iterator[tuple[str, type[Event]]]:

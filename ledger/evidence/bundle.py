@@ -10,9 +10,9 @@ from pathlib import Path
 from ledger.errors import Damaged, Refusal
 from ledger.events import decode
 from ledger.events.base import record_key
-from ledger.evidence.merkle import Tree, leaf_hashes
-from ledger.evidence.notes import BadEvidence
-from ledger.store.batch import Batch
+from ledger.signing.merkle import Tree, leaf_hashes
+from ledger.signing.notes import BadEvidence
+from ledger.store.batch import EventBatch
 from ledger.store.database import Database
 from ledger.store.log import PAGE, Log, create_log
 
@@ -79,7 +79,7 @@ def load(folder: Path, db: Database) -> Log:
     return log
 
 
-def batch_of(lines: list[bytes], log: Log) -> Batch:
+def batch_of(lines: list[bytes], log: Log) -> EventBatch:
     """Lines to append as they are. One that cannot be read is filed under no stream."""
     first, names = log.tree.size + 1, [""] * len(lines)
     ids: dict[bytes, int] = {}
@@ -91,7 +91,7 @@ def batch_of(lines: list[bytes], log: Log) -> Batch:
                 ids.setdefault(record_key(event.source, event.record), first + place)
     taken = log.positions(list(ids))
     new = [item for item in ids.items() if item[0] not in taken]
-    return Batch(first, names, b"\n".join([*lines, b""]), new)
+    return EventBatch(first, names, b"\n".join([*lines, b""]), new)
 
 
 def copy(source: Log, db: Database) -> None:

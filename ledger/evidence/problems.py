@@ -12,7 +12,7 @@ from ledger.store.log import Log
 MOST_PROBLEMS = 20
 
 
-class Problem(Struct):
+class VerifyProblem(Struct):
     """`kind` is seal, key, checkpoint, rule, index or view. `position` is the first bad one."""
 
     kind: str
@@ -22,7 +22,7 @@ class Problem(Struct):
     round: int | None = None
 
 
-def locate(problem: Problem, log: Log) -> Problem:
+def locate(problem: VerifyProblem, log: Log) -> VerifyProblem:
     """Add the table and round of the event at the problem's position, if it can still be read."""
     with suppress(Damaged):
         for row in log.select_positions([problem.position or 0]):

@@ -9,8 +9,8 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from msgspec import Struct, json
 
 from ledger.errors import Unavailable
-from ledger.evidence.keys import write_private
-from ledger.identities.identity import Identity
+from ledger.identities.identity import PatronIdentity
+from ledger.signing.keys import write_private
 
 _FORMAT, _NONCE, _KEY = b"\x01", 12, 32
 # Rows are padded to a multiple of this, so that their length says little.
@@ -18,11 +18,11 @@ _BLOCK = 512
 _REMEDY = "name the right file with --identity-key or PITLEDGER_IDENTITY_KEY"
 
 
-class Entry(Struct):
+class StoredIdentity(Struct):
     """`set_at` is the position of the event that set this identity."""
 
     set_at: int
-    identity: Identity
+    identity: PatronIdentity
 
 
 class Cipher:
@@ -33,15 +33,17 @@ class Cipher:
         if not self.path.exists():
             write_private(self.path, token_bytes(_KEY).hex().encode() + b"\n")
 
-    def seal(self, patron: str, entry: Entry) -> bytes:
+    def seal(self, patron: str, entry: StoredIdentity) -> bytes:
         nonce, text = token_bytes(_NONCE), json.encode(entry)
         text += b" " * (-len(text) % _BLOCK)
         return _FORMAT + nonce + self._aes.encrypt(nonce, text, self._place(patron))
 
-    def open(self, patron: str, sealed: bytes) -> Entry:
+    def open(self, patron: str, sealed: bytes) -> StoredIdentity:
         nonce, text = sealed[1 : 1 + _NONCE], sealed[1 + _NONCE :]
         try:
-            return json.decode(self._aes.decrypt(nonce, text, self._place(patron)), type=Entry)
+            return json.decode(
+                self._aes.decrypt(nonce, text, self._place(patron)), type=StoredIdentity
+            )
         except (InvalidTag, ValueError):
             raise Unavailable(
                 f"{self.path}: this key does not open the identity of {patron}; {_REMEDY}, "

@@ -33,8 +33,8 @@ _DOCUMENT = ("id_kind", "id_number", "id_country")
 _WITH_STATES = ("US", "CA", "MX")
 
 
-class Identity(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Make one with `Identity().updated(...)`, which checks it. What is not known is empty."""
+class PatronIdentity(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Make one with `PatronIdentity().updated(...)`, which checks it. Unknown fields are empty."""
 
     last_name: str = ""
     first_name: str = ""
@@ -54,10 +54,12 @@ class Identity(Struct, frozen=True, kw_only=True, omit_defaults=True):
     occupation: str = ""
 
     def __repr__(self) -> str:
-        return "Identity(...)"
+        return "PatronIdentity(...)"
 
-    def updated(self, fields: Mapping[str, str]) -> "Identity":
-        new = Identity(**asdict(self) | {name: _tidied(name, fields[name]) for name in fields})
+    def updated(self, fields: Mapping[str, str]) -> "PatronIdentity":
+        new = PatronIdentity(
+            **asdict(self) | {name: _tidied(name, fields[name]) for name in fields}
+        )
         if new.tax_kind not in ("", "ssn", "itin", "foreign"):
             raise _wrong("tax_kind", "ssn, itin or foreign")
         zeros = "; a spreadsheet may have dropped a leading zero"
@@ -95,8 +97,8 @@ class Identity(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 def _tidied(name: str, value: str) -> str:
-    if name not in Identity.__struct_fields__:
-        known = ", ".join(Identity.__struct_fields__)
+    if name not in PatronIdentity.__struct_fields__:
+        known = ", ".join(PatronIdentity.__struct_fields__)
         raise Refusal("bad-record", f"an identity has no `{name}`; use {known}")
     text = " ".join(value.split())
     if not text.isprintable():

@@ -10,15 +10,15 @@ from ledger.decisions.compliance import identity_stream
 from ledger.errors import Refusal, Unavailable
 from ledger.events import Event
 from ledger.events.compliance import IdentityErased, IdentityRead, IdentitySet
-from ledger.identities.cipher import Cipher, Entry
-from ledger.identities.identity import Identity
+from ledger.identities.cipher import Cipher, StoredIdentity
+from ledger.identities.identity import PatronIdentity
 from ledger.records.base import MAX_NAME
 
 _A_COMMIT = 500
 _LONGEST_REASON = 2000
 
 
-def require_opaque(patron: str, identity: Identity) -> None:
+def require_opaque(patron: str, identity: PatronIdentity) -> None:
     if not 0 < len(patron) <= MAX_NAME or not patron.isprintable():
         raise Refusal("bad-record", f"a patron id is 1 to {MAX_NAME} printable characters")
     if identity.is_named_in(patron, by_name=False):
@@ -46,7 +46,7 @@ class Vault:
             for patron, identity in self._open(patrons).items()
         }
 
-    def read(self, patrons: Sequence[str], reason: str | None = None) -> dict[str, Identity]:
+    def read(self, patrons: Sequence[str], reason: str | None = None) -> dict[str, PatronIdentity]:
         """Whole identities, given only once the log says so. With no reason, it is for a filing."""
         with self.ledger.writer.appending():
             found = self._open(patrons)
@@ -60,7 +60,7 @@ class Vault:
 
     def check(self, patron: str, fields: Mapping[str, str]) -> None:
         """Check that `set` would take these fields."""
-        require_opaque(patron, self._open([patron]).get(patron, Identity()).updated(fields))
+        require_opaque(patron, self._open([patron]).get(patron, PatronIdentity()).updated(fields))
 
     def set(self, changes: Mapping[str, Mapping[str, str]]) -> int:
         """Replace the given fields of each patron. Returns how many identities that changed."""
@@ -70,13 +70,13 @@ class Vault:
             with self.ledger.writer.appending():
                 self._require_key()
                 old = self._open(some)
-                new = {p: old.get(p, Identity()).updated(changes[p]) for p in some}
+                new = {p: old.get(p, PatronIdentity()).updated(changes[p]) for p in some}
                 new = {p: new[p] for p in new if new[p] != old.get(p)}
                 events = [IdentitySet(patron, not new[patron].missing()) for patron in new]
                 for patron in new:
                     require_opaque(patron, new[patron])
                 self._decide(events)
-                self._store({e.patron: Entry(e.position, new[e.patron]) for e in events})
+                self._store({e.patron: StoredIdentity(e.position, new[e.patron]) for e in events})
             changed += len(new)
         return changed
 
@@ -129,7 +129,7 @@ class Vault:
             remedy = f"it was erased at position {history[-1].position}"
         return Refusal("unknown-reference", f"{patron} has no identity on file; {remedy}")
 
-    def _open(self, patrons: Sequence[str]) -> dict[str, Identity]:
+    def _open(self, patrons: Sequence[str]) -> dict[str, PatronIdentity]:
         sql = "SELECT patron, sealed FROM identities WHERE patron"
         rows = sorted(self.db.among(sql, [patron.encode() for patron in patrons]))
         return {p.decode(): self._cipher.open(p.decode(), sealed).identity for p, sealed in rows}
@@ -141,7 +141,7 @@ class Vault:
         else:
             self._cipher.create_if_missing()
 
-    def _store(self, entries: Mapping[str, Entry]) -> None:
+    def _store(self, entries: Mapping[str, StoredIdentity]) -> None:
         if entries:
             self._delete(entries)
             rows = [(p.encode(), self._cipher.seal(p, entries[p])) for p in entries]
@@ -155,10 +155,10 @@ class Vault:
     def _decide(self, events: Sequence[Event]) -> None:
         writer = self.ledger.writer
         commands = [own_command(event, self.ledger.calendar, self.sender) for event in events]
-        admit_all(writer.floor, commands, writer.floor.look_up(writer.stamped(commands)))
+        admit_all(writer.work, commands, writer.work.look_up(writer.stamped(commands)))
 
 
-def _require_discreet(reason: str, identity: Identity | None) -> None:
+def _require_discreet(reason: str, identity: PatronIdentity | None) -> None:
     if not reason.strip() or len(reason) > _LONGEST_REASON:
         raise Refusal("bad-record", f"give a reason, of at most {_LONGEST_REASON} characters")
     if identity and identity.is_named_in(reason):

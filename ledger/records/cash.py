@@ -3,7 +3,6 @@
 from typing import ClassVar, Literal
 
 from ledger.days import read_day
-from ledger.errors import Refusal, shown
 from ledger.events import Event, cash
 from ledger.events.play import Tender
 from ledger.money import Currency
@@ -20,54 +19,10 @@ from ledger.records.base import (
     Signers,
     Source,
     TableRecord,
-    TableRules,
     Whole,
     signers,
     text,
 )
-
-
-class OpenTable(ChipRecord, tag="open_table"):
-    game: Name = "baccarat"
-    rules: TableRules | None = None
-    shift: Name | None = None
-    day: Day | None = None
-    every_bet: bool = True
-
-    def command(self, currency: Currency) -> Event:
-        game, rules = str(self.game), None
-        if game.lower() in cash.BACCARAT:
-            game, rules = game.lower(), (self.rules or TableRules()).filled_in(currency)
-        elif self.rules:
-            raise Refusal("bad-record", f"`rules` are for baccarat, not {shown(game)}; omit them")
-        return cash.TableOpened(
-            *currency.chips(self.amount, self.chips, zero=True),
-            game,
-            rules,
-            text(self.shift),
-            None if self.day is None else read_day(self.day),
-            self.every_bet,
-        )
-
-
-class CloseTable(ChipRecord, tag="close_table"):
-    def command(self, currency: Currency) -> Event:
-        return cash.TableClosed(*currency.chips(self.amount, self.chips, zero=True))
-
-
-class Staff(TableRecord, tag="staff"):
-    dealer: Name | None = None
-    supervisor: Name | None = None
-
-    def command(self, currency: Currency) -> Event:
-        return cash.StaffChanged(text(self.dealer), text(self.supervisor))
-
-
-class Gap(TableRecord, tag="gap"):
-    reason: Reason
-
-    def command(self, currency: Currency) -> Event:
-        return cash.GapReported(self.reason)
 
 
 class BuyIn(ChipRecord, tag="buy_in"):

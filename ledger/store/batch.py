@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ledger.evidence.merkle import Node, Tree, leaf_hashes
+from ledger.signing.merkle import Node, Tree, leaf_hashes
 
 # Enough of each leaf's hash is kept beside it to tell which event was changed.
 HASH_PREFIX = 8
 
 
-class Batch(NamedTuple):
+class EventBatch(NamedTuple):
     """`text` has a line for each event, and `ids` the position at which each record starts."""
 
     first: int
@@ -30,6 +30,6 @@ class Seal(NamedTuple):
     edge: list[bytes]
 
 
-def seal(batch: Batch, onto: list[bytes]) -> Seal:
+def seal(batch: EventBatch, onto: list[bytes]) -> Seal:
     tree, leaves = Tree(batch.first - 1, onto), leaf_hashes(batch.lines())
     return Seal([leaf[:HASH_PREFIX] for leaf in leaves], tree.extend(leaves), onto, tree.edge)

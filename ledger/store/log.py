@@ -8,17 +8,17 @@ from eventsourcing.persistence import ApplicationRecorder
 from msgspec import Struct
 
 from ledger.errors import Damaged, Unavailable
-from ledger.evidence.merkle import BLOCK, Tree, leaf_hashes, node_hash, split
-from ledger.store.batch import Batch, Seal, seal
+from ledger.events.streams import SHOES
+from ledger.signing.merkle import BLOCK, Tree, leaf_hashes, node_hash, split
+from ledger.store.batch import EventBatch, Seal, seal
 from ledger.store.database import Database, Rows
-from ledger.streams import SHOES
 
 FORMAT = 1
 PAGE = 5000
 _NO_HORIZON = 2**62
 
 
-class Row(Struct, gc=False):
+class LogRow(Struct, gc=False):
     """A stored event, under the names that the library reads, at a tenth of a dataclass's cost."""
 
     id: int
@@ -66,7 +66,9 @@ class Log(ApplicationRecorder):
     def insert_events(self, stored_events: Any, **kwargs: Any) -> None:
         self.append(stored_events, kwargs["sign"])
 
-    def append(self, batch: Batch, sign: Callable[[Tree], str], sealed: Seal | None = None) -> None:
+    def append(
+        self, batch: EventBatch, sign: Callable[[Tree], str], sealed: Seal | None = None
+    ) -> None:
         hashes, nodes, _, edge = sealed or seal(batch, self.tree.edge)
         tree = Tree(self.tree.size + len(hashes), edge)
         checkpoint, positions = sign(tree), range(batch.first, tree.size + 1)
@@ -84,15 +86,15 @@ class Log(ApplicationRecorder):
     def select_events(self, originator_id: Any, **_: Any) -> list[Any]:
         return self.select_streams([originator_id])
 
-    def select_streams(self, streams: Sequence[str]) -> list[Row]:
+    def select_streams(self, streams: Sequence[str]) -> list[LogRow]:
         return self._rows(self.db.among(f"{self._select} AND stream", streams, self.horizon))
 
-    def select_range(self, first: str, end: str) -> list[Row]:
+    def select_range(self, first: str, end: str) -> list[LogRow]:
         """The events of the streams named from `first` up to, but without, `end`."""
         sql = f"{self._select} AND stream >= ? AND stream < ?"
         return self._rows(self.db.query(sql, self.horizon, first, end))
 
-    def select_positions(self, positions: Sequence[int]) -> list[Row]:
+    def select_positions(self, positions: Sequence[int]) -> list[LogRow]:
         return self._rows(self.db.among(f"{self._select} AND position", positions, self.horizon))
 
     def select_notifications(
@@ -102,7 +104,7 @@ class Log(ApplicationRecorder):
         first = start or 1
         last = min(first + limit - 1, self.horizon if stop is None else stop)
         sql = f"{self._select} AND position >= ? AND position <= ? ORDER BY position"
-        return list(starmap(Row, self.db.query(sql, self.horizon, first, last)))
+        return list(starmap(LogRow, self.db.query(sql, self.horizon, first, last)))
 
     def outside_play(self, first: int, last: int) -> tuple[int, list[int]]:
         """How many events a range of positions holds, and which of them are in no shoe."""
@@ -168,8 +170,8 @@ class Log(ApplicationRecorder):
         raise Damaged(f"{self.db.name}: a node of the tree is missing")
 
     @staticmethod
-    def _rows(rows: Rows) -> list[Row]:
-        return list(starmap(Row, sorted(rows)))
+    def _rows(rows: Rows) -> list[LogRow]:
+        return list(starmap(LogRow, sorted(rows)))
 
 
 def create_log(db: Database) -> None:

@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 
 from ledger.decisions.compliance import FILINGS, identity_stream
 from ledger.events.compliance import CtrFiled, IdentitySet
-from projections.compliance.cash import CashBook
+from projections.books.as_of import AsOf, Period
+from projections.compliance.cash_book import CashBook
 from projections.compliance.thresholds import US, Thresholds
-from projections.snapshot import Period, Snapshot
 
 State = Literal["on file", "incomplete", "erased", "missing"]
 _BEST_FIRST: tuple[State, ...] = ("on file", "incomplete", "erased", "missing")
@@ -20,7 +20,7 @@ class Held(NamedTuple):
     under: str
 
 
-def identities(snapshot: Snapshot, people: Iterable[str]) -> dict[str, Held]:
+def identities(snapshot: AsOf, people: Iterable[str]) -> dict[str, Held]:
     ids = {person: [person, *sorted(snapshot.aliases(person))] for person in set(people)}
     names = {identity_stream(patron) for own in ids.values() for patron in own}
     last = {event.stream: event for event in snapshot.pit.in_streams(names)}
@@ -37,7 +37,7 @@ def identities(snapshot: Snapshot, people: Iterable[str]) -> dict[str, Held]:
     }
 
 
-def kept_until(snapshot: Snapshot, patron: str) -> str:
+def kept_until(snapshot: AsOf, patron: str) -> str:
     """Retention runs from the person's last cash, last filing or last change of identity."""
     person, history = snapshot.person(patron), snapshot.pit.in_streams([identity_stream(patron)])
     if not history:

@@ -11,10 +11,10 @@ from ledger.days import add_days
 from ledger.decisions.compliance import FILINGS, standing
 from ledger.events import decode
 from ledger.events.compliance import CtrFiled, ThresholdsSet
-from projections.compliance.cash import SIDES, CashBook, PatronDay, side_of
+from projections.books.as_of import AsOf, Period
+from projections.compliance.cash_book import SIDES, CashBook, PatronDay, side_of
 from projections.compliance.identities import Held, identities
 from projections.compliance.thresholds import US, Thresholds
-from projections.snapshot import Period, Snapshot
 
 Status = Literal["due", "overdue", "filed", "amend"]
 
@@ -31,7 +31,7 @@ class Ctr(NamedTuple):
 
 
 class Register:
-    def __init__(self, snapshot: Snapshot, period: Period) -> None:
+    def __init__(self, snapshot: AsOf, period: Period) -> None:
         self.snapshot, self.book = snapshot, CashBook(snapshot, period)
         self.thresholds = Thresholds(snapshot)
         self._unit: int = 10**snapshot.ledger.currency.places
@@ -98,7 +98,7 @@ class Register:
             why = f"the ledger has no such cash; void record {filed.record} if it is mistyped"
         return Ctr(now, lines, status, due, None, filed, why)
 
-    def _as_filed(self, day: str, basis: int) -> tuple[Snapshot, CashBook, ThresholdsSet]:
+    def _as_filed(self, day: str, basis: int) -> tuple[AsOf, CashBook, ThresholdsSet]:
         earlier = self.snapshot.earlier(basis)
         return earlier, CashBook(earlier, Period(day, day)), Thresholds(earlier).on(day) or US
 

@@ -3,7 +3,7 @@
 from ledger.decisions.compliance import THRESHOLDS
 from ledger.events.compliance import ThresholdsSet
 from ledger.records.compliance import US_DUE_DAYS, US_RETENTION_YEARS
-from projections.snapshot import Snapshot
+from projections.books.as_of import AsOf
 
 US = ThresholdsSet("", 10_000_00, 3_000_00, 5_000_00, 500_00, US_DUE_DAYS, US_RETENTION_YEARS)
 
@@ -14,7 +14,7 @@ def is_close(amount: int, limits: ThresholdsSet) -> bool:
 
 
 class Thresholds:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: AsOf) -> None:
         recorded = snapshot.pit.in_streams([THRESHOLDS])
         settings = [event for event in recorded if isinstance(event, ThresholdsSet)]
         settings += [US] * (snapshot.ledger.currency.code == "USD")

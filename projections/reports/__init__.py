@@ -3,18 +3,27 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ledger import Ledger, Refusal, streams
+from ledger import Ledger, Refusal
 from ledger.errors import shown
-from projections.compliance import alerts
-from projections.compliance import reports as cash
-from projections.query import Query, ReportQuery
-from projections.reports import adjustments, commission, drop, exceptions, markers, play, slips
-from projections.sheet import Report, Sheet, publish
-from projections.snapshot import Snapshot, snapshot
+from ledger.events import streams
+from projections.books.as_of import AsOf, snapshot
+from projections.reports import (
+    adjustments,
+    alerts,
+    commission,
+    drop,
+    exceptions,
+    markers,
+    play,
+    slips,
+)
+from projections.reports import cash_reporting as cash
+from projections.reports.query import Query, ReportQuery
+from projections.reports.sheet import Report, ReportSheet, publish
 
 
 class Kind(NamedTuple):
-    build: Callable[[Snapshot, ReportQuery], Sheet]
+    build: Callable[[AsOf, ReportQuery], ReportSheet]
     options: str = ""
     """Those that it takes beyond a period, a table and a position."""
     by: tuple[str, ...] = ()
@@ -62,7 +71,7 @@ def _kind(name: str, query: ReportQuery) -> Kind:
     return kind
 
 
-def _signed_at(moment: Snapshot, query: ReportQuery) -> int:
+def _signed_at(moment: AsOf, query: ReportQuery) -> int:
     day = query.period().last
     signings = moment.pit.in_streams([streams.name("day", day)])
     if not signings:

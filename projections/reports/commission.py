@@ -3,13 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from ledger import streams
 from ledger.aggregates.opening import account_of
-from ledger.events import cash
-from projections.books import Books, TableDay, staff_at
-from projections.query import ReportQuery
-from projections.sheet import Row, Sheet, added, columns, grouped
-from projections.snapshot import Snapshot
+from ledger.events import cash, streams
+from projections.books.as_of import AsOf
+from projections.books.table_days import Books, TableDay, staff_at
+from projections.reports.query import ReportQuery
+from projections.reports.sheet import ReportRow, ReportSheet, added, columns, grouped
 
 _FLOWS = ("assessed", "collected", "waived")
 _KEYS = {None: "", "dealer": "dealer", "patron": "patron seat"}
@@ -17,7 +16,7 @@ _KEYS = {None: "", "dealer": "dealer", "patron": "patron seat"}
 Changes = dict[str, dict[str, Counter[str]]]
 
 
-def commission(snapshot: Snapshot, query: ReportQuery) -> Sheet:
+def commission(snapshot: AsOf, query: ReportQuery) -> ReportSheet:
     books = Books(snapshot, query.period(), query.table)
     changes, keys = _changes(books), _KEYS[query.by].split()
     balances: dict[str, Counter[str]] = defaultdict(Counter)
@@ -42,7 +41,9 @@ def commission(snapshot: Snapshot, query: ReportQuery) -> Sheet:
         rows = [row | {"outstanding": None} for row in rows]
     figures = " ".join(f"{key}:money" for key in (*_FLOWS, "outstanding"))
     spec = f"day:day table {_KEYS[query.by]} {figures}"
-    return Sheet("Commission", columns(spec), rows, added(rows, _FLOWS) | {"outstanding": left})
+    return ReportSheet(
+        "Commission", columns(spec), rows, added(rows, _FLOWS) | {"outstanding": left}
+    )
 
 
 def _changes(books: Books) -> Changes:
@@ -58,7 +59,9 @@ def _changes(books: Books) -> Changes:
     return changes
 
 
-def _line(snapshot: Snapshot, name: str = "unnamed", dealer: str | None = None, **sums: int) -> Row:
+def _line(
+    snapshot: AsOf, name: str = "unnamed", dealer: str | None = None, **sums: int
+) -> ReportRow:
     kind, *who = streams.parts(name)
     return (
         {
@@ -71,7 +74,9 @@ def _line(snapshot: Snapshot, name: str = "unnamed", dealer: str | None = None, 
     )
 
 
-def _lines(snapshot: Snapshot, day: TableDay, owed: Counter[str], by: str | None) -> Iterator[Row]:
+def _lines(
+    snapshot: AsOf, day: TableDay, owed: Counter[str], by: str | None
+) -> Iterator[ReportRow]:
     for part in day.parts:
         for name, action in (part.dealers if by == "dealer" else part.accounts).items():
             who = ("unnamed", name) if by == "dealer" else (name, None)

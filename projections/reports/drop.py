@@ -7,11 +7,11 @@ from msgspec.structs import asdict
 
 from ledger import Refusal
 from ledger.days import read_day
-from projections.books import Books, TableDay
-from projections.query import ReportQuery
-from projections.sheet import Chart, Row, Sheet, added, columns, grouped, ratio
-from projections.snapshot import Period, Snapshot
-from projections.takings import STATUSES, shifts, takings
+from projections.books.as_of import AsOf, Period
+from projections.books.table_days import Books, TableDay
+from projections.books.takings import STATUSES, shifts, takings
+from projections.reports.query import ReportQuery
+from projections.reports.sheet import Chart, ReportRow, ReportSheet, added, columns, grouped, ratio
 
 # For each `by`: the keys of a row, and those on which its base and its figures to date match it.
 GROUPS = {
@@ -33,10 +33,10 @@ _ADDED = """fills credits cash_recorded cash_counted markers_issued markers_repa
 _USUAL_THRESHOLD = Decimal("0.03")
 
 
-def drop(snapshot: Snapshot, query: ReportQuery) -> Sheet:
+def drop(snapshot: AsOf, query: ReportQuery) -> ReportSheet:
     keys, alike = (words.split() for words in GROUPS[query.by])
 
-    def lines_in(period: Period) -> list[Row]:
+    def lines_in(period: Period) -> list[ReportRow]:
         days = Books(snapshot, period, query.table).days
         return [line for day in days for line in _lines(day, by_shift=query.by == "shift")]
 
@@ -62,17 +62,19 @@ def drop(snapshot: Snapshot, query: ReportQuery) -> Sheet:
     notes = []
     if unknown := sum(line["win"] is None for line in lines):
         notes.append(f"{unknown} of the table days have no win yet; win and hold leave them out.")
-    return Sheet("Master game report", columns(spec), rows, totals, notes, _charts(lines, query.by))
+    return ReportSheet(
+        "Master game report", columns(spec), rows, totals, notes, _charts(lines, query.by)
+    )
 
 
-def _lines(day: TableDay, *, by_shift: bool) -> Iterator[Row]:
+def _lines(day: TableDay, *, by_shift: bool) -> Iterator[ReportRow]:
     game = next((o.opener.game for o in day.openings if o.opener), None)
     place = {"day": day.day, "month": day.day[:7], "table": day.table, "game": game}
     for shift, part in (shifts(day) if by_shift else {None: day}).items():
         yield place | {"shift": shift, "last": day.day} | asdict(takings(part, day))
 
 
-def _combined(lines: list[Row]) -> Row:
+def _combined(lines: list[ReportRow]) -> ReportRow:
     """Trays are not added over time: a table counts with its first opener and last closer."""
     trays = [
         {"opener": opened[0]["opener"], "closer": opened[-1]["closer"]}
@@ -86,11 +88,13 @@ def _combined(lines: list[Row]) -> Row:
     return row
 
 
-def _by_likeness(lines: list[Row], alike: list[str]) -> dict[tuple[str, ...], list[Row]]:
+def _by_likeness(
+    lines: list[ReportRow], alike: list[str]
+) -> dict[tuple[str, ...], list[ReportRow]]:
     return {tuple(key.values()): own for key, own in grouped(lines, *alike)}
 
 
-def _add_to_date(rows: list[Row], years: list[Row], alike: list[str]) -> None:
+def _add_to_date(rows: list[ReportRow], years: list[ReportRow], alike: list[str]) -> None:
     groups = _by_likeness(years, alike)
     for row in rows:
         day = row["last"]
@@ -106,7 +110,9 @@ def _base_period(query: ReportQuery) -> Period:
     return Period(read_day(query.base_from, "base_from"), read_day(query.base_to, "base_to"))
 
 
-def _add_base(rows: list[Row], base: list[Row], alike: list[str], limit: Decimal | None) -> None:
+def _add_base(
+    rows: list[ReportRow], base: list[ReportRow], alike: list[str], limit: Decimal | None
+) -> None:
     limit = _USUAL_THRESHOLD if limit is None else limit
     if not (limit.is_finite() and 0 <= limit <= 1):
         raise Refusal("bad-record", "`threshold` is a ratio from 0 to 1; three points is 0.03")
@@ -117,7 +123,7 @@ def _add_base(rows: list[Row], base: list[Row], alike: list[str], limit: Decimal
         row |= {"hold_change": change, "flagged": None if change is None else abs(change) > limit}
 
 
-def _charts(lines: list[Row], by: str | None) -> list[Chart]:
+def _charts(lines: list[ReportRow], by: str | None) -> list[Chart]:
     days = {line["day"] for line in lines}
     axis = by if by in ("table", "game", "month") else "day" if len(days) > 1 else "table"
     groups = [(str(key[axis]), _combined(own)) for key, own in grouped(lines, axis)]

@@ -4,20 +4,20 @@ from typing import get_args
 
 from msgspec.structs import asdict
 
-from ledger import Refusal, streams
-from ledger.events import office
-from projections.books import Books
-from projections.checks import findings
-from projections.query import ReportQuery
-from projections.sheet import Row, Sheet, columns
-from projections.snapshot import Snapshot
+from ledger import Refusal
+from ledger.events import office, streams
+from projections.books.as_of import AsOf
+from projections.books.checks import findings
+from projections.books.table_days import Books
+from projections.reports.query import ReportQuery
+from projections.reports.sheet import ReportRow, ReportSheet, columns
 
 _CODES = get_args(office.ExceptionCode)
 _SHOWN = """code day:day table amount:money expected:money actual:money ~difference:money
     position:count message staff ~positions ~explained explanation"""
 
 
-def exceptions(snapshot: Snapshot, query: ReportQuery) -> Sheet:
+def exceptions(snapshot: AsOf, query: ReportQuery) -> ReportSheet:
     if query.code not in (None, *_CODES):
         raise Refusal("bad-record", f"`code` must be one of {', '.join(_CODES)}")
     found = [
@@ -30,9 +30,13 @@ def exceptions(snapshot: Snapshot, query: ReportQuery) -> Sheet:
     )
     names = [streams.explanation(finding.code, finding.position) for finding in found]
     answers = {event.stream: event for event in snapshot.pit.in_streams(set(names))}
-    rows: list[Row] = []
+    rows: list[ReportRow] = []
     for finding, name in zip(found, names, strict=True):
-        row: Row = asdict(finding) | {"difference": None, "explained": False, "explanation": None}
+        row: ReportRow = asdict(finding) | {
+            "difference": None,
+            "explained": False,
+            "explanation": None,
+        }
         row["positions"] = finding.positions or [finding.position]
         if isinstance(finding.expected, int) and isinstance(finding.actual, int):
             row["difference"] = finding.actual - finding.expected
@@ -47,4 +51,4 @@ def exceptions(snapshot: Snapshot, query: ReportQuery) -> Sheet:
         f"{len(rows)} exception(s), {explained} explained. A negative amount is the house's loss."
     ]
     # Amounts are not added: one short box is both a cash variance and a win variance.
-    return Sheet("Exceptions", columns(_SHOWN), rows, notes=notes)
+    return ReportSheet("Exceptions", columns(_SHOWN), rows, notes=notes)

@@ -3,20 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ledger import streams
 from ledger.aggregates.marker import Marker
-from ledger.events import Event, cash
-from projections.books import Books, markers_in
-from projections.query import ReportQuery
-from projections.sheet import Row, Sheet, added, columns
-from projections.snapshot import Snapshot
+from ledger.events import Event, cash, streams
+from projections.books.as_of import AsOf
+from projections.books.table_days import Books, markers_in
+from projections.reports.query import ReportQuery
+from projections.reports.sheet import ReportRow, ReportSheet, added, columns
 
 _FIGURES = ("opening", "issued", "repaid", "transferred", "closing", "paid_at_cage", "at_cage")
 _AT_THE_PIT = {"issued": 1, "repaid": -1, "transferred": -1, "paid_at_cage": 0}
 _AT_THE_CAGE = {"issued": 0, "repaid": 0, "transferred": 1, "paid_at_cage": -1}
 
 
-def markers(snapshot: Snapshot, query: ReportQuery) -> Sheet:
+def markers(snapshot: AsOf, query: ReportQuery) -> ReportSheet:
     books = Books(snapshot, query.period())
     days = {booked.entry.event.position: booked.day for booked in books.booked}
     days |= {e.position: books.day_of(e) for e in books.events if type(e) is cash.MarkerTransferred}
@@ -34,7 +33,7 @@ def markers(snapshot: Snapshot, query: ReportQuery) -> Sheet:
     figures = " ".join(f"{key}:money" for key in _FIGURES)
     spec = f"marker patron ~kind table ~day:day {figures} holder ~positions"
     notes = ["Closing is what the pit holds. After a transfer, the balance is at the cage."]
-    return Sheet("Markers", columns(spec), rows, added(rows, _FIGURES), notes)
+    return ReportSheet("Markers", columns(spec), rows, added(rows, _FIGURES), notes)
 
 
 def _flows(marker: Marker) -> Iterator[tuple[Event, str, int]]:
@@ -47,7 +46,7 @@ def _flows(marker: Marker) -> Iterator[tuple[Event, str, int]]:
         yield marker.transfer, "transferred", marker.transferable() or 0
 
 
-def _row(snapshot: Snapshot, marker: Marker, books: Books, days: dict[int, str]) -> Row:
+def _row(snapshot: AsOf, marker: Marker, books: Books, days: dict[int, str]) -> ReportRow:
     sums: Counter[str] = Counter()
     positions = []
     for event, flow, amount in _flows(marker):

@@ -3,21 +3,20 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from ledger import streams
 from ledger.baccarat.wagers import half_up
-from ledger.events import cash
-from projections.books import Books
-from projections.query import ReportQuery
-from projections.sheet import Chart, Row, Sheet, added, columns, grouped
-from projections.shoes import Action
-from projections.snapshot import Snapshot
+from ledger.events import cash, streams
+from projections.books.as_of import AsOf
+from projections.books.table_days import Books
+from projections.play.summary import BetTotals
+from projections.reports.query import ReportQuery
+from projections.reports.sheet import Chart, ReportRow, ReportSheet, added, columns, grouped
 
 _ENDS = ("player", "banker", "tie", "void")
 _ACTION = ("bets", "handle", "actual_win", "theoretical_win")
 _MOST_BARS = 15
 
 
-def _action(actions: Iterable[Action]) -> Row:
+def _action(actions: Iterable[BetTotals]) -> ReportRow:
     """Win is the house's, before any commission goes unpaid."""
     rows = [
         dict(zip(_ACTION, (a.bets, a.handle, -a.paid, a.theoretical), strict=True)) for a in actions
@@ -25,15 +24,15 @@ def _action(actions: Iterable[Action]) -> Row:
     return added(rows, _ACTION)
 
 
-def _chart(axis: str, groups: list[Row]) -> Chart:
+def _chart(axis: str, groups: list[ReportRow]) -> Chart:
     series = {key: [group[key] for group in groups] for key in ("actual_win", "theoretical_win")}
     labels = [str(group[axis] or "none") for group in groups]
     return Chart(f"Actual and theoretical win by {axis}", labels, series)
 
 
-def play(snapshot: Snapshot, query: ReportQuery) -> Sheet:
+def play(snapshot: AsOf, query: ReportQuery) -> ReportSheet:
     books = Books(snapshot, query.period(), query.table)
-    lines: list[Row] = [{"day": p.day, "table": p.table, "parts": [p]} for p in books.play[0]]
+    lines: list[ReportRow] = [{"day": p.day, "table": p.table, "parts": [p]} for p in books.play[0]]
     lines += [{"day": d.day, "table": d.table, "parts": []} for d in books.days if d.is_baccarat]
     rows = []
     for key, own in grouped(lines, "day", "table"):
@@ -46,13 +45,13 @@ def play(snapshot: Snapshot, query: ReportQuery) -> Sheet:
     spec = """day:day table rounds:count player:count banker:count tie:count void:count bets:count
         handle:money theoretical_win:money actual_win:money"""
     totals = added(rows, ("rounds", *_ENDS, *_ACTION))
-    return Sheet("Play", columns(spec), rows, totals, charts=[_chart(axis, groups)])
+    return ReportSheet("Play", columns(spec), rows, totals, charts=[_chart(axis, groups)])
 
 
-def patrons(snapshot: Snapshot, query: ReportQuery) -> Sheet:
+def patrons(snapshot: AsOf, query: ReportQuery) -> ReportSheet:
     books = Books(snapshot, query.period(), query.table)
     figures = ("buy_in", "markers", *_ACTION)
-    lines: list[Row] = []
+    lines: list[ReportRow] = []
 
     def add(patron: str | None, **sums: int) -> None:
         lines.append(
@@ -73,7 +72,7 @@ def patrons(snapshot: Snapshot, query: ReportQuery) -> Sheet:
     if query.patron:
         lines = [line for line in lines if line["patron"] == snapshot.person(query.patron)]
 
-    def combined(own: list[Row]) -> Row:
+    def combined(own: list[ReportRow]) -> ReportRow:
         row = added(own, figures)
         return row | {"average_bet": half_up(row["handle"], row["bets"]) if row["bets"] else None}
 
@@ -82,6 +81,6 @@ def patrons(snapshot: Snapshot, query: ReportQuery) -> Sheet:
     spec = """patron buy_in:money markers:money bets:count handle:money average_bet:money
         actual_win:money theoretical_win:money"""
     notes = ["Win is the house's: a negative figure is the patron's gain."]
-    return Sheet(
+    return ReportSheet(
         "Patrons", columns(spec), rows, combined(lines), notes, [_chart("patron", largest)]
     )

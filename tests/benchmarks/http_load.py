@@ -16,8 +16,8 @@ from time import perf_counter, sleep
 import uvloop
 
 from ledger import Ledger
+from ledger.admin.tokens import Tokens
 from ledger.store import connect
-from ledger.tokens import Tokens
 from tests.support.records import BANKER_WINS, Script
 from tests.support.server import Server
 

@@ -9,7 +9,7 @@ from msgspec.structs import fields
 import ledger
 import projections
 from cli.main import main
-from cli.server.app import DOORS
+from cli.server.app import ROUTES
 from ledger.records import RECORD_TYPES
 
 LEDGER_MEMBERS = "create open scratch submit position events checkpoint prove export close"
@@ -50,7 +50,9 @@ def commands(path, command):
 
 
 def surface():
-    routes = (f"http {door.method} {door.path} {'+'.join(door.scopes)}".strip() for door in DOORS)
+    routes = (
+        f"http {route.method} {route.path} {'+'.join(route.scopes)}".strip() for route in ROUTES
+    )
     records = (
         f"record {name} {field.name}" + " (required)" * field.required
         for name, kind in RECORD_TYPES.items()

@@ -19,16 +19,16 @@ import msgspec
 import projections
 from ledger import Ledger, Unavailable
 from ledger.errors import Damaged
-from ledger.importing import Importer
-from ledger.intake import Line
+from ledger.importing.importer import Importer
+from ledger.importing.line import Line
 from tests.faults.auditor import digest
 from tests.faults.workload import requests
 
 # Small ledgers must still span several commits, and a short lock must outlast the wait for it.
 _SCALED_DOWN = {
-    "ledger.importing._RECORDS_A_BATCH": 15,
+    "ledger.importing.importer._RECORDS_A_BATCH": 15,
     "ledger.store.sqlite._WAIT_MS": 100,
-    "projections.runner.EVENTS_A_COMMIT": 400,
+    "projections.views.runner.EVENTS_A_COMMIT": 400,
 }
 _REPORTS = ("drop", "play", "commission", "exceptions")
 

@@ -3,8 +3,8 @@
 import json
 
 from ledger.evidence.bundle import batch_of
-from ledger.evidence.merkle import Tree
-from ledger.evidence.notes import Checkpoint, Signer
+from ledger.signing.merkle import Tree
+from ledger.signing.notes import Checkpoint, Signer
 from ledger.store.log import Log
 
 

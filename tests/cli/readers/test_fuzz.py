@@ -12,7 +12,7 @@ import pytest
 
 from cli.readers import Unreadable
 from ledger import Ledger
-from ledger.importing import Importer
+from ledger.importing.importer import Importer
 
 ROUND = {"id": 1, "at": "2026-03-18 21:30", "player": ["KH", {"rank": "9"}], "banker": "2-3"}
 BET = ROUND | {"shoe": 1, "round": 2, "on": "P", "amount": 12.5, "net": "(12.50)"}

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cli.readers import amounts, hands, times
+from cli.readers.values import amounts, cards, dates
 from ledger.errors import Refusal
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
@@ -40,14 +40,14 @@ CARD_SPELLINGS = [
     lambda rank, suit: f"{RANK_NAMES[RANKS.index(rank)]} of {SUITS[suit][0]}",
 ]
 JOINS = [*(joint.join for joint in (",", ", ", " ", "-", " / ", ";", "|")), json.dumps, repr]
-cards = st.tuples(st.sampled_from(RANKS), st.sampled_from("SHDC"))
-some_cards = st.lists(cards, min_size=2, max_size=3)
+any_card = st.tuples(st.sampled_from(RANKS), st.sampled_from("SHDC"))
+some_cards = st.lists(any_card, min_size=2, max_size=3)
 
 
 @seeded
 @given(some_cards, st.sampled_from(CARD_SPELLINGS), st.sampled_from(JOINS))
 def test_a_hand_is_read_in_every_spelling(hand, spell, join):
-    assert hands.hand(join([spell(*card) for card in hand])) == tuple(map("".join, hand))
+    assert cards.hand(join([spell(*card) for card in hand])) == tuple(map("".join, hand))
 
 
 @seeded
@@ -58,7 +58,7 @@ def test_ranks_alone_are_read_as_letters_or_numbers(hand, join):
         lambda r: str(RANKS.index(r) + 1),
         lambda r: f"{RANKS.index(r) + 1}.0",
     ):
-        assert hands.hand(join([*map(spell, hand)])) == tuple(hand)
+        assert cards.hand(join([*map(spell, hand)])) == tuple(hand)
 
 
 @seeded
@@ -66,7 +66,7 @@ def test_ranks_alone_are_read_as_letters_or_numbers(hand, join):
 def test_six_slots_are_in_dealing_order(player, banker, spell, unused):
     slots = [spell(*h[n]) if n < len(h) else unused for n in range(3) for h in (player, banker)]
     right = tuple(tuple(map("".join, hand)) for hand in (player, banker))
-    assert hands.six_slots(",".join(slots)) == hands.six_slots(slots) == right
+    assert cards.six_slots(",".join(slots)) == cards.six_slots(slots) == right
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def test_six_slots_are_in_dealing_order(player, banker, spell, unused):
     ],
 )
 def test_other_ways_of_writing_a_hand(cell, right):
-    assert hands.hand(cell) == tuple(right.split())
+    assert cards.hand(cell) == tuple(right.split())
 
 
 @pytest.mark.parametrize(
@@ -92,13 +92,13 @@ def test_other_ways_of_writing_a_hand(cell, right):
 )
 def test_what_is_no_hand_is_refused(cell):
     with pytest.raises(Refusal):
-        hands.hand(cell)
+        cards.hand(cell)
 
 
 @pytest.mark.parametrize("cell", ["1 2", "1-3", "1 0", "-1"])
 def test_two_numbers_are_never_run_together_into_one_card(cell):
     with pytest.raises(Refusal):
-        hands.card(cell)
+        cards.card(cell)
 
 
 NEGATIVES = ["-{}", "−{}", "({})", "{}-"]
@@ -147,18 +147,18 @@ moments = st.datetimes(datetime(2002, 1, 1), datetime(2060, 1, 1)).map(
 def test_a_time_is_read_in_every_spelling(moment):
     right = (moment.date(), moment.time(), "")
     for spelling, order in TIME_SPELLINGS.items():
-        assert times.readings(moment.strftime(spelling))[order] == right, spelling
+        assert dates.readings(moment.strftime(spelling))[order] == right, spelling
     serial = (moment - datetime(1899, 12, 30)) / timedelta(1)
-    assert times.readings(f"{serial:.8f}")["dmy"] == right
+    assert dates.readings(f"{serial:.8f}")["dmy"] == right
 
 
 @seeded
 @given(moments.filter(lambda moment: moment.year < 2033), st.sampled_from([1, 1000]))
 def test_unix_time_is_utc(moment, unit):
     stamp = Decimal(int(moment.replace(tzinfo=UTC).timestamp()) * unit)
-    assert times.readings(stamp)["dmy"] == (moment.date(), moment.time(), "UTC")
+    assert dates.readings(stamp)["dmy"] == (moment.date(), moment.time(), "UTC")
 
 
 def test_noon_and_midnight_on_a_twelve_hour_clock():
-    assert times.readings("2026-03-08 12:05 AM")["ymd"][:2] == (date(2026, 3, 8), time(0, 5))
-    assert times.readings("2026/3/8 下午12:05")["ymd"][:2] == (date(2026, 3, 8), time(12, 5))
+    assert dates.readings("2026-03-08 12:05 AM")["ymd"][:2] == (date(2026, 3, 8), time(0, 5))
+    assert dates.readings("2026/3/8 下午12:05")["ymd"][:2] == (date(2026, 3, 8), time(12, 5))

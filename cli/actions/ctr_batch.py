@@ -1,0 +1,114 @@
+"""Which CTRs go into a batch, and what stands in the way of one."""
+
+from collections.abc import Callable, Iterator
+from datetime import date, datetime
+from typing import NamedTuple
+
+from cli.render.fincen import document
+from ledger import Ledger, Refusal
+from ledger.decisions.compliance import FILER
+from ledger.events.compliance import FilerSet
+from ledger.identities import PatronIdentity, Vault
+from projections.books.as_of import snapshot
+from projections.compliance.cash_book import positions_of
+from projections.compliance.register import Ctr, Register
+from projections.reports.cash_reporting import coverage, is_wanted
+from projections.reports.query import ReportQuery
+
+_MOST_DIGITS = 15
+
+
+class CtrBatch(NamedTuple):
+    """`position` is the one that the figures were drawn from."""
+
+    xml: bytes
+    ctrs: list[Ctr]
+    position: int
+    notes: list[str]
+
+
+class NotReady(Refusal):
+    """A batch that cannot be written, with every reason."""
+
+    def __init__(self, faults: list[str]) -> None:
+        super().__init__("bad-record", "; ".join(faults))
+        self.faults = faults
+
+
+def batch(
+    ledger: Ledger, vault: Callable[[], Vault], query: ReportQuery, *, unknown: bool = False
+) -> CtrBatch:
+    """Every CTR that is due, overdue or to be amended. With `unknown`, gaps are marked so."""
+    if ledger.currency.code != "USD":
+        raise NotReady([f"a CTR is in US dollars, and this ledger is in {ledger.currency.code}"])
+    with snapshot(ledger, query.as_of) as moment:
+        register = Register(moment, query.period())
+        ctrs = [
+            ctr
+            for ctr in register.ctrs()
+            if ctr.status != "filed" and is_wanted(moment, query, ctr.cash)
+        ]
+        notes = [*coverage(register.book, query.period(), register.thresholds)]
+    nameless = [_nameless(ctr) for ctr in ctrs if not ctr.cash.patron]
+    if not (ctrs := [ctr for ctr in ctrs if ctr.cash.patron]):
+        raise NotReady(nameless or ["no CTR is due or to be amended; see `report filings`", *notes])
+    today = datetime.now(ledger.calendar.zone).date()
+    filers = [event for event in ledger.pit.in_streams([FILER]) if isinstance(event, FilerSet)]
+    faults = [*_unfit(ctrs, today)]
+    if not filers:
+        faults.append("the casino's own details are missing; give them with `pitledger ctr filer`")
+    logged = [
+        ctr.identity.under
+        for ctr in ctrs
+        if ctr.identity and ctr.identity.state in ("on file", "incomplete")
+    ]
+    held = vault().masked(logged) if logged else {}
+    faults += [vault().absent(patron).message for patron in sorted({*logged} - held.keys())]
+    gaps = [gap for ctr in ctrs if (gap := _gap(ctr, held, {*logged}))]
+    if (gaps or nameless) and not unknown:
+        faults += gaps + nameless
+        faults.append(
+            "add details with `pitledger patron set PATRON` or `pitledger patron load FILE`; "
+            "what cannot be had is filed as unknown with --allow-unknown"
+        )
+    if faults:
+        raise NotReady(faults)
+    known = vault().read([*held]) if held else {}
+    people = [
+        known.get(ctr.identity.under if ctr.identity else "", PatronIdentity()) for ctr in ctrs
+    ]
+    xml = document(filers[-1], [*zip(ctrs, people, strict=True)], today)
+    notes += [f"Marked unknown: {gap}" for gap in gaps]
+    notes += [f"Not in this batch: {fault}" for fault in nameless]
+    return CtrBatch(xml, ctrs, moment.position, notes)
+
+
+def _nameless(ctr: Ctr) -> str:
+    return (
+        f"cash over the threshold on {ctr.cash.day} names no patron ({_events(ctr)}); `correct` "
+        "it with a `patron`, which may be a new id if nobody knows who it was"
+    )
+
+
+def _events(ctr: Ctr) -> str:
+    return f"event {', '.join(map(str, positions_of(ctr.cash.transactions)))}"
+
+
+def _gap(ctr: Ctr, held: dict[str, dict[str, str]], logged: set[str]) -> str | None:
+    if ctr.identity is None:
+        return None
+    who = f"{ctr.cash.patron} ({ctr.cash.day})"
+    if ctr.identity.under not in logged:
+        return f"{who} has no identity on file" + " (erased)" * (ctr.identity.state == "erased")
+    missing = held.get(ctr.identity.under, {}).get("missing", "")
+    return f"{who} lacks {', '.join(missing.split())}" if missing else None
+
+
+def _unfit(ctrs: list[Ctr], today: date) -> Iterator[str]:
+    """What the schema would let through, or could not hold."""
+    for ctr in ctrs:
+        whose = f"the cash of {ctr.cash.patron} on {ctr.cash.day}"
+        if ctr.cash.day > today.isoformat():
+            yield f"{whose} is dated in the future; check {_events(ctr)}"
+        if len(str(sum(ctr.lines.values()))) > _MOST_DIGITS:
+            yield f"{whose} is too much to file; check {_events(ctr)}"

@@ -1,0 +1,84 @@
+"""Commands that make a ledger and look after it."""
+
+import click
+
+import projections
+from cli.commands.common import as_usage, format_option, open_ledger, place, say, say_json, sender
+from cli.options import ledger_options
+from ledger import Ledger, Unavailable
+from ledger.admin.key_rotation import recover_key, rotate_key
+from ledger.days import Calendar
+from ledger.evidence.seal_check import KeyChain
+from ledger.money import Currency
+
+
+@click.command()
+@click.option("--timezone", required=True, metavar="ZONE", help="Such as America/Los_Angeles.")
+@click.option("--day-starts", default="06:00", show_default=True, help="Local start of the day.")
+@click.option("--currency", default="USD", show_default=True, help="ISO 4217 code.")
+@click.option("--name", default="", help="The property's name, for reports.")
+@format_option
+@ledger_options
+def init(timezone: str, day_starts: str, currency: str, name: str, form: str) -> None:
+    """Create a ledger for one property, and its signing key if that file is missing."""
+    with as_usage():
+        Calendar(timezone, day_starts), Currency.named(currency)
+    with Ledger.create(
+        *place(), timezone=timezone, day_starts=day_starts, currency=currency, name=name
+    ) as ledger:
+        db, key = ledger.pit.log.db.name, str(ledger.keys and ledger.keys.path)
+        if form == "json":
+            say_json({"db": db, "key": key, "public_key": ledger.created.key, "position": 1})
+            return
+        say(f"Created {db}. Gaming days start at {day_starts} in {timezone}.")
+        say(f"Signing key: {key} (back it up, apart from the database)")
+        say(f"Public key:  {ledger.created.key} (give it to your auditors)")
+
+
+@click.command()
+@format_option
+@ledger_options
+def rebuild(form: str) -> None:
+    """Recompute the views from the events. Reports go on working meanwhile."""
+    position = projections.rebuild(open_ledger())
+    if form == "json":
+        say_json({"position": position})
+    else:
+        say(f"Rebuilt the views from {position:,} events.")
+
+
+@click.group()
+def key() -> None:
+    """Show, rotate or recover the signing key."""
+
+
+@key.command()
+@format_option
+@ledger_options
+def show(form: str) -> None:
+    """Print every public key, oldest first: a file for --public-key."""
+    chain = KeyChain(open_ledger().pit.log)
+    if chain.problems:
+        raise Unavailable(f"{chain.problems[0].message}; run `pitledger verify`")
+    if form == "json":
+        say_json([{"position": e.position, "type": e.type, "key": e.key} for e, _ in chain.keys])
+        return
+    for event, _ in chain.keys:
+        say(event.key)
+
+
+@key.command()
+@ledger_options
+def rotate() -> None:
+    """Replace the key in its file with a new one, which the old one endorses in the log."""
+    say(rotate_key(open_ledger(), sender()))
+    say("Back up the key's file again, and copy it to every other writer.", err=True)
+
+
+@key.command()
+@click.option("--reason", required=True, help="How the key was lost. It is recorded for ever.")
+@ledger_options
+def recover(reason: str) -> None:
+    """Replace a lost key. `verify` will point this out ever after."""
+    say(recover_key(open_ledger(), reason, sender()))
+    say("No earlier key vouches for this one: give it to your auditors yourself.", err=True)

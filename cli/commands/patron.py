@@ -1,0 +1,199 @@
+"""`patron`: identities, which are kept outside the log."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+from msgspec.structs import asdict
+
+from cli.commands.common import fail, format_option, open_ledger, say, say_json, sender
+from cli.options import F, ledger_options
+from cli.render.text import heading
+from ledger import Ledger
+from ledger.identities import PatronIdentity, Vault
+from ledger.signing.keys import write_private
+from projections.books.as_of import snapshot
+from projections.compliance.identities import kept_until
+
+_MOST_FAULTS = 20
+
+
+def identity_key_option(command: F) -> F:
+    def remember(context: click.Context, _: click.Parameter, value: str | None) -> None:
+        if value:
+            context.meta["identity_key"] = value
+
+    about = "Key to patrons' identities [PITLEDGER_IDENTITY_KEY, DB.identity.key]."
+    return click.option(
+        "--identity-key", metavar="FILE", help=about, expose_value=False, callback=remember
+    )(command)
+
+
+def _vault_options(command: F) -> F:
+    return identity_key_option(ledger_options(command))
+
+
+def _field_options(command: F) -> F:
+    for name in reversed(PatronIdentity.__struct_fields__):
+        command = click.option(f"--{name.replace('_', '-')}", name)(command)
+    return command
+
+
+def open_vault(ledger: Ledger | None = None) -> Vault:
+    given = click.get_current_context().meta.get("identity_key")
+    key = given or os.environ.get("PITLEDGER_IDENTITY_KEY")
+    return Vault(ledger or open_ledger(), Path(key) if key else None, sender())
+
+
+@click.group()
+def patron() -> None:
+    """Keep patrons' identities: encrypted, outside the log, and erasable."""
+
+
+@patron.command("set")
+@click.argument("who", metavar="PATRON")
+@_field_options
+@_vault_options
+def set_(who: str, **given: str | None) -> None:
+    """Set some of one patron's details. An empty value clears one.
+
+    With no details given it asks for each, which keeps them out of the shell's history.
+    """
+    vault = open_vault()
+    fields = {name: value for name, value in given.items() if value is not None}
+    if not fields:
+        say("Press Enter to leave a detail as it is.", err=True)
+        for name in PatronIdentity.__struct_fields__:
+            if value := click.prompt(heading(name), "", show_default=False, err=True):
+                fields[name] = value
+    if not fields:
+        fail("no details were given, so nothing was stored", 1)
+    changed = _store(vault, {who: fields})
+    missing = vault.masked([who])[who]["missing"].split()
+    state = f"a filing still needs {', '.join(missing)}" if missing else "it is complete"
+    say(f"The identity of {who} is {'stored' if changed else 'unchanged'}; {state}.")
+
+
+@patron.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, allow_dash=True))
+@click.option("--column", "columns", multiple=True, metavar="FIELD=HEADER", help="Name a column.")
+@click.option("--dates", type=click.Choice(["mdy", "dmy"]), help="How to read 01/02/1970.")
+@click.option("--encoding", metavar="NAME", help="Such as cp1252, if it is not found rightly.")
+@click.option("--sheet", metavar="NAME", help="One sheet of a workbook.")
+@_vault_options
+def load(file: str, columns: tuple[str, ...], **how: Any) -> None:
+    """Load details from CSV or XLSX, one patron a row. A file with a fault stores nothing.
+
+    Its headers are `patron` and the options of `patron set`. An empty cell changes nothing.
+    """
+    from cli.readers import Options
+    from cli.readers.patrons import FIELDS, Roster
+
+    named = {field: header for field, _, header in (text.partition("=") for text in columns)}
+    if not all(field in FIELDS and named[field] for field in named):
+        raise click.UsageError(f"--column is FIELD=HEADER, with a FIELD of {', '.join(FIELDS)}")
+    try:
+        "a".encode(how["encoding"] or "utf-8")
+    except LookupError:
+        raise click.UsageError("--encoding is unknown; give one such as cp1252") from None
+    vault = open_vault()
+    roster = Roster(vault, file, Options(columns=named, **how))
+    for line, fault in roster.faults[:_MOST_FAULTS]:
+        say(f"{file}{f':{line}' if line else ''}: {fault}", err=True)
+    for warning in roster.warnings:
+        say(f"{file}: {warning}", err=True)
+    if roster.faults:
+        fail(f"{len(roster.faults)} fault(s), so nothing was stored", 1)
+    changed = _store(vault, roster.changes)
+    lacking = sum(bool(shown["missing"]) for shown in vault.masked([*roster.changes]).values())
+    say(f"{changed:,} stored, {len(roster.changes) - changed:,} unchanged, {lacking:,} incomplete.")
+
+
+def _store(vault: Vault, changes: dict[str, dict[str, str]]) -> int:
+    had_key = vault.key.exists()
+    changed = vault.set(changes)
+    if not had_key and vault.key.exists():
+        say(f"Identity key: {vault.key} (back it up, apart from the database)", err=True)
+    return changed
+
+
+@patron.command("list")
+@format_option
+@_vault_options
+def list_(form: str) -> None:
+    """List the patrons on file, masked, with what a filing would still need."""
+    vault = open_vault()
+    masked = vault.masked(vault.patrons())
+    if form == "json":
+        say_json([{"patron": who} | shown for who, shown in masked.items()])
+        return
+    width = max(map(len, masked), default=0)
+    for who, shown in masked.items():
+        state = f"lacks {', '.join(shown['missing'].split())}" if shown["missing"] else "complete"
+        name = f"{shown['first_name']} {shown['last_name']}"
+        say(f"{who:{width}}  {name:9}  {shown['tax_number']:7}  {state}")
+    if not masked:
+        say("No identities are on file.")
+
+
+@patron.command()
+@click.argument("who", metavar="PATRON")
+@click.option("--full", is_flag=True, help="Unmasked. The log records who read it, and why.")
+@click.option("--reason", help="Why it is read in full. It stays in the log for ever.")
+@format_option
+@_vault_options
+def show(who: str, full: bool, reason: str | None, form: str) -> None:
+    """Show one patron's details, masked."""
+    if full and not reason:
+        raise click.UsageError("--full needs a --reason, which the log records")
+    vault = open_vault()
+    if not (shown := vault.masked([who]).get(who)):
+        raise vault.absent(who)
+    if full:
+        shown |= asdict(vault.read([who], reason)[who])
+    if form == "json":
+        say_json({"patron": who} | shown)
+        return
+    for name, value in ({"patron": who} | shown).items():
+        if value:
+            say(f"{heading(name):12} {value}")
+
+
+@patron.command()
+@click.argument("who", metavar="PATRON")
+@click.option("--reason", required=True, help="It stays in the log for ever, so name nobody.")
+@click.option("--override-retention", is_flag=True, help="Erase what must still be kept.")
+@_vault_options
+def erase(who: str, reason: str, override_retention: bool) -> None:
+    """Erase one patron's details for good. Their cash and play stay, under their id."""
+    vault = open_vault()
+    with snapshot(vault.ledger) as moment:
+        until, aliases = kept_until(moment, who), moment.aliases(who)
+    vault.erase(who, reason, until, override=override_retention)
+    say(f"The identity of {who} is erased. Backups made before now still hold it.")
+    for other in sorted(aliases & {*vault.patrons()}):
+        say(f"{other} is the same person, and still has an identity on file.")
+
+
+@patron.command()
+@click.argument("file", type=click.Path(path_type=Path, dir_okay=False))
+@_vault_options
+def backup(file: Path) -> None:
+    """Write every identity, still encrypted, to a new FILE. `export` leaves them out."""
+    if file.exists():
+        fail(f"{file} exists already; name a new file", 1)
+    vault = open_vault()
+    write_private(file, vault.backup())
+    say(f"Wrote {file}. Only {vault.key} opens it: keep the two apart.")
+
+
+@patron.command()
+@click.argument("file", type=click.Path(path_type=Path, exists=True, dir_okay=False))
+@_vault_options
+def restore(file: Path) -> None:
+    """Bring identities back from a backup, except those erased or changed since."""
+    taken, left = open_vault().restore(file.read_bytes())
+    say(f"{taken:,} restored.")
+    if left:
+        say(f"Left out, since the log does not hold them as they are: {', '.join(left)}")

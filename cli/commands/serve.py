@@ -1,0 +1,144 @@
+"""`serve`, `token` and `feed`."""
+
+import logging
+import re
+import sys
+import time
+from ipaddress import ip_address
+from pathlib import Path
+
+import click
+
+import projections
+from cli.commands.common import as_usage, fail, format_option, open_ledger, place, say, say_json
+from cli.options import ledger_options
+from cli.render.text import json_bytes
+from ledger import Unavailable
+from ledger.admin.tokens import ON_TOP_OF, SCOPES, Tokens
+from ledger.errors import Damaged
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_FOLLOW_SECONDS = 0.25
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8080, show_default=True, help="0 picks one."
+)
+@click.option("--tls-cert", type=_FILE, help="Serve HTTPS with this PEM certificate chain.")
+@click.option("--tls-key", type=_FILE, help="Its private key, if that is in another file.")
+@ledger_options
+def serve(host: str, port: int, tls_cert: Path | None, tls_key: Path | None) -> None:
+    """Take records and serve reports and the cage feed over HTTP, until SIGTERM or Ctrl-C."""
+    from cli.server.listening import Server, bind
+    from cli.server.logs import log, start_logging
+    from cli.server.service import Service
+
+    if tls_key and not tls_cert:
+        raise click.UsageError("--tls-key needs --tls-cert")
+    (db, key), ledger = place(), open_ledger()
+    start_logging()
+    try:
+        ledger.writer.signer()
+    except Unavailable as error:
+        if key:
+            raise
+        log("records cannot be stored", logging.WARNING, cause=str(error))
+    try:
+        listener = click.get_current_context().with_resource(bind(host, port))
+    except (OSError, UnicodeError) as error:
+        fail(f"cannot listen on {host} port {port}: {error}; choose another --host or --port", 1)
+    host, port = listener.getsockname()[:2]
+    url = f"{'https' if tls_cert else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
+    if not (tls_cert or ip_address(host).is_loopback):
+        log("tokens will cross the network unencrypted; give --tls-cert", logging.WARNING)
+
+    def announce() -> None:
+        log("listening", url=url, db=ledger.pit.log.db.name)
+        say(f"Listening on {url}")
+
+    try:
+        server = Server(Service(db, ledger), tls_cert, tls_key, announce)
+    except OSError as error:
+        fail(f"{tls_cert}: {error}; give a PEM certificate and its own unencrypted key", 2)
+    server.run([listener])
+
+
+@click.group()
+def token() -> None:
+    """Create, list and revoke HTTP tokens. Changes reach every server at once."""
+
+
+def _tokens() -> Tokens:
+    return Tokens(open_ledger().pit.log.db)
+
+
+@token.command()
+@click.argument("name")
+@click.argument("more", nargs=-1, metavar="")
+@click.option(
+    "--scope", "scopes", multiple=True, required=True, help=f"One or more of {', '.join(SCOPES)}."
+)
+@ledger_options
+def create(name: str, more: tuple[str, ...], scopes: tuple[str, ...]) -> None:
+    """Print a new token, once. NAME is recorded as the sender of all that it posts."""
+    wanted = re.split(r"[,\s]+", " ".join((*scopes, *more)))
+    with as_usage():
+        say(_tokens().create(name, wanted))
+    for scope, base in ON_TOP_OF.items():
+        if scope in wanted and base not in wanted:
+            say(f"Warning: `{scope}` does nothing without `{base}`.", err=True)
+
+
+@token.command("list")
+@format_option
+@ledger_options
+def list_(form: str) -> None:
+    """List the tokens, revoked ones too. Their secrets are not kept."""
+    tokens = list(_tokens().all().values())
+    if form == "json":
+        say_json(tokens)
+        return
+    width = max((len(one.name) for one in tokens), default=0)
+    for one in tokens:
+        state = f"revoked {one.revoked_at[:10]}" if one.revoked_at else "live"
+        scopes = ",".join(one.scopes)
+        say(f"{one.id}  {one.name:{width}}  made {one.created_at[:10]}  {state:18}  {scopes}")
+    if not tokens:
+        say("There are no tokens; `pitledger token create` makes one.", err=True)
+
+
+@token.command()
+@click.argument("name_or_id")
+@ledger_options
+def revoke(name_or_id: str) -> None:
+    """Revoke one token by its id, or all of a holder's by name."""
+    say(f"Revoked {_tokens().revoke(name_or_id)} token(s).")
+
+
+@click.command()
+@click.option("--after", metavar="ID", help="Start after the event with this id, or sequence.")
+@click.option("--follow", is_flag=True, help="Wait for new events, through outages too.")
+@ledger_options
+def feed(after: str | None, follow: bool) -> None:
+    """Print the cage feed as JSON Lines: one CloudEvent a line, oldest first."""
+    ledger, outage = open_ledger(), ""
+    cursor = int(after) if after and re.fullmatch("[0-9]{1,20}", after) else after
+    while True:
+        try:
+            events, outage = projections.feed(ledger, cursor), ""
+        except Unavailable as error:
+            if not follow or isinstance(error, Damaged):
+                raise
+            if not outage:
+                say(f"pitledger: {error}", err=True)
+            events, outage = [], str(error)
+        if events:
+            sys.stdout.buffer.writelines(json_bytes(event) + b"\n" for event in events)
+            sys.stdout.buffer.flush()
+            cursor = events[-1]["id"]
+        elif follow:
+            time.sleep(_FOLLOW_SECONDS)
+        else:
+            return

@@ -1,0 +1,1 @@
+"""The values in cells: amounts, dates, cards and wagers."""

@@ -1,0 +1,199 @@
+"""The cards in a cell: one card, one hand, or a whole round in six slots."""
+
+import json
+import re
+from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
+from functools import lru_cache
+
+from cli.readers.values import dates
+from cli.readers.values.cells import Cell, is_nothing, plain
+from ledger.baccarat.cards import SOME_TEN, read_card, read_suit
+from ledger.baccarat.drawing import due
+from ledger.errors import Refusal, shown
+from ledger.records import base
+
+Cards = tuple[str, ...]
+
+_LONGEST = 20_000
+_NO_CARD = frozenset(("x", "xx", "none", "nan", "na", "nil", "_", ".", "*", "无", "無"))
+_BETWEEN = re.compile(r"\s+OF\s+|[-\s,;|/+&–—、]+")
+_HOLE = re.compile(r"(?:^|[,;|]) ?(?:- ?)?[,;|] ?\w")
+_WRAPPING = str.maketrans("", "", "[](){}\"'\ufe0e\ufe0f")
+_RANK, _SUIT = "(?:10|[A2-9TJQK])", "[SHDC♠♥♦♣♤♡♢♧]"
+_RUN_TOGETHER = [re.compile(card) for card in (_RANK, _RANK + _SUIT, _SUIT + _RANK)]
+_DAY_AND_MONTH = re.compile(r"(\d\d?)[- ]([A-Z]{3})|([A-Z]{3})[- ](\d\d?)|(\d\d?)月(\d\d?)日")
+_HIGHEST_RANK = 13
+
+
+class DateForHand(Refusal):
+    def __init__(self, cell: Cell) -> None:
+        super().__init__(
+            "bad-record",
+            f"{shown(cell)} looks like a hand such as 3-4 that a spreadsheet turned into a date; "
+            "save the column as text, or give --date-hands mdy or dmy, as it reads dates",
+        )
+
+
+def card(cell: Cell) -> str | None:
+    """The card in a cell, or None where the cell says that there is none."""
+    if isinstance(cell, dict):
+        return _card_of(cell) if cell else None
+    return _card(cell if isinstance(cell, str) else plain(cell)) if cell != [] else None
+
+
+@lru_cache(maxsize=1024)
+def _card(cell: str) -> str | None:
+    if _is_no_card(cell):
+        return None
+    text = plain(cell)
+    # `K-H` is a card, but `-1` is some system's code and `1-0` is no ten.
+    known = read_card(text.replace("-", " ")) if len(text) <= 32 else None
+    return known if known and len(known) == 2 else base.card(text[:80])
+
+
+def hand(cell: Cell, date_order: str | None = None) -> Cards:
+    if isinstance(cell, list):
+        return together([card("" if item is None else _cell(item)) for item in cell])
+    if isinstance(cell, dict):
+        lists = [value for value in cell.values() if isinstance(value, list)]
+        return hand(lists[0]) if len(lists) == 1 else together([card(cell)])
+    if _is_no_card(cell):
+        return ()
+    try:
+        return _hand(plain(cell)[:_LONGEST])
+    except Refusal as refusal:
+        if not _is_date(cell):
+            raise Refusal(refusal.code, f"in hand {shown(cell)}, {refusal.message}") from None
+    if date_order is None:
+        raise DateForHand(cell)
+    return _typed_as(cell, date_order)
+
+
+def six_slots(cell: Cell) -> tuple[Cards, Cards]:
+    """Player's and Banker's cards from P1,B1,P2,B2,P3,B3."""
+    items = cell if isinstance(cell, list) else _listed(plain(cell))
+    if items is None:
+        text = plain(cell).strip("[]")
+        joint = next((mark for mark in ",;|/" if mark in text), None)
+        items = [
+            item.strip(" '\"") for item in text.split(joint or ("-" * (" " not in text) or None))
+        ]
+    slots = [card("" if item is None else _cell(item)) for item in items]
+    if any(slots[6:]):
+        raise Refusal(
+            "bad-record", f"{shown(plain(cell))} has over six slots; write P1,B1,P2,B2,P3,B3"
+        )
+    return together(slots[0:6:2]), together(slots[1:6:2])
+
+
+def together(slots: Sequence[str | None]) -> Cards:
+    cards = tuple(filter(None, slots))
+    if None in slots[: len(cards)]:
+        raise Refusal("card-missing", "a place is empty before a later card; fill it in")
+    return cards
+
+
+def without_idle_zeros(player: Cards, banker: Cards) -> tuple[Cards, Cards]:
+    """The hands without any third `0` that the drawing rules do not call for."""
+    if len(player) < 2 or len(banker) < 2:
+        return player, banker
+    if player[2:] == (SOME_TEN,) and due(player[:2], banker[:2]) != "player":
+        player = player[:2]
+    if banker[2:] == (SOME_TEN,) and due(player[:3], banker[:2]) != "banker":
+        banker = banker[:2]
+    return player, banker
+
+
+def is_like_hand(cell: Cell) -> bool:
+    try:
+        # Digits alone are more likely a total, or a patron's number.
+        return len(hand(cell)) in (2, 3) and not plain(cell).isdigit()
+    except DateForHand:
+        return not plain(cell).isdigit()
+
+
+def _is_no_card(cell: Cell) -> bool:
+    return is_nothing(cell) or (isinstance(cell, str) and cell.lower() in _NO_CARD)
+
+
+def _cell(item: object) -> Cell:
+    return item if isinstance(item, dict) else str(item).strip()
+
+
+def _card_of(fields: dict[str, object]) -> str:
+    """Vendors disagree on what `rank` and `value` mean, so the values speak for themselves."""
+    said = {
+        name: str(value)
+        for name, value in fields.items()
+        if re.search("rank|value|face|suit|card|name|code|number|symbol", name, re.IGNORECASE)
+        and isinstance(value, str | int | Decimal)
+        and len(str(value)) <= 32
+    }
+    suits = {read_suit(value) for value in said.values()} - {None}
+    # A suit given as a number follows no standard, and is left out.
+    cards = {read_card(said[name]) for name in said if "suit" not in name.lower()} - {None}
+    best = max(
+        map(str, cards), key=lambda card: (len(card), card in "JQK", card != "0"), default=""
+    )
+    # Beside a picture may stand its worth, as 0 or 10.
+    alike = {best, best[:1], *(("0", "T") if best[:1] in "TJQK" else ())}
+    if not best or len(suits) > 1 or not cards <= alike:
+        return base.card(plain(fields)[:80])
+    return best + str(suits.pop()) if suits and len(best) == 1 and best != SOME_TEN else best
+
+
+def _listed(text: str) -> list[object] | None:
+    try:
+        return list(json.loads(text, parse_float=str)) if text.startswith("[") else None
+    except (ValueError, RecursionError):
+        return None
+
+
+@lru_cache(maxsize=4096)
+def _hand(text: str) -> Cards:
+    if (items := _listed(text)) is not None:
+        return hand(items)
+    text = " ".join(text.upper().translate(_WRAPPING).split())
+    if _HOLE.search(text):
+        return together([None, text])
+    if negative := re.search(r"(?:^|[,;|/\s])(-\d+)", text):
+        return (base.card(negative[1]),)
+    words = [word for word in _BETWEEN.split(text) if word]
+    if any(map(read_suit, words)) and len(words) % 2 == 0:
+        # `King of Hearts`, `10 ♦`: each card is two words.
+        words = [" ".join(words[at : at + 2]) for at in range(0, len(words), 2)]
+    elif len(words) == 1 and not read_card(text[:32]):
+        for pattern in _RUN_TOGETHER:
+            if "".join(cards := pattern.findall(text)) == text and len(cards) <= 3:
+                words = cards
+    return together([card(word) for word in words])
+
+
+def _day_and_month(cell: Cell) -> tuple[int, int] | None:
+    found = _DAY_AND_MONTH.fullmatch(plain(cell).upper())
+    if found and found[5]:
+        return int(found[6]), int(found[5])
+    if found and (month := dates.MONTHS.get(found[2] or found[3])):
+        return int(found[1] or found[4]), month
+    return None
+
+
+def _is_date(cell: Cell) -> bool:
+    return isinstance(cell, date) or bool(_day_and_month(cell) or dates.readings(cell))
+
+
+def _typed_as(cell: Cell, order: str) -> Cards:
+    """Undo a spreadsheet's date: `3-4` took the current year, and `3-4-5` became 2005."""
+    numbers = dict(zip("dm", _day_and_month(cell) or (), strict=False))
+    if written := dates.readings(cell).get(order):
+        numbers = {"d": written.day.day, "m": written.day.month}
+        if written.day.year <= 2000 + _HIGHEST_RANK:
+            numbers["y"] = written.day.year - 2000
+    # The year 2000 is left by both `3-0` and `3-1-0`.
+    if not numbers or not all(1 <= number <= _HIGHEST_RANK for number in numbers.values()):
+        raise Refusal(
+            "bad-record", f"the cards behind the date {shown(cell)} are lost; type them as text"
+        )
+    return base.cards(numbers[part] for part in order if part in numbers)

@@ -1,0 +1,61 @@
+"""One convention for a whole column: the one under which all of its cells can be read."""
+
+from collections.abc import Mapping
+from itertools import combinations
+
+from cli.readers.errors import Unreadable
+from cli.readers.values.cells import Cell
+from ledger.errors import shown
+
+_Place = tuple[int, Cell, Mapping[str, object]]
+
+
+class Convention:
+    """Sees what each cell would mean under each choice of `option`, and then picks the choice."""
+
+    def __init__(self, option: str, choices: tuple[str, ...]) -> None:
+        self._option, self._choices = option, choices
+        self._ruled_out: dict[str, _Place] = {}
+        self._differ: dict[tuple[str, str], _Place] = {}
+
+    def see(self, line: int, cell: Cell, readings: Mapping[str, object]) -> None:
+        # A cell that no choice can read is refused by itself later, and is no evidence here.
+        if not readings:
+            return
+        if len(readings) == len(self._choices) and len(set(readings.values())) == 1:
+            return
+        for choice in self._choices:
+            if choice not in readings:
+                self._ruled_out.setdefault(choice, (line, cell, readings))
+        for pair in combinations(readings, 2):
+            if readings[pair[0]] != readings[pair[1]]:
+                self._differ.setdefault(pair, (line, cell, readings))
+
+    @property
+    def possible(self) -> list[str]:
+        return [choice for choice in self._choices if choice not in self._ruled_out]
+
+    def choice(self, column: str, hint: list[str] | None = None) -> str:
+        """`hint` is what a like column allows, for when this one does not tell by itself."""
+        possible = self.possible
+        if not possible:
+            places = sorted(self._ruled_out.values(), key=lambda place: place[0])
+            (first, one, _), (line, other, _) = places[0], places[-1]
+            raise Unreadable(
+                line,
+                f"{shown(other)} in column {shown(column)} is written another way than "
+                f"{shown(one)} on line {first}; mend one, or give {self._options(self._choices)}",
+            )
+        possible = [choice for choice in possible if choice in (hint or ())] or possible
+        for pair, (line, cell, readings) in self._differ.items():
+            if pair[0] in possible and pair[1] in possible:
+                meanings = " or ".join(str(readings[choice]) for choice in possible)
+                raise Unreadable(
+                    line,
+                    f"{shown(cell)} is ambiguous: it could be {meanings}, and nothing in column "
+                    f"{shown(column)} tells which; give {self._options(tuple(possible))}",
+                )
+        return possible[0]
+
+    def _options(self, choices: tuple[str, ...]) -> str:
+        return " or ".join(f"{self._option} {choice}" for choice in choices)

@@ -1,0 +1,140 @@
+"""A file's date and time columns, turned into the RFC 3339 times that the ledger reads."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime, time, timedelta
+
+from cli.readers.reading import Reading
+from cli.readers.values import dates
+from cli.readers.values.cells import Cell, is_nothing, plain
+from cli.readers.values.conventions import Convention
+from cli.readers.zones import fixed_zone, zone_named
+from ledger.errors import Refusal, shown
+
+_ZONE_IN_HEADER = re.compile(r"(UTC|GMT)(?![A-Z])( ?[-+][01]?[0-9](:?[0-5][0-9])?)?")
+# A step back this long in the repeated hour is the clock's, not a row out of order.
+_CLOCK_WENT_BACK = timedelta(minutes=10)
+
+
+class TimeColumns:
+    """`see` every row, `settle`, and then `read`. `headers` names the columns at, date and day."""
+
+    def __init__(self, reading: Reading, headers: Mapping[str, str]) -> None:
+        self._reading = reading
+        self._headers = {name: headers[name] for name in ("at", "date", "day") if name in headers}
+        self._conventions = {name: Convention("--dates", dates.ORDERS) for name in self._headers}
+        self._orders: dict[str, str] = {}
+        self._has_clock = False
+        self._day_starts = time.fromisoformat(reading.day_starts)
+        self._repeated: dict[object, tuple[datetime, int]] = {}
+        given = reading.options.file_timezone
+        if not given and (
+            found := _ZONE_IN_HEADER.search(" ".join(self._headers.values()).upper())
+        ):
+            given = found[0]
+        self._zone = zone_named(given) if given else reading.calendar.zone
+
+    def see(self, line: int, cells: Mapping[str, Cell]) -> None:
+        for name, convention in self._conventions.items():
+            if readings := dates.readings(cells.get(name, "")):
+                convention.see(line, cells[name], readings)
+                if name != "day" and not self._has_clock:
+                    self._has_clock = any(w.clock not in (None, time()) for w in readings.values())
+
+    def settle(self) -> None:
+        every = self._conventions.values()
+        agreed = [order for order in dates.ORDERS if all(order in c.possible for c in every)]
+        for name, convention in self._conventions.items():
+            given = self._reading.options.dates
+            self._orders[name] = given or convention.choice(self._headers[name], agreed)
+        if self._orders:
+            told = self._reading.options.dates or len(agreed) < len(dates.ORDERS)
+            orders = " and ".join(dict.fromkeys(self._orders.values()))
+            self._reading.how["dates"] = orders if told else "unambiguous"
+            self._reading.how["timezone"] = str(self._zone)
+
+    def written(self, name: str, cell: Cell) -> dates.Written:
+        if written := dates.readings(cell).get(self._orders[name]):
+            return written
+        if name == "at" and dates.clock(cell):
+            raise Refusal(
+                "bad-record",
+                f"{shown(cell)} is a time with no date; give one, name its column with "
+                "--column date=HEADER, or leave times out with --column at=",
+            )
+        raise Refusal(
+            "bad-record",
+            f"{shown(plain(cell))} in column {shown(self._headers[name])} is not a date; "
+            "write it like 2026-03-08 21:30:00",
+        )
+
+    def read(self, line: int, cells: Mapping[str, Cell]) -> tuple[str | None, bool]:
+        """A row's time, and whether the row gave its time of day."""
+        given = [name for name in self._headers if not is_nothing(cells.get(name, ""))]
+        if not given:
+            return None, False
+        apart = dates.clock(cells["at"]) if given[0] == "at" and given[1:] else None
+        name = given[1 if apart else 0]
+        day, clock, zone = self.written(name, cells[name])
+        if apart:
+            clock, zone = apart
+            day += timedelta(name == "day" and clock < self._day_starts)
+        elif clock is None and name != "day" and self._has_clock and dates.is_serial(cells[name]):
+            clock = time()
+        elif name == "day" or clock is None:
+            return self._start_of(line, datetime.combine(day, self._day_starts)), False
+        elif not self._has_clock and not zone:
+            self._reading.warn(
+                line,
+                "midnight",
+                "every time is 00:00, and was taken as written, which can be in the gaming day "
+                "before; if these are dates, leave the time out or give --column day=HEADER",
+            )
+        moment = self._placed(datetime.combine(day, clock), zone, cells.get("table"))
+        return moment.isoformat(), True
+
+    def _start_of(self, line: int, start: datetime) -> str:
+        # At midnight the row would fall in the gaming day before the one that it names.
+        self._reading.warn(
+            line,
+            "no-time",
+            f"a date with no time of day is taken as the gaming day, at {self._day_starts:%H:%M}",
+        )
+        return start.replace(tzinfo=self._reading.calendar.zone).isoformat()
+
+    def _placed(self, local: datetime, zone: str, table: object) -> datetime:
+        if zone and (fixed := fixed_zone(zone)):
+            return local.replace(tzinfo=fixed)
+        first, second = (local.replace(tzinfo=self._zone, fold=fold) for fold in (0, 1))
+        if zone:
+            for moment in (first, second):
+                if moment.tzname() == zone:
+                    return moment
+            raise Refusal(
+                "bad-record",
+                f"{shown(zone)} is not the time kept in {self._zone} on {local:%Y-%m-%d}; "
+                "write an offset such as -07:00, or name its zone with --file-timezone",
+            )
+        if first.utcoffset() == second.utcoffset():
+            return first
+        offsets = f"write an offset ({first.isoformat()[-6:]} or {second.isoformat()[-6:]})"
+        if first.timestamp() > second.timestamp():
+            raise Refusal(
+                "bad-record",
+                f"{local.isoformat()} did not exist in {self._zone}, as the clocks changed; "
+                f"{offsets}, or give --file-timezone if the file keeps another clock",
+            )
+        which = self._reading.options.repeated_hour
+        if which is None:
+            raise Refusal(
+                "bad-record",
+                f"{local.isoformat()} came twice in {self._zone}, as the clocks changed; "
+                f"{offsets}, or give --repeated-hour first, second or in-order",
+            )
+        if which == "in-order":
+            night = str(table), local.date()
+            last, fold = self._repeated.get(night, (local, 0))
+            fold |= last - local >= _CLOCK_WENT_BACK
+            self._repeated[night] = local, fold
+            return second if fold else first
+        return first if which == "first" else second

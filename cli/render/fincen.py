@@ -1,0 +1,194 @@
+"""The CTR batch, schema 1.2. Elements are written in the order in which they stand here."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import count
+from typing import Any
+from xml.etree import ElementTree
+
+from ledger.events.compliance import FilerSet
+from ledger.identities import PatronIdentity
+from projections.compliance.cash_book import SIDES, side_of
+from projections.compliance.register import Ctr
+
+Node = dict[str, Any]
+"""Children by name. A dict is an element with a SeqNum, a list is several, and None is none."""
+
+CODES = {
+    "deposit": 55,
+    "marker_payment": 46,
+    "funds_transfer_in": 23,
+    "instrument_purchase": 12,
+    "exchange_in": 14,
+    "prepaid_in": 49,
+    "chip_purchase": 18,
+    "wager": 21,
+    "gaming_device": 25,
+    "other_in": 997,
+    "withdrawal": 56,
+    "credit_advance": 30,
+    "funds_transfer_out": 32,
+    "check_cashing": 13,
+    "exchange_out": 15,
+    "prepaid_out": 48,
+    "chip_redemption": 28,
+    "wager_payment": 31,
+    "complimentary": 33,
+    "tournament": 34,
+    "other_out": 998,
+}
+_TRANSMITTER, _ITS_CONTACT, _FILER, _OFFICE, _LOCATION, _PATRON = 35, 37, 30, 8, 34, 50
+_SSN, _EIN, _TIN, _FOREIGN, _TCC, _OTHER = 1, 2, 4, 9, 28, 999
+_DOCUMENTS = {"license": 5, "passport": 6, "alien_registration": 7}
+_CASINO, _CASINOS = 1, {"state": 101, "tribal": 102, "card_club": 103}
+_IRS = 7
+_NEVER_SET = """AggregateTransaction ArmoredCarService ATM MailDepositShipment NightDeposit
+    SharedBranching"""
+
+
+def document(filer: FilerSet, ctrs: Sequence[tuple[Ctr, PatronIdentity]], today: date) -> bytes:
+    activities = [_activity(filer, ctr, identity, today) for ctr, identity in ctrs]
+    counts = {
+        "xmlns:fc2": "www.fincen.gov/base",
+        "TotalAmount": str(sum(sum(ctr.lines.values()) for ctr, _ in ctrs)),
+        "PartyCount": str(sum(len(activity["Party"]) for activity in activities)),
+        "ActivityCount": str(len(activities)),
+    }
+    root = ElementTree.Element("fc2:EFilingBatchXML", counts)
+    _fill(root, {"FormTypeCode": "CTRX", "Activity": activities}, count(1))
+    ElementTree.indent(root)
+    text: bytes = ElementTree.tostring(root, "UTF-8", xml_declaration=True)
+    return text + b"\n"
+
+
+def _fill(parent: ElementTree.Element, node: Node, numbers: Iterator[int]) -> None:
+    for name, values in node.items():
+        for value in values if isinstance(values, list) else [values]:
+            if isinstance(value, dict):
+                child = ElementTree.SubElement(parent, f"fc2:{name}", SeqNum=str(next(numbers)))
+                _fill(child, value, numbers)
+            elif value is not None:
+                ElementTree.SubElement(parent, f"fc2:{name}").text = str(value)
+
+
+def _activity(filer: FilerSet, ctr: Ctr, identity: PatronIdentity, today: date) -> Node:
+    lines = {side: [n for kind, n in ctr.lines.items() if side_of(kind) == side] for side in SIDES}
+    cash_in, cash_out = (str(sum(lines[side])) if lines[side] else None for side in SIDES)
+    amounts = {
+        "IndividualEntityCashInAmountText": cash_in,
+        "IndividualEntityCashOutAmountText": cash_out,
+    }
+    several = sum(moved.kind in ctr.lines for moved in ctr.cash.transactions) > 1
+    return {
+        "EFilingPriorDocumentNumber": ctr.filing and ctr.filing.bsa_id,
+        "FilingDateText": f"{today:%Y%m%d}",
+        "ActivityAssociation": {
+            "CorrectsAmendsPriorReportIndicator": "Y" if ctr.filing else "",
+            "FinCENDirectBackFileIndicator": "",
+            "InitialReportIndicator": "" if ctr.filing else "Y",
+        },
+        "Party": [*_casino(filer, amounts), _patron(identity, amounts, several=several)],
+        "CurrencyTransactionActivity": {f"{name}Indicator": "" for name in _NEVER_SET.split()}
+        | {
+            "TotalCashInReceiveAmountText": cash_in or "",
+            "TotalCashOutAmountText": cash_out or "",
+            "TransactionDateText": ctr.cash.day.replace("-", ""),
+            "CurrencyTransactionActivityDetail": [
+                {
+                    "CurrencyTransactionActivityDetailTypeCode": CODES[kind],
+                    "DetailTransactionAmountText": dollars,
+                    "OtherCurrencyTransactionActivityDetailText": (
+                        f"Other cash {side_of(kind)}" if kind.startswith("other_") else ""
+                    ),
+                    "OtherForeignCurrencyCountryText": "",
+                }
+                for kind, dollars in ctr.lines.items()
+            ],
+        },
+    }
+
+
+def _casino(filer: FilerSet, amounts: Node) -> list[Node]:
+    name, office = (
+        {"PartyName": {"PartyNameTypeCode": "L", "RawPartyFullName": text}}
+        for text in (filer.name, filer.office)
+    )
+    address = {"Address": _address(filer.street, filer.city, filer.state, filer.zip, "US")}
+    phone = {"PhoneNumber": {"PhoneNumberText": filer.phone}}
+    kind = {"OrganizationSubtypeID": _CASINOS[filer.kind], "OrganizationTypeID": _CASINO}
+    institution = {
+        "PrimaryRegulatorTypeCode": _IRS,
+        **name,
+        **address,
+        "PartyIdentification": _number(filer.ein, _EIN),
+        "OrganizationClassificationTypeSubtype": kind,
+    }
+    codes = {"PartyIdentification": [_number(filer.ein, _TIN), _number(filer.tcc, _TCC)]}
+    parties: dict[int, Node] = {
+        _TRANSMITTER: {**name, **address, **phone, **codes},
+        _ITS_CONTACT: office,
+        _FILER: institution,
+        _OFFICE: {**office, **phone},
+        _LOCATION: amounts | institution,
+    }
+    return [{"ActivityPartyTypeCode": code} | party for code, party in parties.items()]
+
+
+def _patron(who: PatronIdentity, amounts: Node, *, several: bool) -> Node:
+    tax = _number(who.tax_number, _FOREIGN if who.tax_kind == "foreign" else _SSN)
+    return {
+        "ActivityPartyTypeCode": _PATRON,
+        "BirthDateUnknownIndicator": _if_unknown(who.birth_date),
+        "IndividualBirthDateText": who.birth_date.replace("-", "") or None,
+        **amounts,
+        "MultipleTransactionsPersonsIndividualsIndicator": "Y" if several else None,
+        "UnknownGenderIndicator": "Y",
+        "PartyName": {
+            "EntityLastNameUnknownIndicator": _if_unknown(who.last_name),
+            "FirstNameUnknownIndicator": _if_unknown(who.first_name),
+            "PartyNameTypeCode": "L",
+            "RawEntityIndividualLastName": who.last_name or None,
+            "RawIndividualFirstName": who.first_name or None,
+            "RawIndividualMiddleName": who.middle_name or None,
+        },
+        "Address": _address(who.street, who.city, who.state, who.zip, who.country),
+        "PartyIdentification": [
+            tax if who.tax_number else {"TINUnknownIndicator": "Y"},
+            _papers(who),
+        ],
+        "PartyOccupationBusiness": [{"OccupationBusinessText": who.occupation}]
+        * bool(who.occupation),
+    }
+
+
+def _papers(who: PatronIdentity) -> Node:
+    if not (who.id_kind and who.id_number):
+        return {"IdentificationPresentUnknownIndicator": "Y"}
+    return {
+        "OtherIssuerCountryText": who.id_country or None,
+        "OtherIssuerStateText": who.id_state or None,
+        "OtherPartyIdentificationTypeText": None if who.id_kind in _DOCUMENTS else who.id_kind,
+    } | _number(who.id_number, _DOCUMENTS.get(who.id_kind, _OTHER))
+
+
+def _address(street: str, city: str, state: str, zip: str, country: str) -> Node:
+    return {
+        "CityUnknownIndicator": _if_unknown(city),
+        "CountryCodeUnknownIndicator": _if_unknown(country),
+        "RawCityText": city or None,
+        "RawCountryCodeText": country or None,
+        "RawStateCodeText": state or None,
+        "RawStreetAddress1Text": street or None,
+        "RawZIPCode": zip or None,
+        "StateCodeUnknownIndicator": _if_unknown(state),
+        "StreetAddressUnknownIndicator": _if_unknown(street),
+        "ZIPCodeUnknownIndicator": _if_unknown(zip),
+    }
+
+
+def _number(number: str, kind: int) -> Node:
+    return {"PartyIdentificationNumberText": number, "PartyIdentificationTypeCode": kind}
+
+
+def _if_unknown(value: str) -> str | None:
+    return None if value else "Y"

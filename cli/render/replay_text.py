@@ -1,0 +1,61 @@
+"""A replay as a story for the terminal."""
+
+from collections.abc import Iterator
+
+import click
+
+from cli.render.text import plain, readable
+from projections import Report
+from projections.reports.sheet import ReportRow
+
+SUIT_SIGNS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
+_COLOURS = {"player": "blue", "banker": "red", "tie": "green"}
+
+
+def face(card: str) -> str:
+    return card[0].replace("T", "10") + SUIT_SIGNS.get(card[1:], "")
+
+
+def verdict(row: ReportRow) -> str:
+    totals = sorted((row["player_total"] or 0, row["banker_total"] or 0), reverse=True)
+    words = {None: "Not finished", "void": "Void", "tie": f"Tie at {totals[0]}"}
+    return words.get(row["winner"]) or f"{row['winner'].title()} wins, {totals[0]} to {totals[1]}"
+
+
+def title(row: ReportRow) -> str:
+    parts = {"Table": row["table"], "shoe": row["shoe"], "round": row["round"]}
+    parts |= {"": row["at"] and readable(row["at"], "time")}
+    parts |= {"dealer": row["dealer"], "supervisor": row["supervisor"]}
+    return " · ".join(f"{n} {plain(v)}".strip() for n, v in parts.items() if v is not None)
+
+
+def tell(report: Report, width: int) -> Iterator[str]:
+    for row in report.rows:
+        yield click.style(title(row), bold=True) + click.style(f"  #{row['position']}", dim=True)
+        for bet in row["bets"]:
+            in_cash = " in cash" if bet["tender"] == "cash" else ""
+            yield f"  {_who(bet)} bets {readable(bet['amount'])}{in_cash} on {bet['on']}"
+        for dealt in row["cards"]:
+            hand = click.style(dealt["hand"].title(), fg=_COLOURS[dealt["hand"]])
+            rule = click.style(dealt["rule"], dim=dealt["rule"].endswith("due"))
+            yield f"  {hand} {face(dealt['card']):>3}  = {dealt['total']}   {rule}"
+        yield from (f"{'':19}{rule}" for rule in row["stands"])
+        yield "  " + click.style(verdict(row), fg=_COLOURS.get(row["winner"]), bold=True)
+        yield from (click.style(f"  {plain(note)}", fg="yellow") for note in row["notes"])
+        yield from (f"  {_who(bet)} on {bet['on']}: {_paid(bet)}" for bet in row["bets"])
+        yield ""
+
+
+def _who(bet: ReportRow) -> str:
+    return plain(bet["patron"] or (f"Seat {bet['seat']}" if bet["seat"] else "Someone"))
+
+
+def _paid(bet: ReportRow) -> str:
+    text = str(bet["result"] or "not settled")
+    if bet["net"]:
+        text += f" {readable(abs(bet['net']))}"
+    if bet["commission"]:
+        text += f" after {readable(bet['commission'])} commission"
+    if bet["paid"] != bet["net"]:
+        text += click.style(f"; but the table paid {readable(bet['paid'])}", fg="red", bold=True)
+    return text

@@ -1,0 +1,1 @@
+"""The JSON API: its routes, its tokens and its OpenAPI document."""

@@ -1,0 +1,61 @@
+"""From a request's body to a durable commit, which it shares with those that came with it."""
+
+import asyncio
+import re
+from contextlib import suppress
+
+from msgspec import Raw, Struct, json
+from starlette.requests import Request
+
+from cli.server import limits
+from cli.server.api.bearer import AUDIT_TYPES, require
+from cli.server.group_commit import Submission
+from cli.server.problems import HttpProblem, too_large
+from ledger.admin.tokens import Token
+
+
+class _Typed(Struct):
+    type: str
+
+
+_IS_ARRAY = re.compile(rb"\s*\[")
+_split = json.Decoder(list[Raw]).decode
+_typed = json.Decoder(_Typed).decode
+
+
+async def read_submission(request: Request, token: Token) -> Submission:
+    """Records stay as text until the ledger's parser reads them, so money is never a float."""
+    records = _records(await _body(request))
+    for index, record in enumerate(records):
+        # What cannot be read here is refused by the parser, which says why.
+        with suppress(ValueError, RecursionError):
+            if (kind := _typed(record).type) in AUDIT_TYPES:
+                require(token, ("audit",), f"a `{kind}` record", index)
+    return Submission(records, token.name)
+
+
+async def _body(request: Request) -> bytes:
+    body = bytearray()
+    try:
+        async with asyncio.timeout(limits.BODY_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > limits.BODY_BYTES:
+                    raise too_large(f"{limits.BODY_BYTES:,} bytes")
+    except TimeoutError:
+        detail = f"the body did not arrive within {limits.BODY_SECONDS} seconds; send it again"
+        raise HttpProblem(408, "timeout", detail) from None
+    return bytes(body).removeprefix(b"\xef\xbb\xbf")
+
+
+def _records(body: bytes) -> list[bytes]:
+    if not _IS_ARRAY.match(body):
+        return [body]
+    try:
+        records = _split(body)
+    except (ValueError, RecursionError) as error:
+        detail = f"the body is not JSON ({error}); send one record, or an array of them"
+        raise HttpProblem(422, "bad-record", detail) from None
+    if len(records) > limits.RECORDS:
+        raise too_large(f"{limits.RECORDS:,} records")
+    return list(map(bytes, records))

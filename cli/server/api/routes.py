@@ -1,0 +1,153 @@
+"""What each route does, once its token has been checked."""
+
+import asyncio
+from collections.abc import Collection
+from contextlib import suppress
+from time import monotonic
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.requests import Request
+from starlette.responses import Response
+
+from cli.render import FORMATS
+from cli.render.text import json_bytes
+from cli.server import limits
+from cli.server.api.bearer import bearer, require
+from cli.server.api.posting import read_submission
+from cli.server.logs import log
+from cli.server.problems import HttpProblem
+from cli.server.service import Service
+from cli.server.workers import answer
+from ledger import Refusal
+from ledger.admin.tokens import Token
+from ledger.errors import shown
+from ledger.signing.notes import Checkpoint, b64
+from projections.cage_feed.reader import MOST_EVENTS, page
+from projections.reports import REPORTS
+from projections.reports.query import Query, ReplayQuery, ReportQuery
+
+JSON = "application/json"
+TEXT = "text/plain; charset=utf-8"
+BATCH = "application/cloudevents-batch+json"
+# Another server or an importer may be the one that writes, so waiting is by asking the store.
+_POLL_SECONDS = 0.1
+# An answer holds users' text, and a browser must neither run nor keep it.
+_INERT = {
+    "cache-control": "no-store",
+    "x-content-type-options": "nosniff",
+    "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:",
+}
+
+
+class FeedQuery(Struct, rename="camel"):
+    last_event_id: Annotated[str, Meta(description="The `id` of the last event taken.")] = ""
+    timeout: Annotated[
+        int, Meta(description=f"Milliseconds to wait for news; cut to {limits.WAIT_MS}.", ge=0)
+    ] = 0
+    limit: Annotated[int, Meta(description="At most this many events.", ge=1, le=MOST_EVENTS)] = (
+        MOST_EVENTS
+    )
+
+
+async def records(service: Service, request: Request, token: Token) -> Response:
+    _options(request, ())
+    post = await read_submission(request, token)
+    with service.metrics.queued.track_inprogress():
+        receipt = await service.commits.ask(post)
+    if isinstance(receipt, Refusal):
+        raise HttpProblem.of(receipt, 409 if receipt.code == "id-reused" else 422)
+    if isinstance(receipt, Exception):
+        raise receipt
+    for outcome, count in (("accepted", receipt.accepted), ("duplicate", receipt.duplicates)):
+        if count:
+            service.metrics.records.labels(outcome).inc(count)
+    return Response(msgspec.json.encode(receipt._asdict()), media_type=JSON)
+
+
+async def cage_feed(service: Service, request: Request, token: Token) -> Response:
+    options = _options(request, FeedQuery.__struct_encode_fields__)
+    try:
+        given = {name: value for name, value in options.items() if value}
+        query = msgspec.convert(given, FeedQuery, strict=False)
+    except ValueError as error:
+        raise Refusal("bad-record", f"{error}; give a whole number within its limits") from None
+    cursor = None if query.last_event_id == "null" else query.last_event_id
+    deadline, seen = monotonic() + min(query.timeout, limits.WAIT_MS) / 1000, None
+    while True:
+        position = await asyncio.to_thread(lambda: service.reader.position)
+        if position != seen:
+            found = await asyncio.to_thread(page, service.reader, cursor, query.limit)
+            seen, service.metrics.cursors[token.name] = position, found.after
+        if found.events or (left := deadline - monotonic()) <= 0 or service.stopping.is_set():
+            return Response(json_bytes(found.events), headers=_INERT, media_type=BATCH)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(service.stopping.wait(), min(left, _POLL_SECONDS))
+        # A token that is revoked during the wait gets no news.
+        await bearer(request, service.tokens)
+
+
+async def report(service: Service, request: Request, token: Token) -> Response:
+    name = request.path_params["name"]
+    if name not in REPORTS:
+        detail = f"there is no report {shown(name)}; try {', '.join(REPORTS)}"
+        raise HttpProblem(404, "not-found", detail)
+    require(token, (REPORTS[name].scope,), f"the report `{name}`")
+    return await _answer(service, request, token, name, ReportQuery)
+
+
+async def replay(service: Service, request: Request, token: Token) -> Response:
+    return await _answer(service, request, token, None, ReplayQuery)
+
+
+async def _answer(
+    service: Service, request: Request, token: Token, name: str | None, query: type[Query]
+) -> Response:
+    options = _options(request, (*query.__struct_encode_fields__, "format"))
+    form = _format(options.pop("format", "json"), FORMATS)
+    body = await service.workers.run(answer, name, options, form)
+    log("read", holder=token.name, token=token.id, what=name or "replay", options=options)
+    return Response(body, headers=_INERT, media_type=FORMATS[form][1])
+
+
+async def checkpoint(service: Service, request: Request, token: Token) -> Response:
+    form = _format(_options(request, ("format",)).get("format", "table"), ("table", "json"))
+    note = await asyncio.to_thread(service.reader.checkpoint)
+    if form == "table":
+        return Response(note, headers=_INERT, media_type=TEXT)
+    origin, size, root = Checkpoint.parse(note)
+    fields = {"origin": origin, "position": size, "root": b64(root), "checkpoint": note}
+    return Response(json_bytes(fields), headers=_INERT, media_type=JSON)
+
+
+async def metrics(service: Service, request: Request, token: Token) -> Response:
+    await asyncio.to_thread(service.metrics.measure, service.reader)
+    return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+
+async def health(service: Service, request: Request, token: Token) -> Response:
+    # Looking up no token at all shares a query with other callers, however many there are.
+    await service.tokens.ask(b"")
+    return Response(b'{"ok":true}', media_type=JSON)
+
+
+def _options(request: Request, names: Collection[str]) -> dict[str, str]:
+    """A misspelt cursor or filter would give a wrong answer that looks right, so it is refused."""
+    options: dict[str, str] = {}
+    for written, value in request.query_params.multi_items():
+        name = written.replace("-", "_")
+        if name not in names:
+            remedy = f"use {', '.join(names)}" if names else "this route takes none"
+            raise Refusal("bad-record", f"the parameter {shown(written)} is unknown; {remedy}")
+        if name in options:
+            raise Refusal("bad-record", f"the parameter `{name}` is given twice; give it once")
+        options[name] = value
+    return options
+
+
+def _format(form: str, forms: Collection[str]) -> str:
+    if form not in forms:
+        raise Refusal("bad-record", f"there is no format {shown(form)}; use {', '.join(forms)}")
+    return form

@@ -1,0 +1,77 @@
+"""One thread for one connection: whatever arrives while it works is done together next."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Generic, NamedTuple, TypeVar
+
+from cli.server import limits
+from cli.server.problems import unavailable
+from ledger import Event, Ledger, Receipt, Refusal, Unavailable
+from ledger.errors import Damaged
+
+Q = TypeVar("Q")
+A = TypeVar("A")
+
+
+class GroupedCalls(Generic[Q, A]):
+    """`work` answers each of a list of questions. What it raises is raised to all who asked."""
+
+    def __init__(self, work: Callable[[list[Q]], Sequence[A]]) -> None:
+        self._work = work
+        self._thread = ThreadPoolExecutor(1)
+        self._waiting: list[tuple[Q, asyncio.Future[A]]] = []
+        self._draining: asyncio.Task[None] | None = None
+
+    async def ask(self, question: Q) -> A:
+        if len(self._waiting) >= limits.QUEUED_REQUESTS:
+            raise unavailable("too many requests are waiting for the store")
+        answer: asyncio.Future[A] = asyncio.get_running_loop().create_future()
+        self._waiting.append((question, answer))
+        if self._draining is None or self._draining.done():
+            self._draining = asyncio.create_task(self._drain())
+        return await answer
+
+    async def _drain(self) -> None:
+        loop = asyncio.get_running_loop()
+        while self._waiting:
+            batch, self._waiting = self._waiting, []
+            try:
+                answers = await loop.run_in_executor(
+                    self._thread, self._work, [question for question, _ in batch]
+                )
+            except Exception as error:
+                for _, future in batch:
+                    if not future.cancelled():
+                        future.set_exception(error)
+            else:
+                for (_, future), answer in zip(batch, answers, strict=True):
+                    if not future.cancelled():
+                        future.set_result(answer)
+
+
+class Submission(NamedTuple):
+    records: list[bytes]
+    sender: str
+
+
+def commit(ledger: Ledger, posts: list[Submission]) -> list[Receipt | Exception]:
+    """Store the posts in one commit, each whole or not at all."""
+    try:
+        parsed = [_parsed(ledger, post) for post in posts]
+        readable = [commands for commands in parsed if isinstance(commands, list)]
+        stored = iter(ledger.writer.submit(readable) if readable else ())
+        return [next(stored) if isinstance(one, list) else one for one in parsed]
+    except Exception as error:
+        is_outage = isinstance(error, Unavailable) and not isinstance(error, Damaged)
+        if is_outage or len(posts) == 1:
+            return [error] * len(posts)
+    # One table's damaged stream must not stop the others that happened to come with it.
+    return [answer for post in posts for answer in commit(ledger, [post])]
+
+
+def _parsed(ledger: Ledger, post: Submission) -> list[Event] | Refusal:
+    try:
+        return ledger.commands(post.records, sender=post.sender)
+    except Refusal as refusal:
+        return refusal

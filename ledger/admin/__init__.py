@@ -1,0 +1,1 @@
+"""Administration of a ledger: signing keys, tokens and permissions."""

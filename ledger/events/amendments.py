@@ -1,0 +1,43 @@
+"""Events that void or correct an earlier record."""
+
+from typing import ClassVar
+
+from ledger.events.base import Chips, Event, Ref, Signed, Total
+from ledger.events.cash import BoxCounted, MarkerTransferred, RequestAnswered, Sum
+from ledger.events.tables import TableClosed, TableOpened
+
+
+class Amendment(Event):
+    """`target` is the position of the event amended, and `filed_day` the day it is filed under."""
+
+    derived: ClassVar = ("target", "filed_day")
+    of: Ref
+    reason: str
+    signed: Signed
+    target: int = 0
+    filed_day: str = ""
+
+
+class RecordVoided(Amendment, tag="record.voided.1"):
+    pass
+
+
+class RecordCorrected(Amendment, tag="record.corrected.1"):
+    amount: Total | None = None
+    chips: Chips | None = None
+    patron: str | None = None
+    to_table: str | None = None
+    signers: Signed | None = None
+
+
+def filed_day(event: Event) -> str | None:
+    """The day under which an event is looked for.
+
+    Which opening a sum of money belongs to can change when a late opener or closer arrives, so
+    money is filed under the day of its own time, which cannot.
+    """
+    if isinstance(event, Amendment | RequestAnswered):
+        return event.filed_day
+    if isinstance(event, TableOpened | TableClosed | BoxCounted):
+        return event.day
+    return event.own_day if isinstance(event, Sum | MarkerTransferred) else event.day

@@ -1,0 +1,50 @@
+"""Events in the stream of a table's opening, from its opener to its closer."""
+
+from typing import ClassVar
+
+from ledger.baccarat.wagers import Rules
+from ledger.events.base import Event, Minor
+from ledger.events.cash import Sum
+
+BACCARAT = ("baccarat", "mini-baccarat")
+
+
+class TableOpened(Sum, tag="table.opened.1"):
+    """The opener. It carries forward the live shoe, the staff and marked commission."""
+
+    derived: ClassVar = ("shoe", "dealer", "supervisor", "owed")
+    game: str
+    rules: Rules | None = None
+    shift: str | None = None
+    for_day: str | None = None
+    every_bet: bool = True
+    shoe: str | None = None
+    dealer: str | None = None
+    supervisor: str | None = None
+    owed: dict[str, Minor] | None = None
+
+
+class TableClosed(Sum, tag="table.closed.1"):
+    pass
+
+
+class StaffChanged(Event, tag="staff.changed.1"):
+    dealer: str | None = None
+    supervisor: str | None = None
+
+
+class ShoeChanged(Event, tag="shoe.changed.1"):
+    """The stream of the table's live shoe, if it has one."""
+
+    shoe: str | None = None
+
+
+class GapReported(Event, tag="gap.reported.1"):
+    reason: str
+
+
+class CommissionOwed(Event, tag="commission.owed.1"):
+    """A change in the marked commission that `patron/ID`, `seat/ID` or `unnamed` owes."""
+
+    account: str
+    change: Minor

@@ -1,0 +1,44 @@
+"""Receipts: C2SP tlog-proofs that one event is in the log."""
+
+import re
+from collections.abc import Sequence
+
+from ledger.errors import Damaged, Refusal
+from ledger.signing.merkle import includes, inclusion_proof, leaf_hashes
+from ledger.signing.notes import BadEvidence, Checkpoint, Verifier, b64, unb64
+from ledger.store.log import Log
+
+_HEADER = "c2sp.org/tlog-proof@v1"
+_RECEIPT = re.compile(
+    rf"{re.escape(_HEADER)}\nextra (\S+)\nindex (0|[1-9][0-9]{{0,18}})\n((?:\S+\n)*)\n(.*)",
+    re.DOTALL,
+)
+
+
+def prove(log: Log, position: int) -> str:
+    head = log.head()
+    if not 1 <= position <= head.size:
+        raise Refusal("unknown-reference", f"give a position from 1 to {head.size}")
+    lines = [row.state for row in log.select_positions([position])]
+    proof = inclusion_proof(position - 1, head.size, log.range_hash)
+    leaf = b"".join(leaf_hashes(lines))
+    if not includes(position - 1, head.size, leaf, proof, head.tree().root()):
+        raise Damaged(f"{log.db.name}: event {position} does not lead to the signed root")
+    parts = _HEADER, f"extra {b64(lines[0])}", f"index {position - 1}", *map(b64, proof), ""
+    return "\n".join((*parts, head.checkpoint))
+
+
+def check_receipt(receipt: str, keys: Sequence[Verifier]) -> tuple[bytes, Checkpoint, Verifier]:
+    """The event's line, the checkpoint that includes it, and which of the keys signed that."""
+    found = _RECEIPT.fullmatch(receipt)
+    if not found:
+        raise BadEvidence(f"it is not a {_HEADER} receipt that holds its event")
+    line, index, note = unb64(found[1]), int(found[2]), found[4]
+    claim = Checkpoint.parse(note)
+    signers = [key for key in keys if key.name == claim.origin and key.has_signed(note)]
+    if not signers:
+        raise BadEvidence("none of the given keys signed it; `pitledger key show` lists them all")
+    proof = [unb64(node) for node in found[3].split()]
+    if not includes(index, claim.size, leaf_hashes([line])[0], proof, claim.root):
+        raise BadEvidence("its event and proof do not lead to the signed root")
+    return line, claim, signers[0]

@@ -1,0 +1,120 @@
+"""Judges history again: each record goes back through the rules, and must give the same events."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from ledger.aggregates.base import Aggregate
+from ledger.application import LedgerApplication
+from ledger.decisions import command_of, decide
+from ledger.decisions.unit_of_work import UnitOfWork
+from ledger.errors import Damaged, Refusal
+from ledger.events import Event, decode
+from ledger.events.base import record_key
+from ledger.evidence.problems import VerifyProblem
+from ledger.money import Currency
+from ledger.store.database import Rows
+from ledger.store.log import Log
+
+# What an event that decodes, but that no rule could have made, does to code that trusts it.
+NONSENSE = (Damaged, LookupError, ValueError, ArithmeticError, TypeError, AttributeError)
+
+
+def decoded(rows: Rows, problems: list[VerifyProblem]) -> list[Event]:
+    """The events of some rows, without those that are unreadable or out of place."""
+    events = []
+    for position, stream, _, line in rows:
+        try:
+            event = decode(line)
+        except Damaged:
+            problems.append(VerifyProblem("seal", position, "this event cannot be read"))
+            continue
+        if event.position != position:
+            fault = f"this event was moved: it was recorded at position {event.position}"
+            problems.append(VerifyProblem("seal", position, fault))
+            continue
+        if event.stream != stream:
+            problems.append(
+                VerifyProblem("index", position, "this event is filed in the wrong stream")
+            )
+        events.append(event)
+    return events
+
+
+class RuleCheck:
+    """It can start at any record, since aggregates are loaded from the log as it stood then."""
+
+    def __init__(self, log: Log, currency: Currency, after: int) -> None:
+        self.log = log
+        self.work = UnitOfWork(LedgerApplication(log.until(after)), currency)
+        self.work.position = after
+        self.records = 0
+        # After a check: the events of whole records, and the aggregates as those left them.
+        self.judged: list[Event] = []
+        self.states: dict[str, Aggregate] = {}
+        self._waiting: list[Event] = []
+
+    def check(self, events: list[Event]) -> Iterator[VerifyProblem]:
+        """Take the next events. Those of a record that is not yet whole wait for the rest."""
+        events, work, start = self._waiting + events, self.work, 0
+        pending, count = work.pending, len(events)
+        ids: dict[bytes, int] = {}
+        while start < count:
+            first = events[start]
+            end = start + (first.events if first.events > 0 else 1)
+            if end > count:
+                break
+            record, start, mark = events[start:end], end, len(pending)
+            key = record_key(first.source, first.record)
+            if ids.setdefault(key, first.position) != first.position:
+                yield VerifyProblem("rule", first.position, "this record's id is used twice")
+            self.records += 1
+            try:
+                work.known[key] = decide(work, command_of(record))
+                if pending[mark:] == record:
+                    continue
+                yield _difference(record, pending[mark:])
+            except Refusal as refusal:
+                yield VerifyProblem(
+                    "rule", first.position, f"the rules refuse this record: {refusal}"
+                )
+            except NONSENSE:
+                yield VerifyProblem("rule", first.position, "no rule could have made this event")
+            work.forget()
+            work.position = work.pit.log.horizon = record[-1].position
+        self.judged, self._waiting = events[:start], events[start:]
+        self.states = dict(work.aggregates)
+        work.saved(work.collect_events())
+        work.pit.log.horizon = work.position
+        if (indexed := self.log.positions(list(ids))) != ids:
+            wrong = min(position for key, position in ids.items() if indexed.get(key) != position)
+            yield VerifyProblem(
+                "index", wrong, "the index of record ids does not lead to this record"
+            )
+
+    def finish(self) -> Iterator[VerifyProblem]:
+        if self._waiting:
+            yield VerifyProblem(
+                "rule", self._waiting[0].position, "this record lacks its last events"
+            )
+
+
+def _difference(stored: list[Event], due: list[Event]) -> VerifyProblem:
+    pairs = list(zip_longest(stored, due))
+    # A wrong count on the first event is only a symptom of what differs further on.
+    first, due[0].events = due[0].events, stored[0].events
+    was, should = next(((a, b) for a, b in pairs if a != b), (stored[0], due[0]))
+    if was is None:
+        return VerifyProblem(
+            "rule", stored[-1].position, f"the rules also call for {should.type} here"
+        )
+    if should is None or type(was) is not type(should):
+        wanted = should.type if should else "nothing"
+        return VerifyProblem(
+            "rule", was.position, f"this is {was.type}, where the rules give {wanted}"
+        )
+    faults = [
+        f"{name} {getattr(was, name)}, where the rules give {getattr(should, name)}"
+        for name in was.__struct_fields__
+        if getattr(was, name) != getattr(should, name)
+    ] or [f"{was.events} events, where the rules give {first}"]
+    return VerifyProblem("rule", was.position, f"this {was.type} has {'; and '.join(faults[:3])}")

@@ -1,0 +1,1 @@
+"""Imports a file's records: checks all of them in a draft, then appends them in batches."""

@@ -1,0 +1,142 @@
+"""A continuation of a log that is kept aside until all of it has passed the rules."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from itertools import count
+from tempfile import TemporaryFile
+from typing import TypeVar
+
+from msgspec import msgpack
+
+from ledger.errors import Unavailable
+from ledger.processes import Pool
+from ledger.signing.merkle import Tree
+from ledger.store.batch import EventBatch, Seal, seal
+from ledger.store.log import Log, LogRow
+from ledger.store.sqlite import SQLite
+
+T = TypeVar("T")
+Span = tuple[int, int]
+
+_SEEN_MASK = (1 << 24) - 1
+_SHARED_AFTER_BATCHES = 10
+_TABLES = """
+CREATE TABLE streams (stream TEXT, batch INTEGER, PRIMARY KEY (stream, batch)) WITHOUT ROWID;
+CREATE TABLE record_ids (id BLOB PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID
+"""
+
+
+class Draft(Log):
+    """Batches wait whole in a temporary file, with just enough of an index to decide by."""
+
+    def __init__(self, base: Log, tree: Tree, pool: Pool | None = None) -> None:
+        super().__init__(SQLite(None))
+        for statement in ("PRAGMA journal_mode = OFF", *_TABLES.split(";"), "BEGIN"):
+            self.db.query(statement)
+        self.base = base.until(tree.size)
+        self.start = tree.size
+        self.tree = tree.copy()
+        # For the batch in the making: the position that each line of the file led up to.
+        self.lines: list[tuple[int, int]] = []
+        self._pool = pool
+        self._file = TemporaryFile()  # noqa: SIM115
+        self._firsts: list[int] = []
+        self._batches: list[tuple[Span, Span]] = []
+        self._seals: list[Span] = []
+        self._sealing: Future[Seal] | None = None
+        # A flag for each hash of an id. Most ids are new, and a clear flag says so with no query.
+        self._seen = bytearray(_SEEN_MASK + 1)
+
+    def close(self) -> None:
+        self.db.close()
+        with suppress(OSError):
+            self._file.close()
+
+    def until(self, position: int) -> Log:
+        """A draft is private, so nothing can have been added behind the caller's back."""
+        return self
+
+    def append(
+        self, batch: EventBatch, sign: Callable[[Tree], str], sealed: Seal | None = None
+    ) -> None:
+        self._finish_sealing()
+        if self._pool and len(self._firsts) >= _SHARED_AFTER_BATCHES:
+            self._sealing = self._pool.submit(
+                seal, batch._replace(streams=(), ids=()), self.tree.edge
+            )
+        else:
+            self._keep(sealed or seal(batch, self.tree.edge))
+        self.db.insert("streams", [(stream, len(self._firsts)) for stream in set(batch.streams)])
+        self.db.insert("record_ids", batch.ids)
+        for key, _ in batch.ids:
+            self._seen[hash(key) & _SEEN_MASK] = 1
+        self._firsts.append(batch.first)
+        self._batches.append((self._write(batch), self._write(self.lines)))
+        self.lines = []
+
+    def batches(self) -> Iterator[tuple[EventBatch, Seal]]:
+        self._finish_sealing()
+        for number, span in enumerate(self._seals):
+            yield self._batch(number), self._read(span, Seal)
+
+    def line_of(self, position: int) -> int:
+        """The line of the file that gave an event, or 0."""
+        span = self._batches[bisect_right(self._firsts, position) - 1][1]
+        lines = self._read(span, list[tuple[int, int]])
+        return next((line for reached, line in lines if reached >= position), 0)
+
+    def select_streams(self, streams: Sequence[str]) -> list[LogRow]:
+        rows, wanted = self.base.select_streams(streams), set(streams)
+        for (number,) in sorted(
+            set(self.db.among("SELECT batch FROM streams WHERE stream", streams))
+        ):
+            rows += [row for row in self._rows_in(number) if row.originator_id in wanted]
+        return rows
+
+    def select_positions(self, positions: Sequence[int]) -> list[LogRow]:
+        rows = self.base.select_positions([at for at in positions if at <= self.start])
+        wanted = {at for at in positions if at > self.start}
+        for number in sorted({bisect_right(self._firsts, at) - 1 for at in wanted}):
+            rows += [row for row in self._rows_in(number) if row.id in wanted]
+        return rows
+
+    def positions(self, keys: Sequence[bytes]) -> dict[bytes, int]:
+        maybe = [key for key in keys if self._seen[hash(key) & _SEEN_MASK]]
+        return self.base.positions(keys) | super().positions(maybe)
+
+    def last_stream(self, first: str, end: str) -> str | None:
+        sql = "SELECT max(stream) FROM streams WHERE stream >= ? AND stream < ?"
+        found = self.db.query(sql, first, end)[0][0], self.base.last_stream(first, end)
+        return max(filter(None, found), default=None)
+
+    def _finish_sealing(self) -> None:
+        if self._sealing:
+            self._keep(self._sealing.result())
+            self._sealing = None
+
+    def _keep(self, sealed: Seal) -> None:
+        self._seals.append(self._write(sealed))
+        self.tree = Tree(self.tree.size + len(sealed.hashes), sealed.edge)
+
+    def _batch(self, number: int) -> EventBatch:
+        return self._read(self._batches[number][0], EventBatch)
+
+    def _rows_in(self, number: int) -> Iterator[LogRow]:
+        batch = self._batch(number)
+        return map(LogRow, count(batch.first), batch.streams, batch.lines())
+
+    def _write(self, value: object) -> Span:
+        packed = msgpack.encode(value)
+        try:
+            start = self._file.seek(0, 2)
+            self._file.write(packed)
+            self._file.flush()
+        except OSError as error:
+            raise Unavailable(f"{self.db.name}: {error.strerror}; make room there") from None
+        return start, len(packed)
+
+    def _read(self, span: Span, kind: type[T]) -> T:
+        self._file.seek(span[0])
+        return msgpack.decode(self._file.read(span[1]), type=kind)

@@ -1,0 +1,169 @@
+"""Importing a file: all of it is decided in a draft, and only then committed, batch by batch."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple, Self
+
+from msgspec import Struct
+
+from ledger.api import Ledger
+from ledger.application import LedgerApplication
+from ledger.decisions import admit, command_of
+from ledger.decisions.unit_of_work import UnitOfWork
+from ledger.errors import Code, Refusal
+from ledger.events import Event, decode
+from ledger.events.base import OWN_SOURCE
+from ledger.importing.draft import Draft
+from ledger.importing.line import Line
+from ledger.importing.parsing import LineParser
+from ledger.importing.quarantine import Quarantine
+from ledger.processes import Pool
+from ledger.store.batch import EventBatch, Seal
+from ledger.store.log import Log
+
+_RECORDS_A_BATCH = 3000
+
+
+class Refused(NamedTuple):
+    file: str
+    line: int
+    code: Code
+    message: str
+
+
+class Imported(Struct):
+    accepted: int
+    duplicates: int
+    refused: list[Refused]
+    position: int
+    complete: bool = True
+    """False if a competing writer left the file only partly recorded: run it again."""
+
+
+class Importer:
+    def __init__(
+        self,
+        ledger: Ledger,
+        source: str = "",
+        dry_run: bool = False,
+        quarantine: bool = False,
+        sender: str = "import",
+        pool: Pool | None = None,
+    ) -> None:
+        self.ledger = ledger
+        self.source = source
+        self.quarantine = quarantine
+        self.sender = sender
+        self.pool = pool
+        # A dry run commits to a draft of its own, so that each file sees the ones before.
+        self._rehearsal = _draft_of(ledger.pit.log) if dry_run else None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._rehearsal:
+            self._rehearsal.close()
+
+    def run(
+        self,
+        file: str,
+        lines: Iterable[Line],
+        written: Callable[[int, int], object] = lambda done, total: None,
+    ) -> Imported:
+        if self._rehearsal:
+            draft = Draft(self._rehearsal, self._rehearsal.tree, self.pool)
+        else:
+            with self.ledger.writer.appending():
+                # A wrong key or a read-only store should show before the long part, not after.
+                self.ledger.writer.signer()
+            draft = _draft_of(self.ledger.pit.log, self.pool)
+        result = Imported(0, 0, [], 0)
+        try:
+            self._check(file, lines, draft, result)
+            if self.quarantine or not result.refused:
+                for batch, sealed in draft.batches():
+                    if not self._commit(file, batch, sealed, result, draft):
+                        break
+                    done = batch.first + len(batch.streams) - 1
+                    written(done - draft.start, draft.tree.size - draft.start)
+        finally:
+            draft.close()
+        result.position = self.ledger.position
+        return result
+
+    def _check(
+        self,
+        file: str,
+        lines: Iterable[Line],
+        draft: Draft,
+        result: Imported,
+    ) -> None:
+        """Decide every line."""
+        work = UnitOfWork(LedgerApplication(draft), self.ledger.currency)
+        work.position = draft.start
+        pen = Quarantine(work, self.ledger, file, self.source, self.sender)
+        line_parser = LineParser(self.ledger.created, self.source, self.sender)
+        judge = pen.admit if self.quarantine else admit
+        for some, parsed in line_parser.batches(lines, _RECORDS_A_BATCH, self.pool):
+            commands = [command for command in parsed if not isinstance(command, Refusal)]
+            keys = iter(work.look_up(self.ledger.writer.stamped(commands)))
+            if self.quarantine:
+                pen.look_up(commands)
+            for line, command in zip(some, parsed, strict=True):
+                try:
+                    if isinstance(command, Refusal):
+                        raise command
+                    if judge(work, command, next(keys)):
+                        result.accepted += 1
+                    else:
+                        result.duplicates += 1
+                except Refusal as refusal:
+                    result.refused.append(Refused(file, line.number, refusal.code, refusal.message))
+                    if self.quarantine:
+                        pen.hold(line, command, refusal)
+                draft.lines.append((work.position, line.number))
+            work.pit.commit(work, str)
+            draft.lines.clear()
+        pen.abandon_rounds()
+        work.pit.commit(work, str)
+
+    def _commit(
+        self, file: str, batch: EventBatch, sealed: Seal, result: Imported, draft: Draft
+    ) -> bool:
+        if self._rehearsal:
+            self._rehearsal.append(batch, str, sealed)
+            return True
+        writer, log = self.ledger.writer, self.ledger.pit.log
+        with writer.appending() as work:
+            if log.tree.edge == sealed.onto:
+                log.append(batch, writer.sign, sealed)
+                work.forget()
+                work.position = log.tree.size
+                return True
+            # Another writer got in between, so these records are decided again after its own.
+            commands = [command_of(record) for record in records_in(batch)]
+            keys = work.look_up(writer.stamped(commands))
+            for command, key in zip(commands, keys, strict=True):
+                position = command.position
+                try:
+                    if not admit(work, command, key) and command.source != OWN_SOURCE:
+                        result.accepted -= 1
+                        result.duplicates += 1
+                except Refusal as refusal:
+                    why = f"{refusal.message} (another writer came first; run the import again)"
+                    line = draft.line_of(position)
+                    result.refused.append(Refused(file, line, refusal.code, why))
+                    result.complete = False
+                    return False
+        return True
+
+
+def _draft_of(log: Log, pool: Pool | None = None) -> Draft:
+    return Draft(log, log.head().tree(), pool)
+
+
+def records_in(batch: EventBatch) -> Iterator[list[Event]]:
+    events = map(decode, batch.lines())
+    for first in events:
+        yield [first, *islice(events, first.events - 1)]

@@ -1,0 +1,71 @@
+"""Turns a file's lines into commands a batch at a time, on another core if the file is long."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from itertools import islice
+from typing import NamedTuple, Union
+
+from msgspec import msgpack
+
+from ledger.days import Calendar
+from ledger.errors import Refusal
+from ledger.events import CATALOGUE, Event, play
+from ledger.events.office import LedgerCreated
+from ledger.importing.line import Line
+from ledger.money import Currency
+from ledger.processes import Pool
+from ledger.records.parser import Parser
+
+Parsed = tuple[list[Line], list[Event | Refusal]]
+
+_SHARED_AFTER_LINES = 30_000
+_BATCHES_AHEAD = 3
+_unpack = msgpack.Decoder(list[Union[(*CATALOGUE.values(), play.Deal, None)]]).decode  # type: ignore[misc]
+
+
+class LineParser(NamedTuple):
+    """All that parsing depends on, in a form that another process can be sent."""
+
+    created: LedgerCreated
+    source: str
+    sender: str
+
+    def parser(self) -> Parser:
+        made = self.created
+        return Parser(
+            Calendar(made.timezone, made.day_starts), Currency(made.currency, made.places)
+        )
+
+    def command(self, parser: Parser, line: Line) -> Event | Refusal:
+        if line.refusal:
+            return line.refusal
+        try:
+            command = (parser.hand if line.hand else parser.record)(line.json, self.source)
+        except Refusal as refusal:
+            return refusal.with_traceback(None)
+        command.sender = self.sender
+        return command
+
+    def packed(self, texts: list[bytes]) -> bytes:
+        """The commands in some records, with nothing in place of a refusal."""
+        parser = self.parser()
+        parsed = [self.command(parser, Line(0, text)) for text in texts]
+        return msgpack.encode([None if isinstance(one, Refusal) else one for one in parsed])
+
+    def batches(self, lines: Iterable[Line], size: int, pool: Pool | None) -> Iterator[Parsed]:
+        parser, source = self.parser(), iter(lines)
+        ahead: deque[tuple[list[Line], Future[bytes] | None]] = deque()
+        while True:
+            while len(ahead) < _BATCHES_AHEAD and (some := list(islice(source, size))):
+                is_plain = not any(line.hand or line.refusal for line in some)
+                if pool and is_plain and some[0].number > _SHARED_AFTER_LINES:
+                    ahead.append((some, pool.submit(self.packed, [line.json for line in some])))
+                else:
+                    ahead.append((some, None))
+            if not ahead:
+                return
+            some, elsewhere = ahead.popleft()
+            done = _unpack(elsewhere.result()) if elsewhere else [None] * len(some)
+            pairs = zip(done, some, strict=True)
+            yield some, [command or self.command(parser, line) for command, line in pairs]

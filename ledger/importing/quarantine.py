@@ -1,0 +1,170 @@
+"""What `import --quarantine` leaves in place of a refused record.
+
+Play goes on past a refusal only while no later card can slide into the refused one's place.
+Otherwise the round becomes a gap: an unknown result is better than a wrong one.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from hashlib import sha256
+
+import msgspec
+
+from ledger.aggregates.shoe import Shoe
+from ledger.api import Ledger
+from ledger.baccarat.cards import total
+from ledger.decisions import admit
+from ledger.decisions.play import live_shoe
+from ledger.decisions.unit_of_work import UnitOfWork
+from ledger.errors import Refusal
+from ledger.events import Event, identify, play, tables
+from ledger.events.base import OWN_SOURCE, record_key
+from ledger.events.office import RecordQuarantined
+from ledger.importing.line import Line
+from ledger.records.base import Id, Name, Source
+
+# These depend on the moment in a round. Tried again later, such a record could fit by chance.
+_OF_THE_MOMENT = ("card-not-due", "card-missing", "betting-closed", "card-exhausted")
+_IN_A_ROUND = ("card", "deal", "void_round")
+
+
+class _Legible(msgspec.Struct):
+    """What can still be read of a refused record."""
+
+    id: Id = ""
+    type: str = ""
+    table: Name = ""
+    at: str = ""
+    source: Source | None = None
+
+
+class Quarantine:
+    def __init__(
+        self, work: UnitOfWork, ledger: Ledger, file: str, source: str, sender: str
+    ) -> None:
+        self.work, self.ledger = work, ledger
+        self.file, self.source, self.sender = file, source, sender
+        self._held: dict[bytes, Event] = {}
+        # For each table, the last refusal that may have been a card. "" is any table.
+        self._doubts: dict[str, Event] = {}
+        self._given_up: dict[str, int] = {}
+
+    def look_up(self, commands: Sequence[Event]) -> None:
+        keys = [record_key(OWN_SOURCE, _name(command)) for command in commands]
+        self._held = self.work.pit.first_events(keys)
+
+    def admit(self, work: UnitOfWork, command: Event, key: bytes) -> bool:
+        if key not in work.known and not isinstance(command, play.HandImported):
+            held = self._held and self._held.get(record_key(OWN_SOURCE, _name(command)))
+            if isinstance(held, RecordQuarantined) and held.code in _OF_THE_MOMENT:
+                raise Refusal(held.code, f"this record was quarantined as event {held.position}")
+            if (self._doubts or self._given_up) and (shoe := self._shoe(command)):
+                self._make_way(shoe, command)
+        return admit(work, command, key)
+
+    def hold(self, line: Line, command: Event | Refusal, refusal: Refusal) -> None:
+        """Record one exception for a refused line, however often it is imported."""
+        digest, start = sha256(line.json.strip()).hexdigest(), self.work.position
+        held = RecordQuarantined(self.file, line.number, refusal.code, digest)
+        kind, day = self._salvage(line, held)
+        name = f"refused/{digest[:32]}" if isinstance(command, Refusal) else _name(command)
+        stored = self._enter(held, name, day)
+        if line.hand or refusal.code == "id-reused":
+            return
+        if kind in ("", *_IN_A_ROUND) or refusal.code == "card-missing":
+            self._doubts[held.table] = stored
+        # On a second import, the shoe has moved on from the moment of the refusal.
+        is_new, shoe = stored.position > start, self._shoe(held)
+        if shoe and is_new and kind == "shuffle":
+            self._gap(shoe, 0, held, "a quarantined shuffle ended the shoe")
+            self._enter(_at(play.ShoeEnded(), held), f"end/{shoe.first.position}", day)
+        if shoe and isinstance(command, play.CardDealt) and _skips_a_card(shoe, command):
+            was_given_up = self.work.pit.first_events([_gap_key(shoe, command.round)])
+            if is_new or was_given_up:
+                self._give_up(shoe, command.round, held)
+
+    def abandon_rounds(self) -> None:
+        """At the end of the file, no record can finish the rounds that a refused one broke."""
+        for doubt in self._doubts.values():
+            if (shoe := self._shoe(doubt)) and (number := self._in_doubt(shoe, doubt.table)):
+                self._give_up(shoe, number, doubt)
+
+    def _make_way(self, shoe: Shoe, command: Event) -> None:
+        number, round = getattr(command, "round", None), shoe.round
+        if round and self._in_doubt(shoe, command.table):
+            moves_on = isinstance(command, play.ShoeShuffled | play.ShoeEnded)
+            # When Player stands, Banker's third card comes just where a lost second one would.
+            could_slide = (
+                isinstance(command, play.CardDealt)
+                and (len(round.player), len(round.banker)) == (2, 1)
+                and total(round.player) in (6, 7)
+            )
+            if moves_on or could_slide or (number or 0) > round.number:
+                self._give_up(shoe, round.number, command)
+        if isinstance(command, play.CardDealt) and self._given_up.get(shoe.id) == number:
+            raise Refusal("card-not-due", f"round {number} lost a card, and has become a gap")
+
+    def _in_doubt(self, shoe: Shoe, table: str) -> int | None:
+        """The unfinished round, if a record was refused after the last card that it took."""
+        doubts = [self._doubts[name].position for name in (table, "") if name in self._doubts]
+        if shoe.round and max(doubts, default=0) > shoe.round.last.position:
+            return shoe.unfinished()
+        return None
+
+    def _shoe(self, event: Event) -> Shoe | None:
+        with suppress(Refusal):
+            return live_shoe(self.work, event)
+        return None
+
+    def _give_up(self, shoe: Shoe, number: int, cause: Event) -> None:
+        self._given_up[shoe.id] = number
+        self._gap(shoe, number, cause, f"a quarantined record left round {number} unfinished")
+
+    def _gap(self, shoe: Shoe, number: int, cause: Event, reason: str) -> None:
+        self._enter(_at(tables.GapReported(reason), cause), _gap_name(shoe, number), cause.own_day)
+
+    def _enter(self, command: Event, name: str, day: str | None) -> Event:
+        """Record something under a name, unless it is there already. Returns what is there."""
+        identify(command, name, OWN_SOURCE, day).sender = self.sender
+        [key] = self.work.look_up(self.ledger.writer.stamped([command]))
+        if key not in self.work.known:
+            admit(self.work, command, key)
+        return self.work.known[key]
+
+    def _salvage(self, line: Line, held: RecordQuarantined) -> tuple[str, str | None]:
+        """Note the record's id, table and time where they are legible. Returns its type and day."""
+        legible, day = _Legible(), None
+        with suppress(ValueError, RecursionError, Refusal):
+            legible = msgspec.json.decode(line.json, type=_Legible)
+            held.table, held.refused_id = str(legible.table), str(legible.id) or None
+            held.refused_source = self.source if legible.source is None else legible.source
+            held.at, day = self.ledger.calendar.resolve(legible.at)
+        return legible.type, day
+
+
+def _skips_a_card(shoe: Shoe, card: play.CardDealt) -> bool:
+    """Whether a card came out of turn among a round's first four, and is no mere double reading."""
+    round = shoe.round
+    if round is None or card.round > round.number:
+        return card.hand == "banker" and not shoe.unfinished()
+    in_turn = card.round < round.number or round.end or card.hand == round.due
+    hand = round.player if card.hand == "player" else round.banker
+    return not in_turn and len(round.banker) < 2 and hand[-1:] != [card.card]
+
+
+def _at(command: Event, cause: Event) -> Event:
+    command.at, command.table = cause.at, cause.table
+    return command
+
+
+def _gap_name(shoe: Shoe, number: int) -> str:
+    return f"gap/{shoe.first.position}/{number}"
+
+
+def _gap_key(shoe: Shoe, number: int) -> bytes:
+    return record_key(OWN_SOURCE, _gap_name(shoe, number))
+
+
+def _name(command: Event) -> str:
+    named = record_key(command.source, command.record) + command.fingerprint.encode()
+    return f"refused/{sha256(named).hexdigest()[:32]}"

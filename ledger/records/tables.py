@@ -1,0 +1,58 @@
+"""Records that open, staff and close a table, or report a gap in its play."""
+
+from ledger.days import read_day
+from ledger.errors import Refusal, shown
+from ledger.events import Event, tables
+from ledger.money import Currency
+from ledger.records.base import (
+    ChipRecord,
+    Day,
+    Name,
+    Reason,
+    TableRecord,
+    TableRules,
+    text,
+)
+
+
+class OpenTable(ChipRecord, tag="open_table"):
+    game: Name = "baccarat"
+    rules: TableRules | None = None
+    shift: Name | None = None
+    day: Day | None = None
+    every_bet: bool = True
+
+    def command(self, currency: Currency) -> Event:
+        game, rules = str(self.game), None
+        if game.lower() in tables.BACCARAT:
+            game, rules = game.lower(), (self.rules or TableRules()).filled_in(currency)
+        elif self.rules:
+            raise Refusal("bad-record", f"`rules` are for baccarat, not {shown(game)}; omit them")
+        return tables.TableOpened(
+            *currency.chips(self.amount, self.chips, zero=True),
+            game,
+            rules,
+            text(self.shift),
+            None if self.day is None else read_day(self.day),
+            self.every_bet,
+        )
+
+
+class CloseTable(ChipRecord, tag="close_table"):
+    def command(self, currency: Currency) -> Event:
+        return tables.TableClosed(*currency.chips(self.amount, self.chips, zero=True))
+
+
+class Staff(TableRecord, tag="staff"):
+    dealer: Name | None = None
+    supervisor: Name | None = None
+
+    def command(self, currency: Currency) -> Event:
+        return tables.StaffChanged(text(self.dealer), text(self.supervisor))
+
+
+class Gap(TableRecord, tag="gap"):
+    reason: Reason
+
+    def command(self, currency: Currency) -> Event:
+        return tables.GapReported(self.reason)

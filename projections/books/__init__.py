@@ -1,0 +1,1 @@
+"""The books: each table's gaming day, with its money, its play and its findings."""

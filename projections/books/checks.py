@@ -1,0 +1,192 @@
+"""The checks of the books. Each gives every finding, with expected and actual."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import pairwise
+
+from ledger.days import elapsed
+from ledger.events import cash, office
+from ledger.events.base import record_key
+from ledger.events.office import ExceptionCode
+from projections.books.late_entries import late_entries
+from projections.books.slip_gaps import slip_gaps
+from projections.books.table_days import Booked, Books, TableDay, markers_in, staff_at, tray
+from projections.books.takings import shift_of, shifts, takings, uncounted
+from projections.finding import Finding, people
+from projections.wording import record_type
+
+_SLIP_ROLES = ("cashier", "security", "dealer", "supervisor")
+_LONGEST_DAY = timedelta(hours=25)
+
+
+def findings(books: Books) -> Iterator[Finding]:
+    yield from books.play[1]
+    for day in books.days:
+        yield from _variances(day)
+        yield from _loose_ends(day, books.snapshot.now)
+    for check in (_openers, _sums, _slip_numbers, _quarantined, _late):
+        yield from (found for found in check(books) if books.wants(found.day, found.table))
+
+
+def _behind(day: TableDay) -> list[int]:
+    entries = [entry for entry, *_ in day.sums if not isinstance(entry.event, cash.ChipsRequested)]
+    entries += [entry for opening in day.openings for entry in opening.entries.values()]
+    return sorted(position for entry in entries for position in entry.positions)
+
+
+def _difference(
+    code: ExceptionCode, day: TableDay, positions: list[int], message: str, should: int, was: int
+) -> Finding:
+    place = code, day.day, day.table, positions[-1]
+    return Finding(*place, message, should, was, day.staff(), positions, was - should)
+
+
+def _variances(day: TableDay) -> Iterator[Finding]:
+    whole = takings(day)
+    if not whole.is_counted:
+        return
+    split = shifts(day)
+    if not all(part.of(cash.BoxCounted) for part in split.values()):
+        split = {None: day}
+    for shift, part in split.items():
+        figures = takings(part)
+        counted, recorded = figures.cash_counted or 0, figures.cash_recorded
+        if counted != recorded:
+            box = f"The box of shift {shift}" if shift and len(split) > 1 else "The drop box"
+            message = f"{box} held {'less' if counted < recorded else 'more'} than was recorded"
+            sums = part.of(cash.BoughtIn) + part.of(cash.MarkerRepaid, tender="cash")
+            behind = [bet.position for bet, _ in part.cash_bets]
+            behind += [at for entry in sums + part.of(cash.BoxCounted) for at in entry.positions]
+            found = _difference("cash-variance", part, sorted(behind), message, recorded, counted)
+            found.position = part.of(cash.BoxCounted)[-1].event.position
+            yield found
+    if whole.variance and (closer := day.openings[-1].closer):
+        message = f"The table won {'less' if whole.variance < 0 else 'more'} than its cards give"
+        behind = sorted([*_behind(day), *(at for part in day.parts for at in part.restatements)])
+        found = _difference(
+            "win-variance", day, behind, message, whole.play_win or 0, whole.win or 0
+        )
+        found.position = closer.position
+        yield found
+
+
+def _loose_ends(day: TableDay, now: str) -> Iterator[Finding]:
+    def found(code: ExceptionCode, position: int, message: str, *sides: str) -> Finding:
+        return Finding(code, day.day, day.table, position, message, sides[0], sides[1], day.staff())
+
+    for gap in day.gaps:
+        message = f"Play went unrecorded: {gap.reason}"
+        yield found("gap", gap.position, message, "every round", "a gap")
+    for shift, opening in {shift_of(opening): opening for opening in uncounted(day)}.items():
+        if opening.closer:
+            message = f"The box{f' of shift {shift}' if shift else ''} has no count"
+            yield found("uncounted", opening.closer.position, message, "a count", "none")
+    for opening in day.openings:
+        if opening.is_open and opening.opener and elapsed(opening.opened_at, now) > _LONGEST_DAY:
+            message = "The table has been open for over 25 hours"
+            yield found("unclosed", opening.opener.position, message, "a closer", "none")
+
+
+def _openers(books: Books) -> Iterator[Finding]:
+    for table, openings in books.openings.items():
+        for before, opening in pairwise(openings):
+            closer, opener = tray(before, before.closer), tray(opening, opening.opener)
+            if closer and opener and closer.amount != opener.amount:
+                side = "less" if opener.amount < closer.amount else "more"
+                yield Finding(
+                    "opener-mismatch",
+                    opening.day,
+                    table,
+                    opener.event.position,
+                    f"The tray opened with {side} than it last closed with",
+                    closer.amount,
+                    opener.amount,
+                    people(
+                        *staff_at(before, closer.event.at),
+                        *staff_at(opening, opening.staffing[min(1, len(opening.staffing) - 1)].at),
+                    ),
+                    closer.positions + opener.positions,
+                    opener.amount - closer.amount,
+                )
+
+
+def _sums(books: Books) -> Iterator[Finding]:
+    live = [booked for booked in books.booked if not booked.entry.is_void]
+    answered = {e.request for e in books.events if isinstance(e, cash.RequestAnswered)}
+    names = {b.entry.event.stream for b in live if b.entry.event.stream.startswith("marker/")}
+    markers = markers_in(books.snapshot.pit.in_streams(names))
+    opened = {(o.day, t, shift_of(o)) for t, own in books.openings.items() for o in own}
+    opened |= {(day, table, "") for day, table, _ in opened}
+    for booked in live:
+        entry, event = booked.entry, booked.entry.event
+        what = f"{record_type(event).replace('_', ' ').capitalize()} {event.record}"
+        if isinstance(event, cash.SlipWritten):
+            signers = {entry.signed[role].strip() for role in _SLIP_ROLES if role in entry.signed}
+            if len(signers - {""}) < len(_SLIP_ROLES):
+                absent = [role for role in _SLIP_ROLES if not entry.signed.get(role, "").strip()]
+                lack = f"lacks the {', '.join(absent)}" if absent else "has one person in two roles"
+                message = f"{event.kind.capitalize()} slip {event.slip} {lack}"
+                sides = "4 signers", f"{len(signers - {''})} signers"
+                yield _about(booked, "missing-signature", message, *sides)
+        if isinstance(event, cash.ChipsRequested):
+            if event.position not in answered:
+                yield _about(booked, "open-request", f"{what} has no slip", entry.amount, 0)
+        elif not (
+            booked.opening
+            or isinstance(event, cash.CageCash)
+            or (
+                isinstance(event, cash.BoxCounted)
+                and any((booked.day, entry.table, s) in opened for s in (event.shift or "", None))
+            )
+        ):
+            yield _about(booked, "no-opening", f"{what} falls in no opening", 0, entry.amount)
+        if (marker := markers.get(event.stream)) and marker.issue is None:
+            message = f"{what} pays marker {getattr(event, 'marker', '')}, which is not issued"
+            yield _about(booked, "unmatched-marker", message, 0, entry.amount)
+
+
+def _about(
+    booked: Booked, code: ExceptionCode, message: str, expected: int | str, actual: int | str
+) -> Finding:
+    entry = booked.entry
+    place = code, booked.day, entry.table or None, entry.event.position
+    return Finding(*place, message, expected, actual, booked.staff(), entry.positions)
+
+
+def _slip_numbers(books: Books) -> Iterator[Finding]:
+    for first, slip, day in slip_gaps(books):
+        last, series = slip.slip - 1, f" of series {slip.series}" if slip.series else ""
+        numbers = (
+            f"slip {first}{series} is" if first == last else f"slips {first} to {last}{series} are"
+        )
+        message = f"{slip.kind.capitalize()} {numbers} not accounted for"
+        sides = f"slip {first}", f"slip {slip.slip}"
+        signers = people(*(slip.signed or {}).values())
+        yield Finding("slip-gap", day, None, slip.position, message, *sides, signers)
+
+
+def _quarantined(books: Books) -> Iterator[Finding]:
+    held = [event for event in books.events if isinstance(event, office.RecordQuarantined)]
+    keys = [record_key(event.refused_source, event.refused_id or "") for event in held]
+    mended = books.snapshot.pit.log.positions(keys)
+    for event, key in zip(held, keys, strict=True):
+        if mended.get(key, 0) < event.position:
+            message = f"{event.file}:{event.line}: {event.code} (text's SHA-256 {event.sha256})"
+            staff = people(*staff_at(books.opening_of(event, event.table), event.at))
+            place = event.day, event.table or None, event.position
+            yield Finding("quarantined", *place, message, "a lawful record", event.code, staff)
+
+
+def _late(books: Books) -> Iterator[Finding]:
+    for signing, table, event in late_entries(books, -1):
+        yield Finding(
+            "late-entry",
+            signing.for_day,
+            table or None,
+            event.position,
+            f"Record {event.record} ({record_type(event)}) came after the day was signed off",
+            "no change",
+            "a new record",
+            people(event.by, *(getattr(event, "signed", None) or {}).values()),
+            [signing.position, event.position],
+        )

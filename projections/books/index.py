@@ -1,0 +1,132 @@
+"""The projection that every report stands on.
+
+    filed/DAY/POSITION   an event outside play (or a cash bet) that is filed under a day
+    played/DAY/STREAM    a shoe that was in play on a day
+    block/DAY/POSITION   a block of positions that holds events of a day
+    spill/DAY/OTHER      events of one day's books are filed under another
+    source/SOURCE        a sending system
+    shoe/STREAM          a shoe's summary
+    owed/STREAM          an opening's changes in marked commission, by day and account
+
+Only the last two kinds ever change, and they name the last event in them. So the same
+rows answer for any earlier position, by folding again only the streams that have moved since.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from operator import attrgetter
+
+from msgspec import Struct, json
+
+from ledger.aggregates.base import Aggregate
+from ledger.aggregates.imported_shoe import MOST_ROUNDS
+from ledger.aggregates.shoe_state import ShoeState
+from ledger.application import LedgerApplication, restored
+from ledger.events import Event, streams
+from ledger.events.amendments import filed_day
+from ledger.events.tables import CommissionOwed, ShoeChanged
+from projections.play.summary import summarise
+from projections.views.runner import Projection
+from projections.views.storage import Changes, Views
+
+BLOCK = 1024
+NO_DAY = "-"
+_MOST_STREAMS = 2000
+_DAY, _CLOCK_DAY, _SOURCE = map(attrgetter, ("day", "clock_day", "source"))
+
+
+class Owed(Struct, array_like=True):
+    first: int
+    last: int
+    changes: dict[str, dict[str, int]]
+
+    def add(self, events: Iterable[Event]) -> "Owed":
+        for event in events:
+            if isinstance(event, CommissionOwed):
+                accounts = self.changes.setdefault(event.day or NO_DAY, {})
+                accounts[event.account] = accounts.get(event.account, 0) + event.change
+                self.first, self.last = self.first or event.position, event.position
+        return self
+
+
+class Index(Projection):
+    name = "books.1"
+
+    def __init__(self, pit: LedgerApplication, views: Views) -> None:
+        super().__init__(pit, views)
+        # States that the caller has folded already, which spare this fold the same work.
+        self.lent: Mapping[str, Aggregate] = {}
+        self._shoes: dict[str, ShoeState] = {}
+        self._moved: dict[str, int] = {}
+        self._owed: dict[str, Owed] = {}
+
+    def apply(self, events: list[Event]) -> None:
+        by_stream: dict[str, list[Event]] = defaultdict(list)
+        for event in events:
+            by_stream[event.stream].append(event)
+        for stream, own in by_stream.items():
+            if stream.startswith(streams.SHOES):
+                self._play(stream, own)
+            else:
+                self._books(stream, own)
+        for source in set(map(_SOURCE, events)):
+            self.changes[streams.name("source", source)] = 0, b""
+        first = events[0].position if events else 0
+        for start in range(first - first % BLOCK, first + len(events), BLOCK):
+            for day in set(map(_DAY, events[max(0, start - first) : start + BLOCK - first])):
+                self.changes[f"block/{day or NO_DAY}/{streams.ordinal(start)}"] = start, b""
+        if len(self._shoes) + len(self._owed) > _MOST_STREAMS:
+            self._summarise(list(self._moved))
+            self._shoes.clear()
+            self._owed.clear()
+
+    def finish(self) -> Changes:
+        self._summarise(list(self._moved))
+        return super().finish()
+
+    def _before(self, event: Event) -> list[Event]:
+        """The earlier events of a stream. They, not stored rows, let the fold start anywhere."""
+        if event.version == 1:
+            return []
+        return LedgerApplication(self.pit.log.until(event.position - 1)).in_streams([event.stream])
+
+    def _play(self, stream: str, events: list[Event]) -> None:
+        shoe = self.lent.get(stream)
+        if not (isinstance(shoe, ShoeState) and shoe.version == events[-1].version):
+            shoe = self._shoes.get(stream)
+            if shoe is None or shoe.version != events[0].version - 1:
+                shoe = ShoeState(stream)
+                restored(shoe, self._before(events[0]))
+            restored(shoe, events)
+        self._shoes[stream] = shoe
+        self._moved[stream] = events[-1].position
+        for day in set(map(_DAY, events)) | (set(map(_CLOCK_DAY, events)) - {None}):
+            self.changes[f"played/{day or NO_DAY}/{stream}"] = shoe.first.position, b""
+        for day, event in shoe.cash:
+            if event.position >= events[0].position:
+                self._file(day, event)
+        if shoe.ended or len(shoe.rounds) >= MOST_ROUNDS:
+            self._summarise([stream])
+            del self._shoes[stream]
+
+    def _books(self, stream: str, events: list[Event]) -> None:
+        if any(type(event) is CommissionOwed for event in events):
+            if stream not in self._owed:
+                self._owed[stream] = Owed(0, 0, {}).add(self._before(events[0]))
+            owed = self._owed[stream].add(events)
+            self.changes[f"owed/{stream}"] = owed.first, json.encode(owed)
+        for event in events:
+            if not isinstance(event, CommissionOwed | ShoeChanged):
+                self._file(filed_day(event), event)
+
+    def _file(self, day: str | None, event: Event) -> None:
+        key = f"filed/{day or NO_DAY}/{streams.ordinal(event.position)}"
+        self.changes[key] = event.position, b""
+        if day and event.day and day != event.day:
+            self.changes[f"spill/{event.day}/{day}"] = 0, b""
+
+    def _summarise(self, names: list[str]) -> None:
+        for stream in names:
+            shoe = self._shoes[stream]
+            summary = summarise(shoe, self._moved.pop(stream))
+            self.changes[f"shoe/{stream}"] = shoe.first.position, json.encode(summary)

@@ -1,0 +1,55 @@
+"""Finds the records that were entered for a gaming day after it was signed off."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import product
+
+from ledger.days import add_days
+from ledger.events import Event, cash, office
+from ledger.events.base import record_key
+from ledger.events.tables import GapReported
+from projections.books.table_days import Books
+
+
+def _entered(books: Books) -> Iterator[tuple[str, str, Event]]:
+    """Every record outside play, with each day and table whose figures it may have changed."""
+    moved: dict[str, set[str]] = defaultdict(set)
+    for entry, day, _ in books.booked:
+        days = {day, entry.event.day or day}
+        tables = [entry.table, entry.event.table]
+        tables += [to for fix in entry.amendments if (to := getattr(fix, "to_table", None))]
+        yield from product(days, tables, (entry.event, *entry.amendments))
+        if len(days) > 1 and entry.table == entry.event.table:
+            moved[entry.table] |= days
+    for table, openings in books.openings.items():
+        for opening in openings:
+            for entry in opening.entries.values():
+                yield from product([opening.day or ""], [table], (entry.event, *entry.amendments))
+                # A late opener or closer can take money from the day beside it, or give it some.
+                near = {add_days(entry.event.own_day or "", step) for step in (0, 1)}
+                yield from product(moved[table] & near, [table], [entry.event])
+    for event in books.events:
+        if isinstance(event, cash.MarkerTransferred):
+            yield books.day_of(event), event.table, event
+        elif isinstance(event, GapReported | cash.SlipSpoiled) and event.events:
+            yield event.day or "", event.table, event
+
+
+def late_entries(books: Books, which: int) -> Iterator[tuple[office.DayClosed, str, Event]]:
+    """The records that follow a day's first (0) or last (-1) sign-off, with their tables.
+
+    A shoe's ordinary play stands there once, as its last record.
+    """
+    signed = {day: signings[which] for day, signings in books.signings.items()}
+    entered = list(_entered(books)) if signed else []
+    for part in books.play[0]:
+        if part.day in signed and part.opening:
+            since, pit = signed[part.day].position, books.snapshot.pit
+            events = pit.at([at for at in (part.last_play, *part.restatements) if at > since])
+            firsts = pit.first_events([record_key(e.source, e.record) for e in events])
+            entered += [(part.day, part.table, first) for first in firsts.values()]
+    late: dict[tuple[int, str], tuple[office.DayClosed, str, Event]] = {}
+    for day, table, event in entered:
+        if day in signed and event.position > signed[day].position and books.wants(day, table):
+            late.setdefault((event.position, day), (signed[day], table, event))
+    return (late[key] for key in sorted(late))

@@ -1,0 +1,124 @@
+"""The projection behind the cage feed.
+
+event/SEQUENCE   a CloudEvent, as it is served
+totals/DAY       the day's control totals so far, in minor units
+last             the last sequence given out
+"""
+
+from functools import cached_property
+from typing import Any, cast
+
+from msgspec import convert, json
+
+from ledger.aggregates.amounts import Amounts
+from ledger.events import Event, cash, office
+from ledger.events.amendments import Amendment, RecordCorrected, RecordVoided
+from ledger.events.base import Ref
+from ledger.events.tables import TableClosed, TableOpened
+from ledger.money import Currency
+from ledger.signing.merkle import leaf_hashes
+from projections.cage_feed.schema_v1 import SHAPES, CloudEvent, type_name
+from projections.views.runner import Projection
+from projections.views.storage import view_of
+from projections.wording import data, record_type
+
+CARRIED = {
+    RecordVoided,
+    RecordCorrected,
+    TableOpened,
+    TableClosed,
+    cash.ChipsRequested,
+    cash.SlipWritten,
+    cash.SlipSpoiled,
+    cash.MarkerIssued,
+    cash.MarkerRepaid,
+    cash.MarkerTransferred,
+    cash.BoxCounted,
+    office.DayClosed,
+}
+# For each record type: the count, the amount and the change.
+Totals = dict[str, list[int]]
+
+
+def padded(sequence: int) -> str:
+    return f"{sequence:020}"
+
+
+class Feed(Projection):
+    name = "cage.1"
+    reads_play = False
+
+    def apply(self, events: list[Event]) -> None:
+        carried = [event for event in events if type(event) in CARRIED]
+        if not carried:
+            return
+        rows = self.pit.log.select_positions([event.position for event in carried])
+        sequence = self.last()
+        for event, leaf in zip(carried, leaf_hashes(row.state for row in rows), strict=True):
+            if payload := self._payload(event):
+                sequence += 1
+                kind = record_type(event)
+                published = CloudEvent(
+                    "1.0",
+                    f"{sequence}-{leaf[:16].hex()}",
+                    self._created.origin,
+                    type_name(kind),
+                    event.recorded_at,
+                    padded(sequence),
+                    "application/json",
+                    convert(payload, SHAPES[kind]),
+                )
+                self.changes[f"event/{padded(sequence)}"] = event.position, json.encode(published)
+                self.changes["last"] = event.position, json.encode(sequence)
+
+    def last(self) -> int:
+        row = self.row("last")
+        return view_of(row[1], int) if row else 0
+
+    @cached_property
+    def _created(self) -> office.LedgerCreated:
+        return cast(office.LedgerCreated, self.pit.at([1])[0])
+
+    @cached_property
+    def _currency(self) -> Currency:
+        return Currency(self._created.currency, self._created.places)
+
+    def _payload(self, event: Event) -> dict[str, Any] | None:
+        """An event's `data`, once it is counted in its day's totals; or None to leave it out."""
+        text, fields = self._currency.text, data(event, self._currency)
+        key = f"totals/{event.day}"
+        row = self.row(key)
+        totals = view_of(row[1], Totals) if row else {kind: [0, 0, 0] for kind in SHAPES}
+        amount = getattr(event, "amount", None)
+        if isinstance(event, Amendment):
+            target, change = self._amended(event)
+            if target is None or type(target) not in CARRIED:
+                return None
+            fields |= {"of_type": record_type(target), "change": text(change)}
+            totals[fields["of_type"]][2] += change
+        elif isinstance(event, cash.MarkerTransferred):
+            amount, fields["amount"] = event.balance, fields["balance"]
+        elif isinstance(event, office.DayClosed):
+            fields["control_totals"] = {
+                kind: {"count": count, "amount": text(total), "change": text(change)}
+                for kind, (count, total, change) in totals.items()
+            }
+        totals[record_type(event)][0] += 1
+        totals[record_type(event)][1] += amount or 0
+        self.changes[key] = event.position, json.encode(totals)
+        for name in ("of", "request"):
+            if isinstance(ref := getattr(event, name, None), Ref):
+                foreign = ref.source != event.source
+                fields[name] = {"source": ref.source, "id": ref.id} if foreign else ref.id
+        names = ("record", "day", "at", "position", "source", "by")
+        return fields | {n: getattr(event, n) for n in names} | {"table": event.table or None}
+
+    def _amended(self, amendment: Amendment) -> tuple[Event | None, int]:
+        """The sum that an amendment restates, and by how much."""
+        stream = self.pit.in_streams([amendment.stream])
+        entries = Amounts("").replay(e for e in stream if e.position < amendment.position)
+        if (entry := entries.entries.get(amendment.target)) is None:
+            return None, 0
+        before = entry.value
+        entries.apply(amendment)
+        return entry.event, entry.value - before

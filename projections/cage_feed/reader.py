@@ -1,0 +1,68 @@
+"""Reading the cage feed."""
+
+import re
+from typing import Any, NamedTuple
+
+from ledger import Ledger, Refusal
+from ledger.errors import shown
+from projections.cage_feed.projection import Feed, padded
+from projections.views.runner import current
+from projections.views.storage import Views, view_of
+
+MOST_EVENTS = 1000
+# A shorter tail is folded in memory, so that polling does not compete with writers for the disk.
+_LONGEST_TAIL = 500
+_ID = re.compile("([1-9][0-9]{0,17})-[0-9a-f]{32}")
+
+
+class Page(NamedTuple):
+    events: list[dict[str, Any]]
+    after: int
+    """The sequence of the cursor."""
+    last: int
+    """The sequence of the feed's newest event."""
+
+
+def feed(
+    ledger: Ledger, after: str | int | None = None, limit: int = MOST_EVENTS
+) -> list[dict[str, Any]]:
+    """The cage feed's next CloudEvents, after an event's `id` or a sequence. `[]` is caught up."""
+    return page(ledger, after, limit).events
+
+
+def page(ledger: Ledger, after: str | int | None, limit: int) -> Page:
+    start = _sequence(after)
+    pit, position = ledger.pit, ledger.position
+    stored = Views(pit.log.db, Feed.name).position()
+    with current(Feed, pit, position if position - stored > _LONGEST_TAIL else stored) as views:
+        tail = Feed(pit, views)
+        for events in pit.pages(views.position(), position, play=False):
+            tail.apply(events)
+        last = tail.last()
+        if not 0 <= start <= last:
+            raise _unknown(after)
+        end = min(start + max(limit, 0), last)
+        keys = [f"event/{padded(sequence)}" for sequence in range(start or 1, end + 1)]
+        rows = views.get(keys) | tail.finish()
+    found = [view_of(rows.get(key, (0, b""))[1], dict[str, Any]) for key in keys]
+    if start:
+        cursor = found.pop(0)
+        if isinstance(after, str) and cursor["id"] != after:
+            raise _unknown(after)
+    return Page(found, start, last)
+
+
+def _sequence(after: str | int | None) -> int:
+    if isinstance(after, int) or not after:
+        return int(after or 0)
+    if found := _ID.fullmatch(after):
+        return int(found[1])
+    raise _unknown(after)
+
+
+def _unknown(after: object) -> Refusal:
+    return Refusal(
+        "unknown-reference",
+        f"this ledger's feed has no event {shown(after)}; give the `id` of the last event that "
+        "you took. If you did, this is another ledger or an older copy: stop and reconcile",
+    )

@@ -1,0 +1,1 @@
+"""Patterns of cash and play that a compliance officer should look into."""

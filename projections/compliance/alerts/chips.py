@@ -1,0 +1,136 @@
+"""What became of the chips that a patron bought: little play, or no return to the cage."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import timedelta
+
+from msgspec import Struct
+
+from ledger.aggregates.amounts import Amount
+from ledger.days import add_days, elapsed
+from ledger.events import cash, streams
+from projections.books.as_of import AsOf, Period
+from projections.books.table_days import Books, TableDay
+from projections.compliance.alerts.alert import Alert, Code, amount
+from projections.compliance.cash_book import owners
+from projections.compliance.thresholds import Thresholds
+
+# Percentages of the chips that were taken.
+_LITTLE_PLAY, _NEARLY_ALL = 25, 90
+_STRAIGHT_BACK = timedelta(hours=1)
+
+
+class Purse(Struct):
+    """One person's chips on one day."""
+
+    taken: list[Amount] = []
+    repaid: list[Amount] = []
+    redeemed: list[Amount] = []
+    handle: int = 0
+    won: int = 0
+    tables: set[str] = set()
+
+    @property
+    def bought(self) -> int:
+        return _sum(self.taken) - _sum(self.repaid)
+
+    @property
+    def left(self) -> int:
+        return self.bought + self.won - _sum(self.redeemed)
+
+
+def chips(snapshot: AsOf, period: Period, thresholds: Thresholds) -> Iterator[Alert]:
+    books = Books(snapshot, Period(period.first, period.last and add_days(period.last, 1)))
+    purses = _purses(books)
+    cage_days = {day for entry, day, _ in books.booked if isinstance(entry.event, cash.CageCash)}
+    floors: dict[str, dict[str, TableDay]] = defaultdict(dict)
+    for table in books.days:
+        floors[table.day][table.table] = table
+    for (day, person), purse in purses.items():
+        if not (limits := thresholds.on(day)):
+            continue
+        # Chips from the cage could have been played anywhere.
+        tables = [floors[day].get(name) for name in purse.tables or floors[day]]
+        is_seen = bool(tables) and all(table and _shows_all_play(table) for table in tables)
+        is_over = is_seen and all(table and table.openings[-1].closer for table in tables)
+        found: dict[Code, str | None] = {}
+        if purse.bought >= limits.suspicious and 100 * purse.handle < _LITTLE_PLAY * purse.bought:
+            has_left = is_over or (is_seen and bool(purse.redeemed))
+            found["minimal-gaming"] = _little_play(snapshot, purse, has_left=has_left)
+        morrow = purses.get((add_days(day, 1), person), Purse())
+        left = purse.left + min(morrow.left, 0)
+        if is_over and day in cage_days and left >= limits.suspicious:
+            found["chip-walking"] = (
+                f"Chips worth {amount(snapshot, left)} did not come back that day or the next: "
+                f"{amount(snapshot, purse.bought)} taken, {amount(snapshot, abs(purse.won))} "
+                f"{'lost' if purse.won < 0 else 'won'}, "
+                f"{amount(snapshot, purse.bought + purse.won - left)} returned"
+            )
+        entries = purse.taken + purse.repaid + purse.redeemed
+        positions = sorted(position for entry in entries for position in entry.positions)
+        for code, message in found.items():
+            if message and positions:
+                yield Alert(day, code, [person], positions, purse.tables, message)
+
+
+def _little_play(snapshot: AsOf, purse: Purse, *, has_left: bool) -> str | None:
+    bought, back = amount(snapshot, purse.bought), _sum(purse.redeemed)
+    if has_left:
+        return (
+            f"Took {bought} in chips, bet only {amount(snapshot, purse.handle)}, "
+            f"and redeemed {amount(snapshot, back)}"
+        )
+    # Where bets are not all recorded, only the clock can show that there was little play.
+    if 100 * back >= _NEARLY_ALL * purse.bought:
+        times = [entry.event.at or "" for entry in purse.taken + purse.redeemed]
+        if (stay := elapsed(min(times), max(times))) <= _STRAIGHT_BACK:
+            return (
+                f"Took {bought} in chips and redeemed {amount(snapshot, back)} within "
+                f"{stay // timedelta(minutes=1)} minutes; not every bet is recorded there"
+            )
+    return None
+
+
+def _shows_all_play(table: TableDay) -> bool:
+    is_whole = all(opening.opener and opening.opener.every_bet for opening in table.openings)
+    has_bets = any(part.has_bets for part in table.parts)
+    return bool(table.openings) and is_whole and has_bets and not table.gaps
+
+
+def _purses(books: Books) -> dict[tuple[str, str], Purse]:
+    purses: dict[tuple[str, str], Purse] = defaultdict(Purse)
+
+    def at(day: str | None, patron: str, table: str) -> Purse:
+        purse = purses[day or "", books.snapshot.person(patron)]
+        purse.tables.update(filter(None, [table]))
+        return purse
+
+    patrons = owners(books.snapshot, (booked.entry for booked in books.booked))
+    for entry, day, _ in books.booked:
+        if (patron := patrons[entry.event.position]) and not entry.is_void:
+            match entry.event:
+                case cash.BoughtIn() | cash.MarkerIssued():
+                    at(day, patron, entry.table).taken.append(entry)
+                case cash.MarkerRepaid(tender="chips"):
+                    at(day, patron, entry.table).repaid.append(entry)
+                case cash.CageCash(kind="chip_purchase"):
+                    at(day, patron, "").taken.append(entry)
+                case cash.CageCash(kind="chip_redemption"):
+                    at(day, patron, "").redeemed.append(entry)
+    for table in books.days:
+        for bet, _ in table.cash_bets:
+            if bet.patron:
+                # The stake was cash, and whatever came back of it was chips.
+                at(table.day, bet.patron, table.table).won += bet.amount
+        for part in table.parts:
+            for name, action in part.accounts.items():
+                kind, *who = streams.parts(name)
+                if kind == "patron":
+                    purse = at(table.day, who[0], table.table)
+                    purse.handle += action.handle
+                    purse.won += action.paid
+    return purses
+
+
+def _sum(entries: list[Amount]) -> int:
+    return sum(entry.amount for entry in entries)

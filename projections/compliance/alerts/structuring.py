@@ -1,0 +1,67 @@
+"""Cash that keeps just under the threshold: day after day, or on both sides of a day's end."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from ledger.days import add_days, elapsed
+from ledger.events.compliance import ThresholdsSet
+from projections.books.as_of import AsOf
+from projections.compliance.alerts.alert import Alert, amount
+from projections.compliance.cash_book import SIDES, CashBook, PatronDay, Transaction, positions_of
+from projections.compliance.thresholds import Thresholds, is_close
+
+DAYS = 7
+_AROUND_THE_END = timedelta(hours=3)
+Found = tuple[list[Transaction], str]
+
+
+def structuring(snapshot: AsOf, book: CashBook, thresholds: Thresholds) -> Iterator[Alert]:
+    """A lead falls on the last day of its pattern, so the book must reach `DAYS` back."""
+    for own in book:
+        if own.patron and (limits := thresholds.on(own.day)):
+            found = _repeated(snapshot, book, thresholds, own)
+            if found := found or _split(snapshot, book, limits, own):
+                moves, message = found
+                tables = {moved.table for moved in moves}
+                yield Alert(
+                    own.day, "structuring", [own.patron], positions_of(moves), tables, message
+                )
+
+
+def _repeated(
+    snapshot: AsOf, book: CashBook, thresholds: Thresholds, last: PatronDay
+) -> Found | None:
+    def close(own: PatronDay) -> list[Found]:
+        limits = thresholds.on(own.day)
+        return [
+            (own.on(side), f"{amount(snapshot, own.total(side))} {side} on {own.day}")
+            for side in SIDES
+            if limits and is_close(own.total(side), limits)
+        ]
+
+    if not (latest := close(last)):
+        return None
+    days = (book.of(add_days(last.day, back), last.patron) for back in range(1 - DAYS, 0))
+    if not (before := [found for own in days for found in close(own)]):
+        return None
+    moves, words = zip(*before, *latest, strict=True)
+    return [moved for own in moves for moved in own], (
+        f"Cash stayed just under the reporting threshold on several days within {DAYS}: "
+        + ", ".join(words)
+    )
+
+
+def _split(snapshot: AsOf, book: CashBook, limits: ThresholdsSet, own: PatronDay) -> Found | None:
+    eve = book.of(add_days(own.day, -1), own.patron)
+    for side in SIDES:
+        before, after = eve.on(side), own.on(side)
+        if before and after and max(eve.total(side), own.total(side)) <= limits.ctr:
+            end, start = before[-1].event.at or "", after[0].event.at or ""
+            moves = [t for t in before if elapsed(t.event.at or "", start) <= _AROUND_THE_END]
+            moves += [t for t in after if elapsed(end, t.event.at or "") <= _AROUND_THE_END]
+            if (total := sum(moved.amount for moved in moves)) > limits.ctr:
+                return moves, (
+                    f"Cash {side} of {amount(snapshot, total)} was split across the end of "
+                    f"gaming day {eve.day}, so that neither day is over the threshold"
+                )
+    return None

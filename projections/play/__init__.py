@@ -1,0 +1,1 @@
+"""What one shoe's events add up to: its summary and its findings."""

@@ -1,0 +1,115 @@
+"""A shoe's summary: what reports need of its thousand events."""
+
+from collections import defaultdict
+from itertools import groupby
+from operator import add, attrgetter
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from ledger.aggregates.opening import account
+from ledger.aggregates.rounds import DealingContext, Round
+from ledger.aggregates.shoe_state import ShoeState
+from ledger.baccarat.odds import edge
+from ledger.baccarat.wagers import Rules, half_up
+from ledger.events import play
+from projections.finding import Finding
+from projections.play.checks import findings_in
+
+_DECKS_IF_UNKNOWN = 8
+
+
+class BetTotals(Struct, array_like=True, gc=False):
+    """Decided bets. `paid` is the patrons' net; `marked` is the commission that they still owe."""
+
+    bets: int = 0
+    handle: int = 0
+    theoretical: int = 0
+    paid: int = 0
+    assessed: int = 0
+    marked: int = 0
+
+
+class ShoePlay(Struct, omit_defaults=True):
+    """A shoe's play within one opening. A history has no opening, and a part for each day."""
+
+    table: str
+    day: str | None
+    opening: int
+    ends: dict[str, int]
+    """How many rounds ended each way."""
+    accounts: dict[str, BetTotals]
+    dealers: dict[str, BetTotals]
+    has_bets: bool = False
+    last_play: int = 0
+    """The position of the last bet or card."""
+    restatements: list[int] = []
+    largest_bet: int = 0
+    """Alerts open only the shoes in which stakes were large."""
+
+
+class Summary(Struct):
+    last: int
+    parts: list[ShoePlay]
+    findings: list[Finding]
+
+
+def summarise(shoe: ShoeState, last: int) -> Summary:
+    parts: dict[tuple[str | None, int], ShoePlay] = {}
+
+    def part_of(context: DealingContext) -> ShoePlay:
+        key = context.day, context.opening
+        return parts.get(key) or parts.setdefault(key, ShoePlay(shoe.first.table, *key, {}, {}, {}))
+
+    for context, rounds in groupby(shoe.rounds.values(), attrgetter("context")):
+        _add_rounds(part_of(context), context, list(rounds), shoe.decks or _DECKS_IF_UNKNOWN)
+    for event, *_ in shoe.interruptions:
+        if event.events and isinstance(
+            event, play.PayoutStated | play.RoundCorrected | play.RoundVoided
+        ):
+            part_of(shoe.rounds[event.round].context).restatements.append(event.position)
+    return Summary(last, list(parts.values()), list(findings_in(shoe)))
+
+
+class _Edges(dict[str, tuple[int, int]]):
+    """Each wager's edge as a ratio, worked out when it is first needed."""
+
+    def __init__(self, rules: Rules, decks: int) -> None:
+        self.rules, self.decks = rules, decks
+
+    def __missing__(self, on: str) -> tuple[int, int]:
+        self[on] = edge(self.rules, on, self.decks).as_integer_ratio()
+        return self[on]
+
+
+def _add_rounds(part: ShoePlay, context: DealingContext, rounds: list[Round], decks: int) -> None:
+    """Add a run of rounds that were dealt at one post."""
+    edges, last = _Edges(context.rules, decks), rounds[-1]
+    part.last_play = max([last.last.position, *(bet.placed.position for bet in last.bets)])
+    actions: dict[tuple[str | None, str | None], BetTotals] = defaultdict(BetTotals)
+    for round in rounds:
+        if round.end:
+            part.ends[round.end] = part.ends.get(round.end, 0) + 1
+        decided = round.is_decided
+        for bet in round.bets:
+            placed = bet.placed
+            action = actions[placed.patron, placed.seat]
+            if bet.result == "cancelled":
+                continue
+            part.has_bets = True
+            action.paid += bet.paid
+            action.assessed += bet.taken
+            if decided:
+                stake, (kept, whole) = placed.amount, edges[placed.on]
+                action.bets += 1
+                action.handle += stake
+                action.theoretical += half_up(stake * kept, whole)
+                if stake > part.largest_bet:
+                    part.largest_bet = stake
+    part.dealers.setdefault(context.dealer or "", BetTotals())
+    for who, action in actions.items():
+        action.marked = action.assessed * (context.rules.commission_due == "marked")
+        for totals, name in ((part.accounts, account(*who)), (part.dealers, context.dealer or "")):
+            totals[name] = BetTotals(
+                *map(add, astuple(totals.get(name, BetTotals())), astuple(action))
+            )

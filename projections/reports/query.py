@@ -1,0 +1,135 @@
+"""What can be asked. The command line's options and the routes' parameters come from here."""
+
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from typing import Annotated, Any, Self
+
+import msgspec
+from msgspec import Meta, Struct, inspect
+
+from ledger import Refusal
+from ledger.days import read_day
+from ledger.errors import shown
+from projections.books.as_of import Period
+
+
+def _about(text: str, shown_as: str, **limits: Any) -> Meta:
+    return Meta(description=text, title=shown_as, **limits)
+
+
+def _name(text: str, shown_as: str = "ID") -> Meta:
+    return _about(text, shown_as, min_length=1, max_length=256)
+
+
+_MOST = 2**62
+_WANTED: dict[type, str] = {
+    inspect.IntType: "a whole number, 0 or more",
+    inspect.DecimalType: "a number such as 0.03",
+    inspect.BoolType: "true or false",
+    inspect.StrType: "1 to 256 characters",
+}
+
+
+class Query(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    day: Annotated[str, _about("One gaming day, such as 2026-03-08.", "DAY")] | None = None
+    since: Annotated[str, _about("The first gaming day.", "DAY")] | None = msgspec.field(
+        default=None, name="from"
+    )
+    until: Annotated[str, _about("The last gaming day.", "DAY")] | None = msgspec.field(
+        default=None, name="to"
+    )
+    table: Annotated[str, _name("One table.", "TABLE")] | None = None
+    as_of: (
+        Annotated[
+            int,
+            _about("Answer as the ledger did with this many events.", "POSITION", ge=0, le=_MOST),
+        ]
+        | None
+    ) = None
+
+    @classmethod
+    def of(cls, options: Mapping[str, object]) -> Self:
+        """Read options from their text. `since` and `until` stand for `from` and `to`."""
+        names = dict(zip(cls.__struct_fields__, cls.__struct_encode_fields__, strict=True))
+        given = {
+            names.get(name, name.replace("-", "_")): str(value)
+            for name, value in options.items()
+            if value is not None
+        }
+        for name, value in given.items():
+            if name not in names.values():
+                options_are = f"the options are {', '.join(names.values())}"
+                raise Refusal("bad-record", f"option {shown(name)} is unknown; {options_are}")
+            try:
+                msgspec.convert({name: value}, cls, strict=False)
+            except (ValueError, TypeError):
+                kind = next(type(kind) for key, kind, _ in parameters(cls) if key == name)
+                fault = f"`{name}` cannot be {shown(value)}; give {_WANTED[kind]}"
+                raise Refusal("bad-record", fault) from None
+        return msgspec.convert(given, cls, strict=False)
+
+    def period(self) -> Period:
+        if self.day is not None and (self.since or self.until):
+            raise Refusal("bad-record", "give either `day`, or `from` and `to`")
+        first, last = (self.day, self.day) if self.day is not None else (self.since, self.until)
+        period = Period(*(None if day is None else read_day(day) for day in (first, last)))
+        if first and last and first > last:
+            raise Refusal("bad-record", f"`from` {first} is after `to` {last}; swap them")
+        return period
+
+    def filters(self) -> dict[str, Any]:
+        """What was asked, but not when: an answer must not change with the way it is reached."""
+        given: dict[str, Any] = msgspec.to_builtins(self)
+        return {name: given[name] for name in given if name not in ("as_of", "as_signed")}
+
+
+class ReportQuery(Query, kw_only=True):
+    as_signed: Annotated[bool, _about("Answer as when the day was last signed off.", "")] = False
+    by: (
+        Annotated[
+            str, _about("drop: day, shift, table, game, month. commission: dealer, patron.", "WHAT")
+        ]
+        | None
+    ) = None
+    patron: Annotated[str, _name("One patron.")] | None = None
+    code: Annotated[str, _name("One exception or alert code.", "CODE")] | None = None
+    to_date: Annotated[bool, _about("drop: add month and year to date.", "")] = False
+    base_from: Annotated[str, _about("drop: the base period's first day.", "DAY")] | None = None
+    base_to: Annotated[str, _about("drop: the base period's last day.", "DAY")] | None = None
+    threshold: (
+        Annotated[Decimal, _about("drop: flag a hold this far from the base [0.03].", "RATIO")]
+        | None
+    ) = None
+    detail: Annotated[bool, _about("ctr, mtl: a row for each transaction.", "")] = False
+    unnamed: Annotated[bool, _about("ctr, mtl: list all cash that has no patron.", "")] = False
+
+
+class PlayQuery(Query, kw_only=True):
+    shoe: Annotated[str, _name("One shoe, by its name.", "SHOE")] | None = None
+    patron: Annotated[str, _name("One patron.")] | None = None
+
+
+class ReplayQuery(PlayQuery, kw_only=True):
+    round: Annotated[str, _name("One round of each shoe.", "N")] | None = None
+    at: (
+        Annotated[str, _name("The round at a time: 2026-03-08T02:14, or 02:14 with --day.", "TIME")]
+        | None
+    ) = None
+    dealer: Annotated[str, _name("One dealer.")] | None = None
+
+
+class TrailQuery(PlayQuery, kw_only=True):
+    staff: Annotated[str, _name("Events that name a member of staff.")] | None = None
+    type: Annotated[str, _name("An event or record type: bet.settled, fill.", "TYPE")] | None = None
+    record: Annotated[str, _name("One record, with its voids and corrections.")] | None = None
+    source: Annotated[str, _about("One sending system.", "SOURCE", max_length=256)] | None = None
+    after: Annotated[int, _about("Start after this position.", "POSITION", ge=0, le=_MOST)] = 0
+    limit: Annotated[int, _about("At most this many events.", "N", ge=0, le=_MOST)] | None = None
+
+
+def parameters(query: type[Query]) -> Iterator[tuple[str, inspect.Type, dict[str, str]]]:
+    """Each option's name, type, and `description` and `title` (what its value is called)."""
+    for field in getattr(inspect.type_info(query), "fields", ()):
+        for kind in getattr(field.type, "types", (field.type,)):
+            if isinstance(kind, inspect.Metadata):
+                yield field.encode_name, kind.type, kind.extra_json_schema or {}

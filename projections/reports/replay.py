@@ -1,0 +1,157 @@
+"""Rounds again, card by card and bet by bet, from each shoe's own events."""
+
+import re
+from collections.abc import Iterator
+from datetime import timedelta
+
+from ledger import Ledger, Refusal
+from ledger.aggregates.opening import account
+from ledger.aggregates.rounds import Bet, Round
+from ledger.aggregates.shoe_state import ShoeState
+from ledger.baccarat.cards import total
+from ledger.baccarat.drawing import dealing_order, due, ruling
+from ledger.days import add_days, elapsed
+from ledger.events import play, streams
+from projections.books.as_of import AsOf, Period, snapshot
+from projections.reports.query import PlayQuery, ReplayQuery
+from projections.reports.sheet import Report, ReportRow, ReportSheet, columns, money, publish
+from projections.wording import sentence
+
+_SHOWN = """table shoe round:count day:day at:time dealer ~supervisor player banker
+    player_total:count banker_total:count winner ~cards ~stands bets notes position:count ~stream"""
+# How far back `at` looks for the last round, when none was in play at that very time.
+_RECENT = timedelta(minutes=30)
+
+
+def replay(ledger: Ledger, **options: object) -> Report:
+    """Rounds, shoe by shoe. The options are the command's."""
+    query = ReplayQuery.of(options)
+    window, period = _window(ledger, query) if query.at else (None, query.period())
+    with snapshot(ledger, query.as_of) as moment:
+        names = []
+        for name, summary in moment.summaries(shoes_named(moment, period, query)):
+            dealers = {dealer for part in summary.parts for dealer in part.dealers}
+            accounts = {name for part in summary.parts for name in part.accounts}
+            if query.dealer in (None, *dealers) and (
+                not query.patron or _accounts_of(moment, query.patron) & accounts
+            ):
+                names.append(name)
+        rounds = _rounds(moment, names, period, query)
+        rows = (_row(ledger, *found) for found in (_during(rounds, *window) if window else rounds))
+        return publish("replay", ReportSheet("Replay", columns(_SHOWN), rows), moment, query)
+
+
+def shoes_named(moment: AsOf, period: Period, query: PlayQuery) -> list[str]:
+    names = moment.shoes(period, query.table)
+    return [name for name in names if query.shoe in (None, streams.parts(name)[3])]
+
+
+def _accounts_of(moment: AsOf, patron: str) -> set[str]:
+    return {account(alias, None) for alias in moment.aliases(patron)}
+
+
+def _window(ledger: Ledger, query: ReplayQuery) -> tuple[tuple[str, str], Period]:
+    """The instants that `at` covers (a whole minute if it has no seconds), and the days to read."""
+    text, calendar = query.at or "", ledger.calendar
+    if re.match(r"\d\d?:", text):
+        day = query.period().first
+        if not day:
+            raise Refusal("bad-record", f"`at` {text} needs a date or a `day`: 2026-03-08T02:14")
+        text = text if text[2] == ":" else "0" + text
+        text = f"{add_days(day, text < ledger.created.day_starts)}T{text}"
+    start, day = calendar.resolve(text)
+    end = start if text[16:17] == ":" else start[:17] + "59.999999Z"
+    return (start, end), Period(add_days(day, -1), add_days(day, 1))
+
+
+def _rounds(
+    moment: AsOf, names: list[str], period: Period, query: ReplayQuery
+) -> Iterator[tuple[ShoeState, Round]]:
+    patrons = moment.aliases(query.patron) if query.patron else None
+    for name in names:
+        shoe = moment.shoe(name)
+        for round in shoe.rounds.values():
+            if (
+                period.holds(round.context.day)
+                and (query.round is None or str(query.round) == str(_number(round)))
+                and query.dealer in (None, round.context.dealer)
+                and (patrons is None or any(bet.placed.patron in patrons for bet in round.bets))
+            ):
+                yield shoe, round
+
+
+def _during(
+    rounds: Iterator[tuple[ShoeState, Round]], start: str, end: str
+) -> Iterator[tuple[ShoeState, Round]]:
+    """At each table, the rounds in play between two instants, or else the one just before."""
+    tables: dict[str, list[tuple[ShoeState, Round]]] = {}
+    for shoe, round in rounds:
+        began, ended = round.first.at, round.last.at
+        if began and ended and began <= end and elapsed(ended, start) <= _RECENT:
+            tables.setdefault(round.first.table, []).append((shoe, round))
+    for recent in tables.values():
+        recent.sort(key=lambda found: found[1].first.at or "")
+        yield from [found for found in recent if (found[1].last.at or "") >= start] or recent[-1:]
+
+
+def _number(round: Round) -> int | str | None:
+    if round.context.opening:
+        return round.number
+    label = round.label
+    return int(label) if label and re.fullmatch("0|[1-9][0-9]{0,14}", label) else label
+
+
+def _row(ledger: Ledger, shoe: ShoeState, round: Round) -> ReportRow:
+    hands: dict[str, list[str]] = {"player": [], "banker": []}
+    cards = []
+    for card in dealing_order(round.player, round.banker):
+        hand = due(hands["player"], hands["banker"]) or "banker"
+        rule = ruling(hands["player"], hands["banker"], hand)
+        hands[hand].append(card)
+        cards.append({"hand": hand, "card": card, "total": total(hands[hand]), "rule": rule})
+    stands = []
+    if due(round.player, round.banker) is None:
+        stands = [
+            ruling(round.player, round.banker[:2], hand)
+            for hand in ("player", "banker")
+            if len(hands[hand]) == 2
+        ]
+    return {
+        "table": round.first.table,
+        "shoe": shoe.label,
+        "round": _number(round),
+        "day": round.context.day,
+        "at": round.first.at,
+        "dealer": round.context.dealer,
+        "supervisor": round.context.supervisor,
+        "player": round.player,
+        "banker": round.banker,
+        "player_total": total(round.player) if round.player else None,
+        "banker_total": total(round.banker) if round.banker else None,
+        "winner": None if round.end == "abandoned" else round.end,
+        "cards": cards,
+        "stands": list(dict.fromkeys(stands)),
+        "bets": [_bet(ledger, bet) for bet in round.bets],
+        "notes": [
+            sentence(event, ledger.currency)
+            for event, *_ in shoe.interruptions
+            if getattr(event, "round", None) == round.number
+            and not isinstance(event, play.PayoutStated)
+        ],
+        "position": round.first.position,
+        "stream": shoe.id,
+    }
+
+
+def _bet(ledger: Ledger, bet: Bet) -> ReportRow:
+    placed = bet.placed
+    settled = {"commission": bet.commission, "net": bet.net, "paid": bet.paid}
+    return {
+        "id": placed.record,
+        "patron": placed.patron,
+        "seat": placed.seat,
+        "on": placed.on,
+        "amount": money(ledger, placed.amount),
+        "tender": placed.tender,
+        "result": bet.result,
+    } | {key: money(ledger, minor) if bet.result else None for key, minor in settled.items()}

@@ -1,0 +1,146 @@
+"""The audit trail: the events themselves, filtered."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+
+from msgspec.structs import replace
+
+from ledger import Ledger, Refusal
+from ledger.events import CATALOGUE, Event, streams
+from ledger.events.amendments import Amendment
+from ledger.events.base import record_key
+from ledger.records import RECORD_TYPES
+from projections.books.as_of import AsOf, Period, snapshot
+from projections.books.index import BLOCK
+from projections.books.table_days import Books
+from projections.reports.query import TrailQuery
+from projections.reports.replay import shoes_named
+from projections.reports.sheet import Report, ReportRow, ReportSheet, columns, publish
+from projections.wording import data, record_type, sentence
+
+_SHOWN = """position:count type at:time ~recorded_at:time record ~source ~sender by table ~day:day
+    ~data summary"""
+Test = Callable[[Event], bool]
+
+
+def trail(ledger: Ledger, **options: object) -> Report:
+    """Events in order. The options are the command's; `since` and `until` may also be times."""
+    query = TrailQuery.of(options)
+    bounds = query.since, query.until
+    times = [ledger.calendar.resolve(text)[0] if text and text[10:] else None for text in bounds]
+    since, until = (None if time else text for text, time in zip(bounds, times, strict=True))
+    period = replace(query, since=since, until=until).period()
+    with snapshot(ledger, query.as_of) as moment:
+        moved = _moved_into(moment, period)
+        tests = [
+            lambda event: period.holds(event.day) or event.position in moved,
+            *_tests(moment, query, *times),
+        ]
+        events = _candidates(moment, query, period, moved)
+        found = (event for event in events if all(test(event) for test in tests))
+        rows = (_row(ledger, event) for event in islice(found, query.limit))
+        return publish("trail", ReportSheet("Audit trail", columns(_SHOWN), rows), moment, query)
+
+
+def _moved_into(moment: AsOf, period: Period) -> set[int]:
+    """Money that was recorded under another day, and has since joined an opening of this period."""
+    booked = Books(moment, period).booked if period != Period() else []
+    return {
+        position
+        for entry, day, _ in booked
+        if period.holds(day) and not period.holds(entry.event.day)
+        for position in entry.positions
+    }
+
+
+def _candidates(
+    moment: AsOf, query: TrailQuery, period: Period, moved: set[int]
+) -> Iterable[Event]:
+    """As few events as the indexes allow, in order."""
+    pit, end = moment.pit, moment.position
+    if query.record:
+        keys = [record_key(source, query.record) for source in moment.sources()]
+        firsts = pit.first_events(keys).values()
+        own = [
+            at for first in firsts for at in range(first.position, first.position + first.events)
+        ]
+        later = pit.in_streams({first.stream for first in firsts})
+        return pit.at(sorted({*own, *(event.position for event in later)}))
+    if query.shoe:
+        return pit.in_streams(shoes_named(moment, period, query))
+    spans = [(0, end)]
+    if period != Period():
+        starts = {*moment.blocks(period), *(at - at % BLOCK for at in moved)}
+        spans = [(start - 1, min(start + BLOCK - 1, end)) for start in sorted(starts)]
+    pages = (page for after, last in spans for page in pit.pages(max(after, query.after), last))
+    return chain.from_iterable(pages)
+
+
+def _tests(moment: AsOf, query: TrailQuery, since: str | None, until: str | None) -> Iterator[Test]:
+    yield lambda event: event.position > query.after
+    if since or until:
+        yield lambda e: e.at is not None and (since or e.at) <= e.at <= (until or e.at)
+    if query.table:
+        yield lambda event: query.table in (event.table, getattr(event, "to_table", None))
+    if query.shoe:
+        yield (
+            lambda e: (
+                e.stream.startswith(streams.SHOES) and streams.parts(e.stream)[3] == query.shoe
+            )
+        )
+    if query.type:
+        yield _of_type(query.type)
+    if query.record:
+        yield _names_record(query.record, query.source)
+    elif query.source is not None:
+        yield lambda event: event.source == query.source
+    if query.staff:
+        yield lambda event: query.staff in _staff(event)
+    if query.patron:
+        aliases = moment.aliases(query.patron)
+        yield lambda event: not aliases.isdisjoint(_patrons(moment, event))
+
+
+def _of_type(wanted: str) -> Test:
+    names = {name for name in CATALOGUE if f"{name}.".startswith(f"{wanted}.")}
+    if wanted in RECORD_TYPES:
+        return lambda event: record_type(event) == ("card" if wanted == "deal" else wanted)
+    if not names:
+        raise Refusal(
+            "bad-record",
+            f"`type` must be a record's type, or one of {', '.join(sorted(CATALOGUE))}",
+        )
+    return lambda event: event.type in names
+
+
+def _names_record(record: str, source: str | None) -> Test:
+    def test(event: Event) -> bool:
+        named = getattr(event, "of", None)
+        return (event.record == record and source in (None, event.source)) or (
+            named is not None and named.id == record and source in (None, named.source)
+        )
+
+    return test
+
+
+def _staff(event: Event) -> list[str | None]:
+    signers = (getattr(event, field, None) or {} for field in ("signed", "signers"))
+    named = [event.by, getattr(event, "dealer", None), getattr(event, "supervisor", None)]
+    return named + [person for roles in signers for person in roles.values()]
+
+
+def _patrons(moment: AsOf, event: Event) -> list[str | None]:
+    """A repayment, a void or a correction concerns the patron of the record that it follows."""
+    related = [event]
+    if isinstance(event, Amendment) or event.stream.startswith("marker/"):
+        related = moment.pit.in_streams([event.stream])
+    return [getattr(other, field, None) for other in related for field in ("patron", "same_as")]
+
+
+def _row(ledger: Ledger, event: Event) -> ReportRow:
+    envelope = ("position", "type", "at", "recorded_at", "record", "source", "sender", "by", "day")
+    return {key: getattr(event, key) for key in envelope} | {
+        "table": event.table or None,
+        "data": data(event, ledger.currency),
+        "summary": sentence(event, ledger.currency),
+    }

@@ -1,0 +1,200 @@
+"""`verify` and `restore`: nothing in a store or a bundle is trusted until it is derived again."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from ledger import Ledger
+from ledger.api import Place, key_file, open_log, require_empty
+from ledger.errors import Damaged, Unavailable
+from ledger.events import office
+from ledger.evidence import bundle
+from ledger.evidence.problems import MOST_PROBLEMS, VerifyProblem, locate
+from ledger.evidence.seal_check import KeyChain
+from ledger.money import Currency
+from ledger.signing.keys import KeyFile
+from ledger.signing.merkle import Tree
+from ledger.signing.notes import BadEvidence, Checkpoint, b64, verifiers
+from ledger.store import connect
+from ledger.store.log import Head, Log
+from ledger.store.sqlite import SQLite
+from projections.upkeep import PROJECTIONS
+from projections.verification.segments import Segment, segments
+from projections.verification.view_check import ViewCheck
+
+_OWN_WORD = "the ledger's own first event"
+
+
+class Verdict(Struct):
+    """`trusted` says who vouches for `key`, and `checkpoints` gives the sizes of outside ones."""
+
+    ok: bool = False
+    position: int = 0
+    root: str | None = None
+    problems: list[VerifyProblem] = []
+    warnings: list[str] = []
+    key: str | None = None
+    trusted: str = _OWN_WORD
+    checkpoints: list[int] = []
+
+
+def verify(
+    ledger: Ledger | Place,
+    key: Place | None = None,
+    *,
+    public_key: str | None = None,
+    checkpoints: Sequence[str] = (),
+    cores: int = 1,
+) -> Verdict:
+    """Check a ledger, which may be too damaged to open. Keys and checkpoints are given as text.
+
+    With a path or URL, `cores` processes share the work, as `multiprocessing` spawns them.
+    """
+    if isinstance(ledger, Ledger):
+        return _verdict(_Inquiry(ledger.pit.log, public_key, checkpoints, ledger.keys))
+    keys, log = key_file(ledger, key), open_log(ledger)
+    with closing(log.db):
+        return _verdict(_Inquiry(log, public_key, checkpoints, keys, str(ledger), cores))
+
+
+def verify_bundle(
+    folder: Place,
+    *,
+    public_key: str | None = None,
+    checkpoints: Sequence[str] = (),
+    restore_to: Place | None = None,
+) -> Verdict:
+    """Check an export. If it passes, `restore_to` names a new store to fill with it."""
+    with ExitStack() as stack:
+        scratch = stack.enter_context(closing(SQLite(None)))
+        try:
+            stated = bundle.read_evidence(Path(folder) / bundle.PUBLIC_KEY).strip()
+            log = bundle.load(Path(folder), scratch)
+        except (BadEvidence, OSError) as error:
+            return Verdict(
+                problems=[VerifyProblem("seal", None, f"this is no whole bundle: {error}")]
+            )
+        verdict = _verdict(_Inquiry(log, public_key, checkpoints))
+        if any(stated != event.key for event, _ in KeyChain(log).keys[:1]):
+            verdict.problems.append(VerifyProblem("key", 1, "public.key is not the key of event 1"))
+            verdict.ok = False
+        if verdict.ok and restore_to is not None:
+            db = stack.enter_context(closing(connect(str(restore_to), create=True)))
+            with db.transaction():
+                require_empty(db)
+                bundle.copy(log, db)
+        return verdict
+
+
+class _Inquiry(NamedTuple):
+    log: Log
+    public_key: str | None
+    checkpoints: Sequence[str]
+    keys: KeyFile | None = None
+    db: str | None = None
+    cores: int = 1
+
+
+def _verdict(inquiry: _Inquiry) -> Verdict:
+    verdict = Verdict()
+    try:
+        _examine(inquiry, verdict)
+    except Damaged as damage:
+        verdict.problems.append(VerifyProblem("seal", None, damage.args[0]))
+    found = sorted(verdict.problems, key=lambda p: (p.position is None, p.position or 0))
+    verdict.problems = [locate(problem, inquiry.log) for problem in found[:MOST_PROBLEMS]]
+    verdict.ok = not found
+    return verdict
+
+
+def _examine(inquiry: _Inquiry, verdict: Verdict) -> None:
+    log, problems = inquiry.log, verdict.problems
+    with ExitStack() as stack:
+        with log.db.transaction("read"):
+            head = log.head()
+            for outside, bound in (("<", 1), (">", head.size)):
+                sql = f"SELECT min(position) FROM events WHERE position {outside} ?"
+                if (stray := log.db.query(sql, bound)[0][0]) is not None:
+                    problems.append(VerifyProblem("seal", stray, "nobody signed an event here"))
+            [counts] = log.db.query(
+                "SELECT (SELECT count(*) FROM record_ids), (SELECT count(*) FROM nodes)"
+            )
+            views = [stack.enter_context(closing(ViewCheck(kind, log))) for kind in PROJECTIONS]
+        log, verdict.position = log.until(head.size), head.size
+        chain = KeyChain(log)
+        problems += chain.problems
+        _weigh_keys(chain, verdict, inquiry.keys, inquiry.public_key)
+        created = chain.keys[0][0] if chain.keys else None
+        places = created.places if isinstance(created, office.LedgerCreated) else 2
+        found = segments(
+            log, Currency("", places), views[0].position, inquiry.db, inquiry.cores, problems
+        )
+        root = _join(found, head, counts, views, problems)
+    verdict.root = b64(root) if root else None
+    problems += chain.check_head(head, root)
+    for note in inquiry.checkpoints:
+        problems += chain.check_outside(note, head.size)
+        with suppress(BadEvidence):
+            verdict.checkpoints.append(Checkpoint.parse(note).size)
+
+
+def _join(
+    parts: Iterable[Segment],
+    head: Head,
+    counts: tuple[int, ...],
+    views: list[ViewCheck],
+    problems: list[VerifyProblem],
+) -> bytes | None:
+    """Put the stretches together. Returns the root, if the events are as they were stored."""
+    edge: list[bytes] | None = []
+    records = nodes = 0
+    for segment in parts:
+        problems += segment.problems
+        edge = segment.edges[1] if segment.edges and segment.edges[0] == edge else None
+        records, nodes = records + segment.records, nodes + segment.nodes
+        for view in () if problems else views:
+            view.take(segment)
+        if len(problems) >= MOST_PROBLEMS:
+            return None
+    if not problems:
+        problems += [problem for view in views for problem in view.finish(head.size)]
+        if (records, nodes) != counts:
+            problems.append(
+                VerifyProblem("index", None, "there are ids or nodes that no event gives")
+            )
+        if edge is None or b"".join(edge) != head.edge:
+            problems.append(VerifyProblem("seal", None, "the events do not give the head's tree"))
+    return None if edge is None else Tree(head.size, edge).root()
+
+
+def _weigh_keys(
+    chain: KeyChain, verdict: Verdict, keys: KeyFile | None, public_key: str | None
+) -> None:
+    trusted: list[bytes] = []
+    if public_key is not None:
+        verdict.trusted = "the public key given"
+        try:
+            trusted = [key.public for key in verifiers(public_key)]
+        except BadEvidence as fault:
+            verdict.problems.append(
+                VerifyProblem("key", None, f"{verdict.trusted} is void: {fault}")
+            )
+    elif keys:
+        # An auditor has no right to read the signing key, and needs none.
+        with suppress(Unavailable):
+            trusted = [key.public_key().public_bytes_raw() for key in keys.read()]
+            verdict.trusted = f"the key in {keys.path}"
+            if keys.is_exposed():
+                verdict.warnings.append(f"others can read {keys.path}; chmod 600 it, and rotate")
+    if trusted:
+        verdict.problems += chain.check_trust(trusted, verdict.trusted)
+    known = [key for _, key in chain.keys if key.public in trusted or not trusted]
+    verdict.key = str(known[0]) if known else None
+    verdict.warnings += [
+        f"the signing key was lost and replaced at position {event.position} ({event.reason}); "
+        f"no earlier key vouches for {event.key}"
+        for event in chain.recoveries()
+    ]

@@ -1,0 +1,1 @@
+"""How any projection is stored and kept up to date."""

@@ -1,0 +1,139 @@
+"""Tokens, and what each route asks of them."""
+
+from hashlib import sha256
+
+import pytest
+
+import projections
+from ledger.admin.tokens import SCOPES
+from projections.reports import REPORTS
+from tests.support.records import DAY, TWO, WHY, Script
+from tests.support.server import bearing
+
+OFFICE = """void correct correct_round spoil_slip explain link_patron close_day
+    set_thresholds set_filer file_ctr"""
+ANY = {"write", "feed", "read"}
+ROUTES = {
+    "POST /v1/records": {"write"},
+    "GET /v1/feeds/cage": {"feed"},
+    "GET /v1/reports/drop": {"read"},
+    "GET /v1/replay": {"read"},
+    "GET /v1/checkpoint": {"read"},
+    "GET /metrics": {"read"},
+    "GET /v1/schemas/record": ANY,
+    "GET /openapi.json": ANY,
+}
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_route_needs_a_live_token_with_its_scope(running, route):
+    method, path = route.split()
+
+    def ask(token):
+        body = b"[]" if method == "POST" else None
+        return running.http.request(
+            method, running.url + path, content=body, headers=bearing(token)
+        )
+
+    for scope in ROUTES[route]:
+        good = running.tokens.create(route, [scope])
+        assert ask(good).status_code == 200
+    running.tokens.revoke(route)
+    for bad in (None, "pit_unknown", good):
+        answer = ask(bad)
+        assert (answer.status_code, answer.json()["code"]) == (401, "unauthorized")
+        assert answer.headers["www-authenticate"] == "Bearer"
+    answer = ask(running.tokens.create("others", set(SCOPES) - ROUTES[route]))
+    assert (answer.status_code, answer.json()["code"]) == (403, "forbidden")
+
+
+def test_those_are_all_the_routes_and_only_health_is_open(running):
+    paths = running.get("/openapi.json", running.token).json()["paths"]
+    tested = {route.split()[1] for route in ROUTES} | {"/healthz"}
+    assert set(paths) == {
+        p.replace("/drop", "/{name}").replace("s/record", "s/{name}") for p in tested
+    }
+    assert running.get("/healthz").status_code == 200
+
+
+@pytest.mark.parametrize("kind", OFFICE.split())
+def test_the_offices_records_need_audit_on_top_of_write(running, script, kind):
+    records = [script.make("buy_in", amount=1), script.make(kind)]
+    before = running.ledger.position
+    refused = running.post(records, running.tokens.create("table", ["write"])).json()
+    assert (refused["status"], refused["index"]) == (403, 1)
+    assert running.post(records, running.tokens.create("office", ["audit"])).status_code == 403
+    # With both scopes it gets as far as the parser, which misses its fields.
+    assert running.post(records, running.token).json()["code"] == "bad-record"
+    assert running.ledger.position == before
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        '"type":"close_day","type":"gap"',
+        '"type":"gap","type":"close_day"',
+        r'"t\u0079pe":"close_d\u0061y"',
+    ],
+)
+def test_no_spelling_of_a_type_gets_past_the_audit_scope(running, spelling):
+    body = f'{{{spelling},"id":"x","at":"{DAY}T10:00:00","day":"{DAY}","signed":{{"a":"E9"}}}}'
+    before = running.ledger.position
+    answer = running.post(body.encode(), running.tokens.create("table", ["write"]))
+    assert answer.status_code in (403, 422)
+    assert running.ledger.position == before
+
+
+def test_cash_reports_need_compliance_on_top_of_read(running):
+    scopes = (["read"], ["compliance"], ["read", "compliance"])
+    tokens = [running.tokens.create("reader", some) for some in scopes]
+    for name in {"ctr", "mtl", "alerts"} | {n for n in REPORTS if REPORTS[n].scope != "read"}:
+        statuses = [running.get(f"/v1/reports/{name}", token).status_code for token in tokens]
+        assert statuses == [403, 403, 200], name
+
+
+def test_every_event_names_the_tokens_holder_as_its_sender(running):
+    script, before = Script(None, "S1").open(), running.ledger.position
+    script("close_day", day=DAY, signed=TWO)
+    script("spoil_slip", kind="fill", slip=1, **WHY)
+    token = running.tokens.create('Pit "1" 庄', ["write", "audit"])
+    assert running.post(script.sent, token).json()["accepted"] == 4
+    assert {event.sender for event in running.ledger.events(before)} == {'Pit "1" 庄'}
+
+
+def test_tokens_are_stored_hashed_listed_and_revoked_by_id_or_name(on_stored, stored):
+    made = [
+        on_stored("token", "create", "cage", *scopes).stdout
+        for scopes in (["--scope", "read", "feed"], ["--scope", "feed", "--scope", "write"])
+    ]
+    assert [len(output.split()) for output in made] == [1, 1]
+    secrets = [output.strip() for output in made]
+    rows = stored.pit.log.db.query("SELECT * FROM tokens")
+    assert {row[0] for row in rows} == {sha256(secret.encode()).digest() for secret in secrets}
+    assert not any(secret in f"{rows}{on_stored('token', 'list').stdout}" for secret in secrets)
+    projections.rebuild(stored)
+
+    def listed(key):
+        return [token[key] for token in on_stored("token", "list", "--format", "json").json()]
+
+    assert listed("scopes") == [["feed", "read"], ["write", "feed"]]
+    on_stored("token", "revoke", listed("id")[0])
+    assert list(map(bool, listed("revoked_at"))) == [True, False]
+    assert on_stored("token", "revoke", "cage").stdout == "Revoked 1 token(s).\n"
+    assert all(listed("revoked_at"))
+    assert "token list" in on_stored("token", "revoke", "nobody", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "scope", "said"),
+    [
+        ("cage", "fead", "no scope 'fead'"),
+        ("a\nb", "feed", "printable"),
+        ("", "feed", "printable"),
+        ("cli:root", "write", "reserved"),
+    ],
+)
+def test_a_wrong_name_or_scope_makes_no_token(pitledger, name, scope, said):
+    pitledger("init", "--timezone", "UTC")
+    assert said in pitledger("token", "create", name, "--scope", scope, status=2).stderr
+    assert pitledger("token", "list", "--format", "json").json() == []

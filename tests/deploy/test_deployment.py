@@ -1,0 +1,217 @@
+"""The files under deploy/, and the runbook's steps."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import psycopg
+import pytest
+import yaml
+
+import projections
+from cli.commands.serve import serve as serve_command
+from ledger import Ledger
+from ledger.admin.tokens import SCOPES, Tokens
+from tests.support.postgres import Cluster, binaries
+from tests.support.records import BANKER_WINS, Script
+from tests.support.server import ROOT, eventually
+
+DEPLOY = ROOT / "deploy"
+PASSWORDS = {f"{role}_PASSWORD": "it's secret" for role in ("OWNER", "WRITER", "AUDITOR")}
+
+
+def run(*command, **environment):
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout + done.stderr
+
+
+def psql(url, name):
+    options = "-X", "-v", "ON_ERROR_STOP=1", "-f", DEPLOY / "postgres" / name
+    run(binaries() / "psql", "-d", url, *options, **PASSWORDS)
+
+
+def with_roles(cluster):
+    """The URLs of a new database, for the owner, the writer and the auditor."""
+    url = cluster.new_database()
+    psql(url, "roles.sql")
+    psql(url, "passwords.sql")
+    return [
+        url.replace("//postgres@", f"//pitledger_{role}@")
+        for role in ("owner", "writer", "auditor")
+    ]
+
+
+def an_opening():
+    script = Script(None).open()
+    script("fill", slip=1, amount="500")
+    script.deal(1, BANKER_WINS)
+    return script
+
+
+@pytest.fixture
+def roles(postgres, pitledger, key):
+    urls = with_roles(postgres)
+    pitledger("init", "--db", urls[0], "--key", key, "--timezone", "America/Los_Angeles")
+    psql(urls[0], "grants.sql")
+    return urls
+
+
+def test_the_product_runs_under_its_roles(roles, serve, pitledger, key):
+    owner, writer, auditor = roles
+    token = pitledger("token", "create", "pit", "--scope", *SCOPES, "--db", owner).stdout.strip()
+    server, script = serve(writer, key), an_opening()
+    assert server.post(script.sent, token).json()["accepted"] == 4
+    assert len(server.get("/v1/feeds/cage", token).json()) == 2
+    assert server.get("/v1/reports/drop", token).json()["totals"]["fills"] == "500.00"
+    pitledger("rebuild", "--db", writer)
+    more = "\n".join(json.dumps(script.make("fill", slip=n, amount=1)) for n in range(2, 602))
+    pitledger("import", "-", "--db", writer, "--key", key, input=more)
+    server.post([script.make("credit", slip=n, amount=1) for n in range(600)], token)
+    # The views are now behind, and the auditor cannot store them.
+    drop = pitledger("report", "drop", "--format", "json", "--db", auditor).json()["totals"]
+    assert (drop["fills"], drop["credits"]) == ("1100.00", "600.00")
+    assert len(pitledger("feed", "--db", auditor).stdout.splitlines()) == 1202
+    for command in ("verify", "replay", "trail --limit 5", "report ctr", "prove 2", "export out"):
+        pitledger(*command.split(), "--db", auditor)
+    record = json.dumps(script.make("buy_in", amount=1))
+    pitledger("import", "-", "--db", auditor, "--key", key, input=record, status=3)
+    pitledger("token", "create", "own", "--scope", "audit", "--db", writer, status=3)
+
+
+def test_the_writer_can_only_append_and_the_auditor_only_read(roles):
+    _, writer, auditor = roles
+    neither = [
+        "UPDATE events SET line = ''",
+        "UPDATE head SET format = 2",
+        "UPDATE tokens SET revoked_at = NULL",
+        "INSERT INTO tokens VALUES ('', '', '', '')",
+        "SELECT * FROM identities",
+        "DROP TRIGGER only_grows ON head",
+        "ALTER TABLE events DISABLE TRIGGER append_only",
+        "SET session_replication_role = replica",
+        "CREATE TABLE mine ()",
+        "CREATE TEMPORARY TABLE events ()",
+        *(
+            f"{verb} {table}"
+            for verb in ("DELETE FROM", "TRUNCATE", "DROP TABLE")
+            for table in ("events", "record_ids", "nodes", "head", "tokens")
+        ),
+    ]
+    writers = [
+        "INSERT INTO events VALUES (9, '', '', '')",
+        "UPDATE head SET size = 9",
+        "DELETE FROM views",
+        "SELECT * FROM tokens",
+    ]
+    for url, statements in ((writer, neither), (auditor, neither + writers)):
+        with psycopg.connect(url, autocommit=True) as connection:
+            for statement in statements:
+                with pytest.raises(psycopg.errors.InsufficientPrivilege):
+                    connection.execute(statement)
+
+
+def test_the_timers_checkpoint_proves_a_restored_dump_whole_or_short(
+    roles, postgres, pitledger, key, tmp_path
+):
+    def copy_checkpoint():
+        path = f"{Path(sys.executable).parent}:/usr/bin:/bin"
+        script = DEPLOY / "systemd/copy-checkpoint"
+        return run(script, tmp_path, PATH=path, PITLEDGER_DB=roles[2]).strip()
+
+    script, dump = an_opening(), tmp_path / "dump"
+    with Ledger.open(roles[1], key) as ledger:
+        ledger.submit(script.sent)
+        events, covered = projections.feed(ledger), copy_checkpoint()
+        assert Path(covered).read_text() == ledger.checkpoint()
+        run(binaries() / "pg_dump", "-Fc", "-f", dump, roles[0])
+        ledger.submit(script.make("buy_in", amount=1))
+    owner, writer, auditor = with_roles(postgres)
+    run(binaries() / "pg_restore", "-d", owner, "--no-acl", "--exit-on-error", dump)
+    psql(owner, "grants.sql")
+    pitledger("verify", "--db", auditor, "--checkpoint", covered)
+    pitledger("verify", "--db", auditor, "--checkpoint", copy_checkpoint(), status=1)
+    with Ledger.open(writer, key) as restored:
+        assert projections.feed(restored) == events
+        assert restored.submit(script.sent)[:2] == (1, 4)
+
+
+def test_a_live_sqlite_ledger_is_backed_up_whole(tmp_path):
+    with Ledger.create(tmp_path / "live.db", timezone="UTC") as ledger:
+        position = ledger.submit(an_opening().sent).position
+        with closing(sqlite3.connect(tmp_path / "live.db")) as live:
+            live.execute("VACUUM INTO ?", [str(tmp_path / "backup.db")])
+    verdict = projections.verify(tmp_path / "backup.db")
+    assert (verdict.ok, verdict.position) == (True, position)
+
+
+def test_a_server_reads_a_standby_and_another_follows_its_promotion(postgres, serve, key):
+    script = an_opening()
+    with Cluster() as primary:
+        with Ledger.create(primary.url(), key, timezone="America/Los_Angeles") as ledger:
+            token = Tokens(ledger.pit.log.db).create("pit", SCOPES)
+        with Cluster(primary=primary) as standby:
+            hosts = f"127.0.0.1:{primary.port},127.0.0.1:{standby.port}"
+            both = f"postgresql://postgres@{hosts}/postgres?target_session_attrs=read-write"
+            writer, reader = serve(both, key), serve(standby.url(), None)
+            writer.post(script.sent, token)
+            events = eventually(lambda: reader.get("/v1/feeds/cage", token).json())
+            assert reader.get("/v1/reports/drop", token).json()["totals"]["fills"] == "500.00"
+            primary.stop()
+            standby.run("pg_ctl", "-D", standby.data, "-w", "promote")
+            fill = script.make("fill", slip=2, amount=1)
+            assert writer.post(fill, token).json()["accepted"] == 1
+            [news] = writer.get("/v1/feeds/cage", token, lastEventId=events[-1]["id"]).json()
+            assert news["data"]["record"] == fill["id"]
+
+
+def test_systemd_accepts_the_units(tmp_path):
+    if not shutil.which("systemd-analyze"):
+        pytest.skip("systemd-analyze is not installed")
+    (tmp_path / "bin").mkdir()
+    for program in (
+        Path(sys.executable).with_name("pitledger"),
+        DEPLOY / "systemd/copy-checkpoint",
+    ):
+        (tmp_path / "bin" / program.name).symlink_to(program)
+    units = [tmp_path / unit.name for unit in (DEPLOY / "systemd").glob("pitledger*")]
+    for unit in units:
+        text = (DEPLOY / "systemd" / unit.name).read_text()
+        unit.write_text(text.replace("/opt/pitledger", str(tmp_path)))
+    assert len(units) == 3
+    assert "pitledger" not in run("systemd-analyze", "verify", *units)
+
+
+def test_the_container_files_name_what_exists_and_agree_with_each_other():
+    dockerfile = (DEPLOY / "Dockerfile").read_text()
+    copied = {name for line in re.findall(r"COPY (\w.*) ", dockerfile) for name in line.split()}
+    assert copied == set(re.findall("!(.*)", (ROOT / ".dockerignore").read_text()))
+    assert all((ROOT / name).exists() for name in copied)
+    name, *arguments = json.loads(re.search("CMD (.*)", dockerfile)[1])
+    port = serve_command.make_context(name, arguments).params["port"]
+    assert (name, f"EXPOSE {port}" in dockerfile) == ("serve", True)
+    db, server, _ = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"].values()
+    assert (DEPLOY / server["build"]["context"] / server["build"]["dockerfile"]).is_file()
+    assert server["ports"] == [f"127.0.0.1:{port}:{port}"]
+    assert "pitledger_writer@db" in server["environment"]["PITLEDGER_DB"]
+    assert all((DEPLOY / volume.split(":")[0]).is_file() for volume in db["volumes"][1:])
+    assert PASSWORDS.keys() <= db["environment"].keys()
+
+
+def test_the_manuals_first_steps_work(pitledger, serve, tmp_path):
+    steps = re.search(r"```sh\n(.*?)```", (ROOT / "docs/service.md").read_text(), re.DOTALL)[1]
+    init, create = re.findall(r"pitledger ((?:init|token)[^)\n]*)", steps)
+    pitledger(*shlex.split(init))
+    token, server = (
+        pitledger(*shlex.split(create)).stdout.strip(),
+        serve(tmp_path / "pitledger.db", None),
+    )
+    answer = server.post(re.search("--json '(.*)'", steps, re.DOTALL)[1].encode(), token)
+    assert answer.json() == {"accepted": 2, "duplicates": 0, "position": 3}
