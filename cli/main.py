@@ -18,6 +18,7 @@ COMMANDS = {
     "trail": ("reports:trail", "List the events themselves."),
     "verify": ("evidence:verify", "Recheck hashes, signatures, rules and views."),
     "rebuild": ("admin:rebuild", "Recompute the views from the events."),
+    "upgrade": ("admin:upgrade", "Give an older store this release's new tables."),
     "checkpoint": ("evidence:checkpoint", "Print the signed checkpoint, to keep elsewhere."),
     "prove": ("evidence:prove", "Print a receipt for one event."),
     "check-receipt": ("evidence:check_receipt", "Check a receipt, with no ledger."),

@@ -8,22 +8,27 @@ from secrets import token_hex
 from typing import Self
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from msgspec.structs import replace
 
 from ledger.application import LedgerApplication
-from ledger.days import Calendar, now
-from ledger.errors import Damaged, Refusal, Unavailable
-from ledger.events import Event, identify
-from ledger.events.base import OWN_SOURCE
+from ledger.commands import Command, Proposal, own_command_now
+from ledger.days import Calendar
+from ledger.decisions.admission import admit_all
+from ledger.decisions.unit_of_work import UnitOfWork
+from ledger.errors import BadRecord, Damaged, Refusal, Unavailable
+from ledger.events import Event
 from ledger.events.office import LedgerCreated
 from ledger.evidence import bundle, proofs
 from ledger.money import Currency
 from ledger.records.parser import Parser, Text
 from ledger.signing.keys import KeyFile
 from ledger.signing.notes import Signer, Verifier
-from ledger.store import connect, is_url
+from ledger.store import connect, is_url, open_log
 from ledger.store.database import Database
 from ledger.store.log import FORMAT, Log, create_log
+from ledger.store.reader import EventReader
 from ledger.store.sqlite import SQLite
+from ledger.store.upgrade import upgrade_if_sqlite
 from ledger.writer import Receipt, Writer
 
 Place = str | PathLike[str]
@@ -43,18 +48,11 @@ def required(keys: KeyFile | None) -> KeyFile:
     return keys
 
 
-def open_log(db: Place) -> Log:
-    database = connect(str(db))
-    if not database.has_ledger():
-        database.close()
-        raise Unavailable(f"{database.name}: there is no ledger here; run `pitledger init`")
-    return Log(database)
-
-
 def require_empty(database: Database) -> None:
     if database.has_ledger():
-        raise Refusal(
-            "bad-record", f"{database.name} already holds a ledger; give another --db for a new one"
+        raise BadRecord(
+            "already-exists",
+            f"{database.name} already holds a ledger; give another --db for a new one",
         )
 
 
@@ -63,22 +61,27 @@ class Ledger:
 
     def __init__(self, log: Log, keys: KeyFile | None = None) -> None:
         """Use `open` or `create`."""
-        self.pit = LedgerApplication(log)
-        self.keys = keys
+        self.log, self.database, self.keys = log, log.db, keys
+        self.reader = EventReader(log)
         log.head()
-        created = next(iter(self.pit.at([1])), None)
+        created = next(iter(self.reader.at([1])), None)
         if not isinstance(created, LedgerCreated):
             raise Damaged(f"{log.db.name}: the ledger's first event is missing")
         self.created = created
         self.calendar = Calendar(created.timezone, created.day_starts)
         self.currency = Currency(created.currency, created.places)
         self.parser = Parser(self.calendar, self.currency)
-        self.writer = Writer(self.pit, self.currency, lambda key: required(keys).signer(key))
+        self.application = LedgerApplication(log=log)
+        self.writer = Writer(
+            self.application, self.currency, lambda key: required(keys).signer(key)
+        )
 
     @classmethod
     def open(cls, db: Place, key: Place | None = None) -> Self:
         """Open a SQLite path or a `postgresql://` URL. Only appending needs the key."""
-        return cls(open_log(db), key_file(db, key))
+        ledger = cls(open_log(str(db)), key_file(db, key))
+        upgrade_if_sqlite(ledger.database)
+        return ledger
 
     @classmethod
     def create(
@@ -92,7 +95,7 @@ class Ledger:
         name: str = "",
     ) -> Self:
         """Make a new ledger, and its key if that file is missing."""
-        created = _founding(timezone, day_starts, currency, name)
+        created = _creation_event(timezone, day_starts, currency, name)
         database = connect(str(db), create=True)
         try:
             with database.transaction():
@@ -100,7 +103,7 @@ class Ledger:
                 keys = required(key_file(db, key))
                 if not keys.path.exists():
                     keys.write([Ed25519PrivateKey.generate()])
-                _found(database, created, keys.read()[-1])
+                _create_log_with(database, created, keys.read()[-1])
         except BaseException:
             database.close()
             raise
@@ -111,8 +114,8 @@ class Ledger:
         cls, timezone: str = "UTC", day_starts: str = "06:00", currency: str = "USD"
     ) -> Self:
         """An empty ledger that is gone when it is closed."""
-        created, database = _founding(timezone, day_starts, currency, ""), SQLite(None)
-        find_signer = _found(database, created, Ed25519PrivateKey.generate())
+        created, database = _creation_event(timezone, day_starts, currency, ""), SQLite(None)
+        find_signer = _create_log_with(database, created, Ed25519PrivateKey.generate())
         ledger = cls(Log(database))
         ledger.writer.find_signer = find_signer
         return ledger
@@ -120,19 +123,19 @@ class Ledger:
     @property
     def position(self) -> int:
         """The number of events that the ledger holds."""
-        return self.pit.log.head().size
+        return self.log.head().size
 
     def checkpoint(self) -> str:
         """The signed checkpoint of the ledger as it is now."""
-        return self.pit.log.head().checkpoint
+        return self.log.head().checkpoint
 
     def prove(self, position: int) -> str:
         """A receipt that holds one event and proves it to be in the log."""
-        return proofs.prove(self.pit.log, position)
+        return proofs.prove(self.log, position)
 
     def export(self, folder: Place) -> int:
         """Write a bundle of the ledger as it is now. Returns its number of events."""
-        return bundle.export(self.pit.log, self.created.key, Path(folder))
+        return bundle.export(self.log, self.created.key, Path(folder))
 
     def submit(
         self, records: Text | Iterable[Text], *, source: str = "", sender: str = "python"
@@ -142,33 +145,39 @@ class Ledger:
         A record is a mapping or JSON text. Raises `Refusal` or `Unavailable`.
         """
         many = [records] if isinstance(records, bytes | str | Mapping) else records
-        return self.append(self.commands(many, source=source, sender=sender))
+        [answer] = self.writer.submit([self.commands(many, source=source, sender=sender)])
+        if isinstance(answer, Refusal):
+            raise answer
+        return answer
 
-    def commands(self, records: Iterable[Text], *, source: str = "", sender: str) -> list[Event]:
-        commands: list[Event] = []
+    def commands(
+        self, records: Iterable[Text], *, source: str = "", sender: str
+    ) -> list[Command[Proposal]]:
+        """Parse records into commands. Nothing is decided or stored."""
+        commands: list[Command[Proposal]] = []
         try:
             for record in records:
-                commands.append(self.parser.record(record, source))
-                commands[-1].sender = sender
+                commands.append(self.parser.record(record, source, sender))
         except Refusal as refusal:
             refusal.index = len(commands)
             raise
         return commands
 
-    def append(self, commands: Sequence[Event]) -> Receipt:
-        [answer] = self.writer.submit([commands])
-        if isinstance(answer, Refusal):
-            raise answer
-        return answer
+    def issue(self, work: UnitOfWork, proposals: Sequence[Event], sender: str) -> list[Event]:
+        """Decide the ledger's own commands inside `writer.appending()`. Returns their events."""
+        commands = [own_command_now(proposal, self.calendar, sender) for proposal in proposals]
+        keys = work.look_up(commands)
+        admit_all(work, commands, keys)
+        return [work.known[key] for key in keys]
 
     def events(self, after: int = 0, until: int | None = None) -> Iterator[Event]:
-        """The events after one position, up to another or to the last. Each is a copy."""
+        """The events after one position, up to another or to the last."""
         last = self.position if until is None else min(until, self.position)
-        for page in self.pit.pages(max(after, 0), last):
+        for page in self.reader.pages(max(after, 0), last):
             yield from page
 
     def close(self) -> None:
-        self.pit.log.db.close()
+        self.database.close()
 
     def __enter__(self) -> Self:
         return self
@@ -177,14 +186,7 @@ class Ledger:
         self.close()
 
 
-def own_command(command: Event, calendar: Calendar, sender: str) -> Event:
-    """Name something that the ledger records on its own account, as happening now."""
-    command.at, day = calendar.resolve(now())
-    identify(command, token_hex(12), OWN_SOURCE, day).sender = sender
-    return command
-
-
-def _founding(timezone: str, day_starts: str, currency: str, name: str) -> LedgerCreated:
+def _creation_event(timezone: str, day_starts: str, currency: str, name: str) -> LedgerCreated:
     money = Currency.named(currency)
     Calendar(timezone, day_starts)
     slug = re.sub("[^a-z0-9]+", "-", name.lower()).strip("-")[:40]
@@ -192,15 +194,16 @@ def _founding(timezone: str, day_starts: str, currency: str, name: str) -> Ledge
     return LedgerCreated(FORMAT, name, timezone, day_starts, money.code, money.places, origin, "")
 
 
-def _found(
+def _create_log_with(
     database: Database, created: LedgerCreated, key: Ed25519PrivateKey
 ) -> Callable[[Verifier], Signer]:
+    """Create the tables and record the first event. Returns a function that gives its signer."""
     signer = Signer(created.origin, key)
-    created.key = str(signer.verifier)
-    command = own_command(created, Calendar(created.timezone, created.day_starts), "init")
+    calendar = Calendar(created.timezone, created.day_starts)
+    command = own_command_now(replace(created, key=str(signer.verifier)), calendar, "init")
     create_log(database)
     writer = Writer(
-        LedgerApplication(Log(database)), Currency.named(created.currency), lambda _: signer
+        LedgerApplication(log=Log(database)), Currency.named(created.currency), lambda _: signer
     )
     writer.submit([[command]])
     return writer.find_signer

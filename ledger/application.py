@@ -1,122 +1,81 @@
-"""The `eventsourcing` application: our mapper and recorder, under the library's repository."""
+"""The ledger as an `eventsourcing` application."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from operator import attrgetter
-from typing import Any, cast
+import os
+from collections.abc import Iterable
+from typing import Any
 
-from eventsourcing.application import Application
-from eventsourcing.persistence import EventStore, JSONTranscoder, Mapper
-from eventsourcing.utils import Environment
+from eventsourcing.application import Application, Repository
+from eventsourcing.persistence import JSONTranscoder, Mapper, StoredEvent
+from eventsourcing.utils import Environment, EnvType
 
 from ledger.aggregates import blank
 from ledger.aggregates.base import Aggregate
-from ledger.decisions.unit_of_work import UnitOfWork
-from ledger.errors import Damaged, Refusal
-from ledger.events import Event, decode, encode_lines, streams
-from ledger.signing.merkle import Tree
-from ledger.store.batch import EventBatch
+from ledger.errors import OutsideAppend
+from ledger.events import Event, decode, encode
+from ledger.store import DEFAULT_DB, open_log
 from ledger.store.log import PAGE, Log
+from ledger.store.recorder import LogRecorder
 
 
-class ClosedMapper(Mapper[str]):
-    """Decodes into the closed table of events, so a stored name can never import anything."""
+class EventMapper(Mapper[str]):
+    """Uses the ledger's encoding. The library's own mapper would import whatever a topic names."""
 
-    def to_domain_event(self, stored_event: Any) -> Event:
+    def to_stored_event(self, domain_event: Any) -> StoredEvent:
+        if not isinstance(domain_event, Event):
+            raise OutsideAppend
+        return StoredEvent(
+            domain_event.stream, domain_event.version, domain_event.type, encode(domain_event)
+        )
+
+    def to_domain_event(self, stored_event: StoredEvent) -> Event:
         return decode(stored_event.state)
 
 
-class BatchStore(EventStore[str]):
-    """Encodes a unit of work in one call; the stock store makes three objects an event."""
+class AggregateRepository(Repository[str]):
+    """Replays a stream into the aggregate that its name calls for. Events have no `mutate`."""
 
-    def put(self, domain_events: Sequence[Any], **kwargs: Any) -> list[Any]:
-        names = list(map(attrgetter("stream"), domain_events))
-        batch = EventBatch(
-            domain_events[0].position, names, encode_lines(domain_events), kwargs["ids"]
-        )
-        self.recorder.insert_events(cast(Any, batch), **kwargs)
-        return []
+    def get(self, aggregate_id: str, **options: Any) -> Any:
+        def replay(_: object, events: Iterable[Event]) -> Aggregate | None:
+            found = list(events)
+            return blank(aggregate_id).replay(found) if found else None
+
+        options.setdefault("projector_func", replay)
+        return super().get(aggregate_id, **options)
 
 
 class LedgerApplication(Application[str]):
-    log_section_size = PAGE
+    """Aggregates, events and notifications. Only the ledger's own writer can `save`.
 
-    def __init__(self, log: Log) -> None:
-        self._log = log
+    `Ledger.application` is one. The library's `ProjectionRunner` makes its own from `env`, and
+    that one opens the ledger that `PITLEDGER_DB` names there or in the process's environment.
+    """
+
+    name = "pitledger"
+    log_section_size = PAGE
+    recorder: LogRecorder
+
+    def __init__(self, env: EnvType | None = None, *, log: Log | None = None) -> None:
+        self._owns_connection = log is None
+        self._log = log or open_log({**os.environ, **(env or {})}.get("PITLEDGER_DB") or DEFAULT_DB)
         super().__init__()
 
-    @property
-    def log(self) -> Log:  # type: ignore[override]
-        return self._log
-
-    def construct_env(self, name: str, env: object = None) -> Environment:
-        """The library would let any environment variable change where and how events are kept."""
+    def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
+        """Ignore the library's settings, which would change where and how events are stored."""
         return Environment(name, {})
 
-    def construct_mapper(self) -> Mapper[str]:
-        return ClosedMapper(JSONTranscoder())
+    def construct_mapper(self) -> EventMapper:
+        return EventMapper(JSONTranscoder())
 
-    def construct_recorder(self) -> Log:
-        return self._log
+    def construct_recorder(self) -> LogRecorder:
+        return LogRecorder(self._log)
 
-    def construct_event_store(self) -> EventStore[str]:
-        return BatchStore(self.mapper, self.recorder)
+    def construct_repository(self) -> AggregateRepository:
+        return AggregateRepository(self.events)
 
-    def load(self, stream: str) -> Aggregate:
-        """A stream's aggregate, which is blank if the stream has no events."""
+    def close(self) -> None:
+        super().close()
+        if self._owns_connection:
+            self._log.db.close()
 
-        def project(_: Any, events: Iterable[Any]) -> Any:
-            return restored(blank(stream), events)
-
-        return cast(Aggregate, self.repository.get(stream, projector_func=project))
-
-    def save(self, *objs: Any, **kwargs: Any) -> list[Any]:
-        """Only units of work are saved, which spares the stock method's slow protocol checks."""
-        return self.events.put([e for unit in objs for e in unit.collect_events()], **kwargs)
-
-    def commit(self, work: UnitOfWork, sign: Callable[[Tree], str]) -> None:
-        """Save the floor's pending events as one unit of work."""
-        events, saved = work.pending, work.position - len(work.pending)
-        if events:
-            ids = [(key, new.position) for key, new in work.known.items() if new.position > saved]
-            self.save(work, ids=ids, sign=sign)
-        work.saved(events)
-
-    def pages(self, after: int, last: int, *, play: bool = True) -> Iterator[list[Event]]:
-        """Follow the notification log, with or without the events of shoes."""
-        for start in range(after + 1, last + 1, PAGE):
-            end = min(start + PAGE - 1, last)
-            if play:
-                found = len(rows := self.notification_log.select(start, PAGE, end))
-                events = [decode(row.state) for row in rows]
-            else:
-                found, positions = self.log.outside_play(start, end)
-                events = self.at(positions)
-            if found != end + 1 - start:
-                raise Damaged(f"{self.log.db.name}: events are missing after position {start - 1}")
-            yield events
-
-    def at(self, positions: Sequence[int]) -> list[Event]:
-        return [decode(row.state) for row in self.log.select_positions(positions)]
-
-    def in_streams(self, names: Iterable[str]) -> list[Event]:
-        return [decode(row.state) for row in self.log.select_streams(sorted(names))]
-
-    def under(self, prefix: str) -> list[Event]:
-        """The events of every stream whose name starts with `prefix`."""
-        return [decode(row.state) for row in self.log.select_range(prefix, streams.end_of(prefix))]
-
-    def first_events(self, keys: Sequence[bytes]) -> dict[bytes, Event]:
-        positions = self.log.positions(keys)
-        if not positions:
-            return {}
-        events = {event.position: event for event in self.at(list(positions.values()))}
-        if missing := set(positions.values()) - events.keys():
-            raise Damaged(f"{self.log.db.name}: event {min(missing)} is missing")
-        return {key: events[position] for key, position in positions.items()}
-
-
-def restored(aggregate: Aggregate, events: Iterable[Event]) -> Aggregate:
-    try:
-        return aggregate.replay(events)
-    except (LookupError, Refusal):
-        raise Damaged(f"the events of stream {aggregate.id} do not fit together") from None
+    def __del__(self) -> None:
+        """Do not close: a subscription may outlive the last reference to its application."""

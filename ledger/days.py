@@ -8,7 +8,7 @@ import re
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from ledger.errors import Refusal, shown
+from ledger.errors import BadRecord, shown
 
 FIRST_YEAR, LAST_YEAR = 1980, 2199
 _TIME = re.compile(
@@ -36,8 +36,8 @@ def read_day(text: str, field: str = "day") -> str:
             return text
     except ValueError:
         pass
-    raise Refusal(
-        "bad-record",
+    raise BadRecord(
+        "bad-time",
         f"{field} {shown(text)} is not a date from {FIRST_YEAR} to {LAST_YEAR}; "
         "write it like 2026-03-08",
     )
@@ -54,12 +54,12 @@ class Calendar:
         try:
             self.zone = ZoneInfo(timezone)
         except (ZoneInfoNotFoundError, ValueError, OSError):
-            raise Refusal(
-                "bad-record",
+            raise BadRecord(
+                "bad-option",
                 f"time zone {shown(timezone)} is unknown; give a name such as America/Los_Angeles",
             ) from None
         if not re.fullmatch(r"([01][0-9]|2[0-3]):[0-5][0-9]", day_starts):
-            raise Refusal("bad-record", f"{shown(day_starts)} is not a time such as 06:00")
+            raise BadRecord("bad-time", f"{shown(day_starts)} is not a time such as 06:00")
         self._starts = time.fromisoformat(day_starts)
         self._minutes: dict[str, tuple[str, str]] = {}
 
@@ -88,8 +88,8 @@ class Calendar:
         except ValueError:
             moment = None
         if moment is None or not FIRST_YEAR <= moment.year <= LAST_YEAR:
-            raise Refusal(
-                "bad-record",
+            raise BadRecord(
+                "bad-time",
                 f"{shown(text)} is not a time from {FIRST_YEAR} to {LAST_YEAR}; "
                 "write it like 2026-03-08T21:30:00-07:00",
             )
@@ -97,9 +97,10 @@ class Calendar:
             return moment
         first, second = (moment.replace(tzinfo=self.zone, fold=fold) for fold in (0, 1))
         if first.utcoffset() != second.utcoffset():
-            what = "came twice" if instant(first) < instant(second) else "did not exist"
-            raise Refusal(
-                "bad-record",
+            is_repeated = instant(first) < instant(second)
+            what = "came twice" if is_repeated else "did not exist"
+            raise BadRecord(
+                "ambiguous" if is_repeated else "bad-time",
                 f"{text} {what} in {self.zone.key}, as the clocks changed; "
                 f"give an offset ({first.isoformat()[-6:]} or {second.isoformat()[-6:]})",
             )

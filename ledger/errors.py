@@ -23,20 +23,75 @@ Code = Literal[
 ]
 
 
+# Why input was a `bad-record`. Every other code is specific enough to be its own cause.
+BadRecordCause = Literal[
+    "not-json",
+    "unreadable-file",
+    "unreadable-row",
+    "unknown-type",
+    "unknown-field",
+    "missing-field",
+    "bad-value",
+    "bad-amount",
+    "bad-time",
+    "not-a-card",
+    "bad-option",
+    "ambiguous",
+    "conflicting-values",
+    "already-exists",
+    "not-amendable",
+    "not-baccarat",
+    "not-settled",
+    "wager-not-offered",
+    "reveals-identity",
+    "still-retained",
+    "not-ready-to-file",
+    "not-sendable",
+]
+Cause = Code | BadRecordCause
+
+
 class Refusal(Exception):
     """Input that is impossible or against the rules. Nothing of it was stored.
 
-    `index` counts from 0 among the records that were submitted together.
+    A program should look at `code`, or at the finer `cause`: `message` is for people, and may be
+    reworded. `index` counts from 0 among the records that were submitted together.
     """
 
     def __init__(self, code: Code, message: str) -> None:
         super().__init__(code, message)
         self.code: Code = code
+        self.cause: Cause = code
         self.message = message
         self.index: int | None = None
 
     def __str__(self) -> str:
         return f"{self.code}: {self.message}"
+
+    def within(self, place: str) -> "Refusal":
+        """The same refusal, with a message that first says where the fault is."""
+        placed = Refusal(self.code, f"{place}, {self.message}")
+        placed.cause = self.cause
+        return placed
+
+
+class BadRecord(Refusal):
+    """A refusal with the code `bad-record`, which covers many causes."""
+
+    def __init__(self, cause: BadRecordCause, message: str) -> None:
+        super().__init__("bad-record", message)
+        self.cause = cause
+
+
+class OutsideAppend(BadRecord):
+    """An attempt to add an event in a way that would pass by the rules or the seal."""
+
+    def __init__(self, *_: object) -> None:
+        super().__init__(
+            "not-sendable",
+            "events are saved only in the ledger's append transaction, which applies the rules "
+            "and signs the log; send a record with `Ledger.submit`",
+        )
 
 
 class Unavailable(Exception):

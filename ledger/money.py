@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from decimal import Decimal
 
-from ledger.errors import Refusal, shown
+from ledger.errors import BadRecord, shown
 
 # ISO 4217 currencies that do not have two decimal places.
 _PLACES = {
@@ -24,7 +24,7 @@ class Currency:
     def named(cls, code: str) -> "Currency":
         code = code.upper()
         if not re.fullmatch("[A-Z]{3}", code):
-            raise Refusal("bad-record", f"currency {shown(code)} is not a code such as USD")
+            raise BadRecord("bad-option", f"currency {shown(code)} is not a code such as USD")
         return cls(code, next((n for n, codes in _PLACES.items() if code in codes.split()), 2))
 
     def signed(self, amount: Decimal, field: str = "amount") -> int:
@@ -34,11 +34,11 @@ class Currency:
             return minor
         exponent = amount.as_tuple().exponent
         if not isinstance(exponent, int) or amount.adjusted() >= _MAX_DIGITS:
-            raise Refusal("bad-record", f"{field} {shown(text)} must be a number below 10^15")
+            raise BadRecord("bad-amount", f"{field} {shown(text)} must be a number below 10^15")
         # Programs that keep yen in floats write 100.0. Three zeros could be a thousands mark.
         if -exponent > self.places and (exponent < -2 or amount % 1):
-            raise Refusal(
-                "bad-record",
+            raise BadRecord(
+                "bad-amount",
                 f"{field} {shown(text)} has more decimal places than {self.code}; "
                 f"give at most {self.places}",
             )
@@ -52,7 +52,7 @@ class Currency:
         minor = self.signed(amount, field)
         if minor < 0 or (minor == 0 and not zero):
             bound = "zero or more" if zero else "above zero"
-            raise Refusal("bad-record", f"{field} is {amount}, and must be {bound}")
+            raise BadRecord("bad-amount", f"{field} is {amount}, and must be {bound}")
         return minor
 
     def chips(
@@ -61,13 +61,13 @@ class Currency:
         """The sum that `amount`, `chips` or both state, and the count of each denomination."""
         if chips is None:
             if amount is None:
-                raise Refusal("bad-record", "`amount` is missing; give it, or `chips`")
+                raise BadRecord("missing-field", "`amount` is missing; give it, or `chips`")
             return self.unsigned(amount, zero=zero), None
         counts = {self.unsigned(chip, "a chip"): chips[chip] for chip in chips}
         worth = sum(chip * count for chip, count in counts.items())
         if amount is not None and self.signed(amount) != worth:
-            raise Refusal(
-                "bad-record",
+            raise BadRecord(
+                "conflicting-values",
                 f"`chips` add up to {self.text(worth)} but `amount` is {amount}; count again",
             )
         self.unsigned(self.decimal(worth), "the sum of `chips`", zero=zero)

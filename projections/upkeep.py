@@ -1,4 +1,4 @@
-"""The stored projections, and their upkeep."""
+"""Keeps the stored views up to date, and rebuilds them."""
 
 from concurrent.futures import Future
 from contextlib import suppress
@@ -9,7 +9,7 @@ from ledger.processes import WORTH_SHARING, Pool
 from projections.books.index import Index
 from projections.cage_feed.projection import Feed
 from projections.views.runner import Projection, advance
-from projections.views.storage import Views
+from projections.views.storage import View, delete_all_views
 
 PROJECTIONS: tuple[type[Projection], ...] = (Index, Feed)
 
@@ -21,39 +21,36 @@ def catch_up(ledger: Ledger) -> None:
 
 
 def rebuild(ledger: Ledger) -> int:
-    """Throw the views away and fold them again from the events. Returns the position reached."""
-    db = ledger.pit.log.db
-    with db.transaction():
-        if db.dialect == "postgres":
-            # Row locks would miss a runner that is inserting its tracking row just now.
-            db.query("LOCK TABLE tracking IN EXCLUSIVE MODE")
-        db.query("DELETE FROM tracking")
-        db.query("DELETE FROM views")
+    """Delete the views and build them again from the events. Returns the position reached."""
+    delete_all_views(ledger.database)
     return _advance_all(ledger)
 
 
 def _advance_all(ledger: Ledger) -> int:
     position = ledger.position
     for kind in PROJECTIONS:
-        advance(kind, ledger.pit, Views(ledger.pit.log.db, kind.name), position)
+        advance(kind, ledger.reader, View(ledger.database, kind.name), position)
     return position
 
 
 class Follower:
-    """It only saves time: whatever it leaves undone, the next reader folds."""
+    """Catches the views up in another process while a long import is being committed.
 
-    def __init__(self, db: str, pool: Pool) -> None:
-        self._db = db
+    It only saves time: whatever it leaves undone, the next reader does.
+    """
+
+    def __init__(self, ledger: Ledger, pool: Pool) -> None:
+        self._address = ledger.database.address
         self._pool = pool
-        self._folding: Future[None] | None = None
+        self._job: Future[None] | None = None
 
     def follow(self, events: int) -> None:
-        """Call after each commit, with the size of the whole import."""
-        is_idle = self._folding is None or (self._folding.done() and not self._folding.exception())
-        if is_idle and events >= WORTH_SHARING:
-            self._folding = self._pool.submit(_catch_up, self._db)
+        """Call after each commit, with the number of events in the whole import."""
+        is_idle = self._job is None or (self._job.done() and not self._job.exception())
+        if is_idle and events >= WORTH_SHARING and self._address:
+            self._job = self._pool.submit(_open_and_catch_up, self._address)
 
 
-def _catch_up(db: str) -> None:
+def _open_and_catch_up(db: str) -> None:
     with Ledger.open(db) as ledger:
         catch_up(ledger)

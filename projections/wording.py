@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import inspect, to_builtins
 
-from ledger.events import Event
+from ledger.events import CATALOGUE, Event
 from ledger.money import Currency
 
 # For each event: the type of record that asks for it, and its sentence. A part in [brackets] is
@@ -81,6 +81,8 @@ _WORDS = {
         "The identity of {patron}, to be kept until {kept_until}, was erased: {reason}",
     ),
 }
+if _unworded := sorted(CATALOGUE.keys() - _WORDS.keys()):
+    raise TypeError(f"event type `{_unworded[0]}` needs a sentence in {__name__}._WORDS")
 _CLEARINGS = {"collected": "collect_commission", "waived": "waive_commission"}
 
 

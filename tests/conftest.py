@@ -1,9 +1,12 @@
 import json
 import os
-from contextlib import ExitStack
+import shutil
+import sqlite3
+from contextlib import ExitStack, closing
 from itertools import count
 from pathlib import Path
 
+import psycopg
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
@@ -17,6 +20,8 @@ from tests.support.house import House
 from tests.support.postgres import Cluster, binaries
 from tests.support.records import Script
 from tests.support.server import Server
+
+FROZEN = Path(__file__).with_name("compatibility") / "format1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -169,3 +174,18 @@ def serve():
     """Starts servers, and kills them when the test ends."""
     with ExitStack() as stack:
         yield lambda *arguments: stack.enter_context(Server(*arguments))
+
+
+@pytest.fixture
+def frozen(db, tmp_path):
+    """The ledger that format 1's release left, in either kind of database."""
+    shutil.copytree(FROZEN, tmp_path, dirs_exist_ok=True)
+    tables = ["events", "record_ids", "nodes", "head", "views", "tracking", "tokens", "identities"]
+    if "://" not in db:
+        return tmp_path / "ledger.db"
+    with closing(sqlite3.connect(tmp_path / "ledger.db")) as file, psycopg.connect(db) as server:
+        server.execute((FROZEN / "postgres.sql").read_text())
+        for table in tables:
+            for row in file.execute(f"SELECT * FROM {table}"):
+                server.execute(f"INSERT INTO {table} VALUES ({','.join(['%s'] * len(row))})", row)
+    return db

@@ -3,19 +3,23 @@
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import get_args
 
 import pytest
 from msgspec.structs import fields
 
-from ledger.errors import Code
+from ledger.errors import BadRecordCause, Code
 from ledger.events import CATALOGUE, Event
 from ledger.events.office import ExceptionCode
 from ledger.records import RECORD_TYPES
 from projections.reports import REPORTS
+from tests.support.records import Script
+from tests.support.server import eventually
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page.stem: page for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
@@ -53,9 +57,40 @@ def test_a_pages_commands_run(page, tmp_path, request):
 
 
 def test_the_python_example_runs(tmp_path):
-    [code] = re.findall(r"```python\n(.*?)```", text("python"), re.DOTALL)
+    code, _ = re.findall(r"```python\n(.*?)```", text("python"), re.DOTALL)
     run(sys.executable, "-c", code, cwd=tmp_path)
     assert (tmp_path / "house.db").exists()
+
+
+def test_the_manuals_projection_counts_each_bet_once_across_a_restart(stored, db, tmp_path):
+    _, code = re.findall(r"```python\n(.*?)```", text("python"), re.DOTALL)
+    send = Script(stored).open()
+
+    def bet(count, on):
+        stored.submit([send.make("bet", round=1, on=on, amount="2.50") for _ in range(count)])
+
+    def staked():
+        with closing(sqlite3.connect(tmp_path / "stakes.db")) as view, suppress(sqlite3.Error):
+            return dict(view.execute("SELECT wager, total FROM stakes"))
+
+    @contextmanager
+    def projecting():
+        env = os.environ | {"PITLEDGER_DB": db}
+        with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path, env=env) as process:
+            try:
+                yield
+            finally:
+                process.kill()
+
+    bet(400, "banker")
+    with projecting():
+        eventually(staked)
+    bet(3, "tie")
+    with projecting():
+        eventually(lambda: staked() == {"banker": 100_000, "tie": 750})
+        bet(1, "player")
+        eventually(lambda: "player" in (staked() or ()))
+    assert staked() == {"banker": 100_000, "tie": 750, "player": 250}
 
 
 def test_the_catalogue_gives_every_event_with_its_fields():
@@ -70,6 +105,13 @@ def test_every_record_code_and_report_is_in_the_manual():
     manual = text("records", "reports", "compliance")
     names = (*RECORD_TYPES, *REPORTS, *get_args(Code), *get_args(ExceptionCode))
     assert [name for name in names if f"`{name}`" not in manual] == []
+    assert [cause for cause in get_args(BadRecordCause) if f"`{cause}`" not in text("python")] == []
+
+
+def test_every_file_that_the_design_names_is_there():
+    paths = re.findall(r"`((?:ledger|projections|cli|tests)/[\w/.]*)`", text("design"))
+    assert len(paths) > 20
+    assert [path for path in paths if not (ROOT / path).exists()] == []
 
 
 @pytest.mark.parametrize("page", PAGES)

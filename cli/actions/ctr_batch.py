@@ -1,15 +1,16 @@
 """Which CTRs go into a batch, and what stands in the way of one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date, datetime
 from typing import NamedTuple
 
 from cli.render.fincen import document
-from ledger import Ledger, Refusal
-from ledger.decisions.compliance import FILER
+from ledger import Ledger
+from ledger.errors import BadRecord
 from ledger.events.compliance import FilerSet
+from ledger.events.streams import FILER
 from ledger.identities import PatronIdentity, Vault
-from projections.books.as_of import snapshot
+from projections.books.as_of import ledger_as_of
 from projections.compliance.cash_book import positions_of
 from projections.compliance.register import Ctr, Register
 from projections.reports.cash_reporting import coverage, is_wanted
@@ -27,33 +28,45 @@ class CtrBatch(NamedTuple):
     notes: list[str]
 
 
-class NotReady(Refusal):
+class NotReady(BadRecord):
     """A batch that cannot be written, with every reason."""
 
     def __init__(self, faults: list[str]) -> None:
-        super().__init__("bad-record", "; ".join(faults))
+        super().__init__("not-ready-to-file", "; ".join(faults))
         self.faults = faults
 
 
-def batch(
+def batch_query(options: Mapping[str, object]) -> ReportQuery:
+    """Read the options of a batch, which are fewer than a report's."""
+    query = ReportQuery.of(options)
+    query.period()
+    others = query.filters().keys() - {"day", "from", "to", "table", "patron"}
+    if others or query.as_signed:
+        raise BadRecord(
+            "bad-option", f"a batch does not take `{min(others or ['as_signed'])}`; leave it out"
+        )
+    return query
+
+
+def write_batch(
     ledger: Ledger, vault: Callable[[], Vault], query: ReportQuery, *, unknown: bool = False
 ) -> CtrBatch:
     """Every CTR that is due, overdue or to be amended. With `unknown`, gaps are marked so."""
     if ledger.currency.code != "USD":
         raise NotReady([f"a CTR is in US dollars, and this ledger is in {ledger.currency.code}"])
-    with snapshot(ledger, query.as_of) as moment:
-        register = Register(moment, query.period())
+    with ledger_as_of(ledger, query.as_of) as as_of:
+        register = Register(as_of, query.period())
         ctrs = [
             ctr
             for ctr in register.ctrs()
-            if ctr.status != "filed" and is_wanted(moment, query, ctr.cash)
+            if ctr.status != "filed" and is_wanted(as_of, query, ctr.cash)
         ]
         notes = [*coverage(register.book, query.period(), register.thresholds)]
     nameless = [_nameless(ctr) for ctr in ctrs if not ctr.cash.patron]
     if not (ctrs := [ctr for ctr in ctrs if ctr.cash.patron]):
         raise NotReady(nameless or ["no CTR is due or to be amended; see `report filings`", *notes])
     today = datetime.now(ledger.calendar.zone).date()
-    filers = [event for event in ledger.pit.in_streams([FILER]) if isinstance(event, FilerSet)]
+    filers = [event for event in ledger.reader.in_streams([FILER]) if isinstance(event, FilerSet)]
     faults = [*_unfit(ctrs, today)]
     if not filers:
         faults.append("the casino's own details are missing; give them with `pitledger ctr filer`")
@@ -80,7 +93,7 @@ def batch(
     xml = document(filers[-1], [*zip(ctrs, people, strict=True)], today)
     notes += [f"Marked unknown: {gap}" for gap in gaps]
     notes += [f"Not in this batch: {fault}" for fault in nameless]
-    return CtrBatch(xml, ctrs, moment.position, notes)
+    return CtrBatch(xml, ctrs, as_of.position, notes)
 
 
 def _nameless(ctr: Ctr) -> str:

@@ -1,131 +1,95 @@
-"""What became of one file, and how to tell a person."""
+"""Imports files: reads each one, has the ledger check it, and records it if it passes."""
 
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 
-from cli.readers.reading import Reading
-from ledger.importing.importer import Imported
+from cli.actions.import_outcome import ImportOutcome
+from cli.readers import Options, Reading, Unreadable, read, require_file
+from ledger import Ledger
+from ledger.errors import BadRecord
+from ledger.events.base import OWN_SOURCE
+from ledger.importing.importer import Imported, Importer, Refused
+from ledger.processes import Pool
+from ledger.records.base import MAX_NAME
+from projections.upkeep import Follower
 
-_RULES_OF_THE_GAME = ("card-not-due", "card-missing", "wrong-winner")
-_FEWEST_TO_JUDGE, _MOST_SHOWN = 3, 20
-_PHRASES = {
-    "kind": "{}",
-    "format": "{}",
-    "packed": "packed with {}",
-    "encoding": "{}",
-    "separator": "separated by {!r}",
-    "sheet": "sheet {!r}",
-    "header_line": "header on line {}",
-}
-_WORDS = {
-    "log": "table log",
-    "history": "hand history",
-    "jsonl": "JSON Lines",
-    "json": "JSON",
-    "csv": "CSV",
-    "xlsx": "XLSX",
-    "dmy": "day, month, year",
-    "mdy": "month, day, year",
-    "ymd": "year, month, day",
-}
+Progress = Callable[[str, int, int], object]
+"""Is told what is being done, how much of it is done, and how much there is."""
 
 
-@dataclass
-class ImportOutcome:
-    reading: Reading
-    result: Imported
-    written: bool = False
-    """Whether the rows that passed are in the ledger."""
-    failed: bool = False
+def no_progress() -> AbstractContextManager[Progress]:
+    return nullcontext(lambda doing, done, total: None)
 
-    def diagnose(self) -> None:
-        reading, result = self.reading, self.result
-        rows = result.accepted + result.duplicates + len(result.refused)
-        if not rows:
-            reading.warn(0, "empty", "the file has no rows to import; check how it was exported")
-        if result.accepted and result.duplicates:
-            reading.warn(
-                0,
-                "overlap",
-                f"{result.duplicates:,} of {rows:,} rows had been seen before, and count only once",
-            )
-        if reading.how.get("kind") != "history" or not result.refused:
-            return
-        codes = Counter[str](refused.code for refused in result.refused)
-        no_cards = sum("is not a card" in refused.message for refused in result.refused)
-        unlawful = no_cards + sum(codes[code] for code in _RULES_OF_THE_GAME)
-        # With Player and Banker swapped, over half of all rounds are still lawful.
-        if unlawful >= _FEWEST_TO_JUDGE and 4 * unlawful > rows:
-            reading.warn(
-                0,
-                "not-baccarat",
-                f"{unlawful:,} of {rows:,} rows break the rules: this may not be baccarat, or the "
-                "Player and Banker columns may be swapped; see --column",
-            )
-        if codes["id-reused"]:
-            causes = {
-                "the column is no row id: leave it out with --column id=": (
-                    str(reading.how.get("rows_known_by")).startswith("id")
-                ),
-                "another file has the same numbering: give this one its own --source": True,
-            }
-            remedies = "; or ".join(cause for cause in causes if causes[cause])
-            reading.warn(
-                0, "ids-taken", f"some rows' ids belong to others. It may be that {remedies}"
-            )
-        if self.written and reading.how.get("rows_known_by") == "content":
-            reading.warn(
-                0,
-                "no-row-ids",
-                "these rows are known only by what stands above them; import mended rows as a "
-                "file of their own, or those below them will be recorded twice",
-            )
 
-    def refusals(self) -> Iterator[str]:
-        """As many as a person will read."""
-        refused = self.result.refused
-        most = _FEWEST_TO_JUDGE if "not-baccarat" in self.reading.cautions else _MOST_SHOWN
-        for one in refused[:most]:
-            yield f"{self._place(one.line)}: {one.code}: {one.message}"
-        if rest := Counter(one.code for one in refused[most:]):
-            codes = ", ".join(f"{count:,} {code}" for code, count in rest.most_common())
-            yield f"{self.reading.name}: also refused: {codes}; --format json lists them all"
+def import_files(
+    ledger: Ledger,
+    files: Sequence[str],
+    options: Options,
+    *,
+    sender: str,
+    source: str = "",
+    dry_run: bool = False,
+    quarantine: bool = False,
+    progress: Callable[[], AbstractContextManager[Progress]] = no_progress,
+    on_file: Callable[[ImportOutcome], object] = lambda outcome: None,
+) -> list[ImportOutcome]:
+    """Import files in order. `progress` is entered for each, and `on_file` is called after it.
 
-    def warnings(self) -> Iterator[str]:
-        for caution in self.reading.cautions.values():
-            more = f" ({caution.count:,} rows)" if caution.count > 1 else ""
-            yield f"{self._place(caution.line)}: warning: {caution.message}{more}"
+    If any file is missing, none is read, since later files may depend on it: the outcomes then
+    name the missing ones.
+    """
+    require_source(source)
+    starts = ledger.created.day_starts
+    readings = [Reading(file, options, ledger.calendar, starts, ledger.currency) for file in files]
+    if missing := [outcome for reading in readings if (outcome := _if_missing(reading))]:
+        for outcome in missing:
+            on_file(outcome)
+        return missing
+    outcomes = []
+    with Pool(1) as pool, Importer(ledger, source, dry_run, quarantine, sender, pool) as importer:
+        follower = Follower(ledger, pool)
+        for reading in readings:
+            with progress() as show:
+                outcomes.append(_import(importer, reading, dry_run, follower, show))
+            on_file(outcomes[-1])
+    return outcomes
 
-    def verdict(self) -> str:
-        result = self.result
-        counts = [f"{result.accepted:,} accepted"]
-        counts += [f"{result.duplicates:,} seen before"] * bool(result.duplicates)
-        counts += [f"{count:,} skipped ({why})" for why, count in self.reading.skipped.items()]
-        if result.refused:
-            counts.append(f"{len(result.refused):,} {'quarantined' if self.written else 'refused'}")
-        if not result.complete:
-            ending = "Only part was written: run it again."
-        else:
-            kept = self.written and (result.accepted or result.refused)
-            ending = "Recorded." if kept else "Nothing was written."
-        return f"{self.reading.name}: {', '.join(counts)}. {ending}"
 
-    def details(self) -> Iterator[tuple[str, str]]:
-        """How the file was read, a label and a text for each line."""
-        how = self.reading.how
-        if form := [
-            phrase.format(_WORDS.get(str(how[name]), how[name]))
-            for name, phrase in _PHRASES.items()
-            if name in how
-        ]:
-            yield "read as", ", ".join(form)
-        for name, value in how.items():
-            if isinstance(value, dict):
-                value = [key if key == text else f"{key}={text}" for key, text in value.items()]
-            if name not in _PHRASES and value:
-                text = ", ".join(value) if isinstance(value, list) else str(value)
-                yield name.replace("rows_", "").replace("_", " "), _WORDS.get(text, text)
+def require_source(source: str) -> None:
+    if len(source) > MAX_NAME or source == OWN_SOURCE:
+        raise BadRecord("bad-option", f"give at most {MAX_NAME} characters, and not {OWN_SOURCE!r}")
 
-    def _place(self, line: int) -> str:
-        return f"{self.reading.name}:{line}" if line else self.reading.name
+
+def _if_missing(reading: Reading) -> ImportOutcome | None:
+    try:
+        require_file(reading.file)
+    except Unreadable as fault:
+        return _stopped(reading, fault, is_missing=True)
+    return None
+
+
+def _stopped(reading: Reading, fault: Unreadable, *, is_missing: bool = False) -> ImportOutcome:
+    refused = Refused(reading.name, fault.line, fault.code, fault.message, fault.cause)
+    return ImportOutcome(reading, Imported(0, 0, [refused], 0), failed=True, is_missing=is_missing)
+
+
+def _import(
+    importer: Importer, reading: Reading, dry_run: bool, follower: Follower, show: Progress
+) -> ImportOutcome:
+    reading.progress = lambda done, total: show(f"Checking {reading.name}", done, total)
+    doing = f"{'Checking' if dry_run else 'Recording'} {reading.name}"
+
+    def written(done: int, total: int) -> None:
+        show(doing, done, total)
+        follower.follow(0 if dry_run else total)
+
+    try:
+        result = importer.run(reading.name, read(reading), written)
+    except Unreadable as fault:
+        return _stopped(reading, fault)
+    passed = importer.quarantine or not result.refused
+    outcome = ImportOutcome(
+        reading, result, passed and not dry_run, not (passed and result.complete)
+    )
+    outcome.diagnose()
+    return outcome

@@ -1,5 +1,7 @@
 """Commands that make a ledger and look after it."""
 
+from contextlib import closing
+
 import click
 
 import projections
@@ -10,6 +12,8 @@ from ledger.admin.key_rotation import recover_key, rotate_key
 from ledger.days import Calendar
 from ledger.evidence.seal_check import KeyChain
 from ledger.money import Currency
+from ledger.store import open_log
+from ledger.store.upgrade import add_missing_tables
 
 
 @click.command()
@@ -26,7 +30,7 @@ def init(timezone: str, day_starts: str, currency: str, name: str, form: str) ->
     with Ledger.create(
         *place(), timezone=timezone, day_starts=day_starts, currency=currency, name=name
     ) as ledger:
-        db, key = ledger.pit.log.db.name, str(ledger.keys and ledger.keys.path)
+        db, key = ledger.database.name, str(ledger.keys and ledger.keys.path)
         if form == "json":
             say_json({"db": db, "key": key, "public_key": ledger.created.key, "position": 1})
             return
@@ -47,6 +51,31 @@ def rebuild(form: str) -> None:
         say(f"Rebuilt the views from {position:,} events.")
 
 
+@click.command()
+@format_option
+@ledger_options
+def upgrade(form: str) -> None:
+    """Give an older store the tables that this release has added. It changes no event.
+
+    On PostgreSQL, run it as the ledger's owner, and then run grants.sql. A SQLite ledger upgrades
+    itself when it is opened.
+    """
+    log = open_log(place()[0])
+    with closing(log.db):
+        log.head()
+        added = add_missing_tables(log.db)
+    if form == "json":
+        say_json({"added": added})
+    elif added:
+        say(f"Added to {log.db.name}: {', '.join(added)}.")
+        if log.db.dialect == "postgres":
+            say(
+                "Run this release's deploy/postgres/grants.sql, so that the other roles can use it."
+            )
+    else:
+        say(f"{log.db.name} is up to date.")
+
+
 @click.group()
 def key() -> None:
     """Show, rotate or recover the signing key."""
@@ -57,7 +86,7 @@ def key() -> None:
 @ledger_options
 def show(form: str) -> None:
     """Print every public key, oldest first: a file for --public-key."""
-    chain = KeyChain(open_ledger().pit.log)
+    chain = KeyChain(open_ledger().log)
     if chain.problems:
         raise Unavailable(f"{chain.problems[0].message}; run `pitledger verify`")
     if form == "json":

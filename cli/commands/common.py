@@ -12,6 +12,8 @@ import msgspec
 
 from cli.render.text import inert, json_bytes
 from ledger import Ledger, Refusal, Unavailable
+from ledger.errors import Cause
+from ledger.store import DEFAULT_DB
 
 format_option = click.option(
     "--format", "form", type=click.Choice(["table", "json"]), default="table", help="Output form."
@@ -21,7 +23,7 @@ format_option = click.option(
 def place() -> tuple[str, str | None]:
     """The database, and the key's file if one was named."""
     given = click.get_current_context().meta
-    db = given.get("db") or os.environ.get("PITLEDGER_DB") or "pitledger.db"
+    db = given.get("db") or os.environ.get("PITLEDGER_DB") or DEFAULT_DB
     return db, given.get("key") or os.environ.get("PITLEDGER_KEY") or None
 
 
@@ -52,12 +54,12 @@ def fail(message: str, status: int) -> NoReturn:
 
 
 @contextmanager
-def as_usage() -> Iterator[None]:
-    """Treat a refusal of options as wrong usage."""
+def as_usage(only: Cause | None = None) -> Iterator[None]:
+    """Treat a `bad-record` refusal as wrong usage: any such refusal, or those of one cause."""
     try:
         yield
     except Refusal as refusal:
-        if refusal.code != "bad-record":
+        if refusal.code != "bad-record" or only not in (None, refusal.cause):
             raise
         raise click.UsageError(inert(refusal.message), click.get_current_context()) from None
 

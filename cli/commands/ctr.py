@@ -3,34 +3,27 @@
 import shlex
 from collections.abc import Callable
 from functools import cache
-from secrets import token_hex
 from typing import IO, Any
 
 import click
 from msgspec import structs
 
-import projections
-from cli.actions.ctr_batch import NotReady, batch
+from cli.actions.ctr_batch import NotReady, batch_query, write_batch
+from cli.actions.record_filing import NoCtrDue, record_filing
+from cli.actions.submit_record import Recorded, submit_record
 from cli.commands.common import as_usage, fail, open_ledger, say, sender
 from cli.commands.patron import open_vault
 from cli.options import F, ledger_options
-from ledger.days import now
 from ledger.records.base import Record
 from ledger.records.compliance import SetFiler, SetThresholds
-from projections.reports.query import ReportQuery
 
 
-def write_batch(options: dict[str, Any], out: IO[bytes], *, unknown: bool) -> None:
+def print_batch(options: dict[str, Any], out: IO[bytes], *, unknown: bool) -> None:
     with as_usage():
-        query = ReportQuery.of(options)
-        query.period()
-    if others := query.filters().keys() - {"day", "from", "to", "table", "patron"}:
-        raise click.UsageError(f"a batch does not take `{min(others)}`; leave it out")
-    if query.as_signed:
-        raise click.UsageError("a batch does not take `as_signed`; leave it out")
+        query = batch_query(options)
     ledger = open_ledger()
     try:
-        made = batch(ledger, cache(lambda: open_vault(ledger)), query, unknown=unknown)
+        made = write_batch(ledger, cache(lambda: open_vault(ledger)), query, unknown=unknown)
     except NotReady as refusal:
         for fault in refusal.faults:
             say(fault, err=True)
@@ -63,11 +56,8 @@ def _fields_of(kind: type[Record]) -> Callable[[F], F]:
     return decorate
 
 
-def _submit(type: str, fields: dict[str, Any]) -> None:
-    record = {"id": f"{type}-{token_hex(6)}", "type": type, "at": now()}
-    given = {name: value for name, value in fields.items() if value is not None}
-    receipt = open_ledger().submit(record | given, sender=sender())
-    say(f"Recorded as {record['id']}, at position {receipt.position}.")
+def _tell(recorded: Recorded) -> None:
+    say(f"Recorded as {recorded.id}, at position {recorded.position}.")
 
 
 @click.group()
@@ -82,32 +72,32 @@ def filer(**fields: Any) -> None:
 
     KIND is state, tribal or card_club. The log keeps OFFICE for ever, so name no person.
     """
-    _submit("set_filer", fields)
+    _tell(submit_record(open_ledger(), "set_filer", fields, sender=sender()))
 
 
 @ctr.command()
 @_fields_of(SetThresholds)
 def thresholds(**fields: Any) -> None:
     """Set the thresholds from a gaming day on. A ledger in dollars starts with the US values."""
-    _submit("set_thresholds", fields)
+    _tell(submit_record(open_ledger(), "set_thresholds", fields, sender=sender()))
 
 
 @ctr.command()
 @click.argument("day")
 @click.argument("patron")
 @click.argument("bsa_id")
-@click.option("--position", type=int, required=True, help="That the filing was drawn from.")
+@click.option(
+    "--position",
+    type=int,
+    required=True,
+    help="The ledger position at which the batch was written.",
+)
 @click.option("--amends", metavar="BSA_ID", help="The filing that this one replaces.")
 @ledger_options
 def filed(**fields: Any) -> None:
     """Record that the CTR of a patron's gaming day was filed."""
-    asked = {"day": fields["day"], "patron": fields["patron"], "as_of": fields["position"]}
-    with as_usage():
-        is_known = bool(projections.report(open_ledger(), "filings", **asked).rows)
-    if not is_known:
-        fail(
-            "at that position no CTR was due for that day and patron; check them against `report "
-            "filings`, or import a `file_ctr` record if one was filed all the same",
-            1,
-        )
-    _submit("file_ctr", fields)
+    try:
+        with as_usage(only="bad-option"):
+            _tell(record_filing(open_ledger(), **fields, sender=sender()))
+    except NoCtrDue as refusal:
+        fail(refusal.message, 1)

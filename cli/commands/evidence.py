@@ -100,7 +100,7 @@ def restore(
     if verdict.ok:
         with Ledger.open(db) as ledger:
             projections.catch_up(ledger)
-            say(f"Restored into {ledger.pit.log.db.name}.", err=True)
+            say(f"Restored into {ledger.database.name}.", err=True)
     show_verdict(verdict, form)
 
 

@@ -9,21 +9,16 @@ from typing import Any, get_args
 import click
 
 import projections
-from cli.actions.import_files import ImportOutcome
-from cli.commands.common import as_usage, format_option, open_ledger, place, say, say_json, sender
+from cli.actions.import_files import Progress, import_files, no_progress, require_source
+from cli.actions.import_outcome import ImportOutcome
+from cli.commands.common import as_usage, format_option, open_ledger, say, say_json, sender
 from cli.options import F, ledger_options
-from cli.readers import Options, Reading, Unreadable, options, read, require_file
+from cli.readers import Options, options
 from cli.render.text import inert
-from ledger import Ledger
+from ledger import Ledger, Refusal
 from ledger.baccarat.wagers import Variant
-from ledger.events.base import OWN_SOURCE
-from ledger.importing.importer import Imported, Importer, Refused
-from ledger.processes import Pool
-from ledger.records.base import MAX_NAME
-from projections.upkeep import Follower
 
 _RULES = ("variant", "tie_pays", "commission", "commission_step")
-Progress = Callable[[str, int, int], object]
 
 
 def _choice(flag: str, choices: Any, text: str) -> Callable[[F], F]:
@@ -103,29 +98,36 @@ def _run(
     form: str,
     **given: Any,
 ) -> None:
-    if len(source) > MAX_NAME or source == OWN_SOURCE:
-        raise click.BadParameter(
-            f"give at most {MAX_NAME} characters, and not {OWN_SOURCE!r}", param_hint="--source"
-        )
+    try:
+        require_source(source)
+    except Refusal as refusal:
+        raise click.BadParameter(refusal.message, param_hint="--source") from None
     settings, start = _options(ledger, **given), ledger.position
-    starts = ledger.created.day_starts
-    readings = [Reading(file, settings, ledger.calendar, starts, ledger.currency) for file in files]
-    # A mistyped name stops the whole command, since later files may depend on that one.
-    outcomes = [missing for reading in readings if (missing := _if_missing(reading))]
-    for outcome in outcomes:
-        _tell(outcome, "json")
-    with Pool(1) as pool, Importer(ledger, source, dry_run, quarantine, sender(), pool) as importer:
-        follower = Follower(place()[0], pool)
-        for reading in () if outcomes else readings:
-            outcomes.append(_import(importer, reading, dry_run, follower))
-            _tell(outcomes[-1], form)
+    progress = _progress if sys.stderr.isatty() else no_progress
+
+    def tell(outcome: ImportOutcome) -> None:
+        _tell_faults(outcome)
+        if form != "json" and not outcome.is_missing:
+            _tell_result(outcome)
+
+    outcomes = import_files(
+        ledger,
+        files,
+        settings,
+        sender=sender(),
+        source=source,
+        dry_run=dry_run,
+        quarantine=quarantine,
+        progress=progress,
+        on_file=tell,
+    )
     position = ledger.position
     if form == "json":
         say_json(_as_json(outcomes, position))
     elif not dry_run:
         say(f"The ledger holds {position:,} events, {position - start:,} of them new.")
     if position > start and not dry_run:
-        with _progress() as show:
+        with progress() as show:
             show("Updating the reports", 0, 0)
             projections.catch_up(ledger)
     if any(outcome.failed for outcome in outcomes):
@@ -151,48 +153,9 @@ def _options(
     return settings
 
 
-def _if_missing(reading: Reading) -> ImportOutcome | None:
-    try:
-        require_file(reading.file)
-    except Unreadable as fault:
-        return _stopped(reading, fault)
-    return None
-
-
-def _stopped(reading: Reading, fault: Unreadable) -> ImportOutcome:
-    refused = Refused(reading.name, fault.line, fault.code, fault.message)
-    return ImportOutcome(reading, Imported(0, 0, [refused], 0), failed=True)
-
-
-def _import(
-    importer: Importer, reading: Reading, dry_run: bool, follower: Follower
-) -> ImportOutcome:
-    with _progress() as show:
-        reading.progress = lambda done, total: show(f"Checking {reading.name}", done, total)
-        doing = f"{'Checking' if dry_run else 'Recording'} {reading.name}"
-
-        def written(done: int, total: int) -> None:
-            show(doing, done, total)
-            follower.follow(0 if dry_run else total)
-
-        try:
-            result = importer.run(reading.name, read(reading), written)
-        except Unreadable as fault:
-            return _stopped(reading, fault)
-    passed = importer.quarantine or not result.refused
-    outcome = ImportOutcome(
-        reading, result, passed and not dry_run, not (passed and result.complete)
-    )
-    outcome.diagnose()
-    return outcome
-
-
 @contextmanager
 def _progress() -> Iterator[Progress]:
-    """A bar on a terminal, and nothing elsewhere."""
-    if not sys.stderr.isatty():
-        yield lambda doing, done, total: None
-        return
+    """A progress bar on the terminal."""
     from rich import progress
     from rich.console import Console
 
@@ -208,22 +171,28 @@ def _progress() -> Iterator[Progress]:
         )
 
 
-def _tell(outcome: ImportOutcome, form: str) -> None:
+def _tell_faults(outcome: ImportOutcome) -> None:
     for message in outcome.refusals():
         say(message, err=True, fg="red")
     for message in outcome.warnings():
         say(message, err=True, fg="yellow")
-    if form != "json":
-        say(outcome.verdict(), bold=True, fg="red" if outcome.failed else "green")
-        for label, text in outcome.details():
-            say(f"  {label:<12}{text}")
+
+
+def _tell_result(outcome: ImportOutcome) -> None:
+    say(outcome.verdict(), bold=True, fg="red" if outcome.failed else "green")
+    for label, text in outcome.details():
+        say(f"  {label:<12}{text}")
 
 
 def _as_json(outcomes: list[ImportOutcome], position: int) -> dict[str, object]:
     return {
         "accepted": sum(outcome.result.accepted for outcome in outcomes),
         "duplicates": sum(outcome.result.duplicates for outcome in outcomes),
-        "refused": [no._asdict() for outcome in outcomes for no in outcome.result.refused],
+        "refused": [
+            {"file": no.file, "line": no.line, "code": no.code, "message": no.message}
+            for outcome in outcomes
+            for no in outcome.result.refused
+        ],
         "position": position,
         "skipped": sum(outcome.reading.skipped.total() for outcome in outcomes),
         "warnings": [

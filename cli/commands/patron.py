@@ -7,14 +7,13 @@ from typing import Any
 import click
 from msgspec.structs import asdict
 
+from cli.actions.erase_identity import erase_identity
 from cli.commands.common import fail, format_option, open_ledger, say, say_json, sender
 from cli.options import F, ledger_options
 from cli.render.text import heading
 from ledger import Ledger
 from ledger.identities import PatronIdentity, Vault
 from ledger.signing.keys import write_private
-from projections.books.as_of import snapshot
-from projections.compliance.identities import kept_until
 
 _MOST_FAULTS = 20
 
@@ -167,12 +166,9 @@ def show(who: str, full: bool, reason: str | None, form: str) -> None:
 @_vault_options
 def erase(who: str, reason: str, override_retention: bool) -> None:
     """Erase one patron's details for good. Their cash and play stay, under their id."""
-    vault = open_vault()
-    with snapshot(vault.ledger) as moment:
-        until, aliases = kept_until(moment, who), moment.aliases(who)
-    vault.erase(who, reason, until, override=override_retention)
+    others = erase_identity(open_vault(), who, reason, override_retention=override_retention)
     say(f"The identity of {who} is erased. Backups made before now still hold it.")
-    for other in sorted(aliases & {*vault.patrons()}):
+    for other in others:
         say(f"{other} is the same person, and still has an identity on file.")
 
 

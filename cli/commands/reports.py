@@ -102,10 +102,10 @@ def report(
     if form != _BATCH:
         _answer(lambda: projections.report(open_ledger(), name, **options), form, output)
         return
-    from cli.commands.ctr import write_batch
+    from cli.commands.ctr import print_batch
 
     with destination(output, private=True) as out:
-        write_batch(options, out, unknown=allow_unknown)
+        print_batch(options, out, unknown=allow_unknown)
 
 
 @click.command()

@@ -14,7 +14,8 @@ from cli.commands.common import as_usage, fail, format_option, open_ledger, plac
 from cli.options import ledger_options
 from cli.render.text import json_bytes
 from ledger import Unavailable
-from ledger.admin.tokens import ON_TOP_OF, SCOPES, Tokens
+from ledger.admin.permissions import ON_TOP_OF, SCOPES
+from ledger.admin.tokens import Tokens
 from ledger.errors import Damaged
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -55,7 +56,7 @@ def serve(host: str, port: int, tls_cert: Path | None, tls_key: Path | None) -> 
         log("tokens will cross the network unencrypted; give --tls-cert", logging.WARNING)
 
     def announce() -> None:
-        log("listening", url=url, db=ledger.pit.log.db.name)
+        log("listening", url=url, db=ledger.database.name)
         say(f"Listening on {url}")
 
     try:
@@ -71,7 +72,7 @@ def token() -> None:
 
 
 def _tokens() -> Tokens:
-    return Tokens(open_ledger().pit.log.db)
+    return Tokens(open_ledger().database)
 
 
 @token.command()

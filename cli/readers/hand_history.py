@@ -16,7 +16,7 @@ from cli.readers.values.cards import Cards
 from cli.readers.values.cells import Cell, FileRow, FileSheet, encode, is_total, label, plain, tidy
 from cli.readers.values.time_columns import TimeColumns
 from ledger.baccarat.cards import SOME_TEN
-from ledger.errors import Refusal, shown
+from ledger.errors import BadRecord, Refusal, shown
 from ledger.importing.line import Line
 from ledger.records.base import MAX_NAME
 
@@ -113,7 +113,7 @@ class _HandHistory:
 
     def _read(self, row: FileRow) -> dict[str, Any] | None:
         if row.fault:
-            raise Refusal("bad-record", row.fault)
+            raise BadRecord("unreadable-row", row.fault)
         cells = self._fields(row)
         try:
             player, banker = self._hands(cells)
@@ -159,7 +159,9 @@ class _HandHistory:
             return {}
         if not (on and bet.get("amount")):
             empty = self.names["amount" if on else "on"]
-            raise Refusal("bad-record", f"a bet has nothing in column {shown(empty)}; fill it in")
+            raise BadRecord(
+                "missing-field", f"a bet has nothing in column {shown(empty)}; fill it in"
+            )
         if "currency" in cells:
             self.amounts.require_own(plain(cells["currency"]).upper(), cells["currency"])
         return bet | {"on": on}

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from cli.readers.zones import zone_named
-from ledger.errors import Refusal, shown
+from ledger.errors import BadRecord, Refusal, shown
 from ledger.money import Currency
 from ledger.records.base import MAX_NAME, Decks, TableRules
 
@@ -48,7 +48,7 @@ def gathered(given: Mapping[str, Any], mapping: Path | None, currency: Currency)
         options = msgspec.convert(chosen, Options)
         msgspec.convert(options.rules, TableRules).filled_in(currency)
     except (OSError, ValueError, RecursionError) as error:
-        raise Refusal("bad-record", f"{mapping or 'the options'}: {error}") from None
+        raise BadRecord("bad-option", f"{mapping or 'the options'}: {error}") from None
     if options.separator in ("tab", "\\t"):
         options.separator = "\t"
     if options.encoding:
@@ -67,7 +67,7 @@ def gathered(given: Mapping[str, Any], mapping: Path | None, currency: Currency)
 
 
 def _unknown(what: str, name: str, examples: str) -> Refusal:
-    return Refusal("bad-record", f"{what} {shown(name)} is unknown; give one such as {examples}")
+    return BadRecord("bad-option", f"{what} {shown(name)} is unknown; give one such as {examples}")
 
 
 def _load(path: Path) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from cli.readers.options import Options
 from cli.readers.reading import Reading
 from cli.readers.values.cells import Cell, FileRow, FileSheet, is_nothing, key
 from ledger import Ledger, Refusal
+from ledger.errors import BadRecord
 from ledger.identities import PatronIdentity, Vault
 
 FIELDS = ("patron", *PatronIdentity.__struct_fields__)
@@ -63,22 +64,24 @@ class Roster:
 
     def _add(self, vault: Vault, row: FileRow, columns: Mapping[str, str]) -> None:
         if row.fault:
-            raise Refusal("bad-record", row.fault)
+            raise BadRecord("unreadable-row", row.fault)
         cells = {name: row.cells.get(column, "") for name, column in columns.items()}
         fields = {name: self._text(name, c) for name, c in cells.items() if not is_nothing(c)}
         if not (patron := fields.pop("patron", "")):
-            raise Refusal("bad-record", "`patron` is empty; give the id that the tables send")
+            raise BadRecord("missing-field", "`patron` is empty; give the id that the tables send")
         if not fields:
-            raise Refusal("bad-record", "the row holds no details; fill it in, or remove it")
+            raise BadRecord("missing-field", "the row holds no details; fill it in, or remove it")
         vault.check(patron, fields)
         if self.changes.setdefault(patron, fields) != fields:
-            raise Refusal("bad-record", f"an earlier row gives {patron} other details; keep one")
+            raise BadRecord(
+                "conflicting-values", f"an earlier row gives {patron} other details; keep one"
+            )
 
     def _text(self, name: str, cell: Cell) -> str:
         if name == "birth_date":
             return self._birth_date(cell)
         if re.fullmatch(r"\d([.,]\d+)?E\+\d+", text := str(cell), re.IGNORECASE):
-            raise Refusal("bad-record", f"a spreadsheet rounded `{name}`; export it as text")
+            raise BadRecord("bad-value", f"a spreadsheet rounded `{name}`; export it as text")
         return text[:-2] if re.fullmatch(r"\d+\.0", text) else text
 
     def _birth_date(self, cell: Cell) -> str:
@@ -91,8 +94,8 @@ class Roster:
             with suppress(ValueError):
                 found.add(datetime.strptime(words, form).date().isoformat())
         if len(found) > 1:
-            raise Refusal(
-                "bad-record", "`birth_date` can be read two ways; give --dates mdy or --dates dmy"
+            raise BadRecord(
+                "ambiguous", "`birth_date` can be read two ways; give --dates mdy or --dates dmy"
             )
         return found.pop() if found else text
 

@@ -26,7 +26,7 @@ from cli.readers.values.cells import (
     plain,
 )
 from cli.readers.values.time_columns import TimeColumns
-from ledger.errors import Refusal, shown
+from ledger.errors import BadRecord, Refusal, shown
 from ledger.importing.line import Line
 from ledger.records import RECORD_TYPES
 from ledger.records.base import TableRules
@@ -131,7 +131,7 @@ class _TableLog:
 
     def record(self, row: FileRow) -> dict[str, Any]:
         if row.fault:
-            raise Refusal("bad-record", row.fault)
+            raise BadRecord("unreadable-row", row.fault)
         cells = self.fields(row)
         kinds = self._kinds(cells)
         record: dict[str, Any] = {}
@@ -144,7 +144,9 @@ class _TableLog:
                 value = self._value(field, cell, kinds.get(field, ()))
                 group, _, member = field.partition(".")
                 if member and group in cells:
-                    raise Refusal("bad-record", f"`{group}` is given whole and in parts; keep one")
+                    raise BadRecord(
+                        "conflicting-values", f"`{group}` is given whole and in parts; keep one"
+                    )
                 if member:
                     record.setdefault(group, {})[member] = value
                 else:

@@ -35,9 +35,10 @@ def tell(report: Report, width: int) -> Iterator[str]:
         for bet in row["bets"]:
             in_cash = " in cash" if bet["tender"] == "cash" else ""
             yield f"  {_who(bet)} bets {readable(bet['amount'])}{in_cash} on {bet['on']}"
-        for dealt in row["cards"]:
+        for number, dealt in enumerate(row["cards"], 1):
             hand = click.style(dealt["hand"].title(), fg=_COLOURS[dealt["hand"]])
-            rule = click.style(dealt["rule"], dim=dealt["rule"].endswith("due"))
+            # The first four cards are always dealt, so their rule is of little interest.
+            rule = click.style(dealt["rule"], dim=number <= 4)
             yield f"  {hand} {face(dealt['card']):>3}  = {dealt['total']}   {rule}"
         yield from (f"{'':19}{rule}" for rule in row["stands"])
         yield "  " + click.style(verdict(row), fg=_COLOURS.get(row["winner"]), bold=True)

@@ -10,7 +10,8 @@ import click
 from cli.render import replay_text
 from cli.render.text import heading, inert, provenance, readable
 from projections import Report
-from projections.reports.sheet import Column, ReportRow
+from projections.reports.rows import Column
+from projections.reports.sheet import ReportRow
 
 _FIGURES = ("money", "ratio", "count")
 _PROSE_WIDTH = 30

@@ -11,7 +11,8 @@ from xlsxwriter import Workbook
 
 from cli.render.text import heading, plain, provenance
 from projections import Report
-from projections.reports.sheet import Column, ReportRow
+from projections.reports.rows import Column
+from projections.reports.sheet import ReportRow
 
 _ROWS_A_SHEET = 1_000_000
 # A spreadsheet keeps 15 digits, so a longer amount goes in as text rather than lose a cent.

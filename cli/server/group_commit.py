@@ -7,7 +7,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 from cli.server import limits
 from cli.server.problems import unavailable
-from ledger import Event, Ledger, Receipt, Refusal, Unavailable
+from ledger import Ledger, Receipt, Refusal, Unavailable
+from ledger.commands import Command, Proposal
 from ledger.errors import Damaged
 
 Q = TypeVar("Q")
@@ -70,7 +71,7 @@ def commit(ledger: Ledger, posts: list[Submission]) -> list[Receipt | Exception]
     return [answer for post in posts for answer in commit(ledger, [post])]
 
 
-def _parsed(ledger: Ledger, post: Submission) -> list[Event] | Refusal:
+def _parsed(ledger: Ledger, post: Submission) -> list[Command[Proposal]] | Refusal:
     try:
         return ledger.commands(post.records, sender=post.sender)
     except Refusal as refusal:

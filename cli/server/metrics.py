@@ -5,7 +5,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from ledger import Ledger
 from projections.cage_feed.reader import page
 from projections.upkeep import PROJECTIONS
-from projections.views.storage import Views
+from projections.views.storage import View
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 
@@ -41,9 +41,7 @@ class Metrics:
     def measure(self, ledger: Ledger) -> None:
         """Read from the store what other servers and importers change too."""
         last = page(ledger, None, 0).last
-        reached = {
-            kind.name: Views(ledger.pit.log.db, kind.name).position() for kind in PROJECTIONS
-        }
+        reached = {kind.name: View(ledger.database, kind.name).position() for kind in PROJECTIONS}
         position = ledger.position
         self._position.set(position)
         self._sequence.set(last)

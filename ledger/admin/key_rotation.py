@@ -2,11 +2,9 @@
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from ledger.api import Ledger, own_command, required
-from ledger.decisions import admit_all
-from ledger.decisions.unit_of_work import UnitOfWork
-from ledger.errors import Refusal
-from ledger.events import Event, office
+from ledger.api import Ledger, required
+from ledger.errors import BadRecord
+from ledger.events import office
 from ledger.signing.notes import Checkpoint, Signer
 
 
@@ -16,8 +14,8 @@ def rotate_key(ledger: Ledger, sender: str) -> str:
     with writer.appending() as work:
         old = writer.signer()
         new = _add_key(ledger, file.read())
-        before = Checkpoint.parse(ledger.pit.log.checkpoint)
-        _record(ledger, work, office.KeyRotated(new, old.sign(before.endorsing(new))), sender)
+        before = Checkpoint.parse(ledger.log.checkpoint)
+        ledger.issue(work, [office.KeyRotated(new, old.sign(before.endorsing(new)))], sender)
     with writer.appending():
         file.write([key for key in file.read() if _verifier(ledger, key) != str(old.verifier)])
     return new
@@ -30,9 +28,11 @@ def recover_key(ledger: Ledger, reason: str, sender: str) -> str:
         keys = file.read() if file.path.exists() else []
         current = work.current_key()
         if current in [_verifier(ledger, key) for key in keys]:
-            raise Refusal("bad-record", f"{file.path} holds the key; use `pitledger key rotate`")
+            raise BadRecord(
+                "already-exists", f"{file.path} holds the key; use `pitledger key rotate`"
+            )
         new = _add_key(ledger, keys)
-        _record(ledger, work, office.KeyRecovered(new, ledger.pit.log.checkpoint, reason), sender)
+        ledger.issue(work, [office.KeyRecovered(new, ledger.log.checkpoint, reason)], sender)
     return new
 
 
@@ -44,8 +44,3 @@ def _add_key(ledger: Ledger, keys: list[Ed25519PrivateKey]) -> str:
     key = Ed25519PrivateKey.generate()
     required(ledger.keys).write([*keys, key])
     return _verifier(ledger, key)
-
-
-def _record(ledger: Ledger, work: UnitOfWork, change: Event, sender: str) -> None:
-    commands = ledger.writer.stamped([own_command(change, ledger.calendar, sender)])
-    admit_all(work, commands, work.look_up(commands))

@@ -6,13 +6,12 @@ from secrets import token_urlsafe
 
 from msgspec import Struct
 
+from ledger.admin.permissions import SCOPES
 from ledger.days import now
-from ledger.errors import Refusal, shown
+from ledger.errors import BadRecord, Refusal, shown
 from ledger.records.base import MAX_NAME
 from ledger.store.database import Database, Rows
 
-SCOPES = ("write", "feed", "read", "audit", "compliance")
-ON_TOP_OF = {"audit": "write", "compliance": "read"}
 # What the ledger's other ways in record as the sender. No holder may pass for one of them.
 _OTHER_SENDERS = ("cli", "init", "python")
 _SELECT = "SELECT hash, name, scopes, created_at, revoked_at FROM tokens"
@@ -41,16 +40,16 @@ class Tokens:
         """Make a token, and return its secret, which cannot be had again."""
         wanted = set(scopes)
         if not (name.isprintable() and name == name.strip() and 0 < len(name) <= MAX_NAME):
-            raise Refusal(
-                "bad-record",
+            raise BadRecord(
+                "bad-value",
                 f"{shown(name)} cannot name a holder; use 1 to {MAX_NAME} printable characters, "
                 "with no space at either end",
             )
         if name.partition(":")[0] in _OTHER_SENDERS:
-            raise Refusal("bad-record", f"the sender {shown(name)} is reserved; use another name")
+            raise BadRecord("bad-value", f"the sender {shown(name)} is reserved; use another name")
         if unknown := sorted(wanted.difference(SCOPES)):
-            raise Refusal(
-                "bad-record", f"there is no scope {shown(unknown[0])}; use {', '.join(SCOPES)}"
+            raise BadRecord(
+                "bad-option", f"there is no scope {shown(unknown[0])}; use {', '.join(SCOPES)}"
             )
         secret = "pit_" + token_urlsafe(32)
         listed = " ".join(scope for scope in SCOPES if scope in wanted)

@@ -4,12 +4,14 @@ from ledger.aggregates.amounts import Amounts, Slip
 from ledger.aggregates.base import Aggregate
 from ledger.aggregates.imported_shoe import ImportedShoe
 from ledger.aggregates.marker import Marker
-from ledger.aggregates.office import Alias, Property
+from ledger.aggregates.office import Alias, Property, ThresholdSettings
 from ledger.aggregates.opening import Opening
 from ledger.aggregates.shoe import Shoe
 from ledger.events import streams
 
+# The aggregate for each first part of a stream's name.
 _KINDS: dict[str, type[Aggregate]] = {
+    streams.THRESHOLDS: ThresholdSettings,
     "shoe": Shoe,
     "history": ImportedShoe,
     "table": Opening,

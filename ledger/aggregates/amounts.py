@@ -1,22 +1,28 @@
-"""Sums of money, with the voids and corrections that restate them."""
+"""Amounts of money, with the voids and corrections that restate them."""
+
+from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.aggregates.base import Aggregate, require_signers
-from ledger.errors import Refusal
+from ledger.commands import Command
+from ledger.errors import BadRecord, Refusal
 from ledger.events import Event, cash, tables
 from ledger.events.amendments import Amendment, RecordCorrected, filed_day
 from ledger.events.base import Signed
+from ledger.events.money_kinds import MoneyKind, kind_of
 
-_HAS_PATRON = cash.BoughtIn | cash.MarkerIssued | cash.CommissionCleared | cash.CageCash
 _TRAYS = tables.TableOpened | tables.TableClosed
 
 
 class Amount(Struct):
-    """A sum as it stands now. `event` is the original, which never changes."""
+    """One amount as it stands after its corrections. `event` is the original."""
 
     event: cash.Sum
-    amount: int
+    kind: MoneyKind
+    stated: int
+    """The amount that was last stated, even if it is now void."""
     table: str
     patron: str | None
     signed: Signed
@@ -25,7 +31,7 @@ class Amount(Struct):
 
     @property
     def value(self) -> int:
-        return 0 if self.is_void else self.amount
+        return 0 if self.is_void else self.stated
 
     @property
     def positions(self) -> list[int]:
@@ -33,45 +39,61 @@ class Amount(Struct):
 
 
 class Amounts(Aggregate):
-    """A stream of sums: one buy-in, one slip, or all that happened to one marker."""
+    """A stream of amounts, by position: one buy-in, one slip, or a marker and its repayments."""
 
     def __init__(self, stream: str) -> None:
         super().__init__(stream)
-        self.entries: dict[int, Amount] = {}
+        self.amounts: dict[int, Amount] = {}
 
     def apply(self, event: Event) -> None:
         if isinstance(event, cash.Sum):
             patron, signed = getattr(event, "patron", None), getattr(event, "signed", None)
-            entry = Amount(event, event.amount, event.table, patron, signed or {}, [])
-            self.entries[event.position] = entry
-        elif isinstance(event, Amendment) and event.target in self.entries:
-            entry = self.entries[event.target]
-            entry.amendments.append(event)
+            self.amounts[event.position] = Amount(
+                event, kind_of(event), event.amount, event.table, patron, signed or {}, []
+            )
+        elif isinstance(event, Amendment) and event.target in self.amounts:
+            amount = self.amounts[event.target]
+            amount.amendments.append(event)
             if isinstance(event, RecordCorrected):
-                entry.amount = entry.amount if event.amount is None else event.amount
-                entry.table = event.to_table or entry.table
-                entry.patron = event.patron or entry.patron
-                entry.signed = entry.signed | (event.signers or {})
+                amount.stated = amount.stated if event.amount is None else event.amount
+                amount.table = event.to_table or amount.table
+                amount.patron = event.patron or amount.patron
+                amount.signed = {**amount.signed, **(event.signers or {})}
             else:
-                entry.is_void = True
+                amount.is_void = True
 
-    def amend(self, amendment: Amendment, target: Event) -> None:
-        entry = self.entries[target.position]
-        if entry.is_void:
+    def patron_of(self, amount: Amount) -> str | None:
+        """The patron whose money one of this stream's amounts is."""
+        return amount.patron
+
+    def amend(self, command: Command[Amendment], target: Event) -> None:
+        amendment = command.proposal
+        if self.amounts[target.position].is_void:
             raise Refusal("already-voided", f"record {amendment.of} is void; send a new record")
         if isinstance(amendment, RecordCorrected):
             _require_correctable(amendment, target)
         elif isinstance(target, _TRAYS):
-            raise Refusal("bad-record", "an opener or closer cannot be voided; `correct` it")
-        record_amendment(self, amendment, target)
+            raise BadRecord("not-amendable", "an opener or closer cannot be voided; `correct` it")
+        record_amendment(self, command, target)
 
 
-def record_amendment(aggregate: Aggregate, amendment: Amendment, target: Event) -> None:
-    require_signers(amendment.signed)
-    amendment.target, amendment.filed_day = target.position, filed_day(target) or ""
-    amendment.table = amendment.table or target.table
-    aggregate.pending_events.day = target.day
-    aggregate.record(amendment)
+def amounts_in(events: Iterable[Event]) -> list[Amount]:
+    """Each amount among events of any streams, with its voids and corrections applied."""
+    return list(Amounts("").replay(events).amounts.values())
+
+
+def record_amendment(aggregate: Aggregate, command: Command[Amendment], target: Event) -> None:
+    """Record a void or correction in its target's stream, and in its target's gaming day."""
+    require_signers(command.proposal.signed)
+    aggregate.pending.day = target.day
+    aggregate.record(
+        replace(
+            command.proposal,
+            target=target.position,
+            filed_day=filed_day(target) or "",
+            table=command.table or target.table,
+        )
+    )
 
 
 def _require_correctable(fix: RecordCorrected, target: Event) -> None:
@@ -82,7 +104,7 @@ def _require_correctable(fix: RecordCorrected, target: Event) -> None:
         "cannot be corrected to zero; `void` it": (
             fix.amount == 0 and not isinstance(target, _TRAYS | cash.BoxCounted)
         ),
-        "has no patron to correct": fix.patron and not isinstance(target, _HAS_PATRON),
+        "has no patron to correct": fix.patron and "patron" not in target.__struct_fields__,
         "is not a slip, so it has no `signers`": (
             fix.signers and not isinstance(target, cash.SlipWritten)
         ),
@@ -92,13 +114,14 @@ def _require_correctable(fix: RecordCorrected, target: Event) -> None:
     }
     for fault, found in faults.items():
         if found:
-            raise Refusal("bad-record", f"record {fix.of} {fault}")
+            raise BadRecord("not-amendable", f"record {fix.of} {fault}")
 
 
 class Slip(Amounts):
     """One number in a series of fills or credits."""
 
-    def use(self, slip: cash.SlipWritten | cash.SlipSpoiled) -> None:
+    def use(self, command: Command[cash.SlipWritten | cash.SlipSpoiled]) -> None:
+        slip = command.proposal
         if isinstance(slip, cash.SlipSpoiled):
             require_signers(slip.signed)
         if self.version:

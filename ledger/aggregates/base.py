@@ -1,33 +1,53 @@
-"""An aggregate, and the journal in which it records."""
+"""The base of every aggregate, and the list of unsaved events that aggregates add to."""
 
 from collections.abc import Iterable
-from typing import Self
+from typing import Self, TypeVar
 
-from ledger.errors import Refusal
+from msgspec.structs import replace
+
+from ledger.commands import Command, Proposal
+from ledger.errors import BadRecord, Damaged, OutsideAppend, Refusal
 from ledger.events import Event
 from ledger.events.base import Signed
 from ledger.money import Currency
 
+E = TypeVar("E", bound=Event)
+
 
 class PendingEvents:
-    """The events of one unit of work, and the command that is adding to them."""
+    """Events that are decided but not yet saved, in the order of the log.
+
+    All the aggregates of a unit of work share one list, because each event holds its position.
+    """
 
     def __init__(self, currency: Currency) -> None:
         self.currency = currency
-        self.pending: list[Event] = []
+        self.events: list[Event] = []
         self.position = 0
-        self.command = Event()
+        """The position of the last event, saved or not."""
+        self.recorded_at = ""
+        self.command: Command[Proposal] | None = None
+        """The command that is being decided."""
+        self.first_position = 0
+        """The position that the command's first event takes."""
         self.day: str | None = None
+        """The gaming day in whose books the command's events go."""
 
     def collect_events(self) -> list[Event]:
-        events, self.pending = self.pending, []
+        """Hand the events over, to be saved. `Application.save` calls this."""
+        events, self.events = self.events, []
         return events
 
 
 class Aggregate:
-    """Guards belong in commands. `apply` runs again at every load, so it judges nothing."""
+    """The state of one stream, and the rules on what may be added to it.
 
-    pending_events: PendingEvents
+    A method that takes a `Command` checks the rules and then calls `record`. `apply` only updates
+    the state: it runs again at every load, so it must not refuse anything.
+    """
+
+    # A unit of work replaces this with its own. Until then the aggregate can only be read.
+    pending = PendingEvents(Currency("", 0))
 
     def __init__(self, stream: str) -> None:
         self.id = stream
@@ -42,35 +62,52 @@ class Aggregate:
         pass
 
     def replay(self, events: Iterable[Event]) -> Self:
-        for event in events:
-            self.version = event.version
-            self.apply(event)
+        """Apply events that are already recorded."""
+        try:
+            for event in events:
+                self.version = event.version
+                self.apply(event)
+        except (LookupError, Refusal):
+            raise Damaged(f"the events of stream {self.id} do not fit together") from None
         return self
 
-    def record(self, event: Event) -> None:
-        pending_events = self.pending_events
-        command = pending_events.command
-        if event is not command:
-            event.at = command.at
-            event.recorded_at = command.recorded_at
-            event.record = command.record
-            event.source = command.source
-            event.sender = command.sender
-            event.by = command.by
-            event.table = command.table
-        event.position = pending_events.position = pending_events.position + 1
-        event.version = self.version = self.version + 1
-        event.stream = self.id
-        event.day = pending_events.day
-        pending_events.pending.append(event)
+    def record(self, values: E) -> E:
+        """Make the stream's next event from these values and the command's envelope."""
+        pending = self.pending
+        command, day = pending.command, pending.day
+        if command is None:
+            raise OutsideAppend
+        position = pending.position = pending.position + 1
+        self.version += 1
+        is_first = position == pending.first_position
+        event = replace(
+            values,
+            position=position,
+            stream=self.id,
+            version=self.version,
+            at=command.at,
+            recorded_at=pending.recorded_at,
+            record=command.record,
+            source=command.source,
+            sender=command.sender,
+            by=command.by,
+            table=values.table or command.table,
+            day=day,
+            clock_day=command.day if is_first and command.day != day else None,
+            fingerprint=command.fingerprint if is_first else "",
+            # If more events follow, `decide` saves a copy of the first with their number.
+            events=1 if is_first else 0,
+        )
+        pending.events.append(event)
         self.apply(event)
+        return event
 
 
 def require_signers(signed: Signed, least: int = 2) -> None:
     people = len({person.strip() for person in signed.values()} - {""})
     if people < least:
-        raise Refusal(
-            "two-signers" if least == 2 else "bad-record",
+        message = (
             f"`signed` names {people} different staff id(s) and needs {least}, "
-            'as in {"supervisor": "E4", "auditor": "E9"}',
+            'as in {"supervisor": "E4", "auditor": "E9"}'
         )
+        raise Refusal("two-signers", message) if least == 2 else BadRecord("missing-field", message)

@@ -1,10 +1,14 @@
-"""A stretch of a hand history: a shoe with no table under it."""
+"""A shoe from a hand history. It has rounds and bets, but belongs to no opening of a table."""
 
 from datetime import timedelta
+
+from msgspec.structs import replace
 
 from ledger.aggregates.rounds import Round
 from ledger.aggregates.shoe import Shoe
 from ledger.baccarat.drawing import outcome
+from ledger.baccarat.wagers import Rules
+from ledger.commands import Command
 from ledger.days import elapsed
 from ledger.events import Event, play
 from ledger.events.base import Ref
@@ -24,45 +28,55 @@ class ImportedShoe(Shoe):
         if isinstance(event, play.HandImported) and event.label is not None:
             self._labelled[event.label] = self.rounds[event.round]
 
-    def continues_with(self, row: play.HandImported) -> bool:
+    def continues_with(self, command: Command[play.HandImported]) -> bool:
         """Whether the row belongs in this stream rather than a new one."""
-        if row.rules not in (None, self.context.rules) or row.decks != self.decks or not self.round:
+        row = command.proposal
+        if not (self._plays_by(row.rules) and row.decks == self.decks and self.round):
             return False
-        if self._round_of(row):
+        if self.round_joined_by(command):
             return True
-        last = self.round.first
-        if row.clock_day != last.day and (
+        last, at = self.round.first, command.at
+        if command.day != last.day and (
             # Shoe names start again each day, though one shoe may run across the day's start.
             row.label in self._labelled
-            or not (row.at and last.at and abs(elapsed(last.at, row.at)) < _LONGEST_PAUSE)
+            or not (at and last.at and abs(elapsed(last.at, at)) < _LONGEST_PAUSE)
         ):
             return False
         return len(self.rounds) < MOST_ROUNDS
 
-    def take(self, row: play.HandImported) -> None:
-        joined = self._round_of(row)
+    def add_row(self, command: Command[play.HandImported]) -> None:
+        """Record a row: a new round, or one more bet on a round that is already here."""
+        row, joined = command.proposal, self.round_joined_by(command)
         self.decks = row.decks
         again = row.player + row.banker if joined else ()
-        cards = self._lawful(row.player, row.banker, row.winner, [row.on or ""], returned=again)
-        row.round = joined.number if joined else len(self.rounds) + 1
-        if self.version:
-            row.rules = None
+        cards = self._check_cards(
+            row.player, row.banker, row.winner, [row.on or ""], returned=again
+        )
+        number = joined.number if joined else len(self.rounds) + 1
+        rules_stand = joined or (self.version and row.rules == self.context.rules)
         if joined:
-            self.pending_events.day = joined.context.day
-        self.record(row)
-        round = self.rounds[row.round]
-        placed = play.BetPlaced(row.round, row.on, row.amount, row.patron) if row.on else None
-        if placed:
-            self.record(placed)
+            self.pending.day = joined.context.day
+        self.record(replace(row, round=number, rules=None if rules_stand else row.rules))
+        round, placed = self.rounds[number], None
+        if row.on:
+            placed = self.record(play.BetPlaced(number, row.on, row.amount, row.patron))
         if joined:
             self._settle(round, round.bets[-1], outcome(row.player, row.banker).facts, False)
         else:
-            self._lay_out(row.round, cards)
-        if placed and row.net not in (None, round.bets[-1].net):
-            self.state_payout(play.PayoutStated(Ref(row.record, row.source), row.net or 0), placed)
+            self._record_cards(number, cards)
+        if placed and row.net is not None and row.net != round.bets[-1].net:
+            self._record_payout(
+                play.PayoutStated(Ref(command.record, command.source), row.net), placed
+            )
 
-    def _round_of(self, row: play.HandImported) -> Round | None:
-        """The round that a bet's row repeats the cards of."""
+    def round_joined_by(self, command: Command[play.HandImported]) -> Round | None:
+        """The earlier round with the same label and cards, if the row is a bet on one."""
+        row = command.proposal
         round = self._labelled.get(row.label) if row.on and row.label else None
         same = round and (tuple(round.player), tuple(round.banker)) == (row.player, row.banker)
         return round if same else None
+
+    def _plays_by(self, rules: Rules | None) -> bool:
+        """Whether these are the shoe's rules, apart from side bets that a release has added."""
+        own = self.context.rules
+        return rules is None or rules == own or rules.limited_to(own.pays) == own

@@ -1,7 +1,12 @@
 """A marker: issued once, repaid in parts anywhere, and passed to the cage at most once."""
 
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
 from ledger.aggregates.amounts import Amount, Amounts
-from ledger.errors import Refusal
+from ledger.commands import Command
+from ledger.errors import BadRecord, Refusal
 from ledger.events import Event, amendments, cash
 
 
@@ -14,7 +19,7 @@ class Marker(Amounts):
     def apply(self, event: Event) -> None:
         super().apply(event)
         if isinstance(event, cash.MarkerIssued):
-            self.issue = self.entries[event.position]
+            self.issue = self.amounts[event.position]
         elif isinstance(event, cash.MarkerTransferred):
             self.transfer = event
 
@@ -26,8 +31,12 @@ class Marker(Amounts):
     def patron(self) -> str | None:
         return self.issue.patron if self.issue else None
 
+    def patron_of(self, amount: Amount) -> str | None:
+        """A repayment is the money of the marker's patron, whoever hands it in."""
+        return self.patron or amount.patron
+
     def payments(self) -> list[Amount]:
-        return [entry for entry in self.entries.values() if entry is not self.issue]
+        return [amount for amount in self.amounts.values() if amount is not self.issue]
 
     def paid_after_transfer(self, payment: Amount) -> bool:
         event, transfer = payment.event, self.transfer
@@ -40,7 +49,8 @@ class Marker(Amounts):
         paid = sum(p.value for p in self.payments() if not self.paid_after_transfer(p))
         return self.issue.value - paid if self.issue else None
 
-    def issue_to(self, issued: cash.MarkerIssued) -> None:
+    def issue_to(self, command: Command[cash.MarkerIssued]) -> None:
+        issued = command.proposal
         if self.issue:
             raise Refusal(
                 "marker-reused",
@@ -50,9 +60,10 @@ class Marker(Amounts):
         self.record(issued)
         self._require_covered()
 
-    def repay(self, payment: cash.MarkerRepaid | cash.CageCash) -> None:
+    def repay(self, command: Command[cash.MarkerRepaid | cash.CageCash]) -> None:
+        payment = command.proposal
         passed = self.transfer if isinstance(payment, cash.MarkerRepaid) else None
-        if passed and (payment.at or "") >= (passed.at or ""):
+        if passed and (command.at or "") >= (passed.at or ""):
             raise Refusal(
                 "over-repayment",
                 f"marker {passed.marker} has passed to the cage, so nothing is owed at a table; "
@@ -61,7 +72,8 @@ class Marker(Amounts):
         self.record(payment)
         self._require_covered()
 
-    def pass_to_cage(self, transfer: cash.MarkerTransferred) -> None:
+    def pass_to_cage(self, command: Command[cash.MarkerTransferred]) -> None:
+        transfer = command.proposal
         if self.issue is None:
             raise Refusal(
                 "unknown-reference", f"marker {transfer.marker} is not issued; enter that first"
@@ -69,14 +81,14 @@ class Marker(Amounts):
         if self.issue.is_void:
             raise Refusal("already-voided", f"marker {transfer.marker} is void; drop this record")
         if self.transfer:
-            raise Refusal(
-                "bad-record", f"marker {transfer.marker} is at the cage already; drop this record"
+            raise BadRecord(
+                "already-exists",
+                f"marker {transfer.marker} is at the cage already; drop this record",
             )
-        transfer.balance, transfer.patron = self.transferable(), self.patron
-        self.record(transfer)
+        self.record(replace(transfer, balance=self.transferable(), patron=self.patron))
 
-    def amend(self, amendment: amendments.Amendment, target: Event) -> None:
-        super().amend(amendment, target)
+    def amend(self, command: Command[amendments.Amendment], target: Event) -> None:
+        super().amend(command, target)
         if self.transfer and self.issue and self.issue.is_void:
             raise Refusal(
                 "over-repayment",
@@ -88,9 +100,17 @@ class Marker(Amounts):
     def _require_covered(self) -> None:
         paid = sum(payment.value for payment in self.payments())
         if self.issue and paid > self.issue.value:
-            text = self.pending_events.currency.text
+            text = self.pending.currency.text
             raise Refusal(
                 "over-repayment",
                 f"repayments would come to {text(paid)} on a marker of {text(self.issue.value)}; "
                 "check the amount, or void or correct the repayments first",
             )
+
+
+def markers_in(events: Iterable[Event]) -> dict[str, Marker]:
+    """Replay whole streams of markers. Returns each marker under its stream's name."""
+    markers: dict[str, Marker] = {}
+    for event in events:
+        markers.setdefault(event.stream, Marker(event.stream)).replay((event,))
+    return markers

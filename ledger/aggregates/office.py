@@ -1,13 +1,16 @@
-"""The property itself, and the links between patrons' ids."""
+"""The property's own streams: its signing keys, its cash thresholds and its patrons' aliases."""
+
+from collections.abc import Iterable
 
 from ledger.aggregates.amounts import record_amendment
 from ledger.aggregates.base import Aggregate
-from ledger.errors import Refusal
+from ledger.commands import Command
+from ledger.errors import BadRecord, Refusal
 from ledger.events import Event, amendments, compliance, office
 
 
 class Property(Aggregate):
-    """Event 1, and every change of signing key."""
+    """The event that created the ledger, and every change of signing key."""
 
     def __init__(self, stream: str) -> None:
         super().__init__(stream)
@@ -21,14 +24,30 @@ class Property(Aggregate):
         if isinstance(event, office.KeyEvent):
             self.keys.append(event)
 
-    def create(self, created: office.LedgerCreated) -> None:
-        if self.pending_events.position:
-            raise Refusal("bad-record", "a ledger is created once, by its first event")
-        self.record(created)
+    def create(self, command: Command[office.LedgerCreated]) -> None:
+        if self.pending.position:
+            raise BadRecord("already-exists", "a ledger is created once, by its first event")
+        self.record(command.proposal)
+
+
+class ThresholdSettings(Aggregate):
+    """Every setting of the cash reporting thresholds."""
+
+    def __init__(self, stream: str) -> None:
+        super().__init__(stream)
+        self._settings: dict[str, compliance.ThresholdsSet] = {}
+
+    def apply(self, event: Event) -> None:
+        if isinstance(event, compliance.ThresholdsSet):
+            self._settings[event.from_day] = event
+
+    def on(self, day: str) -> compliance.ThresholdsSet | None:
+        """The setting in force on a gaming day, if any was made by then."""
+        return self._settings.get(max((d for d in self._settings if d <= day), default=""))
 
 
 class Alias(Aggregate):
-    """The person, if any, under whom one patron id is reported."""
+    """One patron id, and the other id, if any, under which it is reported."""
 
     def __init__(self, stream: str) -> None:
         super().__init__(stream)
@@ -37,18 +56,51 @@ class Alias(Aggregate):
     def apply(self, event: Event) -> None:
         self.link = event if isinstance(event, compliance.PatronLinked) else None
 
-    def link_to(self, link: compliance.PatronLinked) -> None:
+    def link_to(self, command: Command[compliance.PatronLinked]) -> None:
         if self.link:
-            raise Refusal(
-                "bad-record",
-                f"{link.patron} is already reported under {self.link.same_as}; "
+            raise BadRecord(
+                "already-exists",
+                f"{self.link.patron} is already reported under {self.link.same_as}; "
                 f"void record {self.link.record} first, or link that id instead",
             )
-        self.record(link)
+        self.record(command.proposal)
 
-    def amend(self, amendment: amendments.Amendment, target: Event) -> None:
+    def amend(self, command: Command[amendments.Amendment], target: Event) -> None:
         if self.link is None or self.link.position != target.position:
-            raise Refusal("already-voided", f"link {amendment.of} is undone already")
-        if not isinstance(amendment, amendments.RecordVoided):
-            raise Refusal("bad-record", "a link cannot be corrected; `void` it and link again")
-        record_amendment(self, amendment, target)
+            raise Refusal("already-voided", f"link {command.proposal.of} is undone already")
+        if not isinstance(command.proposal, amendments.RecordVoided):
+            raise BadRecord("not-amendable", "a link cannot be corrected; `void` it and link again")
+        record_amendment(self, command, target)
+
+
+class Links:
+    """Which patron ids are one person, from the events of every `Alias`."""
+
+    def __init__(self, events: Iterable[Event]) -> None:
+        last = {event.stream: event for event in events}.values()
+        self._same_as = {
+            e.patron: e.same_as for e in last if isinstance(e, compliance.PatronLinked)
+        }
+
+    def person(self, patron: str) -> str:
+        """The id under which a patron is reported."""
+        while patron in self._same_as:
+            patron = self._same_as[patron]
+        return patron
+
+    def aliases(self, patron: str) -> set[str]:
+        """Every id of the person who has this one."""
+        person = self.person(patron)
+        return {person, *(alias for alias in self._same_as if self.person(alias) == person)}
+
+
+def standing_filings(events: Iterable[Event]) -> list[compliance.CtrFiled]:
+    """The filings among these events that are neither void nor amended."""
+    live: dict[int, compliance.CtrFiled] = {}
+    for event in events:
+        if isinstance(event, compliance.CtrFiled):
+            live[event.position] = event
+        elif isinstance(event, amendments.RecordVoided):
+            live.pop(event.target, None)
+    amended = {(filed.for_day, filed.amends) for filed in live.values()}
+    return [filed for filed in live.values() if (filed.for_day, filed.bsa_id) not in amended]

@@ -1,10 +1,14 @@
 """One opening of a table, from opener to closer."""
 
+from msgspec.structs import replace
+
 from ledger.aggregates.amounts import Amount, Amounts
 from ledger.baccarat.wagers import Rules
+from ledger.commands import Command
 from ledger.errors import Refusal
 from ledger.events import Event, streams, tables
 from ledger.events.play import ShoeAttended
+from ledger.frozen import FrozenDict
 
 
 def account(patron: str | None, seat: str | None) -> str:
@@ -72,17 +76,18 @@ class Opening(Amounts):
             return self.opened_at <= at <= (self.closer.at or "")
         return self.is_open and self.opened_at <= at
 
-    def open(self, opener: tables.TableOpened, before: "Opening", *, late: bool) -> None:
-        if before.opener and (before.is_open or (opener.at or "") < before._closed_at()):
+    def open(self, command: Command[tables.TableOpened], before: "Opening", *, late: bool) -> None:
+        """`before` is the table's previous opening. A `late` one is entered after its successor."""
+        if before.opener and (before.is_open or (command.at or "") < before._closed_at()):
             raise Refusal(
                 "table-already-open",
-                f"table {opener.table} is open at that time, under record "
+                f"table {command.table} is open at that time, under record "
                 f"{before.opener.record}; send that opening's closer first, or check `at`",
             )
-        opener.dealer, opener.supervisor = before.dealer, before.supervisor
+        opener = replace(command.proposal, dealer=before.dealer, supervisor=before.supervisor)
         if not late:
-            opener.shoe = before.shoe
-            opener.owed = {name: owed for name, owed in sorted(before.owed.items()) if owed} or None
+            owed = {name: owed for name, owed in sorted(before.owed.items()) if owed}
+            opener = replace(opener, shoe=before.shoe, owed=FrozenDict(owed) or None)
         self.record(opener)
 
     def _closed_at(self) -> str:
@@ -96,14 +101,12 @@ class Opening(Amounts):
 
     def owe(self, name: str, change: int) -> None:
         if (owed := self.owed.get(name, 0)) + change < 0:
-            text = self.pending_events.currency.text
+            text = self.pending.currency.text
             raise Refusal(
                 "over-repayment",
                 f"{' '.join(streams.parts(name))} owes {text(owed)} of marked commission here, "
                 f"and this would clear {text(-change)}; check the amount, patron and seat, or "
                 "void the collection first",
             )
-        owing = tables.CommissionOwed(name, change)
-        self.record(owing)
         # A correction can move a collection away from the table that its record names.
-        owing.table = streams.parts(self.id)[1]
+        self.record(tables.CommissionOwed(name, change, table=streams.parts(self.id)[1]))

@@ -7,9 +7,9 @@ from msgspec import Struct
 from ledger.baccarat.cards import is_pair
 from ledger.baccarat.drawing import Hand, Winner, due, outcome, ruling
 from ledger.baccarat.wagers import Result, Rules
-from ledger.errors import Refusal
+from ledger.errors import BadRecord, Refusal
 from ledger.events import Event
-from ledger.events.play import BetPlaced, PayoutStated
+from ledger.events.play import BetCancelled, BetPlaced, PayoutStated
 
 
 class DealingContext(Struct, frozen=True, gc=False):
@@ -102,8 +102,20 @@ def require_winner(player: Sequence[str], banker: Sequence[str], stated: Winner 
 
 def require_known_ranks(wagers: Sequence[str], hand: Hand, cards: Sequence[str]) -> None:
     if f"{hand}_pair" in wagers and is_pair(cards[0], cards[1]) is None:
-        raise Refusal(
-            "bad-record",
+        raise BadRecord(
+            "ambiguous",
             f"a {hand}_pair bet cannot be settled on {cards[0]} and {cards[1]}, since 0 hides "
             "the rank; give the ranks (T, J, Q or K)",
         )
+
+
+def cash_bets_in(events: Sequence[Event]) -> list[BetPlaced]:
+    """The bets made in currency among these events, less those that the events cancel."""
+    cancelled = {event.bet for event in events if isinstance(event, BetCancelled)}
+    return [
+        event
+        for event in events
+        if isinstance(event, BetPlaced)
+        and event.tender == "cash"
+        and event.position not in cancelled
+    ]

@@ -2,6 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
 
 from ledger.aggregates.base import require_signers
 from ledger.aggregates.rounds import Bet, Round, lawful_cards, require_known_ranks, require_winner
@@ -9,8 +12,11 @@ from ledger.aggregates.shoe_state import ShoeState
 from ledger.baccarat.cards import SOME_TEN, excess
 from ledger.baccarat.drawing import Hand, Winner, outcome, ruling
 from ledger.baccarat.wagers import settle
-from ledger.errors import Refusal
+from ledger.commands import Command, Deal
+from ledger.errors import BadRecord, Refusal
 from ledger.events import play
+
+AboutBet = TypeVar("AboutBet", play.BetCancelled, play.PayoutStated)
 
 
 class Shoe(ShoeState):
@@ -19,20 +25,23 @@ class Shoe(ShoeState):
         # Changes in marked commission by the command in hand, for the table to take up.
         self.marks: list[tuple[play.BetPlaced, int]] = []
 
-    def shuffle(self, shuffle: play.ShoeShuffled) -> None:
+    def shuffle(self, command: Command[play.ShoeShuffled]) -> None:
+        shuffle = command.proposal
         if self.version:
             raise Refusal(
                 "shoe-reused",
-                f"table {shuffle.table} already had a shoe {shuffle.shoe} on {self.first.day}; "
+                f"table {command.table} already had a shoe {shuffle.shoe} on {self.first.day}; "
                 "give the new shoe another name",
             )
         self.record(shuffle)
 
-    def burn(self, burn: play.CardsBurned) -> None:
+    def burn(self, command: Command[play.CardsBurned]) -> None:
+        burn = command.proposal
         self._require_in_shoe(burn.cards, hidden=burn.hidden)
         self.record(burn)
 
-    def place_bet(self, bet: play.BetPlaced) -> None:
+    def place_bet(self, command: Command[play.BetPlaced]) -> None:
+        bet = command.proposal
         round = self.round
         if round is None or bet.round > round.number:
             self.require_finished(f"round {bet.round}")
@@ -40,17 +49,18 @@ class Shoe(ShoeState):
             raise Refusal("betting-closed", self._too_late(bet.round))
         self.record(bet)
 
-    def cancel_bet(self, cancel: play.BetCancelled, placed: play.BetPlaced) -> None:
+    def cancel_bet(self, command: Command[play.BetCancelled], placed: play.BetPlaced) -> None:
+        cancel = command.proposal
         round = self.rounds[placed.round]
         if round.bet(placed.position).result == "cancelled":
             raise Refusal("already-voided", f"bet {cancel.of} is already cancelled; drop this one")
         if round.player or round.end:
             raise Refusal("betting-closed", self._too_late(round.number))
-        cancel.bet, cancel.round, cancel.patron = placed.position, placed.round, placed.patron
-        cancel.cash_day = placed.own_day if placed.tender == "cash" else None
-        self.record(cancel)
+        cash_day = placed.own_day if placed.tender == "cash" else None
+        self.record(replace(_naming(cancel, placed), cash_day=cash_day))
 
-    def deal_card(self, dealt: play.CardDealt) -> None:
+    def deal_card(self, command: Command[play.CardDealt]) -> None:
+        dealt = command.proposal
         round, card = self.round, dealt.card
         if round is None or dealt.round > round.number:
             self.require_finished(f"round {dealt.round}")
@@ -70,7 +80,8 @@ class Shoe(ShoeState):
         if round.due is None:
             self._decide(round)
 
-    def deal(self, deal: play.Deal) -> None:
+    def deal(self, command: Command[Deal]) -> None:
+        deal = command.proposal
         round = self.round
         if round is None or deal.round > round.number:
             self.require_finished(f"round {deal.round}")
@@ -81,12 +92,13 @@ class Shoe(ShoeState):
                 f"the next new round is {round.number + 1}",
             )
         bets = round.bets if round and round.number == deal.round else []
-        cards = self._lawful(
+        cards = self._check_cards(
             deal.player, deal.banker, deal.winner, [b.placed.on for b in bets if not b.result]
         )
-        self._lay_out(deal.round, cards)
+        self._record_cards(deal.round, cards)
 
-    def rule_irregular(self, ruled: play.IrregularityRuled) -> None:
+    def rule_irregular(self, command: Command[play.IrregularityRuled]) -> None:
+        ruled = command.proposal
         if self.round and ruled.round > self.round.number:
             self.require_finished(f"round {ruled.round}")
         self._require_in_shoe(ruled.cards)
@@ -95,22 +107,23 @@ class Shoe(ShoeState):
     def interrupt(self) -> None:
         self.record(play.PlayInterrupted(self.unfinished()))
 
-    def void_round(self, void: play.RoundVoided) -> None:
+    def void_round(self, command: Command[play.RoundVoided]) -> None:
+        void = command.proposal
         require_signers(void.signed)
         round = self.rounds.get(void.round)
         later = [other for other in self.rounds.values() if other.number > void.round]
         if round and round.end == "void":
             raise Refusal("already-voided", f"round {void.round} is already void; drop this one")
         if later and (round is None or any(other.player or other.end for other in later)):
-            raise Refusal(
-                "bad-record",
+            raise BadRecord(
+                "not-amendable",
                 f"round {void.round} is not the one in play or just finished, so it cannot be "
                 "voided; if its cards were misread, send `correct_round`",
             )
         if round is None:
             self.require_finished(f"round {void.round}")
         else:
-            self.pending_events.day = round.context.day
+            self.pending.day = round.context.day
         self._require_in_shoe(void.cards)
         self.record(void)
         for bet in round.live_bets() if round else ():
@@ -126,7 +139,8 @@ class Shoe(ShoeState):
                 play.BetSettled(void.round, placed.position, placed.on, "void", 0, 0, placed.patron)
             )
 
-    def correct_round(self, fix: play.RoundCorrected) -> None:
+    def correct_round(self, command: Command[play.RoundCorrected]) -> None:
+        fix = command.proposal
         require_signers(fix.signed)
         round = self.rounds.get(fix.round)
         if round is None:
@@ -134,34 +148,34 @@ class Shoe(ShoeState):
                 "unknown-reference", f"shoe {fix.shoe} has no round {fix.round}; see `replay`"
             )
         if not round.is_decided:
-            raise Refusal(
-                "already-voided" if round.end == "void" else "bad-record",
+            message = (
                 f"round {fix.round} is {round.end or 'unfinished'}; "
-                "only a decided round can be corrected",
+                "only a decided round can be corrected"
             )
+            if round.end == "void":
+                raise Refusal("already-voided", message)
+            raise BadRecord("not-amendable", message)
         wagers = [bet.placed.on for bet in round.live_bets()]
-        self._lawful(fix.player, fix.banker, None, wagers, returned=round.player + round.banker)
-        self.pending_events.day = round.context.day
+        self._check_cards(
+            fix.player, fix.banker, None, wagers, returned=round.player + round.banker
+        )
+        self.pending.day = round.context.day
         self.record(fix)
         self._decide(round, restated=True)
 
-    def state_payout(self, payout: play.PayoutStated, placed: play.BetPlaced) -> None:
-        round = self.rounds[placed.round]
-        bet = round.bet(placed.position)
+    def state_payout(self, command: Command[play.PayoutStated], placed: play.BetPlaced) -> None:
+        payout, bet = command.proposal, self.rounds[placed.round].bet(placed.position)
         if bet.result == "cancelled":
             raise Refusal("already-voided", f"bet {payout.of} was cancelled, so nothing was paid")
         if bet.result is None:
-            raise Refusal(
-                "bad-record", f"bet {payout.of} is not settled; send its round's cards first"
+            raise BadRecord(
+                "not-settled", f"bet {payout.of} is not settled; send its round's cards first"
             )
-        self._mark(round, bet, bet.taken_by(payout) - bet.taken)
-        payout.bet, payout.round, payout.patron = placed.position, placed.round, placed.patron
-        self.pending_events.day = round.context.day
-        self.record(payout)
+        self._record_payout(payout, placed)
 
-    def end(self, end: play.ShoeEnded) -> None:
+    def end(self, command: Command[play.ShoeEnded]) -> None:
         self.require_finished("the end of the shoe")
-        self.record(end)
+        self.record(command.proposal)
 
     def unfinished(self) -> int | None:
         return self.round.number if self.round and self.round.is_unfinished else None
@@ -175,7 +189,14 @@ class Shoe(ShoeState):
                 "send that card, a `void_round` or a `gap` first",
             )
 
-    def _lawful(
+    def _record_payout(self, payout: play.PayoutStated, placed: play.BetPlaced) -> None:
+        round = self.rounds[placed.round]
+        bet = round.bet(placed.position)
+        self._mark(round, bet, bet.taken_by(payout) - bet.taken)
+        self.pending.day = round.context.day
+        self.record(_naming(payout, placed))
+
+    def _check_cards(
         self,
         player: Sequence[str],
         banker: Sequence[str],
@@ -195,7 +216,7 @@ class Shoe(ShoeState):
         require_winner(player, banker, winner)
         return cards
 
-    def _lay_out(self, number: int, cards: list[tuple[Hand, str]]) -> None:
+    def _record_cards(self, number: int, cards: list[tuple[Hand, str]]) -> None:
         for hand, card in cards:
             self.record(play.CardDealt(number, hand, card))
         self._decide(self.rounds[number])
@@ -268,3 +289,8 @@ class Shoe(ShoeState):
             return f"round {dealt.round} is {round.end}; deal the next round"
         why = ruling(round.player, round.banker, dealt.hand)
         return f"{why}; round {round.number} is finished" if round.end else why
+
+
+def _naming(values: AboutBet, placed: play.BetPlaced) -> AboutBet:
+    """Add the position, round and patron of the bet that a cancellation or payout refers to."""
+    return replace(values, bet=placed.position, round=placed.round, patron=placed.patron)

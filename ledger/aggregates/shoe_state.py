@@ -61,7 +61,7 @@ class ShoeState(Aggregate):
             self.round.context = self.context
 
     def _imported(self, event: play.HandImported) -> None:
-        if event.rules:
+        if event.version == 1:
             self.first, self.label, self.decks = event, event.shoe, event.decks
         if event.rules or event.day != self.context.day:
             self.context = replace(

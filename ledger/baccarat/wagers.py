@@ -1,9 +1,12 @@
 """Pay tables, a table's rules, and the settlement of one bet. Amounts are in minor units."""
 
-from dataclasses import dataclass
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 from typing import Literal
+
+from ledger.frozen import FrozenDict
 
 Wager = Literal[
     "player",
@@ -64,7 +67,14 @@ class Rules:
     commission_due: Literal["at-payout", "marked"]
     min: int | None
     max: int | None
-    pays: dict[str, PayTable]
+    pays: Mapping[str, PayTable]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "pays", FrozenDict(self.pays))
+
+    def limited_to(self, wagers: Container[str]) -> "Rules":
+        """The same rules, with the pay tables of these wagers only."""
+        return replace(self, pays={on: self.pays[on] for on in self.pays if on in wagers})
 
 
 def house_rules(

@@ -1,69 +1,45 @@
 """Commands of the compliance office."""
 
-from collections.abc import Iterable
-
-from ledger.aggregates.amounts import record_amendment
 from ledger.aggregates.base import Aggregate
-from ledger.aggregates.office import Alias
-from ledger.decisions.cash import amend as amend_cash
+from ledger.aggregates.office import Alias, standing_filings
+from ledger.commands import Command
 from ledger.decisions.unit_of_work import UnitOfWork
-from ledger.errors import Refusal
-from ledger.events import Event, amendments, compliance, streams
-
-THRESHOLDS, FILER, FILINGS = "thresholds", "filer", "ctr"
+from ledger.errors import BadRecord, Refusal
+from ledger.events import compliance, streams
 
 
-def identity_stream(patron: str) -> str:
-    """Readings are kept apart from it, so its last event says whether an identity is on file."""
-    return streams.name("identity", patron)
-
-
-def standing(events: Iterable[Event]) -> list[compliance.CtrFiled]:
-    """The filings among these events that are neither void nor amended."""
-    live: dict[int, compliance.CtrFiled] = {}
-    for event in events:
-        if isinstance(event, compliance.CtrFiled):
-            live[event.position] = event
-        elif isinstance(event, amendments.RecordVoided):
-            live.pop(event.target, None)
-    amended = {(filed.for_day, filed.amends) for filed in live.values()}
-    return [filed for filed in live.values() if (filed.for_day, filed.bsa_id) not in amended]
-
-
-def _history(work: UnitOfWork, stream: str) -> list[Event]:
-    return work.pit.in_streams([stream]) + [e for e in work.pending if e.stream == stream]
-
-
-def link_patron(work: UnitOfWork, link: compliance.PatronLinked) -> None:
+def link_patron(work: UnitOfWork, command: Command[compliance.PatronLinked]) -> None:
+    link = command.proposal
     person = link.same_as
-    while person != link.patron and (onward := work.get(Alias, streams.name("link", person)).link):
+    while person != link.patron and (onward := work.get(Alias, streams.link(person)).link):
         person = onward.same_as
     if person == link.patron:
-        raise Refusal(
-            "bad-record",
+        raise BadRecord(
+            "conflicting-values",
             f"{link.same_as} is already reported as {link.patron}, so this link would be a "
             "circle; drop it, or void the earlier link",
         )
-    work.get(Alias, streams.name("link", link.patron)).link_to(link)
+    work.get(Alias, streams.link(link.patron)).link_to(command)
 
 
-def set_thresholds(work: UnitOfWork, thresholds: compliance.ThresholdsSet) -> None:
-    work.get(Aggregate, THRESHOLDS).record(thresholds)
+def set_thresholds(work: UnitOfWork, command: Command[compliance.ThresholdsSet]) -> None:
+    work.get(Aggregate, streams.THRESHOLDS).record(command.proposal)
 
 
-def set_filer(work: UnitOfWork, filer: compliance.FilerSet) -> None:
-    work.get(Aggregate, FILER).record(filer)
+def set_filer(work: UnitOfWork, command: Command[compliance.FilerSet]) -> None:
+    work.get(Aggregate, streams.FILER).record(command.proposal)
 
 
-def file_ctr(work: UnitOfWork, filed: compliance.CtrFiled) -> None:
+def file_ctr(work: UnitOfWork, command: Command[compliance.CtrFiled]) -> None:
+    filed = command.proposal
     if not 1 <= filed.basis <= work.position:
         raise Refusal(
             "unknown-reference",
             f"there is no position {filed.basis}; give the one that the batch was drawn from",
         )
-    stream = streams.name(FILINGS, filed.for_day)
-    history = _history(work, stream)
-    earlier = {other.bsa_id: other for other in standing(history)}
+    stream = streams.filings(filed.for_day)
+    history = work.history(stream)
+    earlier = {other.bsa_id: other for other in standing_filings(history)}
     if filed.amends and filed.amends not in earlier:
         raise Refusal(
             "unknown-reference",
@@ -71,15 +47,15 @@ def file_ctr(work: UnitOfWork, filed: compliance.CtrFiled) -> None:
             "take `amends` from `report filings`",
         )
     if filed.bsa_id in {*earlier, *(other.amends for other in earlier.values())}:
-        raise Refusal(
-            "bad-record",
+        raise BadRecord(
+            "already-exists",
             f"BSA id {filed.bsa_id} is recorded already; give this filing's own, "
             "or void the other record",
         )
     for other in earlier.values():
         if other.patron == filed.patron and not filed.amends:
-            raise Refusal(
-                "bad-record",
+            raise BadRecord(
+                "already-exists",
                 f"{filed.patron} has a filing for {filed.for_day} already; give `amends` "
                 f"{other.bsa_id}, or void record {other.record} if it is wrong",
             )
@@ -87,40 +63,30 @@ def file_ctr(work: UnitOfWork, filed: compliance.CtrFiled) -> None:
     work.get(Aggregate, stream).record(filed)
 
 
-def void(work: UnitOfWork, voided: amendments.RecordVoided) -> None:
-    target = work.referenced(voided.of)
-    if not isinstance(target, compliance.CtrFiled):
-        amend_cash(work, voided)
-    elif target.position in (filed.position for filed in standing(_history(work, target.stream))):
-        record_amendment(work.get(Aggregate, target.stream), voided, target)
-    else:
-        raise Refusal(
-            "already-voided", f"filing {voided.of} is void or amended; void the latest one first"
-        )
+def set_identity(work: UnitOfWork, command: Command[compliance.IdentitySet]) -> None:
+    work.get(Aggregate, streams.identity(command.proposal.patron)).record(command.proposal)
 
 
-def set_identity(work: UnitOfWork, event: compliance.IdentitySet) -> None:
-    work.get(Aggregate, identity_stream(event.patron)).record(event)
-
-
-def read_identity(work: UnitOfWork, read: compliance.IdentityRead) -> None:
+def read_identity(work: UnitOfWork, command: Command[compliance.IdentityRead]) -> None:
+    read = command.proposal
     _require_identity(work, read.patron)
     work.get(Aggregate, streams.name("identity-read", read.patron)).record(read)
 
 
-def erase_identity(work: UnitOfWork, erased: compliance.IdentityErased) -> None:
+def erase_identity(work: UnitOfWork, command: Command[compliance.IdentityErased]) -> None:
+    erased = command.proposal
     _require_identity(work, erased.patron)
     if (work.day or "") <= erased.kept_until and not erased.override:
-        raise Refusal(
-            "bad-record",
+        raise BadRecord(
+            "still-retained",
             f"the records of {erased.patron} must be kept until {erased.kept_until}; "
             "wait, or give --override-retention, which the log will show",
         )
-    work.get(Aggregate, identity_stream(erased.patron)).record(erased)
+    work.get(Aggregate, streams.identity(erased.patron)).record(erased)
 
 
 def _require_identity(work: UnitOfWork, patron: str) -> None:
-    history = _history(work, identity_stream(patron))
+    history = work.history(streams.identity(patron))
     if not (history and isinstance(history[-1], compliance.IdentitySet)):
         raise Refusal(
             "unknown-reference", f"{patron} has no identity on file; see `pitledger patron list`"

@@ -1,14 +1,18 @@
-"""Which function decides each command."""
+"""Applies the rules to a command, through the handler of its type. `verify` calls this too."""
 
 from collections.abc import Callable
 from typing import Any
 
+from msgspec.structs import replace
+
 from ledger import events
-from ledger.decisions import cash, compliance, office, play, tables
+from ledger.commands import Command, Deal, Proposal
+from ledger.decisions import amendments, cash, compliance, office, play, tables
 from ledger.decisions.unit_of_work import UnitOfWork
+from ledger.errors import BadRecord, Refusal
 from ledger.events import Event
 
-HANDLERS: dict[type[Event], Callable[[UnitOfWork, Any], object]] = {
+HANDLERS: dict[type[Proposal], Callable[[UnitOfWork, Any], object]] = {
     events.tables.TableOpened: tables.open_table,
     events.tables.StaffChanged: tables.change_staff,
     events.tables.TableClosed: tables.close_table,
@@ -17,7 +21,7 @@ HANDLERS: dict[type[Event], Callable[[UnitOfWork, Any], object]] = {
     events.play.BetPlaced: play.place_bet,
     events.play.BetCancelled: play.cancel_bet,
     events.play.CardDealt: play.deal_card,
-    events.play.Deal: play.deal,
+    Deal: play.deal,
     events.play.CutCardShown: play.show_cut_card,
     events.play.IrregularityRuled: play.rule_irregular,
     events.tables.GapReported: play.report_gap,
@@ -29,15 +33,15 @@ HANDLERS: dict[type[Event], Callable[[UnitOfWork, Any], object]] = {
     events.cash.BoughtIn: cash.enter_at_table,
     events.cash.ChipsRequested: cash.enter_at_table,
     events.cash.SlipWritten: cash.write_slip,
-    events.cash.SlipSpoiled: cash.spoil_slip,
+    events.cash.SlipSpoiled: cash.use_slip_number,
     events.cash.MarkerIssued: cash.issue_marker,
     events.cash.MarkerRepaid: cash.repay_marker,
     events.cash.MarkerTransferred: cash.transfer_marker,
     events.cash.CommissionCleared: cash.clear_commission,
     events.cash.BoxCounted: cash.count_box,
     events.cash.CageCash: cash.move_cage_cash,
-    events.amendments.RecordVoided: compliance.void,
-    events.amendments.RecordCorrected: cash.amend,
+    events.amendments.RecordVoided: amendments.amend,
+    events.amendments.RecordCorrected: amendments.amend,
     events.office.LedgerCreated: office.create,
     events.office.KeyRotated: office.change_key,
     events.office.KeyRecovered: office.change_key,
@@ -52,3 +56,24 @@ HANDLERS: dict[type[Event], Callable[[UnitOfWork, Any], object]] = {
     events.compliance.IdentityRead: compliance.read_identity,
     events.compliance.IdentityErased: compliance.erase_identity,
 }
+
+
+def decide(work: UnitOfWork, command: Command[Proposal]) -> Event:
+    """Add the command's events to the pending ones, all or none. Returns the first."""
+    pending = work.events
+    start = len(pending)
+    work.command, work.first_position, work.day = command, work.position + 1, command.day
+    try:
+        HANDLERS.get(type(command.proposal), _never_sent)(work, command)
+    except Refusal:
+        work.undo(start)
+        raise
+    if len(pending) > start + 1:
+        pending[start] = replace(pending[start], events=len(pending) - start)
+    return pending[start]
+
+
+def _never_sent(work: UnitOfWork, command: Command[Event]) -> None:
+    raise BadRecord(
+        "not-sendable", f"{command.proposal.type} follows from the rules, and cannot be sent"
+    )

@@ -2,6 +2,7 @@
 
 from ledger.aggregates.base import Aggregate, require_signers
 from ledger.aggregates.office import Property
+from ledger.commands import Command
 from ledger.decisions.cash import enter
 from ledger.decisions.tables import take_day_of_opening
 from ledger.decisions.unit_of_work import UnitOfWork
@@ -9,21 +10,23 @@ from ledger.errors import Refusal
 from ledger.events import office, streams
 
 
-def create(work: UnitOfWork, created: office.LedgerCreated) -> None:
-    work.get(Property, streams.PROPERTY).create(created)
+def create(work: UnitOfWork, command: Command[office.LedgerCreated]) -> None:
+    work.get(Property, streams.PROPERTY).create(command)
 
 
-def change_key(work: UnitOfWork, change: office.KeyRotated | office.KeyRecovered) -> None:
-    work.get(Property, streams.PROPERTY).record(change)
+def change_key(work: UnitOfWork, command: Command[office.KeyRotated | office.KeyRecovered]) -> None:
+    work.get(Property, streams.PROPERTY).record(command.proposal)
 
 
-def close_day(work: UnitOfWork, closed: office.DayClosed) -> None:
+def close_day(work: UnitOfWork, command: Command[office.DayClosed]) -> None:
+    closed = command.proposal
     require_signers(closed.signed, 1)
     work.day = closed.for_day
     work.get(Aggregate, streams.name("day", closed.for_day)).record(closed)
 
 
-def explain(work: UnitOfWork, explained: office.ExceptionExplained) -> None:
+def explain(work: UnitOfWork, command: Command[office.ExceptionExplained]) -> None:
+    explained = command.proposal
     require_signers(explained.signed, 1)
     if not 1 <= explained.target <= work.position:
         raise Refusal(
@@ -33,7 +36,7 @@ def explain(work: UnitOfWork, explained: office.ExceptionExplained) -> None:
     work.get(Aggregate, streams.explanation(explained.code, explained.target)).record(explained)
 
 
-def quarantine(work: UnitOfWork, refused: office.RecordQuarantined) -> None:
-    if refused.table and refused.at:
-        take_day_of_opening(work, refused)
-    enter(work, refused)
+def quarantine(work: UnitOfWork, command: Command[office.RecordQuarantined]) -> None:
+    if command.table and command.at:
+        take_day_of_opening(work, command)
+    enter(work, command)

@@ -1,158 +1,175 @@
-"""Commands of play: each finds its shoe, which decides."""
+"""Handlers of play. Each finds the shoe that a command is for, and the shoe applies the rules."""
 
 from ledger.aggregates.imported_shoe import ImportedShoe
 from ledger.aggregates.opening import Opening, account
 from ledger.aggregates.shoe import Shoe
+from ledger.commands import Command, Deal
 from ledger.days import add_days
-from ledger.decisions.tables import latest_opening, open_opening
+from ledger.decisions.tables import AtTable, latest_opening, require_open
 from ledger.decisions.unit_of_work import UnitOfWork
-from ledger.errors import Refusal
-from ledger.events import Event, play, streams, tables
+from ledger.errors import BadRecord, Refusal
+from ledger.events import play, streams, tables
 
 
-def _baccarat_table(work: UnitOfWork, command: Event) -> Opening:
-    opening = open_opening(work, command)
-    if opening.rules is None:
+def live_shoe(work: UnitOfWork, where: AtTable) -> Shoe:
+    """The shoe that is in play at a table and time."""
+    opening = require_open(work, where)
+    shoe = work.get(Shoe, opening.shoe) if opening.shoe and opening.rules else None
+    if shoe is None or (where.at or "") < (shoe.first.at or ""):
+        _baccarat_table(work, where)
         raise Refusal(
-            "bad-record",
-            f"table {command.table} is not open for baccarat, so it takes cash records only; "
+            "no-shoe",
+            f"table {where.table} has no shoe in play at that time; send a `shuffle` first",
+        )
+    return shoe
+
+
+def shuffle(work: UnitOfWork, command: Command[play.ShoeShuffled]) -> None:
+    opening = _baccarat_table(work, command)
+    old = work.get(Shoe, opening.shoe) if opening.shoe else None
+    if old:
+        old.require_finished("a shuffle")
+    shoe = work.get(Shoe, streams.shoe(command.table, opening.day or "", command.proposal.shoe))
+    shoe.shuffle(command)
+    shoe.record(opening.attendance(with_rules=True))
+    if old:
+        old.record(play.ShoeEnded())
+    opening.record(tables.ShoeChanged(shoe.id))
+
+
+def end_shoe(work: UnitOfWork, command: Command[play.ShoeEnded]) -> None:
+    live_shoe(work, command).end(command)
+    require_open(work, command).record(tables.ShoeChanged())
+
+
+def burn(work: UnitOfWork, command: Command[play.CardsBurned]) -> None:
+    live_shoe(work, command).burn(command)
+
+
+def place_bet(work: UnitOfWork, command: Command[play.BetPlaced]) -> None:
+    live_shoe(work, command).place_bet(command)
+
+
+def cancel_bet(work: UnitOfWork, command: Command[play.BetCancelled]) -> None:
+    _baccarat_table(work, command)
+    bet = _bet_named(work, command)
+    work.get(Shoe, bet.stream).cancel_bet(command, bet)
+
+
+def deal_card(work: UnitOfWork, command: Command[play.CardDealt]) -> None:
+    shoe = live_shoe(work, command)
+    shoe.deal_card(command)
+    if shoe.marks:
+        _record_marked_commission(work, shoe)
+
+
+def deal(work: UnitOfWork, command: Command[Deal]) -> None:
+    shoe = live_shoe(work, command)
+    shoe.deal(command)
+    _record_marked_commission(work, shoe)
+
+
+def show_cut_card(work: UnitOfWork, command: Command[play.CutCardShown]) -> None:
+    live_shoe(work, command).record(command.proposal)
+
+
+def rule_irregular(work: UnitOfWork, command: Command[play.IrregularityRuled]) -> None:
+    live_shoe(work, command).rule_irregular(command)
+
+
+def report_gap(work: UnitOfWork, command: Command[tables.GapReported]) -> None:
+    opening = _baccarat_table(work, command)
+    opening.record(command.proposal)
+    if opening.shoe:
+        work.get(Shoe, opening.shoe).interrupt()
+
+
+def void_round(work: UnitOfWork, command: Command[play.RoundVoided]) -> None:
+    shoe = _just_ended(work, command) or live_shoe(work, command)
+    shoe.void_round(command)
+    _record_marked_commission(work, shoe)
+
+
+def correct_round(work: UnitOfWork, command: Command[play.RoundCorrected]) -> None:
+    fix = command.proposal
+    # People name a shoe that ran across the end of a gaming day by either of its days.
+    for day in (fix.shoe_day, add_days(fix.shoe_day, -1)):
+        shoe = work.get(Shoe, streams.shoe(command.table, day, fix.shoe))
+        round = shoe.rounds.get(fix.round)
+        if round and fix.shoe_day in (day, round.context.day):
+            shoe.correct_round(command)
+            return
+    raise Refusal(
+        "unknown-reference",
+        f"table {command.table} has no round {fix.round} in a shoe {fix.shoe} shuffled on "
+        f"{fix.shoe_day}; `replay` shows the shoes and rounds that there are",
+    )
+
+
+def state_payout(work: UnitOfWork, command: Command[play.PayoutStated]) -> None:
+    bet = _bet_named(work, command)
+    shoe = work.get(Shoe, bet.stream)
+    shoe.state_payout(command, bet)
+    _record_marked_commission(work, shoe)
+
+
+def import_hand(work: UnitOfWork, command: Command[play.HandImported]) -> None:
+    latest = latest_imported_shoe(work, command)
+    if latest.continues_with(command):
+        latest.add_row(command)
+        return
+    if command.proposal.rules is None:
+        raise BadRecord("missing-field", "the first row of a history must state its rules")
+    prefix = _history_prefix(command)
+    stream = prefix + streams.ordinal(work.position + 1)
+    work.start_under(ImportedShoe, prefix, stream).add_row(command)
+    work.aggregates.pop(latest.id)
+
+
+def latest_imported_shoe(work: UnitOfWork, command: Command[play.HandImported]) -> ImportedShoe:
+    """The last shoe that was imported with this row's table, source and shoe name."""
+    return work.get(ImportedShoe, work.latest(_history_prefix(command)))
+
+
+def _history_prefix(command: Command[play.HandImported]) -> str:
+    return streams.prefix("history", command.table, command.source, command.proposal.shoe)
+
+
+def _baccarat_table(work: UnitOfWork, where: AtTable) -> Opening:
+    opening = require_open(work, where)
+    if opening.rules is None:
+        raise BadRecord(
+            "not-baccarat",
+            f"table {where.table} is not open for baccarat, so it takes cash records only; "
             "check `table`, or the opener's `game`",
         )
     return opening
 
 
-def live_shoe(work: UnitOfWork, command: Event) -> Shoe:
-    opening = open_opening(work, command)
-    shoe = work.get(Shoe, opening.shoe) if opening.shoe and opening.rules else None
-    if shoe is None or (command.at or "") < (shoe.first.at or ""):
-        _baccarat_table(work, command)
-        raise Refusal(
-            "no-shoe",
-            f"table {command.table} has no shoe in play at that time; send a `shuffle` first",
-        )
-    return shoe
-
-
-def _take_marks(work: UnitOfWork, shoe: Shoe) -> None:
+def _record_marked_commission(work: UnitOfWork, shoe: Shoe) -> None:
+    """Pass the commission that the shoe has just marked to the table, which keeps what is owed."""
     marks, shoe.marks = shoe.marks, []
     for bet, change in marks:
         latest_opening(work, bet.table).owe(account(bet.patron, bet.seat), change)
 
 
-def _bet_named(work: UnitOfWork, command: play.BetCancelled | play.PayoutStated) -> play.BetPlaced:
-    bet = work.referenced(command.of)
+def _bet_named(
+    work: UnitOfWork, command: Command[play.BetCancelled | play.PayoutStated]
+) -> play.BetPlaced:
+    named = command.proposal.of
+    bet = work.referenced(named)
     if not isinstance(bet, play.BetPlaced) or bet.table != command.table:
         raise Refusal(
             "unknown-reference",
-            f"record {command.of} is not a bet at table {command.table}; give the bet's own id",
+            f"record {named} is not a bet at table {command.table}; give the bet's own id",
         )
     return bet
 
 
-def shuffle(work: UnitOfWork, shuffled: play.ShoeShuffled) -> None:
-    opening = _baccarat_table(work, shuffled)
-    old = work.get(Shoe, opening.shoe) if opening.shoe else None
-    if old:
-        old.require_finished("a shuffle")
-    shoe = work.get(Shoe, streams.shoe(shuffled.table, opening.day or "", shuffled.shoe))
-    shoe.shuffle(shuffled)
-    shoe.record(opening.attendance(with_rules=True))
-    if old:
-        old.end(play.ShoeEnded())
-    opening.record(tables.ShoeChanged(shoe.id))
-
-
-def end_shoe(work: UnitOfWork, ended: play.ShoeEnded) -> None:
-    live_shoe(work, ended).end(ended)
-    open_opening(work, ended).record(tables.ShoeChanged())
-
-
-def burn(work: UnitOfWork, burned: play.CardsBurned) -> None:
-    live_shoe(work, burned).burn(burned)
-
-
-def place_bet(work: UnitOfWork, bet: play.BetPlaced) -> None:
-    live_shoe(work, bet).place_bet(bet)
-
-
-def cancel_bet(work: UnitOfWork, cancel: play.BetCancelled) -> None:
-    _baccarat_table(work, cancel)
-    bet = _bet_named(work, cancel)
-    work.get(Shoe, bet.stream).cancel_bet(cancel, bet)
-
-
-def deal_card(work: UnitOfWork, card: play.CardDealt) -> None:
-    shoe = live_shoe(work, card)
-    shoe.deal_card(card)
-    if shoe.marks:
-        _take_marks(work, shoe)
-
-
-def deal(work: UnitOfWork, cards: play.Deal) -> None:
-    shoe = live_shoe(work, cards)
-    shoe.deal(cards)
-    _take_marks(work, shoe)
-
-
-def show_cut_card(work: UnitOfWork, shown: play.CutCardShown) -> None:
-    live_shoe(work, shown).record(shown)
-
-
-def rule_irregular(work: UnitOfWork, ruled: play.IrregularityRuled) -> None:
-    live_shoe(work, ruled).rule_irregular(ruled)
-
-
-def report_gap(work: UnitOfWork, gap: tables.GapReported) -> None:
-    opening = _baccarat_table(work, gap)
-    opening.record(gap)
-    if opening.shoe:
-        work.get(Shoe, opening.shoe).interrupt()
-
-
-def _just_ended(work: UnitOfWork, void: play.RoundVoided) -> Shoe | None:
-    """The shoe before, if its last round is meant: the new one has had no round yet."""
-    opening = _baccarat_table(work, void)
-    if opening.shoe and (void.round == 1 or work.get(Shoe, opening.shoe).round):
+def _just_ended(work: UnitOfWork, command: Command[play.RoundVoided]) -> Shoe | None:
+    """The previous shoe, if the void is for its last round and the new shoe has had no round."""
+    opening, number = _baccarat_table(work, command), command.proposal.round
+    if opening.shoe and (number == 1 or work.get(Shoe, opening.shoe).round):
         return None
     shoe = work.get(Shoe, opening.shoe_before) if opening.shoe_before else None
-    return shoe if shoe and shoe.round and shoe.round.number == void.round else None
-
-
-def void_round(work: UnitOfWork, void: play.RoundVoided) -> None:
-    shoe = _just_ended(work, void) or live_shoe(work, void)
-    shoe.void_round(void)
-    _take_marks(work, shoe)
-
-
-def correct_round(work: UnitOfWork, fix: play.RoundCorrected) -> None:
-    # People name a shoe that ran across the drop by either of its days.
-    for day in (fix.shoe_day, add_days(fix.shoe_day, -1)):
-        shoe = work.get(Shoe, streams.shoe(fix.table, day, fix.shoe))
-        round = shoe.rounds.get(fix.round)
-        if round and fix.shoe_day in (day, round.context.day):
-            shoe.correct_round(fix)
-            return
-    raise Refusal(
-        "unknown-reference",
-        f"table {fix.table} has no round {fix.round} in a shoe {fix.shoe} shuffled on "
-        f"{fix.shoe_day}; `replay` shows the shoes and rounds that there are",
-    )
-
-
-def state_payout(work: UnitOfWork, payout: play.PayoutStated) -> None:
-    bet = _bet_named(work, payout)
-    shoe = work.get(Shoe, bet.stream)
-    shoe.state_payout(payout, bet)
-    _take_marks(work, shoe)
-
-
-def import_hand(work: UnitOfWork, row: play.HandImported) -> None:
-    prefix = streams.prefix("history", row.table, row.source, row.shoe)
-    history = work.get(ImportedShoe, work.latest(prefix))
-    if history.continues_with(row):
-        history.take(row)
-        return
-    if row.rules is None:
-        raise Refusal("bad-record", "the first row of a history must state its rules")
-    work.start_under(ImportedShoe, prefix, prefix + streams.ordinal(work.position + 1)).take(row)
-    work.aggregates.pop(history.id)
+    return shoe if shoe and shoe.round and shoe.round.number == number else None

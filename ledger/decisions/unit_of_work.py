@@ -1,84 +1,102 @@
-"""The unit of work: finds aggregates, has one command decided at a time, and undoes a refusal."""
+"""The unit of work: loads aggregates, keeps them between commands, and undoes a refused one."""
 
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TypeVar, cast
+
+from eventsourcing.application import AggregateNotFoundError
 
 from ledger.aggregates import blank
 from ledger.aggregates.base import Aggregate, PendingEvents
 from ledger.aggregates.office import Property
 from ledger.aggregates.opening import Opening
+from ledger.application import LedgerApplication
+from ledger.commands import Command, Proposal
 from ledger.errors import Refusal
 from ledger.events import Event, streams
 from ledger.events.base import Ref, record_key
 from ledger.money import Currency
-
-if TYPE_CHECKING:
-    from ledger.application import LedgerApplication
+from ledger.store.reader import EventReader
 
 A = TypeVar("A", bound=Aggregate)
 
+# How many aggregates may stay in memory, beyond those of open tables.
 _SPARE_ROOM = 2000
 
 
 class UnitOfWork(PendingEvents):
-    def __init__(self, pit: "LedgerApplication", currency: Currency) -> None:
+    """Everything that it returns includes the pending events as well as the saved ones."""
+
+    # `Application.save` takes it for an aggregate, and an aggregate has these two.
+    id, version = "unit-of-work", 0
+
+    def __init__(self, application: LedgerApplication, currency: Currency) -> None:
         super().__init__(currency)
-        self.pit = pit
+        self._repository = application.repository
+        self.reader = EventReader(application.recorder.log)
         self.aggregates: dict[str, Aggregate] = {}
-        # The last stream under each prefix that was asked about: a table's latest opening.
-        self._latest: dict[str, str] = {}
-        # Each table's latest opening, at hand for every bet and card. It is only a shortcut.
         self.openings: dict[str, Opening] = {}
+        """A cache of each table's latest opening, which every bet and card needs."""
+        self.known: dict[bytes, Event] = {}
+        """The first event of each record that was looked up or decided since the last save."""
+        self._latest: dict[str, str] = {}
         self._started: list[str] = []
         self._room = _SPARE_ROOM
-        self.known: dict[bytes, Event] = {}
 
     def get(self, kind: type[A], stream: str) -> A:
+        """A stream's aggregate, which is blank if the stream has no events."""
         aggregate = self.aggregates.get(stream)
         if aggregate is None:
-            aggregate = self._keep(self.pit.load(stream))
-            aggregate.replay([event for event in self.pending if event.stream == stream])
+            try:
+                aggregate = self._keep(self._repository.get(stream))
+            except AggregateNotFoundError:
+                aggregate = self._keep(blank(stream))
+            aggregate.replay([event for event in self.events if event.stream == stream])
         return aggregate  # type: ignore[return-value]  # a cast would cost a call
 
     def start(self, kind: type[A], stream: str) -> A:
         """The aggregate of a stream named after the next position, which cannot exist yet."""
-        if not stream.startswith("entry/"):
-            self._started.append(stream)
         return cast(A, self._keep(blank(stream)))
 
+    def start_under(self, kind: type[A], prefix: str, stream: str) -> A:
+        """Like `start`, for a stream that `latest` and `before` must find."""
+        self._latest[prefix] = max(self.latest(prefix), stream)
+        self._started.append(stream)
+        return self.start(kind, stream)
+
     def _keep(self, aggregate: Aggregate) -> Aggregate:
-        aggregate.pending_events = self
+        aggregate.pending = self
         self.aggregates[aggregate.id] = aggregate
         return aggregate
 
     def latest(self, prefix: str) -> str:
-        """The last stream that starts with `prefix`, or the prefix itself."""
+        """The last stream that starts with `prefix`, or the prefix itself if there is none."""
         if (stream := self._latest.get(prefix)) is None:
             stream = self._latest[prefix] = self.before(prefix, streams.end_of(prefix))
         return stream
 
     def before(self, prefix: str, bound: str) -> str:
+        """Like `latest`, among the streams whose names sort before `bound`."""
         started = (stream for stream in self._started if prefix <= stream < bound)
-        return max(self.pit.log.last_stream(prefix, bound) or prefix, *started, prefix)
+        return max(self.reader.last_stream(prefix, bound) or prefix, *started, prefix)
 
-    def start_under(self, kind: type[A], prefix: str, stream: str) -> A:
-        self._latest[prefix] = max(self.latest(prefix), stream)
-        return self.start(kind, stream)
+    def history(self, stream: str) -> list[Event]:
+        return self.reader.in_streams([stream]) + [e for e in self.events if e.stream == stream]
 
     def current_key(self) -> str:
-        """The verifier key that the log names for its next signature."""
+        """The public key that must sign the next checkpoint."""
         return self.get(Property, streams.PROPERTY).keys[-1].key
 
-    def look_up(self, commands: Sequence[Event]) -> list[bytes]:
-        """Learn, in one query, which of these records the log holds. Returns their keys."""
+    def look_up(self, commands: Sequence[Command[Proposal]]) -> list[bytes]:
+        """Add to `known`, in one query, those of these records that are saved. Returns the keys."""
         keys = [record_key(command.source, command.record) for command in commands]
-        self.known.update(self.pit.first_events(keys))
+        self.known.update(self.reader.first_events(keys))
         return keys
 
     def referenced(self, ref: Ref) -> Event:
+        """The first event of the record that a command refers to."""
         key = record_key(ref.source, ref.id)
-        event = self.known.get(key) or self.pit.first_events([key]).get(key)
+        event = self.known.get(key) or self.reader.first_events([key]).get(key)
         if event is None:
             raise Refusal(
                 "unknown-reference",
@@ -86,12 +104,19 @@ class UnitOfWork(PendingEvents):
             )
         return event
 
+    def new_record_ids(self) -> list[tuple[bytes, int]]:
+        """The key and first position of each pending record, for the index of record ids."""
+        saved = self.position - len(self.events)
+        return [
+            (key, first.position) for key, first in self.known.items() if first.position > saved
+        ]
+
     def undo(self, keep: int) -> None:
-        """Drop the pending events after the first `keep`, and all that they touched."""
-        for event in self.pending[keep:]:
+        """Drop the pending events after the first `keep`, and the aggregates that they changed."""
+        for event in self.events[keep:]:
             self.aggregates.pop(event.stream, None)
             self.position -= 1
-        del self.pending[keep:]
+        del self.events[keep:]
         self.openings.clear()
         while self._started and int(self._started[-1].rpartition("/")[2]) > self.position:
             self._started.pop()
@@ -109,14 +134,14 @@ class UnitOfWork(PendingEvents):
             self.position = event.position
 
     def saved(self, events: Iterable[Event]) -> None:
-        """The pending events are in the log: let go of what the next commands will not need."""
+        """Call once these events are saved. It frees what the next commands will not need."""
         self.known.clear()
         self._started.clear()
         for stream in set(map(attrgetter("stream"), events)):
             if (aggregate := self.aggregates.get(stream)) and not aggregate.is_active:
                 del self.aggregates[stream]
         if len(self.aggregates) + len(self._latest) > self._room:
-            # Tables in play stay, however many there are: loading a shoe again is the dear part.
+            # Open tables stay, however many there are, because loading a shoe again is slow.
             live = [opening for opening in self.openings.values() if opening.is_open]
             keep = {stream for opening in live for stream in (opening.id, opening.shoe)}
             self.aggregates = {
@@ -127,6 +152,7 @@ class UnitOfWork(PendingEvents):
             self._room = 2 * len(keep) + _SPARE_ROOM
 
     def forget(self) -> None:
-        for memory in (self.aggregates, self._latest, self._started, self.known, self.pending):
+        """Drop the pending events and every cache."""
+        for memory in (self.aggregates, self._latest, self._started, self.known, self.events):
             memory.clear()
         self.openings.clear()

@@ -1,7 +1,6 @@
-"""The closed table of events, and their one encoding."""
+"""Events: what the log stores. This module lists every type, and encodes and decodes them."""
 
 from collections.abc import Iterator
-from hashlib import sha256
 from typing import Union
 
 import msgspec
@@ -26,7 +25,7 @@ __all__ = [
 
 def _stored(kind: type[Event]) -> Iterator[tuple[str, type[Event]]]:
     for subclass in kind.__subclasses__():
-        # Only a versioned name can be stored; the rest are bases and commands.
+        # A stored type has a versioned name, such as `bet.placed.1`. The rest are base classes.
         if "." in (name := str(subclass.__struct_config__.tag)):
             yield name, subclass
         yield from _stored(subclass)
@@ -45,10 +44,3 @@ def decode(line: bytes) -> Event:
     except (ValueError, TypeError, RecursionError) as error:
         raise Damaged(f"an event is damaged or from a newer release ({error})") from None
     return event
-
-
-def identify(command: Event, record: str, source: str, day: str | None) -> Event:
-    """Name a command, with a fingerprint of the values that it holds so far."""
-    command.fingerprint = sha256(encode(command)).hexdigest()[:24]
-    command.record, command.source, command.clock_day = record, source, day
-    return command

@@ -2,12 +2,12 @@
 
 from typing import ClassVar
 
-from ledger.events.base import Chips, Event, Ref, Signed, Total
+from ledger.events.base import Chips, Event, EventWithMappings, Ref, Signed, Total
 from ledger.events.cash import BoxCounted, MarkerTransferred, RequestAnswered, Sum
 from ledger.events.tables import TableClosed, TableOpened
 
 
-class Amendment(Event):
+class Amendment(EventWithMappings, frozen=True):
     """`target` is the position of the event amended, and `filed_day` the day it is filed under."""
 
     derived: ClassVar = ("target", "filed_day")
@@ -18,11 +18,11 @@ class Amendment(Event):
     filed_day: str = ""
 
 
-class RecordVoided(Amendment, tag="record.voided.1"):
+class RecordVoided(Amendment, tag="record.voided.1", frozen=True):
     pass
 
 
-class RecordCorrected(Amendment, tag="record.corrected.1"):
+class RecordCorrected(Amendment, tag="record.corrected.1", frozen=True):
     amount: Total | None = None
     chips: Chips | None = None
     patron: str | None = None

@@ -1,33 +1,42 @@
-"""What every event carries."""
+"""The fields that every event carries, and the kinds of value that events share."""
 
+from collections.abc import Mapping
 from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
+from msgspec.structs import force_setattr
 
+from ledger.frozen import FrozenDict
+
+# Money, as a whole number of the currency's minor unit.
 Minor = Annotated[int, Meta(description="money")]
 Stake = Annotated[int, Meta(description="money", gt=0)]
 Total = Annotated[int, Meta(description="money", ge=0)]
-Chips = dict[Minor, int]
-Signed = dict[str, str]
+Chips = Mapping[Minor, int]
+"""The count of each denomination."""
+Signed = Mapping[str, str]
+"""The staff id that signed in each role."""
 
-# The source of the records that the ledger writes on its own account.
+# The source of the records that the ledger issues itself.
 OWN_SOURCE = "pitledger"
 
 
 class Event(
     Struct,
+    frozen=True,
     kw_only=True,
     tag_field="type",
     omit_defaults=True,
     forbid_unknown_fields=True,
     gc=False,
 ):
-    """A fact in the log. Until it has a position, it is a command: a fact that is asked for.
+    """Something that happened. It cannot be changed.
 
-    Names, fields and defaults are the stored format: add to them, and never change one.
+    The fields here are the envelope, which `Aggregate.record` fills in. Names, fields and defaults
+    are the stored format: add to them, and never change one.
     """
 
-    # Fields that the rules fill in. `verify` clears them and has the rules fill them again.
+    # Fields that the rules work out. `verify` clears them and has the rules work them out again.
     derived: ClassVar[tuple[str, ...]] = ()
 
     position: int = 0
@@ -48,6 +57,7 @@ class Event(
 
     @property
     def originator_id(self) -> str:
+        """The stream, under the name that `eventsourcing` uses."""
         return self.stream
 
     @property
@@ -64,8 +74,17 @@ class Event(
         return self.clock_day or self.day
 
 
+class EventWithMappings(Event, frozen=True):
+    """The base of events that hold a mapping, which it freezes. Bets and cards skip this cost."""
+
+    def __post_init__(self) -> None:
+        for name in self.__struct_fields__:
+            if type(value := getattr(self, name)) is dict:
+                force_setattr(self, name, FrozenDict(value))
+
+
 class Ref(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """The name of a record."""
+    """A reference to a record, by its id and the system that sent it."""
 
     id: str
     source: str = ""
@@ -75,4 +94,5 @@ class Ref(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
 
 
 def record_key(source: str, record: str) -> bytes:
+    """The key under which the store indexes a record's id."""
     return f"{len(source)}:{source}{record}".encode()

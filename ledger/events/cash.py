@@ -2,7 +2,7 @@
 
 from typing import ClassVar, Literal
 
-from ledger.events.base import Chips, Event, Minor, Ref, Signed, Total
+from ledger.events.base import Chips, Event, EventWithMappings, Minor, Ref, Signed, Total
 from ledger.events.play import Tender
 
 SlipKind = Literal["fill", "credit"]
@@ -34,27 +34,27 @@ CashOut = Literal[
 ]
 
 
-class Sum(Event):
+class Sum(EventWithMappings, frozen=True):
     """An event with an amount that can be corrected."""
 
     amount: Total
     chips: Chips | None
 
 
-class BoughtIn(Sum, tag="buy_in.taken.1"):
+class BoughtIn(Sum, tag="buy_in.taken.1", frozen=True):
     patron: str | None = None
 
 
-class ChipsRequested(Sum, tag="chips.requested.1"):
+class ChipsRequested(Sum, tag="chips.requested.1", frozen=True):
     kind: SlipKind
 
 
-class RequestAnswered(Event, tag="request.answered.1"):
+class RequestAnswered(Event, tag="request.answered.1", frozen=True):
     request: int
     filed_day: str
 
 
-class SlipWritten(Sum, tag="slip.written.1"):
+class SlipWritten(Sum, tag="slip.written.1", frozen=True):
     kind: SlipKind
     slip: int
     series: str = ""
@@ -62,7 +62,7 @@ class SlipWritten(Sum, tag="slip.written.1"):
     request: Ref | None = None
 
 
-class SlipSpoiled(Event, tag="slip.spoiled.1"):
+class SlipSpoiled(EventWithMappings, tag="slip.spoiled.1", frozen=True):
     kind: SlipKind
     slip: int
     reason: str
@@ -70,36 +70,36 @@ class SlipSpoiled(Event, tag="slip.spoiled.1"):
     series: str = ""
 
 
-class MarkerIssued(Sum, tag="marker.issued.1"):
+class MarkerIssued(Sum, tag="marker.issued.1", frozen=True):
     marker: str
     patron: str
     kind: MarkerKind
 
 
-class MarkerRepaid(Sum, tag="marker.repaid.1"):
+class MarkerRepaid(Sum, tag="marker.repaid.1", frozen=True):
     marker: str
     tender: Tender
 
 
-class MarkerTransferred(Event, tag="marker.transferred.1"):
+class MarkerTransferred(Event, tag="marker.transferred.1", frozen=True):
     derived: ClassVar = ("balance", "patron")
     marker: str
     balance: Minor | None = None
     patron: str | None = None
 
 
-class CommissionCleared(Sum, tag="commission.cleared.1"):
+class CommissionCleared(Sum, tag="commission.cleared.1", frozen=True):
     how: Literal["collected", "waived"]
     patron: str | None = None
     seat: str | None = None
 
 
-class BoxCounted(Sum, tag="box.counted.1"):
+class BoxCounted(Sum, tag="box.counted.1", frozen=True):
     for_day: str
     shift: str | None = None
 
 
-class CageCash(Sum, tag="cage.cash.1"):
+class CageCash(Sum, tag="cage.cash.1", frozen=True):
     kind: CashIn | CashOut
     patron: str | None = None
     marker: str | None = None

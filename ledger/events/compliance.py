@@ -3,12 +3,12 @@
 from ledger.events.base import Event, Minor
 
 
-class PatronLinked(Event, tag="patron.linked.1"):
+class PatronLinked(Event, tag="patron.linked.1", frozen=True):
     patron: str
     same_as: str
 
 
-class ThresholdsSet(Event, tag="thresholds.set.1"):
+class ThresholdsSet(Event, tag="thresholds.set.1", frozen=True):
     """In force from `from_day` until the day of a later setting."""
 
     from_day: str
@@ -20,7 +20,7 @@ class ThresholdsSet(Event, tag="thresholds.set.1"):
     retention_years: int
 
 
-class FilerSet(Event, tag="filer.set.1"):
+class FilerSet(Event, tag="filer.set.1", frozen=True):
     """The casino as a filing names it. `tcc` is its transmitter control code."""
 
     name: str
@@ -35,7 +35,7 @@ class FilerSet(Event, tag="filer.set.1"):
     office: str
 
 
-class CtrFiled(Event, tag="ctr.filed.1"):
+class CtrFiled(Event, tag="ctr.filed.1", frozen=True):
     """`basis` is the position that the filing was drawn from, which fixes what it said."""
 
     for_day: str
@@ -45,19 +45,19 @@ class CtrFiled(Event, tag="ctr.filed.1"):
     amends: str | None = None
 
 
-class IdentitySet(Event, tag="identity.set.1"):
+class IdentitySet(Event, tag="identity.set.1", frozen=True):
     """`complete` says whether the identity has all that a filing asks for."""
 
     patron: str
     complete: bool
 
 
-class IdentityRead(Event, tag="identity.read.1"):
+class IdentityRead(Event, tag="identity.read.1", frozen=True):
     patron: str
     reason: str
 
 
-class IdentityErased(Event, tag="identity.erased.1"):
+class IdentityErased(Event, tag="identity.erased.1", frozen=True):
     """`kept_until` is the last day of the retention period."""
 
     patron: str

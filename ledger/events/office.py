@@ -3,7 +3,7 @@
 from typing import Literal
 
 from ledger.errors import Code
-from ledger.events.base import Event, Signed
+from ledger.events.base import Event, EventWithMappings, Signed
 
 ExceptionCode = Literal[
     "win-variance",
@@ -29,7 +29,7 @@ ExceptionCode = Literal[
 ]
 
 
-class LedgerCreated(Event, tag="ledger.created.1"):
+class LedgerCreated(Event, tag="ledger.created.1", frozen=True):
     format: int
     name: str
     timezone: str
@@ -40,14 +40,14 @@ class LedgerCreated(Event, tag="ledger.created.1"):
     key: str
 
 
-class KeyRotated(Event, tag="key.rotated.1"):
+class KeyRotated(Event, tag="key.rotated.1", frozen=True):
     """`endorsement` is the old key's signed note naming `key` and the tree before this event."""
 
     key: str
     endorsement: str
 
 
-class KeyRecovered(Event, tag="key.recovered.1"):
+class KeyRecovered(Event, tag="key.recovered.1", frozen=True):
     """The old key was lost, so nothing vouches for `key`. `checkpoint` is the last it signed."""
 
     key: str
@@ -58,19 +58,19 @@ class KeyRecovered(Event, tag="key.recovered.1"):
 KeyEvent = LedgerCreated | KeyRotated | KeyRecovered
 
 
-class DayClosed(Event, tag="day.closed.1"):
+class DayClosed(EventWithMappings, tag="day.closed.1", frozen=True):
     for_day: str
     signed: Signed
 
 
-class ExceptionExplained(Event, tag="exception.explained.1"):
+class ExceptionExplained(EventWithMappings, tag="exception.explained.1", frozen=True):
     code: ExceptionCode
     target: int
     reason: str
     signed: Signed
 
 
-class RecordQuarantined(Event, tag="record.quarantined.1"):
+class RecordQuarantined(Event, tag="record.quarantined.1", frozen=True):
     """A refused record's place and hash. Its text may hold personal details, and is not kept."""
 
     file: str

@@ -4,18 +4,18 @@ from typing import ClassVar, Literal
 
 from ledger.baccarat.drawing import Hand, Winner
 from ledger.baccarat.wagers import Result, Rules, Wager
-from ledger.events.base import Event, Minor, Ref, Signed, Stake
+from ledger.events.base import Event, EventWithMappings, Minor, Ref, Signed, Stake
 
 Tender = Literal["chips", "cash"]
 
 
-class ShoeShuffled(Event, tag="shoe.shuffled.1"):
+class ShoeShuffled(Event, tag="shoe.shuffled.1", frozen=True):
     shoe: str
     decks: int
     commitment: str | None = None
 
 
-class ShoeAttended(Event, tag="shoe.attended.1"):
+class ShoeAttended(Event, tag="shoe.attended.1", frozen=True):
     """Repeats in the shoe's stream who deals it and under what rules, so that it replays alone."""
 
     opening: int
@@ -24,12 +24,12 @@ class ShoeAttended(Event, tag="shoe.attended.1"):
     rules: Rules | None = None
 
 
-class CardsBurned(Event, tag="cards.burned.1"):
+class CardsBurned(Event, tag="cards.burned.1", frozen=True):
     cards: tuple[str, ...] = ()
     hidden: int = 0
 
 
-class BetPlaced(Event, tag="bet.placed.1"):
+class BetPlaced(Event, tag="bet.placed.1", frozen=True):
     round: int
     on: Wager
     amount: Stake
@@ -38,7 +38,7 @@ class BetPlaced(Event, tag="bet.placed.1"):
     tender: Tender = "chips"
 
 
-class BetCancelled(Event, tag="bet.cancelled.1"):
+class BetCancelled(Event, tag="bet.cancelled.1", frozen=True):
     derived: ClassVar = ("bet", "round", "patron", "cash_day")
     of: Ref
     bet: int = 0
@@ -47,29 +47,20 @@ class BetCancelled(Event, tag="bet.cancelled.1"):
     cash_day: str | None = None
 
 
-class CardDealt(Event, tag="card.dealt.1"):
+class CardDealt(Event, tag="card.dealt.1", frozen=True):
     round: int
     hand: Hand
     card: str
 
 
-class Deal(Event, tag="deal"):
-    """A command only: it is stored as the cards that it deals."""
-
-    round: int
-    player: tuple[str, ...]
-    banker: tuple[str, ...]
-    winner: Winner | None = None
-
-
-class RoundDecided(Event, tag="round.decided.1"):
+class RoundDecided(Event, tag="round.decided.1", frozen=True):
     round: int
     winner: Winner
     player_total: int
     banker_total: int
 
 
-class BetSettled(Event, tag="bet.settled.1"):
+class BetSettled(Event, tag="bet.settled.1", frozen=True):
     round: int
     bet: int
     on: Wager
@@ -80,7 +71,7 @@ class BetSettled(Event, tag="bet.settled.1"):
     restated: bool = False
 
 
-class SettlementReversed(Event, tag="settlement.reversed.1"):
+class SettlementReversed(Event, tag="settlement.reversed.1", frozen=True):
     round: int
     bet: int
     net: Minor
@@ -88,7 +79,7 @@ class SettlementReversed(Event, tag="settlement.reversed.1"):
     patron: str | None = None
 
 
-class PayoutStated(Event, tag="payout.stated.1"):
+class PayoutStated(Event, tag="payout.stated.1", frozen=True):
     derived: ClassVar = ("bet", "round", "patron")
     of: Ref
     net: Minor
@@ -98,30 +89,30 @@ class PayoutStated(Event, tag="payout.stated.1"):
     patron: str | None = None
 
 
-class CutCardShown(Event, tag="cut_card.shown.1"):
+class CutCardShown(Event, tag="cut_card.shown.1", frozen=True):
     pass
 
 
-class IrregularityRuled(Event, tag="irregularity.ruled.1"):
+class IrregularityRuled(Event, tag="irregularity.ruled.1", frozen=True):
     round: int
     reason: str
     cards: tuple[str, ...] = ()
 
 
-class PlayInterrupted(Event, tag="play.interrupted.1"):
+class PlayInterrupted(Event, tag="play.interrupted.1", frozen=True):
     """A gap fell in this shoe, and `round`, if one was in play, is abandoned."""
 
     round: int | None = None
 
 
-class RoundVoided(Event, tag="round.voided.1"):
+class RoundVoided(EventWithMappings, tag="round.voided.1", frozen=True):
     round: int
     reason: str
     signed: Signed
     cards: tuple[str, ...] = ()
 
 
-class RoundCorrected(Event, tag="round.corrected.1"):
+class RoundCorrected(EventWithMappings, tag="round.corrected.1", frozen=True):
     shoe: str
     shoe_day: str
     round: int
@@ -131,12 +122,12 @@ class RoundCorrected(Event, tag="round.corrected.1"):
     signed: Signed
 
 
-class ShoeEnded(Event, tag="shoe.ended.1"):
+class ShoeEnded(Event, tag="shoe.ended.1", frozen=True):
     salt: str | None = None
     order: tuple[str, ...] | None = None
 
 
-class HandImported(Event, tag="hand.imported.1"):
+class HandImported(Event, tag="hand.imported.1", frozen=True):
     """A row of a hand history. `rules` stands on the first row of a stream only."""
 
     derived: ClassVar = ("round",)

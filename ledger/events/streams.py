@@ -3,7 +3,8 @@
 from functools import lru_cache
 from urllib.parse import unquote
 
-PROPERTY = "property"
+PROPERTY, THRESHOLDS, FILER = "property", "thresholds", "filer"
+FILINGS, LINKS, MARKERS = "ctr/", "link/", "marker/"
 SHOES = ("shoe/", "history/")
 
 _ESCAPES = {code: f"%{code:02X}" for code in (*range(32), ord("%"), ord("/"))}
@@ -53,3 +54,16 @@ def entry(position: int) -> str:
 
 def explanation(code: str, position: int) -> str:
     return name("explained", code, str(position))
+
+
+def filings(day: str) -> str:
+    return name("ctr", day)
+
+
+def link(patron: str) -> str:
+    return name("link", patron)
+
+
+def identity(patron: str) -> str:
+    """Readings are kept elsewhere, so the last event here says whether an identity is on file."""
+    return name("identity", patron)

@@ -1,5 +1,6 @@
 """Events in the stream of a table's opening, from its opener to its closer."""
 
+from collections.abc import Mapping
 from typing import ClassVar
 
 from ledger.baccarat.wagers import Rules
@@ -9,7 +10,7 @@ from ledger.events.cash import Sum
 BACCARAT = ("baccarat", "mini-baccarat")
 
 
-class TableOpened(Sum, tag="table.opened.1"):
+class TableOpened(Sum, tag="table.opened.1", frozen=True):
     """The opener. It carries forward the live shoe, the staff and marked commission."""
 
     derived: ClassVar = ("shoe", "dealer", "supervisor", "owed")
@@ -21,29 +22,29 @@ class TableOpened(Sum, tag="table.opened.1"):
     shoe: str | None = None
     dealer: str | None = None
     supervisor: str | None = None
-    owed: dict[str, Minor] | None = None
+    owed: Mapping[str, Minor] | None = None
 
 
-class TableClosed(Sum, tag="table.closed.1"):
+class TableClosed(Sum, tag="table.closed.1", frozen=True):
     pass
 
 
-class StaffChanged(Event, tag="staff.changed.1"):
+class StaffChanged(Event, tag="staff.changed.1", frozen=True):
     dealer: str | None = None
     supervisor: str | None = None
 
 
-class ShoeChanged(Event, tag="shoe.changed.1"):
+class ShoeChanged(Event, tag="shoe.changed.1", frozen=True):
     """The stream of the table's live shoe, if it has one."""
 
     shoe: str | None = None
 
 
-class GapReported(Event, tag="gap.reported.1"):
+class GapReported(Event, tag="gap.reported.1", frozen=True):
     reason: str
 
 
-class CommissionOwed(Event, tag="commission.owed.1"):
+class CommissionOwed(Event, tag="commission.owed.1", frozen=True):
     """A change in the marked commission that `patron/ID`, `seat/ID` or `unnamed` owes."""
 
     account: str

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from ledger.errors import Damaged, Refusal
+from ledger.errors import BadRecord, Damaged
 from ledger.events import decode
 from ledger.events.base import record_key
 from ledger.signing.merkle import Tree, leaf_hashes
@@ -25,7 +25,7 @@ def export(log: Log, first_key: str, folder: Path) -> int:
     """Write the log as it stands now, whatever is appended meanwhile. Returns its size."""
     folder.mkdir(parents=True, exist_ok=True)
     if any((folder / name).exists() for name in (EVENTS, CHECKPOINT, PUBLIC_KEY)):
-        raise Refusal("bad-record", f"{folder} already holds a bundle; name a new folder")
+        raise BadRecord("already-exists", f"{folder} already holds a bundle; name a new folder")
     head, tree = log.head(), Tree()
 
     def pages() -> Iterator[bytes]:

@@ -26,6 +26,6 @@ def locate(problem: VerifyProblem, log: Log) -> VerifyProblem:
     """Add the table and round of the event at the problem's position, if it can still be read."""
     with suppress(Damaged):
         for row in log.select_positions([problem.position or 0]):
-            event = decode(row.state)
+            event = decode(row.line)
             problem.table, problem.round = event.table or None, getattr(event, "round", None)
     return problem

@@ -19,7 +19,7 @@ def prove(log: Log, position: int) -> str:
     head = log.head()
     if not 1 <= position <= head.size:
         raise Refusal("unknown-reference", f"give a position from 1 to {head.size}")
-    lines = [row.state for row in log.select_positions([position])]
+    lines = [row.line for row in log.select_positions([position])]
     proof = inclusion_proof(position - 1, head.size, log.range_hash)
     leaf = b"".join(leaf_hashes(lines))
     if not includes(position - 1, head.size, leaf, proof, head.tree().root()):

@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from itertools import zip_longest
 
+from msgspec.structs import replace
+
 from ledger.aggregates.base import Aggregate
 from ledger.application import LedgerApplication
-from ledger.decisions import command_of, decide
+from ledger.commands import command_of
+from ledger.decisions.handlers import decide
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import Damaged, Refusal
 from ledger.events import Event, decode
@@ -45,7 +48,9 @@ class RuleCheck:
 
     def __init__(self, log: Log, currency: Currency, after: int) -> None:
         self.log = log
-        self.work = UnitOfWork(LedgerApplication(log.until(after)), currency)
+        # The rules see the log only as far as it has been checked.
+        self._checked = log.until(after)
+        self.work = UnitOfWork(LedgerApplication(log=self._checked), currency)
         self.work.position = after
         self.records = 0
         # After a check: the events of whole records, and the aggregates as those left them.
@@ -56,7 +61,7 @@ class RuleCheck:
     def check(self, events: list[Event]) -> Iterator[VerifyProblem]:
         """Take the next events. Those of a record that is not yet whole wait for the rest."""
         events, work, start = self._waiting + events, self.work, 0
-        pending, count = work.pending, len(events)
+        pending, count = work.events, len(events)
         ids: dict[bytes, int] = {}
         while start < count:
             first = events[start]
@@ -67,7 +72,7 @@ class RuleCheck:
             key = record_key(first.source, first.record)
             if ids.setdefault(key, first.position) != first.position:
                 yield VerifyProblem("rule", first.position, "this record's id is used twice")
-            self.records += 1
+            self.records, work.recorded_at = self.records + 1, first.recorded_at
             try:
                 work.known[key] = decide(work, command_of(record))
                 if pending[mark:] == record:
@@ -80,11 +85,11 @@ class RuleCheck:
             except NONSENSE:
                 yield VerifyProblem("rule", first.position, "no rule could have made this event")
             work.forget()
-            work.position = work.pit.log.horizon = record[-1].position
+            work.position = self._checked.horizon = record[-1].position
         self.judged, self._waiting = events[:start], events[start:]
         self.states = dict(work.aggregates)
         work.saved(work.collect_events())
-        work.pit.log.horizon = work.position
+        self._checked.horizon = work.position
         if (indexed := self.log.positions(list(ids))) != ids:
             wrong = min(position for key, position in ids.items() if indexed.get(key) != position)
             yield VerifyProblem(
@@ -99,9 +104,9 @@ class RuleCheck:
 
 
 def _difference(stored: list[Event], due: list[Event]) -> VerifyProblem:
-    pairs = list(zip_longest(stored, due))
     # A wrong count on the first event is only a symptom of what differs further on.
-    first, due[0].events = due[0].events, stored[0].events
+    count, due = due[0].events, [replace(due[0], events=stored[0].events), *due[1:]]
+    pairs = zip_longest(stored, due)
     was, should = next(((a, b) for a, b in pairs if a != b), (stored[0], due[0]))
     if was is None:
         return VerifyProblem(
@@ -116,5 +121,5 @@ def _difference(stored: list[Event], due: list[Event]) -> VerifyProblem:
         f"{name} {getattr(was, name)}, where the rules give {getattr(should, name)}"
         for name in was.__struct_fields__
         if getattr(was, name) != getattr(should, name)
-    ] or [f"{was.events} events, where the rules give {first}"]
+    ] or [f"{was.events} events, where the rules give {count}"]
     return VerifyProblem("rule", was.position, f"this {was.type} has {'; and '.join(faults[:3])}")

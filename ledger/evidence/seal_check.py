@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from ledger.application import LedgerApplication
 from ledger.errors import Damaged
 from ledger.events import office, streams
 from ledger.events.office import KeyEvent
@@ -12,6 +11,7 @@ from ledger.signing.notes import BadEvidence, Checkpoint, Verifier
 from ledger.store.batch import HASH_PREFIX
 from ledger.store.database import Rows
 from ledger.store.log import Head, Log
+from ledger.store.reader import EventReader
 
 
 class Hasher:
@@ -59,7 +59,7 @@ class KeyChain:
         self.keys: list[tuple[KeyEvent, Verifier]] = []
         self.problems: list[VerifyProblem] = []
         try:
-            events = LedgerApplication(log).in_streams([streams.PROPERTY])
+            events = EventReader(log).in_streams([streams.PROPERTY])
         except Damaged:
             events = []
         if not (events and isinstance(events[0], office.LedgerCreated) and events[0].position == 1):

@@ -7,7 +7,7 @@ from datetime import date
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from ledger.errors import Refusal
+from ledger.errors import BadRecord, Refusal
 
 # The lengths that a filing has room for.
 _LONGEST = {"last_name": 150, "first_name": 35, "middle_name": 35, "street": 100}
@@ -99,7 +99,7 @@ class PatronIdentity(Struct, frozen=True, kw_only=True, omit_defaults=True):
 def _tidied(name: str, value: str) -> str:
     if name not in PatronIdentity.__struct_fields__:
         known = ", ".join(PatronIdentity.__struct_fields__)
-        raise Refusal("bad-record", f"an identity has no `{name}`; use {known}")
+        raise BadRecord("unknown-field", f"an identity has no `{name}`; use {known}")
     text = " ".join(value.split())
     if not text.isprintable():
         raise _wrong(name, "text with no control or hidden characters")
@@ -131,4 +131,4 @@ def _birth_date(text: str) -> str:
 
 
 def _wrong(name: str, wanted: str) -> Refusal:
-    return Refusal("bad-record", f"`{name}` must be {wanted}")
+    return BadRecord("bad-value", f"`{name}` must be {wanted}")

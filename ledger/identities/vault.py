@@ -4,14 +4,13 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from ledger.api import Ledger, own_command, required
-from ledger.decisions import admit_all
-from ledger.decisions.compliance import identity_stream
-from ledger.errors import Refusal, Unavailable
-from ledger.events import Event
+from ledger.api import Ledger, required
+from ledger.errors import BadRecord, Refusal, Unavailable
+from ledger.events import streams
 from ledger.events.compliance import IdentityErased, IdentityRead, IdentitySet
 from ledger.identities.cipher import Cipher, StoredIdentity
 from ledger.identities.identity import PatronIdentity
+from ledger.identities.retention import kept_until
 from ledger.records.base import MAX_NAME
 
 _A_COMMIT = 500
@@ -20,10 +19,10 @@ _LONGEST_REASON = 2000
 
 def require_opaque(patron: str, identity: PatronIdentity) -> None:
     if not 0 < len(patron) <= MAX_NAME or not patron.isprintable():
-        raise Refusal("bad-record", f"a patron id is 1 to {MAX_NAME} printable characters")
+        raise BadRecord("bad-value", f"a patron id is 1 to {MAX_NAME} printable characters")
     if identity.is_named_in(patron, by_name=False):
-        raise Refusal(
-            "bad-record",
+        raise BadRecord(
+            "reveals-identity",
             "the patron id holds the tax or document number, and ids stay in the log for ever; "
             "use an id that says nothing about the person",
         )
@@ -32,7 +31,7 @@ def require_opaque(patron: str, identity: PatronIdentity) -> None:
 class Vault:
     def __init__(self, ledger: Ledger, key: Path | None = None, sender: str = "python") -> None:
         """By default the key's file is beside the signing key's, and ends in `.identity.key`."""
-        self.ledger, self.sender, self.db = ledger, sender, ledger.pit.log.db
+        self.ledger, self.sender, self.db = ledger, sender, ledger.database
         self.key = key or required(ledger.keys).path.with_suffix(".identity.key")
         self._cipher = Cipher(self.key, ledger.created.origin)
 
@@ -48,14 +47,15 @@ class Vault:
 
     def read(self, patrons: Sequence[str], reason: str | None = None) -> dict[str, PatronIdentity]:
         """Whole identities, given only once the log says so. With no reason, it is for a filing."""
-        with self.ledger.writer.appending():
+        with self.ledger.writer.appending() as work:
             found = self._open(patrons)
             for patron in patrons:
                 if patron not in found:
                     raise self.absent(patron)
                 if reason is not None:
                     _require_discreet(reason, found[patron])
-            self._decide([IdentityRead(patron, reason or "a CTR batch") for patron in found])
+            readings = [IdentityRead(patron, reason or "a CTR batch") for patron in found]
+            self.ledger.issue(work, readings, self.sender)
         return found
 
     def check(self, patron: str, fields: Mapping[str, str]) -> None:
@@ -67,28 +67,32 @@ class Vault:
         patrons, changed = [*changes], 0
         for start in range(0, len(patrons), _A_COMMIT):
             some = patrons[start : start + _A_COMMIT]
-            with self.ledger.writer.appending():
+            with self.ledger.writer.appending() as work:
                 self._require_key()
                 old = self._open(some)
                 new = {p: old.get(p, PatronIdentity()).updated(changes[p]) for p in some}
                 new = {p: new[p] for p in new if new[p] != old.get(p)}
-                events = [IdentitySet(patron, not new[patron].missing()) for patron in new]
                 for patron in new:
                     require_opaque(patron, new[patron])
-                self._decide(events)
-                self._store({e.patron: StoredIdentity(e.position, new[e.patron]) for e in events})
+                settings = [IdentitySet(patron, not new[patron].missing()) for patron in new]
+                events = zip(new, self.ledger.issue(work, settings, self.sender), strict=True)
+                self._store({p: StoredIdentity(event.position, new[p]) for p, event in events})
             changed += len(new)
         return changed
 
-    def erase(self, patron: str, reason: str, kept_until: str, *, override: bool = False) -> None:
-        """Erasing needs no identity key, so it works even when that is lost."""
+    def erase(self, patron: str, reason: str, *, override: bool = False) -> None:
+        """Erase an identity. Within its retention period that is refused, without `override`.
+
+        It needs no identity key, so it works even when that is lost.
+        """
         try:
             identity = self._open([patron]).get(patron)
         except Unavailable:
             identity = None
         _require_discreet(reason, identity)
-        with self.ledger.writer.appending():
-            self._decide([IdentityErased(patron, reason, kept_until, override)])
+        erasure = IdentityErased(patron, reason, kept_until(self.ledger.reader, patron), override)
+        with self.ledger.writer.appending() as work:
+            self.ledger.issue(work, [erasure], self.sender)
             self._delete([patron])
         if self.db.dialect == "sqlite":
             # The write-ahead log still holds the pages as they were.
@@ -108,20 +112,22 @@ class Vault:
             rows = {patron: bytes.fromhex(text) for patron, text in whole["identities"].items()}
             origin = whole["origin"]
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise Refusal("bad-record", "this is not a file from `patron backup`") from None
+            raise BadRecord("unreadable-file", "this is not a file from `patron backup`") from None
         if origin != self.ledger.created.origin:
-            raise Refusal("bad-record", "this backup is of another ledger; check --db")
+            raise BadRecord("conflicting-values", "this backup is of another ledger; check --db")
         entries = {patron: self._cipher.open(patron, rows[patron]) for patron in rows}
         with self.ledger.writer.appending():
             self._require_key()
-            history = self.ledger.pit.in_streams(map(identity_stream, entries))
+            history = self.ledger.reader.in_streams(map(streams.identity, entries))
             last = {event.stream: event.position for event in history}
-            current = {p: e for p, e in entries.items() if last.get(identity_stream(p)) == e.set_at}
+            current = {
+                p: e for p, e in entries.items() if last.get(streams.identity(p)) == e.set_at
+            }
             self._store(current)
         return len(current), sorted(entries.keys() - current.keys())
 
     def absent(self, patron: str) -> Refusal:
-        history = self.ledger.pit.in_streams([identity_stream(patron)])
+        history = self.ledger.reader.in_streams([streams.identity(patron)])
         remedy = "add it with `pitledger patron set` or `patron load`"
         if history and isinstance(history[-1], IdentitySet):
             remedy = "the log says it was set, so bring it back with `pitledger patron restore`"
@@ -152,18 +158,13 @@ class Vault:
             self.db.query("PRAGMA secure_delete = ON")
         self.db.among("DELETE FROM identities WHERE patron", [p.encode() for p in patrons])
 
-    def _decide(self, events: Sequence[Event]) -> None:
-        writer = self.ledger.writer
-        commands = [own_command(event, self.ledger.calendar, self.sender) for event in events]
-        admit_all(writer.work, commands, writer.work.look_up(writer.stamped(commands)))
-
 
 def _require_discreet(reason: str, identity: PatronIdentity | None) -> None:
     if not reason.strip() or len(reason) > _LONGEST_REASON:
-        raise Refusal("bad-record", f"give a reason, of at most {_LONGEST_REASON} characters")
+        raise BadRecord("missing-field", f"give a reason, of at most {_LONGEST_REASON} characters")
     if identity and identity.is_named_in(reason):
-        raise Refusal(
-            "bad-record",
+        raise BadRecord(
+            "reveals-identity",
             "the reason holds the patron's name or number, and would stay in the log for ever; "
             "word it without them",
         )

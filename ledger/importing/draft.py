@@ -92,14 +92,14 @@ class Draft(Log):
         for (number,) in sorted(
             set(self.db.among("SELECT batch FROM streams WHERE stream", streams))
         ):
-            rows += [row for row in self._rows_in(number) if row.originator_id in wanted]
+            rows += [row for row in self._rows_in(number) if row.stream in wanted]
         return rows
 
     def select_positions(self, positions: Sequence[int]) -> list[LogRow]:
         rows = self.base.select_positions([at for at in positions if at <= self.start])
         wanted = {at for at in positions if at > self.start}
         for number in sorted({bisect_right(self._firsts, at) - 1 for at in wanted}):
-            rows += [row for row in self._rows_in(number) if row.id in wanted]
+            rows += [row for row in self._rows_in(number) if row.position in wanted]
         return rows
 
     def positions(self, keys: Sequence[bytes]) -> dict[bytes, int]:

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple, Self
 
 from msgspec import Struct
 
 from ledger.api import Ledger
 from ledger.application import LedgerApplication
-from ledger.decisions import admit, command_of
+from ledger.commands import command_of
+from ledger.decisions.admission import admit
 from ledger.decisions.unit_of_work import UnitOfWork
-from ledger.errors import Code, Refusal
-from ledger.events import Event, decode
+from ledger.errors import Cause, Code, Refusal
+from ledger.events import Event, decode, encode_lines
 from ledger.events.base import OWN_SOURCE
 from ledger.importing.draft import Draft
 from ledger.importing.line import Line
@@ -29,6 +31,7 @@ class Refused(NamedTuple):
     line: int
     code: Code
     message: str
+    cause: Cause
 
 
 class Imported(Struct):
@@ -56,7 +59,7 @@ class Importer:
         self.sender = sender
         self.pool = pool
         # A dry run commits to a draft of its own, so that each file sees the ones before.
-        self._rehearsal = _draft_of(ledger.pit.log) if dry_run else None
+        self._rehearsal = _draft_of(ledger.log) if dry_run else None
 
     def __enter__(self) -> Self:
         return self
@@ -77,7 +80,7 @@ class Importer:
             with self.ledger.writer.appending():
                 # A wrong key or a read-only store should show before the long part, not after.
                 self.ledger.writer.signer()
-            draft = _draft_of(self.ledger.pit.log, self.pool)
+            draft = _draft_of(self.ledger.log, self.pool)
         result = Imported(0, 0, [], 0)
         try:
             self._check(file, lines, draft, result)
@@ -92,68 +95,63 @@ class Importer:
         result.position = self.ledger.position
         return result
 
-    def _check(
-        self,
-        file: str,
-        lines: Iterable[Line],
-        draft: Draft,
-        result: Imported,
-    ) -> None:
-        """Decide every line."""
-        work = UnitOfWork(LedgerApplication(draft), self.ledger.currency)
+    def _check(self, file: str, lines: Iterable[Line], draft: Draft, result: Imported) -> None:
+        """Decide every line, and put the events in the draft."""
+        work = UnitOfWork(LedgerApplication(log=draft), self.ledger.currency)
         work.position = draft.start
-        pen = Quarantine(work, self.ledger, file, self.source, self.sender)
-        line_parser = LineParser(self.ledger.created, self.source, self.sender)
-        judge = pen.admit if self.quarantine else admit
-        for some, parsed in line_parser.batches(lines, _RECORDS_A_BATCH, self.pool):
+        quarantine = Quarantine(work, self.ledger.calendar, file, self.source, self.sender)
+        parser = LineParser(self.ledger.created, self.source, self.sender)
+        admit_one = quarantine.admit if self.quarantine else admit
+        for some, parsed in parser.batches(lines, _RECORDS_A_BATCH, self.pool):
             commands = [command for command in parsed if not isinstance(command, Refusal)]
-            keys = iter(work.look_up(self.ledger.writer.stamped(commands)))
+            work.recorded_at = self.ledger.writer.recording_time()
+            keys = iter(work.look_up(commands))
             if self.quarantine:
-                pen.look_up(commands)
+                quarantine.look_up(commands)
             for line, command in zip(some, parsed, strict=True):
                 try:
                     if isinstance(command, Refusal):
                         raise command
-                    if judge(work, command, next(keys)):
+                    if admit_one(work, command, next(keys)):
                         result.accepted += 1
                     else:
                         result.duplicates += 1
                 except Refusal as refusal:
-                    result.refused.append(Refused(file, line.number, refusal.code, refusal.message))
+                    result.refused.append(
+                        Refused(file, line.number, refusal.code, refusal.message, refusal.cause)
+                    )
                     if self.quarantine:
-                        pen.hold(line, command, refusal)
+                        quarantine.hold(line, command, refusal)
                 draft.lines.append((work.position, line.number))
-            work.pit.commit(work, str)
+            _move_to_draft(work, draft)
             draft.lines.clear()
-        pen.abandon_rounds()
-        work.pit.commit(work, str)
+        quarantine.abandon_rounds()
+        _move_to_draft(work, draft)
 
     def _commit(
         self, file: str, batch: EventBatch, sealed: Seal, result: Imported, draft: Draft
     ) -> bool:
+        """Append one batch of the draft to the log. Returns whether the import can go on."""
         if self._rehearsal:
             self._rehearsal.append(batch, str, sealed)
             return True
-        writer, log = self.ledger.writer, self.ledger.pit.log
-        with writer.appending() as work:
-            if log.tree.edge == sealed.onto:
-                log.append(batch, writer.sign, sealed)
-                work.forget()
-                work.position = log.tree.size
-                return True
-            # Another writer got in between, so these records are decided again after its own.
-            commands = [command_of(record) for record in records_in(batch)]
-            keys = work.look_up(writer.stamped(commands))
-            for command, key in zip(commands, keys, strict=True):
-                position = command.position
+        copied = self.ledger.writer.bulk_append_bypassing_save(batch, sealed)
+        return copied or self._decide_again(file, batch, result, draft)
+
+    def _decide_again(self, file: str, batch: EventBatch, result: Imported, draft: Draft) -> bool:
+        """Another writer has appended since the draft was made, so decide after its events."""
+        records = list(_records_in(batch))
+        commands = [command_of(record) for record in records]
+        with self.ledger.writer.appending() as work:
+            for record, command, key in zip(records, commands, work.look_up(commands), strict=True):
                 try:
                     if not admit(work, command, key) and command.source != OWN_SOURCE:
                         result.accepted -= 1
                         result.duplicates += 1
                 except Refusal as refusal:
                     why = f"{refusal.message} (another writer came first; run the import again)"
-                    line = draft.line_of(position)
-                    result.refused.append(Refused(file, line, refusal.code, why))
+                    line = draft.line_of(record[0].position)
+                    result.refused.append(Refused(file, line, refusal.code, why, refusal.cause))
                     result.complete = False
                     return False
         return True
@@ -163,7 +161,15 @@ def _draft_of(log: Log, pool: Pool | None = None) -> Draft:
     return Draft(log, log.head().tree(), pool)
 
 
-def records_in(batch: EventBatch) -> Iterator[list[Event]]:
+def _move_to_draft(work: UnitOfWork, draft: Draft) -> None:
+    ids, events = work.new_record_ids(), work.collect_events()
+    if events:
+        names = list(map(attrgetter("stream"), events))
+        draft.append(EventBatch(events[0].position, names, encode_lines(events), ids), str)
+    work.saved(events)
+
+
+def _records_in(batch: EventBatch) -> Iterator[list[Event]]:
     events = map(decode, batch.lines())
     for first in events:
         yield [first, *islice(events, first.events - 1)]

@@ -4,24 +4,26 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from itertools import islice
-from typing import NamedTuple, Union
+from typing import Any, NamedTuple, Union
 
 from msgspec import msgpack
 
+from ledger.commands import Command, Deal, Proposal
 from ledger.days import Calendar
 from ledger.errors import Refusal
-from ledger.events import CATALOGUE, Event, play
+from ledger.events import CATALOGUE
 from ledger.events.office import LedgerCreated
 from ledger.importing.line import Line
 from ledger.money import Currency
 from ledger.processes import Pool
 from ledger.records.parser import Parser
 
-Parsed = tuple[list[Line], list[Event | Refusal]]
+Parsed = tuple[list[Line], list[Command[Proposal] | Refusal]]
 
 _SHARED_AFTER_LINES = 30_000
 _BATCHES_AHEAD = 3
-_unpack = msgpack.Decoder(list[Union[(*CATALOGUE.values(), play.Deal, None)]]).decode  # type: ignore[misc]
+_AnyProposal: Any = Union[(*CATALOGUE.values(), Deal)]
+_unpack = msgpack.Decoder(list[Command[_AnyProposal] | None]).decode
 
 
 class LineParser(NamedTuple):
@@ -37,15 +39,15 @@ class LineParser(NamedTuple):
             Calendar(made.timezone, made.day_starts), Currency(made.currency, made.places)
         )
 
-    def command(self, parser: Parser, line: Line) -> Event | Refusal:
+    def command(self, parser: Parser, line: Line) -> Command[Proposal] | Refusal:
         if line.refusal:
             return line.refusal
         try:
-            command = (parser.hand if line.hand else parser.record)(line.json, self.source)
+            return (parser.hand if line.hand else parser.record)(
+                line.json, self.source, self.sender
+            )
         except Refusal as refusal:
             return refusal.with_traceback(None)
-        command.sender = self.sender
-        return command
 
     def packed(self, texts: list[bytes]) -> bytes:
         """The commands in some records, with nothing in place of a refusal."""

@@ -11,13 +11,15 @@ from hashlib import sha256
 import msgspec
 
 from ledger.aggregates.shoe import Shoe
-from ledger.api import Ledger
 from ledger.baccarat.cards import total
-from ledger.decisions import admit
+from ledger.commands import Command, Proposal, own_command
+from ledger.days import Calendar
+from ledger.decisions.admission import admit
 from ledger.decisions.play import live_shoe
+from ledger.decisions.tables import AtTable
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import Refusal
-from ledger.events import Event, identify, play, tables
+from ledger.events import Event, play, tables
 from ledger.events.base import OWN_SOURCE, record_key
 from ledger.events.office import RecordQuarantined
 from ledger.importing.line import Line
@@ -40,21 +42,21 @@ class _Legible(msgspec.Struct):
 
 class Quarantine:
     def __init__(
-        self, work: UnitOfWork, ledger: Ledger, file: str, source: str, sender: str
+        self, work: UnitOfWork, calendar: Calendar, file: str, source: str, sender: str
     ) -> None:
-        self.work, self.ledger = work, ledger
+        self.work, self.calendar = work, calendar
         self.file, self.source, self.sender = file, source, sender
         self._held: dict[bytes, Event] = {}
         # For each table, the last refusal that may have been a card. "" is any table.
         self._doubts: dict[str, Event] = {}
         self._given_up: dict[str, int] = {}
 
-    def look_up(self, commands: Sequence[Event]) -> None:
+    def look_up(self, commands: Sequence[Command[Proposal]]) -> None:
         keys = [record_key(OWN_SOURCE, _name(command)) for command in commands]
-        self._held = self.work.pit.first_events(keys)
+        self._held = self.work.reader.first_events(keys)
 
-    def admit(self, work: UnitOfWork, command: Event, key: bytes) -> bool:
-        if key not in work.known and not isinstance(command, play.HandImported):
+    def admit(self, work: UnitOfWork, command: Command[Proposal], key: bytes) -> bool:
+        if key not in work.known and not isinstance(command.proposal, play.HandImported):
             held = self._held and self._held.get(record_key(OWN_SOURCE, _name(command)))
             if isinstance(held, RecordQuarantined) and held.code in _OF_THE_MOMENT:
                 raise Refusal(held.code, f"this record was quarantined as event {held.position}")
@@ -62,13 +64,16 @@ class Quarantine:
                 self._make_way(shoe, command)
         return admit(work, command, key)
 
-    def hold(self, line: Line, command: Event | Refusal, refusal: Refusal) -> None:
+    def hold(self, line: Line, command: Command[Proposal] | Refusal, refusal: Refusal) -> None:
         """Record one exception for a refused line, however often it is imported."""
         digest, start = sha256(line.json.strip()).hexdigest(), self.work.position
-        held = RecordQuarantined(self.file, line.number, refusal.code, digest)
-        kind, day = self._salvage(line, held)
+        legible, at, day = self._salvage(line)
+        source = self.source if legible.source is None else legible.source
+        kind, refused_id = legible.type, str(legible.id) or None
+        values = RecordQuarantined(self.file, line.number, refusal.code, digest, refused_id, source)
         name = f"refused/{digest[:32]}" if isinstance(command, Refusal) else _name(command)
-        stored = self._enter(held, name, day)
+        held = own_command(values, name, at, day, str(legible.table), self.sender)
+        stored = self._enter(held)
         if line.hand or refusal.code == "id-reused":
             return
         if kind in ("", *_IN_A_ROUND) or refusal.code == "card-missing":
@@ -77,11 +82,12 @@ class Quarantine:
         is_new, shoe = stored.position > start, self._shoe(held)
         if shoe and is_new and kind == "shuffle":
             self._gap(shoe, 0, held, "a quarantined shuffle ended the shoe")
-            self._enter(_at(play.ShoeEnded(), held), f"end/{shoe.first.position}", day)
-        if shoe and isinstance(command, play.CardDealt) and _skips_a_card(shoe, command):
-            was_given_up = self.work.pit.first_events([_gap_key(shoe, command.round)])
+            self._enter_beside(held, play.ShoeEnded(), f"end/{shoe.first.position}")
+        card = None if isinstance(command, Refusal) else command.proposal
+        if shoe and isinstance(card, play.CardDealt) and _skips_a_card(shoe, card):
+            was_given_up = self.work.reader.first_events([_gap_key(shoe, card.round)])
             if is_new or was_given_up:
-                self._give_up(shoe, command.round, held)
+                self._give_up(shoe, card.round, held)
 
     def abandon_rounds(self) -> None:
         """At the end of the file, no record can finish the rounds that a refused one broke."""
@@ -89,19 +95,21 @@ class Quarantine:
             if (shoe := self._shoe(doubt)) and (number := self._in_doubt(shoe, doubt.table)):
                 self._give_up(shoe, number, doubt)
 
-    def _make_way(self, shoe: Shoe, command: Event) -> None:
-        number, round = getattr(command, "round", None), shoe.round
+    def _make_way(self, shoe: Shoe, command: Command[Proposal]) -> None:
+        """Turn the round in doubt into a gap if this command would pass it or corrupt it."""
+        proposal, round = command.proposal, shoe.round
+        number = getattr(proposal, "round", None)
         if round and self._in_doubt(shoe, command.table):
-            moves_on = isinstance(command, play.ShoeShuffled | play.ShoeEnded)
+            moves_on = isinstance(proposal, play.ShoeShuffled | play.ShoeEnded)
             # When Player stands, Banker's third card comes just where a lost second one would.
             could_slide = (
-                isinstance(command, play.CardDealt)
+                isinstance(proposal, play.CardDealt)
                 and (len(round.player), len(round.banker)) == (2, 1)
                 and total(round.player) in (6, 7)
             )
             if moves_on or could_slide or (number or 0) > round.number:
                 self._give_up(shoe, round.number, command)
-        if isinstance(command, play.CardDealt) and self._given_up.get(shoe.id) == number:
+        if isinstance(proposal, play.CardDealt) and self._given_up.get(shoe.id) == number:
             raise Refusal("card-not-due", f"round {number} lost a card, and has become a gap")
 
     def _in_doubt(self, shoe: Shoe, table: str) -> int | None:
@@ -111,35 +119,37 @@ class Quarantine:
             return shoe.unfinished()
         return None
 
-    def _shoe(self, event: Event) -> Shoe | None:
+    def _shoe(self, where: AtTable) -> Shoe | None:
         with suppress(Refusal):
-            return live_shoe(self.work, event)
+            return live_shoe(self.work, where)
         return None
 
-    def _give_up(self, shoe: Shoe, number: int, cause: Event) -> None:
+    def _give_up(self, shoe: Shoe, number: int, cause: AtTable) -> None:
         self._given_up[shoe.id] = number
         self._gap(shoe, number, cause, f"a quarantined record left round {number} unfinished")
 
-    def _gap(self, shoe: Shoe, number: int, cause: Event, reason: str) -> None:
-        self._enter(_at(tables.GapReported(reason), cause), _gap_name(shoe, number), cause.own_day)
+    def _gap(self, shoe: Shoe, number: int, cause: AtTable, reason: str) -> None:
+        self._enter_beside(cause, tables.GapReported(reason), _gap_name(shoe, number))
 
-    def _enter(self, command: Event, name: str, day: str | None) -> Event:
-        """Record something under a name, unless it is there already. Returns what is there."""
-        identify(command, name, OWN_SOURCE, day).sender = self.sender
-        [key] = self.work.look_up(self.ledger.writer.stamped([command]))
+    def _enter_beside(self, cause: AtTable, proposal: Event, name: str) -> None:
+        """Record something at the table and time of its cause."""
+        day = cause.own_day if isinstance(cause, Event) else cause.day
+        self._enter(own_command(proposal, name, cause.at, day, cause.table, self.sender))
+
+    def _enter(self, command: Command[Event]) -> Event:
+        """Record a command, unless its id is there already. Returns the event that has the id."""
+        [key] = self.work.look_up([command])
         if key not in self.work.known:
             admit(self.work, command, key)
         return self.work.known[key]
 
-    def _salvage(self, line: Line, held: RecordQuarantined) -> tuple[str, str | None]:
-        """Note the record's id, table and time where they are legible. Returns its type and day."""
-        legible, day = _Legible(), None
+    def _salvage(self, line: Line) -> tuple[_Legible, str | None, str | None]:
+        """What can be read of a refused line, with its instant and gaming day if it has a time."""
+        legible, at, day = _Legible(source=""), None, None
         with suppress(ValueError, RecursionError, Refusal):
             legible = msgspec.json.decode(line.json, type=_Legible)
-            held.table, held.refused_id = str(legible.table), str(legible.id) or None
-            held.refused_source = self.source if legible.source is None else legible.source
-            held.at, day = self.ledger.calendar.resolve(legible.at)
-        return legible.type, day
+            at, day = self.calendar.resolve(legible.at)
+        return legible, at, day
 
 
 def _skips_a_card(shoe: Shoe, card: play.CardDealt) -> bool:
@@ -152,11 +162,6 @@ def _skips_a_card(shoe: Shoe, card: play.CardDealt) -> bool:
     return not in_turn and len(round.banker) < 2 and hand[-1:] != [card.card]
 
 
-def _at(command: Event, cause: Event) -> Event:
-    command.at, command.table = cause.at, cause.table
-    return command
-
-
 def _gap_name(shoe: Shoe, number: int) -> str:
     return f"gap/{shoe.first.position}/{number}"
 
@@ -165,6 +170,6 @@ def _gap_key(shoe: Shoe, number: int) -> bytes:
     return record_key(OWN_SOURCE, _gap_name(shoe, number))
 
 
-def _name(command: Event) -> str:
+def _name(command: Command[Proposal]) -> str:
     named = record_key(command.source, command.record) + command.fingerprint.encode()
     return f"refused/{sha256(named).hexdigest()[:32]}"

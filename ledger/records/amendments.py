@@ -17,25 +17,34 @@ from ledger.records.base import (
 
 
 class Void(Record, tag="void"):
+    scope = "audit"
     of: Id | Reference
     reason: Reason
     signed: Signers
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return amendments.RecordVoided(self.ref(self.of), self.reason, signers(self.signed))
 
 
 class Correct(Void, tag="correct"):
+    scope = "audit"
     amount: Money | None = None
     chips: ChipCounts | None = None
     patron: Name | None = None
     to_table: Name | None = None
     signers: Signers | None = None
 
-    def command(self, currency: Currency) -> Event:
-        new = amendments.RecordCorrected(self.ref(self.of), self.reason, signers(self.signed))
+    def proposal(self, currency: Currency) -> Event:
+        amount = chips = None
         if self.amount is not None or self.chips is not None:
-            new.amount, new.chips = currency.chips(self.amount, self.chips, zero=True)
-        new.patron, new.to_table = text(self.patron), text(self.to_table)
-        new.signers = signers(self.signers) if self.signers else None
-        return new
+            amount, chips = currency.chips(self.amount, self.chips, zero=True)
+        return amendments.RecordCorrected(
+            self.ref(self.of),
+            self.reason,
+            signers(self.signed),
+            amount=amount,
+            chips=chips,
+            patron=text(self.patron),
+            to_table=text(self.to_table),
+            signers=signers(self.signers) if self.signers else None,
+        )

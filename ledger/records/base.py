@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
 from ledger.baccarat.cards import read_card
 from ledger.baccarat.drawing import Winner
 from ledger.baccarat.wagers import Rules, Variant, house_rules
-from ledger.errors import Refusal, shown
-from ledger.events.base import Event, Ref, Signed
+from ledger.commands import Proposal
+from ledger.errors import BadRecord, shown
+from ledger.events.base import Ref, Signed
 from ledger.money import Currency
+
+Scope = Literal["write", "audit"]
 
 MAX_NAME = 128
 Whole = Annotated[int, Meta(ge=0, lt=10**15)]
@@ -42,14 +45,17 @@ class Reference(Struct, forbid_unknown_fields=True):
 
 
 class Record(Struct, kw_only=True, tag_field="type", forbid_unknown_fields=True, gc=False):
+    scope: ClassVar[Scope]
+    """What a token needs to send this type. Each type states its own: it is not inherited."""
+
     id: Id
     at: Time
     by: Name | None = None
     source: Source | None = None
     table: Name | None = None
 
-    def command(self, currency: Currency) -> Event:
-        """What the record asks for, with its values read exactly."""
+    def proposal(self, currency: Currency) -> Proposal:
+        """What the record asks the ledger to record, with money in minor units."""
         raise NotImplementedError
 
     def ref(self, to: Id | Reference) -> Ref:
@@ -84,7 +90,9 @@ class TableRules(Struct, forbid_unknown_fields=True):
             for key in ("commission_step", "min", "max")
         )
         if least and most and least > most:
-            raise Refusal("bad-record", f"the rules' min {self.min} is above their max {self.max}")
+            raise BadRecord(
+                "conflicting-values", f"the rules' min {self.min} is above their max {self.max}"
+            )
         return house_rules(
             self.variant, self.tie_pays, self._rate(), step, self.commission_due, (least, most)
         )
@@ -94,8 +102,8 @@ class TableRules(Struct, forbid_unknown_fields=True):
         if rate is None:
             return None
         if not (rate.is_finite() and 0 <= rate <= 1 and rate == round(rate, 12)):
-            raise Refusal(
-                "bad-record",
+            raise BadRecord(
+                "bad-value",
                 f"commission {shown(rate)} is not a rate from 0 to 1 of up to 12 places; "
                 "5% is 0.05",
             )
@@ -106,15 +114,15 @@ def text(name: str | int | None) -> str | None:
     if isinstance(name, int):
         name = str(name)
         if len(name) > MAX_NAME:
-            raise Refusal("bad-record", f"{shown(name)} is longer than {MAX_NAME} characters")
+            raise BadRecord("bad-value", f"{shown(name)} is longer than {MAX_NAME} characters")
     return name
 
 
 def card(spelling: str | int) -> str:
     if known := read_card(str(spelling)):
         return known
-    raise Refusal(
-        "bad-record",
+    raise BadRecord(
+        "not-a-card",
         f"{shown(spelling)} is not a card; write rank and suit (KH), a rank (K), "
         "or 0 for a ten or a picture",
     )
@@ -130,7 +138,7 @@ def winner(spelling: str) -> Winner:
         word = word.removesuffix(ending).rstrip(" _-")
     if word in _WINNER_OF:
         return _WINNER_OF[word]
-    raise Refusal("bad-record", f"winner {shown(spelling)} is not player, banker or tie")
+    raise BadRecord("bad-value", f"winner {shown(spelling)} is not player, banker or tie")
 
 
 def signers(signed: Signers) -> Signed:

@@ -26,27 +26,30 @@ from ledger.records.base import (
 
 
 class BuyIn(ChipRecord, tag="buy_in"):
+    scope = "write"
     patron: Name | None = None
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return cash.BoughtIn(*currency.chips(self.amount, self.chips), text(self.patron))
 
 
 class Request(ChipRecord, tag="request"):
+    scope = "write"
     kind: cash.SlipKind
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return cash.ChipsRequested(*currency.chips(self.amount, self.chips), self.kind)
 
 
 class Fill(ChipRecord, tag="fill"):
+    scope = "write"
     kind: ClassVar[cash.SlipKind] = "fill"
     slip: Whole
     signed: Signers | None = None
     series: Source | Whole | None = None
     request: Id | Reference | None = None
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return cash.SlipWritten(
             *currency.chips(self.amount, self.chips),
             self.kind,
@@ -58,83 +61,92 @@ class Fill(ChipRecord, tag="fill"):
 
 
 class Credit(Fill, tag="credit"):
+    scope = "write"
     kind: ClassVar[cash.SlipKind] = "credit"
 
 
 class SpoilSlip(Record, tag="spoil_slip"):
+    scope = "audit"
     kind: cash.SlipKind
     slip: Whole
     reason: Reason
     signed: Signers
     series: Source | Whole | None = None
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return cash.SlipSpoiled(
             self.kind, self.slip, self.reason, signers(self.signed), text(self.series) or ""
         )
 
 
 class IssueMarker(ChipRecord, tag="issue_marker"):
+    scope = "write"
     marker: Name
     patron: Name
     kind: cash.MarkerKind = "credit"
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return cash.MarkerIssued(
             *currency.chips(self.amount, self.chips), str(self.marker), str(self.patron), self.kind
         )
 
 
 class RepayMarker(ChipRecord, tag="repay_marker"):
+    scope = "write"
     marker: Name
     tender: Tender
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return cash.MarkerRepaid(
             *currency.chips(self.amount, self.chips), str(self.marker), self.tender
         )
 
 
 class TransferMarker(TableRecord, tag="transfer_marker"):
+    scope = "write"
     marker: Name
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return cash.MarkerTransferred(str(self.marker))
 
 
 class CollectCommission(ChipRecord, tag="collect_commission"):
+    scope = "write"
     how: ClassVar[Literal["collected", "waived"]] = "collected"
     patron: Name | None = None
     seat: Name | None = None
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return cash.CommissionCleared(
             *currency.chips(self.amount, self.chips), self.how, text(self.patron), text(self.seat)
         )
 
 
 class WaiveCommission(CollectCommission, tag="waive_commission"):
+    scope = "write"
     how: ClassVar[Literal["collected", "waived"]] = "waived"
 
 
 class Count(TableRecord, tag="count"):
+    scope = "write"
     day: Day
     amount: Money
     shift: Name | None = None
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         amount = currency.unsigned(self.amount, zero=True)
         return cash.BoxCounted(amount, None, read_day(self.day), text(self.shift))
 
 
 class Cage(Record, tag="cage"):
+    scope = "write"
     kind: cash.CashIn | cash.CashOut
     amount: Money | None = None
     chips: ChipCounts | None = None
     patron: Name | None = None
     marker: Name | None = None
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return cash.CageCash(
             *currency.chips(self.amount, self.chips),
             self.kind,

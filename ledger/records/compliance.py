@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from ledger.days import read_day
-from ledger.errors import Refusal
+from ledger.errors import BadRecord
 from ledger.events import Event, compliance
 from ledger.money import Currency
 from ledger.records.base import Day, Money, Name, Record, Whole
@@ -25,14 +25,16 @@ BsaId = Annotated[str, _like("[0-9]{14}", "31000012345678", 14)]
 
 
 class LinkPatron(Record, tag="link_patron"):
+    scope = "audit"
     patron: Name
     same_as: Name
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return compliance.PatronLinked(str(self.patron), str(self.same_as))
 
 
 class SetThresholds(Record, tag="set_thresholds"):
+    scope = "audit"
     day: Day
     ctr: Money
     mtl: Money
@@ -41,10 +43,12 @@ class SetThresholds(Record, tag="set_thresholds"):
     due_days: Annotated[int, Meta(ge=0, le=366)] = US_DUE_DAYS
     retention_years: Annotated[int, Meta(ge=0, le=100)] = US_RETENTION_YEARS
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         ctr, mtl = currency.unsigned(self.ctr, "ctr"), currency.unsigned(self.mtl, "mtl")
         if mtl > ctr:
-            raise Refusal("bad-record", f"`mtl` {self.mtl} is above `ctr` {self.ctr}; swap them")
+            raise BadRecord(
+                "conflicting-values", f"`mtl` {self.mtl} is above `ctr` {self.ctr}; swap them"
+            )
         suspicious, large_bet = (
             max(ctr // share, 1) if amount is None else currency.unsigned(amount, name)
             for name, amount, share in (
@@ -58,6 +62,7 @@ class SetThresholds(Record, tag="set_thresholds"):
 
 
 class SetFiler(Record, tag="set_filer"):
+    scope = "audit"
     name: Annotated[str, _words("Example Casino LLC", 150)]
     ein: Annotated[str, _like("[0-9]{2}-?[0-9]{7}", "00-0000001")]
     tcc: Annotated[str, _like("[A-Z0-9]{8}", "PEXAMPLE", 8)]
@@ -69,12 +74,12 @@ class SetFiler(Record, tag="set_filer"):
     office: Annotated[str, _words("Compliance Office", 150)] = "Compliance Office"
     kind: Literal["state", "tribal", "card_club"] = "state"
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         name, street, city, office = (
             " ".join(text.split()) for text in (self.name, self.street, self.city, self.office)
         )
         if not (name + street + city + office).isprintable():
-            raise Refusal("bad-record", "the filer's text has a hidden character; type it again")
+            raise BadRecord("bad-value", "the filer's text has a hidden character; type it again")
         ein, code, phone = (
             "".join(filter(str.isdigit, text)) for text in (self.ein, self.zip, self.phone)
         )
@@ -84,13 +89,14 @@ class SetFiler(Record, tag="set_filer"):
 
 
 class FileCtr(Record, tag="file_ctr"):
+    scope = "audit"
     day: Day
     patron: Name
     bsa_id: BsaId
     position: Whole
     amends: BsaId | None = None
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return compliance.CtrFiled(
             read_day(self.day), str(self.patron), self.bsa_id, self.position, self.amends
         )

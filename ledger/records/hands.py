@@ -1,9 +1,10 @@
 """A row of a hand history, once a file reader has found its fields."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.baccarat.wagers import Wager
-from ledger.errors import Refusal
+from ledger.errors import BadRecord
 from ledger.events.play import HandImported
 from ledger.money import Currency
 from ledger.records.base import (
@@ -42,15 +43,21 @@ class HandRow(Struct, kw_only=True, forbid_unknown_fields=True):
     decks: Decks | None = None
     rules: TableRules | None = None
 
-    def command(self, currency: Currency) -> HandImported:
+    def proposal(self, currency: Currency) -> HandImported:
         stated = None if self.winner is None else winner(self.winner)
         row = HandImported(
             cards(self.player), cards(self.banker), stated, text(self.shoe), text(self.round)
         )
         if self.on is not None and self.amount is not None:
-            row.on, row.patron = self.on, text(self.patron)
-            row.amount = currency.unsigned(self.amount)
-            row.net = None if self.net is None else currency.signed(self.net, "net")
-        elif self.on or self.amount or self.net:
-            raise Refusal("bad-record", "a bet needs both `on` and `amount`; fill in or map both")
+            return replace(
+                row,
+                on=self.on,
+                patron=text(self.patron),
+                amount=currency.unsigned(self.amount),
+                net=None if self.net is None else currency.signed(self.net, "net"),
+            )
+        if self.on or self.amount or self.net:
+            raise BadRecord(
+                "missing-field", "a bet needs both `on` and `amount`; fill in or map both"
+            )
         return row

@@ -14,19 +14,21 @@ from ledger.records.base import (
 
 
 class Explain(Record, tag="explain"):
+    scope = "audit"
     code: office.ExceptionCode
     position: Whole
     reason: Reason
     signed: Signers
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         signed = signers(self.signed)
         return office.ExceptionExplained(self.code, self.position, self.reason, signed)
 
 
 class CloseDay(Record, tag="close_day"):
+    scope = "audit"
     day: Day
     signed: Signers
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return office.DayClosed(read_day(self.day), signers(self.signed))

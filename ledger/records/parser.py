@@ -6,11 +6,12 @@ from difflib import get_close_matches
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from ledger.baccarat.wagers import house_rules
+from ledger.commands import Command, Proposal, fingerprint
 from ledger.days import Calendar
-from ledger.errors import Refusal, shown
-from ledger.events import Event, identify
+from ledger.errors import BadRecord, Refusal, shown
 from ledger.events.base import OWN_SOURCE
 from ledger.money import Currency
 from ledger.records import RECORD_TYPES, AnyRecord
@@ -31,44 +32,46 @@ class Parser:
         self.calendar = calendar
         self.currency = currency
 
-    def record(self, line: Text, source: str = "") -> Event:
-        """The command in a record. `source` stands in if the record names none."""
+    def record(self, line: Text, source: str, sender: str) -> Command[Proposal]:
+        """Parse a record of the table log. `source` stands in if the record names none."""
         try:
             record: Record = _decode(line if isinstance(line, bytes) else _json(line))
         except _UNREADABLE as error:
             raise _refusal(error, line, None) from None
         if record.source is None:
             record.source = source
-        command = record.command(self.currency)
-        command.by = text(record.by)
-        return self._identified(command, record)
+        proposal, by = record.proposal(self.currency), text(record.by)
+        _require_outside(record.source)
+        at, day = self.calendar.resolve(record.at)
+        table = text(record.table) or ""
+        stated = fingerprint(proposal, at, by, table)
+        return Command(proposal, at, day, by, table, str(record.id), record.source, sender, stated)
 
-    def hand(self, line: Text, source: str = "") -> Event:
-        """The command in a row of a hand history."""
+    def hand(self, line: Text, source: str, sender: str) -> Command[Proposal]:
+        """Parse a row of a hand history."""
         try:
             row = _decode_hand(line if isinstance(line, bytes) else _json(line))
         except _UNREADABLE as error:
             raise _refusal(error, line, HandRow) from None
         if row.source is None:
             row.source = source
-        command = row.command(self.currency)
-        self._identified(command, row)
+        proposal = row.proposal(self.currency)
+        _require_outside(row.source)
+        at, day = (None, None) if row.at is None else self.calendar.resolve(row.at)
+        table = text(row.table) or ""
+        stated = fingerprint(proposal, at, None, "" if row.table_assumed else table)
         # These come from the importer's options, so they are no part of the row's fingerprint.
-        command.decks = row.decks if command.shoe else None
-        command.rules = row.rules.filled_in(self.currency) if row.rules else _DEFAULT_RULES
-        return command
+        proposal = replace(
+            proposal,
+            decks=row.decks if proposal.shoe else None,
+            rules=row.rules.filled_in(self.currency) if row.rules else _DEFAULT_RULES,
+        )
+        return Command(proposal, at, day, None, table, str(row.id), row.source, sender, stated)
 
-    def _identified(self, command: Event, record: Record | HandRow) -> Event:
-        if record.source == OWN_SOURCE:
-            raise Refusal("bad-record", f"source {OWN_SOURCE!r} is the ledger's own; use another")
-        day = None
-        if record.at is not None:
-            command.at, day = self.calendar.resolve(record.at)
-        table = text(record.table) or ""
-        command.table = "" if isinstance(record, HandRow) and record.table_assumed else table
-        identify(command, str(record.id), record.source or "", day)
-        command.table = table
-        return command
+
+def _require_outside(source: str) -> None:
+    if source == OWN_SOURCE:
+        raise BadRecord("bad-value", f"source {OWN_SOURCE!r} is the ledger's own; use another")
 
 
 def _json(line: Text) -> bytes:
@@ -83,23 +86,28 @@ def _refusal(error: Exception, line: Text, kind: type[msgspec.Struct] | None) ->
     try:
         fields = msgspec.json.decode(line if isinstance(line, bytes) else _json(line))
     except _UNREADABLE:
-        return Refusal("bad-record", f"not JSON ({complaint}); write one JSON object a line")
+        return BadRecord("not-json", f"not JSON ({complaint}); write one JSON object a line")
     if not isinstance(fields, dict):
-        return Refusal("bad-record", "a record is a JSON object with `id`, `type` and `at`")
+        return BadRecord("not-json", "a record is a JSON object with `id`, `type` and `at`")
     kind = kind or RECORD_TYPES.get(str(fields.get("type")))
     if kind is None:
         wrong = f"type {shown(fields['type'])} is unknown" if "type" in fields else "no `type`"
-        return Refusal("bad-record", f"{wrong}; {_choose(fields.get('type'), [*RECORD_TYPES])}")
+        return BadRecord(
+            "unknown-type", f"{wrong}; {_choose(fields.get('type'), sorted(RECORD_TYPES))}"
+        )
     names = [field.name for field in msgspec.structs.fields(kind)]
+    # msgspec says what is wrong only in words, so they are read here, once, to find the cause.
     if found := re.fullmatch("Object contains unknown field `([^`]*)`", complaint):
-        complaint = f"field {shown(found[1])} is unknown; {_choose(found[1], names)}"
-    elif found := re.fullmatch("Object missing required field (`.*`)", complaint):
-        complaint = f"{found[1]} is missing; add it"
-    elif found := re.fullmatch(r"(.*) - at `(?:key` in `)?\$\.(\w+)(.*)`", complaint, re.DOTALL):
+        return BadRecord(
+            "unknown-field", f"field {shown(found[1])} is unknown; {_choose(found[1], names)}"
+        )
+    if found := re.fullmatch("Object missing required field (`.*`)", complaint):
+        return BadRecord("missing-field", f"{found[1]} is missing; add it")
+    if found := re.fullmatch(r"(.*) - at `(?:key` in `)?\$\.(\w+)(.*)`", complaint, re.DOTALL):
         in_rules = found[2] == "rules" and found[3][1:] in TableRules.__struct_fields__
         wanted = _wanted(TableRules, found[3][1:]) if in_rules else _wanted(kind, found[2])
         complaint = f"`{found[2]}{found[3]}`: {found[1]}; {wanted or 'mend the value'}"
-    return Refusal("bad-record", complaint)
+    return BadRecord("bad-value", complaint)
 
 
 def _wanted(kind: type[msgspec.Struct], name: str) -> str:

@@ -4,10 +4,11 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from ledger import commands
 from ledger.baccarat.drawing import Hand
 from ledger.baccarat.wagers import Wager
 from ledger.days import read_day
-from ledger.errors import Refusal
+from ledger.errors import BadRecord
 from ledger.events import Event, play
 from ledger.money import Currency
 from ledger.records.base import (
@@ -35,31 +36,34 @@ RoundNumber = Annotated[int, Meta(ge=1, lt=10**15)]
 
 
 class Shuffle(TableRecord, tag="shuffle"):
+    scope = "write"
     shoe: Name
     decks: Decks
     commitment: Annotated[str, Meta(pattern="^[0-9a-fA-F]{64}$", max_length=64)] | None = None
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         commitment = self.commitment and self.commitment.lower()
         return play.ShoeShuffled(str(self.shoe), self.decks, commitment)
 
 
 class Burn(TableRecord, tag="burn"):
+    scope = "write"
     cards: Cards | None = None
     hidden: Whole | None = None
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return play.CardsBurned(cards(self.cards), self.hidden or 0)
 
 
 class Bet(ChipRecord, tag="bet"):
+    scope = "write"
     round: RoundNumber
     on: Wager
     patron: Name | None = None
     seat: Name | None = None
     tender: play.Tender = "chips"
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         amount, _ = currency.chips(self.amount, self.chips)
         return play.BetPlaced(
             self.round, self.on, amount, text(self.patron), text(self.seat), self.tender
@@ -67,57 +71,65 @@ class Bet(ChipRecord, tag="bet"):
 
 
 class CancelBet(TableRecord, tag="cancel_bet"):
+    scope = "write"
     bet: Id | Reference
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return play.BetCancelled(self.ref(self.bet))
 
 
 class DealCard(TableRecord, tag="card"):
+    scope = "write"
     round: RoundNumber
     hand: Hand
     card: Card
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return play.CardDealt(self.round, self.hand, card(self.card))
 
 
 class Deal(TableRecord, tag="deal"):
+    scope = "write"
     round: RoundNumber
     player: Cards
     banker: Cards
     winner: Annotated[str, Meta(max_length=64, examples=["banker"])] | None = None
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> commands.Deal:
         stated = None if self.winner is None else winner(self.winner)
-        return play.Deal(self.round, cards(self.player), cards(self.banker), stated)
+        return commands.Deal(self.round, cards(self.player), cards(self.banker), stated)
 
 
 class CutCard(TableRecord, tag="cut_card"):
-    def command(self, currency: Currency) -> Event:
+    scope = "write"
+
+    def proposal(self, currency: Currency) -> Event:
         return play.CutCardShown()
 
 
 class Irregularity(TableRecord, tag="irregularity"):
+    scope = "write"
     round: RoundNumber
     reason: Reason
     cards: Cards | None = None
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return play.IrregularityRuled(self.round, self.reason, cards(self.cards))
 
 
 class VoidRound(TableRecord, tag="void_round"):
+    scope = "write"
     round: RoundNumber
     reason: Reason
     signed: Signers
     cards: Cards | None = None
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return play.RoundVoided(self.round, self.reason, signers(self.signed), cards(self.cards))
 
 
 class CorrectRound(TableRecord, tag="correct_round"):
+    scope = "audit"
     shoe: Name
     day: Day
     round: RoundNumber
@@ -126,7 +138,7 @@ class CorrectRound(TableRecord, tag="correct_round"):
     reason: Reason
     signed: Signers
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return play.RoundCorrected(
             str(self.shoe),
             read_day(self.day),
@@ -139,11 +151,12 @@ class CorrectRound(TableRecord, tag="correct_round"):
 
 
 class Payout(TableRecord, tag="payout"):
+    scope = "write"
     bet: Id | Reference
     net: Money
     commission: Money | None = None
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         taken = None
         if self.commission is not None:
             taken = currency.unsigned(self.commission, "commission", zero=True)
@@ -151,13 +164,14 @@ class Payout(TableRecord, tag="payout"):
 
 
 class EndShoe(TableRecord, tag="end_shoe"):
+    scope = "write"
     salt: Annotated[str, Meta(max_length=1024)] | None = None
     order: Cards | None = None
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         if self.order is None:
             if self.salt is not None:
-                raise Refusal("bad-record", "`salt` opens nothing without `order`; give both")
+                raise BadRecord("missing-field", "`salt` opens nothing without `order`; give both")
             return play.ShoeEnded()
         cards(self.order)
         # The commitment is a hash of the shuffler's own spelling, so that is kept.

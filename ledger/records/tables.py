@@ -1,7 +1,7 @@
 """Records that open, staff and close a table, or report a gap in its play."""
 
 from ledger.days import read_day
-from ledger.errors import Refusal, shown
+from ledger.errors import BadRecord, shown
 from ledger.events import Event, tables
 from ledger.money import Currency
 from ledger.records.base import (
@@ -16,18 +16,21 @@ from ledger.records.base import (
 
 
 class OpenTable(ChipRecord, tag="open_table"):
+    scope = "write"
     game: Name = "baccarat"
     rules: TableRules | None = None
     shift: Name | None = None
     day: Day | None = None
     every_bet: bool = True
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         game, rules = str(self.game), None
         if game.lower() in tables.BACCARAT:
             game, rules = game.lower(), (self.rules or TableRules()).filled_in(currency)
         elif self.rules:
-            raise Refusal("bad-record", f"`rules` are for baccarat, not {shown(game)}; omit them")
+            raise BadRecord(
+                "conflicting-values", f"`rules` are for baccarat, not {shown(game)}; omit them"
+            )
         return tables.TableOpened(
             *currency.chips(self.amount, self.chips, zero=True),
             game,
@@ -39,20 +42,24 @@ class OpenTable(ChipRecord, tag="open_table"):
 
 
 class CloseTable(ChipRecord, tag="close_table"):
-    def command(self, currency: Currency) -> Event:
+    scope = "write"
+
+    def proposal(self, currency: Currency) -> Event:
         return tables.TableClosed(*currency.chips(self.amount, self.chips, zero=True))
 
 
 class Staff(TableRecord, tag="staff"):
+    scope = "write"
     dealer: Name | None = None
     supervisor: Name | None = None
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return tables.StaffChanged(text(self.dealer), text(self.supervisor))
 
 
 class Gap(TableRecord, tag="gap"):
+    scope = "write"
     reason: Reason
 
-    def command(self, currency: Currency) -> Event:
+    def proposal(self, currency: Currency) -> Event:
         return tables.GapReported(self.reason)

@@ -24,6 +24,8 @@ class Database(ABC):
 
     name: str
     """Where it is, for messages. It never holds a password."""
+    address: str | None
+    """The path or URL by which another process can connect. None for a temporary file."""
     dialect: str
     for_update: str
     """What makes a SELECT lock its rows, where the transaction has not locked them already."""
@@ -31,6 +33,7 @@ class Database(ABC):
     def __init__(self) -> None:
         self.lock = RLock()
         self.in_transaction = False
+        self.is_closed = False
 
     @abstractmethod
     def query(self, sql: str, *parameters: object) -> Rows: ...
@@ -44,23 +47,32 @@ class Database(ABC):
         """Add whole rows, inside a transaction."""
 
     @abstractmethod
-    def has_ledger(self) -> bool: ...
+    def has_table(self, name: str) -> bool: ...
 
     @abstractmethod
-    def close(self) -> None: ...
+    def run_script(self, sql: str) -> None:
+        """Run several statements, inside a transaction. A blank line follows each semicolon."""
+
+    @abstractmethod
+    def _disconnect(self) -> None: ...
 
     @abstractmethod
     def _begin(self, mode: Mode) -> None: ...
 
-    @abstractmethod
-    def _script(self, sql: str) -> None: ...
+    def has_ledger(self) -> bool:
+        return self.has_table("head")
+
+    def close(self) -> None:
+        with self.lock:
+            self.is_closed = True
+            self._disconnect()
 
     def inner_faults(self) -> list[str]:
         """Where the database's own indexes disagree with its rows, if it can tell."""
         return []
 
     def create_tables(self) -> None:
-        self._script(files(__package__).joinpath(f"{self.dialect}.sql").read_text("utf-8"))
+        self.run_script(files(__package__).joinpath(f"{self.dialect}.sql").read_text("utf-8"))
 
     @contextmanager
     def transaction(self, mode: Mode = "write") -> Iterator[None]:

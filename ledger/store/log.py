@@ -1,10 +1,9 @@
-"""The log as the `eventsourcing` recorder: one SQL dialect, over either database."""
+"""The log's tables: rows of encoded events, their Merkle tree and the signed head."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, starmap
-from typing import Any, NamedTuple, NoReturn
+from typing import NamedTuple
 
-from eventsourcing.persistence import ApplicationRecorder
 from msgspec import Struct
 
 from ledger.errors import Damaged, Unavailable
@@ -12,6 +11,7 @@ from ledger.events.streams import SHOES
 from ledger.signing.merkle import BLOCK, Tree, leaf_hashes, node_hash, split
 from ledger.store.batch import EventBatch, Seal, seal
 from ledger.store.database import Database, Rows
+from ledger.store.upgrade import add_missing_tables
 
 FORMAT = 1
 PAGE = 5000
@@ -19,11 +19,11 @@ _NO_HORIZON = 2**62
 
 
 class LogRow(Struct, gc=False):
-    """A stored event, under the names that the library reads, at a tenth of a dataclass's cost."""
+    """One stored event. `line` is its JSON, exactly as it was hashed."""
 
-    id: int
-    originator_id: str
-    state: bytes
+    position: int
+    stream: str
+    line: bytes
 
 
 class Head(NamedTuple):
@@ -35,7 +35,7 @@ class Head(NamedTuple):
         return Tree(self.size, (self.edge[at : at + 32] for at in range(0, len(self.edge), 32)))
 
 
-class Log(ApplicationRecorder):
+class Log:
     """Reads see no event after `horizon`. Appends happen while the head is locked."""
 
     def __init__(self, db: Database, horizon: int = _NO_HORIZON) -> None:
@@ -63,9 +63,6 @@ class Log(ApplicationRecorder):
                 return Head(size, edge, checkpoint)
         raise Damaged(f"{self.db.name}: the log's head is missing or damaged")
 
-    def insert_events(self, stored_events: Any, **kwargs: Any) -> None:
-        self.append(stored_events, kwargs["sign"])
-
     def append(
         self, batch: EventBatch, sign: Callable[[Tree], str], sealed: Seal | None = None
     ) -> None:
@@ -83,9 +80,6 @@ class Log(ApplicationRecorder):
         )
         self.tree, self.checkpoint = tree, checkpoint
 
-    def select_events(self, originator_id: Any, **_: Any) -> list[Any]:
-        return self.select_streams([originator_id])
-
     def select_streams(self, streams: Sequence[str]) -> list[LogRow]:
         return self._rows(self.db.among(f"{self._select} AND stream", streams, self.horizon))
 
@@ -97,35 +91,49 @@ class Log(ApplicationRecorder):
     def select_positions(self, positions: Sequence[int]) -> list[LogRow]:
         return self._rows(self.db.among(f"{self._select} AND position", positions, self.horizon))
 
-    def select_notifications(
-        self, start: int | None, limit: int, stop: int | None = None, *_: Any, **__: Any
-    ) -> list[Any]:
-        """Positions have no gaps, so a page is a range of them."""
-        first = start or 1
-        last = min(first + limit - 1, self.horizon if stop is None else stop)
+    def select_between(self, first: int, last: int) -> list[LogRow]:
+        """The events from one position to another, both included."""
         sql = f"{self._select} AND position >= ? AND position <= ? ORDER BY position"
         return list(starmap(LogRow, self.db.query(sql, self.horizon, first, last)))
 
-    def outside_play(self, first: int, last: int) -> tuple[int, list[int]]:
-        """How many events a range of positions holds, and which of them are in no shoe."""
+    def select_containing(self, text: bytes) -> Iterator[LogRow]:
+        """Every event whose line holds `text`. The database reads the whole log to find them."""
+        holds = "instr(line, ?)" if self.db.dialect == "sqlite" else "position(? IN line)"
+        sql = f"{self._select} AND position >= ? AND position <= ? AND {holds} > 0"
+        for first, last in _page_bounds(0, self.last_position()):
+            yield from self._rows(self.db.query(sql, self.horizon, first, last, text))
+
+    def pages(self, after: int, last: int) -> Iterator[list[LogRow]]:
+        """Every event after one position and up to another. A missing one is an error."""
+        for first, end in _page_bounds(after, last):
+            rows = self.select_between(first, end)
+            self._require_all(len(rows), first, end)
+            yield rows
+
+    def pages_outside_play(self, after: int, last: int) -> Iterator[list[LogRow]]:
+        """Like `pages`, but the events of shoes are left in the database."""
         within = "FROM events WHERE position >= ? AND position <= ?"
         others = "".join(f" AND substr(stream, 1, {len(kind)}) <> '{kind}'" for kind in SHOES)
-        rows = self.db.query(f"SELECT position {within}{others}", first, last)
-        return self.db.query(f"SELECT count(*) {within}", first, last)[0][0], [r[0] for r in rows]
+        for first, end in _page_bounds(after, last):
+            rows = self.db.query(f"SELECT position {within}{others}", first, end)
+            self._require_all(
+                self.db.query(f"SELECT count(*) {within}", first, end)[0][0], first, end
+            )
+            yield self.select_positions([position for (position,) in rows])
 
-    def max_notification_id(self) -> int:
+    def _require_all(self, found: int, first: int, last: int) -> None:
+        if found != last + 1 - first:
+            raise Damaged(f"{self.db.name}: events are missing after position {first - 1}")
+
+    def last_position(self) -> int:
         return min(self.horizon, self.db.query("SELECT max(position) FROM events")[0][0] or 0)
-
-    def subscribe(self, *_: Any, **__: Any) -> NoReturn:
-        raise NotImplementedError("SQLite has no subscriptions, so followers poll the head")
 
     def stored(self, after: int, last: int, page: int = PAGE) -> Iterator[Rows]:
         """Pages of rows with every column, for copying and checking."""
         sql = f"SELECT position, stream, hash, {self._line} FROM events"
-        for start in range(after, last, page):
+        for bounds in _page_bounds(after, last, page):
             yield self.db.query(
-                f"{sql} WHERE position > ? AND position <= ? ORDER BY position",
-                *(start, min(start + page, last)),
+                f"{sql} WHERE position >= ? AND position <= ? ORDER BY position", *bounds
             )
 
     def positions(self, keys: Sequence[bytes]) -> dict[bytes, int]:
@@ -158,7 +166,7 @@ class Log(ApplicationRecorder):
         size = high - low
         if size < BLOCK:
             tree = Tree()
-            tree.extend(leaf_hashes(row.state for row in self.select_notifications(low + 1, size)))
+            tree.extend(leaf_hashes(row.line for row in self.select_between(low + 1, high)))
             return tree.root()
         if size.bit_count() > 1:
             middle = low + split(size)
@@ -174,7 +182,13 @@ class Log(ApplicationRecorder):
         return list(starmap(LogRow, sorted(rows)))
 
 
+def _page_bounds(after: int, last: int, size: int = PAGE) -> Iterator[tuple[int, int]]:
+    """The first and last position of each page. Positions have no gaps."""
+    return ((start + 1, min(start + size, last)) for start in range(after, last, size))
+
+
 def create_log(db: Database) -> None:
     """Make the tables of an empty log, in the caller's transaction."""
     db.create_tables()
     db.insert("head", [(FORMAT, 0, b"", "")])
+    add_missing_tables(db)

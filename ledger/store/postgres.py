@@ -53,6 +53,7 @@ class Postgres(Database):
         self._settings: dict[str, Any] = _DEFAULTS | given | {"client_encoding": "utf8"}
         place = ":".join(str(given[key]) for key in ("host", "port") if key in given)
         self.name = f"postgresql://{place}/{given.get('dbname', '')}"
+        self.address = url
         self._connect()
 
     def _connect(self) -> None:
@@ -126,18 +127,17 @@ class Postgres(Database):
         except psycopg.Error as error:
             raise self._failure(error) from None
 
-    def has_ledger(self) -> bool:
-        return bool(self.query("SELECT to_regclass('head') IS NOT NULL")[0][0])
+    def has_table(self, name: str) -> bool:
+        return bool(self.query("SELECT to_regclass(?) IS NOT NULL", name)[0][0])
 
-    def close(self) -> None:
-        with self.lock:
-            self._connection.close()
+    def _disconnect(self) -> None:
+        self._connection.close()
 
     def _begin(self, mode: Mode) -> None:
         level = "REPEATABLE READ READ ONLY" if mode == "read" else "READ COMMITTED"
         self.query(f"BEGIN ISOLATION LEVEL {level}")
 
-    def _script(self, sql: str) -> None:
+    def run_script(self, sql: str) -> None:
         try:
             self._connection.execute(sql)
         except psycopg.Error as error:

@@ -22,6 +22,7 @@ class SQLite(Database):
     def __init__(self, path: Path | None, *, create: bool = False) -> None:
         """With no path: a private file that SQLite deletes, even after a kill."""
         super().__init__()
+        self.address = str(path) if path else None
         self.name = str(path or "the temporary file (see TMPDIR)")
         try:
             self._connection = sqlite3.connect(
@@ -72,14 +73,14 @@ class SQLite(Database):
             some = rows[start : start + _ROWS_AT_ONCE]
             self.query(insert_sql(table, len(some[0]), len(some)), *chain.from_iterable(some))
 
-    def has_ledger(self) -> bool:
-        return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = 'head'"))
+    def has_table(self, name: str) -> bool:
+        return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", name))
 
     def inner_faults(self) -> list[str]:
         return [fault for (fault,) in self.query("PRAGMA integrity_check(3)") if fault != "ok"]
 
-    def close(self) -> None:
-        with self.lock, suppress(sqlite3.Error):
+    def _disconnect(self) -> None:
+        with suppress(sqlite3.Error):
             self._connection.close()
 
     def _begin(self, mode: Mode) -> None:
@@ -92,7 +93,7 @@ class SQLite(Database):
         finally:
             self.query(f"PRAGMA busy_timeout = {_WAIT_MS}")
 
-    def _script(self, sql: str) -> None:
+    def run_script(self, sql: str) -> None:
         # `executescript` would commit the transaction that makes creation all or nothing.
         for statement in sql.split(";\n\n"):
             self.query(statement)

@@ -5,14 +5,15 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
-from ledger import Ledger, Refusal
+from ledger import Ledger
+from ledger.aggregates.office import Links
 from ledger.aggregates.shoe_state import ShoeState
-from ledger.application import LedgerApplication, restored
-from ledger.events import Event, compliance, streams
+from ledger.errors import BadRecord
+from ledger.events import Event, streams
 from projections.books.index import Index, Owed
 from projections.play.summary import Summary, summarise
-from projections.views.runner import current
-from projections.views.storage import Views, view_of
+from projections.views.runner import current_view
+from projections.views.storage import View, decode_row
 
 
 class Period(NamedTuple):
@@ -32,39 +33,39 @@ class Period(NamedTuple):
 
 
 class AsOf:
-    def __init__(self, ledger: Ledger, views: Views, position: int) -> None:
+    def __init__(self, ledger: Ledger, view: View, position: int) -> None:
         self.ledger = ledger
-        self.views = views
+        self.view = view
         self.position = position
-        self.pit = LedgerApplication(ledger.pit.log.until(position))
+        self.reader = ledger.reader.until(position)
 
     def earlier(self, position: int) -> "AsOf":
-        return AsOf(self.ledger, self.views, position)
+        return AsOf(self.ledger, self.view, position)
 
     @cached_property
     def root(self) -> bytes:
-        return self.pit.log.range_hash(0, self.position)
+        return self.reader.root(self.position)
 
     @cached_property
     def now(self) -> str:
         """Reports never read the clock: now is when the last event was recorded."""
-        return self.pit.at([max(self.position, 1)])[0].recorded_at if self.position else ""
+        return self.reader.at([max(self.position, 1)])[0].recorded_at if self.position else ""
 
     def filed(self, period: Period) -> list[Event]:
         """All but play, and cash bets too, in order of position. See `filed_day`."""
-        rows = self.views.scan(*period.bounds("filed/")).values()
-        return self.pit.at([position for position, _ in rows if position <= self.position])
+        rows = self.view.scan(*period.bounds("filed/")).values()
+        return self.reader.at([position for position, _ in rows if position <= self.position])
 
     def spills(self, period: Period) -> list[str]:
         """Other days under which events of the period's books may be filed."""
-        return [key.rpartition("/")[2] for key in self.views.keys(*period.bounds("spill/"))]
+        return [key.rpartition("/")[2] for key in self.view.keys(*period.bounds("spill/"))]
 
     def sources(self) -> list[str]:
-        return [streams.parts(key)[1] for key in self.views.keys("source/", "source0")]
+        return [streams.parts(key)[1] for key in self.view.keys("source/", "source0")]
 
     def blocks(self, period: Period) -> list[int]:
         """The first position of each block that holds events of a period."""
-        return [start for start, _ in self.views.scan(*period.bounds("block/")).values()]
+        return [start for start, _ in self.view.scan(*period.bounds("block/")).values()]
 
     def shoes(self, period: Period, table: str | None = None) -> list[str]:
         """The streams of the shoes that may have been in play, even after this position."""
@@ -73,66 +74,52 @@ class AsOf:
                 streams.prefix(kind[:-1], table) if table else kind for kind in streams.SHOES
             ]
             bounds = [(f"shoe/{prefix}", streams.end_of(f"shoe/{prefix}")) for prefix in prefixes]
-            return [key[5:] for first, end in bounds for key in self.views.keys(first, end)]
-        names = sorted({key.split("/", 2)[2] for key in self.views.keys(*period.bounds("played/"))})
+            return [key[5:] for first, end in bounds for key in self.view.keys(first, end)]
+        names = sorted({key.split("/", 2)[2] for key in self.view.keys(*period.bounds("played/"))})
         return [name for name in names if table in (None, streams.parts(name)[1])]
 
     def summaries(self, names: list[str]) -> Iterator[tuple[str, Summary]]:
         """The summaries of these shoes, in the order in which they began."""
-        rows = self.views.get([f"shoe/{name}" for name in names])
+        rows = self.view.get([f"shoe/{name}" for name in names])
         for key, (first, data) in sorted(rows.items(), key=lambda row: row[1][0]):
             if first <= self.position:
-                stream, summary = key.removeprefix("shoe/"), view_of(data, Summary)
+                stream, summary = key.removeprefix("shoe/"), decode_row(data, Summary)
                 if summary.last > self.position:
                     summary = summarise(self.shoe(stream), self.position)
                 yield stream, summary
 
     def shoe(self, stream: str) -> ShoeState:
-        shoe = ShoeState(stream)
-        restored(shoe, self.pit.in_streams([stream]))
-        return shoe
+        return ShoeState(stream).replay(self.reader.in_streams([stream]))
 
     def owed(self, table: str | None) -> Iterator[tuple[str, Owed]]:
         """Each table's changes in marked commission, opening by opening."""
         prefix = "owed/" + (streams.prefix("table", table) if table else "")
-        for key, (first, data) in self.views.scan(prefix, streams.end_of(prefix)).items():
+        for key, (first, data) in self.view.scan(prefix, streams.end_of(prefix)).items():
             if first <= self.position:
-                stream, owed = key.removeprefix("owed/"), view_of(data, Owed)
+                stream, owed = key.removeprefix("owed/"), decode_row(data, Owed)
                 if owed.last > self.position:
-                    owed = Owed(0, 0, {}).add(self.pit.in_streams([stream]))
+                    owed = Owed(0, 0, {}).add(self.reader.in_streams([stream]))
                 yield streams.parts(stream)[1], owed
 
     @cached_property
-    def _links(self) -> dict[str, str]:
-        last = {event.stream: event for event in self.pit.under("link/")}.values()
-        return {e.patron: e.same_as for e in last if isinstance(e, compliance.PatronLinked)}
+    def links(self) -> Links:
+        return Links(self.reader.under(streams.LINKS))
 
-    def person(self, patron: str) -> str:
-        """The id under which a patron is reported."""
-        while patron in self._links:
-            patron = self._links[patron]
-        return patron
-
-    def aliases(self, patron: str) -> set[str]:
-        """Every id of the person that has this one."""
-        person = self.person(patron)
-        return {person, *(alias for alias in self._links if self.person(alias) == person)}
-
-
-def whole_records(ledger: Ledger, as_of: int | None) -> int:
-    """The position asked for, rounded down to the end of a record."""
-    size = ledger.position
-    if as_of is None:
-        return size
-    if not 0 <= as_of <= size:
-        raise Refusal("bad-record", f"there is no position {as_of}; the ledger holds {size} events")
-    while 0 < as_of < size and not ledger.pit.at([as_of + 1])[0].events:
-        as_of -= 1
-    return as_of
+    def money(self, minor: int) -> str:
+        """An amount as it is written in a sentence."""
+        return f"{self.ledger.currency.decimal(minor):,}"
 
 
 @contextmanager
-def snapshot(ledger: Ledger, as_of: int | None = None) -> Iterator[AsOf]:
-    position = whole_records(ledger, as_of)
-    with current(Index, ledger.pit, position) as views:
-        yield AsOf(ledger, views, position)
+def ledger_as_of(ledger: Ledger, position: int | None = None) -> Iterator[AsOf]:
+    """The ledger at a position, rounded down to the end of a record; by default, as it is now."""
+    size = ledger.position
+    position = size if position is None else position
+    if not 0 <= position <= size:
+        raise BadRecord(
+            "bad-option", f"there is no position {position}; the ledger holds {size} events"
+        )
+    while 0 < position < size and not ledger.reader.at([position + 1])[0].events:
+        position -= 1
+    with current_view(Index, ledger.reader, ledger.database, position) as view:
+        yield AsOf(ledger, view, position)

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from datetime import timedelta
 from itertools import pairwise
 
+from ledger.aggregates.marker import markers_in
 from ledger.days import elapsed
-from ledger.events import cash, office
+from ledger.events import cash, office, streams
 from ledger.events.base import record_key
 from ledger.events.office import ExceptionCode
 from projections.books.late_entries import late_entries
 from projections.books.slip_gaps import slip_gaps
-from projections.books.table_days import Booked, Books, TableDay, markers_in, staff_at, tray
+from projections.books.table_days import Booked, Books, TableDay, staff_at, tray
 from projections.books.takings import shift_of, shifts, takings, uncounted
 from projections.finding import Finding, people
 from projections.wording import record_type
@@ -23,15 +24,17 @@ def findings(books: Books) -> Iterator[Finding]:
     yield from books.play[1]
     for day in books.days:
         yield from _variances(day)
-        yield from _loose_ends(day, books.snapshot.now)
-    for check in (_openers, _sums, _slip_numbers, _quarantined, _late):
+        yield from _loose_ends(day, books.as_of.now)
+    for check in (_openers, _amounts, _slip_numbers, _quarantined, _late):
         yield from (found for found in check(books) if books.wants(found.day, found.table))
 
 
 def _behind(day: TableDay) -> list[int]:
-    entries = [entry for entry, *_ in day.sums if not isinstance(entry.event, cash.ChipsRequested)]
-    entries += [entry for opening in day.openings for entry in opening.entries.values()]
-    return sorted(position for entry in entries for position in entry.positions)
+    amounts = [
+        amount for amount, *_ in day.booked if not isinstance(amount.event, cash.ChipsRequested)
+    ]
+    amounts += [amount for opening in day.openings for amount in opening.amounts.values()]
+    return sorted(position for amount in amounts for position in amount.positions)
 
 
 def _difference(
@@ -46,7 +49,7 @@ def _variances(day: TableDay) -> Iterator[Finding]:
     if not whole.is_counted:
         return
     split = shifts(day)
-    if not all(part.of(cash.BoxCounted) for part in split.values()):
+    if not all(part.counts() for part in split.values()):
         split = {None: day}
     for shift, part in split.items():
         figures = takings(part)
@@ -54,15 +57,15 @@ def _variances(day: TableDay) -> Iterator[Finding]:
         if counted != recorded:
             box = f"The box of shift {shift}" if shift and len(split) > 1 else "The drop box"
             message = f"{box} held {'less' if counted < recorded else 'more'} than was recorded"
-            sums = part.of(cash.BoughtIn) + part.of(cash.MarkerRepaid, tender="cash")
-            behind = [bet.position for bet, _ in part.cash_bets]
-            behind += [at for entry in sums + part.of(cash.BoxCounted) for at in entry.positions]
+            counts = [count for count, _ in part.counts()]
+            behind = [at for *_, positions in part.cash_in_box() for at in positions]
+            behind += [at for count in counts for at in count.positions]
             found = _difference("cash-variance", part, sorted(behind), message, recorded, counted)
-            found.position = part.of(cash.BoxCounted)[-1].event.position
+            found.position = counts[-1].event.position
             yield found
     if whole.variance and (closer := day.openings[-1].closer):
         message = f"The table won {'less' if whole.variance < 0 else 'more'} than its cards give"
-        behind = sorted([*_behind(day), *(at for part in day.parts for at in part.restatements)])
+        behind = sorted([*_behind(day), *(at for part in day.plays for at in part.restatements)])
         found = _difference(
             "win-variance", day, behind, message, whole.play_win or 0, whole.win or 0
         )
@@ -91,66 +94,68 @@ def _openers(books: Books) -> Iterator[Finding]:
     for table, openings in books.openings.items():
         for before, opening in pairwise(openings):
             closer, opener = tray(before, before.closer), tray(opening, opening.opener)
-            if closer and opener and closer.amount != opener.amount:
-                side = "less" if opener.amount < closer.amount else "more"
+            if closer and opener and closer.value != opener.value:
+                side = "less" if opener.value < closer.value else "more"
                 yield Finding(
                     "opener-mismatch",
                     opening.day,
                     table,
                     opener.event.position,
                     f"The tray opened with {side} than it last closed with",
-                    closer.amount,
-                    opener.amount,
+                    closer.value,
+                    opener.value,
                     people(
                         *staff_at(before, closer.event.at),
                         *staff_at(opening, opening.staffing[min(1, len(opening.staffing) - 1)].at),
                     ),
                     closer.positions + opener.positions,
-                    opener.amount - closer.amount,
+                    opener.value - closer.value,
                 )
 
 
-def _sums(books: Books) -> Iterator[Finding]:
-    live = [booked for booked in books.booked if not booked.entry.is_void]
+def _amounts(books: Books) -> Iterator[Finding]:
+    live = [booked for booked in books.booked if not booked.amount.is_void]
     answered = {e.request for e in books.events if isinstance(e, cash.RequestAnswered)}
-    names = {b.entry.event.stream for b in live if b.entry.event.stream.startswith("marker/")}
-    markers = markers_in(books.snapshot.pit.in_streams(names))
+    names = {
+        b.amount.event.stream for b in live if b.amount.event.stream.startswith(streams.MARKERS)
+    }
+    markers = markers_in(books.as_of.reader.in_streams(names))
     opened = {(o.day, t, shift_of(o)) for t, own in books.openings.items() for o in own}
     opened |= {(day, table, "") for day, table, _ in opened}
     for booked in live:
-        entry, event = booked.entry, booked.entry.event
+        amount, event = booked.amount, booked.amount.event
         what = f"{record_type(event).replace('_', ' ').capitalize()} {event.record}"
         if isinstance(event, cash.SlipWritten):
-            signers = {entry.signed[role].strip() for role in _SLIP_ROLES if role in entry.signed}
+            signers = {amount.signed[role].strip() for role in _SLIP_ROLES if role in amount.signed}
             if len(signers - {""}) < len(_SLIP_ROLES):
-                absent = [role for role in _SLIP_ROLES if not entry.signed.get(role, "").strip()]
+                absent = [role for role in _SLIP_ROLES if not amount.signed.get(role, "").strip()]
                 lack = f"lacks the {', '.join(absent)}" if absent else "has one person in two roles"
                 message = f"{event.kind.capitalize()} slip {event.slip} {lack}"
                 sides = "4 signers", f"{len(signers - {''})} signers"
                 yield _about(booked, "missing-signature", message, *sides)
         if isinstance(event, cash.ChipsRequested):
             if event.position not in answered:
-                yield _about(booked, "open-request", f"{what} has no slip", entry.amount, 0)
+                yield _about(booked, "open-request", f"{what} has no slip", amount.value, 0)
         elif not (
             booked.opening
-            or isinstance(event, cash.CageCash)
+            or amount.kind.place == "cage"
             or (
                 isinstance(event, cash.BoxCounted)
-                and any((booked.day, entry.table, s) in opened for s in (event.shift or "", None))
+                and any((booked.day, amount.table, s) in opened for s in (event.shift or "", None))
             )
         ):
-            yield _about(booked, "no-opening", f"{what} falls in no opening", 0, entry.amount)
+            yield _about(booked, "no-opening", f"{what} falls in no opening", 0, amount.value)
         if (marker := markers.get(event.stream)) and marker.issue is None:
             message = f"{what} pays marker {getattr(event, 'marker', '')}, which is not issued"
-            yield _about(booked, "unmatched-marker", message, 0, entry.amount)
+            yield _about(booked, "unmatched-marker", message, 0, amount.value)
 
 
 def _about(
     booked: Booked, code: ExceptionCode, message: str, expected: int | str, actual: int | str
 ) -> Finding:
-    entry = booked.entry
-    place = code, booked.day, entry.table or None, entry.event.position
-    return Finding(*place, message, expected, actual, booked.staff(), entry.positions)
+    amount = booked.amount
+    place = code, booked.day, amount.table or None, amount.event.position
+    return Finding(*place, message, expected, actual, booked.staff(), amount.positions)
 
 
 def _slip_numbers(books: Books) -> Iterator[Finding]:
@@ -168,9 +173,9 @@ def _slip_numbers(books: Books) -> Iterator[Finding]:
 def _quarantined(books: Books) -> Iterator[Finding]:
     held = [event for event in books.events if isinstance(event, office.RecordQuarantined)]
     keys = [record_key(event.refused_source, event.refused_id or "") for event in held]
-    mended = books.snapshot.pit.log.positions(keys)
+    mended = books.as_of.reader.first_events(keys)
     for event, key in zip(held, keys, strict=True):
-        if mended.get(key, 0) < event.position:
+        if key not in mended or mended[key].position < event.position:
             message = f"{event.file}:{event.line}: {event.code} (text's SHA-256 {event.sha256})"
             staff = people(*staff_at(books.opening_of(event, event.table), event.at))
             place = event.day, event.table or None, event.position

@@ -21,13 +21,13 @@ from msgspec import Struct, json
 from ledger.aggregates.base import Aggregate
 from ledger.aggregates.imported_shoe import MOST_ROUNDS
 from ledger.aggregates.shoe_state import ShoeState
-from ledger.application import LedgerApplication, restored
 from ledger.events import Event, streams
 from ledger.events.amendments import filed_day
 from ledger.events.tables import CommissionOwed, ShoeChanged
+from ledger.store.reader import EventReader
 from projections.play.summary import summarise
 from projections.views.runner import Projection
-from projections.views.storage import Changes, Views
+from projections.views.storage import View, ViewRows
 
 BLOCK = 1024
 NO_DAY = "-"
@@ -52,10 +52,10 @@ class Owed(Struct, array_like=True):
 class Index(Projection):
     name = "books.1"
 
-    def __init__(self, pit: LedgerApplication, views: Views) -> None:
-        super().__init__(pit, views)
+    def __init__(self, reader: EventReader, view: View) -> None:
+        super().__init__(reader, view)
         # States that the caller has folded already, which spare this fold the same work.
-        self.lent: Mapping[str, Aggregate] = {}
+        self.replayed: Mapping[str, Aggregate] = {}
         self._shoes: dict[str, ShoeState] = {}
         self._moved: dict[str, int] = {}
         self._owed: dict[str, Owed] = {}
@@ -80,7 +80,7 @@ class Index(Projection):
             self._shoes.clear()
             self._owed.clear()
 
-    def finish(self) -> Changes:
+    def finish(self) -> ViewRows:
         self._summarise(list(self._moved))
         return super().finish()
 
@@ -88,16 +88,15 @@ class Index(Projection):
         """The earlier events of a stream. They, not stored rows, let the fold start anywhere."""
         if event.version == 1:
             return []
-        return LedgerApplication(self.pit.log.until(event.position - 1)).in_streams([event.stream])
+        return self.reader.until(event.position - 1).in_streams([event.stream])
 
     def _play(self, stream: str, events: list[Event]) -> None:
-        shoe = self.lent.get(stream)
+        shoe = self.replayed.get(stream)
         if not (isinstance(shoe, ShoeState) and shoe.version == events[-1].version):
             shoe = self._shoes.get(stream)
             if shoe is None or shoe.version != events[0].version - 1:
-                shoe = ShoeState(stream)
-                restored(shoe, self._before(events[0]))
-            restored(shoe, events)
+                shoe = ShoeState(stream).replay(self._before(events[0]))
+            shoe.replay(events)
         self._shoes[stream] = shoe
         self._moved[stream] = events[-1].position
         for day in set(map(_DAY, events)) | (set(map(_CLOCK_DAY, events)) - {None}):

@@ -14,20 +14,20 @@ from projections.books.table_days import Books
 def _entered(books: Books) -> Iterator[tuple[str, str, Event]]:
     """Every record outside play, with each day and table whose figures it may have changed."""
     moved: dict[str, set[str]] = defaultdict(set)
-    for entry, day, _ in books.booked:
-        days = {day, entry.event.day or day}
-        tables = [entry.table, entry.event.table]
-        tables += [to for fix in entry.amendments if (to := getattr(fix, "to_table", None))]
-        yield from product(days, tables, (entry.event, *entry.amendments))
-        if len(days) > 1 and entry.table == entry.event.table:
-            moved[entry.table] |= days
+    for amount, day, _ in books.booked:
+        days = {day, amount.event.day or day}
+        tables = [amount.table, amount.event.table]
+        tables += [to for fix in amount.amendments if (to := getattr(fix, "to_table", None))]
+        yield from product(days, tables, (amount.event, *amount.amendments))
+        if len(days) > 1 and amount.table == amount.event.table:
+            moved[amount.table] |= days
     for table, openings in books.openings.items():
         for opening in openings:
-            for entry in opening.entries.values():
-                yield from product([opening.day or ""], [table], (entry.event, *entry.amendments))
+            for amount in opening.amounts.values():
+                yield from product([opening.day or ""], [table], (amount.event, *amount.amendments))
                 # A late opener or closer can take money from the day beside it, or give it some.
-                near = {add_days(entry.event.own_day or "", step) for step in (0, 1)}
-                yield from product(moved[table] & near, [table], [entry.event])
+                near = {add_days(amount.event.own_day or "", step) for step in (0, 1)}
+                yield from product(moved[table] & near, [table], [amount.event])
     for event in books.events:
         if isinstance(event, cash.MarkerTransferred):
             yield books.day_of(event), event.table, event
@@ -44,9 +44,9 @@ def late_entries(books: Books, which: int) -> Iterator[tuple[office.DayClosed, s
     entered = list(_entered(books)) if signed else []
     for part in books.play[0]:
         if part.day in signed and part.opening:
-            since, pit = signed[part.day].position, books.snapshot.pit
-            events = pit.at([at for at in (part.last_play, *part.restatements) if at > since])
-            firsts = pit.first_events([record_key(e.source, e.record) for e in events])
+            since, reader = signed[part.day].position, books.as_of.reader
+            events = reader.at([at for at in (part.last_play, *part.restatements) if at > since])
+            firsts = reader.first_events([record_key(e.source, e.record) for e in events])
             entered += [(part.day, part.table, first) for first in firsts.values()]
     late: dict[tuple[int, str], tuple[office.DayClosed, str, Event]] = {}
     for day, table, event in entered:

@@ -18,9 +18,9 @@ class SlipGap(NamedTuple):
 
 
 def numbered_slips(books: Books) -> Iterator[tuple[Numbered, str]]:
-    for entry, day, _ in books.booked:
-        if isinstance(entry.event, cash.SlipWritten):
-            yield entry.event, day
+    for amount, day, _ in books.booked:
+        if isinstance(amount.event, cash.SlipWritten):
+            yield amount.event, day
     yield from ((e, e.day or "") for e in books.events if isinstance(e, cash.SlipSpoiled))
 
 
@@ -30,6 +30,6 @@ def slip_gaps(books: Books) -> Iterator[SlipGap]:
     for slip, day in numbered:
         if books.wants(day, None) and (slip.kind, slip.series, slip.slip - 1) not in used:
             series = streams.prefix("slip", slip.kind, slip.series)
-            previous = books.snapshot.pit.log.last_stream(series, slip.stream)
+            previous = books.as_of.reader.last_stream(series, slip.stream)
             if previous and (first := int(streams.parts(previous)[-1]) + 1) < slip.slip:
                 yield SlipGap(first, slip, day)

@@ -2,16 +2,17 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from ledger.aggregates.amounts import Amount, Amounts
-from ledger.aggregates.marker import Marker
+from ledger.aggregates.amounts import Amount, amounts_in
 from ledger.aggregates.opening import Opening
+from ledger.aggregates.rounds import cash_bets_in
 from ledger.events import Event, cash, office, play, streams
+from ledger.events.money_kinds import Figure, kind_of
 from ledger.events.tables import GapReported, TableClosed, TableOpened
 from projections.books.as_of import AsOf, Period
 from projections.finding import Finding, people
@@ -21,21 +22,22 @@ from projections.play.summary import ShoePlay
 class Booked(NamedTuple):
     """A sum, with the day and opening that it belongs to as far as the ledger now knows."""
 
-    entry: Amount
+    amount: Amount
     day: str
     opening: Opening | None
 
     def staff(self) -> list[str]:
-        return people(*staff_at(self.opening, self.entry.event.at), self.entry.event.by)
+        return people(*staff_at(self.opening, self.amount.event.at), self.amount.event.by)
 
 
 class TableDay(Struct):
     day: str
     table: str
     openings: list[Opening] = []
-    sums: list[Booked] = []
+    booked: list[Booked] = []
+    """The amounts that are not void, other than openers and closers."""
     cash_bets: list[tuple[play.BetPlaced, Opening | None]] = []
-    parts: list[ShoePlay] = []
+    plays: list[ShoePlay] = []
     gaps: list[GapReported] = []
     is_signed: bool = False
 
@@ -43,18 +45,26 @@ class TableDay(Struct):
     def is_baccarat(self) -> bool:
         return any(opening.rules for opening in self.openings)
 
-    def of(self, kind: type[cash.Sum], /, **fields: str) -> list[Amount]:
-        """The live sums of one kind, whose events have these fields."""
+    def total(self, figure: Figure) -> int:
+        """The sum of the amounts that add to one figure."""
+        return sum(amount.value for amount, *_ in self.booked if amount.kind.figure == figure)
+
+    def counts(self) -> list[tuple[Amount, str | None]]:
+        """Each count of a drop box, with the shift that it names."""
         return [
-            entry
-            for entry, *_ in self.sums
-            if isinstance(entry.event, kind)
-            and not entry.is_void
-            and all(getattr(entry.event, name) == fields[name] for name in fields)
+            (amount, amount.event.shift)
+            for amount, *_ in self.booked
+            if isinstance(amount.event, cash.BoxCounted)
         ]
 
-    def total(self, kind: type[cash.Sum], /, **fields: str) -> int:
-        return sum(entry.amount for entry in self.of(kind, **fields))
+    def cash_in_box(self) -> Iterator[tuple[int, Opening | None, list[int]]]:
+        """Each amount of currency that went into the drop box, with its opening and its events."""
+        for amount, _, opening in self.booked:
+            if amount.kind.in_drop_box:
+                yield amount.value, opening, amount.positions
+        for bet, opening in self.cash_bets:
+            if kind_of(bet).in_drop_box:
+                yield bet.amount, opening, [bet.position]
 
     def staff(self) -> list[str]:
         shifts = [event for opening in self.openings for event in opening.staffing]
@@ -72,39 +82,23 @@ def staff_at(opening: Opening | None, at: str | None) -> tuple[str | None, str |
 
 def tray(opening: Opening, event: cash.Sum | None) -> Amount | None:
     """An opening's opener or closer, as corrected."""
-    return opening.entries[event.position] if event else None
-
-
-def sums_in(events: Iterable[Event]) -> list[Amount]:
-    """Each sum among some filed events, with its voids and corrections applied."""
-    return list(Amounts("").replay(events).entries.values())
-
-
-def cash_bets_in(events: list[Event]) -> list[play.BetPlaced]:
-    cancelled = {event.bet for event in events if isinstance(event, play.BetCancelled)}
-    return [e for e in events if isinstance(e, play.BetPlaced) and e.position not in cancelled]
-
-
-def markers_in(events: Iterable[Event]) -> dict[str, Marker]:
-    """The markers that whole streams of events add up to, by stream."""
-    markers: dict[str, Marker] = {}
-    for event in events:
-        markers.setdefault(event.stream, Marker(event.stream)).replay((event,))
-    return markers
+    return opening.amounts[event.position] if event else None
 
 
 class Books:
     """Money is put in its opening here, not when it is recorded: openers can arrive late."""
 
-    def __init__(self, snapshot: AsOf, period: Period, table: str | None = None) -> None:
-        self.snapshot, self.period, self.table = snapshot, period, table
-        self.events = snapshot.filed(period)
+    def __init__(self, as_of: AsOf, period: Period, table: str | None = None) -> None:
+        self.as_of, self.period, self.table = as_of, period, table
+        self.events = as_of.filed(period)
         if (wider := self._reach()) != period:
-            self.events = snapshot.filed(wider)
+            self.events = as_of.filed(wider)
         trays = TableOpened | TableClosed
-        sums = [entry for entry in sums_in(self.events) if not isinstance(entry.event, trays)]
-        self.openings = self._openings(sums)
-        self.booked = [self._book(entry) for entry in sums]
+        amounts = [
+            amount for amount in amounts_in(self.events) if not isinstance(amount.event, trays)
+        ]
+        self.openings = self._openings(amounts)
+        self.booked = [self._book(amount) for amount in amounts]
         self.signings: dict[str, list[office.DayClosed]] = {}
         for event in self.events:
             if isinstance(event, office.DayClosed):
@@ -116,7 +110,7 @@ class Books:
     @cached_property
     def play(self) -> tuple[list[ShoePlay], list[Finding]]:
         parts, findings = [], []
-        for _, summary in self.snapshot.summaries(self.snapshot.shoes(self.period, self.table)):
+        for _, summary in self.as_of.summaries(self.as_of.shoes(self.period, self.table)):
             parts += [part for part in summary.parts if self.period.holds(part.day)]
             findings += [found for found in summary.findings if self.period.holds(found.day)]
         return parts, findings
@@ -133,8 +127,8 @@ class Books:
             for opening in openings:
                 at(opening.day, table).openings.append(opening)
         for booked in self.booked:
-            if not (isinstance(booked.entry.event, cash.CageCash) or booked.entry.is_void):
-                at(booked.day, booked.entry.table).sums.append(booked)
+            if booked.amount.kind.place == "table" and not booked.amount.is_void:
+                at(booked.day, booked.amount.table).booked.append(booked)
         for bet in cash_bets_in(self.events):
             day = at(bet.day, bet.table)
             # Play stays in the opening that took it, even if the closer's time is earlier.
@@ -146,7 +140,7 @@ class Books:
                 at(event.day, event.table).gaps.append(event)
         for part in self.play[0]:
             if part.opening:
-                at(part.day, part.table).parts.append(part)
+                at(part.day, part.table).plays.append(part)
         for day in days.values():
             day.is_signed = day.day in self.signings
         return [days[key] for key in sorted(days) if self.wants(*key)]
@@ -166,23 +160,23 @@ class Books:
         opening = self.opening_of(event, event.table)
         return (opening.day if opening else event.own_day) or ""
 
-    def _book(self, entry: Amount) -> Booked:
-        event = entry.event
-        if isinstance(event, cash.BoxCounted | cash.CageCash):
-            return Booked(entry, event.day or "", None)
-        opening = self.opening_of(event, entry.table)
-        return Booked(entry, (opening.day if opening else event.own_day) or "", opening)
+    def _book(self, amount: Amount) -> Booked:
+        event = amount.event
+        if isinstance(event, cash.BoxCounted) or amount.kind.place == "cage":
+            return Booked(amount, event.day or "", None)
+        opening = self.opening_of(event, amount.table)
+        return Booked(amount, (opening.day if opening else event.own_day) or "", opening)
 
     def _reach(self) -> Period:
         """The period, widened to the days that its openings run into."""
         trays = [e for e in self.events if isinstance(e, TableOpened | TableClosed)]
-        days = [event.own_day or "" for event in trays] + self.snapshot.spills(self.period)
+        days = [event.own_day or "" for event in trays] + self.as_of.spills(self.period)
         first, last = self.period
         all_closed = len(trays) == 2 * len({event.stream for event in trays})
         last = max([last, *days]) if last and all_closed else None
         return Period(first and min([first, *days]), last)
 
-    def _openings(self, sums: list[Amount]) -> dict[str, list[Opening]]:
+    def _openings(self, amounts: list[Amount]) -> dict[str, list[Opening]]:
         """Each table's openings in order of time, with those just outside the period."""
         by_stream: dict[str, list[Event]] = defaultdict(list)
         for event in self.events:
@@ -190,8 +184,8 @@ class Books:
                 by_stream[event.stream].append(event)
         whole = {name: own for name, own in by_stream.items() if own[0].version == 1}
         if self.period != Period():
-            outside = set(self._streams_around(sums)) - whole.keys()
-            for event in self.snapshot.pit.in_streams(outside):
+            outside = set(self._streams_around(amounts)) - whole.keys()
+            for event in self.as_of.reader.in_streams(outside):
                 whole.setdefault(event.stream, []).append(event)
         openings: dict[str, list[Opening]] = {}
         for stream in sorted(whole):
@@ -200,15 +194,15 @@ class Books:
                 openings.setdefault(opening.opener.table, []).append(opening)
         return openings
 
-    def _streams_around(self, sums: list[Amount]) -> Iterator[str]:
+    def _streams_around(self, amounts: list[Amount]) -> Iterator[str]:
         times: dict[str, list[str]] = defaultdict(list)
         places = [(event.table, event.at) for event in self.events]
-        for table, at in (*places, *((entry.table, entry.event.at) for entry in sums)):
+        for table, at in (*places, *((amount.table, amount.event.at) for amount in amounts)):
             if table and at:
                 times[table].append(at)
-        log = self.snapshot.pit.log
+        reader = self.as_of.reader
         for table, ats in times.items():
             prefix = streams.prefix("table", table)
             first, end = prefix + min(ats), streams.end_of(f"{prefix}{max(ats)}/")
-            yield from log.stream_names(first, end)
-            yield log.last_stream(prefix, first) or prefix
+            yield from reader.stream_names(first, end)
+            yield reader.last_stream(prefix, first) or prefix

@@ -1,7 +1,5 @@
 """A table's day in figures. `win` comes from what people counted, `play_win` from the cards."""
 
-from collections.abc import Iterator
-
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -39,7 +37,7 @@ def shift_of(opening: Opening | None) -> str | None:
 def _counted_shifts(day: TableDay) -> set[str | None]:
     """The shifts for which a count stands. None is the shift with no name, and stray money."""
     shifts = {shift_of(opening) for opening in day.openings} | {None}
-    named = {getattr(count.event, "shift", None) for count in day.of(cash.BoxCounted)}
+    named = {shift for _, shift in day.counts()}
     # A count under a name that no opener used can only be of the unnamed shift.
     return shifts if None in named else {name if name in shifts else None for name in named}
 
@@ -49,23 +47,13 @@ def uncounted(day: TableDay) -> list[Opening]:
     return [opening for opening in day.openings if shift_of(opening) not in counted]
 
 
-def _cash(day: TableDay) -> Iterator[tuple[int, Opening | None]]:
-    """Each sum of currency that went into the drop box."""
-    for entry, _, opening in day.sums:
-        event = entry.event
-        if isinstance(event, cash.BoughtIn) or getattr(event, "tender", None) == "cash":
-            yield entry.amount, opening
-    for bet, opening in day.cash_bets:
-        yield bet.amount, opening
-
-
 def _play_win(day: TableDay, has_bets: bool) -> int | None:
     partial = any(o.opener and not (o.opener.every_bet and o.rules) for o in day.openings)
     if day.gaps or partial or not has_bets:
         return None
-    actions = [action for part in day.parts for action in part.dealers.values()]
-    collected = day.total(cash.CommissionCleared, how="collected")
-    return collected - sum(action.paid + action.marked for action in actions)
+    bets = [totals for play in day.plays for totals in play.dealers.values()]
+    collected = day.total("commission_collected")
+    return collected - sum(totals.paid + totals.marked for totals in bets)
 
 
 def takings(day: TableDay, whole: TableDay | None = None) -> Takings:
@@ -74,26 +62,26 @@ def takings(day: TableDay, whole: TableDay | None = None) -> Takings:
     is_open = any(opening.is_open for opening in day.openings)
     if day.openings:
         first, last = day.openings[0], day.openings[-1]
-        opener = entry.amount if (entry := tray(first, first.opener)) else None
-        closer = entry.amount if (entry := tray(last, last.closer)) and not is_open else None
-    counts, counted = day.of(cash.BoxCounted), _counted_shifts(day)
+        opener = amount.value if (amount := tray(first, first.opener)) else None
+        closer = amount.value if (amount := tray(last, last.closer)) and not is_open else None
+    counts, counted = day.counts(), _counted_shifts(day)
     all_counted = bool(counts) and not uncounted(day)
-    recorded = list(_cash(day))
-    estimate = sum(cents for cents, at in recorded if shift_of(at) not in counted)
-    cash_counted = sum(count.amount for count in counts)
-    issued, repaid = day.total(cash.MarkerIssued), day.total(cash.MarkerRepaid)
-    fills, credits = (day.total(cash.SlipWritten, kind=kind) for kind in ("fill", "credit"))
+    recorded = list(day.cash_in_box())
+    estimate = sum(cents for cents, opening, _ in recorded if shift_of(opening) not in counted)
+    cash_counted = sum(count.value for count, _ in counts)
+    issued, repaid = day.total("markers_issued"), day.total("markers_repaid")
+    fills, credits = day.total("fills"), day.total("credits")
     drop = cash_counted + (0 if all_counted else estimate) + issued - repaid
     if opener is not None and closer is not None:
         win = closer + credits + drop - opener - fills
-    play_win = _play_win(day, any(part.has_bets for part in (whole or day).parts))
+    play_win = _play_win(day, any(part.has_bets for part in (whole or day).plays))
     stage = 0 if is_open else 1 if not all_counted else 2 + day.is_signed
     return Takings(
         opener,
         fills,
         credits,
         closer,
-        sum(cents for cents, _ in recorded),
+        sum(cents for cents, *_ in recorded),
         cash_counted if counts else None,
         issued,
         repaid,
@@ -108,11 +96,11 @@ def takings(day: TableDay, whole: TableDay | None = None) -> Takings:
 def shifts(day: TableDay) -> dict[str | None, TableDay]:
     """A day split by shift. A box that was counted for the whole day cannot be split."""
     names = list(dict.fromkeys(shift_of(opening) for opening in day.openings))
-    counts = [getattr(count.event, "shift", None) for count in day.of(cash.BoxCounted)]
+    counts = [shift for _, shift in day.counts()]
     if len(names) < 2 or None in counts:
         return {", ".join(filter(None, names)) or None: day}
     split = {
-        name: replace(day, openings=[], sums=[], cash_bets=[], parts=[], gaps=[])
+        name: replace(day, openings=[], booked=[], cash_bets=[], plays=[], gaps=[])
         for name in (*names, None)
     }
     for opening in day.openings:
@@ -120,10 +108,11 @@ def shifts(day: TableDay) -> dict[str | None, TableDay]:
         shift.openings.append(opening)
         shift.gaps += [gap for gap in day.gaps if gap.stream == opening.id]
         position = opening.opener and opening.opener.position
-        shift.parts += [part for part in day.parts if part.opening == position]
-    for booked in day.sums:
-        name = getattr(booked.entry.event, "shift", None) or shift_of(booked.opening)
-        split.get(name, split[None]).sums.append(booked)
+        shift.plays += [part for part in day.plays if part.opening == position]
+    for booked in day.booked:
+        event = booked.amount.event
+        name = event.shift if isinstance(event, cash.BoxCounted) else shift_of(booked.opening)
+        split.get(name, split[None]).booked.append(booked)
     for bet, at in day.cash_bets:
         split.get(shift_of(at), split[None]).cash_bets.append((bet, at))
-    return {name: part for name, part in split.items() if part.openings or part.sums}
+    return {name: part for name, part in split.items() if part.openings or part.booked}

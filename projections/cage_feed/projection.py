@@ -16,10 +16,9 @@ from ledger.events.amendments import Amendment, RecordCorrected, RecordVoided
 from ledger.events.base import Ref
 from ledger.events.tables import TableClosed, TableOpened
 from ledger.money import Currency
-from ledger.signing.merkle import leaf_hashes
 from projections.cage_feed.schema_v1 import SHAPES, CloudEvent, type_name
 from projections.views.runner import Projection
-from projections.views.storage import view_of
+from projections.views.storage import decode_row
 from projections.wording import data, record_type
 
 CARRIED = {
@@ -52,9 +51,9 @@ class Feed(Projection):
         carried = [event for event in events if type(event) in CARRIED]
         if not carried:
             return
-        rows = self.pit.log.select_positions([event.position for event in carried])
+        leaves = self.reader.leaf_hashes([event.position for event in carried])
         sequence = self.last()
-        for event, leaf in zip(carried, leaf_hashes(row.state for row in rows), strict=True):
+        for event, leaf in zip(carried, leaves, strict=True):
             if payload := self._payload(event):
                 sequence += 1
                 kind = record_type(event)
@@ -73,11 +72,11 @@ class Feed(Projection):
 
     def last(self) -> int:
         row = self.row("last")
-        return view_of(row[1], int) if row else 0
+        return decode_row(row[1], int) if row else 0
 
     @cached_property
     def _created(self) -> office.LedgerCreated:
-        return cast(office.LedgerCreated, self.pit.at([1])[0])
+        return cast(office.LedgerCreated, self.reader.at([1])[0])
 
     @cached_property
     def _currency(self) -> Currency:
@@ -88,8 +87,8 @@ class Feed(Projection):
         text, fields = self._currency.text, data(event, self._currency)
         key = f"totals/{event.day}"
         row = self.row(key)
-        totals = view_of(row[1], Totals) if row else {kind: [0, 0, 0] for kind in SHAPES}
-        amount = getattr(event, "amount", None)
+        totals = decode_row(row[1], Totals) if row else {kind: [0, 0, 0] for kind in SHAPES}
+        amount = event.amount if isinstance(event, cash.Sum | RecordCorrected) else None
         if isinstance(event, Amendment):
             target, change = self._amended(event)
             if target is None or type(target) not in CARRIED:
@@ -115,10 +114,10 @@ class Feed(Projection):
 
     def _amended(self, amendment: Amendment) -> tuple[Event | None, int]:
         """The sum that an amendment restates, and by how much."""
-        stream = self.pit.in_streams([amendment.stream])
-        entries = Amounts("").replay(e for e in stream if e.position < amendment.position)
-        if (entry := entries.entries.get(amendment.target)) is None:
+        stream = self.reader.in_streams([amendment.stream])
+        earlier = Amounts("").replay(e for e in stream if e.position < amendment.position)
+        if (amount := earlier.amounts.get(amendment.target)) is None:
             return None, 0
-        before = entry.value
-        entries.apply(amendment)
-        return entry.event, entry.value - before
+        before = amount.value
+        earlier.apply(amendment)
+        return amount.event, amount.value - before

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from ledger import Ledger, Refusal
 from ledger.errors import shown
 from projections.cage_feed.projection import Feed, padded
-from projections.views.runner import current
-from projections.views.storage import Views, view_of
+from projections.views.runner import current_view
+from projections.views.storage import View, decode_row
 
 MOST_EVENTS = 1000
 # A shorter tail is folded in memory, so that polling does not compete with writers for the disk.
@@ -32,19 +32,20 @@ def feed(
 
 def page(ledger: Ledger, after: str | int | None, limit: int) -> Page:
     start = _sequence(after)
-    pit, position = ledger.pit, ledger.position
-    stored = Views(pit.log.db, Feed.name).position()
-    with current(Feed, pit, position if position - stored > _LONGEST_TAIL else stored) as views:
-        tail = Feed(pit, views)
-        for events in pit.pages(views.position(), position, play=False):
+    reader, db, position = ledger.reader, ledger.database, ledger.position
+    stored = View(db, Feed.name).position()
+    to_store = position if position - stored > _LONGEST_TAIL else stored
+    with current_view(Feed, reader, db, to_store) as view:
+        tail = Feed(reader, view)
+        for events in reader.pages(view.position(), position, play=False):
             tail.apply(events)
         last = tail.last()
         if not 0 <= start <= last:
             raise _unknown(after)
         end = min(start + max(limit, 0), last)
         keys = [f"event/{padded(sequence)}" for sequence in range(start or 1, end + 1)]
-        rows = views.get(keys) | tail.finish()
-    found = [view_of(rows.get(key, (0, b""))[1], dict[str, Any]) for key in keys]
+        rows = view.get(keys) | tail.finish()
+    found = [decode_row(rows.get(key, (0, b""))[1], dict[str, Any]) for key in keys]
     if start:
         cursor = found.pop(0)
         if isinstance(after, str) and cursor["id"] != after:

@@ -6,11 +6,13 @@ from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
 
-from ledger.aggregates.amounts import Amount
-from ledger.events import Event, cash
+from ledger.aggregates.amounts import Amount, amounts_in
+from ledger.aggregates.marker import markers_in
+from ledger.aggregates.rounds import cash_bets_in
+from ledger.events import Event, cash, streams
+from ledger.events.money_kinds import kind_of
 from ledger.events.tables import TableOpened
 from projections.books.as_of import AsOf, Period
-from projections.books.table_days import cash_bets_in, markers_in, sums_in
 
 Side = Literal["in", "out"]
 SIDES: tuple[Side, ...] = ("in", "out")
@@ -66,22 +68,18 @@ def positions_of(transactions: Iterable[Transaction]) -> list[int]:
     return sorted(position for moved in transactions for position in moved.positions)
 
 
-def owners(snapshot: AsOf, entries: Iterable[Amount]) -> dict[int, str | None]:
-    """Each sum's patron, by position. What repays a marker is the marker's patron's."""
-    entries = list(entries)
-    names = {entry.event.stream for entry in entries if entry.event.stream.startswith("marker/")}
-    debtors = {name: m.patron for name, m in markers_in(snapshot.pit.in_streams(names)).items()}
-    return {e.event.position: debtors.get(e.event.stream) or e.patron for e in entries}
-
-
 class CashBook:
-    def __init__(self, snapshot: AsOf, period: Period) -> None:
-        events = snapshot.filed(period)
-        self.cage_days = {e.own_day or "" for e in events if isinstance(e, cash.CageCash)}
+    def __init__(self, as_of: AsOf, period: Period) -> None:
+        events = as_of.filed(period)
+        self.cage_days = {
+            e.own_day or ""
+            for e in events
+            if isinstance(e, cash.Sum) and kind_of(e).place == "cage"
+        }
         self.days: dict[tuple[str, str | None], PatronDay] = {}
-        moves = _transactions(snapshot, events)
+        moves = _transactions(as_of, events)
         for moved in sorted(moves, key=lambda moved: (moved.event.at, moved.event.position)):
-            key = moved.event.own_day or "", moved.patron and snapshot.person(moved.patron)
+            key = moved.event.own_day or "", moved.patron and as_of.links.person(moved.patron)
             self.days.setdefault(key, PatronDay(*key)).transactions.append(moved)
         self.active_days = {e.day or "" for e in events if isinstance(e, TableOpened)}
         self.active_days |= {day for day, _ in self.days}
@@ -93,22 +91,27 @@ class CashBook:
         return self.days.get((day, patron)) or PatronDay(day, patron)
 
 
-def _transactions(snapshot: AsOf, events: list[Event]) -> Iterator[Transaction]:
-    sums = [(entry, kind) for entry in sums_in(events) if (kind := _kind(entry))]
-    patrons = owners(snapshot, (entry for entry, _ in sums))
-    for entry, kind in sums:
-        patron = patrons[entry.event.position]
-        yield Transaction(entry.event, kind, entry.amount, patron, entry.table, entry.positions)
+def patrons_of(as_of: AsOf, amounts: Iterable[Amount]) -> dict[int, str | None]:
+    """Each amount's patron, by position. What repays a marker is the money of its patron."""
+    amounts = list(amounts)
+    names = {a.event.stream for a in amounts if a.event.stream.startswith(streams.MARKERS)}
+    markers = markers_in(as_of.reader.in_streams(names))
+    return {
+        amount.event.position: marker.patron_of(amount)
+        if (marker := markers.get(amount.event.stream))
+        else amount.patron
+        for amount in amounts
+    }
+
+
+def _transactions(as_of: AsOf, events: list[Event]) -> Iterator[Transaction]:
+    live = [a for a in amounts_in(events) if a.kind.reported_as and not a.is_void]
+    patrons = patrons_of(as_of, live)
+    for amount in live:
+        event, kind = amount.event, str(amount.kind.reported_as)
+        yield Transaction(
+            event, kind, amount.value, patrons[event.position], amount.table, amount.positions
+        )
     for bet in cash_bets_in(events):
-        yield Transaction(bet, "wager", bet.amount, bet.patron, bet.table, [bet.position])
-
-
-def _kind(entry: Amount) -> str | None:
-    match None if entry.is_void else entry.event:
-        case cash.BoughtIn():
-            return "chip_purchase"
-        case cash.MarkerRepaid(tender="cash"):
-            return "marker_payment"
-        case cash.CageCash(kind=kind):
-            return kind
-    return None
+        if wager := kind_of(bet).reported_as:
+            yield Transaction(bet, wager, bet.amount, bet.patron, bet.table, [bet.position])

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
+from ledger.aggregates.office import standing_filings
 from ledger.days import add_days
-from ledger.decisions.compliance import FILINGS, standing
-from ledger.events import decode
 from ledger.events.compliance import CtrFiled, ThresholdsSet
+from ledger.events.streams import FILINGS
 from projections.books.as_of import AsOf, Period
 from projections.compliance.cash_book import SIDES, CashBook, PatronDay, side_of
-from projections.compliance.identities import Held, identities
+from projections.compliance.identities import IdentityStatus, identities
 from projections.compliance.thresholds import US, Thresholds
 
 Status = Literal["due", "overdue", "filed", "amend"]
@@ -25,26 +25,25 @@ class Ctr(NamedTuple):
     """What a filing would say now: each kind of cash, rounded up to a whole unit."""
     status: Status
     due: str
-    identity: Held | None
+    identity: IdentityStatus | None
     filing: CtrFiled | None = None
     why: str | None = None
 
 
 class Register:
-    def __init__(self, snapshot: AsOf, period: Period) -> None:
-        self.snapshot, self.book = snapshot, CashBook(snapshot, period)
-        self.thresholds = Thresholds(snapshot)
-        self._unit: int = 10**snapshot.ledger.currency.places
+    def __init__(self, as_of: AsOf, period: Period) -> None:
+        self.as_of, self.book = as_of, CashBook(as_of, period)
+        self.thresholds = Thresholds(as_of)
+        self._unit: int = 10**as_of.ledger.currency.places
         self._then = cache(self._as_filed)
-        first, end = f"{FILINGS}/{period.first or ''}", f"{FILINGS}/{period.last or '9'}0"
-        rows = snapshot.pit.log.select_range(first, end)
-        self._filings = standing(decode(row.state) for row in rows)
+        first, end = f"{FILINGS}{period.first or ''}", f"{FILINGS}{period.last or '9'}0"
+        self._filings = standing_filings(as_of.reader.in_stream_range(first, end))
 
     def ctrs(self) -> list[Ctr]:
         """With no patron, a CTR stands for the day's unnamed transactions over the threshold."""
         found = [*self._filed()]
         covered = {(ctr.cash.day, ctr.cash.patron) for ctr in found}
-        snapshot = self.snapshot
+        as_of = self.as_of
         for own in self.book:
             limits = self.thresholds.on(own.day)
             if limits and (own.day, own.patron) not in covered:
@@ -52,14 +51,14 @@ class Register:
                 if lines := self._lines(own, limits):
                     due = add_days(own.day, limits.due_days)
                     # A deadline is a date on the calendar, not a gaming day.
-                    late = snapshot.ledger.calendar.local(snapshot.now)[:10] > due
+                    late = as_of.ledger.calendar.local(as_of.now)[:10] > due
                     found.append(Ctr(own, lines, "overdue" if late else "due", due, None))
-        held = identities(snapshot, filter(None, (ctr.cash.patron for ctr in found)))
+        held = identities(as_of, filter(None, (ctr.cash.patron for ctr in found)))
         found = [ctr._replace(identity=held.get(ctr.cash.patron or "")) for ctr in found]
         return sorted(found, key=lambda ctr: (ctr.cash.day, ctr.cash.patron or ""))
 
     def _filed(self) -> Iterator[Ctr]:
-        person, taken = self.snapshot.person, set()
+        person, taken = self.as_of.links.person, set()
         # Where a link has joined two filed people, one filing takes the cash and the other none.
         for filed in sorted(
             self._filings, key=lambda f: (person(f.patron) != f.patron, f.position)
@@ -73,7 +72,7 @@ class Register:
         day = filed.for_day
         earlier, book, limits_then = self._then(day, filed.basis)
         limits = self.thresholds.on(day) or US
-        person = earlier.person(filed.patron)
+        person = earlier.links.person(filed.patron)
         was = book.of(day, person)
         if is_second and person != filed.patron and filed.amends:
             was = PatronDay(day, filed.patron)
@@ -81,13 +80,13 @@ class Register:
         lines = self._lines(now, limits) or self._rounded(now.by_kind(SIDES))
         why = None
         if is_second and said:
-            why = f"a link put this cash on the filing of {self.snapshot.person(filed.patron)}"
+            why = f"a link put this cash on the filing of {self.as_of.links.person(filed.patron)}"
         elif lines != said:
             why = _causes(was, now, self.book, book) or "the thresholds changed"
             why += "" if now.over(limits.ctr) else "; it is no longer over the threshold"
         elif not is_second and now.patron:
             before = identities(earlier, [person])[person]
-            after = identities(self.snapshot, [now.patron])[now.patron]
+            after = identities(self.as_of, [now.patron])[now.patron]
             if after.state == "on file" and before.state == "incomplete":
                 why = "the patron's details have been completed"
         # A filing needs at least one line, even to say that nothing is left of it.
@@ -99,7 +98,7 @@ class Register:
         return Ctr(now, lines, status, due, None, filed, why)
 
     def _as_filed(self, day: str, basis: int) -> tuple[AsOf, CashBook, ThresholdsSet]:
-        earlier = self.snapshot.earlier(basis)
+        earlier = self.as_of.earlier(basis)
         return earlier, CashBook(earlier, Period(day, day)), Thresholds(earlier).on(day) or US
 
     def _lines(self, own: PatronDay, limits: ThresholdsSet) -> dict[str, int]:

@@ -1,7 +1,8 @@
 """The thresholds that are in force on each day."""
 
-from ledger.decisions.compliance import THRESHOLDS
+from ledger.aggregates.office import ThresholdSettings
 from ledger.events.compliance import ThresholdsSet
+from ledger.events.streams import THRESHOLDS
 from ledger.records.compliance import US_DUE_DAYS, US_RETENTION_YEARS
 from projections.books.as_of import AsOf
 
@@ -14,12 +15,10 @@ def is_close(amount: int, limits: ThresholdsSet) -> bool:
 
 
 class Thresholds:
-    def __init__(self, snapshot: AsOf) -> None:
-        recorded = snapshot.pit.in_streams([THRESHOLDS])
-        settings = [event for event in recorded if isinstance(event, ThresholdsSet)]
-        settings += [US] * (snapshot.ledger.currency.code == "USD")
-        self._latest_first = sorted(settings, key=lambda s: (s.from_day, s.position), reverse=True)
+    def __init__(self, as_of: AsOf) -> None:
+        self._settings = ThresholdSettings(THRESHOLDS).replay(as_of.reader.in_streams([THRESHOLDS]))
+        self._default = US if as_of.ledger.currency.code == "USD" else None
 
     def on(self, day: str) -> ThresholdsSet | None:
         """None before the first setting, in a ledger that is not in dollars."""
-        return next((limits for limits in self._latest_first if limits.from_day <= day), None)
+        return self._settings.on(day) or self._default

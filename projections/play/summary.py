@@ -29,6 +29,9 @@ class BetTotals(Struct, array_like=True, gc=False):
     assessed: int = 0
     marked: int = 0
 
+    def __add__(self, other: "BetTotals") -> "BetTotals":
+        return BetTotals(*map(add, astuple(self), astuple(other)))
+
 
 class ShoePlay(Struct, omit_defaults=True):
     """A shoe's play within one opening. A history has no opening, and a part for each day."""
@@ -86,30 +89,28 @@ def _add_rounds(part: ShoePlay, context: DealingContext, rounds: list[Round], de
     """Add a run of rounds that were dealt at one post."""
     edges, last = _Edges(context.rules, decks), rounds[-1]
     part.last_play = max([last.last.position, *(bet.placed.position for bet in last.bets)])
-    actions: dict[tuple[str | None, str | None], BetTotals] = defaultdict(BetTotals)
+    by_bettor: dict[tuple[str | None, str | None], BetTotals] = defaultdict(BetTotals)
     for round in rounds:
         if round.end:
             part.ends[round.end] = part.ends.get(round.end, 0) + 1
         decided = round.is_decided
         for bet in round.bets:
             placed = bet.placed
-            action = actions[placed.patron, placed.seat]
+            own = by_bettor[placed.patron, placed.seat]
             if bet.result == "cancelled":
                 continue
             part.has_bets = True
-            action.paid += bet.paid
-            action.assessed += bet.taken
+            own.paid += bet.paid
+            own.assessed += bet.taken
             if decided:
                 stake, (kept, whole) = placed.amount, edges[placed.on]
-                action.bets += 1
-                action.handle += stake
-                action.theoretical += half_up(stake * kept, whole)
+                own.bets += 1
+                own.handle += stake
+                own.theoretical += half_up(stake * kept, whole)
                 if stake > part.largest_bet:
                     part.largest_bet = stake
     part.dealers.setdefault(context.dealer or "", BetTotals())
-    for who, action in actions.items():
-        action.marked = action.assessed * (context.rules.commission_due == "marked")
+    for who, own in by_bettor.items():
+        own.marked = own.assessed * (context.rules.commission_due == "marked")
         for totals, name in ((part.accounts, account(*who)), (part.dealers, context.dealer or "")):
-            totals[name] = BetTotals(
-                *map(add, astuple(totals.get(name, BetTotals())), astuple(action))
-            )
+            totals[name] = totals.get(name, BetTotals()) + own

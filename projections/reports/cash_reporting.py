@@ -1,81 +1,155 @@
 """`ctr`, `mtl` and `filings`."""
 
 from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 from ledger.events.compliance import ThresholdsSet
 from projections.books.as_of import AsOf, Period
-from projections.compliance.alerts.alert import amount
 from projections.compliance.cash_book import SIDES, CashBook, PatronDay, positions_of, side_of
-from projections.compliance.identities import identities
+from projections.compliance.identities import IdentityStatus, identities
 from projections.compliance.register import Ctr, Register
 from projections.compliance.thresholds import Thresholds, is_close
 from projections.reports.query import ReportQuery
-from projections.reports.sheet import ReportRow, ReportSheet, added, columns
+from projections.reports.rows import (
+    Cells,
+    Count,
+    Day,
+    Detail,
+    Money,
+    Time,
+    added,
+    columns_of,
+)
+from projections.reports.sheet import ReportSheet
 
-_CASH = ("cash_in", "cash_out")
-_WHO = "day:day patron cash_in:money cash_out:money identity"
-_DETAIL = """day:day patron at:time table kind cash_in:money cash_out:money position:count record
-    ~source recorded_as ~positions"""
 _MOST_NAMED = 12
 
 
-def ctr(snapshot: AsOf, query: ReportQuery) -> ReportSheet:
-    register = Register(snapshot, query.period())
-    ctrs = [ctr for ctr in register.ctrs() if is_wanted(snapshot, query, ctr.cash)]
+class Cash(Cells, frozen=True):
+    cash_in: Money | None
+    cash_out: Money | None
+
+
+class PersonsDay(Cells, frozen=True):
+    day: Day
+    patron: str | None
+    cash: Cash
+    identity: str
+
+
+class CtrRow(Cells, frozen=True):
+    person: PersonsDay
+    status: str
+    due: Day
+    bsa_id: str | None
+    why: Detail[str | None]
+    positions: Detail[list[int]]
+
+
+class FilingRow(Cells, frozen=True):
+    person: PersonsDay
+    status: str
+    due: Day
+    bsa_id: str | None
+    filed_at: Time | None
+    why: str | None
+    amends: Detail[str | None]
+    record: Detail[str | None]
+    positions: Detail[list[int]]
+
+
+class MtlRow(Cells, frozen=True):
+    person: PersonsDay
+    ctr: str | None
+    positions: Detail[list[int]]
+
+
+class TransactionRow(Cells, frozen=True):
+    day: Day
+    patron: str | None
+    at: Time | None
+    table: str | None
+    kind: str
+    cash: Cash
+    position: Count
+    record: str
+    source: Detail[str]
+    recorded_as: str | None
+    positions: Detail[list[int]]
+
+
+R = TypeVar("R", CtrRow, FilingRow, MtlRow)
+
+
+def ctr(as_of: AsOf, query: ReportQuery) -> ReportSheet:
+    register = Register(as_of, query.period())
+    ctrs = [ctr for ctr in register.ctrs() if is_wanted(as_of, query, ctr.cash)]
     over = [c for c in ctrs if (on := register.thresholds.on(c.cash.day)) and c.cash.over(on.ctr)]
     notes = []
     if fallen := [c for c in ctrs if c.status == "amend" and c not in over]:
         names = [f"{ctr.cash.patron} on {ctr.cash.day}" for ctr in fallen]
         notes.append(f"Filed, and no longer listed: {_some(names)}. See `report filings`.")
     close = [
-        f"{own.patron} on {own.day} ({amount(snapshot, own.total(side))} {side})"
+        f"{own.patron} on {own.day} ({as_of.money(own.total(side))} {side})"
         for own in register.book
         if own.patron and (limits := register.thresholds.on(own.day))
-        if is_wanted(snapshot, query, own) and not own.over(limits.ctr)
+        if is_wanted(as_of, query, own) and not own.over(limits.ctr)
         for side in SIDES
         if is_close(own.total(side), limits)
     ]
     if close:
         notes.append(f"Close to the threshold: {_some(close)}. See `report mtl`.")
-    notes += _notes(snapshot, query, register.book, register.thresholds, "ctr")
-    notes += [_as_of(snapshot)] if over else []
-    title, spec = "Currency transaction reports", f"{_WHO} status due:day bsa_id ~why ~positions"
-    sheet = _sheet(title, spec, [*map(_filing_row, over)], notes)
-    return _opened(sheet, query, register.book, [ctr.cash for ctr in over])
+    notes += _notes(as_of, query, register.book, register.thresholds, "ctr")
+    notes += [_status_note(as_of)] if over else []
+    rows = [
+        CtrRow(
+            _person(one.cash, one.identity),
+            one.status,
+            one.due,
+            one.filing.bsa_id if one.filing else None,
+            one.why,
+            positions_of(one.cash.transactions),
+        )
+        for one in over
+    ]
+    sheet = _sheet("Currency transaction reports", CtrRow, rows, notes)
+    return _by_transaction(sheet, query, register.book, [one.cash for one in over])
 
 
-def filings(snapshot: AsOf, query: ReportQuery) -> ReportSheet:
-    register = Register(snapshot, query.period())
-    rows = [_filing_row(c) for c in register.ctrs() if is_wanted(snapshot, query, c.cash)]
+def filings(as_of: AsOf, query: ReportQuery) -> ReportSheet:
+    register = Register(as_of, query.period())
+    rows = [_filing_row(c) for c in register.ctrs() if is_wanted(as_of, query, c.cash)]
     notes = [*coverage(register.book, query.period(), register.thresholds)]
-    notes += [_as_of(snapshot)] if rows else []
-    spec = f"{_WHO} status due:day bsa_id filed_at:time why ~amends ~record ~positions"
-    return _sheet("Register of CTRs", spec, rows, notes)
+    notes += [_status_note(as_of)] if rows else []
+    return _sheet("Register of CTRs", FilingRow, rows, notes)
 
 
-def mtl(snapshot: AsOf, query: ReportQuery) -> ReportSheet:
-    book, thresholds = CashBook(snapshot, query.period()), Thresholds(snapshot)
+def mtl(as_of: AsOf, query: ReportQuery) -> ReportSheet:
+    book, thresholds = CashBook(as_of, query.period()), Thresholds(as_of)
     logged: list[tuple[PatronDay, ThresholdsSet]] = []
     for own in book:
         if limits := thresholds.on(own.day):
             own = own if own.patron else own.singly_over(limits.mtl)
-            if own.over(limits.mtl) and is_wanted(snapshot, query, own):
+            if own.over(limits.mtl) and is_wanted(as_of, query, own):
                 logged.append((own, limits))
-    held = identities(snapshot, filter(None, (own.patron for own, _ in logged)))
+    held = identities(as_of, filter(None, (own.patron for own, _ in logged)))
     rows = [
-        _row(own)
-        | {"identity": held[own.patron].state if own.patron else "no patron"}
-        | {"ctr": _nearness(own, limits)}
+        MtlRow(
+            _person(own, held.get(own.patron or "")),
+            _nearness(own, limits),
+            positions_of(own.transactions),
+        )
         for own, limits in logged
     ]
-    notes = _notes(snapshot, query, book, thresholds, "mtl")
-    sheet = _sheet("Multiple transaction log", f"{_WHO} ctr ~positions", rows, notes)
-    return _opened(sheet, query, book, [own for own, _ in logged])
+    sheet = _sheet(
+        "Multiple transaction log", MtlRow, rows, _notes(as_of, query, book, thresholds, "mtl")
+    )
+    return _by_transaction(sheet, query, book, [own for own, _ in logged])
 
 
-def is_wanted(snapshot: AsOf, query: ReportQuery, own: PatronDay) -> bool:
+def is_wanted(as_of: AsOf, query: ReportQuery, own: PatronDay) -> bool:
     """A table picks the people who moved cash there. It never narrows what is added up."""
-    if query.patron and snapshot.person(query.patron) != snapshot.person(own.patron or ""):
+    if query.patron and as_of.links.person(query.patron) != as_of.links.person(own.patron or ""):
         return False
     return query.table in (None, *(moved.table for moved in own.transactions))
 
@@ -98,8 +172,8 @@ def coverage(
         yield "Cage data was seen for every day."
 
 
-def _as_of(snapshot: AsOf) -> str:
-    day = snapshot.ledger.calendar.local(snapshot.now)[:10]
+def _status_note(as_of: AsOf) -> str:
+    day = as_of.ledger.calendar.local(as_of.now)[:10]
     return f"Status is as of {day}, when the last event was recorded."
 
 
@@ -110,56 +184,61 @@ def _nearness(own: PatronDay, limits: ThresholdsSet) -> str | None:
     return "over" if own.over(limits.ctr) else "close" if close else None
 
 
-def _row(own: PatronDay) -> ReportRow:
-    sums = {f"cash_{side}": own.total(side) for side in SIDES}
-    return {
-        "day": own.day,
-        "patron": own.patron,
-        "positions": positions_of(own.transactions),
-    } | sums
+def _person(own: PatronDay, identity: IdentityStatus | None) -> PersonsDay:
+    cash = Cash(own.total("in"), own.total("out"))
+    return PersonsDay(own.day, own.patron, cash, identity.state if identity else "no patron")
 
 
-def _filing_row(ctr: Ctr) -> ReportRow:
+def _filing_row(ctr: Ctr) -> FilingRow:
     filed = ctr.filing
-    return _row(ctr.cash) | {
-        "identity": ctr.identity.state if ctr.identity else "no patron",
-        "status": ctr.status,
-        "due": ctr.due,
-        "bsa_id": filed and filed.bsa_id,
-        "filed_at": filed and filed.at,
-        "amends": filed and filed.amends,
-        "record": filed and filed.record,
-        "why": ctr.why,
-    }
+    return FilingRow(
+        person=_person(ctr.cash, ctr.identity),
+        status=ctr.status,
+        due=ctr.due,
+        bsa_id=filed.bsa_id if filed else None,
+        filed_at=filed.at if filed else None,
+        why=ctr.why,
+        amends=filed.amends if filed else None,
+        record=filed.record if filed else None,
+        positions=positions_of(ctr.cash.transactions),
+    )
 
 
-def _sheet(title: str, spec: str, rows: list[ReportRow], notes: list[str]) -> ReportSheet:
-    return ReportSheet(title, columns(spec), rows, added(rows, _CASH), notes)
+def _sheet(title: str, kind: type[R], rows: list[R], notes: list[str]) -> ReportSheet:
+    totals = added(Cash, (row.person.cash for row in rows))
+    return ReportSheet(title, columns_of(kind), rows, totals, notes)
 
 
-def _opened(
+def _by_transaction(
     sheet: ReportSheet, query: ReportQuery, book: CashBook, listed: list[PatronDay]
 ) -> ReportSheet:
-    """The sheet as it is, or the transactions behind it if those were asked for."""
+    """The transactions behind a sheet, if `detail` or `unnamed` asks for them; else the sheet."""
     if query.unnamed:
         listed = _unnamed(query, book)
     elif not query.detail:
         return sheet
-    rows: list[ReportRow] = [
-        {"day": own.day, "patron": own.patron, "cash_in": None, "cash_out": None}
-        | {key: getattr(moved.event, key) for key in ("at", "position", "record", "source")}
-        | {
-            "table": moved.table or None,
-            "kind": moved.kind,
-            f"cash_{side_of(moved.kind)}": moved.amount,
-            "recorded_as": None if moved.patron == own.patron else moved.patron,
-            "positions": moved.positions,
-        }
+    rows = [
+        TransactionRow(
+            day=own.day,
+            patron=own.patron,
+            at=moved.event.at,
+            table=moved.table or None,
+            kind=moved.kind,
+            cash=Cash(moved.amount, None)
+            if side_of(moved.kind) == "in"
+            else Cash(None, moved.amount),
+            position=moved.event.position,
+            record=moved.event.record,
+            source=moved.event.source,
+            recorded_as=None if moved.patron == own.patron else moved.patron,
+            positions=moved.positions,
+        )
         for own in listed
         for moved in own.transactions
     ]
     title = "Cash with no patron" if query.unnamed else f"{sheet.title}, by transaction"
-    return _sheet(title, _DETAIL, rows, sheet.notes)
+    totals = added(Cash, (row.cash for row in rows))
+    return ReportSheet(title, columns_of(TransactionRow), rows, totals, sheet.notes)
 
 
 def _unnamed(query: ReportQuery, book: CashBook) -> list[PatronDay]:
@@ -171,12 +250,12 @@ def _unnamed(query: ReportQuery, book: CashBook) -> list[PatronDay]:
 
 
 def _notes(
-    snapshot: AsOf, query: ReportQuery, book: CashBook, thresholds: Thresholds, name: str
+    as_of: AsOf, query: ReportQuery, book: CashBook, thresholds: Thresholds, name: str
 ) -> list[str]:
     notes = []
     unnamed = PatronDay("", None, [t for own in _unnamed(query, book) for t in own.transactions])
     if unnamed.transactions:
-        sums = " and ".join(f"{amount(snapshot, unnamed.total(side))} {side}" for side in SIDES)
+        sums = " and ".join(f"{as_of.money(unnamed.total(side))} {side}" for side in SIDES)
         notes.append(
             f"Cash with no patron: {sums}, in {len(unnamed.transactions)} transaction(s). "
             "--unnamed lists them."
@@ -184,7 +263,7 @@ def _notes(
     notes += coverage(book, query.period(), thresholds)
     in_force = {getattr(on, name) for day in book.active_days if (on := thresholds.on(day))}
     if in_force:
-        limits = " or ".join(amount(snapshot, limit) for limit in sorted(in_force))
+        limits = " or ".join(as_of.money(limit) for limit in sorted(in_force))
         notes.append(
             f"Listed: cash in, or cash out, of more than {limits} in a gaming day, over the whole "
             "property. --detail shows the transactions."

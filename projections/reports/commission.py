@@ -1,35 +1,65 @@
-"""Commission assessed, collected, waived and still owed."""
+"""`report commission`: commission assessed, collected, waived and still owed."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from ledger.aggregates.opening import account_of
 from ledger.events import cash, streams
 from projections.books.as_of import AsOf
 from projections.books.table_days import Books, TableDay, staff_at
 from projections.reports.query import ReportQuery
-from projections.reports.sheet import ReportRow, ReportSheet, added, columns, grouped
+from projections.reports.rows import (
+    Cells,
+    Day,
+    Money,
+    added,
+    columns_of,
+    grouped,
+)
+from projections.reports.sheet import ReportSheet
 
-_FLOWS = ("assessed", "collected", "waived")
-_KEYS = {None: "", "dealer": "dealer", "patron": "patron seat"}
-# By table, then day, then account.
+# The columns that each value of `by` leaves out.
+_HIDDEN = {None: ("dealer", "patron", "seat"), "dealer": ("patron", "seat"), "patron": ("dealer",)}
 Changes = dict[str, dict[str, Counter[str]]]
+"""Changes in marked commission, by table, then day, then account."""
 
 
-def commission(snapshot: AsOf, query: ReportQuery) -> ReportSheet:
-    books = Books(snapshot, query.period(), query.table)
-    changes, keys = _changes(books), _KEYS[query.by].split()
+class CommissionFigures(Cells, frozen=True):
+    assessed: Money = 0
+    collected: Money = 0
+    waived: Money = 0
+    outstanding: Money | None = 0
+
+
+class CommissionRow(Cells, frozen=True):
+    day: Day
+    table: str
+    dealer: str | None = None
+    patron: str | None = None
+    seat: str | None = None
+    figures: CommissionFigures = CommissionFigures()
+
+
+def commission(as_of: AsOf, query: ReportQuery) -> ReportSheet:
+    books = Books(as_of, query.period(), query.table)
+    changes = _changes(books)
     balances: dict[str, Counter[str]] = defaultdict(Counter)
     rows = []
     for day in books.days:
         owed, pending = balances[day.table], changes[day.table]
         for earlier in [name for name in pending if name <= day.day]:
             owed.update(pending.pop(earlier))
-        if day.is_baccarat or day.of(cash.CommissionCleared):
-            lines = [*_lines(snapshot, day, owed, query.by)] or [_line(snapshot)] * (not keys)
-            place = {"day": day.day, "table": day.table}
-            for key, own in grouped(lines, *keys):
-                rows.append(place | key | added(own, (*_FLOWS, "outstanding")))
+        if day.is_baccarat or any(
+            isinstance(b.amount.event, cash.CommissionCleared) for b in day.booked
+        ):
+            lines = _lines(as_of, day, owed, query.by)
+            for own in grouped(lines, lambda line: (line.dealer, line.patron, line.seat)):
+                figures = added(CommissionFigures, (line.figures for line in own))
+                if query.by == "dealer":
+                    figures = replace(figures, outstanding=None)
+                rows.append(replace(own[0], figures=figures))
     # What is owed at the period's end, also by tables that did not open in it.
     left = sum(sum(owed.values()) for owed in balances.values()) + sum(
         sum(accounts.values())
@@ -37,54 +67,49 @@ def commission(snapshot: AsOf, query: ReportQuery) -> ReportSheet:
         for name, accounts in days.items()
         if name <= (books.period.last or name)
     )
-    if query.by == "dealer":
-        rows = [row | {"outstanding": None} for row in rows]
-    figures = " ".join(f"{key}:money" for key in (*_FLOWS, "outstanding"))
-    spec = f"day:day table {_KEYS[query.by]} {figures}"
-    return ReportSheet(
-        "Commission", columns(spec), rows, added(rows, _FLOWS) | {"outstanding": left}
-    )
+    totals = replace(added(CommissionFigures, (row.figures for row in rows)), outstanding=left)
+    return ReportSheet("Commission", columns_of(CommissionRow, _HIDDEN[query.by]), rows, totals)
 
 
 def _changes(books: Books) -> Changes:
     changes: Changes = defaultdict(lambda: defaultdict(Counter))
-    for table, owed in books.snapshot.owed(books.table):
+    for table, owed in books.as_of.owed(books.table):
         for day, accounts in owed.changes.items():
             changes[table][day].update(accounts)
     # A late opener or closer can move a collection off the day on which it was recorded.
-    for entry, day, _ in books.booked:
-        if isinstance(entry.event, cash.CommissionCleared) and books.table in (None, entry.table):
-            changes[entry.table][entry.event.day or ""][account_of(entry)] += entry.value
-            changes[entry.table][day][account_of(entry)] -= entry.value
+    for amount, day, _ in books.booked:
+        if isinstance(amount.event, cash.CommissionCleared) and books.table in (None, amount.table):
+            changes[amount.table][amount.event.day or ""][account_of(amount)] += amount.value
+            changes[amount.table][day][account_of(amount)] -= amount.value
     return changes
 
 
-def _line(
-    snapshot: AsOf, name: str = "unnamed", dealer: str | None = None, **sums: int
-) -> ReportRow:
-    kind, *who = streams.parts(name)
-    return (
-        {
-            "patron": snapshot.person(who[0]) if kind == "patron" else None,
-            "seat": who[0] if kind == "seat" else None,
-            "dealer": dealer or None,
-        }
-        | dict.fromkeys((*_FLOWS, "outstanding"), 0)
-        | sums
-    )
-
-
 def _lines(
-    snapshot: AsOf, day: TableDay, owed: Counter[str], by: str | None
-) -> Iterator[ReportRow]:
-    for part in day.parts:
-        for name, action in (part.dealers if by == "dealer" else part.accounts).items():
-            who = ("unnamed", name) if by == "dealer" else (name, None)
-            taken = action.assessed - action.marked
-            yield _line(snapshot, *who, assessed=action.assessed, collected=taken)
-    for entry, _, opening in day.sums:
-        if isinstance(event := entry.event, cash.CommissionCleared):
-            dealer = staff_at(opening, event.at)[0]
-            yield _line(snapshot, account_of(entry), dealer, **{event.how: entry.amount})
+    as_of: AsOf, day: TableDay, owed: Counter[str], by: str | None
+) -> Iterator[CommissionRow]:
+    """Each figure of a table's day, naming only those people whom the report goes by."""
+
+    def line(figures: CommissionFigures, account: str, dealer: str | None = None) -> CommissionRow:
+        kind, *who = streams.parts(account if by == "patron" else "unnamed")
+        return CommissionRow(
+            day.day,
+            day.table,
+            dealer=(dealer or None) if by == "dealer" else None,
+            patron=as_of.links.person(who[0]) if kind == "patron" else None,
+            seat=who[0] if kind == "seat" else None,
+            figures=figures,
+        )
+
+    if by is None:
+        yield CommissionRow(day.day, day.table)
+    for play in day.plays:
+        for name, bets in (play.dealers if by == "dealer" else play.accounts).items():
+            yield line(CommissionFigures(bets.assessed, bets.assessed - bets.marked), name, name)
+    for amount, _, opening in day.booked:
+        if isinstance(event := amount.event, cash.CommissionCleared):
+            cleared = CommissionFigures(**{event.how: amount.value})
+            yield line(cleared, account_of(amount), staff_at(opening, event.at)[0])
     if by != "dealer":
-        yield from (_line(snapshot, name, outstanding=left) for name, left in owed.items() if left)
+        yield from (
+            line(CommissionFigures(outstanding=left), name) for name, left in owed.items() if left
+        )

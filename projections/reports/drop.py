@@ -1,138 +1,225 @@
-"""The master game report."""
+"""`report drop`, the master game report: each table's drop, win and hold."""
 
 from collections.abc import Iterator
 from decimal import Decimal
+from typing import NamedTuple
 
-from msgspec.structs import asdict
+from msgspec.structs import replace
 
-from ledger import Refusal
 from ledger.days import read_day
+from ledger.errors import BadRecord
 from projections.books.as_of import AsOf, Period
 from projections.books.table_days import Books, TableDay
-from projections.books.takings import STATUSES, shifts, takings
+from projections.books.takings import STATUSES, Takings, shifts, takings
 from projections.reports.query import ReportQuery
-from projections.reports.sheet import Chart, ReportRow, ReportSheet, added, columns, grouped, ratio
+from projections.reports.rows import (
+    Cells,
+    Column,
+    Day,
+    Detail,
+    Money,
+    Ratio,
+    columns_of,
+    grouped,
+    known_sum,
+    ratio,
+)
+from projections.reports.sheet import Chart, ReportSheet
 
-# For each `by`: the keys of a row, and those on which its base and its figures to date match it.
-GROUPS = {
-    None: ("day table", "table"),
-    "day": ("day", ""),
-    "shift": ("day table shift", "table shift"),
-    "table": ("table", "table"),
-    "game": ("game", "game"),
-    "month": ("month", ""),
+
+class Grouping(NamedTuple):
+    keys: tuple[str, ...]
+    """The fields of a `Line` that a row stands for."""
+    compared_on: tuple[str, ...]
+    """Those that a line must share with a row to count in its base, or in its figures to date."""
+
+
+GROUPINGS = {
+    None: Grouping(("day", "table"), ("table",)),
+    "day": Grouping(("day",), ()),
+    "shift": Grouping(("day", "table", "shift"), ("table", "shift")),
+    "table": Grouping(("table",), ("table",)),
+    "game": Grouping(("game",), ("game",)),
+    "month": Grouping(("month",), ()),
 }
-_FIGURES = """opener:money fills:money credits:money closer:money ~cash_recorded:money
-    ~cash_counted:money ~markers_issued:money ~markers_repaid:money drop:money win:money
-    hold:ratio play_win:money variance:money status"""
-_TO_DATE = """~mtd_drop:money mtd_win:money mtd_hold:ratio ~ytd_drop:money ytd_win:money
-    ytd_hold:ratio"""
-_AGAINST_BASE = "base_hold:ratio hold_change:ratio flagged"
-_ADDED = """fills credits cash_recorded cash_counted markers_issued markers_repaid drop win play_win
-    variance"""
 _USUAL_THRESHOLD = Decimal("0.03")
 
 
-def drop(snapshot: AsOf, query: ReportQuery) -> ReportSheet:
-    keys, alike = (words.split() for words in GROUPS[query.by])
+class Line(NamedTuple):
+    """One table's day, or one shift of it."""
 
-    def lines_in(period: Period) -> list[ReportRow]:
-        days = Books(snapshot, period, query.table).days
+    day: str
+    month: str
+    table: str
+    shift: str | None
+    game: str | None
+    takings: Takings
+
+
+class DropFigures(Cells, frozen=True):
+    opener: Money | None
+    fills: Money
+    credits: Money
+    closer: Money | None
+    cash_recorded: Detail[Money]
+    cash_counted: Detail[Money | None]
+    markers_issued: Detail[Money]
+    markers_repaid: Detail[Money]
+    drop: Money
+    win: Money | None
+    hold: Ratio | None
+    play_win: Money | None
+    variance: Money | None
+
+
+class ToDate(Cells, frozen=True):
+    mtd_drop: Detail[Money]
+    mtd_win: Money | None
+    mtd_hold: Ratio | None
+    ytd_drop: Detail[Money]
+    ytd_win: Money | None
+    ytd_hold: Ratio | None
+
+
+class AgainstBase(Cells, frozen=True):
+    base_hold: Ratio | None
+    hold_change: Ratio | None
+    flagged: bool | None
+
+
+class DropRow(Cells, frozen=True):
+    """Where a row covers several days or tables, it names the last, and hides that column."""
+
+    day: Day
+    month: str
+    table: str
+    shift: str | None
+    figures: DropFigures
+    status: str
+    game: Detail[str | None]
+    to_date: ToDate | None = None
+    against_base: AgainstBase | None = None
+
+
+def drop(as_of: AsOf, query: ReportQuery) -> ReportSheet:
+    keys, compared_on = GROUPINGS[query.by]
+
+    def lines_in(period: Period) -> list[Line]:
+        days = Books(as_of, period, query.table).days
         return [line for day in days for line in _lines(day, by_shift=query.by == "shift")]
 
     lines = lines_in(query.period())
-    if query.by in (None, "shift"):
-        rows = [line | _combined([line]) for line in lines]
-    else:
-        rows = [
-            key | _combined(own) | {"last": own[-1]["day"]} for key, own in grouped(lines, *keys)
-        ]
-    spec = " ".join(f"{key}:day" if key == "day" else key for key in keys) + " " + _FIGURES
-    spec += " ~game" if "day" in keys and "table" in keys else ""
-    if query.to_date and lines:
-        _add_to_date(
-            rows, lines_in(Period(f"{lines[0]['day'][:4]}-01-01", lines[-1]["day"])), alike
-        )
-    if query.to_date:
-        spec += " " + _TO_DATE
+    is_by_line = query.by in (None, "shift")
+    rows = [
+        _row(own) for own in ([[line] for line in lines] if is_by_line else _grouped(lines, keys))
+    ]
+    hidden = {"day", "month", "table", "shift"} - {*keys} | (set() if is_by_line else {"game"})
+    if not query.to_date:
+        hidden.add("to_date")
+    elif lines:
+        years = lines_in(Period(f"{lines[0].day[:4]}-01-01", lines[-1].day))
+        rows = list(_with_to_date(rows, years, compared_on))
     if query.base_from or query.base_to or query.threshold is not None:
-        _add_base(rows, lines_in(_base_period(query)), alike, query.threshold)
-        spec += " " + _AGAINST_BASE
-    totals = {key: value for key, value in _combined(lines).items() if key != "status"}
+        rows = list(_with_base(rows, lines_in(_base_period(query)), compared_on, query.threshold))
+    else:
+        hidden.add("against_base")
+    columns = [Column("game")] * (query.by == "game") + columns_of(DropRow, without=hidden)
     notes = []
-    if unknown := sum(line["win"] is None for line in lines):
+    if unknown := sum(line.takings.win is None for line in lines):
         notes.append(f"{unknown} of the table days have no win yet; win and hold leave them out.")
     return ReportSheet(
-        "Master game report", columns(spec), rows, totals, notes, _charts(lines, query.by)
+        "Master game report", columns, rows, _figures(lines), notes, _charts(lines, query.by)
     )
 
 
-def _lines(day: TableDay, *, by_shift: bool) -> Iterator[ReportRow]:
+def _lines(day: TableDay, *, by_shift: bool) -> Iterator[Line]:
     game = next((o.opener.game for o in day.openings if o.opener), None)
-    place = {"day": day.day, "month": day.day[:7], "table": day.table, "game": game}
     for shift, part in (shifts(day) if by_shift else {None: day}).items():
-        yield place | {"shift": shift, "last": day.day} | asdict(takings(part, day))
+        yield Line(day.day, day.day[:7], day.table, shift, game, takings(part, day))
 
 
-def _combined(lines: list[ReportRow]) -> ReportRow:
-    """Trays are not added over time: a table counts with its first opener and last closer."""
-    trays = [
-        {"opener": opened[0]["opener"], "closer": opened[-1]["closer"]}
-        for _, own in grouped(lines, "table")
-        if (opened := [line for line in own if line["opener"] is not None] or own)
-    ]
-    row = added(trays, ("opener", "closer")) | added(lines, _ADDED.split())
-    known = [line for line in lines if line["win"] is not None]
-    row["hold"] = ratio(row["win"], sum(line["drop"] for line in known))
-    row["status"] = min((line["status"] for line in lines), key=STATUSES.index, default=None)
-    return row
+def _key(item: Line | DropRow, fields: tuple[str, ...]) -> tuple[str | None, ...]:
+    return tuple(getattr(item, field) for field in fields)
 
 
-def _by_likeness(
-    lines: list[ReportRow], alike: list[str]
-) -> dict[tuple[str, ...], list[ReportRow]]:
-    return {tuple(key.values()): own for key, own in grouped(lines, *alike)}
+def _grouped(lines: list[Line], fields: tuple[str, ...]) -> list[list[Line]]:
+    return grouped(lines, lambda line: _key(line, fields))
 
 
-def _add_to_date(rows: list[ReportRow], years: list[ReportRow], alike: list[str]) -> None:
-    groups = _by_likeness(years, alike)
+def _row(lines: list[Line]) -> DropRow:
+    last = lines[-1]
+    status = min((line.takings.status for line in lines), key=STATUSES.index)
+    return DropRow(last.day, last.month, last.table, last.shift, _figures(lines), status, last.game)
+
+
+def _figures(lines: list[Line]) -> DropFigures:
+    """Add lines up. Trays do not add over time: each table has its first opener and last closer."""
+    each = [line.takings for line in lines]
+    tables = [[line.takings for line in own] for own in _grouped(lines, ("table",))]
+    opened = [[one for one in own if one.opener is not None] or own for own in tables]
+    win = known_sum([one.win for one in each])
+    return DropFigures(
+        opener=known_sum([own[0].opener for own in opened]),
+        fills=sum(one.fills for one in each),
+        credits=sum(one.credits for one in each),
+        closer=known_sum([own[-1].closer for own in opened]),
+        cash_recorded=sum(one.cash_recorded for one in each),
+        cash_counted=known_sum([one.cash_counted for one in each]),
+        markers_issued=sum(one.markers_issued for one in each),
+        markers_repaid=sum(one.markers_repaid for one in each),
+        drop=sum(one.drop for one in each),
+        win=win,
+        hold=ratio(win, sum(one.drop for one in each if one.win is not None)),
+        play_win=known_sum([one.play_win for one in each]),
+        variance=known_sum([one.variance for one in each]),
+    )
+
+
+def _with_to_date(
+    rows: list[DropRow], years: list[Line], compared_on: tuple[str, ...]
+) -> Iterator[DropRow]:
+    groups = {_key(own[0], compared_on): own for own in _grouped(years, compared_on)}
     for row in rows:
-        day = row["last"]
-        for name, start in (("mtd", day[:7]), ("ytd", day[:4])):
-            own = groups[tuple(row[key] for key in alike)]
-            figures = _combined([line for line in own if start <= line["day"] <= day])
-            row |= {f"{name}_{key}": figures[key] for key in ("drop", "win", "hold")}
+        own = groups[_key(row, compared_on)]
+        month, year = (
+            _figures([line for line in own if start <= line.day <= row.day])
+            for start in (row.day[:7], row.day[:4])
+        )
+        yield replace(
+            row, to_date=ToDate(month.drop, month.win, month.hold, year.drop, year.win, year.hold)
+        )
 
 
 def _base_period(query: ReportQuery) -> Period:
     if not (query.base_from and query.base_to and query.base_from <= query.base_to):
-        raise Refusal("bad-record", "a base period needs `base_from`, and a later `base_to`")
+        raise BadRecord("bad-option", "a base period needs `base_from`, and a later `base_to`")
     return Period(read_day(query.base_from, "base_from"), read_day(query.base_to, "base_to"))
 
 
-def _add_base(
-    rows: list[ReportRow], base: list[ReportRow], alike: list[str], limit: Decimal | None
-) -> None:
+def _with_base(
+    rows: list[DropRow], base: list[Line], compared_on: tuple[str, ...], limit: Decimal | None
+) -> Iterator[DropRow]:
     limit = _USUAL_THRESHOLD if limit is None else limit
     if not (limit.is_finite() and 0 <= limit <= 1):
-        raise Refusal("bad-record", "`threshold` is a ratio from 0 to 1; three points is 0.03")
-    holds = {key: _combined(own)["hold"] for key, own in _by_likeness(base, alike).items()}
+        raise BadRecord("bad-option", "`threshold` is a ratio from 0 to 1; three points is 0.03")
+    holds = {_key(own[0], compared_on): _figures(own).hold for own in _grouped(base, compared_on)}
     for row in rows:
-        usual = row["base_hold"] = holds.get(tuple(row[key] for key in alike))
-        change = None if usual is None or row["hold"] is None else row["hold"] - usual
-        row |= {"hold_change": change, "flagged": None if change is None else abs(change) > limit}
+        usual, hold = holds.get(_key(row, compared_on)), row.figures.hold
+        change = None if usual is None or hold is None else hold - usual
+        flagged = None if change is None else abs(change) > limit
+        yield replace(row, against_base=AgainstBase(usual, change, flagged))
 
 
-def _charts(lines: list[ReportRow], by: str | None) -> list[Chart]:
-    days = {line["day"] for line in lines}
+def _charts(lines: list[Line], by: str | None) -> list[Chart]:
+    days = {line.day for line in lines}
     axis = by if by in ("table", "game", "month") else "day" if len(days) > 1 else "table"
-    groups = [(str(key[axis]), _combined(own)) for key, own in grouped(lines, axis)]
-    labels = [label for label, _ in groups]
-
-    def series(*keys: str) -> dict[str, list[int | Decimal | None]]:
-        return {key: [figures[key] for _, figures in groups] for key in keys}
-
+    groups = _grouped(lines, (axis,))
+    labels, figures = [str(getattr(own[0], axis)) for own in groups], list(map(_figures, groups))
     return [
-        Chart(f"Drop and win by {axis}", labels, series("drop", "win")),
-        Chart(f"Hold by {axis}", labels, series("hold"), "ratio"),
+        Chart(
+            f"Drop and win by {axis}",
+            labels,
+            {"drop": [f.drop for f in figures], "win": [f.win for f in figures]},
+        ),
+        Chart(f"Hold by {axis}", labels, {"hold": [f.hold for f in figures]}, "ratio"),
     ]

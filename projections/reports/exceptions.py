@@ -1,54 +1,89 @@
-"""Everything that is wrong with a period, the costliest kinds first, with audit's answers."""
+"""`report exceptions`: every finding of a period, the costliest kinds first, with any answer."""
 
-from typing import get_args
+from typing import Annotated, get_args
 
-from msgspec.structs import asdict
-
-from ledger import Refusal
-from ledger.events import office, streams
+from ledger.errors import BadRecord
+from ledger.events import Event, office, streams
 from projections.books.as_of import AsOf
 from projections.books.checks import findings
 from projections.books.table_days import Books
+from projections.finding import Finding
 from projections.reports.query import ReportQuery
-from projections.reports.sheet import ReportRow, ReportSheet, columns
+from projections.reports.rows import (
+    Cells,
+    Count,
+    Day,
+    Detail,
+    Money,
+    columns_of,
+)
+from projections.reports.sheet import ReportSheet
 
 _CODES = get_args(office.ExceptionCode)
-_SHOWN = """code day:day table amount:money expected:money actual:money ~difference:money
-    position:count message staff ~positions ~explained explanation"""
+MoneyOrWords = Annotated[int | str | None, "money"]
 
 
-def exceptions(snapshot: AsOf, query: ReportQuery) -> ReportSheet:
+class ExceptionRow(Cells, frozen=True):
+    code: str
+    day: Day | None
+    table: str | None
+    amount: Money | None
+    expected: MoneyOrWords
+    actual: MoneyOrWords
+    difference: Detail[Money | None]
+    position: Count
+    message: str
+    staff: list[str]
+    positions: Detail[list[int]]
+    explained: Detail[bool]
+    explanation: str | None
+
+
+def exceptions(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     if query.code not in (None, *_CODES):
-        raise Refusal("bad-record", f"`code` must be one of {', '.join(_CODES)}")
+        raise BadRecord("bad-option", f"`code` must be one of {', '.join(_CODES)}")
     found = [
         finding
-        for finding in findings(Books(snapshot, query.period(), query.table))
+        for finding in findings(Books(as_of, query.period(), query.table))
         if query.code in (None, finding.code)
     ]
     found.sort(
         key=lambda f: (f.day or "", _CODES.index(f.code), f.table or "", f.position, f.positions)
     )
     names = [streams.explanation(finding.code, finding.position) for finding in found]
-    answers = {event.stream: event for event in snapshot.pit.in_streams(set(names))}
-    rows: list[ReportRow] = []
-    for finding, name in zip(found, names, strict=True):
-        row: ReportRow = asdict(finding) | {
-            "difference": None,
-            "explained": False,
-            "explanation": None,
-        }
-        row["positions"] = finding.positions or [finding.position]
-        if isinstance(finding.expected, int) and isinstance(finding.actual, int):
-            row["difference"] = finding.actual - finding.expected
-        if isinstance(answer := answers.get(name), office.ExceptionExplained):
-            # An answer to one figure does not cover what later records made of it.
-            row["explained"] = answer.position > max(row["positions"])
-            stale = "" if row["explained"] else "; the finding has changed since"
-            row["explanation"] = f"{answer.reason} ({', '.join(answer.signed.values())}{stale})"
-        rows.append(row)
-    explained = sum(row["explained"] for row in rows)
+    answers = {event.stream: event for event in as_of.reader.in_streams(set(names))}
+    rows = [_row(finding, answers.get(name)) for finding, name in zip(found, names, strict=True)]
+    explained = sum(row.explained for row in rows)
     notes = [
         f"{len(rows)} exception(s), {explained} explained. A negative amount is the house's loss."
     ]
     # Amounts are not added: one short box is both a cash variance and a win variance.
-    return ReportSheet("Exceptions", columns(_SHOWN), rows, notes=notes)
+    return ReportSheet("Exceptions", columns_of(ExceptionRow), rows, notes=notes)
+
+
+def _row(finding: Finding, answer: Event | None) -> ExceptionRow:
+    expected, actual = finding.expected, finding.actual
+    positions = finding.positions or [finding.position]
+    explained, explanation = False, None
+    if isinstance(answer, office.ExceptionExplained):
+        # An answer to one figure does not cover what later records made of it.
+        explained = answer.position > max(positions)
+        stale = "" if explained else "; the finding has changed since"
+        explanation = f"{answer.reason} ({', '.join(answer.signed.values())}{stale})"
+    return ExceptionRow(
+        code=finding.code,
+        day=finding.day,
+        table=finding.table,
+        amount=finding.amount,
+        expected=expected,
+        actual=actual,
+        difference=actual - expected
+        if isinstance(expected, int) and isinstance(actual, int)
+        else None,
+        position=finding.position,
+        message=finding.message,
+        staff=finding.staff,
+        positions=positions,
+        explained=explained,
+        explanation=explanation,
+    )

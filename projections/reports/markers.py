@@ -1,72 +1,99 @@
-"""The marker roll-forward: opening + issued - repaid - transferred = closing."""
+"""`report markers`, the marker roll-forward: opening + issued - repaid - transferred = closing."""
 
 from collections import Counter
 from collections.abc import Iterator
 
-from ledger.aggregates.marker import Marker
+from msgspec.structs import astuple
+
+from ledger.aggregates.marker import Marker, markers_in
 from ledger.events import Event, cash, streams
 from projections.books.as_of import AsOf
-from projections.books.table_days import Books, markers_in
+from projections.books.table_days import Books
 from projections.reports.query import ReportQuery
-from projections.reports.sheet import ReportRow, ReportSheet, added, columns
+from projections.reports.rows import (
+    Cells,
+    Day,
+    Detail,
+    Money,
+    added,
+    columns_of,
+)
+from projections.reports.sheet import ReportSheet
 
-_FIGURES = ("opening", "issued", "repaid", "transferred", "closing", "paid_at_cage", "at_cage")
+# How each movement changes the balance that the pit holds, and the balance at the cage.
 _AT_THE_PIT = {"issued": 1, "repaid": -1, "transferred": -1, "paid_at_cage": 0}
 _AT_THE_CAGE = {"issued": 0, "repaid": 0, "transferred": 1, "paid_at_cage": -1}
 
 
-def markers(snapshot: AsOf, query: ReportQuery) -> ReportSheet:
-    books = Books(snapshot, query.period())
-    days = {booked.entry.event.position: booked.day for booked in books.booked}
+class MarkerFigures(Cells, frozen=True):
+    opening: Money = 0
+    issued: Money = 0
+    repaid: Money = 0
+    transferred: Money = 0
+    closing: Money = 0
+    paid_at_cage: Money = 0
+    at_cage: Money = 0
+
+
+class MarkerRow(Cells, frozen=True):
+    marker: str
+    patron: str | None
+    kind: Detail[str | None]
+    table: str | None
+    day: Detail[Day | None]
+    figures: MarkerFigures
+    holder: str | None
+    positions: Detail[list[int]]
+
+
+def markers(as_of: AsOf, query: ReportQuery) -> ReportSheet:
+    books = Books(as_of, query.period())
+    days = {booked.amount.event.position: booked.day for booked in books.booked}
     days |= {e.position: books.day_of(e) for e in books.events if type(e) is cash.MarkerTransferred}
-    wanted = query.patron and snapshot.person(query.patron)
+    wanted = query.patron and as_of.links.person(query.patron)
     rows = []
-    for marker in markers_in(snapshot.pit.under("marker/")).values():
-        row = _row(snapshot, marker, books, days)
-        tables = {None, *(entry.table for entry in marker.entries.values())}
-        if (
-            any(row[key] for key in _FIGURES)
-            and query.table in tables
-            and wanted in (None, row["patron"])
-        ):
+    for marker in markers_in(as_of.reader.under(streams.MARKERS)).values():
+        row = _row(marker, books, days)
+        tables = {None, *(amount.table for amount in marker.amounts.values())}
+        if any(astuple(row.figures)) and query.table in tables and wanted in (None, row.patron):
             rows.append(row)
-    figures = " ".join(f"{key}:money" for key in _FIGURES)
-    spec = f"marker patron ~kind table ~day:day {figures} holder ~positions"
     notes = ["Closing is what the pit holds. After a transfer, the balance is at the cage."]
-    return ReportSheet("Markers", columns(spec), rows, added(rows, _FIGURES), notes)
+    totals = added(MarkerFigures, (row.figures for row in rows))
+    return ReportSheet("Markers", columns_of(MarkerRow), rows, totals, notes)
 
 
-def _flows(marker: Marker) -> Iterator[tuple[Event, str, int]]:
+def _movements(marker: Marker) -> Iterator[tuple[Event, str, int]]:
     if marker.issue:
         yield marker.issue.event, "issued", marker.issue.value
     for payment in marker.payments():
-        flow = "paid_at_cage" if marker.paid_after_transfer(payment) else "repaid"
-        yield payment.event, flow, payment.value
+        movement = "paid_at_cage" if marker.paid_after_transfer(payment) else "repaid"
+        yield payment.event, movement, payment.value
     if marker.transfer:
         yield marker.transfer, "transferred", marker.transferable() or 0
 
 
-def _row(snapshot: AsOf, marker: Marker, books: Books, days: dict[int, str]) -> ReportRow:
+def _row(marker: Marker, books: Books, days: dict[int, str]) -> MarkerRow:
     sums: Counter[str] = Counter()
     positions = []
-    for event, flow, amount in _flows(marker):
+    for event, movement, value in _movements(marker):
         day = days.get(event.position) or event.day or ""
         if day <= (books.period.last or day):
             positions.append(event.position)
-            sums["closing"] += _AT_THE_PIT[flow] * amount
-            sums["at_cage"] += _AT_THE_CAGE[flow] * amount
+            sums["closing"] += _AT_THE_PIT[movement] * value
+            sums["at_cage"] += _AT_THE_CAGE[movement] * value
             if books.period.holds(day):
-                sums[flow] += amount
+                sums[movement] += value
             else:
-                sums["opening"] += _AT_THE_PIT[flow] * amount
-    issue = marker.issue
-    holder = "pit" if sums["closing"] else "cage" if sums["at_cage"] else None
-    return {
-        "marker": streams.parts(marker.id)[1],
-        "patron": marker.patron and snapshot.person(marker.patron),
-        "kind": getattr(issue and issue.event, "kind", None),
-        "table": issue and issue.table,
-        "day": issue and days.get(issue.event.position, issue.event.day),
-        "holder": holder if issue else "not issued",
-        "positions": sorted(positions),
-    } | {key: sums[key] for key in _FIGURES}
+                sums["opening"] += _AT_THE_PIT[movement] * value
+    figures, issue = MarkerFigures(**sums), marker.issue
+    holder = "pit" if figures.closing else "cage" if figures.at_cage else None
+    return MarkerRow(
+        marker=streams.parts(marker.id)[1],
+        patron=marker.patron and books.as_of.links.person(marker.patron),
+        kind=issue.event.kind if issue and isinstance(issue.event, cash.MarkerIssued) else None,
+        table=issue.table if issue else None,
+        day=days.get(issue.event.position, issue.event.day) if issue else None,
+        figures=figures,
+        holder=holder if issue else "not issued",
+        positions=sorted(positions),
+    )

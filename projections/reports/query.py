@@ -7,9 +7,8 @@ from typing import Annotated, Any, Self
 import msgspec
 from msgspec import Meta, Struct, inspect
 
-from ledger import Refusal
 from ledger.days import read_day
-from ledger.errors import shown
+from ledger.errors import BadRecord, shown
 from projections.books.as_of import Period
 
 
@@ -59,22 +58,22 @@ class Query(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True
         for name, value in given.items():
             if name not in names.values():
                 options_are = f"the options are {', '.join(names.values())}"
-                raise Refusal("bad-record", f"option {shown(name)} is unknown; {options_are}")
+                raise BadRecord("bad-option", f"option {shown(name)} is unknown; {options_are}")
             try:
                 msgspec.convert({name: value}, cls, strict=False)
             except (ValueError, TypeError):
                 kind = next(type(kind) for key, kind, _ in parameters(cls) if key == name)
                 fault = f"`{name}` cannot be {shown(value)}; give {_WANTED[kind]}"
-                raise Refusal("bad-record", fault) from None
+                raise BadRecord("bad-option", fault) from None
         return msgspec.convert(given, cls, strict=False)
 
     def period(self) -> Period:
         if self.day is not None and (self.since or self.until):
-            raise Refusal("bad-record", "give either `day`, or `from` and `to`")
+            raise BadRecord("bad-option", "give either `day`, or `from` and `to`")
         first, last = (self.day, self.day) if self.day is not None else (self.since, self.until)
         period = Period(*(None if day is None else read_day(day) for day in (first, last)))
         if first and last and first > last:
-            raise Refusal("bad-record", f"`from` {first} is after `to` {last}; swap them")
+            raise BadRecord("bad-option", f"`from` {first} is after `to` {last}; swap them")
         return period
 
     def filters(self) -> dict[str, Any]:

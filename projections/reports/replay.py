@@ -3,51 +3,101 @@
 import re
 from collections.abc import Iterator
 from datetime import timedelta
+from decimal import Decimal
+from typing import Annotated, TypedDict
 
-from ledger import Ledger, Refusal
+from ledger import Ledger
 from ledger.aggregates.opening import account
 from ledger.aggregates.rounds import Bet, Round
 from ledger.aggregates.shoe_state import ShoeState
 from ledger.baccarat.cards import total
 from ledger.baccarat.drawing import dealing_order, due, ruling
 from ledger.days import add_days, elapsed
+from ledger.errors import BadRecord
 from ledger.events import play, streams
-from projections.books.as_of import AsOf, Period, snapshot
+from projections.books.as_of import AsOf, Period, ledger_as_of
 from projections.reports.query import PlayQuery, ReplayQuery
-from projections.reports.sheet import Report, ReportRow, ReportSheet, columns, money, publish
+from projections.reports.rows import (
+    Cells,
+    Count,
+    Day,
+    Detail,
+    Time,
+    columns_of,
+)
+from projections.reports.sheet import Report, ReportSheet, publish
 from projections.wording import sentence
 
-_SHOWN = """table shoe round:count day:day at:time dealer ~supervisor player banker
-    player_total:count banker_total:count winner ~cards ~stands bets notes position:count ~stream"""
 # How far back `at` looks for the last round, when none was in play at that very time.
 _RECENT = timedelta(minutes=30)
+
+
+class CardShown(TypedDict):
+    hand: str
+    card: str
+    total: int
+    rule: str
+
+
+class BetShown(TypedDict):
+    id: str
+    patron: str | None
+    seat: str | None
+    on: str
+    amount: Decimal
+    tender: str
+    result: str | None
+    commission: Decimal | None
+    net: Decimal | None
+    paid: Decimal | None
+
+
+class RoundRow(Cells, frozen=True):
+    table: str
+    shoe: str | None
+    round: Annotated[int | str | None, "count"]
+    day: Day | None
+    at: Time | None
+    dealer: str | None
+    supervisor: Detail[str | None]
+    player: list[str]
+    banker: list[str]
+    player_total: Count | None
+    banker_total: Count | None
+    winner: str | None
+    cards: Detail[list[CardShown]]
+    stands: Detail[list[str]]
+    bets: list[BetShown]
+    notes: list[str]
+    position: Count
+    stream: Detail[str]
 
 
 def replay(ledger: Ledger, **options: object) -> Report:
     """Rounds, shoe by shoe. The options are the command's."""
     query = ReplayQuery.of(options)
     window, period = _window(ledger, query) if query.at else (None, query.period())
-    with snapshot(ledger, query.as_of) as moment:
+    with ledger_as_of(ledger, query.as_of) as as_of:
         names = []
-        for name, summary in moment.summaries(shoes_named(moment, period, query)):
+        for name, summary in as_of.summaries(shoes_named(as_of, period, query)):
             dealers = {dealer for part in summary.parts for dealer in part.dealers}
             accounts = {name for part in summary.parts for name in part.accounts}
             if query.dealer in (None, *dealers) and (
-                not query.patron or _accounts_of(moment, query.patron) & accounts
+                not query.patron or _accounts_of(as_of, query.patron) & accounts
             ):
                 names.append(name)
-        rounds = _rounds(moment, names, period, query)
+        rounds = _rounds(as_of, names, period, query)
         rows = (_row(ledger, *found) for found in (_during(rounds, *window) if window else rounds))
-        return publish("replay", ReportSheet("Replay", columns(_SHOWN), rows), moment, query)
+        return publish("replay", ReportSheet("Replay", columns_of(RoundRow), rows), as_of, query)
 
 
-def shoes_named(moment: AsOf, period: Period, query: PlayQuery) -> list[str]:
-    names = moment.shoes(period, query.table)
+def shoes_named(as_of: AsOf, period: Period, query: PlayQuery) -> list[str]:
+    names = as_of.shoes(period, query.table)
     return [name for name in names if query.shoe in (None, streams.parts(name)[3])]
 
 
-def _accounts_of(moment: AsOf, patron: str) -> set[str]:
-    return {account(alias, None) for alias in moment.aliases(patron)}
+def _accounts_of(as_of: AsOf, patron: str) -> set[str]:
+    return {account(alias, None) for alias in as_of.links.aliases(patron)}
 
 
 def _window(ledger: Ledger, query: ReplayQuery) -> tuple[tuple[str, str], Period]:
@@ -56,7 +106,7 @@ def _window(ledger: Ledger, query: ReplayQuery) -> tuple[tuple[str, str], Period
     if re.match(r"\d\d?:", text):
         day = query.period().first
         if not day:
-            raise Refusal("bad-record", f"`at` {text} needs a date or a `day`: 2026-03-08T02:14")
+            raise BadRecord("bad-option", f"`at` {text} needs a date or a `day`: 2026-03-08T02:14")
         text = text if text[2] == ":" else "0" + text
         text = f"{add_days(day, text < ledger.created.day_starts)}T{text}"
     start, day = calendar.resolve(text)
@@ -65,11 +115,11 @@ def _window(ledger: Ledger, query: ReplayQuery) -> tuple[tuple[str, str], Period
 
 
 def _rounds(
-    moment: AsOf, names: list[str], period: Period, query: ReplayQuery
+    as_of: AsOf, names: list[str], period: Period, query: ReplayQuery
 ) -> Iterator[tuple[ShoeState, Round]]:
-    patrons = moment.aliases(query.patron) if query.patron else None
+    patrons = as_of.links.aliases(query.patron) if query.patron else None
     for name in names:
-        shoe = moment.shoe(name)
+        shoe = as_of.shoe(name)
         for round in shoe.rounds.values():
             if (
                 period.holds(round.context.day)
@@ -101,9 +151,9 @@ def _number(round: Round) -> int | str | None:
     return int(label) if label and re.fullmatch("0|[1-9][0-9]{0,14}", label) else label
 
 
-def _row(ledger: Ledger, shoe: ShoeState, round: Round) -> ReportRow:
+def _row(ledger: Ledger, shoe: ShoeState, round: Round) -> RoundRow:
     hands: dict[str, list[str]] = {"player": [], "banker": []}
-    cards = []
+    cards: list[CardShown] = []
     for card in dealing_order(round.player, round.banker):
         hand = due(hands["player"], hands["banker"]) or "banker"
         rule = ruling(hands["player"], hands["banker"], hand)
@@ -116,42 +166,44 @@ def _row(ledger: Ledger, shoe: ShoeState, round: Round) -> ReportRow:
             for hand in ("player", "banker")
             if len(hands[hand]) == 2
         ]
-    return {
-        "table": round.first.table,
-        "shoe": shoe.label,
-        "round": _number(round),
-        "day": round.context.day,
-        "at": round.first.at,
-        "dealer": round.context.dealer,
-        "supervisor": round.context.supervisor,
-        "player": round.player,
-        "banker": round.banker,
-        "player_total": total(round.player) if round.player else None,
-        "banker_total": total(round.banker) if round.banker else None,
-        "winner": None if round.end == "abandoned" else round.end,
-        "cards": cards,
-        "stands": list(dict.fromkeys(stands)),
-        "bets": [_bet(ledger, bet) for bet in round.bets],
-        "notes": [
+    return RoundRow(
+        table=round.first.table,
+        shoe=shoe.label,
+        round=_number(round),
+        day=round.context.day,
+        at=round.first.at,
+        dealer=round.context.dealer,
+        supervisor=round.context.supervisor,
+        player=round.player,
+        banker=round.banker,
+        player_total=total(round.player) if round.player else None,
+        banker_total=total(round.banker) if round.banker else None,
+        winner=None if round.end == "abandoned" else round.end,
+        cards=cards,
+        stands=list(dict.fromkeys(stands)),
+        bets=[_bet(ledger, bet) for bet in round.bets],
+        notes=[
             sentence(event, ledger.currency)
             for event, *_ in shoe.interruptions
             if getattr(event, "round", None) == round.number
             and not isinstance(event, play.PayoutStated)
         ],
-        "position": round.first.position,
-        "stream": shoe.id,
-    }
+        position=round.first.position,
+        stream=shoe.id,
+    )
 
 
-def _bet(ledger: Ledger, bet: Bet) -> ReportRow:
-    placed = bet.placed
-    settled = {"commission": bet.commission, "net": bet.net, "paid": bet.paid}
-    return {
-        "id": placed.record,
-        "patron": placed.patron,
-        "seat": placed.seat,
-        "on": placed.on,
-        "amount": money(ledger, placed.amount),
-        "tender": placed.tender,
-        "result": bet.result,
-    } | {key: money(ledger, minor) if bet.result else None for key, minor in settled.items()}
+def _bet(ledger: Ledger, bet: Bet) -> BetShown:
+    placed, decimal = bet.placed, ledger.currency.decimal
+    return BetShown(
+        id=placed.record,
+        patron=placed.patron,
+        seat=placed.seat,
+        on=placed.on,
+        amount=decimal(placed.amount),
+        tender=placed.tender,
+        result=bet.result,
+        commission=decimal(bet.commission) if bet.result else None,
+        net=decimal(bet.net) if bet.result else None,
+        paid=decimal(bet.paid) if bet.result else None,
+    )

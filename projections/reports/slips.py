@@ -1,40 +1,98 @@
-"""The register of fill and credit slips, with its voids and gaps."""
+"""`report slips`: the register of fill and credit slips, with its voids and gaps."""
 
+from msgspec.structs import replace
+
+from ledger.aggregates.amounts import Amount
 from ledger.events import cash
 from projections.books.as_of import AsOf
 from projections.books.slip_gaps import Numbered, numbered_slips, slip_gaps
 from projections.books.table_days import Books
 from projections.reports.query import ReportQuery
-from projections.reports.sheet import ReportRow, ReportSheet, columns
+from projections.reports.rows import (
+    Cells,
+    Count,
+    Day,
+    Detail,
+    Money,
+    Time,
+    columns_of,
+)
+from projections.reports.sheet import ReportSheet
 
 
-def slips(snapshot: AsOf, query: ReportQuery) -> ReportSheet:
-    books = Books(snapshot, query.period(), query.table)
-    spec = columns("""kind series slip:count through:count day:day ~at:time table amount:money
-        status signed ~request reason position:count""")
+class SlipRow(Cells, frozen=True, kw_only=True):
+    kind: str
+    series: str
+    slip: Count
+    through: Count | None = None
+    day: Day
+    at: Detail[Time | None] = None
+    table: str | None = None
+    amount: Money | None = None
+    status: str
+    signed: dict[str, str] | None = None
+    request: Detail[str | None] = None
+    reason: str | None = None
+    position: Count
 
-    def row(slip: Numbered, day: str, status: str, /, **cells: object) -> ReportRow:
-        known = {key: getattr(slip, key, None) for key, *_ in spec}
-        return known | {"day": day, "status": status, "table": slip.table or None} | cells
 
+class SlipTotals(Cells, frozen=True):
+    amount: Money
+
+
+def slips(as_of: AsOf, query: ReportQuery) -> ReportSheet:
+    books = Books(as_of, query.period(), query.table)
     rows = [
-        row(slip, day, "spoiled")
+        _spoiled(slip, day)
         for slip, day in numbered_slips(books)
         if isinstance(slip, cash.SlipSpoiled) and books.wants(day, slip.table)
     ]
-    for entry, day, _ in books.booked:
-        if isinstance(slip := entry.event, cash.SlipWritten) and books.wants(day, entry.table):
-            status = "void" if entry.is_void else "corrected" if entry.amendments else "written"
-            reason = "; ".join(amendment.reason for amendment in entry.amendments) or None
-            request = slip.request and str(slip.request)
-            now = {"table": entry.table, "amount": entry.amount, "signed": entry.signed}
-            rows.append(row(slip, day, status, reason=reason, request=request, **now))
-    for first, before, day in slip_gaps(books):
-        blank = dict.fromkeys(("at", "table", "amount", "signed", "request", "reason"))
-        rows.append(row(before, day, "missing", slip=first, through=before.slip - 1, **blank))
-    rows.sort(key=lambda row: (row["kind"] != "fill", row["series"], row["slip"]))
-    live = [row for row in rows if row["status"] in ("written", "corrected")]
-    fills, credits = (sum(r["amount"] for r in live if r["kind"] == k) for k in ("fill", "credit"))
-    text = snapshot.ledger.currency.text
+    rows += [
+        _written(amount.event, amount, day)
+        for amount, day, _ in books.booked
+        if isinstance(amount.event, cash.SlipWritten) and books.wants(day, amount.table)
+    ]
+    rows += [
+        replace(_row(next_slip, day, "missing"), slip=first, through=next_slip.slip - 1)
+        for first, next_slip, day in slip_gaps(books)
+    ]
+    rows.sort(key=lambda row: (row.kind != "fill", row.series, row.slip))
+    live = [row for row in rows if row.status in ("written", "corrected")]
+    fills, credits = (sum(r.amount or 0 for r in live if r.kind == k) for k in ("fill", "credit"))
+    text = as_of.ledger.currency.text
     notes = [f"Fills {text(fills)} and credits {text(credits)}; void slips are not added."]
-    return ReportSheet("Slip register", spec, rows, {"amount": fills + credits}, notes)
+    return ReportSheet(
+        "Slip register", columns_of(SlipRow), rows, SlipTotals(fills + credits), notes
+    )
+
+
+def _row(slip: Numbered, day: str, status: str) -> SlipRow:
+    return SlipRow(
+        kind=slip.kind,
+        series=slip.series,
+        slip=slip.slip,
+        day=day,
+        status=status,
+        position=slip.position,
+    )
+
+
+def _spoiled(slip: cash.SlipSpoiled, day: str) -> SlipRow:
+    row = _row(slip, day, "spoiled")
+    return replace(
+        row, at=slip.at, table=slip.table or None, signed=dict(slip.signed), reason=slip.reason
+    )
+
+
+def _written(slip: cash.SlipWritten, amount: Amount, day: str) -> SlipRow:
+    return replace(
+        _row(
+            slip, day, "void" if amount.is_void else "corrected" if amount.amendments else "written"
+        ),
+        at=slip.at,
+        table=amount.table,
+        amount=amount.stated,
+        signed=dict(amount.signed),
+        request=str(slip.request) if slip.request else None,
+        reason="; ".join(amendment.reason for amendment in amount.amendments) or None,
+    )

@@ -2,25 +2,41 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
+from typing import Any
 
 from msgspec.structs import replace
 
-from ledger import Ledger, Refusal
+from ledger import Ledger
+from ledger.errors import BadRecord
 from ledger.events import CATALOGUE, Event, streams
 from ledger.events.amendments import Amendment
 from ledger.events.base import record_key
 from ledger.records import RECORD_TYPES
-from projections.books.as_of import AsOf, Period, snapshot
+from projections.books.as_of import AsOf, Period, ledger_as_of
 from projections.books.index import BLOCK
 from projections.books.table_days import Books
 from projections.reports.query import TrailQuery
 from projections.reports.replay import shoes_named
-from projections.reports.sheet import Report, ReportRow, ReportSheet, columns, publish
+from projections.reports.rows import Cells, Count, Day, Detail, Time, columns_of
+from projections.reports.sheet import Report, ReportSheet, publish
 from projections.wording import data, record_type, sentence
 
-_SHOWN = """position:count type at:time ~recorded_at:time record ~source ~sender by table ~day:day
-    ~data summary"""
 Test = Callable[[Event], bool]
+
+
+class TrailRow(Cells, frozen=True):
+    position: Count
+    type: str
+    at: Time | None
+    recorded_at: Detail[Time]
+    record: str
+    source: Detail[str]
+    sender: Detail[str]
+    by: str | None
+    table: str | None
+    day: Detail[Day | None]
+    data: Detail[dict[str, Any]]
+    summary: str
 
 
 def trail(ledger: Ledger, **options: object) -> Report:
@@ -30,53 +46,53 @@ def trail(ledger: Ledger, **options: object) -> Report:
     times = [ledger.calendar.resolve(text)[0] if text and text[10:] else None for text in bounds]
     since, until = (None if time else text for text, time in zip(bounds, times, strict=True))
     period = replace(query, since=since, until=until).period()
-    with snapshot(ledger, query.as_of) as moment:
-        moved = _moved_into(moment, period)
+    with ledger_as_of(ledger, query.as_of) as as_of:
+        moved = _moved_into(as_of, period)
         tests = [
             lambda event: period.holds(event.day) or event.position in moved,
-            *_tests(moment, query, *times),
+            *_tests(as_of, query, *times),
         ]
-        events = _candidates(moment, query, period, moved)
+        events = _candidates(as_of, query, period, moved)
         found = (event for event in events if all(test(event) for test in tests))
         rows = (_row(ledger, event) for event in islice(found, query.limit))
-        return publish("trail", ReportSheet("Audit trail", columns(_SHOWN), rows), moment, query)
+        return publish(
+            "trail", ReportSheet("Audit trail", columns_of(TrailRow), rows), as_of, query
+        )
 
 
-def _moved_into(moment: AsOf, period: Period) -> set[int]:
+def _moved_into(as_of: AsOf, period: Period) -> set[int]:
     """Money that was recorded under another day, and has since joined an opening of this period."""
-    booked = Books(moment, period).booked if period != Period() else []
+    booked = Books(as_of, period).booked if period != Period() else []
     return {
         position
-        for entry, day, _ in booked
-        if period.holds(day) and not period.holds(entry.event.day)
-        for position in entry.positions
+        for amount, day, _ in booked
+        if period.holds(day) and not period.holds(amount.event.day)
+        for position in amount.positions
     }
 
 
-def _candidates(
-    moment: AsOf, query: TrailQuery, period: Period, moved: set[int]
-) -> Iterable[Event]:
+def _candidates(as_of: AsOf, query: TrailQuery, period: Period, moved: set[int]) -> Iterable[Event]:
     """As few events as the indexes allow, in order."""
-    pit, end = moment.pit, moment.position
+    reader, end = as_of.reader, as_of.position
     if query.record:
-        keys = [record_key(source, query.record) for source in moment.sources()]
-        firsts = pit.first_events(keys).values()
+        keys = [record_key(source, query.record) for source in as_of.sources()]
+        firsts = reader.first_events(keys).values()
         own = [
             at for first in firsts for at in range(first.position, first.position + first.events)
         ]
-        later = pit.in_streams({first.stream for first in firsts})
-        return pit.at(sorted({*own, *(event.position for event in later)}))
+        later = reader.in_streams({first.stream for first in firsts})
+        return reader.at(sorted({*own, *(event.position for event in later)}))
     if query.shoe:
-        return pit.in_streams(shoes_named(moment, period, query))
+        return reader.in_streams(shoes_named(as_of, period, query))
     spans = [(0, end)]
     if period != Period():
-        starts = {*moment.blocks(period), *(at - at % BLOCK for at in moved)}
+        starts = {*as_of.blocks(period), *(at - at % BLOCK for at in moved)}
         spans = [(start - 1, min(start + BLOCK - 1, end)) for start in sorted(starts)]
-    pages = (page for after, last in spans for page in pit.pages(max(after, query.after), last))
+    pages = (page for after, last in spans for page in reader.pages(max(after, query.after), last))
     return chain.from_iterable(pages)
 
 
-def _tests(moment: AsOf, query: TrailQuery, since: str | None, until: str | None) -> Iterator[Test]:
+def _tests(as_of: AsOf, query: TrailQuery, since: str | None, until: str | None) -> Iterator[Test]:
     yield lambda event: event.position > query.after
     if since or until:
         yield lambda e: e.at is not None and (since or e.at) <= e.at <= (until or e.at)
@@ -97,8 +113,8 @@ def _tests(moment: AsOf, query: TrailQuery, since: str | None, until: str | None
     if query.staff:
         yield lambda event: query.staff in _staff(event)
     if query.patron:
-        aliases = moment.aliases(query.patron)
-        yield lambda event: not aliases.isdisjoint(_patrons(moment, event))
+        aliases = as_of.links.aliases(query.patron)
+        yield lambda event: not aliases.isdisjoint(_patrons(as_of, event))
 
 
 def _of_type(wanted: str) -> Test:
@@ -106,8 +122,8 @@ def _of_type(wanted: str) -> Test:
     if wanted in RECORD_TYPES:
         return lambda event: record_type(event) == ("card" if wanted == "deal" else wanted)
     if not names:
-        raise Refusal(
-            "bad-record",
+        raise BadRecord(
+            "bad-option",
             f"`type` must be a record's type, or one of {', '.join(sorted(CATALOGUE))}",
         )
     return lambda event: event.type in names
@@ -129,18 +145,26 @@ def _staff(event: Event) -> list[str | None]:
     return named + [person for roles in signers for person in roles.values()]
 
 
-def _patrons(moment: AsOf, event: Event) -> list[str | None]:
+def _patrons(as_of: AsOf, event: Event) -> list[str | None]:
     """A repayment, a void or a correction concerns the patron of the record that it follows."""
     related = [event]
-    if isinstance(event, Amendment) or event.stream.startswith("marker/"):
-        related = moment.pit.in_streams([event.stream])
+    if isinstance(event, Amendment) or event.stream.startswith(streams.MARKERS):
+        related = as_of.reader.in_streams([event.stream])
     return [getattr(other, field, None) for other in related for field in ("patron", "same_as")]
 
 
-def _row(ledger: Ledger, event: Event) -> ReportRow:
-    envelope = ("position", "type", "at", "recorded_at", "record", "source", "sender", "by", "day")
-    return {key: getattr(event, key) for key in envelope} | {
-        "table": event.table or None,
-        "data": data(event, ledger.currency),
-        "summary": sentence(event, ledger.currency),
-    }
+def _row(ledger: Ledger, event: Event) -> TrailRow:
+    return TrailRow(
+        position=event.position,
+        type=event.type,
+        at=event.at,
+        recorded_at=event.recorded_at,
+        record=event.record,
+        source=event.source,
+        sender=event.sender,
+        by=event.by,
+        table=event.table or None,
+        day=event.day,
+        data=data(event, ledger.currency),
+        summary=sentence(event, ledger.currency),
+    )

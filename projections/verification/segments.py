@@ -12,17 +12,17 @@ from operator import itemgetter
 from msgspec import Struct
 
 from ledger import Refusal, processes
-from ledger.api import open_log
-from ledger.application import LedgerApplication
 from ledger.errors import Damaged
 from ledger.events import Event, decode, streams
 from ledger.evidence.problems import MOST_PROBLEMS, VerifyProblem
 from ledger.evidence.rule_check import NONSENSE, RuleCheck, decoded
 from ledger.evidence.seal_check import Hasher
 from ledger.money import Currency
+from ledger.store import open_log
 from ledger.store.log import PAGE, Log
+from ledger.store.reader import EventReader
 from projections.books.index import Index
-from projections.views.storage import Changes, Views
+from projections.views.storage import View, ViewRows
 
 _LONGEST = 600_000
 # Small enough to stay in the processor's cache through the passes that are made over it.
@@ -36,7 +36,7 @@ class Segment(Struct):
     edges: tuple[list[bytes], list[bytes]] | None = None
     nodes: int = 0
     records: int = 0
-    index: Changes = {}
+    index: ViewRows = {}
     outside_play: list[int] = []
 
 
@@ -63,9 +63,9 @@ def segments(
 
 def _record_end(log: Log, near: int) -> int:
     with suppress(Damaged):
-        for row in log.select_notifications(near + 1, PAGE):
-            if decode(row.state).events:
-                return int(row.id) - 1
+        for row in log.select_between(near + 1, near + PAGE):
+            if decode(row.line).events:
+                return row.position - 1
     return 0
 
 
@@ -79,7 +79,7 @@ def _examine(log: Log, currency: Currency, folded: int, after: int, last: int) -
     """`folded` is the position up to which the index is wanted."""
     segment = Segment()
     hasher, rule_check = Hasher(log, after), RuleCheck(log, currency, after)
-    start, index = list(hasher.tree.edge), Index(LedgerApplication(log), Views(log.db, Index.name))
+    start, index = list(hasher.tree.edge), Index(EventReader(log), View(log.db, Index.name))
     damage: list[VerifyProblem] = []
     for page, rows in enumerate(log.stored(after, last, _PAGE)):
         first = after + page * _PAGE + 1
@@ -95,7 +95,7 @@ def _examine(log: Log, currency: Currency, folded: int, after: int, last: int) -
             books = {s for s in set(map(itemgetter(1), rows)) if not s.startswith(streams.SHOES)}
             segment.outside_play += [row[0] for row in rows if row[1] in books]
             if folded >= last:
-                index.lent = rule_check.states
+                index.replayed = rule_check.states
             else:
                 judged = [event for event in judged if event.position <= folded]
             segment.problems += _fold(index, judged)

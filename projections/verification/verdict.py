@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from ledger import Ledger
-from ledger.api import Place, key_file, open_log, require_empty
+from ledger.api import Place, key_file, require_empty
 from ledger.errors import Damaged, Unavailable
 from ledger.events import office
 from ledger.evidence import bundle
@@ -18,7 +18,7 @@ from ledger.money import Currency
 from ledger.signing.keys import KeyFile
 from ledger.signing.merkle import Tree
 from ledger.signing.notes import BadEvidence, Checkpoint, b64, verifiers
-from ledger.store import connect
+from ledger.store import connect, open_log
 from ledger.store.log import Head, Log
 from ledger.store.sqlite import SQLite
 from projections.upkeep import PROJECTIONS
@@ -54,8 +54,8 @@ def verify(
     With a path or URL, `cores` processes share the work, as `multiprocessing` spawns them.
     """
     if isinstance(ledger, Ledger):
-        return _verdict(_Inquiry(ledger.pit.log, public_key, checkpoints, ledger.keys))
-    keys, log = key_file(ledger, key), open_log(ledger)
+        return _verdict(_Inquiry(ledger.log, public_key, checkpoints, ledger.keys))
+    keys, log = key_file(ledger, key), open_log(str(ledger))
     with closing(log.db):
         return _verdict(_Inquiry(log, public_key, checkpoints, keys, str(ledger), cores))
 

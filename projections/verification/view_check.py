@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from ledger.application import LedgerApplication
 from ledger.events import streams
 from ledger.evidence.problems import VerifyProblem
 from ledger.store.log import PAGE, Log
+from ledger.store.reader import EventReader
 from projections.verification.segments import Segment
 from projections.views.runner import Projection
-from projections.views.storage import Changes, ScratchViews, Views
+from projections.views.storage import TemporaryView, View, ViewRows
 
 _END = "\U0010ffff"
 _ROWS_A_PAGE = PAGE // 5
 
 
-def _pages(views: Views) -> Iterator[Changes]:
+def _pages(views: View) -> Iterator[ViewRows]:
     first = ""
     while page := views.scan(first, _END, _ROWS_A_PAGE):
         yield page
@@ -25,23 +25,23 @@ class ViewCheck:
     """The stored rows are copied at once, so that no snapshot is held while the fold runs."""
 
     def __init__(self, kind: type[Projection], log: Log) -> None:
-        stored = Views(log.db, kind.name)
-        self.stored, self.fresh = ScratchViews(kind.name), ScratchViews(kind.name)
+        stored = View(log.db, kind.name)
+        self.stored, self.fresh = TemporaryView(kind.name), TemporaryView(kind.name)
         self.position = stored.position()
         for page in _pages(stored):
-            self.stored.store(page, 0, 0)
-        self._kind, self._pit = kind, LedgerApplication(log)
+            self.stored.put(page)
+        self._kind, self._reader = kind, EventReader(log)
 
     def take(self, segment: Segment) -> None:
         """A stretch brings its own rows of the index. Other folds pass over play, and run here."""
         if self._kind.reads_play:
-            self.fresh.store(segment.index, 0, 0)
+            self.fresh.put(segment.index)
             return
-        fold = self._kind(self._pit, self.fresh)
+        projection = self._kind(self._reader, self.fresh)
         wanted = [position for position in segment.outside_play if position <= self.position]
         for start in range(0, len(wanted), PAGE):
-            fold.apply(self._pit.at(wanted[start : start + PAGE]))
-        self.fresh.store(fold.finish(), 0, 0)
+            projection.apply(self._reader.at(wanted[start : start + PAGE]))
+        self.fresh.put(projection.finish())
 
     def finish(self, size: int) -> Iterator[VerifyProblem]:
         name = f"the view {self.stored.name}"

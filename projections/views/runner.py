@@ -1,77 +1,86 @@
-"""The one runner of projections, on either database."""
+"""Runs a projection: folds new events into its view, in batches."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from typing import ClassVar
 
-from ledger.application import LedgerApplication
+from eventsourcing.persistence import IntegrityError
+
 from ledger.errors import ReadOnly
 from ledger.events import Event
-from projections.views.storage import Changes, ScratchViews, Views
+from ledger.store.database import Database
+from ledger.store.reader import EventReader
+from projections.views.storage import TemporaryView, View, ViewRows
 
 EVENTS_A_COMMIT = 200_000
 
 
 class Projection:
-    """A projection: a fold over events, with no clock. One that fails stops; it never skips."""
+    """Folds events into the rows of a view. It reads no clock, and never skips an event."""
 
     name: ClassVar[str]
-    """It ends in a version. Change that when the rows change, and they are folded afresh."""
+    """It ends in a version. Raise that when the rows change, and the view is built again."""
     reads_play: ClassVar[bool] = True
-    """If so, it must read no rows of its own. If not, shoes' events are left in the database."""
+    """Whether it is given the events of shoes. If so, it must not read its own stored rows."""
 
-    def __init__(self, pit: LedgerApplication, views: Views) -> None:
-        self.pit = pit
-        self.views = views
-        self.changes: Changes = {}
+    def __init__(self, reader: EventReader, view: View) -> None:
+        self.reader = reader
+        self.view = view
+        self.changes: ViewRows = {}
 
     def apply(self, events: list[Event]) -> None:
         raise NotImplementedError
 
-    def finish(self) -> Changes:
+    def finish(self) -> ViewRows:
+        """The rows that have changed since the last call."""
         changes, self.changes = self.changes, {}
         return changes
 
     def row(self, key: str) -> tuple[int, bytes] | None:
-        return self.changes.get(key) or self.views.get([key]).get(key)
+        return self.changes.get(key) or self.view.get([key]).get(key)
 
 
-def advance(kind: type[Projection], pit: LedgerApplication, views: Views, target: int) -> None:
-    """Fold up to `target`, alongside any other runner."""
-    fold, reached = kind(pit, views), -1
+def advance(kind: type[Projection], reader: EventReader, view: View, target: int) -> None:
+    """Bring a view up to position `target`. Other processes may be doing the same."""
+    projection, reached = kind(reader, view), -1
     while True:
-        # A fold of play reads only the log, which never changes. A snapshot held that long would
-        # keep SQLite from emptying its WAL, and slow every writer.
-        with nullcontext() if kind.reads_play else pit.log.db.transaction("read"):
-            was = views.position()
+        # A projection of play reads only the log, which never changes. A read transaction held
+        # that long would keep SQLite from emptying its WAL, and slow every writer.
+        with nullcontext() if kind.reads_play else view.db.transaction("read"):
+            was = view.position()
             if was >= target:
                 return
             if was != reached:
-                fold = kind(pit, views)
+                projection = kind(reader, view)
             reached = min(target, was + EVENTS_A_COMMIT)
-            for events in pit.pages(was, reached, play=kind.reads_play):
-                fold.apply(events)
-            changes = fold.finish()
-        views.store(changes, was, reached)
+            for events in reader.pages(was, reached, play=kind.reads_play):
+                projection.apply(events)
+            changes = projection.finish()
+        # If another process stored these events first, go on from where it has got to.
+        with suppress(IntegrityError):
+            view.store(changes, was, reached)
 
 
 @contextmanager
-def current(kind: type[Projection], pit: LedgerApplication, position: int) -> Iterator[Views]:
-    """Views that have reached `position`, and hold still. With no right to write, the tail is
-    folded aside."""
-    db = pit.log.db
-    views = Views(db, kind.name)
-    if views.position() < position:
+def current_view(
+    kind: type[Projection], reader: EventReader, db: Database, position: int
+) -> Iterator[View]:
+    """A view that has reached `position`, and does not change inside the block.
+
+    A user who cannot write gets the newer rows in a temporary file.
+    """
+    view = View(db, kind.name)
+    if view.position() < position:
         with suppress(ReadOnly):
-            views.store({}, 0, 0)
-            advance(kind, pit, views, position)
+            view.require_writable()
+            advance(kind, reader, view, position)
     with db.transaction("read"):
-        if views.position() >= position:
-            yield views
+        if view.position() >= position:
+            yield view
             return
-        tail = ScratchViews(kind.name, views)
+        newer = TemporaryView(kind.name, view)
         try:
-            advance(kind, pit, tail, position)
-            yield tail
+            advance(kind, reader, newer, position)
+            yield newer
         finally:
-            tail.db.close()
+            newer.db.close()

@@ -1,22 +1,22 @@
-"""Where folds are kept: rows under ordered keys, and the position that they have reached."""
+"""Stores a projection's view: rows under ordered keys, and the position that they have reached."""
 
 from typing import TypeVar
 
+from eventsourcing.persistence import IntegrityError, Tracking, TrackingRecorder
 from msgspec import DecodeError, json
 
+from ledger import LedgerApplication
 from ledger.errors import Damaged, Unavailable
 from ledger.store.database import Database
-from ledger.store.log import create_log
 from ledger.store.sqlite import SQLite
 
 T = TypeVar("T")
-
-Changes = dict[str, tuple[int, bytes]]
+ViewRows = dict[str, tuple[int, bytes]]
 """For each key, the position at which it first existed, and its data."""
 
 
-class Views:
-    """One projection's rows, and its tracking record."""
+class View(TrackingRecorder):
+    """One projection's rows. They are stored in the same transaction as its position."""
 
     def __init__(self, db: Database, name: str) -> None:
         self.db = db
@@ -24,55 +24,83 @@ class Views:
         self._prefix = name + "/"
 
     def position(self) -> int:
-        rows = self.db.query("SELECT position FROM tracking WHERE name = ?", self.name)
+        """The position of the last event of the ledger that the rows reflect."""
+        return self.max_tracking_id(LedgerApplication.name) or 0
+
+    def max_tracking_id(self, application_name: str) -> int | None:
+        sql = "SELECT position FROM tracking WHERE name = ?"
+        rows = self.db.query(sql, self._tracking_name(application_name))
         position = rows[0][0] if rows else 0
         if not isinstance(position, int):
             raise Damaged(f"the position of view {self.name} is not a number")
-        return position
+        return position or None
 
-    def get(self, keys: list[str]) -> Changes:
+    def insert_tracking(self, tracking: Tracking, *, follows: int | None = None) -> None:
+        """Move the position forward; with `follows`, only from there. Raises `IntegrityError`."""
+        name, position = self._tracking_name(tracking.application_name), tracking.notification_id
+        least, most = (0, position - 1) if follows is None else (follows, follows)
+        sql = "UPDATE tracking SET position = ? WHERE name = ? AND position BETWEEN ? AND ?"
+        with self.db.transaction("try-write"):
+            self.db.query("INSERT INTO tracking VALUES (?, ?) ON CONFLICT DO NOTHING", name, 0)
+            if not self.db.query(f"{sql} RETURNING 1", position, name, least, most):
+                raise IntegrityError(f"view {name} cannot move to position {position}")
+
+    def require_writable(self) -> None:
+        """Raise `ReadOnly` now, rather than after a long fold that could not be stored."""
+        with self.db.transaction("try-write"):
+            self.db.query("INSERT INTO tracking VALUES (?, ?) ON CONFLICT DO NOTHING", self.name, 0)
+
+    def store(self, rows: ViewRows, was: int, position: int) -> None:
+        """Store rows and their position, or raise `IntegrityError` if it is no longer `was`."""
+        with self.db.transaction("try-write"):
+            self.insert_tracking(Tracking(LedgerApplication.name, position), follows=was)
+            self.put(rows)
+
+    def put(self, rows: ViewRows) -> None:
+        """Add or replace rows, and leave the position as it is."""
+        stored = [(self._prefix + key, *rows[key]) for key in sorted(rows)]
+        with self.db.transaction("try-write"):
+            self.db.among("DELETE FROM views WHERE key", [row[0] for row in stored])
+            self.db.insert("views", stored)
+
+    def get(self, keys: list[str]) -> ViewRows:
         sql = "SELECT key, position, data FROM views WHERE key"
-        return self._changes(self.db.among(sql, [self._prefix + key for key in keys]))
+        return self._rows(self.db.among(sql, [self._prefix + key for key in keys]))
 
-    def scan(self, first: str, end: str, limit: int = 2**62) -> Changes:
-        """The rows from `first` up to, but without, `end`, in key order."""
+    def scan(self, first: str, end: str, limit: int = 2**62) -> ViewRows:
+        """The rows from key `first` up to, but not including, `end`, in key order."""
         sql = "SELECT key, position, data FROM views WHERE key >= ? AND key < ? ORDER BY key"
         bounds = self._prefix + first, self._prefix + end
-        return self._changes(self.db.query(f"{sql} LIMIT ?", *bounds, limit))
+        return self._rows(self.db.query(f"{sql} LIMIT ?", *bounds, limit))
 
     def keys(self, first: str, end: str) -> list[str]:
         sql = "SELECT key FROM views WHERE key >= ? AND key < ? ORDER BY key"
         rows = self.db.query(sql, self._prefix + first, self._prefix + end)
         return [key.removeprefix(self._prefix) for (key,) in rows]
 
-    def store(self, changes: Changes, was: int, position: int) -> None:
-        """Store rows with their position, unless another runner has moved it since `was`."""
-        db, rows = self.db, [(self._prefix + key, *changes[key]) for key in sorted(changes)]
-        with db.transaction("try-write"):
-            db.query("INSERT INTO tracking VALUES (?, ?) ON CONFLICT DO NOTHING", self.name, 0)
-            swap = "UPDATE tracking SET position = ? WHERE name = ? AND position = ? RETURNING 1"
-            if db.query(swap, position, self.name, was):
-                db.among("DELETE FROM views WHERE key", [row[0] for row in rows])
-                db.insert("views", rows)
+    def _tracking_name(self, application_name: str) -> str:
+        """Format 1 keeps a view's position in the ledger under the view's name alone."""
+        is_ledger = application_name == LedgerApplication.name
+        return self.name if is_ledger else f"{self.name}@{application_name}"
 
-    def _changes(self, rows: list[tuple[str, int, bytes]]) -> Changes:
+    def _rows(self, rows: list[tuple[str, int, bytes]]) -> ViewRows:
         return {key.removeprefix(self._prefix): (position, data) for key, position, data in rows}
 
 
-class ScratchViews(Views):
-    """Rows in a temporary file: a fresh fold or, over `base`, a tail that cannot be stored."""
+class TemporaryView(View):
+    """A view in a temporary file. With `base`, it holds only the rows that are newer than that."""
 
-    def __init__(self, name: str, base: Views | None = None) -> None:
+    def __init__(self, name: str, base: View | None = None) -> None:
         super().__init__(SQLite(None), name)
-        create_log(self.db)
+        self.db.create_tables()
         self.base = base
         if base:
             self.store({}, 0, base.position())
 
-    def get(self, keys: list[str]) -> Changes:
+    def get(self, keys: list[str]) -> ViewRows:
         return (self.base.get(keys) if self.base else {}) | super().get(keys)
 
-    def scan(self, first: str, end: str, limit: int = 2**62) -> Changes:
+    def scan(self, first: str, end: str, limit: int = 2**62) -> ViewRows:
         rows = self.base.scan(first, end, limit) if self.base else {}
         return dict(sorted((rows | super().scan(first, end, limit)).items())[:limit])
 
@@ -82,7 +110,16 @@ class ScratchViews(Views):
         )
 
 
-def view_of(data: bytes, kind: type[T]) -> T:
+def delete_all_views(db: Database) -> None:
+    with db.transaction():
+        if db.dialect == "postgres":
+            # Row locks would miss a runner that is inserting its tracking row just now.
+            db.query("LOCK TABLE tracking IN EXCLUSIVE MODE")
+        db.query("DELETE FROM tracking")
+        db.query("DELETE FROM views")
+
+
+def decode_row(data: bytes, kind: type[T]) -> T:
     try:
         return json.decode(data, type=kind)
     except (DecodeError, UnicodeError):

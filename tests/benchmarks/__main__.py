@@ -78,9 +78,7 @@ class Bench:
             ours = size / seconds, size / self.run(db, "verify")[0]
             with Ledger.open(db) as ledger:
                 calls = baseline.calls_for(ledger.events(0, BASELINE_EVENTS))
-                lines = [
-                    row[3] for page in ledger.pit.log.stored(0, BASELINE_EVENTS) for row in page
-                ]
+                lines = [row[3] for page in ledger.log.stored(0, BASELINE_EVENTS) for row in page]
             stock = baseline.stock_save_and_read(theirs := self.empty(), calls)
             samples.append((*ours, *stock, *baseline.bare_save_and_read(self.empty(), lines)))
         rates = [median(column) for column in zip(*samples, strict=True)]

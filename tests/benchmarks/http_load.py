@@ -43,7 +43,7 @@ def measure(db: str, key: Path, seconds: int = 60) -> dict:
 
     starts = [2 + table % (head_start - 2) for table in range(TABLES)]
     with Ledger.create(db, key, timezone=_ZONE) as ledger:
-        token = Tokens(ledger.pit.log.db).create("tables", ["write"])
+        token = Tokens(ledger.database).create("tables", ["write"])
         plans, events = [[] for _ in range(TABLES)], 0
         for turn in count():
             if events >= seconds * EVENTS_A_SECOND:

@@ -4,13 +4,7 @@ The files in `format1/` are made up, and never change. Their keys protect nothin
 """
 
 import json
-import shutil
-import sqlite3
-from contextlib import closing
 from pathlib import Path
-
-import psycopg
-import pytest
 
 import projections
 from ledger import Ledger
@@ -19,25 +13,10 @@ from projections.reports import REPORTS
 from tests.support.records import Script, as_json, holds, rows
 
 FROZEN = Path(__file__).with_name("format1")
-TABLES = "events record_ids nodes head views tracking tokens identities"
 
 
 def answers(ledger, names):
     return {n: as_json(projections.feed(ledger)) if n == "feed" else rows(ledger, n) for n in names}
-
-
-@pytest.fixture
-def frozen(db, tmp_path):
-    """The frozen ledger, as that release left it in either kind of database."""
-    shutil.copytree(FROZEN, tmp_path, dirs_exist_ok=True)
-    if "://" not in db:
-        return tmp_path / "ledger.db"
-    with closing(sqlite3.connect(tmp_path / "ledger.db")) as file, psycopg.connect(db) as server:
-        server.execute((FROZEN / "postgres.sql").read_text())
-        for table in TABLES.split():
-            for row in file.execute(f"SELECT * FROM {table}"):
-                server.execute(f"INSERT INTO {table} VALUES ({','.join(['%s'] * len(row))})", row)
-    return db
 
 
 def assert_same_answers(db):

@@ -18,10 +18,13 @@ import yaml
 import projections
 from cli.commands.serve import serve as serve_command
 from ledger import Ledger
-from ledger.admin.tokens import SCOPES, Tokens
+from ledger.admin.permissions import SCOPES
+from ledger.admin.tokens import Tokens
+from ledger.store.upgrade import ADDED_TABLES
 from tests.support.postgres import Cluster, binaries
 from tests.support.records import BANKER_WINS, Script
 from tests.support.server import ROOT, eventually
+from tests.support.upgrades import NOTES
 
 DEPLOY = ROOT / "deploy"
 PASSWORDS = {f"{role}_PASSWORD": "it's secret" for role in ("OWNER", "WRITER", "AUDITOR")}
@@ -84,6 +87,23 @@ def test_the_product_runs_under_its_roles(roles, serve, pitledger, key):
     record = json.dumps(script.make("buy_in", amount=1))
     pitledger("import", "-", "--db", auditor, "--key", key, input=record, status=3)
     pitledger("token", "create", "own", "--scope", "audit", "--db", writer, status=3)
+
+
+@pytest.mark.parametrize("who", ["pitledger_owner", "postgres"])
+def test_only_the_owner_upgrades_and_owns_what_is_added(roles, pitledger, key, monkeypatch, who):
+    owner, writer, auditor = roles
+    monkeypatch.setitem(ADDED_TABLES, "notes", NOTES)
+    for url in (writer, auditor):
+        assert "needs the ledger's owner" in pitledger("upgrade", "--db", url, status=3).stderr
+    pitledger("import", "-", "--db", writer, "--key", key, input=an_opening().jsonl())
+    pitledger("verify", "--db", auditor)
+    assert (
+        "grants.sql" in pitledger("upgrade", "--db", owner.replace("pitledger_owner", who)).stdout
+    )
+    with psycopg.connect(owner) as connection:
+        found = connection.execute("SELECT tableowner FROM pg_tables WHERE tablename = 'notes'")
+        assert found.fetchall() == [("pitledger_owner",)]
+    assert "is up to date" in pitledger("upgrade", "--db", writer).stdout
 
 
 def test_the_writer_can_only_append_and_the_auditor_only_read(roles):
@@ -156,7 +176,7 @@ def test_a_server_reads_a_standby_and_another_follows_its_promotion(postgres, se
     script = an_opening()
     with Cluster() as primary:
         with Ledger.create(primary.url(), key, timezone="America/Los_Angeles") as ledger:
-            token = Tokens(ledger.pit.log.db).create("pit", SCOPES)
+            token = Tokens(ledger.database).create("pit", SCOPES)
         with Cluster(primary=primary) as standby:
             hosts = f"127.0.0.1:{primary.port},127.0.0.1:{standby.port}"
             both = f"postgresql://postgres@{hosts}/postgres?target_session_attrs=read-write"

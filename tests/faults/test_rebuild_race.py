@@ -14,7 +14,7 @@ def test_a_rebuild_that_meets_a_runners_first_commit_leaves_no_view_empty(postgr
         ThreadPoolExecutor() as pool,
     ):
         running.submit(simulate(tables=1, days=1, seed=1, shoes=1))
-        runners, rebuilders = running.pit.log.db, rebuilding.pit.log.db
+        runners, rebuilders = running.database, rebuilding.database
         [(pid,)], query, reached = rebuilders.query("SELECT pg_backend_pid()"), rebuilders.query, []
 
         def after_the_runner(sql, *parameters):

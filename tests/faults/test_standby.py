@@ -105,7 +105,7 @@ def test_moving_to_a_standby_that_lags_is_not_taken_for_damage(pair, stored, db)
         ) as ledger:
             while standby.sql("SELECT pg_get_wal_replay_pause_state()") != [("paused",)]:
                 time.sleep(0.02)
-            pages = ledger.pit.pages(0, ledger.submit(RECORDS).position)
+            pages = ledger.reader.pages(0, ledger.submit(RECORDS).position)
             primary.stop()
             with pytest.raises(Unavailable) as raised:
                 next(pages)

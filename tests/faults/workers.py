@@ -110,7 +110,7 @@ def work(job, fuse, notes):
         for name, value in _SCALED_DOWN.items():
             patch(name, value).start()
         ledger = insist(partial(Ledger.open, job.db, job.folder / "key"))
-        _wire(fuse, ledger.pit.log.db, Random(job.life))
+        _wire(fuse, ledger.database, Random(job.life))
         for operation in job.role(ledger, job):
             notes.send((job.name, "done", insist(operation)))
             time.sleep(_RESTS[job.role])

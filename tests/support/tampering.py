@@ -19,13 +19,13 @@ def drop_triggers(db):
 def lines_of(ledger):
     return [
         json.loads(line)
-        for (line,) in ledger.pit.log.db.query("SELECT line FROM events ORDER BY position")
+        for (line,) in ledger.database.query("SELECT line FROM events ORDER BY position")
     ]
 
 
 def reseal(ledger, events, key=None):
     """Replace the whole log, with every hash, index and signature made right."""
-    db, signer = ledger.pit.log.db, Signer(ledger.created.origin, key or ledger.keys.read()[0])
+    db, signer = ledger.database, Signer(ledger.created.origin, key or ledger.keys.read()[0])
     drop_triggers(db)
     lines = [
         json.dumps(event, separators=(",", ":"), ensure_ascii=False).encode() for event in events

@@ -8,7 +8,7 @@ from functools import lru_cache
 from cli.readers.reading import Reading
 from cli.readers.values.cells import Cell, is_nothing, plain
 from cli.readers.values.conventions import Convention
-from ledger.errors import Refusal, shown
+from ledger.errors import BadRecord, shown
 
 _LONGEST = 64
 _UNIT = r"(?:[A-Z]{0,3}\$|[A-Z]{3}|[€£¥₩₱₹₫฿元円])"
@@ -116,8 +116,8 @@ class AmountColumns:
             return None
         mark = self._marks.get(column, "point")
         if (amount := readings(cell).get(mark)) is None:
-            raise Refusal(
-                "bad-record",
+            raise BadRecord(
+                "bad-amount",
                 f"{shown(plain(cell))} in column {shown(column)} is not an amount; "
                 f"write it like {'1250.50' if mark == 'point' else '1250,50'}",
             )
@@ -128,8 +128,8 @@ class AmountColumns:
     def require_own(self, unit: str, cell: Cell) -> None:
         code = self._reading.currency.code
         if unit and code not in _CURRENCIES.get(unit, unit).split():
-            raise Refusal(
-                "bad-record",
+            raise BadRecord(
+                "bad-amount",
                 f"{shown(cell)} is not in the ledger's currency, {code}; convert it, or use a "
                 "ledger in its own (`init` and `check` take --currency)",
             )

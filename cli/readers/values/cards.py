@@ -11,7 +11,7 @@ from cli.readers.values import dates
 from cli.readers.values.cells import Cell, is_nothing, plain
 from ledger.baccarat.cards import SOME_TEN, read_card, read_suit
 from ledger.baccarat.drawing import due
-from ledger.errors import Refusal, shown
+from ledger.errors import BadRecord, Refusal, shown
 from ledger.records import base
 
 Cards = tuple[str, ...]
@@ -27,10 +27,10 @@ _DAY_AND_MONTH = re.compile(r"(\d\d?)[- ]([A-Z]{3})|([A-Z]{3})[- ](\d\d?)|(\d\d?
 _HIGHEST_RANK = 13
 
 
-class DateForHand(Refusal):
+class DateForHand(BadRecord):
     def __init__(self, cell: Cell) -> None:
         super().__init__(
-            "bad-record",
+            "ambiguous",
             f"{shown(cell)} looks like a hand such as 3-4 that a spreadsheet turned into a date; "
             "save the column as text, or give --date-hands mdy or dmy, as it reads dates",
         )
@@ -65,7 +65,7 @@ def hand(cell: Cell, date_order: str | None = None) -> Cards:
         return _hand(plain(cell)[:_LONGEST])
     except Refusal as refusal:
         if not _is_date(cell):
-            raise Refusal(refusal.code, f"in hand {shown(cell)}, {refusal.message}") from None
+            raise refusal.within(f"in hand {shown(cell)}") from None
     if date_order is None:
         raise DateForHand(cell)
     return _typed_as(cell, date_order)
@@ -82,8 +82,8 @@ def six_slots(cell: Cell) -> tuple[Cards, Cards]:
         ]
     slots = [card("" if item is None else _cell(item)) for item in items]
     if any(slots[6:]):
-        raise Refusal(
-            "bad-record", f"{shown(plain(cell))} has over six slots; write P1,B1,P2,B2,P3,B3"
+        raise BadRecord(
+            "bad-value", f"{shown(plain(cell))} has over six slots; write P1,B1,P2,B2,P3,B3"
         )
     return together(slots[0:6:2]), together(slots[1:6:2])
 
@@ -193,7 +193,7 @@ def _typed_as(cell: Cell, order: str) -> Cards:
             numbers["y"] = written.day.year - 2000
     # The year 2000 is left by both `3-0` and `3-1-0`.
     if not numbers or not all(1 <= number <= _HIGHEST_RANK for number in numbers.values()):
-        raise Refusal(
-            "bad-record", f"the cards behind the date {shown(cell)} are lost; type them as text"
+        raise BadRecord(
+            "bad-value", f"the cards behind the date {shown(cell)} are lost; type them as text"
         )
     return base.cards(numbers[part] for part in order if part in numbers)

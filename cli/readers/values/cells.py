@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from cli.readers.errors import Unreadable
-from ledger.errors import Refusal, shown
+from ledger.errors import BadRecord, shown
 
 # A number that its format typed as one is a Decimal, and needs no convention to be read.
 Cell = str | Decimal | date | time | list[Any] | dict[str, Any]
@@ -94,11 +94,11 @@ def label(cell: Cell, name: str) -> str | None:
     if is_nothing(cell):
         return None
     if isinstance(cell, list | dict):
-        raise Refusal("bad-record", f"{name} {shown(plain(cell))} is not one value; give only one")
+        raise BadRecord("bad-value", f"{name} {shown(plain(cell))} is not one value; give only one")
     text = str(cell)
     if _ROUNDED.fullmatch(text):
-        raise Refusal(
-            "bad-record",
+        raise BadRecord(
+            "bad-value",
             f"{name} {text} was rounded by a spreadsheet; export the column as text",
         )
     return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text

@@ -9,7 +9,7 @@ from cli.readers.values import dates
 from cli.readers.values.cells import Cell, is_nothing, plain
 from cli.readers.values.conventions import Convention
 from cli.readers.zones import fixed_zone, zone_named
-from ledger.errors import Refusal, shown
+from ledger.errors import BadRecord, shown
 
 _ZONE_IN_HEADER = re.compile(r"(UTC|GMT)(?![A-Z])( ?[-+][01]?[0-9](:?[0-5][0-9])?)?")
 # A step back this long in the repeated hour is the clock's, not a row out of order.
@@ -57,13 +57,13 @@ class TimeColumns:
         if written := dates.readings(cell).get(self._orders[name]):
             return written
         if name == "at" and dates.clock(cell):
-            raise Refusal(
-                "bad-record",
+            raise BadRecord(
+                "bad-time",
                 f"{shown(cell)} is a time with no date; give one, name its column with "
                 "--column date=HEADER, or leave times out with --column at=",
             )
-        raise Refusal(
-            "bad-record",
+        raise BadRecord(
+            "bad-time",
             f"{shown(plain(cell))} in column {shown(self._headers[name])} is not a date; "
             "write it like 2026-03-08 21:30:00",
         )
@@ -110,8 +110,8 @@ class TimeColumns:
             for moment in (first, second):
                 if moment.tzname() == zone:
                     return moment
-            raise Refusal(
-                "bad-record",
+            raise BadRecord(
+                "bad-time",
                 f"{shown(zone)} is not the time kept in {self._zone} on {local:%Y-%m-%d}; "
                 "write an offset such as -07:00, or name its zone with --file-timezone",
             )
@@ -119,15 +119,15 @@ class TimeColumns:
             return first
         offsets = f"write an offset ({first.isoformat()[-6:]} or {second.isoformat()[-6:]})"
         if first.timestamp() > second.timestamp():
-            raise Refusal(
-                "bad-record",
+            raise BadRecord(
+                "bad-time",
                 f"{local.isoformat()} did not exist in {self._zone}, as the clocks changed; "
                 f"{offsets}, or give --file-timezone if the file keeps another clock",
             )
         which = self._reading.options.repeated_hour
         if which is None:
-            raise Refusal(
-                "bad-record",
+            raise BadRecord(
+                "ambiguous",
                 f"{local.isoformat()} came twice in {self._zone}, as the clocks changed; "
                 f"{offsets}, or give --repeated-hour first, second or in-order",
             )

@@ -5,7 +5,7 @@ from typing import get_args
 
 from cli.readers.values.cells import Cell, is_nothing, key, plain
 from ledger.baccarat.wagers import Wager
-from ledger.errors import Refusal, shown
+from ledger.errors import BadRecord, Refusal, shown
 from ledger.records import base
 
 _OTHER_NAMES = {
@@ -45,7 +45,7 @@ def wager(cell: Cell) -> str | None:
     try:
         return _WAGERS.get(word) or base.winner(word)
     except Refusal:
-        raise Refusal(
-            "bad-record",
+        raise BadRecord(
+            "bad-value",
             f"{shown(plain(cell))} is not a wager; use one of {', '.join(get_args(Wager))}",
         ) from None

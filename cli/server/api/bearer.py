@@ -5,12 +5,6 @@ from starlette.requests import Request
 from cli.server.group_commit import GroupedCalls
 from cli.server.problems import HttpProblem
 from ledger.admin.tokens import Token, digest
-from ledger.records import RECORD_TYPES, compliance
-
-AUDIT_TYPES = frozenset(
-    {"void", "correct", "correct_round", "spoil_slip", "explain", "close_day"}
-    | {name for name, kind in RECORD_TYPES.items() if kind.__module__ == compliance.__name__}
-)
 
 
 async def bearer(request: Request, tokens: GroupedCalls[bytes, Token | None]) -> Token:

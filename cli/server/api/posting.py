@@ -8,9 +8,10 @@ from msgspec import Raw, Struct, json
 from starlette.requests import Request
 
 from cli.server import limits
-from cli.server.api.bearer import AUDIT_TYPES, require
+from cli.server.api.bearer import require
 from cli.server.group_commit import Submission
 from cli.server.problems import HttpProblem, too_large
+from ledger.admin.permissions import scope_to_send
 from ledger.admin.tokens import Token
 
 
@@ -29,8 +30,8 @@ async def read_submission(request: Request, token: Token) -> Submission:
     for index, record in enumerate(records):
         # What cannot be read here is refused by the parser, which says why.
         with suppress(ValueError, RecursionError):
-            if (kind := _typed(record).type) in AUDIT_TYPES:
-                require(token, ("audit",), f"a `{kind}` record", index)
+            if scope := scope_to_send(kind := _typed(record).type):
+                require(token, (scope,), f"a `{kind}` record", index)
     return Submission(records, token.name)
 
 

@@ -23,7 +23,7 @@ from cli.server.service import Service
 from cli.server.workers import answer
 from ledger import Refusal
 from ledger.admin.tokens import Token
-from ledger.errors import shown
+from ledger.errors import BadRecord, shown
 from ledger.signing.notes import Checkpoint, b64
 from projections.cage_feed.reader import MOST_EVENTS, page
 from projections.reports import REPORTS
@@ -73,7 +73,7 @@ async def cage_feed(service: Service, request: Request, token: Token) -> Respons
         given = {name: value for name, value in options.items() if value}
         query = msgspec.convert(given, FeedQuery, strict=False)
     except ValueError as error:
-        raise Refusal("bad-record", f"{error}; give a whole number within its limits") from None
+        raise BadRecord("bad-option", f"{error}; give a whole number within its limits") from None
     cursor = None if query.last_event_id == "null" else query.last_event_id
     deadline, seen = monotonic() + min(query.timeout, limits.WAIT_MS) / 1000, None
     while True:
@@ -140,14 +140,14 @@ def _options(request: Request, names: Collection[str]) -> dict[str, str]:
         name = written.replace("-", "_")
         if name not in names:
             remedy = f"use {', '.join(names)}" if names else "this route takes none"
-            raise Refusal("bad-record", f"the parameter {shown(written)} is unknown; {remedy}")
+            raise BadRecord("bad-option", f"the parameter {shown(written)} is unknown; {remedy}")
         if name in options:
-            raise Refusal("bad-record", f"the parameter `{name}` is given twice; give it once")
+            raise BadRecord("bad-option", f"the parameter `{name}` is given twice; give it once")
         options[name] = value
     return options
 
 
 def _format(form: str, forms: Collection[str]) -> str:
     if form not in forms:
-        raise Refusal("bad-record", f"there is no format {shown(form)}; use {', '.join(forms)}")
+        raise BadRecord("bad-option", f"there is no format {shown(form)}; use {', '.join(forms)}")
     return form

@@ -2,8 +2,6 @@
 
 from typing import Literal, NamedTuple
 
-from projections.books.as_of import AsOf
-
 Code = Literal["structuring", "offsetting-bets", "minimal-gaming", "chip-walking"]
 
 
@@ -14,8 +12,3 @@ class Alert(NamedTuple):
     positions: list[int]
     tables: set[str]
     message: str
-
-
-def amount(snapshot: AsOf, minor: int) -> str:
-    """Money within a sentence."""
-    return f"{snapshot.ledger.currency.decimal(minor):,}"

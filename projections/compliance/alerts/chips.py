@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from ledger.aggregates.amounts import Amount
 from ledger.days import add_days, elapsed
-from ledger.events import cash, streams
+from ledger.events import streams
 from projections.books.as_of import AsOf, Period
 from projections.books.table_days import Books, TableDay
-from projections.compliance.alerts.alert import Alert, Code, amount
-from projections.compliance.cash_book import owners
+from projections.compliance.alerts.alert import Alert, Code
+from projections.compliance.cash_book import patrons_of
 from projections.compliance.thresholds import Thresholds
 
 # Percentages of the chips that were taken.
@@ -20,7 +20,7 @@ _LITTLE_PLAY, _NEARLY_ALL = 25, 90
 _STRAIGHT_BACK = timedelta(hours=1)
 
 
-class Purse(Struct):
+class PatronChips(Struct):
     """One person's chips on one day."""
 
     taken: list[Amount] = []
@@ -39,10 +39,10 @@ class Purse(Struct):
         return self.bought + self.won - _sum(self.redeemed)
 
 
-def chips(snapshot: AsOf, period: Period, thresholds: Thresholds) -> Iterator[Alert]:
-    books = Books(snapshot, Period(period.first, period.last and add_days(period.last, 1)))
-    purses = _purses(books)
-    cage_days = {day for entry, day, _ in books.booked if isinstance(entry.event, cash.CageCash)}
+def chips(as_of: AsOf, period: Period, thresholds: Thresholds) -> Iterator[Alert]:
+    books = Books(as_of, Period(period.first, period.last and add_days(period.last, 1)))
+    purses = _chips_by_patron(books)
+    cage_days = {day for amount, day, _ in books.booked if amount.kind.place == "cage"}
     floors: dict[str, dict[str, TableDay]] = defaultdict(dict)
     for table in books.days:
         floors[table.day][table.table] = table
@@ -56,36 +56,36 @@ def chips(snapshot: AsOf, period: Period, thresholds: Thresholds) -> Iterator[Al
         found: dict[Code, str | None] = {}
         if purse.bought >= limits.suspicious and 100 * purse.handle < _LITTLE_PLAY * purse.bought:
             has_left = is_over or (is_seen and bool(purse.redeemed))
-            found["minimal-gaming"] = _little_play(snapshot, purse, has_left=has_left)
-        morrow = purses.get((add_days(day, 1), person), Purse())
-        left = purse.left + min(morrow.left, 0)
+            found["minimal-gaming"] = _little_play(as_of, purse, has_left=has_left)
+        next_day = purses.get((add_days(day, 1), person), PatronChips())
+        left = purse.left + min(next_day.left, 0)
         if is_over and day in cage_days and left >= limits.suspicious:
             found["chip-walking"] = (
-                f"Chips worth {amount(snapshot, left)} did not come back that day or the next: "
-                f"{amount(snapshot, purse.bought)} taken, {amount(snapshot, abs(purse.won))} "
+                f"Chips worth {as_of.money(left)} did not come back that day or the next: "
+                f"{as_of.money(purse.bought)} taken, {as_of.money(abs(purse.won))} "
                 f"{'lost' if purse.won < 0 else 'won'}, "
-                f"{amount(snapshot, purse.bought + purse.won - left)} returned"
+                f"{as_of.money(purse.bought + purse.won - left)} returned"
             )
-        entries = purse.taken + purse.repaid + purse.redeemed
-        positions = sorted(position for entry in entries for position in entry.positions)
+        amounts = purse.taken + purse.repaid + purse.redeemed
+        positions = sorted(position for amount in amounts for position in amount.positions)
         for code, message in found.items():
             if message and positions:
                 yield Alert(day, code, [person], positions, purse.tables, message)
 
 
-def _little_play(snapshot: AsOf, purse: Purse, *, has_left: bool) -> str | None:
-    bought, back = amount(snapshot, purse.bought), _sum(purse.redeemed)
+def _little_play(as_of: AsOf, purse: PatronChips, *, has_left: bool) -> str | None:
+    bought, back = as_of.money(purse.bought), _sum(purse.redeemed)
     if has_left:
         return (
-            f"Took {bought} in chips, bet only {amount(snapshot, purse.handle)}, "
-            f"and redeemed {amount(snapshot, back)}"
+            f"Took {bought} in chips, bet only {as_of.money(purse.handle)}, "
+            f"and redeemed {as_of.money(back)}"
         )
     # Where bets are not all recorded, only the clock can show that there was little play.
     if 100 * back >= _NEARLY_ALL * purse.bought:
-        times = [entry.event.at or "" for entry in purse.taken + purse.redeemed]
+        times = [amount.event.at or "" for amount in purse.taken + purse.redeemed]
         if (stay := elapsed(min(times), max(times))) <= _STRAIGHT_BACK:
             return (
-                f"Took {bought} in chips and redeemed {amount(snapshot, back)} within "
+                f"Took {bought} in chips and redeemed {as_of.money(back)} within "
                 f"{stay // timedelta(minutes=1)} minutes; not every bet is recorded there"
             )
     return None
@@ -93,44 +93,40 @@ def _little_play(snapshot: AsOf, purse: Purse, *, has_left: bool) -> str | None:
 
 def _shows_all_play(table: TableDay) -> bool:
     is_whole = all(opening.opener and opening.opener.every_bet for opening in table.openings)
-    has_bets = any(part.has_bets for part in table.parts)
+    has_bets = any(part.has_bets for part in table.plays)
     return bool(table.openings) and is_whole and has_bets and not table.gaps
 
 
-def _purses(books: Books) -> dict[tuple[str, str], Purse]:
-    purses: dict[tuple[str, str], Purse] = defaultdict(Purse)
+def _chips_by_patron(books: Books) -> dict[tuple[str, str], PatronChips]:
+    purses: dict[tuple[str, str], PatronChips] = defaultdict(PatronChips)
 
-    def at(day: str | None, patron: str, table: str) -> Purse:
-        purse = purses[day or "", books.snapshot.person(patron)]
+    def at(day: str | None, patron: str, table: str) -> PatronChips:
+        purse = purses[day or "", books.as_of.links.person(patron)]
         purse.tables.update(filter(None, [table]))
         return purse
 
-    patrons = owners(books.snapshot, (booked.entry for booked in books.booked))
-    for entry, day, _ in books.booked:
-        if (patron := patrons[entry.event.position]) and not entry.is_void:
-            match entry.event:
-                case cash.BoughtIn() | cash.MarkerIssued():
-                    at(day, patron, entry.table).taken.append(entry)
-                case cash.MarkerRepaid(tender="chips"):
-                    at(day, patron, entry.table).repaid.append(entry)
-                case cash.CageCash(kind="chip_purchase"):
-                    at(day, patron, "").taken.append(entry)
-                case cash.CageCash(kind="chip_redemption"):
-                    at(day, patron, "").redeemed.append(entry)
+    patrons = patrons_of(books.as_of, (booked.amount for booked in books.booked))
+    for amount, day, _ in books.booked:
+        patron, move = patrons[amount.event.position], amount.kind.chips
+        if patron and move and not amount.is_void:
+            purse = at(day, patron, amount.table if amount.kind.place == "table" else "")
+            {"taken": purse.taken, "repaid": purse.repaid, "redeemed": purse.redeemed}[move].append(
+                amount
+            )
     for table in books.days:
         for bet, _ in table.cash_bets:
             if bet.patron:
                 # The stake was cash, and whatever came back of it was chips.
                 at(table.day, bet.patron, table.table).won += bet.amount
-        for part in table.parts:
-            for name, action in part.accounts.items():
+        for part in table.plays:
+            for name, bets in part.accounts.items():
                 kind, *who = streams.parts(name)
                 if kind == "patron":
                     purse = at(table.day, who[0], table.table)
-                    purse.handle += action.handle
-                    purse.won += action.paid
+                    purse.handle += bets.handle
+                    purse.won += bets.paid
     return purses
 
 
-def _sum(entries: list[Amount]) -> int:
-    return sum(entry.amount for entry in entries)
+def _sum(amounts: list[Amount]) -> int:
+    return sum(amount.value for amount in amounts)

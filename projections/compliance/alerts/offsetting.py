@@ -7,7 +7,7 @@ from itertools import combinations_with_replacement
 from ledger.aggregates.rounds import Round
 from ledger.events.play import BetPlaced
 from projections.books.as_of import AsOf, Period
-from projections.compliance.alerts.alert import Alert, amount
+from projections.compliance.alerts.alert import Alert
 from projections.compliance.thresholds import Thresholds
 
 _ROUNDS = 5
@@ -18,11 +18,11 @@ Key = tuple[str, str, str]
 """A day, and two people or the same one twice."""
 
 
-def offsetting(snapshot: AsOf, period: Period, thresholds: Thresholds) -> Iterator[Alert]:
+def offsetting(as_of: AsOf, period: Period, thresholds: Thresholds) -> Iterator[Alert]:
     together: Counter[Key] = Counter()
     opposed: dict[Key, list[list[BetPlaced]]] = defaultdict(list)
-    for round, large in _rounds(snapshot, period, thresholds):
-        backers = _backers(snapshot, round, large)
+    for round, large in _rounds(as_of, period, thresholds):
+        backers = _backers(as_of, round, large)
         for one, other in combinations_with_replacement(sorted(backers), 2):
             key = round.context.day or "", one, other
             together[key] += 1
@@ -50,7 +50,7 @@ def offsetting(snapshot: AsOf, period: Period, thresholds: Thresholds) -> Iterat
                 sorted({one, other}),
                 sorted(bet.position for bet in bets),
                 {bet.table for bet in bets},
-                f"{what}, staking {amount(snapshot, sum(bet.amount for bet in bets))} in all",
+                f"{what}, staking {as_of.money(sum(bet.amount for bet in bets))} in all",
             )
 
 
@@ -59,9 +59,9 @@ def _hedges(bets: list[BetPlaced]) -> bool:
     return 2 * less > more
 
 
-def _rounds(snapshot: AsOf, period: Period, thresholds: Thresholds) -> Iterator[tuple[Round, int]]:
+def _rounds(as_of: AsOf, period: Period, thresholds: Thresholds) -> Iterator[tuple[Round, int]]:
     """Decided rounds, each with the least stake that is large on its day."""
-    for stream, summary in snapshot.summaries(snapshot.shoes(period)):
+    for stream, summary in as_of.summaries(as_of.shoes(period)):
         large = {
             part.day: limits.large_bet
             for part in summary.parts
@@ -69,14 +69,14 @@ def _rounds(snapshot: AsOf, period: Period, thresholds: Thresholds) -> Iterator[
             # A large stake may be made of a few smaller bets.
             if 2 * part.largest_bet >= limits.large_bet
         }
-        for round in snapshot.shoe(stream).rounds.values() if large else ():
+        for round in as_of.shoe(stream).rounds.values() if large else ():
             if round.is_decided and round.context.day in large:
                 yield round, large[round.context.day]
 
 
-def _backers(snapshot: AsOf, round: Round, large: int) -> dict[str, list[BetPlaced]]:
+def _backers(as_of: AsOf, round: Round, large: int) -> dict[str, list[BetPlaced]]:
     bets: dict[str, list[BetPlaced]] = defaultdict(list)
     for bet in round.live_bets():
         if bet.placed.patron and bet.placed.on in _HANDS:
-            bets[snapshot.person(bet.placed.patron)].append(bet.placed)
+            bets[as_of.links.person(bet.placed.patron)].append(bet.placed)
     return {who: own for who, own in bets.items() if sum(bet.amount for bet in own) >= large}

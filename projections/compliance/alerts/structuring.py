@@ -6,7 +6,7 @@ from datetime import timedelta
 from ledger.days import add_days, elapsed
 from ledger.events.compliance import ThresholdsSet
 from projections.books.as_of import AsOf
-from projections.compliance.alerts.alert import Alert, amount
+from projections.compliance.alerts.alert import Alert
 from projections.compliance.cash_book import SIDES, CashBook, PatronDay, Transaction, positions_of
 from projections.compliance.thresholds import Thresholds, is_close
 
@@ -15,12 +15,12 @@ _AROUND_THE_END = timedelta(hours=3)
 Found = tuple[list[Transaction], str]
 
 
-def structuring(snapshot: AsOf, book: CashBook, thresholds: Thresholds) -> Iterator[Alert]:
+def structuring(as_of: AsOf, book: CashBook, thresholds: Thresholds) -> Iterator[Alert]:
     """A lead falls on the last day of its pattern, so the book must reach `DAYS` back."""
     for own in book:
         if own.patron and (limits := thresholds.on(own.day)):
-            found = _repeated(snapshot, book, thresholds, own)
-            if found := found or _split(snapshot, book, limits, own):
+            found = _repeated(as_of, book, thresholds, own)
+            if found := found or _split(as_of, book, limits, own):
                 moves, message = found
                 tables = {moved.table for moved in moves}
                 yield Alert(
@@ -28,13 +28,11 @@ def structuring(snapshot: AsOf, book: CashBook, thresholds: Thresholds) -> Itera
                 )
 
 
-def _repeated(
-    snapshot: AsOf, book: CashBook, thresholds: Thresholds, last: PatronDay
-) -> Found | None:
+def _repeated(as_of: AsOf, book: CashBook, thresholds: Thresholds, last: PatronDay) -> Found | None:
     def close(own: PatronDay) -> list[Found]:
         limits = thresholds.on(own.day)
         return [
-            (own.on(side), f"{amount(snapshot, own.total(side))} {side} on {own.day}")
+            (own.on(side), f"{as_of.money(own.total(side))} {side} on {own.day}")
             for side in SIDES
             if limits and is_close(own.total(side), limits)
         ]
@@ -51,7 +49,7 @@ def _repeated(
     )
 
 
-def _split(snapshot: AsOf, book: CashBook, limits: ThresholdsSet, own: PatronDay) -> Found | None:
+def _split(as_of: AsOf, book: CashBook, limits: ThresholdsSet, own: PatronDay) -> Found | None:
     eve = book.of(add_days(own.day, -1), own.patron)
     for side in SIDES:
         before, after = eve.on(side), own.on(side)
@@ -61,7 +59,7 @@ def _split(snapshot: AsOf, book: CashBook, limits: ThresholdsSet, own: PatronDay
             moves += [t for t in after if elapsed(end, t.event.at or "") <= _AROUND_THE_END]
             if (total := sum(moved.amount for moved in moves)) > limits.ctr:
                 return moves, (
-                    f"Cash {side} of {amount(snapshot, total)} was split across the end of "
+                    f"Cash {side} of {as_of.money(total)} was split across the end of "
                     f"gaming day {eve.day}, so that neither day is over the threshold"
                 )
     return None

@@ -6,14 +6,15 @@ import sys
 import pytest
 
 from ledger import Ledger
-from ledger.admin.tokens import SCOPES, Tokens
+from ledger.admin.permissions import SCOPES
+from ledger.admin.tokens import Tokens
 from tests.support.records import Script
 from tests.support.server import ROOT, Server
 
 
 @pytest.fixture
 def token(stored):
-    return Tokens(stored.pit.log.db).create("pit", SCOPES)
+    return Tokens(stored.database).create("pit", SCOPES)
 
 
 @pytest.fixture
@@ -27,7 +28,7 @@ def running(tmp_path_factory):
     """A server on SQLite that a module's tests share, with its `ledger`, `tokens` and a `token`."""
     db = str(tmp_path_factory.mktemp("house") / "ledger.db")
     with Ledger.create(db, timezone="America/Los_Angeles") as ledger, Server(db, None) as server:
-        server.db, server.ledger, server.tokens = db, ledger, Tokens(ledger.pit.log.db)
+        server.db, server.ledger, server.tokens = db, ledger, Tokens(ledger.database)
         server.token = server.tokens.create("pit", SCOPES)
         yield server
 

@@ -20,7 +20,8 @@ from msgspec import json
 
 from cli.server.group_commit import Submission, commit
 from ledger import Ledger, Receipt
-from ledger.admin.tokens import SCOPES, Tokens
+from ledger.admin.permissions import SCOPES
+from ledger.admin.tokens import Tokens
 from ledger.errors import Damaged
 from tests.support.server import bearing, eventually
 
@@ -132,7 +133,7 @@ def test_it_serves_tls(serve, db, key, token, tmp_path):
 
 
 def test_with_no_key_it_serves_readers_and_tells_writers_503(serve, db, stored, script):
-    server, token = serve(db, None), Tokens(stored.pit.log.db).create("pit", SCOPES)
+    server, token = serve(db, None), Tokens(stored.database).create("pit", SCOPES)
     assert server.get("/v1/checkpoint", token).text == stored.checkpoint()
     answer = server.post(script.make("buy_in", amount=1), token)
     assert (answer.status_code, answer.headers["retry-after"]) == (503, "1")

@@ -11,7 +11,7 @@ from cli.server.group_commit import GroupedCalls
 from cli.server.problems import HttpProblem
 from ledger.admin.tokens import Token
 from projections.upkeep import PROJECTIONS
-from projections.views.storage import Views
+from projections.views.storage import View
 from tests.support.records import Script
 from tests.support.server import eventually
 
@@ -21,9 +21,7 @@ def test_views_catch_up_with_no_reader(stored, db, monkeypatch):
     Script(stored).open()
 
     def caught_up():
-        return {Views(stored.pit.log.db, k.name).position() for k in PROJECTIONS} == {
-            stored.position
-        }
+        return {View(stored.database, k.name).position() for k in PROJECTIONS} == {stored.position}
 
     async def run():
         async with service.Service(db, stored).running(None):

@@ -15,7 +15,8 @@ import pytest
 
 import projections
 from ledger import Ledger
-from ledger.admin.tokens import SCOPES, Tokens
+from ledger.admin.permissions import SCOPES
+from ledger.admin.tokens import Tokens
 from tests.support.postgres import Cluster
 from tests.support.records import BANKER_WINS, DAY, SLIP, TWO, WHY, Script
 from tests.support.server import eventually
@@ -107,7 +108,7 @@ def test_nothing_is_lost_or_doubled_when_a_server_the_cage_and_the_database_are_
     with Cluster() as cluster:
         db = cluster.new_database()
         with Ledger.create(db, key, timezone="America/Los_Angeles") as ledger:
-            token = Tokens(ledger.pit.log.db).create("floor", SCOPES)
+            token = Tokens(ledger.database).create("floor", SCOPES)
         servers = [serve(db, key), serve(db, key)]
         tables, closing_time = [Table(n, servers, token) for n in range(8)], Event()
         cage = consumer(servers[0], token)

@@ -1,6 +1,7 @@
 """One row for each way to be refused: the records before, the one refused, its code and words."""
 # ruff: noqa: E501
 
+import pickle
 from typing import get_args
 
 import pytest
@@ -191,5 +192,26 @@ def test_records_sent_together_are_stored_whole_or_not_at_all(send, ledger):
 def test_a_settlement_cannot_be_sent_even_from_python(send, ledger):
     send.open()("bet", round=1, on="player", amount=10)
     send.deal(1, BANKER_WINS)
-    with pytest.raises(Refusal, match="cannot be sent"):
-        ledger.append([play.BetSettled(1, 6, "player", "won", 1000, record="forged")])
+    with pytest.raises(Refusal, match="cannot be sent"), ledger.writer.appending() as work:
+        ledger.issue(work, [play.BetSettled(1, 6, "player", "won", 1000)], "python")
+
+
+@pytest.mark.parametrize(
+    ("change", "code", "cause"),
+    [
+        ({"type": "crad"}, "bad-record", "unknown-type"),
+        ({"colour": "red"}, "bad-record", "unknown-field"),
+        ({"round": None}, "bad-record", "missing-field"),
+        ({"hand": "dealer"}, "bad-record", "bad-value"),
+        ({"card": "ZZ"}, "bad-record", "not-a-card"),
+        ({"at": "noon"}, "bad-record", "bad-time"),
+        ({"at": "2026-11-01T01:30:00"}, "bad-record", "ambiguous"),
+        ({"at": "2026-03-08T02:30:00"}, "bad-record", "bad-time"),
+        ({"hand": "banker"}, "card-not-due", "card-not-due"),
+    ],
+)
+def test_a_refusal_has_a_cause_that_a_program_can_read(send, change, code, cause):
+    with pytest.raises(Refusal) as raised:
+        send.open()("card", **{"round": 1, "hand": "player", "card": "K"} | change)
+    for refusal in (raised.value, pickle.loads(pickle.dumps(raised.value))):
+        assert (refusal.code, refusal.cause, refusal.index) == (code, cause, 0)

@@ -60,7 +60,7 @@ def test_erasing_leaves_no_ciphertext_and_no_report_changed(house, enter, vault,
     vault.set({"A": details})
     [(sealed,)] = vault.db.query("SELECT sealed FROM identities")
     before = projections.report(house, "ctr")
-    vault.erase("A", "asked to", "2999-01-01", override=True)
+    vault.erase("A", "asked to", override=True)
     assert not any(sealed[:40] in path.read_bytes() for path in tmp_path.glob("*.db*"))
     assert projections.report(house, "ctr", as_of=before.position) == before
     assert (before.rows[0]["identity"], rows(house, "ctr")[0]["identity"]) == ("on file", "erased")

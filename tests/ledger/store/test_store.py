@@ -35,7 +35,7 @@ def test_every_card_bet_result_and_settlement_is_an_event_of_its_own(stored):
     ],
 )
 def test_triggers_keep_the_log_append_only(stored, statement):
-    db = stored.pit.log.db
+    db = stored.database
     with pytest.raises(Unavailable, match="append-only"):
         db.query(statement if isinstance(statement, str) else statement[db.dialect])
     assert projections.verify(stored).ok
@@ -146,8 +146,8 @@ def test_an_unreachable_database_is_reported_without_its_password(pitledger, pos
 
 
 def test_a_store_from_a_newer_release_is_left_alone(stored, on_stored):
-    drop_triggers(stored.pit.log.db)
-    stored.pit.log.db.query("UPDATE head SET format = 2")
+    drop_triggers(stored.database)
+    stored.database.query("UPDATE head SET format = 2")
     for command in (["report", "drop"], ["verify"], ["rebuild"]):
         assert "newer release" in on_stored(*command, status=3).stderr
 
@@ -158,7 +158,7 @@ def test_a_reader_with_no_right_to_write_folds_the_tail_aside(stored, db):
     send("bet", round=1, on="player", amount=10)
     send.deal(1, PLAYER_WINS)
     with Ledger.open(db) as reader:
-        own = reader.pit.log.db
+        own = reader.database
         own.query(
             "PRAGMA query_only = 1"
             if own.dialect == "sqlite"

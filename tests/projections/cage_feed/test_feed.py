@@ -148,7 +148,7 @@ def test_a_cursor_from_another_history_is_refused(ledger):
 def test_verify_finds_an_edited_feed_and_a_lost_row_is_never_skipped(ledger):
     a_day(ledger)
     projections.catch_up(ledger)
-    ledger.pit.log.db.query("DELETE FROM views WHERE key = ?", f"cage.1/event/{3:020}")
+    ledger.database.query("DELETE FROM views WHERE key = ?", f"cage.1/event/{3:020}")
     assert [problem.kind for problem in projections.verify(ledger).problems] == ["view"]
     with pytest.raises(Unavailable, match="rebuild"):
         feed(ledger)

@@ -3,9 +3,10 @@ import json
 import pytest
 
 import projections
-from ledger import Ledger, Refusal, application
+from ledger import Ledger, Refusal
 from ledger.days import add_days
 from ledger.events import decode
+from ledger.store import reader
 from projections.reports import REPORTS
 from tests.support.records import DAY, PLAYER_WINS, WHY, Script, rows
 
@@ -156,7 +157,7 @@ def test_these_reports_need_the_compliance_scope():
 @pytest.mark.parametrize("name", ["ctr", "mtl", "filings", "alerts"])
 def test_a_days_report_reads_no_more_events_as_the_ledger_grows(ledger, send, monkeypatch, name):
     read = []
-    monkeypatch.setattr(application, "decode", lambda line: read.append(line) or decode(line))
+    monkeypatch.setattr(reader, "decode", lambda line: read.append(line) or decode(line))
 
     def cost_after(days):
         for number in days:

@@ -15,8 +15,8 @@ from tests.support.tampering import drop_triggers, lines_of, reseal
 
 @pytest.fixture
 def owner(played):
-    drop_triggers(played.pit.log.db)
-    return played.pit.log.db
+    drop_triggers(played.database)
+    return played.database
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from hashlib import sha256
 import pytest
 
 import projections
-from ledger.admin.tokens import SCOPES
+from ledger.admin.permissions import SCOPES
 from projections.reports import REPORTS
 from tests.support.records import DAY, TWO, WHY, Script
 from tests.support.server import bearing
@@ -108,7 +108,7 @@ def test_tokens_are_stored_hashed_listed_and_revoked_by_id_or_name(on_stored, st
     ]
     assert [len(output.split()) for output in made] == [1, 1]
     secrets = [output.strip() for output in made]
-    rows = stored.pit.log.db.query("SELECT * FROM tokens")
+    rows = stored.database.query("SELECT * FROM tokens")
     assert {row[0] for row in rows} == {sha256(secret.encode()).digest() for secret in secrets}
     assert not any(secret in f"{rows}{on_stored('token', 'list').stdout}" for secret in secrets)
     projections.rebuild(stored)

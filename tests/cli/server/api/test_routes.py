@@ -156,7 +156,7 @@ def test_a_waiting_consumer_gets_another_writers_news_unless_it_was_revoked(runn
 
 def test_metrics_and_the_log_tell_what_happened_and_keep_text_as_text(serve, db, key, stored):
     holder, server, script = 'a"} 1 \\n', serve(db, key), Script(None)
-    token = Tokens(stored.pit.log.db).create(holder, ["write", "feed", "read"])
+    token = Tokens(stored.database).create(holder, ["write", "feed", "read"])
     server.post([script.make("fill", slip=slip, amount=1) for slip in (1, 2, 3)], token)
     server.post(script.make("fill", slip=1, amount="77123"), token)
     server.get(FEED, token, lastEventId=server.get(FEED, token).json()[0]["id"])

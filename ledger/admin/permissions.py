@@ -1,0 +1,13 @@
+"""What a token may do."""
+
+from ledger.records import RECORD_TYPES
+
+SCOPES = ("write", "feed", "read", "audit", "compliance")
+# Each of these scopes works only together with the other.
+ON_TOP_OF = {"audit": "write", "compliance": "read"}
+
+
+def scope_to_send(record_type: str) -> str | None:
+    """The scope that a record type declares. None for an unknown type, which the parser refuses."""
+    kind = RECORD_TYPES.get(record_type)
+    return kind.scope if kind else None

@@ -1,0 +1,73 @@
+"""Read-only access to the log, as decoded events. Projections read through nothing else."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ledger.errors import Damaged
+from ledger.events import Event, decode, encode, streams
+from ledger.signing.merkle import leaf_hashes
+from ledger.store.log import Log, LogRow
+
+
+class EventReader:
+    """Finds events by position, by stream or by record. They come in order of position."""
+
+    def __init__(self, log: Log) -> None:
+        self._log = log
+
+    def until(self, position: int) -> "EventReader":
+        """A reader that sees no event after `position`."""
+        return EventReader(self._log.until(position))
+
+    def pages(self, after: int, last: int, *, play: bool = True) -> Iterator[list[Event]]:
+        """The events after one position and up to another, with or without those of shoes."""
+        return map(
+            _decoded, (self._log.pages if play else self._log.pages_outside_play)(after, last)
+        )
+
+    def at(self, positions: Sequence[int]) -> list[Event]:
+        return _decoded(self._log.select_positions(positions))
+
+    def in_streams(self, names: Iterable[str]) -> list[Event]:
+        return _decoded(self._log.select_streams(sorted(names)))
+
+    def under(self, prefix: str) -> list[Event]:
+        """The events of every stream whose name starts with `prefix`."""
+        return self.in_stream_range(prefix, streams.end_of(prefix))
+
+    def in_stream_range(self, first: str, end: str) -> list[Event]:
+        """The events of the streams named from `first` up to, but not including, `end`."""
+        return _decoded(self._log.select_range(first, end))
+
+    def stream_names(self, first: str, end: str) -> list[str]:
+        return self._log.stream_names(first, end)
+
+    def last_stream(self, first: str, end: str) -> str | None:
+        return self._log.last_stream(first, end)
+
+    def first_events(self, keys: Sequence[bytes]) -> dict[bytes, Event]:
+        """The first event of each of these records that the log holds, by `record_key`."""
+        positions = self._log.positions(keys)
+        if not positions:
+            return {}
+        events = {event.position: event for event in self.at(list(positions.values()))}
+        if missing := set(positions.values()) - events.keys():
+            raise Damaged(f"{self._log.db.name}: event {min(missing)} is missing")
+        return {key: events[position] for key, position in positions.items()}
+
+    def naming_patron(self, patron: str) -> Iterator[Event]:
+        """Every event with this `patron`. There is no index of patrons, so it searches the log."""
+        return (
+            decode(row.line) for row in self._log.select_containing(b'"patron":' + encode(patron))
+        )
+
+    def leaf_hashes(self, positions: Sequence[int]) -> list[bytes]:
+        """The Merkle leaf hash of each of these events."""
+        return leaf_hashes(row.line for row in self._log.select_positions(positions))
+
+    def root(self, size: int) -> bytes:
+        """The Merkle root of the first `size` events."""
+        return self._log.range_hash(0, size)
+
+
+def _decoded(rows: list[LogRow]) -> list[Event]:
+    return [decode(row.line) for row in rows]

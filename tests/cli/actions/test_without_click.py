@@ -1,0 +1,49 @@
+"""Each use case runs with no command around it, as a page would call it."""
+
+import pytest
+
+from cli.actions.ctr_batch import batch_query, write_batch
+from cli.actions.erase_identity import erase_identity
+from cli.actions.import_files import import_files
+from cli.actions.record_filing import NoCtrDue, record_filing
+from cli.readers import Options
+from ledger import Refusal
+from tests.support.records import DAY, Script, rows
+
+
+@pytest.fixture
+def log(tmp_path):
+    (send := Script(None))("buy_in", amount="12000", patron="A")
+    (tmp_path / "day.jsonl").write_text(send.jsonl())
+    return str(tmp_path / "day.jsonl")
+
+
+def test_from_a_file_to_a_filing_and_an_erasure(house, vault, details, log, capsys):
+    [outcome] = import_files(house, [log], Options(), sender="page")
+    assert (outcome.written, outcome.result.accepted) == (True, 1)
+
+    vault.set({"A": details, "B": details})
+    batch = write_batch(house, lambda: vault, batch_query({"day": DAY}))
+    assert b">12000<" in batch.xml
+    with pytest.raises(NoCtrDue):
+        record_filing(house, DAY, "B", "1" * 14, batch.position, sender="page")
+    record_filing(house, DAY, "A", "1" * 14, batch.position, sender="page")
+    assert rows(house, "filings", "patron status") == [("A", "filed")]
+
+    Script(house)("link_patron", id="link", patron="B", same_as="A")
+    with pytest.raises(Refusal, match="must be kept until"):
+        erase_identity(vault, "A", "asked to")
+    assert erase_identity(vault, "A", "asked to", override_retention=True) == ["B"]
+    assert capsys.readouterr() == ("", "")
+
+
+def test_one_missing_file_stops_the_others(house, log):
+    before = house.position
+    [outcome] = import_files(house, [log, "absent.csv"], Options(), sender="page")
+    assert (outcome.reading.name, outcome.failed, house.position) == ("absent.csv", True, before)
+
+
+def test_a_page_cannot_import_under_the_ledgers_own_source(house, log):
+    with pytest.raises(Refusal) as raised:
+        import_files(house, [log], Options(), sender="page", source="pitledger")
+    assert raised.value.cause == "bad-option"

@@ -1,0 +1,66 @@
+"""The vault itself keeps an identity for five years from the person's last cash or filing."""
+
+import pytest
+from freezegun import freeze_time
+
+from ledger import Ledger, Refusal
+from ledger.identities import Vault
+from tests.support.records import WHY, Script
+
+# The identity is set on the first of these days, and each case happens on the second.
+FROM_SETTING, FROM_CASE = "2020-01-01", "2021-03-01"
+WHO = 'A "庄"'
+BUY_IN = "buy_in", {"id": "x", "amount": 5, "patron": WHO}
+OTHERS = "buy_in", {"id": "x", "amount": 5, "patron": f"{WHO}2"}
+BET = {"id": "b", "round": 1, "on": "tie", "amount": 5, "patron": WHO}
+MARKER = "issue_marker", {"marker": "M", "amount": 5, "patron": WHO}
+CASES = {
+    "nothing": ([], FROM_SETTING),
+    "a buy-in": ([BUY_IN], FROM_CASE),
+    "another's buy-in": ([OTHERS], FROM_SETTING),
+    "a void buy-in": ([BUY_IN, ("void", {"of": "x", **WHY})], FROM_SETTING),
+    "corrected to them": ([OTHERS, ("correct", {"of": "x", "patron": WHO, **WHY})], FROM_CASE),
+    "corrected away": ([BUY_IN, ("correct", {"of": "x", "patron": "B", **WHY})], FROM_SETTING),
+    "an alias": ([OTHERS, ("link_patron", {"patron": WHO, "same_as": f"{WHO}2"})], FROM_CASE),
+    "the cage": ([("cage", {"kind": "withdrawal", "amount": 5, "patron": WHO})], FROM_CASE),
+    "a bet in chips": ([("bet", BET)], FROM_SETTING),
+    "a bet in cash": ([("bet", BET | {"tender": "cash"})], FROM_CASE),
+    "a cancelled one": (
+        [("bet", BET | {"tender": "cash"}), ("cancel_bet", {"bet": "b"})],
+        FROM_SETTING,
+    ),
+    "a marker": ([MARKER], FROM_SETTING),
+    "repaid in cash": (
+        [MARKER, ("repay_marker", {"marker": "M", "amount": 5, "tender": "cash"})],
+        FROM_CASE,
+    ),
+    "a filing": (
+        [("file_ctr", {"day": "2016-02-20", "patron": WHO, "bsa_id": "1" * 14, "position": 1})],
+        FROM_CASE,
+    ),
+    "seven years": (
+        [("set_thresholds", {"day": "2014-01-01", "ctr": 9, "mtl": 3, "retention_years": 7})],
+        "2022-01-01",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_vault_refuses_to_erase_until_retention_is_over(db, key, details, case):
+    records, last_day = CASES[case]
+    with (
+        freeze_time("2015-01-01T12:00:00Z") as clock,
+        Ledger.create(db, key, timezone="UTC") as ledger,
+    ):
+        vault = Vault(ledger)
+        vault.set({WHO: details})
+        send = Script(ledger, start="2016-03-01T12:00:00").open()
+        for type, fields in records:
+            send(type, **fields)
+        clock.move_to(f"{last_day}T12:00:00Z")
+        with pytest.raises(Refusal, match=f"kept until {last_day}") as raised:
+            vault.erase(WHO, "asked to")
+        assert (raised.value.cause, vault.patrons()) == ("still-retained", [WHO])
+        clock.tick(24 * 3600)
+        vault.erase(WHO, "asked to")
+        assert vault.patrons() == []
