@@ -1,1 +1,1 @@
-"""The ways in and out: commands, file readers, renderers, the HTTP server and the simulator."""
+"""Input and output: commands, file readers, renderers, the HTTP server and the simulator."""

@@ -1,4 +1,4 @@
-"""What may happen at a baccarat table, and the sealed record of what did."""
+"""The rules of baccarat and of table money, and the signed log of what happened under them."""
 
 from ledger.api import Ledger
 from ledger.application import LedgerApplication

@@ -1,4 +1,4 @@
-"""A ledger, opened by path or URL."""
+"""`Ledger`: opens or creates a ledger by path or URL, and is the way in for programs."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -35,12 +35,14 @@ Place = str | PathLike[str]
 
 
 def key_file(db: Place, key: Place | None) -> KeyFile | None:
+    """The signing key's file: the one given, or for SQLite the one beside the database."""
     if key is None and is_url(str(db)):
         return None
     return KeyFile(Path(f"{db}.key" if key is None else key))
 
 
 def required(keys: KeyFile | None) -> KeyFile:
+    """The key's file, or an error that says how to name one."""
     if keys is None:
         raise Unavailable(
             "writing to PostgreSQL needs the signing key's file; give --key or PITLEDGER_KEY"
@@ -57,7 +59,7 @@ def require_empty(database: Database) -> None:
 
 
 class Ledger:
-    """One property's ledger. Threads may share it, and take turns."""
+    """One property's ledger. Threads may share it; their calls run one at a time."""
 
     def __init__(self, log: Log, keys: KeyFile | None = None) -> None:
         """Use `open` or `create`."""

@@ -1,4 +1,4 @@
-"""The two ways an operation ends badly: its input is refused, or the store is out of reach."""
+"""The two ways an operation fails: its input is refused, or the store cannot be used."""
 
 from typing import Literal
 
@@ -110,6 +110,6 @@ class Damaged(Unavailable):
 
 
 def shown(value: object) -> str:
-    """Quote someone's input in a message, at a length that stays readable."""
+    """Quote a user's input in a message, shortened if it is long."""
     text = str(value)
     return repr(text if len(text) <= 60 else text[:57] + "...")

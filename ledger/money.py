@@ -1,4 +1,4 @@
-"""Money is a whole number of a currency's minor unit, and text only at the edges."""
+"""Money is a whole number of the currency's minor unit. It is text only in input and output."""
 
 import re
 from collections.abc import Mapping
@@ -15,6 +15,8 @@ _MAX_DIGITS = 15
 
 
 class Currency:
+    """A currency's code and decimal places, with exact conversion to and from its minor unit."""
+
     def __init__(self, code: str, places: int) -> None:
         self.code = code
         self.places = places
@@ -28,7 +30,7 @@ class Currency:
         return cls(code, next((n for n, codes in _PLACES.items() if code in codes.split()), 2))
 
     def signed(self, amount: Decimal, field: str = "amount") -> int:
-        """Minor units, exactly."""
+        """Convert to minor units, refusing an amount that cannot be converted exactly."""
         text = str(amount)
         if (minor := self._read.get(text)) is not None:
             return minor
@@ -49,6 +51,7 @@ class Currency:
         return minor
 
     def unsigned(self, amount: Decimal, field: str = "amount", *, zero: bool = False) -> int:
+        """Like `signed`, refusing an amount below zero and, without `zero`, zero itself."""
         minor = self.signed(amount, field)
         if minor < 0 or (minor == 0 and not zero):
             bound = "zero or more" if zero else "above zero"
@@ -77,7 +80,7 @@ class Currency:
         return Decimal(self.text(minor))
 
     def text(self, minor: int) -> str:
-        """The form in which money goes out: `-12.50`."""
+        """Minor units as decimal text, such as `-12.50`."""
         return decimal_text(minor, self.places)
 
 

@@ -1,4 +1,4 @@
-"""Other processes, for long work on a large ledger."""
+"""A pool of worker processes, for long work on a large ledger."""
 
 import gc
 import multiprocessing
@@ -17,7 +17,7 @@ WORTH_SHARING = 150_000
 
 
 def tune_for_bulk() -> None:
-    """Settings for a process that is ours alone."""
+    """Tune the interpreter for millions of events. Call it only in a process that we started."""
     # Events come by the million and hold no cycles, so searching for cycles is wasted.
     gc.set_threshold(200_000, 20, 20)
     # The threads that talk to other processes should not wait long for their turn.
@@ -39,7 +39,7 @@ class Pool:
         return self._executor.submit(job, *arguments)
 
     def close(self, *, kill: bool = False) -> None:
-        """Nothing is lost by a kill: views are stored with their position in one transaction."""
+        """Stop the workers. A kill loses nothing, since a view and its position commit together."""
         executor, self._executor = self._executor, None
         if executor:
             for process in list(executor._processes.values()) if kill else ():

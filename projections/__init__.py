@@ -1,4 +1,4 @@
-"""What the events add up to."""
+"""Everything that is derived from events: views, reports, the cage feed and `verify`."""
 
 from projections.cage_feed.reader import feed
 from projections.reports import report

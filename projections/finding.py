@@ -1,4 +1,4 @@
-"""A finding: something possible, and so recorded, but wrong. Users call it an exception."""
+"""A finding: something that the ledger accepted but that is wrong. Users call it an exception."""
 
 from msgspec import Struct
 
@@ -25,4 +25,5 @@ class Finding(Struct, omit_defaults=True):
 
 
 def people(*staff: str | None) -> list[str]:
+    """Staff ids, sorted and without blanks or repeats."""
     return sorted({person for person in staff if person})

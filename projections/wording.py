@@ -1,4 +1,4 @@
-"""Events in people's terms: the record behind each, its fields with money as money, a sentence."""
+"""Describes an event for people: its record type, its fields with decimal money, and a sentence."""
 
 from decimal import Decimal
 from functools import cache
@@ -129,6 +129,7 @@ def data(event: Event, currency: Currency) -> dict[str, Any]:
 
 
 def sentence(event: Event, currency: Currency) -> str:
+    """The event in one sentence."""
     fields = data(event, currency) | {"table": event.table}
     words = {name: _in_words(name, value) for name, value in fields.items()}
     text = ""

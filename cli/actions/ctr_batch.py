@@ -1,4 +1,4 @@
-"""Which CTRs go into a batch, and what stands in the way of one."""
+"""Writes a batch of CTRs for FinCEN, or says everything that prevents one."""
 
 from collections.abc import Callable, Iterator, Mapping
 from datetime import date, datetime
@@ -20,7 +20,7 @@ _MOST_DIGITS = 15
 
 
 class CtrBatch(NamedTuple):
-    """`position` is the one that the figures were drawn from."""
+    """A batch's XML and its CTRs. `position` is the ledger position at which it was written."""
 
     xml: bytes
     ctrs: list[Ctr]
@@ -51,7 +51,7 @@ def batch_query(options: Mapping[str, object]) -> ReportQuery:
 def write_batch(
     ledger: Ledger, vault: Callable[[], Vault], query: ReportQuery, *, unknown: bool = False
 ) -> CtrBatch:
-    """Every CTR that is due, overdue or to be amended. With `unknown`, gaps are marked so."""
+    """Write each CTR that is due or to be amended. `unknown` lets missing details be marked so."""
     if ledger.currency.code != "USD":
         raise NotReady([f"a CTR is in US dollars, and this ledger is in {ledger.currency.code}"])
     with ledger_as_of(ledger, query.as_of) as as_of:
@@ -118,7 +118,7 @@ def _gap(ctr: Ctr, held: dict[str, dict[str, str]], logged: set[str]) -> str | N
 
 
 def _unfit(ctrs: list[Ctr], today: date) -> Iterator[str]:
-    """What the schema would let through, or could not hold."""
+    """Faults that the schema would not catch, or that it has no room for."""
     for ctr in ctrs:
         whose = f"the cash of {ctr.cash.patron} on {ctr.cash.day}"
         if ctr.cash.day > today.isoformat():

@@ -1,4 +1,4 @@
-"""What became of one file, and how to tell a person."""
+"""The outcome of importing one file, and the messages that report it."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -42,6 +42,7 @@ class ImportOutcome:
     """Whether there was no such file to read."""
 
     def diagnose(self) -> None:
+        """Add warnings about the file as a whole, such as columns that seem to be swapped."""
         reading, result = self.reading, self.result
         rows = result.accepted + result.duplicates + len(result.refused)
         if not rows:
@@ -84,7 +85,7 @@ class ImportOutcome:
             )
 
     def refusals(self) -> Iterator[str]:
-        """As many as a person will read."""
+        """A message for each of the first refusals, and then a count of the rest."""
         refused = self.result.refused
         most = _FEWEST_TO_JUDGE if "not-baccarat" in self.reading.cautions else _MOST_SHOWN
         for one in refused[:most]:
@@ -99,6 +100,7 @@ class ImportOutcome:
             yield f"{self._place(caution.line)}: warning: {caution.message}{more}"
 
     def verdict(self) -> str:
+        """One line with the counts, and whether anything was written."""
         result = self.result
         counts = [f"{result.accepted:,} accepted"]
         counts += [f"{result.duplicates:,} seen before"] * bool(result.duplicates)

@@ -1,4 +1,4 @@
-"""Commands that make a ledger and look after it."""
+"""`init`, `upgrade`, `rebuild` and `key`: commands that create and maintain a ledger."""
 
 from contextlib import closing
 
@@ -18,7 +18,9 @@ from ledger.store.upgrade import add_missing_tables
 
 @click.command()
 @click.option("--timezone", required=True, metavar="ZONE", help="Such as America/Los_Angeles.")
-@click.option("--day-starts", default="06:00", show_default=True, help="Local start of the day.")
+@click.option(
+    "--day-starts", default="06:00", show_default=True, help="When the gaming day starts."
+)
 @click.option("--currency", default="USD", show_default=True, help="ISO 4217 code.")
 @click.option("--name", default="", help="The property's name, for reports.")
 @format_option

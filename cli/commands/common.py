@@ -1,4 +1,4 @@
-"""What every command shares: finding the ledger, printing safely, and ending in a plain error."""
+"""Shared by all commands: opening the ledger, printing safely, and reporting errors."""
 
 import getpass
 import os
@@ -16,12 +16,16 @@ from ledger.errors import Cause
 from ledger.store import DEFAULT_DB
 
 format_option = click.option(
-    "--format", "form", type=click.Choice(["table", "json"]), default="table", help="Output form."
+    "--format",
+    "form",
+    type=click.Choice(["table", "json"]),
+    default="table",
+    help="The output format.",
 )
 
 
 def place() -> tuple[str, str | None]:
-    """The database, and the key's file if one was named."""
+    """The database's path or URL, and the key's file if one was named."""
     given = click.get_current_context().meta
     db = given.get("db") or os.environ.get("PITLEDGER_DB") or DEFAULT_DB
     return db, given.get("key") or os.environ.get("PITLEDGER_KEY") or None
@@ -33,14 +37,14 @@ def open_ledger() -> Ledger:
 
 
 def sender() -> str:
-    """Who the events of a command are recorded as sent by."""
+    """The sender to record for this command: `cli:` and the user's login name."""
     with suppress(KeyError, OSError):
         return f"cli:{getpass.getuser()}"
     return "cli"
 
 
 def say(text: str = "", *, err: bool = False, **style: Any) -> None:
-    """Print one line, in which users' text can do nothing."""
+    """Print one line, with control characters escaped so that they cannot affect the terminal."""
     click.secho(inert(text), err=err, **style)
 
 
@@ -66,7 +70,7 @@ def as_usage(only: Cause | None = None) -> Iterator[None]:
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
-    """No traceback reaches a user, unless PITLEDGER_DEBUG asks for it."""
+    """Turn any error into one line and an exit status. PITLEDGER_DEBUG shows tracebacks."""
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")

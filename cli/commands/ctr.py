@@ -1,4 +1,4 @@
-"""`ctr`, which writes the compliance office's records, and `report ctr --format fincen-xml`."""
+"""`ctr`, which records the filer, thresholds and filings, and the printing of a CTR batch."""
 
 import shlex
 from collections.abc import Callable

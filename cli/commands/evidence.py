@@ -1,4 +1,4 @@
-"""Commands that make evidence and check it."""
+"""`verify`, `restore`, `export`, `checkpoint`, `prove` and `check-receipt`."""
 
 import os
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""`import` and `check`: the same reading and the same rules, with a ledger or without."""
+"""`import`, and `check`, which is a dry run of an import into an empty ledger."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -30,27 +30,74 @@ def _reading_options(command: F) -> F:
     for option in reversed(
         [
             click.argument("files", nargs=-1, required=True, metavar="FILE..."),
-            click.option("--source", default="", help="The sending system, if records name none."),
-            click.option("--table", help="The table of rows that name none [the file's name]."),
-            click.option("--column", multiple=True, metavar="FIELD=HEADER", help="Name a column."),
+            click.option(
+                "--source", default="", help="The sending system, for records that do not name one."
+            ),
+            click.option(
+                "--table", help="The table for rows that do not name one [the file's name]."
+            ),
+            click.option(
+                "--column",
+                multiple=True,
+                metavar="FIELD=HEADER",
+                help="Say which column holds a field.",
+            ),
             click.option("--ignore", multiple=True, metavar="HEADER", help="Leave a column out."),
             click.option("--mapping", type=file, help="Read these options from a TOML file."),
             click.option("--save-mapping", type=file, help="Save these options for next time."),
-            _choice("--kind", options.Kind, "A table log or a hand history [by content]."),
-            click.option("--encoding", help="Such as cp1252, gb18030 or big5 [by content]."),
-            click.option("--separator", help="Such as ';' or 'tab' [by content]."),
-            click.option("--sheet", help="Which sheet of a workbook."),
-            _choice("--dates", options.DateOrder, "The order in 03/04/2026."),
+            _choice(
+                "--kind", options.Kind, "Whether it is a table log or a hand history [detected]."
+            ),
+            click.option(
+                "--encoding", help="The text encoding, such as cp1252, gb18030 or big5 [detected]."
+            ),
+            click.option(
+                "--separator", help="The column separator, such as ';' or 'tab' [detected]."
+            ),
+            click.option("--sheet", help="The sheet of a workbook to read."),
+            _choice(
+                "--dates",
+                options.DateOrder,
+                "The order of day and month in a date such as 03/04/2026.",
+            ),
             _choice("--decimal", options.DecimalMark, "The decimal mark in amounts."),
             _choice("--zero", options.Zero, "What a third card of 0 means."),
-            _choice("--date-hands", options.DateOrder, "Recover hands that became dates."),
-            click.option("--file-timezone", metavar="ZONE", help="Of times that give no offset."),
-            _choice("--repeated-hour", options.RepeatedHour, "Which pass, as clocks go back."),
-            click.option("--decks", type=click.IntRange(1, 12), help="In each shoe of a history."),
+            _choice(
+                "--date-hands",
+                options.DateOrder,
+                "Recover hands that a spreadsheet turned into dates, such as 3-4.",
+            ),
+            click.option(
+                "--file-timezone",
+                metavar="ZONE",
+                help="The time zone of times that have no offset.",
+            ),
+            _choice(
+                "--repeated-hour",
+                options.RepeatedHour,
+                "How to read a time in the hour that repeats when clocks go back.",
+            ),
+            click.option(
+                "--decks",
+                type=click.IntRange(1, 12),
+                help="The number of decks in each shoe of a hand history.",
+            ),
             _choice("--variant", Variant, "The game that a history's bets were paid under."),
-            click.option("--tie-pays", type=click.IntRange(7, 9), help="A history's odds [8]."),
-            click.option("--commission", metavar="RATE", help="A history's commission [0.05]."),
-            click.option("--commission-step", metavar="AMOUNT", help="What it rounds up to."),
+            click.option(
+                "--tie-pays",
+                type=click.IntRange(7, 9),
+                help="The odds that a hand history's Tie bets paid [8].",
+            ),
+            click.option(
+                "--commission",
+                metavar="RATE",
+                help="The commission on a hand history's Banker bets [0.05].",
+            ),
+            click.option(
+                "--commission-step",
+                metavar="AMOUNT",
+                help="Round commission up to a multiple of this.",
+            ),
             format_option,
         ]
     ):
@@ -73,8 +120,12 @@ def import_(dry_run: bool, quarantine: bool, **given: Any) -> None:
 
 
 @click.command()
-@click.option("--timezone", default="UTC", show_default=True, metavar="ZONE", help="To assume.")
-@click.option("--day-starts", default="06:00", show_default=True, help="Local start of the day.")
+@click.option(
+    "--timezone", default="UTC", show_default=True, metavar="ZONE", help="The time zone to assume."
+)
+@click.option(
+    "--day-starts", default="06:00", show_default=True, help="When the gaming day starts."
+)
 @click.option("--currency", default="USD", show_default=True, help="ISO 4217 code.")
 @_reading_options
 @ledger_options

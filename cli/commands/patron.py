@@ -1,4 +1,4 @@
-"""`patron`: identities, which are kept outside the log."""
+"""`patron`: sets, shows, erases and backs up patrons' identities."""
 
 import os
 from pathlib import Path
@@ -76,10 +76,16 @@ def set_(who: str, **given: str | None) -> None:
 
 @patron.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, allow_dash=True))
-@click.option("--column", "columns", multiple=True, metavar="FIELD=HEADER", help="Name a column.")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="FIELD=HEADER",
+    help="Say which column holds a field.",
+)
 @click.option("--dates", type=click.Choice(["mdy", "dmy"]), help="How to read 01/02/1970.")
-@click.option("--encoding", metavar="NAME", help="Such as cp1252, if it is not found rightly.")
-@click.option("--sheet", metavar="NAME", help="One sheet of a workbook.")
+@click.option("--encoding", metavar="NAME", help="The text encoding, such as cp1252 [detected].")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook to read.")
 @_vault_options
 def load(file: str, columns: tuple[str, ...], **how: Any) -> None:
     """Load details from CSV or XLSX, one patron a row. A file with a fault stores nothing.
@@ -138,7 +144,7 @@ def list_(form: str) -> None:
 
 @patron.command()
 @click.argument("who", metavar="PATRON")
-@click.option("--full", is_flag=True, help="Unmasked. The log records who read it, and why.")
+@click.option("--full", is_flag=True, help="Show it unmasked. The log records who did, and why.")
 @click.option("--reason", help="Why it is read in full. It stays in the log for ever.")
 @format_option
 @_vault_options
@@ -161,8 +167,14 @@ def show(who: str, full: bool, reason: str | None, form: str) -> None:
 
 @patron.command()
 @click.argument("who", metavar="PATRON")
-@click.option("--reason", required=True, help="It stays in the log for ever, so name nobody.")
-@click.option("--override-retention", is_flag=True, help="Erase what must still be kept.")
+@click.option(
+    "--reason",
+    required=True,
+    help="Why it is erased. This stays in the log for ever, so name nobody.",
+)
+@click.option(
+    "--override-retention", is_flag=True, help="Erase it even inside the retention period."
+)
 @_vault_options
 def erase(who: str, reason: str, override_retention: bool) -> None:
     """Erase one patron's details for good. Their cash and play stay, under their id."""

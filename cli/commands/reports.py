@@ -1,4 +1,4 @@
-"""`report`, `replay` and `trail`. Their options are the fields of their queries."""
+"""`report`, `replay` and `trail`. Their options are generated from their query types."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -35,7 +35,12 @@ def _options(query: type[Query], *more_formats: str) -> Callable[[F], F]:
     ]
     forms = click.Choice([*FORMATS, *more_formats])
     options += [
-        click.option("--format", "form", type=forms, help="[by --output's ending, or table]"),
+        click.option(
+            "--format",
+            "form",
+            type=forms,
+            help="The output format [by --output's ending, or table].",
+        ),
         click.option("--output", "-o", type=click.Path(path_type=Path), help="Write to a file."),
     ]
 
@@ -50,7 +55,7 @@ def _options(query: type[Query], *more_formats: str) -> Callable[[F], F]:
 
 @contextmanager
 def destination(output: Path | None, *, private: bool = False) -> Iterator[IO[bytes]]:
-    """Standard output, or a file that is replaced only by a whole answer."""
+    """Open standard output, or a file that is replaced only once all of it is written."""
     if output is None or str(output) == "-":
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()

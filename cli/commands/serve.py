@@ -1,4 +1,4 @@
-"""`serve`, `token` and `feed`."""
+"""`serve`, `token` and `feed`: the HTTP server, its tokens and the cage feed."""
 
 import logging
 import re
@@ -25,7 +25,11 @@ _FOLLOW_SECONDS = 0.25
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=8080, show_default=True, help="0 picks one."
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8080,
+    show_default=True,
+    help="0 picks a free port.",
 )
 @click.option("--tls-cert", type=_FILE, help="Serve HTTPS with this PEM certificate chain.")
 @click.option("--tls-key", type=_FILE, help="Its private key, if that is in another file.")

@@ -29,7 +29,10 @@ _DEMO_DAYS = 7
 @click.option("--days", type=click.IntRange(1, 5000), default=1, show_default=True)
 @click.option("--seed", type=int, default=1, show_default=True)
 @click.option(
-    "--shoes", type=click.IntRange(1, simulator.MOST_SHOES), default=2, help="A day, at each table."
+    "--shoes",
+    type=click.IntRange(1, simulator.MOST_SHOES),
+    default=2,
+    help="Shoes a day at each table.",
 )
 @click.option("--start", type=click.DateTime(["%Y-%m-%d"]), default=str(simulator.FIRST_DAY))
 @click.option("--faults", is_flag=True, help="Plant faults on the last day.")

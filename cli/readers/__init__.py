@@ -1,7 +1,7 @@
-"""Files as people and vendors save them, turned into the lines that the importer judges.
+"""Reads files as people and vendors save them, into lines for the ledger's importer.
 
-`source` gives text; `delimited`, `workbook` and `objects` give rows; `history` and `sheet_log`
-read the cells of each row. Spellings are settled here, and the rules in the ledger.
+`formats` turns bytes into rows of cells. `table_log` and `hand_history` turn a row into a record,
+using `values` for each cell. Spellings are resolved here; the rules are applied by the ledger.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -38,7 +38,7 @@ _OTHER_FORMATS = {
 
 
 def read(reading: Reading) -> Iterator[Line]:
-    """The lines of a file, known by its content and never by its name. Raises `Unreadable`."""
+    """A file's lines. Its format is told by its content, never its name. Raises `Unreadable`."""
     try:
         with opened(reading) as source:
             yield from _lines(source, reading)
@@ -47,7 +47,7 @@ def read(reading: Reading) -> Iterator[Line]:
 
 
 def require_file(file: str) -> None:
-    """Only looked at, since opening a named pipe and closing it again would end its writer."""
+    """Check that a file exists without opening it, which would end the writer of a named pipe."""
     try:
         if file != "-" and S_ISDIR(Path(file).stat().st_mode):
             raise Unreadable(0, "this is a folder; name the files in it")
@@ -89,7 +89,7 @@ def _from_sheet(sheet: FileSheet | None, reading: Reading) -> Iterator[Line]:
 
 
 def _kind(rows: Iterable[Mapping[str, Cell]], reading: Reading) -> Kind:
-    """By the majority, since a history may have a `type` too, and a log a mistyped record."""
+    """Whether a file is a table log or a hand history, by the majority of its first rows."""
     records = rounds = unknown = 0
     typed = type_column(reading)
     for cells in rows:

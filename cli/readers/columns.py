@@ -1,4 +1,4 @@
-"""What people and vendors call a hand history's columns, and which column holds which field."""
+"""Matches a hand history's column headers to its fields, by the names that vendors use."""
 
 from collections.abc import Callable, Collection, Iterable
 from functools import cache
@@ -89,14 +89,14 @@ def _fields_by_key(currency: str) -> dict[str, str]:
 
 
 def named(keys: Iterable[str], reading: Reading) -> set[str]:
-    """The fields that these column keys may stand for, going by their names alone."""
+    """The fields that these column keys may stand for, judged by name alone."""
     given = {key(header): field for field, header in reading.options.columns.items() if header}
     known = _fields_by_key(reading.currency.code)
     return {field for name in keys if (field := given.get(name) or known.get(name))}
 
 
 def layout(fields: Collection[str]) -> tuple[str, ...] | None:
-    """The first whole way of giving both hands among these fields."""
+    """The first complete set of card columns among these fields, if there is one."""
     return next((names for names in _LAYOUTS if all(name in fields for name in names)), None)
 
 
@@ -125,7 +125,7 @@ def assign(sheet: FileSheet, reading: Reading) -> dict[str, str]:
 
 
 def _drop_incomplete(sheet: FileSheet, columns: dict[str, str], reading: Reading) -> None:
-    """Half a bet, or a time with no date. Only a column that was merely guessed at may go."""
+    """Drop a guessed column that lacks its partner, such as a stake with no wager."""
     wanting: dict[str, str] = {}
     if lacks := next((field for field in ("on", "amount") if field not in columns), None):
         wanting = {field: lacks for field in ("on", "amount", "net") if field in columns}
@@ -167,7 +167,7 @@ def _require_single(sheet: FileSheet, field: str, names: list[str]) -> None:
 
 
 def _choose_layout(sheet: FileSheet, columns: dict[str, str], given: Collection[str]) -> None:
-    """Keep one way of giving the cards: the one that the user named, if any."""
+    """Keep one set of card columns: the one that the user named, if any."""
     whole = [names for names in _LAYOUTS if all(name in columns for name in names)]
     if not whole:
         # Cells that are no cards at all are then refused one by one, each with its line.

@@ -4,7 +4,7 @@ from ledger.errors import BadRecord
 
 
 class Unreadable(BadRecord):
-    """A fault of the whole file, none of which may be stored. Line 0 is no line in particular."""
+    """A fault that stops the whole file. Line 0 means that it has no particular line."""
 
     def __init__(self, line: int, message: str) -> None:
         super().__init__("unreadable-file", message)

@@ -1,4 +1,4 @@
-"""A hand history's rows, as `HandRow` lines."""
+"""Reads a hand history: each row becomes the JSON of a `HandRow`."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -59,7 +59,7 @@ class _HandHistory:
             reading.how["table"] = self.options.table or self.table
 
     def survey(self) -> None:
-        """Decide each column's convention from all of its cells, before any row is read."""
+        """Read the whole file once, to decide how each column writes its dates and amounts."""
         idle_zero, some_stood = 0, False
         for row in self.sheet.rows():
             cells = self._fields(row)
@@ -199,7 +199,7 @@ class _HandHistory:
         return player, banker
 
     def _is_marker(self, row: FileRow) -> bool:
-        """Whether words such as `NEW SHOE` or `Total` only happen to stand in a card column."""
+        """Whether a row holds only a label, such as `NEW SHOE` or `Total`, and no cards."""
         first = plain(next(iter(row.cells.values())))
         with suppress(Refusal):
             if cards.hand(row.cells.get(self.columns.get("banker", "b1"), "")):

@@ -1,4 +1,4 @@
-"""What a user can say about a file, on the command line or in a saved mapping."""
+"""The options for reading a file, from the command line or from a saved mapping."""
 
 import codecs
 import json
@@ -40,7 +40,7 @@ class Options(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
 
 
 def gathered(given: Mapping[str, Any], mapping: Path | None, currency: Currency) -> Options:
-    """The mapping file's options, overruled by the command line's. Raises `Refusal`."""
+    """Merge a mapping file with the command line's options, which win. Raises `Refusal`."""
     try:
         saved = msgspec.to_builtins(msgspec.convert(_load(mapping), Options)) if mapping else {}
         chosen = saved | {name: value for name, value in given.items() if value}

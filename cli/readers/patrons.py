@@ -1,4 +1,4 @@
-"""Patrons' details from a spreadsheet or CSV. No message repeats a cell."""
+"""Reads patrons' details from a workbook or CSV. No error message quotes a cell."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -33,7 +33,7 @@ _ORDERS = {"mdy": "%m %d %Y", "dmy": "%d %m %Y"}
 
 
 class Roster:
-    """A whole file, read and checked. Nothing of it may be stored if it has `faults`."""
+    """A whole file of details, read and checked. If it has `faults`, none of it may be stored."""
 
     def __init__(self, vault: Vault, file: str, options: Options) -> None:
         self.changes: dict[str, dict[str, str]] = {}

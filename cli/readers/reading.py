@@ -1,4 +1,4 @@
-"""What the readers learn about one file besides its lines, and the fault that stops a file."""
+"""The state of reading one file: its options, and what the readers find out about it."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from ledger.money import Currency
 
 @dataclass
 class Caution:
-    """Something read one way that its owner may have meant otherwise, at its first line."""
+    """A warning about how something was read, with its first line and its number of rows."""
 
     line: int
     code: str
@@ -21,7 +21,7 @@ class Caution:
 
 @dataclass
 class Reading:
-    """One file, the terms on which it is read, and how that went."""
+    """One file and its options. The readers fill in `how` it was read, and their warnings."""
 
     file: str
     options: Options

@@ -1,7 +1,7 @@
-"""The id by which a history's row is known, so that importing it again writes nothing.
+"""Gives each row of a hand history an id, so that importing it again writes nothing.
 
-An id depends only on its own row and those above it, and only on values that have been read,
-never on their spelling. So it survives a file's growth, and its saving in another format.
+An id depends only on its own row and those above it, and on their values rather than their
+spelling. So it stays the same when the file grows, or is saved in another format.
 """
 
 import sqlite3
@@ -18,14 +18,14 @@ def digest(*values: object) -> bytes:
 
 
 class Tally:
-    """Counts things in a temporary database, since a file may have more than memory holds."""
+    """Counts values in a temporary database, since a file may have more than fit in memory."""
 
     def __init__(self) -> None:
         self._db = sqlite3.connect("")
         self._db.execute("CREATE TABLE seen (thing BLOB PRIMARY KEY, times INT) WITHOUT ROWID")
 
     def add(self, *values: object) -> int:
-        """How often these values have now been seen."""
+        """Count these values once more, and return their count."""
         thing = digest(*values)
         if self._db.execute("INSERT OR IGNORE INTO seen VALUES (?, 1)", (thing,)).rowcount:
             return 1
@@ -38,7 +38,7 @@ class Tally:
 
 
 class RowIds:
-    """`see` every row that has an id and a bet, and then `name` every row."""
+    """Call `see` for every row that has an id and a bet, and then `name` for every row."""
 
     def __init__(self, reading: Reading, tally: Tally, table: str) -> None:
         self._reading, self._tally, self._file_table = reading, tally, table
@@ -55,7 +55,7 @@ class RowIds:
             self._bets_share_ids = rows > alike
 
     def name(self, line: int, row: Mapping[str, Any], has_clock: bool) -> str:
-        """`row` has a table only if the file's rows or the user gave one."""
+        """The id of a row. `row` has a table only if the file or the user gave one."""
         cards = row["player"], row["banker"]
         if "id" in row:
             return self._own(line, row, cards)
@@ -97,7 +97,7 @@ class RowIds:
         return f"{row['id']}#{place}"
 
     def _restarted(self, table: object, day: object, round: object, cards: object) -> bool:
-        """Whether a round's label has come again with other cards: then labels tell nothing."""
+        """Whether a round number has come again with other cards, and so identifies no round."""
         if not self._rounds_restart:
             rows = self._tally.add("label", table, day, round)
             self._rounds_restart = rows > self._tally.add("deal", table, day, round, cards)

@@ -1,4 +1,4 @@
-"""Records of the table log that were kept in a spreadsheet, one field a column."""
+"""Reads a table log that was kept in a spreadsheet, with a column for each field."""
 
 import re
 from collections.abc import Iterator
@@ -45,7 +45,7 @@ Kinds = tuple[inspect.Type, ...]
 
 @cache
 def _fields_of(struct: type) -> dict[str, Kinds]:
-    """The types that each field may have, so that a new record needs nothing added here."""
+    """The types that each field of a record can have, taken from the record's class."""
 
     def options(kind: inspect.Type) -> Kinds:
         if isinstance(kind, inspect.UnionType):

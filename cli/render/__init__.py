@@ -1,4 +1,4 @@
-"""One answer, in any format. A renderer is imported only when it is used."""
+"""Writes a report in any format. A renderer is imported only when it is used."""
 
 from importlib import import_module
 from typing import IO

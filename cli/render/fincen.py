@@ -1,4 +1,4 @@
-"""The CTR batch, schema 1.2. Elements are written in the order in which they stand here."""
+"""Writes the XML of a CTR batch, schema 1.2. Elements come out in the order of this code."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date

@@ -1,4 +1,4 @@
-"""A replay as a story for the terminal."""
+"""Writes a replay as text for the terminal, round by round."""
 
 from collections.abc import Iterator
 

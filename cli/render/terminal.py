@@ -1,4 +1,4 @@
-"""Answers for a terminal. No figure is ever cut short or wrapped."""
+"""Writes reports for a terminal. No figure is ever cut short or wrapped."""
 
 import shutil
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Values as text that can do nothing to a terminal."""
+"""Formats values as text, with control characters escaped so that they cannot affect a terminal."""
 
 import re
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ _ACTIVE_IN_JSON = re.compile(f"[{_UNSAFE}]")
 
 
 def inert(text: str) -> str:
-    """The text with each active character spelled out, as in `\\x1b`."""
+    """The text with each control character escaped, as in `\\x1b`."""
     return _ACTIVE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
@@ -27,7 +27,7 @@ def json_bytes(value: object) -> bytes:
 
 
 def plain(value: object) -> str:
-    """One cell, for programs."""
+    """Format a cell for programs, with no thousands separators."""
     if isinstance(value, Mapping | list | tuple):
         items = value.values() if isinstance(value, Mapping) else value
         if any(isinstance(item, Mapping | list | tuple) for item in items):
@@ -43,7 +43,7 @@ def plain(value: object) -> str:
 
 
 def readable(value: object, kind: str = "text") -> str:
-    """One cell, for people."""
+    """Format a cell for people."""
     if isinstance(value, Decimal):
         return f"{value:.2%}" if kind == "ratio" else f"{value:,}"
     if kind == "time" and isinstance(value, str):
@@ -60,7 +60,7 @@ def heading(key: str) -> str:
 
 
 def provenance(report: Report) -> dict[str, str]:
-    """What every format states about an answer, so that it can be asked for again."""
+    """The facts that every format states about a report, so that it can be reproduced."""
     first, last = report.period["from"], report.period["to"]
     period = first if first == last else f"{first or 'the start'} to {last or 'the end'}"
     return {

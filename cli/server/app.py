@@ -1,4 +1,4 @@
-"""The table of routes, and the one gate through which every request passes."""
+"""The server's routes, and the token check, error handling and metrics that they all share."""
 
 import logging
 from collections.abc import Awaitable, Callable
@@ -71,7 +71,7 @@ def _document() -> bytes:
 def application(service: Service) -> Starlette:
     app = Starlette(
         routes=[
-            routing.Route(route.path, partial(_gate, service, route), methods=[route.method])
+            routing.Route(route.path, partial(_handle, service, route), methods=[route.method])
             for route in ROUTES
         ],
         exception_handlers={HTTPException: _no_route},
@@ -81,7 +81,7 @@ def application(service: Service) -> Starlette:
     return app
 
 
-async def _gate(service: Service, route: Route, request: Request) -> Response:
+async def _handle(service: Service, route: Route, request: Request) -> Response:
     began, token = perf_counter(), _NOBODY
     try:
         if route.scopes:

@@ -1,4 +1,4 @@
-"""One thread for one connection: whatever arrives while it works is done together next."""
+"""Group commit: requests that arrive while one commit is under way share the next."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -16,7 +16,7 @@ A = TypeVar("A")
 
 
 class GroupedCalls(Generic[Q, A]):
-    """`work` answers each of a list of questions. What it raises is raised to all who asked."""
+    """Runs `work` in one thread, on all the calls that are waiting. If it raises, they all do."""
 
     def __init__(self, work: Callable[[list[Q]], Sequence[A]]) -> None:
         self._work = work
@@ -52,27 +52,29 @@ class GroupedCalls(Generic[Q, A]):
 
 
 class Submission(NamedTuple):
+    """The records of one request, and who sent them."""
+
     records: list[bytes]
     sender: str
 
 
-def commit(ledger: Ledger, posts: list[Submission]) -> list[Receipt | Exception]:
-    """Store the posts in one commit, each whole or not at all."""
+def commit(ledger: Ledger, submissions: list[Submission]) -> list[Receipt | Exception]:
+    """Store the submissions in one commit, each whole or not at all."""
     try:
-        parsed = [_parsed(ledger, post) for post in posts]
+        parsed = [_parsed(ledger, submission) for submission in submissions]
         readable = [commands for commands in parsed if isinstance(commands, list)]
         stored = iter(ledger.writer.submit(readable) if readable else ())
         return [next(stored) if isinstance(one, list) else one for one in parsed]
     except Exception as error:
         is_outage = isinstance(error, Unavailable) and not isinstance(error, Damaged)
-        if is_outage or len(posts) == 1:
-            return [error] * len(posts)
+        if is_outage or len(submissions) == 1:
+            return [error] * len(submissions)
     # One table's damaged stream must not stop the others that happened to come with it.
-    return [answer for post in posts for answer in commit(ledger, [post])]
+    return [answer for submission in submissions for answer in commit(ledger, [submission])]
 
 
-def _parsed(ledger: Ledger, post: Submission) -> list[Command[Proposal]] | Refusal:
+def _parsed(ledger: Ledger, submission: Submission) -> list[Command[Proposal]] | Refusal:
     try:
-        return ledger.commands(post.records, sender=post.sender)
+        return ledger.commands(submission.records, sender=submission.sender)
     except Refusal as refusal:
         return refusal

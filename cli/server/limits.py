@@ -1,4 +1,4 @@
-"""Every bound on a request. docs/service.md and the OpenAPI document state them."""
+"""The limits on a request. docs/service.md and the OpenAPI document state them."""
 
 BODY_BYTES = 4 * 2**20
 BODY_SECONDS = 30

@@ -1,4 +1,4 @@
-"""Running the application on a socket, until a signal says to stop."""
+"""Runs the server on a socket, until a signal stops it."""
 
 import signal
 import socket

@@ -1,4 +1,4 @@
-"""What the server tells Prometheus."""
+"""The server's Prometheus metrics."""
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
@@ -39,7 +39,7 @@ class Metrics:
         self.cursors: dict[str, int] = {}
 
     def measure(self, ledger: Ledger) -> None:
-        """Read from the store what other servers and importers change too."""
+        """Update the gauges that other servers and imports also change, from the store."""
         last = page(ledger, None, 0).last
         reached = {kind.name: View(ledger.database, kind.name).position() for kind in PROJECTIONS}
         position = ledger.position

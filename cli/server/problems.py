@@ -43,7 +43,7 @@ class HttpProblem(Exception):
 
 
 def unavailable(why: str = "the store or the signing key cannot be used") -> HttpProblem:
-    """The cause names hosts and files, so it goes to the server's log and not to the caller."""
+    """A 503. Its cause names hosts and files, so that goes only to the server's log."""
     return HttpProblem(503, "unavailable", f"{why}; send the same request again, with the same ids")
 
 

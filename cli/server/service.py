@@ -1,4 +1,4 @@
-"""What one server holds: three connections, two worker processes, and nothing that must survive."""
+"""A server's resources: three connections and two worker processes. It stores nothing itself."""
 
 import asyncio
 import logging
@@ -29,9 +29,9 @@ class Service:
         self.metrics = Metrics()
         self.stopping = asyncio.Event()
 
-    def _commit(self, posts: list[Submission]) -> list[Receipt | Exception]:
+    def _commit(self, submissions: list[Submission]) -> list[Receipt | Exception]:
         self.metrics.commits.inc()
-        return commit(self._writer, posts)
+        return commit(self._writer, submissions)
 
     @asynccontextmanager
     async def running(self, _: object) -> AsyncIterator[None]:

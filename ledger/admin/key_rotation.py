@@ -1,4 +1,4 @@
-"""Changing the signing key. At every moment the key's file holds the key that the log names."""
+"""Replaces the signing key. At every moment, the key's file holds the key that the log names."""
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
@@ -9,7 +9,7 @@ from ledger.signing.notes import Checkpoint, Signer
 
 
 def rotate_key(ledger: Ledger, sender: str) -> str:
-    """Hand over to a new key, with the old key's endorsement. Returns the new verifier key."""
+    """Change to a new key, which the old one endorses. Returns the new public key."""
     file, writer = required(ledger.keys), ledger.writer
     with writer.appending() as work:
         old = writer.signer()
@@ -22,7 +22,7 @@ def rotate_key(ledger: Ledger, sender: str) -> str:
 
 
 def recover_key(ledger: Ledger, reason: str, sender: str) -> str:
-    """Replace a lost key. Nothing vouches for the new one, and `verify` will always say so."""
+    """Replace a lost key. No key endorses the new one, and `verify` will always say so."""
     file = required(ledger.keys)
     with ledger.writer.appending() as work:
         keys = file.read() if file.path.exists() else []

@@ -1,4 +1,4 @@
-"""Bearer tokens. They are kept beside the log, as hashes, and are in no export."""
+"""Bearer tokens for the HTTP API. Only their hashes are stored, and no export holds them."""
 
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
@@ -12,13 +12,13 @@ from ledger.errors import BadRecord, Refusal, shown
 from ledger.records.base import MAX_NAME
 from ledger.store.database import Database, Rows
 
-# What the ledger's other ways in record as the sender. No holder may pass for one of them.
+# The senders that the command line and Python record. No token's holder may have these names.
 _OTHER_SENDERS = ("cli", "init", "python")
 _SELECT = "SELECT hash, name, scopes, created_at, revoked_at FROM tokens"
 
 
 class Token(Struct):
-    """`id` tells one holder's tokens apart. It is no secret, and opens nothing."""
+    """A token without its secret. `id` tells one holder's tokens apart, and grants nothing."""
 
     id: str
     name: str
@@ -28,7 +28,7 @@ class Token(Struct):
 
 
 def digest(secret: str) -> bytes:
-    """A secret is 256 random bits, so a slow or salted hash would add nothing."""
+    """The hash of a secret. A secret is 256 random bits, so it needs no salt or slow hash."""
     return sha256(secret.encode()).digest()
 
 
@@ -37,7 +37,7 @@ class Tokens:
         self.db = db
 
     def create(self, name: str, scopes: Iterable[str]) -> str:
-        """Make a token, and return its secret, which cannot be had again."""
+        """Create a token and return its secret, which is not stored and cannot be shown again."""
         wanted = set(scopes)
         if not (name.isprintable() and name == name.strip() and 0 < len(name) <= MAX_NAME):
             raise BadRecord(

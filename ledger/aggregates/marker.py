@@ -1,4 +1,4 @@
-"""A marker: issued once, repaid in parts anywhere, and passed to the cage at most once."""
+"""A marker (a patron's IOU): issued once, repaid in parts, and perhaps passed to the cage."""
 
 from collections.abc import Iterable
 
@@ -45,7 +45,7 @@ class Marker(Amounts):
         return (event.at or "", event.position) > (transfer.at or "", transfer.position)
 
     def transferable(self) -> int | None:
-        """What was issued, less what was paid while the pit held it."""
+        """The balance to pass to the cage: the amount issued, less what was paid before that."""
         paid = sum(p.value for p in self.payments() if not self.paid_after_transfer(p))
         return self.issue.value - paid if self.issue else None
 

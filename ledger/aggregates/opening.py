@@ -1,4 +1,4 @@
-"""One opening of a table, from opener to closer."""
+"""One opening of a table, from its opening inventory (opener) to its closing one (closer)."""
 
 from msgspec.structs import replace
 
@@ -24,9 +24,10 @@ def account_of(clearing: Amount) -> str:
 
 
 class Opening(Amounts):
-    """A table's latest opening also holds its staff and marked commission, even once closed.
+    """One opening's inventories, staff, live shoe and unpaid (marked) commission.
 
-    A table that was never opened has an opening with no opener, for the same purpose.
+    A table's latest opening goes on holding its staff and marked commission after it has closed. A
+    table that was never opened has an opening with no opener, for the same purpose.
     """
 
     def __init__(self, stream: str) -> None:
@@ -72,6 +73,7 @@ class Opening(Amounts):
             self.staffing.append(event)
 
     def spans(self, at: str) -> bool:
+        """Whether the table was open, in this opening, at a time."""
         if self.closer:
             return self.opened_at <= at <= (self.closer.at or "")
         return self.is_open and self.opened_at <= at
@@ -94,12 +96,14 @@ class Opening(Amounts):
         return (self.closer.at or "") if self.closer else ""
 
     def attendance(self, *, with_rules: bool) -> ShoeAttended:
+        """The values of the event that tells the shoe who deals it, and under what rules."""
         position = self.opener.position if self.opener else 0
         return ShoeAttended(
             position, self.dealer, self.supervisor, self.rules if with_rules else None
         )
 
     def owe(self, name: str, change: int) -> None:
+        """Record a change in the marked commission that an account owes."""
         if (owed := self.owed.get(name, 0)) + change < 0:
             text = self.pending.currency.text
             raise Refusal(

@@ -1,4 +1,4 @@
-"""A round and its bets, as a shoe remembers them, and the guards on a whole deal."""
+"""A round and its bets, and the checks on a whole round's cards."""
 
 from collections.abc import Iterator, Sequence
 
@@ -13,7 +13,10 @@ from ledger.events.play import BetCancelled, BetPlaced, PayoutStated
 
 
 class DealingContext(Struct, frozen=True, gc=False):
-    """Where and under whom a round is dealt. `opening` is the opener's position, or 0."""
+    """The opening, day, rules and staff under which a round is dealt.
+
+    `opening` is the position of the opener, or 0 in a hand history.
+    """
 
     opening: int
     day: str | None
@@ -39,6 +42,8 @@ class Bet(Struct, gc=False):
 
 
 class Round(Struct, gc=False):
+    """One round. `first` and `last` are its first event and its last card."""
+
     number: int
     context: DealingContext
     first: Event

@@ -1,4 +1,4 @@
-"""The shoe: which bets and cards may come, and what they settle to."""
+"""The rules of a shoe: which bets and cards it accepts, and how it settles the bets."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ AboutBet = TypeVar("AboutBet", play.BetCancelled, play.PayoutStated)
 class Shoe(ShoeState):
     def __init__(self, stream: str) -> None:
         super().__init__(stream)
-        # Changes in marked commission by the command in hand, for the table to take up.
+        # The current command's changes in marked commission. Its handler passes them to the table.
         self.marks: list[tuple[play.BetPlaced, int]] = []
 
     def shuffle(self, command: Command[play.ShoeShuffled]) -> None:
@@ -178,6 +178,7 @@ class Shoe(ShoeState):
         self.record(command.proposal)
 
     def unfinished(self) -> int | None:
+        """The number of the round that has bets or cards but no result yet, if there is one."""
         return self.round.number if self.round and self.round.is_unfinished else None
 
     def require_finished(self, coming: str) -> None:
@@ -204,7 +205,7 @@ class Shoe(ShoeState):
         wagers: Sequence[str],
         returned: Sequence[str] = (),
     ) -> list[tuple[Hand, str]]:
-        """A whole round's cards in dealing order, or a refusal of the first fault among them."""
+        """Check a whole round's cards, and return them in dealing order."""
         cards: list[tuple[Hand, str]] = []
         try:
             for dealt in lawful_cards(player, banker):
@@ -247,6 +248,7 @@ class Shoe(ShoeState):
             self._mark(round, bet, commission)
 
     def _mark(self, round: Round, bet: Bet, change: int) -> None:
+        """Note a change in unpaid commission, at a table that marks it and collects it later."""
         if change and round.context.opening and round.context.rules.commission_due == "marked":
             self.marks.append((bet.placed, change))
 

@@ -1,4 +1,4 @@
-"""What a shoe's events add up to. The rules decide on this state, and the views read it."""
+"""The state of a shoe, built from its events. The rules decide on it, and views read it."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -16,7 +16,10 @@ AFTER_ITS_CARDS = 6
 
 
 class Interruption(NamedTuple):
-    """An event outside the run of bets and cards, after `cards` cards of the last of `rounds`."""
+    """Any event of a shoe other than a bet or a card, such as a burn, a ruling or a void.
+
+    It came when the shoe had `rounds` rounds, after `cards` cards of the last one.
+    """
 
     event: Event
     context: DealingContext

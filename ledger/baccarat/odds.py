@@ -1,4 +1,4 @@
-"""Exact odds, found by putting every possible round to the code that judges real ones."""
+"""Exact odds, found by running every possible round through the rules that decide real ones."""
 
 from collections import Counter
 from fractions import Fraction

@@ -1,4 +1,4 @@
-"""Commands of the compliance office."""
+"""Handlers of the compliance office: links, thresholds, filings and identities."""
 
 from ledger.aggregates.base import Aggregate
 from ledger.aggregates.office import Alias, standing_filings

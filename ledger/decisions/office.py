@@ -1,4 +1,4 @@
-"""Commands of the audit office, and of the ledger itself."""
+"""Handlers of the audit office's records, and of the ledger's own."""
 
 from ledger.aggregates.base import Aggregate, require_signers
 from ledger.aggregates.office import Property

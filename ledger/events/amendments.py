@@ -8,7 +8,7 @@ from ledger.events.tables import TableClosed, TableOpened
 
 
 class Amendment(EventWithMappings, frozen=True):
-    """`target` is the position of the event amended, and `filed_day` the day it is filed under."""
+    """A void or a correction. `target` is the position of the event that it amends."""
 
     derived: ClassVar = ("target", "filed_day")
     of: Ref
@@ -31,10 +31,10 @@ class RecordCorrected(Amendment, tag="record.corrected.1", frozen=True):
 
 
 def filed_day(event: Event) -> str | None:
-    """The day under which an event is looked for.
+    """The day under which the index lists an event, so that reports can find it.
 
-    Which opening a sum of money belongs to can change when a late opener or closer arrives, so
-    money is filed under the day of its own time, which cannot.
+    Which opening an amount belongs to can change when a late opener or closer arrives. So money is
+    listed under the gaming day of its own time, which cannot change.
     """
     if isinstance(event, Amendment | RequestAnswered):
         return event.filed_day

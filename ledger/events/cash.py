@@ -1,4 +1,4 @@
-"""Events of the tray, the drop box and the cage."""
+"""Events that move money: in a table's chip tray, in its drop box and at the cage."""
 
 from typing import ClassVar, Literal
 
@@ -35,7 +35,7 @@ CashOut = Literal[
 
 
 class Sum(EventWithMappings, frozen=True):
-    """An event with an amount that can be corrected."""
+    """The base of events with an amount that can be voided or corrected. See `money_kinds`."""
 
     amount: Total
     chips: Chips | None

@@ -1,4 +1,4 @@
-"""Events of cash reporting. None may hold what a patron's identity is: the log is never erased."""
+"""Events of cash reporting. None may hold a patron's personal details: the log is never erased."""
 
 from ledger.events.base import Event, Minor
 
@@ -36,7 +36,7 @@ class FilerSet(Event, tag="filer.set.1", frozen=True):
 
 
 class CtrFiled(Event, tag="ctr.filed.1", frozen=True):
-    """`basis` is the position that the filing was drawn from, which fixes what it said."""
+    """`basis` is the ledger position at which the batch was written, which fixes what it said."""
 
     for_day: str
     patron: str

@@ -48,7 +48,10 @@ class KeyRotated(Event, tag="key.rotated.1", frozen=True):
 
 
 class KeyRecovered(Event, tag="key.recovered.1", frozen=True):
-    """The old key was lost, so nothing vouches for `key`. `checkpoint` is the last it signed."""
+    """A replacement for a lost key, which could not endorse it.
+
+    `checkpoint` is the last one that the lost key signed.
+    """
 
     key: str
     checkpoint: str

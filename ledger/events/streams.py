@@ -1,4 +1,4 @@
-"""The names of streams. They sort usefully, so the log's one index also finds things by time."""
+"""The names of streams. They sort by table, time or number, so one index serves range queries."""
 
 from functools import lru_cache
 from urllib.parse import unquote
@@ -11,6 +11,7 @@ _ESCAPES = {code: f"%{code:02X}" for code in (*range(32), ord("%"), ord("/"))}
 
 
 def name(*parts: str | None) -> str:
+    """Join parts into a stream's name, escaping any `/` inside a part."""
     return "/".join((part or "").translate(_ESCAPES) for part in parts)
 
 
@@ -24,7 +25,7 @@ def parts(stream: str) -> list[str]:
 
 
 def end_of(start: str) -> str:
-    """The least text above every name that begins with `start`."""
+    """The first text that sorts after every name that begins with `start`."""
     return start[:-1] + chr(ord(start[-1]) + 1)
 
 

@@ -1,1 +1,1 @@
-"""What lets someone check the log without trusting its keeper."""
+"""Exports, proofs and checks that let someone test the log without trusting its owner."""

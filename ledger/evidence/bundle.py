@@ -1,4 +1,4 @@
-"""A bundle: the log as three plain files, which need no database to be checked."""
+"""A bundle: the log exported as three plain files, which can be verified with no database."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -51,7 +51,7 @@ def _write(path: Path, chunks: Iterable[bytes]) -> None:
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
-    """A place to write that becomes `path` only once it is complete."""
+    """Give a temporary path to write to, and rename it to `path` once the block succeeds."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         yield draft
@@ -61,13 +61,13 @@ def whole_file(path: Path) -> Iterator[Path]:
 
 
 def read_evidence(path: Path) -> str:
-    """A key, checkpoint or receipt. Mail and editors may have changed its line ends."""
+    """Read a key, checkpoint or receipt, whose line ends mail or an editor may have changed."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         return file.read(2 * _LONGEST_LINE).strip() + "\n"
 
 
 def load(folder: Path, db: Database) -> Log:
-    """Fill an empty database with a bundle's lines as they are, for `verify` to judge."""
+    """Fill an empty database with a bundle's lines, unchanged, so that `verify` can check them."""
     checkpoint, log = read_evidence(folder / CHECKPOINT), Log(db)
     with db.transaction(), (folder / EVENTS).open("rb") as file:
         create_log(db)
@@ -80,7 +80,7 @@ def load(folder: Path, db: Database) -> Log:
 
 
 def batch_of(lines: list[bytes], log: Log) -> EventBatch:
-    """Lines to append as they are. One that cannot be read is filed under no stream."""
+    """Make a batch of lines, unchanged. A line that cannot be decoded gets no stream."""
     first, names = log.tree.size + 1, [""] * len(lines)
     ids: dict[bytes, int] = {}
     for place, line in enumerate(lines):

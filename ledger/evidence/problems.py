@@ -1,4 +1,4 @@
-"""What a verification can find."""
+"""A problem that `verify` found, and where in the log it is."""
 
 from contextlib import suppress
 

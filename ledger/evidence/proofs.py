@@ -1,4 +1,4 @@
-"""Receipts: C2SP tlog-proofs that one event is in the log."""
+"""Makes and checks receipts: proofs, in the C2SP tlog-proof format, that an event is in the log."""
 
 import re
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ def prove(log: Log, position: int) -> str:
 
 
 def check_receipt(receipt: str, keys: Sequence[Verifier]) -> tuple[bytes, Checkpoint, Verifier]:
-    """The event's line, the checkpoint that includes it, and which of the keys signed that."""
+    """Check a receipt. Returns the event's line, its checkpoint and the key that signed that."""
     found = _RECEIPT.fullmatch(receipt)
     if not found:
         raise BadEvidence(f"it is not a {_HEADER} receipt that holds its event")

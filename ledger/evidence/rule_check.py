@@ -1,4 +1,4 @@
-"""Judges history again: each record goes back through the rules, and must give the same events."""
+"""Checks history against the rules: each record is decided again and must give the same events."""
 
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -18,12 +18,19 @@ from ledger.money import Currency
 from ledger.store.database import Rows
 from ledger.store.log import Log
 
-# What an event that decodes, but that no rule could have made, does to code that trusts it.
-NONSENSE = (Damaged, LookupError, ValueError, ArithmeticError, TypeError, AttributeError)
+# What the rules or a projection raise on an event that decodes, but that no rule could have made.
+IMPOSSIBLE_EVENT_ERRORS = (
+    Damaged,
+    LookupError,
+    ValueError,
+    ArithmeticError,
+    TypeError,
+    AttributeError,
+)
 
 
 def decoded(rows: Rows, problems: list[VerifyProblem]) -> list[Event]:
-    """The events of some rows, without those that are unreadable or out of place."""
+    """Decode rows. An unreadable or misplaced event is left out, and becomes a problem."""
     events = []
     for position, stream, _, line in rows:
         try:
@@ -44,7 +51,7 @@ def decoded(rows: Rows, problems: list[VerifyProblem]) -> list[Event]:
 
 
 class RuleCheck:
-    """It can start at any record, since aggregates are loaded from the log as it stood then."""
+    """Decides records again from any position, with aggregates loaded as they were there."""
 
     def __init__(self, log: Log, currency: Currency, after: int) -> None:
         self.log = log
@@ -54,12 +61,12 @@ class RuleCheck:
         self.work.position = after
         self.records = 0
         # After a check: the events of whole records, and the aggregates as those left them.
-        self.judged: list[Event] = []
+        self.checked: list[Event] = []
         self.states: dict[str, Aggregate] = {}
         self._waiting: list[Event] = []
 
     def check(self, events: list[Event]) -> Iterator[VerifyProblem]:
-        """Take the next events. Those of a record that is not yet whole wait for the rest."""
+        """Check the next events. Those of an incomplete record are kept for the next call."""
         events, work, start = self._waiting + events, self.work, 0
         pending, count = work.events, len(events)
         ids: dict[bytes, int] = {}
@@ -82,11 +89,11 @@ class RuleCheck:
                 yield VerifyProblem(
                     "rule", first.position, f"the rules refuse this record: {refusal}"
                 )
-            except NONSENSE:
+            except IMPOSSIBLE_EVENT_ERRORS:
                 yield VerifyProblem("rule", first.position, "no rule could have made this event")
             work.forget()
             work.position = self._checked.horizon = record[-1].position
-        self.judged, self._waiting = events[:start], events[start:]
+        self.checked, self._waiting = events[:start], events[start:]
         self.states = dict(work.aggregates)
         work.saved(work.collect_events())
         self._checked.horizon = work.position

@@ -1,4 +1,4 @@
-"""Checks that the stored bytes are those that were signed, by keys that vouch for one another."""
+"""Checks that the stored bytes are those that were signed, and that each key endorses the next."""
 
 from collections.abc import Iterator, Sequence
 
@@ -24,7 +24,7 @@ class Hasher:
         self.bad_nodes: list[VerifyProblem] = []
 
     def check(self, rows: Rows, first: int, last: int, damage: list[VerifyProblem]) -> None:
-        """Take the rows that should stand from position `first` to `last`."""
+        """Hash the rows that should be at positions `first` to `last`, and add any fault found."""
         leaves = leaf_hashes([row[3] for row in rows])
         nodes = self.tree.extend(leaves)
         self.nodes += len(nodes)
@@ -91,7 +91,7 @@ class KeyChain:
         self.keys.append((event, key))
 
     def open(self, note: str) -> Checkpoint:
-        """A checkpoint, if the key that was in force at its size signed it."""
+        """Parse a checkpoint, and check that the key in force at its size signed it."""
         claim = Checkpoint.parse(note)
         keys = [key for event, key in self.keys if event.position <= claim.size]
         if not keys or claim.origin != keys[-1].name:
@@ -100,7 +100,7 @@ class KeyChain:
         return claim
 
     def check_head(self, head: Head, root: bytes | None) -> Iterator[VerifyProblem]:
-        """`root` is that of the events, if they were all there."""
+        """Check the head's signature and size, and its root against the events', if known."""
         try:
             claim = self.open(head.checkpoint)
         except BadEvidence as fault:

@@ -1,4 +1,4 @@
-"""Who patrons are. This is kept outside the log, so that it can be erased."""
+"""Patrons' personal details. They are kept outside the log, so that they can be erased."""
 
 from ledger.identities.identity import PatronIdentity
 from ledger.identities.vault import Vault

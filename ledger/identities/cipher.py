@@ -1,4 +1,4 @@
-"""AES-256-GCM under a key in a file. A row opens only as its own patron's, in its own ledger."""
+"""Encrypts identities with AES-256-GCM. A row decrypts only for its own patron and ledger."""
 
 from functools import cached_property
 from pathlib import Path

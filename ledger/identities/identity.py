@@ -1,4 +1,4 @@
-"""One patron's details. No message repeats a value, since messages end up in logs."""
+"""One patron's personal details. No error message quotes one, since messages end up in logs."""
 
 import re
 from collections.abc import Mapping
@@ -78,7 +78,7 @@ class PatronIdentity(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return [name for name in wanted if not getattr(self, name)]
 
     def masked(self) -> dict[str, str]:
-        """Enough to tell a patron from another, and too little to name one."""
+        """The fields, masked so that they tell patrons apart but identify nobody."""
         shown = {name: value and "***" for name, value in asdict(self).items()}
         for name in ("last_name", "first_name", "middle_name"):
             shown[name] = getattr(self, name)[:1] + shown[name]
@@ -88,7 +88,7 @@ class PatronIdentity(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return shown | {name: getattr(self, name) for name in plain}
 
     def is_named_in(self, text: str, *, by_name: bool = True) -> bool:
-        """Whether some text that is bound for the log would give this identity away."""
+        """Whether a text holds this person's tax or document number, or their last name."""
         squeezed = re.sub(r"[\W_]", "", text).upper()
         if any(len(code) > 5 and code in squeezed for code in (self.tax_number, self.id_number)):
             return True

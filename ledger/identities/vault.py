@@ -1,4 +1,4 @@
-"""The `identities` table. Each change to it commits together with the event that tells of it."""
+"""Stores identities. Each change commits in one transaction with the event that records it."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -46,14 +46,14 @@ class Vault:
         }
 
     def read(self, patrons: Sequence[str], reason: str | None = None) -> dict[str, PatronIdentity]:
-        """Whole identities, given only once the log says so. With no reason, it is for a filing."""
+        """Log a reading, and return whole identities. With no reason, it is for a CTR batch."""
         with self.ledger.writer.appending() as work:
             found = self._open(patrons)
             for patron in patrons:
                 if patron not in found:
                     raise self.absent(patron)
                 if reason is not None:
-                    _require_discreet(reason, found[patron])
+                    _require_anonymous(reason, found[patron])
             readings = [IdentityRead(patron, reason or "a CTR batch") for patron in found]
             self.ledger.issue(work, readings, self.sender)
         return found
@@ -89,7 +89,7 @@ class Vault:
             identity = self._open([patron]).get(patron)
         except Unavailable:
             identity = None
-        _require_discreet(reason, identity)
+        _require_anonymous(reason, identity)
         erasure = IdentityErased(patron, reason, kept_until(self.ledger.reader, patron), override)
         with self.ledger.writer.appending() as work:
             self.ledger.issue(work, [erasure], self.sender)
@@ -106,7 +106,7 @@ class Vault:
         return json.dumps(whole, indent=1).encode() + b"\n"
 
     def restore(self, backup: bytes) -> tuple[int, list[str]]:
-        """How many rows were taken, and who was left out for being erased or set again since."""
+        """Restore a backup. Returns the number restored, and those erased or changed since."""
         try:
             whole = json.loads(backup)
             rows = {patron: bytes.fromhex(text) for patron, text in whole["identities"].items()}
@@ -127,6 +127,7 @@ class Vault:
         return len(current), sorted(entries.keys() - current.keys())
 
     def absent(self, patron: str) -> Refusal:
+        """The refusal for a patron who has no identity on file, with the remedy that fits."""
         history = self.ledger.reader.in_streams([streams.identity(patron)])
         remedy = "add it with `pitledger patron set` or `patron load`"
         if history and isinstance(history[-1], IdentitySet):
@@ -141,7 +142,7 @@ class Vault:
         return {p.decode(): self._cipher.open(p.decode(), sealed).identity for p, sealed in rows}
 
     def _require_key(self) -> None:
-        """Rows under two keys could never be read together."""
+        """Check that the key opens the existing rows, or create it if there are none."""
         if rows := self.db.query("SELECT patron, sealed FROM identities LIMIT 1"):
             self._cipher.open(rows[0][0].decode(), rows[0][1])
         else:
@@ -159,7 +160,7 @@ class Vault:
         self.db.among("DELETE FROM identities WHERE patron", [p.encode() for p in patrons])
 
 
-def _require_discreet(reason: str, identity: PatronIdentity | None) -> None:
+def _require_anonymous(reason: str, identity: PatronIdentity | None) -> None:
     if not reason.strip() or len(reason) > _LONGEST_REASON:
         raise BadRecord("missing-field", f"give a reason, of at most {_LONGEST_REASON} characters")
     if identity and identity.is_named_in(reason):

@@ -1,4 +1,4 @@
-"""A continuation of a log that is kept aside until all of it has passed the rules."""
+"""The draft of an import: its events, kept in a temporary file until the whole file has passed."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
@@ -29,7 +29,7 @@ CREATE TABLE record_ids (id BLOB PRIMARY KEY, position INTEGER NOT NULL) WITHOUT
 
 
 class Draft(Log):
-    """Batches wait whole in a temporary file, with just enough of an index to decide by."""
+    """A log that reads as its base plus the draft's events, and appends only to the draft."""
 
     def __init__(self, base: Log, tree: Tree, pool: Pool | None = None) -> None:
         super().__init__(SQLite(None))
@@ -55,7 +55,7 @@ class Draft(Log):
             self._file.close()
 
     def until(self, position: int) -> Log:
-        """A draft is private, so nothing can have been added behind the caller's back."""
+        """Itself: only its owner appends to a draft, so it needs no horizon."""
         return self
 
     def append(
@@ -82,7 +82,7 @@ class Draft(Log):
             yield self._batch(number), self._read(span, Seal)
 
     def line_of(self, position: int) -> int:
-        """The line of the file that gave an event, or 0."""
+        """The number of the file's line that gave the event at a position, or 0."""
         span = self._batches[bisect_right(self._firsts, position) - 1][1]
         lines = self._read(span, list[tuple[int, int]])
         return next((line for reached, line in lines if reached >= position), 0)

@@ -1,4 +1,4 @@
-"""Importing a file: all of it is decided in a draft, and only then committed, batch by batch."""
+"""Imports one file: decides all of it in a draft, and only then commits it, batch by batch."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -27,6 +27,8 @@ _RECORDS_A_BATCH = 3000
 
 
 class Refused(NamedTuple):
+    """A refused line, and why."""
+
     file: str
     line: int
     code: Code
@@ -35,6 +37,8 @@ class Refused(NamedTuple):
 
 
 class Imported(Struct):
+    """The result of importing one file."""
+
     accepted: int
     duplicates: int
     refused: list[Refused]
@@ -74,6 +78,7 @@ class Importer:
         lines: Iterable[Line],
         written: Callable[[int, int], object] = lambda done, total: None,
     ) -> Imported:
+        """Import a file's lines. `written` is told the events committed so far, and in all."""
         if self._rehearsal:
             draft = Draft(self._rehearsal, self._rehearsal.tree, self.pool)
         else:

@@ -1,4 +1,4 @@
-"""What a file reader hands to the importer."""
+"""One line of input, as a file reader hands it to the importer."""
 
 from msgspec import Struct
 
@@ -6,7 +6,7 @@ from ledger.errors import Refusal
 
 
 class Line(Struct, gc=False):
-    """One record, or one row of a hand history, and where it stood in its file.
+    """One record, or one row of a hand history, with its line number.
 
     `json` is a record of the table log or, if `hand` is set, a `HandRow`. A reader that cannot
     make sense of a row gives the row's own text there, for its hash, and says why in `refusal`.

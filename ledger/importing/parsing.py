@@ -1,4 +1,4 @@
-"""Turns a file's lines into commands a batch at a time, on another core if the file is long."""
+"""Parses a file's lines into commands in batches, in another process if the file is long."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -27,7 +27,7 @@ _unpack = msgpack.Decoder(list[Command[_AnyProposal] | None]).decode
 
 
 class LineParser(NamedTuple):
-    """All that parsing depends on, in a form that another process can be sent."""
+    """The settings that parsing needs, in a form that can be sent to another process."""
 
     created: LedgerCreated
     source: str
@@ -50,12 +50,13 @@ class LineParser(NamedTuple):
             return refusal.with_traceback(None)
 
     def packed(self, texts: list[bytes]) -> bytes:
-        """The commands in some records, with nothing in place of a refusal."""
+        """Parse records in a worker, to MessagePack. A refused one is None, and is parsed again."""
         parser = self.parser()
         parsed = [self.command(parser, Line(0, text)) for text in texts]
         return msgpack.encode([None if isinstance(one, Refusal) else one for one in parsed])
 
     def batches(self, lines: Iterable[Line], size: int, pool: Pool | None) -> Iterator[Parsed]:
+        """Each batch of lines, with a command or a refusal for each line."""
         parser, source = self.parser(), iter(lines)
         ahead: deque[tuple[list[Line], Future[bytes] | None]] = deque()
         while True:

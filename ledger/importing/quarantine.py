@@ -1,6 +1,6 @@
-"""What `import --quarantine` leaves in place of a refused record.
+"""`import --quarantine`: records an exception in place of each refused record, and goes on.
 
-Play goes on past a refusal only while no later card can slide into the refused one's place.
+A round goes on past a refused record only while no later card could take that record's place.
 Otherwise the round becomes a gap: an unknown result is better than a wrong one.
 """
 
@@ -26,12 +26,12 @@ from ledger.importing.line import Line
 from ledger.records.base import Id, Name, Source
 
 # These depend on the moment in a round. Tried again later, such a record could fit by chance.
-_OF_THE_MOMENT = ("card-not-due", "card-missing", "betting-closed", "card-exhausted")
+_DEPEND_ON_TIMING = ("card-not-due", "card-missing", "betting-closed", "card-exhausted")
 _IN_A_ROUND = ("card", "deal", "void_round")
 
 
 class _Legible(msgspec.Struct):
-    """What can still be read of a refused record."""
+    """The fields that can still be read of a refused record."""
 
     id: Id = ""
     type: str = ""
@@ -52,16 +52,18 @@ class Quarantine:
         self._given_up: dict[str, int] = {}
 
     def look_up(self, commands: Sequence[Command[Proposal]]) -> None:
+        """Find which of these commands an earlier import has quarantined."""
         keys = [record_key(OWN_SOURCE, _name(command)) for command in commands]
         self._held = self.work.reader.first_events(keys)
 
     def admit(self, work: UnitOfWork, command: Command[Proposal], key: bytes) -> bool:
+        """Admit a command, after turning into a gap any round that it could corrupt."""
         if key not in work.known and not isinstance(command.proposal, play.HandImported):
             held = self._held and self._held.get(record_key(OWN_SOURCE, _name(command)))
-            if isinstance(held, RecordQuarantined) and held.code in _OF_THE_MOMENT:
+            if isinstance(held, RecordQuarantined) and held.code in _DEPEND_ON_TIMING:
                 raise Refusal(held.code, f"this record was quarantined as event {held.position}")
             if (self._doubts or self._given_up) and (shoe := self._shoe(command)):
-                self._make_way(shoe, command)
+                self._abandon_if_at_risk(shoe, command)
         return admit(work, command, key)
 
     def hold(self, line: Line, command: Command[Proposal] | Refusal, refusal: Refusal) -> None:
@@ -90,12 +92,12 @@ class Quarantine:
                 self._give_up(shoe, card.round, held)
 
     def abandon_rounds(self) -> None:
-        """At the end of the file, no record can finish the rounds that a refused one broke."""
+        """At the end of the file, turn into gaps the rounds that a refusal left unfinished."""
         for doubt in self._doubts.values():
             if (shoe := self._shoe(doubt)) and (number := self._in_doubt(shoe, doubt.table)):
                 self._give_up(shoe, number, doubt)
 
-    def _make_way(self, shoe: Shoe, command: Command[Proposal]) -> None:
+    def _abandon_if_at_risk(self, shoe: Shoe, command: Command[Proposal]) -> None:
         """Turn the round in doubt into a gap if this command would pass it or corrupt it."""
         proposal, round = command.proposal, shoe.round
         number = getattr(proposal, "round", None)
@@ -153,7 +155,7 @@ class Quarantine:
 
 
 def _skips_a_card(shoe: Shoe, card: play.CardDealt) -> bool:
-    """Whether a card came out of turn among a round's first four, and is no mere double reading."""
+    """Whether one of a round's first four cards is out of turn, and not just read twice."""
     round = shoe.round
     if round is None or card.round > round.number:
         return card.hand == "banker" and not shoe.unfinished()

@@ -1,4 +1,4 @@
-"""What every record carries, and the kinds of value that records share."""
+"""The fields that every record has, and the kinds of value that records share."""
 
 from collections.abc import Iterable
 from decimal import Decimal

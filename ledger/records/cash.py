@@ -1,4 +1,4 @@
-"""Records of the tray, the drop box and the cage."""
+"""Records that move money: in a table's chip tray, in its drop box and at the cage."""
 
 from typing import ClassVar, Literal
 

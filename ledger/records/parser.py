@@ -81,7 +81,7 @@ def _json(line: Text) -> bytes:
 
 
 def _refusal(error: Exception, line: Text, kind: type[msgspec.Struct] | None) -> Refusal:
-    """Put the decoder's complaint in the record's own terms, with what would have been right."""
+    """Turn the decoder's error into a refusal that names the field and suggests a remedy."""
     complaint = str(error)[:300]
     try:
         fields = msgspec.json.decode(line if isinstance(line, bytes) else _json(line))

@@ -1,4 +1,4 @@
-"""Records of play."""
+"""Records of play: shuffles, bets, cards, and what mends them."""
 
 from typing import Annotated
 

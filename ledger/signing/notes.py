@@ -110,5 +110,5 @@ class Checkpoint(NamedTuple):
         return f"{self.origin}\n{self.size}\n{b64(self.root)}\n"
 
     def endorsing(self, key: str) -> str:
-        """What the old key signs to hand over. It cannot be mistaken for a checkpoint."""
+        """The text that the old key signs to endorse a new one. It is not a valid checkpoint."""
         return f"pitledger key rotation v1\n{self.text()}{key}\n"

@@ -1,4 +1,4 @@
-"""The sealed log on SQLite and PostgreSQL."""
+"""The signed, append-only log, on SQLite or PostgreSQL."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Whole records on their way into the log. They travel in columns, which cost few Python calls."""
+"""A batch of encoded events that is ready to append, and its hashes."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,7 +10,10 @@ HASH_PREFIX = 8
 
 
 class EventBatch(NamedTuple):
-    """`text` has a line for each event, and `ids` the position at which each record starts."""
+    """The events of whole records, from position `first`, as columns for speed.
+
+    `text` has a line for each event, and `ids` the position at which each record starts.
+    """
 
     first: int
     streams: Sequence[str]

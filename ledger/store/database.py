@@ -1,4 +1,4 @@
-"""The little that the log needs of a database. SQL is written once, with `?` for parameters."""
+"""The interface that SQLite and PostgreSQL share. SQL is written once, with `?` parameters."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ def insert_sql(table: str, columns: int, rows: int) -> str:
 
 
 class Database(ABC):
-    """One connection. Threads may share it, and take turns."""
+    """One connection. Threads may share it; their calls run one at a time."""
 
     name: str
     """Where it is, for messages. It never holds a password."""
@@ -68,7 +68,7 @@ class Database(ABC):
             self._disconnect()
 
     def inner_faults(self) -> list[str]:
-        """Where the database's own indexes disagree with its rows, if it can tell."""
+        """The ways in which the database's own indexes disagree with its rows, if it can check."""
         return []
 
     def create_tables(self) -> None:

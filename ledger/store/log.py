@@ -27,6 +27,8 @@ class LogRow(Struct, gc=False):
 
 
 class Head(NamedTuple):
+    """The log's size, the right edge of its Merkle tree, and its signed checkpoint."""
+
     size: int
     edge: bytes
     checkpoint: str
@@ -36,7 +38,7 @@ class Head(NamedTuple):
 
 
 class Log:
-    """Reads see no event after `horizon`. Appends happen while the head is locked."""
+    """Reads and appends rows. Reads see no event after `horizon`; appends need the head's lock."""
 
     def __init__(self, db: Database, horizon: int = _NO_HORIZON) -> None:
         self.db = db

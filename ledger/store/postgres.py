@@ -20,7 +20,7 @@ _DEFAULTS = {
     "tcp_user_timeout": 30_000,
     "application_name": "pitledger",
 }
-# Every query has its index. A plan made while a table was small must not outlive its growth.
+# Every query has its index. A plan cached while a table was small must not scan it later.
 _SESSION = """
 SELECT pg_is_in_recovery(),
        set_config('lock_timeout', '60s', false),

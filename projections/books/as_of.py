@@ -1,4 +1,4 @@
-"""The ledger as it stood at one position."""
+"""Reads the log and the index as they stood at one position."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +17,7 @@ from projections.views.storage import View, decode_row
 
 
 class Period(NamedTuple):
-    """Gaming days from `first` to `last`. With neither, it also holds what has no day."""
+    """Gaming days from `first` to `last`. With neither, it is all days and undated play too."""
 
     first: str | None = None
     last: str | None = None
@@ -28,11 +28,14 @@ class Period(NamedTuple):
         return (self.first or day) <= day <= (self.last or day)
 
     def bounds(self, prefix: str) -> tuple[str, str]:
+        """The range of the index's keys under `prefix` that the period covers."""
         first = self.first or ("0" if self.last else "")
         return prefix + first, streams.end_of(f"{prefix}{self.last}/" if self.last else prefix)
 
 
 class AsOf:
+    """The ledger at one position. Every report is worked out from one of these."""
+
     def __init__(self, ledger: Ledger, view: View, position: int) -> None:
         self.ledger = ledger
         self.view = view
@@ -48,16 +51,16 @@ class AsOf:
 
     @cached_property
     def now(self) -> str:
-        """Reports never read the clock: now is when the last event was recorded."""
+        """When the last event was recorded. Reports use this, and never the clock."""
         return self.reader.at([max(self.position, 1)])[0].recorded_at if self.position else ""
 
     def filed(self, period: Period) -> list[Event]:
-        """All but play, and cash bets too, in order of position. See `filed_day`."""
+        """The period's events outside play, and its cash bets, in order. See `filed_day`."""
         rows = self.view.scan(*period.bounds("filed/")).values()
         return self.reader.at([position for position, _ in rows if position <= self.position])
 
     def spills(self, period: Period) -> list[str]:
-        """Other days under which events of the period's books may be filed."""
+        """The other days under which the index lists events that were booked to this period."""
         return [key.rpartition("/")[2] for key in self.view.keys(*period.bounds("spill/"))]
 
     def sources(self) -> list[str]:

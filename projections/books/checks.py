@@ -1,4 +1,4 @@
-"""The checks of the books. Each gives every finding, with expected and actual."""
+"""Checks the books of a period, and gives a finding for everything that is wrong."""
 
 from collections.abc import Iterator
 from datetime import timedelta
@@ -24,12 +24,13 @@ def findings(books: Books) -> Iterator[Finding]:
     yield from books.play[1]
     for day in books.days:
         yield from _variances(day)
-        yield from _loose_ends(day, books.as_of.now)
+        yield from _omissions(day, books.as_of.now)
     for check in (_openers, _amounts, _slip_numbers, _quarantined, _late):
         yield from (found for found in check(books) if books.wants(found.day, found.table))
 
 
-def _behind(day: TableDay) -> list[int]:
+def _positions_behind_win(day: TableDay) -> list[int]:
+    """The positions of the amounts that a table's win is worked out from."""
     amounts = [
         amount for amount, *_ in day.booked if not isinstance(amount.event, cash.ChipsRequested)
     ]
@@ -65,7 +66,9 @@ def _variances(day: TableDay) -> Iterator[Finding]:
             yield found
     if whole.variance and (closer := day.openings[-1].closer):
         message = f"The table won {'less' if whole.variance < 0 else 'more'} than its cards give"
-        behind = sorted([*_behind(day), *(at for part in day.plays for at in part.restatements)])
+        behind = sorted(
+            [*_positions_behind_win(day), *(at for part in day.plays for at in part.restatements)]
+        )
         found = _difference(
             "win-variance", day, behind, message, whole.play_win or 0, whole.win or 0
         )
@@ -73,7 +76,9 @@ def _variances(day: TableDay) -> Iterator[Finding]:
         yield found
 
 
-def _loose_ends(day: TableDay, now: str) -> Iterator[Finding]:
+def _omissions(day: TableDay, now: str) -> Iterator[Finding]:
+    """Gaps in play, boxes with no count, and tables that were never closed."""
+
     def found(code: ExceptionCode, position: int, message: str, *sides: str) -> Finding:
         return Finding(code, day.day, day.table, position, message, sides[0], sides[1], day.staff())
 

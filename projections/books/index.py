@@ -1,4 +1,4 @@
-"""The projection that every report stands on.
+"""The index: the projection from which every report finds its events.
 
     filed/DAY/POSITION   an event outside play (or a cash bet) that is filed under a day
     played/DAY/STREAM    a shoe that was in play on a day
@@ -36,6 +36,8 @@ _DAY, _CLOCK_DAY, _SOURCE = map(attrgetter, ("day", "clock_day", "source"))
 
 
 class Owed(Struct, array_like=True):
+    """One opening's changes in marked commission, by day and account."""
+
     first: int
     last: int
     changes: dict[str, dict[str, int]]
@@ -54,7 +56,7 @@ class Index(Projection):
 
     def __init__(self, reader: EventReader, view: View) -> None:
         super().__init__(reader, view)
-        # States that the caller has folded already, which spare this fold the same work.
+        # Shoes that `verify` has just replayed, which this projection then need not replay.
         self.replayed: Mapping[str, Aggregate] = {}
         self._shoes: dict[str, ShoeState] = {}
         self._moved: dict[str, int] = {}
@@ -85,7 +87,7 @@ class Index(Projection):
         return super().finish()
 
     def _before(self, event: Event) -> list[Event]:
-        """The earlier events of a stream. They, not stored rows, let the fold start anywhere."""
+        """The earlier events of an event's stream. With them the fold can start at any position."""
         if event.version == 1:
             return []
         return self.reader.until(event.position - 1).in_streams([event.stream])

@@ -1,4 +1,4 @@
-"""The books of a period: each table's day, with the money and play that belong to it."""
+"""Sorts a period's money and play into each table's gaming day."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -20,7 +20,7 @@ from projections.play.summary import ShoePlay
 
 
 class Booked(NamedTuple):
-    """A sum, with the day and opening that it belongs to as far as the ledger now knows."""
+    """An amount, with the gaming day and the opening that it belongs to."""
 
     amount: Amount
     day: str
@@ -31,6 +31,8 @@ class Booked(NamedTuple):
 
 
 class TableDay(Struct):
+    """Everything that belongs to one table's gaming day."""
+
     day: str
     table: str
     openings: list[Opening] = []
@@ -86,7 +88,11 @@ def tray(opening: Opening, event: cash.Sum | None) -> Amount | None:
 
 
 class Books:
-    """Money is put in its opening here, not when it is recorded: openers can arrive late."""
+    """The tables' days in a period.
+
+    Money is assigned to its opening here, and not when it is recorded, since an opener can arrive
+    late.
+    """
 
     def __init__(self, as_of: AsOf, period: Period, table: str | None = None) -> None:
         self.as_of, self.period, self.table = as_of, period, table
@@ -109,6 +115,7 @@ class Books:
 
     @cached_property
     def play(self) -> tuple[list[ShoePlay], list[Finding]]:
+        """The play of each shoe in the period, and the shoes' findings."""
         parts, findings = [], []
         for _, summary in self.as_of.summaries(self.as_of.shoes(self.period, self.table)):
             parts += [part for part in summary.parts if self.period.holds(part.day)]
@@ -146,7 +153,7 @@ class Books:
         return [days[key] for key in sorted(days) if self.wants(*key)]
 
     def opening_of(self, event: Event, table: str) -> Opening | None:
-        """The opening that spans an event's time. Where two do, the one it was sent in."""
+        """The opening that spans an event's time. Of two, the one open when it was sent."""
         openings, at = self.openings.get(table, []), event.at or ""
         end = bisect_right(openings, at, key=lambda opening: opening.opened_at)
         start = end - 1
@@ -168,7 +175,7 @@ class Books:
         return Booked(amount, (opening.day if opening else event.own_day) or "", opening)
 
     def _reach(self) -> Period:
-        """The period, widened to the days that its openings run into."""
+        """The period, widened to the days that its openings extend into."""
         trays = [e for e in self.events if isinstance(e, TableOpened | TableClosed)]
         days = [event.own_day or "" for event in trays] + self.as_of.spills(self.period)
         first, last = self.period

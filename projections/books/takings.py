@@ -1,4 +1,4 @@
-"""A table's day in figures. `win` comes from what people counted, `play_win` from the cards."""
+"""A table day's drop and win. `win` comes from what people counted, `play_win` from the cards."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -35,7 +35,7 @@ def shift_of(opening: Opening | None) -> str | None:
 
 
 def _counted_shifts(day: TableDay) -> set[str | None]:
-    """The shifts for which a count stands. None is the shift with no name, and stray money."""
+    """The shifts whose box was counted. None is the unnamed shift, and money in no opening."""
     shifts = {shift_of(opening) for opening in day.openings} | {None}
     named = {shift for _, shift in day.counts()}
     # A count under a name that no opener used can only be of the unnamed shift.
@@ -43,6 +43,7 @@ def _counted_shifts(day: TableDay) -> set[str | None]:
 
 
 def uncounted(day: TableDay) -> list[Opening]:
+    """The openings whose drop box has no count."""
     counted = _counted_shifts(day)
     return [opening for opening in day.openings if shift_of(opening) not in counted]
 

@@ -1,4 +1,4 @@
-"""The projection behind the cage feed.
+"""The projection that builds the cage feed. Its rows are:
 
 event/SEQUENCE   a CloudEvent, as it is served
 totals/DAY       the day's control totals so far, in minor units
@@ -83,7 +83,7 @@ class Feed(Projection):
         return Currency(self._created.currency, self._created.places)
 
     def _payload(self, event: Event) -> dict[str, Any] | None:
-        """An event's `data`, once it is counted in its day's totals; or None to leave it out."""
+        """Add an event to its day's totals, and return its `data`. None leaves it out."""
         text, fields = self._currency.text, data(event, self._currency)
         key = f"totals/{event.day}"
         row = self.row(key)
@@ -113,7 +113,7 @@ class Feed(Projection):
         return fields | {n: getattr(event, n) for n in names} | {"table": event.table or None}
 
     def _amended(self, amendment: Amendment) -> tuple[Event | None, int]:
-        """The sum that an amendment restates, and by how much."""
+        """The event that a void or correction restates, and the change in its amount."""
         stream = self.reader.in_streams([amendment.stream])
         earlier = Amounts("").replay(e for e in stream if e.position < amendment.position)
         if (amount := earlier.amounts.get(amendment.target)) is None:

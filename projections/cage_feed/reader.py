@@ -1,4 +1,4 @@
-"""Reading the cage feed."""
+"""Reads the cage feed, a page at a time."""
 
 import re
 from typing import Any, NamedTuple
@@ -26,7 +26,7 @@ class Page(NamedTuple):
 def feed(
     ledger: Ledger, after: str | int | None = None, limit: int = MOST_EVENTS
 ) -> list[dict[str, Any]]:
-    """The cage feed's next CloudEvents, after an event's `id` or a sequence. `[]` is caught up."""
+    """The cage feed's CloudEvents after an event's `id` or a sequence. `[]` means no more yet."""
     return page(ledger, after, limit).events
 
 

@@ -1,4 +1,4 @@
-"""Version 1 of the cage feed: which records it carries, and in what shape.
+"""Version 1 of the cage feed: the record types that it carries, and their fields.
 
 Consumers and their cursors depend on all of it, so nothing here may ever change. Fields are
 listed, not borrowed from the events, so that a field added to an event cannot leak into the feed.

@@ -1,1 +1,1 @@
-"""Cash reporting: who moved how much, what must be filed, and what deserves a second look."""
+"""Cash reporting: each person's cash by day, the CTRs that are due, and alerts."""

@@ -1,4 +1,4 @@
-"""Currency in and out, by person and by the gaming day of each record's own time."""
+"""Totals currency in and out, by person and by the gaming day of each record's own time."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -24,7 +24,7 @@ def side_of(kind: str) -> Side:
 
 
 class Transaction(NamedTuple):
-    """`kind` is one of the cage's kinds, wherever the cash moved; `patron` is before any link."""
+    """One movement of currency. `kind` is its kind in a CTR; `patron` is the id as recorded."""
 
     event: Event
     kind: str
@@ -36,7 +36,7 @@ class Transaction(NamedTuple):
 
 
 class PatronDay(Struct):
-    """`patron` is None for all of a day's cash that names nobody."""
+    """One person's transactions in a gaming day. Cash with no patron is under None."""
 
     day: str
     patron: str | None
@@ -59,7 +59,7 @@ class PatronDay(Struct):
         return dict(sums)
 
     def singly_over(self, threshold: int) -> "PatronDay":
-        """Unnamed cash may be many people's, so only one transaction can cross a threshold."""
+        """Only the transactions over a threshold. Cash with no patron must not be added up."""
         large = [moved for moved in self.transactions if moved.amount > threshold]
         return PatronDay(self.day, self.patron, large)
 

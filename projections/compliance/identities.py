@@ -1,4 +1,4 @@
-"""What the log says of patrons' identities. The store itself is never read for a report."""
+"""Whether each patron has an identity on file, by the log. Reports never open the vault."""
 
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
@@ -12,7 +12,7 @@ _BEST_FIRST: tuple[State, ...] = ("on file", "incomplete", "erased", "missing")
 
 
 class IdentityStatus(NamedTuple):
-    """`under` is the id that holds a person's best identity, since linked ids may each have one."""
+    """The best state among a person's linked ids, and the id that has it."""
 
     state: State
     under: str

@@ -1,6 +1,7 @@
-"""The register of CTRs: each that is due, and each that was filed and whether it still holds.
+"""The register of CTRs: those that are due, and whether those that were filed still hold.
 
-What a filing said is not stored. It is the cash as the ledger knew it at the filing's `basis`.
+What a filing said is not stored. It is worked out again from the cash that the ledger held at the
+filing's `basis`.
 """
 
 from collections.abc import Iterator
@@ -20,6 +21,8 @@ Status = Literal["due", "overdue", "filed", "amend"]
 
 
 class Ctr(NamedTuple):
+    """One person's currency transaction report for one gaming day."""
+
     cash: PatronDay
     lines: dict[str, int]
     """What a filing would say now: each kind of cash, rounded up to a whole unit."""
@@ -40,7 +43,7 @@ class Register:
         self._filings = standing_filings(as_of.reader.in_stream_range(first, end))
 
     def ctrs(self) -> list[Ctr]:
-        """With no patron, a CTR stands for the day's unnamed transactions over the threshold."""
+        """Every CTR. One with no patron holds a day's unnamed transactions over the threshold."""
         found = [*self._filed()]
         covered = {(ctr.cash.day, ctr.cash.patron) for ctr in found}
         as_of = self.as_of
@@ -110,7 +113,7 @@ class Register:
 
 
 def _causes(was: PatronDay, now: PatronDay, book: CashBook, earlier: CashBook) -> str:
-    """How each transaction that came, went or changed did so."""
+    """Say why each transaction was added, removed or changed since the filing."""
     mine = [{moved.event.position: moved for moved in own.transactions} for own in (was, now)]
     old, new = (
         {

@@ -10,7 +10,7 @@ US = ThresholdsSet("", 10_000_00, 3_000_00, 5_000_00, 500_00, US_DUE_DAYS, US_RE
 
 
 def is_close(amount: int, limits: ThresholdsSet) -> bool:
-    """From nine tenths of the CTR threshold up to the threshold itself."""
+    """Whether an amount is from 90% to 100% of the CTR threshold."""
     return 9 * limits.ctr <= 10 * amount <= 10 * limits.ctr
 
 

@@ -1,1 +1,1 @@
-"""What one shoe's events add up to: its summary and its findings."""
+"""Summarises and checks one shoe, so that reports need not read its events."""

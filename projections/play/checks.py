@@ -1,4 +1,4 @@
-"""The findings that one shoe shows by itself."""
+"""Checks one shoe: payouts, limits, round numbers, the cut card and the shuffler's commitment."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -113,7 +113,7 @@ def _past_cut_card(shoe: ShoeState) -> Iterator[Finding]:
 
 
 def _broken_commitment(shoe: ShoeState) -> tuple[str, str, str] | None:
-    """What is wrong with the opened order, what was committed to, and what was found."""
+    """If the revealed card order is wrong: the fault, what was expected and what was found."""
     ended, commitment = shoe.ended, getattr(shoe.first, "commitment", None)
     written = list(ended.order or ()) if ended else []
     order = [card if card in VALUE else read_card(card) or card for card in written]

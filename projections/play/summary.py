@@ -1,4 +1,4 @@
-"""A shoe's summary: what reports need of its thousand events."""
+"""Summarises a shoe's rounds and bets. The summary is stored in the index."""
 
 from collections import defaultdict
 from itertools import groupby
@@ -20,7 +20,7 @@ _DECKS_IF_UNKNOWN = 8
 
 
 class BetTotals(Struct, array_like=True, gc=False):
-    """Decided bets. `paid` is the patrons' net; `marked` is the commission that they still owe."""
+    """Totals of bets. `paid` is the patrons' net win; `marked` is commission not paid at once."""
 
     bets: int = 0
     handle: int = 0
@@ -34,7 +34,7 @@ class BetTotals(Struct, array_like=True, gc=False):
 
 
 class ShoePlay(Struct, omit_defaults=True):
-    """A shoe's play within one opening. A history has no opening, and a part for each day."""
+    """A shoe's play within one opening or, in a hand history, within one day."""
 
     table: str
     day: str | None
@@ -52,6 +52,8 @@ class ShoePlay(Struct, omit_defaults=True):
 
 
 class Summary(Struct):
+    """`last` is the position of the last event that it covers."""
+
     last: int
     parts: list[ShoePlay]
     findings: list[Finding]
@@ -86,7 +88,7 @@ class _Edges(dict[str, tuple[int, int]]):
 
 
 def _add_rounds(part: ShoePlay, context: DealingContext, rounds: list[Round], decks: int) -> None:
-    """Add a run of rounds that were dealt at one post."""
+    """Add rounds that were all dealt in one context."""
     edges, last = _Edges(context.rules, decks), rounds[-1]
     part.last_play = max([last.last.position, *(bet.placed.position for bet in last.bets)])
     by_bettor: dict[tuple[str | None, str | None], BetTotals] = defaultdict(BetTotals)

@@ -1,4 +1,4 @@
-"""The reports, by name. A new one is a function that returns a `Sheet`, and a line here."""
+"""The reports, by name. To add one, write a function that returns a `ReportSheet`, and list it."""
 
 from collections.abc import Callable
 from typing import NamedTuple

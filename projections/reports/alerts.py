@@ -1,4 +1,4 @@
-"""Leads for a compliance officer. They are worked out when asked for, and never stored."""
+"""`report alerts`. Alerts are worked out on request, and never stored."""
 
 from typing import get_args
 

@@ -1,4 +1,4 @@
-"""`ctr`, `mtl` and `filings`."""
+"""`report ctr`, `report mtl` (the multiple transaction log) and `report filings`."""
 
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
@@ -148,7 +148,7 @@ def mtl(as_of: AsOf, query: ReportQuery) -> ReportSheet:
 
 
 def is_wanted(as_of: AsOf, query: ReportQuery, own: PatronDay) -> bool:
-    """A table picks the people who moved cash there. It never narrows what is added up."""
+    """Whether the filters select this person. A table selects people, with all of their cash."""
     if query.patron and as_of.links.person(query.patron) != as_of.links.person(own.patron or ""):
         return False
     return query.table in (None, *(moved.table for moved in own.transactions))
@@ -157,7 +157,7 @@ def is_wanted(as_of: AsOf, query: ReportQuery, own: PatronDay) -> bool:
 def coverage(
     book: CashBook, period: Period, thresholds: Thresholds, claim: str = "no CTR is due"
 ) -> Iterator[str]:
-    """What the ledger has not seen, and so what an empty report does not prove."""
+    """Notes on the days that have no thresholds or no cage data, where a report proves little."""
     days = sorted(filter(period.holds, book.active_days))
     if unset := [day for day in days if not thresholds.on(day)]:
         yield (

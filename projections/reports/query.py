@@ -1,4 +1,4 @@
-"""What can be asked. The command line's options and the routes' parameters come from here."""
+"""The options of reports, replay and the trail, for the command line and HTTP alike."""
 
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
@@ -41,7 +41,7 @@ class Query(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True
     as_of: (
         Annotated[
             int,
-            _about("Answer as the ledger did with this many events.", "POSITION", ge=0, le=_MOST),
+            _about("Report as of this ledger position.", "POSITION", ge=0, le=_MOST),
         ]
         | None
     ) = None
@@ -77,16 +77,20 @@ class Query(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True
         return period
 
     def filters(self) -> dict[str, Any]:
-        """What was asked, but not when: an answer must not change with the way it is reached."""
+        """The options given, without the position: a report states its position separately."""
         given: dict[str, Any] = msgspec.to_builtins(self)
         return {name: given[name] for name in given if name not in ("as_of", "as_signed")}
 
 
 class ReportQuery(Query, kw_only=True):
-    as_signed: Annotated[bool, _about("Answer as when the day was last signed off.", "")] = False
+    as_signed: Annotated[bool, _about("Report as of the day's last sign-off.", "")] = False
     by: (
         Annotated[
-            str, _about("drop: day, shift, table, game, month. commission: dealer, patron.", "WHAT")
+            str,
+            _about(
+                "Group drop by day, shift, table, game or month; commission by dealer or patron.",
+                "WHAT",
+            ),
         ]
         | None
     ) = None

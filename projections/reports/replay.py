@@ -1,4 +1,4 @@
-"""Rounds again, card by card and bet by bet, from each shoe's own events."""
+"""`replay`: rounds card by card and bet by bet, from each shoe's own events."""
 
 import re
 from collections.abc import Iterator

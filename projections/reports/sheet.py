@@ -36,7 +36,7 @@ class ReportSheet(Struct):
 
 
 class Report(Struct):
-    """An answer. Money and ratios are exact decimals, and times are on the property's clock.
+    """A published report. Money and ratios are exact decimals, and times are the property's.
 
     `rows` is a list, except from `replay` and `trail`: theirs are read as they are iterated, once.
     """
@@ -62,6 +62,7 @@ def _in_main_unit(ledger: Ledger, minor: Any) -> Any:
 
 
 def publish(name: str, sheet: ReportSheet, as_of: AsOf, query: Query) -> Report:
+    """Turn typed rows into a `Report`, with decimal money and local times."""
     ledger = as_of.ledger
 
     def shown(typed: Cells) -> ReportRow:

@@ -1,4 +1,4 @@
-"""The audit trail: the events themselves, filtered."""
+"""`trail`: the audit trail, which lists the events themselves."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
@@ -72,7 +72,7 @@ def _moved_into(as_of: AsOf, period: Period) -> set[int]:
 
 
 def _candidates(as_of: AsOf, query: TrailQuery, period: Period, moved: set[int]) -> Iterable[Event]:
-    """As few events as the indexes allow, in order."""
+    """The events that may match, in order, narrowed by the index where it can be."""
     reader, end = as_of.reader, as_of.position
     if query.record:
         keys = [record_key(source, query.record) for source in as_of.sources()]
@@ -146,7 +146,7 @@ def _staff(event: Event) -> list[str | None]:
 
 
 def _patrons(as_of: AsOf, event: Event) -> list[str | None]:
-    """A repayment, a void or a correction concerns the patron of the record that it follows."""
+    """The patrons that an event concerns. A repayment or an amendment has those of its stream."""
     related = [event]
     if isinstance(event, Amendment) or event.stream.startswith(streams.MARKERS):
         related = as_of.reader.in_streams([event.stream])

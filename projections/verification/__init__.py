@@ -1,1 +1,1 @@
-"""Verify a store or a bundle by recomputing its hashes, decisions and views."""
+"""`verify`. Start at `verdict`, which combines the checks."""

@@ -1,6 +1,6 @@
-"""One stretch of the log, hashed, judged and folded in a single reading.
+"""Checks the log in segments: one pass hashes the events, decides them again and folds the index.
 
-Stretches begin at records and need nothing from each other, so several processes can share them.
+A segment begins at a record and needs nothing from the others, so processes can share them.
 """
 
 from collections import deque
@@ -15,7 +15,7 @@ from ledger import Refusal, processes
 from ledger.errors import Damaged
 from ledger.events import Event, decode, streams
 from ledger.evidence.problems import MOST_PROBLEMS, VerifyProblem
-from ledger.evidence.rule_check import NONSENSE, RuleCheck, decoded
+from ledger.evidence.rule_check import IMPOSSIBLE_EVENT_ERRORS, RuleCheck, decoded
 from ledger.evidence.seal_check import Hasher
 from ledger.money import Currency
 from ledger.store import open_log
@@ -30,7 +30,7 @@ _PAGE = 1000
 
 
 class Segment(Struct):
-    """`edges` are the tree's before and after it, or None if its events were changed."""
+    """The result for one segment. `edges` are the tree's before and after, or None if damaged."""
 
     problems: list[VerifyProblem] = []
     edges: tuple[list[bytes], list[bytes]] | None = None
@@ -48,7 +48,7 @@ def segments(
     cores: int,
     problems: list[VerifyProblem],
 ) -> Iterator[Segment]:
-    """Examine all of a log, in order. `db` lets other processes open it."""
+    """Check a whole log, segment by segment. With `db`, other processes open it and help."""
     size = log.horizon
     cores = cores if db and size >= processes.WORTH_SHARING else 1
     count = -(-size // (_LONGEST * cores)) * cores
@@ -76,7 +76,7 @@ def _examine_apart(db: str, currency: Currency, folded: int, after: int, last: i
 
 
 def _examine(log: Log, currency: Currency, folded: int, after: int, last: int) -> Segment:
-    """`folded` is the position up to which the index is wanted."""
+    """Check the events from `after` to `last`, and fold the index up to position `folded`."""
     segment = Segment()
     hasher, rule_check = Hasher(log, after), RuleCheck(log, currency, after)
     start, index = list(hasher.tree.edge), Index(EventReader(log), View(log.db, Index.name))
@@ -91,14 +91,14 @@ def _examine(log: Log, currency: Currency, folded: int, after: int, last: int) -
         if not damage:
             segment.problems += rule_check.check(events)
         if not damage and not segment.problems:
-            judged = rule_check.judged
+            checked = rule_check.checked
             books = {s for s in set(map(itemgetter(1), rows)) if not s.startswith(streams.SHOES)}
             segment.outside_play += [row[0] for row in rows if row[1] in books]
             if folded >= last:
                 index.replayed = rule_check.states
             else:
-                judged = [event for event in judged if event.position <= folded]
-            segment.problems += _fold(index, judged)
+                checked = [event for event in checked if event.position <= folded]
+            segment.problems += _fold(index, checked)
     if damage:
         return Segment(damage + segment.problems)
     segment.problems += [*rule_check.finish(), *hasher.bad_nodes[:1]]
@@ -112,5 +112,5 @@ def _examine(log: Log, currency: Currency, folded: int, after: int, last: int) -
 def _fold(index: Index, events: list[Event]) -> Iterator[VerifyProblem]:
     try:
         index.apply(events)
-    except (*NONSENSE, Refusal):
+    except (*IMPOSSIBLE_EVENT_ERRORS, Refusal):
         yield VerifyProblem("view", events[0].position, "the events from here cannot be folded")

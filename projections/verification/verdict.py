@@ -1,4 +1,4 @@
-"""`verify` and `restore`: nothing in a store or a bundle is trusted until it is derived again."""
+"""Verify a store or a bundle by recomputing its hashes, decisions and views."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
@@ -25,11 +25,14 @@ from projections.upkeep import PROJECTIONS
 from projections.verification.segments import Segment, segments
 from projections.verification.view_check import ViewCheck
 
-_OWN_WORD = "the ledger's own first event"
+_TRUSTED_BY_DEFAULT = "the ledger's own first event"
 
 
 class Verdict(Struct):
-    """`trusted` says who vouches for `key`, and `checkpoints` gives the sizes of outside ones."""
+    """The result of `verify`.
+
+    `trusted` says why `key` is trusted, and `checkpoints` has the size of each outside checkpoint.
+    """
 
     ok: bool = False
     position: int = 0
@@ -37,7 +40,7 @@ class Verdict(Struct):
     problems: list[VerifyProblem] = []
     warnings: list[str] = []
     key: str | None = None
-    trusted: str = _OWN_WORD
+    trusted: str = _TRUSTED_BY_DEFAULT
     checkpoints: list[int] = []
 
 
@@ -54,10 +57,10 @@ def verify(
     With a path or URL, `cores` processes share the work, as `multiprocessing` spawns them.
     """
     if isinstance(ledger, Ledger):
-        return _verdict(_Inquiry(ledger.log, public_key, checkpoints, ledger.keys))
+        return _verdict(_Request(ledger.log, public_key, checkpoints, ledger.keys))
     keys, log = key_file(ledger, key), open_log(str(ledger))
     with closing(log.db):
-        return _verdict(_Inquiry(log, public_key, checkpoints, keys, str(ledger), cores))
+        return _verdict(_Request(log, public_key, checkpoints, keys, str(ledger), cores))
 
 
 def verify_bundle(
@@ -77,7 +80,7 @@ def verify_bundle(
             return Verdict(
                 problems=[VerifyProblem("seal", None, f"this is no whole bundle: {error}")]
             )
-        verdict = _verdict(_Inquiry(log, public_key, checkpoints))
+        verdict = _verdict(_Request(log, public_key, checkpoints))
         if any(stated != event.key for event, _ in KeyChain(log).keys[:1]):
             verdict.problems.append(VerifyProblem("key", 1, "public.key is not the key of event 1"))
             verdict.ok = False
@@ -89,7 +92,9 @@ def verify_bundle(
         return verdict
 
 
-class _Inquiry(NamedTuple):
+class _Request(NamedTuple):
+    """A log to verify, and the keys and checkpoints to verify it against."""
+
     log: Log
     public_key: str | None
     checkpoints: Sequence[str]
@@ -98,20 +103,20 @@ class _Inquiry(NamedTuple):
     cores: int = 1
 
 
-def _verdict(inquiry: _Inquiry) -> Verdict:
+def _verdict(request: _Request) -> Verdict:
     verdict = Verdict()
     try:
-        _examine(inquiry, verdict)
+        _examine(request, verdict)
     except Damaged as damage:
         verdict.problems.append(VerifyProblem("seal", None, damage.args[0]))
     found = sorted(verdict.problems, key=lambda p: (p.position is None, p.position or 0))
-    verdict.problems = [locate(problem, inquiry.log) for problem in found[:MOST_PROBLEMS]]
+    verdict.problems = [locate(problem, request.log) for problem in found[:MOST_PROBLEMS]]
     verdict.ok = not found
     return verdict
 
 
-def _examine(inquiry: _Inquiry, verdict: Verdict) -> None:
-    log, problems = inquiry.log, verdict.problems
+def _examine(request: _Request, verdict: Verdict) -> None:
+    log, problems = request.log, verdict.problems
     with ExitStack() as stack:
         with log.db.transaction("read"):
             head = log.head()
@@ -126,16 +131,16 @@ def _examine(inquiry: _Inquiry, verdict: Verdict) -> None:
         log, verdict.position = log.until(head.size), head.size
         chain = KeyChain(log)
         problems += chain.problems
-        _weigh_keys(chain, verdict, inquiry.keys, inquiry.public_key)
+        _check_keys(chain, verdict, request.keys, request.public_key)
         created = chain.keys[0][0] if chain.keys else None
         places = created.places if isinstance(created, office.LedgerCreated) else 2
         found = segments(
-            log, Currency("", places), views[0].position, inquiry.db, inquiry.cores, problems
+            log, Currency("", places), views[0].position, request.db, request.cores, problems
         )
         root = _join(found, head, counts, views, problems)
     verdict.root = b64(root) if root else None
     problems += chain.check_head(head, root)
-    for note in inquiry.checkpoints:
+    for note in request.checkpoints:
         problems += chain.check_outside(note, head.size)
         with suppress(BadEvidence):
             verdict.checkpoints.append(Checkpoint.parse(note).size)
@@ -148,7 +153,7 @@ def _join(
     views: list[ViewCheck],
     problems: list[VerifyProblem],
 ) -> bytes | None:
-    """Put the stretches together. Returns the root, if the events are as they were stored."""
+    """Combine the segments' results. Returns the root, unless the events were changed."""
     edge: list[bytes] | None = []
     records = nodes = 0
     for segment in parts:
@@ -170,9 +175,10 @@ def _join(
     return None if edge is None else Tree(head.size, edge).root()
 
 
-def _weigh_keys(
+def _check_keys(
     chain: KeyChain, verdict: Verdict, keys: KeyFile | None, public_key: str | None
 ) -> None:
+    """Check that a trusted key leads to the current one, and note which key is trusted."""
     trusted: list[bytes] = []
     if public_key is not None:
         verdict.trusted = "the public key given"

@@ -1,4 +1,4 @@
-"""Compares a stored view with a fresh fold of the events."""
+"""Checks a stored view by building it again from the events, and comparing the rows."""
 
 from collections.abc import Iterator
 
@@ -22,7 +22,7 @@ def _pages(views: View) -> Iterator[ViewRows]:
 
 
 class ViewCheck:
-    """The stored rows are copied at once, so that no snapshot is held while the fold runs."""
+    """It first copies the stored rows, so that no read transaction stays open during the check."""
 
     def __init__(self, kind: type[Projection], log: Log) -> None:
         stored = View(log.db, kind.name)
@@ -33,7 +33,7 @@ class ViewCheck:
         self._kind, self._reader = kind, EventReader(log)
 
     def take(self, segment: Segment) -> None:
-        """A stretch brings its own rows of the index. Other folds pass over play, and run here."""
+        """Add a segment. It brings the index's rows; a view that skips play is folded here."""
         if self._kind.reads_play:
             self.fresh.put(segment.index)
             return

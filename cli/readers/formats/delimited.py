@@ -1,4 +1,4 @@
-"""Text in columns: CSV, TSV and their kin."""
+"""Reads CSV, TSV and other delimited text."""
 
 import csv
 import re
@@ -19,7 +19,7 @@ _DECLARED = re.compile(r'"?sep=(.)', re.IGNORECASE)
 
 
 def delimited(source: Source, reading: Reading) -> FileSheet | None:
-    """The separator is the one under which a header appears, since cards hold commas too."""
+    """Read delimited text. The separator is the one that gives the best header row."""
     head = list(islice(_text(source), _HEAD_LINES))
     declared = _DECLARED.match(head[0]) if head else None
     given = reading.options.separator or (declared and declared[1])

@@ -1,4 +1,4 @@
-"""A grid of cells, from text or a workbook, as a sheet: finds the header among its rows."""
+"""Finds the header among the rows of a CSV file or worksheet, and names the cells below it."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -19,7 +19,7 @@ _VALUE = r"[-$(\[]*(\d+(?![a-z])|[AJQKT][SHDC]?[-, ])"
 
 
 class Header(NamedTuple):
-    """The greater of two is the likelier."""
+    """A candidate for the header row. The greater of two is the more likely."""
 
     is_whole: bool
     weight: int
@@ -46,7 +46,7 @@ def find_header(grid: Grid, reading: Reading) -> Header | None:
 
 
 def _under_groups(above: list[str], names: list[str], reading: Reading) -> list[str]:
-    """`Player` and `Banker` may each stand over `Card 1`, `Card 2` and `Card 3`."""
+    """Join a two-row header, as where `Player` stands over `Card 1`, `Card 2` and `Card 3`."""
     joined, group = [], ""
     for top, name in zip_longest(above, names, fillvalue=""):
         group = top or group
@@ -106,7 +106,7 @@ def sheet_of(grid: Grid, header: Header, reading: Reading) -> FileSheet:
 
 
 def _headers(names: list[str]) -> dict[str, str]:
-    """A second column of one name is `name#2`, and one with no name is `#` and its number."""
+    """Each column's key and name. A repeated name is `name#2`, and a blank one `#` and a number."""
     headers: dict[str, str] = {}
     for number, name in enumerate(names, 1):
         column, name = (key(name), name) if name else (f"#{number}", f"#{number}")

@@ -1,4 +1,4 @@
-"""JSON: one object a line, an array of objects, or such an array inside one object."""
+"""Reads JSON: one object a line, an array of objects, or such an array inside an object."""
 
 import codecs
 import json
@@ -65,7 +65,7 @@ def _is_data(line: bytes) -> bool:
 
 
 def json_lines(source: Source) -> Iterator[Line]:
-    """The table log's own form, and the hot path: each line's bytes go through untouched."""
+    """The lines of a JSON Lines file, as unparsed bytes. Large imports take this path."""
     for first, lines in source.lines():
         yield from [
             Line(number, line)
@@ -75,7 +75,7 @@ def json_lines(source: Source) -> Iterator[Line]:
 
 
 def json_document(source: Source, reading: Reading) -> Iterator[Line]:
-    """Each element's own text, numbered from 1, without holding the whole array."""
+    """The text of each element of a JSON array, numbered from 1, read as a stream."""
     for number, text in enumerate(_Document(source, reading).elements(), 1):
         yield Line(number, text.encode())
 
@@ -128,7 +128,7 @@ class _Document:
             yield "{" + ",".join(members) + "}"
 
     def _peek(self) -> str:
-        """The next character that is no space, with a whole record's worth of text behind it."""
+        """The next character that is not a space. It also buffers enough for a whole record."""
         while True:
             self._at = _SPACE.match(self._text, self._at).end()  # type: ignore[union-attr]
             if len(self._text) - self._at > MAX_LINE:
@@ -190,7 +190,7 @@ def _too_deep(value: object, room: int = MAX_NESTING) -> bool:
 def _members(
     fields: dict[str, Any], prefix: str = "", depth: int = 1
 ) -> Iterator[tuple[str, Cell]]:
-    """Every value under its dotted path. An object counts too, since it may be a card."""
+    """Every value under its dotted path, and every nested object too, since one may be a card."""
     for name, value in fields.items():
         if value is not None and value != "":
             path = prefix + name
@@ -204,7 +204,7 @@ def cells_of(fields: dict[str, Any]) -> dict[str, Cell]:
 
 
 def sheet_of(lines: Callable[[], Iterator[Line]]) -> FileSheet:
-    """Objects as rows. All are looked through, since a key may first appear in the last."""
+    """JSON objects as rows. All are scanned for keys, since one may first appear in the last."""
 
     def rows() -> Iterator[FileRow]:
         for line in lines():

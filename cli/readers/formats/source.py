@@ -1,4 +1,4 @@
-"""A file or standard input as UTF-8, however it was packed and encoded, as often as is needed."""
+"""Opens a file or standard input, unpacks gzip, and gives its text as UTF-8."""
 
 import codecs
 import gzip
@@ -37,7 +37,7 @@ def opened(reading: Reading) -> Iterator["Source"]:
 
 
 class Source:
-    """Each method starts again from the top, so only one of them may be under way at a time."""
+    """A file that can be read many times. Each method starts at the top, so use one at a time."""
 
     def __init__(self, stream: IO[bytes], reading: Reading) -> None:
         self._stream, self._reading = stream, reading

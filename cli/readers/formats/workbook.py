@@ -1,4 +1,4 @@
-"""XLSX workbooks."""
+"""Reads XLSX workbooks."""
 
 import re
 import zlib
@@ -43,7 +43,7 @@ def workbook(source: Source, reading: Reading) -> FileSheet | None:
 
 
 def _inspect(packed: BytesIO, reading: Reading) -> None:
-    """Measure before loading: one stray cell in a far corner would take all memory."""
+    """Check a workbook's size before loading it: one cell in a far corner would fill memory."""
     with ZipFile(packed) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             raise Unreadable(0, "this archive is no XLSX workbook; unpack it, or save it as XLSX")

@@ -1,4 +1,4 @@
-"""Money as spreadsheets and tills write it, brought to exact decimal text."""
+"""Reads money as spreadsheets and tills write it, into exact decimal text."""
 
 import re
 from collections.abc import Mapping
@@ -56,7 +56,7 @@ _CURRENCIES = {
 
 
 def readings(cell: Cell) -> Mapping[str, str]:
-    """The amount that a cell states, under each decimal mark that can read it."""
+    """What a cell's amount would be under each decimal mark, point or comma, that can read it."""
     if isinstance(cell, Decimal):
         return dict.fromkeys(_NUMBERS, _exact(cell))
     return _parse(cell)[0] if isinstance(cell, str) else {}
@@ -82,7 +82,7 @@ def _parse(cell: str) -> tuple[dict[str, str], str]:
 
 
 def _exact(number: Decimal) -> str:
-    """Without the zeros that databases pad with, which would count as places."""
+    """A number as text, without trailing zeros, which would count as decimal places."""
     if abs(number.adjusted()) > _LONGEST:
         return str(number)
     text = f"{number:f}"
@@ -90,7 +90,7 @@ def _exact(number: Decimal) -> str:
 
 
 class AmountColumns:
-    """The money columns of one file. `see` all of their cells, `settle`, and then `read`."""
+    """The money columns of one file. Call `see` on every cell, then `settle`, then `read`."""
 
     def __init__(self, reading: Reading) -> None:
         self._reading = reading

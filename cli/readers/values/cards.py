@@ -1,4 +1,4 @@
-"""The cards in a cell: one card, one hand, or a whole round in six slots."""
+"""Reads the cards in a cell: one card, one hand, or a whole round in six slots."""
 
 import json
 import re
@@ -89,6 +89,7 @@ def six_slots(cell: Cell) -> tuple[Cards, Cards]:
 
 
 def together(slots: Sequence[str | None]) -> Cards:
+    """The cards in a hand's slots. An empty slot before a card is refused."""
     cards = tuple(filter(None, slots))
     if None in slots[: len(cards)]:
         raise Refusal("card-missing", "a place is empty before a later card; fill it in")
@@ -96,7 +97,7 @@ def together(slots: Sequence[str | None]) -> Cards:
 
 
 def without_idle_zeros(player: Cards, banker: Cards) -> tuple[Cards, Cards]:
-    """The hands without any third `0` that the drawing rules do not call for."""
+    """Remove any third card of `0` that the drawing rules do not call for."""
     if len(player) < 2 or len(banker) < 2:
         return player, banker
     if player[2:] == (SOME_TEN,) and due(player[:2], banker[:2]) != "player":
@@ -123,7 +124,7 @@ def _cell(item: object) -> Cell:
 
 
 def _card_of(fields: dict[str, object]) -> str:
-    """Vendors disagree on what `rank` and `value` mean, so the values speak for themselves."""
+    """The card in a JSON object. Vendors differ on `rank` and `value`, so all keys are read."""
     said = {
         name: str(value)
         for name, value in fields.items()
@@ -185,7 +186,7 @@ def _is_date(cell: Cell) -> bool:
 
 
 def _typed_as(cell: Cell, order: str) -> Cards:
-    """Undo a spreadsheet's date: `3-4` took the current year, and `3-4-5` became 2005."""
+    """Recover a hand that a spreadsheet turned into a date, such as `3-4` or `3-4-5`."""
     numbers = dict(zip("dm", _day_and_month(cell) or (), strict=False))
     if written := dates.readings(cell).get(order):
         numbers = {"d": written.day.day, "m": written.day.month}

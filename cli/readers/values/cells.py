@@ -1,4 +1,4 @@
-"""The shape that every format is brought to: rows of cells under named columns."""
+"""Rows of cells under named columns, which every file format is read into."""
 
 import re
 import unicodedata
@@ -63,7 +63,7 @@ class FileSheet:
 
 @lru_cache(maxsize=4096)
 def key(header: str) -> str:
-    """A name without its case, width, spacing and punctuation: `Shoe No.` is `shoeno`."""
+    """A header without case, width, spacing or punctuation: `Shoe No.` becomes `shoeno`."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", header).casefold()) or header.strip()
 
 
@@ -90,7 +90,7 @@ def is_total(row: FileRow) -> bool:
 
 
 def label(cell: Cell, name: str) -> str | None:
-    """A name or an id. A spreadsheet's `12.0` is the `12` that was typed."""
+    """Read a name or an id. A spreadsheet's `12.0` is read as `12`."""
     if is_nothing(cell):
         return None
     if isinstance(cell, list | dict):

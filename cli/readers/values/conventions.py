@@ -1,4 +1,4 @@
-"""One convention for a whole column: the one under which all of its cells can be read."""
+"""Decides how a whole column is written, such as day first or month first."""
 
 from collections.abc import Mapping
 from itertools import combinations
@@ -11,7 +11,7 @@ _Place = tuple[int, Cell, Mapping[str, object]]
 
 
 class Convention:
-    """Sees what each cell would mean under each choice of `option`, and then picks the choice."""
+    """Collects what each cell would mean under each choice, then picks the one that fits all."""
 
     def __init__(self, option: str, choices: tuple[str, ...]) -> None:
         self._option, self._choices = option, choices
@@ -36,7 +36,7 @@ class Convention:
         return [choice for choice in self._choices if choice not in self._ruled_out]
 
     def choice(self, column: str, hint: list[str] | None = None) -> str:
-        """`hint` is what a like column allows, for when this one does not tell by itself."""
+        """The choice that fits, or `Unreadable`. `hint` is what similar columns allow."""
         possible = self.possible
         if not possible:
             places = sorted(self._ruled_out.values(), key=lambda place: place[0])

@@ -1,4 +1,4 @@
-"""Dates and times as they are written, before any time zone is applied."""
+"""Reads dates and times as they are written, before any time zone is applied."""
 
 import re
 from collections.abc import Mapping
@@ -39,7 +39,7 @@ _FILLER = re.compile(
 
 
 class Written(NamedTuple):
-    """What a cell says. `zone` is an offset or a name such as PST, if it gives one."""
+    """The date and time in a cell. `zone` is an offset or a name such as PST, if it has one."""
 
     day: date
     clock: time | None = None
@@ -50,7 +50,7 @@ class Written(NamedTuple):
 
 
 def readings(cell: Cell) -> Mapping[str, Written]:
-    """The date and time that a cell states, under each order of day and month that can read it."""
+    """What a cell's date and time would be under each order of day and month that can read it."""
     if isinstance(cell, datetime):
         return _in_any_order(Written(cell.date(), cell.time()))
     if isinstance(cell, date):
@@ -79,7 +79,7 @@ def is_like_time(cell: Cell) -> bool:
 
 
 def is_serial(cell: Cell) -> bool:
-    """Whether a spreadsheet kept this as a number, in which midnight looks like no time at all."""
+    """Whether a spreadsheet stored this as a number, in which midnight looks like no time."""
     return isinstance(cell, date | Decimal) or (isinstance(cell, str) and len(cell) == 5)
 
 
@@ -105,7 +105,7 @@ def _parse(text: str) -> Mapping[str, Written]:
 
 
 def _serial(text: str) -> datetime:
-    """Excel counts days, too coarsely to keep a fraction of a second."""
+    """Read Excel's count of days, to the nearest second."""
     return _EXCEL_EPOCH + timedelta(seconds=round(Decimal(text.replace(",", ".")) * 86400))
 
 

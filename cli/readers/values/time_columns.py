@@ -1,4 +1,4 @@
-"""A file's date and time columns, turned into the RFC 3339 times that the ledger reads."""
+"""Combines a file's date and time columns into the RFC 3339 times that the ledger reads."""
 
 import re
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ _CLOCK_WENT_BACK = timedelta(minutes=10)
 
 
 class TimeColumns:
-    """`see` every row, `settle`, and then `read`. `headers` names the columns at, date and day."""
+    """A file's `at`, `date` and `day` columns. Call `see` on every row, `settle`, then `read`."""
 
     def __init__(self, reading: Reading, headers: Mapping[str, str]) -> None:
         self._reading = reading

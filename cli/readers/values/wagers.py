@@ -1,4 +1,4 @@
-"""Keywords as people type them: who won, and what a bet was on."""
+"""Reads the names of winners and wagers as people type them."""
 
 from functools import lru_cache
 from typing import get_args

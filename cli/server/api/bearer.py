@@ -1,4 +1,4 @@
-"""Who may do what."""
+"""Checks a request's bearer token and its scopes."""
 
 from starlette.requests import Request
 
@@ -20,7 +20,7 @@ async def bearer(request: Request, tokens: GroupedCalls[bytes, Token | None]) ->
 
 
 def require(token: Token, scopes: tuple[str, ...], purpose: str, index: int | None = None) -> None:
-    """Any one of `scopes` will do."""
+    """Refuse with 403 unless the token has one of `scopes`."""
     if set(scopes).isdisjoint(token.scopes):
         wanted = " or ".join(f"`{scope}`" for scope in scopes)
         detail = f"{purpose} needs the scope {wanted}; ask for a token that has it"

@@ -1,4 +1,4 @@
-"""From a request's body to a durable commit, which it shares with those that came with it."""
+"""Reads the records in a request's body, and checks that its token may send each type."""
 
 import asyncio
 import re
@@ -25,7 +25,7 @@ _typed = json.Decoder(_Typed).decode
 
 
 async def read_submission(request: Request, token: Token) -> Submission:
-    """Records stay as text until the ledger's parser reads them, so money is never a float."""
+    """Split the body into records. They stay as text, so that money is never a float."""
     records = _records(await _body(request))
     for index, record in enumerate(records):
         # What cannot be read here is refused by the parser, which says why.

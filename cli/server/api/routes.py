@@ -1,4 +1,4 @@
-"""What each route does, once its token has been checked."""
+"""The handler of each route. The token has been checked before it runs."""
 
 import asyncio
 from collections.abc import Collection
@@ -54,9 +54,9 @@ class FeedQuery(Struct, rename="camel"):
 
 async def records(service: Service, request: Request, token: Token) -> Response:
     _options(request, ())
-    post = await read_submission(request, token)
+    submission = await read_submission(request, token)
     with service.metrics.queued.track_inprogress():
-        receipt = await service.commits.ask(post)
+        receipt = await service.commits.ask(submission)
     if isinstance(receipt, Refusal):
         raise HttpProblem.of(receipt, 409 if receipt.code == "id-reused" else 422)
     if isinstance(receipt, Exception):
@@ -134,7 +134,7 @@ async def health(service: Service, request: Request, token: Token) -> Response:
 
 
 def _options(request: Request, names: Collection[str]) -> dict[str, str]:
-    """A misspelt cursor or filter would give a wrong answer that looks right, so it is refused."""
+    """The query parameters. An unknown one is refused, since ignoring it gives a wrong answer."""
     options: dict[str, str] = {}
     for written, value in request.query_params.multi_items():
         name = written.replace("-", "_")

@@ -1,4 +1,4 @@
-"""What every kind of alert gives."""
+"""An alert: a pattern that a compliance officer should look into."""
 
 from typing import Literal, NamedTuple
 

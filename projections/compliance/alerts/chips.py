@@ -1,4 +1,4 @@
-"""What became of the chips that a patron bought: little play, or no return to the cage."""
+"""Finds patrons who buy chips and hardly play, or who do not bring their chips back."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -92,6 +92,7 @@ def _little_play(as_of: AsOf, purse: PatronChips, *, has_left: bool) -> str | No
 
 
 def _shows_all_play(table: TableDay) -> bool:
+    """Whether every bet of a table's day is recorded."""
     is_whole = all(opening.opener and opening.opener.every_bet for opening in table.openings)
     has_bets = any(part.has_bets for part in table.plays)
     return bool(table.openings) and is_whole and has_bets and not table.gaps

@@ -1,4 +1,4 @@
-"""Like and large stakes on both hands, which turn cash into winnings at almost no risk."""
+"""Finds similar, large bets on both Player and Banker, which turn cash into winnings safely."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ def offsetting(as_of: AsOf, period: Period, thresholds: Thresholds) -> Iterator[
             together[key] += 1
             bets = backers[one] + (backers[other] if other != one else [])
             less, more = sorted(sum(b.amount for b in bets if b.on == hand) for hand in _HANDS)
-            # Two people who each back both hands are two leads, and not a third as a pair.
+            # Two people who each back both hands are two alerts, and not a third as a pair.
             is_plain = one == other or not (_hedges(backers[one]) or _hedges(backers[other]))
             if is_plain and less >= large and 100 * less >= _LIKE * more:
                 opposed[key].append(bets)

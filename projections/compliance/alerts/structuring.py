@@ -1,4 +1,4 @@
-"""Cash that keeps just under the threshold: day after day, or on both sides of a day's end."""
+"""Finds cash kept just under the CTR threshold: on several days, or split across a day's end."""
 
 from collections.abc import Iterator
 from datetime import timedelta
@@ -16,7 +16,7 @@ Found = tuple[list[Transaction], str]
 
 
 def structuring(as_of: AsOf, book: CashBook, thresholds: Thresholds) -> Iterator[Alert]:
-    """A lead falls on the last day of its pattern, so the book must reach `DAYS` back."""
+    """An alert is dated the last day of its pattern, so `book` must start `DAYS` days earlier."""
     for own in book:
         if own.patron and (limits := thresholds.on(own.day)):
             found = _repeated(as_of, book, thresholds, own)
