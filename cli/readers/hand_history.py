@@ -60,7 +60,8 @@ class _HandHistory:
 
     def survey(self) -> None:
         """Read the whole file once, to decide how each column writes its dates and amounts."""
-        idle_zero, some_stood = 0, False
+        # The first line where a third card of `0` can only mean "no card", by the drawing rules.
+        zero_as_no_card, some_stood = 0, False
         for row in self.sheet.rows():
             cells = self._fields(row)
             try:
@@ -81,13 +82,12 @@ class _HandHistory:
                 bet = [cells.get(field) for field in ("patron", "on", "amount")]
                 self.row_ids.see(cells["id"], (player, banker), bet)
             some_stood = some_stood or 2 in (len(player), len(banker))
-            if not (some_stood or idle_zero or self.options.zero):
-                idle_zero = row.line * (
-                    cards.without_idle_zeros(player, banker) != (player, banker)
-                )
-        if idle_zero and not some_stood:
+            in_doubt = not (some_stood or zero_as_no_card or self.options.zero)
+            if in_doubt and cards.without_idle_zeros(player, banker) != (player, banker):
+                zero_as_no_card = row.line
+        if zero_as_no_card and not some_stood:
             raise Unreadable(
-                idle_zero,
+                zero_as_no_card,
                 "third cards are never empty, so `0` seems to mean both a ten and no card; give "
                 "--zero either (the drawing rules tell which), --zero none or --zero ten",
             )

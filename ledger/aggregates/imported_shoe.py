@@ -53,10 +53,10 @@ class ImportedShoe(Shoe):
             row.player, row.banker, row.winner, [row.on or ""], returned=again
         )
         number = joined.number if joined else len(self.rounds) + 1
-        rules_stand = joined or (self.version and row.rules == self.context.rules)
+        rules_unchanged = joined or (self.version and row.rules == self.context.rules)
         if joined:
             self.pending.day = joined.context.day
-        self.record(replace(row, round=number, rules=None if rules_stand else row.rules))
+        self.record(replace(row, round=number, rules=None if rules_unchanged else row.rules))
         round, placed = self.rounds[number], None
         if row.on:
             placed = self.record(play.BetPlaced(number, row.on, row.amount, row.patron))

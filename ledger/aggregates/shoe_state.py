@@ -12,11 +12,12 @@ from ledger.baccarat.wagers import house_rules
 from ledger.events import Event, play
 
 _UNATTENDED = DealingContext(0, None, house_rules())
-AFTER_ITS_CARDS = 6
+# An interruption's `cards` when the last round was over. No round has more than six.
+_AFTER_ITS_CARDS = 6
 
 
 class Interruption(NamedTuple):
-    """Any event of a shoe other than a bet or a card, such as a burn, a ruling or a void.
+    """A burn, the cut card, a ruling, a break in play, a void, a correction or a stated payout.
 
     It came when the shoe had `rounds` rounds, after `cards` cards of the last one.
     """
@@ -155,7 +156,7 @@ class ShoeState(Aggregate):
 
     def _interrupt(self, event: Event) -> None:
         last = self.round
-        cards = len(last.player + last.banker) if last and not last.end else AFTER_ITS_CARDS
+        cards = len(last.player + last.banker) if last and not last.end else _AFTER_ITS_CARDS
         self.interruptions.append(Interruption(event, self.context, len(self.rounds), cards))
 
     def _count(self, cards: Iterable[str], step: int = 1) -> None:

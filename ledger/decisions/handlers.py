@@ -57,6 +57,21 @@ HANDLERS: dict[type[Proposal], Callable[[UnitOfWork, Any], object]] = {
     events.compliance.IdentityErased: compliance.erase_identity,
 }
 
+# The events that the rules give as a consequence of another, and that no record can ask for.
+_CONSEQUENCES = {
+    events.play.ShoeAttended,
+    events.play.RoundDecided,
+    events.play.BetSettled,
+    events.play.SettlementReversed,
+    events.play.PlayInterrupted,
+    events.tables.ShoeChanged,
+    events.tables.CommissionOwed,
+    events.cash.RequestAnswered,
+}
+for _event in events.CATALOGUE.values():
+    if _event not in HANDLERS and _event not in _CONSEQUENCES:
+        raise TypeError(f"{_event.__name__} needs a line in {__name__}.HANDLERS or _CONSEQUENCES")
+
 
 def decide(work: UnitOfWork, command: Command[Proposal]) -> Event:
     """Add the command's events to the pending ones, all or none. Returns the first."""

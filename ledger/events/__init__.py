@@ -25,8 +25,8 @@ __all__ = [
 
 def _stored(kind: type[Event]) -> Iterator[tuple[str, type[Event]]]:
     for subclass in kind.__subclasses__():
-        # A stored type has a versioned name, such as `bet.placed.1`. The rest are base classes.
-        if "." in (name := str(subclass.__struct_config__.tag)):
+        # A base class has no tag but its own name.
+        if (name := str(subclass.__struct_config__.tag)) != subclass.__name__:
             yield name, subclass
         yield from _stored(subclass)
 

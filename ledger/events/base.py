@@ -50,10 +50,18 @@ class Event(
     by: str | None = None
     table: str = ""
     day: str | None = None
+    """The gaming day whose books it went into, as far as that was known when it was recorded."""
     # The last three are on a record's first event only.
     clock_day: str | None = None
+    """The gaming day of `at`, if that is not `day`: a table can stay open past the day's end."""
     fingerprint: str = ""
     events: int = 0
+    """How many events the record gave. They follow one another in the log."""
+
+    @property
+    def starts_record(self) -> bool:
+        """Whether it is the first event that its record gave."""
+        return self.events != 0
 
     @property
     def originator_id(self) -> str:

@@ -128,7 +128,7 @@ class ShoeEnded(Event, tag="shoe.ended.1", frozen=True):
 
 
 class HandImported(Event, tag="hand.imported.1", frozen=True):
-    """A row of a hand history. `rules` stands on the first row of a stream only."""
+    """A row of a hand history. It has `rules` only if it starts its stream, or they changed."""
 
     derived: ClassVar = ("round",)
     player: tuple[str, ...]

@@ -87,7 +87,7 @@ def batch_of(lines: list[bytes], log: Log) -> EventBatch:
         with suppress(Damaged):
             event = decode(line)
             names[place] = event.stream
-            if event.events:
+            if event.starts_record:
                 ids.setdefault(record_key(event.source, event.record), first + place)
     taken = log.positions(list(ids))
     new = [item for item in ids.items() if item[0] not in taken]

@@ -33,8 +33,8 @@ class Cipher:
         if not self.path.exists():
             write_private(self.path, token_bytes(_KEY).hex().encode() + b"\n")
 
-    def seal(self, patron: str, entry: StoredIdentity) -> bytes:
-        nonce, text = token_bytes(_NONCE), json.encode(entry)
+    def seal(self, patron: str, identity: StoredIdentity) -> bytes:
+        nonce, text = token_bytes(_NONCE), json.encode(identity)
         text += b" " * (-len(text) % _BLOCK)
         return _FORMAT + nonce + self._aes.encrypt(nonce, text, self._place(patron))
 

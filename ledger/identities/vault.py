@@ -115,16 +115,16 @@ class Vault:
             raise BadRecord("unreadable-file", "this is not a file from `patron backup`") from None
         if origin != self.ledger.created.origin:
             raise BadRecord("conflicting-values", "this backup is of another ledger; check --db")
-        entries = {patron: self._cipher.open(patron, rows[patron]) for patron in rows}
+        identities = {patron: self._cipher.open(patron, rows[patron]) for patron in rows}
         with self.ledger.writer.appending():
             self._require_key()
-            history = self.ledger.reader.in_streams(map(streams.identity, entries))
+            history = self.ledger.reader.in_streams(map(streams.identity, identities))
             last = {event.stream: event.position for event in history}
             current = {
-                p: e for p, e in entries.items() if last.get(streams.identity(p)) == e.set_at
+                p: e for p, e in identities.items() if last.get(streams.identity(p)) == e.set_at
             }
             self._store(current)
-        return len(current), sorted(entries.keys() - current.keys())
+        return len(current), sorted(identities.keys() - current.keys())
 
     def absent(self, patron: str) -> Refusal:
         """The refusal for a patron who has no identity on file, with the remedy that fits."""
@@ -148,10 +148,10 @@ class Vault:
         else:
             self._cipher.create_if_missing()
 
-    def _store(self, entries: Mapping[str, StoredIdentity]) -> None:
-        if entries:
-            self._delete(entries)
-            rows = [(p.encode(), self._cipher.seal(p, entries[p])) for p in entries]
+    def _store(self, identities: Mapping[str, StoredIdentity]) -> None:
+        if identities:
+            self._delete(identities)
+            rows = [(p.encode(), self._cipher.seal(p, identities[p])) for p in identities]
             self.db.insert("identities", rows)
 
     def _delete(self, patrons: Iterable[str]) -> None:

@@ -59,8 +59,12 @@ class Draft(Log):
         return self
 
     def append(
-        self, batch: EventBatch, sign: Callable[[Tree], str], sealed: Seal | None = None
+        self,
+        batch: EventBatch,
+        sign: Callable[[Tree], str] | None = None,
+        sealed: Seal | None = None,
     ) -> None:
+        """Hash the batch and keep it. A draft has no head to sign, so `sign` is not used."""
         self._finish_sealing()
         if self._pool and len(self._firsts) >= _SHARED_AFTER_BATCHES:
             self._sealing = self._pool.submit(

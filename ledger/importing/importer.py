@@ -138,7 +138,7 @@ class Importer:
     ) -> bool:
         """Append one batch of the draft to the log. Returns whether the import can go on."""
         if self._rehearsal:
-            self._rehearsal.append(batch, str, sealed)
+            self._rehearsal.append(batch, sealed=sealed)
             return True
         copied = self.ledger.writer.bulk_append_bypassing_save(batch, sealed)
         return copied or self._decide_again(file, batch, result, draft)
@@ -170,7 +170,7 @@ def _move_to_draft(work: UnitOfWork, draft: Draft) -> None:
     ids, events = work.new_record_ids(), work.collect_events()
     if events:
         names = list(map(attrgetter("stream"), events))
-        draft.append(EventBatch(events[0].position, names, encode_lines(events), ids), str)
+        draft.append(EventBatch(events[0].position, names, encode_lines(events), ids))
     work.saved(events)
 
 

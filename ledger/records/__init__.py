@@ -21,7 +21,7 @@ __all__ = [
 def _sendable(kind: type[Record]) -> Iterator[tuple[str, type[Record]]]:
     for subclass in kind.__subclasses__():
         # A base class has no tag but its own name.
-        if (name := str(subclass.__struct_config__.tag)).islower():
+        if (name := str(subclass.__struct_config__.tag)) != subclass.__name__:
             if vars(subclass).get("scope") not in get_args(Scope):
                 raise TypeError(f"record type `{name}` must declare its `scope`: write or audit")
             yield name, subclass

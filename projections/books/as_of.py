@@ -122,7 +122,7 @@ def ledger_as_of(ledger: Ledger, position: int | None = None) -> Iterator[AsOf]:
         raise BadRecord(
             "bad-option", f"there is no position {position}; the ledger holds {size} events"
         )
-    while 0 < position < size and not ledger.reader.at([position + 1])[0].events:
+    while 0 < position < size and not ledger.reader.at([position + 1])[0].starts_record:
         position -= 1
     with current_view(Index, ledger.reader, ledger.database, position) as view:
         yield AsOf(ledger, view, position)

@@ -21,7 +21,7 @@ _LONGEST_DAY = timedelta(hours=25)
 
 
 def findings(books: Books) -> Iterator[Finding]:
-    yield from books.play[1]
+    yield from books.play.findings
     for day in books.days:
         yield from _variances(day)
         yield from _omissions(day, books.as_of.now)

@@ -3,7 +3,8 @@
     filed/DAY/POSITION   an event outside play (or a cash bet) that is filed under a day
     played/DAY/STREAM    a shoe that was in play on a day
     block/DAY/POSITION   a block of positions that holds events of a day
-    spill/DAY/OTHER      events of one day's books are filed under another
+    spill/DAY/OTHER      an event of DAY's books is filed under OTHER, such as a fill made after
+                         the day's end at a table that was still open
     source/SOURCE        a sending system
     shoe/STREAM          a shoe's summary
     owed/STREAM          an opening's changes in marked commission, by day and account

@@ -31,7 +31,7 @@ def _entered(books: Books) -> Iterator[tuple[str, str, Event]]:
     for event in books.events:
         if isinstance(event, cash.MarkerTransferred):
             yield books.day_of(event), event.table, event
-        elif isinstance(event, GapReported | cash.SlipSpoiled) and event.events:
+        elif isinstance(event, GapReported | cash.SlipSpoiled) and event.starts_record:
             yield event.day or "", event.table, event
 
 
@@ -42,7 +42,7 @@ def late_entries(books: Books, which: int) -> Iterator[tuple[office.DayClosed, s
     """
     signed = {day: signings[which] for day, signings in books.signings.items()}
     entered = list(_entered(books)) if signed else []
-    for part in books.play[0]:
+    for part in books.play.parts:
         if part.day in signed and part.opening:
             since, reader = signed[part.day].position, books.as_of.reader
             events = reader.at([at for at in (part.last_play, *part.restatements) if at > since])

@@ -1,4 +1,4 @@
-"""Sorts a period's money and play into each table's gaming day."""
+"""`Books`: sorts a period's money and play into each table's gaming day."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -28,6 +28,13 @@ class Booked(NamedTuple):
 
     def staff(self) -> list[str]:
         return people(*staff_at(self.opening, self.amount.event.at), self.amount.event.by)
+
+
+class PeriodPlay(NamedTuple):
+    """The play of each shoe in a period, and the findings in those shoes."""
+
+    parts: list[ShoePlay]
+    findings: list[Finding]
 
 
 class TableDay(Struct):
@@ -114,13 +121,12 @@ class Books:
         return self.period.holds(day) and self.table in (None, table)
 
     @cached_property
-    def play(self) -> tuple[list[ShoePlay], list[Finding]]:
-        """The play of each shoe in the period, and the shoes' findings."""
+    def play(self) -> PeriodPlay:
         parts, findings = [], []
         for _, summary in self.as_of.summaries(self.as_of.shoes(self.period, self.table)):
             parts += [part for part in summary.parts if self.period.holds(part.day)]
             findings += [found for found in summary.findings if self.period.holds(found.day)]
-        return parts, findings
+        return PeriodPlay(parts, findings)
 
     @cached_property
     def days(self) -> list[TableDay]:
@@ -145,7 +151,7 @@ class Books:
         for event in self.events:
             if isinstance(event, GapReported):
                 at(event.day, event.table).gaps.append(event)
-        for part in self.play[0]:
+        for part in self.play.parts:
             if part.opening:
                 at(part.day, part.table).plays.append(part)
         for day in days.values():

@@ -69,7 +69,7 @@ def summarise(shoe: ShoeState, last: int) -> Summary:
     for context, rounds in groupby(shoe.rounds.values(), attrgetter("context")):
         _add_rounds(part_of(context), context, list(rounds), shoe.decks or _DECKS_IF_UNKNOWN)
     for event, *_ in shoe.interruptions:
-        if event.events and isinstance(
+        if event.starts_record and isinstance(
             event, play.PayoutStated | play.RoundCorrected | play.RoundVoided
         ):
             part_of(shoe.rounds[event.round].context).restatements.append(event.position)

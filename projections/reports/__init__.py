@@ -1,7 +1,7 @@
 """The reports, by name. To add one, write a function that returns a `ReportSheet`, and list it."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ledger import Ledger, Refusal
 from ledger.errors import BadRecord, shown
@@ -24,31 +24,32 @@ from projections.reports.sheet import Report, ReportSheet, publish
 
 class ReportKind(NamedTuple):
     build: Callable[[AsOf, ReportQuery], ReportSheet]
+    scope: Literal["read", "compliance"]
+    """What a token needs to read it. There is no default, so each report must say."""
     options: tuple[str, ...] = ()
     """Those that it takes beyond a period, a table and a position."""
     by: tuple[str, ...] = ()
     """The values that its option `by` can have."""
-    scope: str = "read"
-    """What a token needs to read it."""
 
 
 REPORTS = {
     "drop": ReportKind(
         drop.drop,
+        "read",
         ("to_date", "base_from", "base_to", "threshold"),
         tuple(filter(None, drop.GROUPINGS)),
     ),
-    "commission": ReportKind(commission.commission, by=("dealer", "patron")),
-    "play": ReportKind(play.play),
-    "exceptions": ReportKind(exceptions.exceptions, ("code",)),
-    "markers": ReportKind(markers.markers, ("patron",)),
-    "slips": ReportKind(slips.slips),
-    "adjustments": ReportKind(adjustments.adjustments),
-    "patrons": ReportKind(play.patrons, ("patron",)),
-    "ctr": ReportKind(cash.ctr, ("patron", "detail", "unnamed"), scope="compliance"),
-    "mtl": ReportKind(cash.mtl, ("patron", "detail", "unnamed"), scope="compliance"),
-    "filings": ReportKind(cash.filings, ("patron",), scope="compliance"),
-    "alerts": ReportKind(alerts.alerts, ("patron", "code"), scope="compliance"),
+    "commission": ReportKind(commission.commission, "read", by=("dealer", "patron")),
+    "play": ReportKind(play.play, "read"),
+    "exceptions": ReportKind(exceptions.exceptions, "read", ("code",)),
+    "markers": ReportKind(markers.markers, "read", ("patron",)),
+    "slips": ReportKind(slips.slips, "read"),
+    "adjustments": ReportKind(adjustments.adjustments, "read"),
+    "patrons": ReportKind(play.patrons, "read", ("patron",)),
+    "ctr": ReportKind(cash.ctr, "compliance", ("patron", "detail", "unnamed")),
+    "mtl": ReportKind(cash.mtl, "compliance", ("patron", "detail", "unnamed")),
+    "filings": ReportKind(cash.filings, "compliance", ("patron",)),
+    "alerts": ReportKind(alerts.alerts, "compliance", ("patron", "code")),
 }
 
 

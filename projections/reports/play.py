@@ -63,7 +63,7 @@ def play(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     books = Books(as_of, query.period(), query.table)
     plays: dict[tuple[str | None, str], list[ShoePlay]] = defaultdict(list)
     plays |= {(day.day, day.table): [] for day in books.days if day.is_baccarat}
-    for one in books.play[0]:
+    for one in books.play.parts:
         plays[one.day, one.table].append(one)
     places = sorted(plays, key=lambda place: (place[0] or "", place[1]))
     rows = [PlayRow(*place, _play_figures(plays[place])) for place in places]
@@ -112,7 +112,7 @@ def patrons(as_of: AsOf, query: ReportQuery) -> ReportSheet:
                 money[person(amount.patron)][amount.kind.figure] += amount.value
         for bet, _ in day.cash_bets:
             money[person(bet.patron)][kind_of(bet).figure] += bet.amount
-    for one in books.play[0]:
+    for one in books.play.parts:
         for account, totals in one.accounts.items():
             kind, *who = streams.parts(account)
             bets[person(who[0] if kind == "patron" else None)] += totals

@@ -46,7 +46,7 @@ class Column(NamedTuple):
     key: str
     kind: ColumnKind = "text"
     minor: bool = False
-    """Whether it is a `Detail`."""
+    """Whether it is of minor importance: a `Detail`. This has nothing to do with minor units."""
 
 
 def columns_of(row: type[Cells], without: Collection[str] = ()) -> list[Column]:

@@ -6,6 +6,8 @@ The files in `format1/` are made up, and never change. Their keys protect nothin
 import json
 from pathlib import Path
 
+import pytest
+
 import projections
 from ledger import Ledger
 from ledger.events import CATALOGUE
@@ -13,14 +15,15 @@ from projections.reports import REPORTS
 from tests.support.records import Script, as_json, holds, rows
 
 FROZEN = Path(__file__).with_name("format1")
+FIXTURES = sorted(bundle.parent for bundle in FROZEN.parent.glob("*/bundle"))
 
 
 def answers(ledger, names):
     return {n: as_json(projections.feed(ledger)) if n == "feed" else rows(ledger, n) for n in names}
 
 
-def assert_same_answers(db):
-    expected = json.loads((FROZEN / "answers.json").read_text())
+def assert_same_answers(db, folder=FROZEN):
+    expected = json.loads((folder / "answers.json").read_text())
     with Ledger.open(db) as ledger:
         for name, found in answers(ledger, expected).items():
             assert holds(expected[name], found), name
@@ -38,9 +41,13 @@ def test_the_frozen_ledger_verifies_and_answers_the_same(frozen, pitledger):
         assert Path("again", file.name).read_bytes() == file.read_bytes()
 
 
-def test_the_frozen_bundle_and_receipt_hold(db, pitledger):
-    pitledger("--db", db, "restore", FROZEN / "bundle", "--public-key", FROZEN / "keys.txt")
-    assert_same_answers(db)
+@pytest.mark.parametrize("folder", FIXTURES, ids=lambda folder: folder.name)
+def test_a_frozen_bundle_restores_and_answers_the_same(folder, db, pitledger):
+    pitledger("--db", db, "restore", folder / "bundle", "--public-key", folder / "keys.txt")
+    assert_same_answers(db, folder)
+
+
+def test_the_frozen_receipt_holds(pitledger):
     pitledger("check-receipt", FROZEN / "receipt.txt", "--public-key", FROZEN / "keys.txt")
 
 
@@ -62,11 +69,15 @@ def test_the_frozen_ledger_knows_its_records_and_takes_more(frozen, pitledger, k
     run("verify")
 
 
-def test_the_fixture_holds_every_event_type_and_report():
-    """A later format adds a fixture of its own for what it adds."""
-    lines = (FROZEN / "bundle" / "events.jsonl").read_text().splitlines()
-    assert {json.loads(line)["type"] for line in lines} == set(CATALOGUE)
-    assert set(REPORTS) <= json.loads((FROZEN / "answers.json").read_text()).keys()
+def test_the_fixtures_hold_every_event_type_and_report():
+    """A release that adds one adds a folder beside `format1/`, with a bundle and its answers."""
+    types, reports = set(), set()
+    for folder in FIXTURES:
+        lines = (folder / "bundle" / "events.jsonl").read_text().splitlines()
+        types |= {json.loads(line)["type"] for line in lines}
+        reports |= json.loads((folder / "answers.json").read_text()).keys()
+    assert types == set(CATALOGUE)
+    assert set(REPORTS) <= reports
 
 
 def test_the_frozen_figures_are_those_that_the_rules_give():

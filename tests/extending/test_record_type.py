@@ -24,11 +24,12 @@ AS_TIP = '"table", None, False, None, None'
 AS_PURCHASE = '"table", "buy_in", True, "chip_purchase", "taken"'
 
 
-def add_record(release, kind=AS_TIP, scope='scope = "audit"', sentence=True):
+def add_record(release, kind=AS_TIP, scope='scope = "audit"', sentence=True, handler=True):
     release.append("ledger/events/cash.py", EVENT)
     release.append("ledger/records/cash.py", RECORD.format(scope=scope))
-    handler = "    events.cash.CashHanded: cash.enter_at_table,\n"
-    release.insert_after("ledger/decisions/handlers.py", "object]] = {\n", handler)
+    if handler:
+        line = "    events.cash.CashHanded: cash.enter_at_table,\n"
+        release.insert_after("ledger/decisions/handlers.py", "object]] = {\n", line)
     if kind:
         row = f'    "cash handed": MoneyKind(cash.CashHanded, {{}}, {kind}),\n'
         release.insert_after("ledger/events/money_kinds.py", "MONEY_KINDS = {\n", row)
@@ -44,6 +45,7 @@ def add_record(release, kind=AS_TIP, scope='scope = "audit"', sentence=True):
         ({"scope": ""}, "`hand_cash` must declare its `scope`"),
         ({"scope": 'scope = "read"'}, "`hand_cash` must declare its `scope`"),
         ({"sentence": False}, "`cash.handed.1` needs a sentence"),
+        ({"handler": False}, "CashHanded needs a line in ledger.decisions.handlers.HANDLERS"),
     ],
 )
 def test_a_release_that_leaves_a_question_open_does_not_start(later, omission, complaint):

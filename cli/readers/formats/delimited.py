@@ -28,12 +28,14 @@ def delimited(source: Source, reading: Reading) -> FileSheet | None:
         for separator in ([given] if given else _SEPARATORS)
         if (header := header_row.find_header(partial(_head, head, separator), reading))
         # Split at spaces, any title that mentions Player and Banker would pass for a header.
-        and (given or separator != " " or (header.is_whole and _is_aligned(head, -header.height)))
+        and (given or separator != " " or (header.is_whole and _is_aligned(head, header.line)))
     }
     if not found:
         list(_rows(iter(head), given or ","))
         return None
-    separator = max(found, key=lambda mark: (found[mark].is_whole, mark != " ", found[mark][:3]))
+    separator = max(
+        found, key=lambda mark: (found[mark].is_whole, mark != " ", found[mark].score())
+    )
     reading.how["separator"] = separator
     return header_row.sheet_of(lambda: _rows(_text(source), separator), found[separator], reading)
 

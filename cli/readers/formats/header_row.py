@@ -19,14 +19,18 @@ _VALUE = r"[-$(\[]*(\d+(?![a-z])|[AJQKT][SHDC]?[-, ])"
 
 
 class Header(NamedTuple):
-    """A candidate for the header row. The greater of two is the more likely."""
+    """A candidate for the header row."""
 
     is_whole: bool
+    """Whether it names enough fields to read the rows by."""
     weight: int
     """The fields that it names or, if they are too few to read by, its width."""
-    height: int
-    """Minus its line, so that the first of equals wins."""
+    line: int
     names: list[str]
+
+    def score(self) -> tuple[bool, int, int]:
+        """Higher for a likelier header. Of two that are equally good, the first wins."""
+        return self.is_whole, self.weight, -self.line
 
 
 def find_header(grid: Grid, reading: Reading) -> Header | None:
@@ -42,7 +46,7 @@ def find_header(grid: Grid, reading: Reading) -> Header | None:
                 header = _scored(line, joined, reading)
         found.append(header)
         above = names
-    return max(found, default=None)
+    return max(found, key=Header.score, default=None)
 
 
 def _under_groups(above: list[str], names: list[str], reading: Reading) -> list[str]:
@@ -62,12 +66,12 @@ def _scored(line: int, names: list[str], reading: Reading) -> Header:
     # A row in which a bet on Player lost to Banker names both hands too.
     is_data = len(fields) <= 3 and any(re.match(_VALUE, name) for name in names)
     is_whole = is_log or (columns.layout(fields) is not None and not is_data)
-    return Header(is_whole, len(fields) if is_whole else sum(map(bool, names)), -line, names)
+    return Header(is_whole, len(fields) if is_whole else sum(map(bool, names)), line, names)
 
 
 def sheet_of(grid: Grid, header: Header, reading: Reading) -> FileSheet:
     headers = _headers(header.names)
-    top, width = -header.height, len(header.names)
+    top, width = header.line, len(header.names)
     repeats = {key(name) for name in header.names if name}
     # Some programs end every row but the header with a separator.
     below = [len(cells) for line, cells in islice(grid(), top + 50) if line > top and any(cells)]

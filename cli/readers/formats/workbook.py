@@ -91,7 +91,7 @@ def _sheet(book: CalamineWorkbook, reading: Reading) -> FileSheet | None:
         grid = partial(_rows, book.get_sheet_by_name(name))
         if header := header_row.find_header(grid, reading):
             whole += [shown(name)] * header.is_whole
-            if best is None or header > best[0]:
+            if best is None or (header.score(), header.names) > (best[0].score(), best[0].names):
                 best = header, name, grid
     if best is None:
         return None
