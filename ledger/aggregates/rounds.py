@@ -9,6 +9,7 @@ from ledger.baccarat.drawing import Hand, Winner, due, outcome, ruling
 from ledger.baccarat.wagers import Result, Rules
 from ledger.errors import BadRecord, Refusal
 from ledger.events import Event
+from ledger.events.money_kinds import is_cash_bet
 from ledger.events.play import BetCancelled, BetPlaced, PayoutStated
 
 
@@ -120,7 +121,5 @@ def cash_bets_in(events: Sequence[Event]) -> list[BetPlaced]:
     return [
         event
         for event in events
-        if isinstance(event, BetPlaced)
-        and event.tender == "cash"
-        and event.position not in cancelled
+        if isinstance(event, BetPlaced) and is_cash_bet(event) and event.position not in cancelled
     ]

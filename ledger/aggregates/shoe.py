@@ -15,6 +15,7 @@ from ledger.baccarat.wagers import settle
 from ledger.commands import Command, Deal
 from ledger.errors import BadRecord, Refusal
 from ledger.events import play
+from ledger.events.money_kinds import is_cash_bet
 
 AboutBet = TypeVar("AboutBet", play.BetCancelled, play.PayoutStated)
 
@@ -56,7 +57,7 @@ class Shoe(ShoeState):
             raise Refusal("already-voided", f"bet {cancel.of} is already cancelled; drop this one")
         if round.player or round.end:
             raise Refusal("betting-closed", self._too_late(round.number))
-        cash_day = placed.own_day if placed.tender == "cash" else None
+        cash_day = placed.own_day if is_cash_bet(placed) else None
         self.record(replace(_naming(cancel, placed), cash_day=cash_day))
 
     def deal_card(self, command: Command[play.CardDealt]) -> None:

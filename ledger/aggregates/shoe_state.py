@@ -10,6 +10,7 @@ from ledger.aggregates.rounds import Bet, DealingContext, Round
 from ledger.baccarat.drawing import due
 from ledger.baccarat.wagers import house_rules
 from ledger.events import Event, play
+from ledger.events.money_kinds import is_cash_bet
 
 _UNATTENDED = DealingContext(0, None, house_rules())
 # An interruption's `cards` when the last round was over. No round has more than six.
@@ -76,7 +77,7 @@ class ShoeState(Aggregate):
     def _bet_placed(self, event: play.BetPlaced) -> None:
         round = self.rounds.get(event.round) or self._round(event.round, event)
         round.bets.append(Bet(event))
-        if event.tender == "cash":
+        if is_cash_bet(event):
             self.cash.append((event.own_day, event))
 
     def _bet_cancelled(self, event: play.BetCancelled) -> None:

@@ -88,3 +88,16 @@ def kind_of(event: MoneyEvent) -> MoneyKind:
         if all(getattr(event, field) == value for field, value in kind.when.items()):
             return kind
     raise LookupError(f"no row of {__name__}.MONEY_KINDS matches this {event.type}")
+
+
+# Every bet is tested against this, so it is worked out once.
+_TENDERS_WITHOUT_CURRENCY = frozenset(
+    kind.when.get("tender")
+    for kind in _BY_EVENT[play.BetPlaced]
+    if not (kind.in_drop_box or kind.reported_as)
+)
+
+
+def is_cash_bet(bet: play.BetPlaced) -> bool:
+    """Whether currency changed hands for a bet, so that the books must look at its row."""
+    return bet.tender not in _TENDERS_WITHOUT_CURRENCY

@@ -83,3 +83,21 @@ def test_the_server_asks_for_the_scope_that_it_declares(later, house, serve, mon
     record = Script(None).make("hand_cash", amount=5, patron="A")
     assert running.post(record, tokens.create("table", ["write"])).status_code == 403
     assert running.post(record, tokens.create("office", ["write", "audit"])).json()["accepted"] == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "drop", "ctrs"), [(AS_TIP, "0.00", []), (AS_PURCHASE, "20000.00", [("20000.00",)])]
+)
+def test_a_bet_in_a_new_tender_counts_as_its_row_says(later, enter, kind, drop, ctrs):
+    enter.open()
+    later.insert_after("ledger/events/play.py", "Tender = Literal[", '"plaque", ')
+    row = f'    "plaque bet": MoneyKind(play.BetPlaced, {{"tender": "plaque"}}, {kind}),\n'
+    later.insert_after("ledger/events/money_kinds.py", "MONEY_KINDS = {\n", row)
+    send = Script(None, start=f"{DAY}T11:00")
+    bet = {"round": 1, "on": "tie", "patron": "A", "tender": "plaque"}
+    send("bet", amount=20000, **bet)
+    send("cancel_bet", bet=send("bet", amount=7, **bet))
+    later.run("import", "-", "--source", "new", input=send.jsonl())
+    assert later.rows("drop", "report", "drop") == [(drop,)]
+    assert later.rows("cash_in", "report", "ctr") == ctrs
+    later.run("verify")
