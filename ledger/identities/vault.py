@@ -10,7 +10,7 @@ from ledger.events import streams
 from ledger.events.compliance import IdentityErased, IdentityRead, IdentitySet
 from ledger.identities.cipher import Cipher, StoredIdentity
 from ledger.identities.identity import PatronIdentity
-from ledger.identities.retention import kept_until
+from ledger.identities.retention import Retention
 from ledger.records.base import MAX_NAME
 
 _A_COMMIT = 500
@@ -90,8 +90,11 @@ class Vault:
         except Unavailable:
             identity = None
         _require_anonymous(reason, identity)
-        erasure = IdentityErased(patron, reason, kept_until(self.ledger.reader, patron), override)
+        # The long search holds up no writer. What arrives meanwhile is searched under the lock.
+        retention = Retention(self.ledger.reader, patron)
+        retention.last_day(self.ledger.position)
         with self.ledger.writer.appending() as work:
+            erasure = IdentityErased(patron, reason, retention.last_day(work.position), override)
             self.ledger.issue(work, [erasure], self.sender)
             self._delete([patron])
         if self.db.dialect == "sqlite":

@@ -98,16 +98,16 @@ class Log:
         sql = f"{self._select} AND position >= ? AND position <= ? ORDER BY position"
         return list(starmap(LogRow, self.db.query(sql, self.horizon, first, last)))
 
-    def select_containing(self, text: bytes) -> Iterator[LogRow]:
-        """Every event whose line holds `text`. The database reads the whole log to find them."""
+    def select_containing(self, text: bytes, after: int, until: int) -> Iterator[LogRow]:
+        """The events in a range whose line holds `text`. The database reads the whole range."""
         holds = "instr(line, ?)" if self.db.dialect == "sqlite" else "position(? IN line)"
         sql = f"{self._select} AND position >= ? AND position <= ? AND {holds} > 0"
-        for first, last in _page_bounds(0, self.last_position()):
+        for first, last in _page_bounds(after, until):
             yield from self._rows(self.db.query(sql, self.horizon, first, last, text))
 
-    def pages(self, after: int, last: int) -> Iterator[list[LogRow]]:
+    def pages(self, after: int, last: int, size: int = PAGE) -> Iterator[list[LogRow]]:
         """Every event after one position and up to another. A missing one is an error."""
-        for first, end in _page_bounds(after, last):
+        for first, end in _page_bounds(after, last, size):
             rows = self.select_between(first, end)
             self._require_all(len(rows), first, end)
             yield rows

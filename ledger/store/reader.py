@@ -54,11 +54,10 @@ class EventReader:
             raise Damaged(f"{self._log.db.name}: event {min(missing)} is missing")
         return {key: events[position] for key, position in positions.items()}
 
-    def naming_patron(self, patron: str) -> Iterator[Event]:
-        """Every event with this `patron`. There is no index of patrons, so it searches the log."""
-        return (
-            decode(row.line) for row in self._log.select_containing(b'"patron":' + encode(patron))
-        )
+    def naming_patron(self, patron: str, after: int, last: int) -> Iterator[Event]:
+        """The events in a range with this `patron`. With no index of patrons, it searches."""
+        rows = self._log.select_containing(b'"patron":' + encode(patron), after, last)
+        return (decode(row.line) for row in rows)
 
     def leaf_hashes(self, positions: Sequence[int]) -> list[bytes]:
         """The Merkle leaf hash of each of these events."""

@@ -17,6 +17,7 @@ from ledger.store.batch import EventBatch
 from ledger.store.log import PAGE, Log, LogRow
 
 _POLL_SECONDS = 0.05
+_LEAST_PAGE_TO_FILTER = 200
 RecordIds = Sequence[tuple[bytes, int]]
 
 
@@ -75,10 +76,10 @@ class LogRecorder(ApplicationRecorder):
         inclusive_of_start: bool = True,
     ) -> Sequence[Notification]:
         after = max((start or 0) - inclusive_of_start, 0)
-        last = (
-            self.max_notification_id() if topics else min(self.max_notification_id(), after + limit)
-        )
-        rows = chain.from_iterable(self.log.pages(after, last if stop is None else min(last, stop)))
+        last = self.max_notification_id()
+        last = last if stop is None else min(last, stop)
+        page = min(max(limit, _LEAST_PAGE_TO_FILTER if topics else 1), PAGE)
+        rows = chain.from_iterable(self.log.pages(after, last, page))
         found = (one for one in map(_notification, rows) if not topics or one.topic in topics)
         return list(islice(found, limit))
 

@@ -64,3 +64,31 @@ def test_the_vault_refuses_to_erase_until_retention_is_over(db, key, details, ca
         clock.tick(24 * 3600)
         vault.erase(WHO, "asked to")
         assert vault.patrons() == []
+
+
+@pytest.mark.parametrize("case", ["a buy-in", "an alias"])
+def test_what_another_writer_adds_just_before_the_erasure_counts(
+    db, key, details, case, monkeypatch
+):
+    *earlier, (type, fields) = CASES[case][0]
+    with (
+        freeze_time("2015-01-01T12:00:00Z") as clock,
+        Ledger.create(db, key, timezone="UTC") as ledger,
+        Ledger.open(db, key) as other,
+    ):
+        vault = Vault(ledger)
+        vault.set({WHO: details})
+        send = Script(other, start="2016-03-01T12:00:00").open()
+        for record in earlier:
+            send(record[0], **record[1])
+        appending = ledger.writer.appending
+
+        def losing_the_race():
+            send(type, **fields)
+            return appending()
+
+        monkeypatch.setattr(ledger.writer, "appending", losing_the_race)
+        clock.move_to("2020-06-01T12:00:00Z")
+        with pytest.raises(Refusal, match=f"kept until {FROM_CASE}"):
+            vault.erase(WHO, "asked to")
+        assert vault.patrons() == [WHO]
