@@ -68,6 +68,10 @@ class Refusal(Exception):
     def __str__(self) -> str:
         return f"{self.code}: {self.message}"
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Copy and pickle it without `__init__`, whose arguments differ between subclasses."""
+        return Exception.__new__, (type(self), *self.args), vars(self)
+
     def within(self, place: str) -> "Refusal":
         """The same refusal, with a message that first says where the fault is."""
         placed = Refusal(self.code, f"{place}, {self.message}")
@@ -86,7 +90,7 @@ class BadRecord(Refusal):
 class OutsideAppend(BadRecord):
     """An attempt to add an event in a way that would pass by the rules or the seal."""
 
-    def __init__(self, *_: object) -> None:
+    def __init__(self) -> None:
         super().__init__(
             "not-sendable",
             "events are saved only in the ledger's append transaction, which applies the rules "

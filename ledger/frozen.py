@@ -1,5 +1,6 @@
 """A dict that cannot be changed, for the mappings inside events."""
 
+from copy import deepcopy
 from typing import Any, NoReturn, TypeVar
 
 K = TypeVar("K")
@@ -14,6 +15,13 @@ class FrozenDict(dict[K, V]):
 
     __setitem__ = __delitem__ = __ior__ = _refuse
     clear = pop = popitem = setdefault = update = _refuse
+
+    def __copy__(self) -> dict[K, V]:
+        """A copy is a plain dict, which its owner may change."""
+        return dict(self)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> dict[K, V]:
+        return deepcopy(dict(self), memo)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FrozenDict, (dict(self),)

@@ -11,17 +11,26 @@ from msgspec.structs import replace
 from ledger.baccarat.wagers import house_rules
 from ledger.commands import Command, Proposal, fingerprint
 from ledger.days import Calendar
-from ledger.errors import BadRecord, Refusal, shown
+from ledger.errors import BadRecord, BadRecordCause, Refusal, shown
 from ledger.events.base import OWN_SOURCE
 from ledger.money import Currency
 from ledger.records import RECORD_TYPES, AnyRecord
-from ledger.records.base import Record, TableRules, text
+from ledger.records.base import Card, Cards, ChipCounts, Day, Money, Record, TableRules, Time, text
 from ledger.records.hands import HandRow
 
 _decode = msgspec.json.Decoder(AnyRecord).decode
 _decode_hand = msgspec.json.Decoder(HandRow).decode
 _UNREADABLE = (ValueError, TypeError, ArithmeticError, RecursionError)
 _DEFAULT_RULES = house_rules()
+# The cause of a refusal, by the type of the field that could not be read.
+_CAUSES: list[tuple[Any, BadRecordCause]] = [
+    (Money, "bad-amount"),
+    (ChipCounts, "bad-amount"),
+    (Time, "bad-time"),
+    (Day, "bad-time"),
+    (Card, "not-a-card"),
+    (Cards, "not-a-card"),
+]
 Text = bytes | str | Mapping[str, Any]
 
 
@@ -91,28 +100,42 @@ def _refusal(error: Exception, line: Text, kind: type[msgspec.Struct] | None) ->
         return BadRecord("not-json", "a record is a JSON object with `id`, `type` and `at`")
     kind = kind or RECORD_TYPES.get(str(fields.get("type")))
     if kind is None:
-        wrong = f"type {shown(fields['type'])} is unknown" if "type" in fields else "no `type`"
-        return BadRecord(
-            "unknown-type", f"{wrong}; {_choose(fields.get('type'), sorted(RECORD_TYPES))}"
-        )
-    names = [field.name for field in msgspec.structs.fields(kind)]
-    # msgspec says what is wrong only in words, so they are read here, once, to find the cause.
+        choice = _choose(fields.get("type"), sorted(RECORD_TYPES))
+        if "type" not in fields:
+            return BadRecord("missing-field", f"no `type`; {choice}")
+        return BadRecord("unknown-type", f"type {shown(fields['type'])} is unknown; {choice}")
+    return _field_refusal(complaint, kind)
+
+
+def _field_refusal(complaint: str, kind: type[msgspec.Struct]) -> Refusal:
+    """msgspec says what is wrong only in words, so they are read here, once, to find the cause."""
     if found := re.fullmatch("Object contains unknown field `([^`]*)`", complaint):
-        return BadRecord(
-            "unknown-field", f"field {shown(found[1])} is unknown; {_choose(found[1], names)}"
-        )
-    if found := re.fullmatch("Object missing required field (`.*`)", complaint):
-        return BadRecord("missing-field", f"{found[1]} is missing; add it")
-    if found := re.fullmatch(r"(.*) - at `(?:key` in `)?\$\.(\w+)(.*)`", complaint, re.DOTALL):
-        in_rules = found[2] == "rules" and found[3][1:] in TableRules.__struct_fields__
-        wanted = _wanted(TableRules, found[3][1:]) if in_rules else _wanted(kind, found[2])
-        complaint = f"`{found[2]}{found[3]}`: {found[1]}; {wanted or 'mend the value'}"
-    return BadRecord("bad-value", complaint)
+        choice = _choose(found[1], list(_types(kind)))
+        return BadRecord("unknown-field", f"field {shown(found[1])} is unknown; {choice}")
+    if found := re.fullmatch(
+        r"Object missing required field `(\w+)`(?: - at `\$\.(.*)`)?", complaint
+    ):
+        inside = f"{found[2]}." if found[2] else ""
+        return BadRecord("missing-field", f"`{inside}{found[1]}` is missing; add it")
+    found = re.fullmatch(r"(.*) - at `(?:key` in `)?\$\.(\w+)(.*)`", complaint, re.DOTALL)
+    if not found:
+        return BadRecord("bad-value", complaint)
+    fault, name, inner = found.groups()
+    in_rules = name == "rules" and inner[1:] in TableRules.__struct_fields__
+    declared = _types(TableRules)[inner[1:]] if in_rules else _types(kind).get(name, str)
+    message = f"`{name}{inner}`: {fault}; {_wanted(declared) or 'mend the value'}"
+    if fault.startswith("Object contains unknown field"):
+        return BadRecord("unknown-field", message)
+    causes = (cause for value, cause in _CAUSES if declared in (value, value | None))
+    return BadRecord(next(causes, "bad-value"), message)
 
 
-def _wanted(kind: type[msgspec.Struct], name: str) -> str:
-    types = {field.name: field.type for field in msgspec.structs.fields(kind)}
-    info = msgspec.inspect.type_info(types.get(name, str))
+def _types(kind: type[msgspec.Struct]) -> dict[str, Any]:
+    return {field.name: field.type for field in msgspec.structs.fields(kind)}
+
+
+def _wanted(declared: Any) -> str:
+    info = msgspec.inspect.type_info(declared)
     for option in getattr(info, "types", (info,)):
         if isinstance(option, msgspec.inspect.LiteralType):
             return "use one of " + ", ".join(map(str, option.values))

@@ -1,13 +1,16 @@
 """Each use case runs with no command around it, as a page would call it."""
 
+import pickle
+
 import pytest
 
 from cli.actions.ctr_batch import batch_query, write_batch
 from cli.actions.erase_identity import erase_identity
 from cli.actions.import_files import import_files
 from cli.actions.record_filing import NoCtrDue, record_filing
-from cli.readers import Options
+from cli.readers import Options, Unreadable
 from ledger import Refusal
+from ledger.errors import OutsideAppend
 from tests.support.records import DAY, Script, rows
 
 
@@ -47,3 +50,9 @@ def test_a_page_cannot_import_under_the_ledgers_own_source(house, log):
     with pytest.raises(Refusal) as raised:
         import_files(house, [log], Options(), sender="page", source="pitledger")
     assert raised.value.cause == "bad-option"
+
+
+@pytest.mark.parametrize("refusal", [NoCtrDue(), Unreadable(7, "no header"), OutsideAppend()])
+def test_a_refusal_of_any_class_can_cross_between_processes(refusal):
+    same = pickle.loads(pickle.dumps(refusal))
+    assert (type(same), same.args, vars(same)) == (type(refusal), refusal.args, vars(refusal))

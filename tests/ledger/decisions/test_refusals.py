@@ -200,6 +200,9 @@ def test_a_settlement_cannot_be_sent_even_from_python(send, ledger):
     ("change", "code", "cause"),
     [
         ({"type": "crad"}, "bad-record", "unknown-type"),
+        ({"type": None}, "bad-record", "missing-field"),
+        ({"card": 14}, "bad-record", "not-a-card"),
+        ({"at": 5}, "bad-record", "bad-time"),
         ({"colour": "red"}, "bad-record", "unknown-field"),
         ({"round": None}, "bad-record", "missing-field"),
         ({"hand": "dealer"}, "bad-record", "bad-value"),
@@ -215,3 +218,19 @@ def test_a_refusal_has_a_cause_that_a_program_can_read(send, change, code, cause
         send.open()("card", **{"round": 1, "hand": "player", "card": "K"} | change)
     for refusal in (raised.value, pickle.loads(pickle.dumps(raised.value))):
         assert (refusal.code, refusal.cause, refusal.index) == (code, cause, 0)
+
+
+@pytest.mark.parametrize(
+    ("type", "fields", "cause", "says"),
+    [
+        ("buy_in", {"amount": "x"}, "bad-amount", "`amount`"),
+        ("buy_in", {"chips": {"red": 1}}, "bad-amount", "`chips"),
+        ("open_table", {"amount": 5, "rules": {"min": "x"}}, "bad-amount", "`rules.min`"),
+        ("open_table", {"amount": 5, "rules": {"tie": 8}}, "unknown-field", "`rules`"),
+        ("cancel_bet", {"bet": {"source": "pit"}}, "missing-field", "`bet.id` is missing"),
+    ],
+)
+def test_the_cause_follows_the_kind_of_field_at_any_depth(send, type, fields, cause, says):
+    with pytest.raises(Refusal, match=says) as raised:
+        send(type, **fields)
+    assert raised.value.cause == cause

@@ -44,7 +44,7 @@ def test_no_part_of_a_stored_event_can_be_changed():
     for line in LINES:
         event = decode(line)
         assert encode(event) == line
-        for same in (event, copy.deepcopy(event), pickle.loads(pickle.dumps(event))):
+        for same in (event, pickle.loads(pickle.dumps(event))):
             assert_frozen(same)
             assert same == event
 
@@ -72,3 +72,13 @@ def test_deciding_a_command_leaves_it_as_it_was_and_gives_frozen_events(ledger, 
     [receipt] = ledger.writer.submit([commands])
     assert (receipt.accepted, commands) == (6, before)
     assert_frozen((*commands, *ledger.events()))
+
+
+@pytest.mark.parametrize("copied", [dict, copy.copy, copy.deepcopy])
+def test_a_copy_of_an_events_mapping_is_the_callers_to_change(house, enter, copied):
+    enter("buy_in", chips={"25": 4})
+    [event] = house.events(after=house.position - 1)
+    chips = copied(event.chips)
+    chips[500] = 1
+    assert (chips, event.chips) == ({2500: 4, 500: 1}, {2500: 4})
+    assert copy.deepcopy(event) == event
