@@ -3,7 +3,7 @@
 import getpass
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, NoReturn
 
@@ -90,3 +90,8 @@ def plain_errors() -> Iterator[None]:
         if os.environ.get("PITLEDGER_DEBUG"):
             raise
         fail(f"unexpected {error!r}; run `pitledger verify`, or set PITLEDGER_DEBUG=1", 3)
+
+
+def listed(choices: Mapping[str, str]) -> str:
+    """Names and their meanings, for a command's help. `\\b` keeps click from joining the lines."""
+    return "\b\n" + "\n".join(f"{name:13}{meaning}" for name, meaning in choices.items())

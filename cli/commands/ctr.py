@@ -38,18 +38,18 @@ def print_batch(options: dict[str, Any], out: IO[bytes], *, unknown: bool) -> No
         say(f"  pitledger ctr filed {who} BSA_ID --position {made.position}{amends}", err=True)
 
 
-def _fields_of(kind: type[Record]) -> Callable[[F], F]:
-    """An option for each of a record's own fields."""
+def _fields_of(kind: type[Record], /, **about: str) -> Callable[[F], F]:
+    """An option for each of a record's own fields, with `about` as its help."""
 
     def decorate(command: F) -> F:
         for field in reversed(structs.fields(kind)):
             if field.name not in Record.__struct_fields__:
-                default = "" if field.required or field.default is None else f"[{field.default}]"
+                default = "" if field.required or field.default is None else f" [{field.default}]"
                 command = click.option(
                     f"--{field.name.replace('_', '-')}",
                     type=int if type(field.default) is int else str,
                     required=field.required,
-                    help=default,
+                    help=f"{about[field.name]}{default}.",
                 )(command)
         return ledger_options(command)
 
@@ -62,23 +62,48 @@ def _tell(recorded: Recorded) -> None:
 
 @click.group()
 def ctr() -> None:
-    """Record the filer, the thresholds and each filing. `report ctr` shows what is due."""
+    """Currency transaction reports (CTRs): record the filer, the thresholds and each filing.
+
+    `pitledger report ctr` shows which are due, and with --format fincen-xml writes them as a batch.
+    """
 
 
 @ctr.command()
-@_fields_of(SetFiler)
+@_fields_of(
+    SetFiler,
+    name="The casino's legal name",
+    ein="Its employer identification number: nine digits",
+    tcc="Its transmitter control code, from FinCEN: eight characters",
+    street="Its address: number and street",
+    city="Its address: city",
+    state="Its address: a code such as NV",
+    zip="Its address: ZIP code",
+    phone="The contact office's telephone number",
+    office="The office to contact. The log keeps this for ever, so name no person",
+    kind="A state or tribal casino, or a card_club",
+)
 def filer(**fields: Any) -> None:
-    """Give the casino's own details. TCC is its transmitter control code.
-
-    KIND is state, tribal or card_club. The log keeps OFFICE for ever, so name no person.
-    """
+    """Give the casino's own details, which every filing carries."""
     _tell(submit_record(open_ledger(), "set_filer", fields, sender=sender()))
 
 
 @ctr.command()
-@_fields_of(SetThresholds)
+@_fields_of(
+    SetThresholds,
+    day="The first gaming day on which they hold, such as 2026-03-08",
+    ctr="A CTR is due when a patron's cash in, or out, in a day is above this",
+    mtl="Such cash goes in the multiple transaction log above this",
+    suspicious="The least sum for an alert of minimal gaming or chip walking [half of --ctr]",
+    large_bet="The least stake for an alert of offsetting bets [a twentieth of --ctr]",
+    due_days="Days from the gaming day to the CTR's deadline",
+    retention_years="Years for which a patron's identity is kept",
+)
 def thresholds(**fields: Any) -> None:
-    """Set the thresholds from a gaming day on. A ledger in dollars starts with the US values."""
+    """Set the amounts at which cash is logged and reported, from a gaming day on.
+
+    Give them in the currency's main unit: 10000 is $10,000. A ledger in dollars starts with the US
+    values.
+    """
     _tell(submit_record(open_ledger(), "set_thresholds", fields, sender=sender()))
 
 
@@ -90,12 +115,15 @@ def thresholds(**fields: Any) -> None:
     "--position",
     type=int,
     required=True,
-    help="The ledger position at which the batch was written.",
+    help="The ledger position at which the batch was written. Writing the batch prints it.",
 )
 @click.option("--amends", metavar="BSA_ID", help="The filing that this one replaces.")
 @ledger_options
 def filed(**fields: Any) -> None:
-    """Record that the CTR of a patron's gaming day was filed."""
+    """Record that the CTR of a patron's gaming day was filed.
+
+    BSA_ID is the 14-digit number that FinCEN gave the report when it accepted it.
+    """
     try:
         with as_usage(only="bad-option"):
             _tell(record_filing(open_ledger(), **fields, sender=sender()))

@@ -16,6 +16,24 @@ from ledger.identities import PatronIdentity, Vault
 from ledger.signing.keys import write_private
 
 _MOST_FAULTS = 20
+_FIELD_HELP = {
+    "last_name": "Family name.",
+    "first_name": "Given name.",
+    "middle_name": "Middle name, if any.",
+    "birth_date": "Written like 1970-12-31.",
+    "street": "Home address: number and street.",
+    "city": "Home address: city.",
+    "state": "Home address: a code such as NV.",
+    "zip": "Home address: ZIP or postal code.",
+    "country": "Home address: a two-letter code such as US.",
+    "tax_number": "Social Security or other taxpayer number.",
+    "tax_kind": "Which that is: ssn, itin or foreign.",
+    "id_kind": "The document seen: license, passport, alien_registration, or a description.",
+    "id_number": "The document's number.",
+    "id_country": "The country that issued it, such as US.",
+    "id_state": "The state that issued a license, such as NV.",
+    "occupation": "Occupation or type of business.",
+}
 
 
 def identity_key_option(command: F) -> F:
@@ -35,7 +53,7 @@ def _vault_options(command: F) -> F:
 
 def _field_options(command: F) -> F:
     for name in reversed(PatronIdentity.__struct_fields__):
-        command = click.option(f"--{name.replace('_', '-')}", name)(command)
+        command = click.option(f"--{name.replace('_', '-')}", name, help=_FIELD_HELP[name])(command)
     return command
 
 

@@ -10,7 +10,7 @@ import click
 from msgspec import inspect
 
 import projections
-from cli.commands.common import as_usage, open_ledger, place
+from cli.commands.common import as_usage, listed, open_ledger, place
 from cli.commands.patron import identity_key_option
 from cli.options import F, ledger_options
 from cli.render import FORMATS, render
@@ -91,7 +91,9 @@ def _answer(ask: Callable[[], projections.Report], form: str | None, output: Pat
         render(answer, form, out)
 
 
-@click.command(epilog="NAME is one of: " + ", ".join(REPORTS))
+@click.command(
+    epilog="NAME is one of:\n\n" + listed({name: REPORTS[name].about for name in REPORTS})
+)
 @click.argument("name", metavar="NAME", type=click.Choice(list(REPORTS)))
 @_options(ReportQuery, _BATCH)
 @click.option("--allow-unknown", is_flag=True, help=f"{_BATCH}: mark missing details as unknown.")

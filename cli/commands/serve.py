@@ -10,7 +10,16 @@ from pathlib import Path
 import click
 
 import projections
-from cli.commands.common import as_usage, fail, format_option, open_ledger, place, say, say_json
+from cli.commands.common import (
+    as_usage,
+    fail,
+    format_option,
+    listed,
+    open_ledger,
+    place,
+    say,
+    say_json,
+)
 from cli.options import ledger_options
 from cli.render.text import json_bytes
 from ledger import Unavailable
@@ -79,11 +88,16 @@ def _tokens() -> Tokens:
     return Tokens(open_ledger().database)
 
 
-@token.command()
+@token.command(epilog=listed(SCOPES))
 @click.argument("name")
 @click.argument("more", nargs=-1, metavar="")
 @click.option(
-    "--scope", "scopes", multiple=True, required=True, help=f"One or more of {', '.join(SCOPES)}."
+    "--scope",
+    "scopes",
+    multiple=True,
+    required=True,
+    metavar="SCOPE",
+    help="What it may do: one or more of those below.",
 )
 @ledger_options
 def create(name: str, more: tuple[str, ...], scopes: tuple[str, ...]) -> None:

@@ -25,16 +25,22 @@ _DEMO_DAYS = 7
 
 
 @click.command()
-@click.option("--tables", type=click.IntRange(1, 5000), default=4, show_default=True)
-@click.option("--days", type=click.IntRange(1, 5000), default=1, show_default=True)
-@click.option("--seed", type=int, default=1, show_default=True)
+@click.option("--tables", type=click.IntRange(1, 5000), default=4, help="How many tables [4].")
+@click.option("--days", type=click.IntRange(1, 5000), default=1, help="How many gaming days [1].")
+@click.option("--seed", type=int, default=1, help="Another seed gives other play [1].")
 @click.option(
     "--shoes",
     type=click.IntRange(1, simulator.MOST_SHOES),
     default=2,
-    help="Shoes a day at each table.",
+    help="Shoes a day at each table [2].",
 )
-@click.option("--start", type=click.DateTime(["%Y-%m-%d"]), default=str(simulator.FIRST_DAY))
+@click.option(
+    "--start",
+    type=click.DateTime(["%Y-%m-%d"]),
+    default=str(simulator.FIRST_DAY),
+    metavar="DAY",
+    help=f"The first gaming day [{simulator.FIRST_DAY}].",
+)
 @click.option("--faults", is_flag=True, help="Plant faults on the last day.")
 @click.option("--schemes", is_flag=True, help="Add high rollers, and schemes for `report alerts`.")
 def simulate(
@@ -47,9 +53,15 @@ def simulate(
 
 
 @click.command()
-@click.option("--out", type=click.Path(path_type=Path), default="demo", metavar="DIR")
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    default="demo",
+    metavar="DIR",
+    help="The folder to build it in [demo].",
+)
 def demo(out: Path) -> None:
-    """Build a simulated casino with planted faults in DIR/ledger.db [demo], and show it around."""
+    """Build a simulated casino with planted faults in DIR/ledger.db, and show it around."""
     db, last = out / "ledger.db", simulator.FIRST_DAY + timedelta(_DEMO_DAYS - 1)
     _clear(db)
     with Ledger.create(db, timezone="America/Los_Angeles", name=_DEMO_NAME) as ledger:

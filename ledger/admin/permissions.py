@@ -2,7 +2,13 @@
 
 from ledger.records import RECORD_TYPES
 
-SCOPES = ("write", "feed", "read", "audit", "compliance")
+SCOPES = {
+    "write": "Post records from tables and the cage",
+    "feed": "Read the cage feed",
+    "read": "Read reports, replay, the checkpoint and metrics",
+    "audit": "With write: post voids, corrections, sign-offs and filings",
+    "compliance": "With read: read cash reports and alerts",
+}
 # Each of these scopes works only together with the other.
 ON_TOP_OF = {"audit": "write", "compliance": "read"}
 

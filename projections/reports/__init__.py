@@ -24,6 +24,7 @@ from projections.reports.sheet import Report, ReportSheet, publish
 
 class ReportKind(NamedTuple):
     build: Callable[[AsOf, ReportQuery], ReportSheet]
+    about: str
     scope: Literal["read", "compliance"]
     """What a token needs to read it. There is no default, so each report must say."""
     options: tuple[str, ...] = ()
@@ -35,21 +36,55 @@ class ReportKind(NamedTuple):
 REPORTS = {
     "drop": ReportKind(
         drop.drop,
+        "Drop, win and hold: the master game report",
         "read",
         ("to_date", "base_from", "base_to", "threshold"),
         tuple(filter(None, drop.GROUPINGS)),
     ),
-    "commission": ReportKind(commission.commission, "read", by=("dealer", "patron")),
-    "play": ReportKind(play.play, "read"),
-    "exceptions": ReportKind(exceptions.exceptions, "read", ("code",)),
-    "markers": ReportKind(markers.markers, "read", ("patron",)),
-    "slips": ReportKind(slips.slips, "read"),
-    "adjustments": ReportKind(adjustments.adjustments, "read"),
-    "patrons": ReportKind(play.patrons, "read", ("patron",)),
-    "ctr": ReportKind(cash.ctr, "compliance", ("patron", "detail", "unnamed")),
-    "mtl": ReportKind(cash.mtl, "compliance", ("patron", "detail", "unnamed")),
-    "filings": ReportKind(cash.filings, "compliance", ("patron",)),
-    "alerts": ReportKind(alerts.alerts, "compliance", ("patron", "code")),
+    "commission": ReportKind(
+        commission.commission,
+        "Commission assessed, collected, waived and outstanding",
+        "read",
+        by=("dealer", "patron"),
+    ),
+    "play": ReportKind(play.play, "Rounds, stakes, and actual and theoretical win", "read"),
+    "exceptions": ReportKind(
+        exceptions.exceptions,
+        "What looks wrong, and whether it has been explained",
+        "read",
+        ("code",),
+    ),
+    "markers": ReportKind(
+        markers.markers, "Markers issued, repaid, transferred and still owed", "read", ("patron",)
+    ),
+    "slips": ReportKind(slips.slips, "Fill and credit slips, and missing numbers", "read"),
+    "adjustments": ReportKind(
+        adjustments.adjustments, "Records entered after a day was signed off", "read"
+    ),
+    "patrons": ReportKind(
+        play.patrons, "Each patron's buy-in, stakes and win", "read", ("patron",)
+    ),
+    "ctr": ReportKind(
+        cash.ctr,
+        "Who needs a currency transaction report (CTR)",
+        "compliance",
+        ("patron", "detail", "unnamed"),
+    ),
+    "mtl": ReportKind(
+        cash.mtl,
+        "The multiple transaction log: cash over the lower threshold",
+        "compliance",
+        ("patron", "detail", "unnamed"),
+    ),
+    "filings": ReportKind(
+        cash.filings, "CTRs that are due, filed or to be amended", "compliance", ("patron",)
+    ),
+    "alerts": ReportKind(
+        alerts.alerts,
+        "Patterns of cash and play that may be suspicious",
+        "compliance",
+        ("patron", "code"),
+    ),
 }
 
 
