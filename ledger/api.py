@@ -147,10 +147,7 @@ class Ledger:
         A record is a mapping or JSON text. Raises `Refusal` or `Unavailable`.
         """
         many = [records] if isinstance(records, bytes | str | Mapping) else records
-        [answer] = self.writer.submit([self.commands(many, source=source, sender=sender)])
-        if isinstance(answer, Refusal):
-            raise answer
-        return answer
+        return self.append(self.commands(many, source=source, sender=sender))
 
     def commands(
         self, records: Iterable[Text], *, source: str = "", sender: str
@@ -164,6 +161,13 @@ class Ledger:
             refusal.index = len(commands)
             raise
         return commands
+
+    def append(self, commands: Sequence[Command[Proposal]]) -> Receipt:
+        """Decide and store what `commands` returned, whole or not at all."""
+        [answer] = self.writer.submit([commands])
+        if isinstance(answer, Refusal):
+            raise answer
+        return answer
 
     def issue(self, work: UnitOfWork, proposals: Sequence[Event], sender: str) -> list[Event]:
         """Decide the ledger's own commands inside `writer.appending()`. Returns their events."""

@@ -69,7 +69,7 @@ def test_deciding_a_command_leaves_it_as_it_was_and_gives_frozen_events(ledger, 
     commands = ledger.commands(records, sender="test")
     assert all(isinstance(one, Command) and not isinstance(one, Event) for one in commands)
     before = copy.deepcopy(commands)
-    [receipt] = ledger.writer.submit([commands])
+    receipt = ledger.append(commands)
     assert (receipt.accepted, commands) == (6, before)
     assert_frozen((*commands, *ledger.events()))
 
