@@ -13,14 +13,23 @@ from ledger.money import decimal_text
 
 
 @click.command()
-@click.option("--decks", type=click.IntRange(1, 12), default=8, help="Decks in the shoe [8].")
+@click.option(
+    "--decks", type=click.IntRange(1, 12), default=8, show_default=True, help="Decks in the shoe."
+)
 @click.option(
     "--variant",
     type=click.Choice(get_args(Variant)),
     default="standard",
-    help="How a Banker win is paid [standard].",
+    show_default=True,
+    help="How a Banker win is paid.",
 )
-@click.option("--tie-pays", type=click.IntRange(7, 9), default=8, help="What Tie pays, to 1 [8].")
+@click.option(
+    "--tie-pays",
+    type=click.IntRange(7, 9),
+    default=8,
+    show_default=True,
+    help="What Tie pays, to 1.",
+)
 @format_option
 def odds(decks: int, variant: Variant, tie_pays: int, form: str) -> None:
     """Exact outcome counts and house edges, computed with the ledger's own rules."""

@@ -25,21 +25,33 @@ _DEMO_DAYS = 7
 
 
 @click.command()
-@click.option("--tables", type=click.IntRange(1, 5000), default=4, help="How many tables [4].")
-@click.option("--days", type=click.IntRange(1, 5000), default=1, help="How many gaming days [1].")
-@click.option("--seed", type=int, default=1, help="Another seed gives other play [1].")
+@click.option(
+    "--tables", type=click.IntRange(1, 5000), default=4, show_default=True, help="How many tables."
+)
+@click.option(
+    "--days",
+    type=click.IntRange(1, 5000),
+    default=1,
+    show_default=True,
+    help="How many gaming days.",
+)
+@click.option(
+    "--seed", type=int, default=1, show_default=True, help="Another seed gives other play."
+)
 @click.option(
     "--shoes",
     type=click.IntRange(1, simulator.MOST_SHOES),
     default=2,
-    help="Shoes a day at each table [2].",
+    show_default=True,
+    help="Shoes a day at each table.",
 )
 @click.option(
     "--start",
     type=click.DateTime(["%Y-%m-%d"]),
     default=str(simulator.FIRST_DAY),
     metavar="DAY",
-    help=f"The first gaming day [{simulator.FIRST_DAY}].",
+    show_default=True,
+    help="The first gaming day.",
 )
 @click.option("--faults", is_flag=True, help="Plant faults on the last day.")
 @click.option("--schemes", is_flag=True, help="Add high rollers, and schemes for `report alerts`.")
@@ -58,7 +70,8 @@ def simulate(
     type=click.Path(path_type=Path),
     default="demo",
     metavar="DIR",
-    help="The folder to build it in [demo].",
+    show_default=True,
+    help="The folder to build it in.",
 )
 def demo(out: Path) -> None:
     """Build a simulated casino with planted faults in DIR/ledger.db, and show it around."""
