@@ -64,7 +64,7 @@ def segments(
 def _record_end(log: Log, near: int) -> int:
     with suppress(Damaged):
         for row in log.select_between(near + 1, near + PAGE):
-            if decode(row.line).events:
+            if decode(row.line).starts_record:
                 return row.position - 1
     return 0
 
