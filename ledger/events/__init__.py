@@ -1,6 +1,5 @@
 """Events: what the log stores. This module lists every type, and encodes and decodes them."""
 
-from collections.abc import Iterator
 from typing import Union
 
 import msgspec
@@ -8,6 +7,7 @@ import msgspec
 from ledger.errors import Damaged
 from ledger.events import amendments, cash, compliance, office, play, tables
 from ledger.events.base import Event
+from ledger.tags import tagged_subclasses
 
 __all__ = [
     "CATALOGUE",
@@ -22,16 +22,7 @@ __all__ = [
     "tables",
 ]
 
-
-def _stored(kind: type[Event]) -> Iterator[tuple[str, type[Event]]]:
-    for subclass in kind.__subclasses__():
-        # A base class has no tag but its own name.
-        if (name := str(subclass.__struct_config__.tag)) != subclass.__name__:
-            yield name, subclass
-        yield from _stored(subclass)
-
-
-CATALOGUE = dict(_stored(Event))
+CATALOGUE = dict(tagged_subclasses(Event))
 
 _encoder = msgspec.json.Encoder()
 encode, encode_lines = _encoder.encode, _encoder.encode_lines

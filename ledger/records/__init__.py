@@ -1,10 +1,10 @@
 """Records: what tables and offices send. There is one class for each `type`."""
 
-from collections.abc import Iterator
 from typing import Any, Union, get_args
 
 from ledger.records import amendments, cash, compliance, office, play, tables
 from ledger.records.base import Record, Scope
+from ledger.tags import tagged_subclasses
 
 __all__ = [
     "RECORD_TYPES",
@@ -17,16 +17,9 @@ __all__ = [
     "tables",
 ]
 
+RECORD_TYPES = dict(tagged_subclasses(Record))
+for _name, _record in tagged_subclasses(Record):
+    if vars(_record).get("scope") not in get_args(Scope):
+        raise TypeError(f"record type `{_name}` must declare its `scope`: write or audit")
 
-def _sendable(kind: type[Record]) -> Iterator[tuple[str, type[Record]]]:
-    for subclass in kind.__subclasses__():
-        # A base class has no tag but its own name.
-        if (name := str(subclass.__struct_config__.tag)) != subclass.__name__:
-            if vars(subclass).get("scope") not in get_args(Scope):
-                raise TypeError(f"record type `{name}` must declare its `scope`: write or audit")
-            yield name, subclass
-        yield from _sendable(subclass)
-
-
-RECORD_TYPES = dict(_sendable(Record))
 AnyRecord: Any = Union[tuple(RECORD_TYPES.values())]  # noqa: UP007
