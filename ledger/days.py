@@ -5,6 +5,10 @@ A day is an ISO date.
 """
 
 import re
+from calendar import monthrange
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -15,6 +19,8 @@ _TIME = re.compile(
     r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d(:\d\d(\.\d{1,9})?)?([Zz]|[+-]\d\d(:?[0-5]\d)?)?", re.ASCII
 )
 _SECONDS = {f":{second:02}": f":{second:02}.000000Z" for second in range(60)}
+_DAYS_AGO = {"today": 0, "yesterday": 1}
+_simulated: ContextVar[str | None] = ContextVar("simulated", default=None)
 
 
 def instant(moment: datetime) -> str:
@@ -22,7 +28,17 @@ def instant(moment: datetime) -> str:
 
 
 def now() -> str:
-    return instant(datetime.now(UTC))
+    return _simulated.get() or instant(datetime.now(UTC))
+
+
+@contextmanager
+def simulated_time(at: str) -> Iterator[None]:
+    """Have `now` give this instant, so that the demo's past is recorded when it happened."""
+    before = _simulated.set(at)
+    try:
+        yield
+    finally:
+        _simulated.reset(before)
 
 
 def elapsed(start: str, end: str) -> timedelta:
@@ -50,6 +66,16 @@ def read_day(text: str, field: str = "day") -> str:
 
 def add_days(day: str, days: int) -> str:
     return (date.fromisoformat(day) + timedelta(days)).isoformat()
+
+
+def days_of_month(month: str) -> tuple[str, str]:
+    """The first and the last day of a month such as `2026-03`."""
+    try:
+        first = date.fromisoformat(read_day(f"{month}-01"))
+    except BadRecord:
+        fault = f"month {shown(month)} is not a month from {FIRST_YEAR} to {LAST_YEAR}"
+        raise BadRecord("bad-time", f"{fault}; write it like 2026-03") from None
+    return first.isoformat(), f"{month}-{monthrange(first.year, first.month)[1]}"
 
 
 class Calendar:
@@ -81,6 +107,20 @@ class Calendar:
                 self._minutes.clear()
             self._minutes[minute] = at[:16], day
         return at, day
+
+    def today(self) -> str:
+        """The gaming day that it is now."""
+        return self.resolve(now())[1]
+
+    def day_named(self, text: str) -> str:
+        """The gaming day that `today` or `yesterday` stands for. Any other text stays as it is."""
+        ago = _DAYS_AGO.get(text.lower())
+        return text if ago is None else add_days(self.today(), -ago)
+
+    def end_of(self, day: str) -> str:
+        """The last instant of a gaming day."""
+        after = datetime.combine(date.fromisoformat(add_days(day, 1)), self._starts, self.zone)
+        return instant(after.astimezone(UTC) - timedelta(microseconds=1))
 
     def local(self, at: str) -> str:
         """An instant on the property's clock, with its offset."""

@@ -10,7 +10,6 @@ from ledger.admin.actors import rehearse
 from ledger.admin.credentials import current_access
 from ledger.aggregates.act import ALWAYS_TWO, SIGNED_BY_USERS
 from ledger.commands import Command, Proposal
-from ledger.days import now
 from ledger.errors import BadRecord, shown
 from ledger.events import access, office
 from ledger.events.base import Signed, record_key
@@ -65,7 +64,7 @@ def _require_stated_signers(ledger: Ledger, signed: Signed, least: int) -> None:
 
 
 def _before_signing(ledger: Ledger, day: str) -> list[str]:
-    today = ledger.calendar.resolve(now())[1]
+    today = ledger.calendar.today()
     tables = list(projections.report(ledger, "drop", day=day).rows)
     still_open = ", ".join(row["table"] for row in tables if row["status"] == "open")
     faults = {

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cli.render.fincen import document
 from ledger import Ledger
+from ledger.days import Calendar
 from ledger.errors import BadRecord
 from ledger.events.compliance import FilerSet
 from ledger.events.streams import FILER
@@ -36,9 +37,9 @@ class NotReady(BadRecord):
         self.faults = faults
 
 
-def batch_query(options: Mapping[str, object]) -> ReportQuery:
+def batch_query(options: Mapping[str, object], calendar: Calendar | None = None) -> ReportQuery:
     """Read the options of a batch, which are fewer than a report's."""
-    query = ReportQuery.of(options)
+    query = ReportQuery.of(options, calendar)
     query.period()
     others = query.filters().keys() - {"day", "from", "to", "table", "patron"}
     if others or query.as_signed:

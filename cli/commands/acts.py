@@ -57,7 +57,7 @@ _HELP = {
     "request": "The id of the request that it answers.",
     "kind": "Which kind it is.",
     "tender": "What it was paid in.",
-    "day": "The gaming day, such as 2026-03-08.",
+    "day": "The gaming day: 2026-03-08, today or yesterday.",
     "shift": "The shift's name.",
     "game": "The game [baccarat].",
     "rules": 'The table\'s rules as JSON, such as {"tie_pays": 9}.',
@@ -109,6 +109,8 @@ def _act_options(type: str, *without: str) -> Callable[[F], F]:
 
 def _do(type: str, form: str, dry_run: bool, yes: bool = False, **fields: Any) -> None:
     who = actor()
+    for name in fields.keys() & {"day", "to_day"}:
+        fields[name] = fields[name] and who.ledger.calendar.day_named(fields[name])
     command = who.command({"type": type, **fields})
     if dry_run:
         tell_preview(preview(who.ledger, command, who.user, who.roles), form)

@@ -20,12 +20,13 @@ from projections.reports.visibility import require_reader
 
 
 def print_batch(options: dict[str, Any], out: IO[bytes], *, unknown: bool) -> None:
-    with as_usage():
-        query = batch_query(options)
-    require_reader(roles(), ("compliance",), "a filing")
     ledger = open_ledger()
+    with as_usage():
+        query = batch_query(options, ledger.calendar)
+    require_reader(roles(), ("compliance",), "a filing")
     try:
-        made = write_batch(ledger, cache(lambda: open_vault(ledger)), query, unknown=unknown)
+        with as_usage(only="bad-option"):
+            made = write_batch(ledger, cache(lambda: open_vault(ledger)), query, unknown=unknown)
     except NotReady as refusal:
         for fault in refusal.faults:
             say(fault, err=True)

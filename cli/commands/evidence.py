@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +10,15 @@ import click
 import msgspec
 
 import projections
-from cli.commands.common import fail, format_option, open_ledger, place, say, say_json
+from cli.actions.verifications import keep_verdict
+from cli.commands.common import fail, format_option, open_ledger, place, say, say_json, sender
 from cli.commands.output import with_output
 from cli.options import F, ledger_options
 from cli.render.text import inert
 from ledger import Ledger
 from ledger.evidence import bundle, proofs
 from ledger.signing.notes import BadEvidence, Checkpoint, b64, verifiers
+from ledger.store import connect
 
 # Each process needs over 100 MB.
 _MOST_CORES = 2
@@ -90,20 +93,33 @@ def _tell(verdict: projections.Verdict) -> None:
 
 @click.command()
 @click.option("--bundle", "folder", type=_PATH, help="Check an export, with no database.")
+@click.option(
+    "--no-record",
+    "leave_no_trace",
+    is_flag=True,
+    help="Do not keep the result in the store, where the workbench shows it.",
+)
 @_trust_options
 @ledger_options
 @with_output
 def verify(
-    folder: Path | None, checkpoints: tuple[Path, ...], public_key: Path | None, form: str
+    folder: Path | None,
+    leave_no_trace: bool,
+    checkpoints: tuple[Path, ...],
+    public_key: Path | None,
+    form: str,
 ) -> None:
     """Recheck hashes, signatures, every rule, every settlement and every stored view."""
     trust = _trust(checkpoints, public_key)
     if folder:
         show_verdict(projections.verify_bundle(folder, **trust), form)
-    else:
-        show_verdict(
-            projections.verify(*place(), cores=min(os.cpu_count() or 1, _MOST_CORES), **trust), form
-        )
+        return
+    db, key = place()
+    verdict = projections.verify(db, key, cores=min(os.cpu_count() or 1, _MOST_CORES), **trust)
+    if not leave_no_trace:
+        with closing(connect(db)) as database:
+            keep_verdict(database, verdict, sender())
+    show_verdict(verdict, form)
 
 
 @click.command()

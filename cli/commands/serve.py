@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 
 import projections
+from cli.actions.create_token import create_token
 from cli.commands.common import (
     as_usage,
     fail,
@@ -25,9 +26,8 @@ from cli.options import ledger_options
 from cli.render.text import json_bytes
 from cli.server import limits
 from ledger import Unavailable
-from ledger.admin.credentials import current_access
-from ledger.admin.permissions import ON_TOP_OF, SCOPES
-from ledger.admin.tokens import Tokens, read_expiry
+from ledger.admin.permissions import SCOPES
+from ledger.admin.tokens import Tokens
 from ledger.errors import Damaged
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -140,19 +140,11 @@ def _tokens() -> Tokens:
 def create(name: str, more: tuple[str, ...], scopes: tuple[str, ...], expires: str | None) -> None:
     """Print a new token, once. NAME is recorded as the sender of all that it posts."""
     wanted = re.split(r"[,\s]+", " ".join((*scopes, *more)))
-    ledger = open_ledger()
-    if (access := current_access(ledger)).has_dual_control and name in access.controls.trusted:
-        fail(
-            f"a token of {name} would pass by dual control; have the trust ended with `controls "
-            "--trust`, make the token, and have the trust given again",
-            1,
-        )
     with as_usage():
-        until = None if expires is None else read_expiry(expires, ledger.calendar)
-        say(_tokens().create(name, wanted, until))
-    for scope, base in ON_TOP_OF.items():
-        if scope in wanted and base not in wanted:
-            say(f"Warning: `{scope}` does nothing without `{base}`.", err=True)
+        secret, warnings = create_token(open_ledger(), name, wanted, expires)
+    say(secret)
+    for warning in warnings:
+        say(f"Warning: {warning}.", err=True)
 
 
 @token.command("list")

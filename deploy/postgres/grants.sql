@@ -22,6 +22,12 @@ DO $$ BEGIN
         GRANT SELECT, INSERT, DELETE, UPDATE (failures, locked_until) ON credentials
         TO pitledger_writer, pitledger_compliance;
     END IF;
+    -- The workbench keeps who is signed in, which forms were sent, and what `verify` found.
+    IF to_regclass('sessions') IS NOT NULL THEN
+        GRANT SELECT, INSERT, UPDATE, DELETE ON sessions, sent_forms
+        TO pitledger_writer, pitledger_compliance;
+        GRANT SELECT, INSERT ON verifications TO pitledger_writer, pitledger_compliance;
+    END IF;
 END $$;
 
 -- A server checks tokens. Only the owner makes or revokes them.

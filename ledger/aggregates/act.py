@@ -49,6 +49,10 @@ def roles_for(act: Proposal, target: Event | None) -> tuple[Role, ...]:
     return ROLES_FOR[type(act)]
 
 
+def takes_two(act: Proposal, dual_control: bool) -> bool:
+    return isinstance(act, TWO_UNDER_DUAL_CONTROL if dual_control else ALWAYS_TWO)
+
+
 def sender_of(user: str) -> str:
     return f"user:{user}"
 

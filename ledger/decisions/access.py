@@ -54,8 +54,7 @@ def authorised(work: UnitOfWork, command: Command[Proposal]) -> Command[Proposal
 
 
 def needs_two(work: UnitOfWork, act: Proposal) -> bool:
-    dual = access_of(work).has_dual_control
-    return isinstance(act, acts.TWO_UNDER_DUAL_CONTROL if dual else acts.ALWAYS_TWO)
+    return acts.takes_two(act, access_of(work).has_dual_control)
 
 
 def require_may(work: UnitOfWork, user: str, act: Proposal) -> None:

@@ -63,6 +63,14 @@ class Database(ABC):
         """Run a statement that may take many minutes on a large ledger."""
         return self.query(sql)
 
+    def holds(self, column: str) -> str:
+        """The condition that a column of bytes holds those of a parameter."""
+        return (
+            f"instr({column}, ?) > 0"
+            if self.dialect == "sqlite"
+            else f"position(? IN {column}) > 0"
+        )
+
     def require_open(self) -> None:
         if self.is_closed:
             raise Unavailable(f"{self.name}: this ledger has been closed; open it again")

@@ -99,6 +99,11 @@ class Log:
         sql = f"{self._select} AND stream >= ? AND stream < ?"
         return self._rows(self.db.query(sql, self.horizon, first, end))
 
+    def search_range(self, first: str, end: str, text: bytes) -> list[LogRow]:
+        """Like `select_range`, but only the events whose line holds `text`."""
+        sql = f"{self._select} AND stream >= ? AND stream < ? AND {self.db.holds('line')}"
+        return self._rows(self.db.query(sql, self.horizon, first, end, text))
+
     def select_positions(self, positions: Sequence[int]) -> list[LogRow]:
         return self._rows(self.db.among(f"{self._select} AND position", positions, self.horizon))
 
@@ -109,8 +114,7 @@ class Log:
 
     def select_containing(self, text: bytes, after: int, until: int) -> Iterator[LogRow]:
         """The events in a range whose line holds `text`. The database reads the whole range."""
-        holds = "instr(line, ?)" if self.db.dialect == "sqlite" else "position(? IN line)"
-        sql = f"{self._select} AND position >= ? AND position <= ? AND {holds} > 0"
+        sql = f"{self._select} AND position >= ? AND position <= ? AND {self.db.holds('line')}"
         for first, last in _page_bounds(after, until):
             yield from self._rows(self.db.query(sql, self.horizon, first, last, text))
 

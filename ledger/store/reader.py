@@ -64,6 +64,11 @@ class EventReader:
         rows = self._log.select_containing(b'"patron":' + encode(patron), after, last)
         return (decode(row.line) for row in rows)
 
+    def with_patron_like(self, prefix: str, start: str) -> list[Event]:
+        """The events under `prefix` whose `patron` begins with `start`. It searches them all."""
+        text = b'"patron":' + encode(start)[:-1]
+        return _decoded(self._log.search_range(prefix, streams.end_of(prefix), text))
+
     def leaf_hashes(self, positions: Sequence[int]) -> list[bytes]:
         """The Merkle leaf hash of each of these events."""
         return leaf_hashes(row.line for row in self._log.select_positions(positions))

@@ -9,13 +9,18 @@ from contextlib import suppress
 from ledger.errors import ReadOnly, Unavailable
 from ledger.store.database import Database, Mode
 
+_COLUMNS = {
+    "credentials": "public_key text PRIMARY KEY, locked_key text NOT NULL, "
+    "failures integer NOT NULL, locked_until text NOT NULL",
+    "sessions": "hash text PRIMARY KEY, user_id text NOT NULL, position bigint NOT NULL, "
+    "started_at text NOT NULL, ends_at text NOT NULL",
+    "sent_forms": "hash text PRIMARY KEY, sent_at text NOT NULL, outcome text NOT NULL",
+    "verifications": "finished_at text NOT NULL, sender text NOT NULL, verdict text NOT NULL",
+}
 # Each added table's name, and for `sqlite` and `postgres` the script that creates it.
 ADDED_TABLES: dict[str, dict[str, str]] = {
-    "credentials": dict.fromkeys(
-        ("sqlite", "postgres"),
-        "CREATE TABLE credentials (public_key text PRIMARY KEY, locked_key text NOT NULL, "
-        "failures integer NOT NULL, locked_until text NOT NULL);",
-    )
+    table: dict.fromkeys(("sqlite", "postgres"), f"CREATE TABLE {table} ({columns});")
+    for table, columns in _COLUMNS.items()
 }
 
 # It lasts until the transaction ends, and fails for a role that may not act as the owner.

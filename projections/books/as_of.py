@@ -1,5 +1,7 @@
 """Reads the log and the index as they stood at one position."""
 
+import re
+from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -9,7 +11,8 @@ from ledger import Ledger
 from ledger.aggregates.office import Links
 from ledger.aggregates.opening import Opening
 from ledger.aggregates.shoe_state import ShoeState
-from ledger.errors import BadRecord
+from ledger.days import Calendar, read_day
+from ledger.errors import BadRecord, shown
 from ledger.events import Event, streams
 from ledger.events.amendments import RecordCorrected
 from ledger.events.play import BetCancelled
@@ -174,16 +177,42 @@ class AsOf:
         return f"{self.ledger.currency.decimal(minor):,}"
 
 
-@contextmanager
-def ledger_as_of(ledger: Ledger, position: int | None = None) -> Iterator[AsOf]:
-    """The ledger at a position, rounded down to the end of a record; by default, as it is now."""
-    size = ledger.position
-    position = size if position is None else position
-    if not 0 <= position <= size:
+def position_at(ledger: Ledger, when: int | str | None) -> int:
+    """The position of the last whole record at a position, a time, or the end of a gaming day."""
+    size, text = ledger.position, "" if when is None else str(when).strip()
+    if when is None:
+        return size
+    if not re.fullmatch("-?[0-9]{1,30}", text):
+        at = _instant(ledger.calendar, text)
+        # The writer never lets the time of recording go back.
+        return bisect_right(
+            range(1, size + 1), at, key=lambda n: ledger.reader.at([n])[0].recorded_at
+        )
+    if not 0 <= (position := int(text)) <= size:
         raise BadRecord(
             "bad-option", f"there is no position {position}; the ledger holds {size} events"
         )
     while 0 < position < size and not ledger.reader.at([position + 1])[0].starts_record:
         position -= 1
+    return position
+
+
+def _instant(calendar: Calendar, text: str) -> str:
+    text = calendar.day_named(text)
+    try:
+        return calendar.resolve(text)[0] if text[10:] else calendar.end_of(read_day(text))
+    except BadRecord as refusal:
+        fault = (
+            f"`as_of` cannot be {shown(text)}; give a position, a day such as 2026-03-08, or a "
+            "time such as 2026-03-08T21:30"
+        )
+        is_ambiguous = refusal.cause == "ambiguous"
+        raise BadRecord("bad-option", refusal.message if is_ambiguous else fault) from None
+
+
+@contextmanager
+def ledger_as_of(ledger: Ledger, when: int | str | None = None) -> Iterator[AsOf]:
+    """The ledger at `position_at`; by default, as it is now."""
+    position = position_at(ledger, when)
     with current_view(Index, ledger.reader, ledger.database, position) as view:
         yield AsOf(ledger, view, position)

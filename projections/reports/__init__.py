@@ -14,11 +14,14 @@ from projections.reports import (
     alerts,
     approvals,
     commission,
+    days,
     drop,
     exceptions,
     markers,
     play,
+    shoes,
     slips,
+    worksheet,
 )
 from projections.reports import cash_reporting as cash
 from projections.reports.query import Query, ReportQuery
@@ -52,6 +55,18 @@ REPORTS = {
         tuple(filter(None, drop.GROUPINGS)),
         rows=(drop.DropRow,),
     ),
+    "days": ReportKind(
+        days.days,
+        "Which days are open, uncounted, signed, or changed since",
+        "read",
+        rows=(days.DayRow,),
+    ),
+    "worksheet": ReportKind(
+        worksheet.worksheet,
+        "The lines of money behind a table's drop and win",
+        "read",
+        rows=(worksheet.WorksheetRow,),
+    ),
     "commission": ReportKind(
         commission.commission,
         "Commission assessed, collected, waived and outstanding",
@@ -62,6 +77,7 @@ REPORTS = {
     "play": ReportKind(
         play.play, "Rounds, stakes, and actual and theoretical win", "read", rows=(play.PlayRow,)
     ),
+    "shoes": ReportKind(shoes.shoes, "Each shoe's results and win", "read", rows=(shoes.ShoeRow,)),
     "exceptions": ReportKind(
         exceptions.exceptions,
         "What looks wrong, and whether it has been explained",
@@ -73,7 +89,7 @@ REPORTS = {
         markers.markers,
         "Markers issued, repaid, transferred and still owed",
         "read",
-        ("patron",),
+        ("patron", "moved"),
         rows=(markers.MarkerRow,),
     ),
     "slips": ReportKind(
@@ -142,7 +158,7 @@ def report(ledger: Ledger, name: str, *, roles: Roles = None, **options: object)
 
     `roles` are those of the user who asks.
     """
-    query = ReportQuery.of(options)
+    query = ReportQuery.of(options, ledger.calendar)
     kind = _kind(name, query)
     wanted = ("compliance",) if kind.scope == "compliance" else kind.roles
     require_reader(roles, wanted, f"the report `{name}`")

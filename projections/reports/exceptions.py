@@ -48,17 +48,7 @@ def exceptions(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     if query.code not in (None, *_CODES):
         raise BadRecord("bad-option", f"`code` must be one of {', '.join(_CODES)}")
     books = Books(as_of, query.period(), query.table)
-    found = [finding for finding in findings(books) if query.code in (None, finding.code)]
-    found.sort(
-        key=lambda f: (f.day or "", _CODES.index(f.code), f.table or "", f.position, f.positions)
-    )
-    names = [streams.explanation(finding.code, finding.position) for finding in found]
-    answers = {event.stream: event for event in as_of.reader.in_streams(set(names))}
-    events = {e.position: e for e in as_of.reader.at(list({f.position for f in found}))}
-    rows = [
-        _row(finding, events[finding.position], answers.get(name))
-        for finding, name in zip(found, names, strict=True)
-    ]
+    rows = exception_rows(books, query.code)
     explained = sum(row.explained for row in rows)
     notes = [
         f"{len(rows)} exception(s), {explained} explained. A negative amount is the house's loss."
@@ -67,6 +57,21 @@ def exceptions(as_of: AsOf, query: ReportQuery) -> ReportSheet:
         notes = []
     # Amounts are not added: one short box is both a cash variance and a win variance.
     return ReportSheet("Exceptions", columns_of(ExceptionRow), rows, notes=notes)
+
+
+def exception_rows(books: Books, code: str | None = None) -> list[ExceptionRow]:
+    as_of = books.as_of
+    found = [finding for finding in findings(books) if code in (None, finding.code)]
+    found.sort(
+        key=lambda f: (f.day or "", _CODES.index(f.code), f.table or "", f.position, f.positions)
+    )
+    names = [streams.explanation(finding.code, finding.position) for finding in found]
+    answers = {event.stream: event for event in as_of.reader.in_streams(set(names))}
+    events = {e.position: e for e in as_of.reader.at(list({f.position for f in found}))}
+    return [
+        _row(finding, events[finding.position], answers.get(name))
+        for finding, name in zip(found, names, strict=True)
+    ]
 
 
 def _row(finding: Finding, event: Event, answer: Event | None) -> ExceptionRow:

@@ -52,12 +52,20 @@ def markers(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     days |= {e.position: books.day_of(e) for e in books.events if type(e) is cash.MarkerTransferred}
     wanted = query.patron and as_of.links.person(query.patron)
     rows = []
-    for marker in markers_in(as_of.reader.under(streams.MARKERS)).values():
+    if query.moved:
+        names = {e.stream for e in books.events if e.stream.startswith(streams.MARKERS)}
+        events = as_of.reader.in_streams(names)
+    else:
+        events = as_of.reader.under(streams.MARKERS)
+    for marker in markers_in(events).values():
         row = _row(marker, books, days)
+        if query.moved and not any(getattr(row.figures, movement) for movement in _AT_THE_PIT):
+            continue
         tables = {None, *(amount.table for amount in marker.amounts.values())}
         if any(astuple(row.figures)) and query.table in tables and wanted in (None, row.patron):
             rows.append(row)
     notes = ["Closing is what the pit holds. After a transfer, the balance is at the cage."]
+    notes += ["Markers that did not move are left out, even if they are owed."] * query.moved
     totals = added(MarkerFigures, (row.figures for row in rows))
     return ReportSheet("Markers", columns_of(MarkerRow), rows, totals, notes)
 

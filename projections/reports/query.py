@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 import msgspec
 from msgspec import Meta, Struct, inspect
 
-from ledger.days import read_day
+from ledger.days import Calendar, days_of_month, read_day
 from ledger.errors import BadRecord, shown
 from projections.books.as_of import Period
 
@@ -30,7 +30,10 @@ _WANTED: dict[type, str] = {
 
 
 class Query(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
-    day: Annotated[str, _about("One gaming day, such as 2026-03-08.", "DAY")] | None = None
+    day: Annotated[str, _about("One gaming day: 2026-03-08, today or yesterday.", "DAY")] | None = (
+        None
+    )
+    month: Annotated[str, _about("A month's gaming days, such as 2026-03.", "MONTH")] | None = None
     since: Annotated[str, _about("The first gaming day.", "DAY")] | None = msgspec.field(
         default=None, name="from"
     )
@@ -40,15 +43,22 @@ class Query(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True
     table: Annotated[str, _name("One table.", "TABLE")] | None = None
     as_of: (
         Annotated[
-            int,
-            _about("Report as of this ledger position.", "POSITION", ge=0, le=_MOST),
+            str,
+            _name(
+                "What the ledger knew at a position, at a time, or at the end of a gaming day.",
+                "WHEN",
+            ),
         ]
         | None
     ) = None
 
     @classmethod
-    def of(cls, options: Mapping[str, object]) -> Self:
-        """Read options from their text. `since` and `until` stand for `from` and `to`."""
+    def of(cls, options: Mapping[str, object], calendar: Calendar | None = None) -> Self:
+        """Read options from their text. `since` and `until` stand for `from` and `to`.
+
+        A `month` becomes dates, so that an answer can be reproduced. So do `today` and
+        `yesterday`, by the `calendar`.
+        """
         names = dict(zip(cls.__struct_fields__, cls.__struct_encode_fields__, strict=True))
         given = {
             names.get(name, name.replace("-", "_")): str(value)
@@ -65,6 +75,12 @@ class Query(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True
                 kind = next(type(kind) for key, kind, _ in parameters(cls) if key == name)
                 fault = f"`{name}` cannot be {shown(value)}; give {_WANTED[kind]}"
                 raise BadRecord("bad-option", fault) from None
+        if "month" in given:
+            if given.keys() & {"day", "from", "to"}:
+                raise BadRecord("bad-option", "give either `month`, or `day`, or `from` and `to`")
+            given["from"], given["to"] = days_of_month(given.pop("month"))
+        for name in given.keys() & {"day", "from", "to", "base_from", "base_to"}:
+            given[name] = calendar.day_named(given[name]) if calendar else given[name]
         return msgspec.convert(given, cls, strict=False)
 
     def period(self) -> Period:
@@ -105,6 +121,7 @@ class ReportQuery(Query, kw_only=True):
     ) = None
     detail: Annotated[bool, _about("ctr, mtl: a row for each transaction.", "")] = False
     unnamed: Annotated[bool, _about("ctr, mtl: list all cash that has no patron.", "")] = False
+    moved: Annotated[bool, _about("markers: only those that moved in the period.", "")] = False
 
 
 class PlayQuery(Query, kw_only=True):

@@ -82,7 +82,7 @@ class RoundRow(Cells, frozen=True):
 def replay(ledger: Ledger, *, roles: Roles = None, **options: object) -> Report:
     """Rounds, shoe by shoe. The options are the command's."""
     require_reader(roles, READERS, "replay")
-    query = ReplayQuery.of(options)
+    query = ReplayQuery.of(options, ledger.calendar)
     window, period = _window(ledger, query) if query.at else (None, query.period())
     with ledger_as_of(ledger, query.as_of) as as_of:
         names = []
@@ -94,7 +94,9 @@ def replay(ledger: Ledger, *, roles: Roles = None, **options: object) -> Report:
             ):
                 names.append(name)
         rounds = _rounds(as_of, names, period, query)
-        rows = (_row(ledger, *found) for found in (_during(rounds, *window) if window else rounds))
+        rows = (
+            round_row(ledger, *found) for found in (_during(rounds, *window) if window else rounds)
+        )
         return publish(
             "replay", ReportSheet("Replay", columns_of(RoundRow), rows), as_of, query, period
         )
@@ -168,7 +170,7 @@ def _road(shoe: ShoeState) -> tuple[str, dict[int, int]]:
     return road, {round.number: place for place, round in enumerate(decided, 1)}
 
 
-def _row(ledger: Ledger, shoe: ShoeState, round: Round) -> RoundRow:
+def round_row(ledger: Ledger, shoe: ShoeState, round: Round) -> RoundRow:
     road, places = _road(shoe)
     hands: dict[str, list[str]] = {"player": [], "banker": []}
     cards: list[CardShown] = []

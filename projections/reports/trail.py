@@ -23,7 +23,7 @@ from projections.reports.sheet import Report, ReportSheet, publish
 from projections.reports.visibility import (
     READERS,
     Roles,
-    is_confidential,
+    may_see,
     require_reader,
     sees_cash,
 )
@@ -56,7 +56,7 @@ class TrailRow(Cells, frozen=True):
 def trail(ledger: Ledger, *, roles: Roles = None, **options: object) -> Report:
     """Events in order. The options are the command's; `since` and `until` may also be times."""
     require_reader(roles, READERS, "the trail")
-    query, whole = TrailQuery.of(options), sees_cash(roles)
+    query, whole = TrailQuery.of(options, ledger.calendar), sees_cash(roles)
     bounds = query.since, query.until
     times = [ledger.calendar.resolve(text)[0] if text and text[10:] else None for text in bounds]
     since, until = (None if time else text for text, time in zip(bounds, times, strict=True))
@@ -66,11 +66,11 @@ def trail(ledger: Ledger, *, roles: Roles = None, **options: object) -> Report:
         tests: list[Test] = [
             lambda event: period.holds(event.day) or event.position in moved,
             *_tests(as_of, query, *times),
-            lambda event: whole or not is_confidential(as_of.reader, event),
+            lambda event: may_see(as_of.reader, event, roles),
         ]
         events = _candidates(as_of, query, period, moved)
         found = (event for event in events if all(test(event) for test in tests))
-        rows = (_row(ledger, event) for event in islice(found, query.limit))
+        rows = (trail_row(ledger, event) for event in islice(found, query.limit))
         return publish(
             "trail",
             ReportSheet(
@@ -210,7 +210,7 @@ def _staff(event: Event) -> list[str | None]:
     return named + [person for roles in signed for person in roles.values()]
 
 
-def _row(ledger: Ledger, event: Event) -> TrailRow:
+def trail_row(ledger: Ledger, event: Event) -> TrailRow:
     return TrailRow(
         position=event.position,
         type=event.type,

@@ -41,3 +41,8 @@ def is_confidential(reader: EventReader, event: Event) -> bool:
         event = act_in(event.content)
     event = target_of(reader, event) or event
     return isinstance(event, CageCash) or type(event).__module__ == compliance.__name__
+
+
+def may_see(reader: EventReader, event: Event, roles: Roles) -> bool:
+    """For a reader of the books."""
+    return sees_cash(roles) or not is_confidential(reader, event)

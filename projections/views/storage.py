@@ -78,6 +78,12 @@ class View(TrackingRecorder):
         rows = self.db.query(sql, self._prefix + first, self._prefix + end)
         return [key.removeprefix(self._prefix) for (key,) in rows]
 
+    def search(self, first: str, end: str, text: bytes) -> list[str]:
+        """Like `keys`, but only of the rows whose data holds `text`."""
+        sql = f"SELECT key FROM views WHERE key >= ? AND key < ? AND {self.db.holds('data')}"
+        rows = self.db.query(sql, self._prefix + first, self._prefix + end, text)
+        return [key.removeprefix(self._prefix) for (key,) in rows]
+
     def _tracking_name(self, application_name: str) -> str:
         """Format 1 keeps a view's position in the ledger under the view's name alone."""
         is_ledger = application_name == LedgerApplication.name
@@ -108,6 +114,10 @@ class TemporaryView(View):
         return sorted(
             {*(self.base.keys(first, end) if self.base else ()), *super().keys(first, end)}
         )
+
+    def search(self, first: str, end: str, text: bytes) -> list[str]:
+        older = self.base.search(first, end, text) if self.base else []
+        return list({*older, *super().search(first, end, text)})
 
 
 def delete_all_views(db: Database) -> None:

@@ -1,0 +1,49 @@
+"""Groups the exceptions that one fault would account for."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from projections.reports.sheet import ReportRow
+
+# Every one of these at a table on a day is mended by the same act.
+_MENDED_TOGETHER = ("no-opening", "late-entry", "quarantined")
+# A wrong or missing amount behind one of these throws the table's win out by as much.
+_THROW_WIN_OUT = ("opener-mismatch", "request-mismatch", "open-request")
+
+
+def by_cause(rows: Iterable[ReportRow]) -> list[list[ReportRow]]:
+    """Group rows of `exceptions`. A win variance comes last in its group, since it is the effect.
+
+    It joins other findings only if they account for it to the cent, so that a short box cannot
+    hide a skimmed tray.
+    """
+    groups: dict[object, list[ReportRow]] = defaultdict(list)
+    at_table: dict[str | None, list[list[ReportRow]]] = defaultdict(list)
+    for number, row in enumerate(rows):
+        is_shared = row["code"] in _MENDED_TOGETHER
+        group = groups[(row["code"], row["day"], row["table"]) if is_shared else number]
+        group.append(row)
+        if row["code"] in ("cash-variance", *_THROW_WIN_OUT):
+            at_table[row["table"]].append(group)
+    for group in groups.values():
+        variance = group[0] if group else None
+        if variance and variance["code"] == "win-variance":
+            free = [other for other in at_table[variance["table"]] if len(other) == 1]
+            if causes := _causes(variance, free):
+                group[:0] = [cause.pop() for cause in causes]
+    return [group for group in groups.values() if group]
+
+
+def _causes(variance: ReportRow, groups: list[list[ReportRow]]) -> list[list[ReportRow]]:
+    """The groups, each of one finding, that account for a win variance."""
+    boxes = [g for g in groups if (g[0]["code"], g[0]["day"]) == ("cash-variance", variance["day"])]
+    if sum(box["amount"] for [box] in boxes) == variance["amount"]:
+        return boxes
+    behind = set(variance["positions"])
+    for group in groups:
+        [row] = group
+        is_related = row["day"] == variance["day"] or not behind.isdisjoint(row["positions"])
+        is_as_large = abs(row["difference"]) == abs(variance["amount"])
+        if row["code"] in _THROW_WIN_OUT and is_related and is_as_large:
+            return [group]
+    return []

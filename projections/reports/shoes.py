@@ -1,0 +1,52 @@
+"""`report shoes`: each shoe's results and win."""
+
+from collections import Counter
+
+from ledger.events import streams
+from projections.books.as_of import AsOf
+from projections.finding import people
+from projections.play.summary import BetTotals
+from projections.reports.query import ReportQuery
+from projections.reports.rows import Cells, Count, Day, Detail, Money, Time, columns_of
+from projections.reports.sheet import ReportSheet
+
+
+class ShoeRow(Cells, frozen=True):
+    day: Day | None
+    table: str
+    shoe: str | None
+    last_play: Time | None
+    dealers: list[str]
+    rounds: Count
+    player: Count
+    banker: Count
+    tie: Count
+    void: Count
+    mispays: Count
+    handle: Money
+    actual_win: Money
+    position: Detail[Count]
+    """Of its last bet or card in the period."""
+
+
+def shoes(as_of: AsOf, query: ReportQuery) -> ReportSheet:
+    period, played = query.period(), []
+    for stream, summary in as_of.summaries(as_of.shoes(period, query.table)):
+        if parts := [part for part in summary.parts if period.holds(part.day)]:
+            mispays = sum(f.code == "mispay" and period.holds(f.day) for f in summary.findings)
+            played.append((stream, parts, mispays, max(part.last_play for part in parts)))
+    times = {e.position: e.at for e in as_of.reader.at([last for *_, last in played])}
+    rows = []
+    for stream, parts, mispays, last in played:
+        ends = sum((Counter(part.ends) for part in parts), Counter[str]())
+        winners = ends["player"], ends["banker"], ends["tie"]
+        bets = sum((totals for part in parts for totals in part.dealers.values()), BetTotals())
+        rows.append(
+            ShoeRow(
+                *(parts[0].day, parts[0].table, streams.parts(stream)[3] or None, times[last]),
+                people(*(dealer for part in parts for dealer in part.dealers)),
+                *(sum(winners), *winners, ends["void"], mispays, bets.handle, -bets.paid, last),
+            )
+        )
+    rows.sort(key=lambda row: (row.day or "", row.table, row.last_play or "", row.position))
+    return ReportSheet("Shoes", columns_of(ShoeRow), rows)
