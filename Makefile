@@ -10,10 +10,13 @@ CORE_JUDGES := freezegun httpx hypothesis openpyxl playwright psycopg-pool pycry
 # One more process than cores, since many tests wait for a server.
 PYTEST := -q -n 3 --dist worksteal
 
-.PHONY: demo test test-lowest lint bench faults
+.PHONY: demo serve test test-lowest lint bench faults
 
 demo: .venv/run
 	$(BIN)/pitledger demo
+
+serve: .venv/run
+	$(BIN)/pitledger demo --serve $(ARGS)
 
 test: .venv/test
 	$(BIN)/pytest $(PYTEST)

@@ -40,7 +40,7 @@ COMMANDS = {
     "simulate": ("simulation:simulate", "Write a simulated table log."),
     "patron": ("patron:patron", "Keep patrons' identities, outside the log."),
     "ctr": ("ctr:ctr", "Record the filer, cash thresholds and filed CTRs."),
-    "serve": ("serve:serve", "Take records and serve reports and the feed over HTTP."),
+    "serve": ("serve:serve", "Serve the workbench, the API and the cage feed."),
     "token": ("serve:token", "Create, list and revoke HTTP tokens."),
     "feed": ("serve:feed", "Print the cage feed as JSON Lines."),
 }

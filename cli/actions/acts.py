@@ -19,6 +19,24 @@ from projections.reports.approvals import ApprovalRow, approval_row
 from projections.reports.effect import Effect, effect
 from projections.reports.visibility import Roles
 
+ENTERED = {
+    "fill": "Chips brought from the cage to a table.",
+    "credit": "Chips taken from a table to the cage.",
+    "request": "A table's request for a fill or a credit.",
+    "spoil_slip": "A slip's number that was never used. It needs two people.",
+    "open_table": "An opener: the tray as the table opens.",
+    "close_table": "A closer: the tray as the table closes.",
+    "count": "The count of a drop box.",
+    "buy_in": "Cash for chips at a table.",
+    "issue_marker": "A marker drawn at a table.",
+    "repay_marker": "A payment of a marker at a table.",
+    "transfer_marker": "A marker passed to the cage.",
+    "collect_commission": "Marked commission that was paid.",
+    "waive_commission": "Marked commission that was let go.",
+    "cage": "A transaction at the cage.",
+}
+"""The paperwork that a person can enter, by record type."""
+
 
 class Preview(NamedTuple):
     effect: Effect

@@ -1,8 +1,9 @@
 """Records that a CTR was filed."""
 
 import projections
-from ledger import Actor, Outcome, Refusal
+from ledger import Actor, Ledger, Outcome, Refusal
 from ledger.errors import BadRecord
+from projections.reports.visibility import Roles
 
 
 class NoCtrDue(Refusal):
@@ -14,6 +15,17 @@ class NoCtrDue(Refusal):
         )
 
 
+def require_due(ledger: Ledger, roles: Roles, day: str, patron: str, position: int) -> None:
+    try:
+        due = projections.report(
+            ledger, "filings", roles=roles, day=day, patron=patron, as_of=position
+        ).rows
+    except BadRecord as refusal:
+        raise BadRecord("bad-option", refusal.message) from None
+    if not due:
+        raise NoCtrDue
+
+
 def record_filing(
     actor: Actor,
     day: str,
@@ -23,14 +35,8 @@ def record_filing(
     amends: str | None = None,
 ) -> Outcome:
     """`position` is the ledger position at which the batch was written. A CTR was due there."""
-    try:
-        due = projections.report(
-            actor.ledger, "filings", roles=actor.roles, day=day, patron=patron, as_of=position
-        ).rows
-    except BadRecord as refusal:
-        raise BadRecord("bad-option", refusal.message) from None
-    if not due:
-        raise NoCtrDue
+    day = actor.ledger.calendar.day_named(day)
+    require_due(actor.ledger, actor.roles, day, patron, position)
     fields = {
         "day": day,
         "patron": patron,

@@ -7,7 +7,7 @@ from typing import Any, cast, get_args
 import click
 from msgspec import inspect, json
 
-from cli.actions.acts import check, preview, proposed, source_of
+from cli.actions.acts import ENTERED, check, preview, proposed, source_of
 from cli.commands.common import (
     actor,
     actor_if_user,
@@ -25,22 +25,6 @@ from ledger.events.office import ExceptionCode
 from ledger.records import RECORD_TYPES
 
 _POSITION = click.IntRange(1, 10**15 - 1)
-_ENTERED = {
-    "fill": "Chips brought from the cage to a table.",
-    "credit": "Chips taken from a table to the cage.",
-    "request": "A table's request for a fill or a credit.",
-    "spoil_slip": "A slip's number that was never used. It needs two people.",
-    "open_table": "An opener: the tray as the table opens.",
-    "close_table": "A closer: the tray as the table closes.",
-    "count": "The count of a drop box.",
-    "buy_in": "Cash for chips at a table.",
-    "issue_marker": "A marker drawn at a table.",
-    "repay_marker": "A payment of a marker at a table.",
-    "transfer_marker": "A marker passed to the cage.",
-    "collect_commission": "Marked commission that was paid.",
-    "waive_commission": "Marked commission that was let go.",
-    "cage": "A transaction at the cage.",
-}
 _HELP = {
     "table": "The table.",
     "at": "When it happened, such as 2026-03-08T21:30 [now].",
@@ -205,7 +189,7 @@ def _entering(type: str) -> Callable[..., None]:
     return _act_options(type)(lambda **given: _do(type, **given))
 
 
-for _type, _about in _ENTERED.items():
+for _type, _about in ENTERED.items():
     enter.command(_type, help=_about)(_entering(_type))
 
 

@@ -57,10 +57,14 @@ def _field_options(command: F) -> F:
     return command
 
 
-def open_vault(ledger: Ledger | None = None) -> Vault:
+def identity_key() -> Path | None:
     given = click.get_current_context().meta.get("identity_key")
     key = given or os.environ.get("PITLEDGER_IDENTITY_KEY")
-    return Vault(ledger or open_ledger(), Path(key) if key else None, sender())
+    return Path(key) if key else None
+
+
+def open_vault(ledger: Ledger | None = None) -> Vault:
+    return Vault(ledger or open_ledger(), identity_key(), sender())
 
 
 @click.group()

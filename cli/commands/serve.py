@@ -4,8 +4,12 @@ import logging
 import re
 import sys
 import time
+from collections.abc import Sequence
+from datetime import timedelta
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 from pathlib import Path
+from socket import socket
+from typing import Any
 
 import click
 
@@ -22,10 +26,11 @@ from cli.commands.common import (
     say_json,
 )
 from cli.commands.output import with_output
+from cli.commands.patron import identity_key, identity_key_option
 from cli.options import ledger_options
 from cli.render.text import json_bytes
 from cli.server import limits
-from ledger import Unavailable
+from ledger import Ledger, Unavailable
 from ledger.admin.permissions import SCOPES
 from ledger.admin.tokens import Tokens
 from ledger.errors import Damaged
@@ -60,34 +65,57 @@ _FOLLOW_SECONDS = 0.25
     metavar="ADDRESS",
     help="Log clients by the X-Forwarded-For of this address or network. May be repeated.",
 )
+@click.option(
+    "--idle-minutes",
+    type=click.IntRange(1, 720),
+    default=limits.SESSION_IDLE_MINUTES,
+    show_default=True,
+    help="Sign a user out of the workbench after this long without a click.",
+)
+@identity_key_option
 @ledger_options
-def serve(
-    host: str,
-    port: int,
-    tls_cert: Path | None,
-    tls_key: Path | None,
-    max_connections: int,
-    proxies: tuple[IPv4Network | IPv6Network, ...],
-) -> None:
-    """Take records and serve reports and the cage feed over HTTP, until SIGTERM or Ctrl-C."""
-    from cli.server.listening import Server, bind
-    from cli.server.logs import log, start_logging
-    from cli.server.service import Service
-
+def serve(host: str, port: int, tls_cert: Path | None, tls_key: Path | None, **more: Any) -> None:
+    """Serve the workbench, the API and the cage feed, until SIGTERM or Ctrl-C."""
     if tls_key and not tls_cert:
         raise click.UsageError("--tls-key needs --tls-cert")
     (db, key), ledger = place(), open_ledger()
-    start_logging()
+    if key:
+        ledger.writer.signer()
+    run_server(db, ledger, listen(host, port), tls_cert, tls_key, **more)
+
+
+def listen(host: str, port: int) -> socket:
+    from cli.server.listening import bind
+
+    try:
+        return click.get_current_context().with_resource(bind(host, port))
+    except (OSError, UnicodeError) as error:
+        fail(f"cannot listen on {host} port {port}: {error}; choose another --host or --port", 1)
+
+
+def run_server(
+    db: str,
+    ledger: Ledger,
+    listener: socket,
+    tls_cert: Path | None = None,
+    tls_key: Path | None = None,
+    max_connections: int = limits.CONNECTIONS,
+    proxies: Sequence[IPv4Network | IPv6Network] = (),
+    idle_minutes: int = limits.SESSION_IDLE_MINUTES,
+    *,
+    is_quiet: bool = False,
+) -> None:
+    """With `is_quiet`, only warnings and errors are logged."""
+    from cli.server.listening import Server
+    from cli.server.logs import log, start_logging
+    from cli.server.service import Service
+    from cli.server.workbench.visit import Settings
+
+    start_logging(logging.WARNING if is_quiet else logging.INFO)
     try:
         ledger.writer.signer()
     except Unavailable as error:
-        if key:
-            raise
         log("records cannot be stored", logging.WARNING, cause=str(error))
-    try:
-        listener = click.get_current_context().with_resource(bind(host, port))
-    except (OSError, UnicodeError) as error:
-        fail(f"cannot listen on {host} port {port}: {error}; choose another --host or --port", 1)
     host, port = listener.getsockname()[:2]
     url = f"{'https' if tls_cert else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
     if not (tls_cert or ip_address(host).is_loopback):
@@ -97,14 +125,11 @@ def serve(
         log("listening", url=url, db=ledger.database.name)
         say(f"Listening on {url}")
 
+    settings = Settings(timedelta(minutes=idle_minutes), identity_key())
     try:
         server = Server(
-            Service(db, ledger),
-            tls_cert,
-            tls_key,
-            announce,
-            max_connections,
-            list(map(str, proxies)),
+            *(Service(db, ledger), tls_cert, tls_key, announce),
+            *(max_connections, list(map(str, proxies)), settings),
         )
     except OSError as error:
         fail(f"{tls_cert}: {error}; give a PEM certificate and its own unencrypted key", 2)

@@ -2,21 +2,26 @@
 
 import shlex
 import sys
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
+from threading import Event, Thread
 
 import click
 import msgspec
 
 import projections
 from cli import simulator
+from cli.actions.demo_casino import DemoCasino
 from cli.commands.common import fail, say, sender
 from cli.commands.evidence import show_verdict
 from cli.commands.output import with_output
+from cli.commands.serve import listen, run_server
 from cli.render import render
+from cli.simulator.casino import ZONE
 from cli.simulator.guests import Guests
 from cli.simulator.identities import FILER, made_up
 from ledger import Ledger, Unavailable
+from ledger.days import Calendar, simulated_time
 from ledger.identities import Vault
 from ledger.importing.importer import Importer
 from ledger.importing.line import Line
@@ -75,8 +80,31 @@ def simulate(
     show_default=True,
     help="The folder to build it in.",
 )
-def demo(out: Path) -> None:
+@click.option(
+    "--serve",
+    "is_served",
+    is_flag=True,
+    help="Build a casino of the last days in DIR/casino.db instead, and open it in the workbench.",
+)
+@click.option(
+    "--days",
+    type=click.IntRange(2, 60),
+    default=14,
+    show_default=True,
+    help="With --serve: how many days it has behind it.",
+)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8080,
+    show_default=True,
+    help="With --serve: the port on loopback. 0 picks a free one.",
+)
+def demo(out: Path, is_served: bool, days: int, port: int) -> None:
     """Build a simulated casino with planted faults in DIR/ledger.db, and show it around."""
+    if is_served:
+        _serve(out, days, port)
+        return
     db, last = out / "ledger.db", simulator.FIRST_DAY + timedelta(_DEMO_DAYS - 1)
     _clear(db)
     with Ledger.create(db, timezone="America/Los_Angeles", name=_DEMO_NAME) as ledger:
@@ -116,6 +144,33 @@ def demo(out: Path) -> None:
     say()
     say(f"Pages to open: {', '.join(str(out / name) for name in pages)}")
     say(f"To run those commands yourself: export PITLEDGER_DB={shlex.quote(str(db))}")
+    say("To work in a demo casino in your browser: make serve (or pitledger demo --serve)")
+
+
+def _serve(out: Path, days: int, port: int) -> None:
+    listener, db, paper = listen("127.0.0.1", port), out / "casino.db", out / "count-sheet.csv"
+    _clear(db)
+    say(f"Simulating {days} days at six tables, and the office's work. It starts afresh each time.")
+    today = date.fromisoformat(Calendar(ZONE, "06:00").today())
+    with simulated_time(DemoCasino.opened_at(today, days)):
+        ledger = Ledger.create(db, timezone=ZONE, name=_DEMO_NAME)
+    with ledger, Ledger.open(db) as served:
+        casino, stopped = DemoCasino(ledger, today, days), Event()
+        casino.build(paper)
+        say()
+        say(f"  {'User':14}Password", bold=True)
+        for user, password in casino.passwords.items():
+            say(f"  {user:14}{password}")
+        say()
+        say(f"Each user has the role of that name. The clerk has a count to import: {paper}")
+        say("The tables play on while this runs. Open the address below; Ctrl-C stops it.")
+        tables = Thread(target=casino.go_on, args=[stopped])
+        tables.start()
+        try:
+            run_server(str(db), served, listener, is_quiet=True)
+        finally:
+            stopped.set()
+            tables.join()
 
 
 def _prompt(command: str) -> None:

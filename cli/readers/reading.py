@@ -31,6 +31,8 @@ class Reading:
     progress: Callable[[int, int], object] = lambda done, total: None
     how: dict[str, object] = field(default_factory=dict)
     skipped: Counter[str] = field(default_factory=Counter)
+    sheets: list[str] = field(default_factory=list)
+    headers: list[str] = field(default_factory=list)
     cautions: dict[str, Caution] = field(default_factory=dict)
 
     @property

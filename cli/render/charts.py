@@ -18,6 +18,7 @@ class Bar(NamedTuple):
     width: float
     height: float
     tip: str
+    label: str
 
 
 class Plot(NamedTuple):
@@ -48,6 +49,7 @@ def plot(chart: Chart) -> Plot | None:
             round(width, 2),
             round(abs(y(value) - y(0)), 1),
             f"{plain(chart.labels[place])}: {heading(name)} {readable(value, chart.kind)}",
+            chart.labels[place],
         )
         for number, (name, series) in enumerate(chart.series.items())
         for place, value in enumerate(series)

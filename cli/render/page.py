@@ -1,27 +1,49 @@
 """One self-contained HTML page, with no script and nothing to fetch."""
 
-from itertools import groupby
+from itertools import chain, groupby, islice
 from typing import IO
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from cli.render import charts, replay_text, roads
+from cli.render.layout import fit
 from cli.render.text import heading, plain, provenance, readable
 from projections import Report
 
-_pages = Environment(
-    loader=PackageLoader("cli.render", "templates"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_pages.filters |= {"heading": heading, "plain": plain, "readable": readable}
-_pages.globals |= {"charts": charts, "roads": roads, "replay_text": replay_text}
+_SAMPLED_ROWS = 2000
+
+
+def environment(*packages: str) -> Environment:
+    """Jinja, with the templates of these packages before the shared ones."""
+    pages = Environment(
+        loader=ChoiceLoader([PackageLoader(name) for name in (*packages, "cli.render")]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    pages.filters |= {"heading": heading, "plain": plain, "readable": readable}
+    pages.globals |= {
+        "charts": charts,
+        "roads": roads,
+        "replay_text": replay_text,
+        "heading": heading,
+    }
+    return pages
+
+
+_pages = environment()
 
 
 def write(report: Report, out: IO[bytes]) -> None:
-    shoes = (list(rounds) for _, rounds in groupby(report.rows, key=lambda row: row["stream"]))
+    rest = iter(report.rows)
+    sample = list(islice(rest, _SAMPLED_ROWS))
+    rows = chain(sample, rest)
+    shoes = (list(rounds) for _, rounds in groupby(rows, key=lambda row: row["stream"]))
     page = _pages.get_template("replay.html" if report.report == "replay" else "report.html")
-    for text in page.generate(report=report, about=provenance(report), shoes=shoes):
+    layout = fit(report.columns, [*sample, report.totals])
+    for text in page.generate(
+        report=report, about=provenance(report), rows=rows, shoes=shoes, layout=layout
+    ):
         out.write(text.encode())

@@ -14,36 +14,45 @@ class Mark:
     row: int
     round: ReportRow
     ties: int = 0
+    flags: frozenset[str] = frozenset()
+    """`mispay` or `void`, for the round itself or for those that have no mark after it."""
 
 
 def whole_shoe(shown: list[ReportRow]) -> list[ReportRow]:
-    """Every decided round of a shoe. One that is not among those shown has only its winner."""
+    """Every round of a shoe. A decided one that is not among those shown has only its winner."""
     places = {round["on_road"]: round for round in shown}
-    results = enumerate(shown[0]["road"], 1)
-    return [places.get(place) or {"winner": _WINNERS[letter]} for place, letter in results]
+    if len(places.keys() - {None}) == len(road := shown[0]["road"]):
+        return shown
+    return [places.get(n) or {"winner": _WINNERS[letter]} for n, letter in enumerate(road, 1)]
 
 
-def _decided(rounds: list[ReportRow]) -> list[ReportRow]:
-    return [round for round in rounds if round["winner"] in ("player", "banker", "tie")]
+def flags_of(round: ReportRow) -> frozenset[str]:
+    mispaid = any(bet["paid"] != bet["net"] for bet in round.get("bets", ()))
+    return frozenset(["mispay"] * mispaid + ["void"] * (round["winner"] == "void"))
+
+
+def _ended(rounds: list[ReportRow]) -> list[ReportRow]:
+    return [round for round in rounds if round["winner"]]
 
 
 def bead_plate(rounds: list[ReportRow]) -> list[Mark]:
-    """Every result, down each column in turn."""
-    return [Mark(n // ROWS + 1, n % ROWS + 1, round) for n, round in enumerate(_decided(rounds))]
+    """Every result and void round, down each column in turn."""
+    return [
+        Mark(n // ROWS + 1, n % ROWS + 1, round, 0, flags_of(round) - {"void"})
+        for n, round in enumerate(_ended(rounds))
+    ]
 
 
 def big_road(rounds: list[ReportRow]) -> list[Mark]:
     """A column for each streak, which turns right where it is blocked. Ties mark the last win."""
     marks: list[Mark] = []
     taken: set[tuple[int, int]] = set()
-    start = early_ties = 0
-    for round in _decided(rounds):
+    start, early = 0, Mark(0, 0, {})
+    for round in _ended(rounds):
         last = marks[-1] if marks else None
-        if round["winner"] == "tie":
-            if last:
-                last.ties += 1
-            else:
-                early_ties += 1
+        if round["winner"] in ("tie", "void"):
+            (last or early).ties += round["winner"] == "tie"
+            (last or early).flags |= flags_of(round)
             continue
         if last is None or last.round["winner"] != round["winner"]:
             start += 1
@@ -55,5 +64,6 @@ def big_road(rounds: list[ReportRow]) -> list[Mark]:
         else:
             place = last.column + 1, last.row
         taken.add(place)
-        marks.append(Mark(*place, round, 0 if last else early_ties))
+        before = Mark(0, 0, {}) if last else early
+        marks.append(Mark(*place, round, before.ties, before.flags | flags_of(round)))
     return marks

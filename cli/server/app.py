@@ -1,6 +1,5 @@
 """The server's routes, and the token check, error handling and metrics that they all share."""
 
-import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from functools import cache, partial
@@ -18,7 +17,10 @@ from cli.server.api import acts, openapi, routes, schemas
 from cli.server.api.bearer import USER, bearer, require
 from cli.server.logs import log, log_failure
 from cli.server.problems import HttpProblem, unavailable
+from cli.server.requests import while_connected
 from cli.server.service import Service
+from cli.server.workbench.gateway import Gateway
+from cli.server.workbench.visit import Settings
 from ledger import Refusal, Unavailable
 from ledger.admin.tokens import Token
 from ledger.errors import shown
@@ -83,13 +85,15 @@ def _document() -> bytes:
     return json_bytes(openapi.document(paths))
 
 
-def application(service: Service) -> Starlette:
+def application(service: Service, settings: Settings) -> Starlette:
+    workbench = Gateway(service, settings)
+    api = [
+        routing.Route(route.path, partial(_handle, service, route), methods=[route.method])
+        for route in ROUTES
+    ]
     app = Starlette(
-        routes=[
-            routing.Route(route.path, partial(_handle, service, route), methods=[route.method])
-            for route in ROUTES
-        ],
-        exception_handlers={HTTPException: _no_route},
+        routes=[*api, *workbench.routes()],
+        exception_handlers={HTTPException: partial(_no_route, workbench)},
         lifespan=service.running,
     )
     app.router.redirect_slashes = False
@@ -103,7 +107,7 @@ async def _handle(service: Service, route: Route, request: Request) -> Response:
             token = await bearer(request, service)
             require(token, route.scopes, route.path)
         work = route.handle(service, request, token)
-        response = await (_while_connected(request, work) if route.method == "GET" else work)
+        response = await (while_connected(request, work) if route.method == "GET" else work)
     except Exception as error:
         problem = _problem(error, 422 if route.method == "POST" else 400)
         response = problem.response()
@@ -124,24 +128,6 @@ async def _handle(service: Service, route: Route, request: Request) -> Response:
     return response
 
 
-async def _while_connected(request: Request, work: Awaitable[Response]) -> Response:
-    """Drop a reading whose client has gone. A post goes on, since its records have arrived."""
-
-    async def disconnected() -> None:
-        while (await request.receive())["type"] != "http.disconnect":
-            pass
-
-    answer, gone = asyncio.ensure_future(work), asyncio.create_task(disconnected())
-    try:
-        await asyncio.wait((answer, gone), return_when=asyncio.FIRST_COMPLETED)
-        if not answer.done():
-            raise HttpProblem(408, "abandoned", "the client left before the answer was ready")
-        return answer.result()
-    finally:
-        answer.cancel()
-        gone.cancel()
-
-
 def _problem(error: Exception, refused: int) -> HttpProblem:
     match error:
         case HttpProblem():
@@ -158,7 +144,9 @@ def _problem(error: Exception, refused: int) -> HttpProblem:
     return HttpProblem(500, "internal", "the server failed; its log says how")
 
 
-async def _no_route(request: Request, error: Exception) -> Response:
+async def _no_route(workbench: Gateway, request: Request, error: Exception) -> Response:
+    if "text/html" in request.headers.get("accept", "") and request.method == "GET":
+        return await workbench.not_found(request)
     detail = f"there is no {request.method} {shown(request.scope['path'])}; see /openapi.json"
     if isinstance(error, HTTPException) and error.status_code == 405:
         return HttpProblem(405, "method-not-allowed", detail).response(error.headers)

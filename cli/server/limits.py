@@ -18,3 +18,13 @@ IDLE_SECONDS = 75
 SHUTDOWN_SECONDS = 20
 # After the last request, for connections to the store to close.
 EXIT_SECONDS = 3
+
+# The workbench. docs/workbench.md states these.
+SESSION_IDLE_MINUTES = 30
+SIGN_IN_FAILURES, SIGN_IN_SECONDS = 20, 600
+FORM_BYTES = 256 * 2**10
+UPLOAD_BYTES = 16 * 2**20
+PAGE_SECONDS = 60
+VERIFY_SECONDS = 3600
+# Pages give way to the tables when there are too few cores for both.
+PAGE_NICENESS = 10

@@ -17,6 +17,7 @@ from cli.server.app import application
 from cli.server.connections import Connection
 from cli.server.logs import log
 from cli.server.service import Service
+from cli.server.workbench.visit import Settings
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -45,9 +46,10 @@ class Server(uvicorn.Server):
         on_ready: Callable[[], None],
         connections: int = limits.CONNECTIONS,
         proxies: Sequence[str] = (),
+        settings: Settings | None = None,
     ) -> None:
         config = uvicorn.Config(
-            application(service),
+            application(service, settings or Settings()),
             http=cast(type[Connection], partial(Connection, most=_room_for(connections))),
             ws="none",
             lifespan="on",

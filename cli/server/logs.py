@@ -27,11 +27,11 @@ def _text(value: object) -> object:
     return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
 
 
-def start_logging() -> None:
+def start_logging(level: int = logging.INFO) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_Lines())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    _logger.setLevel(logging.INFO)
+    _logger.setLevel(level)
 
 
 def log(event: str, level: int = logging.INFO, **fields: object) -> None:

@@ -1,4 +1,4 @@
-"""A server's resources: three connections and two worker processes. It stores nothing itself."""
+"""A server's resources: three connections, and worker processes. It stores nothing itself."""
 
 import asyncio
 import logging
@@ -32,6 +32,10 @@ class Service:
         self.tokens = GroupedCalls(self._token_store.live, limits.TOKEN_SECONDS)
         self.commits = GroupedCalls(self._commit, limits.STORE_SECONDS)
         self.workers = Workers(db)
+        # The workbench has its own, so that a long download or import keeps no page waiting.
+        key = writer.keys.path if writer.keys else None
+        self.page_workers = Workers(db, key, limits.PAGE_NICENESS)
+        self.job_workers = Workers(db, key, limits.PAGE_NICENESS)
         # Each check of a password takes a core and 64 MiB.
         self._passwords = ThreadPoolExecutor(1)
         self.metrics = Metrics()
@@ -48,7 +52,8 @@ class Service:
             yield
         finally:
             upkeep.cancel()
-            self.workers.close()
+            for workers in (self.workers, self.page_workers, self.job_workers):
+                workers.close()
 
     def close(self) -> None:
         """Close the connections. It waits for any thread that is using one."""

@@ -1,12 +1,14 @@
-"""Reports and the upkeep of views run in processes of their own.
+"""Reports, pages and the upkeep of views run in processes of their own.
 
 In a thread they would hold the interpreter's lock for seconds, and tables would wait for them.
 """
 
 import asyncio
+import os
 from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool
 from io import BytesIO
+from pathlib import Path
 from typing import Any, TypeVar
 
 import projections
@@ -23,8 +25,8 @@ _PROCESSES = 2
 class Workers:
     """A pool for each process, so that one job can be killed without the others."""
 
-    def __init__(self, db: str) -> None:
-        self._db = db
+    def __init__(self, db: str, key: Path | None = None, niceness: int = 0) -> None:
+        self._setting = db, key, niceness
         self._pools = [Pool(1) for _ in range(_PROCESSES)]
         self._free: asyncio.LifoQueue[Pool] = asyncio.LifoQueue()
         for pool in self._pools:
@@ -34,7 +36,7 @@ class Workers:
         """Call `job` with the ledger and these arguments. Cancelling the call ends the job."""
         pool = await self._free.get()
         try:
-            return await asyncio.wrap_future(pool.submit(_work, self._db, job, *arguments))
+            return await asyncio.wrap_future(pool.submit(_work, *self._setting, job, *arguments))
         except asyncio.CancelledError:
             pool.close(kill=True)
             raise
@@ -49,8 +51,10 @@ class Workers:
             pool.close(kill=True)
 
 
-def _work(db: str, job: Callable[..., T], *arguments: object) -> T:
-    with Ledger.open(db) as ledger:
+def _work(db: str, key: Path | None, niceness: int, job: Callable[..., T], *arguments: object) -> T:
+    if hasattr(os, "nice"):
+        os.nice(max(niceness - os.nice(0), 0))
+    with Ledger.open(db, key) as ledger:
         return job(ledger, *arguments)
 
 
@@ -69,7 +73,11 @@ class _Bounded(BytesIO):
 def answer(
     ledger: Ledger, ask: Callable[..., projections.Report], options: dict[str, str], form: str
 ) -> bytes:
+    return rendered(ask(ledger, **options), form)
+
+
+def rendered(report: projections.Report, form: str) -> bytes:
     """What the command would print."""
     out = _Bounded()
-    render(ask(ledger, **options), form, out)
+    render(report, form, out)
     return out.getvalue()

@@ -46,11 +46,13 @@ def simulate(
                 floor[place % tables].faults.add(fault)
         plan = guests.plans[number] if guests else Plan()
         logs = [table.day(opens, shoes, plan.visits.get(n, ())) for n, table in enumerate(floor)]
-        yield from heapq.merge(_deposits(plan, opens), *logs, key=lambda record: record["at"])
+        yield from heapq.merge(
+            deposits(plan, opens - _DAY_STARTS_BEFORE), *logs, key=lambda record: record["at"]
+        )
 
 
-def _deposits(plan: Plan, opens: datetime) -> Iterator[Record]:
+def deposits(plan: Plan, day_starts: datetime) -> Iterator[Record]:
     for minutes, patron, cents in sorted(plan.deposits):
-        at = (opens - _DAY_STARTS_BEFORE + timedelta(minutes=minutes)).isoformat()[:19] + "Z"
+        at = (day_starts + timedelta(minutes=minutes)).isoformat()[:19] + "Z"
         cash = {"kind": "deposit", "patron": patron, "amount": decimal_text(cents, 2)}
         yield {"id": f"cage-{patron}-{at}", "type": "cage", "at": at} | cash

@@ -18,6 +18,8 @@ from ledger.records.base import TableRules
 
 Record = dict[str, Any]
 Records = Iterator[Record]
+Placed = tuple[str, str, str, int]
+"""A bet's id, patron, wager and stake."""
 
 _DOLLARS = Currency.named("USD")
 _PAR, _SLIP = 250_000_00, 10_000_00
@@ -85,8 +87,8 @@ class Table:
         yield self._send("end_shoe", salt=salt, order=order)
 
     def _round(self, number: int, left: list[str], visits: Sequence[Visit]) -> Records:
-        random, bets = self.random, []
         self.clock += timedelta(seconds=20)
+        bets: list[Placed] = []
         for visit in visits:
             yield from self._come_or_go(visit, number)
             staked: Counter[str] = Counter()
@@ -94,17 +96,8 @@ class Table:
                 staked[patron] += stake
                 # A guest who has run out of chips sits the round out.
                 if staked[patron] + self.owed[patron] <= self.chips[patron]:
-                    bet = self._send("bet", round=number, on=on, amount=stake, patron=patron)
-                    bets.append((bet["id"], patron, on, stake))
-                    yield bet
-        for patron in random.sample(self.seated, random.randint(1, _SEATS)):
-            wagers = [(random.choice(("player", "banker")), random.choice(_STAKES))]
-            wagers += [(random.choice(_SIDE_BETS), 10_00)] * (random.random() < 0.15)
-            yield from self._afford(patron, sum(stake for _, stake in wagers))
-            for on, stake in wagers:
-                bet = self._send("bet", round=number, on=on, amount=stake, patron=patron)
-                bets.append((bet["id"], patron, on, stake))
-                yield bet
+                    yield self._bet(number, patron, on, stake, bets)
+        yield from self._regulars(number, bets)
         hands: dict[str, list[str]] = {"player": [], "banker": []}
         while hand := due(hands["player"], hands["banker"]):
             hands[hand].append(left.pop())
@@ -119,6 +112,20 @@ class Table:
                 self.owed[patron] += commission
                 net += commission
             self._pay(patron, net)
+
+    def _regulars(self, round: int, bets: list[Placed]) -> Records:
+        random = self.random
+        for patron in random.sample(self.seated, random.randint(1, _SEATS)):
+            wagers = [(random.choice(("player", "banker")), random.choice(_STAKES))]
+            wagers += [(random.choice(_SIDE_BETS), 10_00)] * (random.random() < 0.15)
+            yield from self._afford(patron, sum(stake for _, stake in wagers))
+            for on, stake in wagers:
+                yield self._bet(round, patron, on, stake, bets)
+
+    def _bet(self, round: int, patron: str, on: str, stake: int, bets: list[Placed]) -> Record:
+        bet = self._send("bet", round=round, on=on, amount=stake, patron=patron)
+        bets.append((bet["id"], patron, on, stake))
+        return bet
 
     def _come_or_go(self, visit: Visit, round: int) -> Records:
         for patron, cash in visit.buy_ins.items():

@@ -107,6 +107,11 @@ class Session(Actor):
             )
         return cls(ledger, user, key)
 
+    @classmethod
+    def draft(cls, ledger: Ledger, user: str, record: Text) -> Command[Proposal]:
+        """The command that this user would sign. It can be previewed without a password."""
+        return cls(ledger, user, Ed25519PrivateKey.generate()).command(record)
+
     @property
     def roles(self) -> frozenset[Role]:
         return current_access(self.ledger).enabled(self.user).roles

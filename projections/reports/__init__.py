@@ -45,6 +45,10 @@ class ReportKind(NamedTuple):
     roles: tuple[str, ...] = READERS
     """The users who may read it, unless its scope is `compliance`."""
 
+    @property
+    def readers(self) -> tuple[str, ...]:
+        return ("compliance",) if self.scope == "compliance" else self.roles
+
 
 REPORTS = {
     "drop": ReportKind(
@@ -160,8 +164,7 @@ def report(ledger: Ledger, name: str, *, roles: Roles = None, **options: object)
     """
     query = ReportQuery.of(options, ledger.calendar)
     kind = _kind(name, query)
-    wanted = ("compliance",) if kind.scope == "compliance" else kind.roles
-    require_reader(roles, wanted, f"the report `{name}`")
+    require_reader(roles, kind.readers, f"the report `{name}`")
     with ledger_as_of(ledger, query.as_of) as as_of:
         signing = _last_signing(as_of, query) if query.as_signed else None
         as_of = as_of.earlier(signing.position) if signing else as_of

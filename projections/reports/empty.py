@@ -61,14 +61,21 @@ def _near(name: str, known: Iterable[str]) -> str:
     return f"Did you mean {shown(folded[near[0]])}?" if near else ""
 
 
-def _other_days(as_of: AsOf, period: Period) -> Iterator[str]:
+def nearest_day(as_of: AsOf, period: Period) -> str | None:
+    """The day with records that is nearest to a period, and within a year of it."""
     if not (day := period.first or period.last):
-        return
+        return None
     around = as_of.days(Period(add_days(day, -_NEAR_DAYS), add_days(day, _NEAR_DAYS)))
     others = sorted(other for other in around if not period.holds(other))
     others.sort(key=lambda other: abs(date.fromisoformat(other) - date.fromisoformat(day)))
     # The index also lists a day that has only a sign-off, or a record that has been moved.
-    if nearest := next((o for o in others if Books(as_of, Period(o, o)).has_records()), None):
+    return next((o for o in others if Books(as_of, Period(o, o)).has_records()), None)
+
+
+def _other_days(as_of: AsOf, period: Period) -> Iterator[str]:
+    if period == Period():
+        return
+    if nearest := nearest_day(as_of, period):
         yield f"The nearest day with records is {nearest}."
     if as_of.shoes(Period(NO_DAY, NO_DAY)):
         yield "Play with no date belongs to no day; leave the period out to see it."

@@ -1,9 +1,8 @@
-"""Looks up one thing: a record, a marker, a patron's money, a round, or an idle table."""
+"""Looks up one thing: a record, a patron's money, or a round."""
 
 from collections.abc import Iterable
 
 from ledger import Refusal
-from ledger.aggregates.opening import Opening
 from ledger.events import Event, streams
 from ledger.events.amendments import Amendment
 from ledger.events.base import record_key
@@ -72,11 +71,3 @@ def events_of_round(as_of: AsOf, round: ReportRow) -> list[Event]:
     events = as_of.reader.in_streams([round["stream"]])
     number = next(getattr(e, "round", None) for e in events if e.position == round["position"])
     return [event for event in events if getattr(event, "round", None) == number]
-
-
-def open_since(as_of: AsOf, table: str, day: str) -> str | None:
-    """The earlier gaming day whose opening of a table has not been closed, if there is one."""
-    prefix = streams.prefix("table", table)
-    last = as_of.reader.last_stream(prefix, prefix + as_of.ledger.calendar.end_of(day))
-    opening = Opening(last or "").replay(as_of.reader.in_streams([last] if last else []))
-    return opening.day if opening.is_open and (opening.day or day) < day else None

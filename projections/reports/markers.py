@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from msgspec.structs import astuple
 
 from ledger.aggregates.marker import Marker, markers_in
+from ledger.days import add_days
 from ledger.events import Event, cash, streams
-from projections.books.as_of import AsOf
+from projections.books.as_of import AsOf, Period
+from projections.books.index import days_stated
 from projections.books.table_days import Books
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
@@ -48,8 +50,7 @@ class MarkerRow(Cells, frozen=True):
 
 def markers(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     books = Books(as_of, query.period())
-    days = {booked.amount.event.position: booked.day for booked in books.booked}
-    days |= {e.position: books.day_of(e) for e in books.events if type(e) is cash.MarkerTransferred}
+    days = _days_booked(books)
     wanted = query.patron and as_of.links.person(query.patron)
     rows = []
     if query.moved:
@@ -68,6 +69,20 @@ def markers(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     notes += ["Markers that did not move are left out, even if they are owed."] * query.moved
     totals = added(MarkerFigures, (row.figures for row in rows))
     return ReportSheet("Markers", columns_of(MarkerRow), rows, totals, notes)
+
+
+def whole_life(as_of: AsOf, events: list[Event]) -> MarkerRow:
+    """The row of one marker, given its events, from its first day to its last."""
+    days = [day for event in events for day in (event.day, *days_stated(event)) if day]
+    books = Books(as_of, Period(add_days(min(days), -1), add_days(max(days), 1)))
+    [marker] = markers_in(events).values()
+    return _row(marker, books, _days_booked(books))
+
+
+def _days_booked(books: Books) -> dict[int, str]:
+    transfers = (event for event in books.events if type(event) is cash.MarkerTransferred)
+    days = {booked.amount.event.position: booked.day for booked in books.booked}
+    return days | {event.position: books.day_of(event) for event in transfers}
 
 
 def _movements(marker: Marker) -> Iterator[tuple[Event, str, int]]:

@@ -102,7 +102,7 @@ def sheet_of(grid: Grid, header: Header, reading: Reading) -> FileSheet:
     sheet.headers = {
         c: n for c, n in headers.items() if c in repeats or c[0] != "#" or c in sheet.samples
     }
-    reading.how["header_line"] = top
+    reading.how["header_line"], reading.headers = top, list(sheet.headers.values())
     if not header.is_whole:
         # This says which column is wanting.
         columns.assign(sheet, reading)

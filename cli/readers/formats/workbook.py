@@ -79,6 +79,7 @@ def _too_large() -> Unreadable:
 
 def _sheet(book: CalamineWorkbook, reading: Reading) -> FileSheet | None:
     names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    reading.sheets = names
     if wanted := reading.options.sheet:
         names = [name for name in book.sheet_names if name == wanted] or [
             name for name in book.sheet_names if key(name) == key(wanted)

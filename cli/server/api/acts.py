@@ -13,9 +13,9 @@ from cli.actions.acts import check, preview
 from cli.render.text import json_bytes
 from cli.server import limits
 from cli.server.api.bearer import SignedIn
-from cli.server.api.posting import read_body
 from cli.server.api.routes import JSON, read_query
 from cli.server.problems import HttpProblem, within
+from cli.server.requests import read_body
 from cli.server.service import Service
 from ledger import Outcome
 from ledger.admin.tokens import Token

@@ -1,6 +1,5 @@
 """Reads the records in a request's body, and checks that its token may send each type."""
 
-import asyncio
 import re
 from contextlib import suppress
 
@@ -11,6 +10,7 @@ from cli.server import limits
 from cli.server.api.bearer import require
 from cli.server.group_commit import Submission
 from cli.server.problems import HttpProblem, too_large
+from cli.server.requests import read_body
 from ledger.admin.permissions import scope_to_send
 from ledger.admin.tokens import Token
 
@@ -33,20 +33,6 @@ async def read_submission(request: Request, token: Token) -> Submission:
             if scope := scope_to_send(kind := _typed(record).type):
                 require(token, (scope,), f"a `{kind}` record", index)
     return Submission(records, token.name)
-
-
-async def read_body(request: Request) -> bytes:
-    body = bytearray()
-    try:
-        async with asyncio.timeout(limits.BODY_SECONDS):
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > limits.BODY_BYTES:
-                    raise too_large(f"{limits.BODY_BYTES:,} bytes")
-    except TimeoutError:
-        detail = f"the body did not arrive within {limits.BODY_SECONDS} seconds; send it again"
-        raise HttpProblem(408, "timeout", detail) from None
-    return bytes(body).removeprefix(b"\xef\xbb\xbf")
 
 
 def _records(body: bytes) -> list[bytes]:

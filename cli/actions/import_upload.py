@@ -1,0 +1,51 @@
+"""Imports a file that is given as a name and bytes, as a browser gives it."""
+
+from contextlib import chdir, suppress
+from decimal import Decimal
+from itertools import islice
+from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from msgspec import json
+
+import projections
+from cli.actions.import_files import import_files
+from cli.actions.import_outcome import ImportOutcome
+from cli.readers import Options, Reading, Unreadable, read
+from ledger import Ledger
+
+_SAMPLED_LINES = 8
+_exact = json.Decoder(dict[str, Any], float_hook=Decimal).decode
+Sample = list[tuple[int, dict[str, Any]]]
+"""The first rows as they were understood, each with its line."""
+
+
+def import_upload(
+    ledger: Ledger, name: str, content: bytes, options: Options, **how: Any
+) -> tuple[ImportOutcome, Sample]:
+    """`how` is as for `import_files`. It changes the process's directory for a while.
+
+    The file keeps its name, since rows that name no table, and rows' ids, can depend on it.
+    """
+    name = PureWindowsPath(name).name
+    if not name.strip(".-") or not name.isprintable() or len(name.encode()) > 200:
+        name = "upload"
+    with TemporaryDirectory() as folder, chdir(folder):
+        Path(name).write_bytes(content)
+        [outcome] = import_files(ledger, [name], options, **how)
+        starts = ledger.created.day_starts
+        again = Reading(name, options, ledger.calendar, starts, ledger.currency)
+        sample = [] if outcome.written else _sample(again)
+    if outcome.written:
+        projections.catch_up(ledger)
+    return outcome, sample
+
+
+def _sample(reading: Reading) -> Sample:
+    rows = []
+    with suppress(Unreadable):
+        for line in islice(read(reading), _SAMPLED_LINES):
+            with suppress(ValueError, RecursionError):
+                rows += [] if line.refusal else [(line.number, _exact(line.json))]
+    return rows

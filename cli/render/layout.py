@@ -1,0 +1,38 @@
+"""Fits a report's columns to a landscape sheet, in type that can be read."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cli.render.text import heading, readable
+from projections.reports.rows import Column
+from projections.reports.sheet import ReportRow
+
+# In digits of 8-point type, across a sheet of Letter or A4.
+_ROOM, _GAP, _PROSE = 156, 1.5, 28
+
+
+class Layout(NamedTuple):
+    across: list[Column]
+    under: list[Column]
+    """Those that did not fit. Each row lists their values on a line of its own."""
+    prose: set[str]
+    """The keys of the columns whose text may wrap."""
+
+
+def fit(columns: Sequence[Column], rows: Sequence[ReportRow]) -> Layout:
+    """The minor columns give way first, and then those on the right."""
+    longest = {
+        column: max((len(readable(row.get(column.key), column.kind)) for row in rows), default=0)
+        for column in columns
+    }
+    room, fitted = float(_ROOM), set()
+    for column in sorted(columns, key=lambda column: column.minor):
+        width = _GAP + max(min(longest[column], _PROSE), *map(len, heading(column.key).split()))
+        if width <= room:
+            fitted.add(column)
+        room -= width
+    return Layout(
+        [column for column in columns if column in fitted],
+        [column for column in columns if column not in fitted],
+        {column.key for column in columns if longest[column] > _PROSE},
+    )

@@ -1,0 +1,143 @@
+"""The form of each act. Its fields are those of the act's record type."""
+
+from typing import NamedTuple
+
+from msgspec import inspect
+
+from cli.actions.acts import ENTERED
+from cli.server.workbench.forms import Field, Kind
+from cli.server.workbench.words import label
+from ledger.records import RECORD_TYPES
+from ledger.records.base import TableRules
+
+
+class ActForm(NamedTuple):
+    title: str
+    about: str
+    group: str
+    roles: tuple[str, ...]
+    """Those to whom it is offered. The ledger has the last word."""
+
+
+def _entered(group: str, *types: str) -> dict[str, ActForm]:
+    return {type: ActForm(label(type), ENTERED[type], group, ("clerk",)) for type in types}
+
+
+_AUDIT, _COMPLIANCE = ("Audit", ("auditor",)), ("Compliance", ("compliance",))
+ACTS = {
+    **_entered("Trays and boxes", "open_table", "close_table", "count", "buy_in"),
+    **_entered("Fills and credits", "request", "fill", "credit"),
+    **_entered("Markers", "issue_marker", "repay_marker", "transfer_marker"),
+    **_entered("Commission and the cage", "collect_commission", "waive_commission", "cage"),
+    "correct": ActForm(
+        "Correct a record", "Restate its amount, patron, table, time or signers.", *_AUDIT
+    ),
+    "void": ActForm(
+        "Void a record",
+        "Take it out of the figures. It stays in the trail.",
+        "Audit",
+        ("auditor", "compliance"),
+    ),
+    "correct_round": ActForm(label("correct_round"), "Restate cards that were misread.", *_AUDIT),
+    "spoil_slip": ActForm(label("spoil_slip"), ENTERED["spoil_slip"], *_AUDIT),
+    "explain": ActForm("Explain an exception", "Say why it is acceptable.", *_AUDIT),
+    "close_day": ActForm(label("close_day"), "Once all its tables have closed.", *_AUDIT),
+    "link_patron": ActForm(
+        label("link_patron"),
+        "Report two ids as one person.",
+        "Compliance",
+        ("auditor", "compliance"),
+    ),
+    "file_ctr": ActForm(label("file_ctr"), "A CTR that FinCEN has accepted.", *_COMPLIANCE),
+    "set_thresholds": ActForm(
+        label("set_thresholds"), "The amounts at which cash is logged and reported.", *_COMPLIANCE
+    ),
+    "set_filer": ActForm(label("set_filer"), "What every filing says of the casino.", *_COMPLIANCE),
+}
+
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("amount", "ctr", "mtl", "suspicious", "large_bet"), "money"),
+    **dict.fromkeys(("commission_step", "min", "max"), "money"),
+    **dict.fromkeys(("slip", "round", "position", "due_days", "retention_years"), "whole"),
+    **dict.fromkeys(("day", "to_day"), "day"),
+    **dict.fromkeys(("at", "to_time", "closer_time"), "time"),
+    **dict.fromkeys(("player", "banker"), "cards"),
+    "chips": "chips",
+    "reason": "long",
+}
+_HINTS = {
+    "amount": "Give the amount, the chips, or both as a check.",
+    "count.amount": "What the box held.",
+    "correct.amount": "The right amount.",
+    "correct.patron": "The right patron.",
+    "at": "When it happened, on the property's clock.",
+    "open_table.day": "Only if it is not the gaming day of that time.",
+    "count.shift": "Leave it empty if the box is the whole day's.",
+    "reason": "It stays in the ledger for ever, so name no patron.",
+    "series": "Only if there are several.",
+    "request": "The record id of the request that it answers.",
+    "seat": "For a patron with no id.",
+    "game": "Baccarat, if it is left empty.",
+    "closer_time": "Only with the opener's right time.",
+    "player": "Such as KH 4S, or K 4.",
+    "same_as": "The id under which both are reported.",
+    "commission": "A rate: 0.05 is 5%.",
+    "commission_step": "Commission is rounded up to this.",
+    "set_thresholds.day": "The first day on which they hold.",
+    "ctr": "A CTR is due above this, in or out, in a day.",
+    "mtl": "Cash is logged above this.",
+    "suspicious": "The least sum for an alert of minimal gaming or chip walking.",
+    "large_bet": "The least stake for an alert of offsetting bets.",
+    "due_days": "From the gaming day to the deadline: 15, if it is left empty.",
+    "retention_years": "For which an identity is kept: 5, if it is left empty.",
+    "bsa_id": "The 14 digits that FinCEN gave it.",
+    "amends": "The BSA ID of the filing that it replaces.",
+    "position": "At which its batch was written. It is in the file's name.",
+    "office": "An office to contact, and not a person.",
+    "state": "Two capitals, such as NV.",
+}
+_SLIP_ROLES = "cashier", "security", "dealer", "supervisor"
+_RECORD = (
+    Field("record", required=True, hint="Its id, as its page or the trail shows it."),
+    Field("source", hint="Only if several systems use that id."),
+)
+
+
+def fields_of(type: str) -> list[Field]:
+    if type == "explain":
+        return [Field("finding", "hidden"), Field("reason", "long", True, _HINTS["reason"])]
+    is_paper = type in ENTERED and type != "spoil_slip"
+    declared = {own.name: own for own in _declared(RECORD_TYPES[type])}
+    unasked = {"id", "source", "by", "of", "signed", "signers", "rules"}
+    unasked |= {"at"} if not is_paper else set()
+    unasked |= {"table"} if not (declared["table"].required or type == "spoil_slip") else set()
+    last = {"table": -2, "at": -1, "amount": 1, "chips": 2, "reason": 4}
+    fields = [_field(type, declared[name]) for name in declared if name not in unasked]
+    fields += _group(type, declared)
+    fields.sort(key=lambda field: 3 if field.group else last.get(field.name, 0))
+    return [*_RECORD * ("of" in declared), *fields]
+
+
+def _declared(struct: type) -> tuple[inspect.Field, ...]:
+    return tuple(getattr(inspect.type_info(struct), "fields", ()))
+
+
+def _field(type: str, declared: inspect.Field) -> Field:
+    name, kinds = declared.name, getattr(declared.type, "types", (declared.type,))
+    hint = _HINTS.get(f"{type}.{name}") or _HINTS.get(name, "")
+    if name == "every_bet":
+        return Field(name, "flag")
+    if choices := [str(value) for kind in kinds for value in getattr(kind, "values", ())]:
+        return Field(name, "choice", declared.required, hint, choices)
+    return Field(name, _KINDS.get(name, "text"), declared.required, hint)
+
+
+def _group(type: str, declared: dict[str, inspect.Field]) -> list[Field]:
+    if "rules" in declared:
+        own = (_field(type, rule) for rule in _declared(TableRules))
+        group = "Rules, where they are not the standard ones"
+        return [field._replace(name=f"rules.{field.name}", group=group) for field in own]
+    if type in ("fill", "credit", "correct"):
+        name, group = ("signers", "Right signers") if type == "correct" else ("signed", "Signed by")
+        return [Field(f"{name}.{role}", group=group) for role in _SLIP_ROLES]
+    return []

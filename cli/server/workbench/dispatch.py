@@ -1,0 +1,48 @@
+"""Answers a request for a page, in a worker process: the session, the role, then the screen."""
+
+import re
+
+from cli.server.problems import HttpProblem
+from cli.server.workbench.pages import errors
+from cli.server.workbench.screens import SCREENS
+from cli.server.workbench.sent_forms import SentForm
+from cli.server.workbench.visit import PageRequest, PageResponse, Visit, redirect, to_sign_in
+from ledger import Ledger, Refusal
+from ledger.aggregates.access import require_role
+
+
+def answer(ledger: Ledger, request: PageRequest) -> PageResponse:
+    visit, screen = Visit(ledger, request, SCREENS), SCREENS[request.screen]
+    if screen.roles:
+        # A page that refreshes itself must not keep an unattended session alive.
+        visit.account = visit.sessions.user(request.secret, is_activity=not visit.asked("refresh"))
+        if not visit.account:
+            return to_sign_in(request)
+    try:
+        if screen.roles:
+            require_role(visit.roles, screen.roles, "this page")
+        if re.fullmatch("[0-9a-f]{32}", done := visit.asked("done")):
+            _, visit.notice = SentForm(ledger.database, visit.user, done).outcome() or ("", "")
+        acts = visit.account and request.form.get("once")
+        response = _once(visit) if acts else screen.show(visit)
+    except (Refusal, HttpProblem) as error:
+        response = errors.refused(visit, error)
+    if response.done and not response.body:
+        address, _, anchor = response.done[0].partition("#")
+        mark = "&" if "?" in address else "?"
+        response = redirect(f"{address}{mark}done={request.form_id}#{anchor}".rstrip("#"))
+    response.user = response.user or visit.user or None
+    return response
+
+
+def _once(visit: Visit) -> PageResponse:
+    sent = SentForm(visit.ledger.database, visit.user, visit.request.form_id)
+    if not sent.claim():
+        return PageResponse(done=done) if (done := sent.outcome()) else errors.sent_before(visit)
+    done = None
+    try:
+        response = SCREENS[visit.request.screen].show(visit)
+        done = response.done
+        return response
+    finally:
+        sent.settle(done)

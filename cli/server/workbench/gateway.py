@@ -1,0 +1,184 @@
+"""Takes a browser's request, checks its cookie, origin and size, and hands it to a worker."""
+
+import logging
+from collections.abc import Iterator
+from functools import partial
+from hashlib import sha256
+from hmac import compare_digest
+from time import perf_counter
+
+from starlette import routing
+from starlette.exceptions import HTTPException
+from starlette.formparsers import MultiPartException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import Message
+
+from cli.server import limits
+from cli.server.logs import log, log_failure
+from cli.server.problems import HttpProblem, within
+from cli.server.requests import read_body, while_connected
+from cli.server.service import Service
+from cli.server.workbench.attempts import Attempts
+from cli.server.workbench.dispatch import answer
+from cli.server.workbench.forms import Typed
+from cli.server.workbench.pages.errors import failed
+from cli.server.workbench.screens import NOT_FOUND, SCREENS
+from cli.server.workbench.templating import ASSETS, asset
+from cli.server.workbench.visit import (
+    PageRequest,
+    PageResponse,
+    Screen,
+    Settings,
+    csrf_token,
+    to_sign_in,
+)
+from ledger import Ledger, Unavailable
+from ledger.admin.sessions import BrowserSessions, new_secret
+
+_HEADERS = {
+    "content-type": "text/html; charset=utf-8",
+    "cache-control": "no-store",
+    "content-security-policy": "default-src 'none'; style-src 'self'; script-src 'self'; "
+    "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+    "frame-ancestors 'none'",
+    "cross-origin-opener-policy": "same-origin",
+    "cross-origin-resource-policy": "same-origin",
+    "referrer-policy": "same-origin",
+    "x-content-type-options": "nosniff",
+}
+_MOST_FIELDS = 2000
+
+
+class Gateway:
+    def __init__(self, service: Service, settings: Settings) -> None:
+        self._service, self._settings, self._attempts = service, settings, Attempts()
+        # Cookies do not tell ports apart, and one host may serve several ledgers.
+        origin = service.reader.created.origin
+        self._cookie = f"pitledger-{sha256(origin.encode()).hexdigest()[:8]}"
+
+    def routes(self) -> Iterator[routing.Route]:
+        for name in ASSETS:
+            yield routing.Route(f"/static/{name}", partial(_asset, name))
+        for path, screen in SCREENS.items():
+            yield routing.Route(path, partial(self._handle, screen), methods=screen.methods)
+
+    async def not_found(self, request: Request) -> Response:
+        return await self._handle(SCREENS[NOT_FOUND], request)
+
+    async def _handle(self, screen: Screen, request: Request) -> Response:
+        began, is_secure = perf_counter(), request.scope["scheme"] == "https"
+        cookie = "__Host-" * is_secure + self._cookie
+        try:
+            page = await self._page(screen, request, request.cookies.get(cookie, ""))
+        except HttpProblem as problem:
+            page = failed(problem.status, problem.code)
+        except ClientDisconnect:
+            page = failed(408, "timeout")
+        except Unavailable as error:
+            log("page not served", logging.ERROR, route=screen.path, cause=str(error))
+            page = failed(503, "not-upgraded" if "upgrade`" in str(error) else "unavailable")
+        except Exception:
+            log_failure("unexpected failure")
+            page = failed(500, "internal")
+        response = Response(page.body, page.status, _HEADERS | page.headers)
+        if page.secret is not None:
+            # Lax, so that a link from a colleague opens. Only a POST changes anything.
+            age = None if page.secret else 0
+            response.set_cookie(cookie, page.secret, age, secure=is_secure, httponly=True)
+        self._service.metrics.seconds.labels(screen.path, page.status).observe(
+            perf_counter() - began
+        )
+        if "refresh" not in request.query_params:
+            log(
+                "page",
+                user=page.user,
+                client=request.client and request.client.host,
+                method=request.method,
+                path=request.scope["path"],
+                # These others may hold what a user typed into a form, or a name.
+                options={k: v for k, v in request.query_params.items() if k not in ("q", "next")}
+                if not screen.path.startswith("/acts")
+                else {},
+                status=page.status,
+            )
+        return response
+
+    async def _page(self, screen: Screen, request: Request, secret: str) -> PageResponse:
+        def exists(ledger: Ledger) -> bool:
+            return BrowserSessions(ledger, self._settings.idle).exists(secret)
+
+        is_known = bool(screen.roles and secret) and await self._service.read(exists)
+        is_upload = screen.path == "/import"
+        form, upload = Typed(), None
+        if request.method == "POST" and (is_known or not is_upload):
+            # A file comes back from its preview in base64, which is a third longer.
+            most = limits.FORM_BYTES + is_upload * limits.UPLOAD_BYTES * 4 // 3
+            form, upload = await _form(request, most)
+        asked = PageRequest(
+            *(screen.path, request.method, request.scope["path"], dict(request.path_params)),
+            *(Typed(request.query_params.multi_items()), form, upload),
+            *(secret or new_secret(), self._settings),
+        )
+        if screen.roles and not is_known:
+            return to_sign_in(asked)
+        if request.method == "POST":
+            _require_own_page(request, form, secret)
+        attempt = None
+        if request.method == "POST" and not screen.roles:
+            attempt = self._attempts.begin(request.client.host if request.client else "")
+            if not attempt:
+                raise HttpProblem(429, "too-many-attempts", "")
+        page = await self._work(screen, request, asked)
+        if attempt and page.secret:
+            self._attempts.forgive(attempt)
+        if not secret and page.secret is None:
+            page.secret = asked.secret
+        return page
+
+    async def _work(self, screen: Screen, request: Request, asked: PageRequest) -> PageResponse:
+        """Only a long reading is dropped when its client leaves, since that costs a process."""
+        workers = self._service.job_workers if screen.seconds else self._service.page_workers
+        work = within(screen.seconds or limits.PAGE_SECONDS, workers.run(answer, asked))
+        is_dropped = screen.seconds and request.method != "POST"
+        return await (while_connected(request, work) if is_dropped else work)
+
+
+async def _asset(name: str, request: Request) -> Response:
+    headers = _HEADERS | {
+        "content-type": f"{ASSETS[name][0]}; charset=utf-8",
+        "cache-control": "max-age=31536000, immutable",
+    }
+    return Response(asset(name), headers=headers)
+
+
+async def _form(request: Request, most: int) -> tuple[Typed, tuple[str, bytes] | None]:
+    """The fields of a form, and the name and content of its file."""
+    body = await read_body(request, most)
+
+    async def receive() -> Message:
+        return {"type": "http.request", "body": body}
+
+    fields, upload = [], None
+    try:
+        async with Request(request.scope, receive).form(
+            max_files=1, max_fields=_MOST_FIELDS, max_part_size=most
+        ) as form:
+            for name, value in form.multi_items():
+                if isinstance(value, str):
+                    fields.append((name, value))
+                elif value.filename:
+                    upload = value.filename, await value.read()
+    except (HTTPException, MultiPartException, ValueError):
+        raise HttpProblem(400, "bad-form", "") from None
+    if upload and len(upload[1]) > limits.UPLOAD_BYTES:
+        raise HttpProblem(413, "too-large", "")
+    return Typed(fields), upload
+
+
+def _require_own_page(request: Request, form: Typed, secret: str) -> None:
+    """Another port or subdomain can plant a cookie, so the browser's word counts too."""
+    is_own = request.headers.get("sec-fetch-site", "none") in ("same-origin", "none")
+    sent = form.get("csrf", "").encode(errors="replace")
+    if not (is_own and secret and compare_digest(sent, csrf_token(secret).encode())):
+        raise HttpProblem(403, "foreign-form", "")

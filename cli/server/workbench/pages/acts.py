@@ -1,0 +1,161 @@
+"""A person's act: its form, then a review of its effect, then their signature."""
+
+from contextlib import suppress
+from hashlib import sha256
+from typing import Any
+
+from cli.actions.acts import Preview, preview, source_of
+from cli.actions.amendable import correctable
+from cli.actions.record_filing import require_due
+from cli.server.workbench.act_fields import ACTS, fields_of
+from cli.server.workbench.forms import PASSWORD, Form
+from cli.server.workbench.pages.errors import missing
+from cli.server.workbench.pages.signing import after
+from cli.server.workbench.sheets import Sheet
+from cli.server.workbench.visit import PageResponse, Visit
+from ledger import Refusal, Session
+from ledger.admin.credentials import current_access
+from ledger.aggregates.access import require_role
+from ledger.aggregates.act import takes_two
+from ledger.commands import Command, Proposal
+from ledger.days import now, read_day
+from ledger.errors import BadRecord
+from ledger.events import Event
+from ledger.events.base import record_key
+from projections.reports.lookups import event_at, record_of, trail_rows
+
+_CHANGED = "The day changed while you were reading, so nothing was signed. This is how it is now."
+
+
+def menu(visit: Visit) -> PageResponse:
+    return visit.page(
+        "acts", acts={type: one for type, one in ACTS.items() if visit.has(*one.roles)}
+    )
+
+
+def act(visit: Visit) -> PageResponse:
+    if (type := visit.request.parts["type"]) not in ACTS:
+        raise missing("form")
+    require_role(visit.roles, ACTS[type].roles, "this form")
+    form = visit.form(fields_of(type), at=_usual_time(visit, type), every_bet="on")
+    target = _target(visit, form.typed.get("record", ""), form.typed.get("source", ""))
+    if type == "correct" and target and (takes := correctable(target)):
+        kept = "record", "source", "reason", *takes
+        form.fields = [field for field in form.fields if field.name.partition(".")[0] in kept]
+    if visit.is_post and visit.request.form.get("step") != "edit":
+        with form.marking():
+            return _review_or_sign(visit, type, form)
+    story = []
+    with visit.as_of() as as_of:
+        if target:
+            story = trail_rows(as_of, [target, *record_of(as_of, target)[1]])
+    findings = _findings(visit, form) if type == "explain" else []
+    return visit.page("act", type=type, act=ACTS[type], form=form, story=story, findings=findings)
+
+
+def _usual_time(visit: Visit, type: str) -> str:
+    """For another day's paperwork only the date is offered, so that the time has to be typed."""
+    if type != "count" and visit.day != visit.today:
+        return f"{visit.day} "
+    return visit.calendar.local(now())[:19].replace("T", " ")
+
+
+def _target(visit: Visit, record: str, source: str) -> Event | None:
+    """The record that a form names, if it can be found and the user may see it."""
+    with suppress(Refusal), visit.as_of() as as_of:
+        key = record_key(source or source_of(visit.ledger, record.strip()), record.strip())
+        for first in as_of.reader.first_events([key]).values():
+            return event_at(as_of, first.position)
+    return None
+
+
+def _findings(visit: Visit, form: Form) -> list[dict[str, Any]]:
+    wanted, day = form.typed.getlist("finding"), form.typed.get("day") or None
+    rows = visit.report("exceptions", day=day).rows if wanted else []
+    return [row for row in rows if f"{row['code']}:{row['position']}" in wanted]
+
+
+def _records(visit: Visit, type: str, values: dict[str, Any]) -> list[dict[str, Any]]:
+    if "record" in values:
+        record = values.pop("record")
+        source = values.pop("source", None)
+        own = source_of(visit.ledger, record) if source is None else source
+        values["of"] = {"id": record, "source": own}
+    if "tie_pays" in (rules := values.get("rules", {})):
+        rules["tie_pays"] = int(rules["tie_pays"])
+    if type == "file_ctr":
+        day = read_day(values["day"])
+        require_due(visit.ledger, visit.roles, day, values["patron"], values["position"])
+    if type != "explain":
+        return [values]
+    findings = [text.partition(":") for text in dict.fromkeys(values.pop("finding", ()))]
+    if not findings or not all(
+        position.isdecimal() and len(position) < 16 for *_, position in findings
+    ):
+        raise BadRecord("missing-field", "first choose an exception in the queue")
+    return [values | {"code": code, "position": int(position)} for code, _, position in findings]
+
+
+def _review_or_sign(visit: Visit, type: str, form: Form) -> PageResponse:
+    ledger, sent, values = visit.ledger, visit.request.form, form.values()
+    # With an id that follows from the form, even an answer that was lost cannot double a record.
+    id = f"{type.replace('_', '-')}-{visit.request.form_id[:12]}"
+    commands = [
+        Session.draft(ledger, visit.user, {"type": type, "id": f"{id}-{n}" if n else id} | record)
+        for n, record in enumerate(_records(visit, type, dict(values)))
+    ]
+    previews = [preview(ledger, command, visit.user, visit.roles) for command in commands]
+    day = visit.report("drop", day=values["day"]) if type == "close_day" else None
+    read = [one.cautions for one in previews], day and list(day.rows)
+    seen, signing = sha256(ascii(read).encode()).hexdigest(), Form([PASSWORD], sent)
+    if sent.get("step") == "sign":
+        with signing.marking():
+            if sent.get("seen") != seen:
+                raise BadRecord("not-ready-to-sign", _CHANGED)
+            return _sign(visit, visit.signer(signing.values()["password"]), commands, values)
+    return _review(
+        visit,
+        type,
+        form,
+        commands,
+        previews,
+        signing=signing,
+        seen=seen,
+        day=day and Sheet(visit, day, without=("day", "signers")),
+    )
+
+
+def _review(
+    visit: Visit,
+    type: str,
+    form: Form,
+    commands: list[Command[Proposal]],
+    previews: list[Preview],
+    **more: Any,
+) -> PageResponse:
+    first, is_dual = commands[0], current_access(visit.ledger).has_dual_control
+    return visit.page(
+        "review",
+        type=type,
+        act=ACTS[type],
+        form=form,
+        previews=previews,
+        is_proposal=takes_two(first.proposal, is_dual),
+        falls_on=first.day if "at" in form.typed and type != "count" else None,
+        is_new_table=bool(first.table) and first.table not in visit.tables,
+        **more,
+    )
+
+
+def _sign(
+    visit: Visit, session: Session, commands: list[Command[Proposal]], values: dict[str, Any]
+) -> PageResponse:
+    with visit.ledger.writer.appending():
+        outcome, *_ = [session.perform(command) for command in commands]
+    type, day = visit.request.parts["type"], visit.request.form.get("day")
+    if type == "close_day":
+        return after(visit, outcome, visit.url("/day", day=values["day"]), "The day is signed off.")
+    if type == "explain":
+        queue = visit.url("/exceptions", day=day or None)
+        return after(visit, outcome, queue, "Your explanation is recorded.")
+    return after(visit, outcome, f"/records/{outcome.position}", "Signed and recorded.")

@@ -1,0 +1,64 @@
+"""The inbox of proposals, and the second person's decision on one."""
+
+from cli.actions.acts import preview
+from cli.server.workbench.forms import PASSWORD, Field
+from cli.server.workbench.pages.errors import missing, position_in
+from cli.server.workbench.sheets import Sheet
+from cli.server.workbench.visit import PageResponse, Visit
+from ledger import Refusal
+from ledger.aggregates.act import act_in
+from ledger.events import streams
+from ledger.events.access import ActProposed
+from projections.reports.approvals import ApprovalRow, approval_row
+from projections.reports.lookups import trail_rows
+from projections.reports.rows import columns_of
+from projections.reports.sheet import published
+from projections.reports.visibility import target_of
+from projections.wording import data, sentence
+
+_REASON = Field("reason", "long", hint="It stays in the ledger for ever, so name no patron.")
+
+
+def inbox(visit: Visit) -> PageResponse:
+    report = visit.report("approvals")
+    return visit.page("approvals", sheet=Sheet(visit, report, also=["day"]))
+
+
+def proposal(visit: Visit) -> PageResponse:
+    position, ledger = position_in(visit), visit.ledger
+    with visit.as_of() as as_of:
+        events = as_of.reader.in_streams([streams.proposal(position)])
+        proposed, decisions = next(iter(events), None), events[1:]
+        row = isinstance(proposed, ActProposed) and approval_row(as_of, proposed, visit.roles)
+        if not (row and isinstance(proposed, ActProposed)):
+            raise missing("proposal that your roles may see")
+        act = act_in(proposed.content)
+        target = target_of(as_of.reader, act)
+        amended = trail_rows(as_of, [target] if target else [])
+    approving, rejecting = visit.form([PASSWORD]), visit.form([_REASON, PASSWORD])
+    if visit.request.form.get("step") == "approve":
+        with approving.marking():
+            visit.signer(approving.values()["password"]).approve(position)
+            return visit.done("/approvals", f"Proposal {position:,} is approved and carried out.")
+    elif visit.request.form.get("step") == "reject":
+        with rejecting.marking():
+            values = rejecting.values()
+            visit.signer(values["password"]).reject(position, values.get("reason", ""))
+            return visit.done("/approvals", f"Proposal {position:,} is rejected.")
+    effect, obstacle = None, ""
+    if not (decisions or visit.is_past) and visit.has(*row.needs) and row.proposer != visit.user:
+        try:
+            effect = preview(ledger, position, visit.user, visit.roles)
+        except Refusal as refusal:
+            obstacle = refusal.message
+    return visit.page(
+        "proposal",
+        row=published(ledger, columns_of(ApprovalRow), row),
+        stated=data(act, ledger.currency),
+        amended=amended,
+        decisions=[(one, sentence(one, ledger.currency, ledger.calendar)) for one in decisions],
+        preview=effect,
+        obstacle=obstacle,
+        approving=approving,
+        rejecting=rejecting,
+    )

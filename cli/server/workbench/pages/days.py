@@ -1,0 +1,60 @@
+"""The calendar of gaming days, the audit of one day, and the worksheet of one table's day."""
+
+from calendar import Calendar
+
+from cli.server.workbench.sheets import Sheet
+from cli.server.workbench.visit import PageResponse, Visit, redirect
+from ledger.days import days_of_month
+from projections.reports.causes import by_cause
+from projections.reports.worksheet import FIGURES
+
+_LINES_A_PAGE = 20
+
+
+def calendar(visit: Visit) -> PageResponse:
+    month = visit.asked("month") or visit.day[:7]
+    first, _ = days_of_month(month)
+    weeks = Calendar().monthdatescalendar(int(month[:4]), int(month[5:]))
+    return visit.page(
+        "days",
+        first=first,
+        weeks=[[day.isoformat() for day in week] for week in weeks],
+        days={row["day"]: row for row in visit.report("days", month=month).rows},
+    )
+
+
+def audit(visit: Visit) -> PageResponse:
+    day = visit.day
+    state = next(iter(visit.report("days", day=day).rows), None)
+    drop, changes = visit.report("drop", day=day), None
+    if state and state["signed_at"]:
+        changes = Sheet(visit, visit.report("adjustments", day=day), without=["day"], key="changes")
+    return visit.page(
+        "day",
+        day=day,
+        state=state,
+        sheet=Sheet(visit, drop, without=("day", "signers"), also=["cash_counted"]),
+        missing_slips=[r for r in visit.report("slips", day=day).rows if r["status"] == "missing"],
+        proposals=visit.report("approvals", day=day).rows,
+        causes=visit.paged(by_cause(visit.report("exceptions", day=day).rows), 25, "exceptions"),
+        changes=changes,
+    )
+
+
+def worksheet(visit: Visit) -> PageResponse:
+    if not (table := visit.asked("table")):
+        return redirect(visit.url("/day"))
+    scope = {"day": visit.day, "table": table}
+    report = visit.report("worksheet", **scope)
+    shifts = visit.report("drop", by="shift", **scope)
+    lines = {name: [row for row in report.rows if row["figure"] == name] for name in FIGURES}
+    return visit.page(
+        "table",
+        day=visit.day,
+        table=table,
+        report=report,
+        figures=next(iter(visit.report("drop", **scope).rows), None),
+        shifts=Sheet(visit, shifts, without=("day", "table", "signers"), also=["cash_counted"]),
+        lines={name: visit.paged(lines[name], _LINES_A_PAGE, name) for name in lines},
+        causes=visit.paged(by_cause(visit.report("exceptions", **scope).rows), 25, "exceptions"),
+    )

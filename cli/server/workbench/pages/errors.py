@@ -1,0 +1,96 @@
+"""The pages that say what went wrong."""
+
+from cli.server import limits
+from cli.server.problems import HttpProblem
+from cli.server.workbench.forms import Field, Form
+from cli.server.workbench.templating import render
+from cli.server.workbench.visit import PageResponse, Visit
+from cli.server.workbench.words import advice
+from ledger import Refusal
+
+# The title and the text for each failure that happens outside a screen.
+_FAILURES = {
+    "foreign-form": (
+        "That form is out of date",
+        "It came from another site or from before you last signed in, or your browser refuses "
+        "cookies. Nothing was recorded. Open the page again, and send it from there.",
+    ),
+    "too-many-attempts": (
+        "Too many sign-ins have failed",
+        "None is taken from this computer for the time being. Try again in {minutes} minutes.",
+    ),
+    "too-large": (
+        "That is too large",
+        "A file may have up to {megabytes} MB. Nothing was recorded. Split it, pack it with gzip, "
+        "or have the operator import it.",
+    ),
+    "bad-form": (
+        "That form could not be read",
+        "Nothing was recorded. Go back, and send it again.",
+    ),
+    "timeout": ("That did not arrive in time", "Nothing was recorded. Go back, and send it again."),
+    "not-upgraded": (
+        "The ledger is not ready for the workbench",
+        "Have the ledger's owner upgrade it, as the manual's page on operations says.",
+    ),
+    "unavailable": (
+        "The ledger did not answer",
+        "Reload this page in a moment: a form that is sent again is recorded only once. If you "
+        "asked for a long period, ask for a shorter one. If it goes on, tell the operator.",
+    ),
+    "internal": ("Something went wrong", "Tell the operator. The server's log says what it was."),
+}
+
+
+def failed(status: int, code: str) -> PageResponse:
+    """It needs neither the ledger nor a session."""
+    title, text = _FAILURES.get(code, _FAILURES["timeout"])
+    text = text.format(minutes=limits.SIGN_IN_SECONDS // 60, megabytes=limits.UPLOAD_BYTES >> 20)
+    headers = {"retry-after": str(limits.SIGN_IN_SECONDS)} if status == 429 else {}
+    return PageResponse(render("failure", title=title, text=text), status, headers)
+
+
+def missing(what: str) -> Refusal:
+    return Refusal("unknown-reference", f"there is no such {what}; check the address")
+
+
+def position_in(visit: Visit) -> int:
+    text = visit.request.parts["position"]
+    if not (text.isascii() and text.isdecimal() and len(text) < 16):
+        raise missing("position")
+    return int(text)
+
+
+def not_found(visit: Visit) -> PageResponse:
+    raise missing("page")
+
+
+def refused(visit: Visit, error: Refusal | HttpProblem) -> PageResponse:
+    """If the fault is in the address, its parameters come back as a form."""
+    visit.forget_the_past()
+    if isinstance(error, HttpProblem):
+        return visit.page(
+            "error", error.status, title="That is too large", text=advice(error.detail)
+        )
+    known = {
+        "missing-role": (403, "That is not for your role"),
+        "unknown-reference": (404, "Not found"),
+    }
+    status, title = known.get(error.code, (400, "That cannot be shown"))
+    if status != 400 or visit.is_post:
+        return visit.page("error", status, title=title, text=advice(error.message))
+    form = Form(
+        [Field(name) for name in visit.request.query if visit.asked(name)], visit.request.query
+    )
+    with form.marking():
+        raise error
+    return visit.page("error", status, title=title, text="", form=form)
+
+
+def sent_before(visit: Visit) -> PageResponse:
+    text = (
+        "The first sending has not finished, or was cut off, so it may or may not be recorded. "
+        "Reload this page in a moment. If it still says this, look at the day's records before "
+        "you enter it again."
+    )
+    return visit.page("error", 409, title="That form was sent before", text=text)

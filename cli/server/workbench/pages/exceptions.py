@@ -1,0 +1,25 @@
+"""The queue of exceptions."""
+
+from typing import get_args
+
+from cli.server.workbench.visit import PageResponse, Visit
+from ledger.events.office import ExceptionCode
+from projections.reports.causes import by_cause
+
+
+def queue(visit: Visit) -> PageResponse:
+    report, code = visit.report("exceptions", **visit.scope), visit.asked("code")
+    if code and code not in get_args(ExceptionCode):
+        visit.report("exceptions", code=code)
+    causes = [
+        cause for cause in by_cause(report.rows) if not code or code in (r["code"] for r in cause)
+    ]
+    causes.sort(key=lambda cause: cause[0]["day"] or "", reverse=True)
+    waiting = [cause for cause in causes if not all(row["explained"] for row in cause)]
+    return visit.page(
+        "exceptions",
+        report=report,
+        codes=get_args(ExceptionCode),
+        counts=(len(waiting), len(causes)),
+        causes=visit.paged(causes if visit.asked("show") == "all" else waiting, 25),
+    )

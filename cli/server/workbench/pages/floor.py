@@ -1,0 +1,54 @@
+"""The floor as the gaming day goes, and the month's trends."""
+
+from collections import defaultdict
+
+from cli.server.workbench.sheets import Sheet
+from cli.server.workbench.visit import PageResponse, Visit, redirect
+from ledger.days import add_days, now
+from projections.books.as_of import Period
+from projections.books.table_days import Books
+from projections.reports import floor as tables
+from projections.reports.causes import by_cause
+from projections.reports.empty import nearest_day
+from projections.reports.lookups import rounds_around
+from projections.reports.rows import columns_of
+from projections.reports.sheet import published
+
+_TABLES_A_PAGE = 24
+
+
+def floor(visit: Visit) -> PageResponse:
+    if not visit.may_open("/day"):
+        return redirect("/users")
+    day, columns = visit.day, columns_of(tables.FloorRow)
+    exceptions = visit.report("exceptions", day=day)
+    causes = defaultdict(list)
+    for cause in by_cause(row for row in exceptions.rows if not row["explained"]):
+        causes[cause[0]["table"]].append(cause)
+    with visit.as_of() as as_of:
+        typed, totals = tables.floor(Books(as_of, Period(day, day)), day)
+        rows = [published(visit.ledger, columns, row) for row in typed]
+        paged = visit.paged([row for row in rows if row["status"] != "idle"], _TABLES_A_PAGE)
+        lasts = as_of.reader.at([row["last_play"] for row in paged.items if row["last_play"]])
+        shoes = {last.position: rounds_around(as_of, last) for last in lasts}
+        nearest = None if paged.total else nearest_day(as_of, Period(day, day))
+    return visit.page(
+        "floor",
+        nearest=nearest,
+        time=visit.calendar.local(now())[11:19],
+        day=day,
+        rows=rows,
+        paged=paged,
+        shoes=shoes,
+        totals=published(visit.ledger, columns, totals),
+        causes=causes,
+        notes=exceptions.notes,
+        day_before=next(iter(visit.report("days", day=add_days(day, -1)).rows), None),
+        is_live=day == visit.today and not visit.is_past,
+    )
+
+
+def trends(visit: Visit) -> PageResponse:
+    report = visit.report("drop", since=f"{visit.day[:7]}-01", until=visit.day, by="day")
+    without = "opener", "closer", "signers"
+    return visit.page("trends", day=visit.day, sheet=Sheet(visit, report, without=without))

@@ -1,0 +1,145 @@
+"""Uploading a file: how it is read and what would be refused, the choices, and then recording it.
+
+The file goes back and forth inside the form, so no server keeps it.
+"""
+
+import re
+import zlib
+from base64 import b64decode, b64encode
+from hashlib import sha256
+from typing import Any, get_args
+
+from cli.actions.import_outcome import ImportOutcome
+from cli.actions.import_upload import Sample, import_upload
+from cli.readers import columns, options
+from cli.server import limits
+from cli.server.workbench.forms import PASSWORD, Field, Form
+from cli.server.workbench.visit import PageResponse, Visit
+from cli.server.workbench.words import advice
+from ledger.baccarat.wagers import Variant
+from ledger.errors import BadRecord
+from ledger.records import RECORD_TYPES
+
+_HISTORY = "A hand history's game"
+_FIELD_NAMES = sorted(
+    {
+        *columns.FIELDS,
+        "type",
+        *(n for kind in RECORD_TYPES.values() for n in kind.__struct_fields__),
+    }
+)
+_CHOICES = (
+    Field("kind", "choice", choices=get_args(options.Kind), title="Kind of file"),
+    Field("sheet"),
+    Field("dates", "choice", choices=get_args(options.DateOrder)),
+    Field("decimal", "choice", choices={"point": "Point: 1,234.50", "comma": "Comma: 1.234,50"}),
+    Field(
+        "zero",
+        "choice",
+        choices={
+            "ten": "A ten or a picture",
+            "none": "No card",
+            "either": "Whichever the rules give",
+        },
+    ),
+    Field("date_hands", "choice", choices=get_args(options.DateOrder)),
+    Field("repeated_hour", "choice", choices=get_args(options.RepeatedHour)),
+    Field("file_timezone", hint="Such as Asia/Macau, or +08:00."),
+    Field("encoding", hint="Such as cp1252, gb18030 or big5."),
+    Field("separator", hint="Such as ; or tab."),
+    Field("table", hint="For rows that name none."),
+    Field("source", hint="For rows that name none."),
+    Field("column", "columns", choices=_FIELD_NAMES),
+    Field("ignore", "lines", hint="One heading to a line."),
+    Field("decks", "whole", group=_HISTORY),
+    Field("rules.variant", "choice", choices=get_args(Variant), group=_HISTORY),
+    Field("rules.tie_pays", "whole", hint="8, if it is left empty.", group=_HISTORY),
+    Field("rules.commission", hint="A rate: 0.05 is 5%.", group=_HISTORY),
+    Field("rules.commission_step", "money", group=_HISTORY),
+)
+_QUARANTINE = Field(
+    "quarantine",
+    "flag",
+    title="Record the rest, and quarantine the refused rows",
+    hint="Each becomes an exception until it is imported mended.",
+)
+_MOST_REFUSALS = 200
+
+
+def upload(visit: Visit) -> PageResponse:
+    form, signing = visit.form(_CHOICES), visit.form([_QUARANTINE, PASSWORD])
+    context: dict[str, Any] = {"outcome": None, "file": None}
+    if visit.is_post:
+        with form.marking():
+            name, content = _file(visit)
+            context["file"] = name, b64encode(zlib.compress(content, 1)).decode()
+            values = form.values()
+            context["checked"] = sha256(ascii((name, values)).encode() + content).hexdigest()
+            if visit.request.form.get("step") == "record":
+                with signing.marking():
+                    if visit.request.form.get("checked") != context["checked"]:
+                        fault = "your choices changed, so nothing was recorded; look at this first"
+                        raise BadRecord("conflicting-values", fault)
+                    return _record(visit, name, content, values, signing)
+            outcome, sample = _run(
+                visit, name, content, values, sender=f"user:{visit.user}", dry_run=True
+            )
+            context |= _findings(form, outcome, sample)
+    return visit.page(
+        "import", form=form, signing=signing, megabytes=limits.UPLOAD_BYTES >> 20, **context
+    )
+
+
+def _file(visit: Visit) -> tuple[str, bytes]:
+    if visit.request.upload:
+        return visit.request.upload
+    sent, unpacker = visit.request.form, zlib.decompressobj()
+    try:
+        content = unpacker.decompress(b64decode(sent.get("content", "")), limits.UPLOAD_BYTES + 1)
+    except (ValueError, zlib.error):
+        content = b""
+    if not unpacker.eof:
+        raise BadRecord("missing-field", "first choose a file")
+    return sent.get("name", ""), content
+
+
+def _run(
+    visit: Visit, name: str, content: bytes, values: dict[str, Any], **how: Any
+) -> tuple[ImportOutcome, Sample]:
+    given: dict[str, Any] = {"rules": {}} | values | {"columns": values.get("column", {})}
+    given.pop("column", None)
+    source = given.pop("source", "")
+    settings = options.gathered(given, None, visit.ledger.currency)
+    return import_upload(visit.ledger, name, content, settings, source=source, **how)
+
+
+def _findings(form: Form, outcome: ImportOutcome, sample: Sample) -> dict[str, Any]:
+    """The choices that a refusal or a warning names are asked as questions."""
+    reading, refused = outcome.reading, outcome.result.refused[:_MOST_REFUSALS]
+    messages = [no.message for no in refused] + [one.message for one in reading.cautions.values()]
+    named = {
+        flag.replace("-", "_") for text in messages for flag in re.findall(r"--([-a-z]+)", text)
+    }
+    if reading.sheets:
+        sheets = Field("sheet", "choice", choices={name: name for name in reading.sheets})
+        form.fields = [sheets if field.name == "sheet" else field for field in form.fields]
+    keys = dict.fromkeys(key for _, row in sample for key in row)
+    return {
+        "outcome": outcome,
+        "refused": refused,
+        "asked": named,
+        "wanted": [*dict.fromkeys(re.findall(r"--column ([a-z]\w*)=HEADER", " ".join(messages)))],
+        "sample": sample,
+        "keys": [key for key in keys if key not in ("table_assumed", "rules", "order")],
+    }
+
+
+def _record(
+    visit: Visit, name: str, content: bytes, values: dict[str, Any], signing: Form
+) -> PageResponse:
+    confirmed = signing.values()
+    sender, quarantine = visit.signer(confirmed["password"]).sender, confirmed["quarantine"]
+    outcome, _ = _run(visit, name, content, values, sender=sender, quarantine=quarantine)
+    if outcome.failed:
+        raise BadRecord("conflicting-values", outcome.verdict())
+    return visit.done("/import", " ".join([outcome.verdict(), *map(advice, outcome.warnings())]))

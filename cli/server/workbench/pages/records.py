@@ -1,0 +1,44 @@
+"""One record: what it states, who sent and signed it, and what became of it."""
+
+from cli.actions.amendable import correctable, may_void
+from cli.server.workbench.act_fields import ACTS
+from cli.server.workbench.pages.errors import position_in
+from cli.server.workbench.visit import PageResponse, Visit
+from ledger.events import streams
+from ledger.events.amendments import RecordVoided
+from projections.reports.lookups import event_at, record_of, trail_rows
+from projections.wording import record_type
+
+
+def record(visit: Visit) -> PageResponse:
+    with visit.as_of() as as_of:
+        event = event_at(as_of, position_in(visit))
+        own, amendments = record_of(as_of, event)
+        first = own[0]
+        signatures = as_of.reader.at([first.proof, first.position - 1]) if first.proof else []
+        [row], story = trail_rows(as_of, [event]), trail_rows(as_of, amendments)
+        events, signed = trail_rows(as_of, own), trail_rows(as_of, signatures)
+    is_void = any(isinstance(one, RecordVoided) for one in amendments)
+    may_amend = not (visit.is_past or is_void)
+    type = record_type(first)
+    return visit.page(
+        "record",
+        row=row,
+        type=type,
+        events=visit.paged(events),
+        amendments=story,
+        signatures=signed,
+        is_void=is_void,
+        is_play=event.stream.startswith(streams.SHOES),
+        may_correct=may_amend and visit.has("auditor") and correctable(first),
+        may_void=may_amend
+        and visit.has(*ACTS["void"].roles)
+        and may_void(visit.ledger, visit.user, first),
+        another=ACTS[type] if visit.notice and type in ACTS and visit.has("clerk") else None,
+    )
+
+
+def receipt(visit: Visit) -> PageResponse:
+    with visit.as_of() as as_of:
+        position = event_at(as_of, position_in(visit)).position
+    return visit.download(f"receipt-{position}.txt", visit.ledger.prove(position).encode())

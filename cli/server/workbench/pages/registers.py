@@ -1,0 +1,59 @@
+"""Patrons, markers and slips."""
+
+from cli.server.workbench.pages.errors import missing
+from cli.server.workbench.sheets import Sheet
+from cli.server.workbench.visit import PageResponse, Visit, redirect
+from ledger.events import streams
+from projections.reports.lookups import money_of, trail_rows
+from projections.reports.markers import MarkerRow, whole_life
+from projections.reports.rows import columns_of
+from projections.reports.sheet import published
+
+
+def patrons(visit: Visit) -> PageResponse:
+    report = visit.report("patrons", **visit.scope)
+    report.rows = sorted(report.rows, key=lambda row: -row["handle"])
+    return visit.page("register", title="Patrons", sheet=Sheet(visit, report))
+
+
+def markers(visit: Visit) -> PageResponse:
+    report = visit.report("markers", moved=not visit.asked("owed"), **visit.scope)
+    return visit.page("register", title="Markers", sheet=Sheet(visit, report, also=["day"]))
+
+
+def slips(visit: Visit) -> PageResponse:
+    report = visit.report("slips", **visit.scope)
+    sheet = Sheet(visit, report, without=("record", "source", "position", "signers"))
+    return visit.page("register", title="Slips", sheet=sheet)
+
+
+def patron(visit: Visit) -> PageResponse:
+    if not (id := visit.asked("id")):
+        return redirect(visit.url("/patrons"))
+    scope = visit.scope | {"patron": id, "table": None}
+    play = visit.report("patrons", **scope)
+    with visit.as_of() as as_of:
+        money = trail_rows(as_of, money_of(as_of, id, visit.period))
+        aliases = sorted(as_of.links.aliases(id) - {id})
+    return visit.page(
+        "patron",
+        id=id,
+        aliases=aliases,
+        play=play,
+        markers=Sheet(
+            visit, visit.report("markers", moved=True, **scope), without=["patron"], key="markers"
+        ),
+        money=visit.paged(money),
+    )
+
+
+def marker(visit: Visit) -> PageResponse:
+    id = visit.asked("id")
+    with visit.as_of() as as_of:
+        if not (events := as_of.reader.in_streams([streams.marker(id)])):
+            raise missing("marker")
+        row = published(visit.ledger, columns_of(MarkerRow), whole_life(as_of, events))
+        story = trail_rows(as_of, events)
+    return visit.page(
+        "marker", id=id, row=row, story=visit.paged(story), is_whole=len(story) == len(events)
+    )

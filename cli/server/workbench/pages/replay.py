@@ -1,0 +1,54 @@
+"""Finding a round, and stepping through its shoe."""
+
+from cli.server.workbench.forms import Field
+from cli.server.workbench.pages.errors import position_in
+from cli.server.workbench.sheets import Sheet
+from cli.server.workbench.visit import PageResponse, Visit, redirect
+from projections.reports.lookups import event_at, events_of_round, rounds_around, trail_rows
+
+_FIELDS = (
+    Field("day", "day"),
+    Field("table"),
+    Field("at", hint="Such as 02:14"),
+    Field("patron"),
+    Field("dealer"),
+    Field("shoe"),
+    Field("round"),
+)
+
+
+def find(visit: Visit) -> PageResponse:
+    """With nothing but a day and a table, it lists shoes. `period=all` finds undated play too."""
+    day = None if visit.asked("period") == "all" and not visit.asked("day") else visit.day
+    form, sheet = visit.form(_FIELDS, day=day or ""), None
+    with form.marking():
+        wanted = form.values() | {"day": day}
+        name = "replay" if wanted.keys() - {"day", "table"} else "shoes"
+        without = ["position", "notes", *["day"] * bool(day)]
+        sheet = Sheet(visit, visit.report(name, **wanted), without=without)
+        if name == "replay" and len(rounds := sheet.paged.items) == 1 and not sheet.paged.before:
+            return redirect(visit.url(f"/rounds/{rounds[0]['position']}"))
+    return visit.page("find_round", form=form, sheet=sheet, day=day)
+
+
+def round(visit: Visit) -> PageResponse:
+    with visit.as_of() as as_of:
+        rounds, index = rounds_around(as_of, event_at(as_of, position_in(visit)))
+        events = trail_rows(as_of, events_of_round(as_of, rounds[index]))
+    shown = rounds[index]
+    # The cards of a hand history share one record, and so do those of a correction.
+    whole = [e for e in events if e["type"].startswith(("hand.", "round.corrected"))]
+    dealt = [e for e in events if e["type"].startswith("card.")]
+    cards = {}
+    for hand in ("player", "banker"):
+        own = whole[-1:] * 3 or [e for e in dealt if e["data"]["hand"] == hand] + events[-1:] * 3
+        cards[hand] = [visit.url(f"/records/{event['position']}") for event in own]
+    return visit.page(
+        "round",
+        rounds=rounds,
+        index=index,
+        round=shown,
+        cards=cards,
+        events=visit.paged(events),
+        bets={e["record"]: e["position"] for e in reversed(events)},
+    )

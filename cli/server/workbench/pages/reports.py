@@ -1,0 +1,89 @@
+"""Every report, with its filters and downloads."""
+
+from typing import Any, get_args
+
+from cli.render import FORMATS
+from cli.server.workbench.forms import Field
+from cli.server.workbench.pages.errors import missing
+from cli.server.workbench.sheets import Sheet
+from cli.server.workbench.visit import PERIOD, PageResponse, Visit
+from cli.server.workbench.words import label
+from cli.server.workers import rendered
+from ledger.aggregates.access import require_role
+from ledger.events.office import ExceptionCode
+from ledger.records import RECORD_TYPES
+from projections.compliance.alerts.alert import Code
+from projections.reports import REPORTS
+from projections.reports.visibility import READERS
+
+DOWNLOADS = {"xlsx": "Excel", "csv": "CSV", "html": "Page", "json": "JSON"}
+# The description and the options of those that are not in REPORTS.
+_OTHERS = {
+    "replay": ("Rounds, with their cards and bets", ("at", "shoe", "round", "patron", "dealer")),
+    "trail": ("Every event, in order", ("type", "patron", "staff", "shoe", "record", "source")),
+}
+_FLAGS = "to_date", "detail", "unnamed", "moved", "as_signed"
+# Programs want these, and the downloads have them.
+_NOT_SHOWN = "data", "stream", "cards", "stands", "road", "on_road"
+
+
+def _roles(name: str) -> tuple[str, ...]:
+    return REPORTS[name].readers if name in REPORTS else READERS
+
+
+def menu(visit: Visit) -> PageResponse:
+    abouts = {name: kind.about for name, kind in REPORTS.items()}
+    abouts |= {name: about for name, (about, _) in _OTHERS.items()}
+    return visit.page("reports", reports={n: abouts[n] for n in abouts if visit.has(*_roles(n))})
+
+
+def _fields(name: str, typed_type: str) -> list[Field]:
+    kind = REPORTS.get(name)
+    names = (*["by"] * bool(kind.by), *kind.options, "as_signed") if kind else _OTHERS[name][1]
+    types = {type: label(type) for type in sorted(RECORD_TYPES, key=label)}
+    if typed_type:
+        types.setdefault(typed_type, label(typed_type.replace(".", "_").replace(",", ", ")))
+    special = {
+        "by": Field("by", "choice", choices=kind.by if kind else (), title="Group by"),
+        "code": Field(
+            "code",
+            "choice",
+            choices=get_args(Code if name == "alerts" else ExceptionCode),
+            title="Kind",
+        ),
+        "type": Field("type", "choice", choices=types),
+        "threshold": Field("threshold", title="Flag a hold off by", hint="0.03 is 3 points"),
+        "at": Field("at", "time"),
+        **{flag: Field(flag, "flag") for flag in _FLAGS},
+        **{day: Field(day, "day") for day in ("base_from", "base_to")},
+    }
+    fields = [special.get(option) or Field(option) for option in names]
+    return sorted(fields, key=lambda field: field.kind == "flag")
+
+
+def report(visit: Visit) -> PageResponse:
+    name, form_of_file = visit.request.parts["name"], visit.asked("format")
+    if name not in (*REPORTS, *_OTHERS) or form_of_file not in ("", *DOWNLOADS):
+        raise missing("report")
+    require_role(visit.roles, _roles(name), "this report")
+    form, sheet = visit.form(_fields(name, visit.asked("type"))), None
+    # Who has access, and what waits, are not matters of a period unless one is asked for.
+    is_timeless = name in ("access", "approvals") and not any(map(visit.asked, PERIOD))
+    scope: dict[str, Any] = {"table": visit.scope["table"]} if is_timeless else visit.scope
+    with form.marking():
+        options = {option: value for option, value in form.values().items() if value}
+        answer = visit.report(name, **scope, **options)
+        if form_of_file:
+            days = "-to-".join(dict.fromkeys(filter(None, answer.period.values()))) or "all-days"
+            file = f"{name}-{days}-position-{answer.position}.{form_of_file}"
+            return visit.download(file, rendered(answer, form_of_file), FORMATS[form_of_file][1])
+        every = [column.key for column in answer.columns] if visit.asked("columns") else ()
+        sheet = Sheet(visit, answer, without=_NOT_SHOWN, also=every)
+    return visit.page(
+        "one_report",
+        name=name,
+        form=form,
+        sheet=sheet,
+        downloads=DOWNLOADS,
+        is_timeless=is_timeless,
+    )

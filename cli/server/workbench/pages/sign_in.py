@@ -1,0 +1,67 @@
+"""Signing in and out, and changing one's own password."""
+
+import re
+
+from cli.server.workbench.forms import NEW_PASSWORD, Field
+from cli.server.workbench.visit import PageResponse, Visit, redirect
+from ledger import Refusal, Session, Users
+from ledger.admin.credentials import current_access
+
+_CREDENTIALS = Field("user", required=True), Field("password", "password", True)
+_EXPIRED = "Your password has expired. Give it once more, and choose a new one."
+
+
+def sign_in(visit: Visit) -> PageResponse:
+    is_renewal = "new_password" in visit.request.form
+    form, ledger = visit.form([*_CREDENTIALS, *NEW_PASSWORD * is_renewal]), visit.ledger
+    if visit.is_post:
+        with form.marking():
+            values, position = form.values(), ledger.position
+            try:
+                session = Session.sign_in(
+                    ledger, values["user"], values["password"], expired=is_renewal
+                )
+            except Refusal as refusal:
+                if refusal.code != "password-expired":
+                    raise
+                form = visit.form([*_CREDENTIALS, *NEW_PASSWORD])
+                return visit.page("sign_in", form=form, note=_EXPIRED)
+            if is_renewal:
+                renewed = Users(session).set_password(session.user, values["new_password"])
+                position = renewed.position or 0
+            visit.sessions.end(visit.request.secret)
+            response = redirect(_local(visit.asked("next")))
+            response.secret = visit.sessions.start(session.user, position)
+            response.user = session.user
+            return response
+    note = _EXPIRED if is_renewal else ""
+    if not current_access(ledger).users:
+        note = "This ledger has no users yet. Whoever runs it adds the first, as the manual says."
+    return visit.page("sign_in", form=form, note=note)
+
+
+def _local(address: str) -> str:
+    """Only an address on this server is followed."""
+    return address if re.fullmatch(r"/(?![/\\])[!-~]*", address) else "/"
+
+
+def sign_out(visit: Visit) -> PageResponse:
+    visit.sessions.end(visit.request.secret)
+    response = redirect("/sign-in")
+    response.secret = ""
+    return response
+
+
+def change_password(visit: Visit) -> PageResponse:
+    form = visit.form(
+        [Field("password", "password", True, title="Present password"), *NEW_PASSWORD]
+    )
+    if visit.is_post:
+        with form.marking():
+            values = form.values()
+            session = Session.sign_in(visit.ledger, visit.user, values["password"], expired=True)
+            outcome = Users(session).set_password(visit.user, values["new_password"])
+            visit.sessions.outlast(visit.request.secret, outcome.position or 0)
+            return visit.done("/password", "Your password is changed.")
+    about = "You are signed out everywhere else."
+    return visit.page("signed_form", title="Change password", about=about, form=form, back="/")

@@ -1,0 +1,77 @@
+"""Every screen: its address, who may open it, and the parameters that carry over to it."""
+
+from cli.server import limits
+from cli.server.workbench.pages import (
+    acts,
+    approvals,
+    compliance,
+    days,
+    errors,
+    evidence,
+    exceptions,
+    floor,
+    identities,
+    importing,
+    records,
+    registers,
+    replay,
+    reports,
+    search,
+    sign_in,
+    tokens,
+    users,
+)
+from cli.server.workbench.visit import PERIOD, Screen
+from projections.reports.visibility import EVERYONE, READERS
+
+NOT_FOUND = "/not-found"
+_PAST = ("as_of",)
+_DAY = "day", *_PAST
+_ANY = *PERIOD, "table", *_PAST
+_FORM, _POST, _LONG = ("GET", "POST"), ("POST",), limits.REPORT_SECONDS
+_ACTING, _COMPLIANCE, _ADMIN = ("clerk", "auditor", "compliance"), ("compliance",), ("admin",)
+_VERIFYING = "auditor", "compliance", "surveillance", "admin"
+
+SCREENS = {
+    screen.path: screen
+    for screen in (
+        Screen("/sign-in", sign_in.sign_in, (), (), _FORM),
+        Screen("/sign-out", sign_in.sign_out, EVERYONE, (), _POST),
+        Screen("/password", sign_in.change_password, EVERYONE, (), _FORM),
+        Screen(NOT_FOUND, errors.not_found, EVERYONE),
+        Screen("/", floor.floor, EVERYONE, _DAY),
+        Screen("/trends", floor.trends, READERS, _DAY),
+        Screen("/days", days.calendar, READERS, ("month", *_DAY)),
+        Screen("/day", days.audit, READERS, _DAY),
+        Screen("/table", days.worksheet, READERS, ("table", *_DAY)),
+        Screen("/exceptions", exceptions.queue, READERS, _ANY),
+        Screen("/acts", acts.menu, _ACTING, ("day", "table")),
+        Screen("/acts/{type}", acts.act, _ACTING, ("day", "table"), _FORM),
+        Screen("/approvals", approvals.inbox, EVERYONE, _PAST),
+        Screen("/approvals/{position}", approvals.proposal, EVERYONE, (), _FORM),
+        Screen("/records/{position}", records.record, READERS, _PAST),
+        Screen("/records/{position}/receipt", records.receipt, _COMPLIANCE),
+        Screen("/replay", replay.find, READERS, ("table", "period", *_DAY)),
+        Screen("/rounds/{position}", replay.round, READERS, _PAST),
+        Screen("/patrons", registers.patrons, READERS, _ANY),
+        Screen("/patron", registers.patron, READERS, (*PERIOD, *_PAST)),
+        Screen("/markers", registers.markers, READERS, _ANY),
+        Screen("/marker", registers.marker, READERS, _PAST),
+        Screen("/slips", registers.slips, READERS, _ANY),
+        Screen("/search", search.results, READERS, _DAY),
+        Screen("/import", importing.upload, ("clerk",), (), _FORM, _LONG),
+        Screen("/reports", reports.menu, EVERYONE, _ANY),
+        Screen("/reports/{name}", reports.report, EVERYONE, _ANY, seconds=_LONG),
+        Screen("/compliance", compliance.overview, _COMPLIANCE, _ANY),
+        Screen("/compliance/batch", compliance.batch, _COMPLIANCE, (*PERIOD, "table"), _FORM),
+        Screen("/identity", identities.identity, _COMPLIANCE),
+        Screen("/identity/{action}", identities.change, _COMPLIANCE, (), _FORM),
+        Screen("/evidence", evidence.overview, EVERYONE),
+        Screen("/evidence/checkpoint", evidence.checkpoint, EVERYONE),
+        Screen("/evidence/verify", evidence.verify, _VERIFYING, (), _POST, limits.VERIFY_SECONDS),
+        Screen("/users", users.overview, _ADMIN),
+        Screen("/users/{action}", users.change, _ADMIN, (), _FORM),
+        Screen("/tokens/create", tokens.create, _ADMIN, (), _FORM),
+        Screen("/tokens/revoke", tokens.revoke, _ADMIN, (), _FORM),
+    )
+}

@@ -1,0 +1,179 @@
+"""A report as a table on a page: the text of each cell, and what it links to."""
+
+from collections.abc import Collection, Mapping
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from cli.render.layout import fit
+from cli.render.text import plain, readable
+from cli.server.workbench.visit import Visit
+from cli.server.workbench.words import label, sender, status, told
+from ledger.days import days_of_month
+from projections import Report
+from projections.reports.rows import Column
+from projections.reports.sheet import ReportRow
+from projections.reports.worksheet import FIGURES
+
+_SENTENCES = "what", "summary", "message", "amends", "why"
+_FROM_A_FIXED_SET = "code", "kind", "figure", "winner", "holder", "ctr", "role"
+_MOST_LINKS = 6
+
+
+class Piece(NamedTuple):
+    text: str
+    link: str | None = None
+    style: str = ""
+
+
+class Sheet:
+    """One page of a report's rows. Minor and empty columns are left out, unless asked for."""
+
+    def __init__(
+        self,
+        visit: Visit,
+        report: Report,
+        *,
+        without: Collection[str] = (),
+        also: Collection[str] = (),
+        key: str = "page",
+    ) -> None:
+        self.visit, self.report = visit, report
+        self.paged = visit.paged(report.rows, key=key)
+        rows = self.paged.items
+        columns = [
+            column
+            for column in report.columns
+            if column.key not in without and (not column.minor or column.key in also)
+            if column.kind in ("money", "ratio") or any(plain(row.get(column.key)) for row in rows)
+        ]
+        self.layout = fit(columns, [*rows, report.totals])
+        self.totals = report.totals if not self.paged.after else {}
+
+    def cell(self, row: ReportRow, column: Column) -> list[Piece]:
+        key, value = column.key, row.get(column.key)
+        if value is None or (value is False and key == "changed_since_signed"):
+            return []
+        if key in ("status", "identity"):
+            text, colour = status(value)
+            pieces = [Piece(text, self._link(row, key, value), f"pill {colour}")]
+            return pieces + (self._filing(row) if key == "status" and "due" in row else [])
+        if key in ("positions", "patrons", "tables", "dealers", "open", "uncounted") and isinstance(
+            value, list
+        ):
+            more = [Piece(f"and {len(value) - _MOST_LINKS} more")] * (len(value) > _MOST_LINKS)
+            own = key[:-1] if key.endswith("s") else "table"
+            return [self._piece(row, Column(own), one) for one in value[:_MOST_LINKS]] + more
+        return [self._piece(row, column, value)]
+
+    def _filing(self, row: ReportRow) -> list[Piece]:
+        if row["status"] == "filed" or not row["patron"] or self.visit.is_past:
+            return []
+        stated = {"day": row["day"], "patron": row["patron"], "amends": row["bsa_id"]}
+        return [Piece("Record its filing", self.visit.url("/acts/file_ctr", **stated), "act")]
+
+    def _piece(self, row: ReportRow, column: Column, value: Any) -> Piece:
+        key, is_figure = column.key, isinstance(value, Decimal) or column.kind == "count"
+        link = self._behind(row, key) if is_figure else None
+        link = self._link(row, key, value) or link
+        style = "loss" if isinstance(value, Decimal) and value < 0 else ""
+        return Piece(self._text(column, value), link, style)
+
+    def _text(self, column: Column, value: Any) -> str:
+        key = column.key
+        if key in _SENTENCES:
+            return told(value)
+        if key in _FROM_A_FIXED_SET:
+            return label(value)
+        if key == "sender":
+            return sender(value)
+        if key == "type":
+            return label(value.rsplit(".", 1)[0].replace(".", "_"))
+        if key == "bets" and isinstance(value, list):
+            return ", ".join(f"{label(bet['on'])} {bet['amount']:,}" for bet in value)
+        if isinstance(value, Mapping):
+            return ", ".join(f"{plain(name)}: {plain(value[name])}" for name in value)
+        if column.kind == "count" and key not in ("slip", "through") and isinstance(value, int):
+            return f"{value:,}"
+        if key == "position":
+            return f"{value:,}"
+        return readable(value, column.kind)
+
+    def _period(self, row: ReportRow) -> dict[str, Any]:
+        """The days that a row stands for. For a row of totals, those of the report."""
+        if row.get("day"):
+            return {"day": row["day"]}
+        period = dict(self.report.period)
+        if row.get("month"):
+            first, last = days_of_month(row["month"])
+            period = {
+                "from": max(first, period["from"] or ""),
+                "to": min(last, period["to"] or "9"),
+            }
+        if period["from"] and period["from"] == period["to"]:
+            return {"day": period["from"]}
+        return period if any(period.values()) else {"period": "all"}
+
+    def _link(self, row: ReportRow, key: str, value: Any) -> str | None:
+        """The page of the thing that a cell names."""
+        visit, url, period = self.visit, self.visit.url, self._period(row)
+        if key == "proposal" or (key == "what" and "proposal" in row):
+            return url(f"/approvals/{row['proposal']}")
+        if not visit.may_open("/day"):
+            return None
+        is_play = self.report.report in ("replay", "shoes") or row.get("figure") == "play_win"
+        match key:
+            case "day":
+                return url("/day", day=value)
+            case "month":
+                return url("/days", month=value)
+            case "table" if "day" in period:
+                return url("/table", table=value, **period)
+            case "table":
+                return url("/reports/drop", table=value, **period)
+            case "patron":
+                return url("/patron", id=value, **period)
+            case "dealer":
+                return url("/replay", dealer=value, table=None, **_one_day(period))
+            case "marker":
+                return url("/marker", id=value)
+            case "identity" if row.get("patron"):
+                return url("/identity", patron=row["patron"])
+            case "position" | "proof" | "signed_at" if isinstance(value, int):
+                return url(f"/{'rounds' if is_play else 'records'}/{value}")
+            case "shoe" | "round" | "slip" | "what" | "summary" | "message" if row.get("position"):
+                return self._link(row, "position", row["position"])
+        return None
+
+    def _behind(self, row: ReportRow, key: str) -> str | None:
+        """The page that lists what a figure is made of."""
+        url, name, period = self.visit.url, self.report.report, self._period(row)
+        table = row.get("table") or self.report.filters.get("table")
+        patron = row.get("patron") or self.report.filters.get("patron")
+        if name == "drop" and row.get("table") and "day" in period:
+            return url("/table", key if key in FIGURES else "", table=table, **period)
+        if name == "days" and key in ("exceptions", "unexplained"):
+            return url("/exceptions", show="all" if key == "exceptions" else None, **period)
+        if name in ("drop", "days"):
+            is_day = "day" in period and not table and row is not self.report.totals
+            return url("/day", **period) if is_day else url("/reports/drop", table=table, **period)
+        if name == "play":
+            return url("/reports/shoes", table=table, **period)
+        if name == "commission":
+            is_cleared = key in ("collected", "waived")
+            types = "commission.cleared" if is_cleared else "bet.settled,commission"
+            return url("/reports/trail", type=types, table=table, patron=patron, **period)
+        if key in ("cash_in", "cash_out") and "position" not in row:
+            which = (
+                {"patron": patron, "detail": "true"}
+                if patron or row is self.report.totals
+                else {"unnamed": "true"}
+            )
+            return url(f"/reports/{'mtl' if name == 'mtl' else 'ctr'}", **which, **period)
+        for own in ("marker", "position", "patron"):
+            if row.get(own):
+                return self._link(row, own, row[own])
+        return None
+
+
+def _one_day(period: dict[str, Any]) -> dict[str, Any]:
+    return period if "day" in period else {"period": "all"}

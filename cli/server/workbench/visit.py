@@ -1,0 +1,299 @@
+"""`Visit`: one request for a page, as the function of its screen sees it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import cached_property
+from hashlib import sha256
+from itertools import islice
+from pathlib import Path
+from secrets import token_hex
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from urllib.parse import urlencode
+
+import projections
+from cli.server import limits
+from cli.server.workbench.forms import Field, Form, Typed
+from cli.server.workbench.templating import render
+from ledger import Ledger, Session
+from ledger.admin.sessions import BrowserSessions
+from ledger.aggregates.access import User
+from ledger.days import add_days, days_of_month
+from projections import Report
+from projections.books.as_of import AsOf, Period, ledger_as_of, position_at
+from projections.reports.query import Query
+
+T = TypeVar("T")
+PERIOD = "day", "month", "from", "to", "period"
+RECENT_DAYS = 31
+ROWS_A_PAGE = 100
+
+
+class Settings(NamedTuple):
+    idle: timedelta = timedelta(minutes=limits.SESSION_IDLE_MINUTES)
+    identity_key: Path | None = None
+
+
+class Screen(NamedTuple):
+    path: str
+    show: Callable[["Visit"], "PageResponse"]
+    roles: tuple[str, ...]
+    """A user needs one of these. With none, the screen needs no session."""
+    takes: tuple[str, ...] = ()
+    """The parameters that a link to it carries over."""
+    methods: tuple[str, ...] = ("GET",)
+    seconds: int | None = None
+    """For a long job, which has workers of its own: how long it may take."""
+
+
+@dataclass
+class PageRequest:
+    """All that a worker process needs of a request."""
+
+    screen: str
+    method: str
+    path: str
+    parts: dict[str, Any]
+    query: Typed
+    form: Typed
+    upload: tuple[str, bytes] | None
+    secret: str
+    settings: Settings
+
+    @property
+    def csrf(self) -> str:
+        return csrf_token(self.secret)
+
+    @property
+    def form_id(self) -> str:
+        """The same for a form that is sent again, and different once anything in it changes."""
+        stated = [pair for pair in self.form.multi_items() if not pair[0].endswith("password")]
+        return sha256(ascii((self.path, stated)).encode()).hexdigest()[:32]
+
+    def address(self, more: Iterable[tuple[str, str]] = ()) -> str:
+        query = [pair for pair in self.query.multi_items() if pair[0] not in ("refresh", "done")]
+        return f"{self.path}?{urlencode([*query, *more])}".rstrip("?")
+
+
+@dataclass
+class PageResponse:
+    body: bytes = b""
+    status: int = 200
+    headers: dict[str, str] = field(default_factory=dict)
+    secret: str | None = None
+    """A new value for the session's cookie."""
+    done: tuple[str, str] | None = None
+    """If a form has acted: where to go next, and what to say there."""
+    user: str | None = None
+
+
+def csrf_token(secret: str) -> str:
+    """Only a page that was sent to the holder of the cookie can know it."""
+    return sha256(f"csrf {secret}".encode()).hexdigest()
+
+
+def redirect(address: str) -> PageResponse:
+    return PageResponse(status=303, headers={"location": address})
+
+
+def to_sign_in(request: PageRequest) -> PageResponse:
+    """Afterwards the user comes back here and, in the form of an act, to what they had typed."""
+    typed = [
+        (name, value)
+        for name, value in request.form.multi_items()
+        if request.path.startswith("/acts/") and name not in ("csrf", "once", "password", "step")
+    ]
+    back = request.address(typed) if request.path != "/sign-out" else "/"
+    return redirect("/sign-in" + (f"?{urlencode({'next': back})}" if back != "/" else ""))
+
+
+class Paged(NamedTuple, Generic[T]):
+    items: list[T]
+    first: int
+    """The number of its first item, from 1."""
+    total: int | None
+    before: str | None
+    after: str | None
+
+
+class Visit:
+    def __init__(self, ledger: Ledger, request: PageRequest, screens: Mapping[str, Screen]) -> None:
+        self.ledger, self.request, self._screens = ledger, request, screens
+        self.calendar, self.is_post = ledger.calendar, request.method == "POST"
+        self.sessions = BrowserSessions(ledger, request.settings.idle)
+        self.account: User | None = None
+        self.notice = ""
+        taken = self._takes(request.path)
+        self._carried = {name: self.asked(name) for name in taken if self.asked(name)}
+
+    @property
+    def user(self) -> str:
+        return self.account.id if self.account else ""
+
+    @property
+    def roles(self) -> frozenset[str]:
+        return self.account.roles if self.account else frozenset()
+
+    def has(self, *roles: str) -> bool:
+        return not self.roles.isdisjoint(roles)
+
+    def signer(self, password: str) -> Session:
+        return Session.sign_in(self.ledger, self.user, password)
+
+    def asked(self, name: str) -> str:
+        """A parameter of the address."""
+        return self.request.query.get(name, "").replace("\0", "\ufffd").strip()
+
+    # What the page is about.
+
+    @cached_property
+    def position(self) -> int:
+        """Everything on a page is as of this one position."""
+        return position_at(self.ledger, self._carried.get("as_of"))
+
+    @property
+    def is_past(self) -> bool:
+        return "as_of" in self._carried
+
+    @property
+    def has_past(self) -> bool:
+        """Whether this screen can be shown as of an earlier position."""
+        return "as_of" in self._takes(self.request.path) and not self.is_post
+
+    def forget_the_past(self) -> None:
+        """For the page that says why `as_of` cannot be used."""
+        self._carried.pop("as_of", None)
+
+    @cached_property
+    def known_at(self) -> str:
+        """When the last event of a page of the past was recorded, on the property's clock."""
+        [last] = self.ledger.reader.at([max(self.position, 1)])
+        return self.calendar.local(last.recorded_at)
+
+    @cached_property
+    def today(self) -> str:
+        return self.calendar.resolve(self.known_at)[1] if self.is_past else self.calendar.today()
+
+    @cached_property
+    def day(self) -> str:
+        """For a screen of one day."""
+        return Query.of({"day": self.asked("day") or self.today}, self.calendar).period()[0] or ""
+
+    @cached_property
+    def period(self) -> Period:
+        """For a screen of any period. Unless one is asked for, it is the last month or so."""
+        given = {name: self.asked(name) for name in PERIOD if self.asked(name)}
+        if given.pop("period", None) == "all" or given:
+            return Query.of(given, self.calendar).period()
+        return Period(add_days(self.today, 1 - RECENT_DAYS), None)
+
+    @property
+    def scope(self) -> dict[str, str | None]:
+        """The period and the table, as the options of a report."""
+        return {
+            "since": self.period[0],
+            "until": self.period[1],
+            "table": self.asked("table") or None,
+        }
+
+    def report(self, name: str, **options: object) -> Report:
+        options |= {"roles": self.roles, "as_of": self.position}
+        ask: Any = {"replay": projections.replay, "trail": projections.trail}.get(name)
+        run: Any = projections.report
+        answer: Report = ask(self.ledger, **options) if ask else run(self.ledger, name, **options)
+        return answer
+
+    @contextmanager
+    def as_of(self) -> Iterator[AsOf]:
+        with ledger_as_of(self.ledger, self.position) as as_of:
+            as_of.roles = self.roles
+            yield as_of
+
+    @cached_property
+    def tables(self) -> list[str]:
+        with self.as_of() as as_of:
+            return as_of.tables()
+
+    @cached_property
+    def to_approve(self) -> int:
+        """How many proposals of others wait for one of this user's roles."""
+        rows = self.report("approvals").rows
+        return sum(row["proposer"] != self.user and self.has(*row["needs"]) for row in rows)
+
+    # Links.
+
+    def _takes(self, path: str) -> tuple[str, ...]:
+        """An address with a variable part has that in its second place."""
+        first = f"/{path.split('/')[1]}/{{"
+        alike = (screen for screen in self._screens.values() if screen.path.startswith(first))
+        screen = self._screens.get(path) or next(alike, None)
+        return screen.takes if screen else ()
+
+    def may_open(self, path: str) -> bool:
+        return self.has(*self._screens[path].roles)
+
+    def url(self, path: str, /, anchor: str = "", **given: object) -> str:
+        """An address with these parameters, and those of this page that its screen takes."""
+        taken, has_period = self._takes(path), not given.keys().isdisjoint(PERIOD)
+        carried = {
+            name: value
+            for name, value in self._carried.items()
+            if name in taken and not (has_period and name in PERIOD)
+        }
+        stated = {name: value for name, value in (carried | given).items() if value is not None}
+        return f"{path}?{urlencode(stated, True)}".rstrip("?") + f"#{anchor}" * bool(anchor)
+
+    def here(self, **changes: object) -> str:
+        """This page's address with some parameters changed. Its lists start again."""
+        dropped = {"refresh", "done", "page", *changes}
+        if not changes.keys().isdisjoint(PERIOD):
+            dropped |= {*PERIOD}
+        kept = [pair for pair in self.request.query.multi_items() if pair[0] not in dropped]
+        given = [(name, value) for name, value in changes.items() if value is not None]
+        return f"{self.request.path}?{urlencode([*kept, *given])}".rstrip("?")
+
+    def step(self, day: str, days: int, unit: Literal["day", "month"] = "day") -> str:
+        """The day or the month that is beside this one."""
+        if unit == "day":
+            return add_days(day, days)
+        return add_days(days_of_month(day[:7])[days > 0], days)[:7]
+
+    def paged(self, items: Iterable[T], size: int = ROWS_A_PAGE, key: str = "page") -> Paged[T]:
+        """One page of a list, or of rows that are read only as far as they are needed."""
+        text, total = self.asked(key), len(items) if isinstance(items, Sequence) else None
+        number = max(int(text), 1) if text.isascii() and text.isdigit() and len(text) < 8 else 1
+        if total is not None:
+            number = min(number, max(-(-total // size), 1))
+        own = list(islice(items, (number - 1) * size, number * size + 1))
+        before = self.here(**{key: number - 1}) if number > 1 else None
+        after = self.here(**{key: number + 1}) if own[size:] else None
+        return Paged(own[:size], (number - 1) * size + 1, total, before, after)
+
+    # Answers.
+
+    def form(self, fields: Sequence[Field], **initial: str | Sequence[str]) -> Form:
+        """What was sent; or else a new form, filled in from `initial` and then the address."""
+        if self.is_post:
+            return Form(fields, self.request.form)
+        pairs = [
+            (name, value)
+            for name, values in initial.items()
+            if name not in self.request.query
+            for value in ([values] if isinstance(values, str) else values)
+        ]
+        return Form(fields, Typed([*pairs, *self.request.query.multi_items()]))
+
+    def page(self, template: str, /, status: int = 200, **context: Any) -> PageResponse:
+        """A page that shows a form's faults has the status 422."""
+        faulty = any(isinstance(one, Form) and one.faults for one in context.values())
+        body = render(template, visit=self, url=self.url, once=token_hex(12), **context)
+        return PageResponse(body, 422 if faulty and status == 200 else status)
+
+    def download(self, name: str, content: bytes, type: str = "text/plain") -> PageResponse:
+        """`name` must hold nothing that a user typed."""
+        saved = {"content-type": type, "content-disposition": f'attachment; filename="{name}"'}
+        return PageResponse(content, headers=saved)
+
+    def done(self, address: str, notice: str) -> PageResponse:
+        return PageResponse(done=(address, notice))

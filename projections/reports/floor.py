@@ -1,0 +1,65 @@
+"""The state of each table on a gaming day."""
+
+from collections import defaultdict
+
+from ledger.aggregates.opening import Opening
+from ledger.events import streams
+from projections.books.table_days import Books, TableDay
+from projections.books.takings import takings
+from projections.play.summary import ShoePlay
+from projections.reports.rows import Cells, Count, Day, Money, known_sum
+
+
+class FloorFigures(Cells, frozen=True):
+    drop: Money | None = None
+    win: Money | None = None
+    """While a table is open, this is its win by the cards."""
+
+
+class FloorRow(Cells, frozen=True):
+    table: str
+    status: str
+    """As in `report drop`; or `history` if it has only a hand history, `left open` or `idle`."""
+    figures: FloorFigures = FloorFigures()
+    game: str | None = None
+    dealer: str | None = None
+    rounds: Count = 0
+    last_play: Count | None = None
+    """The position of its last bet or card."""
+    open_since: Day | None = None
+
+
+def floor(books: Books, day: str) -> tuple[list[FloorRow], FloorFigures]:
+    """Every table that the ledger knows, and their totals. `books` are of that one day."""
+    days, plays = {own.table: own for own in books.days}, defaultdict(list)
+    for part in books.play.parts:
+        plays[part.table].append(part)
+    rows = [
+        _in_use(table, days.get(table), plays[table])
+        if table in days or table in plays
+        else _idle(books, table, day)
+        for table in books.as_of.tables()
+    ]
+    drop, win = (known_sum([getattr(row.figures, key) for row in rows]) for key in ("drop", "win"))
+    return rows, FloorFigures(drop, win)
+
+
+def _in_use(table: str, day: TableDay | None, plays: list[ShoePlay]) -> FloorRow:
+    rounds = sum(sum(part.ends.values()) for part in plays)
+    last = max((part.last_play for part in plays), default=None)
+    if day is None:
+        return FloorRow(table, "history", rounds=rounds, last_play=last)
+    own, opening = takings(day), day.openings[-1] if day.openings else None
+    figures = FloorFigures(own.drop, own.play_win if own.win is None else own.win)
+    game = opening.opener.game if opening and opening.opener else None
+    dealer = opening.dealer if opening and opening.is_open else None
+    return FloorRow(table, own.status, figures, game, dealer, rounds, last)
+
+
+def _idle(books: Books, table: str, day: str) -> FloorRow:
+    reader, prefix = books.as_of.reader, streams.prefix("table", table)
+    last = reader.last_stream(prefix, prefix + books.as_of.ledger.calendar.end_of(day))
+    opening = Opening(last or "").replay(reader.in_streams([last] if last else []))
+    if opening.is_open and (opening.day or day) < day:
+        return FloorRow(table, "left open", open_since=opening.day)
+    return FloorRow(table, "idle")
