@@ -98,8 +98,8 @@ class DemoCasino:
             self._next = next(self._records, None)
 
     def _play_until(self, end: str) -> None:
-        """Each ten minutes' records are recorded at their end, so that `as_of` finds a past."""
-        for _, records in groupby(self._due(end), lambda record: record["at"][:15]):
+        """Each hour's records are recorded at its end, so that `as_of` finds a past."""
+        for _, records in groupby(self._due(end), lambda record: record["at"][:13]):
             batch = list(records)
             with simulated_time(_instant(batch[-1])):
                 self.ledger.submit(batch, sender=_SENDER)
@@ -156,5 +156,5 @@ class DemoCasino:
         self._identify(day=day)
         for row in self._rows("filings", day=day):
             position = self.ledger.position
-            bsa_id = f"{position:014}"
+            bsa_id = f"31{position:012}"
             record_filing(self._as("compliance"), day, row["patron"], bsa_id, position)

@@ -89,7 +89,7 @@ def simulate(
 @click.option(
     "--days",
     type=click.IntRange(2, 60),
-    default=14,
+    default=10,
     show_default=True,
     help="With --serve: how many days it has behind it.",
 )
@@ -150,7 +150,7 @@ def demo(out: Path, is_served: bool, days: int, port: int) -> None:
 def _serve(out: Path, days: int, port: int) -> None:
     listener, db, paper = listen("127.0.0.1", port), out / "casino.db", out / "count-sheet.csv"
     _clear(db)
-    say(f"Simulating {days} days at six tables, and the office's work. It starts afresh each time.")
+    say(f"Simulating {days} days at six tables, afresh. This may take a minute.")
     today = date.fromisoformat(Calendar(ZONE, "06:00").today())
     with simulated_time(DemoCasino.opened_at(today, days)):
         ledger = Ledger.create(db, timezone=ZONE, name=_DEMO_NAME)

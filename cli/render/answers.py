@@ -12,6 +12,8 @@ class Mend(NamedTuple):
     about: str
     type: str
     command: str
+    of: int | None = None
+    """Which of the finding's `positions` it amends, if that is not the finding's own record."""
 
 
 def _correct(about: str, option: str) -> Mend:
@@ -42,12 +44,18 @@ _MENDS = {
         _enter("Record a spoiled slip", "spoil_slip", "--kind KIND --slip NUMBER --reason REASON")
     ],
     "open-request": [Mend("Void the request", "void", "void {record} --reason REASON")],
-    "request-mismatch": [_correct("Correct the request", "--amount AMOUNT")],
+    "request-mismatch": [
+        _correct("Correct the slip", "--amount AMOUNT")._replace(of=-1),
+        _correct("Correct the request", "--amount AMOUNT"),
+    ],
     "unmatched-marker": [
         _enter("Enter the marker", "issue_marker", f"{_AT_TABLE} --marker NUMBER --patron ID")
     ],
     "missing-signature": [_correct("Correct the signers", "--signer ROLE=ID")],
-    "opener-mismatch": [_correct("Correct the opener", "--amount AMOUNT")],
+    "opener-mismatch": [
+        _correct("Correct the opener", "--amount AMOUNT"),
+        _correct("Correct the closer before", "--amount AMOUNT")._replace(of=0),
+    ],
     "late-entry": [Mend("Sign the day again", "close_day", "sign-day {day}")],
 }
 
@@ -64,4 +72,5 @@ def answers(row: ReportRow) -> list[str]:
     words = {key: shlex.quote(row[key] or "") for key in ("table", "day", "record", "source")}
     words["record"] += f" --source {words['source']}" * bool(row["source"])
     explain = f"explain {row['code']} {row['position']} --reason REASON"
-    return [*(mend.command.format_map(words) for mend in mends(row)[:1]), explain]
+    likeliest = [mend for mend in mends(row)[:1] if mend.of is None]
+    return [*(mend.command.format_map(words) for mend in likeliest), explain]

@@ -24,6 +24,7 @@ SESSION_IDLE_MINUTES = 30
 SIGN_IN_FAILURES, SIGN_IN_SECONDS = 20, 600
 FORM_BYTES = 256 * 2**10
 UPLOAD_BYTES = 16 * 2**20
+DOWNLOAD_ROWS = 100_000
 PAGE_SECONDS = 60
 VERIFY_SECONDS = 3600
 # Pages give way to the tables when there are too few cores for both.

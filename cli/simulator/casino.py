@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from cli.simulator import deposits
 from cli.simulator.guests import Guests, Visit
-from cli.simulator.table import Placed, Record, Records, Table
+from cli.simulator.table import Hands, Placed, Record, Records, Table
 from ledger.money import decimal_text
 
 ZONE = "America/Los_Angeles"
@@ -136,7 +136,7 @@ class _Table(Table):
         yield self._send("close_table", amount=self.tray)
         held = self.box - 500_00 * self._plant("short-box")
         counted = self._send("count", day=day.isoformat(), shift=name, amount=held)
-        self._queue(counted, local(day, 31.5 + self.number / 10))
+        self._queue(counted, closes + timedelta(minutes=20 + 3 * self.number))
 
     def _queue(self, record: Record, at: datetime) -> None:
         is_kept_back = record["type"] == "count" and self._plant("uncounted")
@@ -161,6 +161,11 @@ class _Table(Table):
             yield self._send("void_round", round=number, reason="the shoe jammed", signed=signed)
         else:
             yield from super()._round(number, left, visits)
+
+    def _deal(self, round: int, left: list[str], hands: Hands) -> Records:
+        """These tables send a round's cards in one record."""
+        *_, last = super()._deal(round, left, hands)
+        yield {key: last[key] for key in ("id", "at", "table", "round")} | {"type": "deal"} | hands
 
     def _regulars(self, round: int, bets: list[Placed]) -> Records:
         random = self.random

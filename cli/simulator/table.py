@@ -18,6 +18,7 @@ from ledger.records.base import TableRules
 
 Record = dict[str, Any]
 Records = Iterator[Record]
+Hands = dict[str, list[str]]
 Placed = tuple[str, str, str, int]
 """A bet's id, patron, wager and stake."""
 
@@ -98,10 +99,8 @@ class Table:
                 if staked[patron] + self.owed[patron] <= self.chips[patron]:
                     yield self._bet(number, patron, on, stake, bets)
         yield from self._regulars(number, bets)
-        hands: dict[str, list[str]] = {"player": [], "banker": []}
-        while hand := due(hands["player"], hands["banker"]):
-            hands[hand].append(left.pop())
-            yield self._send("card", 2, round=number, hand=hand, card=hands[hand][-1])
+        hands: Hands = {"player": [], "banker": []}
+        yield from self._deal(number, left, hands)
         facts = outcome(hands["player"], hands["banker"]).facts
         for record, patron, on, stake in bets:
             result, commission, net = settle(self.rules, on, stake, facts)
@@ -112,6 +111,11 @@ class Table:
                 self.owed[patron] += commission
                 net += commission
             self._pay(patron, net)
+
+    def _deal(self, round: int, left: list[str], hands: Hands) -> Records:
+        while hand := due(hands["player"], hands["banker"]):
+            hands[hand].append(left.pop())
+            yield self._send("card", 2, round=round, hand=hand, card=hands[hand][-1])
 
     def _regulars(self, round: int, bets: list[Placed]) -> Records:
         random = self.random

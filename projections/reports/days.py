@@ -7,9 +7,20 @@ from projections.books.as_of import AsOf
 from projections.books.late_entries import late_entries
 from projections.books.table_days import Books
 from projections.books.takings import takings
+from projections.reports.causes import by_cause
 from projections.reports.exceptions import exception_rows
 from projections.reports.query import ReportQuery
-from projections.reports.rows import Cells, Count, Day, Money, Time, columns_of, grouped, known_sum
+from projections.reports.rows import (
+    Cells,
+    Count,
+    Day,
+    Money,
+    Time,
+    columns_of,
+    flattened,
+    grouped,
+    known_sum,
+)
 from projections.reports.sheet import ReportSheet
 from projections.wording import signers
 
@@ -34,9 +45,10 @@ class DayRow(Cells, frozen=True):
 
 def days(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     books = Books(as_of, query.period(), query.table)
-    findings = exception_rows(books)
-    found = Counter(row.day for row in findings)
-    unexplained = Counter(row.day for row in findings if not row.explained)
+    findings = grouped(exception_rows(books), lambda row: (row.day,))
+    causes = [cause for own in findings for cause in by_cause(map(flattened, own))]
+    found = Counter(cause[0]["day"] for cause in causes)
+    unexplained = Counter(c[0]["day"] for c in causes if not all(row["explained"] for row in c))
     changed = {signing.for_day for signing, *_ in late_entries(books, -1)}
     rows = []
     for tables in grouped(books.days, lambda table: (table.day,)):
@@ -69,5 +81,8 @@ def days(as_of: AsOf, query: ReportQuery) -> ReportSheet:
                 position=signing.position if signing else None,
             )
         )
-    notes = ["A day has changed if a record was entered for it after its last sign-off."]
+    notes = [
+        "A day has changed if a record was entered for it after its last sign-off.",
+        "Exceptions of one cause count once.",
+    ]
     return ReportSheet("Gaming days", columns_of(DayRow), rows, notes=notes)

@@ -13,11 +13,11 @@ from time import perf_counter
 import click
 
 from ledger import Ledger
-from tests.benchmarks import baseline, http_load
+from tests.benchmarks import baseline, http_load, screens
 from tests.benchmarks.processes import PITLEDGER, timed
 from tests.support.postgres import Cluster
 
-PARTS = ("bulk", "single", "growth", "http", "help")
+PARTS = ("bulk", "single", "growth", "screens", "http", "help")
 EVENTS_A_DAY = 43_000
 BASELINE_EVENTS, SINGLE_RECORDS = 250_000, 4000
 # The same questions about the same day, whatever came after it.
@@ -136,15 +136,29 @@ class Bench:
                 f"`{work}`, peak MB", f"{pair[0]:.0f} at {many:,}", against, pair[0] / pair[1]
             )
 
+    def screens(self, largest):
+        (large, many, _), (small, few, _) = self.filled(largest), self.filled(100_000)
+        for name, slow, quick in screens.compare(large, small, self.key):
+            against = f"{quick * 1000:.0f} at {few:,}"
+            self.show(f"{name}, ms", f"{slow * 1000:.0f} at {many:,}", against, slow / quick)
+
     def one_record(self):
         record = {"id": f"extra-{next(self.numbers)}", "type": "buy_in", "table": "B1", "amount": 5}
         (self.folder / "one.jsonl").write_text(json.dumps(record | {"at": "2026-01-06T17:00:00Z"}))
         return "import", self.folder / "one.jsonl"
 
     def http(self):
-        figures = http_load.measure(self.empty(), self.key)
+        runs = {False: [], True: []}
+        for browsed in (False, True) * self.runs:
+            figures = http_load.measure(self.empty(), self.key, browsed=browsed)
+            runs[browsed].append(figures["p99_ms"])
+            self.show(
+                "500 tables over HTTP for a minute" + f", {screens.PEOPLE} browsing" * browsed,
+                ", ".join(f"{k} {v}" for k, v in figures.items()),
+            )
+        alone, beside = (median(runs[browsed]) for browsed in (False, True))
         self.show(
-            "500 tables over HTTP for a minute", ", ".join(f"{k} {v}" for k, v in figures.items())
+            "The tables' p99 while people browse, ms", beside, f"{alone} alone", beside / alone
         )
 
 
@@ -161,7 +175,7 @@ def main(parts, kinds, runs, largest):
         for kind in kinds:
             bench = Bench(kind, folder, cluster, runs)
             for part in (part for part in PARTS[:-1] if part in parts):
-                getattr(bench, part)(*[largest] * (part == "growth"))
+                getattr(bench, part)(*[largest] * (part in ("growth", "screens")))
     if "help" in parts:
         commands = [PITLEDGER, "--help"], [sys.executable, "-c", "import click"]
         pairs = [[timed(*command)[0] * 1000 for command in commands] for _ in range(21)]
@@ -169,4 +183,5 @@ def main(parts, kinds, runs, largest):
         print(f"| `--help`, ms | | {ours:.0f} | `import click` {floor:.0f} | {ours / floor:.2f}x |")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -7,7 +7,7 @@ that falls behind cannot hide it by slowing the client down.
 import asyncio
 import json
 import re
-from contextlib import closing
+from contextlib import closing, nullcontext
 from itertools import count, islice
 from pathlib import Path
 from statistics import quantiles
@@ -18,7 +18,8 @@ import uvloop
 from ledger import Ledger
 from ledger.admin.tokens import Tokens
 from ledger.store import connect
-from tests.support.records import BANKER_WINS, Script
+from tests.benchmarks import screens
+from tests.support.records import BANKER_WINS, DAY, Script
 from tests.support.server import Server
 
 TABLES = 500
@@ -28,9 +29,14 @@ _ZONE = "America/Los_Angeles"
 _HANDS = BANKER_WINS, (["2H", "3D", "4S"], ["AH", "2S", "5C"])
 _LENGTH = re.compile(rb"content-length: (\d+)")
 _PATIENCE_SECONDS = 60
+# All of them are of the day that is being played.
+_BROWSED = [
+    f"{screen}day={DAY}"
+    for screen in ("/?", "/day?", "/table?table=T7&", "/exceptions?", "/replay?", "/patrons?")
+] + ["/rounds/600", "/records/600"]
 
 
-def measure(db: str, key: Path, seconds: int = 60) -> dict:
+def measure(db: str, key: Path, seconds: int = 60, browsed: bool = False) -> dict:
     """`db` is an empty database of either kind. Latencies are in milliseconds."""
     # Tables start at different points of a round, and this many records in at the most.
     head_start = 18
@@ -44,6 +50,7 @@ def measure(db: str, key: Path, seconds: int = 60) -> dict:
     starts = [2 + table % (head_start - 2) for table in range(TABLES)]
     with Ledger.create(db, key, timezone=_ZONE) as ledger:
         token = Tokens(ledger.database).create("tables", ["write"])
+        screens.add_user(ledger)
         plans, events = [[] for _ in range(TABLES)], 0
         for turn in count():
             if events >= seconds * EVENTS_A_SECOND:
@@ -58,7 +65,9 @@ def measure(db: str, key: Path, seconds: int = 60) -> dict:
                 opening = [record(table, step) for step in range(start)]
                 server.post(opening, token).raise_for_status()
             before = ledger.position
-            latencies, took = uvloop.run(_drive(server.port, plans))
+            pages = []
+            with screens.browsing(server, _BROWSED, pages) if browsed else nullcontext():
+                latencies, took = uvloop.run(_drive(server.port, plans))
             server.stop()
         stored = ledger.position - before
     p50, p99 = _percentiles(latencies)
@@ -72,7 +81,7 @@ def measure(db: str, key: Path, seconds: int = 60) -> dict:
         "p99_ms": p99,
         "bare_commit_p50_ms": bare_p50,
         "bare_commit_p99_ms": bare_p99,
-    }
+    } | ({"pages": len(pages), "page_p50_p99_ms": _percentiles(pages)} if browsed else {})
 
 
 def _play():

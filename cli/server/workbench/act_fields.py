@@ -111,7 +111,8 @@ def fields_of(type: str) -> list[Field]:
     unasked = {"id", "source", "by", "of", "signed", "signers", "rules"}
     unasked |= {"at"} if not is_paper else set()
     unasked |= {"table"} if not (declared["table"].required or type == "spoil_slip") else set()
-    last = {"table": -2, "at": -1, "amount": 1, "chips": 2, "reason": 4}
+    last = {"table": -2, "at": -1, "amount": 1, "chips": 2, "every_bet": 2, "reason": 4}
+    last |= dict.fromkeys(("to_table", "to_time", "to_day", "closer_time"), 3)
     fields = [_field(type, declared[name]) for name in declared if name not in unasked]
     fields += _group(type, declared)
     fields.sort(key=lambda field: 3 if field.group else last.get(field.name, 0))

@@ -44,17 +44,17 @@ class Sheet:
             column
             for column in report.columns
             if column.key not in without and (not column.minor or column.key in also)
-            if column.kind in ("money", "ratio") or any(plain(row.get(column.key)) for row in rows)
+            if column.kind in ("money", "ratio") or any(self.cell(row, column) for row in rows)
         ]
         self.layout = fit(columns, [*rows, report.totals])
         self.totals = report.totals if not self.paged.after else {}
 
     def cell(self, row: ReportRow, column: Column) -> list[Piece]:
         key, value = column.key, row.get(column.key)
-        if value is None or (value is False and key == "changed_since_signed"):
+        if value is None or value in ("", {}, []) or key == "changed_since_signed":
             return []
         if key in ("status", "identity"):
-            text, colour = status(value)
+            text, colour = status("changed" if row.get("changed_since_signed") else value)
             pieces = [Piece(text, self._link(row, key, value), f"pill {colour}")]
             return pieces + (self._filing(row) if key == "status" and "due" in row else [])
         if key in ("positions", "patrons", "tables", "dealers", "open", "uncounted") and isinstance(
@@ -63,7 +63,10 @@ class Sheet:
             more = [Piece(f"and {len(value) - _MOST_LINKS} more")] * (len(value) > _MOST_LINKS)
             own = key[:-1] if key.endswith("s") else "table"
             return [self._piece(row, Column(own), one) for one in value[:_MOST_LINKS]] + more
-        return [self._piece(row, column, value)]
+        piece = self._piece(row, column, value)
+        if key == "proposal":
+            return [piece, Piece("Open", piece.link, "act")]
+        return [piece]
 
     def _filing(self, row: ReportRow) -> list[Piece]:
         if row["status"] == "filed" or not row["patron"] or self.visit.is_past:

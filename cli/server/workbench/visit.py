@@ -16,7 +16,7 @@ import projections
 from cli.server import limits
 from cli.server.workbench.forms import Field, Form, Typed
 from cli.server.workbench.templating import render
-from ledger import Ledger, Session
+from ledger import Ledger, Refusal, Session
 from ledger.admin.sessions import BrowserSessions
 from ledger.aggregates.access import User
 from ledger.days import add_days, days_of_month
@@ -138,8 +138,13 @@ class Visit:
     def has(self, *roles: str) -> bool:
         return not self.roles.isdisjoint(roles)
 
-    def signer(self, password: str) -> Session:
-        return Session.sign_in(self.ledger, self.user, password)
+    def signer(self, password: str, *, expired: bool = False) -> Session:
+        try:
+            return Session.sign_in(self.ledger, self.user, password, expired=expired)
+        except Refusal as refusal:
+            if refusal.code == "wrong-password":
+                raise Refusal(refusal.code, "that is not your password; type it again") from None
+            raise
 
     def asked(self, name: str) -> str:
         """A parameter of the address."""

@@ -9,7 +9,7 @@ from cli.actions.amendable import correctable
 from cli.actions.record_filing import require_due
 from cli.server.workbench.act_fields import ACTS, fields_of
 from cli.server.workbench.forms import PASSWORD, Form
-from cli.server.workbench.pages.errors import missing
+from cli.server.workbench.pages.errors import as_position, missing
 from cli.server.workbench.pages.signing import after
 from cli.server.workbench.sheets import Sheet
 from cli.server.workbench.visit import PageResponse, Visit
@@ -23,6 +23,7 @@ from ledger.errors import BadRecord
 from ledger.events import Event
 from ledger.events.base import record_key
 from projections.reports.lookups import event_at, record_of, trail_rows
+from projections.reports.visibility import target_of
 
 _CHANGED = "The day changed while you were reading, so nothing was signed. This is how it is now."
 
@@ -37,7 +38,7 @@ def act(visit: Visit) -> PageResponse:
     if (type := visit.request.parts["type"]) not in ACTS:
         raise missing("form")
     require_role(visit.roles, ACTS[type].roles, "this form")
-    form = visit.form(fields_of(type), at=_usual_time(visit, type), every_bet="on")
+    form = visit.form(fields_of(type), at=_usual_time(visit, type), every_bet="on", **_named(visit))
     target = _target(visit, form.typed.get("record", ""), form.typed.get("source", ""))
     if type == "correct" and target and (takes := correctable(target)):
         kept = "record", "source", "reason", *takes
@@ -58,6 +59,16 @@ def _usual_time(visit: Visit, type: str) -> str:
     if type != "count" and visit.day != visit.today:
         return f"{visit.day} "
     return visit.calendar.local(now())[:19].replace("T", " ")
+
+
+def _named(visit: Visit) -> dict[str, str]:
+    """The id and source of the record that a link gives by position, or of what that amends."""
+    if not visit.asked("of"):
+        return {}
+    with visit.as_of() as as_of:
+        event = event_at(as_of, as_position(visit.asked("of")))
+        event = target_of(as_of.reader, event) or event
+    return {"record": event.record, "source": event.source}
 
 
 def _target(visit: Visit, record: str, source: str) -> Event | None:

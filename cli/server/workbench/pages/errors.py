@@ -55,7 +55,10 @@ def missing(what: str) -> Refusal:
 
 
 def position_in(visit: Visit) -> int:
-    text = visit.request.parts["position"]
+    return as_position(visit.request.parts["position"])
+
+
+def as_position(text: str) -> int:
     if not (text.isascii() and text.isdecimal() and len(text) < 16):
         raise missing("position")
     return int(text)

@@ -23,17 +23,20 @@ def floor(visit: Visit) -> PageResponse:
     day, columns = visit.day, columns_of(tables.FloorRow)
     exceptions = visit.report("exceptions", day=day)
     causes = defaultdict(list)
-    for cause in by_cause(row for row in exceptions.rows if not row["explained"]):
-        causes[cause[0]["table"]].append(cause)
+    for cause in by_cause(exceptions.rows):
+        if not all(row["explained"] for row in cause):
+            causes[cause[0]["table"]].append(cause)
     with visit.as_of() as as_of:
         typed, totals = tables.floor(Books(as_of, Period(day, day)), day)
         rows = [published(visit.ledger, columns, row) for row in typed]
         paged = visit.paged([row for row in rows if row["status"] != "idle"], _TABLES_A_PAGE)
         lasts = as_of.reader.at([row["last_play"] for row in paged.items if row["last_play"]])
         shoes = {last.position: rounds_around(as_of, last) for last in lasts}
-        nearest = None if paged.total else nearest_day(as_of, Period(day, day))
+        is_used = any(row["status"] not in ("idle", "left open") for row in rows)
+        nearest = None if is_used else nearest_day(as_of, Period(day, day))
     return visit.page(
         "floor",
+        is_used=is_used,
         nearest=nearest,
         time=visit.calendar.local(now())[11:19],
         day=day,

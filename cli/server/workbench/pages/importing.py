@@ -120,10 +120,11 @@ def _findings(form: Form, outcome: ImportOutcome, sample: Sample) -> dict[str, A
     named = {
         flag.replace("-", "_") for text in messages for flag in re.findall(r"--([-a-z]+)", text)
     }
+    named |= {field.name for field in form.fields if form.typed.get(field.name)}
     if reading.sheets:
         sheets = Field("sheet", "choice", choices={name: name for name in reading.sheets})
         form.fields = [sheets if field.name == "sheet" else field for field in form.fields]
-    keys = dict.fromkeys(key for _, row in sample for key in row)
+    keys = dict.fromkeys(key for _, row in sample for key in row if row[key] is not None)
     return {
         "outcome": outcome,
         "refused": refused,

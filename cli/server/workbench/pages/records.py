@@ -25,6 +25,7 @@ def record(visit: Visit) -> PageResponse:
         "record",
         row=row,
         type=type,
+        first=first.position,
         events=visit.paged(events),
         amendments=story,
         signatures=signed,

@@ -1,8 +1,11 @@
 """Every report, with its filters and downloads."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any, get_args
 
 from cli.render import FORMATS
+from cli.server import limits
+from cli.server.problems import HttpProblem
 from cli.server.workbench.forms import Field
 from cli.server.workbench.pages.errors import missing
 from cli.server.workbench.sheets import Sheet
@@ -14,6 +17,7 @@ from ledger.events.office import ExceptionCode
 from ledger.records import RECORD_TYPES
 from projections.compliance.alerts.alert import Code
 from projections.reports import REPORTS
+from projections.reports.sheet import ReportRow
 from projections.reports.visibility import READERS
 
 DOWNLOADS = {"xlsx": "Excel", "csv": "CSV", "html": "Page", "json": "JSON"}
@@ -61,6 +65,14 @@ def _fields(name: str, typed_type: str) -> list[Field]:
     return sorted(fields, key=lambda field: field.kind == "flag")
 
 
+def _bounded(rows: Iterable[ReportRow]) -> Iterator[ReportRow]:
+    for number, row in enumerate(rows):
+        if number == limits.DOWNLOAD_ROWS:
+            detail = f"a download holds at most {number:,} rows; ask for one day or one table"
+            raise HttpProblem(400, "too-large", detail)
+        yield row
+
+
 def report(visit: Visit) -> PageResponse:
     name, form_of_file = visit.request.parts["name"], visit.asked("format")
     if name not in (*REPORTS, *_OTHERS) or form_of_file not in ("", *DOWNLOADS):
@@ -74,6 +86,7 @@ def report(visit: Visit) -> PageResponse:
         options = {option: value for option, value in form.values().items() if value}
         answer = visit.report(name, **scope, **options)
         if form_of_file:
+            answer.rows = answer.rows if isinstance(answer.rows, list) else _bounded(answer.rows)
             days = "-to-".join(dict.fromkeys(filter(None, answer.period.values()))) or "all-days"
             file = f"{name}-{days}-position-{answer.position}.{form_of_file}"
             return visit.download(file, rendered(answer, form_of_file), FORMATS[form_of_file][1])

@@ -17,10 +17,11 @@ def sign_in(visit: Visit) -> PageResponse:
     if visit.is_post:
         with form.marking():
             values, position = form.values(), ledger.position
+            # No two ids differ by case alone.
+            ids = {id.lower(): id for id in current_access(ledger).users}
+            user = ids.get(values["user"].lower(), values["user"])
             try:
-                session = Session.sign_in(
-                    ledger, values["user"], values["password"], expired=is_renewal
-                )
+                session = Session.sign_in(ledger, user, values["password"], expired=is_renewal)
             except Refusal as refusal:
                 if refusal.code != "password-expired":
                     raise
@@ -59,7 +60,7 @@ def change_password(visit: Visit) -> PageResponse:
     if visit.is_post:
         with form.marking():
             values = form.values()
-            session = Session.sign_in(visit.ledger, visit.user, values["password"], expired=True)
+            session = visit.signer(values["password"], expired=True)
             outcome = Users(session).set_password(visit.user, values["new_password"])
             visit.sessions.outlast(visit.request.secret, outcome.position or 0)
             return visit.done("/password", "Your password is changed.")
