@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ledger import Ledger
 from ledger.aggregates.office import Links
@@ -53,6 +53,8 @@ class AsOf:
         self.reader = (reader or ledger.reader).until(position)
         self.roles: Collection[str] | None = None
         """Those of the user who asks, for a report whose rows depend on them."""
+        self.worked_out: dict[object, Any] = {}
+        """What one report has worked out, for the next at this position."""
 
     def earlier(self, position: int) -> "AsOf":
         return AsOf(self.ledger, self.view, position)

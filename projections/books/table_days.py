@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from msgspec import Struct
 
@@ -119,6 +119,13 @@ class Books:
         for event in self.events:
             if isinstance(event, office.DayClosed):
                 self.signings.setdefault(event.for_day, []).append(event)
+
+    @classmethod
+    def of(cls, as_of: AsOf, period: Period, table: str | None = None) -> "Books":
+        """Like the constructor, but reports of one period at one position share them."""
+        if (key := (cls, period, table)) not in as_of.worked_out:
+            as_of.worked_out[key] = cls(as_of, period, table)
+        return cast(Books, as_of.worked_out[key])
 
     def wants(self, day: str | None, table: str | None) -> bool:
         return self.period.holds(day) and self.table in (None, table)

@@ -163,13 +163,19 @@ def report(ledger: Ledger, name: str, *, roles: Roles = None, **options: object)
     `roles` are those of the user who asks.
     """
     query = ReportQuery.of(options, ledger.calendar)
-    kind = _kind(name, query)
-    require_reader(roles, kind.readers, f"the report `{name}`")
+    _kind(name, query, roles)
     with ledger_as_of(ledger, query.as_of) as as_of:
-        signing = _last_signing(as_of, query) if query.as_signed else None
-        as_of = as_of.earlier(signing.position) if signing else as_of
         as_of.roles = roles
-        answer = publish(name, kind.build(as_of, query), as_of, query, query.period())
+        return report_at(as_of, name, query)
+
+
+def report_at(as_of: AsOf, name: str, query: ReportQuery) -> Report:
+    """For several reports at one position."""
+    ledger, roles, kind = as_of.ledger, as_of.roles, _kind(name, query, as_of.roles)
+    signing = _last_signing(as_of, query) if query.as_signed else None
+    as_of = as_of.earlier(signing.position) if signing else as_of
+    as_of.roles = roles
+    answer = publish(name, kind.build(as_of, query), as_of, query, query.period())
     if signing:
         who = " and ".join(f"{role} {person}" for role, person in signing.signed.items())
         when = ledger.calendar.local(signing.at or signing.recorded_at)
@@ -181,7 +187,7 @@ def report(ledger: Ledger, name: str, *, roles: Roles = None, **options: object)
     return answer
 
 
-def _kind(name: str, query: ReportQuery) -> ReportKind:
+def _kind(name: str, query: ReportQuery, roles: Roles) -> ReportKind:
     if name not in REPORTS:
         raise BadRecord("bad-option", f"there is no report {shown(name)}; try {', '.join(REPORTS)}")
     kind = REPORTS[name]
@@ -191,6 +197,7 @@ def _kind(name: str, query: ReportQuery) -> ReportKind:
     if query.by not in (None, *kind.by):
         choice = f"use one of {', '.join(kind.by)}" if kind.by else "leave `by` out"
         raise BadRecord("bad-option", f"report {name} cannot go by {shown(query.by)}; {choice}")
+    require_reader(roles, kind.readers, f"the report `{name}`")
     return kind
 
 

@@ -54,7 +54,7 @@ def adjustments(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     # Each row starts where the day's last one ended, so the rows lead from signed to present.
     reached: dict[str, dict[str, Takings]] = {}
     rows = []
-    for signing, table, event in late_entries(Books(as_of, query.period()), 0):
+    for signing, table, event in late_entries(Books.of(as_of, query.period()), 0):
         day = signing.for_day
         was = reached[day] if day in reached else figures(day, signing.position)
         now = reached[day] = figures(day, event.position + event.events - 1)

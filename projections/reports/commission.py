@@ -43,7 +43,7 @@ class CommissionRow(Cells, frozen=True):
 
 
 def commission(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    books = Books(as_of, query.period(), query.table)
+    books = Books.of(as_of, query.period(), query.table)
     changes = _changes(books)
     balances: dict[str, Counter[str]] = defaultdict(Counter)
     rows = []

@@ -44,7 +44,7 @@ class DayRow(Cells, frozen=True):
 
 
 def days(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    books = Books(as_of, query.period(), query.table)
+    books = Books.of(as_of, query.period(), query.table)
     findings = grouped(exception_rows(books), lambda row: (row.day,))
     causes = [cause for own in findings for cause in by_cause(map(flattened, own))]
     found = Counter(cause[0]["day"] for cause in causes)

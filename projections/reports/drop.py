@@ -122,7 +122,7 @@ def drop(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     def lines_in(period: Period, position: int = as_of.position) -> list[Line]:
         return lines_of(Books(as_of.earlier(position), period, query.table))
 
-    books = Books(as_of, query.period(), query.table)
+    books = Books.of(as_of, query.period(), query.table)
     signings = {signing.for_day: signing.position for signing, *_ in late_entries(books, -1)}
     signed = {day: lines_in(Period(day, day), signings[day]) for day in sorted(signings)}
     lines = [_against_signed(line, signed.get(line.day)) for line in lines_of(books)]

@@ -29,7 +29,7 @@ def why_empty(
         ]
     if not is_of_books:
         return []
-    books = Books(as_of, period, query.table)
+    books = Books.of(as_of, period, query.table)
     scope = " ".join(filter(None, (query.table and f"at table {query.table}", _in_words(period))))
     if not books.has_records():
         sentence = f"There is no play or money {scope or 'in the ledger'}, so nothing was examined."

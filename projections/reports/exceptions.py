@@ -47,7 +47,7 @@ class ExceptionRow(Cells, frozen=True):
 def exceptions(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     if query.code not in (None, *_CODES):
         raise BadRecord("bad-option", f"`code` must be one of {', '.join(_CODES)}")
-    books = Books(as_of, query.period(), query.table)
+    books = Books.of(as_of, query.period(), query.table)
     rows = exception_rows(books, query.code)
     explained = sum(row.explained for row in rows)
     notes = [

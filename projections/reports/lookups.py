@@ -49,7 +49,7 @@ def record_of(as_of: AsOf, event: Event) -> tuple[list[Event], list[Event]]:
 
 def money_of(as_of: AsOf, patron: str, period: Period) -> list[Event]:
     """The amounts of a patron and of the ids linked to it, with their amendments."""
-    ids, books = as_of.links.aliases(patron), Books(as_of, period)
+    ids, books = as_of.links.aliases(patron), Books.of(as_of, period)
     own = [one for one, day, _ in books.booked if period.holds(day) and one.patron in ids]
     return as_of.reader.at([position for amount in own for position in amount.positions])
 

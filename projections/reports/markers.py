@@ -9,7 +9,7 @@ from ledger.aggregates.marker import Marker, markers_in
 from ledger.days import add_days
 from ledger.events import Event, cash, streams
 from projections.books.as_of import AsOf, Period
-from projections.books.index import days_stated
+from projections.books.index import BLOCK, days_stated
 from projections.books.table_days import Books
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
@@ -49,16 +49,11 @@ class MarkerRow(Cells, frozen=True):
 
 
 def markers(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    books = Books(as_of, query.period())
+    books = Books.of(as_of, query.period())
     days = _days_booked(books)
     wanted = query.patron and as_of.links.person(query.patron)
     rows = []
-    if query.moved:
-        names = {e.stream for e in books.events if e.stream.startswith(streams.MARKERS)}
-        events = as_of.reader.in_streams(names)
-    else:
-        events = as_of.reader.under(streams.MARKERS)
-    for marker in markers_in(events).values():
+    for marker in markers_in(_events(books, only_moved=query.moved)).values():
         row = _row(marker, books, days)
         if query.moved and not any(getattr(row.figures, movement) for movement in _AT_THE_PIT):
             continue
@@ -69,6 +64,30 @@ def markers(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     notes += ["Markers that did not move are left out, even if they are owed."] * query.moved
     totals = added(MarkerFigures, (row.figures for row in rows))
     return ReportSheet("Markers", columns_of(MarkerRow), rows, totals, notes)
+
+
+def _events(books: Books, *, only_moved: bool) -> list[Event]:
+    """The events of each marker that may have a row: none that was first seen after the period."""
+    as_of, last = books.as_of, books.period.last
+    names = {event.stream for event in books.events}
+    if not only_moved:
+        if not last or as_of.moved.moves or _runs_on(books, last):
+            return as_of.reader.under(streams.MARKERS)
+        end = max(as_of.blocks(Period(None, add_days(last, 1))), default=0) + BLOCK
+        earlier = as_of.reader.until(end)
+        names.update(earlier.stream_names(streams.MARKERS, streams.end_of(streams.MARKERS)))
+        names |= as_of.corrected_streams()
+    return as_of.reader.in_streams(name for name in names if name.startswith(streams.MARKERS))
+
+
+def _runs_on(books: Books, last: str) -> bool:
+    """Whether an opening up to the last day could take in a marker of a much later one."""
+    return any(
+        (opening.closer.own_day or "") > add_days(last, 1) if opening.closer else True
+        for openings in books.openings.values()
+        for opening in openings
+        if (opening.day or "") <= last
+    )
 
 
 def whole_life(as_of: AsOf, events: list[Event]) -> MarkerRow:

@@ -60,7 +60,7 @@ class PatronRow(Cells, frozen=True):
 
 
 def play(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    books = Books(as_of, query.period(), query.table)
+    books = Books.of(as_of, query.period(), query.table)
     plays: dict[tuple[str | None, str], list[ShoePlay]] = defaultdict(list)
     plays |= {(day.day, day.table): [] for day in books.days if day.is_baccarat}
     for one in books.play.parts:
@@ -87,7 +87,7 @@ def _play_figures(plays: list[ShoePlay]) -> PlayFigures:
 
 
 def patrons(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    books = Books(as_of, query.period(), query.table)
+    books = Books.of(as_of, query.period(), query.table)
     money: dict[str | None, Counter[str | None]] = defaultdict(Counter)
     bets: dict[str | None, BetTotals] = defaultdict(BetTotals)
 

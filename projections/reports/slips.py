@@ -52,7 +52,7 @@ class SlipTotals(Cells, frozen=True):
 
 
 def slips(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    books = Books(as_of, query.period(), query.table)
+    books = Books.of(as_of, query.period(), query.table)
     rows = [
         _spoiled(slip, day)
         for slip, day in numbered_slips(books)

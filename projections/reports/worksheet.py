@@ -36,7 +36,7 @@ class WorksheetRow(Cells, frozen=True):
 
 
 def worksheet(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    books, amounts = Books(as_of, query.period(), query.table), defaultdict(list)
+    books, amounts = Books.of(as_of, query.period(), query.table), defaultdict(list)
     for amount, booked_to, _ in books.booked:
         if amount.kind.place == "table":
             amounts[booked_to, amount.table].append(amount)

@@ -105,10 +105,12 @@ class Gateway:
         return response
 
     async def _page(self, screen: Screen, request: Request, secret: str) -> PageResponse:
-        def exists(ledger: Ledger) -> bool:
-            return BrowserSessions(ledger, self._settings.idle).exists(secret)
+        def look(ledger: Ledger) -> tuple[bool, int]:
+            return BrowserSessions(ledger, self._settings.idle).exists(secret), ledger.position
 
-        is_known = bool(screen.roles and secret) and await self._service.read(exists)
+        is_known, position = (
+            await self._service.read(look) if screen.roles and secret else (False, 0)
+        )
         is_upload = screen.path == "/import"
         form, upload = Typed(), None
         if request.method == "POST" and (is_known or not is_upload):
@@ -118,7 +120,7 @@ class Gateway:
         asked = PageRequest(
             *(screen.path, request.method, request.scope["path"], dict(request.path_params)),
             *(Typed(request.query_params.multi_items()), form, upload),
-            *(secret or new_secret(), self._settings),
+            *(secret or new_secret(), self._settings, position),
         )
         if screen.roles and not is_known:
             return to_sign_in(asked)

@@ -1,7 +1,7 @@
 """`Visit`: one request for a page, as the function of its screen sees it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
@@ -22,7 +22,10 @@ from ledger.aggregates.access import User
 from ledger.days import add_days, days_of_month
 from projections import Report
 from projections.books.as_of import AsOf, Period, ledger_as_of, position_at
-from projections.reports.query import Query
+from projections.books.index import Index
+from projections.reports import report_at
+from projections.reports.query import Query, ReportQuery
+from projections.views.storage import View
 
 T = TypeVar("T")
 PERIOD = "day", "month", "from", "to", "period"
@@ -60,6 +63,8 @@ class PageRequest:
     upload: tuple[str, bytes] | None
     secret: str
     settings: Settings
+    arrived_at: int = 0
+    """The ledger's position when the request came. Its page shows at least that much."""
 
     @property
     def csrf(self) -> str:
@@ -93,6 +98,16 @@ def csrf_token(secret: str) -> str:
     return sha256(f"csrf {secret}".encode()).hexdigest()
 
 
+def at_one_position(show: Callable[["Visit"], PageResponse]) -> Callable[["Visit"], PageResponse]:
+    """For a screen that only reads, and asks for several reports."""
+
+    def shown(visit: Visit) -> PageResponse:
+        with visit.as_of():
+            return show(visit)
+
+    return shown
+
+
 def redirect(address: str) -> PageResponse:
     return PageResponse(status=303, headers={"location": address})
 
@@ -124,6 +139,7 @@ class Visit:
         self.sessions = BrowserSessions(ledger, request.settings.idle)
         self.account: User | None = None
         self.notice = ""
+        self._as_of: AsOf | None = None
         taken = self._takes(request.path)
         self._carried = {name: self.asked(name) for name in taken if self.asked(name)}
 
@@ -155,7 +171,10 @@ class Visit:
     @cached_property
     def position(self) -> int:
         """Everything on a page is as of this one position."""
-        return position_at(self.ledger, self._carried.get("as_of"))
+        # On a busy floor, the requests that waited while the index was advanced share that work.
+        indexed = View(self.ledger.database, Index.name).position()
+        present = indexed if 0 < self.request.arrived_at <= indexed else None
+        return position_at(self.ledger, self._carried.get("as_of", present))
 
     @property
     def is_past(self) -> bool:
@@ -203,17 +222,21 @@ class Visit:
         }
 
     def report(self, name: str, **options: object) -> Report:
-        options |= {"roles": self.roles, "as_of": self.position}
-        ask: Any = {"replay": projections.replay, "trail": projections.trail}.get(name)
-        run: Any = projections.report
-        answer: Report = ask(self.ledger, **options) if ask else run(self.ledger, name, **options)
-        return answer
+        if ask := {"replay": projections.replay, "trail": projections.trail}.get(name):
+            return ask(self.ledger, roles=self.roles, as_of=self.position, **options)
+        with self.as_of() as as_of:
+            return report_at(as_of, name, ReportQuery.of(options, self.calendar))
 
     @contextmanager
     def as_of(self) -> Iterator[AsOf]:
-        with ledger_as_of(self.ledger, self.position) as as_of:
-            as_of.roles = self.roles
-            yield as_of
+        """The reports that are asked inside this block share their work. Nothing can be written."""
+        outer = self._as_of
+        with nullcontext(outer) if outer else ledger_as_of(self.ledger, self.position) as as_of:
+            self._as_of, as_of.roles = as_of, self.roles
+            try:
+                yield as_of
+            finally:
+                self._as_of = outer
 
     @cached_property
     def tables(self) -> list[str]:

@@ -8,9 +8,10 @@ from cli.actions.ctr_batch import NotReady, batch_query, write_batch
 from cli.server.workbench.forms import PASSWORD, Field
 from cli.server.workbench.pages.identities import refusing_if_shut, vault_of
 from cli.server.workbench.sheets import Sheet
-from cli.server.workbench.visit import PageResponse, Visit
+from cli.server.workbench.visit import PageResponse, Visit, at_one_position
 
 
+@at_one_position
 def overview(visit: Visit) -> PageResponse:
     filings = visit.report("filings", **visit.scope)
     filings.rows = sorted(filings.rows, key=lambda row: (row["status"] == "filed", row["due"]))

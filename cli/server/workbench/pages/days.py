@@ -3,7 +3,7 @@
 from calendar import Calendar
 
 from cli.server.workbench.sheets import Sheet
-from cli.server.workbench.visit import PageResponse, Visit, redirect
+from cli.server.workbench.visit import PageResponse, Visit, at_one_position, redirect
 from ledger.days import days_of_month
 from projections.reports.causes import by_cause
 from projections.reports.worksheet import FIGURES
@@ -23,6 +23,7 @@ def calendar(visit: Visit) -> PageResponse:
     )
 
 
+@at_one_position
 def audit(visit: Visit) -> PageResponse:
     day = visit.day
     state = next(iter(visit.report("days", day=day).rows), None)
@@ -41,6 +42,7 @@ def audit(visit: Visit) -> PageResponse:
     )
 
 
+@at_one_position
 def worksheet(visit: Visit) -> PageResponse:
     if not (table := visit.asked("table")):
         return redirect(visit.url("/day"))

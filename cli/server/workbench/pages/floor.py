@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from cli.server.workbench.sheets import Sheet
-from cli.server.workbench.visit import PageResponse, Visit, redirect
+from cli.server.workbench.visit import PageResponse, Visit, at_one_position, redirect
 from ledger.days import add_days, now
 from projections.books.as_of import Period
 from projections.books.table_days import Books
@@ -17,6 +17,7 @@ from projections.reports.sheet import published
 _TABLES_A_PAGE = 24
 
 
+@at_one_position
 def floor(visit: Visit) -> PageResponse:
     if not visit.may_open("/day"):
         return redirect("/users")
@@ -27,7 +28,7 @@ def floor(visit: Visit) -> PageResponse:
         if not all(row["explained"] for row in cause):
             causes[cause[0]["table"]].append(cause)
     with visit.as_of() as as_of:
-        typed, totals = tables.floor(Books(as_of, Period(day, day)), day)
+        typed, totals = tables.floor(Books.of(as_of, Period(day, day)), day)
         rows = [published(visit.ledger, columns, row) for row in typed]
         paged = visit.paged([row for row in rows if row["status"] != "idle"], _TABLES_A_PAGE)
         lasts = as_of.reader.at([row["last_play"] for row in paged.items if row["last_play"]])

@@ -2,7 +2,7 @@
 
 from cli.server.workbench.pages.errors import missing
 from cli.server.workbench.sheets import Sheet
-from cli.server.workbench.visit import PageResponse, Visit, redirect
+from cli.server.workbench.visit import PageResponse, Visit, at_one_position, redirect
 from ledger.events import streams
 from projections.reports.lookups import money_of, trail_rows
 from projections.reports.markers import MarkerRow, whole_life
@@ -27,6 +27,7 @@ def slips(visit: Visit) -> PageResponse:
     return visit.page("register", title="Slips", sheet=sheet)
 
 
+@at_one_position
 def patron(visit: Visit) -> PageResponse:
     if not (id := visit.asked("id")):
         return redirect(visit.url("/patrons"))
