@@ -4,9 +4,10 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 # Between them these use every dependency.
 CORE_TESTS ?= tests/compatibility tests/ledger/store tests/ledger/decisions tests/ledger/signing \
 	tests/ledger/admin/test_approvals.py tests/cli/readers tests/cli/render \
-	tests/cli/server/test_bad_weather.py --ignore tests/cli/readers/test_fuzz.py
-CORE_JUDGES := freezegun httpx hypothesis openpyxl playwright psycopg-pool pycryptodome pytest \
-	pytest-xdist
+	tests/cli/server/test_bad_weather.py tests/cli/server/workbench/test_forms.py \
+	--ignore tests/cli/readers/test_fuzz.py
+CORE_JUDGES := freezegun httpx hypothesis openpyxl playwright psycopg-pool pycryptodome pypdf \
+	pytest pytest-xdist
 # One more process than cores, since many tests wait for a server.
 PYTEST := -q -n 3 --dist worksteal
 

@@ -53,6 +53,8 @@ def test_the_installed_command_runs_the_demo(tmp_path, origin):
     shutil.rmtree(source)
     assert str(packages) in run(python, "-c", "import ledger; print(ledger.__file__)", cwd=tmp_path)
     assert "OK: " in run(python.with_name("pitledger"), "demo", cwd=tmp_path)
+    drawn = "from cli.server.workbench.pages.errors import failed; print(failed(500, '').body)"
+    assert "workbench.css?v=" in run(python, "-c", drawn, cwd=tmp_path)
 
 
 def test_help_imports_none_of_the_ledger(tmp_path):

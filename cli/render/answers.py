@@ -7,11 +7,12 @@ from projections.reports.sheet import ReportRow
 
 
 class Mend(NamedTuple):
-    """An act that may mend a cause. In `command`, words in capitals are for the user to fill in."""
+    """An act that may mend a finding's cause."""
 
     about: str
     type: str
-    command: str
+    command: str | None = None
+    """Only where this is the usual mend. Words in capitals are for the user to fill in."""
     of: int | None = None
     """Which of the finding's `positions` it amends, if that is not the finding's own record."""
 
@@ -24,37 +25,40 @@ def _enter(about: str, type: str, options: str) -> Mend:
     return Mend(about, type, f"enter {type} {options}")
 
 
-_AT_TABLE = "--table {table} --at TIME --amount AMOUNT"
-_SLIPS = [
-    _enter(f"Enter a missing {kind}", kind, f"{_AT_TABLE} --slip NUMBER")
-    for kind in ("fill", "credit")
-]
 _MENDS = {
-    "cash-variance": [_correct("Correct the count", "--amount AMOUNT")],
-    "win-variance": [_correct("Correct the closer", "--amount AMOUNT"), *_SLIPS],
+    "cash-variance": [Mend("Correct the count", "correct"), Mend("Enter a buy-in", "buy_in")],
+    "win-variance": [
+        Mend("Correct the closer", "correct"),
+        Mend("Enter a fill", "fill"),
+        Mend("Enter a credit", "credit"),
+    ],
     "uncounted": [
         _enter("Enter the count", "count", "--table {table} --day {day} --amount AMOUNT")
     ],
-    "unclosed": [_enter("Enter the closer", "close_table", _AT_TABLE)],
+    "unclosed": [
+        _enter("Enter the closer", "close_table", "--table {table} --at TIME --amount AMOUNT")
+    ],
     "no-opening": [
-        _enter("Enter the opener", "open_table", _AT_TABLE),
-        _correct("Correct its table or time", "--to-table TABLE"),
+        Mend("Enter the opener", "open_table"),
+        Mend("Correct its table or time", "correct"),
     ],
     "slip-gap": [
         _enter("Record a spoiled slip", "spoil_slip", "--kind KIND --slip NUMBER --reason REASON")
     ],
-    "open-request": [Mend("Void the request", "void", "void {record} --reason REASON")],
+    "open-request": [
+        Mend("Enter a fill", "fill"),
+        Mend("Enter a credit", "credit"),
+        Mend("Void the request", "void"),
+    ],
     "request-mismatch": [
-        _correct("Correct the slip", "--amount AMOUNT")._replace(of=-1),
-        _correct("Correct the request", "--amount AMOUNT"),
+        Mend("Correct the slip", "correct", of=-1),
+        Mend("Correct the request", "correct"),
     ],
-    "unmatched-marker": [
-        _enter("Enter the marker", "issue_marker", f"{_AT_TABLE} --marker NUMBER --patron ID")
-    ],
+    "unmatched-marker": [Mend("Enter the marker", "issue_marker")],
     "missing-signature": [_correct("Correct the signers", "--signer ROLE=ID")],
     "opener-mismatch": [
         _correct("Correct the opener", "--amount AMOUNT"),
-        _correct("Correct the closer before", "--amount AMOUNT")._replace(of=0),
+        Mend("Correct the closer before", "correct", of=0),
     ],
     "late-entry": [Mend("Sign the day again", "close_day", "sign-day {day}")],
 }
@@ -68,9 +72,8 @@ def mends(row: ReportRow) -> list[Mend]:
 
 
 def answers(row: ReportRow) -> list[str]:
-    """The command of the likeliest mend, if there is one, and then the row's `explain`."""
+    """The command of the usual mend, if there is one, and then the row's `explain`."""
     words = {key: shlex.quote(row[key] or "") for key in ("table", "day", "record", "source")}
     words["record"] += f" --source {words['source']}" * bool(row["source"])
-    explain = f"explain {row['code']} {row['position']} --reason REASON"
-    likeliest = [mend for mend in mends(row)[:1] if mend.of is None]
-    return [*(mend.command.format_map(words) for mend in likeliest), explain]
+    usual = [mend.command.format_map(words) for mend in mends(row) if mend.command]
+    return [*usual, f"explain {row['code']} {row['position']} --reason REASON"]

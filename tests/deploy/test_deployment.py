@@ -18,11 +18,12 @@ import yaml
 import projections
 from cli.commands.serve import serve as serve_command
 from cli.simulator.identities import FILER
-from ledger import Ledger
+from ledger import Actor, Ledger, Users
 from ledger.admin.permissions import SCOPES
 from ledger.admin.tokens import Tokens
 from ledger.store.upgrade import ADDED_TABLES
-from tests.support.people import PASSWORD, Staff
+from tests.support.browsing import Visitor
+from tests.support.people import PASSWORD, ROLES, Staff
 from tests.support.postgres import Cluster, binaries
 from tests.support.records import BANKER_WINS, Script
 from tests.support.server import PITLEDGER, ROOT, UNPRIVILEGED, eventually
@@ -90,6 +91,29 @@ def test_the_product_runs_under_its_roles(roles, serve, pitledger, key):
     record = json.dumps(script.make("buy_in", amount=1))
     pitledger("import", "-", "--db", auditor, "--key", key, input=record, status=3)
     pitledger("token", "create", "own", "--scope", "audit", "--db", writer, status=3)
+
+
+def test_the_workbench_runs_as_the_writer_and_says_what_that_may_not_do(
+    passwords, roles, serve, key
+):
+    owner, writer, _ = roles
+    with Ledger.open(owner, key) as ledger:
+        Users(Actor(ledger)).add("all", ROLES, PASSWORD)
+    user = Visitor(serve(writer, key, PAGE_NICENESS=0), "all")
+    review = user.send(user.get("/acts/buy_in"), table="B1", amount="5")
+    assert "Signed and recorded" in user.sign(review).text
+    assert "Passed" in user.send(user.get("/evidence")).text
+    assert "cannot open patrons' identities" in user.get("/identity?patron=P").text
+    token = {"name": "pit", "scopes": "write", "password": PASSWORD}
+    assert "may not change tokens" in user.send(user.get("/tokens/create"), **token).text
+    with psycopg.connect(owner) as connection:
+        connection.execute(
+            *re.findall("`(GRANT INSERT.*)`", (ROOT / "docs/workbench.md").read_text())
+        )
+    assert "pit_" in user.send(user.get("/tokens/create"), **token).text
+    with psycopg.connect(owner) as connection:
+        connection.execute("DROP TABLE sessions")
+    assert "owner upgrade it" in user.get("/").text
 
 
 @pytest.mark.parametrize("who", ["pitledger_owner", "postgres"])

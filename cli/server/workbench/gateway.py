@@ -25,6 +25,7 @@ from cli.server.workbench.forms import Typed
 from cli.server.workbench.pages.errors import failed
 from cli.server.workbench.screens import NOT_FOUND, SCREENS
 from cli.server.workbench.templating import ASSETS, asset
+from cli.server.workbench.turns import Turns
 from cli.server.workbench.visit import (
     PageRequest,
     PageResponse,
@@ -52,7 +53,8 @@ _MOST_FIELDS = 2000
 
 class Gateway:
     def __init__(self, service: Service, settings: Settings) -> None:
-        self._service, self._settings, self._attempts = service, settings, Attempts()
+        self._service, self._settings = service, settings
+        self._attempts, self._turns = Attempts(), Turns()
         # Cookies do not tell ports apart, and one host may serve several ledgers.
         origin = service.reader.created.origin
         self._cookie = f"pitledger-{sha256(origin.encode()).hexdigest()[:8]}"
@@ -140,10 +142,12 @@ class Gateway:
 
     async def _work(self, screen: Screen, request: Request, asked: PageRequest) -> PageResponse:
         """Only a long reading is dropped when its client leaves, since that costs a process."""
-        workers = self._service.job_workers if screen.seconds else self._service.page_workers
-        work = within(screen.seconds or limits.PAGE_SECONDS, workers.run(answer, asked))
-        is_dropped = screen.seconds and request.method != "POST"
-        return await (while_connected(request, work) if is_dropped else work)
+        service = self._service
+        if not screen.seconds:
+            page = self._turns.take(partial(service.page_workers.run, answer, asked))
+            return await within(limits.PAGE_SECONDS, page)
+        job = within(screen.seconds, service.job_workers.run(answer, asked))
+        return await (job if request.method == "POST" else while_connected(request, job))
 
 
 async def _asset(name: str, request: Request) -> Response:

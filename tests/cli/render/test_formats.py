@@ -3,14 +3,15 @@ import io
 import re
 import shutil
 from datetime import datetime
+from decimal import Decimal
 
 import openpyxl
 import pytest
-from playwright.sync_api import sync_playwright
 
 from cli.render import FORMATS, roads
 from ledger import Ledger
 from projections.reports import REPORTS
+from tests.support.printing import printed
 from tests.support.records import BANKER_WINS, DAY, PLAYER_WINS, TWO, Script
 
 HOSTILE = "=SUM(A1)<script>document.title='run'</script>[bold]\x1b]0;x\x07\x9b31m\u202e"
@@ -34,15 +35,6 @@ def hostile(pitledger):
         send("fill", slip=1, series=HOSTILE, amount=20000)
         send("close_table", amount=0)
     return pitledger
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update"]
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
 
 
 @pytest.mark.parametrize("question", QUESTIONS)
@@ -100,6 +92,42 @@ def test_a_page_fetches_nothing_draws_its_charts_and_prints_within_its_width(
     assert page.locator("svg rect").count() == 3
     page.emulate_media(media="print")
     assert page.evaluate("document.documentElement.scrollWidth") <= 965
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "report drop --to-date --base-from 2026-01-05 --base-to 2026-01-06",
+        "trail --limit 90",
+        "replay --table B1 --day 2026-01-11 --shoe 1 --patron P1-1",
+    ],
+)
+def test_a_wide_page_prints_whole_and_legible_with_its_heading_on_every_sheet(
+    question, demo, pitledger, browser, tmp_path
+):
+    shutil.copytree(demo, tmp_path, dirs_exist_ok=True)
+    asked = "--db", "ledger.db", *question.split()
+    pitledger(*asked, "-o", "page.html")
+    page = browser.new_page()
+    page.goto((tmp_path / "page.html").as_uri())
+    sheets = printed(page)
+    answer = pitledger(*asked, "--format", "json").json()
+    assert all(f"position {answer['position']}" in sheet for sheet in sheets)
+    last = answer["rows"][-1]
+    figures = [f"{Decimal(last[key]):,}" for key in ("ytd_drop", "amount") if last.get(key)]
+    assert all(text in "".join(sheets) for text in (*figures, last["table"] or ""))
+    assert len(sheets) > 1
+
+
+def test_mispays_and_voids_are_marked_on_both_roads():
+    def round(winner, paid=5):
+        return {"winner": winner, "bets": [{"net": 5, "paid": paid}]}
+
+    shoe = [round("void"), round("banker"), round("player", 6), round("player"), round("tie", 0)]
+    assert [(bead.round["winner"], *bead.flags) for bead in roads.bead_plate(shoe)] == [
+        *(("void",), ("banker",), ("player", "mispay"), ("player",), ("tie", "mispay"))
+    ]
+    assert [set(mark.flags) for mark in roads.big_road(shoe)] == [{"void"}, {"mispay"}, {"mispay"}]
 
 
 def test_a_click_on_the_road_shows_that_round(hostile, browser, tmp_path):

@@ -13,6 +13,8 @@ from tests.support.records import Script, rows
 from tests.support.tampering import drop_triggers
 from tests.support.upgrades import NOTES
 
+LATER = "credentials", "sessions", "sent_forms", "verifications"
+
 
 @pytest.fixture
 def later_release(monkeypatch):
@@ -20,8 +22,8 @@ def later_release(monkeypatch):
     monkeypatch.setitem(ADDED_TABLES, "notes", NOTES)
 
 
-def test_a_released_store_gains_the_table_of_credentials(frozen, pitledger):
-    assert ": credentials." in pitledger("--db", frozen, "upgrade").stdout
+def test_a_released_store_gains_the_later_tables(frozen, pitledger):
+    assert f": {', '.join(LATER)}." in pitledger("--db", frozen, "upgrade").stdout
     assert "is up to date" in pitledger("--db", frozen, "upgrade").stdout
 
 
@@ -31,7 +33,7 @@ def test_upgrade_adds_a_table_once_and_changes_no_event(frozen, later_release, p
 
     with closing(connect(str(frozen))) as store:
         before = store.query("SELECT * FROM events ORDER BY position")
-        assert run("upgrade", "--format", "json").json() == {"added": ["credentials", "notes"]}
+        assert run("upgrade", "--format", "json").json() == {"added": [*LATER, "notes"]}
         store.query("INSERT INTO notes VALUES ('kept')")
         assert "is up to date" in run("upgrade").stdout
         assert store.query("SELECT * FROM notes") == [("kept",)]

@@ -162,10 +162,10 @@ def test_a_patrons_replay_draws_the_roads_of_the_whole_shoe(pitledger, enter):
         enter.deal(round, hands)
 
     def big_road(*options):
-        page = shown(pitledger, "html", "replay", *options).split("road big")[1].split("</div>")[0]
-        return re.findall(r'class="(\w+)[^>]*grid-area: (\d / \d)', page)
+        page = shown(pitledger, "html", "replay", *options).split("road big")[1].split("</svg>")[0]
+        return re.findall(r'<g class="(\w+)[^>]*translate\((\d+ \d+)', page)
 
-    expected = [("banker", "1 / 1"), ("player", "1 / 2"), ("banker", "1 / 3")]
+    expected = [("banker", "10 10"), ("player", "30 10"), ("banker", "50 10")]
     assert big_road("--patron", "P1") == big_road("--round", "4") == big_road() == expected
 
 

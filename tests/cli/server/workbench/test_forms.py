@@ -1,0 +1,175 @@
+"""What a form does with mistakes and with being sent twice, and what links carry."""
+
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+
+import projections
+from tests.support.browsing import Visitor
+from tests.support.office import NEXT_DAY, ON_DAY
+from tests.support.people import PASSWORD
+from tests.support.records import DAY, Script, rows
+
+AT = f"{NEXT_DAY} 12:00"
+FILL = {"table": "B1", "at": AT, "slip": "90", "amount": "5"}
+
+
+@pytest.fixture(scope="module")
+def user(office):
+    return Visitor(office, "all")
+
+
+def review(user, type, **typed):
+    return user.send(user.get(f"/acts/{type}"), **typed)
+
+
+@pytest.mark.parametrize(
+    ("type", "typed", "marked", "words"),
+    [
+        ("fill", FILL | {"amount": "1,50"}, "amount", "not an amount"),
+        ("fill", FILL | {"amount": "20.000"}, "amount", "more decimal places"),
+        ("fill", FILL | {"amount": "-5"}, "amount", "not an amount"),
+        ("fill", FILL | {"amount": ""}, "amount", "is missing"),
+        ("fill", FILL | {"amount": "0"}, "amount", "above zero"),
+        ("fill", FILL | {"slip": "7", "series": "A"}, "slip", "already used"),
+        ("fill", FILL | {"slip": "9" * 16}, "slip", "Slip"),
+        ("fill", FILL | {"table": " "}, "table", "Fill this in"),
+        ("fill", FILL | {"table": "B" * 200}, "table", "Table"),
+        ("fill", FILL | {"at": NEXT_DAY}, "at", "like 2026-03-08 21:30."),
+        ("fill", FILL | {"at": "2026-11-01 01:30"}, "at", "came twice"),
+        ("fill", FILL | {"request": "none"}, "request", "none"),
+        ("fill", FILL | {"chips.key": ["25"], "chips.value": ["2"]}, "chips.value", "add up to 50"),
+        ("fill", FILL | {"chips.key": [""], "chips.value": ["2"]}, "chips.value", "not an amount"),
+        ("close_table", {"table": "B9", "at": AT, "amount": "1"}, "table", "not open"),
+        (
+            "repay_marker",
+            FILL | {"marker": "M1", "tender": "cash", "amount": "3001"},
+            "amount",
+            "3000.00",
+        ),
+        ("void", {"record": "f1", "reason": "typo"}, "record", "no record"),
+        ("close_day", {"day": NEXT_DAY}, "day", "not finished"),
+    ],
+)
+def test_a_refused_form_keeps_what_was_typed_and_marks_the_field(user, type, typed, marked, words):
+    page = review(user, type, **typed)
+    assert (page.status, page.marked) == (422, [marked]) and words in page.text
+    kept = dict(page.form()[1])
+    assert all(kept[name] == typed[name] for name in ("table", "at", "record") if name in typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        (" $1,234.5 ", "1,234.50"),
+        ("１２３", "123.00"),
+        (".25", "0.25"),
+        ("1,000,000", "1,000,000.00"),
+    ],
+)
+def test_an_amount_is_read_as_people_type_it(user, typed, read):
+    page = review(user, "buy_in", table=" B1 ", at=f"{NEXT_DAY}  9:05", amount=typed)
+    assert f"Buy-in of {read}." in page.text and "no table of this name" not in page.text
+
+
+def test_nothing_is_recorded_without_the_password(user, office):
+    page, position = review(user, "fill", **FILL), office.ledger.position
+    for password in ("", "wrong"):
+        assert user.send(page, step="sign", password=password).marked == ["password"]
+    assert dict(user.send(page, step="edit").form()[1])["slip"] == "90"
+    assert office.ledger.position == position
+
+
+def test_a_form_that_is_sent_twice_acts_once(user, office):
+    def buy_in(amount):
+        return review(user, "buy_in", table="B1", at=AT, amount=amount, patron="TWICE")
+
+    page = buy_in("11")
+    with ThreadPoolExecutor(3) as pool:
+        answers = [*pool.map(user.sign, [page] * 3), user.sign(page)]
+    assert len({answer.path for answer in answers}) == 1
+    assert all("Signed and recorded" in answer.text for answer in answers)
+    # The same sum, entered again on purpose, is another buy-in.
+    user.sign(buy_in("11"))
+    assert rows(office.ledger, "patrons", "buy_in", patron="TWICE") == [("22.00",)]
+    token = user.get("/tokens/create")
+    made = [user.send(token, name="once", scopes="feed", password=PASSWORD) for _ in range(2)]
+    assert ["pit_" in page.text for page in made] == [True, False]
+    assert office.ledger.database.query("SELECT count(*) FROM tokens WHERE name = 'once'") == [(1,)]
+
+
+def test_an_act_whose_answer_was_lost_is_not_doubled(user, office):
+    page = review(user, "buy_in", table="B1", at=AT, amount="13", patron="LOST")
+    first = user.sign(page)
+    office.ledger.database.query("DELETE FROM sent_forms")
+    assert user.sign(page).path == first.path
+    assert rows(office.ledger, "patrons", "buy_in", patron="LOST") == [("13.00",)]
+
+
+def test_a_day_that_changed_while_it_was_read_is_not_signed(user, office):
+    page = review(user, "close_day", day=DAY)
+    Script(office.ledger, "B2")("count", id="late", day=DAY, amount="300")
+    again = user.sign(page)
+    assert "The day changed" in again.text and rows(office.ledger, "days", "signers", day=DAY) == [
+        (None,)
+    ]
+    assert "The day is signed off" in user.sign(again).text
+
+
+def test_one_explanation_answers_every_finding_of_a_cause(user, office):
+    queue = user.get(f"/exceptions?{ON_DAY}&code=cash-variance")
+    [link] = [link for link in queue.links if link.startswith("/acts/explain")]
+    user.sign(user.send(user.get(link), reason="Passed to surveillance"))
+    explained = rows(office.ledger, "exceptions", "code explained", day=DAY, table="B1")
+    assert {code for code, is_so in explained if is_so} == {"cash-variance", "win-variance"}
+
+
+def test_an_import_records_only_what_was_checked(user, office):
+    files = {"file": ("buy-ins.csv", f"id,type,at,table,amount\nu1,buy_in,{AT},B1,1.500\n")}
+    asked = user.send(user.get("/import"), files=files)
+    checked, position = user.send(asked, decimal="comma"), office.ledger.position
+    changed = user.send(checked, decimal="point", step="record", password=PASSWORD)
+    assert "choices changed" in changed.text and office.ledger.position == position
+    user.send(checked, decimal="comma", step="record", password=PASSWORD)
+    [(data, sender)] = rows(office.ledger, "trail", "data sender", record="u1")
+    assert (data["amount"], sender) == ("1500.00", "user:all")
+
+
+def test_the_past_says_so_offers_no_act_and_carries_across_links(user, office):
+    before_count = rows(office.ledger, "trail", "position", record="box")[0][0] - 1
+    page = user.get(f"/table?table=B1&{ON_DAY}&as_of={before_count}")
+    assert "This is the past" in page.text and "Not counted" in page.text
+    links = {urlsplit(link).path: parse_qs(urlsplit(link).query) for link in page.links}
+    wanted = {"table": ["B1"], "day": [DAY], "as_of": [str(before_count)]}
+    assert links["/exceptions"] == links["/slips"] == links["/replay"] == wanted
+    assert links[f"/records/{office.at.F1}"] == {"as_of": wanted["as_of"]}
+    assert not [path for path in links if path.startswith("/acts/")]
+    assert user.get(f"/records/{before_count + 1}?as_of={before_count}").status == 404
+    assert "held nothing yet" in user.get("/?as_of=2001-01-01").text
+
+
+def test_a_long_list_is_paged_without_losing_a_row(user, office):
+    send = Script(None, "MANY", "2026-02-02T10:00:00")
+    office.ledger.submit(
+        [send.make("fill", slip=n, series="Z", amount=1) for n in range(230)], source="x"
+    )
+    for address in ("/slips?day=2026-02-02", "/reports/trail?day=2026-02-02"):
+        pages = [user.get(f"{address}&page={number}") for number in (1, 2, 3)]
+        records = [{link for link in page.links if "/records/" in link} for page in pages]
+        assert [len(own) for own in records] == [100, 100, 30] and len(set.union(*records)) == 230
+        assert ["Next" in page.text for page in pages] == [True, True, False]
+
+
+def test_evidence_shows_the_commands_verdict_and_doubts_one_of_another_tree(
+    user, office, pitledger
+):
+    pitledger("verify", "--db", office.db, "--no-record")
+    assert "No verification" in user.get("/evidence").text
+    pitledger("verify", "--db", office.db)
+    assert "Passed" in user.get("/evidence").text
+    root = projections.verify(office.ledger).root
+    office.ledger.database.query(
+        "UPDATE verifications SET verdict = replace(verdict, ?, 'AA')", root
+    )
+    assert "no longer the one that was verified" in user.get("/evidence").text

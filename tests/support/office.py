@@ -1,0 +1,115 @@
+"""Two gaming days with work waiting for each role, and an address for every screen."""
+
+from types import SimpleNamespace
+
+from cli.simulator.identities import FILER
+from ledger.admin.tokens import Tokens
+from tests.support.people import Staff
+from tests.support.records import BANKER_WINS, DAY, PLAYER_WINS, SLIP, TIE, TWO, Script, rows
+
+NEXT_DAY = "2026-01-06"
+ON_DAY = f"day={DAY}"
+
+
+def fill_office(ledger, text=lambda name: name):
+    """`text` makes each name that a user can choose. Returns the positions of some records.
+
+    On DAY the cards give B1 a win of -100 + 50 - 20 = -70, of which the last is a mispay. Its tray
+    took 12,000 in cash and a marker of 3,000, so it closes at 50,000 + 2,000 - 15,070 = 36,930. The
+    box is 500 short. B2 has no count, and the next day B1 is open.
+    """
+    staff, send = Staff(ledger), Script(ledger, text("B1"))
+    patron, other, marker = text("P1"), text("P2"), text("M1")
+    ledger.submit(FILER)
+    send.open("50000", shoe=text("1"), shift=text("day"))
+    send("staff", dealer=text("D1"), supervisor=text("S1"))
+    send("buy_in", id=text("cash"), amount="12000", patron=patron, source=text("pit"))
+    send("issue_marker", marker=marker, patron=other, amount="3000")
+    signed = SLIP | {"dealer": text("E3")}
+    send("fill", id="F1", slip=7, series=text("A"), amount="2000", signed=signed)
+    send("bet", round=1, on="player", amount="100", patron=patron)
+    send.deal(1, PLAYER_WINS)
+    send.at(f"{DAY}T14:14:00")("bet", round=2, on="player", amount="50", patron=other)
+    send.deal(2, BANKER_WINS)
+    send("void_round", round=3, reason=text("a jam"), signed=TWO)
+    send("bet", id=text("pushed"), round=4, on="banker", amount="20", patron=patron)
+    send.deal(4, TIE)
+    send("payout", id="mispay", bet=text("pushed"), net="20")
+    send("close_table", amount="36930")
+    send("count", id="box", day=DAY, shift=text("day"), amount="11500")
+    cage = {"table": None, "kind": "deposit", "amount": "7777.77", "patron": text("SECRET")}
+    send("cage", id="deposit", **cage)
+    send("open_table", table="B2", amount="1000", game=text("craps"))
+    send("buy_in", id="twice", table="B2", amount="300")
+    send("close_table", table="B2", amount="700")
+    send.at(f"{NEXT_DAY}T10:00:00")("open_table", amount="36930")
+    staff.dual_control()
+    void = {"type": "void", "reason": text("entered twice")}
+    proposals = [staff.auditor2.submit(void | {"of": of}).proposal for of in ("twice", "deposit")]
+    Tokens(ledger.database).create("cage", ["feed"])
+    [token] = Tokens(ledger.database).all().values()
+    at = {
+        id: rows(ledger, "trail", "position", record=id)[0][0] for id in ("F1", "mispay", "deposit")
+    }
+    return SimpleNamespace(**at, proposal=proposals[0], secret=proposals[1], token=token.id)
+
+
+READERS = "viewer clerk auditor compliance surveillance"
+EVERYONE = f"{READERS} admin"
+
+
+def addresses(at, quoted=lambda name: name):
+    """An address of each screen that can be fetched, and the roles that the manual gives it."""
+    table, patron = f"table={quoted('B1')}", quoted("P1")
+    return {
+        f"/?{ON_DAY}": EVERYONE,
+        "/": EVERYONE,
+        "/password": EVERYONE,
+        f"/trends?day={NEXT_DAY}": READERS,
+        "/days?month=2026-01": READERS,
+        f"/day?{ON_DAY}": READERS,
+        f"/table?{table}&{ON_DAY}": READERS,
+        f"/exceptions?{ON_DAY}": READERS,
+        "/acts": "clerk auditor compliance",
+        "/acts/open_table": "clerk",
+        "/acts/cage": "clerk",
+        f"/acts/correct?of={at.F1}": "auditor",
+        f"/acts/explain?finding=mispay:{at.mispay}&{ON_DAY}": "auditor",
+        "/acts/link_patron": "auditor compliance",
+        "/acts/set_filer": "compliance",
+        "/approvals": EVERYONE,
+        f"/approvals/{at.proposal}": READERS,
+        f"/approvals/{at.secret}": "auditor compliance",
+        f"/records/{at.F1}": READERS,
+        f"/records/{at.deposit}": "compliance",
+        f"/records/{at.secret}": "compliance",
+        f"/records/{at.F1}/receipt": "compliance",
+        f"/replay?{ON_DAY}": READERS,
+        f"/replay?patron={patron}&{ON_DAY}": READERS,
+        f"/rounds/{at.mispay}": READERS,
+        f"/patrons?{ON_DAY}": READERS,
+        f"/patron?id={patron}&{ON_DAY}": READERS,
+        f"/markers?{ON_DAY}": READERS,
+        f"/marker?id={quoted('M1')}": READERS,
+        f"/slips?{ON_DAY}": READERS,
+        "/search?q=7": READERS,
+        "/import": "clerk",
+        "/reports": EVERYONE,
+        "/reports/drop?month=2026-01&to_date=true&columns=all": READERS,
+        f"/reports/trail?{ON_DAY}": READERS,
+        f"/reports/trail?{ON_DAY}&format=csv": READERS,
+        f"/reports/mtl?{ON_DAY}&detail=true": "compliance",
+        f"/reports/ctr?{ON_DAY}&format=json": "compliance",
+        "/reports/access": EVERYONE,
+        f"/compliance?{ON_DAY}": "compliance",
+        f"/compliance/batch?{ON_DAY}": "compliance",
+        f"/identity?patron={patron}": "compliance",
+        f"/identity/set?patron={patron}": "compliance",
+        "/evidence": EVERYONE,
+        "/evidence/checkpoint": EVERYONE,
+        "/users": "admin",
+        "/users/add": "admin",
+        "/users/controls": "admin",
+        "/tokens/create": "admin",
+        f"/tokens/revoke?id={at.token}": "admin",
+    }
