@@ -1,3 +1,4 @@
+import fcntl
 import json
 import os
 import shutil
@@ -63,9 +64,13 @@ def shared():
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
     """The folder that `pitledger demo` makes. A test copies it before use."""
-    folder = tmp_path_factory.mktemp("demo")
-    with chdir(folder):
-        assert CliRunner().invoke(main, ["demo"], catch_exceptions=False).exit_code == 0
+    # The processes of one run share it.
+    folder = tmp_path_factory.getbasetemp()
+    folder = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+    with chdir(folder), Path("demo.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not Path("demo/replay.html").exists():
+            assert CliRunner().invoke(main, ["demo"], catch_exceptions=False).exit_code == 0
     return folder / "demo"
 
 
@@ -73,7 +78,10 @@ def demo(tmp_path_factory):
 def postgres():
     if binaries() is None:
         pytest.skip("PostgreSQL is not installed")
-    with Cluster() as cluster:
+    # Hundreds of databases are made and removed, which is slow on a disk.
+    memory = Path("/dev/shm")
+    has_room = memory.is_dir() and shutil.disk_usage(memory).free > 8 * 2**30
+    with Cluster(within=memory if has_room else None) as cluster:
         yield cluster
 
 

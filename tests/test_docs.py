@@ -13,11 +13,13 @@ from typing import get_args
 import pytest
 from msgspec.structs import fields
 
+from ledger import Ledger
 from ledger.errors import BadRecordCause, Code
 from ledger.events import CATALOGUE, Event
 from ledger.events.office import ExceptionCode
 from ledger.records import RECORD_TYPES
 from projections.reports import REPORTS
+from tests.support.house import House
 from tests.support.records import Script
 from tests.support.server import eventually
 
@@ -44,7 +46,12 @@ def run(*command, cwd):
 )
 def test_a_pages_commands_run(page, tmp_path, request):
     [script] = re.findall(r"```sh\n(.*?)```", text(page), re.DOTALL)
-    if "demo/" in script:
+    if page == "evidence":
+        # It verifies three times, and any ledger will do.
+        (tmp_path / "demo").mkdir()
+        with Ledger.create(tmp_path / "demo/ledger.db", timezone="UTC") as ledger:
+            ledger.submit(House(1, [{}], days=4).records)
+    elif "demo/" in script:
         shutil.copytree(request.getfixturevalue("demo"), tmp_path / "demo")
     assert "Nothing to show" not in run("bash", "-e", "-o", "pipefail", "-c", script, cwd=tmp_path)
 

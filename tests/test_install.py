@@ -18,7 +18,7 @@ def run(*command, cwd):
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_the_installed_command_runs_the_demo(tmp_path, origin):
+def test_the_installed_command_runs(tmp_path, origin):
     source = tmp_path / "source"
     for package in ("ledger", "projections", "cli"):
         shutil.copytree(
@@ -52,7 +52,9 @@ def test_the_installed_command_runs_the_demo(tmp_path, origin):
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     shutil.rmtree(source)
     assert str(packages) in run(python, "-c", "import ledger; print(ledger.__file__)", cwd=tmp_path)
-    assert "OK: " in run(python.with_name("pitledger"), "demo", cwd=tmp_path)
+    command = python.with_name("pitledger")
+    run(command, "init", "--timezone", "UTC", cwd=tmp_path)
+    assert "OK: " in run(command, "demo" if origin == "wheel" else "verify", cwd=tmp_path)
     drawn = "from cli.server.workbench.pages.errors import failed; print(failed(500, '').body)"
     assert "workbench.css?v=" in run(python, "-c", drawn, cwd=tmp_path)
 

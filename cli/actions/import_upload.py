@@ -13,12 +13,12 @@ import projections
 from cli.actions.import_files import import_files
 from cli.actions.import_outcome import ImportOutcome
 from cli.readers import Options, Reading, Unreadable, read
-from ledger import Ledger
+from ledger import Ledger, Refusal
 
 _SAMPLED_LINES = 8
 _exact = json.Decoder(dict[str, Any], float_hook=Decimal).decode
 Sample = list[tuple[int, dict[str, Any]]]
-"""The first rows as they were understood, each with its line."""
+"""The first rows as they were understood, each with its line. Times are the property's."""
 
 
 def import_upload(
@@ -48,4 +48,8 @@ def _sample(reading: Reading) -> Sample:
         for line in islice(read(reading), _SAMPLED_LINES):
             with suppress(ValueError, RecursionError):
                 rows += [] if line.refusal else [(line.number, _exact(line.json))]
+    for _, row in rows:
+        with suppress(Refusal):
+            at = reading.calendar.resolve(str(row.get("at")))[0]
+            row["at"] = reading.calendar.local(at)[:19].replace("T", " ")
     return rows

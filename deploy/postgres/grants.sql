@@ -26,7 +26,8 @@ DO $$ BEGIN
     IF to_regclass('sessions') IS NOT NULL THEN
         GRANT SELECT, INSERT, UPDATE, DELETE ON sessions, sent_forms
         TO pitledger_writer, pitledger_compliance;
-        GRANT SELECT, INSERT ON verifications TO pitledger_writer, pitledger_compliance;
+        GRANT SELECT, INSERT ON verifications
+        TO pitledger_writer, pitledger_auditor, pitledger_compliance;
     END IF;
 END $$;
 

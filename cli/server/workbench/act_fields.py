@@ -100,6 +100,7 @@ _SLIP_ROLES = "cashier", "security", "dealer", "supervisor"
 _RECORD = (
     Field("record", required=True, hint="Its id, as its page or the trail shows it."),
     Field("source", hint="Only if several systems use that id."),
+    Field("of", "hidden"),
 )
 
 

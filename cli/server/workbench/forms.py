@@ -11,6 +11,7 @@ from starlette.datastructures import ImmutableMultiDict
 
 from cli.server.workbench.words import advice, label
 from ledger import Refusal
+from ledger.days import Calendar
 from ledger.errors import BadRecord, shown
 
 Typed = ImmutableMultiDict[str, str]
@@ -86,8 +87,8 @@ class Faulty(Exception):
 
 
 class Form:
-    def __init__(self, fields: Sequence[Field], typed: Typed) -> None:
-        self.fields, self.typed = fields, typed
+    def __init__(self, fields: Sequence[Field], typed: Typed, calendar: Calendar) -> None:
+        self.fields, self.typed, self._calendar = fields, typed, calendar
         self.faults: dict[str, str] = {}
         """Each under its field's name, or under "" if it is about the whole form."""
 
@@ -155,7 +156,7 @@ class Form:
         except Refusal as refusal:
             if refusal.code == "missing-role":
                 raise
-            self.faults[self._field_of(refusal)] = advice(refusal.message)
+            self.faults[self._field_of(refusal)] = advice(refusal.message, self._calendar)
 
     def _field_of(self, refusal: Refusal) -> str:
         """The field whose text it quotes, else the one that it names, else by its cause."""

@@ -91,7 +91,7 @@ class Gateway:
         self._service.metrics.seconds.labels(screen.path, page.status).observe(
             perf_counter() - began
         )
-        if "refresh" not in request.query_params:
+        if screen.path != "/" or "refresh" not in request.query_params:
             log(
                 "page",
                 user=page.user,

@@ -303,14 +303,14 @@ class Visit:
     def form(self, fields: Sequence[Field], **initial: str | Sequence[str]) -> Form:
         """What was sent; or else a new form, filled in from `initial` and then the address."""
         if self.is_post:
-            return Form(fields, self.request.form)
+            return Form(fields, self.request.form, self.calendar)
         pairs = [
             (name, value)
             for name, values in initial.items()
             if name not in self.request.query
             for value in ([values] if isinstance(values, str) else values)
         ]
-        return Form(fields, Typed([*pairs, *self.request.query.multi_items()]))
+        return Form(fields, Typed([*pairs, *self.request.query.multi_items()]), self.calendar)
 
     def page(self, template: str, /, status: int = 200, **context: Any) -> PageResponse:
         """A page that shows a form's faults has the status 422."""

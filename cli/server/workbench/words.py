@@ -7,6 +7,7 @@ from typing import get_args
 
 from cli.render.text import heading, inert
 from ledger.baccarat.wagers import Wager
+from ledger.days import Calendar
 from ledger.events.cash import CashIn, CashOut, MarkerKind
 from ledger.events.office import ExceptionCode
 
@@ -183,7 +184,11 @@ _IN_SENTENCES: Rewording = [
     (rf"(?<= )({'|'.join(_VALUES)})(?= |$)", lambda found: label(found[1]).lower()),
     (rf"(?<= \()({_TYPES})(?=\) )", lambda found: label(found[1]).lower()),
     (r"; `correct` it with `\w+`$", "; correct it"),
-    (r"\b(\d{4}-\d\d-\d\d)T(\d\d:\d\d(:\d\d)?)(\.\d+)?([-+]\d\d:\d\d)?(?![Z:\d])", r"\1 \2"),
+    (
+        r"(?:^|(?<=^by )|(?<=time ))"
+        r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d(:\d\d)?)(\.\d+)?([-+]\d\d:\d\d)?(?![Z:\d])",
+        r"\1 \2",
+    ),
     (r"(?<=changed to )shoe/.*/", "shoe "),
     (r"(?<![^ ])(-?\d{4,}\.\d{2,4})(?=[ ,;:]|$)", lambda found: _grouped(found[1])),
 ]
@@ -212,7 +217,7 @@ _IN_ADVICE: Rewording = [
     (r"(?<![^ (])--([a-z][-a-z]+)", lambda found: _quoted(found[1])),
     (r"`(?:\w+\.)?(\w+)`", lambda found: _quoted(found[1])),
     (r"(?<=like \d{4}-\d\d-\d\d)T(\d\d:\d\d)[-:\d]*", r" \1"),
-    (r"(?<=\d{4}-\d\d-\d\d)T(\d\d:\d\d)Z", r" \1 UTC"),
+    (r"(?<=at \d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)[-+.:\d]*(?= \()", r" \1"),
     (r"(?<=\d{4}-\d\d-\d\d)T(?=\d\d:\d\d)", " "),
     (r"\b[a-z]+(_[a-z]+)+(?=[,;.]|$)", lambda found: found[0].replace("_", " ")),
 ]
@@ -234,8 +239,12 @@ def told(sentence: str) -> str:
     return _reworded(inert(sentence), _IN_SENTENCES)
 
 
-def advice(message: str) -> str:
+def advice(message: str, calendar: Calendar | None = None) -> str:
     """A refusal or a report's note, with the workbench's names in place of commands and options."""
+    if calendar:
+        message = re.sub(
+            r"(?<=dated )[-0-9]+T[:0-9]+Z", lambda at: calendar.local(at[0])[:16], message
+        )
     text = _reworded(inert(message), [*_IN_ADVICE, _IN_SENTENCES[0]])
     first = text.partition(" ")[0]
     # An id keeps its case.

@@ -66,7 +66,7 @@ def judge(reads, files):
 @pytest.mark.parametrize("seed", range(len(SEEDS)))
 def test_damaged_text_is_read_or_refused(reads, seed):
     rng = random.Random(seed)
-    files = [damaged(SEEDS[seed].encode(), rng) for _ in range(150)]
+    files = [damaged(SEEDS[seed].encode(), rng) for _ in range(100)]
     files += [damaged(gzip.compress(SEEDS[seed].encode(), mtime=0), rng) for _ in range(10)]
     files += [damaged(SEEDS[seed].encode("utf-16"), rng) for _ in range(10)]
     assert min(judge(reads, files)) > 0

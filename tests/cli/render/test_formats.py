@@ -99,7 +99,7 @@ def test_a_page_fetches_nothing_draws_its_charts_and_prints_within_its_width(
     [
         "report drop --to-date --base-from 2026-01-05 --base-to 2026-01-06",
         "trail --limit 90",
-        "replay --table B1 --day 2026-01-11 --shoe 1 --patron P1-1",
+        "replay --at 2026-01-11T08:14",
     ],
 )
 def test_a_wide_page_prints_whole_and_legible_with_its_heading_on_every_sheet(

@@ -38,10 +38,12 @@ def act(visit: Visit) -> PageResponse:
     if (type := visit.request.parts["type"]) not in ACTS:
         raise missing("form")
     require_role(visit.roles, ACTS[type].roles, "this form")
-    form = visit.form(fields_of(type), at=_usual_time(visit, type), every_bet="on", **_named(visit))
-    target = _target(visit, form.typed.get("record", ""), form.typed.get("source", ""))
+    linked = _linked(visit)
+    named = {"record": linked.record, "source": linked.source} if linked else {}
+    form = visit.form(fields_of(type), at=_usual_time(visit, type), every_bet="on", **named)
+    target = _target(visit, form.typed.get("record", "").strip(), form.typed.get("source", ""))
     if type == "correct" and target and (takes := correctable(target)):
-        kept = "record", "source", "reason", *takes
+        kept = "record", "source", "of", "reason", *takes
         form.fields = [field for field in form.fields if field.name.partition(".")[0] in kept]
     if visit.is_post and visit.request.form.get("step") != "edit":
         with form.marking():
@@ -61,22 +63,30 @@ def _usual_time(visit: Visit, type: str) -> str:
     return visit.calendar.local(now())[:19].replace("T", " ")
 
 
-def _named(visit: Visit) -> dict[str, str]:
-    """The id and source of the record that a link gives by position, or of what that amends."""
-    if not visit.asked("of"):
-        return {}
+def _linked(visit: Visit) -> Event | None:
+    """The record that the link to this form gave by its position, or the one which that amends."""
+    if not (position := visit.asked("of") or visit.request.form.get("of")):
+        return None
     with visit.as_of() as as_of:
-        event = event_at(as_of, as_position(visit.asked("of")))
-        event = target_of(as_of.reader, event) or event
-    return {"record": event.record, "source": event.source}
+        event = event_at(as_of, as_position(position))
+        return target_of(as_of.reader, event) or event
+
+
+def _source(visit: Visit, record: str, typed: str) -> str:
+    """An empty box can mean a record with no source, and only the link can tell."""
+    if source := typed.strip():
+        return source
+    linked = _linked(visit)
+    return linked.source if linked and linked.record == record else source_of(visit.ledger, record)
 
 
 def _target(visit: Visit, record: str, source: str) -> Event | None:
     """The record that a form names, if it can be found and the user may see it."""
-    with suppress(Refusal), visit.as_of() as as_of:
-        key = record_key(source or source_of(visit.ledger, record.strip()), record.strip())
-        for first in as_of.reader.first_events([key]).values():
-            return event_at(as_of, first.position)
+    with suppress(Refusal):
+        key = record_key(_source(visit, record, source), record)
+        with visit.as_of() as as_of:
+            for first in as_of.reader.first_events([key]).values():
+                return event_at(as_of, first.position)
     return None
 
 
@@ -89,9 +99,7 @@ def _findings(visit: Visit, form: Form) -> list[dict[str, Any]]:
 def _records(visit: Visit, type: str, values: dict[str, Any]) -> list[dict[str, Any]]:
     if "record" in values:
         record = values.pop("record")
-        source = values.pop("source", None)
-        own = source_of(visit.ledger, record) if source is None else source
-        values["of"] = {"id": record, "source": own}
+        values["of"] = {"id": record, "source": _source(visit, record, values.pop("source", ""))}
     if "tie_pays" in (rules := values.get("rules", {})):
         rules["tie_pays"] = int(rules["tie_pays"])
     if type == "file_ctr":
@@ -118,7 +126,7 @@ def _review_or_sign(visit: Visit, type: str, form: Form) -> PageResponse:
     previews = [preview(ledger, command, visit.user, visit.roles) for command in commands]
     day = visit.report("drop", day=values["day"]) if type == "close_day" else None
     read = [one.cautions for one in previews], day and list(day.rows)
-    seen, signing = sha256(ascii(read).encode()).hexdigest(), Form([PASSWORD], sent)
+    seen, signing = sha256(ascii(read).encode()).hexdigest(), visit.form([PASSWORD])
     if sent.get("step") == "sign":
         with signing.marking():
             if sent.get("seen") != seen:

@@ -2,7 +2,7 @@
 
 from cli.server import limits
 from cli.server.problems import HttpProblem
-from cli.server.workbench.forms import Field, Form
+from cli.server.workbench.forms import Field
 from cli.server.workbench.templating import render
 from cli.server.workbench.visit import PageResponse, Visit
 from cli.server.workbench.words import advice
@@ -82,9 +82,7 @@ def refused(visit: Visit, error: Refusal | HttpProblem) -> PageResponse:
     status, title = known.get(error.code, (400, "That cannot be shown"))
     if status != 400 or visit.is_post:
         return visit.page("error", status, title=title, text=advice(error.message))
-    form = Form(
-        [Field(name) for name in visit.request.query if visit.asked(name)], visit.request.query
-    )
+    form = visit.form([Field(name) for name in visit.request.query if visit.asked(name)])
     with form.marking():
         raise error
     return visit.page("error", status, title=title, text="", form=form)

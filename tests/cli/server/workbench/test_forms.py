@@ -173,3 +173,22 @@ def test_evidence_shows_the_commands_verdict_and_doubts_one_of_another_tree(
         "UPDATE verifications SET verdict = replace(verdict, ?, 'AA')", root
     )
     assert "no longer the one that was verified" in user.get("/evidence").text
+
+
+def test_a_link_amends_its_own_record_when_another_system_uses_the_id(user, office):
+    send = Script(office.ledger, "TWIN", "2026-03-03T10:00:00")
+    send("buy_in", id="twin", amount=1)
+    send("buy_in", id="twin", amount=2, source="other")
+    assert review(user, "void", record="twin", reason="typo").marked == ["source"]
+    for position, amount in (
+        (office.ledger.position - 1, "1.00"),
+        (office.ledger.position, "2.00"),
+    ):
+        page = user.send(user.get(f"/acts/void?of={position}"), reason="typo")
+        assert f"That record: Buy-in of {amount}" in page.text
+
+
+def test_a_refusal_gives_times_on_the_propertys_clock(user, office):
+    Script(office.ledger, "AHEAD", "2062-01-05T10:00:00")("open_table", id="ahead", amount=1)
+    page = review(user, "open_table", table="AHEAD", at=AT, amount="1")
+    assert "wrongly dated 2062-01-05 10:00" in page.text
