@@ -23,6 +23,7 @@ Kind = Literal[
 NO_CHIPS = [
     (chip, "") for chip in ("1", "5", "25", "100", "500", "1,000", "5,000", "25,000", "", "")
 ]
+NO_COLUMN = "(no column)"
 # A comma is taken only where it can be nothing but a thousands mark.
 _NUMBER = r"([1-9][0-9]{0,2}(,[0-9]{3})+|[0-9]+)"
 # For a refusal that names no field: those that it may be about, the likeliest first.
@@ -39,7 +40,6 @@ _FIELDS_OF = {
     "unknown-reference": ("request", "record", "marker", "round", "patron"),
     "already-voided": ("record",),
     "not-amendable": ("record",),
-    "ambiguous": ("source",),
     "not-ready-to-sign": ("day",),
     "already-exists": ("user", "patron"),
     "reveals-identity": ("reason",),
@@ -127,7 +127,11 @@ class Form:
             case "chips":
                 return self._chips(field)
             case "columns":
-                return {name: header.strip("\n") for name, header in self.pairs(field) if name}
+                return {
+                    name: "" if header == NO_COLUMN else header
+                    for name, header in self.pairs(field)
+                    if name and header
+                }
         text = text.strip().replace("\r\n", "\n")
         if field.kind == "choice" and text and text not in field.options:
             raise BadRecord("bad-value", "choose one of those that are offered")
@@ -170,6 +174,7 @@ class Form:
             or (field.kind in ("time", "cards") and message.startswith(text))
         ]
         named = re.findall(r"`([\w.]+)`", message) + re.findall(r"^\w+(?= is | ')", message)
+        named += re.findall(r"; give --(\w+)$", refusal.message)
         likely = _FIELDS_OF.get(refusal.cause, ())
         order = (*likely, *quoted, *named) if "password" in refusal.cause else (*named, *quoted)
         filled = (name for name in likely if self.typed.get(name))

@@ -15,19 +15,15 @@ from cli.readers import columns, options
 from cli.server import limits
 from cli.server.workbench.forms import PASSWORD, Field, Form
 from cli.server.workbench.visit import PageResponse, Visit
-from cli.server.workbench.words import advice
+from cli.server.workbench.words import advice, label
 from ledger.baccarat.wagers import Variant
 from ledger.errors import BadRecord
 from ledger.records import RECORD_TYPES
 
 _HISTORY = "A hand history's game"
-_FIELD_NAMES = sorted(
-    {
-        *columns.FIELDS,
-        "type",
-        *(n for kind in RECORD_TYPES.values() for n in kind.__struct_fields__),
-    }
-)
+_OF_LOGS = {"type", *(name for kind in RECORD_TYPES.values() for name in kind.__struct_fields__)}
+# A hand history's own fields come first.
+_FIELD_NAMES = [*columns.FIELDS, *sorted(_OF_LOGS - {*columns.FIELDS}, key=label)]
 _CHOICES = (
     Field("kind", "choice", choices=get_args(options.Kind), title="Kind of file"),
     Field("sheet"),

@@ -190,5 +190,12 @@ def test_a_link_amends_its_own_record_when_another_system_uses_the_id(user, offi
 
 def test_a_refusal_gives_times_on_the_propertys_clock(user, office):
     Script(office.ledger, "AHEAD", "2062-01-05T10:00:00")("open_table", id="ahead", amount=1)
-    page = review(user, "open_table", table="AHEAD", at=AT, amount="1")
+    page = review(user, "close_table", table="AHEAD", at=AT, amount="1")
     assert "wrongly dated 2062-01-05 10:00" in page.text
+
+
+def test_an_ambiguous_column_stays_refused_until_one_is_chosen(user):
+    files = {"file": ("two.csv", "player,banker,on,stake,bet size\n9 K,2 3,player,5,70\n")}
+    asked = user.send(user.get("/import"), files=files)
+    for header, words in (("", "could both hold “Amount”"), ("bet size", "Amount from “bet size”")):
+        assert words in user.send(asked, **{"column.key": "amount", "column.value": header}).text
