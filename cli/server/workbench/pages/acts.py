@@ -23,7 +23,7 @@ from ledger.errors import BadRecord
 from ledger.events import Event
 from ledger.events.base import record_key
 from projections.reports.lookups import event_at, record_of, trail_rows
-from projections.reports.visibility import target_of
+from projections.reports.visibility import may_see, target_of
 
 _CHANGED = "The day changed while you were reading, so nothing was signed. This is how it is now."
 
@@ -177,4 +177,8 @@ def _sign(
     if type == "explain":
         queue = visit.url("/exceptions", day=day or None)
         return after(visit, outcome, queue, "Your explanation is recorded.")
+    reader = visit.ledger.reader
+    if not all(may_see(reader, own, visit.roles) for own in reader.at([outcome.position or 0])):
+        notice = f"Signed and recorded as {outcome.record}. From now on only compliance sees it."
+        return visit.done("/acts", notice)
     return after(visit, outcome, f"/records/{outcome.position}", "Signed and recorded.")

@@ -199,3 +199,9 @@ def test_an_ambiguous_column_stays_refused_until_one_is_chosen(user):
     asked = user.send(user.get("/import"), files=files)
     for header, words in (("", "could both hold “Amount”"), ("bet size", "Amount from “bet size”")):
         assert words in user.send(asked, **{"column.key": "amount", "column.value": header}).text
+
+
+def test_a_clerk_is_told_of_a_record_that_only_compliance_may_open(office):
+    clerk = Visitor(office, "clerk")
+    page = clerk.sign(review(clerk, "cage", at=AT, kind="deposit", amount="5"))
+    assert page.status == 200 and "Signed and recorded as cage-" in page.text
