@@ -109,7 +109,7 @@ def run_server(
     from cli.server.listening import Server
     from cli.server.logs import log, start_logging
     from cli.server.service import Service
-    from cli.server.workbench.visit import Settings
+    from cli.server.workbench.messages import Settings
 
     start_logging(logging.WARNING if is_quiet else logging.INFO)
     try:

@@ -26,7 +26,7 @@ def _enter(about: str, type: str, options: str) -> Mend:
 
 
 _MENDS = {
-    "cash-variance": [Mend("Correct the count", "correct"), Mend("Enter a buy-in", "buy_in")],
+    "cash-variance": [Mend("Correct the count", "correct")],
     "win-variance": [
         Mend("Correct the closer", "correct"),
         Mend("Enter a fill", "fill"),

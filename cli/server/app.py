@@ -20,7 +20,7 @@ from cli.server.problems import HttpProblem, unavailable
 from cli.server.requests import while_connected
 from cli.server.service import Service
 from cli.server.workbench.gateway import Gateway
-from cli.server.workbench.visit import Settings
+from cli.server.workbench.messages import Settings
 from ledger import Refusal, Unavailable
 from ledger.admin.tokens import Token
 from ledger.errors import shown

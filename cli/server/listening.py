@@ -17,7 +17,7 @@ from cli.server.app import application
 from cli.server.connections import Connection
 from cli.server.logs import log
 from cli.server.service import Service
-from cli.server.workbench.visit import Settings
+from cli.server.workbench.messages import Settings
 
 
 def bind(host: str, port: int) -> socket.socket:

@@ -49,7 +49,7 @@ _FAULTS = {
     (5, "B5"): {"short-box"},
     (4, "B2"): {"void-round"},
     (2, "B4"): {"mistyped-fill", "lost-slip"},
-    (1, "B1"): {"short-box"},
+    (1, "B5"): {"short-box"},
     (1, "B3"): {"uncounted"},
     (1, "H1"): {"mispay"},
     (0, "B2"): {"mispay", "void-round"},

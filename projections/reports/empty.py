@@ -61,11 +61,11 @@ def _near(name: str, known: Iterable[str]) -> str:
     return f"Did you mean {shown(folded[near[0]])}?" if near else ""
 
 
-def nearest_day(as_of: AsOf, period: Period) -> str | None:
-    """The day with records that is nearest to a period, and within a year of it."""
+def nearest_day(as_of: AsOf, period: Period, within: int = 100 * _NEAR_DAYS) -> str | None:
+    """The day with records that is nearest to a period, and `within` so many days of it."""
     if not (day := period.first or period.last):
         return None
-    around = as_of.days(Period(add_days(day, -_NEAR_DAYS), add_days(day, _NEAR_DAYS)))
+    around = as_of.days(Period(add_days(day, -within), add_days(day, within)))
     others = sorted(other for other in around if not period.holds(other))
     others.sort(key=lambda other: abs(date.fromisoformat(other) - date.fromisoformat(day)))
     # The index also lists a day that has only a sign-off, or a record that has been moved.
@@ -75,7 +75,7 @@ def nearest_day(as_of: AsOf, period: Period) -> str | None:
 def _other_days(as_of: AsOf, period: Period) -> Iterator[str]:
     if period == Period():
         return
-    if nearest := nearest_day(as_of, period):
+    if nearest := nearest_day(as_of, period, _NEAR_DAYS):
         yield f"The nearest day with records is {nearest}."
     if as_of.shoes(Period(NO_DAY, NO_DAY)):
         yield "Play with no date belongs to no day; leave the period out to see it."

@@ -3,10 +3,11 @@
 import re
 
 from cli.server.problems import HttpProblem
+from cli.server.workbench.messages import PageRequest, PageResponse, redirect, to_sign_in
 from cli.server.workbench.pages import errors
 from cli.server.workbench.screens import SCREENS
 from cli.server.workbench.sent_forms import SentForm
-from cli.server.workbench.visit import PageRequest, PageResponse, Visit, redirect, to_sign_in
+from cli.server.workbench.visit import Visit
 from ledger import Ledger, Refusal
 from ledger.aggregates.access import require_role
 

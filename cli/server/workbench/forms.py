@@ -9,7 +9,8 @@ from unicodedata import normalize
 
 from starlette.datastructures import ImmutableMultiDict
 
-from cli.server.workbench.words import advice, label
+from cli.server.workbench.rewording import advice
+from cli.server.workbench.words import label
 from ledger import Refusal
 from ledger.days import Calendar
 from ledger.errors import BadRecord, shown

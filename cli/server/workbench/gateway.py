@@ -22,18 +22,18 @@ from cli.server.service import Service
 from cli.server.workbench.attempts import Attempts
 from cli.server.workbench.dispatch import answer
 from cli.server.workbench.forms import Typed
-from cli.server.workbench.pages.errors import failed
-from cli.server.workbench.screens import NOT_FOUND, SCREENS
-from cli.server.workbench.templating import ASSETS, asset
-from cli.server.workbench.turns import Turns
-from cli.server.workbench.visit import (
+from cli.server.workbench.messages import (
     PageRequest,
     PageResponse,
-    Screen,
     Settings,
     csrf_token,
     to_sign_in,
 )
+from cli.server.workbench.pages.errors import failed
+from cli.server.workbench.screens import NOT_FOUND, SCREENS
+from cli.server.workbench.templating import ASSETS, asset
+from cli.server.workbench.turns import Turns
+from cli.server.workbench.visit import Screen
 from ledger import Ledger, Unavailable
 from ledger.admin.sessions import BrowserSessions, new_secret
 

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from cli.render.layout import fit
 from cli.render.text import plain, readable
+from cli.server.workbench.rewording import told
 from cli.server.workbench.visit import Visit
-from cli.server.workbench.words import label, sender, status, told
+from cli.server.workbench.words import label, sender, status
 from ledger.days import days_of_month
 from projections import Report
 from projections.reports.rows import Column

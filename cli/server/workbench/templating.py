@@ -9,7 +9,7 @@ from jinja2 import Environment
 
 from cli.render.answers import mends
 from cli.render.page import environment
-from cli.server.workbench import forms, words
+from cli.server.workbench import forms, rewording, words
 from cli.server.workbench.act_fields import ACTS
 
 _PACKAGE = "cli.server.workbench"
@@ -41,9 +41,9 @@ def _templates() -> Environment:
     templates.filters |= {
         "label": words.label,
         "status": words.status,
-        "told": words.told,
+        "told": rewording.told,
         "sender": words.sender,
-        "advice": words.advice,
+        "advice": rewording.advice,
         "long_day": words.long_day,
         "report_title": words.report_title,
         "number": "{:,}".format,

@@ -2,19 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
-from datetime import timedelta
 from functools import cached_property
-from hashlib import sha256
 from itertools import islice
-from pathlib import Path
 from secrets import token_hex
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
 import projections
-from cli.server import limits
 from cli.server.workbench.forms import Field, Form, Typed
+from cli.server.workbench.messages import PageRequest, PageResponse
 from cli.server.workbench.templating import render
 from ledger import Ledger, Refusal, Session
 from ledger.admin.sessions import BrowserSessions
@@ -33,14 +29,9 @@ RECENT_DAYS = 31
 ROWS_A_PAGE = 100
 
 
-class Settings(NamedTuple):
-    idle: timedelta = timedelta(minutes=limits.SESSION_IDLE_MINUTES)
-    identity_key: Path | None = None
-
-
 class Screen(NamedTuple):
     path: str
-    show: Callable[["Visit"], "PageResponse"]
+    show: Callable[["Visit"], PageResponse]
     roles: tuple[str, ...]
     """A user needs one of these. With none, the screen needs no session."""
     takes: tuple[str, ...] = ()
@@ -48,54 +39,6 @@ class Screen(NamedTuple):
     methods: tuple[str, ...] = ("GET",)
     seconds: int | None = None
     """For a long job, which has workers of its own: how long it may take."""
-
-
-@dataclass
-class PageRequest:
-    """All that a worker process needs of a request."""
-
-    screen: str
-    method: str
-    path: str
-    parts: dict[str, Any]
-    query: Typed
-    form: Typed
-    upload: tuple[str, bytes] | None
-    secret: str
-    settings: Settings
-    arrived_at: int = 0
-    """The ledger's position when the request came. Its page shows at least that much."""
-
-    @property
-    def csrf(self) -> str:
-        return csrf_token(self.secret)
-
-    @property
-    def form_id(self) -> str:
-        """The same for a form that is sent again, and different once anything in it changes."""
-        stated = [pair for pair in self.form.multi_items() if not pair[0].endswith("password")]
-        return sha256(ascii((self.path, stated)).encode()).hexdigest()[:32]
-
-    def address(self, more: Iterable[tuple[str, str]] = ()) -> str:
-        query = [pair for pair in self.query.multi_items() if pair[0] not in ("refresh", "done")]
-        return f"{self.path}?{urlencode([*query, *more])}".rstrip("?")
-
-
-@dataclass
-class PageResponse:
-    body: bytes = b""
-    status: int = 200
-    headers: dict[str, str] = field(default_factory=dict)
-    secret: str | None = None
-    """A new value for the session's cookie."""
-    done: tuple[str, str] | None = None
-    """If a form has acted: where to go next, and what to say there."""
-    user: str | None = None
-
-
-def csrf_token(secret: str) -> str:
-    """Only a page that was sent to the holder of the cookie can know it."""
-    return sha256(f"csrf {secret}".encode()).hexdigest()
 
 
 def at_one_position(show: Callable[["Visit"], PageResponse]) -> Callable[["Visit"], PageResponse]:
@@ -106,21 +49,6 @@ def at_one_position(show: Callable[["Visit"], PageResponse]) -> Callable[["Visit
             return show(visit)
 
     return shown
-
-
-def redirect(address: str) -> PageResponse:
-    return PageResponse(status=303, headers={"location": address})
-
-
-def to_sign_in(request: PageRequest) -> PageResponse:
-    """Afterwards the user comes back here and, in the form of an act, to what they had typed."""
-    typed = [
-        (name, value)
-        for name, value in request.form.multi_items()
-        if request.path.startswith("/acts/") and name not in ("csrf", "once", "password", "step")
-    ]
-    back = request.address(typed) if request.path != "/sign-out" else "/"
-    return redirect("/sign-in" + (f"?{urlencode({'next': back})}" if back != "/" else ""))
 
 
 class Paged(NamedTuple, Generic[T]):

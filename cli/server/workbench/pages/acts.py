@@ -9,10 +9,11 @@ from cli.actions.amendable import correctable
 from cli.actions.record_filing import require_due
 from cli.server.workbench.act_fields import ACTS, fields_of
 from cli.server.workbench.forms import PASSWORD, Form
+from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.pages.errors import as_position, missing
 from cli.server.workbench.pages.signing import after
 from cli.server.workbench.sheets import Sheet
-from cli.server.workbench.visit import PageResponse, Visit
+from cli.server.workbench.visit import Visit
 from ledger import Refusal, Session
 from ledger.admin.credentials import current_access
 from ledger.aggregates.access import require_role

@@ -2,9 +2,10 @@
 
 from cli.actions.acts import preview
 from cli.server.workbench.forms import PASSWORD, Field
+from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.pages.errors import missing, position_in
 from cli.server.workbench.sheets import Sheet
-from cli.server.workbench.visit import PageResponse, Visit
+from cli.server.workbench.visit import Visit
 from ledger import Refusal
 from ledger.aggregates.act import act_in
 from ledger.events import streams

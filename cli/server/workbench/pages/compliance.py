@@ -6,9 +6,10 @@ from typing import Any
 
 from cli.actions.ctr_batch import NotReady, batch_query, write_batch
 from cli.server.workbench.forms import PASSWORD, Field
+from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.pages.identities import refusing_if_shut, vault_of
 from cli.server.workbench.sheets import Sheet
-from cli.server.workbench.visit import PageResponse, Visit, at_one_position
+from cli.server.workbench.visit import Visit, at_one_position
 
 
 @at_one_position

@@ -2,10 +2,13 @@
 
 from calendar import Calendar
 
+from cli.server.workbench.messages import PageResponse, redirect
 from cli.server.workbench.sheets import Sheet
-from cli.server.workbench.visit import PageResponse, Visit, at_one_position, redirect
+from cli.server.workbench.visit import Visit, at_one_position
 from ledger.days import days_of_month
+from projections.books.as_of import Period
 from projections.reports.causes import by_cause
+from projections.reports.empty import nearest_day
 from projections.reports.worksheet import FIGURES
 
 _LINES_A_PAGE = 20
@@ -13,13 +16,17 @@ _LINES_A_PAGE = 20
 
 def calendar(visit: Visit) -> PageResponse:
     month = visit.asked("month") or visit.day[:7]
-    first, _ = days_of_month(month)
+    first, last = days_of_month(month)
+    days = {row["day"]: row for row in visit.report("days", month=month).rows}
+    with visit.as_of() as as_of:
+        nearest = None if days else nearest_day(as_of, Period(first, last))
     weeks = Calendar().monthdatescalendar(int(month[:4]), int(month[5:]))
     return visit.page(
         "days",
         first=first,
         weeks=[[day.isoformat() for day in week] for week in weeks],
-        days={row["day"]: row for row in visit.report("days", month=month).rows},
+        days=days,
+        nearest=nearest,
     )
 
 

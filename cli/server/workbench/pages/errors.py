@@ -3,9 +3,10 @@
 from cli.server import limits
 from cli.server.problems import HttpProblem
 from cli.server.workbench.forms import Field
+from cli.server.workbench.messages import PageResponse
+from cli.server.workbench.rewording import advice
 from cli.server.workbench.templating import render
-from cli.server.workbench.visit import PageResponse, Visit
-from cli.server.workbench.words import advice
+from cli.server.workbench.visit import Visit
 from ledger import Refusal
 
 # The title and the text for each failure that happens outside a screen.

@@ -3,7 +3,8 @@
 import projections
 from cli.actions.verifications import keep_verdict, last_verifications
 from cli.server.workbench.forms import Field, Form
-from cli.server.workbench.visit import PageResponse, Visit
+from cli.server.workbench.messages import PageResponse
+from cli.server.workbench.visit import Visit
 from ledger import Unavailable
 from ledger.errors import BadRecord
 from ledger.signing.notes import BadEvidence, Checkpoint, b64

@@ -2,7 +2,8 @@
 
 from typing import get_args
 
-from cli.server.workbench.visit import PageResponse, Visit
+from cli.server.workbench.messages import PageResponse
+from cli.server.workbench.visit import Visit
 from ledger.events.office import ExceptionCode
 from projections.reports.causes import by_cause
 

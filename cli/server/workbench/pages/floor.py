@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 
+from cli.server.workbench.messages import PageResponse, redirect
 from cli.server.workbench.sheets import Sheet
-from cli.server.workbench.visit import PageResponse, Visit, at_one_position, redirect
+from cli.server.workbench.visit import Visit, at_one_position
 from ledger.days import add_days, now
 from projections.books.as_of import Period
 from projections.books.table_days import Books

@@ -9,9 +9,10 @@ from msgspec.structs import asdict
 from cli.actions.erase_identity import erase_identity
 from cli.server.logs import log
 from cli.server.workbench.forms import Field
+from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.pages.errors import missing
 from cli.server.workbench.pages.signing import signed_form
-from cli.server.workbench.visit import PageResponse, Visit
+from cli.server.workbench.visit import Visit
 from ledger import Refusal, Session, Unavailable
 from ledger.errors import BadRecord
 from ledger.identities import PatronIdentity, Vault

@@ -14,8 +14,10 @@ from cli.actions.import_upload import Sample, import_upload
 from cli.readers import columns, options
 from cli.server import limits
 from cli.server.workbench.forms import PASSWORD, Field, Form
-from cli.server.workbench.visit import PageResponse, Visit
-from cli.server.workbench.words import advice, label
+from cli.server.workbench.messages import PageResponse
+from cli.server.workbench.rewording import advice
+from cli.server.workbench.visit import Visit
+from cli.server.workbench.words import label
 from ledger.baccarat.wagers import Variant
 from ledger.errors import BadRecord
 from ledger.records import RECORD_TYPES

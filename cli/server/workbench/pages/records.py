@@ -2,8 +2,9 @@
 
 from cli.actions.amendable import correctable, may_void
 from cli.server.workbench.act_fields import ACTS
+from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.pages.errors import position_in
-from cli.server.workbench.visit import PageResponse, Visit
+from cli.server.workbench.visit import Visit
 from ledger.events import streams
 from ledger.events.amendments import RecordVoided
 from projections.reports.lookups import event_at, record_of, trail_rows

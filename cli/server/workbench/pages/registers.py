@@ -1,8 +1,9 @@
 """Patrons, markers and slips."""
 
+from cli.server.workbench.messages import PageResponse, redirect
 from cli.server.workbench.pages.errors import missing
 from cli.server.workbench.sheets import Sheet
-from cli.server.workbench.visit import PageResponse, Visit, at_one_position, redirect
+from cli.server.workbench.visit import Visit, at_one_position
 from ledger.events import streams
 from projections.reports.lookups import money_of, trail_rows
 from projections.reports.markers import MarkerRow, whole_life

@@ -1,9 +1,10 @@
 """Finding a round, and stepping through its shoe."""
 
 from cli.server.workbench.forms import Field
+from cli.server.workbench.messages import PageResponse, redirect
 from cli.server.workbench.pages.errors import position_in
 from cli.server.workbench.sheets import Sheet
-from cli.server.workbench.visit import PageResponse, Visit, redirect
+from cli.server.workbench.visit import Visit
 from projections.reports.lookups import event_at, events_of_round, rounds_around, trail_rows
 
 _FIELDS = (

@@ -7,9 +7,10 @@ from cli.render import FORMATS
 from cli.server import limits
 from cli.server.problems import HttpProblem
 from cli.server.workbench.forms import Field
+from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.pages.errors import missing
 from cli.server.workbench.sheets import Sheet
-from cli.server.workbench.visit import PERIOD, PageResponse, Visit
+from cli.server.workbench.visit import PERIOD, Visit
 from cli.server.workbench.words import label
 from cli.server.workers import rendered
 from ledger.aggregates.access import require_role
@@ -91,7 +92,9 @@ def report(visit: Visit) -> PageResponse:
             file = f"{name}-{days}-position-{answer.position}.{form_of_file}"
             return visit.download(file, rendered(answer, form_of_file), FORMATS[form_of_file][1])
         every = [column.key for column in answer.columns] if visit.asked("columns") else ()
-        sheet = Sheet(visit, answer, without=_NOT_SHOWN, also=every)
+        sheet = Sheet(
+            visit, answer, without=(*_NOT_SHOWN, *["position"] * (name == "replay")), also=every
+        )
     return visit.page(
         "one_report",
         name=name,

@@ -1,6 +1,7 @@
 """The results of the search box."""
 
-from cli.server.workbench.visit import PageResponse, Visit, redirect
+from cli.server.workbench.messages import PageResponse, redirect
+from cli.server.workbench.visit import Visit
 from projections.reports.search import Match, search
 
 

@@ -3,7 +3,8 @@
 import re
 
 from cli.server.workbench.forms import NEW_PASSWORD, Field
-from cli.server.workbench.visit import PageResponse, Visit, redirect
+from cli.server.workbench.messages import PageResponse, redirect
+from cli.server.workbench.visit import Visit
 from ledger import Refusal, Session, Users
 from ledger.admin.credentials import current_access
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from cli.server.workbench.forms import PASSWORD, Field
-from cli.server.workbench.visit import PageResponse, Visit
+from cli.server.workbench.messages import PageResponse
+from cli.server.workbench.visit import Visit
 from ledger import Outcome, Session
 
 PROPOSED = "Proposed. Nothing changes until a second person approves it."

@@ -6,9 +6,10 @@ from typing import Any
 
 from cli.actions.create_token import create_token
 from cli.server.workbench.forms import Field
+from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.pages.errors import missing
 from cli.server.workbench.pages.signing import signed_form
-from cli.server.workbench.visit import PageResponse, Visit
+from cli.server.workbench.visit import Visit
 from cli.server.workbench.words import label
 from ledger import Session
 from ledger.admin.permissions import SCOPES

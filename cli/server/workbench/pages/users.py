@@ -5,9 +5,10 @@ from typing import Any
 from msgspec.structs import asdict
 
 from cli.server.workbench.forms import NEW_PASSWORD, Field
+from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.pages.errors import missing
 from cli.server.workbench.pages.signing import after, signed_form
-from cli.server.workbench.visit import PageResponse, Visit
+from cli.server.workbench.visit import Visit
 from cli.server.workbench.words import label
 from ledger import Session, Users
 from ledger.admin.credentials import current_access
