@@ -24,10 +24,10 @@ _CORRECTIONS: dict[str, dict[str, Any]] = {
 
 def correctable(target: Event) -> list[str]:
     """The fields of a `correct` that the rules take for this kind of record."""
+    if not isinstance(target, cash.Sum | play.BetPlaced):
+        return []
     fields = []
-    for name, change in (
-        _CORRECTIONS.items() if isinstance(target, cash.Sum | play.BetPlaced) else ()
-    ):
+    for name, change in _CORRECTIONS.items():
         try:
             require_correctable(RecordCorrected(Ref(""), "", {}, **change), target)
         except Refusal:

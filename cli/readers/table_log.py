@@ -27,12 +27,12 @@ from cli.readers.values.cells import (
 )
 from cli.readers.values.time_columns import RESTATED, TimeColumns
 from ledger.errors import BadRecord, Refusal, shown
+from ledger.events.cash import SLIP_ROLES
 from ledger.importing.line import Line
 from ledger.records import RECORD_TYPES
 from ledger.records.base import TableRules
 
 _TYPES = {key(name): name for name in RECORD_TYPES}
-_ROLES = ("cashier", "security", "dealer", "supervisor")
 _GROUP = re.compile(r"(signed|signers|chips|rules|of|bet|request)[._: ]+(.+)", re.IGNORECASE)
 _TRUTH = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(
     ("false", "no", "n", "0"), False
@@ -59,7 +59,7 @@ def _fields_of(struct: type) -> dict[str, Kinds]:
 @cache
 def _known() -> dict[str, str]:
     names = [name for kind in RECORD_TYPES.values() for name in _fields_of(kind)]
-    return {key(name): name for name in (*names, *_ROLES, "type", "date")} | _OTHER_NAMES
+    return {key(name): name for name in (*names, *SLIP_ROLES, "type", "date")} | _OTHER_NAMES
 
 
 def record_type(cell: Cell) -> str | None:
@@ -139,7 +139,7 @@ class _TableLog:
             record["table"] = self.reading.options.table
         for field, cell in cells.items():
             if field not in ("at", "date"):
-                if field in _ROLES and "signed" in kinds:
+                if field in SLIP_ROLES and "signed" in kinds:
                     field = f"signed.{field}"
                 value = self._value(field, cell, kinds.get(field, ()))
                 group, _, member = field.partition(".")

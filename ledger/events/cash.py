@@ -6,6 +6,8 @@ from ledger.events.base import Chips, Event, EventWithMappings, Minor, Ref, Sign
 from ledger.events.play import Tender
 
 SlipKind = Literal["fill", "credit"]
+SLIP_ROLES = ("cashier", "security", "dealer", "supervisor")
+"""The four people who sign a slip."""
 MarkerKind = Literal["credit", "front_money"]
 CageTender = Literal["cash", "chips", "check", "wire"]
 CashIn = Literal[

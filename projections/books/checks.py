@@ -9,6 +9,7 @@ from ledger.aggregates.marker import markers_in
 from ledger.days import elapsed
 from ledger.events import cash, office, streams
 from ledger.events.base import record_key
+from ledger.events.cash import SLIP_ROLES
 from ledger.events.office import ExceptionCode
 from projections.books.future_times import future_times
 from projections.books.late_entries import late_entries
@@ -19,7 +20,6 @@ from projections.books.takings import shift_of, shifts, takings, uncounted
 from projections.finding import Finding, people
 from projections.wording import record_type
 
-_SLIP_ROLES = ("cashier", "security", "dealer", "supervisor")
 _LONGEST_DAY = timedelta(hours=25)
 
 
@@ -135,9 +135,9 @@ def _amounts(books: Books) -> Iterator[Finding]:
         amount, event = booked.amount, booked.amount.event
         what = f"{record_type(event).replace('_', ' ').capitalize()} {event.record}"
         if isinstance(event, cash.SlipWritten):
-            signers = {amount.signed[role].strip() for role in _SLIP_ROLES if role in amount.signed}
-            if len(signers - {""}) < len(_SLIP_ROLES):
-                absent = [role for role in _SLIP_ROLES if not amount.signed.get(role, "").strip()]
+            signers = {amount.signed[role].strip() for role in SLIP_ROLES if role in amount.signed}
+            if len(signers - {""}) < len(SLIP_ROLES):
+                absent = [role for role in SLIP_ROLES if not amount.signed.get(role, "").strip()]
                 lack = f"lacks the {', '.join(absent)}" if absent else "has one person in two roles"
                 message = f"{event.kind.capitalize()} slip {event.slip} {lack}"
                 sides = "4 signers", f"{len(signers - {''})} signers"

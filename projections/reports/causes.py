@@ -34,6 +34,11 @@ def by_cause(rows: Iterable[ReportRow]) -> list[list[ReportRow]]:
     return [group for group in groups.values() if group]
 
 
+def is_answered(cause: list[ReportRow]) -> bool:
+    """Whether every finding of one cause is explained."""
+    return all(row["explained"] for row in cause)
+
+
 def _causes(variance: ReportRow, groups: list[list[ReportRow]]) -> list[list[ReportRow]]:
     """The groups, each of one finding, that account for a win variance."""
     boxes = [g for g in groups if (g[0]["code"], g[0]["day"]) == ("cash-variance", variance["day"])]

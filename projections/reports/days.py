@@ -7,7 +7,7 @@ from projections.books.as_of import AsOf
 from projections.books.late_entries import late_entries
 from projections.books.table_days import Books
 from projections.books.takings import takings
-from projections.reports.causes import by_cause
+from projections.reports.causes import by_cause, is_answered
 from projections.reports.exceptions import exception_rows
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
@@ -48,7 +48,7 @@ def days(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     findings = grouped(exception_rows(books), lambda row: (row.day,))
     causes = [cause for own in findings for cause in by_cause(map(flattened, own))]
     found = Counter(cause[0]["day"] for cause in causes)
-    unexplained = Counter(c[0]["day"] for c in causes if not all(row["explained"] for row in c))
+    unexplained = Counter(cause[0]["day"] for cause in causes if not is_answered(cause))
     changed = {signing.for_day for signing, *_ in late_entries(books, -1)}
     rows = []
     for tables in grouped(books.days, lambda table: (table.day,)):

@@ -44,9 +44,13 @@ class ExceptionRow(Cells, frozen=True):
     source: Detail[str]
 
 
-def exceptions(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    if query.code not in (None, *_CODES):
+def require_code(code: str | None) -> None:
+    if code not in (None, *_CODES):
         raise BadRecord("bad-option", f"`code` must be one of {', '.join(_CODES)}")
+
+
+def exceptions(as_of: AsOf, query: ReportQuery) -> ReportSheet:
+    require_code(query.code)
     books = Books.of(as_of, query.period(), query.table)
     rows = exception_rows(books, query.code)
     explained = sum(row.explained for row in rows)

@@ -29,8 +29,9 @@ def event_at(as_of: AsOf, position: int) -> Event:
 
 def trail_rows(as_of: AsOf, events: Iterable[Event]) -> list[ReportRow]:
     """The rows that the trail has for those of these events that the reader may see."""
+    columns = columns_of(TrailRow)
     return [
-        published(as_of.ledger, columns_of(TrailRow), trail_row(as_of.ledger, event))
+        published(as_of.ledger, columns, trail_row(as_of.ledger, event))
         for event in events
         if may_see(as_of.reader, event, as_of.roles)
     ]

@@ -66,7 +66,7 @@ def play(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     for one in books.play.parts:
         plays[one.day, one.table].append(one)
     places = sorted(plays, key=lambda place: (place[0] or "", place[1]))
-    rows = [PlayRow(*place, _play_figures(plays[place])) for place in places]
+    rows = [PlayRow(*place, play_figures(plays[place])) for place in places]
     by_day = len({row.day for row in rows}) > 1
     bars = [
         (own[0].day if by_day else own[0].table, added(PlayFigures, (row.figures for row in own)))
@@ -77,7 +77,7 @@ def play(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     return ReportSheet("Play", columns_of(PlayRow), rows, totals, charts=[chart])
 
 
-def _play_figures(plays: list[ShoePlay]) -> PlayFigures:
+def play_figures(plays: list[ShoePlay]) -> PlayFigures:
     ends = sum((Counter(one.ends) for one in plays), Counter[str]())
     winners = ends["player"], ends["banker"], ends["tie"]
     bets = sum((totals for one in plays for totals in one.dealers.values()), BetTotals())

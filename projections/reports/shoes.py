@@ -1,11 +1,9 @@
 """`report shoes`: each shoe's results and win."""
 
-from collections import Counter
-
 from ledger.events import streams
 from projections.books.as_of import AsOf
 from projections.finding import people
-from projections.play.summary import BetTotals
+from projections.reports.play import play_figures
 from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Count, Day, Detail, Money, Time, columns_of
 from projections.reports.sheet import ReportSheet
@@ -38,14 +36,13 @@ def shoes(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     times = {e.position: e.at for e in as_of.reader.at([last for *_, last in played])}
     rows = []
     for stream, parts, mispays, last in played:
-        ends = sum((Counter(part.ends) for part in parts), Counter[str]())
-        winners = ends["player"], ends["banker"], ends["tie"]
-        bets = sum((totals for part in parts for totals in part.dealers.values()), BetTotals())
+        own = play_figures(parts)
         rows.append(
             ShoeRow(
                 *(parts[0].day, parts[0].table, streams.parts(stream)[3] or None, times[last]),
                 people(*(dealer for part in parts for dealer in part.dealers)),
-                *(sum(winners), *winners, ends["void"], mispays, bets.handle, -bets.paid, last),
+                *(own.rounds, own.player, own.banker, own.tie, own.void),
+                *(mispays, own.handle, own.actual_win, last),
             )
         )
     rows.sort(key=lambda row: (row.day or "", row.table, row.last_play or "", row.position))

@@ -7,6 +7,7 @@ from msgspec import inspect
 from cli.actions.acts import ENTERED
 from cli.server.workbench.forms import Field, Kind
 from cli.server.workbench.words import label
+from ledger.events.cash import SLIP_ROLES
 from ledger.records import RECORD_TYPES
 from ledger.records.base import TableRules
 
@@ -96,7 +97,6 @@ _HINTS = {
     "office": "An office to contact, and not a person.",
     "state": "Two capitals, such as NV.",
 }
-_SLIP_ROLES = "cashier", "security", "dealer", "supervisor"
 _RECORD = (
     Field("record", required=True, hint="Its id, as its page or the trail shows it."),
     Field("source", hint="Only if several systems use that id."),
@@ -141,5 +141,5 @@ def _group(type: str, declared: dict[str, inspect.Field]) -> list[Field]:
         return [field._replace(name=f"rules.{field.name}", group=group) for field in own]
     if type in ("fill", "credit", "correct"):
         name, group = ("signers", "Right signers") if type == "correct" else ("signed", "Signed by")
-        return [Field(f"{name}.{role}", group=group) for role in _SLIP_ROLES]
+        return [Field(f"{name}.{role}", group=group) for role in SLIP_ROLES]
     return []

@@ -29,9 +29,9 @@ def answer(ledger: Ledger, request: PageRequest) -> PageResponse:
     except (Refusal, HttpProblem) as error:
         response = errors.refused(visit, error)
     if response.done and not response.body:
-        address, _, anchor = response.done[0].partition("#")
+        address, _ = response.done
         mark = "&" if "?" in address else "?"
-        response = redirect(f"{address}{mark}done={request.form_id}#{anchor}".rstrip("#"))
+        response = redirect(f"{address}{mark}done={request.form_id}")
     response.user = response.user or visit.user or None
     return response
 

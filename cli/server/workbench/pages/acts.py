@@ -50,8 +50,8 @@ def act(visit: Visit) -> PageResponse:
         with form.marking():
             return _review_or_sign(visit, type, form)
     story = []
-    with visit.as_of() as as_of:
-        if target:
+    if target:
+        with visit.as_of() as as_of:
             story = trail_rows(as_of, [target, *record_of(as_of, target)[1]])
     findings = _findings(visit, form) if type == "explain" else []
     return visit.page("act", type=type, act=ACTS[type], form=form, story=story, findings=findings)
@@ -83,6 +83,8 @@ def _source(visit: Visit, record: str, typed: str) -> str:
 
 def _target(visit: Visit, record: str, source: str) -> Event | None:
     """The record that a form names, if it can be found and the user may see it."""
+    if not record:
+        return None
     with suppress(Refusal):
         key = record_key(_source(visit, record, source), record)
         with visit.as_of() as as_of:

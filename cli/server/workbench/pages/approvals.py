@@ -47,7 +47,7 @@ def proposal(visit: Visit) -> PageResponse:
             visit.signer(values["password"]).reject(position, values.get("reason", ""))
             return visit.done("/approvals", f"Proposal {position:,} is rejected.")
     effect, obstacle = None, ""
-    if not (decisions or visit.is_past) and visit.has(*row.needs) and row.proposer != visit.user:
+    if not decisions and visit.has(*row.needs) and row.proposer != visit.user:
         try:
             effect = preview(ledger, position, visit.user, visit.roles)
         except Refusal as refusal:

@@ -6,6 +6,7 @@ from cli.server.workbench.forms import Field, Form
 from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.visit import Visit
 from ledger import Unavailable
+from ledger.aggregates.act import sender_of
 from ledger.errors import BadRecord
 from ledger.signing.notes import BadEvidence, Checkpoint, b64
 
@@ -23,12 +24,11 @@ def overview(visit: Visit) -> PageResponse:
 
 def _page(visit: Visit, form: Form) -> PageResponse:
     note = visit.ledger.checkpoint()
-    origin, size, root = Checkpoint.parse(note)
+    _, size, root = Checkpoint.parse(note)
     verifications = last_verifications(visit.ledger, 10)
     return visit.page(
         "evidence",
         note=note,
-        origin=origin,
         size=size,
         root=b64(root),
         verifications=verifications,
@@ -51,7 +51,7 @@ def verify(visit: Visit) -> PageResponse:
             advice = f"`checkpoint` cannot be read: {fault}; paste the whole of the saved file"
             raise BadRecord("bad-value", advice) from None
         verdict = projections.verify(visit.ledger, checkpoints=notes)
-        if not keep_verdict(visit.ledger.database, verdict, f"user:{visit.user}"):
+        if not keep_verdict(visit.ledger.database, verdict, sender_of(visit.user)):
             raise Unavailable(f"the verdict could not be kept: {verdict}")
         return visit.done("/evidence", "The verification has finished. Its result is below.")
     return _page(visit, form)

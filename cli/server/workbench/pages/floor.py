@@ -9,7 +9,7 @@ from ledger.days import add_days, now
 from projections.books.as_of import Period
 from projections.books.table_days import Books
 from projections.reports import floor as tables
-from projections.reports.causes import by_cause
+from projections.reports.causes import by_cause, is_answered
 from projections.reports.empty import nearest_day
 from projections.reports.lookups import rounds_around
 from projections.reports.rows import columns_of
@@ -26,7 +26,7 @@ def floor(visit: Visit) -> PageResponse:
     exceptions = visit.report("exceptions", day=day)
     causes = defaultdict(list)
     for cause in by_cause(exceptions.rows):
-        if not all(row["explained"] for row in cause):
+        if not is_answered(cause):
             causes[cause[0]["table"]].append(cause)
     with visit.as_of() as as_of:
         typed, totals = tables.floor(Books.of(as_of, Period(day, day)), day)

@@ -18,6 +18,7 @@ from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.rewording import advice
 from cli.server.workbench.visit import Visit
 from cli.server.workbench.words import label
+from ledger.aggregates.act import sender_of
 from ledger.baccarat.wagers import Variant
 from ledger.errors import BadRecord
 from ledger.records import RECORD_TYPES
@@ -80,7 +81,7 @@ def upload(visit: Visit) -> PageResponse:
                         raise BadRecord("conflicting-values", fault)
                     return _record(visit, name, content, values, signing)
             outcome, sample = _run(
-                visit, name, content, values, sender=f"user:{visit.user}", dry_run=True
+                visit, name, content, values, sender=sender_of(visit.user), dry_run=True
             )
             context |= _findings(form, outcome, sample)
     return visit.page(
