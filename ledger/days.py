@@ -117,10 +117,14 @@ class Calendar:
         ago = _DAYS_AGO.get(text.lower())
         return text if ago is None else add_days(self.today(), -ago)
 
+    def start_of(self, day: str) -> str:
+        """The first instant of a gaming day."""
+        return instant(datetime.combine(date.fromisoformat(day), self._starts, self.zone))
+
     def end_of(self, day: str) -> str:
         """The last instant of a gaming day."""
-        after = datetime.combine(date.fromisoformat(add_days(day, 1)), self._starts, self.zone)
-        return instant(after.astimezone(UTC) - timedelta(microseconds=1))
+        after = datetime.fromisoformat(self.start_of(add_days(day, 1)))
+        return instant(after - timedelta(microseconds=1))
 
     def local(self, at: str) -> str:
         """An instant on the property's clock, with its offset."""

@@ -1,17 +1,22 @@
 """Imports files: reads each one, has the ledger check it, and records it if it passes."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 
 from cli.actions.import_outcome import ImportOutcome
-from cli.readers import Options, Reading, Unreadable, read, require_file
+from cli.actions.known_records import KnownRecords
+from cli.actions.known_rounds import KnownRounds
+from cli.readers import Options, Setting, Unreadable, read
+from cli.readers.formats.source import require_file
+from cli.readers.records.hand_history import table_of
+from cli.readers.remarks import Caution
 from ledger import Ledger
 from ledger.commands import MAX_NAME
 from ledger.errors import BadRecord
 from ledger.events.base import OWN_SOURCE
-from ledger.importing.importer import Imported, Importer, Refused
+from ledger.importing.importer import Importer
 from ledger.processes import Pool
-from projections.books.doubts import doubts
+from projections.books.doubts import doubts, lookalike_patrons
 from projections.upkeep import Follower
 
 Progress = Callable[[str, int, int], object]
@@ -40,18 +45,20 @@ def import_files(
     name the missing ones.
     """
     require_source(source)
-    starts = ledger.created.day_starts
-    readings = [Reading(file, options, ledger.calendar, starts, ledger.currency) for file in files]
-    if missing := [outcome for reading in readings if (outcome := _if_missing(reading))]:
+    if missing := [outcome for file in files if (outcome := _if_missing(file))]:
         for outcome in missing:
             on_file(outcome)
         return missing
-    outcomes = []
-    with Pool(1) as pool, Importer(ledger, source, dry_run, quarantine, sender, pool) as importer:
+    outcomes, setting = [], Setting.of(ledger, options)
+    with (
+        Pool(1) as pool,
+        Importer(ledger, source, dry_run, quarantine, sender, pool) as importer,
+        closing(KnownRounds(ledger, importer)) as rounds,
+    ):
         follower = Follower(ledger, pool)
-        for reading in readings:
+        for file in files:
             with progress() as show:
-                outcomes.append(_import(importer, reading, dry_run, follower, show))
+                outcomes.append(_import(importer, rounds, file, setting, follower, show))
             on_file(outcomes[-1])
     return outcomes
 
@@ -61,43 +68,42 @@ def require_source(source: str) -> None:
         raise BadRecord("bad-option", f"give at most {MAX_NAME} characters, and not {OWN_SOURCE!r}")
 
 
-def _if_missing(reading: Reading) -> ImportOutcome | None:
+def _if_missing(file: str) -> ImportOutcome | None:
     try:
-        require_file(reading.file)
+        require_file(file)
     except Unreadable as fault:
-        return _stopped(reading, fault, is_missing=True)
+        return ImportOutcome(file, is_missing=True).stopped(fault)
     return None
 
 
-def _stopped(reading: Reading, fault: Unreadable, *, is_missing: bool = False) -> ImportOutcome:
-    refused = Refused(reading.name, fault.line, fault.code, fault.message, fault.cause)
-    return ImportOutcome(reading, Imported(0, 0, [refused], 0), failed=True, is_missing=is_missing)
-
-
 def _import(
-    importer: Importer, reading: Reading, dry_run: bool, follower: Follower, show: Progress
+    importer: Importer,
+    rounds: KnownRounds,
+    file: str,
+    setting: Setting,
+    follower: Follower,
+    show: Progress,
 ) -> ImportOutcome:
-    reading.progress = lambda done, total: show(f"Checking {reading.name}", done, total)
-    doing = f"{'Checking' if dry_run else 'Recording'} {reading.name}"
+    outcome, ledger, dry_run = ImportOutcome(file), importer.ledger, importer.is_dry_run
+    name = outcome.name
 
     def written(done: int, total: int) -> None:
-        show(doing, done, total)
+        show(f"{'Checking' if dry_run else 'Recording'} {name}", done, total)
         follower.follow(0 if dry_run else total)
 
+    items = read(file, setting, lambda done, total: show(f"Checking {name}", done, total))
+    items = rounds.sift(KnownRecords(ledger, importer.source).sift(items), table_of(name))
     try:
-        result = importer.run(reading.name, read(reading), written)
+        result = importer.run(name, outcome.lines(items), written)
     except Unreadable as fault:
-        return _stopped(reading, fault)
+        return outcome.stopped(fault)
     passed = importer.quarantine or not result.refused
-    outcome = ImportOutcome(
-        reading, result, passed and not dry_run, not (passed and result.complete)
-    )
-    outcome.diagnose()
+    outcome.finish(result, written=passed and not dry_run, failed=not (passed and result.complete))
     if passed and result.complete:
         lines = {event.position: line for line, event in result.doubtful}
         events = [event for _, event in result.doubtful]
-        for event, code, message in doubts(
-            importer.ledger, events, result.days, written=not dry_run
-        ):
-            reading.warn(lines[event.position], code, message, apart=code != "future-time")
+        for event, code, message in doubts(ledger, events, result.days, written=not dry_run):
+            outcome.warn(Caution(lines[event.position], code, message, code != "future-time"))
+        for patron, message in lookalike_patrons(ledger, result.patrons, result.days):
+            outcome.warn(Caution(result.patrons[patron], "lookalike", message, True))
     return outcome

@@ -1,11 +1,16 @@
 """The outcome of importing one file, and the messages that report it."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
 
-from cli.readers.reading import Reading
-from ledger.importing.importer import Imported
+from cli.readers import Unreadable
+from cli.readers.remarks import Caution, Choices, Fact, Remark, Skipped
+from ledger.errors import shown
+from ledger.importing.importer import Imported, Refused
+from ledger.importing.line import Line
 
 _AGAINST_THE_GAME = ("not-a-card", "card-not-due", "card-missing", "wrong-winner")
 _FEWEST_TO_JUDGE, _MOST_SHOWN = 3, 20
@@ -18,9 +23,19 @@ _PHRASES = {
     "sheet": "sheet {!r}",
     "header_line": "header on line {}",
 }
+KINDS = {
+    "log": "Table log",
+    "history": "Hand history",
+    "inventory": "Table inventory",
+    "slips": "Fill and credit register",
+    "count": "Count sheet",
+    "markers": "Marker log",
+    "cage": "Cage log",
+}
 _WORDS = {
-    "log": "table log",
-    "history": "hand history",
+    **{kind: title.lower() for kind, title in KINDS.items()},
+    "xls": "XLS",
+    "ods": "ODS",
     "jsonl": "JSON Lines",
     "json": "JSON",
     "csv": "CSV",
@@ -32,70 +47,127 @@ _WORDS = {
 
 
 @dataclass
+class FileWarning:
+    """A warning, with its first line and its number of rows."""
+
+    line: int
+    code: str
+    message: str
+    count: int = 0
+
+
+@dataclass
 class ImportOutcome:
-    reading: Reading
-    result: Imported
+    file: str
+    result: Imported = field(default_factory=lambda: Imported(0, 0, [], 0))
     written: bool = False
     """Whether the rows that passed are in the ledger."""
     failed: bool = False
     is_missing: bool = False
     """Whether there was no such file to read."""
+    how: dict[str, object] = field(default_factory=dict)
+    choices: dict[str, list[str]] = field(default_factory=dict)
+    skipped: Counter[str] = field(default_factory=Counter)
+    cautions: dict[str, FileWarning] = field(default_factory=dict)
+    known: int = 0
+    """The rows that were known again before they reached the importer."""
 
-    def diagnose(self) -> None:
-        """Add warnings about the file as a whole, such as columns that seem to be swapped."""
-        reading, result = self.reading, self.result
+    @property
+    def name(self) -> str:
+        """The file's name as text, though a file system allows any bytes."""
+        return self.file.encode(errors="surrogateescape").decode(errors="replace")
+
+    def lines(self, items: Iterable[Line | Remark]) -> Iterator[Line]:
+        """Pass on a file's lines, and take note of the remarks among them."""
+        for item in items:
+            if isinstance(item, Line):
+                yield item
+            elif isinstance(item, Caution):
+                self.warn(item)
+            elif isinstance(item, Fact):
+                self.how[item.name] = item.value
+            elif isinstance(item, Choices):
+                self.choices[item.name] = item.values
+            elif isinstance(item, Skipped):
+                self.skipped[item.why] += 1
+            else:
+                self.known += 1
+
+    def warn(self, caution: Caution) -> None:
+        line, code, message, apart, sheet = caution
+        key = f"{code} {sheet}{f' {line} {message}' * apart}".strip()
+        message = f"sheet {shown(sheet)}, {message}" if sheet else message
+        self.cautions.setdefault(key, FileWarning(line, code, message)).count += 1
+
+    def stopped(self, fault: Unreadable) -> Self:
+        refused = Refused(self.name, fault.line, fault.code, fault.message, fault.cause)
+        self.result, self.failed = Imported(0, 0, [refused], 0), True
+        self._blame_encoding()
+        return self
+
+    def finish(self, result: Imported, *, written: bool, failed: bool) -> None:
+        """Take the result, and warn of the file as a whole, as of columns that seem swapped."""
+        self.result, self.written, self.failed = result, written, failed
+        result.duplicates += self.known
+        self._blame_encoding()
         rows = result.accepted + result.duplicates + len(result.refused)
         if not rows:
-            reading.warn(0, "empty", "the file has no rows to import; check how it was exported")
+            message = "the file has no rows to import; check how it was exported"
+            self.warn(Caution(0, "empty", message))
         if result.accepted and result.duplicates:
-            reading.warn(
-                0,
-                "overlap",
-                f"{result.duplicates:,} of {rows:,} rows had been seen before, and count only once",
-            )
-        if reading.how.get("kind") != "history" or not result.refused:
-            return
-        causes = Counter[str](refused.cause for refused in result.refused)
+            seen = f"{result.duplicates:,} of {rows:,} rows had been seen before"
+            self.warn(Caution(0, "overlap", f"{seen}, and count only once"))
+        if self.how.get("kind") == "history" and result.refused:
+            self._diagnose_history(rows)
+
+    def _blame_encoding(self) -> None:
+        """A refusal that quotes text beyond ASCII may follow from a wrong guess."""
+        if guess := self.cautions.get("encoding"):
+            self.result.refused = [
+                no
+                if no.message.isascii()
+                else no._replace(message=f"{no.message}; {guess.message}")
+                for no in self.result.refused
+            ]
+
+    def _diagnose_history(self, rows: int) -> None:
+        causes = Counter[str](refused.cause for refused in self.result.refused)
         unlawful = sum(causes[cause] for cause in _AGAINST_THE_GAME)
         # With Player and Banker swapped, over half of all rounds are still lawful.
         if unlawful >= _FEWEST_TO_JUDGE and 4 * unlawful > rows:
-            reading.warn(
-                0,
-                "not-baccarat",
+            message = (
                 f"{unlawful:,} of {rows:,} rows break the rules: this may not be baccarat, or the "
-                "Player and Banker columns may be swapped; see --column",
+                "Player and Banker columns may be swapped; see --column"
             )
-        if causes["id-reused"]:
-            guesses = {
-                "the column is no row id: leave it out with --column id=": (
-                    str(reading.how.get("rows_known_by")).startswith("id")
-                ),
-                "another file has the same numbering: give this one its own --source": True,
-            }
-            remedies = "; or ".join(guess for guess in guesses if guesses[guess])
-            reading.warn(
-                0, "ids-taken", f"some rows' ids belong to others. It may be that {remedies}"
-            )
-        if self.written and reading.how.get("rows_known_by") == "content":
-            reading.warn(
-                0,
-                "no-row-ids",
-                "these rows are known only by what stands above them; import mended rows as a "
-                "file of their own, or those below them will be recorded twice",
-            )
+            self.warn(Caution(0, "not-baccarat", message))
+        # Other cards under a known id are another round, which no option could record twice.
+        other_rounds = [
+            no for no in self.result.refused if re.search("its (player|banker) is", no.message)
+        ]
+        if other_rounds and len(other_rounds) == causes["id-reused"] and not self.result.duplicates:
+            is_repeat = "an earlier row" in other_rounds[0].message
+            has_ids = str(self.how.get("rows_known_by")).startswith("id")
+            remedy = "another system has the same numbering: then give this one its own --source"
+            if is_repeat:
+                remedy = "a column of tables or dates is missing"
+                remedy = (
+                    "the column is no row id: leave it out with --column id=" if has_ids else remedy
+                )
+            message = f"some rows' ids belong to rounds with other cards. It may be that {remedy}"
+            self.warn(Caution(0, "ids-taken", message))
 
     def refusals(self) -> Iterator[str]:
         """A message for each of the first refusals, and then a count of the rest."""
         refused = self.result.refused
-        most = _FEWEST_TO_JUDGE if "not-baccarat" in self.reading.cautions else _MOST_SHOWN
+        most = _FEWEST_TO_JUDGE if "not-baccarat" in self.cautions else _MOST_SHOWN
         for one in refused[:most]:
             yield f"{self._place(one.line)}: {one.code}: {one.message}"
         if rest := Counter(one.code for one in refused[most:]):
             codes = ", ".join(f"{count:,} {code}" for code, count in rest.most_common())
-            yield f"{self.reading.name}: also refused: {codes}; --format json lists them all"
+            yield f"{self.name}: also refused: {codes}; --format json lists them all"
 
     def warnings(self) -> Iterator[str]:
-        for caution in self.reading.cautions.values():
+        for caution in self.cautions.values():
             more = f" ({caution.count:,} rows)" if caution.count > 1 else ""
             yield f"{self._place(caution.line)}: warning: {caution.message}{more}"
 
@@ -104,7 +176,7 @@ class ImportOutcome:
         result = self.result
         counts = [f"{result.accepted:,} accepted"]
         counts += [f"{result.duplicates:,} seen before"] * bool(result.duplicates)
-        counts += [f"{count:,} skipped ({why})" for why, count in self.reading.skipped.items()]
+        counts += [f"{count:,} skipped ({why})" for why, count in self.skipped.items()]
         if result.refused:
             counts.append(f"{len(result.refused):,} {'quarantined' if self.written else 'refused'}")
         if not result.complete:
@@ -112,23 +184,30 @@ class ImportOutcome:
         else:
             kept = self.written and (result.accepted or result.refused)
             ending = "Recorded." if kept else "Nothing was written."
-        return f"{self.reading.name}: {', '.join(counts)}. {ending}"
+        return f"{self.name}: {', '.join(counts)}. {ending}"
 
     def details(self) -> Iterator[tuple[str, str]]:
         """How the file was read, a label and a text for each line."""
-        how = self.reading.how
-        if form := [
-            phrase.format(_WORDS.get(str(how[name]), how[name]))
-            for name, phrase in _PHRASES.items()
-            if name in how
-        ]:
-            yield "read as", ", ".join(form)
-        for name, value in how.items():
-            if isinstance(value, dict):
-                value = [key if key == text else f"{key}={text}" for key, text in value.items()]
-            if name not in _PHRASES and value:
-                text = ", ".join(value) if isinstance(value, list) else str(value)
-                yield name.replace("rows_", "").replace("_", " "), _WORDS.get(text, text)
+        return _details(self.how)
 
     def _place(self, line: int) -> str:
-        return f"{self.reading.name}:{line}" if line else self.reading.name
+        return f"{self.name}:{line}" if line else self.name
+
+
+def _details(how: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    if form := [
+        phrase.format(how[name] if name == "sheet" else _WORDS.get(str(how[name]), how[name]))
+        for name, phrase in _PHRASES.items()
+        if name in how
+    ]:
+        yield "read as", ", ".join(form)
+    for name, value in how.items():
+        if name == "sheets":
+            for own in value.values():
+                yield from _details(own)
+            continue
+        if isinstance(value, dict):
+            value = [key if key == text else f"{key}={text}" for key, text in value.items()]
+        if name not in _PHRASES and value:
+            text = ", ".join(value) if isinstance(value, list) else str(value)
+            yield name.replace("rows_", "").replace("_", " "), _WORDS.get(text, text)

@@ -12,8 +12,9 @@ from msgspec import json
 import projections
 from cli.actions.import_files import import_files
 from cli.actions.import_outcome import ImportOutcome
-from cli.readers import Options, Reading, Unreadable, read
+from cli.readers import Options, Setting, Unreadable, read
 from ledger import Ledger, Refusal
+from ledger.importing.line import Line
 
 _SAMPLED_LINES = 8
 _exact = json.Decoder(dict[str, Any], float_hook=Decimal).decode
@@ -34,22 +35,22 @@ def import_upload(
     with TemporaryDirectory() as folder, chdir(folder):
         Path(name).write_bytes(content)
         [outcome] = import_files(ledger, [name], options, **how)
-        starts = ledger.created.day_starts
-        again = Reading(name, options, ledger.calendar, starts, ledger.currency)
-        sample = [] if outcome.written else _sample(again)
+        sample = [] if outcome.written else _sample(name, Setting.of(ledger, options))
     if outcome.written:
         projections.catch_up(ledger)
     return outcome, sample
 
 
-def _sample(reading: Reading) -> Sample:
+def _sample(file: str, setting: Setting) -> Sample:
     rows = []
     with suppress(Unreadable):
-        for line in islice(read(reading), _SAMPLED_LINES):
+        lines = (item for item in read(file, setting) if isinstance(item, Line))
+        for line in islice(lines, _SAMPLED_LINES):
             with suppress(ValueError, RecursionError):
-                rows += [] if line.refusal else [(line.number, _exact(line.json))]
+                is_kept = not (line.refusal or getattr(line, "is_void", False))
+                rows += [] if not is_kept else [(line.number, _exact(line.json))]
     for _, row in rows:
         with suppress(Refusal):
-            at = reading.calendar.resolve(str(row.get("at")))[0]
-            row["at"] = reading.calendar.local(at)[:19].replace("T", " ")
+            at = setting.calendar.resolve(str(row.get("at")))[0]
+            row["at"] = setting.calendar.local(at)[:19].replace("T", " ")
     return rows

@@ -46,7 +46,9 @@ def _reading_options(command: F) -> F:
             click.option("--mapping", type=file, help="Read these options from a TOML file."),
             click.option("--save-mapping", type=file, help="Save these options for next time."),
             _choice(
-                "--kind", options.Kind, "Whether it is a table log or a hand history [detected]."
+                "--kind",
+                options.Kind,
+                "A table log, a hand history, or which paperwork [detected].",
             ),
             click.option(
                 "--encoding", help="The text encoding, such as cp1252, gb18030 or big5 [detected]."
@@ -62,6 +64,16 @@ def _reading_options(command: F) -> F:
             ),
             _choice("--decimal", options.DecimalMark, "The decimal mark in amounts."),
             _choice("--zero", options.Zero, "What a third card of 0 means."),
+            _choice(
+                "--card-order",
+                options.CardOrder,
+                "The order of a round's cards in one cell [slots: P1,B1,P2,B2,P3,B3].",
+            ),
+            _choice(
+                "--denominations",
+                options.Denominations,
+                "What a column such as $25 holds: what its chips are worth, or how many.",
+            ),
             _choice(
                 "--date-hands",
                 options.DateOrder,
@@ -111,7 +123,7 @@ def _reading_options(command: F) -> F:
 @_reading_options
 @ledger_options
 def import_(dry_run: bool, quarantine: bool, **given: Any) -> None:
-    """Record table logs and hand histories: CSV, TSV, XLSX, JSON or JSON Lines.
+    """Record paperwork, table logs and hand histories: XLSX, XLS, ODS, CSV or JSON.
 
     A file with a refused row writes nothing. Rows that the ledger already holds are passed over,
     so it is safe to import a file again. FILE may be - for standard input.
@@ -232,7 +244,7 @@ def _tell_faults(outcome: ImportOutcome) -> None:
 def _tell_result(outcome: ImportOutcome) -> None:
     say(outcome.verdict(), bold=True, fg="red" if outcome.failed else "green")
     for label, text in outcome.details():
-        say(f"  {label:<12}{text}")
+        say(f"  {label:<13} {text}")
 
 
 def _as_json(outcomes: list[ImportOutcome], position: int) -> dict[str, object]:
@@ -245,21 +257,21 @@ def _as_json(outcomes: list[ImportOutcome], position: int) -> dict[str, object]:
             for no in outcome.result.refused
         ],
         "position": position,
-        "skipped": sum(outcome.reading.skipped.total() for outcome in outcomes),
+        "skipped": sum(outcome.skipped.total() for outcome in outcomes),
         "warnings": [
-            {"file": outcome.reading.name, **vars(caution)}
+            {"file": outcome.name, **vars(caution)}
             for outcome in outcomes
-            for caution in outcome.reading.cautions.values()
+            for caution in outcome.cautions.values()
         ],
         "files": [
             {
-                "file": outcome.reading.name,
+                "file": outcome.name,
                 "accepted": outcome.result.accepted,
                 "duplicates": outcome.result.duplicates,
                 "refused": len(outcome.result.refused),
-                "skipped": outcome.reading.skipped.total(),
+                "skipped": outcome.skipped.total(),
                 "written": outcome.written,
-                "read": outcome.reading.how,
+                "read": outcome.how,
             }
             for outcome in outcomes
         ],

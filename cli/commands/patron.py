@@ -110,12 +110,13 @@ def set_(who: str, **given: str | None) -> None:
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook to read.")
 @_vault_options
 def load(file: str, columns: tuple[str, ...], **how: Any) -> None:
-    """Load details from CSV or XLSX, one patron a row. A file with a fault stores nothing.
+    """Load details from a file, one patron a row. A file with a fault stores nothing.
 
     Its headers are `patron` and the options of `patron set`. An empty cell changes nothing.
     """
+    from cli.actions.load_patrons import Roster
     from cli.readers import Options
-    from cli.readers.patrons import FIELDS, Roster
+    from cli.readers.records.patrons import FIELDS
 
     named = {field: header for field, _, header in (text.partition("=") for text in columns)}
     if not all(field in FIELDS and named[field] for field in named):

@@ -1,13 +1,18 @@
 """Reads files as people and vendors save them, into lines for the ledger's importer.
 
-Start at `any_file`. `formats` turns bytes into rows of cells. `table_log` and `hand_history` turn a
-row into a record, using `values` for each cell. A `Reading` carries one file's options and warnings
-through them all. Spellings are resolved here; the rules are applied by the ledger.
+Start at `any_file`. The way is one-way:
+
+    formats   bytes to rows of cells. It knows nothing of casinos
+    columns   which column holds which field, by the names in `spellings.toml`
+    values    a cell as money, a time or cards, under one convention for its column
+    records   a row as a record, a round or a patron's details
+
+A frozen `Setting` goes in. Lines come out, with `remarks` among them on how the file was read.
+Spellings are resolved here; the rules are applied by the ledger.
 """
 
-from cli.readers.any_file import read, require_file
+from cli.readers.any_file import read
 from cli.readers.errors import Unreadable
-from cli.readers.options import Options
-from cli.readers.reading import Reading
+from cli.readers.options import Options, Setting
 
-__all__ = ["Options", "Reading", "Unreadable", "read", "require_file"]
+__all__ = ["Options", "Setting", "Unreadable", "read"]

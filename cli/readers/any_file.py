@@ -1,102 +1,158 @@
-"""Reads any file: tells its format and its kind, and hands it to the reader for those."""
+"""Reads any file: tells what kind each of its sheets is, and hands it to the reader for that."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import islice
-from pathlib import Path
-from stat import S_ISDIR
+from itertools import islice, starmap
+from pathlib import PurePath
 
-from cli.readers import columns
-from cli.readers.columns import type_column
+import msgspec
+from msgspec.structs import replace
+
+from cli.readers.columns import history, log, paper, vocabulary
 from cli.readers.errors import Unreadable
-from cli.readers.formats import json_rows
-from cli.readers.formats.delimited import delimited
-from cli.readers.formats.source import Source, opened
-from cli.readers.hand_history import hand_history
-from cli.readers.options import Kind
-from cli.readers.reading import Reading
-from cli.readers.table_log import record_type, table_log
-from cli.readers.values.cells import Cell, FileSheet
+from cli.readers.formats import json_rows, json_values
+from cli.readers.formats.cells import Fields, FileSheet, key
+from cli.readers.formats.contents import Json, contents
+from cli.readers.formats.source import Progress, opened
+from cli.readers.options import Kind, Setting
+from cli.readers.records.hand_history import hand_history
+from cli.readers.records.log_order import oldest_first
+from cli.readers.records.paperwork import paperwork
+from cli.readers.records.table_log import table_log
+from cli.readers.remarks import Caution, Choices, Fact, Remark
+from ledger.errors import shown
 from ledger.importing.line import Line
 
 _ROWS_THAT_TELL = 200
 _RECORDS_WITH_CARDS = ("deal", "correct_round", "burn", "irregularity", "void_round")
-_OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
-    b"%PDF": "a PDF",
-    b"SQLite format": "a database",
-    b"\x1f\x8b": "packed twice",
-    b"\xfd7zXZ": "packed with xz",
-    b"\x28\xb5\x2f\xfd": "packed with zstd",
-}
+# Among papers of one time: a shift's closer before the next opener, and a marker before its fate.
+_AT_ONE_TIME = ("close_table", "open_table", "issue_marker", "repay_marker", "transfer_marker")
+Items = Iterator[Line | Remark]
 
 
-def read(reading: Reading) -> Iterator[Line]:
-    """A file's lines. Its format is told by its content, never its name. Raises `Unreadable`."""
-    try:
-        with opened(reading) as source:
-            yield from _lines(source, reading)
-    except OSError as error:
-        raise _unopened(error) from None
+def read(file: str, setting: Setting, progress: Progress = lambda done, total: None) -> Items:
+    """A file's lines, with remarks on how it was read among them. Raises `Unreadable`."""
+    name = file.encode(errors="surrogateescape").decode(errors="replace")
+    judge, shape = partial(vocabulary.judge, setting), vocabulary.shape(setting)
+    with opened(file, progress) as source:
+        found = yield from contents(source, setting.options, judge, shape)
+        if isinstance(found, Json) and _is_log(found, setting):
+            yield Fact("kind", "log")
+            yield from oldest_first(starmap(Line, found.texts()), setting.calendar)
+            return
+        sheets = [found.sheet()] if isinstance(found, Json) else found
+        yield Choices("headers", [*dict.fromkeys(h for s in sheets for h in s.headers.values())])
+        yield from _sheets([s for s in sheets if next(s.rows(), None)], setting, name)
 
 
-def require_file(file: str) -> None:
-    """Check that a file exists without opening it, which would end the writer of a named pipe."""
-    try:
-        if file != "-" and S_ISDIR(Path(file).stat().st_mode):
-            raise Unreadable(0, "this is a folder; name the files in it")
-    except OSError as error:
-        raise _unopened(error) from None
+def _is_log(file: Json, setting: Setting) -> bool:
+    texts = (text.decode(errors="replace") for _, text in islice(file.texts(), _ROWS_THAT_TELL))
+    objects = (row for row in map(json_values.parse, texts) if isinstance(row, dict))
+    rows = ({key(path): value for path, value in json_rows.paths(row)} for row in objects)
+    return (setting.options.kind or _by_majority(rows, setting)) == "log"
 
 
-def _unopened(error: OSError) -> Unreadable:
-    return Unreadable(0, f"cannot be read ({error.strerror or error}); check the path")
-
-
-def _lines(source: Source, reading: Reading) -> Iterator[Line]:
-    start = next(source.blocks(), b"")
-    for mark, what in _OTHER_FORMATS.items():
-        if start.startswith(mark):
-            raise Unreadable(0, f"this file is {what}; save it as CSV, XLSX or JSON")
-    if start.startswith(b"PK\x03\x04"):
-        from cli.readers.formats.workbook import workbook
-
-        reading.how["format"] = "xlsx"
-        return _from_sheet(workbook(source, reading), reading)
-    form = json_rows.json_format(next(source.utf8(), b""), reading)
-    reading.how["format"] = form or "csv"
-    if form is None:
-        return _from_sheet(delimited(source, reading), reading)
-    lines: Callable[[], Iterator[Line]] = partial(json_rows.json_lines, source)
-    if form == "json":
-        lines = partial(json_rows.json_document, source, reading)
-    first = (json_rows.parse(line.json) for line in islice(lines(), _ROWS_THAT_TELL))
-    kind = _kind((json_rows.cells_of(row) for row in first if isinstance(row, dict)), reading)
-    return lines() if kind == "log" else hand_history(json_rows.sheet_of(lines), reading)
-
-
-def _from_sheet(sheet: FileSheet | None, reading: Reading) -> Iterator[Line]:
-    if sheet is None or next(sheet.rows(), None) is None:
-        return iter(())
-    kind = _kind((row.cells for row in islice(sheet.rows(), _ROWS_THAT_TELL)), reading)
-    return (table_log if kind == "log" else hand_history)(sheet, reading)
-
-
-def _kind(rows: Iterable[Mapping[str, Cell]], reading: Reading) -> Kind:
-    """Whether a file is a table log or a hand history, by the majority of its first rows."""
+def _by_majority(rows: Iterable[Fields], setting: Setting) -> Kind | None:
+    """Whether most of a file's first rows are records or rounds."""
     records = rounds = unknown = 0
-    typed = type_column(reading)
+    typed = log.type_column(setting)
     for cells in rows:
-        name = record_type(cells.get(typed, ""))
-        has_hands = columns.layout(columns.named(cells, reading)) is not None
-        is_named = "id" in cells or "at" in cells
+        name = log.record_type(cells.get(typed, ""))
+        has_hands = history.layout(history.named(cells, setting)) is not None
+        is_named = "id" in cells or "at" in cells or "id" in setting.options.columns
         if has_hands and not (is_named and name in _RECORDS_WITH_CARDS):
             rounds += 1
         elif typed in cells or ("id" in cells and "at" in cells):
             records += bool(name and is_named)
+        elif any(map(history.holds_both_hands, cells.values())):
+            rounds += 1
         else:
             unknown += 1
-    is_log = records >= rounds and bool(records or not (rounds or unknown))
-    kind: Kind = reading.options.kind or ("log" if is_log else "history")
-    reading.how["kind"] = kind
-    return kind
+    if records >= rounds and (records or not (rounds or unknown)):
+        return "log"
+    return "history" if rounds else None
+
+
+def _kind(sheet: FileSheet, setting: Setting, file: str) -> Kind | None:
+    found = _by_majority((row.cells for row in islice(sheet.rows(), _ROWS_THAT_TELL)), setting)
+    if found is None and history.layout(history.named(sheet.headers.values(), setting)):
+        return "history"
+    types = sheet.samples.get(log.type_column(setting), [])
+    has_ids = "id" in sheet.headers or setting.options.columns.get("id")
+    if found == "history" or (found == "log" and has_ids and any(map(log.record_type, types))):
+        return found
+    return paper.kind_of(sheet, setting, PurePath(file).stem) or found
+
+
+def _sheets(sheets: list[FileSheet], setting: Setting, file: str) -> Items:
+    """All of a workbook's paperwork is read together. A log or a history is read alone."""
+    kinds = [(sheet, _kind(sheet, setting, file)) for sheet in sheets]
+    if given := setting.options.kind:
+        alike = [sheet for sheet, kind in kinds if kind == given]
+        kinds = [(s, given) for s in alike or [s for s, k in kinds if k is None] or sheets]
+    chosen = [(sheet, kind) for sheet, kind in kinds if kind]
+    alone = [one for one in chosen if one[1] in ("log", "history")]
+    if alone[1:] or (given and kinds[1:] and not alike):
+        names = ", ".join(shown(sheet.name) for sheet, _ in alone or kinds)
+        raise Unreadable(0, f"sheets {names} each hold rows; choose one with --sheet")
+    if sheets and not chosen:
+        # Its reader says which column is wanting.
+        alone = [(max(sheets, key=lambda sheet: len(sheet.headers)), "history")]
+    chosen = alone or chosen
+    if others := [shown(s.name) for s in sheets if not any(s is own for own, _ in chosen)]:
+        yield Fact("other_sheets", ", ".join(others))
+        if not alone or any(kind for sheet, kind in kinds if sheet is not alone[0][0]):
+            message = f"not read: sheet {', '.join(others)}; to read one, give --sheet and --kind"
+            yield Caution(0, "sheet-left-out", message)
+    if chosen[1:]:
+        yield from _in_order_of_time(_together(chosen, setting, file), setting)
+    elif chosen:
+        items = _sheet(*chosen[0], setting, file)
+        yield from items if alone else _in_order_of_time(items, setting)
+
+
+def _sheet(sheet: FileSheet, kind: Kind, setting: Setting, file: str) -> Items:
+    yield Fact("kind", kind)
+    yield from [Fact("sheet", sheet.name)] * bool(sheet.name)
+    yield from [Fact("header_line", sheet.line)] * (not sheet.nesting)
+    if kind == "history":
+        yield from hand_history(sheet, setting, file)
+    elif kind == "log":
+        yield from oldest_first(table_log(sheet, setting), setting.calendar)
+    else:
+        yield from paperwork(sheet, kind, setting, PurePath(file).stem)
+
+
+def _together(chosen: list[tuple[FileSheet, Kind]], setting: Setting, file: str) -> Items:
+    """The lines of several sheets. Whatever is said of one names it."""
+    facts: dict[str, dict[str, object]] = {}
+    yield Fact("kind", "paperwork")
+    for sheet, kind in chosen:
+        try:
+            for item in _sheet(sheet, kind, setting, file):
+                if isinstance(item, Fact):
+                    facts.setdefault(sheet.name, {})[item.name] = item.value
+                elif isinstance(item, Line):
+                    yield replace(item, sheet=sheet.name)
+                else:
+                    yield item._replace(sheet=sheet.name) if isinstance(item, Caution) else item
+        except Unreadable as fault:
+            raise Unreadable(fault.line, f"sheet {shown(sheet.name)}, {fault.message}") from None
+    yield Fact("sheets", facts)
+
+
+def _in_order_of_time(items: Items, setting: Setting) -> Items:
+    def place(line: Line) -> tuple[str, int]:
+        if line.refusal:
+            return "", 0
+        record = msgspec.json.decode(line.json)
+        rank = (*_AT_ONE_TIME, record["type"]).index(record["type"])
+        return setting.calendar.resolve(record["at"])[0], rank
+
+    lines = []
+    for item in items:
+        if isinstance(item, Line):
+            lines.append(item)
+        else:
+            yield item
+    yield from sorted(lines, key=place)

@@ -1,23 +1,28 @@
 """The options for reading a file, from the command line or from a saved mapping."""
 
 import codecs
-import json
 from collections.abc import Mapping
+from datetime import time
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import msgspec
 
 from cli.readers.zones import zone_named
+from ledger import Ledger
 from ledger.commands import MAX_NAME
+from ledger.days import Calendar
 from ledger.errors import BadRecord, Refusal, shown
 from ledger.money import Currency
 from ledger.records.base import Decks, TableRules
 
-Kind = Literal["log", "history"]
+Paper = Literal["inventory", "slips", "count", "markers", "cage"]
+Kind = Literal["log", "history", Paper]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 DecimalMark = Literal["point", "comma"]
 Zero = Literal["ten", "none", "either"]
+CardOrder = Literal["slots", "dealt", "hands", "banker-first"]
+Denominations = Literal["values", "pieces"]
 RepeatedHour = Literal["first", "second", "in-order"]
 _TABLES = ("columns", "rules")
 
@@ -30,6 +35,8 @@ class Options(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     dates: DateOrder | None = None
     decimal: DecimalMark | None = None
     zero: Zero | None = None
+    card_order: CardOrder | None = None
+    denominations: Denominations | None = None
     date_hands: DateOrder | None = None
     file_timezone: str | None = None
     repeated_hour: RepeatedHour | None = None
@@ -38,6 +45,20 @@ class Options(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     ignore: list[str] = []
     columns: dict[str, str] = {}
     rules: dict[str, str | int] = {}
+
+
+class Setting(NamedTuple):
+    """All that a file is read with: the user's options, and the property's clock and currency."""
+
+    options: Options
+    calendar: Calendar
+    day_starts: time
+    currency: Currency
+
+    @classmethod
+    def of(cls, ledger: Ledger, options: Options) -> Self:
+        starts = time.fromisoformat(ledger.created.day_starts)
+        return cls(options, ledger.calendar, starts, ledger.currency)
 
 
 def gathered(given: Mapping[str, Any], mapping: Path | None, currency: Currency) -> Options:
@@ -79,14 +100,6 @@ def _load(path: Path) -> dict[str, Any]:
 
 
 def save(options: Options, path: Path) -> None:
-    settings = msgspec.to_builtins(options)
-    tables = {name: settings.pop(name) for name in _TABLES if name in settings}
-    lines = [f"{key} = {_toml(value)}" for key, value in settings.items()]
-    for name, table in tables.items():
-        lines += ["", f"[{name}]", *(f"{_toml(key)} = {_toml(table[key])}" for key in table)]
-    path.write_text("\n".join(lines).lstrip() + "\n", "utf-8")
+    import tomli_w
 
-
-def _toml(value: object) -> str:
-    """Strings, integers and lists of them are spelled alike in JSON and TOML."""
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+    path.write_text(tomli_w.dumps(msgspec.to_builtins(options)), "utf-8")

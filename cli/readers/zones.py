@@ -1,19 +1,19 @@
-"""Time zones, as files and options name them."""
+"""Time zones, as options and headers name them."""
 
 import re
 from datetime import timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
-_OFFSET = re.compile(r"Z|UTC|GMT|(?:UTC|GMT)? ?([-+])([01]?\d)(?::?([0-5]\d))?", re.ASCII)
+from dateutil import parser
 
-
-def fixed_zone(name: str) -> tzinfo | None:
-    if found := _OFFSET.fullmatch(name):
-        offset = timedelta(hours=int(found[2] or 0), minutes=int(found[3] or 0))
-        return timezone(-offset if found[1] == "-" else offset)
-    return None
+# People write UTC+8 for a zone ahead of UTC, and `dateutil` would take it for one behind.
+BEFORE_OFFSET = re.compile(r"(?:UTC|GMT) ?(?=[-+]\d)")
 
 
 def zone_named(name: str) -> tzinfo:
     """Raises `KeyError`, `ValueError` or `OSError` for a name that is no zone and no offset."""
-    return fixed_zone(name.upper()) or ZoneInfo(name)
+    offset = BEFORE_OFFSET.sub("", name.upper())
+    if offset.startswith(("+", "-")) or offset in ("Z", "UTC", "GMT"):
+        moment = parser.parse(f"2000-01-01 00:00 {offset}")
+        return timezone(moment.utcoffset() or timedelta())
+    return ZoneInfo(name)

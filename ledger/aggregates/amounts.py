@@ -123,8 +123,8 @@ def require_correctable(fix: RecordCorrected, target: Event) -> None:
             fix.amount == 0 and not isinstance(target, _TRAYS | cash.BoxCounted)
         ),
         "has no patron to correct": fix.patron and "patron" not in target.__struct_fields__,
-        "is not a slip, so it has no `signers`": (
-            fix.signers and not isinstance(target, cash.SlipWritten)
+        "is no slip, opener, closer or count, so it has no `signers`": (
+            fix.signers and "signed" not in target.__struct_fields__
         ),
         "is an opener or closer, which cannot move to another table": (
             fix.to_table and isinstance(target, _TRAYS)

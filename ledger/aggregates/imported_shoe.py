@@ -22,15 +22,20 @@ class ImportedShoe(Shoe):
     def __init__(self, stream: str) -> None:
         super().__init__(stream)
         self._labelled: dict[str, Round] = {}
+        self._of_rows: dict[str, Round] = {}
 
     def apply(self, event: Event) -> None:
         super().apply(event)
-        if isinstance(event, play.HandImported) and event.label is not None:
-            self._labelled[event.label] = self.rounds[event.round]
+        if isinstance(event, play.HandImported):
+            self._of_rows[event.record] = self.rounds[event.round]
+            if event.label is not None:
+                self._labelled[event.label] = self.rounds[event.round]
 
     def continues_with(self, command: Command[play.HandImported]) -> bool:
         """Whether the row belongs in this stream rather than a new one."""
         row = command.proposal
+        if row.joins and self.round_joined_by(command):
+            return True
         if not (self._plays_by(row.rules) and row.decks == self.decks and self.round):
             return False
         if self.round_joined_by(command):
@@ -47,7 +52,7 @@ class ImportedShoe(Shoe):
     def add_row(self, command: Command[play.HandImported]) -> None:
         """Record a row: a new round, or one more bet on a round that is already here."""
         row, joined = command.proposal, self.round_joined_by(command)
-        self.decks = row.decks
+        self.decks = self.decks if joined else row.decks
         again = row.player + row.banker if joined else ()
         cards = self._check_cards(
             row.player, row.banker, row.winner, [row.on or ""], returned=again
@@ -70,10 +75,14 @@ class ImportedShoe(Shoe):
             )
 
     def round_joined_by(self, command: Command[play.HandImported]) -> Round | None:
-        """The earlier round with the same label and cards, if the row is a bet on one."""
+        """The earlier round with the same cards that a bet names, by `joins` or by its label."""
         row = command.proposal
-        round = self._labelled.get(row.label) if row.on and row.label else None
-        same = round and (tuple(round.player), tuple(round.banker)) == (row.player, row.banker)
+        round = self._of_rows.get(row.joins or "") or self._labelled.get(row.label or "")
+        same = (
+            row.on
+            and round
+            and (tuple(round.player), tuple(round.banker)) == (row.player, row.banker)
+        )
         return round if same else None
 
     def _plays_by(self, rules: Rules | None) -> bool:

@@ -23,8 +23,9 @@ def admit(
     elif earlier.fingerprint != command.fingerprint:
         raise Refusal(
             "id-reused",
-            f"id {command.record} belongs to another record (event {earlier.position}); give "
-            "this one a new id or its own `source`, or mend the first with `correct`",
+            f"id {command.record} belongs to a record with other values (event "
+            f"{earlier.position}); if that one is wrong, mend it with `correct`; give this one a "
+            "new id only if it is another transaction",
         )
     return earlier is None
 

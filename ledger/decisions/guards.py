@@ -11,7 +11,7 @@ from typing import Any
 from ledger.aggregates.act import ROLES_FOR, sender_of
 from ledger.commands import MAX_NAME, ORIGINAL_WAGERS, Command, Proposal
 from ledger.decisions.access import access_of, require_may
-from ledger.decisions.play import latest_imported_shoe, live_shoe
+from ledger.decisions.play import imported_shoe_for, live_shoe
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, shown
 from ledger.events import CATALOGUE, Event, play, streams
@@ -34,7 +34,7 @@ def _round_offers_wager(work: UnitOfWork, command: Command[play.HandImported]) -
     on = command.proposal.on
     if on is None or on in ORIGINAL_WAGERS:
         return
-    shoe = latest_imported_shoe(work, command)
+    shoe = imported_shoe_for(work, command)
     round = shoe.round_joined_by(command) if shoe.continues_with(command) else None
     if round and on not in round.context.rules.pays:
         raise BadRecord(

@@ -1,5 +1,7 @@
 """Handlers of play. Each finds the shoe that a command is for, and the shoe applies the rules."""
 
+from contextlib import suppress
+
 from ledger.aggregates.imported_shoe import ImportedShoe
 from ledger.aggregates.opening import Opening, account
 from ledger.aggregates.shoe import Shoe
@@ -9,6 +11,7 @@ from ledger.decisions.openings import AtTable, latest_opening, moved_openings, r
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
 from ledger.events import play, streams, tables
+from ledger.events.base import Ref
 
 
 def live_shoe(work: UnitOfWork, where: AtTable) -> Shoe:
@@ -124,7 +127,7 @@ def state_payout(work: UnitOfWork, command: Command[play.PayoutStated]) -> None:
 
 
 def import_hand(work: UnitOfWork, command: Command[play.HandImported]) -> None:
-    latest = latest_imported_shoe(work, command)
+    latest = imported_shoe_for(work, command)
     if latest.continues_with(command):
         latest.add_row(command)
         return
@@ -136,8 +139,18 @@ def import_hand(work: UnitOfWork, command: Command[play.HandImported]) -> None:
     work.aggregates.pop(latest.id)
 
 
-def latest_imported_shoe(work: UnitOfWork, command: Command[play.HandImported]) -> ImportedShoe:
-    """The last shoe that was imported with this row's table, source and shoe name."""
+def imported_shoe_for(work: UnitOfWork, command: Command[play.HandImported]) -> ImportedShoe:
+    """The shoe of the round that a row joins, else the last with its table, source and shoe name.
+
+    The row that it names may have been quarantined, and then it starts the round itself.
+    """
+    if command.proposal.joins:
+        with suppress(Refusal):
+            named = work.referenced(Ref(command.proposal.joins, command.source))
+            if isinstance(named, play.HandImported) and named.table == command.table:
+                shoe = work.get(ImportedShoe, named.stream)
+                if shoe.round_joined_by(command):
+                    return shoe
     return work.get(ImportedShoe, work.latest(_history_prefix(command)))
 
 

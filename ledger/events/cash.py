@@ -100,8 +100,11 @@ class CommissionCleared(Sum, tag="commission.cleared.1", frozen=True):
 
 
 class BoxCounted(Sum, tag="box.counted.1", frozen=True):
+    """`chips` are the pieces that were counted by denomination. `amount` may hold more."""
+
     for_day: str
     shift: str | None = None
+    signed: Signed | None = None
 
 
 class CageCash(Sum, tag="cage.cash.1", frozen=True):

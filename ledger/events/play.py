@@ -143,3 +143,5 @@ class HandImported(Event, tag="hand.imported.1", frozen=True):
     decks: int | None = None
     rules: Rules | None = None
     round: int = 0
+    joins: str | None = None
+    """The id of an earlier row of the same round, where `label` might not lead to that round."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from ledger.baccarat.wagers import Rules
-from ledger.events.base import Event, EventWithMappings, Minor
+from ledger.events.base import Event, EventWithMappings, Minor, Signed
 from ledger.events.cash import Sum
 
 BACCARAT = ("baccarat", "mini-baccarat")
@@ -23,10 +23,11 @@ class TableOpened(Sum, tag="table.opened.1", frozen=True):
     dealer: str | None = None
     supervisor: str | None = None
     owed: Mapping[str, Minor] | None = None
+    signed: Signed | None = None
 
 
 class TableClosed(Sum, tag="table.closed.1", frozen=True):
-    pass
+    signed: Signed | None = None
 
 
 class StaffChanged(Event, tag="staff.changed.1", frozen=True):

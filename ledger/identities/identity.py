@@ -57,17 +57,29 @@ class PatronIdentity(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return "PatronIdentity(...)"
 
     def updated(self, fields: Mapping[str, str]) -> "PatronIdentity":
-        new = PatronIdentity(
-            **asdict(self) | {name: _tidied(name, fields[name]) for name in fields}
-        )
+        new, faults = self.checked(fields)
+        if faults:
+            raise faults[0]
+        return new
+
+    def checked(self, fields: Mapping[str, str]) -> tuple["PatronIdentity", list[Refusal]]:
+        """The identity with those of these fields that can be read, and every fault in them."""
+        values, faults = asdict(self), []
+        for name, value in fields.items():
+            try:
+                values[name] = _tidied(name, value)
+            except Refusal as refusal:
+                faults.append(refusal)
+        new = PatronIdentity(**values)
         if new.tax_kind not in ("", "ssn", "itin", "foreign"):
-            raise _wrong("tax_kind", "ssn, itin or foreign")
+            faults.append(_wrong("tax_kind", "ssn, itin or foreign"))
         zeros = "; a spreadsheet may have dropped a leading zero"
         if new.tax_kind != "foreign" and not re.fullmatch("([0-9]{9})?", new.tax_number):
-            raise _wrong("tax_number", f"nine digits, unless `tax_kind` is foreign{zeros}")
+            wanted = f"nine digits, unless `tax_kind` is foreign{zeros}"
+            faults.append(_wrong("tax_number", wanted))
         if new.country == "US" and not re.fullmatch("([0-9]{5}|[0-9]{9})?", new.zip):
-            raise _wrong("zip", f"five or nine digits in the US{zeros}")
-        return new
+            faults.append(_wrong("zip", f"five or nine digits in the US{zeros}"))
+        return new, faults
 
     def missing(self) -> list[str]:
         """The fields that a filing asks for, and that are empty."""

@@ -57,9 +57,19 @@ class Vault:
             self.ledger.issue(work, readings, self.sender)
         return found
 
+    def faults(self, patron: str, fields: Mapping[str, str]) -> list[Refusal]:
+        """Every reason for which `set` would refuse these fields."""
+        new, faults = self._open([patron]).get(patron, PatronIdentity()).checked(fields)
+        try:
+            require_opaque(patron, new)
+        except Refusal as refusal:
+            faults.append(refusal)
+        return faults
+
     def check(self, patron: str, fields: Mapping[str, str]) -> None:
         """Check that `set` would take these fields."""
-        require_opaque(patron, self._open([patron]).get(patron, PatronIdentity()).updated(fields))
+        if faults := self.faults(patron, fields):
+            raise faults[0]
 
     def set(self, changes: Mapping[str, Mapping[str, str]]) -> int:
         """Replace the given fields of each patron. Returns how many identities that changed."""

@@ -80,10 +80,11 @@ class Draft(Log):
         self._batches.append((self._write(batch), self._write(self.lines)))
         self.lines = []
 
-    def batches(self) -> Iterator[tuple[EventBatch, Seal]]:
+    def batches(self, after: int = 0) -> Iterator[tuple[EventBatch, Seal]]:
+        """The batches that start after a position."""
         self._finish_sealing()
-        for number, span in enumerate(self._seals):
-            yield self._batch(number), self._read(span, Seal)
+        for number in range(bisect_right(self._firsts, after), len(self._seals)):
+            yield self._batch(number), self._read(self._seals[number], Seal)
 
     def line_of(self, position: int) -> int:
         """The number of the file's line that gave the event at a position, or 0."""

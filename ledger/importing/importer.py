@@ -9,14 +9,16 @@ from msgspec import Struct
 
 from ledger.api import Ledger
 from ledger.application import LedgerApplication
-from ledger.commands import command_of
+from ledger.commands import Command, Proposal, command_of
 from ledger.decisions.admission import admit
 from ledger.decisions.unit_of_work import UnitOfWork
-from ledger.errors import Cause, Code, Refusal
+from ledger.errors import Cause, Code, Refusal, shown
 from ledger.events import Event, decode, encode_lines
 from ledger.events.amendments import time_ahead
-from ledger.events.base import OWN_SOURCE
+from ledger.events.base import OWN_SOURCE, record_key
+from ledger.events.cash import Sum
 from ledger.events.office import DayClosed, ExceptionExplained
+from ledger.importing import changes
 from ledger.importing.draft import Draft
 from ledger.importing.line import Line
 from ledger.importing.parsing import LineParser
@@ -53,6 +55,8 @@ class Imported(Struct):
     """Each new sign-off and explanation, and the first records dated ahead, with their lines."""
     days: set[str | None] = set()
     """The gaming days of the other new records."""
+    patrons: dict[str, int] = {}
+    """The patrons that new records name, each with the first such line."""
 
 
 class Importer:
@@ -67,9 +71,11 @@ class Importer:
     ) -> None:
         self.ledger = ledger
         self.source = source
+        self.is_dry_run = dry_run
         self.quarantine = quarantine
         self.sender = sender
         self.pool = pool
+        self._start = 0
         # A dry run commits to a draft of its own, so that each file sees the ones before.
         self._rehearsal = _draft_of(ledger.log) if dry_run else None
 
@@ -79,6 +85,13 @@ class Importer:
     def __exit__(self, *_: object) -> None:
         if self._rehearsal:
             self._rehearsal.close()
+
+    def events_after(self, position: int) -> Iterator[list[Event]]:
+        """Pages of the log as this importer has left it, which a dry run only imagines."""
+        if self._rehearsal is None:
+            return self.ledger.reader.pages(position, self.ledger.position)
+        batches = (batch for batch, _ in self._rehearsal.batches(position))
+        return (list(map(decode, batch.lines())) for batch in batches)
 
     def run(
         self,
@@ -111,7 +124,7 @@ class Importer:
     def _check(self, file: str, lines: Iterable[Line], draft: Draft, result: Imported) -> None:
         """Decide every line, and put the events in the draft."""
         work = UnitOfWork(LedgerApplication(log=draft), self.ledger.currency)
-        work.position = draft.start
+        work.position = self._start = draft.start
         quarantine = Quarantine(work, self.ledger.calendar, file, self.source, self.sender)
         parser = LineParser(self.ledger.created, self.source, self.sender)
         admit_one = quarantine.admit if self.quarantine else admit
@@ -130,17 +143,38 @@ class Importer:
                         _note(result, line.number, work.known.get(key))
                     else:
                         result.duplicates += 1
-                except Refusal as refusal:
-                    result.refused.append(
-                        Refused(file, line.number, refusal.code, refusal.message, refusal.cause)
-                    )
-                    if self.quarantine:
-                        quarantine.hold(line, command, refusal)
+                except Refusal as raised:
+                    if refusal := self._explained(work, line, command, raised):
+                        result.refused.append(
+                            Refused(file, line.number, refusal.code, refusal.message, refusal.cause)
+                        )
+                        if self.quarantine:
+                            quarantine.hold(line, command, refusal)
+                    else:
+                        result.duplicates += 1
                 draft.lines.append((work.position, line.number))
             _move_to_draft(work, draft)
             draft.lines.clear()
         quarantine.abandon_rounds()
         _move_to_draft(work, draft)
+
+    def _explained(
+        self, work: UnitOfWork, line: Line, command: Command[Proposal] | Refusal, refusal: Refusal
+    ) -> Refusal | None:
+        """A refusal with its sheet and what has changed; None if a correction says as much."""
+        if refusal.code == "id-reused" and not isinstance(command, Refusal):
+            earlier = work.known[record_key(command.source, command.record)]
+            stream = work.history(earlier.stream) if isinstance(earlier, Sum) else []
+            new, (old, _) = changes.stated(command), changes.standing(earlier, stream)
+            if stream and not changes.differing(new, old):
+                return None
+            refusal = changes.changed(new, old, earlier, work.currency, self.ledger.calendar)
+            if earlier.position > self._start:
+                said = changes.in_words(new, old, work.currency, self.ledger.calendar)
+                fault = f"an earlier row has the id {command.record} too, with other values"
+                said = said.replace("in the ledger", "there")
+                refusal = Refusal("id-reused", f"{fault}: {said}; mend one of them")
+        return refusal.within(f"sheet {shown(line.sheet)}") if line.sheet else refusal
 
     def _commit(
         self, file: str, batch: EventBatch, sealed: Seal, result: Imported, draft: Draft
@@ -178,6 +212,9 @@ def _note(result: Imported, line: int, event: Event | None) -> None:
         result.doubtful.append((line, event))
         return
     result.days.add(event.day)
+    if patron := getattr(event, "patron", None):
+        result.patrons.setdefault(patron, line)
+        result.days.add(event.own_day)
     if time_ahead(event) and len(result.doubtful) < _MOST_DOUBTFUL:
         result.doubtful.append((line, event))
 

@@ -16,3 +16,5 @@ class Line(Struct, gc=False):
     json: bytes
     hand: bool = False
     refusal: Refusal | None = None
+    sheet: str = ""
+    """Its sheet's name, if several sheets of a workbook are read."""

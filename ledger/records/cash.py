@@ -134,10 +134,17 @@ class Count(TableRecord, tag="count"):
     day: Day
     amount: Money
     shift: Name | None = None
+    chips: ChipCounts | None = None
+    other: Money | None = None
+    """The part of `amount` that `chips` leave out, such as loose coin."""
+    signed: Signers | None = None
 
     def proposal(self, currency: Currency) -> Event:
         amount = currency.unsigned(self.amount, zero=True)
-        return cash.BoxCounted(amount, None, read_day(self.day), text(self.shift))
+        other = currency.unsigned(self.other, "other", zero=True) if self.other else 0
+        _, chips = currency.chips(currency.decimal(amount - other), self.chips, zero=True)
+        signed = signers(self.signed) if self.signed else None
+        return cash.BoxCounted(amount, chips, read_day(self.day), text(self.shift), signed)
 
 
 class Cage(Record, tag="cage"):

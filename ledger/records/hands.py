@@ -42,6 +42,7 @@ class HandRow(Struct, kw_only=True, forbid_unknown_fields=True):
     net: Money | None = None
     decks: Decks | None = None
     rules: TableRules | None = None
+    joins: Id | None = None
 
     def proposal(self, currency: Currency) -> HandImported:
         stated = None if self.winner is None else winner(self.winner)

@@ -73,11 +73,12 @@ class Parser:
         at, day = (None, None) if row.at is None else self.calendar.resolve(row.at)
         table = text(row.table) or ""
         stated = fingerprint(proposal, at, None, "" if row.table_assumed else table)
-        # These come from the importer's options, so they are no part of the row's fingerprint.
+        # These come from the importer, so they are no part of the row's fingerprint.
         proposal = replace(
             proposal,
             decks=row.decks if proposal.shoe else None,
             rules=row.rules.filled_in(self.currency) if row.rules else _DEFAULT_RULES,
+            joins=None if row.joins is None else str(row.joins),
         )
         return Command(proposal, at, day, None, table, str(row.id), row.source, sender, stated)
 

@@ -9,8 +9,10 @@ from ledger.records.base import (
     Day,
     Name,
     Reason,
+    Signers,
     TableRecord,
     TableRules,
+    signers,
     text,
 )
 
@@ -22,6 +24,7 @@ class OpenTable(ChipRecord, tag="open_table"):
     shift: Name | None = None
     day: Day | None = None
     every_bet: bool = True
+    signed: Signers | None = None
 
     def proposal(self, currency: Currency) -> Event:
         game, rules = str(self.game), None
@@ -38,14 +41,19 @@ class OpenTable(ChipRecord, tag="open_table"):
             text(self.shift),
             None if self.day is None else read_day(self.day),
             self.every_bet,
+            signed=signers(self.signed) if self.signed else None,
         )
 
 
 class CloseTable(ChipRecord, tag="close_table"):
     scope = "write"
+    signed: Signers | None = None
 
     def proposal(self, currency: Currency) -> Event:
-        return tables.TableClosed(*currency.chips(self.amount, self.chips, zero=True))
+        return tables.TableClosed(
+            *currency.chips(self.amount, self.chips, zero=True),
+            signers(self.signed) if self.signed else None,
+        )
 
 
 class Staff(TableRecord, tag="staff"):

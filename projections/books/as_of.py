@@ -17,7 +17,7 @@ from ledger.events import Event, streams
 from ledger.events.amendments import RecordCorrected
 from ledger.events.play import BetCancelled
 from ledger.store.reader import EventReader
-from projections.books.index import Index, Owed
+from projections.books.index import NO_DAY, Index, Owed
 from projections.books.moved_openings import Moves
 from projections.play.summary import Summary, summarise
 from projections.views.runner import current_view
@@ -125,6 +125,12 @@ class AsOf:
         )
         names = sorted({key.split("/", 2)[2] for key in keys})
         return [name for name in names if table in (None, streams.parts(name)[1])]
+
+    def histories(self, day: str | None) -> list[str]:
+        """The streams of the imported shoes that have rounds on a day, or rounds with no day."""
+        start = f"played/{day or NO_DAY}/"
+        keys = self.view.keys(f"{start}history/", f"{start}history0")
+        return [key.removeprefix(start) for key in keys]
 
     def summaries(self, names: list[str]) -> Iterator[tuple[str, Summary]]:
         """The summaries of these shoes, in the order in which they began."""

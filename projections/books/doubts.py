@@ -11,6 +11,7 @@ from ledger.events.office import DayClosed, ExceptionExplained
 from projections.books.as_of import AsOf, Period, ledger_as_of
 from projections.books.checks import findings
 from projections.books.table_days import Books
+from projections.lookalikes import lookalikes, told_apart
 
 Findings = set[tuple[str, int]]
 """The code and position of each."""
@@ -52,6 +53,22 @@ def doubts(
                         f"record {event.record} explains nothing: there is no {event.code} at "
                         f"position {event.target}; take both from `report exceptions`",
                     )
+
+
+def lookalike_patrons(
+    ledger: Ledger, patrons: Collection[str], days: Collection[str | None]
+) -> Iterator[tuple[str, str]]:
+    """Each of an import's patrons whose id looks like another's, in it or in its days' money."""
+    if not patrons:
+        return
+    with ledger_as_of(ledger) as as_of:
+        events = as_of.filed(*(Period(day, day) for day in days if day))
+        held = (patron for event in events if (patron := getattr(event, "patron", None)))
+        for group in lookalikes([*patrons, *held]):
+            new = [patron for patron in group if patron in patrons]
+            if new and len({*map(as_of.links.person, group)}) > 1:
+                message = f"the ids {told_apart(group)} look alike, and count as different patrons"
+                yield new[-1], f"{message}; if they are one person, `link` them"
 
 
 def _found(as_of: AsOf, position: int, period: Period) -> Findings:

@@ -1,6 +1,7 @@
 """`report ctr`, `report mtl` (the multiple transaction log) and `report filings`."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import TypeVar
 
 from ledger.events.compliance import ThresholdsSet
@@ -9,6 +10,7 @@ from projections.compliance.cash_book import SIDES, CashBook, PatronDay, positio
 from projections.compliance.identities import IdentityStatus, identities
 from projections.compliance.register import Ctr, Register
 from projections.compliance.thresholds import Thresholds, is_close
+from projections.lookalikes import lookalikes, told_apart
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
     Cells,
@@ -119,7 +121,8 @@ def ctr(as_of: AsOf, query: ReportQuery) -> ReportSheet:
 def filings(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     register = Register(as_of, query.period())
     rows = [_filing_row(c) for c in register.ctrs() if is_wanted(as_of, query, c.cash)]
-    notes = [*coverage(register.book, query.period(), register.thresholds)]
+    notes = [*lookalike_notes(as_of, register.book, register.thresholds)]
+    notes += coverage(register.book, query.period(), register.thresholds)
     notes += [_status_note(as_of)] if rows else []
     return _sheet("Register of CTRs", FilingRow, rows, notes)
 
@@ -170,6 +173,22 @@ def coverage(
         yield f"No cage data was seen{when}. The tables alone cannot show that {claim}."
     else:
         yield "Cage data was seen for every day."
+
+
+def lookalike_notes(as_of: AsOf, book: CashBook, thresholds: Thresholds) -> Iterator[str]:
+    """Notes on ids that may be one person's, where their cash together would be logged."""
+    for day, own in groupby(book, lambda own: own.day):
+        people = {id: p for p in own for t in p.transactions for id in (t.patron, p.patron) if id}
+        for group in lookalikes(people):
+            apart = {people[id].patron: people[id] for id in group}.values()
+            both = PatronDay(day, None, [t for person in apart for t in person.transactions])
+            if len(apart) > 1 and (limits := thresholds.on(day)) and both.over(limits.mtl):
+                sums = " and ".join(f"{as_of.money(both.total(s))} {s}" for s in both.over(0))
+                due = ", which calls for a CTR" * bool(both.over(limits.ctr))
+                yield (
+                    f"The ids {told_apart(group)} look alike, and are counted apart. Together on "
+                    f"{day} they have {sums}{due}. If they are one person, `link` them."
+                )
 
 
 def _status_note(as_of: AsOf) -> str:
@@ -260,6 +279,7 @@ def _notes(
             f"Cash with no patron: {sums}, in {len(unnamed.transactions)} transaction(s). "
             "--unnamed lists them."
         )
+    notes += lookalike_notes(as_of, book, thresholds)
     notes += coverage(book, query.period(), thresholds)
     in_force = {getattr(on, name) for day in book.active_days if (on := thresholds.on(day))}
     if in_force:

@@ -1,1 +1,1 @@
-"""File formats: from bytes to rows of cells."""
+"""File formats: from bytes to rows of cells. Start at `contents`."""

@@ -9,48 +9,46 @@ from itertools import islice
 
 from cli.readers.errors import Unreadable
 from cli.readers.formats import header_row
-from cli.readers.formats.source import Source, not_text
-from cli.readers.reading import Reading
-from cli.readers.values.cells import MAX_COLUMNS, Cell, FileSheet, tidy
+from cli.readers.formats.cells import MAX_COLUMNS, Cell, FileSheet, tidy
+from cli.readers.formats.source import Text
 
 _SEPARATORS = (",", ";", "\t", "|", " - ", " ")
 _HEAD_LINES = 300
 _DECLARED = re.compile(r'"?sep=(.)', re.IGNORECASE)
 
 
-def delimited(source: Source, reading: Reading) -> FileSheet | None:
-    """Read delimited text. The separator is the one that gives the best header row."""
-    head = list(islice(_text(source), _HEAD_LINES))
+def delimited(
+    text: Text, separator: str | None, judge: header_row.Judge
+) -> tuple[FileSheet, str] | None:
+    """The rows and their separator: the one given, else the one that gives the best header."""
+    head = list(islice(_lines(text), _HEAD_LINES))
     declared = _DECLARED.match(head[0]) if head else None
-    given = reading.options.separator or (declared and declared[1])
+    given = separator or (declared and declared[1])
     found = {
-        separator: header
-        for separator in ([given] if given else _SEPARATORS)
-        if (header := header_row.find_header(partial(_head, head, separator), reading))
-        # Split at spaces, any title that mentions Player and Banker would pass for a header.
-        and (given or separator != " " or (header.is_whole and _is_aligned(head, header.line)))
+        mark: header
+        for mark in ([given] if given else _SEPARATORS)
+        if (header := header_row.find_header(partial(_head, head, mark), judge))
+        # Split at spaces, any title with the right words in it would pass for a header.
+        and (given or mark != " " or (header.fit.is_whole and _is_aligned(head, header.line)))
     }
     if not found:
         list(_rows(iter(head), given or ","))
         return None
-    separator = max(
-        found, key=lambda mark: (found[mark].is_whole, mark != " ", found[mark].score())
-    )
-    reading.how["separator"] = separator
-    return header_row.sheet_of(lambda: _rows(_text(source), separator), found[separator], reading)
+    best = max(found, key=lambda mark: (found[mark].fit.is_whole, mark != " ", found[mark].score()))
+    return header_row.sheet_of(lambda: _rows(_lines(text), best), found[best]), best
 
 
 def _is_aligned(head: list[str], header_line: int) -> bool:
     return len({len(line.split()) for line in head[header_line - 1 : header_line + 1]}) == 1
 
 
-def _text(source: Source) -> Iterator[str]:
-    for first, lines in source.lines():
+def _lines(text: Text) -> Iterator[str]:
+    for first, lines in text.lines():
         for number, line in enumerate(lines, first):
             try:
                 yield "\n" if line.startswith(b"```") else line.decode()
             except UnicodeDecodeError:
-                raise not_text(number) from None
+                raise text.misfit(number) from None
 
 
 def _head(lines: list[str], separator: str) -> Iterator[tuple[int, Sequence[Cell]]]:
@@ -71,7 +69,8 @@ def _rows(lines: Iterator[str], separator: str) -> Iterator[tuple[int, Sequence[
         for cells in reader:
             if any(cells[MAX_COLUMNS:]):
                 raise Unreadable(line, f"a row has over {MAX_COLUMNS} columns; remove some")
-            yield line, [tidy(cell) for cell in cells[:MAX_COLUMNS]]
+            if any(cells):
+                yield line, [tidy(cell) for cell in cells[:MAX_COLUMNS]]
             line = reader.line_num + 1
     except csv.Error as error:
         raise Unreadable(

@@ -1,38 +1,65 @@
-"""Opens a file or standard input, unpacks gzip, and gives its text as UTF-8."""
+"""Opens a file or standard input, unpacks gzip, and gives its bytes or its text."""
 
-import codecs
 import gzip
-import json
+import re
 import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from io import TextIOWrapper
 from pathlib import Path
-from typing import IO
+from stat import S_ISDIR
+from typing import IO, cast
 
 from cli.readers.errors import Unreadable
-from cli.readers.reading import Reading
-from ledger.errors import Unavailable
+from cli.readers.remarks import Caution
+from ledger.errors import Unavailable, shown
 
 MAX_LINE = 2**20
 # Logs pack to a tenth or a thirtieth of their size; only a bomb comes near this.
 MAX_PACKING, ALWAYS_UNPACKED = 200, 64 * 2**20
+# Twice what the empty rows of a full worksheet come to.
+MAX_BLANK = 4 * 2**20
 _BLOCK = 2**17
-_BOM = codecs.BOM_UTF8
+# Among all code pages, a few accented names are not enough to tell the right one.
+_ENCODINGS = [
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("ascii", "cp1252", "gb18030", "big5hkscs", "cp932", "cp949"),
+]
+_CELLS = re.compile(rb'[^\r\n\t,;"]+')
+Progress = Callable[[int, int], object]
+"""Is told how many of the file's bytes have been read, and how many there are."""
+
+
+def require_file(file: str) -> None:
+    """Check that a file exists without opening it, which would end the writer of a named pipe."""
+    try:
+        if file != "-" and S_ISDIR(Path(file).stat().st_mode):
+            raise Unreadable(0, "this is a folder; name the files in it")
+    except OSError as error:
+        raise _unopened(error) from None
+
+
+def _unopened(error: OSError) -> Unreadable:
+    return Unreadable(0, f"cannot be read ({error.strerror or error}); check the path")
 
 
 @contextmanager
-def opened(reading: Reading) -> Iterator["Source"]:
+def opened(file: str, progress: Progress = lambda done, total: None) -> Iterator["Source"]:
     with ExitStack() as stack:
         stream: IO[bytes]
-        piped = reading.file == "-"
-        stream = sys.stdin.buffer if piped else stack.enter_context(Path(reading.file).open("rb"))
-        if piped or not stream.seekable():
-            # A column's convention is known only at its end, so a pipe must be read twice.
-            stream = stack.enter_context(_copy_of(stream))
-        yield Source(stream, reading)
+        try:
+            stream = sys.stdin.buffer if file == "-" else stack.enter_context(Path(file).open("rb"))
+            if file == "-" or not stream.seekable():
+                # A column's convention is known only at its end, so a pipe must be read twice.
+                stream = stack.enter_context(_copy_of(stream))
+            yield Source(stream, progress)
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise Unreadable(0, f"the gzip data is damaged ({error}); copy it again") from None
+        except OSError as error:
+            raise _unopened(error) from None
 
 
 def _copy_of(pipe: IO[bytes]) -> IO[bytes]:
@@ -51,105 +78,115 @@ def _copy_of(pipe: IO[bytes]) -> IO[bytes]:
 
 
 class Source:
-    """A file that can be read many times. Each method starts at the top, so use one at a time."""
+    """Bytes that can be read many times. Each reading starts at the top, so do one at a time."""
 
-    def __init__(self, stream: IO[bytes], reading: Reading) -> None:
-        self._stream, self._reading = stream, reading
+    def __init__(self, stream: IO[bytes], progress: Progress) -> None:
+        self._stream, self._progress = stream, progress
         self._size = stream.seek(0, 2)
-        self._encoding = reading.options.encoding
         stream.seek(0)
-        self._packed = stream.read(2) == b"\x1f\x8b"
-        if self._packed:
-            reading.how["packed"] = "gzip"
+        self.is_packed = stream.read(2) == b"\x1f\x8b"
+        self._require_bounded()
+
+    def open(self) -> IO[bytes]:
+        self._stream.seek(0)
+        if self.is_packed:
+            return cast(IO[bytes], gzip.GzipFile(fileobj=self._stream, mode="rb"))
+        return self._stream
 
     def blocks(self) -> Iterator[bytes]:
-        """The unpacked bytes, cut at line ends where there are any."""
-        self._stream.seek(0)
-        stream = gzip.GzipFile(fileobj=self._stream, mode="rb") if self._packed else self._stream
-        most = max(ALWAYS_UNPACKED, MAX_PACKING * self._size)
-        try:
-            while block := stream.read(_BLOCK) + stream.readline(MAX_LINE):
-                if self._packed and stream.tell() > most:
-                    raise Unreadable(
-                        0, f"it unpacks to over {MAX_PACKING} times its size; unpack it first"
-                    )
-                self._reading.progress(self._stream.tell(), self._size)
-                yield block
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise Unreadable(0, f"the gzip data is damaged ({error}); copy it again") from None
+        stream = self.open()
+        while block := stream.read(_BLOCK) + stream.readline(MAX_LINE):
+            yield block
 
-    def utf8(self) -> Iterator[bytes]:
-        """Blocks of UTF-8. Those that were UTF-8 already are neither decoded nor checked."""
-        decoder, line = None, 1
+    def tell_progress(self) -> None:
+        self._progress(self._stream.tell(), self._size)
+
+    def _require_bounded(self) -> None:
+        most, size, blank = max(ALWAYS_UNPACKED, MAX_PACKING * self._size), 0, 0
+        for block in self.blocks():
+            size += len(block)
+            blank += len(block) * block.isspace()
+            if size > most:
+                fault = f"it unpacks to over {MAX_PACKING} times its size; unpack it first"
+                raise Unreadable(0, fault)
+            if blank > MAX_BLANK:
+                fault = f"it has over {MAX_BLANK >> 20} MiB of blank lines; remove them"
+                raise Unreadable(0, fault)
+
+
+class Text:
+    """A source's text, in the encoding that is given or else in the one that `chardet` finds."""
+
+    def __init__(self, source: Source, encoding: str | None) -> None:
+        self._source = source
+        self.guess: Caution | None = None
+        """A warning that shows the text as it was read, unless the encoding is beyond doubt."""
+        self.encoding = encoding or "utf-8"
+        if encoding:
+            return
+        import chardet
+
+        # The detector is shown how the file starts, and its first cells that are not ASCII.
+        start = next(source.blocks(), b"")
+        line, block = _first_beyond_ascii(source)
+        cells = [*dict.fromkeys(c for c in _CELLS.findall(block)[:100_000] if not c.isascii())]
+        found = chardet.detect(
+            b"\n".join([re.split(rb"(?<=.{24})[\n,]", start, maxsplit=1, flags=re.S)[0], *cells]),
+            include_encodings=_ENCODINGS,
+            compat_names=False,
+        )
+        if found["mime_type"] not in ("text/plain", "application/octet-stream"):
+            kind = re.split(r"[/.]|\bx-", str(found["mime_type"]))[-1].upper()
+            raise Unreadable(0, f"this file is {kind}, and no text; save it as CSV, XLSX or JSON")
+        self.encoding = str(found["encoding"] or "ascii").replace("ascii", "utf-8")
+        if cells and not self.encoding.startswith("utf"):
+            words = ", ".join(shown(cell.decode(self.encoding, "replace")) for cell in cells[:3])
+            self.guess = Caution(
+                line + block.count(b"\n", 0, block.find(cells[0])),
+                "encoding",
+                f"the text is not UTF-8, and was read as {self.encoding}, which gives {words}; "
+                "if that is wrong, give --encoding",
+            )
+
+    def blocks(self) -> Iterator[str]:
+        """Ends of lines are `\\n`. Bytes that do not fit the encoding are lone surrogates."""
+        text = TextIOWrapper(self._source.open(), self.encoding, "surrogateescape")
         try:
-            for block in self.blocks():
-                if self._encoding is None and (b"\0" in block[:4] or not block.isascii()):
-                    self._encoding = self._encoding_of(block, line)
-                self._reading.how["encoding"] = self._encoding or "utf-8"
-                if self._encoding not in (None, "utf-8", "utf-8-sig"):
-                    decoder = decoder or codecs.getincrementaldecoder(str(self._encoding))()
-                    block = decoder.decode(block).encode()
-                # Files that were joined end to end have a mark in the middle too.
-                if not block.isascii():
-                    block = block.removeprefix(_BOM).replace(b"\n" + _BOM, b"\n")
-                line += block.count(b"\n")
-                yield block
-            if decoder:
-                decoder.decode(b"", final=True)
-        except UnicodeError as error:
-            before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
-            raise not_text(line + before.count(b"\n"), str(self._encoding)) from None
+            while block := text.read(_BLOCK) + text.readline(MAX_LINE):
+                self._source.tell_progress()
+                # Files that were joined end to end have a byte-order mark in the middle too.
+                yield block.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+        except UnicodeError:
+            raise self.misfit(0) from None
+        finally:
+            with suppress(ValueError):
+                text.detach()
 
     def lines(self) -> Iterator[tuple[int, list[bytes]]]:
-        """Runs of whole lines with their ends, and the number of the first in each run."""
-        number, rest = 1, b""
-        for block in self.utf8():
-            lines = (rest + block).splitlines(keepends=True)
-            if len(rest) + len(block) > MAX_LINE and len(longest := max(lines, key=len)) > MAX_LINE:
+        """Runs of whole lines in UTF-8, and the number of the first in each run."""
+        number = 1
+        for block in self.blocks():
+            lines = block.encode(errors="surrogateescape").splitlines(keepends=True)
+            if lines and len(longest := max(lines, key=len)) >= MAX_LINE:
                 raise too_long(number + lines.index(longest))
-            rest = lines.pop() if lines and not lines[-1].endswith(b"\n") else b""
             yield number, lines
             number += len(lines)
-        if rest:
-            yield number, [rest]
 
-    def _encoding_of(self, block: bytes, line: int) -> str:
-        if (marked := json.detect_encoding(block)) != "utf-8":
-            return marked
-        beyond_ascii = [text for text in block.splitlines() if not text.isascii()]
-        foreign = [text for text in beyond_ascii if not _is_utf8(text)]
-        # One cut or damaged line does not put the rest of a file in another encoding.
-        if 4 * len(foreign) <= len(beyond_ascii):
-            return "utf-8"
-        from charset_normalizer import from_bytes
-
-        # Among all code pages, a few accented names are not enough to tell the right one.
-        best = from_bytes(
-            b"\n".join(beyond_ascii), threshold=1.0, cp_isolation=["cp1252", "gb18030"]
-        ).best()
-        if best is None:
-            return "utf-8"
-        self._reading.warn(
-            line + block.splitlines().index(foreign[0]),
-            "encoding",
-            f"the text is not UTF-8, and was read as {best.encoding}; "
-            "if names come out wrong, give --encoding",
+    def misfit(self, line: int) -> Unreadable:
+        return Unreadable(
+            line,
+            f"this is no text, or not {self.encoding}; save it as CSV in UTF-8, or give --encoding",
         )
-        return best.encoding
 
 
-def _is_utf8(line: bytes) -> bool:
-    try:
-        codecs.utf_8_decode(line, "strict", False)
-    except UnicodeDecodeError:
-        return False
-    return True
-
-
-def not_text(line: int, encoding: str = "UTF-8") -> Unreadable:
-    return Unreadable(
-        line, f"this is not {encoding} text; save the file as UTF-8, or give --encoding"
-    )
+def _first_beyond_ascii(source: Source) -> tuple[int, bytes]:
+    """The first block that has any byte beyond ASCII, and the line at which it starts."""
+    line = 1
+    for block in source.blocks():
+        if not block.isascii():
+            return line, block
+        line += block.count(b"\n")
+    return 0, b""
 
 
 def too_long(line: int) -> Unreadable:

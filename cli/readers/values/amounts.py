@@ -1,84 +1,72 @@
 """Reads money as spreadsheets and tills write it, into exact decimal text."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
 
-from cli.readers.reading import Reading
-from cli.readers.values.cells import Cell, is_nothing, plain
+from cli.readers.formats.cells import Cell, Formatted, is_nothing, plain
+from cli.readers.options import Setting
+from cli.readers.remarks import Caution, Fact, Remark
+from cli.readers.spellings import section
 from cli.readers.values.conventions import Convention
-from ledger.errors import BadRecord, shown
+from ledger.errors import BadRecord, Refusal, shown
+from ledger.money import Currency
 
 _LONGEST = 64
-_UNIT = r"(?:[A-Z]{0,3}\$|[A-Z]{3}|[€£¥₩₱₹₫฿元円])"
-_AMOUNT = re.compile(
-    rf"(?P<before>[-+( ]*(?P<first>{_UNIT})?[-+( ]*)"
-    r"(?:(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<power>E[-+]?\d{1,2})?|(?P<dash>(?<=[$€£¥ ])-))"
-    rf"(?P<after>[-) ]*(?P<last>{_UNIT})?[-) ]*)",
-    re.ASCII,
-)
-_SIGNS = {"": "", "+": "", "-": "-", "()": "-"}
-_NUMBERS = {
-    # Thousands in threes, or the Indian way: 12,34,567.
-    name: re.compile(
-        rf"(\d*|[1-9]\d{{0,2}}([{group}' ])(?:\d{{3}}\2)*\d{{3}}"
-        rf"|[1-9]\d?[{group}](?:\d\d[{group}])+\d{{3}})"
-        rf"(?:[{mark}](\d*))?"
-    )
-    for name, mark, group in (("point", ".", ","), ("comma", ",", "."))
-}
-_CURRENCIES = {
-    "$": "USD CAD AUD NZD HKD SGD TWD MOP BSD MXN ARS CLP COP DOP UYU",
-    "US$": "USD",
-    "C$": "CAD",
-    "CA$": "CAD",
-    "A$": "AUD",
-    "AU$": "AUD",
-    "NZ$": "NZD",
-    "HK$": "HKD",
-    "S$": "SGD",
-    "NT$": "TWD",
-    "MOP$": "MOP",
-    "R$": "BRL",
-    "€": "EUR",
-    "£": "GBP",
-    "¥": "JPY CNY",
-    "円": "JPY",
-    "元": "CNY HKD MOP TWD",
-    "RMB": "CNY",
-    "₩": "KRW",
-    "₱": "PHP",
-    "₹": "INR",
-    "₫": "VND",
-    "฿": "THB",
-}
+_UNIT = re.compile(r"[A-Z]{0,3}\$|[A-Z]{3}|[€£¥₩₱₹₫฿元円원]")
+_DIGITS = re.compile(r"[.,]?[0-9](.*[0-9])?\.?")
+_SIGNS = {"": 1, "+": 1, "-": -1, "()": -1}
+# For each decimal mark: how to turn a number's marks into those of English.
+_MARKS = {"point": str.maketrans("' ", ",,"), "comma": str.maketrans(",.' ", ".,,,")}
+# A binary fraction that stands for a whole number of cents is nearer to it than this.
+_FLOAT_ERROR = Decimal("1e-6")
 
 
 def readings(cell: Cell) -> Mapping[str, str]:
     """What a cell's amount would be under each decimal mark, point or comma, that can read it."""
     if isinstance(cell, Decimal):
-        return dict.fromkeys(_NUMBERS, _exact(cell))
+        return dict.fromkeys(_MARKS, _exact(cell))
     return _parse(cell)[0] if isinstance(cell, str) else {}
 
 
-@lru_cache(maxsize=1024)
+def unit(cell: Cell) -> str:
+    """The currency's sign or code that a cell shows, if any."""
+    if isinstance(cell, Formatted):
+        return cell.unit
+    return _parse(cell)[1] if isinstance(cell, str) else ""
+
+
+@lru_cache(maxsize=4096)
 def _parse(cell: str) -> tuple[dict[str, str], str]:
     text = plain(cell).upper().translate({0x2212: "-", 0x2013: "-", 0x2019: "'"})
-    found = _AMOUNT.fullmatch(text) if len(text) <= _LONGEST else None
-    sign = found and _SIGNS.get(re.sub("[^-+()]", "", found["before"] + found["after"]))
-    if not found or sign is None or (found["last"] and found["first"] not in (None, "$")):
+    # Excel's accounting format writes zero as a dash after the currency's sign.
+    text = re.sub(r"(?<=[$€£¥ ])-(?=\D*$)", "0", text) if not _DIGITS.search(text) else text
+    if len(text) > _LONGEST or not (digits := _DIGITS.search(text)):
         return {}, ""
-    unit, values = found["last"] or found["first"] or "", {}
-    for name, pattern in _NUMBERS.items():
-        # Excel's accounting format writes zero as a dash after the currency's sign.
-        if number := pattern.fullmatch("0" if found["dash"] else found["digits"]):
-            whole = re.sub(r"\D", "", number[1])
-            values[name] = _exact(Decimal(f"{sign}0{whole}.{number[3] or 0}{found['power'] or ''}"))
-    if len(values) == 2 and "," in text and found["first"] in ("$", "US$", "HK$", "£", "¥"):
+    before, after = text[: digits.start()], text[digits.end() :]
+    units = _UNIT.findall(f"{before} {after}")
+    sign = _SIGNS.get(_UNIT.sub("", f"{before} {after}").replace(" ", ""))
+    if sign is None or units[:-1] not in ([], ["$"]):
+        return {}, ""
+    numbers = {mark: _number(digits[0].translate(table)) for mark, table in _MARKS.items()}
+    values = {mark: _exact(n.copy_sign(sign)) for mark, n in numbers.items() if n is not None}
+    if len(values) == 2 and "," in text and re.search("(?<!R)[$£¥]", before):
         # Where these signs lead, a comma before three digits is never a decimal mark.
         del values["comma"]
-    return values, unit
+    return values, units[-1] if units else ""
+
+
+def _number(text: str) -> Decimal | None:
+    """A number as English writes it, with thousands in threes or the Indian way."""
+    from babel.numbers import parse_decimal
+
+    for locale in ("en_US", "en_IN") if "_" not in text and text.isascii() else ():
+        with suppress(ValueError, ArithmeticError):
+            number: Decimal = parse_decimal(text.removesuffix("."), locale, strict=True)
+            return number if number.is_finite() else None
+    return None
 
 
 def _exact(number: Decimal) -> str:
@@ -89,27 +77,66 @@ def _exact(number: Decimal) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
-class AmountColumns:
-    """The money columns of one file. Call `see` on every cell, then `settle`, then `read`."""
+def is_foreign(sign: str, currency: Currency) -> bool:
+    return sign not in ("", "¤") and currency.code not in section("currencies").get(sign, [sign])
 
-    def __init__(self, reading: Reading) -> None:
-        self._reading = reading
+
+def require_own(sign: str, what: Cell, currency: Currency) -> None:
+    if is_foreign(sign, currency):
+        raise BadRecord(
+            "bad-amount",
+            f"{shown(what)} is not in the ledger's currency, {currency.code}; convert it, or use a "
+            "ledger in its own (`init` and `check` take --currency)",
+        )
+
+
+def unit_in_header(header: str) -> str:
+    """The currency that a header such as `Stake (HKD)`, `stake_eur` or `€5` names, if any."""
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain(header))
+    if sign := re.search(r"[A-Z]{0,3}\$|[€£¥₩₱₹₫฿]|(?<=\()[元円원](?=\))", text):
+        return sign[0]
+    # Some codes are words too, as in `Top up` and `All bets`, and count only in brackets.
+    for bracket, word in re.findall(r"([(\[]?)(?<![a-zA-Z])([a-zA-Z]{3})(?![a-zA-Z])", text):
+        code = str(word).upper()
+        if any(code in (sign, *codes) for sign, codes in section("currencies").items()):
+            return code
+        with suppress(Refusal):
+            if bracket:
+                return Currency.named(code).code
+    return ""
+
+
+class AmountColumns:
+    """The money columns of one sheet. Call `see` on every cell, then `settle`, then `read`."""
+
+    def __init__(self, setting: Setting) -> None:
+        self._given, self._currency = setting.options.decimal, setting.currency
         self._columns: dict[str, Convention] = {}
         self._marks: dict[str, str] = {}
+        self._foreign: Caution | None = None
 
     def see(self, line: int, column: str, cell: Cell) -> None:
         if isinstance(cell, str):
             if column not in self._columns:
-                self._columns[column] = Convention("--decimal", tuple(_NUMBERS))
+                self._columns[column] = Convention("--decimal", tuple(_MARKS))
             self._columns[column].see(line, cell, readings(cell))
+        elif not self._foreign and is_foreign(unit(cell), self._currency):
+            self._foreign = Caution(
+                line,
+                "other-currency",
+                f"column {shown(column)} is formatted as {unit(cell)}, and was read as "
+                f"{self._currency.code}; if it holds another currency, convert it first",
+            )
 
-    def settle(self) -> None:
+    def settle(self) -> Iterator[Remark]:
         columns = self._columns
-        agreed = [mark for mark in _NUMBERS if all(mark in c.possible for c in columns.values())]
+        agreed = [mark for mark in _MARKS if all(mark in c.possible for c in columns.values())]
         for name, column in columns.items():
-            self._marks[name] = self._reading.options.decimal or column.choice(name, agreed)
+            self._marks[name] = self._given or column.choice(name, agreed)
         if self._marks:
-            self._reading.how["decimal"] = " and ".join(dict.fromkeys(self._marks.values()))
+            yield Fact("decimal", " and ".join(dict.fromkeys(self._marks.values())))
+        if self._foreign:
+            yield self._foreign
 
     def read(self, column: str, cell: Cell) -> str | None:
         if is_nothing(cell):
@@ -122,14 +149,9 @@ class AmountColumns:
                 f"write it like {'1250.50' if mark == 'point' else '1250,50'}",
             )
         if isinstance(cell, str):
-            self.require_own(_parse(cell)[1], cell)
+            require_own(unit(cell), cell, self._currency)
+        with suppress(ArithmeticError):
+            if len(amount.partition(".")[2]) > self._currency.places or "E" in amount:
+                whole = round(Decimal(amount), self._currency.places)
+                return _exact(whole) if abs(whole - Decimal(amount)) < _FLOAT_ERROR else amount
         return amount
-
-    def require_own(self, unit: str, cell: Cell) -> None:
-        code = self._reading.currency.code
-        if unit and code not in _CURRENCIES.get(unit, unit).split():
-            raise BadRecord(
-                "bad-amount",
-                f"{shown(cell)} is not in the ledger's currency, {code}; convert it, or use a "
-                "ledger in its own (`init` and `check` take --currency)",
-            )

@@ -1,4 +1,4 @@
-"""Reads the cards in a cell: one card, one hand, or a whole round in six slots."""
+"""Reads the cards in a cell: one card, or one hand."""
 
 import json
 import re
@@ -7,23 +7,25 @@ from datetime import date
 from decimal import Decimal
 from functools import lru_cache
 
+from cli.readers.formats.cells import Cell, is_nothing, plain
+from cli.readers.spellings import section
 from cli.readers.values import dates
-from cli.readers.values.cells import Cell, is_nothing, plain
 from ledger.baccarat.cards import SOME_TEN, read_card, read_suit
-from ledger.baccarat.drawing import due
 from ledger.errors import BadRecord, Refusal, shown
 from ledger.records import base
 
 Cards = tuple[str, ...]
 
 _LONGEST = 20_000
-_NO_CARD = frozenset(("x", "xx", "none", "nan", "na", "nil", "_", ".", "*", "无", "無"))
 _BETWEEN = re.compile(r"\s+OF\s+|[-\s,;|/+&–—、]+")
 _HOLE = re.compile(r"(?:^|[,;|]) ?(?:- ?)?[,;|] ?\w")
 _WRAPPING = str.maketrans("", "", "[](){}\"'\ufe0e\ufe0f")
 _RANK, _SUIT = "(?:10|[A2-9TJQK])", "[SHDC♠♥♦♣♤♡♢♧]"
-_RUN_TOGETHER = [re.compile(card) for card in (_RANK, _RANK + _SUIT, _SUIT + _RANK)]
-_DAY_AND_MONTH = re.compile(r"(\d\d?)[- ]([A-Z]{3})|([A-Z]{3})[- ](\d\d?)|(\d\d?)月(\d\d?)日")
+_SUITED = "(?:1[0-3]|[A0-9TJQK])"
+_RUN_TOGETHER = [re.compile(card) for card in (_RANK, _SUITED + _SUIT, _SUIT + _SUITED)]
+# With a suit, a zero is the ten, written in one character.
+_TEN_AS_ZERO = re.compile(f"0(?={_SUIT}$)|(?<=^{_SUIT})0$", re.IGNORECASE)
+_NO_CARD = frozenset(("_", ".", "*", *section("cells")["nothing"]))
 _HIGHEST_RANK = 13
 
 
@@ -47,7 +49,7 @@ def card(cell: Cell) -> str | None:
 def _card(cell: str) -> str | None:
     if _is_no_card(cell):
         return None
-    text = plain(cell)
+    text = _TEN_AS_ZERO.sub("T", text) if len(text := plain(cell)) == 2 else text
     # `K-H` is a card, but `-1` is some system's code and `1-0` is no ten.
     known = read_card(text.replace("-", " ")) if len(text) <= 32 else None
     return known if known and len(known) == 2 else base.card(text[:80])
@@ -55,7 +57,7 @@ def _card(cell: str) -> str | None:
 
 def hand(cell: Cell, date_order: str | None = None) -> Cards:
     if isinstance(cell, list):
-        return together([card("" if item is None else _cell(item)) for item in cell])
+        return together([*map(item_card, cell)])
     if isinstance(cell, dict):
         lists = [value for value in cell.values() if isinstance(value, list)]
         return hand(lists[0]) if len(lists) == 1 else together([card(cell)])
@@ -71,40 +73,12 @@ def hand(cell: Cell, date_order: str | None = None) -> Cards:
     return _typed_as(cell, date_order)
 
 
-def six_slots(cell: Cell) -> tuple[Cards, Cards]:
-    """Player's and Banker's cards from P1,B1,P2,B2,P3,B3."""
-    items = cell if isinstance(cell, list) else _listed(plain(cell))
-    if items is None:
-        text = plain(cell).strip("[]")
-        joint = next((mark for mark in ",;|/" if mark in text), None)
-        items = [
-            item.strip(" '\"") for item in text.split(joint or ("-" * (" " not in text) or None))
-        ]
-    slots = [card("" if item is None else _cell(item)) for item in items]
-    if any(slots[6:]):
-        raise BadRecord(
-            "bad-value", f"{shown(plain(cell))} has over six slots; write P1,B1,P2,B2,P3,B3"
-        )
-    return together(slots[0:6:2]), together(slots[1:6:2])
-
-
 def together(slots: Sequence[str | None]) -> Cards:
     """The cards in a hand's slots. An empty slot before a card is refused."""
     cards = tuple(filter(None, slots))
     if None in slots[: len(cards)]:
         raise Refusal("card-missing", "a place is empty before a later card; fill it in")
     return cards
-
-
-def without_idle_zeros(player: Cards, banker: Cards) -> tuple[Cards, Cards]:
-    """Remove any third card of `0` that the drawing rules do not call for."""
-    if len(player) < 2 or len(banker) < 2:
-        return player, banker
-    if player[2:] == (SOME_TEN,) and due(player[:2], banker[:2]) != "player":
-        player = player[:2]
-    if banker[2:] == (SOME_TEN,) and due(player[:3], banker[:2]) != "banker":
-        banker = banker[:2]
-    return player, banker
 
 
 def is_like_hand(cell: Cell) -> bool:
@@ -119,8 +93,9 @@ def _is_no_card(cell: Cell) -> bool:
     return is_nothing(cell) or (isinstance(cell, str) and cell.lower() in _NO_CARD)
 
 
-def _cell(item: object) -> Cell:
-    return item if isinstance(item, dict) else str(item).strip()
+def item_card(item: object) -> str | None:
+    """The card in an item of a list."""
+    return card(item if isinstance(item, dict) else "" if item is None else str(item).strip())
 
 
 def _card_of(fields: dict[str, object]) -> str:
@@ -145,7 +120,7 @@ def _card_of(fields: dict[str, object]) -> str:
     return best + str(suits.pop()) if suits and len(best) == 1 and best != SOME_TEN else best
 
 
-def _listed(text: str) -> list[object] | None:
+def listed(text: str) -> list[object] | None:
     try:
         return list(json.loads(text, parse_float=str)) if text.startswith("[") else None
     except (ValueError, RecursionError):
@@ -154,7 +129,7 @@ def _listed(text: str) -> list[object] | None:
 
 @lru_cache(maxsize=4096)
 def _hand(text: str) -> Cards:
-    if (items := _listed(text)) is not None:
+    if (items := listed(text)) is not None:
         return hand(items)
     text = " ".join(text.upper().translate(_WRAPPING).split())
     if _HOLE.search(text):
@@ -167,27 +142,20 @@ def _hand(text: str) -> Cards:
         words = [" ".join(words[at : at + 2]) for at in range(0, len(words), 2)]
     elif len(words) == 1 and not read_card(text[:32]):
         for pattern in _RUN_TOGETHER:
-            if "".join(cards := pattern.findall(text)) == text and len(cards) <= 3:
+            most = 3 if pattern is _RUN_TOGETHER[0] else 6
+            if "".join(cards := pattern.findall(words[0])) == words[0] and len(cards) <= most:
                 words = cards
+                break
     return together([card(word) for word in words])
 
 
-def _day_and_month(cell: Cell) -> tuple[int, int] | None:
-    found = _DAY_AND_MONTH.fullmatch(plain(cell).upper())
-    if found and found[5]:
-        return int(found[6]), int(found[5])
-    if found and (month := dates.MONTHS.get(found[2] or found[3])):
-        return int(found[1] or found[4]), month
-    return None
-
-
 def _is_date(cell: Cell) -> bool:
-    return isinstance(cell, date) or bool(_day_and_month(cell) or dates.readings(cell))
+    return isinstance(cell, date) or bool(dates.day_and_month(cell) or dates.readings(cell))
 
 
 def _typed_as(cell: Cell, order: str) -> Cards:
     """Recover a hand that a spreadsheet turned into a date, such as `3-4` or `3-4-5`."""
-    numbers = dict(zip("dm", _day_and_month(cell) or (), strict=False))
+    numbers = dict(zip("dm", dates.day_and_month(cell) or (), strict=False))
     if written := dates.readings(cell).get(order):
         numbers = {"d": written.day.day, "m": written.day.month}
         if written.day.year <= 2000 + _HIGHEST_RANK:

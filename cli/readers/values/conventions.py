@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import combinations
 
 from cli.readers.errors import Unreadable
-from cli.readers.values.cells import Cell
+from cli.readers.formats.cells import Cell
 from ledger.errors import shown
 
 _Place = tuple[int, Cell, Mapping[str, object]]

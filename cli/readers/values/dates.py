@@ -1,77 +1,94 @@
-"""Reads dates and times as they are written, before any time zone is applied."""
+"""Reads dates and times as they are written, before any time zone is applied.
+
+`dateutil` does the parsing. Where a date cannot be in the order asked for, it takes another in
+silence; so each reading is checked against the order of the numbers in the cell.
+"""
 
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from cli.readers.values.cells import Cell, plain
+from dateutil import parser
+
+from cli.readers.formats.cells import Cell, plain
+from cli.readers.zones import BEFORE_OFFSET
 from ledger.days import FIRST_YEAR, LAST_YEAR
 
 ORDERS = ("dmy", "mdy", "ymd")
-_MONTH_NAMES = (
-    "JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTOBER NOVEMBER DECEMBER"
-)
-MONTHS = {
-    spelling: number
-    for number, name in enumerate(_MONTH_NAMES.split(), 1)
-    for spelling in (name, name[:3])
-} | {"SEPT": 9}
 _LONGEST = 80
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_CLOCK = re.compile(
-    r"(?:(?P<half>上午|下午) ?)?(?<!\d)(?P<hour>\d\d?):(?P<minute>\d\d)"
-    r"(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,9}))?)? ?(?:(?P<noon>[AP])\.?M\b\.?)?"
-    r" ?(?P<zone>(?:UTC|GMT)? ?[-+]\d\d?(?::?\d\d)?|[A-Z]{1,5})?"
-    r"(?: \([A-Z ]+\)| (?P<year>\d{4}))?$",
-    re.ASCII,
+# What a cell leaves unsaid differs between these two.
+_DEFAULTS = datetime(2000, 1, 1, 0), datetime(2004, 3, 2, 1)
+_IN_ENGLISH = (
+    (r" ?[年月년월] ?", "/"),
+    ("[日일]", " "),
+    (r"(?:上午|午前|오전) ?([\d:]+)", r"\1 AM"),
+    (r"(?:下午|午後|오후) ?([\d:]+)", r"\1 PM"),
+    (r"(?<=\d) \([A-Z ]+\)$|(?<=^\d{8})[_-](?=\d{6})|(?<=^\d{8}) (?=\d{6})", ""),
+    (BEFORE_OFFSET, " "),
 )
-# The commonest spelling by far, and much quicker to read by itself.
-_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(Z|[-+]\d\d:\d\d)?", re.ASCII)
-_COMPACT = re.compile(r"((?:19|2[01])\d\d)(\d\d)(\d\d)(?:[T _-]?(\d\d)(\d\d)(\d\d)(Z|[-+]\d{4})?)?")
-_FILLER = re.compile(
-    r"\b(MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*|(?<=\d)(ST|ND|RD|TH|T$)|\b(AT|OF)\b", re.ASCII
-)
+_PAST_THE_HOUR = re.compile(r":([0-5]\d)(?::([0-5]\d)(?:[.,](\d{1,9}))?)?(?!\d)", re.ASCII)
+Zone = tzinfo | str | None
+"""An offset, or a name such as PST, whose meaning depends on the place."""
 
 
 class Written(NamedTuple):
-    """The date and time in a cell. `zone` is an offset or a name such as PST, if it has one."""
+    """The date and time in a cell."""
 
     day: date
     clock: time | None = None
-    zone: str = ""
+    zone: Zone = None
 
     def __str__(self) -> str:
         return self.day.isoformat()
 
 
-def readings(cell: Cell) -> Mapping[str, Written]:
-    """What a cell's date and time would be under each order of day and month that can read it."""
+class _Parsed(NamedTuple):
+    moment: datetime
+    said: str
+    """Which parts the text gives: `y`, `m`, `d` and `h`."""
+    zone: Zone
+
+
+def readings(cell: Cell, first_year: int = FIRST_YEAR) -> Mapping[str, Written]:
+    """What a cell's date and time would be under each order of day and month that can read it.
+
+    A year of two digits lies in the hundred years from `first_year`.
+    """
+    found: Mapping[str, Written] = {}
     if isinstance(cell, datetime):
-        return _in_any_order(Written(cell.date(), cell.time()))
-    if isinstance(cell, date):
-        return _in_any_order(Written(cell))
-    if isinstance(cell, str | Decimal) and len(text := plain(cell).upper()) <= _LONGEST:
-        with suppress(ValueError):
-            return _parse(text)
-    return {}
+        found = dict.fromkeys(ORDERS, Written(cell.date(), cell.time()))
+    elif isinstance(cell, date):
+        found = dict.fromkeys(ORDERS, Written(cell))
+    elif isinstance(cell, str | Decimal) and len(text := plain(cell).upper()) <= _LONGEST:
+        found = dict.fromkeys(ORDERS, count) if (count := _counted(text)) else {}
+        found = found or _spelled(text, first_year)
+    return {order: w for order, w in found.items() if first_year <= w.day.year <= LAST_YEAR}
 
 
-def clock(cell: Cell) -> tuple[time, str] | None:
+def clock(cell: Cell) -> tuple[time, Zone] | None:
     """The time and zone in a cell that has no date."""
     if isinstance(cell, time):
-        return cell, ""
-    if isinstance(cell, str | Decimal) and len(text := plain(cell).upper()) <= _LONGEST:
-        with suppress(ValueError):
-            if re.fullmatch(r"0([.,][0-9]+)?", text):
-                return _serial(text).time(), ""
-            if found := _CLOCK.match(text):
-                return _clock(found)
-    return None
+        return cell, None
+    if not isinstance(cell, str | Decimal) or len(text := plain(cell).upper()) > _LONGEST:
+        return None
+    if re.fullmatch(r"0([.,][0-9]+)?", text):
+        return _serial(text).time(), None
+    hourly, rest = _on_the_hour(text)
+    parsed = _parse(hourly, "mdy")
+    return (_clock(parsed, rest), parsed.zone) if parsed and parsed.said == "h" else None
+
+
+def day_and_month(cell: Cell) -> tuple[int, int] | None:
+    """The day and month in a cell such as `4-Mar`, which has no year."""
+    text = plain(cell).upper()[:_LONGEST]
+    parsed = _parse(text, "mdy") if re.search("[A-Z]{3}|月", text) else None
+    return (parsed.moment.day, parsed.moment.month) if parsed and parsed.said == "md" else None
 
 
 def is_like_time(cell: Cell) -> bool:
@@ -83,64 +100,90 @@ def is_serial(cell: Cell) -> bool:
     return isinstance(cell, date | Decimal) or (isinstance(cell, str) and len(cell) == 5)
 
 
-def _parse(text: str) -> Mapping[str, Written]:
-    if _ISO.fullmatch(text):
-        moment = datetime.fromisoformat(text[:19])
-        return _in_any_order(Written(moment.date(), moment.time(), text[19:]))
-    if found := _COMPACT.fullmatch(text):
-        text = "{}-{}-{}".format(*found.groups())
-        text += " {}:{}:{}{}".format(*found.groups("")[3:]) if found[4] else ""
-    elif re.fullmatch(r"[0-9]{5}([.,][0-9]+)?", text):
+def _counted(text: str) -> Written | None:
+    """Excel's count of days; or Unix time, in seconds or any thousandth of them."""
+    if re.fullmatch(r"[0-9]{5}([.,][0-9]+)?", text):
         moment = _serial(text)
-        return _in_any_order(Written(moment.date(), moment.time() if text[5:] else None))
-    elif found := re.fullmatch(r"(1[0-9]{9})(?:\.([0-9]+)|((?:[0-9]{3}){0,3}))", text):
-        # Unix time, in seconds or any thousandth of them.
-        fraction = int((found[2] or found[3] or "").ljust(6, "0")[:6])
-        moment = _UNIX_EPOCH + timedelta(seconds=int(found[1]), microseconds=fraction)
-        return _in_any_order(Written(moment.date(), moment.time(), "UTC"))
-    if not (found := _CLOCK.search(text)):
-        return {order: Written(day) for order, day in _days(text).items()}
-    days, when = _days(f"{text[: found.start()]} {found['year'] or ''}".strip()), _clock(found)
-    return {order: Written(day, *when) for order, day in days.items()}
+        return Written(moment.date(), moment.time() if text[5:] else None)
+    if found := re.fullmatch(r"(1[0-9]{9})(?:\.([0-9]+)|((?:[0-9]{3}){0,3}))", text):
+        moment = _UNIX_EPOCH + timedelta(0, int(found[1]), _microseconds(found[2] or found[3]))
+        return Written(moment.date(), moment.time(), UTC)
+    return None
 
 
 def _serial(text: str) -> datetime:
-    """Read Excel's count of days, to the nearest second."""
     return _EXCEL_EPOCH + timedelta(seconds=round(Decimal(text.replace(",", ".")) * 86400))
 
 
-def _clock(found: re.Match[str]) -> tuple[time, str]:
-    hour = int(found["hour"])
-    if half := found["noon"] or found["half"]:
-        if hour > 12:
-            raise ValueError("an hour above 12 takes no AM or PM")
-        hour = hour % 12 + (12 if half in ("P", "下午") else 0)
-    fraction = int((found["fraction"] or "").ljust(6, "0")[:6])
-    return time(hour, int(found["minute"]), int(found["second"] or 0), fraction), found[
-        "zone"
-    ] or ""
+def _microseconds(fraction: str | None) -> int:
+    return int((fraction or "").ljust(6, "0")[:6])
 
 
-@lru_cache(maxsize=1024)
-def _days(text: str) -> dict[str, date]:
-    parts = re.findall(r"[0-9]+|[A-Z]+|[^-/., 年月日]", _FILLER.sub("", text))
-    if len(parts) != 3:
-        return {}
-    if len(parts[0]) == 4 and parts[0].isdigit():
-        layouts = dict.fromkeys(ORDERS, "ymd")
-    elif parts[0] in MONTHS or parts[1] in MONTHS:
-        layouts = dict.fromkeys(ORDERS, "mdy" if parts[0] in MONTHS else "dmy")
-    else:
-        layouts = {order: order for order in ORDERS}
+def _on_the_hour(text: str) -> tuple[str, re.Match[str] | None]:
+    """Parsing is slow, so it is done once for each hour, and the minutes are put back after."""
+    rest = _PAST_THE_HOUR.match(text, max(text.find(":"), 0))
+    if rest and re.search(r"(\d{4}|[AP]M) ?[-+]\d\d?$", text[: rest.start()]):
+        # The first colon is an offset's.
+        rest = None
+    return (f"{text[: rest.start()]}:00{text[rest.end() :]}" if rest else text), rest
+
+
+def _clock(parsed: _Parsed, rest: re.Match[str] | None) -> time:
+    if rest is None:
+        return parsed.moment.time()
+    return time(parsed.moment.hour, int(rest[1]), int(rest[2] or 0), _microseconds(rest[3]))
+
+
+def _spelled(text: str, first_year: int) -> dict[str, Written]:
+    hourly, rest = _on_the_hour(text)
+    return {
+        order: Written(day, _clock(parsed, rest) if "h" in parsed.said else None, parsed.zone)
+        for order, (day, parsed) in _days(hourly, first_year).items()
+    }
+
+
+@lru_cache(maxsize=4096)
+def _days(text: str, first_year: int) -> dict[str, tuple[date, _Parsed]]:
+    numbers = re.findall(r"(?<![:0-9])[0-9]+(?![:0-9])", text)
+    has_year_first = bool(re.match(r"\D*(19|2[01])\d\d", text))
     days = {}
-    for order, layout in layouts.items():
-        year, month, day = (parts[layout.index(part)] for part in "ymd")
-        with suppress(ValueError, OverflowError):
-            number = int(year) + (0 if len(year) != 2 else 1900 if year >= "80" else 2000)
-            if FIRST_YEAR <= number <= LAST_YEAR:
-                days[order] = date(number, MONTHS.get(month) or int(month), int(day))
+    for order in ORDERS:
+        parsed = _parse(text, "ymd" if has_year_first else order)
+        if not (parsed and numbers and parsed.said.startswith("ymd")):
+            continue
+        day = parsed.moment.date()
+        if not has_year_first:
+            if any(map(parser.parserinfo().month, re.findall("[A-Z]+", text))):
+                parsed = _parse(text, "dmy") or parsed
+                day, layout = parsed.moment.date(), "dy"
+            else:
+                layout = order
+            parts = dict(zip(layout, numbers, strict=False))
+            year = parts.pop("y", "")
+            told = [getattr(day, "day" if part == "d" else "month") for part in parts]
+            if len(year) not in (2, 4) or [*map(int, parts.values())] != told:
+                continue
+            with suppress(ValueError):
+                century = first_year + (int(year) - first_year) % 100
+                day = day.replace(year=int(year) if year[2:] else century)
+        days[order] = day, parsed
     return days
 
 
-def _in_any_order(written: Written) -> Mapping[str, Written]:
-    return dict.fromkeys(ORDERS, written) if FIRST_YEAR <= written.day.year <= LAST_YEAR else {}
+@lru_cache(maxsize=4096)
+def _parse(text: str, order: str) -> _Parsed | None:
+    for pattern, english in _IN_ENGLISH:
+        text = re.sub(pattern, english, text)
+    zones: list[Zone] = []
+
+    def keep(name: str | None, offset: int | None) -> None:
+        zones.append(name if offset is None else timezone(timedelta(seconds=offset)))
+
+    how = {"dayfirst": order == "dmy", "yearfirst": order == "ymd", "tzinfos": keep}
+    try:
+        one, other = (parser.parse(text, default=default, **how) for default in _DEFAULTS)  # type: ignore[call-overload]
+    except (ValueError, ArithmeticError):
+        return None
+    parts = ("year", "month", "day", "hour")
+    said = "".join(part[0] for part in parts if getattr(one, part) == getattr(other, part))
+    return _Parsed(one, said, zones[0] if zones else None)

@@ -1,14 +1,16 @@
 """Combines a file's date and time columns into the RFC 3339 times that the ledger reads."""
 
 import re
-from collections.abc import Mapping
-from datetime import datetime, time, timedelta
+from collections.abc import Iterator, Mapping
+from datetime import datetime, time, timedelta, tzinfo
+from typing import NamedTuple
 
-from cli.readers.reading import Reading
+from cli.readers.formats.cells import Cell, Fields, is_nothing, plain
+from cli.readers.options import Setting
+from cli.readers.remarks import Caution, Fact, Remark
 from cli.readers.values import dates
-from cli.readers.values.cells import Cell, is_nothing, plain
 from cli.readers.values.conventions import Convention
-from cli.readers.zones import fixed_zone, zone_named
+from cli.readers.zones import zone_named
 from ledger.errors import BadRecord, shown
 
 _ZONE_IN_HEADER = re.compile(r"(UTC|GMT)(?![A-Z])( ?[-+][01]?[0-9](:?[0-5][0-9])?)?")
@@ -19,42 +21,49 @@ _OWN = ("at", "date", "day")
 RESTATED = ("to_time", "closer_time", "to_day")
 
 
+class RowTime(NamedTuple):
+    at: str | None
+    has_clock: bool = False
+    """Whether the row gave its time of day."""
+    caution: Caution | None = None
+
+
 class TimeColumns:
     """A file's columns of times and days. Call `see` on every row, `settle`, then `read`."""
 
-    def __init__(self, reading: Reading, headers: Mapping[str, str]) -> None:
-        self._reading = reading
+    def __init__(self, setting: Setting, headers: Mapping[str, str]) -> None:
+        self._options, self._calendar = setting.options, setting.calendar
         self._headers = {name: headers[name] for name in (*_OWN, *RESTATED) if name in headers}
         self._conventions = {name: Convention("--dates", dates.ORDERS) for name in self._headers}
         self._orders: dict[str, str] = {}
         self._has_clock = False
-        self._day_starts = time.fromisoformat(reading.day_starts)
+        self._day_starts = setting.day_starts
         self._repeated: dict[object, tuple[datetime, int]] = {}
-        given = reading.options.file_timezone
+        given = setting.options.file_timezone
         if not given and (
             found := _ZONE_IN_HEADER.search(" ".join(self._headers.values()).upper())
         ):
             given = found[0]
-        self._zone = zone_named(given) if given else reading.calendar.zone
+        self._zone = zone_named(given) if given else setting.calendar.zone
 
-    def see(self, line: int, cells: Mapping[str, Cell]) -> None:
+    def see(self, line: int, cells: Fields) -> None:
         for name, convention in self._conventions.items():
             if readings := dates.readings(cells.get(name, "")):
                 convention.see(line, cells[name], readings)
                 if name in ("at", "date") and not self._has_clock:
                     self._has_clock = any(w.clock not in (None, time()) for w in readings.values())
 
-    def settle(self) -> None:
+    def settle(self) -> Iterator[Remark]:
         every = self._conventions.values()
         agreed = [order for order in dates.ORDERS if all(order in c.possible for c in every)]
         for name, convention in self._conventions.items():
-            given = self._reading.options.dates
+            given = self._options.dates
             self._orders[name] = given or convention.choice(self._headers[name], agreed)
         if self._orders:
-            told = self._reading.options.dates or len(agreed) < len(dates.ORDERS)
+            told = self._options.dates or len(agreed) < len(dates.ORDERS)
             orders = " and ".join(dict.fromkeys(self._orders.values()))
-            self._reading.how["dates"] = orders if told else "unambiguous"
-            self._reading.how["timezone"] = str(self._zone)
+            yield Fact("dates", orders if told else "unambiguous")
+            yield Fact("timezone", str(self._zone))
 
     def written(self, name: str, cell: Cell) -> dates.Written:
         if written := dates.readings(cell).get(self._orders[name]):
@@ -71,15 +80,14 @@ class TimeColumns:
             "write it like 2026-03-08 21:30:00",
         )
 
-    def read(self, line: int, cells: Mapping[str, Cell]) -> tuple[str | None, bool]:
-        """A row's time, and whether the row gave its time of day."""
+    def read(self, line: int, cells: Fields) -> RowTime:
         given = [
             name for name in _OWN if name in self._headers and not is_nothing(cells.get(name, ""))
         ]
         if not given:
-            return None, False
+            return RowTime(None)
         apart = dates.clock(cells["at"]) if given[0] == "at" and given[1:] else None
-        name = given[1 if apart else 0]
+        name, caution = given[1 if apart else 0], None
         day, clock, zone = self.written(name, cells[name])
         if apart:
             clock, zone = apart
@@ -87,16 +95,16 @@ class TimeColumns:
         elif clock is None and name != "day" and self._has_clock and dates.is_serial(cells[name]):
             clock = time()
         elif name == "day" or clock is None:
-            return self._start_of(line, datetime.combine(day, self._day_starts)), False
+            return self._start_of(line, datetime.combine(day, self._day_starts))
         elif not self._has_clock and not zone:
-            self._reading.warn(
+            caution = Caution(
                 line,
                 "midnight",
                 "every time is 00:00, and was taken as written, which can be in the gaming day "
                 "before; if these are dates, leave the time out or give --column day=HEADER",
             )
-        moment = self._placed(datetime.combine(day, clock), zone, cells.get("table"))
-        return moment.isoformat(), True
+        moment = self.placed(datetime.combine(day, clock), zone, cells.get("table"))
+        return RowTime(moment.isoformat(), True, caution)
 
     def restated(self, name: str, cell: Cell) -> str:
         written = self.written(name, cell)
@@ -105,20 +113,21 @@ class TimeColumns:
             return str(written)
         if clock is None and not dates.is_serial(cell):
             raise BadRecord("bad-time", f"`{name}` {shown(plain(cell))} has no time of day; add it")
-        return self._placed(datetime.combine(day, clock or time()), zone, name).isoformat()
+        return self.placed(datetime.combine(day, clock or time()), zone, name).isoformat()
 
-    def _start_of(self, line: int, start: datetime) -> str:
+    def _start_of(self, line: int, start: datetime) -> RowTime:
         # At midnight the row would fall in the gaming day before the one that it names.
-        self._reading.warn(
+        caution = Caution(
             line,
             "no-time",
             f"a date with no time of day is taken as the gaming day, at {self._day_starts:%H:%M}",
         )
-        return start.replace(tzinfo=self._reading.calendar.zone).isoformat()
+        return RowTime(start.replace(tzinfo=self._calendar.zone).isoformat(), False, caution)
 
-    def _placed(self, local: datetime, zone: str, table: object) -> datetime:
-        if zone and (fixed := fixed_zone(zone)):
-            return local.replace(tzinfo=fixed)
+    def placed(self, local: datetime, zone: dates.Zone, table: object) -> datetime:
+        """`table` names the run of rows in which times rise, for the repeated hour."""
+        if isinstance(zone, tzinfo):
+            return local.replace(tzinfo=zone)
         first, second = (local.replace(tzinfo=self._zone, fold=fold) for fold in (0, 1))
         if zone:
             for moment in (first, second):
@@ -138,7 +147,7 @@ class TimeColumns:
                 f"{local.isoformat()} did not exist in {self._zone}, as the clocks changed; "
                 f"{offsets}, or give --file-timezone if the file keeps another clock",
             )
-        which = self._reading.options.repeated_hour
+        which = self._options.repeated_hour
         if which is None:
             raise BadRecord(
                 "ambiguous",

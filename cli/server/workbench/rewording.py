@@ -49,10 +49,11 @@ _IN_ADVICE: Rewording = [
     (r"`pitledger ([^`]*)`", r"the operator's command “\1”"),
     (r" \(--user\)| or scope(?= `)| or PITLEDGER_\w+", ""),
     (r"`report (\w+)`", lambda found: f"“{report_title(found[1])}”"),
-    (r"`(correct|void|reject|approve)` it", r"\1 it"),
+    (r"`(correct|void|reject|approve|link)` (it|them|the|or)", r"\1 \2"),
     (r"a `correct` of it", "a correction of it"),
     (
-        r"give --(dates|decimal|zero|date-hands|repeated-hour) [a-z]+\b(?!.*--(?!\1)).*",
+        r"give --(dates|decimal|zero|date-hands|repeated-hour|card-order|denominations)"
+        r" [a-z]+\b(?!.*--(?!\1)).*",
         lambda found: f"choose under {_quoted(found[1])}",
     ),
     (r"HEADER --column", "HEADER and --column"),

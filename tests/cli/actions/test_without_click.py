@@ -43,7 +43,7 @@ def test_from_a_file_to_a_filing_and_an_erasure(house, vault, details, log, caps
 def test_one_missing_file_stops_the_others(house, log):
     before = house.position
     [outcome] = import_files(house, [log, "absent.csv"], Options(), sender="page")
-    assert (outcome.reading.name, outcome.failed, house.position) == ("absent.csv", True, before)
+    assert (outcome.name, outcome.failed, house.position) == ("absent.csv", True, before)
 
 
 def test_a_page_cannot_import_under_the_ledgers_own_source(house, log):

@@ -1,18 +1,20 @@
 import json
 from dataclasses import dataclass
+from datetime import time
 from io import BytesIO
 
 import pytest
 import xlsxwriter
 
-from cli.readers import Options, Reading, Unreadable, read
+from cli.actions.import_outcome import ImportOutcome
+from cli.readers import Options, Setting, Unreadable, read
 from ledger.days import Calendar
 from ledger.money import Currency
 
 
 @dataclass
 class Read:
-    reading: Reading
+    reading: ImportOutcome
     lines: list
 
     @property
@@ -36,10 +38,10 @@ def reads(tmp_path_factory):
     def reads(content, name="hands.csv", currency="USD", **options):
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         calendar = Calendar("America/Los_Angeles", "06:00")
-        reading = Reading(
-            str(folder / name), Options(**options), calendar, "06:00", Currency.named(currency)
-        )
-        return Read(reading, list(read(reading)))
+        setting = Setting(Options(**options), calendar, time(6), Currency.named(currency))
+        reading = ImportOutcome(name)
+        lines = reading.lines(read(str(folder / name), setting))
+        return Read(reading, [line for line in lines if not getattr(line, "is_void", False)])
 
     return reads
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cli.readers.values import amounts, cards, dates
+from cli.readers.values import amounts, cards, dates, rounds
 from ledger.errors import Refusal
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
@@ -66,7 +66,7 @@ def test_ranks_alone_are_read_as_letters_or_numbers(hand, join):
 def test_six_slots_are_in_dealing_order(player, banker, spell, unused):
     slots = [spell(*h[n]) if n < len(h) else unused for n in range(3) for h in (player, banker)]
     right = tuple(tuple(map("".join, hand)) for hand in (player, banker))
-    assert cards.six_slots(",".join(slots)) == cards.six_slots(slots) == right
+    assert rounds.both_hands(",".join(slots), "slots") == rounds.both_hands(slots, "slots") == right
 
 
 @pytest.mark.parametrize(
@@ -145,7 +145,7 @@ moments = st.datetimes(datetime(2002, 1, 1), datetime(2060, 1, 1)).map(
 @seeded
 @given(moments)
 def test_a_time_is_read_in_every_spelling(moment):
-    right = (moment.date(), moment.time(), "")
+    right = (moment.date(), moment.time(), None)
     for spelling, order in TIME_SPELLINGS.items():
         assert dates.readings(moment.strftime(spelling))[order] == right, spelling
     serial = (moment - datetime(1899, 12, 30)) / timedelta(1)
@@ -156,7 +156,7 @@ def test_a_time_is_read_in_every_spelling(moment):
 @given(moments.filter(lambda moment: moment.year < 2033), st.sampled_from([1, 1000]))
 def test_unix_time_is_utc(moment, unit):
     stamp = Decimal(int(moment.replace(tzinfo=UTC).timestamp()) * unit)
-    assert dates.readings(stamp)["dmy"] == (moment.date(), moment.time(), "UTC")
+    assert dates.readings(stamp)["dmy"] == (moment.date(), moment.time(), UTC)
 
 
 def test_noon_and_midnight_on_a_twelve_hour_clock():

@@ -9,9 +9,10 @@ from base64 import b64decode, b64encode
 from hashlib import sha256
 from typing import Any, get_args
 
-from cli.actions.import_outcome import ImportOutcome
+from cli.actions.import_outcome import KINDS, ImportOutcome
 from cli.actions.import_upload import Sample, import_upload
-from cli.readers import columns, options
+from cli.readers import options
+from cli.readers.columns import history, paper
 from cli.server import limits
 from cli.server.workbench.forms import PASSWORD, Field, Form
 from cli.server.workbench.messages import PageResponse
@@ -26,9 +27,9 @@ from ledger.records import RECORD_TYPES
 _HISTORY = "A hand history's game"
 _OF_LOGS = {"type", *(name for kind in RECORD_TYPES.values() for name in kind.__struct_fields__)}
 # A hand history's own fields come first.
-_FIELD_NAMES = [*columns.FIELDS, *sorted(_OF_LOGS - {*columns.FIELDS}, key=label)]
+_FIELD_NAMES = [*history.FIELDS, *sorted({*_OF_LOGS, *paper.FIELDS} - {*history.FIELDS}, key=label)]
 _CHOICES = (
-    Field("kind", "choice", choices=get_args(options.Kind), title="Kind of file"),
+    Field("kind", "choice", choices=KINDS, title="Kind of file"),
     Field("sheet"),
     Field("dates", "choice", choices=get_args(options.DateOrder)),
     Field("decimal", "choice", choices={"point": "Point: 1,234.50", "comma": "Comma: 1.234,50"}),
@@ -40,6 +41,21 @@ _CHOICES = (
             "none": "No card",
             "either": "Whichever the rules give",
         },
+    ),
+    Field(
+        "card_order",
+        "choice",
+        choices={
+            "slots": "Player, Banker, in turn, in six places",
+            "dealt": "As they were dealt, with no gaps",
+            "hands": "Player's cards, then Banker's",
+            "banker-first": "Banker's cards, then Player's",
+        },
+    ),
+    Field(
+        "denominations",
+        "choice",
+        choices={"values": "What the chips are worth", "pieces": "How many chips there are"},
     ),
     Field("date_hands", "choice", choices=get_args(options.DateOrder)),
     Field("repeated_hour", "choice", choices=get_args(options.RepeatedHour)),
@@ -114,14 +130,14 @@ def _run(
 
 def _findings(form: Form, outcome: ImportOutcome, sample: Sample) -> dict[str, Any]:
     """The choices that a refusal or a warning names are asked as questions."""
-    reading, refused = outcome.reading, outcome.result.refused[:_MOST_REFUSALS]
-    messages = [no.message for no in refused] + [one.message for one in reading.cautions.values()]
+    refused = outcome.result.refused[:_MOST_REFUSALS]
+    messages = [no.message for no in refused] + [one.message for one in outcome.cautions.values()]
     named = {
         flag.replace("-", "_") for text in messages for flag in re.findall(r"--([-a-z]+)", text)
     }
     named |= {field.name for field in form.fields if form.typed.get(field.name)}
-    if reading.sheets:
-        sheets = Field("sheet", "choice", choices={name: name for name in reading.sheets})
+    if names := outcome.choices.get("sheets"):
+        sheets = Field("sheet", "choice", choices={name: name for name in names})
         form.fields = [sheets if field.name == "sheet" else field for field in form.fields]
     keys = dict.fromkeys(key for _, row in sample for key in row if row[key] is not None)
     return {
@@ -130,7 +146,7 @@ def _findings(form: Form, outcome: ImportOutcome, sample: Sample) -> dict[str, A
         "asked": named,
         "wanted": [*dict.fromkeys(re.findall(r"--column ([a-z]\w*)=HEADER", " ".join(messages)))],
         "sample": sample,
-        "keys": [key for key in keys if key not in ("table_assumed", "rules", "order")],
+        "keys": [key for key in keys if key not in ("table_assumed", "rules", "order", "joins")],
     }
 
 

@@ -1,0 +1,265 @@
+"""Matches a hand history's columns to its fields, by the names that vendors use."""
+
+from collections.abc import Callable, Collection, Generator, Iterable
+from functools import cache
+from typing import NamedTuple
+
+from cli.readers.columns.left_out import is_in_other_currency, require_own_currency
+from cli.readers.errors import Unreadable
+from cli.readers.formats.cells import Cell, FileSheet, key
+from cli.readers.options import Setting
+from cli.readers.remarks import Caution
+from cli.readers.spellings import section
+from cli.readers.values import amounts, cards, dates, rounds, words
+from ledger.errors import Refusal, shown
+
+FIELDS = tuple(section("history"))
+SLOTS = ("p1", "p2", "p3", "b1", "b2", "b3")
+MONEY = ("amount", "net", "returned")
+_SIDES = ("player", "banker")
+_LAYOUTS = (_SIDES, ("p1", "p2", "b1", "b2"), ("cards",))
+_OF_A_BET = ("on", "patron", *MONEY)
+# An envelope's `id` and `timestamp` are those of the export, and say nothing of its rounds.
+_INHERITED = ("table", "shoe", "round", "date", "day", "patron", "currency")
+
+# Names such as `player`, `result` and `bet` mean several things, and the cells tell which.
+_HOLDS: dict[str, Callable[[Cell], object]] = {
+    **dict.fromkeys(_SIDES, cards.is_like_hand),
+    "winner": words.winner,
+    "on": words.wager,
+    "amount": amounts.readings,
+    "at": dates.is_like_time,
+    "date": dates.readings,
+    "round": lambda cell: "baccarat" not in str(cell).lower(),
+}
+
+
+class HistoryColumns(NamedTuple):
+    fields: dict[str, str]
+    """The column of each field."""
+    outer: dict[str, str]
+    """Where a field is found if the row's own column is empty."""
+    stakes: dict[str, str]
+    """The column of each wager's stakes, in a file that has one for each."""
+    level: int
+    """In nested JSON, the level of the objects that are rounds."""
+
+
+@cache
+def _keys(field: str, currency: str) -> list[str]:
+    # Beside a time of day, a plain `day` is the calendar's.
+    names = [field] * (field != "day") + section("history")[field]
+    if field in MONEY:
+        names += [name + currency.lower() for name in names]
+    if field in ("at", "date"):
+        names += [name + zone for name in names for zone in ("utc", "gmt", "local")]
+    starts = ("", *section("around")["wrappers"])
+    return [*dict.fromkeys(start + name for start in starts for name in names)]
+
+
+@cache
+def _fields_by_key(currency: str) -> dict[str, str]:
+    return {name: field for field in reversed(FIELDS) for name in _keys(field, currency)}
+
+
+def _unwrapped(header: str, wrappers: Collection[str] | None = None) -> list[str]:
+    """The keys of a dotted path, with more and more of its wrappers taken off."""
+    parts, wrappers = header.split("."), wrappers or section("around")["wrappers"]
+    depth = next(n for n, part in enumerate([*parts[:-1], ""]) if key(part) not in wrappers)
+    return [key(".".join(parts[start:])) for start in range(depth + 1)]
+
+
+def named(headers: Iterable[str], setting: Setting) -> set[str]:
+    """The fields that these headers may stand for, judged by name alone."""
+    given = {key(header): field for field, header in setting.options.columns.items() if header}
+    known = _fields_by_key(setting.currency.code)
+    keys = (name for header in headers for name in _unwrapped(header))
+    return {field for name in keys if (field := given.get(name) or known.get(name))}
+
+
+def layout(fields: Collection[str]) -> tuple[str, ...] | None:
+    """The first complete set of card columns among these fields, if there is one."""
+    return next((names for names in _LAYOUTS if all(name in fields for name in names)), None)
+
+
+def holds_both_hands(cell: Cell) -> bool:
+    try:
+        return all(rounds.labelled(cell) or [()])
+    except Refusal:
+        return False
+
+
+def assign(sheet: FileSheet, setting: Setting) -> Generator[Caution, None, HistoryColumns]:
+    given = setting.options.columns
+    if unknown := sorted(given.keys() - FIELDS):
+        raise Unreadable(
+            sheet.line, f"a hand history has no field {shown(unknown[0])}; use {', '.join(FIELDS)}"
+        )
+    match = _Match(sheet, setting)
+    level = match.cards()
+    outer = match.others(level)
+    columns = match.columns
+    stakes = {} if "on" in columns or "on" in given else match.stakes()
+    if stakes:
+        columns.pop("amount", None)
+    # Where the stakes are in another currency, no advice may lead to reading them.
+    foreign = [c for c in sheet.headers if is_in_other_currency(sheet, c, setting.currency)]
+    if foreign and "on" in columns and "amount" not in columns:
+        require_own_currency(sheet, foreign, setting.currency)
+    yield from _drop_incomplete(sheet, columns, given, bool(stakes))
+    # Beside a `banker` column, `player` holds a hand or its total, and is no patron.
+    is_side = columns.get("patron") == "player" and "banker" in sheet.headers
+    if "patron" not in given and (is_side or not (stakes or "on" in columns)):
+        columns.pop("patron", None)
+    if key(sheet.headers.get(columns.get("date", ""), "")) in section("history")["day"]:
+        columns.setdefault("day", columns.pop("date"))
+    money = [*filter(None, map(columns.get, MONEY)), *stakes.values()]
+    require_own_currency(sheet, money, setting.currency)
+    return HistoryColumns(columns, {f: outer[f] for f in outer if f in columns}, stakes, level)
+
+
+class _Match:
+    """Gives columns to fields, each at most once. The user's choices come first."""
+
+    def __init__(self, sheet: FileSheet, setting: Setting) -> None:
+        self._sheet, self._currency = sheet, setting.currency
+        self._given = setting.options.columns
+        self.columns = {field: sheet.find(name) for field, name in self._given.items() if name}
+        taken = {*self.columns.values(), *map(sheet.named, setting.options.ignore)}
+        self._free = {c: self._names_of(c) for c in sheet.headers if c not in taken}
+
+    def _names_of(self, column: str) -> list[str]:
+        sheet = self._sheet
+        header, level = sheet.own_name(column), sheet.level(column)
+        if level < 0:
+            return _unwrapped(header, [*map(key, header.split("."))])
+        if level > 0:
+            # The `id` of an object in `bets` is a bet id.
+            qualified = key(sheet.nesting[column].array).removesuffix("s") + key(header)
+            if qualified in _fields_by_key(self._currency.code):
+                return [qualified]
+        return [column] if "#" in column else _unwrapped(header)
+
+    def _candidates(self, field: str) -> list[str]:
+        rank = {name: n for n, name in enumerate(_keys(field, self._currency.code))}
+        found = {
+            column: min(ranks)
+            for column, names in self._free.items()
+            if (ranks := [rank[name] for name in names if name in rank])
+            if _fits(self._sheet, column, field)
+        }
+        return [] if field in self._given else sorted(found, key=found.__getitem__)
+
+    def _take(self, field: str, candidates: list[str]) -> None:
+        if candidates:
+            self.columns[field] = candidates[0]
+            del self._free[candidates[0]]
+            _require_single(self._sheet, field, candidates)
+
+    def cards(self) -> int:
+        """Choose one set of card columns: the user's, if any. Returns their level."""
+        sheet, columns, free = self._sheet, self.columns, dict(self._free)
+        for field in (*_SIDES, *SLOTS, "cards"):
+            self._take(field, self._candidates(field))
+        if not layout(columns):
+            both = [c for c in free if any(map(holds_both_hands, sheet.samples.get(c, ())))]
+            # Cells that are no cards at all are then refused one by one, each with its line.
+            sides = {side: side for side in _SIDES if side in free and side not in self._given}
+            columns.update(({"cards": both[0]} if both else sides) | columns)
+        whole = [names for names in _LAYOUTS if all(name in columns for name in names)]
+        if not whole:
+            raise Unreadable(
+                sheet.line,
+                f"no column is known to hold cards, or a record's `type`, among {sheet}; if this "
+                "is baccarat, give --column player=HEADER --column banker=HEADER, or --column "
+                "cards=HEADER; if it is paperwork, say which with --kind",
+            )
+        chosen = max(whole, key=lambda names: any(name in self._given for name in names))
+        for field in (*_SIDES, *SLOTS, "cards"):
+            if field not in (SLOTS if "p1" in chosen else chosen):
+                columns.pop(field, None)
+        self._free = {column: free[column] for column in free if column not in columns.values()}
+        return max(0, sheet.level(columns[chosen[0]]))
+
+    def others(self, level: int) -> dict[str, str]:
+        """Choose the other columns. Returns those further out that can stand in for them."""
+        depth, outer = self._sheet.level, {}
+        for field in FIELDS[FIELDS.index("cards") + 1 :]:
+            found = [c for c in self._candidates(field) if depth(c) >= level or field in _INHERITED]
+            if field in MONEY and "on" in self.columns:
+                # A round's total stake is no bet's.
+                found = [c for c in found if depth(c) == depth(self.columns["on"])]
+            if field in (*_OF_A_BET, "currency"):
+                found.sort(key=depth, reverse=True)
+            else:
+                found.sort(key=lambda c: (depth(c) < level, abs(depth(c) - level)))
+            self._take(field, found)
+            if further := [c for c in found if depth(c) < depth(found[0]) and field in _INHERITED]:
+                outer[field] = further[0]
+        return outer
+
+    def stakes(self) -> dict[str, str]:
+        sheet, found = self._sheet, dict[str, str]()
+        for column in self._free:
+            header = sheet.own_name(column)
+            own = (name.removesuffix(key(self._currency.code)) for name in _unwrapped(header))
+            wager = next(filter(None, map(words.staked_on, own)), None)
+            if (
+                wager
+                and _fits(sheet, column, "amount")
+                and found.setdefault(wager, column) != column
+            ):
+                both = " and ".join(shown(sheet.headers[c]) for c in (found[wager], column))
+                fault = f"columns {both} both hold stakes on {wager}; leave one out with --ignore"
+                raise Unreadable(sheet.line, fault)
+        return found
+
+
+def _drop_incomplete(
+    sheet: FileSheet, columns: dict[str, str], given: Collection[str], has_stakes: bool
+) -> Iterable[Caution]:
+    """Drop a guessed column that lacks its partner, such as a stake with no wager."""
+    wanting: dict[str, str] = {}
+    lacks = next((field for field in ("on", "amount") if field not in columns), None)
+    if lacks and not has_stakes:
+        wanting = {field: lacks for field in ("on", *MONEY) if field in columns}
+    clocks = sheet.samples.get(columns.get("at", ""))
+    if clocks and not columns.keys() & {"date", "day"} and all(map(dates.clock, clocks)):
+        wanting["at"] = "date"
+    for field, lacks in wanting.items():
+        column = columns.pop(field)
+        cause = f"column {shown(sheet.headers[column])} is of no use without `{lacks}`"
+        remedy = f"give --column {lacks}=HEADER"
+        if column == field or field in given:
+            raise Unreadable(sheet.line, f"{cause}; {remedy}, or drop it with --column {field}=")
+        yield Caution(sheet.line, f"no-{lacks}", f"{cause}, and was ignored; {remedy}")
+
+
+def _fits(sheet: FileSheet, column: str, field: str) -> bool:
+    cells = sheet.samples.get(column, [])
+    if field not in (*_SIDES, *SLOTS, "cards") and cells and isinstance(cells[0], dict | list):
+        # The field is one of the object's members, such as `table.id`.
+        return False
+    if field == "cards" and cells and isinstance(cells[0], dict):
+        return False
+    # A column under the field's own name is never passed over: its bad cells must be refused.
+    if field not in _HOLDS or (column == field and field not in _SIDES):
+        return True
+    for cell in cells:
+        try:
+            if _HOLDS[field](cell):
+                return True
+        except Refusal:
+            continue
+    return not cells
+
+
+def _require_single(sheet: FileSheet, field: str, names: list[str]) -> None:
+    twin = f"{names[0]}#2" in sheet.headers
+    if twin or (names[1:] and names[0] != field and field in ("amount", "net")):
+        other = sheet.headers[f"{names[0]}#2" if twin else names[1]]
+        raise Unreadable(
+            sheet.line,
+            f"columns {shown(sheet.headers[names[0]])} and {shown(other)} could both hold "
+            f"`{field}`; choose with --column {field}=HEADER",
+        )

@@ -1,0 +1,91 @@
+"""Warns of columns that are not read, where they look as if they matter."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from datetime import date, time
+
+from cli.readers.errors import Unreadable
+from cli.readers.formats.cells import Cell, FileSheet, key, plain
+from cli.readers.options import Setting
+from cli.readers.remarks import Caution, Fact, Remark
+from cli.readers.spellings import section
+from cli.readers.values import amounts, dates, words
+from ledger.errors import shown
+from ledger.money import Currency
+
+_LOOKS_LIKE = {"money": "money", "patron": "a patron", "time": "a time", "status": "a status"}
+_MOST_NAMED = 8
+
+
+def left_out(
+    sheet: FileSheet, used: Collection[str], setting: Setting, is_history: bool = False
+) -> Iterator[Remark]:
+    """Say which columns are not read. There is no warning for those that the user left out."""
+    unused = [column for column in sheet.headers if column not in used]
+    yield Fact("ignored", [sheet.headers[column] for column in unused])
+    waived = {*map(sheet.named, setting.options.ignore)}
+    dropped = {field for field, header in setting.options.columns.items() if not header}
+    found: dict[str, list[str]] = {}
+    for column in unused:
+        is_inside = any(sheet.headers[column].startswith(f"{sheet.headers[c]}.") for c in used)
+        kind = None if column in waived or is_inside else _look(sheet, column)
+        if kind == "money" and is_in_other_currency(sheet, column, setting.currency):
+            kind = "foreign"
+        if kind and not dropped & {kind, column, "at" * (kind == "time")}:
+            found.setdefault(kind, []).append(shown(sheet.headers[column]))
+    for kind, names in found.items():
+        listed = ", ".join(names[:_MOST_NAMED]) + " and more" * (len(names) > _MOST_NAMED)
+        remedy = "name it with --column FIELD=HEADER, or leave it out with --ignore"
+        if kind == "foreign":
+            looks, remedy = "money in another currency", "it needs a ledger in that currency"
+        else:
+            looks = _LOOKS_LIKE[kind]
+        if kind == "money" and is_history:
+            remedy += "; a payout that includes the stake is the field `returned`"
+        if kind == "patron":
+            remedy += "; only ids belong in the ledger, and never names"
+        message = f"not read, though it looks like {looks}: {listed}; {remedy}"
+        yield Caution(sheet.line, "left-out", message, apart=True)
+
+
+def _look(sheet: FileSheet, column: str) -> str | None:
+    cells = [cell for cell in sheet.samples.get(column, ()) if not isinstance(cell, dict)]
+    name = key(sheet.own_name(column))
+    says = {kind for kind, own in section("left_out").items() if any(word in name for word in own)}
+    if not cells:
+        return None
+    if all(map(_is_time, cells)) or ("time" in says and all(map(dates.is_like_time, cells))):
+        return "time"
+    sums = [plain(cell) for cell in cells if amounts.readings(cell)]
+    # Single digits are a hand's points, or flags. A whole number under `Bet id` is no sum.
+    is_sum = any(len(n) > 1 for n in sums) and not re.search("(id|no|number|code)$", name)
+    is_signed = any(re.search("[^A-Z]", amounts.unit(cell)) for cell in cells)
+    is_stake = name in section("parts")["tie"] or words.staked_on(f"{name}bet")
+    if is_signed or (is_sum and ("money" in says or is_stake)):
+        return "money"
+    if any(isinstance(c, list) and c and isinstance(c[0], dict) for c in cells) and "money" in says:
+        return "money"
+    if "patron" in says:
+        return "patron"
+    is_cancelled = any(words.status(cell) == "cancelled" for cell in cells)
+    return "status" if sheet.level(column) >= 0 and ("status" in says or is_cancelled) else None
+
+
+def _is_time(cell: Cell) -> bool:
+    is_spelled = isinstance(cell, str) and re.search(r"\d:\d\d|\d{4}[-/]|[-/]\d{4}", cell)
+    return isinstance(cell, date | time) or bool(is_spelled and dates.is_like_time(cell))
+
+
+def is_in_other_currency(sheet: FileSheet, column: str, currency: Currency) -> bool:
+    return amounts.is_foreign(amounts.unit_in_header(sheet.own_name(column)), currency)
+
+
+def require_own_currency(sheet: FileSheet, columns: Iterable[str], currency: Currency) -> None:
+    for column in columns:
+        if is_in_other_currency(sheet, column, currency):
+            raise Unreadable(
+                sheet.line,
+                f"column {shown(sheet.headers[column])} is not in the ledger's currency, "
+                f"{currency.code}; convert it, or use a ledger in its own (`init` and `check` take "
+                "--currency)",
+            )

@@ -1,0 +1,77 @@
+"""Matches the columns of a table log in a spreadsheet to the fields of records."""
+
+import re
+from functools import cache
+
+from msgspec import inspect
+
+from cli.readers.formats.cells import Cell, FileSheet, key
+from cli.readers.options import Setting
+from cli.readers.spellings import meanings, section
+from cli.readers.values.denominations import denomination
+from ledger.events.cash import SLIP_ROLES
+from ledger.records import RECORD_TYPES
+from ledger.records.base import TableRules
+
+_TYPES = {key(name): name for name in RECORD_TYPES}
+_GROUP = re.compile(r"(signed|signers|rules|of|bet|request)[._: ]+(.+)", re.IGNORECASE)
+Kinds = tuple[inspect.Type, ...]
+
+
+def record_type(cell: Cell) -> str | None:
+    return _TYPES.get(key(cell)) if isinstance(cell, str) else None
+
+
+def type_column(setting: Setting) -> str:
+    return key(setting.options.columns.get("type", "type"))
+
+
+@cache
+def fields_of(struct: type) -> dict[str, Kinds]:
+    """The types that each field of a record can have, taken from the record's class."""
+
+    def options(kind: inspect.Type) -> Kinds:
+        if isinstance(kind, inspect.UnionType):
+            return tuple(option for member in kind.types for option in options(member))
+        return options(kind.type) if isinstance(kind, inspect.Metadata) else (kind,)
+
+    fields = getattr(inspect.type_info(struct), "fields", ())
+    return {field.name: options(field.type) for field in fields}
+
+
+@cache
+def _known() -> dict[str, str]:
+    names = [name for kind in RECORD_TYPES.values() for name in fields_of(kind)]
+    own = {key(name): name for name in (*names, *SLIP_ROLES, "type", "date")}
+    papers = {word: field for word, field in meanings("paper").items() if field in own.values()}
+    return papers | meanings("log") | own
+
+
+def _field_named(header: str, currency: str) -> str | None:
+    if field := _known().get(key(header)) or _known().get(key(header).removesuffix(key(currency))):
+        return field
+    if chip := denomination(header):
+        return f"chips.{chip}"
+    if not (found := _GROUP.fullmatch(header)):
+        return None
+    group, member = found[1].lower(), found[2].lower()
+    if group == "rules":
+        member = {key(name): name for name in fields_of(TableRules)}.get(key(member), member)
+    return f"{group}.{member}"
+
+
+def assign(sheet: FileSheet, setting: Setting) -> tuple[dict[str, str], list[str]]:
+    """The column of each field, and the columns that are no field and were not left out."""
+    given = setting.options.columns
+    columns = {field: sheet.find(header) for field, header in given.items() if header}
+    ignored = {*map(key, setting.options.ignore), *(key(f) for f in given if not given[f])}
+    ignored |= {*section("cells")["remarks"], *columns.values()}
+    unknown = []
+    # A field's own name goes before its other names.
+    for column in sorted(sheet.headers, key=lambda column: key(_known().get(column, "")) != column):
+        if column not in ignored:
+            field = _field_named(sheet.headers[column], setting.currency.code)
+            if not field or given.get(field) == "" or columns.setdefault(field, column) != column:
+                unknown.append(column)
+    order = [*sheet.headers]
+    return dict(sorted(columns.items(), key=lambda item: order.index(item[1]))), unknown

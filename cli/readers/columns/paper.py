@@ -1,0 +1,168 @@
+"""Tells which kind of paperwork a sheet is, and matches its columns to fields."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import NamedTuple, get_args
+
+from cli.readers.errors import Unreadable
+from cli.readers.formats.cells import Cell, FileSheet, key, plain
+from cli.readers.options import Paper, Setting
+from cli.readers.spellings import meanings, section
+from cli.readers.values import amounts
+from cli.readers.values.denominations import denomination, stated_as
+from ledger.errors import shown
+from ledger.events.cash import SLIP_ROLES, CashIn, CashOut
+
+FIELDS = tuple(section("paper"))
+# Where one row holds several records: the column of each one's amount, and the word for its type.
+PARTS: dict[Paper, dict[str, str]] = {
+    "inventory": {"opener": "open_table", "closer": "close_table"},
+    "slips": {"fill": "fill", "credit": "credit"},
+    "count": {},
+    "markers": {
+        "issued": "issue_marker",
+        "repaid": "repay_marker",
+        "transferred": "transfer_marker",
+    },
+    "cage": {"in": "other_in", "out": "other_out"},
+}
+MONEY = ("amount", "other", "markers", *(part for own in PARTS.values() for part in own))
+_SIGNERS = (*SLIP_ROLES, "verifier")
+_EVERYWHERE = ("day", "date", "at", "amount", "currency", "by")
+_READ: dict[Paper, tuple[str, ...]] = {
+    "inventory": ("table", "type", "shift", "game", "other", "opener_at", "closer_at", *_SIGNERS),
+    "slips": ("table", "type", "slip", "serial", "series", *_SIGNERS),
+    "count": ("table", "shift", "box", "other", "markers", *_SIGNERS),
+    "markers": (
+        *("table", "type", "marker", "patron", "tender", "kind"),
+        *("repaid_at", "repaid_date", "transferred_at", "transferred_date"),
+    ),
+    "cage": ("type", "direction", "serial", "slip", "patron", "marker", "tender", "cashier"),
+}
+_FROM_TITLES = ("day", "date", "table", "shift", "currency")
+
+
+class PaperColumns(NamedTuple):
+    fields: dict[str, str]
+    """The column of each field."""
+    denominations: dict[Decimal, str]
+    constants: dict[str, Cell]
+    """What the sheet's name and titles say of all its rows."""
+
+
+def field_named(header: str) -> str | None:
+    known, name = meanings("paper"), key(header)
+    unit = key(amounts.unit_in_header(header))
+    return known.get(name) or known.get(re.sub(f"({unit}|utc|gmt|local)$", "", name))
+
+
+def types_of(kind: Paper) -> dict[str, str]:
+    """The type of row that each word stands for."""
+    own = (*get_args(CashIn), *get_args(CashOut)) if kind == "cage" else ()
+    return meanings(f"types.{kind}") | {key(name): name for name in own}
+
+
+def named(headers: Iterable[str], setting: Setting) -> set[str]:
+    """The fields that these headers may stand for. Each denomination is one."""
+    given = {key(header): field for field, header in setting.options.columns.items() if header}
+    return {
+        field
+        for header in filter(None, headers)
+        if (field := given.get(key(header)) or field_named(header) or _chips(header))
+    }
+
+
+def _chips(header: str) -> str | None:
+    return f"chips.{chip}" if (chip := denomination(header)) else None
+
+
+def is_whole(fields: set[str]) -> bool:
+    """Whether a header with these fields can be paperwork's."""
+    own = fields.intersection(FIELDS)
+    return len(fields) >= 3 and len(own) >= 2 and bool(own.intersection(MONEY) or fields - own)
+
+
+def kind_of(sheet: FileSheet, setting: Setting, file: str) -> Paper | None:
+    """By its headers, then by the words in its `type` column, then by what it is called."""
+    fields = named(sheet.headers.values(), setting)
+    if not is_whole(fields):
+        return None
+    typed = [c for c, header in sheet.headers.items() if named([header], setting) == {"type"}]
+    words = {key(plain(cell)) for column in typed for cell in sheet.samples.get(column, ())}
+    says = {kind: len(words & types_of(kind).keys()) for kind in PARTS}
+    called = _title_words(sheet, file)
+    tests: list[tuple[Paper, object]] = [
+        ("inventory", fields & {*PARTS["inventory"]}),
+        ("cage", fields & {*PARTS["cage"], "direction"} and "patron" in fields),
+        ("markers", "marker" in fields and says["markers"] >= says["cage"]),
+        ("cage", says["cage"] > max(says["slips"], says["inventory"])),
+        ("slips", "slip" in fields or ("fill" in fields and "serial" in fields)),
+        ("inventory", says["inventory"] > says["slips"]),
+        ("slips", says["slips"]),
+        ("count", "box" in fields or any(re.search("drop|counted", c) for c in sheet.headers)),
+        ("inventory", called & {"opener", "openers", "closer", "closers", "inventory"}),
+        ("count", called & types_of("count").keys()),
+        ("cage", fields & {*PARTS["cage"]} or "cage" in called),
+    ]
+    return next((kind for kind, holds in tests if holds), None)
+
+
+def _title_words(sheet: FileSheet, file: str) -> set[str]:
+    titles = [sheet.name, file, *(plain(cell) for row in sheet.titles for cell in row)]
+    return {*re.findall("[a-z]{4,}", " ".join(titles).lower())}
+
+
+def assign(sheet: FileSheet, kind: Paper, setting: Setting, file: str) -> PaperColumns:
+    given = setting.options.columns
+    if unknown := sorted(given.keys() - FIELDS):
+        fault = f"paperwork has no field {shown(unknown[0])}; use {', '.join(FIELDS)}"
+        raise Unreadable(sheet.line, fault)
+    read = (*_EVERYWHERE, *_READ[kind], *PARTS[kind])
+    # The user's choices hold for each sheet of a workbook that has such a column.
+    columns = {f: column for f in read if given.get(f) and (column := sheet.named(given[f]))}
+    taken = {*columns.values(), *map(sheet.named, setting.options.ignore)}
+    free = {column: header for column, header in sheet.headers.items() if column not in taken}
+    for field in (field for field in read if field not in columns and given.get(field) != ""):
+        found = [c for c in free if field_named(re.sub(r"#\d+$", "", free[c])) == field]
+        # A column that says nothing, or that holds no sums, gives way to one that does.
+        found = [c for c in found if _fits(sheet.samples.get(c, []), field, kind)] or found[:1]
+        if found[1:] and field in (*MONEY, "slip", "marker", "table", "day") and field != "other":
+            both = " and ".join(shown(free[column]) for column in found[:2])
+            fault = f"columns {both} could both hold `{field}`; choose with --column {field}=HEADER"
+            raise Unreadable(sheet.line, fault)
+        names = section("paper")[field]
+        found.sort(key=lambda column: names.index(column) if column in names else len(names))
+        for number, column in enumerate(found if field == "other" else found[:1]):
+            columns[f"{field}.{number}" if number else field] = column
+    if field_named(sheet.headers.get(columns.get("date", ""), "")) == "day":
+        columns.setdefault("day", columns.pop("date"))
+    chips: dict[Decimal, str] = {}
+    for column in sorted(free, key=lambda column: stated_as(free[column]) == "values"):
+        if chip := denomination(free[column]):
+            chips.setdefault(chip, column)
+    constants = {f: cell for f, cell in _in_titles(sheet).items() if f not in columns}
+    headers = " ".join(sheet.headers[columns[f]] for f in ("slip", "amount") if f in columns)
+    for words in ({*headers.lower().split()}, _title_words(sheet, ""), _title_words(sheet, file)):
+        types = {types_of(kind)[word] for word in words if word[3:] and word in types_of(kind)}
+        if len(types) == 1 and "type" not in columns and kind in ("inventory", "slips"):
+            constants.setdefault("type", types.pop())
+    return PaperColumns(columns, dict(sorted(chips.items())), constants)
+
+
+def _fits(cells: list[Cell], field: str, kind: Paper) -> bool:
+    if field == "type":
+        return any(key(plain(cell)) in types_of(kind) for cell in cells)
+    return any(map(amounts.readings, cells)) if field in MONEY else bool(cells)
+
+
+def _in_titles(sheet: FileSheet) -> dict[str, Cell]:
+    """Values above the header, as in `Table: B1`, or `Gaming date` with the date beside it."""
+    found: dict[str, Cell] = {}
+    for row in sheet.titles:
+        cells = [cell for cell in row if cell != ""]
+        for cell, beside in zip(cells, [*cells[1:], ""], strict=True):
+            name, _, value = plain(cell).partition(":")
+            if (field := field_named(name)) in _FROM_TITLES and (stated := value.strip() or beside):
+                found.setdefault(field, stated)
+    return found

@@ -1,0 +1,50 @@
+"""Finds the columns that can say that a row was cancelled, and reads them."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from cli.readers.formats.cells import Cell, FileRow, FileSheet, is_nothing, key, plain
+from cli.readers.spellings import section
+from cli.readers.values import words
+
+
+class RowStatus(NamedTuple):
+    status: words.Status | None
+    """None if the cell's word is unknown."""
+    column: str = ""
+    cell: Cell = ""
+
+
+class StatusColumns:
+    def __init__(self, sheet: FileSheet, free: Collection[str], level: int = 0) -> None:
+        """Only the columns that are `free`, and no further out than `level`, are looked at."""
+        names = {
+            column: key(sheet.own_name(column).rpartition(".")[2])
+            for column in free
+            if sheet.level(column) >= level
+        }
+        known = section("status")
+        self._stated = [column for column in names if names[column] in known["columns"]]
+        self._flags = [column for column in names if names[column] in known["flags"]]
+        # These hold other things too, so only a word that stands alone counts.
+        others = {*section("cells")["remarks"], *section("history")["winner"], "betresult"}
+        self._others = [column for column in names if names[column] in others]
+        self.columns = [*self._stated, *self._flags]
+
+    def of(self, row: FileRow) -> RowStatus:
+        """The worst that any of the columns says."""
+        cells, worst = row.cells, RowStatus("settled")
+        for column in (*self._stated, *self._flags, *self._others):
+            if is_nothing(cell := cells.get(column, "")):
+                continue
+            status = words.status(cell)
+            if column in self._others:
+                is_void = status and key(plain(cell)) in section("status")["cancelled"]
+                status = "cancelled" if is_void else "settled"
+            elif column in self._flags and (flag := words.truth(cell)) is not None:
+                status = "cancelled" if flag else "settled"
+            if status == "cancelled":
+                return RowStatus(status, column, cell)
+            if status != "settled" and worst.status != "pending":
+                worst = RowStatus(status, column, cell)
+        return worst

@@ -1,0 +1,48 @@
+"""Tells the format readers which row is a header, and which JSON objects are rows."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from cli.readers.columns import history, log, paper
+from cli.readers.formats.cells import key
+from cli.readers.formats.header_row import Fit
+from cli.readers.formats.json_rows import paths
+from cli.readers.formats.json_values import Shape
+from cli.readers.options import Setting
+from cli.readers.values import words
+
+_VALUE = re.compile(r"[-$(\[]*(\d+(?![a-z])|[AJQKT][SHDC]?[-, ])")
+_TIME = re.compile(r"\d[-/:.]\d+[-/:.]\d|\d:\d\d")
+
+
+def judge(setting: Setting, names: Sequence[str]) -> Fit:
+    names = [name for name in names if name]
+    fields, papers = history.named(names, setting), paper.named(names, setting)
+    is_log = log.type_column(setting) in map(key, names) and bool(fields & {"id", "at", "date"})
+    # A row in which a bet on Player lost to Banker names both hands too.
+    is_data = len(fields) <= 3 and any(map(_VALUE.match, names))
+    is_history = history.layout(fields) is not None and not is_data
+    is_paper = paper.is_whole(papers) and not any(map(_TIME.search, names))
+    known = max(len(fields), len(papers) * (is_paper or len(names) == 1))
+    return Fit(is_log or is_history or is_paper, known)
+
+
+def shape(setting: Setting) -> Shape:
+    def is_row(members: dict[str, Any]) -> bool:
+        found = dict(paths(members))
+        values = [value for value in found.values() if isinstance(value, str)]
+        return bool(
+            log.record_type(members.get("type", ""))
+            or history.layout(history.named(found, setting))
+            or any(map(history.holds_both_hands, values))
+        )
+
+    def is_part(members: dict[str, Any]) -> bool:
+        names = [path for path, _ in paths(members)]
+        return "amount" in history.named(names, setting) or any(map(words.staked_on, names))
+
+    def is_cell(name: str) -> bool:
+        return bool(history.named([name], setting) & {"player", "banker", "cards"})
+
+    return Shape(is_row, is_part, is_cell)

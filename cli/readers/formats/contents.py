@@ -1,0 +1,86 @@
+"""Tells a file's format by its content, never its name, and gives its sheets of rows."""
+
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
+from typing import NamedTuple
+
+import msgspec
+
+from cli.readers.formats import header_row, json_rows, json_values
+from cli.readers.formats.cells import FileSheet
+from cli.readers.formats.delimited import delimited
+from cli.readers.formats.header_row import Judge
+from cli.readers.formats.json_values import Document, Element, Shape
+from cli.readers.formats.source import MAX_LINE, Source, Text, too_long
+from cli.readers.options import Options
+from cli.readers.remarks import Caution, Choices, Fact, Remark
+from ledger.errors import shown
+
+_WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_encode = msgspec.json.Encoder(decimal_format="number").encode
+
+
+class Json(NamedTuple):
+    """A JSON file, which can be read in two ways."""
+
+    texts: Callable[[], Iterator[tuple[int, bytes]]]
+    """Each line or element, with its number."""
+    sheet: Callable[[], FileSheet]
+
+
+def contents(
+    source: Source, options: Options, judge: Judge, shape: Shape
+) -> Generator[Remark, None, list[FileSheet] | Json]:
+    """Returns the JSON, or else the sheets that have anything in them."""
+    if source.is_packed:
+        yield Fact("packed", "gzip")
+    if source.open().read(4) in _WORKBOOKS:
+        return (yield from _workbook(source, options.sheet, judge))
+    text = Text(source, options.encoding)
+    yield Fact("encoding", text.encoding)
+    if text.guess:
+        yield text.guess
+    form = json_values.json_format(text, shape)
+    yield Fact("format", form or "csv")
+    if form == "jsonl":
+        texts = partial(json_values.json_lines, text)
+        return Json(texts, partial(json_rows.sheet_of, lambda: map(_element, texts()), shape))
+    if form == "json":
+        elements = Document(text, shape).elements
+        return Json(lambda: map(_text, elements()), partial(json_rows.sheet_of, elements, shape))
+    if not (found := delimited(text, options.separator, judge)):
+        return []
+    yield Fact("separator", found[1])
+    return [found[0]]
+
+
+def _element(line: tuple[int, bytes]) -> Element:
+    value = json_values.parse(line[1].decode(errors="surrogateescape"))
+    unparsed = line[1].decode(errors="replace").strip()
+    return Element(line[0], value if isinstance(value, dict) else unparsed, {})
+
+
+def _text(element: Element) -> tuple[int, bytes]:
+    if len(text := _encode(element.value)) > MAX_LINE:
+        raise too_long(element.number)
+    return element.number, text
+
+
+def _workbook(
+    source: Source, wanted: str | None, judge: Judge
+) -> Generator[Remark, None, list[FileSheet]]:
+    from cli.readers.formats.workbook import Workbook
+
+    book, sheets = Workbook(source), []
+    yield Fact("format", book.format)
+    yield Choices("sheets", book.visible + book.hidden)
+    if book.hidden:
+        yield Fact("hidden_sheets", ", ".join(map(shown, book.hidden)))
+    for name, grid, errors in book.sheets(wanted):
+        if errors:
+            cells = f"{', '.join(errors)} of sheet {shown(name)}"
+            message = f"errors such as #REF! were read as empty cells, starting with {cells}"
+            yield Caution(0, "cell-errors", message)
+        if header := header_row.find_header(grid, judge):
+            sheets.append(header_row.sheet_of(grid, header, name))
+    return sheets

@@ -1,0 +1,299 @@
+"""Looks through a workbook for what calamine does not tell: its size, formats and formulas.
+
+Calamine holds a sheet's whole rectangle, and a copy of a shared string for each cell that has it.
+So a small file could fill memory, and its size is checked here before it is loaded.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import lru_cache
+from io import BytesIO, StringIO
+from xml.etree.ElementTree import Element, fromstring
+from xml.parsers import expat
+from zipfile import ZipFile
+
+from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
+
+from cli.readers.errors import Unreadable
+from cli.readers.formats.cells import Formatted, Unsaved
+
+MAX_UNPACKED, MAX_TEXT, MAX_CELLS = 512 * 2**20, 256 * 2**20, 20_000_000
+# What it costs to remember one cell's format, counted as text.
+_A_FORMAT = 64
+_LARGEST_LIST = 32 * 2**20
+_LITERAL = r'"([^"]*)"|\\(.)|\[\$([^]-]*)[^]]*\]|\[[^]]*\]|[_*].'
+_UNIT = re.compile(r"[A-Z]{0,3}\$|[€£¥₩₱₹₫฿元円]|\b[A-Z]{3}\b")
+# The currency formats that a workbook need not spell out take the reader's own currency.
+_BUILT_IN = dict.fromkeys(("5", "6", "7", "8", "42", "44"), "¤0")
+Attributes = dict[str, str]
+
+
+@dataclass
+class Marks:
+    """What is special about one sheet's cells, by row and column from 0."""
+
+    formats: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+    unsaved: dict[int, dict[int, Unsaved]] = field(default_factory=lambda: defaultdict(dict))
+    errors: list[str] = field(default_factory=list)
+    """The names of the first cells that hold an error, such as #REF!."""
+    height: int = 0
+    width: int = 0
+    text: int = 0
+
+    def add(self, row: int, column: int, text: int = 0, code: str = "") -> None:
+        """Count a cell that has a value, with the length of its text and its number format."""
+        self.height, self.width = max(self.height, row + 1), max(self.width, column + 1)
+        is_special = code and _meaning(code) != ("", "")
+        self.text += text + _A_FORMAT * bool(is_special)
+        if self.height * self.width > MAX_CELLS or self.text > MAX_TEXT:
+            raise too_large()
+        if is_special:
+            self.formats[row][column] = code
+
+    def add_error(self, row: int, column: int) -> None:
+        self.errors += [xl_rowcol_to_cell(row, column)] * (len(self.errors) < 5)
+
+    def add_unsaved(self, row: int, column: int) -> None:
+        self.unsaved[row][column] = Unsaved(xl_rowcol_to_cell(row, column))
+
+
+def too_large() -> Unreadable:
+    return Unreadable(
+        0,
+        f"the workbook is too large: it unpacks to over {MAX_UNPACKED >> 20} MiB, or its cells "
+        f"hold over {MAX_TEXT >> 20} MiB of text, or span over {MAX_CELLS:,} places; clear stray "
+        "or repeated cells, or save it as CSV, which has no such limit",
+    )
+
+
+def formatted(number: Decimal, code: str) -> Formatted:
+    """A number with what its format adds to it."""
+    cell, (mask, unit) = Formatted(number), _meaning(code)
+    cell.unit = unit
+    if mask and str(number).isdecimal():
+        digits = str(number).zfill(mask.count("\0"))
+        spare = len(digits) - mask.count("\0") + 1
+        parts = iter([digits[:spare], *digits[spare:]])
+        cell.digits = re.sub("\0", lambda _: next(parts), mask)
+    return cell
+
+
+@lru_cache(maxsize=1024)
+def _meaning(code: str) -> tuple[str, str]:
+    """A format's mask, if it is one for ids such as `000-00-0000`; and its currency's sign."""
+    # Excel's own format for ZIP codes and the like has a condition. Its last part is the widest.
+    code = code.split(";")[-1 if code.startswith("[<") else 0]
+    bare = re.sub(_LITERAL, "", code)
+    mask = re.sub(
+        rf"{_LITERAL}|(0)", lambda found: "\0" if found[4] else "".join(found.groups("")), code
+    )
+    is_id = re.fullmatch(r"[-0 ()/]*0[-0 ()/]*", bare) and mask.strip() != "\0"
+    if (unit := _UNIT.search(mask)) and not (is_id and unit[0].isalpha()):
+        return "", unit[0]
+    return mask.strip() if is_id else "", "¤" * ("¤" in code)
+
+
+def scan(packed: BytesIO) -> tuple[str, dict[str, Marks]]:
+    """A workbook's format, and the marks of each sheet by its name."""
+    if not packed.getvalue().startswith(b"PK"):
+        kind, sheets = "xls", _xls(packed)
+    else:
+        with ZipFile(packed) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
+                raise too_large()
+            if "xl/workbook.xml" in archive.namelist():
+                kind, sheets = "xlsx", _xlsx(archive)
+            elif "content.xml" in archive.namelist():
+                kind, sheets = "ods", _Ods(archive).sheets
+            else:
+                fault = "this archive is no XLSX or ODS workbook; unpack it, or save it as XLSX"
+                raise Unreadable(0, fault)
+    every = sheets.values()
+    if sum(m.text for m in every) > MAX_TEXT or sum(m.height * m.width for m in every) > MAX_CELLS:
+        raise too_large()
+    return kind, sheets
+
+
+def _xls(packed: BytesIO) -> dict[str, Marks]:
+    import xlrd
+
+    book = xlrd.open_workbook(
+        file_contents=packed.getvalue(), formatting_info=True, ragged_rows=True, logfile=StringIO()
+    )
+    codes = [book.format_map[style.format_key].format_str or "" for style in book.xf_list]
+    sheets: dict[str, Marks] = defaultdict(Marks)
+    for sheet in book.sheets():
+        marks = sheets[sheet.name]
+        for row, cells in enumerate(sheet.get_rows()):
+            for column, cell in enumerate(cells):
+                if cell.ctype == xlrd.XL_CELL_ERROR:
+                    marks.add_error(row, column)
+                if cell.value != "":
+                    marks.add(row, column, len(str(cell.value)), codes[cell.xf_index])
+    return sheets
+
+
+def _parse(
+    archive: ZipFile,
+    name: str,
+    start: Callable[[str, Attributes], object],
+    end: Callable[[str], object],
+    text: Callable[[str], object],
+) -> None:
+    """Stream a member's XML. Tags come without their prefix."""
+
+    def refuse(*_: object) -> None:
+        raise ValueError("it declares a document type")
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = lambda tag, attributes: start(tag.rpartition(":")[2], attributes)
+    parser.EndElementHandler = lambda tag: end(tag.rpartition(":")[2])
+    parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = text, refuse
+    with archive.open(name) as xml:
+        parser.ParseFile(xml)
+
+
+def _tree(archive: ZipFile, name: str) -> Element:
+    if name not in archive.namelist():
+        return Element("")
+    if archive.getinfo(name).file_size > _LARGEST_LIST:
+        raise too_large()
+    return fromstring(archive.read(name))
+
+
+def _xlsx(archive: ZipFile) -> dict[str, Marks]:
+    book, styles = _tree(archive, "xl/workbook.xml"), _tree(archive, "xl/styles.xml")
+    own = {f.get("numFmtId"): f.get("formatCode", "") for f in styles.iterfind("*/{*}numFmt")}
+    codes = [
+        own.get(number := style.get("numFmtId", "")) or _BUILT_IN.get(number, "")
+        for style in styles.iterfind("{*}cellXfs/{*}xf")
+    ]
+    links = _tree(archive, "xl/_rels/workbook.xml.rels")
+    files = {link.get("Id"): link.get("Target", "").lstrip("/").lower() for link in links}
+    members = {name.lower().removeprefix("xl/"): name for name in archive.namelist()}
+    lengths = _string_lengths(archive, members.get("sharedstrings.xml"))
+    # A program that writes formulas and cannot calculate them saves a 0, and asks for this.
+    is_stale = any(c.get("fullCalcOnLoad") in ("1", "true") for c in book.iterfind("{*}calcPr"))
+    sheets = {}
+    for sheet in book.iterfind("*/{*}sheet"):
+        link = next((sheet.get(name) for name in sheet.attrib if name.endswith("}id")), None)
+        member = members[files[link].removeprefix("xl/")]
+        sheets[sheet.get("name", "")] = _Xlsx(archive, member, codes, lengths, is_stale).marks
+    return sheets
+
+
+def _string_lengths(archive: ZipFile, member: str | None) -> list[int]:
+    lengths = [0]
+
+    def add(text: str) -> None:
+        lengths[-1] += len(text)
+
+    if member:
+        _parse(archive, member, lambda *_: None, lambda tag: tag == "si" and lengths.append(0), add)  # type: ignore[func-returns-value]
+    return lengths
+
+
+class _Xlsx:
+    def __init__(
+        self, archive: ZipFile, member: str, codes: list[str], lengths: list[int], is_stale: bool
+    ) -> None:
+        self.marks, self._codes, self._lengths = Marks(), codes, lengths
+        self._row = self._column = -1
+        self._cell: Attributes = {}
+        self._tag = self._value = ""
+        self._is_formula = self._has_calculated = False
+        self._zeros: list[tuple[int, int]] = []
+        _parse(archive, member, self._start, self._end, self._text)
+        for place in self._zeros if is_stale and not self._has_calculated else ():
+            self.marks.add_unsaved(*place)
+
+    def _start(self, tag: str, attributes: Attributes) -> None:
+        self._tag = tag
+        if tag == "row":
+            self._row, self._column = int(attributes.get("r", self._row + 2)) - 1, -1
+        elif tag == "c":
+            self._cell, self._value, self._is_formula = attributes, "", False
+            self._column += 1
+            if "r" in attributes:
+                self._row, self._column = xl_cell_to_rowcol(attributes["r"].upper())
+        elif tag == "f":
+            self._is_formula = True
+
+    def _text(self, text: str) -> None:
+        if self._tag in ("v", "t") and len(self._value) < 99:
+            self._value += text.strip()
+
+    def _end(self, tag: str) -> None:
+        if tag != "c" or not (self._value or self._is_formula):
+            return
+        place, kind, value = (self._row, self._column), self._cell.get("t", "n"), self._value
+        style = int(self._cell.get("s", 0))
+        code = self._codes[style] if kind == "n" and style < len(self._codes) else ""
+        self.marks.add(*place, self._lengths[int(value)] if kind == "s" else 0, code)
+        if kind == "e":
+            self.marks.add_error(*place)
+        elif self._is_formula and not value and kind != "str":
+            self.marks.add_unsaved(*place)
+        elif self._is_formula:
+            self._zeros += [place] * (value == "0")
+            self._has_calculated |= value != "0"
+
+
+class _Ods:
+    """An ODS cell holds the text that is shown, and may stand for many equal rows and columns."""
+
+    def __init__(self, archive: ZipFile) -> None:
+        self.sheets: dict[str, Marks] = {}
+        self._marks = Marks()
+        self._row = self._rows = self._column = 0
+        self._cell: Attributes = {}
+        self._shown, self._length = "", 0
+        _parse(archive, "content.xml", self._start, self._end, self._text)
+
+    def _start(self, tag: str, attributes: Attributes) -> None:
+        if tag == "table":
+            self._marks = self.sheets[attributes.get("table:name", "")] = Marks()
+            self._row = self._rows = 0
+        elif tag == "table-row":
+            self._row, self._column = self._row + self._rows, 0
+            self._rows = int(attributes.get("table:number-rows-repeated", 1))
+        elif tag.endswith("table-cell"):
+            self._cell, self._shown = attributes, ""
+            self._length = len(attributes.get("office:string-value", ""))
+        elif tag == "s":
+            self._length += int(attributes.get("text:c", 1))
+
+    def _text(self, text: str) -> None:
+        self._shown, self._length = (self._shown + text.strip())[:99], self._length + len(text)
+
+    def _end(self, tag: str) -> None:
+        if not tag.endswith("table-cell"):
+            return
+        cell, first, marks = self._cell, self._column, self._marks
+        columns = int(cell.get("table:number-columns-repeated", 1))
+        self._column += columns
+        if not (self._length or cell.keys() & {"office:value-type", "table:formula"}):
+            return
+        marks.add(self._row + self._rows - 1, self._column - 1, self._length * self._rows * columns)
+        kind = cell.get("office:value-type")
+        if cell.get("calcext:value-type") == "error":
+            marks.add_error(self._row, first)
+        elif kind is None and "table:formula" in cell and "calcext:value-type" not in cell:
+            marks.add_unsaved(self._row, first)
+        elif kind in ("float", "currency") and (code := self._code(cell)):
+            for row in range(self._row, self._row + self._rows):
+                for column in range(first, self._column):
+                    marks.add(row, column, 0, code)
+
+    def _code(self, cell: Attributes) -> str:
+        """A number format that would show the cell's value as its text."""
+        value, shown = cell.get("office:value", ""), self._shown
+        if cell["office:value-type"] == "currency" or _UNIT.search(re.sub("[A-Z]", "", shown)):
+            return f'"{cell.get("office:currency", "¤")}"0.0'
+        is_id = re.sub(r"\D", "", shown).lstrip("0") == value and not re.search("[., ']", shown)
+        if not is_id or shown == value:
+            return ""
+        return "".join("0" if letter.isdigit() else f"\\{letter}" for letter in shown)

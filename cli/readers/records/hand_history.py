@@ -1,0 +1,244 @@
+"""Reads a hand history into the JSON of `HandRow`s: round by round, the oldest first."""
+
+import re
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from itertools import groupby
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+from cli.readers.columns import history
+from cli.readers.columns.left_out import left_out
+from cli.readers.columns.statuses import StatusColumns
+from cli.readers.formats.cells import FileRow, FileSheet, encode, plain, tidy
+from cli.readers.options import Setting
+from cli.readers.records.history_rows import HistoryRows
+from cli.readers.records.lines import HistoryLine
+from cli.readers.records.row_ids import RowIds
+from cli.readers.records.spool import Spool, Tally, digest
+from cli.readers.remarks import Caution, Fact, Remark, Skipped
+from cli.readers.values import rounds, words
+from cli.readers.values.labels import is_total
+from ledger.commands import MAX_NAME
+from ledger.errors import BadRecord, Refusal, shown
+from ledger.importing.line import Line
+
+_PLACE = ("table", "shoe", "round")
+_OF_A_BET = ("patron", "on", "amount", "net")
+Hand = dict[str, Any]
+
+
+class _Read(NamedTuple):
+    """One round, or one bet with its round's cards."""
+
+    line: int
+    hand: Hand
+    round: bytes | None
+    """The same for all rows of one round."""
+    day: str | None
+    voids: str
+    """`bet` or `round`, if the file says that either was cancelled."""
+
+
+def table_of(file: str) -> str:
+    """The table of rows that name none: the file's name."""
+    name = re.sub(r"\.gz$", "", PurePath(file).name, flags=re.IGNORECASE)
+    stem = tidy(PurePath(name).stem)[:MAX_NAME]
+    return "stdin" if file == "-" else stem or "table"
+
+
+def hand_history(sheet: FileSheet, setting: Setting, file: str) -> Iterator[Line | Remark]:
+    columns = yield from history.assign(sheet, setting)
+    with closing(Tally()) as tally, closing(Spool[_Read | Line]()) as spool:
+        reader = _HandHistory(sheet, columns, setting, table_of(file), tally)
+        yield from reader.survey()
+        for row in sheet.rows():
+            for item in reader.read(row):
+                if isinstance(item, _Read | Line):
+                    spool.add(item, item.round if isinstance(item, _Read) else None)
+                else:
+                    yield item
+        yield from reader.lines(spool)
+
+
+class _HandHistory:
+    def __init__(
+        self,
+        sheet: FileSheet,
+        columns: history.HistoryColumns,
+        setting: Setting,
+        table: str,
+        tally: Tally,
+    ) -> None:
+        self.sheet, self.columns, self.setting = sheet, columns, setting
+        self.table, self.tally = table, tally
+        self.rows = HistoryRows(sheet, columns, setting)
+        self.row_ids = RowIds(setting.calendar, tally, table)
+        free = sheet.headers.keys() - {*map(sheet.named, setting.options.ignore)}
+        self.statuses = StatusColumns(sheet, [c for c in sheet.headers if c in free], columns.level)
+        self.previous = _Read(0, {}, None, None, "")
+        # The last time that was read, and whether any rose or fell from the one before.
+        self.at, self.rose, self.fell = "", False, False
+
+    def survey(self) -> Iterator[Remark]:
+        """Read the whole file once, to decide how each column is written."""
+        sheet, rows, options = self.sheet, self.rows, self.setting.options
+        statuses = {"status": ", ".join(sheet.headers[c] for c in self.statuses.columns)}
+        yield Fact("columns", rows.names | (statuses if self.statuses.columns else {}))
+        used = {*rows.columns.values(), *self.columns.outer.values(), *self.statuses.columns}
+        yield from left_out(sheet, used, self.setting, is_history=True)
+        if options.decks and "shoe" not in rows.columns:
+            yield Caution(sheet.line, "no-shoe", "--decks does nothing without a `shoe` column")
+        if "table" not in rows.columns:
+            yield Fact("table", options.table or self.table)
+        for row in sheet.rows():
+            if (hands := rows.see(row)) and "id" in (cells := rows.fields(row)):
+                for bet in rows.stated_bets(cells):
+                    self.row_ids.see(cells["id"], hands, bet)
+        yield from rows.settle()
+
+    def read(self, row: FileRow) -> Iterator[_Read | Line | Remark]:
+        status, column, cell = self.statuses.of(row)
+        cells = self.rows.fields(row)
+        says = f"{shown(plain(cell))} in column {shown(self.sheet.headers.get(column))}"
+        voids = ""
+        if status == "cancelled" or (status == "pending" and self.rows.has_bet(cells)):
+            is_deeper = self.sheet.level(column) > self.columns.level
+            is_rounds = not is_deeper and (row.within[1:] or re.match("round|game", column))
+            voids = "round" if is_rounds or not self.rows.has_bet(cells) else "bet"
+            yield Skipped(status)
+            yield Caution(row.line, status, f"a {voids} was not recorded, for {says}")
+        elif status is None:
+            message = f"{says} is no status that is known, and the row was taken as settled"
+            yield Caution(row.line, "unknown-status", f"{message}; take it out if it was not")
+        try:
+            if not (yield from self._hands(row, voids)) and not voids:
+                yield Skipped("no cards")
+        except Refusal as refusal:
+            # Quarantine knows a row by this text, so two like rows need their places.
+            stated = cells or row.cells
+            text = encode([self.table, stated, self.tally.add("refused", stated)])
+            yield from [Line(row.line, text, True, refusal.with_traceback(None))] * (not voids)
+
+    def _hands(self, row: FileRow, voids: str) -> Generator[_Read | Remark, None, bool]:
+        """Returns whether the row has cards, or a bet that takes them from the row above."""
+        if row.fault:
+            raise BadRecord("unreadable-row", row.fault)
+        rows, cells = self.rows, self.rows.fields(row)
+        try:
+            player, banker = rows.hands(cells)
+        except Refusal:
+            if rows.is_marker(row):
+                return False
+            raise
+        is_bet = rows.has_bet(cells) and ("amount" in cells or "on" not in cells)
+        if not (player or banker or is_bet) or (not player and is_total(row)):
+            return False
+        hand, last = rows.labels(cells), self.previous.hand
+        if not (player or banker):
+            if not hand.get("round") or any(hand.get(f) != last.get(f) for f in _PLACE):
+                if not voids:
+                    yield Caution(row.line, "bet-skipped", "a bet has no cards, and was skipped")
+                return False
+            # Sheets often give a round's cards on the row of its first bet only.
+            player, banker = last["player"], last["banker"]
+        hand["player"], hand["banker"] = player, banker
+        stated = cells.get("winner", "")
+        hand["winner"] = None if voids and words.status(stated) else words.winner(stated)
+        hand["at"], has_clock, caution = rows.times.read(row.line, cells)
+        yield from filter(None, [caution])
+        bets = rows.bets(cells)
+        if bets[1:] and cells.keys() & {"net", "returned"}:
+            message = "a row has one net for several bets, so it was not checked against the rules"
+            yield Caution(row.line, "net-unchecked", message)
+        hand = {field: value for field, value in hand.items() if value is not None}
+        origin = row.within[: self.columns.level + 1] or row.line
+        for bet in bets or [{}]:
+            read = self._named(row.line, hand | bet, origin, has_clock)._replace(voids=voids)
+            yield from self._repeats(read)
+            self.previous = read
+            yield read
+        return True
+
+    def _named(self, line: int, hand: Hand, origin: object, has_clock: bool) -> _Read:
+        at, day = self.setting.calendar.resolve(hand["at"]) if "at" in hand else ("", None)
+        if at and self.at:
+            self.rose, self.fell = self.rose or at > self.at, self.fell or at < self.at
+        self.at = at or self.at
+        place = hand.get("table"), hand.get("shoe"), hand["player"], hand["banker"]
+        if "round" in hand:
+            origin = day, hand["round"]
+        elif "on" in hand and (has_clock or "id" in hand):
+            origin = at if has_clock else hand["id"]
+        if "id" in hand and "on" in hand and "round" not in hand:
+            # Bets under one id and with the same cards were made on one round.
+            hand["round"] = hand["id"][:MAX_NAME]
+        hand["id"] = self.row_ids.name(hand, has_clock)
+        return _Read(line, hand, digest(place, origin), day, "")
+
+    def _repeats(self, read: _Read) -> Iterator[Caution]:
+        hand, last = read.hand, self.previous.hand
+        if self.row_ids.repeats:
+            message = "a bet repeats an earlier row, id and all, and counts as a duplicate"
+            remedy = "if the column is no row id, leave it out with --column id="
+            yield Caution(read.line, "repeated-id", f"{message}; {remedy}")
+        same = all(hand.get(field) == last.get(field) for field in ("player", "banker", "table"))
+        one_round = read.round == self.previous.round and ("on" in hand or "on" in last)
+        if same and hand["id"] != last["id"] and not one_round:
+            remedy = "if they are bets on one round, give --column round=HEADER"
+            yield Caution(
+                read.line,
+                "repeated-cards",
+                "a row repeats the cards of the round before, and was kept as a new round; "
+                + (remedy if "on" in hand else "check that the feed did not send it twice"),
+            )
+
+    def lines(self, spool: Spool[_Read | Line]) -> Iterator[Line | Remark]:
+        backwards, restart = self.fell and not self.rose, self.row_ids.rounds_restart
+        yield from [Fact("rows_known_by", self.row_ids.known_by)] * bool(self.row_ids.known_by)
+        yield from [Fact("order", "newest first")] * backwards
+        items = spool.items(backwards=backwards, grouped=not restart)
+        groups = groupby(items, lambda item: item.round if isinstance(item, _Read) else None)
+        for number, (_, own) in enumerate(groups):
+            reads = []
+            for item in own:
+                if isinstance(item, Line):
+                    yield item
+                else:
+                    reads.append(item)
+            joins = None
+            for read in _of_one_round(reads, is_nested=bool(self.sheet.nesting)):
+                yield self._line(read, number, None if read.voids else joins, restart)
+                joins = joins if read.voids else read.hand
+
+    def _line(self, read: _Read, round: int, joins: Hand | None, restart: bool) -> HistoryLine:
+        hand, options = read.hand, self.setting.options
+        more: Hand = {"decks": options.decks, "rules": options.rules or None}
+        if joins and "on" in hand and hand.get("round", "") != joins.get("round"):
+            more["joins"] = joins["id"]
+        assumed = {} if "table" in hand else {"table": self.table, "table_assumed": True}
+        return HistoryLine(
+            read.line,
+            encode(assumed | hand | more),
+            True,
+            round=round,
+            day=read.day,
+            table=hand.get("table"),
+            label_counts="shoe" in hand or not restart,
+            is_void=bool(read.voids),
+        )
+
+
+def _of_one_round(reads: list[_Read], is_nested: bool) -> list[_Read]:
+    """A round's rows in the order to record them. A round stays though its bets are cancelled."""
+    bets = [read for read in reads if "on" in read.hand]
+    bare = [read for read in reads if "on" not in read.hand]
+    if is_nested:
+        # One element gives a row for each participant, even for those who made no bet.
+        lines = {read.line for read in bets}
+        bare = [r for r in {r.line: r for r in bare[::-1]}.values() if r.line not in lines][::-1]
+    if bets and not bare and all(read.voids == "bet" for read in bets):
+        hand = {name: value for name, value in bets[0].hand.items() if name not in _OF_A_BET}
+        if rounds.is_lawful(hand["player"], hand["banker"], hand.get("winner")):
+            bare = [bets[0]._replace(hand=hand, voids="")]
+    return bare + bets

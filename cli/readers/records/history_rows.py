@@ -1,0 +1,145 @@
+"""Reads the cells of one row of a hand history: its cards, its place and its bets."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any
+
+from cli.readers.columns.history import MONEY, SLOTS, HistoryColumns
+from cli.readers.errors import Unreadable
+from cli.readers.formats.cells import Cell, Fields, FileRow, FileSheet, plain
+from cli.readers.options import Setting
+from cli.readers.remarks import Caution, Remark
+from cli.readers.values import amounts, cards, rounds, words
+from cli.readers.values.labels import is_total, label
+from cli.readers.values.rounds import Hands
+from cli.readers.values.time_columns import TimeColumns
+from ledger.baccarat.cards import SOME_TEN
+from ledger.errors import BadRecord, Refusal, shown
+
+_LABELS = ("id", "table", "shoe", "round", "patron")
+_MARKER = re.compile(r"[^\W\d]{4}|[\u4e00-\u9fff]{2}|^[-=*#~_ ]{3}")
+_ZERO = "give --zero either (the drawing rules tell which), --zero none or --zero ten"
+
+
+class HistoryRows:
+    """Call `see` on every row, and `settle`, before reading any money or time."""
+
+    def __init__(self, sheet: FileSheet, columns: HistoryColumns, setting: Setting) -> None:
+        self._setting, self._options, self._outer = setting, setting.options, columns.outer
+        self._stakes = [f"{wager} stake" for wager in columns.stakes]
+        self.columns = columns.fields | dict(
+            zip(self._stakes, columns.stakes.values(), strict=True)
+        )
+        self.names = {field: sheet.headers[column] for field, column in self.columns.items()}
+        self.times = TimeColumns(setting, self.names)
+        self._amounts, self._orders = amounts.AmountColumns(setting), rounds.CardOrders()
+        # The first line where a third card of `0` can only mean "no card", by the drawing rules.
+        self._idle_zero, self._some_stood = 0, False
+
+    def fields(self, row: FileRow) -> Fields:
+        own = row.fields(self.columns)
+        return row.fields(self._outer) | own if self._outer else own
+
+    def see(self, row: FileRow) -> Hands | None:
+        """Take a row as evidence of how its columns are written. Returns its hands, if readable."""
+        cells = self.fields(row)
+        if "cards" in cells and not self._options.card_order:
+            with suppress(Refusal):
+                self._orders.see(row.line, cells["cards"], words.winner(cells.get("winner", "")))
+        try:
+            player, banker = self.hands(cells)
+        except cards.DateForHand as refusal:
+            if not self.is_marker(row):
+                raise Unreadable(row.line, refusal.message) from None
+            return None
+        except Refusal:
+            return None
+        if row.fault or not (player or banker or self.has_bet(cells)) or is_total(row):
+            return None
+        self.times.see(row.line, cells)
+        for field in (*MONEY, *self._stakes):
+            if field in cells:
+                self._amounts.see(row.line, self.names[field], cells[field])
+        self._some_stood = self._some_stood or 2 in (len(player), len(banker))
+        in_doubt = not (self._idle_zero or self._options.zero)
+        if in_doubt and rounds.without_idle_zeros(player, banker) != (player, banker):
+            self._idle_zero = row.line
+        return player, banker
+
+    def settle(self) -> Iterator[Remark]:
+        self._orders.require_slots(self.names.get("cards", ""))
+        both = "`0` seems to mean both a ten and no card"
+        if self._idle_zero and not self._some_stood:
+            raise Unreadable(self._idle_zero, f"third cards are never empty, so {both}; {_ZERO}")
+        if self._idle_zero:
+            message = f"a third card is `0` where none is due, so {both}; {_ZERO}"
+            yield Caution(self._idle_zero, "zero", message)
+        yield from self._amounts.settle()
+        yield from self.times.settle()
+
+    def hands(self, cells: Fields) -> Hands:
+        options = self._options
+        if "cards" in self.columns:
+            player, banker = rounds.both_hands(
+                cells.get("cards", ""), options.card_order or "slots"
+            )
+        elif "player" in self.columns:
+            player = cards.hand(cells.get("player", ""), options.date_hands)
+            banker = cards.hand(cells.get("banker", ""), options.date_hands)
+        else:
+            slots = [cards.card(cells.get(slot, "")) for slot in SLOTS]
+            player, banker = cards.together(slots[:3]), cards.together(slots[3:])
+        if options.zero == "either":
+            return rounds.without_idle_zeros(player, banker)
+        if options.zero == "none":
+            player, banker = (h[:2] if h[2:] == (SOME_TEN,) else h for h in (player, banker))
+        return player, banker
+
+    def labels(self, cells: Fields) -> dict[str, Any]:
+        found = {field: label(cells[field], field) for field in _LABELS if field in cells}
+        return found | {"table": found.get("table") or self._options.table}
+
+    def has_bet(self, cells: Fields) -> bool:
+        return "on" in cells or any(stake in cells for stake in self._stakes)
+
+    def stated_bets(self, cells: Fields) -> list[list[Cell | None]]:
+        """Each bet's cells, as they are written."""
+        if "on" in cells:
+            return [[cells.get(field) for field in ("patron", "on", "amount")]]
+        return [[cells.get("patron"), s, cells[s]] for s in self._stakes if s in cells]
+
+    def bets(self, cells: Fields) -> list[dict[str, str]]:
+        """A row's net is kept only where it has one bet."""
+        money = {
+            field: amount
+            for field in (*MONEY, *self._stakes)
+            if field in cells and (amount := self._amounts.read(self.names[field], cells[field]))
+        }
+        staked = {field: amount for field, amount in money.items() if Decimal(amount)}
+        bets = [{"amount": staked[s], "on": s.split()[0]} for s in self._stakes if s in staked]
+        on = words.wager(cells.get("on", ""))
+        if "on" in self.columns and (on or staked):
+            if not (on and "amount" in money):
+                empty = shown(self.names["amount" if on else "on"])
+                raise BadRecord("missing-field", f"a bet has nothing in column {empty}; fill it in")
+            bets = [{"amount": money["amount"], "on": on}]
+        if bets and "currency" in cells:
+            stated = cells["currency"]
+            amounts.require_own(plain(stated).upper(), stated, self._setting.currency)
+        if len(bets) == 1 and "returned" in money and "net" not in money:
+            with suppress(ArithmeticError):
+                money["net"] = str(Decimal(money["returned"]) - Decimal(bets[0]["amount"]))
+        if len(bets) == 1 and "net" in money:
+            bets[0]["net"] = money["net"]
+        return bets
+
+    def is_marker(self, row: FileRow) -> bool:
+        """Whether a row holds only a label, such as `NEW SHOE` or `Total`, and no cards."""
+        first = plain(next(iter(row.cells.values())))
+        with suppress(Refusal):
+            if cards.hand(row.cells.get(self.columns.get("banker", "b1"), "")):
+                return False
+        alone = len(row.cells) == 1 and "cards" not in self.columns
+        return is_total(row) or (alone and bool(_MARKER.search(first)))

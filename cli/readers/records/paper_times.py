@@ -1,0 +1,120 @@
+"""Works out when each record of paperwork happened, from a date that is usually a gaming date."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import date, datetime, time, timedelta
+from typing import NamedTuple
+
+from cli.readers.formats.cells import Cell, Fields, key, plain
+from cli.readers.options import Setting
+from cli.readers.remarks import Caution, Remark
+from cli.readers.spellings import meanings
+from cli.readers.values import dates
+from cli.readers.values.time_columns import TimeColumns
+from ledger.errors import BadRecord, shown
+
+_DAY, _SHIFT = timedelta(days=1), timedelta(hours=8)
+_PARTS = ("opener", "closer", "repaid", "transferred")
+
+
+class When(NamedTuple):
+    """A record's time as its row gives it."""
+
+    day: date
+    is_gaming_day: bool
+    clock: time | None
+    zone: dates.Zone
+
+    def local(self, day_starts: time) -> datetime:
+        """A gaming date with a time before the day's start is on the next calendar date."""
+        moment = datetime.combine(self.day, day_starts if self.clock is None else self.clock)
+        return moment + _DAY * (self.is_gaming_day and moment.time() < day_starts)
+
+
+class PaperTimes:
+    """Call `see` on every row, and `settle`, before `when`."""
+
+    def __init__(self, setting: Setting, headers: Mapping[str, str]) -> None:
+        self._starts = setting.day_starts
+        self._has_plain_dates = "date" in headers and "day" not in headers
+        # The times of repayments and closers follow the convention of the rows' own.
+        own = {name: headers.get(name, name) for name in ("at", "date", "day")}
+        self._columns = TimeColumns(setting, own)
+        self.placed = self._columns.placed
+
+    def see(self, line: int, cells: Fields) -> None:
+        for part in ("", *_PARTS):
+            self._columns.see(line, _of_part(cells, part))
+
+    def settle(self) -> Iterator[Remark]:
+        return self._columns.settle()
+
+    def when(self, cells: Fields, part: str) -> When:
+        own = _of_part(cells, part)
+        clock = _clock(own["at"]) if "at" in own else None
+        name = "at" if "at" in own and not clock else "date" if "date" in own else "day"
+        if name not in own:
+            raise BadRecord(
+                "missing-field",
+                "the row has no date; fill it in, or name its column with --column day=HEADER",
+            )
+        if name == "at" and not dates.readings(own["at"]):
+            fault = f"{shown(plain(own['at']))} is not a time; write it like 21:30"
+            raise BadRecord("bad-time", fault)
+        day, written, zone = self._columns.written(name, own[name])
+        # Spreadsheets write a date alone as midnight.
+        written = None if name == "day" or (name == "date" and written == time()) else written
+        moment, zone = clock or (written, zone)
+        return When(day, name == "day" or moment is None, moment, zone)
+
+    def gaming_day(self, cells: Fields) -> date | None:
+        """The gaming day that a row states."""
+        return self._columns.written("day", cells["day"]).day if "day" in cells else None
+
+    def untimed(self, when: When, type: str, shift: str | None) -> datetime:
+        """An inventory with no times spans its shift of eight hours, or else its day."""
+        start, span = when.local(self._starts), _DAY
+        if shift and type in ("open_table", "close_table"):
+            if not (rank := meanings("shifts").get(key(shift).removesuffix("shift"))):
+                fault = f"the hours of shift {shown(shift)} are not known; add a column of times"
+                raise BadRecord("missing-field", fault)
+            start, span = start + _SHIFT * (int(rank) - 1), _SHIFT
+        return start + (span - timedelta(seconds=1)) * (type in ("close_table", "count"))
+
+    def span(self, opener: When | None, closer: When) -> tuple[datetime | None, datetime]:
+        """A closer follows its opener, though either is a little outside their gaming day."""
+        opened = opener.local(self._starts) if opener else None
+        closed = closer.local(self._starts)
+        closed += _DAY * (closer.is_gaming_day and closer.clock == self._starts)
+        if opened and closed <= opened and closer.is_gaming_day:
+            start = datetime.combine(closer.day, self._starts)
+            if opened - start > _DAY / 2 and start + _DAY - opened < closed - start:
+                return opened - _DAY, closed
+            closed += _DAY
+        return opened, closed
+
+    def doubt(self, line: int, when: When) -> Iterator[Caution]:
+        if when.clock is None:
+            message = "a row has no time of day, and was given one within its gaming day or shift"
+            yield Caution(line, "no-time", message)
+        elif not when.is_gaming_day and when.clock < self._starts and self._has_plain_dates:
+            yield Caution(
+                line,
+                "calendar-date",
+                f"{when.clock:%H:%M} on {when.day} was read by the calendar, and is in the gaming "
+                "day before; if these are gaming dates, give --column day=HEADER",
+            )
+
+
+def _of_part(cells: Fields, part: str) -> dict[str, Cell]:
+    """The cells that time one part of a row, such as its closer, under the usual names."""
+    own = {name: cells[name] for name in ("at", "date", "day") if name in cells}
+    if f"{part}_date" in cells:
+        own = {"day" if "day" in own else "date": cells[f"{part}_date"]}
+    return own | ({"at": cells[f"{part}_at"]} if f"{part}_at" in cells else {})
+
+
+def _clock(cell: Cell) -> tuple[time, dates.Zone] | None:
+    """Forms often have a time as `2130`."""
+    digits = re.fullmatch(r"([01]?\d|2[0-3])([0-5]\d)", plain(cell), re.ASCII)
+    return (time(int(digits[1]), int(digits[2])), None) if digits else dates.clock(cell)

@@ -1,0 +1,247 @@
+"""Reads paperwork as it is kept: an inventory, a register of slips, a count, markers or the cage.
+
+A record's id is made from what identifies its paper, so importing a sheet again writes nothing.
+Ledgers hold these ids, so the way to make them must not change.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from cli.readers.columns import paper
+from cli.readers.columns.left_out import left_out, require_own_currency
+from cli.readers.columns.statuses import StatusColumns
+from cli.readers.formats.cells import Fields, FileRow, FileSheet, encode, key, plain
+from cli.readers.options import Paper, Setting
+from cli.readers.records.lines import SheetLine
+from cli.readers.records.paper_rows import PaperRows, Record
+from cli.readers.records.paper_times import PaperTimes, When
+from cli.readers.remarks import Caution, Fact, Remark, Skipped
+from cli.readers.spellings import section
+from cli.readers.values.labels import is_total, label, says_total
+from ledger.errors import BadRecord, Refusal, shown
+from ledger.events.streams import name
+from ledger.importing.line import Line
+
+_TRAYS = {"open_table": "opener", "close_table": "closer"}
+_IDENTIFIERS = ("slip", "serial", "marker", "type")
+
+
+@dataclass
+class _Entry:
+    line: int
+    record: Record
+    cells: Fields
+    when: When
+    is_void: bool
+    local: datetime | None = None
+
+    def opening(self) -> tuple[object, ...]:
+        return self.record.get("table"), self.when.day, key(plain(self.cells.get("shift", "")))
+
+
+def paperwork(
+    sheet: FileSheet, kind: Paper, setting: Setting, file: str
+) -> Iterator[Line | Remark]:
+    """The lines are in the sheet's order."""
+    reader = _Paperwork(sheet, kind, setting, file)
+    yield from reader.survey()
+    entries: list[_Entry] = []
+    for row in sheet.rows():
+        for item in reader.read(row):
+            if isinstance(item, _Entry):
+                entries.append(item)
+            else:
+                yield item
+    if kind == "inventory":
+        yield from reader.pair(entries)
+    yield from reader.lines(entries)
+
+
+class _Paperwork:
+    def __init__(self, sheet: FileSheet, kind: Paper, setting: Setting, file: str) -> None:
+        self.sheet, self.kind, self.setting = sheet, kind, setting
+        self.columns = paper.assign(sheet, kind, setting, file)
+        self.rows = PaperRows(sheet, kind, self.columns, setting)
+        self.times = PaperTimes(setting, self.rows.names)
+        self.used = {*self.columns.fields.values(), *self.columns.denominations.values()}
+        taken = {*self.used, *map(sheet.named, setting.options.ignore)}
+        self.statuses = StatusColumns(sheet, [c for c in sheet.headers if c not in taken])
+
+    def _is_total(self, row: FileRow) -> bool:
+        """A row of totals says so, or else has sums and nothing that identifies a paper."""
+        fields = self.columns.fields
+        labels = [c for f, c in fields.items() if f.partition(".")[0] not in paper.MONEY]
+        named = [row.cells[column] for column in labels if column in row.cells]
+        has_number = any(row.cells.get(fields.get(field, "")) for field in ("slip", "marker"))
+        return not named or is_total(row) or (any(map(says_total, named)) and not has_number)
+
+    def survey(self) -> Iterator[Remark]:
+        sheet, (fields, chips, constants) = self.sheet, self.columns
+        names = (
+            {"denominations": " ".join(sheet.headers[c] for c in chips.values())} if chips else {}
+        )
+        yield Fact("columns", self.rows.names | names)
+        yield from [Fact("titles", {f: plain(c) for f, c in constants.items()})] * bool(constants)
+        yield from left_out(sheet, {*self.used, *self.statuses.columns}, self.setting)
+        money = [column for field, column in fields.items() if field in paper.MONEY]
+        require_own_currency(sheet, [*money, *chips.values()], self.setting.currency)
+        for row in sheet.rows():
+            if not (row.fault or self._is_total(row)):
+                cells = self.rows.fields(row)
+                self.rows.see(row.line, cells)
+                self.times.see(row.line, cells)
+        yield from self.rows.settle()
+        yield from self.times.settle()
+
+    def read(self, row: FileRow) -> Iterator[_Entry | Line | Remark]:
+        if not row.fault and self._is_total(row):
+            yield from self._not_a_paper(row)
+            return
+        cells = self.rows.fields(row)
+        status, column, cell = self.statuses.of(row)
+        says = f"{shown(plain(cell))} in column {shown(self.sheet.headers.get(column))}"
+        for field in {"amount", "type", "table"} & cells.keys():
+            if key(plain(cells[field])) in section("status")["cancelled"]:
+                status, says = "cancelled", shown(cells[field])
+        if is_void := status == "cancelled":
+            spoil = "; account for its number with `spoil_slip`" * (self.kind == "slips")
+            yield Skipped("void")
+            yield Caution(row.line, "cancelled", f"a row was not recorded, for {says}{spoil}", True)
+        elif status is None or (self.kind == "markers" and self._hides_payment(row, cells)):
+            says = says if status is None else "the marker's status"
+            message = f"{says} was not acted on: only the row's amounts were recorded"
+            yield Caution(row.line, "unknown-status", message)
+        try:
+            if row.fault:
+                raise BadRecord("unreadable-row", row.fault)
+            if not (
+                self.rows.has_money(cells) or cells.keys() & {*_IDENTIFIERS} or cells.get("at")
+            ):
+                yield Skipped("no amount")
+                yield Caution(row.line, "no-amount", "a row has no amount, and was skipped")
+                return
+            items = [*self.rows.records(row.line, cells)]
+            yield from [
+                item
+                if isinstance(item, Caution)
+                else _Entry(row.line, item[1], cells, self.times.when(cells, item[0]), is_void)
+                for item in items
+            ]
+        except Refusal as refusal:
+            if not is_void:
+                yield Line(row.line, encode(cells), False, refusal.with_traceback(None))
+
+    def _not_a_paper(self, row: FileRow) -> Iterator[Remark]:
+        yield Skipped("totals")
+        is_named = is_total(row) or any(map(says_total, row.cells.values()))
+        if not is_named and any(column in row.cells for column in self.used):
+            message = "a row has sums and nothing else, and was skipped as a row of totals"
+            yield Caution(row.line, "bare-total", message)
+
+    def _hides_payment(self, row: FileRow, cells: Fields) -> bool:
+        words = {key(plain(row.cells.get(column, ""))) for column in self.statuses.columns}
+        said = {paper.types_of("markers").get(word) for word in words}
+        has_more = cells.keys() & {"type", "repaid", "transferred", "transferred_date"}
+        return bool(said & {"repay_marker", "transfer_marker"}) and not has_more
+
+    def pair(self, entries: list[_Entry]) -> Iterator[Remark]:
+        """Give each closer a time after its opener's."""
+        if _has_gaming_dates(entries):
+            yield Fact("date_column", "gaming dates, since a closer's time is before its opener's")
+            for entry in entries:
+                entry.when = entry.when._replace(is_gaming_day=True)
+        openings: dict[tuple[object, ...], dict[str, list[_Entry]]] = {}
+        timed = [entry for entry in entries if entry.when.clock is not None and not entry.is_void]
+        for entry in timed:
+            own = openings.setdefault(entry.opening(), {type: [] for type in _TRAYS})
+            own[entry.record["type"]].append(entry)
+        for own in openings.values():
+            openers, closers = own.values()
+            opener = openers[0] if len(openers) == len(closers) == 1 else None
+            for closer in closers:
+                opened, closer.local = self.times.span(opener.when if opener else None, closer.when)
+                if opener:
+                    opener.local = opened
+
+    def lines(self, entries: list[_Entry]) -> Iterator[Line | Remark]:
+        timed = []
+        for entry in entries:
+            try:
+                timed.append((self._time(entry), entry))
+                if not entry.is_void and (entry.when.clock or entry.record["type"] != "count"):
+                    yield from self.times.doubt(entry.line, entry.when)
+            except Refusal as refusal:
+                yield Line(entry.line, encode(entry.cells), False, refusal.with_traceback(None))
+        seen = Counter[str]()
+        for (_, day), entry in sorted(timed, key=lambda one: (one[0][0], one[1].is_void)):
+            record, id = entry.record, _id(entry, day)
+            seen[id] += 1
+            # A slip or a marker has one number for ever. Other papers may come twice.
+            if seen[id] > 1 and record["type"] not in ("fill", "credit", "issue_marker"):
+                message = f"a row has the same marks as an earlier one ({id}), and both count"
+                yield Caution(entry.line, "same-paper", f"{message}; check that it is not a copy")
+                id += f"#{seen[id]}"
+            text = encode({"id": id} | record)
+            yield SheetLine(entry.line, text, is_void=entry.is_void, is_paper=True)
+
+    def _time(self, entry: _Entry) -> tuple[str, str]:
+        """Add the record's time and day to it. Returns its instant and its gaming day."""
+        record, when, calendar = entry.record, entry.when, self.setting.calendar
+        if when.clock is None:
+            shift = label(entry.cells.get("shift", ""), "shift")
+            moment = self.times.untimed(when, record["type"], shift).replace(tzinfo=calendar.zone)
+        else:
+            local = entry.local or when.local(self.setting.day_starts)
+            moment = self.times.placed(local, when.zone, record.get("table"))
+        record["at"] = moment.isoformat()
+        at, day = calendar.resolve(record["at"])
+        stated = self.times.gaming_day(entry.cells) or (when.day if when.is_gaming_day else None)
+        if record["type"] == "count":
+            # A box is counted after its day, so a plain date is the day that it belongs to.
+            day = record["day"] = str(stated or (when.day if "date" in entry.cells else day))
+        elif record["type"] in _TRAYS and stated:
+            record |= {"day": str(stated)} if record["type"] == "open_table" else {}
+            day = str(stated)
+        return at, day
+
+
+def _has_gaming_dates(entries: list[_Entry]) -> bool:
+    """Whether plain dates must be gaming dates: a table's first closer is before its opener."""
+    days = [entry.when.day for entry in entries]
+    firsts: dict[object, list[_Entry]] = {}
+    for entry in entries:
+        if not entry.when.is_gaming_day and "date" in entry.cells and "day" not in entry.cells:
+            firsts.setdefault(entry.record.get("table"), []).append(entry)
+    return days[:1] <= days[-1:] and any(
+        (one.record["type"], two.record["type"]) == tuple(_TRAYS)
+        and one.opening() == two.opening()
+        and str(two.when.clock) <= str(one.when.clock)
+        for one, two, *_ in (own for own in firsts.values() if own[1:])
+    )
+
+
+def _id(entry: _Entry, day: str) -> str:
+    record, cells = entry.record, entry.cells
+    type, table, marker = record["type"], record.get("table"), record.get("marker")
+    shift, box, serial, slip = (
+        label(cells.get(field, ""), field) for field in ("shift", "box", "serial", "slip")
+    )
+    clock = record["at"][11:19].replace(":", "")
+    parts: tuple[str | None, ...]
+    if type in _TRAYS:
+        parts = _TRAYS[type], table, day, shift and shift.casefold()
+    elif type == "count":
+        parts = type, table, day, shift and shift.casefold(), box and box.lstrip("0")
+    elif type in ("fill", "credit"):
+        parts = type, record.get("series"), str(record["slip"])
+    elif type == "repay_marker":
+        parts = "marker", marker, "payment", day, clock
+    elif type != "cage":
+        parts = "marker", marker, "transfer" * (type == "transfer_marker")
+    elif serial or slip:
+        parts = type, day, serial or slip, record["kind"]
+    else:
+        parts = type, day, clock, record.get("patron"), record["kind"]
+    return name(*filter(None, parts))

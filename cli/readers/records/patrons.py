@@ -1,0 +1,162 @@
+"""Reads patrons' details, one patron a row. No fault's message quotes a cell."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from functools import cache, partial
+from typing import NamedTuple
+from unicodedata import normalize
+
+from cli.readers.errors import Unreadable
+from cli.readers.formats.cells import Cell, FileRow, FileSheet, is_nothing, key, plain
+from cli.readers.formats.contents import Json, contents
+from cli.readers.formats.header_row import Fit
+from cli.readers.formats.json_values import Shape
+from cli.readers.formats.source import opened
+from cli.readers.options import Options
+from cli.readers.remarks import Caution, Remark
+from cli.readers.spellings import meanings
+from cli.readers.values import dates
+from cli.readers.values.conventions import Convention
+from cli.readers.values.labels import label
+from ledger.errors import BadRecord, Refusal, shown
+from ledger.identities import PatronIdentity
+
+FIELDS = ("patron", *PatronIdentity.__struct_fields__)
+_OLDEST = 117
+_PLACES = {"state": "country", "id_state": "id_country"}
+_FLAT = Shape(lambda members: False, lambda members: False, lambda name: False)
+
+
+class PatronRow(NamedTuple):
+    line: int
+    patron: str
+    details: dict[str, str]
+    faults: list[str]
+
+
+def read_patrons(file: str, options: Options) -> Iterator[PatronRow | Remark]:
+    """Raises `Unreadable`."""
+    with opened(file) as source:
+        found = yield from contents(source, options, partial(_judge, options.columns), _FLAT)
+        sheet = _sheet([found.sheet()] if isinstance(found, Json) else found, options.columns)
+        columns = _columns(sheet, options.columns)
+        if unread := [sheet.headers[c] for c in sheet.headers if c not in columns.values()]:
+            yield Caution(0, "left-out", f"not read: {', '.join(unread)} (see --column)")
+        births = Convention("--dates", ("dmy", "mdy"))
+        for row in sheet.rows():
+            cell = row.fields(columns).get("birth_date", "")
+            births.see(row.line, cell, _birth_dates(cell))
+        # In a column that mixes the two orders, only a date with one reading can be taken.
+        orders = [options.dates] if options.dates else births.possible or ["dmy", "mdy"]
+        yield from (_row(row, columns, orders) for row in sheet.rows())
+
+
+def _field(header: str, given: Mapping[str, str]) -> str | None:
+    name = key(header)
+    own = {key(field): field for field in FIELDS}.get(name) or meanings("patrons").get(name)
+    chosen = {key(stated): field for field, stated in given.items()}
+    return chosen.get(name) or (None if own in given else own)
+
+
+def _judge(given: Mapping[str, str], names: Sequence[str]) -> Fit:
+    fields = {_field(name, given) for name in names if name} - {None}
+    return Fit("patron" in fields, len(fields))
+
+
+def _sheet(sheets: list[FileSheet], given: Mapping[str, str]) -> FileSheet:
+    found = [sheet for sheet in sheets if _judge(given, [*sheet.headers.values()]).is_whole]
+    if found[1:]:
+        names = ", ".join(shown(sheet.name) for sheet in found)
+        raise Unreadable(0, f"sheets {names} each hold rows; choose one with --sheet")
+    if not found:
+        fault = "no column is headed `patron`; add a header row, or give --column patron=HEADER"
+        raise Unreadable(0, fault)
+    return found[0]
+
+
+def _columns(sheet: FileSheet, given: Mapping[str, str]) -> dict[str, str]:
+    columns = {field: sheet.find(header) for field, header in given.items()}
+    for column in sheet.headers:
+        field = _field(column.partition("#")[0], given)
+        if field and field not in given and columns.setdefault(field, column) != column:
+            fault = f"two columns hold `{field}`; choose with --column {field}=HEADER"
+            raise Unreadable(sheet.line, fault)
+    return columns
+
+
+def _row(row: FileRow, columns: Mapping[str, str], orders: Sequence[str]) -> PatronRow:
+    if row.fault:
+        return PatronRow(row.line, "", {}, [row.fault])
+    cells = {name: cell for name, cell in row.fields(columns).items() if not is_nothing(cell)}
+    details, faults = {}, []
+    for name, cell in cells.items():
+        try:
+            details[name] = _birth_date(cell, orders) if name == "birth_date" else _text(name, cell)
+        except Refusal as refusal:
+            faults.append(refusal.message)
+    for state, country in _PLACES.items():
+        if country in details:
+            details[country] = _country(details[country])
+        if state in details:
+            details[state] = _state(details[state], details.get(country))
+    if "patron" not in cells:
+        faults.append("`patron` is empty; give the id that the tables send")
+    elif len(cells) == 1:
+        faults.append("the row holds no details; fill it in, or remove it")
+    return PatronRow(row.line, details.pop("patron", ""), details, faults)
+
+
+def _text(name: str, cell: Cell) -> str:
+    try:
+        return label(cell, name) or ""
+    except Refusal:
+        fault = f"`{name}` holds several values" if isinstance(cell, list | dict) else None
+        fault = fault or f"a spreadsheet rounded `{name}`"
+        raise BadRecord("bad-value", f"{fault}; export it as text") from None
+
+
+def _birth_dates(cell: Cell) -> dict[str, date]:
+    # Patrons are adults, so a year of two digits has one meaning.
+    found = dates.readings(cell, date.today().year - _OLDEST)
+    return {order: found[order].day for order in ("dmy", "mdy") if order in found}
+
+
+def _birth_date(cell: Cell, orders: Sequence[str]) -> str:
+    found = {day for order, day in _birth_dates(cell).items() if order in orders}
+    if len(found) > 1:
+        raise BadRecord(
+            "ambiguous", "`birth_date` can be read two ways; give --dates mdy or --dates dmy"
+        )
+    return found.pop().isoformat() if found else plain(cell)
+
+
+def _folded(name: str) -> str:
+    return key(normalize("NFKD", name).encode("ascii", "ignore").decode()).removeprefix("the")
+
+
+@cache
+def _countries() -> dict[str, str]:
+    import pycountry
+
+    return meanings("countries") | {
+        _folded(name): country.alpha_2
+        for country in pycountry.countries
+        for kind in ("alpha_3", "name", "official_name", "common_name")
+        if (name := getattr(country, kind, None))
+    }
+
+
+def _country(text: str) -> str:
+    return text if len(text) <= 2 else _countries().get(_folded(text), text)
+
+
+@cache
+def _state(text: str, country: str | None) -> str:
+    """The ISO 3166-2 code of a state that is given by name. With no country, one of the US."""
+    if len(text) <= 3:
+        return text
+    import pycountry
+
+    states = (s for s in pycountry.subdivisions if s.country_code == (country or "US").upper())
+    codes = [state.code[3:] for state in states if _folded(state.name) == _folded(text)]
+    return codes[0] if len(codes) == 1 else text

@@ -1,0 +1,239 @@
+"""Reads a table log that was kept in a spreadsheet, with a column for each field."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from decimal import Decimal
+from functools import cache
+from typing import Any
+
+import msgspec
+from msgspec import inspect
+
+from cli.readers.columns import log
+from cli.readers.columns.left_out import left_out, require_own_currency
+from cli.readers.columns.log import Kinds, fields_of, record_type
+from cli.readers.columns.statuses import StatusColumns
+from cli.readers.errors import Unreadable
+from cli.readers.formats.cells import (
+    Cell,
+    Fields,
+    FileRow,
+    FileSheet,
+    encode,
+    is_nothing,
+    key,
+    plain,
+)
+from cli.readers.options import Setting
+from cli.readers.records.lines import SheetLine
+from cli.readers.remarks import Caution, Fact, Remark, Skipped
+from cli.readers.spellings import meanings, section
+from cli.readers.values import amounts, cards, words
+from cli.readers.values.denominations import DenominationColumns, larger_reading
+from cli.readers.values.labels import is_total, label, stored_label
+from cli.readers.values.time_columns import RESTATED, TimeColumns
+from ledger.errors import BadRecord, Refusal, shown
+from ledger.events.cash import SLIP_ROLES
+from ledger.importing.line import Line
+from ledger.records import RECORD_TYPES
+from ledger.records.base import TableRules
+
+_exact_json = msgspec.json.Decoder(float_hook=Decimal).decode
+Labeller = Callable[[Cell, str], str | None]
+
+
+def table_log(sheet: FileSheet, setting: Setting) -> Iterator[Line | Remark]:
+    reader = _TableLog(sheet, setting)
+    yield from reader.survey()
+    for row in sheet.rows():
+        if reader.is_footer(row):
+            yield Skipped("totals")
+            continue
+        status, column, cell = reader.statuses.of(row)
+        if is_void := status == "cancelled":
+            says = f"{shown(plain(cell))} in column {shown(sheet.headers[column])}"
+            yield Skipped("cancelled")
+            yield Caution(row.line, "cancelled", f"a row was not recorded, for {says}")
+        try:
+            yield from reader.lines(row, is_void)
+        except Refusal as refusal:
+            if not is_void:
+                text = encode(reader.fields(row))
+                yield Line(row.line, text, False, refusal.with_traceback(None))
+
+
+class _TableLog:
+    def __init__(self, sheet: FileSheet, setting: Setting) -> None:
+        self.sheet, self.setting = sheet, setting
+        self.columns, unknown = log.assign(sheet, setting)
+        self.statuses = StatusColumns(sheet, unknown)
+        self.unknown = {*unknown} - {*self.statuses.columns}
+        # A gaming date places the row's time. A record takes it as its `day` only if it needs one.
+        dated = next(filter(None, map(self.columns.get, ("date", "day"))), "")
+        self.has_gaming_date = dated in section("paper")["day"]
+        if self.has_gaming_date and "day" not in self.columns:
+            self.columns["day"] = self.columns.pop("date")
+        self.names = {field: sheet.headers[column] for field, column in self.columns.items()}
+        self.chips = {
+            field: chip
+            for field in self.columns
+            if field.startswith("chips.") and (chip := larger_reading(field[6:]))
+        }
+        headers = {chip: self.names[field] for field, chip in self.chips.items()}
+        self.denominations = DenominationColumns(setting, headers, is_log=True)
+        self.amounts, self.times = amounts.AmountColumns(setting), TimeColumns(setting, self.names)
+
+    def fields(self, row: FileRow) -> dict[str, Cell]:
+        return {f: cell for f, cell in row.fields(self.columns).items() if not is_nothing(cell)}
+
+    def is_footer(self, row: FileRow) -> bool:
+        return is_total(row) and not record_type(row.cells.get(self.columns.get("type", ""), ""))
+
+    def survey(self) -> Iterator[Remark]:
+        sheet, money = (
+            self.sheet,
+            [c for f, c in self.columns.items() if f in ("amount", *self.chips)],
+        )
+        yield Fact("columns", self.names)
+        used = {*self.columns.values(), *self.statuses.columns, *self.unknown}
+        yield from left_out(sheet, used, self.setting)
+        require_own_currency(
+            sheet, [*money, *self.unknown & {*sheet.samples}], self.setting.currency
+        )
+        for row in sheet.rows():
+            if row.fault or self.is_footer(row):
+                continue
+            # The table log refuses an unknown field, so that a typo cannot pass unseen.
+            for column in sorted(self.unknown & row.cells.keys()):
+                header = shown(sheet.headers[column])
+                raise Unreadable(
+                    sheet.line,
+                    f"column {header} is no field of a record, or repeats one; rename it, give "
+                    f"--column FIELD={header}, or leave it out with --ignore {header}",
+                )
+            cells = self.fields(row)
+            self.times.see(row.line, cells)
+            kinds = self._kinds(cells)
+            for field, cell in cells.items():
+                if _is_money(field, kinds.get(field, ())):
+                    self.amounts.see(row.line, self.names[field], cell)
+            if chips := self._chips(cells):
+                self.denominations.see(row.line, chips, cells.get("amount"))
+        yield from self.amounts.settle()
+        yield from self.times.settle()
+        yield from self.denominations.settle() if self.chips else ()
+
+    def lines(self, row: FileRow, is_void: bool) -> Iterator[Line | Remark]:
+        if row.fault:
+            raise BadRecord("unreadable-row", row.fault)
+        cells = self.fields(row)
+        if stated := cells.pop("currency", None):
+            amounts.require_own(plain(stated).upper(), stated, self.setting.currency)
+        at, _, caution = self.times.read(row.line, cells)
+        yield from filter(None, [caution] * bool(cells.keys() & {"at", "date"}))
+        timed = {"at": at} if cells.keys() & {"at", "date"} or self.has_gaming_date else {}
+        text = encode(self._record(cells, label, self.denominations.holds) | timed)
+        former = None
+        if self.denominations.holds != "pieces" or any(map(_is_restyled, cells.values())):
+            with suppress(Refusal):
+                former = encode(self._record(cells, stored_label, "pieces") | timed)
+        yield SheetLine(row.line, text, former=former if former != text else None, is_void=is_void)
+
+    def _record(self, cells: Fields, name: Labeller, chips_hold: str) -> dict[str, Any]:
+        kinds = self._kinds(cells)
+        record: dict[str, Any] = {}
+        if self.setting.options.table and "table" in kinds:
+            record["table"] = self.setting.options.table
+        needs_day = not self.has_gaming_date or record_type(cells.get("type", "")) in _NEED_A_DAY
+        for field, cell in cells.items():
+            if field in ("at", "date", *self.chips) or (field == "day" and not needs_day):
+                continue
+            if field in SLIP_ROLES and "signed" in kinds:
+                field = f"signed.{field}"
+            value = self._value(field, cell, kinds.get(field, ()), name)
+            group, _, member = field.partition(".")
+            if member:
+                _require_parts_alone(group, cells)
+                record.setdefault(group, {})[member] = value
+            else:
+                record[field] = value
+        if chips := self._chips(cells):
+            _require_parts_alone("chips", cells)
+            record["chips"] = self.denominations.pieces(chips, chips_hold)
+        return record
+
+    def _chips(self, cells: Fields) -> dict[Decimal, Cell]:
+        return {chip: cells[field] for field, chip in self.chips.items() if field in cells}
+
+    def _kinds(self, cells: Fields) -> dict[str, Kinds]:
+        name = record_type(cells.get("type", ""))
+        return _with_rules(RECORD_TYPES[name]) if name else {}
+
+    def _value(self, field: str, cell: Cell, kinds: Kinds, name: Labeller) -> object:
+        """The cell as its field's type. What will not convert is left for the ledger to refuse."""
+        text, types = plain(cell), set(map(type, kinds))
+        if field in ("type", "on", "winner"):
+            read = {"type": record_type, "on": words.wager, "winner": words.winner}[field]
+            return read(cell) or text
+        if field == "day":
+            return str(self.times.written(field, cell))
+        if field in RESTATED:
+            return self.times.restated(field, cell)
+        if field == "rules.commission":
+            rate = text.replace(",", ".")
+            return Decimal(rate[:-1]) / 100 if re.fullmatch(r"\d+(\.\d+)? ?%", rate) else rate
+        if _is_money(field, kinds):
+            return self.amounts.read(self.names[field], cell)
+        if inspect.ListType in types:
+            # A commitment is the hash of the shuffler's own spelling of `order`.
+            if field == "order" and not text.startswith("["):
+                return re.split(r"[\s,]+", text)
+            if field != "order":
+                return cards.hand(cell, self.setting.options.date_hands)
+        if text[0] in "{[" and types & {inspect.DictType, inspect.StructType, inspect.ListType}:
+            with suppress(ValueError, ArithmeticError, RecursionError):
+                return msgspec.Raw(str(cell)) if _exact_json(str(cell)) else None
+        if inspect.BoolType in types:
+            return text if (flag := words.truth(cell)) is None else flag
+        for kind in kinds:
+            if isinstance(kind, inspect.LiteralType):
+                word = key(stored_label(cell, field) or "")
+                choices = {key(str(choice)): choice for choice in kind.values}
+                return choices.get(word) or choices.get(meanings("choices").get(word, ""), text)
+        if types - {inspect.NoneType} == {inspect.IntType}:
+            return _whole(cell)
+        return cards.card(cell) if field == "card" else name(cell, field)
+
+
+_NEED_A_DAY = {
+    name
+    for name, kind in RECORD_TYPES.items()
+    if any(field.name == "day" and field.required for field in msgspec.structs.fields(kind))
+}
+
+
+@cache
+def _with_rules(kind: type) -> dict[str, Kinds]:
+    rules = fields_of(TableRules)
+    return fields_of(kind) | {f"rules.{name}": kinds for name, kinds in rules.items()}
+
+
+def _is_money(field: str, kinds: Kinds) -> bool:
+    return field != "rules.commission" and any(isinstance(k, inspect.DecimalType) for k in kinds)
+
+
+def _is_restyled(cell: Cell) -> bool:
+    """Whether `label` may read a cell otherwise than as it is stored."""
+    return bool(getattr(cell, "digits", "")) or (isinstance(cell, str) and cell[0] in "='")
+
+
+def _require_parts_alone(group: str, cells: Fields) -> None:
+    if group in cells:
+        raise BadRecord("conflicting-values", f"`{group}` is given whole and in parts; keep one")
+
+
+def _whole(cell: Cell) -> int | str:
+    """`12`, `12.0` and `1,200` each have only one reading that is a whole number."""
+    wholes = {value for value in amounts.readings(cell).values() if value.isdigit()}
+    return int(wholes.pop()) if len(wholes) == 1 else plain(cell)

@@ -1,0 +1,46 @@
+"""Reads names and ids, as spreadsheets keep them."""
+
+import re
+
+from cli.readers.formats.cells import Cell, FileRow, Formatted, is_nothing, plain
+from ledger.errors import BadRecord, shown
+
+_TOTAL = re.compile(
+    r"(grand |sub ?)?totals?\b|(sum|summe|gesamt)\b|[合总總小][计計]|합계|소계", re.IGNORECASE
+)
+_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
+# The two ways in which an export keeps a spreadsheet from dropping leading zeros.
+_PROTECTED = re.compile(r"""="(.*)"|'(\d[-\d]*)""")
+
+
+def label(cell: Cell, name: str) -> str | None:
+    """An id as its cell shows it: `12.0` is `12`, and 73 under the format 00000 is `00073`."""
+    if isinstance(cell, Formatted) and cell.digits:
+        return cell.digits
+    found = _PROTECTED.fullmatch(text := stored_label(cell, name) or "")
+    return (found[1] or found[2] if found else text) or None
+
+
+def stored_label(cell: Cell, name: str) -> str | None:
+    """An id as its cell stores it, which is how format 1 read it."""
+    if is_nothing(cell):
+        return None
+    if isinstance(cell, list | dict):
+        raise BadRecord("bad-value", f"{name} {shown(plain(cell))} is not one value; give only one")
+    text = str(cell)
+    if "E" in text and _ROUNDED.fullmatch(text):
+        raise BadRecord(
+            "bad-value",
+            f"{name} {text} was rounded by a spreadsheet; export the column as text",
+        )
+    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
+
+
+def is_total(row: FileRow) -> bool:
+    first = next(iter(row.cells.values()), "")
+    return isinstance(first, str) and bool(_TOTAL.match(first))
+
+
+def says_total(cell: Cell) -> bool:
+    """Whether a cell reads like `Total` or `MB1 Total`, as a subtotal's does."""
+    return isinstance(cell, str) and bool(re.search(r"\b(sub)?totals?:?$", cell, re.IGNORECASE))

@@ -1,0 +1,69 @@
+"""Reads winners, wagers and statuses, as people and vendors write them."""
+
+import re
+from functools import cache, lru_cache
+from typing import Literal, get_args
+
+from cli.readers.formats.cells import Cell, is_nothing, key, plain
+from cli.readers.spellings import meanings, section
+from ledger.baccarat.wagers import Wager
+from ledger.errors import BadRecord, shown
+
+Status = Literal["cancelled", "pending", "settled"]
+
+
+@cache
+def _pattern(names: str, around: str, least: int) -> tuple[re.Pattern[str], dict[str, str]]:
+    known = meanings(names) | {key(wager): wager for wager in get_args(Wager) if names == "wagers"}
+    filler = "|".join(section("around")[around])
+    name = "|".join(sorted(known, key=len, reverse=True))
+    needs_filler = rf"(?=(?:{filler})|.*(?:{filler})$)" * least
+    return re.compile(f"{needs_filler}(?:{filler}){{0,3}}?({name})(?:{filler}){{0,3}}"), known
+
+
+@lru_cache(maxsize=1024)
+def _meaning(text: str, names: str, around: str, least: int = 0) -> str | None:
+    pattern, known = _pattern(names, around, least)
+    return known[found[1]] if (found := pattern.fullmatch(key(text[:80]))) else None
+
+
+def winner(cell: Cell) -> str | None:
+    if is_nothing(cell):
+        return None
+    if found := _meaning(plain(cell), "winners", "winners"):
+        return found
+    raise BadRecord("bad-value", f"winner {shown(plain(cell))} is not player, banker or tie")
+
+
+def wager(cell: Cell) -> str | None:
+    if is_nothing(cell) or key(text := plain(cell)) in ("none", "nobet"):
+        return None
+    if found := _meaning(text, "wagers", "wagers") or _meaning(text, "winners", "winners"):
+        return found
+    raise BadRecord(
+        "bad-value", f"{shown(text)} is not a wager; use one of {', '.join(get_args(Wager))}"
+    )
+
+
+def staked_on(header: str) -> str | None:
+    """The wager whose stakes a column such as `Banker bet` holds."""
+    return _meaning(header, "wagers", "stakes", 1)
+
+
+def status(cell: Cell) -> Status | None:
+    """What a cell such as `Cancelled` or `VOID - wrong table` says of its row, if it is known."""
+    return _status(cell[:80]) if isinstance(cell, str) else None
+
+
+@lru_cache(maxsize=1024)
+def _status(text: str) -> Status | None:
+    words = {key(text), *map(key, re.findall(r"[A-Z]?[a-z]+|[^\W_a-z]+", text))}
+    known = section("status")
+    if words & {"not", "no", "non"}:
+        return "pending" if words & {"settled", "resolved"} else None
+    return next((name for name in get_args(Status) if words.intersection(known[name])), None)
+
+
+def truth(cell: Cell) -> bool | None:
+    word, known = key(plain(cell)), section("cells")
+    return True if word in known["yes"] else False if word in known["no"] else None
