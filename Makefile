@@ -7,7 +7,7 @@ CORE_TESTS ?= tests/compatibility tests/ledger/store tests/ledger/decisions test
 	tests/cli/server/test_bad_weather.py tests/cli/server/workbench/test_forms.py \
 	--ignore tests/cli/readers/test_fuzz.py
 CORE_JUDGES := freezegun httpx hypothesis openpyxl playwright psycopg-pool pycryptodome pypdf \
-	pytest pytest-xdist
+	pytest pytest-xdist xlwt
 # One more process than cores, since many tests wait for a server.
 PYTEST := -q -n 3 --dist worksteal
 

@@ -11,8 +11,9 @@ from cli.options import ledger_options
 COMMANDS = {
     "demo": ("simulation:demo", "Build a simulated casino and show it around."),
     "init": ("admin:init", "Create a ledger for one property."),
-    "import": ("importing:import_", "Record table logs and hand histories."),
+    "import": ("importing:import_", "Record paperwork, table logs and hand histories."),
     "check": ("importing:check", "Say what a ledger would refuse in a file."),
+    "template": ("template:template", "Write a blank workbook for a kind of paperwork."),
     "report": ("reports:report", "Drop, commission, exceptions, cash reports and more."),
     "replay": ("reports:replay", "Show rounds, card by card and bet by bet."),
     "trail": ("reports:trail", "List the events themselves."),

@@ -134,7 +134,7 @@ class ImportOutcome:
         causes = Counter[str](refused.cause for refused in self.result.refused)
         unlawful = sum(causes[cause] for cause in _AGAINST_THE_GAME)
         # With Player and Banker swapped, over half of all rounds are still lawful.
-        if unlawful >= _FEWEST_TO_JUDGE and 4 * unlawful > rows:
+        if unlawful >= _FEWEST_TO_JUDGE and 4 * unlawful > rows and "zero" not in self.cautions:
             message = (
                 f"{unlawful:,} of {rows:,} rows break the rules: this may not be baccarat, or the "
                 "Player and Banker columns may be swapped; see --column"

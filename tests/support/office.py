@@ -94,6 +94,7 @@ def addresses(at, quoted=lambda name: name):
         f"/slips?{ON_DAY}": READERS,
         "/search?q=7": READERS,
         "/import": "clerk",
+        "/import/blank": "clerk",
         "/reports": EVERYONE,
         "/reports/drop?month=2026-01&to_date=true&columns=all": READERS,
         f"/reports/trail?{ON_DAY}": READERS,

@@ -43,6 +43,8 @@ class HistoryColumns(NamedTuple):
     """The column of each wager's stakes, in a file that has one for each."""
     level: int
     """In nested JSON, the level of the objects that are rounds."""
+    dropped: set[str]
+    """The columns that were of no use alone, and have had their warning."""
 
 
 @cache
@@ -100,13 +102,13 @@ def assign(sheet: FileSheet, setting: Setting) -> Generator[Caution, None, Histo
     outer = match.others(level)
     columns = match.columns
     stakes = {} if "on" in columns or "on" in given else match.stakes()
-    if stakes:
-        columns.pop("amount", None)
     # Where the stakes are in another currency, no advice may lead to reading them.
     foreign = [c for c in sheet.headers if is_in_other_currency(sheet, c, setting.currency)]
     if foreign and "on" in columns and "amount" not in columns:
         require_own_currency(sheet, foreign, setting.currency)
+    whole = {*columns.values()}
     yield from _drop_incomplete(sheet, columns, given, bool(stakes))
+    dropped = whole - {*columns.values()}
     # Beside a `banker` column, `player` holds a hand or its total, and is no patron.
     is_side = columns.get("patron") == "player" and "banker" in sheet.headers
     if "patron" not in given and (is_side or not (stakes or "on" in columns)):
@@ -115,7 +117,8 @@ def assign(sheet: FileSheet, setting: Setting) -> Generator[Caution, None, Histo
         columns.setdefault("day", columns.pop("date"))
     money = [*filter(None, map(columns.get, MONEY)), *stakes.values()]
     require_own_currency(sheet, money, setting.currency)
-    return HistoryColumns(columns, {f: outer[f] for f in outer if f in columns}, stakes, level)
+    outer = {field: outer[field] for field in outer if field in columns}
+    return HistoryColumns(columns, outer, stakes, level, dropped)
 
 
 class _Match:
@@ -199,8 +202,10 @@ class _Match:
         return outer
 
     def stakes(self) -> dict[str, str]:
-        sheet, found = self._sheet, dict[str, str]()
-        for column in self._free:
+        """The column of each wager's stakes. With these, a column of amounts is their total."""
+        sheet, found, amount = self._sheet, dict[str, str](), self.columns.get("amount")
+        # `Player bet` is taken for `amount` first.
+        for column in (c for c in sheet.headers if c in self._free or c == amount):
             header = sheet.own_name(column)
             own = (name.removesuffix(key(self._currency.code)) for name in _unwrapped(header))
             wager = next(filter(None, map(words.staked_on, own)), None)
@@ -212,6 +217,10 @@ class _Match:
                 both = " and ".join(shown(sheet.headers[c]) for c in (found[wager], column))
                 fault = f"columns {both} both hold stakes on {wager}; leave one out with --ignore"
                 raise Unreadable(sheet.line, fault)
+        if "amount" in self._given and found == dict.fromkeys(found, amount):
+            return {}
+        if found:
+            self.columns.pop("amount", None)
         return found
 
 

@@ -18,17 +18,28 @@ _MOST_NAMED = 8
 
 
 def left_out(
-    sheet: FileSheet, used: Collection[str], setting: Setting, is_history: bool = False
+    sheet: FileSheet,
+    used: Collection[str],
+    setting: Setting,
+    warned: Collection[str] = (),
+    is_history: bool = False,
 ) -> Iterator[Remark]:
     """Say which columns are not read. There is no warning for those that the user left out."""
-    unused = [column for column in sheet.headers if column not in used]
+    paths = [sheet.headers[column] for column in used if column in sheet.nesting]
+    # A JSON object counts as read through its members, and they through it.
+    parents = {sheet.headers[column].rpartition(".")[0] for column in sheet.nesting}
+    unused = [
+        column
+        for column, header in sheet.headers.items()
+        if column not in used and header not in parents
+        if not any(header.startswith(f"{path}.") for path in paths)
+    ]
     yield Fact("ignored", [sheet.headers[column] for column in unused])
-    waived = {*map(sheet.named, setting.options.ignore)}
+    waived = {*map(sheet.named, setting.options.ignore), *warned}
     dropped = {field for field, header in setting.options.columns.items() if not header}
     found: dict[str, list[str]] = {}
     for column in unused:
-        is_inside = any(sheet.headers[column].startswith(f"{sheet.headers[c]}.") for c in used)
-        kind = None if column in waived or is_inside else _look(sheet, column)
+        kind = None if column in waived else _look(sheet, column)
         if kind == "money" and is_in_other_currency(sheet, column, setting.currency):
             kind = "foreign"
         if kind and not dropped & {kind, column, "at" * (kind == "time")}:
@@ -58,7 +69,8 @@ def _look(sheet: FileSheet, column: str) -> str | None:
         return "time"
     sums = [plain(cell) for cell in cells if amounts.readings(cell)]
     # Single digits are a hand's points, or flags. A whole number under `Bet id` is no sum.
-    is_sum = any(len(n) > 1 for n in sums) and not re.search("(id|no|number|code)$", name)
+    is_sum = any(len(n) > 1 or re.search("amount|stake|payout", name) for n in sums)
+    is_sum = is_sum and not re.search("(id|no|number|code)$", name)
     is_signed = any(re.search("[^A-Z]", amounts.unit(cell)) for cell in cells)
     is_stake = name in section("parts")["tie"] or words.staked_on(f"{name}bet")
     if is_signed or (is_sum and ("money" in says or is_stake)):

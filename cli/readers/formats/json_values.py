@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import ijson
 
 from cli.readers.errors import Unreadable
-from cli.readers.formats.source import Text
+from cli.readers.formats.source import MAX_LINE, Text, too_long
 
 MAX_NESTING = 32
 MAX_VALUES = 2_000_000
@@ -18,6 +18,8 @@ _NOT_DATA = ("//", "#", "```")
 _COMMENT = re.compile(r"\n[ \t]*(?://|#|```).*")
 # Python and pandas write this for an empty cell.
 _NAN = re.compile(r"(?<=[:,\[])\s*NaN(?=\s*(?:[,\]}]|\Z))")
+# ijson crashes on a number that is too long for `int`, and reads half a surrogate pair as `?`.
+_UNSAFE = re.compile(r"(?<![0-9])[0-9]{4000}|\\u[dD][89abAB]..(?!\\u[dD][c-fC-F])")
 _NOT_JSON = (ValueError, ArithmeticError, RecursionError)
 _decode = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda name: None).decode
 Events = Iterator[tuple[str, Any]]
@@ -91,6 +93,12 @@ def _too_deep(value: object, room: int = MAX_NESTING) -> bool:
     return room == 0 or any(_too_deep(item, room - 1) for item in inner)
 
 
+def _for_ijson(text: str) -> bytes:
+    if found := _UNSAFE.search(text):
+        raise ValueError(f"{found[0][:6]} starts too long a number, or half a character")
+    return _NAN.sub("null", text).encode(errors="surrogateescape")
+
+
 class Document:
     """A file of JSON that is not one object a line. It is streamed, element by element."""
 
@@ -118,8 +126,10 @@ class Document:
         for block in self._text.blocks():
             whole, comma, rest = _COMMENT.sub("\n", rest + block).rpartition(",")
             rest = comma + rest
-            yield _NAN.sub("null", whole).encode(errors="surrogateescape") or b" "
-        yield _NAN.sub("null", rest).encode(errors="surrogateescape")
+            if len(rest) > MAX_LINE:
+                raise too_long(self._count + 1)
+            yield _for_ijson(whole) or b" "
+        yield _for_ijson(rest)
 
     def _survey(self, events: Events) -> Iterator[Element]:
         for place, (event, _) in enumerate(events):

@@ -86,7 +86,7 @@ class _HandHistory:
         statuses = {"status": ", ".join(sheet.headers[c] for c in self.statuses.columns)}
         yield Fact("columns", rows.names | (statuses if self.statuses.columns else {}))
         used = {*rows.columns.values(), *self.columns.outer.values(), *self.statuses.columns}
-        yield from left_out(sheet, used, self.setting, is_history=True)
+        yield from left_out(sheet, used, self.setting, self.columns.dropped, is_history=True)
         if options.decks and "shoe" not in rows.columns:
             yield Caution(sheet.line, "no-shoe", "--decks does nothing without a `shoe` column")
         if "table" not in rows.columns:

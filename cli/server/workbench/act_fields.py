@@ -57,18 +57,21 @@ ACTS = {
 }
 
 _KINDS: dict[str, Kind] = {
-    **dict.fromkeys(("amount", "ctr", "mtl", "suspicious", "large_bet"), "money"),
+    **dict.fromkeys(("amount", "other", "ctr", "mtl", "suspicious", "large_bet"), "money"),
     **dict.fromkeys(("commission_step", "min", "max"), "money"),
     **dict.fromkeys(("slip", "round", "position", "due_days", "retention_years"), "whole"),
     **dict.fromkeys(("day", "to_day"), "day"),
     **dict.fromkeys(("at", "to_time", "closer_time"), "time"),
     **dict.fromkeys(("player", "banker"), "cards"),
+    "link_patron.patron": "id",
+    "same_as": "id",
     "chips": "chips",
     "reason": "long",
 }
 _HINTS = {
     "amount": "Give the amount, the chips, or both as a check.",
     "count.amount": "What the box held.",
+    "other": "Coins, tickets and the like, beside the denominations.",
     "correct.amount": "The right amount.",
     "correct.patron": "The right patron.",
     "at": "When it happened, on the property's clock.",
@@ -81,6 +84,7 @@ _HINTS = {
     "game": "Baccarat, if it is left empty.",
     "closer_time": "Only with the opener's right time.",
     "player": "Such as KH 4S, or K 4.",
+    "link_patron.patron": "If it has spaces or hidden characters, copy it with its quotes.",
     "same_as": "The id under which both are reported.",
     "commission": "A rate: 0.05 is 5%.",
     "commission_step": "Commission is rounded up to this.",
@@ -97,6 +101,12 @@ _HINTS = {
     "office": "An office to contact, and not a person.",
     "state": "Two capitals, such as NV.",
 }
+_SIGNERS = {
+    **dict.fromkeys(("fill", "credit"), SLIP_ROLES),
+    **dict.fromkeys(("open_table", "close_table"), ("dealer", "supervisor")),
+    "count": ("verifier",),
+    "correct": (*SLIP_ROLES, "verifier"),
+}
 _RECORD = (
     Field("record", required=True, hint="Its id, as its page or the trail shows it."),
     Field("source", hint="Only if several systems use that id."),
@@ -112,7 +122,7 @@ def fields_of(type: str) -> list[Field]:
     unasked = {"id", "source", "by", "of", "signed", "signers", "rules"}
     unasked |= {"at"} if not is_paper else set()
     unasked |= {"table"} if not (declared["table"].required or type == "spoil_slip") else set()
-    last = {"table": -2, "at": -1, "amount": 1, "chips": 2, "every_bet": 2, "reason": 4}
+    last = {"table": -2, "at": -1, "amount": 1, "chips": 2, "other": 2, "every_bet": 2, "reason": 4}
     last |= dict.fromkeys(("to_table", "to_time", "to_day", "closer_time"), 3)
     fields = [_field(type, declared[name]) for name in declared if name not in unasked]
     fields += _group(type, declared)
@@ -131,15 +141,16 @@ def _field(type: str, declared: inspect.Field) -> Field:
         return Field(name, "flag")
     if choices := [str(value) for kind in kinds for value in getattr(kind, "values", ())]:
         return Field(name, "choice", declared.required, hint, choices)
-    return Field(name, _KINDS.get(name, "text"), declared.required, hint)
+    kind = _KINDS.get(f"{type}.{name}") or _KINDS.get(name, "text")
+    return Field(name, kind, declared.required, hint)
 
 
 def _group(type: str, declared: dict[str, inspect.Field]) -> list[Field]:
+    roles = _SIGNERS.get(type, ())
+    name, group = ("signers", "Right signers") if type == "correct" else ("signed", "Signed by")
+    fields = [Field(f"{name}.{role}", group=group) for role in roles]
     if "rules" in declared:
         own = (_field(type, rule) for rule in _declared(TableRules))
         group = "Rules, where they are not the standard ones"
-        return [field._replace(name=f"rules.{field.name}", group=group) for field in own]
-    if type in ("fill", "credit", "correct"):
-        name, group = ("signers", "Right signers") if type == "correct" else ("signed", "Signed by")
-        return [Field(f"{name}.{role}", group=group) for role in SLIP_ROLES]
-    return []
+        fields += [field._replace(name=f"rules.{field.name}", group=group) for field in own]
+    return fields

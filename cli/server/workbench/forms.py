@@ -1,8 +1,9 @@
 """Forms: their fields, what was typed in them, and what is wrong with it."""
 
 import re
+from ast import literal_eval
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import groupby, zip_longest
 from typing import Any, Literal, NamedTuple
 from unicodedata import normalize
@@ -17,7 +18,7 @@ from ledger.errors import BadRecord, shown
 
 Typed = ImmutableMultiDict[str, str]
 Kind = Literal[
-    "text", "long", "lines", "money", "whole", "day", "time", "cards", "password",
+    "text", "id", "long", "lines", "money", "whole", "day", "time", "cards", "password",
     "choice", "checks", "flag", "chips", "columns", "hidden",
 ]  # fmt: skip
 
@@ -196,12 +197,21 @@ def _whole(text: str) -> int:
     return int(digits.replace(",", ""))
 
 
+def _id(text: str) -> str:
+    """In quotes, as a warning shows it, an id keeps its spaces and hidden characters."""
+    with suppress(ValueError, SyntaxError):
+        if re.fullmatch(r"'([^'\\]|\\[xuUtnr\\'])+'", text):
+            return str(literal_eval(text).encode().decode())
+    return text
+
+
 def _time(text: str) -> str:
     """People leave out the zero of an early hour."""
     return re.sub(r"(?<=\d)\s+(\d:)", r" 0\1", " ".join(text.split()), count=1)
 
 
 _READERS: dict[Kind, Callable[[str], object]] = {
+    "id": _id,
     "money": _money,
     "whole": _whole,
     "time": _time,

@@ -60,6 +60,7 @@ SCREENS = {
         Screen("/slips", registers.slips, READERS, _ANY),
         Screen("/search", search.results, READERS, _DAY),
         Screen("/import", importing.upload, ("clerk",), (), _FORM, _LONG),
+        Screen("/import/blank", importing.blank, ("clerk",)),
         Screen("/reports", reports.menu, EVERYONE, _ANY),
         Screen("/reports/{name}", reports.report, EVERYONE, _ANY, seconds=_LONG),
         Screen("/compliance", compliance.overview, _COMPLIANCE, _ANY),

@@ -9,10 +9,12 @@ from base64 import b64decode, b64encode
 from hashlib import sha256
 from typing import Any, get_args
 
+from cli.actions.blank_paperwork import blank_paperwork
 from cli.actions.import_outcome import KINDS, ImportOutcome
 from cli.actions.import_upload import Sample, import_upload
 from cli.readers import options
 from cli.readers.columns import history, paper
+from cli.render import FORMATS
 from cli.server import limits
 from cli.server.workbench.forms import PASSWORD, Field, Form
 from cli.server.workbench.messages import PageResponse
@@ -79,6 +81,7 @@ _QUARANTINE = Field(
     hint="Each becomes an exception until it is imported mended.",
 )
 _MOST_REFUSALS = 200
+_XLSX = FORMATS["xlsx"][1]
 
 
 def upload(visit: Visit) -> PageResponse:
@@ -103,6 +106,10 @@ def upload(visit: Visit) -> PageResponse:
     return visit.page(
         "import", form=form, signing=signing, megabytes=limits.UPLOAD_BYTES >> 20, **context
     )
+
+
+def blank(visit: Visit) -> PageResponse:
+    return visit.download("paperwork.xlsx", blank_paperwork(get_args(options.Paper)), _XLSX)
 
 
 def _file(visit: Visit) -> tuple[str, bytes]:

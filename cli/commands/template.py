@@ -1,0 +1,50 @@
+"""`template`, which writes a blank workbook of paperwork."""
+
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from cli.actions.blank_paperwork import blank_paperwork
+from cli.commands.common import say
+from cli.commands.output import destination
+from cli.options import ledger_options
+from cli.readers.options import Paper
+from cli.readers.values.denominations import denomination
+
+
+def _denominations(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[Decimal]:
+    found = {worth for text in given if (worth := denomination(f"{text} qty"))}
+    if len(found) < len(given):
+        raise click.BadParameter("write each like 25 or 0.50, and name each once")
+    return sorted(found)
+
+
+@click.command()
+@click.argument("kind", type=click.Choice([*get_args(Paper), "all"]), metavar="KIND")
+@click.option(
+    "--output", "-o", type=click.Path(path_type=Path), help="The file to write [KIND.xlsx]."
+)
+@click.option(
+    "--denomination",
+    multiple=True,
+    callback=_denominations,
+    metavar="VALUE",
+    help="A column for this chip or note, in place of the usual ones. May be repeated.",
+)
+@ledger_options
+def template(kind: Any, output: Path | None, denomination: list[Decimal]) -> None:
+    """Write a blank workbook, to fill in and import. No ledger is needed.
+
+    KIND is inventory (openers and closers), slips (fills and credits), count, markers, cage, or
+    all for a sheet of each.
+    """
+    output = output or Path(f"{kind}.xlsx")
+    if output.is_file() and output.stat().st_size:
+        fault = f"{str(output)!r} exists, and may be filled in"
+        raise click.UsageError(f"{fault}; move it, or name another file with --output")
+    with destination(output) as out:
+        out.write(blank_paperwork(get_args(Paper) if kind == "all" else [kind], denomination))
+    if str(output) != "-":
+        say(f"Wrote {output}. Fill it in, and then import it.")
