@@ -135,6 +135,11 @@ def assign(sheet: FileSheet, kind: Paper, setting: Setting, file: str) -> PaperC
         found.sort(key=lambda column: names.index(column) if column in names else len(names))
         for number, column in enumerate(found if field == "other" else found[:1]):
             columns[f"{field}.{number}" if number else field] = column
+    # Beside an opener and a closer, a sum is the table's drop or win.
+    is_other_sum = {"opener", "closer"} <= {*columns} and "type" not in columns
+    is_other_sum |= kind != "count" and "drop" in columns.get("amount", "")
+    if is_other_sum and "amount" not in given:
+        columns.pop("amount", None)
     if field_named(sheet.headers.get(columns.get("date", ""), "")) == "day":
         columns.setdefault("day", columns.pop("date"))
     chips: dict[Decimal, str] = {}

@@ -47,7 +47,7 @@ class PaperRows:
         self._chips = {str(chip): column for chip, column in columns.denominations.items()}
         headers = {chip: sheet.headers[column] for chip, column in columns.denominations.items()}
         self._denominations = DenominationColumns(setting, headers, is_log=False)
-        self._amounts = amounts.AmountColumns(setting)
+        self._amounts = amounts.AmountColumns(setting, is_paper=True)
         self._money = [field for field in self.names if field.partition(".")[0] in MONEY]
 
     def fields(self, row: FileRow) -> dict[str, Cell]:

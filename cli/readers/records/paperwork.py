@@ -109,8 +109,8 @@ class _Paperwork:
             spoil = "; account for its number with `spoil_slip`" * (self.kind == "slips")
             yield Skipped("void")
             yield Caution(row.line, "cancelled", f"a row was not recorded, for {says}{spoil}", True)
-        elif status is None or (self.kind == "markers" and self._hides_payment(row, cells)):
-            says = says if status is None else "the marker's status"
+        elif status is None or self._is_in_doubt(row, cells, status):
+            says = says if column else "the marker's status"
             message = f"{says} was not acted on: only the row's amounts were recorded"
             yield Caution(row.line, "unknown-status", message)
         try:
@@ -140,7 +140,10 @@ class _Paperwork:
             message = "a row has sums and nothing else, and was skipped as a row of totals"
             yield Caution(row.line, "bare-total", message)
 
-    def _hides_payment(self, row: FileRow, cells: Fields) -> bool:
+    def _is_in_doubt(self, row: FileRow, cells: Fields, status: str) -> bool:
+        """Whether a paper is said to be pending, or a marker to be paid with no payment shown."""
+        if self.kind != "markers":
+            return status == "pending" and self.kind != "inventory"
         words = {key(plain(row.cells.get(column, ""))) for column in self.statuses.columns}
         said = {paper.types_of("markers").get(word) for word in words}
         has_more = cells.keys() & {"type", "repaid", "transferred", "transferred_date"}

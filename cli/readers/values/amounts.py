@@ -109,8 +109,11 @@ def unit_in_header(header: str) -> str:
 class AmountColumns:
     """The money columns of one sheet. Call `see` on every cell, then `settle`, then `read`."""
 
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: Setting, is_paper: bool = False) -> None:
         self._given, self._currency = setting.options.decimal, setting.currency
+        # A sum on paper is read as if its currency's sign stood before it.
+        signs = [sign for sign in "$£¥" if is_paper and not is_foreign(sign, self._currency)]
+        self._sign = "".join(signs[:1])
         self._columns: dict[str, Convention] = {}
         self._marks: dict[str, str] = {}
         self._foreign: Caution | None = None
@@ -119,7 +122,7 @@ class AmountColumns:
         if isinstance(cell, str):
             if column not in self._columns:
                 self._columns[column] = Convention("--decimal", tuple(_MARKS))
-            self._columns[column].see(line, cell, readings(cell))
+            self._columns[column].see(line, cell, readings(self._sign + cell) or readings(cell))
         elif not self._foreign and is_foreign(unit(cell), self._currency):
             self._foreign = Caution(
                 line,
