@@ -46,7 +46,7 @@ def find_header(grid: Grid, judge: Judge) -> Header | None:
         # A title is one cell, and heads no group of columns.
         if sum(map(bool, above)) > 1 and not found[-1].fit.is_whole:
             joined = _under_groups(above, names, judge)
-            if (fit := judge(joined)).is_whole:
+            if (fit := judge(joined)).is_whole and fit.known > found[-1].fit.known:
                 found[-1] = Header(fit, line, joined)
         above = names
     return max(found, key=Header.score, default=None)

@@ -131,7 +131,7 @@ class Text:
         line, block = _first_beyond_ascii(source)
         cells = [*dict.fromkeys(c for c in _CELLS.findall(block)[:100_000] if not c.isascii())]
         found = chardet.detect(
-            b"\n".join([re.split(rb"(?<=.{24})[\n,]", start, maxsplit=1, flags=re.S)[0], *cells]),
+            b"\n".join([re.split(rb"(?<=.{12})[\n,]", start, maxsplit=1, flags=re.S)[0], *cells]),
             include_encodings=_ENCODINGS,
             compat_names=False,
         )

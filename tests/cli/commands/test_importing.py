@@ -109,7 +109,7 @@ def test_two_identical_rows_are_two_rounds_and_a_file_that_grew_adds_its_new_row
 def test_a_mended_winner_is_recorded_after_quarantine_and_nothing_else_is(run):
     rows = "player,banker,winner\nK-9,2-3,{}\nK-8,2-7,B\n"
     first = run("import", "--quarantine", saved(rows.format("B")))
-    assert (counts(first), warned(first)) == ((1, 0, ["wrong-winner"]), ["no-row-ids"])
+    assert (counts(first), warned(first)) == ((1, 0, ["wrong-winner"]), [])
     assert counts(run("import", saved(rows.format("P")))) == (1, 1, [])
 
 

@@ -6,12 +6,15 @@ import io
 import json
 from datetime import datetime
 from functools import partial
+from pathlib import Path
 
 import pytest
+import xlwt
 
 # With no timestamp, the ids of tests are the same in every process that collects them.
 gzipped = partial(gzip.compress, mtime=0)
 HEADER = ["table", "at", "player", "banker", "winner", "patron", "on", "amount", "net"]
+CHINESE = ["桌号", "时间", "闲牌", "庄牌", "结果", "会员账号", "下注内容", "下注金额", "输赢"]
 ROWS = [
     ["B1", "2026-03-18 21:30:00", "KH,9S", "2D,3C", "P", "José", "player", "1250.5", "1250.5"],
     ["B1", "2026-03-18 21:31:00", "KH,8S", "2D,7C", "B", "Ann", "player", "4.35", "-4.35"],
@@ -47,7 +50,12 @@ SAVED = {
     "utf-16": text(delimiter="\t").encode("utf-16"),
     "utf-16 with no mark": text().encode("utf-16-be"),
     "windows-1252": text().encode("cp1252"),
-    "gb18030": text().replace(",P,", ",闲,").replace(",B,", ",庄,").encode("gb18030"),
+    "gb18030": text([CHINESE, *ROWS]).replace(",P,", ",闲,").replace(",B,", ",庄,").encode("gbk"),
+    "traditional chinese": "桌號,時間,閒牌,莊牌,結果,會員,下注內容,金額,輸贏\n" + text(ROWS),
+    "japanese": "テーブル,日時,プレイヤー,バンカー,勝者,会員ID,ベット先,賭け金,損益\n"
+    + text(ROWS).replace(",P,", ",プレイヤーの勝ち,").replace(",B,", ",バンカー,"),
+    "korean": "테이블,시간,플레이어 카드,뱅커 카드,결과,회원,베팅 종류,베팅 금액,손익\n"
+    + text(ROWS).replace(",P,", ",플레이어 승,").replace(",B,", ",뱅커,"),
     "accents apart": text().replace("é", "e\u0301"),
     "crlf": text(lineterminator="\r\n"),
     "cr": text(lineterminator="\r"),
@@ -134,7 +142,8 @@ def test_a_table_log_passes_through_untouched(reads):
         (4, record, False),
     ]
     in_array = reads(b"[\n" + record + b",\n" + record + b"]")
-    assert [(line.number, line.json) for line in in_array.lines] == [(1, record), (2, record)]
+    compact = record.replace(b" ", b"")
+    assert [(line.number, line.json) for line in in_array.lines] == [(1, compact), (2, compact)]
 
 
 def test_a_log_of_deals_is_no_history_and_a_typed_history_is_no_log(reads):
@@ -152,9 +161,31 @@ def test_an_encoding_that_shows_only_late_in_the_file_is_noticed(reads):
     assert read.reading.cautions["encoding"].line == 202
 
 
-def test_another_encoding_can_be_named(reads):
-    content = "player,banker,table\nK-9,2-3,陳大文\n".encode("big5")
-    assert reads(content, encoding="big5").column("table") == ["陳大文"]
+def test_a_guessed_encoding_is_shown_and_can_be_overruled(reads):
+    content = "player,banker,table\nK-9,2-3,Зал\n".encode("koi8-r")
+    guessed = reads(content)
+    [table], warning = guessed.column("table"), guessed.reading.cautions["encoding"].message
+    assert table != "Зал" and f"gives '{table}'" in warning and "--encoding" in warning
+    named = reads(content, encoding="koi8-r")
+    assert (named.column("table"), named.reading.cautions) == (["Зал"], {})
+
+
+def test_an_old_excel_workbook_gives_its_cells_as_they_are_shown(reads):
+    book, saved = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("March")
+    row = [73, datetime(2026, 3, 18, 21, 30), "K-9", "2-3", "P", 4.35]
+    formats = ["00000", "m/d/yy h:mm", "@", "@", "@", "0.00"]
+    for place, name in enumerate(["patron", "at", "player", "banker", "on", "amount"]):
+        sheet.write(0, place, name)
+        sheet.write(1, place, row[place], xlwt.easyxf(num_format_str=formats[place]))
+    book.save(saved)
+    [row] = reads(saved.getvalue()).rows
+    assert (row["patron"], row["at"], row["amount"]) == ("00073", RIGHT[0]["at"], "4.35")
+
+
+def test_an_opendocument_workbook_gives_its_cells_as_they_are_shown(reads):
+    [row] = reads(Path(__file__).with_name("saved-by-libreoffice.ods").read_bytes()).rows
+    assert (row["patron"], row["at"], row["amount"]) == ("00073", RIGHT[0]["at"], "4.35")
 
 
 def test_a_json_key_that_first_appears_late_is_read(reads):
@@ -180,7 +211,12 @@ def test_an_unquoted_separator_never_shifts_an_amount(reads):
         ('[{"player": "K-9", "banker": "2-3"}, {"player": "K', "2: not JSON"),
         (gzipped(text().encode())[:-9], "gzip data is damaged"),
         (b"PK\x03\x04 and no more", "no readable workbook"),
-        (b"\xd0\xcf\x11\xe0", "save it as CSV"),
+        (b"\xd0\xcf\x11\xe0", "save it again as XLSX or CSV"),
+        (b"PAR1\x15\x04\x15\x10\x15\x14L\x15\x02\x15\x00\x12\x00\x00PAR1", "PARQUET, and no text"),
+        (b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n1 0 obj\n", "PDF, and no text"),
+        (bytes(range(256)) * 8, "no text"),
+        ('[{"id": 1}, {"id": ' + "9" * 5000 + "}]", "too long a number"),
+        ('[{"player": "K-9", "banker": "2-3", "table": "\\ud800"}]', "half a character"),
         (b'{"id": "' + b"x" * 2**20 + b'"}\n', "1: a record is longer than 1 MiB"),
         (b'[{"id": "' + b"x" * 2**21 + b'"}]', "1: a record is longer than 1 MiB"),
         (b'[{"id":' + b"[" * 100_000, "nested too deeply"),
@@ -194,7 +230,7 @@ def test_a_file_that_cannot_be_read_is_refused_whole(stops, content, message):
 
 def test_a_gzip_bomb_is_refused(stops):
     record = b'{"id": 1, "type": "cut_card", "at": "x"}\n'
-    padding = gzipped((b" " * 2**16 + b"\n") * 16)
+    padding = gzipped((b"#" * 2**16 + b"\n") * 16)
     assert "200 times its size" in stops(gzipped(record) + padding * 70)
 
 

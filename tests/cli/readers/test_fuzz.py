@@ -28,6 +28,12 @@ SEEDS = [
     f"{json.dumps(ROUND)}\n{json.dumps(BET)}\n",
     json.dumps({"rounds": [ROUND, BET]}, indent=1),
     json.dumps([RECORD, RECORD | {"id": 2}]),
+    'Gaming date,Time,Table,Shift,Type,$5,$25 qty,Total\n3/18/26,2130,B1,Day,Open,2,4,"$110"\n',
+    "Date,Time,Table,Type,Slip #,Amount,Status\n2026-03-18,1:15 AM,B1,Credit,F-7,(5.00),ok\n",
+    "Marker,Date,Table,Patron,Amount,Paid,Date paid,Tender\nM1,18.3.2026,B1,P,9,4,19.3.2026,cash\n",
+    "Gaming day,Table,Box,1,20,Coin,Markers,Total\n2026-03-18,B1,7,3,1,0.5,4,27.5\n",
+    "Date,Time,Patron,Type,Cash in,Cash out\n2026-03-18,21:30,P1,Deposit,5,\n",
+    json.dumps({"table": 9, "data": [ROUND | {"seats": [{"bets": [{"on": "P", "stake": 5}]}]}]}),
 ]
 PIECES = [
     *(bytes([byte]) for byte in b"\0\n\r\t \"',;-./:0159[]{}()$%#eETx\xff\xe9"),

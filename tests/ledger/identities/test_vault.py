@@ -1,4 +1,5 @@
 import pytest
+import xlsxwriter
 from freezegun import freeze_time
 
 import projections
@@ -172,3 +173,24 @@ def test_a_roster_with_a_fault_stores_nothing(pitledger, vault, row, message):
     text = f"patron,birth_date,tax_number\nA,1961-02-03,\n{row}\n"
     assert message in pitledger("patron", "load", "-", input=text, status=1).stderr
     assert vault.patrons() == []
+
+
+def test_all_faults_of_a_row_are_reported_at_once(pitledger, vault):
+    text = "patron,birth_date,country,id_kind\nA,someday,Atlantis,library card\n"
+    said = pitledger("patron", "load", "-", input=text, status=1).stderr
+    assert [f"`{name}`" in said for name in ("birth_date", "country", "id_kind")] == [True] * 3
+
+
+def test_a_roster_may_be_a_workbook_with_places_by_name(pitledger, vault):
+    with xlsxwriter.Workbook("roster.xlsx") as book:
+        sheet, padded = book.add_worksheet(), book.add_format({"num_format": "00000"})
+        sheet.write_row(0, 0, ["Patron ID", "ZIP", "State", "Country"])
+        sheet.write_row(1, 0, [73, 2134, "Massachusetts", "United States"], padded)
+        sheet.write_row(2, 0, ["B", "", "Québec", "canada"])
+        sheet.write_row(3, 0, ["C", "", "", "Hong Kong"])
+    pitledger("patron", "load", "roster.xlsx")
+    assert vault.read(["00073", "B", "C"]) == {
+        "00073": PatronIdentity(zip="02134", state="MA", country="US"),
+        "B": PatronIdentity(state="QC", country="CA"),
+        "C": PatronIdentity(country="HK"),
+    }

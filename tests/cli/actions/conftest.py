@@ -1,0 +1,25 @@
+from pathlib import Path
+
+import pytest
+
+from cli.actions.import_files import import_files
+from cli.readers import Options
+
+
+@pytest.fixture
+def imports(ledger, tmp_path, monkeypatch):
+    """Imports text or bytes into `ledger`. The outcome has `counts`, `said` and `codes`."""
+    monkeypatch.chdir(tmp_path)
+
+    def imports(content, name="file.csv", quarantine=False, **options):
+        Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+        [outcome] = import_files(
+            ledger, [name], Options(**options), sender="test", quarantine=quarantine
+        )
+        result = outcome.result
+        outcome.counts = result.accepted, result.duplicates, len(result.refused)
+        outcome.said = "\n".join([*outcome.refusals(), *outcome.warnings()])
+        outcome.codes = {warning.code for warning in outcome.cautions.values()}
+        return outcome
+
+    return imports

@@ -1,0 +1,153 @@
+"""Files that stand for kinds of misreading, from the command line and as an upload."""
+
+from pathlib import Path
+
+import pytest
+
+from cli.actions.import_upload import import_upload
+from cli.readers import Options
+from ledger import Ledger
+from ledger.identities import Vault
+from tests.support.records import rows
+
+CASES = Path(__file__).parents[2] / "cases"
+
+
+@pytest.fixture
+def books(pitledger):
+    with Ledger.create("pitledger.db", timezone="UTC") as ledger:
+        yield ledger
+
+
+@pytest.fixture(params=["command", "upload"])
+def run(request, books, pitledger):
+    """Imports a case. Gives the rows accepted, each refusal's line and code, and all messages."""
+
+    def command(name, **options):
+        flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+        done = pitledger("import", CASES / name, *flags, "--format=json", status=None)
+        refused = [(no["line"], no["code"]) for no in done.json()["refused"]]
+        assert done.exit_code == bool(refused)
+        return done.json()["accepted"], refused, done.stderr
+
+    def upload(name, **options):
+        content = (CASES / name).read_bytes()
+        outcome, _ = import_upload(books, name, content, Options(**options), sender="test")
+        refused = [(no.line, no.code) for no in outcome.result.refused]
+        return (
+            outcome.result.accepted,
+            refused,
+            " ".join([*outcome.refusals(), *outcome.warnings()]),
+        )
+
+    return command if request.param == "command" else upload
+
+
+def played(ledger):
+    """Each round's table, and the nets of its bets."""
+    return [(row["table"], [bet["net"] for bet in row["bets"]]) for row in rows(ledger, "replay")]
+
+
+@pytest.mark.parametrize(
+    ("names", "options", "rounds"),
+    [
+        ("bets-dropped.csv", {"table": "B1"}, [("B1", ["300.00", "-100.00"]), ("B1", ["190.00"])]),
+        ("cancelled.csv", {}, [("B1", ["-100.00"])]),
+        ("newest-first-1.csv newest-first-2.csv", {"table": "B1"}, [("B1", [])] * 3),
+        ("lost-field.json", {}, [("915", [])]),
+        ("late-bet-1.csv late-bet-2.csv", {}, [("B1", ["-100.00", "70.00"]), ("B1", ["95.00"])]),
+        ("zero-hidden.csv", {"zero": "either"}, [("zero-hidden", [])] * 5),
+        ("hand-order.csv", {"card_order": "hands"}, [("hand-order", [])] * 4),
+        ("ten-zero.json", {}, [("ten-zero", [])] * 3),
+        ("evolution.json", {}, [("tbl9", ["-40.00", "-5.00"])]),
+        ("bet-codes.csv", {}, [("bet-codes", ["-40.00"]), ("bet-codes", ["110.00"])]),
+        ("labelled.json", {}, [("3", ["20.00"])]),
+        ("winner.csv", {}, [("winner", [])] * 3),
+        ("float.json", {}, [("float", ["2.85"])]),
+        ("cardp1.csv", {}, [("cardp1", [])] * 2),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_history_gives_its_rounds_and_bets_once(run, books, names, options, rounds):
+    for name in names.split():
+        _, refused, said = run(name, **options)
+        assert refused == [] and "--source" not in said
+    assert played(books) == rounds
+    assert rows(books, "exceptions", code="mispay") == []
+    assert {run(name, **options)[0] for name in names.split()} == {0}
+
+
+def test_labelled_hands_go_to_their_sides(run, books):
+    run("labelled.json")
+    assert rows(books, "replay", "player banker") == [(["8S", "QH"], ["2C", "5D"])]
+
+
+def test_a_bet_takes_its_participants_id_and_a_payout_is_not_dropped_in_silence(run, books):
+    assert "looks like money: 'bets.payout'" in run("evolution.json")[2]
+    assert [bet["patron"] for bet in rows(books, "replay")[0]["bets"]] == ["u7", "u7"]
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("formula.xlsx", "E3 is a formula with no saved value"),
+        ("zero-hidden.csv", "--zero either"),
+        ("zero-crash.csv", "--zero either"),
+        ("hand-order.csv", "--card-order hands"),
+    ],
+)
+def test_a_refusal_names_its_cause(run, books, name, words):
+    _, refused, said = run(name)
+    assert refused and words in said and "swapped" not in said
+    assert books.position == 1
+
+
+def test_a_card_that_no_reading_of_zero_explains_is_refused_alone(run):
+    assert run("zero-crash.csv", zero="either")[:2] == (2, [(3, "card-not-due")])
+
+
+def test_a_sum_under_a_denomination_is_a_value(run, books):
+    run("denominations.csv")
+    assert rows(books, "drop", "opener closer") == [("101000.00", "98400.00")]
+
+
+def test_a_time_after_midnight_is_on_the_date_after_its_gaming_date(run, books):
+    run("register.csv")
+    assert rows(books, "trail", "day at", record="g") == [
+        ("2026-03-14", "2026-03-15T01:15:00+00:00")
+    ]
+
+
+def test_an_id_is_as_its_cell_shows_it(run, books):
+    run("sheet-id.xlsx")
+    assert rows(books, "ctr", "patron cash_in") == [("00073", "11000.00")]
+
+
+def test_ids_that_look_alike_are_named_until_they_are_linked(run, books, pitledger):
+    assert "'K204' and 'K204 ' look alike" in run("lookalike.jsonl")[2]
+    [note] = [n for n in pitledger("report", "ctr", "--format=json").json()["notes"] if "K204" in n]
+    assert "'K204' and 'K204 '" in note and "12,000.00" in note
+    books.submit([{"id": "l", "type": "link_patron", "at": "2026-05-15T12:00:00", "reason": "typo"}
+                  | {"patron": "K204 ", "same_as": "K204"}])  # fmt: skip
+    linked = pitledger("report", "ctr", "--format=json").json()
+    assert [row["cash_in"] for row in linked["rows"]] == ["12000.00"]
+    assert "look alike" not in str(linked["notes"])
+
+
+def test_a_days_three_sheets_go_in_at_once_and_once_only(run, books):
+    assert run("paper-day.xlsx")[1:] == ([], "")
+    assert rows(books, "drop", "day table drop win") == [
+        ("2026-03-14", "MB1", "16250.00", "5650.00"),
+        ("2026-03-14", "MB2", "18000.00", "3000.00"),
+    ]
+    position = books.position
+    assert (run("paper-day.xlsx"), books.position) == ((0, [], ""), position)
+
+
+def test_a_log_may_run_newest_first(run):
+    assert run("log-reversed.csv") == (3, [], "")
+
+
+def test_one_birth_date_settles_the_order_of_the_others(books, pitledger):
+    pitledger("patron", "load", CASES / "birth.csv")
+    assert Vault(books).read(["P1"])["P1"].birth_date == "1971-06-05"
