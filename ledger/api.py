@@ -38,7 +38,7 @@ def key_file(db: Place, key: Place | None) -> KeyFile | None:
     """The signing key's file: the one given, or for SQLite the one beside the database."""
     if key is None and is_url(str(db)):
         return None
-    return KeyFile(Path(f"{db}.key" if key is None else key))
+    return KeyFile(Path(f"{db}.key" if key is None else key).absolute())
 
 
 def required(keys: KeyFile | None) -> KeyFile:

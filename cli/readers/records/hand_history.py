@@ -38,6 +38,8 @@ class _Read(NamedTuple):
     day: str | None
     voids: str
     """`bet` or `round`, if the file says that either was cancelled."""
+    is_part: bool = False
+    """Whether the row is one of several that a round may have: a bet, or a participant."""
 
 
 def table_of(file: str) -> str:
@@ -152,29 +154,30 @@ class _HandHistory:
             message = "a row has one net for several bets, so it was not checked against the rules"
             yield Caution(row.line, "net-unchecked", message)
         hand = {field: value for field, value in hand.items() if value is not None}
-        origin = row.within[: self.columns.level + 1] or row.line
         for bet in bets or [{}]:
-            read = self._named(row.line, hand | bet, origin, has_clock)._replace(voids=voids)
+            read = self._named(row, hand | bet, has_clock)._replace(voids=voids)
             yield from self._repeats(read)
             self.previous = read
             yield read
         return True
 
-    def _named(self, line: int, hand: Hand, origin: object, has_clock: bool) -> _Read:
+    def _named(self, row: FileRow, hand: Hand, has_clock: bool) -> _Read:
         at, day = self.setting.calendar.resolve(hand["at"]) if "at" in hand else ("", None)
         if at and self.at:
             self.rose, self.fell = self.rose or at > self.at, self.fell or at < self.at
         self.at = at or self.at
         place = hand.get("table"), hand.get("shoe"), hand["player"], hand["banker"]
+        origin: object = row.within[: self.columns.level + 1] or row.line
+        is_part = "on" in hand or bool(row.within[self.columns.level + 1 :])
         if "round" in hand:
             origin = day, hand["round"]
-        elif "on" in hand and (has_clock or "id" in hand):
+        elif is_part and (has_clock or "id" in hand):
             origin = at if has_clock else hand["id"]
         if "id" in hand and "on" in hand and "round" not in hand:
             # Bets under one id and with the same cards were made on one round.
             hand["round"] = hand["id"][:MAX_NAME]
         hand["id"] = self.row_ids.name(hand, has_clock)
-        return _Read(line, hand, digest(place, origin), day, "")
+        return _Read(row.line, hand, digest(place, origin), day, "", is_part)
 
     def _repeats(self, read: _Read) -> Iterator[Caution]:
         hand, last = read.hand, self.previous.hand
@@ -183,7 +186,7 @@ class _HandHistory:
             remedy = "if the column is no row id, leave it out with --column id="
             yield Caution(read.line, "repeated-id", f"{message}; {remedy}")
         same = all(hand.get(field) == last.get(field) for field in ("player", "banker", "table"))
-        one_round = read.round == self.previous.round and ("on" in hand or "on" in last)
+        one_round = read.round == self.previous.round and (read.is_part or self.previous.is_part)
         if same and hand["id"] != last["id"] and not one_round:
             remedy = "if they are bets on one round, give --column round=HEADER"
             yield Caution(

@@ -127,8 +127,8 @@ def test_ids_that_look_alike_are_named_until_they_are_linked(run, books, pitledg
     assert "'K204' and 'K204 ' look alike" in run("lookalike.jsonl")[2]
     [note] = [n for n in pitledger("report", "ctr", "--format=json").json()["notes"] if "K204" in n]
     assert "'K204' and 'K204 '" in note and "12,000.00" in note
-    books.submit([{"id": "l", "type": "link_patron", "at": "2026-05-15T12:00:00", "reason": "typo"}
-                  | {"patron": "K204 ", "same_as": "K204"}])  # fmt: skip
+    link = {"type": "link_patron", "patron": "K204 ", "same_as": "K204"}
+    assert books.submit([{"id": "l", "at": "2026-05-15T12:00:00"} | link]).accepted == 1
     linked = pitledger("report", "ctr", "--format=json").json()
     assert [row["cash_in"] for row in linked["rows"]] == ["12000.00"]
     assert "look alike" not in str(linked["notes"])

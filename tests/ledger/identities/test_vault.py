@@ -176,9 +176,9 @@ def test_a_roster_with_a_fault_stores_nothing(pitledger, vault, row, message):
 
 
 def test_all_faults_of_a_row_are_reported_at_once(pitledger, vault):
-    text = "patron,birth_date,country,id_kind\nA,someday,Atlantis,library card\n"
+    text = "patron,birth_date,country,tax_number\nA,someday,Atlantis,12\n"
     said = pitledger("patron", "load", "-", input=text, status=1).stderr
-    assert [f"`{name}`" in said for name in ("birth_date", "country", "id_kind")] == [True] * 3
+    assert [f"`{name}`" in said for name in ("birth_date", "country", "tax_number")] == [True] * 3
 
 
 def test_a_roster_may_be_a_workbook_with_places_by_name(pitledger, vault):

@@ -69,7 +69,7 @@ def test_ids_that_look_alike_can_be_linked_as_the_warning_shows_them(user, offic
     user.send(checked, step="record", password=PASSWORD)
     form = user.get("/acts/link_patron")
     user.sign(user.send(form, patron="'K204 '", same_as="K204", reason="A stray space"))
-    [(proposal,)] = rows(office.ledger, "approvals", "position")[-1:]
+    [(proposal,)] = rows(office.ledger, "approvals", "proposal")[-1:]
     auditor = Visitor(office, "auditor")
     auditor.send(auditor.get(f"/approvals/{proposal}"), step="approve", password=PASSWORD)
     assert rows(office.ledger, "ctr", "patron cash_in", day="2026-05-14") == [("K204", "12000.00")]
