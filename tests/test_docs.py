@@ -42,7 +42,8 @@ def run(*command, cwd):
 
 
 @pytest.mark.parametrize(
-    "page", ["README", "records", "mending", "people", "files", "reports", "evidence", "compliance"]
+    "page",
+    "README records mending people files paperwork histories reports evidence compliance".split(),
 )
 def test_a_pages_commands_run(page, tmp_path, request):
     [script] = re.findall(r"```sh\n(.*?)```", text(page), re.DOTALL)
