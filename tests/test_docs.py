@@ -43,7 +43,10 @@ def run(*command, cwd):
 
 @pytest.mark.parametrize(
     "page",
-    "README records mending people files paperwork histories reports evidence compliance".split(),
+    [
+        *("README", "records", "mending", "people", "files", "paperwork", "histories"),
+        *("reports", "evidence", "compliance"),
+    ],
 )
 def test_a_pages_commands_run(page, tmp_path, request):
     [script] = re.findall(r"```sh\n(.*?)```", text(page), re.DOTALL)
