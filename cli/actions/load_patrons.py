@@ -24,6 +24,6 @@ class Roster:
 
     def _add(self, vault: Vault, row: PatronRow) -> None:
         faults = row.faults + [no.message for no in vault.faults(row.patron or "?", row.details)]
-        if not faults and self.changes.setdefault(row.patron, row.details) != row.details:
+        if row.patron and self.changes.setdefault(row.patron, row.details) != row.details:
             faults.append(f"an earlier row gives {row.patron} other details; keep one")
         self.faults += [(row.line, fault) for fault in faults]

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice, starmap
 from pathlib import PurePath
+from typing import cast
 
-import msgspec
 from msgspec.structs import replace
 
 from cli.readers.columns import history, log, paper, vocabulary
@@ -14,9 +14,10 @@ from cli.readers.formats import json_rows, json_values
 from cli.readers.formats.cells import Fields, FileSheet, key
 from cli.readers.formats.contents import Json, contents
 from cli.readers.formats.source import Progress, opened
-from cli.readers.options import Kind, Setting
+from cli.readers.options import Kind, Paper, Setting
 from cli.readers.records.hand_history import hand_history
 from cli.readers.records.log_order import oldest_first
+from cli.readers.records.paper_order import in_order_of_time
 from cli.readers.records.paperwork import paperwork
 from cli.readers.records.table_log import table_log
 from cli.readers.remarks import Caution, Choices, Fact, Remark
@@ -25,8 +26,6 @@ from ledger.importing.line import Line
 
 _ROWS_THAT_TELL = 200
 _RECORDS_WITH_CARDS = ("deal", "correct_round", "burn", "irregularity", "void_round")
-# Among papers of one time: a shift's closer before the next opener, and a marker before its fate.
-_AT_ONE_TIME = ("close_table", "open_table", "issue_marker", "repay_marker", "transfer_marker")
 Items = Iterator[Line | Remark]
 
 
@@ -104,11 +103,14 @@ def _sheets(sheets: list[FileSheet], setting: Setting, file: str) -> Items:
         if not alone or any(kind for sheet, kind in kinds if sheet is not alone[0][0]):
             message = f"not read: sheet {', '.join(others)}; to read one, give --sheet and --kind"
             yield Caution(0, "sheet-left-out", message)
-    if chosen[1:]:
-        yield from _in_order_of_time(_together(chosen, setting, file), setting)
+    if alone:
+        yield from _sheet(*alone[0], setting, file)
     elif chosen:
-        items = _sheet(*chosen[0], setting, file)
-        yield from items if alone else _in_order_of_time(items, setting)
+        paper.require_columns([(s, cast(Paper, kind)) for s, kind in chosen], setting)
+        items = (
+            _together(chosen, setting, file) if chosen[1:] else _sheet(*chosen[0], setting, file)
+        )
+        yield from in_order_of_time(items, setting.calendar)
 
 
 def _sheet(sheet: FileSheet, kind: Kind, setting: Setting, file: str) -> Items:
@@ -139,20 +141,3 @@ def _together(chosen: list[tuple[FileSheet, Kind]], setting: Setting, file: str)
         except Unreadable as fault:
             raise Unreadable(fault.line, f"sheet {shown(sheet.name)}, {fault.message}") from None
     yield Fact("sheets", facts)
-
-
-def _in_order_of_time(items: Items, setting: Setting) -> Items:
-    def place(line: Line) -> tuple[str, int]:
-        if line.refusal:
-            return "", 0
-        record = msgspec.json.decode(line.json)
-        rank = (*_AT_ONE_TIME, record["type"]).index(record["type"])
-        return setting.calendar.resolve(record["at"])[0], rank
-
-    lines = []
-    for item in items:
-        if isinstance(item, Line):
-            lines.append(item)
-        else:
-            yield item
-    yield from sorted(lines, key=place)

@@ -13,7 +13,8 @@ from cli.readers.spellings import section
 from cli.readers.values import amounts, cards, dates, rounds, words
 from ledger.errors import Refusal, shown
 
-FIELDS = tuple(section("history"))
+_MATCHED = tuple(section("history"))
+FIELDS = (*_MATCHED, "status")
 SLOTS = ("p1", "p2", "p3", "b1", "b2", "b3")
 MONEY = ("amount", "net", "returned")
 _SIDES = ("player", "banker")
@@ -61,7 +62,7 @@ def _keys(field: str, currency: str) -> list[str]:
 
 @cache
 def _fields_by_key(currency: str) -> dict[str, str]:
-    return {name: field for field in reversed(FIELDS) for name in _keys(field, currency)}
+    return {name: field for field in reversed(_MATCHED) for name in _keys(field, currency)}
 
 
 def _unwrapped(header: str, wrappers: Collection[str] | None = None) -> list[str]:
@@ -100,7 +101,7 @@ def assign(sheet: FileSheet, setting: Setting) -> Generator[Caution, None, Histo
     match = _Match(sheet, setting)
     level = match.cards()
     outer = match.others(level)
-    columns = match.columns
+    columns = {field: column for field, column in match.columns.items() if field != "status"}
     stakes = {} if "on" in columns or "on" in given else match.stakes()
     # Where the stakes are in another currency, no advice may lead to reading them.
     foreign = [c for c in sheet.headers if is_in_other_currency(sheet, c, setting.currency)]
@@ -187,7 +188,7 @@ class _Match:
     def others(self, level: int) -> dict[str, str]:
         """Choose the other columns. Returns those further out that can stand in for them."""
         depth, outer = self._sheet.level, {}
-        for field in FIELDS[FIELDS.index("cards") + 1 :]:
+        for field in _MATCHED[_MATCHED.index("cards") + 1 :]:
             found = [c for c in self._candidates(field) if depth(c) >= level or field in _INHERITED]
             if field in MONEY and "on" in self.columns:
                 # A round's total stake is no bet's.

@@ -1,7 +1,7 @@
 """Warns of columns that are not read, where they look as if they matter."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from datetime import date, time
 
 from cli.readers.errors import Unreadable
@@ -15,6 +15,7 @@ from ledger.money import Currency
 
 _LOOKS_LIKE = {"money": "money", "patron": "a patron", "time": "a time", "status": "a status"}
 _MOST_NAMED = 8
+_SCALED = re.compile(r"\bin (thousands|millions)\b|(\(\$?'?|\bin \$?'?)000'?s?\b", re.IGNORECASE)
 
 
 def left_out(
@@ -51,6 +52,8 @@ def left_out(
             looks, remedy = "money in another currency", "it needs a ledger in that currency"
         else:
             looks = _LOOKS_LIKE[kind]
+        if kind == "status":
+            remedy = remedy.replace("FIELD", "status")
         if kind == "money" and is_history:
             remedy += "; a payout that includes the stake is the field `returned`"
         if kind == "patron":
@@ -92,12 +95,23 @@ def is_in_other_currency(sheet: FileSheet, column: str, currency: Currency) -> b
     return amounts.is_foreign(amounts.unit_in_header(sheet.own_name(column)), currency)
 
 
-def require_own_currency(sheet: FileSheet, columns: Iterable[str], currency: Currency) -> None:
-    for column in columns:
-        if is_in_other_currency(sheet, column, currency):
-            raise Unreadable(
-                sheet.line,
-                f"column {shown(sheet.headers[column])} is not in the ledger's currency, "
-                f"{currency.code}; convert it, or use a ledger in its own (`init` and `check` take "
-                "--currency)",
-            )
+def require_own_currency(sheet: FileSheet, columns: Collection[str], currency: Currency) -> None:
+    """Refuse columns of money that their headers, or the sheet's titles, put in another unit."""
+    titles = [plain(cell) for row in sheet.titles for cell in row] if columns else []
+    signs = {sign: title for title in titles for sign in amounts.units_in_title(title)}
+    foreign = [
+        f"column {shown(sheet.headers[column])}"
+        for column in columns
+        if is_in_other_currency(sheet, column, currency)
+    ]
+    if all(amounts.is_foreign(sign, currency) for sign in signs):
+        foreign += [f"the sheet, by its title {shown(title)}," for title in signs.values()]
+    if foreign:
+        raise Unreadable(
+            sheet.line,
+            f"{foreign[0]} is not in the ledger's currency, {currency.code}; convert it, or use a "
+            "ledger in its own (`init` and `check` take --currency)",
+        )
+    for text in filter(_SCALED.search, [*titles, *(sheet.headers[column] for column in columns)]):
+        fault = f"{shown(text)} says that sums are scaled; write them in full, and take that out"
+        raise Unreadable(sheet.line, fault)

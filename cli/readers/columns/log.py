@@ -66,6 +66,7 @@ def assign(sheet: FileSheet, setting: Setting) -> tuple[dict[str, str], list[str
     columns = {field: sheet.find(header) for field, header in given.items() if header}
     ignored = {*map(key, setting.options.ignore), *(key(f) for f in given if not given[f])}
     ignored |= {*section("cells")["remarks"], *columns.values()}
+    columns.pop("status", None)
     unknown = []
     # A field's own name goes before its other names.
     for column in sorted(sheet.headers, key=lambda column: key(_known().get(column, "")) != column):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from itertools import pairwise
 from typing import NamedTuple, get_args
 
 from cli.readers.errors import Unreadable
@@ -14,7 +15,7 @@ from cli.readers.values.denominations import denomination, stated_as
 from ledger.errors import shown
 from ledger.events.cash import SLIP_ROLES, CashIn, CashOut
 
-FIELDS = tuple(section("paper"))
+FIELDS = (*section("paper"), "status")
 # Where one row holds several records: the column of each one's amount, and the word for its type.
 PARTS: dict[Paper, dict[str, str]] = {
     "inventory": {"opener": "open_table", "closer": "close_table"},
@@ -27,20 +28,27 @@ PARTS: dict[Paper, dict[str, str]] = {
     },
     "cage": {"in": "other_in", "out": "other_out"},
 }
-MONEY = ("amount", "other", "markers", *(part for own in PARTS.values() for part in own))
+# Where a cage log has a column for each tender, the tender of each field.
+TENDERS = {"cash": "cash", "check": "check", "wire": "wire", "other": "chips"}
+MONEY = ("amount", "markers", *TENDERS, *(part for own in PARTS.values() for part in own))
 _SIGNERS = (*SLIP_ROLES, "verifier")
 _EVERYWHERE = ("day", "date", "at", "amount", "currency", "by")
 _READ: dict[Paper, tuple[str, ...]] = {
     "inventory": ("table", "type", "shift", "game", "other", "opener_at", "closer_at", *_SIGNERS),
     "slips": ("table", "type", "slip", "serial", "series", *_SIGNERS),
-    "count": ("table", "shift", "box", "other", "markers", *_SIGNERS),
+    "count": ("table", "shift", "box", "cash", "other", "markers", *_SIGNERS),
     "markers": (
         *("table", "type", "marker", "patron", "tender", "kind"),
         *("repaid_at", "repaid_date", "transferred_at", "transferred_date"),
     ),
-    "cage": ("type", "direction", "serial", "slip", "patron", "marker", "tender", "cashier"),
+    "cage": (
+        *("type", "direction", "serial", "slip", "patron", "marker", "tender", "cashier"),
+        *("shift", "window", *TENDERS),
+    ),
 }
-_FROM_TITLES = ("day", "date", "table", "shift", "currency")
+_FROM_TITLES = ("day", "date", "table", "shift", "window", "currency")
+_TABLE = re.compile(r"(?i:table) +(\w*\d[-\w]*)")
+_TABLE_ALONE = re.compile(r"[A-Z]{1,4}-?\d{1,4}")
 
 
 class PaperColumns(NamedTuple):
@@ -80,7 +88,8 @@ def _chips(header: str) -> str | None:
 def is_whole(fields: set[str]) -> bool:
     """Whether a header with these fields can be paperwork's."""
     own = fields.intersection(FIELDS)
-    return len(fields) >= 3 and len(own) >= 2 and bool(own.intersection(MONEY) or fields - own)
+    is_enough = len(fields) >= 3 or own == {"table", "amount"}
+    return is_enough and len(own) >= 2 and bool(own.intersection(MONEY) or fields - own)
 
 
 def kind_of(sheet: FileSheet, setting: Setting, file: str) -> Paper | None:
@@ -113,21 +122,37 @@ def _title_words(sheet: FileSheet, file: str) -> set[str]:
     return {*re.findall("[a-z]{4,}", " ".join(titles).lower())}
 
 
+def _fields_of(kind: Paper) -> tuple[str, ...]:
+    return (*_EVERYWHERE, *_READ[kind], *PARTS[kind])
+
+
+def require_columns(sheets: list[tuple[FileSheet, Paper]], setting: Setting) -> None:
+    """Refuse a choice of column that would do nothing in any of the sheets."""
+    known = [*dict.fromkeys(f for _, kind in sheets for f in (*_fields_of(kind), "status"))]
+    for field, header in setting.options.columns.items():
+        own = [sheet for sheet, kind in sheets if field in (*_fields_of(kind), "status")]
+        if not own:
+            kinds = " or ".join(dict.fromkeys(kind for _, kind in sheets))
+            fault = f"paperwork of kind {kinds} has no field {shown(field)}"
+            raise Unreadable(
+                sheets[0][0].line, f"{fault}; use {', '.join(known)}, or another --kind"
+            )
+        if header and not any(sheet.named(header) for sheet in own):
+            own[0].find(header)
+
+
 def assign(sheet: FileSheet, kind: Paper, setting: Setting, file: str) -> PaperColumns:
-    given = setting.options.columns
-    if unknown := sorted(given.keys() - FIELDS):
-        fault = f"paperwork has no field {shown(unknown[0])}; use {', '.join(FIELDS)}"
-        raise Unreadable(sheet.line, fault)
-    read = (*_EVERYWHERE, *_READ[kind], *PARTS[kind])
+    given, read = setting.options.columns, _fields_of(kind)
     # The user's choices hold for each sheet of a workbook that has such a column.
     columns = {f: column for f in read if given.get(f) and (column := sheet.named(given[f]))}
     taken = {*columns.values(), *map(sheet.named, setting.options.ignore)}
     free = {column: header for column, header in sheet.headers.items() if column not in taken}
     for field in (field for field in read if field not in columns and given.get(field) != ""):
-        found = [c for c in free if field_named(re.sub(r"#\d+$", "", free[c])) == field]
+        found = [c for c in free if _field_of(sheet, c) == field]
         # A column that says nothing, or that holds no sums, gives way to one that does.
         found = [c for c in found if _fits(sheet.samples.get(c, []), field, kind)] or found[:1]
-        if found[1:] and field in (*MONEY, "slip", "marker", "table", "day") and field != "other":
+        is_single = field in (*MONEY, "slip", "marker", "table", "day", "tender")
+        if found[1:] and is_single and field != "other":
             both = " and ".join(shown(free[column]) for column in found[:2])
             fault = f"columns {both} could both hold `{field}`; choose with --column {field}=HEADER"
             raise Unreadable(sheet.line, fault)
@@ -140,13 +165,19 @@ def assign(sheet: FileSheet, kind: Paper, setting: Setting, file: str) -> PaperC
     is_other_sum |= kind != "count" and "drop" in columns.get("amount", "")
     if is_other_sum and "amount" not in given:
         columns.pop("amount", None)
+    if kind == "cage" and ("cash" not in columns or columns.keys() & {*PARTS[kind], "tender"}):
+        columns = {f: column for f, column in columns.items() if f.split(".")[0] not in TENDERS}
     if field_named(sheet.headers.get(columns.get("date", ""), "")) == "day":
         columns.setdefault("day", columns.pop("date"))
     chips: dict[Decimal, str] = {}
     for column in sorted(free, key=lambda column: stated_as(free[column]) == "values"):
         if chip := denomination(free[column]):
             chips.setdefault(chip, column)
-    constants = {f: cell for f, cell in _in_titles(sheet).items() if f not in columns}
+    titles = {f: cell for row in sheet.titles[::-1] for f, cell in in_title(row).items()}
+    name = _TABLE.fullmatch(sheet.name) or _TABLE_ALONE.fullmatch(sheet.name)
+    if name and "table" in read and not setting.options.table:
+        titles.setdefault("table", name[0].split()[-1])
+    constants = {f: cell for f, cell in titles.items() if f not in columns}
     headers = " ".join(sheet.headers[columns[f]] for f in ("slip", "amount") if f in columns)
     for words in ({*headers.lower().split()}, _title_words(sheet, ""), _title_words(sheet, file)):
         types = {types_of(kind)[word] for word in words if word[3:] and word in types_of(kind)}
@@ -155,19 +186,33 @@ def assign(sheet: FileSheet, kind: Paper, setting: Setting, file: str) -> PaperC
     return PaperColumns(columns, dict(sorted(chips.items())), constants)
 
 
+def _field_of(sheet: FileSheet, column: str) -> str | None:
+    """By its header, unless its cells show otherwise, as under `Paid by` or `Currency`."""
+    field = field_named(re.sub(r"#\d+$", "", sheet.headers[column]))
+    cells = sheet.samples.get(column, [])
+    is_tender = [key(plain(cell)) in meanings("tenders") for cell in cells]
+    if field in (None, "by", "currency") and sum(is_tender) * 2 > len(cells):
+        return "tender"
+    if field == "currency" and cells and all(map(amounts.readings, cells)):
+        return "cash"
+    return field
+
+
 def _fits(cells: list[Cell], field: str, kind: Paper) -> bool:
     if field == "type":
         return any(key(plain(cell)) in types_of(kind) for cell in cells)
     return any(map(amounts.readings, cells)) if field in MONEY else bool(cells)
 
 
-def _in_titles(sheet: FileSheet) -> dict[str, Cell]:
-    """Values above the header, as in `Table: B1`, or `Gaming date` with the date beside it."""
+def in_title(row: Iterable[Cell]) -> dict[str, Cell]:
+    """What a title says, as in `Table: B1`, `Table B1`, or `Date` with the date beside it."""
     found: dict[str, Cell] = {}
-    for row in sheet.titles:
-        cells = [cell for cell in row if cell != ""]
-        for cell, beside in zip(cells, [*cells[1:], ""], strict=True):
-            name, _, value = plain(cell).partition(":")
-            if (field := field_named(name)) in _FROM_TITLES and (stated := value.strip() or beside):
-                found.setdefault(field, stated)
+    cells = [cell for cell in row if cell != ""]
+    for cell, beside in pairwise([*cells, ""]):
+        name, _, value = plain(cell).partition(":")
+        if table := _TABLE.fullmatch(name):
+            name, value = "table", table[1]
+        stated = value.strip() or beside
+        if (field := field_named(name)) in _FROM_TITLES and stated and plain(stated)[-1] != ":":
+            found.setdefault(field, stated)
     return found

@@ -1,9 +1,11 @@
 """Finds the columns that can say that a row was cancelled, and reads them."""
 
+import re
 from collections.abc import Collection
 from typing import NamedTuple
 
 from cli.readers.formats.cells import Cell, FileRow, FileSheet, is_nothing, key, plain
+from cli.readers.options import Options
 from cli.readers.spellings import section
 from cli.readers.values import words
 
@@ -16,7 +18,9 @@ class RowStatus(NamedTuple):
 
 
 class StatusColumns:
-    def __init__(self, sheet: FileSheet, free: Collection[str], level: int = 0) -> None:
+    def __init__(
+        self, sheet: FileSheet, free: Collection[str], options: Options, level: int = 0
+    ) -> None:
         """Only the columns that are `free`, and no further out than `level`, are looked at."""
         names = {
             column: key(sheet.own_name(column).rpartition(".")[2])
@@ -25,10 +29,13 @@ class StatusColumns:
         }
         known = section("status")
         self._stated = [column for column in names if names[column] in known["columns"]]
+        if "status" in options.columns:
+            given = options.columns["status"]
+            self._stated = [*filter(None, [given and sheet.named(given)])]
         self._flags = [column for column in names if names[column] in known["flags"]]
-        # These hold other things too, so only a word that stands alone counts.
+        # These hold other things too, so only a word that stands alone, or leads, counts.
         others = {*section("cells")["remarks"], *section("history")["winner"], "betresult"}
-        self._others = [column for column in names if names[column] in others]
+        self._others = [c for c in names if names[c] in others and c not in self._stated]
         self.columns = [*self._stated, *self._flags]
 
     def of(self, row: FileRow) -> RowStatus:
@@ -39,8 +46,10 @@ class StatusColumns:
                 continue
             status = words.status(cell)
             if column in self._others:
-                is_void = status and key(plain(cell)) in section("status")["cancelled"]
-                status = "cancelled" if is_void else "settled"
+                if status != "cancelled":
+                    continue
+                lead = key(re.split(r" [-–—]|[:,;(]", plain(cell))[0])
+                status = status if lead in section("status")["cancelled"] else None
             elif column in self._flags and (flag := words.truth(cell)) is not None:
                 status = "cancelled" if flag else "settled"
             if status == "cancelled":

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from cli.readers.columns import history, log, paper
@@ -23,7 +24,11 @@ def judge(setting: Setting, names: Sequence[str]) -> Fit:
     # A row in which a bet on Player lost to Banker names both hands too.
     is_data = len(fields) <= 3 and any(map(_VALUE.match, names))
     is_history = history.layout(fields) is not None and not is_data
-    is_paper = paper.is_whole(papers) and not any(map(_TIME.search, names))
+    # A printed form's titles, such as `Date:` and `Table:`, have their values beside them.
+    is_title = any(map(_TIME.search, names)) or any(
+        one.endswith(":") and not two.endswith(":") for one, two in pairwise(names)
+    )
+    is_paper = paper.is_whole(papers) and not is_title
     known = max(len(fields), len(papers) * (is_paper or len(names) == 1))
     return Fit(is_log or is_history or is_paper, known)
 

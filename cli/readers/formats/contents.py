@@ -76,9 +76,13 @@ def _workbook(
     yield Choices("sheets", book.visible + book.hidden)
     if book.hidden:
         yield Fact("hidden_sheets", ", ".join(map(shown, book.hidden)))
-    for name, grid, errors in book.sheets(wanted):
-        if errors:
-            cells = f"{', '.join(errors)} of sheet {shown(name)}"
+    for name, grid, marks in book.sheets(wanted):
+        if marks.struck:
+            cells = f"{', '.join(marks.struck)} of sheet {shown(name)}"
+            message = f"cells that are struck through were read like any other, as {cells}"
+            yield Caution(0, "struck-through", f"{message}; write VOID under a header Status")
+        if marks.errors:
+            cells = f"{', '.join(marks.errors)} of sheet {shown(name)}"
             message = f"errors such as #REF! were read as empty cells, starting with {cells}"
             yield Caution(0, "cell-errors", message)
         if header := header_row.find_header(grid, judge):

@@ -44,7 +44,7 @@ def find_header(grid: Grid, judge: Judge) -> Header | None:
         names = [str(cell) for cell in cells[:MAX_COLUMNS]]
         found.append(Header(judge(names), line, names))
         # A title is one cell, and heads no group of columns.
-        if sum(map(bool, above)) > 1 and not found[-1].fit.is_whole:
+        if sum(map(bool, above)) > 1:
             joined = _under_groups(above, names, judge)
             if (fit := judge(joined)).is_whole and fit.known > found[-1].fit.known:
                 found[-1] = Header(fit, line, joined)

@@ -13,15 +13,15 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 from cli.readers.errors import Unreadable
 from cli.readers.formats.cells import Cell, Grid, key, tidy
 from cli.readers.formats.source import Source
-from cli.readers.formats.workbook_scan import MAX_UNPACKED, Marks, formatted, scan, too_large
+from cli.readers.formats.workbook_marks import MAX_UNPACKED, Marks, formatted, too_large
+from cli.readers.formats.workbook_scan import scan
 from ledger.errors import shown
 
 
 class Worksheet(NamedTuple):
     name: str
     grid: Grid
-    errors: list[str]
-    """The names of its first cells that hold an error, such as #REF!. They are read as empty."""
+    marks: Marks
 
 
 class Workbook:
@@ -51,7 +51,7 @@ class Workbook:
             loaded = [
                 (name, self._book.get_sheet_by_name(name), self._marks[name]) for name in names
             ]
-        return [Worksheet(n, partial(_rows, own, marks), marks.errors) for n, own, marks in loaded]
+        return [Worksheet(n, partial(_rows, own, marks), marks) for n, own, marks in loaded]
 
 
 @contextmanager

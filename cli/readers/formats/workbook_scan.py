@@ -7,93 +7,33 @@ So a small file could fill memory, and its size is checked here before it is loa
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from decimal import Decimal
-from functools import lru_cache
 from io import BytesIO, StringIO
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, fromstring
 from xml.parsers import expat
 from zipfile import ZipFile
 
-from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
+from xlsxwriter.utility import xl_cell_to_rowcol
 
 from cli.readers.errors import Unreadable
-from cli.readers.formats.cells import Formatted, Unsaved
+from cli.readers.formats.workbook_marks import (
+    MAX_CELLS,
+    MAX_TEXT,
+    MAX_UNPACKED,
+    UNIT,
+    Marks,
+    too_large,
+)
 
-MAX_UNPACKED, MAX_TEXT, MAX_CELLS = 512 * 2**20, 256 * 2**20, 20_000_000
-# What it costs to remember one cell's format, counted as text.
-_A_FORMAT = 64
 _LARGEST_LIST = 32 * 2**20
-_LITERAL = r'"([^"]*)"|\\(.)|\[\$([^]-]*)[^]]*\]|\[[^]]*\]|[_*].'
-_UNIT = re.compile(r"[A-Z]{0,3}\$|[€£¥₩₱₹₫฿元円]|\b[A-Z]{3}\b")
 # The currency formats that a workbook need not spell out take the reader's own currency.
 _BUILT_IN = dict.fromkeys(("5", "6", "7", "8", "42", "44"), "¤0")
 Attributes = dict[str, str]
 
 
-@dataclass
-class Marks:
-    """What is special about one sheet's cells, by row and column from 0."""
-
-    formats: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
-    unsaved: dict[int, dict[int, Unsaved]] = field(default_factory=lambda: defaultdict(dict))
-    errors: list[str] = field(default_factory=list)
-    """The names of the first cells that hold an error, such as #REF!."""
-    height: int = 0
-    width: int = 0
-    text: int = 0
-
-    def add(self, row: int, column: int, text: int = 0, code: str = "") -> None:
-        """Count a cell that has a value, with the length of its text and its number format."""
-        self.height, self.width = max(self.height, row + 1), max(self.width, column + 1)
-        is_special = code and _meaning(code) != ("", "")
-        self.text += text + _A_FORMAT * bool(is_special)
-        if self.height * self.width > MAX_CELLS or self.text > MAX_TEXT:
-            raise too_large()
-        if is_special:
-            self.formats[row][column] = code
-
-    def add_error(self, row: int, column: int) -> None:
-        self.errors += [xl_rowcol_to_cell(row, column)] * (len(self.errors) < 5)
-
-    def add_unsaved(self, row: int, column: int) -> None:
-        self.unsaved[row][column] = Unsaved(xl_rowcol_to_cell(row, column))
-
-
-def too_large() -> Unreadable:
-    return Unreadable(
-        0,
-        f"the workbook is too large: it unpacks to over {MAX_UNPACKED >> 20} MiB, or its cells "
-        f"hold over {MAX_TEXT >> 20} MiB of text, or span over {MAX_CELLS:,} places; clear stray "
-        "or repeated cells, or save it as CSV, which has no such limit",
-    )
-
-
-def formatted(number: Decimal, code: str) -> Formatted:
-    """A number with what its format adds to it."""
-    cell, (mask, unit) = Formatted(number), _meaning(code)
-    cell.unit = unit
-    if mask and str(number).isdecimal():
-        digits = str(number).zfill(mask.count("\0"))
-        spare = len(digits) - mask.count("\0") + 1
-        parts = iter([digits[:spare], *digits[spare:]])
-        cell.digits = re.sub("\0", lambda _: next(parts), mask)
-    return cell
-
-
-@lru_cache(maxsize=1024)
-def _meaning(code: str) -> tuple[str, str]:
-    """A format's mask, if it is one for ids such as `000-00-0000`; and its currency's sign."""
-    # Excel's own format for ZIP codes and the like has a condition. Its last part is the widest.
-    code = code.split(";")[-1 if code.startswith("[<") else 0]
-    bare = re.sub(_LITERAL, "", code)
-    mask = re.sub(
-        rf"{_LITERAL}|(0)", lambda found: "\0" if found[4] else "".join(found.groups("")), code
-    )
-    is_id = re.fullmatch(r"[-0 ()/]*0[-0 ()/]*", bare) and mask.strip() != "\0"
-    if (unit := _UNIT.search(mask)) and not (is_id and unit[0].isalpha()):
-        return "", unit[0]
-    return mask.strip() if is_id else "", "¤" * ("¤" in code)
+class _Style(NamedTuple):
+    code: str
+    is_struck: bool
 
 
 def scan(packed: BytesIO) -> tuple[str, dict[str, Marks]]:
@@ -133,6 +73,8 @@ def _xls(packed: BytesIO) -> dict[str, Marks]:
                     marks.add_error(row, column)
                 if cell.value != "":
                     marks.add(row, column, len(str(cell.value)), codes[cell.xf_index])
+                    if book.font_list[book.xf_list[cell.xf_index].font_index].struck_out:
+                        marks.add_struck(row, column)
     return sheets
 
 
@@ -167,8 +109,16 @@ def _tree(archive: ZipFile, name: str) -> Element:
 def _xlsx(archive: ZipFile) -> dict[str, Marks]:
     book, styles = _tree(archive, "xl/workbook.xml"), _tree(archive, "xl/styles.xml")
     own = {f.get("numFmtId"): f.get("formatCode", "") for f in styles.iterfind("*/{*}numFmt")}
-    codes = [
-        own.get(number := style.get("numFmtId", "")) or _BUILT_IN.get(number, "")
+    struck = [
+        str(number)
+        for number, font in enumerate(styles.iterfind("{*}fonts/{*}font"))
+        if any(line.get("val") not in ("0", "false") for line in font.iterfind("{*}strike"))
+    ]
+    looks = [
+        _Style(
+            own.get(number := style.get("numFmtId", "")) or _BUILT_IN.get(number, ""),
+            style.get("fontId") in struck,
+        )
         for style in styles.iterfind("{*}cellXfs/{*}xf")
     ]
     links = _tree(archive, "xl/_rels/workbook.xml.rels")
@@ -181,7 +131,7 @@ def _xlsx(archive: ZipFile) -> dict[str, Marks]:
     for sheet in book.iterfind("*/{*}sheet"):
         link = next((sheet.get(name) for name in sheet.attrib if name.endswith("}id")), None)
         member = members[files[link].removeprefix("xl/")]
-        sheets[sheet.get("name", "")] = _Xlsx(archive, member, codes, lengths, is_stale).marks
+        sheets[sheet.get("name", "")] = _Xlsx(archive, member, looks, lengths, is_stale).marks
     return sheets
 
 
@@ -198,9 +148,14 @@ def _string_lengths(archive: ZipFile, member: str | None) -> list[int]:
 
 class _Xlsx:
     def __init__(
-        self, archive: ZipFile, member: str, codes: list[str], lengths: list[int], is_stale: bool
+        self,
+        archive: ZipFile,
+        member: str,
+        styles: list[_Style],
+        lengths: list[int],
+        is_stale: bool,
     ) -> None:
-        self.marks, self._codes, self._lengths = Marks(), codes, lengths
+        self.marks, self._styles, self._lengths = Marks(), styles, lengths
         self._row = self._column = -1
         self._cell: Attributes = {}
         self._tag = self._value = ""
@@ -231,8 +186,12 @@ class _Xlsx:
             return
         place, kind, value = (self._row, self._column), self._cell.get("t", "n"), self._value
         style = int(self._cell.get("s", 0))
-        code = self._codes[style] if kind == "n" and style < len(self._codes) else ""
-        self.marks.add(*place, self._lengths[int(value)] if kind == "s" else 0, code)
+        code, is_struck = self._styles[style] if style < len(self._styles) else ("", False)
+        self.marks.add(
+            *place, self._lengths[int(value)] if kind == "s" else 0, code * (kind == "n")
+        )
+        if is_struck:
+            self.marks.add_struck(*place)
         if kind == "e":
             self.marks.add_error(*place)
         elif self._is_formula and not value and kind != "str":
@@ -251,6 +210,7 @@ class _Ods:
         self._row = self._rows = self._column = 0
         self._cell: Attributes = {}
         self._shown, self._length = "", 0
+        self._style, self._struck = "", set[str]()
         _parse(archive, "content.xml", self._start, self._end, self._text)
 
     def _start(self, tag: str, attributes: Attributes) -> None:
@@ -263,6 +223,10 @@ class _Ods:
         elif tag.endswith("table-cell"):
             self._cell, self._shown = attributes, ""
             self._length = len(attributes.get("office:string-value", ""))
+        elif tag == "style":
+            self._style = attributes.get("style:name", "")
+        elif attributes.get("style:text-line-through-style", "none") != "none":
+            self._struck.add(self._style)
         elif tag == "s":
             self._length += int(attributes.get("text:c", 1))
 
@@ -278,6 +242,8 @@ class _Ods:
         if not (self._length or cell.keys() & {"office:value-type", "table:formula"}):
             return
         marks.add(self._row + self._rows - 1, self._column - 1, self._length * self._rows * columns)
+        if cell.get("table:style-name") in self._struck:
+            marks.add_struck(self._row, first)
         kind = cell.get("office:value-type")
         if cell.get("calcext:value-type") == "error":
             marks.add_error(self._row, first)
@@ -291,7 +257,7 @@ class _Ods:
     def _code(self, cell: Attributes) -> str:
         """A number format that would show the cell's value as its text."""
         value, shown = cell.get("office:value", ""), self._shown
-        if cell["office:value-type"] == "currency" or _UNIT.search(re.sub("[A-Z]", "", shown)):
+        if cell["office:value-type"] == "currency" or UNIT.search(re.sub("[A-Z]", "", shown)):
             return f'"{cell.get("office:currency", "¤")}"0.0'
         is_id = re.sub(r"\D", "", shown).lstrip("0") == value and not re.search("[., ']", shown)
         if not is_id or shown == value:

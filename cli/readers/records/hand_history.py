@@ -77,7 +77,8 @@ class _HandHistory:
         self.rows = HistoryRows(sheet, columns, setting)
         self.row_ids = RowIds(setting.calendar, tally, table)
         free = sheet.headers.keys() - {*map(sheet.named, setting.options.ignore)}
-        self.statuses = StatusColumns(sheet, [c for c in sheet.headers if c in free], columns.level)
+        own = [column for column in sheet.headers if column in free]
+        self.statuses = StatusColumns(sheet, own, setting.options, columns.level)
         self.previous = _Read(0, {}, None, None, "")
         # The last time that was read, and whether any rose or fell from the one before.
         self.at, self.rose, self.fell = "", False, False

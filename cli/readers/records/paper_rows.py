@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from cli.readers.columns.paper import MONEY, PARTS, PaperColumns, types_of
-from cli.readers.formats.cells import Cell, Fields, FileRow, FileSheet, is_nothing, key, plain
+from cli.readers.columns.paper import MONEY, PARTS, TENDERS, PaperColumns, types_of
+from cli.readers.formats.cells import Cell, Fields, FileSheet, key, plain
 from cli.readers.options import Paper, Setting
 from cli.readers.remarks import Caution, Remark
-from cli.readers.spellings import meanings
+from cli.readers.spellings import meanings, section
 from cli.readers.values import amounts
 from cli.readers.values.denominations import DenominationColumns, larger_reading
 from cli.readers.values.labels import label
@@ -42,18 +42,13 @@ class PaperRows:
     def __init__(
         self, sheet: FileSheet, kind: Paper, columns: PaperColumns, setting: Setting
     ) -> None:
-        self._kind, self._columns, self._setting = kind, columns, setting
+        self._kind, self._setting = kind, setting
         self.names = {field: sheet.headers[column] for field, column in columns.fields.items()}
-        self._chips = {str(chip): column for chip, column in columns.denominations.items()}
+        self._chips = [*map(str, columns.denominations)]
         headers = {chip: sheet.headers[column] for chip, column in columns.denominations.items()}
         self._denominations = DenominationColumns(setting, headers, is_log=False)
         self._amounts = amounts.AmountColumns(setting, is_paper=True)
         self._money = [field for field in self.names if field.partition(".")[0] in MONEY]
-
-    def fields(self, row: FileRow) -> dict[str, Cell]:
-        own = row.fields(self._columns.fields | self._chips)
-        given = {"table": table} if (table := self._setting.options.table) else {}
-        return given | self._columns.constants | {f: c for f, c in own.items() if not is_nothing(c)}
 
     def has_money(self, cells: Fields) -> bool:
         return any(field in cells for field in (*self._money, *self._chips))
@@ -64,6 +59,7 @@ class PaperRows:
                 self._amounts.see(line, self.names[field], cells[field])
         rest = sum(larger_reading(cells[f]) for f in cells if f.startswith(("other", "markers")))
         total = larger_reading(cells["amount"]) - rest if "amount" in cells else None
+        total = larger_reading(cells["cash"]) if "cash" in cells else total
         self._denominations.see(line, self._counted(cells), total)
 
     def settle(self) -> Iterator[Remark]:
@@ -87,6 +83,7 @@ class PaperRows:
         is_wide = self._kind == "markers" and stated_type not in ("repay_marker", "transfer_marker")
         if "amount" in cells and is_wide and "issued" not in parts:
             parts = {"": self._sum(cells, "amount")} | parts
+        is_whole = len(parts) <= 1 and not parts.keys() & TENDERS
         for part, amount in (parts or {"": self._sum(cells, "amount")}).items():
             type = PARTS[self._kind].get(part) or stated_type
             if self._kind == "cage":
@@ -99,11 +96,16 @@ class PaperRows:
                     f"the row does not say what it is; put {_WANTED[self._kind]} in a column "
                     "headed Type, or name that column with --column type=HEADER",
                 )
-            record = self._record(cells, type)
+            record = self._record(
+                {**cells, "tender": TENDERS[part]} if part in TENDERS else cells, type
+            )
+            if re.search(r"^\D+[ ,]\D+$", record.get("patron") or ""):
+                message = "a patron is given by name, which the log can never erase, and which"
+                yield Caution(line, "patron-name", f"{message} adds up with no id; write ids")
             if record["type"] != "transfer_marker":
                 is_out = type == "credit" or (self._kind == "cage" and side_of(type) == "out")
                 amount = abs(amount) if amount and is_out else amount
-                yield from self._add_money(line, record, {} if len(parts) > 1 else cells, amount)
+                yield from self._add_money(line, record, cells if is_whole else {}, amount)
             yield part, record
 
     def _type(self, cells: Fields) -> str | None:
@@ -118,6 +120,10 @@ class PaperRows:
         """The amounts in columns of their own. A zero is none, except in a tray."""
         parts = {p: self._sum(cells, p) for p in PARTS[self._kind] if p != "transferred"}
         found = {p: n for p, n in parts.items() if n or (n == 0 and self._kind == "inventory")}
+        if self._kind == "cage" and "cash" in self.names:
+            # Chips beside another tender are what was traded for it.
+            found = {p: n for p in TENDERS if (n := self._sum(cells, p))}
+            return {p: n for p, n in found.items() if p != "other" or len(found) == 1}
         transferred = cells.get("transferred", "")
         is_empty = key(plain(transferred)) in ("", "no", "n", "false") or (
             amounts.readings(transferred) and not larger_reading(transferred)
@@ -128,7 +134,7 @@ class PaperRows:
 
     def _cage_kind(self, cells: Fields, stated: str | None, part: str) -> str | None:
         word = key(plain(cells.get("direction", "")))
-        side = part or meanings("choices").get(word, word)
+        side = part if part in PARTS["cage"] else meanings("directions").get(word, word)
         kind = stated or ("other" if side else None)
         if kind in ("other", "exchange", "funds_transfer"):
             if side not in ("in", "out"):
@@ -155,11 +161,13 @@ class PaperRows:
         for field in (*_LABELS.get(record["type"], ("table",)), "by"):
             if field in cells:
                 record[field] = label(cells[field], field)
+        if key(record.get("patron") or "") in section("cells")["nobody"]:
+            del record["patron"]
         if "game" in record and re.search("bac|punto", key(record["game"])):
             record["game"] = BACCARAT["mini" in key(record["game"])]
         if record["type"] in ("cage", "repay_marker") and "tender" in cells:
             word = key(plain(cells["tender"]))
-            record["tender"] = meanings("choices").get(word, word)
+            record["tender"] = meanings("tenders").get(word, word)
         signed = {r: label(cells[r], r) for r in (*SLIP_ROLES, "verifier") if r in cells}
         if self._kind == "cage":
             return ({"by": signed["cashier"]} if signed else {}) | record
@@ -172,15 +180,16 @@ class PaperRows:
         chips = {chip: count for chip, count in counts.items() if count}
         other = sum(self._sum(cells, f) or 0 for f in self._money if f.startswith("other"))
         markers = self._sum(cells, "markers") or 0
-        worth = sum(Decimal(chip) * count for chip, count in chips.items()) + other
-        if total is None and not (counts or other):
+        notes, cash = sum(Decimal(chip) * n for chip, n in chips.items()), self._sum(cells, "cash")
+        # A subtotal of cash may hold the coin.
+        if counts and cash is not None and cash not in (notes, notes + other):
+            raise _miscounted("denominations", notes, cash)
+        worth, has_parts = (notes if counts else cash or 0) + other, counts or cash is not None
+        if total is None and not (has_parts or other):
             raise BadRecord("missing-field", "the row has no amount; fill it in")
-        if total is not None and counts and total not in (worth, worth + markers):
-            raise BadRecord(
-                "conflicting-values",
-                f"the denominations add up to {worth:,f}, and the total is {total:,f}; count again",
-            )
-        record["amount"] = f"{worth if counts or total is None else total - markers:f}"
+        if total is not None and has_parts and total not in (worth, worth + markers):
+            raise _miscounted("denominations" if counts else "parts that are read", worth, total)
+        record["amount"] = f"{worth if has_parts or total is None else total - markers:f}"
         if markers:
             message = "markers are left out of a box's count, since the marker log brings them"
             yield Caution(line, "markers-in-count", f"{message} into the drop; import that too")
@@ -191,6 +200,12 @@ class PaperRows:
             record |= {"chips": chips} | ({"other": f"{other:f}"} if other else {})
             # Notes that are counted by denomination are still cash.
             record |= {"tender": record.get("tender", "cash")} if record["type"] == "cage" else {}
+
+
+def _miscounted(parts: str, worth: Decimal | int, total: Decimal) -> BadRecord:
+    fault = f"the {parts} add up to {Decimal(worth):,f}, and the total is {total:,f}"
+    remedy = "count again, or leave out with --ignore a total that holds more than was counted"
+    return BadRecord("conflicting-values", f"{fault}; {remedy}")
 
 
 def _slip(cells: Fields) -> Record:

@@ -79,7 +79,9 @@ class PaperTimes:
                 fault = f"the hours of shift {shown(shift)} are not known; add a column of times"
                 raise BadRecord("missing-field", fault)
             start, span = start + _SHIFT * (int(rank) - 1), _SHIFT
-        return start + (span - timedelta(seconds=1)) * (type in ("close_table", "count"))
+        # A marker is settled after its issue, and while its table is open.
+        is_last = type in ("close_table", "count", "repay_marker", "transfer_marker")
+        return start + (span - timedelta(seconds=1)) * is_last
 
     def span(self, opener: When | None, closer: When) -> tuple[datetime | None, datetime]:
         """A closer follows its opener, though either is a little outside their gaming day."""
@@ -109,6 +111,9 @@ class PaperTimes:
 def _of_part(cells: Fields, part: str) -> dict[str, Cell]:
     """The cells that time one part of a row, such as its closer, under the usual names."""
     own = {name: cells[name] for name in ("at", "date", "day") if name in cells}
+    if part == "transferred" and "repaid" in cells:
+        # With no time of its own, a transfer follows the payment.
+        own = _of_part(cells, "repaid")
     if f"{part}_date" in cells:
         own = {"day" if "day" in own else "date": cells[f"{part}_date"]}
     return own | ({"at": cells[f"{part}_at"]} if f"{part}_at" in cells else {})

@@ -16,21 +16,24 @@ from cli.readers.formats.cells import Fields, FileRow, FileSheet, encode, key, p
 from cli.readers.options import Paper, Setting
 from cli.readers.records.lines import SheetLine
 from cli.readers.records.paper_rows import PaperRows, Record
+from cli.readers.records.paper_sheet import PaperRow, paper_rows
 from cli.readers.records.paper_times import PaperTimes, When
 from cli.readers.remarks import Caution, Fact, Remark, Skipped
 from cli.readers.spellings import section
-from cli.readers.values.labels import is_total, label, says_total
+from cli.readers.values.labels import label
 from ledger.errors import BadRecord, Refusal, shown
 from ledger.events.streams import name
 from ledger.importing.line import Line
 
 _TRAYS = {"open_table": "opener", "close_table": "closer"}
+_OF_THE_ROWS_DAY = ("fill", "credit", "issue_marker", "cage")
 _IDENTIFIERS = ("slip", "serial", "marker", "type")
 
 
 @dataclass
 class _Entry:
     line: int
+    part: str
     record: Record
     cells: Fields
     when: When
@@ -46,10 +49,11 @@ def paperwork(
 ) -> Iterator[Line | Remark]:
     """The lines are in the sheet's order."""
     reader = _Paperwork(sheet, kind, setting, file)
-    yield from reader.survey()
+    rows = [*paper_rows(sheet, reader.columns, setting.options.table)]
+    yield from reader.survey([row for row in rows if isinstance(row, PaperRow)])
     entries: list[_Entry] = []
-    for row in sheet.rows():
-        for item in reader.read(row):
+    for row in rows:
+        for item in reader.read(*row) if isinstance(row, PaperRow) else [row]:
             if isinstance(item, _Entry):
                 entries.append(item)
             else:
@@ -67,17 +71,10 @@ class _Paperwork:
         self.times = PaperTimes(setting, self.rows.names)
         self.used = {*self.columns.fields.values(), *self.columns.denominations.values()}
         taken = {*self.used, *map(sheet.named, setting.options.ignore)}
-        self.statuses = StatusColumns(sheet, [c for c in sheet.headers if c not in taken])
+        free = [column for column in sheet.headers if column not in taken]
+        self.statuses = StatusColumns(sheet, free, setting.options)
 
-    def _is_total(self, row: FileRow) -> bool:
-        """A row of totals says so, or else has sums and nothing that identifies a paper."""
-        fields = self.columns.fields
-        labels = [c for f, c in fields.items() if f.partition(".")[0] not in paper.MONEY]
-        named = [row.cells[column] for column in labels if column in row.cells]
-        has_number = any(row.cells.get(fields.get(field, "")) for field in ("slip", "marker"))
-        return not named or is_total(row) or (any(map(says_total, named)) and not has_number)
-
-    def survey(self) -> Iterator[Remark]:
+    def survey(self, rows: list[PaperRow]) -> Iterator[Remark]:
         sheet, (fields, chips, constants) = self.sheet, self.columns
         names = (
             {"denominations": " ".join(sheet.headers[c] for c in chips.values())} if chips else {}
@@ -87,19 +84,14 @@ class _Paperwork:
         yield from left_out(sheet, {*self.used, *self.statuses.columns}, self.setting)
         money = [column for field, column in fields.items() if field in paper.MONEY]
         require_own_currency(sheet, [*money, *chips.values()], self.setting.currency)
-        for row in sheet.rows():
-            if not (row.fault or self._is_total(row)):
-                cells = self.rows.fields(row)
+        for row, cells in rows:
+            if not row.fault:
                 self.rows.see(row.line, cells)
                 self.times.see(row.line, cells)
         yield from self.rows.settle()
         yield from self.times.settle()
 
-    def read(self, row: FileRow) -> Iterator[_Entry | Line | Remark]:
-        if not row.fault and self._is_total(row):
-            yield from self._not_a_paper(row)
-            return
-        cells = self.rows.fields(row)
+    def read(self, row: FileRow, cells: Fields) -> Iterator[_Entry | Line | Remark]:
         status, column, cell = self.statuses.of(row)
         says = f"{shown(plain(cell))} in column {shown(self.sheet.headers.get(column))}"
         for field in {"amount", "type", "table"} & cells.keys():
@@ -117,7 +109,9 @@ class _Paperwork:
             if row.fault:
                 raise BadRecord("unreadable-row", row.fault)
             if not (
-                self.rows.has_money(cells) or cells.keys() & {*_IDENTIFIERS} or cells.get("at")
+                self.rows.has_money(cells)
+                or cells.keys() & {*_IDENTIFIERS} - {*self.columns.constants}
+                or cells.get("at")
             ):
                 yield Skipped("no amount")
                 yield Caution(row.line, "no-amount", "a row has no amount, and was skipped")
@@ -126,19 +120,12 @@ class _Paperwork:
             yield from [
                 item
                 if isinstance(item, Caution)
-                else _Entry(row.line, item[1], cells, self.times.when(cells, item[0]), is_void)
+                else _Entry(row.line, *item, cells, self.times.when(cells, item[0]), is_void)
                 for item in items
             ]
         except Refusal as refusal:
             if not is_void:
                 yield Line(row.line, encode(cells), False, refusal.with_traceback(None))
-
-    def _not_a_paper(self, row: FileRow) -> Iterator[Remark]:
-        yield Skipped("totals")
-        is_named = is_total(row) or any(map(says_total, row.cells.values()))
-        if not is_named and any(column in row.cells for column in self.used):
-            message = "a row has sums and nothing else, and was skipped as a row of totals"
-            yield Caution(row.line, "bare-total", message)
 
     def _is_in_doubt(self, row: FileRow, cells: Fields, status: str) -> bool:
         """Whether a paper is said to be pending, or a marker to be paid with no payment shown."""
@@ -175,6 +162,7 @@ class _Paperwork:
                 timed.append((self._time(entry), entry))
                 if not entry.is_void and (entry.when.clock or entry.record["type"] != "count"):
                     yield from self.times.doubt(entry.line, entry.when)
+                    yield from self._other_day(entry, timed[-1][0][1])
             except Refusal as refusal:
                 yield Line(entry.line, encode(entry.cells), False, refusal.with_traceback(None))
         seen = Counter[str]()
@@ -188,6 +176,12 @@ class _Paperwork:
                 id += f"#{seen[id]}"
             text = encode({"id": id} | record)
             yield SheetLine(entry.line, text, is_void=entry.is_void, is_paper=True)
+
+    def _other_day(self, entry: _Entry, day: str) -> Iterator[Caution]:
+        stated = self.times.gaming_day(entry.cells)
+        if stated and str(stated) != day and entry.record["type"] in _OF_THE_ROWS_DAY:
+            message = f"a row's gaming date is {stated}, but it was booked by its time, on {day}"
+            yield Caution(entry.line, "other-day", f"{message}; check its dates")
 
     def _time(self, entry: _Entry) -> tuple[str, str]:
         """Add the record's time and day to it. Returns its instant and its gaming day."""
@@ -228,23 +222,25 @@ def _has_gaming_dates(entries: list[_Entry]) -> bool:
 def _id(entry: _Entry, day: str) -> str:
     record, cells = entry.record, entry.cells
     type, table, marker = record["type"], record.get("table"), record.get("marker")
-    shift, box, serial, slip = (
-        label(cells.get(field, ""), field) for field in ("shift", "box", "serial", "slip")
+    shift, box, serial, slip, window = (
+        label(cells.get(field, ""), field) for field in ("shift", "box", "serial", "slip", "window")
     )
+    shift = shift and shift.casefold()
     clock = record["at"][11:19].replace(":", "")
     parts: tuple[str | None, ...]
     if type in _TRAYS:
-        parts = _TRAYS[type], table, day, shift and shift.casefold()
+        parts = _TRAYS[type], table, day, shift
     elif type == "count":
-        parts = type, table, day, shift and shift.casefold(), box and box.lstrip("0")
+        parts = type, table, day, shift, box and box.lstrip("0")
     elif type in ("fill", "credit"):
         parts = type, record.get("series"), str(record["slip"])
     elif type == "repay_marker":
         parts = "marker", marker, "payment", day, clock
     elif type != "cage":
         parts = "marker", marker, "transfer" * (type == "transfer_marker")
-    elif serial or slip:
-        parts = type, day, serial or slip, record["kind"]
     else:
-        parts = type, day, clock, record.get("patron"), record["kind"]
+        moment = shift if entry.when.clock is None else clock
+        marks = [serial or slip] if serial or slip else [moment, record.get("patron")]
+        tender = record.get("tender") if entry.part in paper.TENDERS else None
+        parts = type, day, window, *marks, record["kind"], tender
     return name(*filter(None, parts))

@@ -67,7 +67,7 @@ class _TableLog:
     def __init__(self, sheet: FileSheet, setting: Setting) -> None:
         self.sheet, self.setting = sheet, setting
         self.columns, unknown = log.assign(sheet, setting)
-        self.statuses = StatusColumns(sheet, unknown)
+        self.statuses = StatusColumns(sheet, unknown, setting.options)
         self.unknown = {*unknown} - {*self.statuses.columns}
         # A gaming date places the row's time. A record takes it as its `day` only if it needs one.
         dated = next(filter(None, map(self.columns.get, ("date", "day"))), "")
@@ -200,7 +200,7 @@ class _TableLog:
             if isinstance(kind, inspect.LiteralType):
                 word = key(stored_label(cell, field) or "")
                 choices = {key(str(choice)): choice for choice in kind.values}
-                return choices.get(word) or choices.get(meanings("choices").get(word, ""), text)
+                return choices.get(word) or choices.get(meanings("tenders").get(word, ""), text)
         if types - {inspect.NoneType} == {inspect.IntType}:
             return _whole(cell)
         return cards.card(cell) if field == "card" else name(cell, field)

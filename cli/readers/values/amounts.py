@@ -106,6 +106,13 @@ def unit_in_header(header: str) -> str:
     return ""
 
 
+def units_in_title(title: str) -> list[str]:
+    """The currencies that a title such as `All amounts in HK$` names."""
+    known = {code for sign, codes in section("currencies").items() for code in (sign, *codes)}
+    found = re.findall(r"\b[A-Z]{1,3}\$|\b[A-Z]{3}\b|[€£¥₩₱₹₫฿]", title)
+    return [sign for sign in found if sign in known]
+
+
 class AmountColumns:
     """The money columns of one sheet. Call `see` on every cell, then `settle`, then `read`."""
 

@@ -6,10 +6,10 @@ from decimal import Decimal
 from functools import cache, lru_cache
 
 from cli.readers.errors import Unreadable
-from cli.readers.formats.cells import Cell, is_nothing, plain
+from cli.readers.formats.cells import Cell, is_nothing, key, plain
 from cli.readers.options import Setting
 from cli.readers.remarks import Caution, Fact, Remark
-from cli.readers.spellings import section
+from cli.readers.spellings import meanings, section
 from cli.readers.values import amounts
 from ledger.errors import BadRecord, shown
 
@@ -26,8 +26,9 @@ def _words() -> re.Pattern[str]:
 
 @lru_cache(maxsize=4096)
 def denomination(header: str) -> Decimal | None:
-    """What one piece is worth in a column such as `$25`, `1K chips` or `50¢`."""
+    """What one piece is worth in a column such as `$25`, `1K chips`, `50¢` or `Tens`."""
     text = _words().sub(" ", plain(header)).strip()
+    text = meanings("denominations_in_words").get(key(text), text)
     scale = {"K": Decimal(1000), "¢": Decimal("0.01"), "C": Decimal("0.01")}.get(text[-1:].upper())
     worth = larger_reading(text[:-1] if scale else text) * (scale or 1)
     # Unlike a year or a serial number, it has at most two digits before its zeros.

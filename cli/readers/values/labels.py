@@ -2,7 +2,8 @@
 
 import re
 
-from cli.readers.formats.cells import Cell, FileRow, Formatted, is_nothing, plain
+from cli.readers.formats.cells import Cell, FileRow, Formatted, is_nothing, key, plain
+from cli.readers.spellings import section
 from ledger.errors import BadRecord, shown
 
 _TOTAL = re.compile(
@@ -43,4 +44,9 @@ def is_total(row: FileRow) -> bool:
 
 def says_total(cell: Cell) -> bool:
     """Whether a cell reads like `Total` or `MB1 Total`, as a subtotal's does."""
-    return isinstance(cell, str) and bool(re.search(r"\b(sub)?totals?:?$", cell, re.IGNORECASE))
+    return isinstance(cell, str) and bool(re.search(r"\b(sub)?totals?\b", cell, re.IGNORECASE))
+
+
+def says_all(cell: Cell) -> bool:
+    """Whether a cell that should name a table or a day reads like `All tables` or `MTD`."""
+    return isinstance(cell, str) and key(cell) in section("cells")["totals"]
