@@ -50,6 +50,8 @@ class Draft(Log):
         self._seen = bytearray(_SEEN_MASK + 1)
 
     def close(self) -> None:
+        # A draft sits in a cycle, and a server may be slow to collect it.
+        self._seen.clear()
         self.db.close()
         with suppress(OSError):
             self._file.close()

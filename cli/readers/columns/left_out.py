@@ -83,6 +83,7 @@ def _look(sheet: FileSheet, column: str) -> str | None:
     if "patron" in says:
         return "patron"
     is_cancelled = any(words.status(cell) == "cancelled" for cell in cells)
+    is_cancelled = is_cancelled and name not in section("cells")["remarks"]
     return "status" if sheet.level(column) >= 0 and ("status" in says or is_cancelled) else None
 
 

@@ -88,8 +88,10 @@ def _chips(header: str) -> str | None:
 def is_whole(fields: set[str]) -> bool:
     """Whether a header with these fields can be paperwork's."""
     own = fields.intersection(FIELDS)
-    is_enough = len(fields) >= 3 or own == {"table", "amount"}
-    return is_enough and len(own) >= 2 and bool(own.intersection(MONEY) or fields - own)
+    # Titles may give the rest.
+    if own == {"table", "amount"} or (own == {"amount"} and len(fields) >= 3):
+        return True
+    return len(fields) >= 3 and len(own) >= 2 and bool(own.intersection(MONEY) or fields - own)
 
 
 def kind_of(sheet: FileSheet, setting: Setting, file: str) -> Paper | None:

@@ -168,6 +168,11 @@ class PaperRows:
         if record["type"] in ("cage", "repay_marker") and "tender" in cells:
             word = key(plain(cells["tender"]))
             record["tender"] = meanings("tenders").get(word, word)
+        elif record["type"] == "repay_marker":
+            fault = "the row does not say what the marker was paid in"
+            raise BadRecord(
+                "missing-field", f"{fault}; put Cash or Chips in a column headed Tender"
+            )
         signed = {r: label(cells[r], r) for r in (*SLIP_ROLES, "verifier") if r in cells}
         if self._kind == "cage":
             return ({"by": signed["cashier"]} if signed else {}) | record

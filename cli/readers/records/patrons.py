@@ -24,6 +24,8 @@ from ledger.identities import PatronIdentity
 FIELDS = ("patron", *PatronIdentity.__struct_fields__)
 _OLDEST = 117
 _PLACES = {"state": "country", "id_state": "id_country"}
+# Codes that are in use, though not in ISO 3166: the post's for the forces and three Pacific states.
+_KOSOVO, _POSTAL_ONLY = "XK", ("AA", "AE", "AP", "FM", "MH", "PW")
 _FLAT = Shape(lambda members: False, lambda members: False, lambda name: False)
 
 
@@ -99,6 +101,7 @@ def _row(row: FileRow, columns: Mapping[str, str], orders: Sequence[str]) -> Pat
             details[country] = _country(details[country])
         if state in details:
             details[state] = _state(details[state], details.get(country))
+        faults += _unknown_places(details, state, country)
     if "patron" not in cells:
         faults.append("`patron` is empty; give the id that the tables send")
     elif len(cells) == 1:
@@ -147,7 +150,25 @@ def _countries() -> dict[str, str]:
 
 
 def _country(text: str) -> str:
-    return text if len(text) <= 2 else _countries().get(_folded(text), text)
+    return _countries().get(_folded(text), text)
+
+
+def _unknown_places(details: dict[str, str], state: str, country: str) -> Iterator[str]:
+    """Take out a country or a state that is not in ISO 3166, and say so."""
+    import pycountry
+
+    land, part = (details.get(name, "").replace(".", "").upper() for name in (country, state))
+    if land and land != _KOSOVO and land not in _countries().values():
+        del details[country]
+        yield f"`{country}` is no known country; write its name, or a code such as US"
+    elif len(part) > 3 or (
+        part
+        and land == "US"
+        and part not in _POSTAL_ONLY
+        and not pycountry.subdivisions.get(code=f"US-{part}")
+    ):
+        del details[state]
+        yield f"`{state}` is no known state of its country; write its name, or a code such as NV"
 
 
 @cache

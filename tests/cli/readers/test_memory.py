@@ -1,13 +1,18 @@
 """Small files that would fill memory are refused, in a process that has little."""
 
+import gc
 import gzip
 import resource
 import subprocess
 import sys
+import tracemalloc
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
+
+from ledger import Ledger
+from ledger.importing.importer import Importer
 
 CAP = 512 * 2**20
 
@@ -55,3 +60,16 @@ def test_it_is_refused_under_a_cap_on_memory(xlsx, tmp_path, make, words):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP)),
     )
     assert (done.returncode, words in done.stderr) == (1, True), done.stderr
+
+
+def test_a_finished_import_leaves_nothing_large_for_the_collector():
+    gc.disable()
+    tracemalloc.start()
+    try:
+        with Ledger.scratch() as ledger, Importer(ledger, dry_run=True) as importer:
+            for _ in range(10):
+                importer.run("empty", [])
+        assert tracemalloc.get_traced_memory()[0] < 8 * 2**20
+    finally:
+        tracemalloc.stop()
+        gc.enable()

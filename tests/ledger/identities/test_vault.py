@@ -166,6 +166,7 @@ def test_a_roster_is_read_as_people_save_it(pitledger, vault, text, options):
         ("B,,1.23E+08", "-:3: a spreadsheet rounded `tax_number`"),
         (",1961-02-03,", "-:3: `patron` is empty"),
         ("A,1999-01-01,", "-:3: an earlier row gives A other details"),
+        ("A,someday,", "-:3: an earlier row gives A other details"),
         ('B,"1961', "-:3: the row cannot be split"),
     ],
 )
@@ -194,3 +195,12 @@ def test_a_roster_may_be_a_workbook_with_places_by_name(pitledger, vault):
         "B": PatronIdentity(state="QC", country="CA"),
         "C": PatronIdentity(country="HK"),
     }
+
+
+@pytest.mark.parametrize(
+    ("place", "field"), [("NV,XX", "country"), ("ZZ,US", "state"), ("Nevda,USA", "state")]
+)
+def test_a_place_that_does_not_exist_is_refused(pitledger, vault, place, field):
+    text = f"Player Card #,State,Country\nA,{place}\n"
+    said = pitledger("patron", "load", "-", input=text, status=1).stderr
+    assert f"`{field}` is no known" in said and said.count("-:2:") == 1

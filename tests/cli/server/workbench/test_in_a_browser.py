@@ -111,7 +111,7 @@ def clerk(at_desk, ledger, tmp_path):
         "L1,03/04/2026 10:01,9H KD,2C 3S 4D\n"
     )
     at_desk.press("Import")
-    at_desk.box("A table log or a hand history").set_input_files(tmp_path / "hands.csv")
+    at_desk.box("Paperwork, a table log or a hand history").set_input_files(tmp_path / "hands.csv")
     at_desk.press("Check the file")
     at_desk.sees("could be 2026-04-03 or 2026-03-04", check=True)
     at_desk.box("Order of dates").select_option(label="Day, month, year")
@@ -279,7 +279,7 @@ def test_every_screen_passes_axe_and_fits_both_widths(office, browser):
     at_desk.sign_in("all")
     odd = "/day?day=2026-02-01", "/day?as_of=never", f"/day?{ON_DAY}&as_of=30", "/nowhere"
     for address in (*addresses(office.at), *odd):
-        if any(word in address for word in ("format=", "receipt", "checkpoint")):
+        if any(word in address for word in ("format=", "receipt", "checkpoint", "/blank")):
             continue
         page.goto(address)
         if "/?" in address:
