@@ -13,6 +13,20 @@ from cli.readers.values import amounts, dates
 from cli.readers.values.labels import is_total, says_all, says_total
 from ledger.errors import shown
 
+_MARKS = {
+    "day",
+    "date",
+    "at",
+    "table",
+    "shift",
+    "box",
+    "type",
+    "slip",
+    "serial",
+    "marker",
+    "patron",
+}
+
 
 class PaperRow(NamedTuple):
     row: FileRow
@@ -27,12 +41,14 @@ def paper_rows(
     named = columns.fields | {str(chip): column for chip, column in columns.denominations.items()}
     titles = ({"table": table} if table else {}) | columns.constants
     above: Fields = {}
+    # Where titles say all that identifies a paper, its row has only sums.
+    is_marked = bool(columns.fields.keys() & _MARKS)
     for row in sheet.rows():
         own = {field: cell for field, cell in row.fields(named).items() if not is_nothing(cell)}
         own = {f: above.get(f, "") if _is_ditto(cell) else cell for f, cell in own.items()}
         if not row.fault and (title := _title(row, titles)):
             titles |= title
-        elif not row.fault and (remarks := [*_not_a_paper(row, own, titles)]):
+        elif not row.fault and (remarks := [*_not_a_paper(row, own, titles, is_marked)]):
             yield from remarks
         else:
             above = {field: cell for field, cell in own.items() if cell != ""}
@@ -60,7 +76,7 @@ def _title(row: FileRow, titles: Fields) -> dict[str, Cell]:
     return {field: dated[0] for field in ("day", "date") if dated and field in titles} | found
 
 
-def _not_a_paper(row: FileRow, own: Fields, titles: Fields) -> Iterator[Remark]:
+def _not_a_paper(row: FileRow, own: Fields, titles: Fields, is_marked: bool) -> Iterator[Remark]:
     """A row of totals says so, or else has sums and nothing that identifies a paper."""
     labels = [
         cell
@@ -70,12 +86,13 @@ def _not_a_paper(row: FileRow, own: Fields, titles: Fields) -> Iterator[Remark]:
     is_numbered = own.keys() & {"slip", "marker"}
     is_all = any(says_all(own[field]) for field in own.keys() & {"table", "day", "date"})
     is_named = is_total(row) or is_all or (any(map(says_total, labels)) and not is_numbered)
-    if labels and not is_named:
+    has_sums = any(map(amounts.readings, own.values()))
+    if (labels or (has_sums and not is_marked)) and not is_named:
         return
     yield Skipped("totals")
     if is_named or any(map(says_total, row.cells.values())):
         return
-    if any(map(amounts.readings, own.values())):
+    if has_sums:
         message = "a row has sums and nothing else, and was skipped as a row of totals"
         yield Caution(row.line, "bare-total", message)
     elif titles.keys() & {"table", "day", "date"}:

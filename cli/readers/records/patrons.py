@@ -24,8 +24,8 @@ from ledger.identities import PatronIdentity
 FIELDS = ("patron", *PatronIdentity.__struct_fields__)
 _OLDEST = 117
 _PLACES = {"state": "country", "id_state": "id_country"}
-# Codes that are in use, though not in ISO 3166: the post's for the forces and three Pacific states.
-_KOSOVO, _POSTAL_ONLY = "XK", ("AA", "AE", "AP", "FM", "MH", "PW")
+# In use, though not in ISO 3166.
+_KOSOVO = "XK"
 _FLAT = Shape(lambda members: False, lambda members: False, lambda name: False)
 
 
@@ -155,20 +155,22 @@ def _country(text: str) -> str:
 
 def _unknown_places(details: dict[str, str], state: str, country: str) -> Iterator[str]:
     """Take out a country or a state that is not in ISO 3166, and say so."""
-    import pycountry
-
     land, part = (details.get(name, "").replace(".", "").upper() for name in (country, state))
     if land and land != _KOSOVO and land not in _countries().values():
         del details[country]
         yield f"`{country}` is no known country; write its name, or a code such as US"
-    elif len(part) > 3 or (
-        part
-        and land == "US"
-        and part not in _POSTAL_ONLY
-        and not pycountry.subdivisions.get(code=f"US-{part}")
-    ):
+    elif len(part) > 3 or (part and land == "US" and part not in _us_states()):
         del details[state]
         yield f"`{state}` is no known state of its country; write its name, or a code such as NV"
+
+
+@cache
+def _us_states() -> set[str]:
+    """With the post's codes for the armed forces and three Pacific states."""
+    import pycountry
+
+    states = {s.code[3:] for s in pycountry.subdivisions if s.country_code == "US"}
+    return states | {"AA", "AE", "AP", "FM", "MH", "PW"}
 
 
 @cache

@@ -80,7 +80,7 @@ def test_a_later_date_holds_for_the_rows_below_it(imports, ledger, title):
 
 def test_a_recap_that_disagrees_with_its_count_is_refused(imports):
     count = [["Gaming date", "Table", "Shift", "Drop"], [DAY, "B1", "Day", 200]]
-    outcome = imports(workbook(Count=count, Recap=[count[0][:2] + ["Drop"], [DAY, "B1", 250]]))
+    outcome = imports(workbook(Count=count, Recap=[[*count[0][:2], "Drop"], [DAY, "B1", 250]]))
     assert outcome.failed and "250 here, and 200 in sheet 'Count'" in outcome.said
 
 
