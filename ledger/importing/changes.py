@@ -16,7 +16,8 @@ from ledger.events.play import HandImported
 from ledger.money import Currency
 
 _NOT_STATED = {*Event.__struct_fields__, "decks", "joins"} - {"at", "by", "table"}
-_NAMES = {"at": "time", "for_day": "day", "label": "round", "signed": "signers"}
+_NAMES = {"at": "time", "for_day": "day", "label": "round", "signed": "list of signers"}
+_NAMES |= {"by": "author", "chips": "breakdown"}
 Values = dict[str, Any]
 
 

@@ -56,6 +56,7 @@ _IN_ADVICE: Rewording = [
         r" [a-z]+\b(?!.*--(?!\1)).*",
         lambda found: f"choose under {_quoted(found[1])}",
     ),
+    (r"name it with --column FIELD=HEADER", "say under “Columns” what it holds"),
     (r"HEADER --column", "HEADER and --column"),
     (r"give --column FIELD=.*?, or (leave it out) with --ignore .*", r"say what it holds, or \1"),
     (r"--column (\w+)=HEADER", lambda found: f"the column that holds {_quoted(found[1].lower())}"),
