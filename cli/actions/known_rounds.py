@@ -261,6 +261,7 @@ class KnownRounds:
                     yield Caution(line.number, "cancelled-since", f"{message}, and it stays so")
             elif held:
                 yield Known()
+                yield from self._lacking(line, row, held) if row else ()
             elif row is None:
                 yield line
             elif not row["bet"]:
@@ -276,6 +277,19 @@ class KnownRounds:
                     joins = found[1]
                     self._take(row, "taken = 0 AND bet = '' AND believed")
                 yield self._late_bet(line, row, joins) if joins else line
+                yield from self._lacking(line, row | {"patron": None}, joins) if joins else ()
+
+    def _lacking(self, line: Line, row: Values, held: str) -> Iterator[Caution]:
+        sql = "SELECT name, at, patron FROM held WHERE record = ?"
+        name, at, patron = self._db.execute(sql, (held,)).fetchone()
+        lacks = {
+            "table": getattr(line, "table", None) not in (None, name),
+            "time": row["at"] and not at,
+            "patron": row["patron"] and not patron,
+        }
+        if what := " or ".join(filter(lacks.get, lacks)):
+            message = f"the ledger holds a row without the {what} that it has here, and it stays so"
+            yield Caution(line.number, "held-without", message)
 
     def _late_bet(self, line: Line, row: Values, joins: str) -> Line:
         id = row["record"]

@@ -83,7 +83,8 @@ def changed(
     """The refusal of a row that was imported before with other values."""
     remedy = "if the ledger is wrong, `correct` or `void` the record; else put the row back"
     if isinstance(earlier, HandImported):
-        remedy = "a history's row cannot be mended, so put it back as it was, or take it out"
+        remedy = "a history's row cannot be mended, so put it back as it was"
+        remedy += ", or, if it is another bet, put both in the file"
     return Refusal(
         "id-reused",
         f"record {earlier.record} (event {earlier.position}) has changed since it was recorded: "

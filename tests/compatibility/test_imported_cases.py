@@ -17,7 +17,7 @@ CASES = BUNDLE.parents[1] / "cases"
     [
         ("late-bet-1.csv", 0, set()),
         ("newest-first-1.csv", 0, {"no-time"}),
-        ("lost-field.json", 0, set()),
+        ("lost-field.json", 0, {"held-without"}),
         ("cancelled.csv", 0, {"cancelled", "cancelled-since"}),
         ("denominations.csv", 0, {"misread-before"}),
         ("sheet-id.xlsx", 0, {"misread-before"}),

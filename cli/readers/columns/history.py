@@ -98,6 +98,7 @@ def assign(sheet: FileSheet, setting: Setting) -> Generator[Caution, None, Histo
         raise Unreadable(
             sheet.line, f"a hand history has no field {shown(unknown[0])}; use {', '.join(FIELDS)}"
         )
+    _require_bets(sheet, setting)
     match = _Match(sheet, setting)
     level = match.cards()
     outer = match.others(level)
@@ -122,6 +123,16 @@ def assign(sheet: FileSheet, setting: Setting) -> Generator[Caution, None, Histo
     return HistoryColumns(columns, outer, stakes, level, dropped)
 
 
+def _require_bets(sheet: FileSheet, setting: Setting) -> None:
+    """Refuse a wallet's transactions, whose payouts would be read as stakes."""
+    known, ignored = section("status"), {*map(sheet.named, setting.options.ignore)}
+    for column in sheet.samples.keys() - ignored:
+        found = {key(cell) for cell in sheet.samples[column] if isinstance(cell, str)}
+        if found.intersection(known["debits"]) and found.intersection(known["credits"]):
+            fault = f"column {shown(sheet.headers[column])} lists stakes and payouts as rows"
+            raise Unreadable(sheet.line, f"{fault} of their own; export one row for each bet")
+
+
 class _Match:
     """Gives columns to fields, each at most once. The user's choices come first."""
 
@@ -135,6 +146,10 @@ class _Match:
     def _names_of(self, column: str) -> list[str]:
         sheet = self._sheet
         header, level = sheet.own_name(column), sheet.level(column)
+        if (last := key(header.rpartition(".")[2])) in _keys("currency", ""):
+            return [last]
+        if level == 0 and key(sheet.array) in ("tables", "shoes") and key(header) in ("id", "name"):
+            return [key(sheet.array).removesuffix("s") + "id"]
         if level < 0:
             return _unwrapped(header, [*map(key, header.split("."))])
         if level > 0:
@@ -218,6 +233,11 @@ class _Match:
                 both = " and ".join(shown(sheet.headers[c]) for c in (found[wager], column))
                 fault = f"columns {both} both hold stakes on {wager}; leave one out with --ignore"
                 raise Unreadable(sheet.line, fault)
+        for column in (c for c in sheet.headers if found and (c in self._free or c == amount)):
+            # Beside those, `Tie` holds stakes too, unless it only says whether there was one.
+            sums = {n for c in sheet.samples.get(column, ()) for n in amounts.readings(c).values()}
+            if (wager := words.side_bet(sheet.own_name(column))) and sums - {"0", "1"}:
+                found.setdefault(wager, column)
         if "amount" in self._given and found == dict.fromkeys(found, amount):
             return {}
         if found:

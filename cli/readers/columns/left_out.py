@@ -15,6 +15,7 @@ from ledger.money import Currency
 
 _LOOKS_LIKE = {"money": "money", "patron": "a patron", "time": "a time", "status": "a status"}
 _MOST_NAMED = 8
+_CENTS = re.compile(r"^\D*(?<!per)(cents|pence|minor)", re.IGNORECASE)
 _SCALED = re.compile(r"\bin (thousands|millions)\b|(\(\$?'?|\bin \$?'?)000'?s?\b", re.IGNORECASE)
 
 
@@ -56,6 +57,7 @@ def left_out(
             remedy = remedy.replace("FIELD", "status")
         if kind == "money" and is_history:
             remedy += "; a payout that includes the stake is the field `returned`"
+            remedy += ", and one wager's stakes need a header such as `Tie bet`"
         if kind == "patron":
             remedy += "; only ids belong in the ledger, and never names"
         message = f"not read, though it looks like {looks}: {listed}; {remedy}"
@@ -75,7 +77,7 @@ def _look(sheet: FileSheet, column: str) -> str | None:
     is_sum = any(len(n) > 1 or re.search("amount|stake|payout", name) for n in sums)
     is_sum = is_sum and not re.search("(id|no|number|code)$", name)
     is_signed = any(re.search("[^A-Z]", amounts.unit(cell)) for cell in cells)
-    is_stake = name in section("parts")["tie"] or words.staked_on(f"{name}bet")
+    is_stake = words.staked_on(f"{name}bet")
     if is_signed or (is_sum and ("money" in says or is_stake)):
         return "money"
     if any(isinstance(c, list) and c and isinstance(c[0], dict) for c in cells) and "money" in says:
@@ -113,6 +115,7 @@ def require_own_currency(sheet: FileSheet, columns: Collection[str], currency: C
             f"{foreign[0]} is not in the ledger's currency, {currency.code}; convert it, or use a "
             "ledger in its own (`init` and `check` take --currency)",
         )
-    for text in filter(_SCALED.search, [*titles, *(sheet.headers[column] for column in columns)]):
+    headers = [sheet.headers[column] for column in columns]
+    for text in (*filter(_SCALED.search, [*titles, *headers]), *filter(_CENTS.search, headers)):
         fault = f"{shown(text)} says that sums are scaled; write them in full, and take that out"
         raise Unreadable(sheet.line, fault)

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from cli.readers.formats.cells import Cell, FileRow, FileSheet, is_nothing, key, plain
 from cli.readers.options import Options
 from cli.readers.spellings import section
 from cli.readers.values import words
+
+_NO_TIME = re.compile(r"000[01]-|1970-01-01|1900-01-0|1899-12-3|none$", re.IGNORECASE)
 
 
 class RowStatus(NamedTuple):
@@ -28,20 +30,27 @@ class StatusColumns:
             if sheet.level(column) >= level
         }
         known = section("status")
-        self._stated = [column for column in names if names[column] in known["columns"]]
+        # These hold other things too, so only a word that stands alone, or leads, counts.
+        others = {*section("cells")["remarks"], *section("history")["winner"], "betresult"}
+        self._stated = [
+            column
+            for column, name in names.items()
+            if name in known["columns"]
+            or (name not in others and _are_statuses(sheet.samples.get(column, [])))
+        ]
         if "status" in options.columns:
             given = options.columns["status"]
             self._stated = [*filter(None, [given and sheet.named(given)])]
         self._flags = [column for column in names if names[column] in known["flags"]]
-        # These hold other things too, so only a word that stands alone, or leads, counts.
-        others = {*section("cells")["remarks"], *section("history")["winner"], "betresult"}
+        self._stamps = [column for column in names if names[column] in known["stamps"]]
+        self._stated = [c for c in self._stated if c not in (*self._flags, *self._stamps)]
         self._others = [c for c in names if names[c] in others and c not in self._stated]
-        self.columns = [*self._stated, *self._flags]
+        self.columns = [*self._stated, *self._flags, *self._stamps]
 
     def of(self, row: FileRow) -> RowStatus:
         """The worst that any of the columns says."""
         cells, worst = row.cells, RowStatus("settled")
-        for column in (*self._stated, *self._flags, *self._others):
+        for column in (*self.columns, *self._others):
             if is_nothing(cell := cells.get(column, "")):
                 continue
             status = words.status(cell)
@@ -50,6 +59,10 @@ class StatusColumns:
                     continue
                 lead = key(re.split(r" [-–—]|[:,;(]", plain(cell))[0])
                 status = status if lead in section("status")["cancelled"] else None
+            elif column in self._stamps:
+                # Databases write an empty time as zeros, or as the first day that they know.
+                is_empty = words.truth(cell) is False or _NO_TIME.match(plain(cell))
+                status = "settled" if is_empty else "cancelled"
             elif column in self._flags and (flag := words.truth(cell)) is not None:
                 status = "cancelled" if flag else "settled"
             if status == "cancelled":
@@ -57,3 +70,10 @@ class StatusColumns:
             if status != "settled" and worst.status != "pending":
                 worst = RowStatus(status, column, cell)
         return worst
+
+
+def _are_statuses(cells: list[Cell]) -> bool:
+    """Whether each cell is one word for a status, and some cancel their rows."""
+    known, found = section("status"), {key(plain(cell)) for cell in cells}
+    every = {word for status in get_args(words.Status) for word in known[status]}
+    return found <= every and bool(found.intersection(known["cancelled"]))

@@ -11,6 +11,7 @@ from cli.readers.formats.header_row import Fit
 from cli.readers.formats.json_rows import paths
 from cli.readers.formats.json_values import Shape
 from cli.readers.options import Setting
+from cli.readers.spellings import section
 from cli.readers.values import words
 
 _VALUE = re.compile(r"[-$(\[]*(\d+(?![a-z])|[AJQKT][SHDC]?[-, ])")
@@ -50,4 +51,7 @@ def shape(setting: Setting) -> Shape:
     def is_cell(name: str) -> bool:
         return bool(history.named([name], setting) & {"player", "banker", "cards"})
 
-    return Shape(is_row, is_part, is_cell)
+    def array_name(name: str) -> str:
+        return "bets" if key(name) in section("around")["bets"] else name
+
+    return Shape(is_row, is_part, is_cell, array_name)

@@ -81,6 +81,8 @@ class FileSheet:
     name: str = ""
     titles: list[Sequence[Cell]] = field(default_factory=list)
     """The rows above the header."""
+    array: str = ""
+    """In JSON, the name of the array whose elements are level 0."""
 
     def sample(self, rows: Iterable[Fields]) -> None:
         for cells in rows:

@@ -36,7 +36,7 @@ def sheet_of(elements: Callable[[], Iterator[Element]], shape: Shape) -> FileShe
                 yield element, members + outer, within
 
     def rows() -> Iterator[FileRow]:
-        for (number, value, _), members, within in expanded():
+        for (number, value, *_), members, within in expanded():
             if within:
                 yield FileRow(number, _cells(members), None, within)
             else:
@@ -50,6 +50,7 @@ def sheet_of(elements: Callable[[], Iterator[Element]], shape: Shape) -> FileShe
                 sheet.headers[key(path)], sheet.nesting[key(path)] = path, nesting
         if len(sheet.headers) > MAX_COLUMNS:
             raise Unreadable(element.number, f"the rows have over {MAX_COLUMNS} keys; remove some")
+        sheet.array = element.array
         sheet.sample([_cells(members)])
     return sheet
 
@@ -73,6 +74,7 @@ def _leaves(
     fields: dict[str, Any], nesting: Nesting, shape: Shape, serials: Iterator[int]
 ) -> Iterator[tuple[_Members, tuple[int, ...]]]:
     """A row for each innermost object, with the members of all the objects that hold it."""
+    fields = {name: _listed(name, value, shape) for name, value in fields.items()}
     arrays = _arrays(fields, shape)
     own = [m for m in _members(fields, nesting) if not any(m[1] is items for _, items in arrays)]
     serial = next(serials)
@@ -80,9 +82,17 @@ def _leaves(
         yield own, (serial,)
     for name, items in arrays:
         for item in items:
-            inside = Nesting(nesting.level + 1, name)
+            inside = Nesting(nesting.level + 1, shape.array_name(name))
             for members, within in _leaves(item, inside, shape, serials):
                 yield own + members, (serial, *within)
+
+
+def _listed(name: str, value: Any, shape: Shape) -> Any:
+    """Objects that are keyed by id, as in `"users": {"u1": {...}}`, as an array with `userId`."""
+    is_keyed = isinstance(value, dict) and name.endswith("s") and value
+    if is_keyed and all(isinstance(own, dict) and _arrays(own, shape) for own in value.values()):
+        return [{f"{name[:-1]}Id": id} | own for id, own in value.items()]
+    return value
 
 
 def _arrays(fields: dict[str, Any], shape: Shape) -> list[tuple[str, list[dict[str, Any]]]]:

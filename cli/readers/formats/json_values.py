@@ -34,6 +34,8 @@ class Shape(NamedTuple):
     """Whether an object, with the row that holds it, makes a row of its own."""
     is_cell: Callable[[str], bool]
     """Whether an array of objects by this name is one value."""
+    array_name: Callable[[str], str] = str
+    """One name for all the arrays that hold objects of one kind."""
 
 
 class Element(NamedTuple):
@@ -41,6 +43,7 @@ class Element(NamedTuple):
     value: object
     envelope: dict[str, Any]
     """The other members of the objects around its array."""
+    array: str = ""
 
 
 def json_format(text: Text, shape: Shape) -> str | None:
@@ -163,7 +166,7 @@ class Document:
                 members[name] = {}
                 yield from self._inside(events, members[name])
             elif ahead and ahead[0][0] == "start_map" and not self._shape.is_cell(name):
-                yield from self._array(chain(ahead, events))
+                yield from (e._replace(array=name) for e in self._array(chain(ahead, events)))
             else:
                 members[name] = self._value(event, value, chain(ahead, events))
 

@@ -37,9 +37,13 @@ class _Read(NamedTuple):
     """The same for all rows of one round."""
     day: str | None
     voids: str
-    """`bet` or `round`, if the file says that either was cancelled."""
+    """`bet` or `round`, if the file says that either was cancelled or is pending."""
     is_part: bool = False
     """Whether the row is one of several that a round may have: a bet, or a participant."""
+    status: str | None = None
+    own_id: str | None = None
+    repeats: bool = False
+    """Whether it repeats an earlier bet, id and all."""
 
 
 def table_of(file: str) -> str:
@@ -115,7 +119,7 @@ class _HandHistory:
             message = f"{says} is no status that is known, and the row was taken as settled"
             yield Caution(row.line, "unknown-status", f"{message}; take it out if it was not")
         try:
-            if not (yield from self._hands(row, voids)) and not voids:
+            if not (yield from self._hands(row, voids, status)) and not voids:
                 yield Skipped("no cards")
         except Refusal as refusal:
             # Quarantine knows a row by this text, so two like rows need their places.
@@ -123,7 +127,9 @@ class _HandHistory:
             text = encode([self.table, stated, self.tally.add("refused", stated)])
             yield from [Line(row.line, text, True, refusal.with_traceback(None))] * (not voids)
 
-    def _hands(self, row: FileRow, voids: str) -> Generator[_Read | Remark, None, bool]:
+    def _hands(
+        self, row: FileRow, voids: str, status: str | None
+    ) -> Generator[_Read | Remark, None, bool]:
         """Returns whether the row has cards, or a bet that takes them from the row above."""
         if row.fault:
             raise BadRecord("unreadable-row", row.fault)
@@ -156,7 +162,7 @@ class _HandHistory:
             yield Caution(row.line, "net-unchecked", message)
         hand = {field: value for field, value in hand.items() if value is not None}
         for bet in bets or [{}]:
-            read = self._named(row, hand | bet, has_clock)._replace(voids=voids)
+            read = self._named(row, hand | bet, has_clock)._replace(voids=voids, status=status)
             yield from self._repeats(read)
             self.previous = read
             yield read
@@ -177,15 +183,12 @@ class _HandHistory:
         if "id" in hand and "on" in hand and "round" not in hand:
             # Bets under one id and with the same cards were made on one round.
             hand["round"] = hand["id"][:MAX_NAME]
-        hand["id"] = self.row_ids.name(hand, has_clock)
-        return _Read(row.line, hand, digest(place, origin), day, "", is_part)
+        own_id, hand["id"] = hand.get("id"), self.row_ids.name(hand, has_clock)
+        round = digest(place, origin)
+        return _Read(row.line, hand, round, day, "", is_part, None, own_id, self.row_ids.repeats)
 
     def _repeats(self, read: _Read) -> Iterator[Caution]:
         hand, last = read.hand, self.previous.hand
-        if self.row_ids.repeats:
-            message = "a bet repeats an earlier row, id and all, and counts as a duplicate"
-            remedy = "if the column is no row id, leave it out with --column id="
-            yield Caution(read.line, "repeated-id", f"{message}; {remedy}")
         same = all(hand.get(field) == last.get(field) for field in ("player", "banker", "table"))
         one_round = read.round == self.previous.round and (read.is_part or self.previous.is_part)
         if same and hand["id"] != last["id"] and not one_round:
@@ -211,6 +214,7 @@ class _HandHistory:
                 else:
                     reads.append(item)
             joins = None
+            reads = yield from _last_word(reads)
             for read in _of_one_round(reads, is_nested=bool(self.sheet.nesting)):
                 yield self._line(read, number, None if read.voids else joins, restart)
                 joins = joins if read.voids else read.hand
@@ -245,4 +249,31 @@ def _of_one_round(reads: list[_Read], is_nested: bool) -> list[_Read]:
         hand = {name: value for name, value in bets[0].hand.items() if name not in _OF_A_BET}
         if rounds.is_lawful(hand["player"], hand["banker"], hand.get("winner")):
             bare = [bets[0]._replace(hand=hand, voids="")]
-    return bare + bets
+    # A bet that stands is matched with the ledger's before one like it that does not.
+    return bare + sorted(bets, key=lambda read: bool(read.voids))
+
+
+def _last_word(reads: list[_Read]) -> Generator[Remark, None, list[_Read]]:
+    """A bet may have a row for each status that it had. One that was cancelled does not stand."""
+
+    def bet(read: _Read) -> tuple[object, ...]:
+        return read.own_id, *map(read.hand.get, ("patron", "on", "amount"))
+
+    cancelled = {bet(read) for read in reads if read.status == "cancelled" and "on" in read.hand}
+    void_ids = [read.hand["id"] for read in reads if read.voids]
+    found = []
+    for read in reads:
+        if read.voids:
+            pass
+        elif bet(read) in cancelled and read.own_id and read.hand["id"] in void_ids:
+            yield Skipped("cancelled")
+            read = read._replace(voids="bet")
+        elif bet(read) in cancelled:
+            message = "a bet was recorded, though a row just like it is cancelled; if they are one"
+            yield Caution(read.line, "cancelled-twin", f"{message} bet, take both out")
+        elif read.repeats and read.hand["id"] not in void_ids:
+            message = "a bet repeats an earlier row, id and all, and counts as a duplicate"
+            remedy = "if the column is no row id, leave it out with --column id="
+            yield Caution(read.line, "repeated-id", f"{message}; {remedy}")
+        found.append(read)
+    return found

@@ -52,8 +52,12 @@ def _parse(cell: str) -> tuple[dict[str, str], str]:
         return {}, ""
     numbers = {mark: _number(digits[0].translate(table)) for mark, table in _MARKS.items()}
     values = {mark: _exact(n.copy_sign(sign)) for mark, n in numbers.items() if n is not None}
-    if len(values) == 2 and "," in text and re.search("(?<!R)[$£¥]", before):
-        # Where these signs lead, a comma before three digits is never a decimal mark.
+    if (
+        len(values) == 2
+        and "," in text
+        and re.search("(?<!R)[$£¥₩].*#|[元円원]", f"{before}#{after}")
+    ):
+        # Beside these signs, a comma before three digits is never a decimal mark.
         del values["comma"]
     return values, units[-1] if units else ""
 
@@ -95,6 +99,8 @@ def unit_in_header(header: str) -> str:
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain(header))
     if sign := re.search(r"[A-Z]{0,3}\$|[€£¥₩₱₹₫฿]|(?<=\()[元円원](?=\))", text):
         return sign[0]
+    if names := [n for n in section("currencies") if n[1:] and not n.isascii() and n in text]:
+        return names[0]
     # Some codes are words too, as in `Top up` and `All bets`, and count only in brackets.
     for bracket, word in re.findall(r"([(\[]?)(?<![a-zA-Z])([a-zA-Z]{3})(?![a-zA-Z])", text):
         code = str(word).upper()

@@ -38,7 +38,9 @@ def winner(cell: Cell) -> str | None:
 def wager(cell: Cell) -> str | None:
     if is_nothing(cell) or key(text := plain(cell)) in ("none", "nobet"):
         return None
-    if found := _meaning(text, "wagers", "wagers") or _meaning(text, "winners", "winners"):
+    # A bet on `Banker natural` is no bet on Banker.
+    side = "natural" not in key(text) and _meaning(text, "winners", "winners")
+    if found := _meaning(text, "wagers", "wagers") or side:
         return found
     raise BadRecord(
         "bad-value", f"{shown(text)} is not a wager; use one of {', '.join(get_args(Wager))}"
@@ -48,6 +50,12 @@ def wager(cell: Cell) -> str | None:
 def staked_on(header: str) -> str | None:
     """The wager whose stakes a column such as `Banker bet` holds."""
     return _meaning(header, "wagers", "stakes", 1)
+
+
+def side_bet(header: str) -> str | None:
+    """The wager that a header such as `Tie` or `B Pair` names, unless it could name a hand."""
+    wager = _meaning(header, "wagers", "stakes")
+    return None if wager in ("player", "banker") else wager
 
 
 def status(cell: Cell) -> Status | None:

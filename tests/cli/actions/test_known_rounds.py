@@ -120,7 +120,7 @@ def test_an_envelope_gives_its_values_to_rounds_and_they_to_their_bets(imports, 
         ("Stake (HKD)", "25", "another currency"),
         ("Guest ref", "G7", "a patron"),
         ("Closed", "2026-03-14 20:00", "a time"),
-        ("Flag", "voided", "a status"),
+        ("Flag", "voided by pit", "a status"),
     ],
 )
 def test_a_column_that_seems_to_matter_is_not_left_out_in_silence(imports, header, cell, looks):

@@ -122,8 +122,9 @@ def test_a_transfer_with_no_time_follows_the_payment(imports, ledger):
     [
         ("Remarks", "VOID - wrong table", {}, 0, "cancelled"),
         ("Remarks", "replaces voided slip 6", {}, 1, "unknown-status"),
-        ("Fate", "void", {}, 1, "left-out"),
-        ("Fate", "void", {"columns": {"status": "Fate"}}, 0, "cancelled"),
+        ("Fate", "void", {}, 0, "cancelled"),
+        ("Fate", "voided by pit", {}, 1, "left-out"),
+        ("Fate", "voided by pit", {"columns": {"status": "Fate"}}, 0, "cancelled"),
         ("Date", "3/16/2026", {}, 1, "other-day"),
     ],
 )
