@@ -41,7 +41,7 @@ def left_out(
     dropped = {field for field, header in setting.options.columns.items() if not header}
     found: dict[str, list[str]] = {}
     for column in unused:
-        kind = None if column in waived else _look(sheet, column)
+        kind = None if column in waived else _look(sheet, column, is_history)
         if kind == "money" and is_in_other_currency(sheet, column, setting.currency):
             kind = "foreign"
         if kind and not dropped & {kind, column, "at" * (kind == "time")}:
@@ -64,7 +64,7 @@ def left_out(
         yield Caution(sheet.line, "left-out", message, apart=True)
 
 
-def _look(sheet: FileSheet, column: str) -> str | None:
+def _look(sheet: FileSheet, column: str, is_history: bool) -> str | None:
     cells = [cell for cell in sheet.samples.get(column, ()) if not isinstance(cell, dict)]
     name = key(sheet.own_name(column))
     says = {kind for kind, own in section("left_out").items() if any(word in name for word in own)}
@@ -78,7 +78,9 @@ def _look(sheet: FileSheet, column: str) -> str | None:
     is_sum = is_sum and not re.search("(id|no|number|code)$", name)
     is_signed = any(re.search("[^A-Z]", amounts.unit(cell)) for cell in cells)
     is_stake = words.staked_on(f"{name}bet")
-    if is_signed or (is_sum and ("money" in says or is_stake)):
+    # On paper a sum needs no telling header. Unlike a badge's number, it is punctuated or round.
+    is_round = any(re.search(r"\d[.,]\d|\d0$", n) for n in sums) and "patron" not in says
+    if is_signed or (is_sum and ("money" in says or is_stake or (is_round and not is_history))):
         return "money"
     if any(isinstance(c, list) and c and isinstance(c[0], dict) for c in cells) and "money" in says:
         return "money"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple, get_args
 
@@ -12,6 +13,7 @@ from cli.readers.options import Paper, Setting
 from cli.readers.spellings import meanings, section
 from cli.readers.values import amounts
 from cli.readers.values.denominations import denomination, stated_as
+from cli.readers.values.words import phrase
 from ledger.errors import shown
 from ledger.events.cash import SLIP_ROLES, CashIn, CashOut
 
@@ -62,9 +64,19 @@ class PaperColumns(NamedTuple):
 def field_named(header: str) -> str | None:
     known, name = meanings("paper"), key(header)
     unit = key(amounts.unit_in_header(header))
-    return known.get(name) or known.get(re.sub(f"({unit}|utc|gmt|local)$", "", name))
+    bare = re.sub(f"({unit}|utc|gmt|local)$", "", name)
+    return known.get(name) or known.get(bare) or phrase(header, known)
 
 
+def _last_resort(header: str) -> str | None:
+    return phrase(header, meanings("paper_last_resort"))
+
+
+def type_named(cell: Cell, kind: Paper) -> str | None:
+    return phrase(plain(cell), types_of(kind))
+
+
+@cache
 def types_of(kind: Paper) -> dict[str, str]:
     """The type of row that each word stands for."""
     own = (*get_args(CashIn), *get_args(CashOut)) if kind == "cage" else ()
@@ -100,11 +112,12 @@ def kind_of(sheet: FileSheet, setting: Setting, file: str) -> Paper | None:
     if not is_whole(fields):
         return None
     typed = [c for c, header in sheet.headers.items() if named([header], setting) == {"type"}]
-    words = {key(plain(cell)) for column in typed for cell in sheet.samples.get(column, ())}
-    says = {kind: len(words & types_of(kind).keys()) for kind in PARTS}
+    typed = typed or [c for c, header in sheet.headers.items() if _last_resort(header) == "type"]
+    words = {plain(cell) for column in typed for cell in sheet.samples.get(column, ())}
+    says = {kind: sum(bool(type_named(word, kind)) for word in words) for kind in PARTS}
     called = _title_words(sheet, file)
     tests: list[tuple[Paper, object]] = [
-        ("inventory", fields & {*PARTS["inventory"]}),
+        ("inventory", fields & {*PARTS["inventory"]} and "patron" not in fields),
         ("cage", fields & {*PARTS["cage"], "direction"} and "patron" in fields),
         ("markers", "marker" in fields and says["markers"] >= says["cage"]),
         ("cage", says["cage"] > max(says["slips"], says["inventory"])),
@@ -150,9 +163,10 @@ def assign(sheet: FileSheet, kind: Paper, setting: Setting, file: str) -> PaperC
     taken = {*columns.values(), *map(sheet.named, setting.options.ignore)}
     free = {column: header for column, header in sheet.headers.items() if column not in taken}
     for field in (field for field in read if field not in columns and given.get(field) != ""):
-        found = [c for c in free if _field_of(sheet, c) == field]
+        found = [c for c in free if _field_of(sheet, c) == field and c not in columns.values()]
         # A column that says nothing, or that holds no sums, gives way to one that does.
         found = [c for c in found if _fits(sheet.samples.get(c, []), field, kind)] or found[:1]
+        found = found or [c for c in free if _stands_in(sheet, c, field, kind)]
         is_single = field in (*MONEY, "slip", "marker", "table", "day", "tender")
         if found[1:] and is_single and field != "other":
             both = " and ".join(shown(free[column]) for column in found[:2])
@@ -197,12 +211,21 @@ def _field_of(sheet: FileSheet, column: str) -> str | None:
         return "tender"
     if field == "currency" and cells and all(map(amounts.readings, cells)):
         return "cash"
+    if column == "paidin" and any(map(amounts.readings, cells)):
+        return "in"
     return field
+
+
+def _stands_in(sheet: FileSheet, column: str, field: str, kind: Paper) -> bool:
+    """Whether a column such as `Description` or `Location` holds types, or tables' numbers."""
+    cells = sheet.samples.get(column, [])
+    fit = [type_named(c, kind) if field == "type" else re.search(r"\d", plain(c)) for c in cells]
+    return _last_resort(sheet.headers[column]) == field and sum(map(bool, fit)) * 2 > len(cells)
 
 
 def _fits(cells: list[Cell], field: str, kind: Paper) -> bool:
     if field == "type":
-        return any(key(plain(cell)) in types_of(kind) for cell in cells)
+        return any(type_named(cell, kind) for cell in cells)
     return any(map(amounts.readings, cells)) if field in MONEY else bool(cells)
 
 

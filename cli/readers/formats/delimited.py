@@ -39,7 +39,8 @@ def delimited(
 
 
 def _is_aligned(head: list[str], header_line: int) -> bool:
-    return len({len(line.split()) for line in head[header_line - 1 : header_line + 1]}) == 1
+    lines = head[header_line - 1 : header_line + 1]
+    return len({len(line.split()) for line in lines}) == 1 and not re.search("[,;|]", lines[0])
 
 
 def _lines(text: Text) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from cli.readers.columns.paper import MONEY, PARTS, TENDERS, PaperColumns, types_of
+from cli.readers.columns.paper import MONEY, PARTS, TENDERS, PaperColumns, type_named
 from cli.readers.formats.cells import Cell, Fields, FileSheet, key, plain
 from cli.readers.options import Paper, Setting
 from cli.readers.remarks import Caution, Remark
@@ -111,7 +111,7 @@ class PaperRows:
     def _type(self, cells: Fields) -> str | None:
         if "type" not in cells:
             return _DEFAULT_TYPES.get(self._kind)
-        if type := types_of(self._kind).get(key(plain(cells["type"]))):
+        if type := type_named(cells["type"], self._kind):
             return type
         fault = f"{shown(plain(cells['type']))} is no known type of row"
         raise BadRecord("bad-value", f"{fault}; write {_WANTED[self._kind]}")
@@ -151,7 +151,7 @@ class PaperRows:
         if self._kind == "cage":
             record = {"type": "cage", "kind": type}
         elif self._kind == "markers" and type in ("issue_marker", "credit", "front_money"):
-            stated = types_of("markers").get(key(plain(cells.get("kind", type))), cells.get("kind"))
+            stated = type_named(cells.get("kind", type), "markers") or cells.get("kind")
             record = {
                 "type": "issue_marker",
                 "kind": "credit" if stated == "issue_marker" else stated,

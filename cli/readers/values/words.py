@@ -1,7 +1,9 @@
-"""Reads winners, wagers and statuses, as people and vendors write them."""
+"""Reads winners, wagers, statuses and other phrases, as people and vendors write them."""
 
 import re
+from collections.abc import Mapping
 from functools import cache, lru_cache
+from itertools import permutations, product
 from typing import Literal, get_args
 
 from cli.readers.formats.cells import Cell, is_nothing, key, plain
@@ -10,6 +12,23 @@ from ledger.baccarat.wagers import Wager
 from ledger.errors import BadRecord, shown
 
 Status = Literal["cancelled", "pending", "settled"]
+_MOST_WORDS = 4
+
+
+def phrase(text: str, known: Mapping[str, str]) -> str | None:
+    """What a phrase stands for, though it is shortened or in another order, as `Amt of Fill` is."""
+    return known.get(key(text)) or next(filter(None, map(known.get, _wordings(text[:80]))), None)
+
+
+@lru_cache(maxsize=1024)
+def _wordings(text: str) -> list[str]:
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", plain(text)).casefold().replace("#", " no ")
+    found = [w for w in re.findall(r"[^\W_]+", spaced) if w not in section("cells")["fillers"]]
+    if found[_MOST_WORDS:]:
+        return []
+    full = meanings("abbreviations")
+    forms = [dict.fromkeys([word, full.get(word, word.removesuffix("s"))]) for word in found]
+    return ["".join(words) for order in permutations(forms) for words in product(*order)]
 
 
 @cache
