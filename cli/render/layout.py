@@ -7,8 +7,9 @@ from cli.render.text import heading, readable
 from projections.reports.rows import Column
 from projections.reports.sheet import ReportRow
 
-# In digits of 8-point type, across a sheet of Letter or A4.
-_ROOM, _GAP, _PROSE = 156, 1.5, 28
+# In digits of 8-point type, across a sheet of Letter or A4. It allows for DejaVu Sans, the wide
+# font that Linux falls back on.
+_ROOM, _GAP, _PROSE = 148, 1.5, 28
 
 
 class Layout(NamedTuple):
