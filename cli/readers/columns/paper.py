@@ -162,8 +162,9 @@ def assign(sheet: FileSheet, kind: Paper, setting: Setting, file: str) -> PaperC
     columns = {f: column for f in read if given.get(f) and (column := sheet.named(given[f]))}
     taken = {*columns.values(), *map(sheet.named, setting.options.ignore)}
     free = {column: header for column, header in sheet.headers.items() if column not in taken}
+    holds = {column: _field_of(sheet, column) for column in free}
     for field in (field for field in read if field not in columns and given.get(field) != ""):
-        found = [c for c in free if _field_of(sheet, c) == field and c not in columns.values()]
+        found = [c for c in free if holds[c] == field and c not in columns.values()]
         # A column that says nothing, or that holds no sums, gives way to one that does.
         found = [c for c in found if _fits(sheet.samples.get(c, []), field, kind)] or found[:1]
         found = found or [c for c in free if _stands_in(sheet, c, field, kind)]
@@ -218,9 +219,11 @@ def _field_of(sheet: FileSheet, column: str) -> str | None:
 
 def _stands_in(sheet: FileSheet, column: str, field: str, kind: Paper) -> bool:
     """Whether a column such as `Description` or `Location` holds types, or tables' numbers."""
+    if _last_resort(sheet.headers[column]) != field:
+        return False
     cells = sheet.samples.get(column, [])
     fit = [type_named(c, kind) if field == "type" else re.search(r"\d", plain(c)) for c in cells]
-    return _last_resort(sheet.headers[column]) == field and sum(map(bool, fit)) * 2 > len(cells)
+    return sum(map(bool, fit)) * 2 > len(cells)
 
 
 def _fits(cells: list[Cell], field: str, kind: Paper) -> bool:
