@@ -130,6 +130,10 @@ class Ledger:
         """The signed checkpoint of the ledger as it is now."""
         return self.log.head().checkpoint
 
+    def checkpoint_at(self, position: int) -> str:
+        """The signed checkpoint of the ledger as it was. For a past position it needs the key."""
+        return proofs.checkpoint_at(self.log, position, self.writer.find_signer)
+
     def prove(self, position: int) -> str:
         """A receipt that holds one event and proves it to be in the log."""
         return proofs.prove(self.log, position)

@@ -7,11 +7,11 @@ from ledger import Ledger
 from ledger.errors import ReadOnly
 from ledger.processes import WORTH_SHARING, Pool
 from projections.books.index import Index
-from projections.cage_feed.projection import Feed
+from projections.cage_feed.projection import FEEDS
 from projections.views.runner import Projection, advance
 from projections.views.storage import View, delete_all_views
 
-PROJECTIONS: tuple[type[Projection], ...] = (Index, Feed)
+PROJECTIONS: tuple[type[Projection], ...] = (Index, *FEEDS.values())
 
 
 def catch_up(ledger: Ledger) -> None:

@@ -52,11 +52,20 @@ _WORDS = {
     "buy_in.taken.1": ("buy_in", "Buy-in of {amount}[ by {patron}]"),
     "chips.requested.1": ("request", "A {kind} of {amount} was requested"),
     "request.answered.1": ("", "The request at position {request} was answered"),
+    "request.replied.1": ("{reply}", "Request {request} was {reply}[: {reason}]"),
     "slip.written.1": ("{kind}", "A {kind} of {amount} on slip {slip}[ of series {series}]"),
     "slip.spoiled.1": ("spoil_slip", "{kind} slip {slip} was spoiled: {reason}"),
     "marker.issued.1": ("issue_marker", "Marker {marker} for {amount} was issued to {patron}"),
     "marker.repaid.1": ("repay_marker", "{amount} of marker {marker} was repaid in {tender}"),
     "marker.transferred.1": ("transfer_marker", "Marker {marker} went to the cage at {balance}"),
+    "marker.written_off.1": (
+        "write_off",
+        "{amount} of marker {marker} was written off as a {kind}: {reason}",
+    ),
+    "credit.limit_set.1": (
+        "set_credit_limit",
+        "The credit limit of {patron} was set to {limit}[ from {from_day}]",
+    ),
     "commission.cleared.1": ("{how}", "Commission of {amount} was {how}[ for {patron}]"),
     "box.counted.1": ("count", "A box of {for_day}[, shift {shift},] held {amount}"),
     "cage.cash.1": ("cage", "Cage {kind} of {amount}[ for {patron}][, tender {tender}]"),
@@ -106,7 +115,12 @@ _WORDS = {
 }
 if _unworded := sorted(CATALOGUE.keys() - _WORDS.keys()):
     raise TypeError(f"event type `{_unworded[0]}` needs a sentence in {__name__}._WORDS")
-_CLEARINGS = {"collected": "collect_commission", "waived": "waive_commission"}
+_TYPE_OF_VALUE = {
+    "collected": "collect_commission",
+    "waived": "waive_commission",
+    "acknowledged": "acknowledge_request",
+    "declined": "decline_request",
+}
 
 
 def record_type(event: Event) -> str:
@@ -114,7 +128,7 @@ def record_type(event: Event) -> str:
     name = _WORDS[event.type][0]
     if name.startswith("{"):
         name = getattr(event, name.strip("{}"))
-    return _CLEARINGS.get(name, name)
+    return _TYPE_OF_VALUE.get(name, name)
 
 
 def signers(event: Event) -> str | None:

@@ -23,6 +23,8 @@ ENTERED = {
     "fill": "Chips brought from the cage to a table.",
     "credit": "Chips taken from a table to the cage.",
     "request": "A table's request for a fill or a credit.",
+    "acknowledge_request": "The cage's word that it has a request.",
+    "decline_request": "The cage's word that it will send no slip for a request.",
     "spoil_slip": "A slip's number that was never used. It needs two people.",
     "open_table": "An opener: the tray as the table opens.",
     "close_table": "A closer: the tray as the table closes.",
@@ -31,6 +33,8 @@ ENTERED = {
     "issue_marker": "A marker drawn at a table.",
     "repay_marker": "A payment of a marker at a table.",
     "transfer_marker": "A marker passed to the cage.",
+    "write_off": "Debt that is given up, as bad or in a settlement. It needs two people.",
+    "set_credit_limit": "The most that a patron may owe.",
     "collect_commission": "Marked commission that was paid.",
     "waive_commission": "Marked commission that was let go.",
     "cage": "A transaction at the cage.",
@@ -117,6 +121,15 @@ def source_of(ledger: Ledger, record: str) -> str:
             "give --source",
         )
     return sources[0]
+
+
+def with_request_found(ledger: Ledger, type: str, fields: dict[str, Any]) -> dict[str, Any]:
+    """A person names the request that they reply to by its id, whichever system sent it."""
+    if type not in ("acknowledge_request", "decline_request"):
+        return fields
+    return fields | {
+        "request": {"id": fields["request"], "source": source_of(ledger, fields["request"])}
+    }
 
 
 def proposed(ledger: Ledger, position: int) -> ApprovalRow | None:

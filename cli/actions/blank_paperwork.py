@@ -84,6 +84,7 @@ def _sheet(kind: Paper, denominations: Sequence[Decimal]) -> tuple[str, list[_Co
             )
             tender = _choice("Tender", get_args(Tender), "For a payment: choose from the list.")
             rest = [table, type, _id("Marker no", "The marker's number."), patron, amount, tender]
+            rest += _staff("dealer", "supervisor")
         case "cage":
             title, type = "Cage", _choice("Type", (*get_args(CashIn), *get_args(CashOut)))
             receipt = _id("Receipt no", "The receipt's number, if it has one.")

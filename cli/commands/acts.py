@@ -7,7 +7,7 @@ from typing import Any, cast, get_args
 import click
 from msgspec import inspect, json
 
-from cli.actions.acts import ENTERED, check, preview, proposed, source_of
+from cli.actions.acts import ENTERED, check, preview, proposed, source_of, with_request_found
 from cli.commands.common import (
     actor,
     actor_if_user,
@@ -44,6 +44,9 @@ _HELP = {
     "tender": "What it was paid in.",
     "day": "The gaming day: 2026-03-08, today or yesterday.",
     "shift": "The shift's name.",
+    "write_off.amount": "What is given up. Enter what the patron pays as a `cage` record.",
+    "write_off.kind": "Why it is given up [bad_debt].",
+    "set_credit_limit.day": "The gaming day from whose start it holds [from --at].",
     "game": "The game [baccarat].",
     "rules": 'The table\'s rules as JSON, such as {"tie_pays": 9}.',
     "every_bet": "Whether every bet is recorded [true].",
@@ -65,7 +68,7 @@ def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) ->
     return {key: int(value) if is_chips else value for key, value in pairs.items()} or None
 
 
-def _option(field: inspect.Field) -> Callable[[F], F]:
+def _option(type: str, field: inspect.Field) -> Callable[[F], F]:
     name, kinds = field.name, getattr(field.type, "types", (field.type,))
     flags = [f"--{name.replace('_', '-')}", *["--signer"] * (name == "signers")]
     how: dict[str, Any] = {"required": field.required and name not in ("at", "signed")}
@@ -75,7 +78,7 @@ def _option(field: inspect.Field) -> Callable[[F], F]:
         how["type"] = click.Choice(choices)
     elif name in (types := {"slip": int, "every_bet": bool, "rules": json.decode}):
         how |= {"type": types[name], "metavar": name.upper()}
-    return click.option(*flags, name, help=_HELP[name], **how)
+    return click.option(*flags, name, help=_HELP.get(f"{type}.{name}") or _HELP[name], **how)
 
 
 def _act_options(type: str, *without: str) -> Callable[[F], F]:
@@ -86,7 +89,7 @@ def _act_options(type: str, *without: str) -> Callable[[F], F]:
         command = _dry_run(format_option(ledger_options(command)))
         for field in reversed(fields):
             if field.name not in ("id", "source", "by", *without):
-                command = _option(field)(command)
+                command = _option(type, field)(command)
         return command
 
     return decorate
@@ -96,7 +99,7 @@ def _do(type: str, form: str, dry_run: bool, yes: bool = False, **fields: Any) -
     who = actor()
     for name in fields.keys() & {"day", "to_day"}:
         fields[name] = fields[name] and who.ledger.calendar.day_named(fields[name])
-    command = who.command({"type": type, **fields})
+    command = who.command({"type": type, **with_request_found(who.ledger, type, fields)})
     if dry_run:
         tell_preview(preview(who.ledger, command, who.user, who.roles), form)
         return

@@ -13,11 +13,15 @@ from cli.commands.common import as_usage, listed, open_ledger, roles, say
 from cli.commands.output import destination, output_option
 from cli.commands.patron import identity_key_option
 from cli.options import F, ledger_options
-from cli.render import FORMATS, render
+from cli.render import FORMATS, JOURNAL_FORMATS, render
 from projections.reports import REPORTS
 from projections.reports.query import Query, ReplayQuery, ReportQuery, TrailQuery, parameters
 
 _BATCH = "fincen-xml"
+_JOURNAL_ENDINGS = {
+    **dict.fromkeys(("beancount", "bean"), "beancount"),
+    **dict.fromkeys(("journal", "hledger"), "hledger"),
+}
 # Endings that promise a format, which a plain table under that name would not have.
 _NOT_WRITTEN = """pdf doc docx rtf odt xls xlsm xlsb ods numbers tsv xml jsonl ndjson yaml yml
     parquet ppt pptx png jpg jpeg svg zip gz""".split()  # noqa: SIM905
@@ -66,7 +70,7 @@ def _options(query: type[Query], *more_formats: str) -> Callable[[F], F]:
     return decorate
 
 
-def _answer(ask: Callable[[], projections.Report], form: str | None, output: Path | None) -> None:
+def _format(form: str | None, output: Path | None) -> str:
     ending = output.suffix[1:].lower() if output else ""
     if form is None and ending in _NOT_WRITTEN:
         raise click.UsageError(
@@ -76,6 +80,11 @@ def _answer(ask: Callable[[], projections.Report], form: str | None, output: Pat
     form = form or (ending if ending in FORMATS else "html" if ending == "htm" else "table")
     if form == "xlsx" and output is None and sys.stdout.isatty():
         raise click.UsageError("a workbook cannot be shown on a terminal; add --output FILE.xlsx")
+    return form
+
+
+def _answer(ask: Callable[[], projections.Report], form: str | None, output: Path | None) -> None:
+    form = _format(form, output)
     with as_usage():
         answer = ask()
     with destination(output) as out:
@@ -83,23 +92,50 @@ def _answer(ask: Callable[[], projections.Report], form: str | None, output: Pat
     # A CSV file has no place for notes, and nobody may open a file that seems to have been made.
     if answer.is_empty and (output or form == "csv"):
         say(" ".join(["No rows.", *answer.notes]), err=True)
+    elif answer.caution and (output or form == "csv"):
+        say(answer.caution, err=True)
+
+
+def _journal(
+    form: str | None, output: Path | None, accounts: str | None, options: dict[str, Any]
+) -> None:
+    from cli.commands.month_end import write_journal
+
+    ending = output.suffix[1:].lower() if output else ""
+    if ending == "zip" and form in (None, "table"):
+        raise click.UsageError("--output: a ZIP file needs a --format, such as xero")
+    form = _format(form or _JOURNAL_ENDINGS.get(ending), output)
+    with as_usage():
+        answer = projections.report(open_ledger(), "journal", roles=roles(), **options)
+    write_journal(answer, form, output, accounts)
 
 
 @click.command(
     epilog="NAME is one of:\n\n" + listed({name: REPORTS[name].about for name in REPORTS})
 )
 @click.argument("name", metavar="NAME", type=click.Choice(list(REPORTS)))
-@_options(ReportQuery, _BATCH)
+@_options(ReportQuery, _BATCH, *JOURNAL_FORMATS)
+@click.option("--accounts", metavar="FILE", help="journal: a mapping to your chart of accounts.")
 @click.option("--allow-unknown", is_flag=True, help=f"{_BATCH}: mark missing details as unknown.")
 @identity_key_option
 def report(
-    name: str, form: str | None, output: Path | None, allow_unknown: bool, **options: Any
+    name: str,
+    form: str | None,
+    output: Path | None,
+    allow_unknown: bool,
+    accounts: str | None,
+    **options: Any,
 ) -> None:
     """Run a report, over all days unless told otherwise."""
     if form is None and name == "ctr" and output and output.suffix.lower() == ".xml":
         form = _BATCH
     if (form == _BATCH and name != "ctr") or (allow_unknown and form != _BATCH):
         raise click.UsageError(f"a filing is written by `report ctr --format {_BATCH}`")
+    if name == "journal":
+        _journal(form, output, accounts, options)
+        return
+    if accounts or form in JOURNAL_FORMATS:
+        raise click.UsageError(f"{'--accounts' if accounts else form} is for `report journal` only")
     if form != _BATCH:
         _answer(
             lambda: projections.report(open_ledger(), name, roles=roles(), **options), form, output

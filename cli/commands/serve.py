@@ -203,15 +203,18 @@ def revoke(name_or_id: str) -> None:
 @click.command()
 @click.option("--after", metavar="ID", help="Start after the event with this id, or sequence.")
 @click.option("--follow", is_flag=True, help="Wait for new events, through outages too.")
+@click.option(
+    "--version", type=click.IntRange(1, 2), default=1, help="2 adds credit and replies [1]."
+)
 @ledger_options
 @with_output
-def feed(after: str | None, follow: bool) -> None:
+def feed(after: str | None, follow: bool, version: int) -> None:
     """Print the cage feed as JSON Lines: one CloudEvent a line, oldest first."""
     ledger, outage = open_ledger(), ""
     cursor = int(after) if after and re.fullmatch("[0-9]{1,20}", after) else after
     while True:
         try:
-            events, outage = projections.feed(ledger, cursor), ""
+            events, outage = projections.feed(ledger, cursor, version=version), ""
         except Unavailable as error:
             if not follow or isinstance(error, Damaged):
                 raise

@@ -1,4 +1,4 @@
-"""`template`, which writes a blank workbook of paperwork."""
+"""`template`, which writes a blank workbook of paperwork, or a blank mapping of accounts."""
 
 from decimal import Decimal
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 import click
 
+from cli.actions.account_mapping import blank_mapping
 from cli.actions.blank_paperwork import blank_paperwork
 from cli.commands.common import say
 from cli.commands.output import destination
@@ -22,7 +23,7 @@ def _denominations(_: click.Context, __: click.Parameter, given: tuple[str, ...]
 
 
 @click.command()
-@click.argument("kind", type=click.Choice([*get_args(Paper), "all"]), metavar="KIND")
+@click.argument("kind", type=click.Choice([*get_args(Paper), "all", "accounts"]), metavar="KIND")
 @click.option(
     "--output", "-o", type=click.Path(path_type=Path), help="The file to write [KIND.xlsx]."
 )
@@ -38,13 +39,20 @@ def template(kind: Any, output: Path | None, denomination: list[Decimal]) -> Non
     """Write a blank workbook, to fill in and import. No ledger is needed.
 
     KIND is inventory (openers and closers), slips (fills and credits), count, markers, cage, or
-    all for a sheet of each.
+    all for a sheet of each. `accounts` is a CSV file in which to map the journal's accounts.
     """
-    output = output or Path(f"{kind}.xlsx")
+    output = output or Path("accounts.csv" if kind == "accounts" else f"{kind}.xlsx")
     if output.is_file() and output.stat().st_size:
         fault = f"{str(output)!r} exists, and may be filled in"
         raise click.UsageError(f"{fault}; move it, or name another file with --output")
+    if kind == "accounts" and output.suffix.lower() not in ("", ".csv"):
+        raise click.UsageError("--output: the mapping is written as CSV; end its name in .csv")
+    if kind == "accounts":
+        content, then = blank_mapping(), "give it to `report journal` as --accounts"
+    else:
+        kinds = get_args(Paper) if kind == "all" else [kind]
+        content, then = blank_paperwork(kinds, denomination), "import it"
     with destination(output) as out:
-        out.write(blank_paperwork(get_args(Paper) if kind == "all" else [kind], denomination))
+        out.write(content)
     if str(output) != "-":
-        say(f"Wrote {output}. Fill it in, and then import it.")
+        say(f"Wrote {output}. Fill it in, and then {then}.")

@@ -54,6 +54,12 @@ _MENDS = {
         Mend("Correct the slip", "correct", of=-1),
         Mend("Correct the request", "correct"),
     ],
+    "marker-gap": [Mend("Enter the marker", "issue_marker"), Mend("Void this one", "void")],
+    "over-credit-limit": [Mend("Correct the marker", "correct")],
+    "late-marker": [
+        Mend("Enter its transfer", "transfer_marker"),
+        Mend("Enter a repayment", "repay_marker"),
+    ],
     "unmatched-marker": [Mend("Enter the marker", "issue_marker")],
     "missing-signature": [_correct("Correct the signers", "--signer ROLE=ID")],
     "opener-mismatch": [

@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import IO
 
@@ -24,10 +25,14 @@ def write_json(report: Report, out: IO[bytes]) -> None:
 def write_csv(report: Report, out: IO[bytes]) -> None:
     """One header and nothing but rows, so the answer's provenance is in columns of each row."""
     about, keys = provenance(report), [column.key for column in report.columns]
+    lines = ([*map(row.get, keys), *about.values()] for row in report.rows)
+    write_lines([*keys, *(f"report_{name}" for name in about)], lines, out)
+
+
+def write_lines(header: Sequence[str], lines: Iterable[Iterable[object]], out: IO[bytes]) -> None:
     writer = csv.writer(codecs.getwriter("utf-8")(out))
-    writer.writerow([*keys, *(f"report_{name}" for name in about)])
-    stated = [_cell(value) for value in about.values()]
-    writer.writerows([*(_cell(row.get(key)) for key in keys), *stated] for row in report.rows)
+    writer.writerow(header)
+    writer.writerows(map(_cell, line) for line in lines)
 
 
 def _cell(value: object) -> str:

@@ -5,7 +5,7 @@ from typing import IO
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from cli.render import charts, replay_text, roads
+from cli.render import Document, charts, replay_text, roads
 from cli.render.layout import fit
 from cli.render.text import heading, plain, provenance, readable
 from projections import Report
@@ -47,3 +47,11 @@ def write(report: Report, out: IO[bytes]) -> None:
         report=report, about=provenance(report), rows=rows, shoes=shoes, layout=layout
     ):
         out.write(text.encode())
+
+
+def document_page(document: Document) -> bytes:
+    sections = [(one, fit(one.columns, [*one.rows, one.totals])) for one in document.sections]
+    head, page = document.head, _pages.get_template("document.html")
+    return page.render(
+        report=head, about=provenance(head), document=document, sections=sections
+    ).encode()

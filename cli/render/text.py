@@ -54,7 +54,7 @@ def readable(value: object, kind: str = "text") -> str:
 def heading(key: str) -> str:
     words = [
         word.upper() if word in ("mtd", "ytd", "id", "bsa", "ctr") else word
-        for word in key.split("_")
+        for word in re.sub(r"(?<=[0-9])_(?=[0-9])", "–", key).split("_")
     ]
     return " ".join([words[0][:1].upper() + words[0][1:], *words[1:]])
 

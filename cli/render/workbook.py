@@ -1,6 +1,6 @@
 """XLSX, with real numbers and dates. Text is always written as text, never as a formula."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
 from functools import cache
@@ -14,6 +14,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
 from cli.render.text import heading, plain, provenance
+from ledger.days import FIRST_YEAR
 from projections import Report
 from projections.reports.rows import Column
 from projections.reports.sheet import ReportRow
@@ -23,13 +24,21 @@ _ROWS_A_SHEET = 1_000_000
 _MOST_DIGITS = 15
 _DATES = {"day": "yyyy-mm-dd", "time": "yyyy-mm-dd hh:mm:ss"}
 _WIDE = ("message", "summary", "reason", "what", "signed", "explanation", "bets", "data")
+_MIDDLING = ("account", "memo", "entry")
+Facts = Sequence[tuple[str, str]]
 
 
 def write(report: Report, out: IO[bytes]) -> None:
+    facts = [("report", report.title), *provenance(report).items()]
+    write_several({report.report: report}, facts + [("note", note) for note in report.notes], out)
+
+
+def write_several(reports: Mapping[str, Report], facts: Facts, out: IO[bytes]) -> None:
+    """A sheet for each report, under its name, and one for the facts."""
     # It is packed in memory, since a zip file that meets a full disk cannot even be closed.
     packed = BytesIO()
     try:
-        _build(report, packed)
+        _build(reports, facts, packed)
     except (FileCreateError, OSError) as error:
         cause = error if isinstance(error, OSError) else error.args[0]
         # Let go of the unfinished zip file while `packed` is still open.
@@ -39,36 +48,51 @@ def write(report: Report, out: IO[bytes]) -> None:
     out.write(packed.getbuffer())
 
 
-def _build(report: Report, out: IO[bytes]) -> None:
+def _build(reports: Mapping[str, Report], facts: Facts, out: IO[bytes]) -> None:
     with Workbook(out, {"constant_memory": True, "use_zip64": True}) as book:
+        # With no date of its own, a workbook can be made again byte for byte.
+        book.set_properties({"created": datetime(FIRST_YEAR, 1, 1)})
 
         @cache
         def style(**settings: object) -> Any:
             return book.add_format(settings)
 
-        def put(sheet: Any, line: int, row: ReportRow, **looks: object) -> None:
-            for place, (key, kind, _) in enumerate(report.columns):
-                if row.get(key) is not None:
-                    value, pattern = _typed(row[key], kind)
-                    writer = sheet.write_string if isinstance(value, str) else sheet.write
-                    writer(line, place, value, style(num_format=pattern, **looks))
-
-        for number, rows in enumerate(_sheets(iter(report.rows)), 1):
-            sheet = book.add_worksheet(report.report + (f" {number}" if number > 1 else ""))
-            _lay_out(sheet, report.columns, style(bold=True, bottom=1))
-            line = 0
-            for line, row in enumerate(rows, 1):
-                put(sheet, line, row)
-            sheet.autofilter(0, 0, line, len(report.columns) - 1)
-        if report.totals:
-            put(sheet, line + 2, {report.columns[0].key: "Total"} | report.totals, bold=True, top=1)
+        for name, report in reports.items():
+            # Programs read a single report, and expect its header on the first row.
+            _add_report(book, style, name, report, has_banner=len(reports) > 1)
         about = book.add_worksheet("about")
-        about.set_column(0, 0, 12, style(bold=True))
+        about.set_column(0, 0, 16, style(bold=True))
         about.set_column(1, 1, 90)
-        facts = [("report", report.title), *provenance(report).items()]
-        for line, (name, text) in enumerate(facts + [("note", note) for note in report.notes]):
+        for line, (name, text) in enumerate(facts):
             about.write_string(line, 0, heading(name))
             about.write_string(line, 1, plain(text))
+
+
+def _add_report(
+    book: Any, style: Callable[..., Any], name: str, report: Report, *, has_banner: bool
+) -> None:
+    def put(sheet: Any, line: int, row: ReportRow, **looks: object) -> None:
+        for place, (key, kind, _) in enumerate(report.columns):
+            if row.get(key) is not None:
+                value, pattern = _typed(row[key], kind)
+                writer = sheet.write_string if isinstance(value, str) else sheet.write
+                writer(line, place, value, style(num_format=pattern, **looks))
+
+    top = int(has_banner and bool(report.caution))
+    for number, rows in enumerate(_sheets(iter(report.rows)), 1):
+        sheet = book.add_worksheet(name + (f" {number}" if number > 1 else ""))
+        if top:
+            sheet.write_string(0, 0, plain(report.caution), style(bold=True, font_color="#B42318"))
+        if report.caution:
+            # In a page's header an ampersand starts a code, and there is room for 255 characters.
+            sheet.set_header(f"&L{plain(report.caution).replace('&', '+')[:250]}")
+        _lay_out(sheet, top, report.columns, style(bold=True, bottom=1))
+        line = top
+        for line, row in enumerate(rows, top + 1):
+            put(sheet, line, row)
+        sheet.autofilter(top, 0, line, len(report.columns) - 1)
+    if report.totals:
+        put(sheet, line + 2, {report.columns[0].key: "Total"} | report.totals, bold=True, top=1)
 
 
 def _sheets(rows: Iterator[ReportRow]) -> Iterator[Iterator[ReportRow]]:
@@ -77,17 +101,15 @@ def _sheets(rows: Iterator[ReportRow]) -> Iterator[Iterator[ReportRow]]:
         yield chain([first], islice(rows, _ROWS_A_SHEET - 1))
 
 
-def _lay_out(sheet: Any, columns: list[Column], style: Any) -> None:
-    sheet.freeze_panes(1, 0)
-    sheet.repeat_rows(0)
+def _lay_out(sheet: Any, top: int, columns: list[Column], style: Any) -> None:
+    sheet.freeze_panes(top + 1, 0)
+    sheet.repeat_rows(top)
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
     for place, (key, kind, _) in enumerate(columns):
-        wide = kind == "text" and key in _WIDE
-        sheet.set_column(
-            place, place, 60 if wide else 20 if kind == "time" else max(15, len(key) + 3)
-        )
-        sheet.write_string(0, place, key, style)
+        width = 32 if key in _MIDDLING else 20 if kind == "time" else max(15, len(key) + 3)
+        sheet.set_column(place, place, 60 if kind == "text" and key in _WIDE else width)
+        sheet.write_string(top, place, key, style)
 
 
 def _typed(value: Any, kind: str) -> tuple[Any, str]:

@@ -26,7 +26,7 @@ from ledger.admin.tokens import Token
 from ledger.errors import shown
 from projections.reports import REPORTS
 
-_ANY = ("write", "feed", "read")
+_ANY = ("write", "feed", "read", "cage")
 _STATUSES = {
     **dict.fromkeys(("wrong-password", "locked-out", "password-expired", "user-disabled"), 401),
     **dict.fromkeys(("missing-role", "own-act"), 403),
@@ -56,11 +56,15 @@ async def _openapi(service: Service, request: Request, token: Token) -> Response
 
 
 ROUTES = (
-    Route("POST", "/v1/records", ("write",), routes.records, openapi.RECORDS),
+    Route("POST", "/v1/records", ("write", "cage"), routes.records, openapi.RECORDS),
     Route("POST", "/v1/acts", (USER,), acts.act, openapi.ACT),
     Route("POST", "/v1/proposals/{position}/approve", (USER,), acts.approve, openapi.APPROVE),
     Route("POST", "/v1/proposals/{position}/reject", (USER,), acts.reject, openapi.REJECT),
     Route("GET", "/v1/feeds/cage", ("feed",), routes.cage_feed, openapi.FEED),
+    Route(
+        "GET", "/v2/feeds/cage", ("feed",), partial(routes.cage_feed, version=2), openapi.FEED_V2
+    ),
+    Route("GET", "/v1/credit", ("cage", "read"), routes.credit, openapi.CREDIT),
     Route("GET", "/v1/reports/{name}", ("read",), routes.report, openapi.REPORT),
     Route("GET", "/v1/replay", ("read",), routes.replay, openapi.REPLAY),
     Route("GET", "/v1/trail", ("read",), routes.trail, openapi.TRAIL),

@@ -3,6 +3,7 @@
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from ledger import Ledger
+from projections.cage_feed.projection import FEEDS
 from projections.cage_feed.reader import page
 from projections.upkeep import PROJECTIONS
 from projections.views.storage import View
@@ -23,7 +24,7 @@ class Metrics:
 
         self._position = gauge("position", "Events in the ledger.")
         self._view_lag = gauge("projection_lag_events", "Events that a view has to fold.", "view")
-        self._sequence = gauge("feed_sequence", "Events in the cage feed.")
+        self._sequence = gauge("feed_sequence", "Events in version 1 of the cage feed.")
         self._feed_lag = gauge("feed_lag_events", "Feed events after a holder's cursor.", "holder")
         self.queued = gauge("queued_requests", "Posts that are waiting for their commit.")
         self.records = counter("records", "Records posted, accepted or duplicate.", "outcome")
@@ -36,16 +37,17 @@ class Metrics:
             buckets=_SECONDS,
             registry=registry,
         )
-        self.cursors: dict[str, int] = {}
+        self.cursors: dict[str, tuple[int, int]] = {}
+        """For each holder, the version of the feed that it last read, and its sequence there."""
 
     def measure(self, ledger: Ledger) -> None:
         """Update the gauges that other servers and imports also change, from the store."""
-        last = page(ledger, None, 0).last
+        last = {version: page(ledger, None, 0, version).last for version in FEEDS}
         reached = {kind.name: View(ledger.database, kind.name).position() for kind in PROJECTIONS}
         position = ledger.position
         self._position.set(position)
-        self._sequence.set(last)
+        self._sequence.set(last[1])
         for name in reached:
             self._view_lag.labels(name).set(position - reached[name])
-        for holder, cursor in self.cursors.copy().items():
-            self._feed_lag.labels(holder).set(max(last - cursor, 0))
+        for holder, (version, cursor) in self.cursors.copy().items():
+            self._feed_lag.labels(holder).set(max(last[version] - cursor, 0))

@@ -26,7 +26,15 @@ from ledger.records.parser import Text
 from ledger.signing.notes import b64
 from ledger.signing.personal import Verb, statement
 
-_SIGNED_BY_USERS = "void", "correct", "correct_round", "spoil_slip", "explain", "close_day"
+_SIGNED_BY_USERS = (
+    "void",
+    "correct",
+    "correct_round",
+    "spoil_slip",
+    "write_off",
+    "explain",
+    "close_day",
+)
 _exact = json.Decoder(dict[str, Any], float_hook=Decimal).decode
 
 

@@ -5,6 +5,7 @@ from ledger.records import RECORD_TYPES
 SCOPES = {
     "write": "Post records from tables and the cage",
     "feed": "Read the cage feed",
+    "cage": "Ask what a patron may draw, and acknowledge or decline requests",
     "read": "Read reports, replay, the trail, the checkpoint and metrics",
     "audit": "With write: post voids, corrections, sign-offs and filings",
     "compliance": "With read: read cash reports, alerts and the whole trail",

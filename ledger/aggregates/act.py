@@ -7,7 +7,18 @@ from msgspec.structs import replace
 from ledger.aggregates.base import Aggregate
 from ledger.commands import Command, Proposal
 from ledger.errors import BadRecord
-from ledger.events import Event, access, cash, compliance, decode, encode, office, play, tables
+from ledger.events import (
+    Event,
+    access,
+    cash,
+    compliance,
+    credit,
+    decode,
+    encode,
+    office,
+    play,
+    tables,
+)
 from ledger.events.access import Role
 from ledger.events.amendments import RecordCorrected, RecordVoided
 from ledger.events.base import record_key
@@ -15,23 +26,36 @@ from ledger.events.base import record_key
 # `verify` judges history by these tables. Add to them, and never take a role or an act away.
 _PAPERWORK = (
     *(tables.TableOpened, tables.TableClosed, cash.BoxCounted, cash.BoughtIn, cash.CageCash),
-    *(cash.ChipsRequested, cash.SlipWritten, cash.CommissionCleared),
+    *(cash.ChipsRequested, cash.RequestReplied, cash.SlipWritten, cash.CommissionCleared),
     *(cash.MarkerIssued, cash.MarkerRepaid, cash.MarkerTransferred),
 )
-ALWAYS_TWO = RecordVoided, RecordCorrected, play.RoundCorrected, cash.SlipSpoiled
+ALWAYS_TWO = (
+    RecordVoided,
+    RecordCorrected,
+    play.RoundCorrected,
+    cash.SlipSpoiled,
+    credit.MarkerWrittenOff,
+)
 SIGNED_BY_USERS = *ALWAYS_TWO, office.ExceptionExplained, office.DayClosed
 """The acts whose `signed` names the users who signed, and is not part of what they sign."""
 _GRANTS = (
     *(access.UserAdded, access.RolesSet, access.PasswordReset, access.UserEnabled),
     access.ControlsSet,
 )
-TWO_UNDER_DUAL_CONTROL = *ALWAYS_TWO, compliance.PatronLinked, compliance.ThresholdsSet, *_GRANTS
+TWO_UNDER_DUAL_CONTROL = (
+    *ALWAYS_TWO,
+    compliance.PatronLinked,
+    compliance.ThresholdsSet,
+    credit.CreditLimitSet,
+    *_GRANTS,
+)
 PROVEN_UNDER_DUAL_CONTROL = frozenset(
     (*TWO_UNDER_DUAL_CONTROL, *SIGNED_BY_USERS, access.UserDisabled)
 )
 ROLES_FOR: dict[type[Proposal], tuple[Role, ...]] = {
     **dict.fromkeys(_PAPERWORK, ("clerk",)),
     **dict.fromkeys(SIGNED_BY_USERS, ("auditor",)),
+    credit.CreditLimitSet: ("auditor",),
     compliance.PatronLinked: ("compliance", "auditor"),
     **dict.fromkeys(
         (compliance.ThresholdsSet, compliance.FilerSet, compliance.CtrFiled), ("compliance",)

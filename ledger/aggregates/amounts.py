@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ledger.aggregates.base import Aggregate, require_signers
 from ledger.commands import Command
 from ledger.errors import BadRecord, Refusal
-from ledger.events import Event, cash, play, tables
+from ledger.events import Event, cash, credit, play, tables
 from ledger.events.amendments import Amendment, RecordCorrected, filed_day, restated
 from ledger.events.base import Signed
 from ledger.events.money_kinds import MoneyKind, kind_of
@@ -103,6 +103,8 @@ def record_amendment(
 
 def require_correctable(fix: RecordCorrected, target: Event) -> None:
     changes = fix.patron, fix.to_table, fix.signers, fix.tender, fix.to_time, fix.to_day
+    is_write_off = isinstance(target, credit.MarkerWrittenOff)
+    has_stated_signers = "signed" in target.__struct_fields__ and not is_write_off
     faults = {
         "is not an opener whose `to_time` is given, so it takes no `closer_time`": (
             fix.closer_time and not (fix.to_time and isinstance(target, tables.TableOpened))
@@ -123,8 +125,8 @@ def require_correctable(fix: RecordCorrected, target: Event) -> None:
             fix.amount == 0 and not isinstance(target, _TRAYS | cash.BoxCounted)
         ),
         "has no patron to correct": fix.patron and "patron" not in target.__struct_fields__,
-        "is no slip, opener, closer or count, so it has no `signers`": (
-            fix.signers and "signed" not in target.__struct_fields__
+        "is no slip, marker, opener, closer or count, so it has no `signers`": (
+            fix.signers and not has_stated_signers
         ),
         "is an opener or closer, which cannot move to another table": (
             fix.to_table and isinstance(target, _TRAYS)

@@ -1,13 +1,15 @@
-"""A marker (a patron's IOU): issued once, repaid in parts, and perhaps passed to the cage."""
+"""A marker (a patron's IOU): issued once, repaid in parts, passed to the cage, written off."""
 
 from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from ledger.aggregates.amounts import Amount, Amounts, record_amendment
+from ledger.aggregates.base import require_signers
 from ledger.commands import Command
 from ledger.errors import BadRecord, Refusal
 from ledger.events import Event, amendments, cash
+from ledger.events.credit import MarkerWrittenOff
 
 
 class Marker(Amounts):
@@ -38,7 +40,17 @@ class Marker(Amounts):
         return self.patron or amount.patron
 
     def payments(self) -> list[Amount]:
-        return [amount for amount in self.amounts.values() if amount is not self.issue]
+        paid = cash.MarkerRepaid, cash.CageCash
+        return [amount for amount in self.amounts.values() if isinstance(amount.event, paid)]
+
+    def write_offs(self) -> list[Amount]:
+        """Those that are not void."""
+        amounts = self.amounts.values()
+        return [one for one in amounts if isinstance(one.event, MarkerWrittenOff) and one.value]
+
+    @property
+    def is_front_money(self) -> bool:
+        return self.issue is not None and getattr(self.issue.event, "kind", "") == "front_money"
 
     def paid_after_transfer(self, payment: Amount) -> bool:
         event, transfer = payment.event, self.transfer
@@ -76,12 +88,7 @@ class Marker(Amounts):
 
     def pass_to_cage(self, command: Command[cash.MarkerTransferred]) -> None:
         transfer = command.proposal
-        if self.issue is None:
-            raise Refusal(
-                "unknown-reference", f"marker {transfer.marker} is not issued; enter that first"
-            )
-        if self.issue.is_void:
-            raise Refusal("already-voided", f"marker {transfer.marker} is void; drop this record")
+        self._require_issued(transfer.marker)
         if self.transfer:
             raise BadRecord(
                 "already-exists",
@@ -90,12 +97,27 @@ class Marker(Amounts):
             )
         self.record(replace(transfer, balance=self.transferable(), patron=self.patron))
 
+    def write_off(self, command: Command[MarkerWrittenOff]) -> None:
+        given_up = command.proposal
+        require_signers(given_up.signed)
+        self._require_issued(given_up.marker)
+        if self.is_front_money:
+            raise BadRecord(
+                "conflicting-values",
+                f"marker {given_up.marker} drew front money, which is no debt; check the number",
+            )
+        self.record(given_up)
+        self._require_owed()
+        self._require_write_offs_at_cage()
+
     def void_transfer(self, command: Command[amendments.Amendment], target: Event) -> None:
         if self.transfer is None or self.transfer.position != target.position:
             raise Refusal("already-voided", f"transfer {command.proposal.of} is void already")
         record_amendment(self, command, target)
+        self._require_write_offs_at_cage()
 
     def amend(self, command: Command[amendments.Amendment], target: Event) -> None:
+        before = self._unpaid()
         super().amend(command, target)
         if self.transfer and self.issue and self.issue.is_void:
             raise Refusal(
@@ -104,6 +126,39 @@ class Marker(Amounts):
                 "below zero; void its transfer first, `correct` it, or settle it at the cage",
             )
         self._require_covered()
+        self._require_write_offs_at_cage()
+        # A payment beyond the balance recovers what was written off. Nothing else may exceed it.
+        if self._unpaid() < before and not isinstance(target, cash.MarkerRepaid | cash.CageCash):
+            self._require_owed()
+
+    def _require_issued(self, number: str) -> None:
+        if self.issue is None:
+            raise Refusal("unknown-reference", f"marker {number} is not issued; enter that first")
+        if self.issue.is_void:
+            raise Refusal("already-voided", f"marker {number} is void; drop this record")
+
+    def _unpaid(self) -> int:
+        """What is neither paid nor written off. Below zero, that much has been recovered."""
+        cleared = sum(amount.value for amount in (*self.payments(), *self.write_offs()))
+        return self.issue.value - cleared if self.issue else 0
+
+    def _require_owed(self) -> None:
+        if (excess := -self._unpaid()) > 0:
+            raise Refusal(
+                "over-repayment",
+                f"{self.pending.currency.text(excess)} more would be written off than is owed on "
+                "the marker; check the amount, or void or correct an earlier write-off",
+            )
+
+    def _require_write_offs_at_cage(self) -> None:
+        for written in self.write_offs():
+            if self.transfer is None or (written.event.at or "") < (self.transfer.at or ""):
+                raise BadRecord(
+                    "conflicting-values",
+                    "only a marker that is at the cage can be written off, and this one would not "
+                    "be at that time; enter its transfer first or, to void a transfer, first void "
+                    "the write-off",
+                )
 
     def _require_covered(self) -> None:
         paid = sum(payment.value for payment in self.payments())

@@ -4,7 +4,7 @@ from collections import Counter
 from fractions import Fraction
 from functools import cache
 from itertools import combinations_with_replacement, product
-from math import perm
+from math import perm, prod
 
 from ledger.baccarat.cards import RANKS, VALUE
 from ledger.baccarat.drawing import RoundOutcome, due, outcome
@@ -12,6 +12,8 @@ from ledger.baccarat.wagers import PayTable, Rules, odds_paid
 
 # One card of each value. Ranks matter only to pairs, which are counted apart.
 _BY_VALUE = "0A23456789"
+_Terms = tuple[PayTable, str]
+"""A wager's pay table, and its rate of commission."""
 
 
 def sequences(decks: int) -> int:
@@ -60,14 +62,44 @@ def _pair_outcomes(decks: int) -> Counter[RoundOutcome]:
 
 def edge(rules: Rules, on: str, decks: int) -> Fraction:
     """The share of a stake that the house expects to keep, before any rounding."""
-    return _edge(rules.pays[on], rules.commission if on == "banker" else "0", decks)
+    return -_mean(decks, _terms(rules, on))
+
+
+def covariance(rules: Rules, one: str, other: str, decks: int) -> Fraction:
+    """Of what a stake of 1 on each of two wagers nets in the same round.
+
+    A bet on a pair is taken to be independent of every other wager, which it very nearly is.
+    """
+    return _covariance(_terms(rules, one), _terms(rules, other), decks)
 
 
 @cache
-def _edge(table: PayTable, commission: str, decks: int) -> Fraction:
-    on_pairs = any(fact.endswith(" pair") for fact, _ in table)
-    by_odds: Counter[str | None] = Counter()
-    for result, ways in (_pair_outcomes if on_pairs else outcomes)(decks).items():
-        by_odds[odds_paid(table, result.facts)] += ways
-    paid = sum(Fraction(odds) * ways for odds, ways in by_odds.items() if odds)
-    return (by_odds[None] - paid * (1 - Fraction(commission))) / sequences(decks)
+def _covariance(first: _Terms, second: _Terms, decks: int) -> Fraction:
+    if first != second and (_is_on_pairs(first) or _is_on_pairs(second)):
+        return Fraction()
+    return _mean(decks, first, second) - _mean(decks, first) * _mean(decks, second)
+
+
+def _terms(rules: Rules, on: str) -> _Terms:
+    return rules.pays[on], rules.commission if on == "banker" else "0"
+
+
+def _is_on_pairs(terms: _Terms) -> bool:
+    return any(fact.endswith(" pair") for fact, _ in terms[0])
+
+
+@cache
+def _mean(decks: int, *wagers: _Terms) -> Fraction:
+    """The expected product of the patron's net from a stake of 1 on each of these wagers."""
+    by_odds: Counter[tuple[str | None, ...]] = Counter()
+    for result, ways in (_pair_outcomes if _is_on_pairs(wagers[0]) else outcomes)(decks).items():
+        by_odds[tuple(odds_paid(table, result.facts) for table, _ in wagers)] += ways
+    kept = [1 - Fraction(commission) for _, commission in wagers]
+    total = sum(
+        ways
+        * prod(
+            Fraction(odds) * share if odds else -1 for odds, share in zip(own, kept, strict=True)
+        )
+        for own, ways in by_odds.items()
+    )
+    return Fraction(total) / sequences(decks)

@@ -13,7 +13,7 @@ from ledger.decisions.openings import latest_opening
 from ledger.decisions.retiming import retime
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
-from ledger.events import cash, compliance, office, play, tables
+from ledger.events import cash, compliance, credit, office, play, tables
 from ledger.events.amendments import Amendment, RecordCorrected
 
 
@@ -35,6 +35,8 @@ def amend(work: UnitOfWork, command: Command[Amendment]) -> None:
             _void_explanation(work, command, target)
         case compliance.CtrFiled() if not fix:
             _void_filing(work, command, target)
+        case credit.CreditLimitSet() if not fix:
+            _void_limit(work, command, target)
         case _:
             raise BadRecord(
                 "not-amendable",
@@ -46,8 +48,14 @@ def amend(work: UnitOfWork, command: Command[Amendment]) -> None:
 _OTHERWISE = "the manual's page on mending says what to send in its place"
 _REMEDIES: dict[type, str] = {
     play.BetPlaced: "a bet is mended by `cancel_bet`, `correct`, `void_round` or `payout`",
+    cash.RequestReplied: "send another reply, which replaces it",
     **dict.fromkeys(
-        (cash.MarkerTransferred, office.ExceptionExplained, compliance.CtrFiled),
+        (
+            cash.MarkerTransferred,
+            office.ExceptionExplained,
+            compliance.CtrFiled,
+            credit.CreditLimitSet,
+        ),
         "`void` it, and send it again",
     ),
 }
@@ -94,6 +102,14 @@ def _void_explanation(
         raise Refusal(
             "already-voided", f"explanation {command.proposal.of} is void, or has been replaced"
         )
+    record_amendment(work.get(Aggregate, target.stream), command, target)
+
+
+def _void_limit(
+    work: UnitOfWork, command: Command[Amendment], target: credit.CreditLimitSet
+) -> None:
+    if any(getattr(e, "target", 0) == target.position for e in work.history(target.stream)):
+        raise Refusal("already-voided", f"limit {command.proposal.of} is void already")
     record_amendment(work.get(Aggregate, target.stream), command, target)
 
 

@@ -1,5 +1,7 @@
 """Handlers of money: buy-ins, slips, markers, commission, counts and the cage."""
 
+from msgspec.structs import replace
+
 from ledger.aggregates.amounts import Amounts, Slip
 from ledger.aggregates.marker import Marker
 from ledger.aggregates.opening import account
@@ -38,6 +40,22 @@ def write_slip(work: UnitOfWork, command: Command[cash.SlipWritten]) -> None:
             )
         answer = cash.RequestAnswered(request.position, request.own_day or "")
         work.get(Amounts, request.stream).record(answer)
+
+
+def reply_to_request(work: UnitOfWork, command: Command[cash.RequestReplied]) -> None:
+    reply = command.proposal
+    request = work.referenced(reply.request)
+    if not isinstance(request, cash.ChipsRequested):
+        raise Refusal(
+            "unknown-reference", f"record {reply.request} is not a request; check `request`"
+        )
+    stream = work.get(Amounts, request.stream)
+    if stream.amounts[request.position].is_void:
+        raise Refusal("already-voided", f"request {reply.request} is void, and needs no reply")
+    work.day, table = request.day, command.table or request.table
+    stream.record(
+        replace(reply, target=request.position, filed_day=request.own_day or "", table=table)
+    )
 
 
 def use_slip_number(

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ledger import events
 from ledger.commands import Command, Deal, Proposal
-from ledger.decisions import access, amendments, cash, compliance, office, play, tables
+from ledger.decisions import access, amendments, cash, compliance, credit, office, play, tables
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
 from ledger.events import Event
@@ -32,6 +32,7 @@ HANDLERS: dict[type[Proposal], Callable[[UnitOfWork, Any], object]] = {
     events.play.HandImported: play.import_hand,
     events.cash.BoughtIn: cash.enter_at_table,
     events.cash.ChipsRequested: cash.enter_at_table,
+    events.cash.RequestReplied: cash.reply_to_request,
     events.cash.SlipWritten: cash.write_slip,
     events.cash.SlipSpoiled: cash.use_slip_number,
     events.cash.MarkerIssued: cash.issue_marker,
@@ -40,6 +41,8 @@ HANDLERS: dict[type[Proposal], Callable[[UnitOfWork, Any], object]] = {
     events.cash.CommissionCleared: cash.clear_commission,
     events.cash.BoxCounted: cash.count_box,
     events.cash.CageCash: cash.move_cage_cash,
+    events.credit.CreditLimitSet: credit.set_limit,
+    events.credit.MarkerWrittenOff: credit.write_off,
     events.amendments.RecordVoided: amendments.amend,
     events.amendments.RecordCorrected: amendments.amend,
     events.office.LedgerCreated: office.create,

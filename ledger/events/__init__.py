@@ -5,7 +5,7 @@ from typing import Union
 import msgspec
 
 from ledger.errors import Damaged
-from ledger.events import access, amendments, cash, compliance, office, play, tables
+from ledger.events import access, amendments, cash, compliance, credit, office, play, tables
 from ledger.events.base import Event
 from ledger.tags import tagged_subclasses
 
@@ -16,6 +16,7 @@ __all__ = [
     "amendments",
     "cash",
     "compliance",
+    "credit",
     "decode",
     "encode",
     "office",

@@ -6,7 +6,14 @@ from msgspec.structs import replace
 
 from ledger.days import add_days, is_future
 from ledger.events.base import Chips, Event, EventWithMappings, Ref, Signed, Total
-from ledger.events.cash import BoxCounted, CageTender, MarkerTransferred, RequestAnswered, Sum
+from ledger.events.cash import (
+    BoxCounted,
+    CageTender,
+    MarkerTransferred,
+    RequestAnswered,
+    RequestReplied,
+    Sum,
+)
 from ledger.events.play import BetPlaced
 from ledger.events.tables import TableClosed, TableOpened
 
@@ -82,7 +89,7 @@ def filed_day(event: Event) -> str | None:
     Which opening an amount belongs to can change when a late opener or closer arrives. So money is
     listed under the gaming day of its own time, as that was sealed.
     """
-    if isinstance(event, Amendment | RequestAnswered):
+    if isinstance(event, Amendment | RequestAnswered | RequestReplied):
         return event.filed_day
     if isinstance(event, TableOpened | TableClosed | BoxCounted):
         return event.day

@@ -59,6 +59,17 @@ class RequestAnswered(Event, tag="request.answered.1", frozen=True):
     filed_day: str
 
 
+class RequestReplied(Event, tag="request.replied.1", frozen=True):
+    """The cage's word on a request, whose position is `target`. A later reply replaces it."""
+
+    derived: ClassVar = ("target", "filed_day")
+    request: Ref
+    reply: Literal["acknowledged", "declined"]
+    reason: str | None = None
+    target: int = 0
+    filed_day: str = ""
+
+
 class SlipWritten(Sum, tag="slip.written.1", frozen=True):
     kind: SlipKind
     slip: int
@@ -79,18 +90,21 @@ class MarkerIssued(Sum, tag="marker.issued.1", frozen=True):
     marker: str
     patron: str
     kind: MarkerKind
+    signed: Signed | None = None
 
 
 class MarkerRepaid(Sum, tag="marker.repaid.1", frozen=True):
     marker: str
     tender: Tender
+    signed: Signed | None = None
 
 
-class MarkerTransferred(Event, tag="marker.transferred.1", frozen=True):
+class MarkerTransferred(EventWithMappings, tag="marker.transferred.1", frozen=True):
     derived: ClassVar = ("balance", "patron")
     marker: str
     balance: Minor | None = None
     patron: str | None = None
+    signed: Signed | None = None
 
 
 class CommissionCleared(Sum, tag="commission.cleared.1", frozen=True):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, get_args
 
-from ledger.events import CATALOGUE, cash, play, tables
+from ledger.events import CATALOGUE, cash, credit, play, tables
 
 MoneyEvent = cash.Sum | play.BetPlaced
 Figure = Literal[
@@ -18,7 +18,7 @@ class MoneyKind(NamedTuple):
     event: type[MoneyEvent]
     when: Mapping[str, str]
     """The values of the event's fields that select this row."""
-    place: Literal["table", "cage"]
+    place: Literal["table", "cage", "office"]
     """Only money at a table belongs to that table's day."""
     figure: Figure | None
     """The total of a table's day that it adds to."""
@@ -74,6 +74,8 @@ MONEY_KINDS = {
         "table", "commission_collected", False,       None,              None),
     "commission waived": MoneyKind(cash.CommissionCleared, {"how": "waived"},
         "table", None,                   False,       None,              None),
+    "write-off": MoneyKind(credit.MarkerWrittenOff, {},
+        "office", None,                  False,       None,              None),
 } | {
     f"cage {kind} in {tender}": _cage(kind, tender)
     for tender in get_args(cash.CageTender)

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 PROPERTY, THRESHOLDS, FILER = "property", "thresholds", "filer"
 FILINGS, LINKS, MARKERS, MOVED = "ctr/", "link/", "marker/", "moved/"
-ACCESS, PROPOSALS = "access", "proposal/"
+ACCESS, PROPOSALS, LIMITS = "access", "proposal/", "limit/"
 SHOES = ("shoe/", "history/")
 
 # The longest name that is stored whole, and how much is kept of a longer one.
@@ -56,6 +56,10 @@ def slip(kind: str, series: str, number: int) -> str:
 
 def marker(number: str) -> str:
     return name("marker", number)
+
+
+def limit(patron: str) -> str:
+    return name("limit", patron)
 
 
 def entry(position: int) -> str:

@@ -1,11 +1,13 @@
-"""Makes and checks receipts: proofs, in the C2SP tlog-proof format, that an event is in the log."""
+"""Makes and checks receipts, in the C2SP tlog-proof format, and signs earlier checkpoints."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from ledger.errors import Damaged, Refusal
-from ledger.signing.merkle import includes, inclusion_proof, leaf_hashes
-from ledger.signing.notes import BadEvidence, Checkpoint, Verifier, b64, unb64
+from ledger.evidence.seal_check import KeyChain
+from ledger.signing.merkle import consistency_proof, extends, includes, inclusion_proof, leaf_hashes
+from ledger.signing.notes import BadEvidence, Checkpoint, Signer, Verifier, b64, unb64
 from ledger.store.log import Log
 
 _HEADER = "c2sp.org/tlog-proof@v1"
@@ -42,3 +44,23 @@ def check_receipt(receipt: str, keys: Sequence[Verifier]) -> tuple[bytes, Checkp
     if not includes(index, claim.size, leaf_hashes([line])[0], proof, claim.root):
         raise BadEvidence("its event and proof do not lead to the signed root")
     return line, claim, signers[0]
+
+
+def checkpoint_at(log: Log, position: int, find_signer: Callable[[Verifier], Signer]) -> str:
+    """The checkpoint of the first events, by the key of that time. A past one is signed anew."""
+    head = log.head()
+    if position == head.size:
+        return head.checkpoint
+    if not 1 <= position < head.size:
+        raise Refusal("unknown-reference", f"give a position from 1 to {head.size}")
+    chain = KeyChain(log.until(head.size))
+    root, proof = (
+        log.range_hash(0, position),
+        consistency_proof(position, head.size, log.range_hash),
+    )
+    # The key must vouch for nothing that its last signature does not cover.
+    with suppress(BadEvidence):
+        if extends(position, head.size, root, chain.open(head.checkpoint).root, proof):
+            key = [key for event, key in chain.keys if event.position <= position][-1]
+            return find_signer(key).sign(Checkpoint(key.name, position, root).text())
+    raise Damaged(f"{log.db.name}: the first {position} events do not lead to the signed root")

@@ -18,6 +18,7 @@ from ledger.records.base import (
     Signers,
     Time,
     signers,
+    signers_if_any,
     text,
 )
 
@@ -56,7 +57,7 @@ class Correct(Void, tag="correct"):
             chips=chips,
             patron=text(self.patron),
             to_table=text(self.to_table),
-            signers=signers(self.signers) if self.signers else None,
+            signers=signers_if_any(self.signers),
             tender=self.tender,
             to_time=self.to_time,
             to_day=None if self.to_day is None else read_day(self.to_day, "to_day"),

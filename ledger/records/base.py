@@ -14,7 +14,7 @@ from ledger.errors import BadRecord, shown
 from ledger.events.base import Ref, Signed
 from ledger.money import Currency
 
-Scope = Literal["write", "audit"]
+Scope = Literal["write", "audit", "cage"]
 
 Whole = Annotated[int, Meta(ge=0, lt=10**15)]
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME)] | Annotated[int, Meta(ge=0)]
@@ -142,3 +142,7 @@ def winner(spelling: str) -> Winner:
 
 def signers(signed: Signers) -> Signed:
     return {role: str(signed[role]) for role in sorted(signed)}
+
+
+def signers_if_any(signed: Signers | None) -> Signed | None:
+    return signers(signed) if signed else None

@@ -23,6 +23,7 @@ from ledger.records.base import (
     TableRecord,
     Whole,
     signers,
+    signers_if_any,
     text,
 )
 
@@ -43,6 +44,23 @@ class Request(ChipRecord, tag="request"):
         return cash.ChipsRequested(*currency.chips(self.amount, self.chips), self.kind)
 
 
+class AcknowledgeRequest(Record, tag="acknowledge_request"):
+    scope = "cage"
+    request: Id | Reference
+
+    def proposal(self, currency: Currency) -> Event:
+        return cash.RequestReplied(self.ref(self.request), "acknowledged")
+
+
+class DeclineRequest(Record, tag="decline_request"):
+    scope = "cage"
+    request: Id | Reference
+    reason: Reason
+
+    def proposal(self, currency: Currency) -> Event:
+        return cash.RequestReplied(self.ref(self.request), "declined", self.reason)
+
+
 class Fill(ChipRecord, tag="fill"):
     scope = "write"
     kind: ClassVar[cash.SlipKind] = "fill"
@@ -57,7 +75,7 @@ class Fill(ChipRecord, tag="fill"):
             self.kind,
             self.slip,
             text(self.series) or "",
-            signers(self.signed) if self.signed else None,
+            signers_if_any(self.signed),
             None if self.request is None else self.ref(self.request),
         )
 
@@ -86,10 +104,15 @@ class IssueMarker(ChipRecord, tag="issue_marker"):
     marker: Name
     patron: Name
     kind: cash.MarkerKind = "credit"
+    signed: Signers | None = None
 
     def proposal(self, currency: Currency) -> Event:
         return cash.MarkerIssued(
-            *currency.chips(self.amount, self.chips), str(self.marker), str(self.patron), self.kind
+            *currency.chips(self.amount, self.chips),
+            str(self.marker),
+            str(self.patron),
+            self.kind,
+            signers_if_any(self.signed),
         )
 
 
@@ -97,19 +120,24 @@ class RepayMarker(ChipRecord, tag="repay_marker"):
     scope = "write"
     marker: Name
     tender: Tender
+    signed: Signers | None = None
 
     def proposal(self, currency: Currency) -> Event:
         return cash.MarkerRepaid(
-            *currency.chips(self.amount, self.chips), str(self.marker), self.tender
+            *currency.chips(self.amount, self.chips),
+            str(self.marker),
+            self.tender,
+            signers_if_any(self.signed),
         )
 
 
 class TransferMarker(TableRecord, tag="transfer_marker"):
     scope = "write"
     marker: Name
+    signed: Signers | None = None
 
     def proposal(self, currency: Currency) -> Event:
-        return cash.MarkerTransferred(str(self.marker))
+        return cash.MarkerTransferred(str(self.marker), signed=signers_if_any(self.signed))
 
 
 class CollectCommission(ChipRecord, tag="collect_commission"):
@@ -143,7 +171,7 @@ class Count(TableRecord, tag="count"):
         amount = currency.unsigned(self.amount, zero=True)
         other = currency.unsigned(self.other, "other", zero=True) if self.other else 0
         _, chips = currency.chips(currency.decimal(amount - other), self.chips, zero=True)
-        signed = signers(self.signed) if self.signed else None
+        signed = signers_if_any(self.signed)
         return cash.BoxCounted(amount, chips, read_day(self.day), text(self.shift), signed)
 
 

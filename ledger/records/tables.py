@@ -12,7 +12,7 @@ from ledger.records.base import (
     Signers,
     TableRecord,
     TableRules,
-    signers,
+    signers_if_any,
     text,
 )
 
@@ -41,7 +41,7 @@ class OpenTable(ChipRecord, tag="open_table"):
             text(self.shift),
             None if self.day is None else read_day(self.day),
             self.every_bet,
-            signed=signers(self.signed) if self.signed else None,
+            signed=signers_if_any(self.signed),
         )
 
 
@@ -52,7 +52,7 @@ class CloseTable(ChipRecord, tag="close_table"):
     def proposal(self, currency: Currency) -> Event:
         return tables.TableClosed(
             *currency.chips(self.amount, self.chips, zero=True),
-            signers(self.signed) if self.signed else None,
+            signers_if_any(self.signed),
         )
 
 

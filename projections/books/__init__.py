@@ -6,5 +6,6 @@ Every report starts here, and the parts build on one another in this order:
     as_of        the index and the log as they stood at one position
     table_days   `Books`, which puts each amount and each shoe's play in its table's day
     takings      drop and win, from a table's day
-    checks       exceptions, with the help of `late_entries` and `slip_gaps`
+    movements    what became of each marker, day by day
+    checks       exceptions, with the help of `late_entries`, `slip_gaps` and `marker_checks`
 """

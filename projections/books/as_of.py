@@ -17,7 +17,7 @@ from ledger.events import Event, streams
 from ledger.events.amendments import RecordCorrected
 from ledger.events.play import BetCancelled
 from ledger.store.reader import EventReader
-from projections.books.index import NO_DAY, Index, Owed
+from projections.books.index import NO_DAY, Index, Owed, keys_of
 from projections.books.moved_openings import Moves
 from projections.play.summary import Summary, summarise
 from projections.views.runner import current_view
@@ -58,6 +58,11 @@ class AsOf:
 
     def earlier(self, position: int) -> "AsOf":
         return AsOf(self.ledger, self.view, position)
+
+    @cached_property
+    def today(self) -> str:
+        """The gaming day of `now`."""
+        return self.ledger.calendar.resolve(self.now)[1] if self.now else ""
 
     @cached_property
     def root(self) -> bytes:
@@ -161,6 +166,24 @@ class AsOf:
                         yield streams.parts(stream)[1], self.moved.day_owed(opening, day), accounts
                     else:
                         yield streams.parts(stream)[1], day, accounts
+
+    def streams_listed(self, prefix: str) -> set[str]:
+        """The streams of the events that the index lists under a prefix."""
+        rows = self.view.scan(prefix, streams.end_of(prefix)).values()
+        return {event.stream for event in self.reader.at(sorted(at for at, _ in rows))}
+
+    def days_opened(self, table: str, before: str) -> list[str]:
+        """The earlier days on which a table may have an opening, the latest first."""
+        start = keys_of("opened", table)
+        return [key.removeprefix(start) for key in reversed(self.view.keys(start, start + before))]
+
+    def marker_numbers(self, series: str, least: int, most: int) -> set[int]:
+        """The numbers in a range that markers of a series have used, void ones too."""
+        start = keys_of("numbered", series)
+        bounds = (start + streams.ordinal(max(n, 0)) for n in (least, min(most, 10**15 - 1)))
+        first, last = bounds
+        rows = self.view.scan(first, f"{last}0")
+        return {int(key.split("/")[-2]) for key, (at, _) in rows.items() if at <= self.position}
 
     def corrected_streams(self) -> set[str]:
         return {

@@ -13,7 +13,8 @@ from ledger.events.cash import SLIP_ROLES
 from ledger.events.office import ExceptionCode
 from projections.books.future_times import future_times
 from projections.books.late_entries import late_entries
-from projections.books.requests import slips_by_request
+from projections.books.marker_checks import marker_findings
+from projections.books.requests import replies, slips_by_request
 from projections.books.slip_gaps import slip_gaps
 from projections.books.table_days import Booked, Books, TableDay, staff_at, tray
 from projections.books.takings import shift_of, shifts, takings, uncounted
@@ -29,7 +30,7 @@ def findings(books: Books) -> Iterator[Finding]:
         yield from _variances(day)
         yield from _omissions(day, books.as_of.now)
     yield from (f for f in future_times(books.as_of, books.period) if books.wants(f.day, f.table))
-    for check in (_openers, _amounts, _slip_numbers, _quarantined, _late):
+    for check in (_openers, _amounts, _slip_numbers, marker_findings, _quarantined, _late):
         yield from (found for found in check(books) if books.wants(found.day, found.table))
 
 
@@ -124,7 +125,7 @@ def _openers(books: Books) -> Iterator[Finding]:
 
 def _amounts(books: Books) -> Iterator[Finding]:
     live = [booked for booked in books.booked if not booked.amount.is_void]
-    answers = slips_by_request(books)
+    answers, replied = slips_by_request(books), replies(books)
     names = {
         b.amount.event.stream for b in live if b.amount.event.stream.startswith(streams.MARKERS)
     }
@@ -143,13 +144,12 @@ def _amounts(books: Books) -> Iterator[Finding]:
                 sides = "4 signers", f"{len(signers - {''})} signers"
                 yield _about(booked, "missing-signature", message, *sides)
         if isinstance(event, cash.ChipsRequested):
-            if event.position not in answers:
-                yield _about(booked, "open-request", f"{what} has no slip", amount.value, 0)
-            elif slips := answers[event.position]:
-                yield from _mismatch(booked, what, slips)
+            yield from _request(
+                booked, what, answers.get(event.position), replied.get(event.position)
+            )
         elif not (
             booked.opening
-            or amount.kind.place == "cage"
+            or amount.kind.place != "table"
             or (
                 isinstance(event, cash.BoxCounted)
                 and any((booked.day, amount.table, s) in opened for s in (event.shift or "", None))
@@ -161,16 +161,29 @@ def _amounts(books: Books) -> Iterator[Finding]:
             yield _about(booked, "unmatched-marker", message, 0, amount.value)
 
 
-def _mismatch(booked: Booked, what: str, slips: list[Amount]) -> Iterator[Finding]:
+def _request(
+    booked: Booked, what: str, slips: list[Amount] | None, reply: cash.RequestReplied | None
+) -> Iterator[Finding]:
+    """`slips` is None if no slip, not even a void one, names the request."""
+    is_declined = reply is not None and reply.reply == "declined"
+    if slips is None and not is_declined:
+        message = f"{what} has no slip" + ", though the cage acknowledged it" * bool(reply)
+        yield _about(booked, "open-request", message, booked.amount.value, 0)
+    if not slips:
+        return
     asked, sent = booked.amount, sum(slip.value for slip in slips)
     named = " and ".join(f"slip {getattr(slip.event, 'slip', '')}" for slip in slips)
-    if elsewhere := sorted({slip.table for slip in slips} - {asked.table}):
+    if is_declined:
+        fault = "was declined, and answered all the same"
+    elif elsewhere := sorted({slip.table for slip in slips} - {asked.table}):
         fault = f"was answered at table {', '.join(elsewhere)}"
     elif sent != asked.value:
         fault = f"was answered with {'less' if sent < asked.value else 'more'} than it asked for"
     else:
         return
-    found = _about(booked, "request-mismatch", f"{what} {fault} ({named})", asked.value, sent)
+    due = 0 if is_declined else asked.value
+    found = _about(booked, "request-mismatch", f"{what} {fault} ({named})", due, sent)
+    found.positions += [reply.position] if reply and is_declined else []
     found.positions += [position for slip in slips for position in slip.positions]
     yield found
 

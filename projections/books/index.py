@@ -7,6 +7,10 @@
                          the day's end at a table that was still open
     future/DAY/STREAM    a stream with a record that is dated ahead, for each day that it concerns
     corrected/STREAM     a stream that holds a correction
+    opened/TABLE/DAY     a day that one of a table's openings has, or once had
+    debtor/PATRON/POSITION   an event of a marker that names a patron
+    numbered/SERIES/NUMBER/POSITION   the issue of a marker whose name ends in a number
+    unapplied/POSITION   a marker payment at the cage that names no marker
     source/SOURCE        a sending system
     table/TABLE          a table that a record names
     shoe/STREAM          a shoe's summary
@@ -16,6 +20,7 @@ Only the last two kinds ever change, and they name the last event in them. So th
 rows answer for any earlier position, by folding again only the streams that have moved since.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from operator import attrgetter
@@ -25,10 +30,16 @@ from msgspec import Struct, json
 from ledger.aggregates.base import Aggregate
 from ledger.aggregates.imported_shoe import MOST_ROUNDS
 from ledger.aggregates.shoe_state import ShoeState
-from ledger.events import Event, streams
+from ledger.events import Event, cash, streams
 from ledger.events.amendments import RecordCorrected, filed_day, time_ahead
 from ledger.events.streams import short
-from ledger.events.tables import CommissionCarried, CommissionOwed, ShoeChanged
+from ledger.events.tables import (
+    CommissionCarried,
+    CommissionOwed,
+    OpeningMoved,
+    ShoeChanged,
+    TableOpened,
+)
 from ledger.store.reader import EventReader
 from projections.play.summary import summarise
 from projections.views.runner import Projection
@@ -37,6 +48,8 @@ from projections.views.storage import View, ViewRows
 BLOCK = 1024
 NO_DAY = "-"
 _MOST_STREAMS = 2000
+# The day of a date is no serial number.
+_NUMBERED = re.compile(r"(?!.*\d{4}-\d\d-\d\d\Z)(.*?)(?<![0-9])([0-9]{1,15})", re.DOTALL)
 _DAY, _CLOCK_DAY, _SOURCE, _TABLE = map(attrgetter, ("day", "clock_day", "source", "table"))
 
 
@@ -63,8 +76,19 @@ def days_stated(event: Event) -> list[str]:
     return [day for day in (event.time_day, event.to_day, event.closer_day) if day]
 
 
+def serial(marker: str) -> tuple[str, int] | None:
+    """The series and the number of a marker whose name ends in digits, such as `M-` and 42."""
+    found = _NUMBERED.fullmatch(marker)
+    return (found[1], int(found[2])) if found else None
+
+
+def keys_of(kind: str, name: str) -> str:
+    """The start of the keys that list the events of one patron, table or series."""
+    return f"{short(streams.name(kind, name))}/"
+
+
 class Index(Projection):
-    name = "books.2"
+    name = "books.3"
 
     def __init__(self, reader: EventReader, view: View) -> None:
         super().__init__(reader, view)
@@ -135,6 +159,22 @@ class Index(Projection):
         for event in events:
             if not isinstance(event, CommissionOwed | CommissionCarried | ShoeChanged):
                 self._file(filed_day(event), event)
+                self._list(event)
+
+    def _list(self, event: Event) -> None:
+        """Add the keys by which the journal and the reports of credit look beyond a period."""
+        ordinal, row = streams.ordinal(event.position), (event.position, b"")
+        if isinstance(event, TableOpened | OpeningMoved):
+            day = event.to_day if isinstance(event, OpeningMoved) else event.day
+            self.changes[f"{keys_of('opened', event.table)}{day}"] = 0, b""
+        elif not event.stream.startswith(streams.MARKERS):
+            if isinstance(event, cash.CageCash) and event.kind == "marker_payment":
+                self.changes[f"unapplied/{ordinal}"] = row
+        elif patron := getattr(event, "patron", None):
+            self.changes[keys_of("debtor", patron) + ordinal] = row
+            if isinstance(event, cash.MarkerIssued) and (own := serial(event.marker)):
+                number = streams.ordinal(own[1])
+                self.changes[f"{keys_of('numbered', own[0])}{number}/{ordinal}"] = row
 
     def _file(self, day: str | None, event: Event) -> None:
         for under in (day or NO_DAY, *days_stated(event)):

@@ -1,4 +1,4 @@
-"""Matches each request for a fill or credit with the slips that name it."""
+"""Matches each request for a fill or credit with the slips that name it, and the cage's reply."""
 
 from ledger.aggregates.amounts import Amount, amounts_in
 from ledger.events import cash
@@ -19,3 +19,8 @@ def slips_by_request(books: Books) -> dict[int, list[Amount]]:
         if not slip.is_void:
             found[requests[slip.event.position]].append(slip)
     return found
+
+
+def replies(books: Books) -> dict[int, cash.RequestReplied]:
+    """The cage's last reply to each request that has one."""
+    return {event.target: event for event in books.events if isinstance(event, cash.RequestReplied)}

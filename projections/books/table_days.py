@@ -215,7 +215,7 @@ class Books:
 
     def _book(self, amount: Amount) -> Booked:
         event = amount.event
-        if isinstance(event, cash.BoxCounted) or amount.kind.place == "cage":
+        if isinstance(event, cash.BoxCounted) or amount.kind.place != "table":
             return Booked(amount, event.day or "", None)
         opening = self.opening_of(event, amount.table)
         return Booked(amount, (opening.day if opening else event.own_day) or "", opening)

@@ -57,6 +57,12 @@ def _play_win(day: TableDay, has_bets: bool) -> int | None:
     return collected - sum(totals.paid + totals.marked for totals in bets)
 
 
+def spread(day: TableDay) -> tuple[int, int]:
+    """The mean and the variance of the win that a day's decided bets give."""
+    mean = sum(totals.theoretical for play in day.plays for totals in play.dealers.values())
+    return mean, sum(play.variance for play in day.plays)
+
+
 def takings(day: TableDay, whole: TableDay | None = None) -> Takings:
     """The figures of a day, or of one shift of the `whole` day."""
     opener = closer = win = None

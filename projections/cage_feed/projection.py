@@ -6,35 +6,21 @@ last             the last sequence given out
 """
 
 from functools import cached_property
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 from msgspec import convert, json
 
 from ledger.aggregates.amounts import Amounts
 from ledger.events import Event, cash, office
-from ledger.events.amendments import Amendment, RecordCorrected, RecordVoided
+from ledger.events.amendments import Amendment, RecordCorrected
 from ledger.events.base import Ref
-from ledger.events.tables import TableClosed, TableOpened
 from ledger.money import Currency
-from projections.cage_feed.schema_v1 import SHAPES, CloudEvent, type_name
+from projections.cage_feed import schema_v1, schema_v2
+from projections.cage_feed.schema_v1 import CloudEvent, Data, type_name
 from projections.views.runner import Projection
 from projections.views.storage import decode_row
 from projections.wording import data, record_type
 
-CARRIED = {
-    RecordVoided,
-    RecordCorrected,
-    TableOpened,
-    TableClosed,
-    cash.ChipsRequested,
-    cash.SlipWritten,
-    cash.SlipSpoiled,
-    cash.MarkerIssued,
-    cash.MarkerRepaid,
-    cash.MarkerTransferred,
-    cash.BoxCounted,
-    office.DayClosed,
-}
 # For each record type: the count, the amount and the change.
 Totals = dict[str, list[int]]
 
@@ -46,9 +32,12 @@ def padded(sequence: int) -> str:
 class Feed(Projection):
     name = "cage.1"
     reads_play = False
+    version: ClassVar[int] = 1
+    shapes: ClassVar[dict[str, type[Data]]] = schema_v1.SHAPES
+    """The form of each record type that it carries."""
 
     def apply(self, events: list[Event]) -> None:
-        carried = [event for event in events if type(event) in CARRIED]
+        carried = [event for event in events if record_type(event) in self.shapes]
         if not carried:
             return
         leaves = self.reader.leaf_hashes([event.position for event in carried])
@@ -59,16 +48,20 @@ class Feed(Projection):
                 kind = record_type(event)
                 published = CloudEvent(
                     "1.0",
-                    f"{sequence}-{leaf[:16].hex()}",
+                    f"{sequence}-{self._part_of(leaf).hex()}",
                     self._created.origin,
-                    type_name(kind),
+                    type_name(kind, self.version),
                     event.recorded_at,
                     padded(sequence),
                     "application/json",
-                    convert(payload, SHAPES[kind]),
+                    convert(payload, self.shapes[kind]),
                 )
                 self.changes[f"event/{padded(sequence)}"] = event.position, json.encode(published)
                 self.changes["last"] = event.position, json.encode(sequence)
+
+    def _part_of(self, leaf: bytes) -> bytes:
+        """Each version takes its own half, so that a cursor of one is refused by the other."""
+        return leaf[:16] if self.version == 1 else leaf[16:]
 
     def last(self) -> int:
         row = self.row("last")
@@ -87,11 +80,11 @@ class Feed(Projection):
         text, fields = self._currency.text, data(event, self._currency)
         key = f"totals/{event.day}"
         row = self.row(key)
-        totals = decode_row(row[1], Totals) if row else {kind: [0, 0, 0] for kind in SHAPES}
+        totals = decode_row(row[1], Totals) if row else {kind: [0, 0, 0] for kind in self.shapes}
         amount = event.amount if isinstance(event, cash.Sum | RecordCorrected) else None
         if isinstance(event, Amendment):
             target, change = self._amended(event)
-            if target is None or type(target) not in CARRIED:
+            if target is None or record_type(target) not in self.shapes:
                 return None
             fields |= {"of_type": record_type(target), "change": text(change)}
             totals[fields["of_type"]][2] += change
@@ -122,3 +115,12 @@ class Feed(Projection):
         before = amount.value
         earlier.apply(amendment)
         return amount.event, amount.value - before
+
+
+class FeedV2(Feed):
+    name = "cage-v2.1"
+    version = 2
+    shapes = schema_v2.SHAPES
+
+
+FEEDS: dict[int, type[Feed]] = {feed.version: feed for feed in (Feed, FeedV2)}

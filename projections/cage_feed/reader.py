@@ -4,8 +4,8 @@ import re
 from typing import Any, NamedTuple
 
 from ledger import Ledger, Refusal
-from ledger.errors import shown
-from projections.cage_feed.projection import Feed, padded
+from ledger.errors import BadRecord, shown
+from projections.cage_feed.projection import FEEDS, padded
 from projections.views.runner import current_view
 from projections.views.storage import View, decode_row
 
@@ -24,19 +24,21 @@ class Page(NamedTuple):
 
 
 def feed(
-    ledger: Ledger, after: str | int | None = None, limit: int = MOST_EVENTS
+    ledger: Ledger, after: str | int | None = None, limit: int = MOST_EVENTS, *, version: int = 1
 ) -> list[dict[str, Any]]:
     """The cage feed's CloudEvents after an event's `id` or a sequence. `[]` means no more yet."""
-    return page(ledger, after, limit).events
+    return page(ledger, after, limit, version).events
 
 
-def page(ledger: Ledger, after: str | int | None, limit: int) -> Page:
-    start = _sequence(after)
+def page(ledger: Ledger, after: str | int | None, limit: int, version: int) -> Page:
+    if version not in FEEDS:
+        raise BadRecord("bad-option", f"the feed has no version {shown(version)}; give 1 or 2")
+    start, kind = _sequence(after), FEEDS[version]
     reader, db, position = ledger.reader, ledger.database, ledger.position
-    stored = View(db, Feed.name).position()
+    stored = View(db, kind.name).position()
     to_store = position if position - stored > _LONGEST_TAIL else stored
-    with current_view(Feed, reader, db, to_store) as view:
-        tail = Feed(reader, view)
+    with current_view(kind, reader, db, to_store) as view:
+        tail = kind(reader, view)
         for events in reader.pages(view.position(), position, play=False):
             tail.apply(events)
         last = tail.last()
@@ -65,5 +67,6 @@ def _unknown(after: object) -> Refusal:
     return Refusal(
         "unknown-reference",
         f"this ledger's feed has no event {shown(after)}; give the `id` of the last event that "
-        "you took. If you did, this is another ledger or an older copy: stop and reconcile",
+        "you took from this version of it. If you did, this is another ledger or an older copy: "
+        "stop and reconcile",
     )

@@ -154,5 +154,5 @@ class CloudEvent(Struct, Generic[D]):
     data: D
 
 
-def type_name(record_type: str) -> str:
-    return f"pitledger.{record_type}.v1"
+def type_name(record_type: str, version: int) -> str:
+    return f"pitledger.{record_type}.v{version}"

@@ -10,7 +10,7 @@ from msgspec.structs import astuple
 from ledger.aggregates.opening import account
 from ledger.aggregates.rounds import DealingContext, Round
 from ledger.aggregates.shoe_state import ShoeState
-from ledger.baccarat.odds import edge
+from ledger.baccarat.odds import covariance, edge
 from ledger.baccarat.wagers import Rules, half_up
 from ledger.events import play
 from ledger.events.amendments import RecordCorrected
@@ -50,6 +50,8 @@ class ShoePlay(Struct, omit_defaults=True):
     restatements: list[int] = []
     largest_bet: int = 0
     """Alerts open only the shoes in which stakes were large."""
+    variance: int = 0
+    """Of the house's win from the decided bets, in minor units squared."""
 
 
 class Summary(Struct):
@@ -96,7 +98,10 @@ def _add_rounds(part: ShoePlay, context: DealingContext, rounds: list[Round], de
     edges, last = _Edges(context.rules, decks), rounds[-1]
     part.last_play = max([last.last.position, *(bet.placed.position for bet in last.bets)])
     by_bettor: dict[tuple[str | None, str | None], BetTotals] = defaultdict(BetTotals)
+    # Bets of one round win and lose together, so its stakes are multiplied wager by wager.
+    products: dict[tuple[str, str], int] = defaultdict(int)
     for round in rounds:
+        staked: dict[str, int] = {}
         if round.end:
             part.ends[round.end] = part.ends.get(round.end, 0) + 1
         decided = round.is_decided
@@ -115,6 +120,13 @@ def _add_rounds(part: ShoePlay, context: DealingContext, rounds: list[Round], de
                 own.theoretical += half_up(stake * kept, whole)
                 if stake > part.largest_bet:
                     part.largest_bet = stake
+                staked[placed.on] = staked.get(placed.on, 0) + stake
+        for one, first in staked.items():
+            for other, second in staked.items():
+                products[one, other] += first * second
+    for wagers, product in products.items():
+        numerator, denominator = covariance(context.rules, *wagers, decks).as_integer_ratio()
+        part.variance += half_up(product * numerator, denominator)
     part.dealers.setdefault(context.dealer or "", BetTotals())
     for who, own in by_bettor.items():
         own.marked = own.assessed * (context.rules.commission_due == "marked")

@@ -8,17 +8,23 @@ from ledger.errors import BadRecord, shown
 from ledger.events import streams
 from ledger.events.office import DayClosed
 from projections.books.as_of import AsOf, ledger_as_of
+from projections.books.table_days import Books
+from projections.books.unfinished import caution
 from projections.reports import (
     access,
     adjustments,
     alerts,
     approvals,
     commission,
+    credit,
     days,
     drop,
     exceptions,
+    journal,
     markers,
     play,
+    receivables,
+    revenue,
     shoes,
     slips,
     worksheet,
@@ -44,6 +50,8 @@ class ReportKind(NamedTuple):
     """The types of its rows, which the OpenAPI document describes."""
     roles: tuple[str, ...] = READERS
     """The users who may read it, unless its scope is `compliance`."""
+    is_final_once_counted: bool = False
+    """Whether it says, on every page, that its period has uncounted days."""
 
     @property
     def readers(self) -> tuple[str, ...]:
@@ -58,12 +66,48 @@ REPORTS = {
         ("to_date", "base_from", "base_to", "threshold"),
         tuple(filter(None, drop.GROUPINGS)),
         rows=(drop.DropRow,),
+        is_final_once_counted=True,
     ),
     "days": ReportKind(
         days.days,
         "Which days are open, uncounted, signed, or changed since",
         "read",
         rows=(days.DayRow,),
+        is_final_once_counted=True,
+    ),
+    "journal": ReportKind(
+        journal.journal,
+        "Balanced entries for the general ledger",
+        "read",
+        ("changed_since", "post_on"),
+        ("account",),
+        rows=(journal.JournalRow,),
+        is_final_once_counted=True,
+    ),
+    "revenue": ReportKind(
+        revenue.revenue,
+        "Gross revenue: win, less credit issued, plus credit collected",
+        "read",
+        by=("day", "month"),
+        rows=(revenue.RevenueRow,),
+        is_final_once_counted=True,
+    ),
+    "credit": ReportKind(
+        credit.credit,
+        "The roll-forward of credit, in the pit and at the cage",
+        "read",
+        ("patron",),
+        ("day", "month"),
+        rows=(credit.CreditRow,),
+        is_final_once_counted=True,
+    ),
+    "receivables": ReportKind(
+        receivables.receivables,
+        "What each patron owes, by age, and may still draw",
+        "read",
+        ("patron", "buckets"),
+        rows=(receivables.ReceivableRow,),
+        is_final_once_counted=True,
     ),
     "worksheet": ReportKind(
         worksheet.worksheet,
@@ -176,6 +220,8 @@ def report_at(as_of: AsOf, name: str, query: ReportQuery) -> Report:
     as_of = as_of.earlier(signing.position) if signing else as_of
     as_of.roles = roles
     answer = publish(name, kind.build(as_of, query), as_of, query, query.period())
+    if kind.is_final_once_counted:
+        answer.warn(caution(Books.of(as_of, query.period(), query.table)))
     if signing:
         who = " and ".join(f"{role} {person}" for role, person in signing.signed.items())
         when = ledger.calendar.local(signing.at or signing.recorded_at)

@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import Literal
 
-from projections.books.as_of import AsOf
+from projections.books.as_of import AsOf, Period
 from projections.books.late_entries import late_entries
-from projections.books.table_days import Books
-from projections.books.takings import takings
+from projections.books.table_days import Books, TableDay
+from projections.books.takings import shift_of, takings, uncounted
 from projections.reports.causes import by_cause, is_answered
 from projections.reports.exceptions import exception_rows
 from projections.reports.query import ReportQuery
@@ -41,6 +41,12 @@ class DayRow(Cells, frozen=True):
     signed_at: Time | None
     signers: str | None
     position: Count | None
+    missing_boxes: list[str]
+    """Each box that should have been counted by now: its table, and its shift if it has one."""
+    late_records: Count
+    """Those entered since the last sign-off."""
+    win_change: Money | None
+    """Since the last sign-off."""
 
 
 def days(as_of: AsOf, query: ReportQuery) -> ReportSheet:
@@ -49,11 +55,11 @@ def days(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     causes = [cause for own in findings for cause in by_cause(map(flattened, own))]
     found = Counter(cause[0]["day"] for cause in causes)
     unexplained = Counter(cause[0]["day"] for cause in causes if not is_answered(cause))
-    changed = {signing.for_day for signing, *_ in late_entries(books, -1)}
+    changed = Counter(signing.for_day for signing, *_ in late_entries(books, -1))
     rows = []
     for tables in grouped(books.days, lambda table: (table.day,)):
         day, figures = tables[0].day, {table.table: takings(table) for table in tables}
-        still_open, uncounted = (
+        still_open, estimated = (
             [table for table in figures if figures[table].status == status]
             for status in ("open", "estimated")
         )
@@ -62,23 +68,31 @@ def days(as_of: AsOf, query: ReportQuery) -> ReportSheet:
             "changed": day in changed,
             "signed": signing,
             "open": still_open,
-            "uncounted": uncounted,
+            "uncounted": estimated,
         }
+        win = as_signed = _win(tables)
+        if signing and day in changed:
+            as_signed = _win(
+                Books(as_of.earlier(signing.position), Period(day, day), query.table).days
+            )
         rows.append(
             DayRow(
                 day=day,
                 status=next((status for status in stages if stages[status]), "counted"),
                 tables=len(tables),
                 open=still_open,
-                uncounted=uncounted,
+                uncounted=estimated,
                 drop=sum(own.drop for own in figures.values()),
-                win=known_sum([own.win for own in figures.values()]),
+                win=win,
                 exceptions=found[day],
                 unexplained=unexplained[day],
                 signed_by=list(signing.signed.values()) if signing else [],
                 signed_at=signing.at if signing else None,
                 signers=signers(signing) if signing else None,
                 position=signing.position if signing else None,
+                missing_boxes=[box for table in tables for box in _missing_boxes(table)],
+                late_records=changed[day],
+                win_change=(win or 0) - (as_signed or 0) if signing else None,
             )
         )
     notes = [
@@ -86,3 +100,12 @@ def days(as_of: AsOf, query: ReportQuery) -> ReportSheet:
         "Exceptions of one cause count once.",
     ]
     return ReportSheet("Gaming days", columns_of(DayRow), rows, notes=notes)
+
+
+def _win(tables: list[TableDay]) -> int | None:
+    return known_sum([takings(table).win for table in tables])
+
+
+def _missing_boxes(day: TableDay) -> list[str]:
+    shifts = dict.fromkeys(shift_of(opening) for opening in uncounted(day) if opening.closer)
+    return [day.table + f" ({shift})" * bool(shift) for shift in shifts]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
+from math import isqrt
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,7 +12,7 @@ from ledger.errors import BadRecord
 from projections.books.as_of import AsOf, Period
 from projections.books.late_entries import late_entries
 from projections.books.table_days import Books, TableDay
-from projections.books.takings import STATUSES, Takings, shifts, takings
+from projections.books.takings import STATUSES, Takings, shifts, spread, takings
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
     Cells,
@@ -57,6 +58,7 @@ class Line(NamedTuple):
     game: str | None
     takings: Takings
     signers: str | None
+    spread: tuple[int, int]
     changed_since_signed: bool = False
 
 
@@ -91,6 +93,21 @@ class AgainstBase(Cells, frozen=True):
     flagged: bool | None
 
 
+class AgainstBets(Cells, frozen=True):
+    """The range in which fair play of these very bets puts the win, 19 times in 20."""
+
+    expected_win: Detail[Money | None] = None
+    win_low: Detail[Money | None] = None
+    win_high: Detail[Money | None] = None
+    unusual: bool | None = None
+
+
+class DropTotals(Cells, frozen=True):
+    figures: DropFigures
+    to_date: ToDate | None
+    """Of the whole floor, with the tables that did not open in the period."""
+
+
 class DropRow(Cells, frozen=True):
     """Where a row covers several days or tables, it names the last, and hides that column."""
 
@@ -106,6 +123,7 @@ class DropRow(Cells, frozen=True):
     """Whether the last sign-off is proven or stated. One stated day makes a row stated."""
     to_date: ToDate | None = None
     against_base: AgainstBase | None = None
+    against_bets: AgainstBets = AgainstBets()
 
 
 def drop(as_of: AsOf, query: ReportQuery) -> ReportSheet:
@@ -131,11 +149,13 @@ def drop(as_of: AsOf, query: ReportQuery) -> ReportSheet:
         _row(own) for own in ([[line] for line in lines] if is_by_line else _grouped(lines, keys))
     ]
     hidden = {"day", "month", "table", "shift"} - {*keys} | (set() if is_by_line else {"game"})
+    to_date = None
     if not query.to_date:
         hidden.add("to_date")
     elif lines:
         years = lines_in(Period(f"{lines[0].day[:4]}-01-01", lines[-1].day))
         rows = list(_with_to_date(rows, years, compared_on))
+        to_date = _to_date(years, lines[-1].day)
     if query.base_from or query.base_to or query.threshold is not None:
         rows = list(_with_base(rows, lines_in(_base_period(query)), compared_on, query.threshold))
     else:
@@ -144,15 +164,20 @@ def drop(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     notes = [note for day, was in signed.items() for note in _changes(as_of, day, was, lines)]
     if unknown := sum(line.takings.win is None for line in lines):
         notes.append(f"{unknown} of the table days have no win yet; win and hold leave them out.")
-    return ReportSheet(
-        "Master game report", columns, rows, _figures(lines), notes, _charts(lines, query.by)
-    )
+    if any(row.against_bets.unusual for row in rows):
+        notes.append(
+            "An unusual win is outside the 95% interval of its own bets, as 1 honest one in 20 is."
+        )
+    totals = DropTotals(_figures(lines), to_date)
+    return ReportSheet("Master game report", columns, rows, totals, notes, _charts(lines, query.by))
 
 
 def _lines(day: TableDay, signed: str | None, *, by_shift: bool) -> Iterator[Line]:
     game = next((o.opener.game for o in day.openings if o.opener), None)
     for shift, part in (shifts(day) if by_shift else {None: day}).items():
-        yield Line(day.day, day.day[:7], day.table, shift, game, takings(part, day), signed)
+        yield Line(
+            day.day, day.day[:7], day.table, shift, game, takings(part, day), signed, spread(part)
+        )
 
 
 def _stated(line: Line) -> tuple[object, ...]:
@@ -200,7 +225,20 @@ def _row(lines: list[Line]) -> DropRow:
         last.game,
         changed,
         signed,
+        against_bets=_against_bets(lines),
     )
+
+
+def _against_bets(lines: list[Line]) -> AgainstBets:
+    """Only where every bet behind the win is known."""
+    won = [line for line in lines if line.takings.win is not None]
+    if not won or any(line.takings.play_win is None for line in won):
+        return AgainstBets()
+    mean, variance = map(sum, zip(*(line.spread for line in won), strict=True))
+    # 1.96 standard deviations.
+    margin = isqrt(variance * 196**2) // 100
+    win = sum(line.takings.win or 0 for line in won)
+    return AgainstBets(mean, mean - margin, mean + margin, abs(win - mean) > margin)
 
 
 def _figures(lines: list[Line]) -> DropFigures:
@@ -231,14 +269,15 @@ def _with_to_date(
 ) -> Iterator[DropRow]:
     groups = {_key(own[0], compared_on): own for own in _grouped(years, compared_on)}
     for row in rows:
-        own = groups[_key(row, compared_on)]
-        month, year = (
-            _figures([line for line in own if start <= line.day <= row.day])
-            for start in (row.day[:7], row.day[:4])
-        )
-        yield replace(
-            row, to_date=ToDate(month.drop, month.win, month.hold, year.drop, year.win, year.hold)
-        )
+        yield replace(row, to_date=_to_date(groups[_key(row, compared_on)], row.day))
+
+
+def _to_date(lines: list[Line], day: str) -> ToDate:
+    month, year = (
+        _figures([line for line in lines if start <= line.day <= day])
+        for start in (day[:7], day[:4])
+    )
+    return ToDate(month.drop, month.win, month.hold, year.drop, year.win, year.hold)
 
 
 def _base_period(query: ReportQuery) -> Period:

@@ -11,8 +11,9 @@ from ledger import Ledger
 from ledger.days import add_days
 from ledger.events import Event, cash, office, streams
 from ledger.events.compliance import PatronLinked
+from ledger.events.credit import CreditLimitSet
 from projections.books.as_of import AsOf, Period, ledger_as_of
-from projections.books.index import Index, days_stated
+from projections.books.index import Index, days_stated, keys_of
 from projections.books.table_days import Books
 from projections.books.takings import takings
 from projections.reports.cash_reporting import ctr
@@ -81,6 +82,9 @@ def _days(after: AsOf, events: list[Event]) -> set[str]:
         concerned += reader.in_streams(sorted(later)[:1])
     elif not act.stream.startswith(streams.SHOES):
         concerned += reader.in_streams([act.stream])
+    for limit in [event for event in concerned if isinstance(event, CreditLimitSet)]:
+        if getattr(act, "target", act.position) == limit.position:
+            concerned += _markers_under(after, limit)
     # A link concerns every day of its patron, and finding those takes a search of the log.
     links = [event for event in concerned if isinstance(event, PatronLinked)]
     linked = (e for link in links[-1:] for e in reader.naming_patron(link.patron, 0, act.position))
@@ -90,6 +94,14 @@ def _days(after: AsOf, events: list[Event]) -> set[str]:
         for day in (event.day, event.own_day, *days_stated(event))
     }
     return {add_days(day, step) for day in days if day for step in (-1, 0, 1)}
+
+
+def _markers_under(as_of: AsOf, limit: CreditLimitSet) -> Iterator[Event]:
+    """The events of the person's markers, from the day on which a limit starts."""
+    ids, first = as_of.links.aliases(limit.patron), limit.from_day or limit.day or ""
+    names = {name for id in ids for name in as_of.streams_listed(keys_of("debtor", id))}
+    events = as_of.reader.in_streams(names)
+    return (e for e in events if isinstance(e, cash.MarkerIssued) and (e.own_day or "") >= first)
 
 
 def _compare(before: AsOf, after: AsOf, day: str, found: Effect, *, with_cash: bool) -> None:

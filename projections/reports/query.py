@@ -79,7 +79,7 @@ class Query(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True
             if given.keys() & {"day", "from", "to"}:
                 raise BadRecord("bad-option", "give either `month`, or `day`, or `from` and `to`")
             given["from"], given["to"] = days_of_month(given.pop("month"))
-        for name in given.keys() & {"day", "from", "to", "base_from", "base_to"}:
+        for name in given.keys() & {"day", "from", "to", "base_from", "base_to", "post_on"}:
             given[name] = calendar.day_named(given[name]) if calendar else given[name]
         return msgspec.convert(given, cls, strict=False)
 
@@ -104,7 +104,8 @@ class ReportQuery(Query, kw_only=True):
         Annotated[
             str,
             _about(
-                "Group drop by day, shift, table, game or month; commission by dealer or patron.",
+                "Group drop by day, shift, table, game or month; revenue and credit by day or "
+                "month; journal by account; commission by dealer or patron.",
                 "WHAT",
             ),
         ]
@@ -122,6 +123,22 @@ class ReportQuery(Query, kw_only=True):
     detail: Annotated[bool, _about("ctr, mtl: a row for each transaction.", "")] = False
     unnamed: Annotated[bool, _about("ctr, mtl: list all cash that has no patron.", "")] = False
     moved: Annotated[bool, _about("markers: only those that moved in the period.", "")] = False
+    changed_since: (
+        Annotated[
+            int,
+            _about(
+                "journal: only what brings the export of this position up to date.",
+                "POSITION",
+                ge=0,
+                le=_MOST,
+            ),
+        ]
+        | None
+    ) = None
+    post_on: Annotated[str, _about("journal: date those changes on this day.", "DAY")] | None = None
+    buckets: (
+        Annotated[str, _name("receivables: the last day of each age [30,60,90].", "DAYS")] | None
+    ) = None
 
 
 class PlayQuery(Query, kw_only=True):

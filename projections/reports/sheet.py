@@ -27,6 +27,17 @@ class Chart(NamedTuple):
     kind: ColumnKind = "money"
 
 
+class Trays(NamedTuple):
+    """What a journal's file needs beside its rows, for another program to check each tray."""
+
+    brought_forward: dict[str, Decimal]
+    """What each tray's account held before the period; with `changed_since`, the change in it."""
+    closers: list[tuple[str, str, Decimal]]
+    """A day, an account, and what was counted in that tray at the day's end."""
+    open_from: str = ""
+    """With `changed_since`: the first day after those of the earlier export."""
+
+
 class ReportSheet(Struct):
     """What a report's function returns."""
 
@@ -38,6 +49,7 @@ class ReportSheet(Struct):
     charts: list[Chart] = []
     is_of_books: bool = True
     """If not, its own notes must say why it is empty."""
+    trays: Trays | None = None
 
 
 class Report(Struct):
@@ -63,6 +75,13 @@ class Report(Struct):
     """For a report as of a sign-off: which day was signed, by whom and when."""
     is_empty: bool = False
     """Whether it has no rows. Its notes then say why."""
+    caution: str | None = None
+    """That the period has uncounted days. It is among the notes, and heads each printed page."""
+    trays: Trays | None = None
+
+    def warn(self, caution: str | None) -> None:
+        if caution and not self.caution:
+            self.caution, self.notes = caution, [*self.notes, caution]
 
 
 def _in_main_unit(ledger: Ledger, minor: Any) -> Any:
@@ -116,4 +135,5 @@ def publish(name: str, sheet: ReportSheet, as_of: AsOf, query: Query, period: Pe
             for chart in sheet.charts
         ],
         is_empty=not first_row,
+        trays=sheet.trays,
     )

@@ -1,12 +1,13 @@
 """`report worksheet`: the lines of money behind each figure of the master game report."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from ledger.aggregates.amounts import Amount
 from ledger.events import Event, cash, streams
 from ledger.events.money_kinds import kind_of
 from projections.books.as_of import AsOf
+from projections.books.requests import replies
 from projections.books.table_days import Books, TableDay, tray
 from projections.books.takings import takings
 from projections.reports.query import ReportQuery
@@ -29,7 +30,8 @@ class WorksheetRow(Cells, frozen=True):
     what: str
     amount: Money
     status: str | None
-    """`corrected` or `void`. The sentence is then of the record as it was first entered."""
+    """`corrected` or `void`, when the sentence is of the record as it was first entered. Or the
+    cage's reply to a request."""
     position: Count
     record: Detail[str | None]
     source: Detail[str | None]
@@ -40,11 +42,12 @@ def worksheet(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     for amount, booked_to, _ in books.booked:
         if amount.kind.place == "table":
             amounts[booked_to, amount.table].append(amount)
+    replied = {request: event.reply for request, event in replies(books).items()}
     rows = [
         row
         for day in books.days
         for row in sorted(
-            _rows(as_of, day, amounts[day.day, day.table]),
+            _rows(as_of, day, amounts[day.day, day.table], replied),
             key=lambda row: (FIGURES.index(row.figure), row.at or "", row.position),
         )
     ]
@@ -52,7 +55,9 @@ def worksheet(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     return ReportSheet("Worksheet", columns_of(WorksheetRow), rows, notes=notes)
 
 
-def _rows(as_of: AsOf, day: TableDay, amounts: list[Amount]) -> Iterator[WorksheetRow]:
+def _rows(
+    as_of: AsOf, day: TableDay, amounts: list[Amount], replied: Mapping[int, str]
+) -> Iterator[WorksheetRow]:
     def row(figure: str, event: Event, value: int, status: str | None) -> WorksheetRow:
         what = sentence(event, as_of.ledger.currency, as_of.ledger.calendar)
         named = event.position, event.record, event.source or None
@@ -62,7 +67,8 @@ def _rows(as_of: AsOf, day: TableDay, amounts: list[Amount]) -> Iterator[Workshe
     lines = [(figure, one) for one in amounts for figure in _figures(one, has_play_win)]
     for figure, amount in (*_trays(day), *lines):
         status = "void" if amount.is_void else "corrected" if amount.amendments else None
-        yield row(figure, amount.event, amount.value, status)
+        reply = None if amount.is_void else replied.get(amount.event.position)
+        yield row(figure, amount.event, amount.value, reply or status)
     for (bet, positions), _ in day.cash_bets:
         if kind_of(bet).in_drop_box:
             yield row("cash_recorded", bet, bet.amount, "corrected" if positions[1:] else None)

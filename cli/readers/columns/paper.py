@@ -40,7 +40,7 @@ _READ: dict[Paper, tuple[str, ...]] = {
     "slips": ("table", "type", "slip", "serial", "series", *_SIGNERS),
     "count": ("table", "shift", "box", "cash", "other", "markers", *_SIGNERS),
     "markers": (
-        *("table", "type", "marker", "patron", "tender", "kind"),
+        *("table", "type", "marker", "patron", "tender", "kind", *_SIGNERS),
         *("repaid_at", "repaid_date", "transferred_at", "transferred_date"),
     ),
     "cage": (

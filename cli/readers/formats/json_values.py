@@ -38,6 +38,10 @@ class Shape(NamedTuple):
     """One name for all the arrays that hold objects of one kind."""
 
 
+FLAT = Shape(lambda members: False, lambda members: False, lambda name: False)
+"""For data whose objects hold no others."""
+
+
 class Element(NamedTuple):
     number: int
     value: object

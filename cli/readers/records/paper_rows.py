@@ -99,6 +99,9 @@ class PaperRows:
             record = self._record(
                 {**cells, "tender": TENDERS[part]} if part in TENDERS else cells, type
             )
+            if self._kind == "markers" and parts and part != next(iter(parts)):
+                # The signers of a row that holds a marker's whole life are those of its first step.
+                record.pop("signed", None)
             if re.search(r"^\D+[ ,]\D+$", record.get("patron") or ""):
                 message = "a patron is given by name, which the log can never erase, and which"
                 yield Caution(line, "patron-name", f"{message} adds up with no id; write ids")

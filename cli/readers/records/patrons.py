@@ -10,7 +10,7 @@ from cli.readers.errors import Unreadable
 from cli.readers.formats.cells import Cell, FileRow, FileSheet, is_nothing, key, plain
 from cli.readers.formats.contents import Json, contents
 from cli.readers.formats.header_row import Fit
-from cli.readers.formats.json_values import Shape
+from cli.readers.formats.json_values import FLAT
 from cli.readers.formats.source import opened
 from cli.readers.options import Options
 from cli.readers.remarks import Caution, Remark
@@ -26,7 +26,6 @@ _OLDEST = 117
 _PLACES = {"state": "country", "id_state": "id_country"}
 # In use, though not in ISO 3166.
 _KOSOVO = "XK"
-_FLAT = Shape(lambda members: False, lambda members: False, lambda name: False)
 
 
 class PatronRow(NamedTuple):
@@ -39,7 +38,7 @@ class PatronRow(NamedTuple):
 def read_patrons(file: str, options: Options) -> Iterator[PatronRow | Remark]:
     """Raises `Unreadable`."""
     with opened(file) as source:
-        found = yield from contents(source, options, partial(_judge, options.columns), _FLAT)
+        found = yield from contents(source, options, partial(_judge, options.columns), FLAT)
         sheet = _sheet([found.sheet()] if isinstance(found, Json) else found, options.columns)
         columns = _columns(sheet, options.columns)
         if unread := [sheet.headers[c] for c in sheet.headers if c not in columns.values()]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, json
 
-from cli.render import FORMATS
+from cli.render import FORMATS, formats_of
 from cli.server import limits, problems
 from cli.server.api import acts, routes, schemas
 from cli.server.api.bearer import USER
@@ -36,11 +36,12 @@ def _ref(name: str) -> Schema:
 
 
 def _fields(query: type[Struct]) -> tuple[Schema, ...]:
-    fields = json.schema(query)["$defs"][query.__name__]["properties"]
+    schema = json.schema(query)["$defs"][query.__name__]
     # A parameter that may be null is one that may be left out.
     return tuple(
         {"name": name, "in": "query", "schema": field.get("anyOf", [field])[0]}
-        for name, field in fields.items()
+        | ({"required": True} if name in schema["required"] else {})
+        for name, field in schema["properties"].items()
     )
 
 
@@ -70,7 +71,7 @@ def _formats(schema: Schema) -> dict[str, Schema]:
 
 def _reading(id: str, summary: str, name: str, options: Iterable[Schema]) -> Operation:
     answers = _formats(_ref(f"{schemas.title_of(name)}Report"))
-    return Operation(id, summary, answers, (400,), (*options, _format(FORMATS, "json")))
+    return Operation(id, summary, answers, (400,), (*options, _format(formats_of(name), "json")))
 
 
 def one_report(name: str) -> Operation:
@@ -124,6 +125,18 @@ FEED = Operation(
     {routes.BATCH: {"type": "array", "items": _ref("CageEvent")}},
     (400,),
     _fields(routes.FeedQuery),
+)
+FEED_V2 = FEED._replace(
+    id="get_cage_feed_v2",
+    summary="The same, with signers, replies to requests, limits and write-offs",
+    answers={routes.BATCH: {"type": "array", "items": _ref("CageEventV2")}},
+)
+CREDIT = Operation(
+    "get_credit",
+    "What a patron owes, and may still draw",
+    {routes.JSON: _ref("PatronCredit")},
+    (400,),
+    _fields(routes.CreditQuery),
 )
 REPORT = Operation(
     "get_report",
@@ -181,12 +194,14 @@ def describe(operation: Operation, scopes: tuple[str, ...]) -> Schema:
 def document(paths: Schema) -> Schema:
     record, of_records = schemas.record(_REFS)
     event, of_events = schemas.feed_event(_REFS)
+    event_v2, of_v2 = schemas.feed_event(_REFS, 2)
     _, of_problems = json.schema_components(
         [problems.ProblemDetails], ref_template=_REFS + "{name}"
     )
     rows = {name: kind.rows for name, kind in REPORTS.items()}
     rows |= {"replay": (RoundRow,), "trail": (TrailRow,)}
-    named = {"Record": record, "CageEvent": event}
+    named = {"Record": record, "CageEvent": event, "CageEventV2": event_v2}
+    named |= of_v2 | {"PatronCredit": schemas.credit()}
     return {
         "openapi": "3.1.0",
         "info": {"title": "pitledger", "version": version("pitledger")},

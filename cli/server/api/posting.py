@@ -11,7 +11,7 @@ from cli.server.api.bearer import require
 from cli.server.group_commit import Submission
 from cli.server.problems import HttpProblem, too_large
 from cli.server.requests import read_body
-from ledger.admin.permissions import scope_to_send
+from ledger.admin.permissions import ON_TOP_OF, scope_to_send
 from ledger.admin.tokens import Token
 
 
@@ -31,7 +31,8 @@ async def read_submission(request: Request, token: Token) -> Submission:
         # What cannot be read here is refused by the parser, which says why.
         with suppress(ValueError, RecursionError):
             if scope := scope_to_send(kind := _typed(record).type):
-                require(token, (scope,), f"a `{kind}` record", index)
+                for needed in filter(None, (ON_TOP_OF.get(scope), scope)):
+                    require(token, (needed,), f"a `{kind}` record", index)
     return Submission(records, token.name)
 
 

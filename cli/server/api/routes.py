@@ -14,7 +14,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 import projections
-from cli.render import FORMATS
+from cli.render import formats_of
 from cli.render.text import json_bytes
 from cli.server import limits
 from cli.server.api.bearer import SignedIn, bearer, require, roles_of
@@ -30,6 +30,8 @@ from ledger.signing.notes import Checkpoint, b64
 from projections.cage_feed.reader import MOST_EVENTS, page
 from projections.reports import REPORTS
 from projections.reports.query import Query, ReplayQuery, ReportQuery, TrailQuery
+from projections.reports.receivables import credit_of
+from projections.reports.visibility import READERS, require_reader
 
 S = TypeVar("S", bound=Struct)
 
@@ -56,6 +58,10 @@ class FeedQuery(Struct, rename="camel"):
     )
 
 
+class CreditQuery(Struct):
+    patron: Annotated[str, Meta(description="The patron's id.", min_length=1, max_length=256)]
+
+
 async def records(service: Service, request: Request, token: Token) -> Response:
     _options(request, ())
     submission = await read_submission(request, token)
@@ -69,21 +75,30 @@ async def records(service: Service, request: Request, token: Token) -> Response:
     return Response(msgspec.json.encode(receipt._asdict()), media_type=JSON)
 
 
-async def cage_feed(service: Service, request: Request, token: Token) -> Response:
+async def cage_feed(service: Service, request: Request, token: Token, version: int = 1) -> Response:
     query = read_query(request, FeedQuery)
     cursor = None if query.last_event_id == "null" else query.last_event_id
     deadline, seen = monotonic() + min(query.timeout, limits.WAIT_MS) / 1000, None
     while True:
         position = await service.read(lambda ledger: ledger.position)
         if position != seen:
-            found = await service.read(lambda ledger: page(ledger, cursor, query.limit))
-            seen, service.metrics.cursors[token.name] = position, found.after
+            found = await service.read(lambda ledger: page(ledger, cursor, query.limit, version))
+            seen, service.metrics.cursors[token.name] = position, (version, found.after)
         if found.events or (left := deadline - monotonic()) <= 0 or service.stopping.is_set():
             return Response(json_bytes(found.events), headers=_INERT, media_type=BATCH)
         with suppress(TimeoutError):
             await asyncio.wait_for(service.stopping.wait(), min(left, _POLL_SECONDS))
         # A token that is revoked during the wait gets no news.
         await bearer(request, service)
+
+
+async def credit(service: Service, request: Request, token: Token) -> Response:
+    patron = read_query(request, CreditQuery).patron
+    if isinstance(token, SignedIn):
+        require_reader(token.roles, READERS, "a patron's credit")
+    found = await within(limits.REPORT_SECONDS, service.workers.run(credit_of, patron))
+    _log_reading(request, token, "credit", {"patron": patron})
+    return Response(json_bytes(found), headers=_INERT, media_type=JSON)
 
 
 async def report(service: Service, request: Request, token: Token) -> Response:
@@ -115,12 +130,16 @@ async def _answer(
     query: type[Query],
 ) -> Response:
     options = _options(request, (*query.__struct_encode_fields__, "format"))
-    form = _format(options.pop("format", "json"), FORMATS)
+    form = _format(options.pop("format", "json"), formats_of(what))
     ask = partial(ask, roles=roles_of(token))
     body = await within(limits.REPORT_SECONDS, service.workers.run(answer, ask, options, form))
+    _log_reading(request, token, what, options)
+    return Response(body, headers=_INERT, media_type=formats_of(what)[form][1])
+
+
+def _log_reading(request: Request, token: Token, what: str, options: dict[str, str]) -> None:
     client = request.client and request.client.host
     log("read", holder=token.name, token=token.id, client=client, what=what, options=options)
-    return Response(body, headers=_INERT, media_type=FORMATS[form][1])
 
 
 async def checkpoint(service: Service, request: Request, token: Token) -> Response:

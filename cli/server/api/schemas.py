@@ -1,7 +1,7 @@
 """JSON Schemas of records, feed events and reports, generated from their types."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, cast
 
 from msgspec import UNSET, UnsetType, defstruct, json, structs
@@ -9,7 +9,9 @@ from msgspec import UNSET, UnsetType, defstruct, json, structs
 from cli.render.data import ENVELOPE
 from ledger.records import AnyRecord
 from projections import Report
-from projections.cage_feed.schema_v1 import SHAPES, CloudEvent, type_name
+from projections.cage_feed.projection import FEEDS
+from projections.cage_feed.schema_v1 import CloudEvent, type_name
+from projections.reports.receivables import CREDIT_COLUMNS, PatronCredit
 from projections.reports.rows import Cells, published_types
 
 Schema = dict[str, Any]
@@ -34,15 +36,16 @@ def record(refs: str) -> tuple[Schema, Schema]:
     return schema, _with_decimals(definitions, {"type": ["string", "number"]})
 
 
-def feed_event(refs: str) -> tuple[Schema, Schema]:
+def feed_event(refs: str, version: int = 1) -> tuple[Schema, Schema]:
     """Each type of event is whole and named, since code generators cannot merge schemas."""
+    carried = FEEDS[version].shapes
     (_, *shapes), definitions = json.schema_components(
-        [CloudEvent, *SHAPES.values()], ref_template=refs + "{name}"
+        [CloudEvent, *carried.values()], ref_template=refs + "{name}"
     )
     envelope, choices = definitions["CloudEvent"], []
-    for name, shape in zip(SHAPES, shapes, strict=True):
-        title = f"{title_of(name)}Event"
-        own = {"type": {"type": "string", "const": type_name(name)}, "data": shape}
+    for name, shape in zip(carried, shapes, strict=True):
+        title = f"{title_of(name)}Event" + f"V{version}" * (version > 1)
+        own = {"type": {"type": "string", "const": type_name(name, version)}, "data": shape}
         definitions[title] = envelope | {"title": title, "properties": envelope["properties"] | own}
         choices.append({"$ref": refs + title})
     return {"oneOf": choices}, _with_decimals(definitions, _EXACT)
@@ -67,6 +70,12 @@ def answers(rows: Mapping[str, Sequence[type[Cells]]], refs: str) -> Schema:
     return cast(Schema, _with_decimals(definitions, _EXACT))
 
 
+def credit() -> Schema:
+    types = published_types(PatronCredit)
+    answer = defstruct("PatronCredit", [(key, cast(Any, types[key])) for key, *_ in CREDIT_COLUMNS])
+    return cast(Schema, _with_decimals(json.schema(answer)["$defs"]["PatronCredit"], _EXACT))
+
+
 def _with_decimals(schema: Any, decimal: Schema) -> Any:
     """msgspec calls a decimal a string of no set form. Records may also give a JSON number."""
     if isinstance(schema, list):
@@ -81,6 +90,7 @@ def _with_decimals(schema: Any, decimal: Schema) -> Any:
 SCHEMAS: dict[str, Callable[[str], tuple[Schema, Schema]]] = {
     "record": record,
     "cage-event": feed_event,
+    "cage-event-v2": partial(feed_event, version=2),
 }
 
 

@@ -28,6 +28,7 @@ _AUDIT, _COMPLIANCE = ("Audit", ("auditor",)), ("Compliance", ("compliance",))
 ACTS = {
     **_entered("Trays and boxes", "open_table", "close_table", "count", "buy_in"),
     **_entered("Fills and credits", "request", "fill", "credit"),
+    **_entered("Fills and credits", "acknowledge_request", "decline_request"),
     **_entered("Markers", "issue_marker", "repay_marker", "transfer_marker"),
     **_entered("Commission and the cage", "collect_commission", "waive_commission", "cage"),
     "correct": ActForm(
@@ -41,6 +42,10 @@ ACTS = {
     ),
     "correct_round": ActForm(label("correct_round"), "Restate cards that were misread.", *_AUDIT),
     "spoil_slip": ActForm(label("spoil_slip"), ENTERED["spoil_slip"], *_AUDIT),
+    **{
+        type: ActForm(label(type), ENTERED[type], "Credit", ("auditor",))
+        for type in ("set_credit_limit", "write_off")
+    },
     "explain": ActForm("Explain an exception", "Say why it is acceptable.", *_AUDIT),
     "close_day": ActForm(label("close_day"), "Once all its tables have closed.", *_AUDIT),
     "link_patron": ActForm(
@@ -71,6 +76,10 @@ _KINDS: dict[str, Kind] = {
 _HINTS = {
     "amount": "Give the amount, the chips, or both as a check.",
     "count.amount": "What the box held.",
+    "write_off.amount": "What is given up. What the patron pays is entered as cage cash.",
+    "write_off.kind": "A bad debt, if it is left empty.",
+    "set_credit_limit.amount": "0 allows no more credit.",
+    "set_credit_limit.day": "It holds from that day's start or, if this is left empty, from now.",
     "other": "Coins, tickets and the like, beside the denominations.",
     "correct.amount": "The right amount.",
     "correct.patron": "The right patron.",
@@ -104,6 +113,8 @@ _HINTS = {
 _SIGNERS = {
     **dict.fromkeys(("fill", "credit"), SLIP_ROLES),
     **dict.fromkeys(("open_table", "close_table"), ("dealer", "supervisor")),
+    **dict.fromkeys(("issue_marker", "repay_marker"), ("dealer", "supervisor")),
+    "transfer_marker": ("supervisor", "cashier"),
     "count": ("verifier",),
     "correct": (*SLIP_ROLES, "verifier"),
 }
@@ -117,7 +128,7 @@ _RECORD = (
 def fields_of(type: str) -> list[Field]:
     if type == "explain":
         return [Field("finding", "hidden"), Field("reason", "long", True, _HINTS["reason"])]
-    is_paper = type in ENTERED and type != "spoil_slip"
+    is_paper = type in ENTERED and type not in ("spoil_slip", "set_credit_limit")
     declared = {own.name: own for own in _declared(RECORD_TYPES[type])}
     unasked = {"id", "source", "by", "of", "signed", "signers", "rules"}
     unasked |= {"at"} if not is_paper else set()

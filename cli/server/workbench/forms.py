@@ -19,7 +19,7 @@ from ledger.errors import BadRecord, shown
 Typed = ImmutableMultiDict[str, str]
 Kind = Literal[
     "text", "id", "long", "lines", "money", "whole", "day", "time", "cards", "password",
-    "choice", "checks", "flag", "chips", "columns", "hidden",
+    "choice", "checks", "flag", "chips", "columns", "hidden", "file",
 ]  # fmt: skip
 
 NO_CHIPS = [
@@ -35,6 +35,7 @@ _FIELDS_OF = {
     "weak-password": ("new_password",),
     "slip-reused": ("slip",),
     "marker-reused": ("marker",),
+    "conflicting-values": ("marker",),
     "over-repayment": ("amount",),
     "bad-amount": ("amount",),
     "table-not-open": ("table",),

@@ -9,6 +9,7 @@ from cli.server.workbench.words import LABELS, label, report_title
 from ledger.baccarat.wagers import Wager
 from ledger.days import Calendar
 from ledger.events.cash import CashIn, CashOut, MarkerKind
+from ledger.events.credit import WriteOffKind
 from ledger.events.office import ExceptionCode
 
 
@@ -18,7 +19,7 @@ def _quoted(name: str) -> str:
 
 _VALUES = [
     value
-    for kind in (CashIn, CashOut, MarkerKind, Wager, ExceptionCode)
+    for kind in (CashIn, CashOut, MarkerKind, WriteOffKind, Wager, ExceptionCode)
     for value in get_args(kind)
     if re.search("[-_0-9]", value)
 ]
@@ -43,6 +44,9 @@ _IN_ADVICE: Rewording = [
     (r"`pitledger user password [^`]*`", "“Change password”"),
     (r"`pitledger (user|token) (list|add)`", "“Users and tokens”"),
     (r"`pitledger patron (set[^`]*` or `[^`]*load[^`]*|list)`", "the patron's “Identity”"),
+    (r"`pitledger template accounts`", "“a blank mapping”"),
+    (r"give --changed-since (\d+)", r"ask for the changes since position \1"),
+    (r" with --accounts", " under “Month end”"),
     (r"`pitledger ctr filer`", _quoted("set_filer")),
     (r"Import a `set_thresholds` record", f"Set the {_quoted('set_thresholds')}"),
     (r"`controls --trust`", "“Controls”"),

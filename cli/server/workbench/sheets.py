@@ -58,9 +58,15 @@ class Sheet:
             text, colour = status("changed" if row.get("changed_since_signed") else value)
             pieces = [Piece(text, self._link(row, key, value), f"pill {colour}")]
             return pieces + (self._filing(row) if key == "status" and "due" in row else [])
-        if key in ("positions", "patrons", "tables", "dealers", "open", "uncounted") and isinstance(
-            value, list
-        ):
+        if key in (
+            "positions",
+            "patrons",
+            "tables",
+            "dealers",
+            "open",
+            "uncounted",
+            "markers",
+        ) and isinstance(value, list):
             more = [Piece(f"and {len(value) - _MOST_LINKS} more")] * (len(value) > _MOST_LINKS)
             own = key[:-1] if key.endswith("s") else "table"
             return [self._piece(row, Column(own), one) for one in value[:_MOST_LINKS]] + more
@@ -88,6 +94,8 @@ class Sheet:
             return told(value)
         if key in _FROM_A_FIXED_SET:
             return label(value)
+        if key == "missing_boxes":
+            return ", ".join(map(plain, value))
         if key == "sender":
             return sender(value)
         if key == "type":
@@ -160,6 +168,13 @@ class Sheet:
         if name in ("drop", "days"):
             is_day = "day" in period and not table and row is not self.report.totals
             return url("/day", **period) if is_day else url("/reports/drop", table=table, **period)
+        if name == "revenue" and key in ("win", "estimated_win", "uncounted"):
+            return url("/reports/drop", table=table, **period)
+        if name in ("revenue", "credit", "receivables") and key not in ("limit", "available"):
+            moved = "true" if name == "revenue" else None
+            return url("/reports/markers", table=table, patron=patron, moved=moved, **period)
+        if name == "journal" and table and "day" in period:
+            return url("/table", table=table, **period)
         if name == "play":
             return url("/reports/shoes", table=table, **period)
         if name == "commission":

@@ -4,7 +4,7 @@ from contextlib import suppress
 from hashlib import sha256
 from typing import Any
 
-from cli.actions.acts import Preview, preview, source_of
+from cli.actions.acts import Preview, preview, source_of, with_request_found
 from cli.actions.amendable import correctable
 from cli.actions.record_filing import require_due
 from cli.server.workbench.act_fields import ACTS, fields_of
@@ -109,7 +109,7 @@ def _records(visit: Visit, type: str, values: dict[str, Any]) -> list[dict[str, 
         day = read_day(values["day"])
         require_due(visit.ledger, visit.roles, day, values["patron"], values["position"])
     if type != "explain":
-        return [values]
+        return [with_request_found(visit.ledger, type, values)]
     findings = [text.partition(":") for text in dict.fromkeys(values.pop("finding", ()))]
     if not findings or not all(
         position.isdecimal() and len(position) < 16 for *_, position in findings

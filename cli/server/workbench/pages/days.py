@@ -17,7 +17,8 @@ _LINES_A_PAGE = 20
 def calendar(visit: Visit) -> PageResponse:
     month = visit.asked("month") or visit.day[:7]
     first, last = days_of_month(month)
-    days = {row["day"]: row for row in visit.report("days", month=month).rows}
+    report = visit.report("days", month=month)
+    days = {row["day"]: row for row in report.rows}
     with visit.as_of() as as_of:
         nearest = None if days else nearest_day(as_of, Period(first, last))
     weeks = Calendar().monthdatescalendar(int(month[:4]), int(month[5:]))
@@ -27,6 +28,7 @@ def calendar(visit: Visit) -> PageResponse:
         weeks=[[day.isoformat() for day in week] for week in weeks],
         days=days,
         nearest=nearest,
+        caution=report.caution,
     )
 
 

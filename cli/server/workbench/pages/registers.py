@@ -4,9 +4,11 @@ from cli.server.workbench.messages import PageResponse, redirect
 from cli.server.workbench.pages.errors import missing
 from cli.server.workbench.sheets import Sheet
 from cli.server.workbench.visit import Visit, at_one_position
+from ledger.days import now
 from ledger.events import streams
 from projections.reports.lookups import money_of, trail_rows
 from projections.reports.markers import MarkerRow, whole_life
+from projections.reports.receivables import credit_at
 from projections.reports.rows import columns_of
 from projections.reports.sheet import published
 
@@ -36,12 +38,14 @@ def patron(visit: Visit) -> PageResponse:
     play = visit.report("patrons", **scope)
     with visit.as_of() as as_of:
         money = trail_rows(as_of, money_of(as_of, id, visit.period))
+        credit = credit_at(as_of, id, as_of.now if visit.is_past else now())
         aliases = sorted(as_of.links.aliases(id) - {id})
     return visit.page(
         "patron",
         id=id,
         aliases=aliases,
         play=play,
+        credit=credit,
         markers=Sheet(
             visit, visit.report("markers", moved=True, **scope), without=["patron"], key="markers"
         ),

@@ -59,8 +59,10 @@ def _fields(name: str, typed_type: str) -> list[Field]:
         "type": Field("type", "choice", choices=types),
         "threshold": Field("threshold", title="Flag a hold off by", hint="0.03 is 3 points"),
         "at": Field("at", "time"),
+        "changed_since": Field("changed_since", "whole"),
+        "buckets": Field("buckets", hint="Such as 30,60,90"),
         **{flag: Field(flag, "flag") for flag in _FLAGS},
-        **{day: Field(day, "day") for day in ("base_from", "base_to")},
+        **{day: Field(day, "day") for day in ("base_from", "base_to", "post_on")},
     }
     fields = [special.get(option) or Field(option) for option in names]
     return sorted(fields, key=lambda field: field.kind == "flag")
@@ -84,13 +86,14 @@ def report(visit: Visit) -> PageResponse:
     is_timeless = name in ("access", "approvals") and not any(map(visit.asked, PERIOD))
     scope: dict[str, Any] = {"table": visit.scope["table"]} if is_timeless else visit.scope
     with form.marking():
-        options = {option: value for option, value in form.values().items() if value}
+        options = {option: value for option, value in form.values().items() if value is not False}
         answer = visit.report(name, **scope, **options)
         if form_of_file:
             answer.rows = answer.rows if isinstance(answer.rows, list) else _bounded(answer.rows)
             days = "-to-".join(dict.fromkeys(filter(None, answer.period.values()))) or "all-days"
             file = f"{name}-{days}-position-{answer.position}.{form_of_file}"
             return visit.download(file, rendered(answer, form_of_file), FORMATS[form_of_file][1])
+        answer.notes = [note for note in answer.notes if note != answer.caution]
         every = [column.key for column in answer.columns] if visit.asked("columns") else ()
         sheet = Sheet(
             visit, answer, without=(*_NOT_SHOWN, *["position"] * (name == "replay")), also=every
@@ -102,4 +105,5 @@ def report(visit: Visit) -> PageResponse:
         sheet=sheet,
         downloads=DOWNLOADS,
         is_timeless=is_timeless,
+        caution=sheet and sheet.report.caution,
     )

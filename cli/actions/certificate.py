@@ -1,0 +1,73 @@
+"""The certificate of a signed gaming day: who signed, for which figures, and what came after."""
+
+from msgspec.structs import replace
+
+from cli.render import Document
+from cli.render.text import readable
+from projections import Report
+from projections.books.as_of import AsOf
+from projections.reports import report_at
+from projections.reports.query import ReportQuery
+from projections.reports.sheet import ReportRow
+
+_SIGNATURE = {
+    "proven": "Proven: it was made with the signer's own key.",
+    "stated": "Stated: the record names its signers, and nothing proves that they signed.",
+}
+_DROP = """table opener fills credits closer cash_counted markers_issued markers_repaid
+    drop win hold status"""
+_EXCEPTIONS = "code table expected actual message explanation"
+_ADJUSTMENTS = "table recorded_at what win_before win_after who"
+
+
+def certificate(as_of: AsOf, day: str) -> Document:
+    """Refuses a day that is not signed."""
+    signed = ReportQuery(day=day, as_signed=True)
+    drop, found = (report_at(as_of, name, signed) for name in ("drop", "exceptions"))
+    later = report_at(as_of, "adjustments", ReportQuery(day=day))
+    later.rows = [row for row in later.rows if row["position"] > drop.position]
+    state = next(iter(report_at(as_of, "days", ReportQuery(day=day)).rows), None)
+    unexplained = sum(not row["explained"] for row in found.rows)
+    facts = [
+        ("sign-off", f"{drop.as_signed}."),
+        *([("signature", _SIGNATURE[state["signers"]])] if state else []),
+        (
+            "figures",
+            "They are as the ledger held them at the sign-off." if state else drop.notes[1],
+        ),
+        (
+            "exceptions",
+            f"{len(list(found.rows))} at the sign-off, of which {unexplained} unexplained.",
+        ),
+        ("since_then", _since(state, as_of.position)),
+        ("to_check_it", f"pitledger report drop --day {day} --as-of {drop.position}"),
+    ]
+    sections = [_only(drop, _DROP)] + [
+        _only(report, keys)
+        for report, keys in ((found, _EXCEPTIONS), (later, _ADJUSTMENTS))
+        if report.rows
+    ]
+    head = replace(drop, title=f"Certificate of gaming day {day}", notes=[], as_signed=None)
+    if state and state["status"] == "changed":
+        head.caution = " ".join(
+            filter(
+                None, ("Records have been entered for this day since it was signed.", head.caution)
+            )
+        )
+    return Document(head, facts, sections)
+
+
+def _since(state: ReportRow | None, position: int) -> str:
+    if not (state and state["late_records"]):
+        return f"No record has been entered for this day, up to position {position}."
+    change = (
+        f"changed its win by {readable(state['win_change'])}"
+        if state["win_change"]
+        else "left its win as it was"
+    )
+    return f"Up to position {position}, {state['late_records']} later record(s) {change}."
+
+
+def _only(report: Report, keys: str) -> Report:
+    columns = {column.key: column._replace(minor=False) for column in report.columns}
+    return replace(report, columns=[columns[key] for key in keys.split()])

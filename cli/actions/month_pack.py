@@ -1,0 +1,174 @@
+"""The pack of a month: its reports, journal, certificates and checkpoint, all at one position."""
+
+from collections.abc import Iterator
+from hashlib import sha256
+from io import BytesIO
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from cli.actions.account_mapping import AccountMapping
+from cli.actions.certificate import certificate
+from cli.actions.journal_files import journal_files
+from cli.render import JOURNAL_FORMATS, Document, as_bytes, as_page
+from cli.render.archive import zipped
+from cli.render.text import provenance
+from cli.render.workbook import write_several
+from ledger import Ledger, Unavailable
+from ledger.days import add_days, days_of_month
+from ledger.errors import Damaged
+from ledger.signing.notes import Checkpoint
+from projections import Report
+from projections.books.as_of import AsOf, Period
+from projections.books.table_days import Books
+from projections.books.unfinished import caution, listed, unfinished
+from projections.reports import report_at
+from projections.reports.query import ReportQuery
+
+# Each sheet's name, its report and options, and what it holds.
+_SHEETS: dict[str, tuple[str, dict[str, object], str]] = {
+    "revenue": ("revenue", {}, "Gross revenue, by day"),
+    "days": ("days", {}, "Each day's state and signer"),
+    "tables": (
+        "drop",
+        {"by": "table", "to_date": True},
+        "Drop, win and hold by table, with the year to date",
+    ),
+    "drop": ("drop", {}, "The master game report, by day and table"),
+    "accounts": ("journal", {"by": "account"}, "The net of each account"),
+    "journal": ("journal", {}, "The journal"),
+    "credit": ("credit", {}, "The roll-forward of credit"),
+    "receivables": ("receivables", {}, "What each patron owes, by age"),
+    "markers": ("markers", {}, "Each marker's roll-forward"),
+    "slips": ("slips", {}, "Fill and credit slips"),
+    "commission": ("commission", {}, "Commission"),
+    "exceptions": ("exceptions", {}, "Exceptions, and their explanations"),
+    "adjustments": ("adjustments", {}, "Records entered after a sign-off"),
+    "access": ("access", {}, "Who could do what at the month's end"),
+}
+
+
+class Pack(NamedTuple):
+    content: bytes
+    warnings: list[str]
+
+
+def month_caution(as_of: AsOf, month: str) -> str | None:
+    """Why a month's figures are not final, in one line."""
+    books = Books.of(as_of, Period(*days_of_month(month)))
+    reasons = {
+        caution(books): True,
+        "The month was not over at this position.": as_of.today <= (books.period.last or ""),
+        "The ledger has no play or money in this month.": not books.has_records(),
+    }
+    return " ".join(reason for reason, holds in reasons.items() if reason and holds) or None
+
+
+def month_facts(as_of: AsOf, month: str, days: Report) -> Iterator[tuple[str, str]]:
+    """How far the month's audit has got."""
+    (first, last), rows = days_of_month(month), {row["day"]: row for row in days.rows}
+    every = (add_days(first, n) for n in range(int(last[8:])))
+    lists = {
+        "not_signed": [day for day in rows if not rows[day]["signed_at"]],
+        "changed_since_signed": [day for day in rows if rows[day]["status"] == "changed"],
+        "days_with_no_table": [day for day in every if day not in rows and day < as_of.today],
+    }
+    yield "uncounted", listed(unfinished(Books.of(as_of, Period(first, last)))) or "None"
+    yield from ((name, _runs(own) or "None") for name, own in lists.items())
+    yield "unexplained_exceptions", str(sum(row["unexplained"] for row in rows.values()) or "None")
+
+
+def month_pack(as_of: AsOf, month: str, mapping: AccountMapping | None = None) -> Pack:
+    warning = month_caution(as_of, month)
+
+    def report(kind: str, **options: object) -> Report:
+        """The month's caution takes the place of the report's own."""
+        found = report_at(as_of, kind, ReportQuery.of({"month": month} | options))
+        found.notes, found.caution = [note for note in found.notes if note != found.caution], None
+        found.warn(warning)
+        return found
+
+    reports = {name: report(kind, **options) for name, (kind, options, _) in _SHEETS.items()}
+    journals = dict(_journals(reports["journal"], mapping))
+    warnings = [warning, mapping.left_out(reports["journal"]) if mapping else None]
+    if mapping:
+        reports |= {
+            name: mapping.applied(reports[name], "xlsx") for name in ("accounts", "journal")
+        }
+    certificates = dict(_certificates(as_of, reports["days"], warning))
+    note, sealed = _checkpoint(as_of.ledger, as_of.position)
+    warnings += [sealed] * (Checkpoint.parse(note).size != as_of.position)
+    again = f"pitledger pack --month {month} --as-of {as_of.position} --output FILE.zip"
+    facts = [
+        *month_facts(as_of, month, reports["days"]),
+        ("checkpoint", sealed),
+        ("to_make_it_again", again + " --accounts FILE" * bool(mapping)),
+    ]
+    head = replace(reports["revenue"], title=f"Month end, {month}", notes=[])
+    # Each file's content, and its line on the cover.
+    files = {
+        f"{month}.xlsx": (_workbook(head, facts, reports), "The workbook: a sheet for each page"),
+        **{
+            f"pages/{name}.html": (as_bytes(reports[name], "html"), about)
+            for name, (*_, about) in _SHEETS.items()
+        },
+        **{name: (content, "The journal") for name, content in journals.items()},
+        **{name: (content, "A signed day") for name, content in certificates.items()},
+        "checkpoint": (note.encode(), "The ledger's signed checkpoint"),
+        "public.key": (f"{as_of.ledger.created.key}\n".encode(), "The ledger's first public key"),
+    }
+    summaries = [replace(report("revenue", by="month"), totals={}), reports["credit"]]
+    cover = Document(head, facts, summaries, {name: about for name, (_, about) in files.items()})
+    contents = {"index.html": as_page(cover)} | {name: own for name, (own, _) in files.items()}
+    sums = "".join(f"{sha256(own).hexdigest()}  {name}\n" for name, own in contents.items())
+    return Pack(zipped(contents | {"SHA256SUMS": sums.encode()}), list(filter(None, warnings)))
+
+
+def _journals(journal: Report, mapping: AccountMapping | None) -> Iterator[tuple[str, bytes]]:
+    """Beancount and hledger are there to check the books, and keep the journal's own accounts."""
+    for form in ("csv", *JOURNAL_FORMATS):
+        own = journal
+        if mapping and form not in ("beancount", "hledger"):
+            # One chart cannot suit all three programs, so it is not held to any one's rules.
+            own = mapping.applied(journal, form, is_checked=False)
+        yield from journal_files(own, form, "journal/journal").items()
+
+
+def _certificates(as_of: AsOf, days: Report, warning: str | None) -> Iterator[tuple[str, bytes]]:
+    for day in (row["day"] for row in days.rows if row["signed_at"]):
+        document = certificate(as_of, day)
+        if warning:
+            document.head.caution = f"{document.head.caution or ''} The month: {warning}".strip()
+        yield f"certificates/{day}.html", as_page(document)
+
+
+def _runs(days: list[str]) -> str:
+    """Days that follow one another are given as the first and the last."""
+    starts = [day for day in days if add_days(day, -1) not in days]
+    ends = [day for day in days if add_days(day, 1) not in days]
+    return ", ".join(a if a == b else f"{a} to {b}" for a, b in zip(starts, ends, strict=True))
+
+
+def _checkpoint(ledger: Ledger, position: int) -> tuple[str, str]:
+    """A checkpoint that covers the position, and a sentence about it."""
+    try:
+        return ledger.checkpoint_at(position), f"It is of position {position}, as every figure is."
+    except Damaged:
+        raise
+    except Unavailable:
+        note = ledger.checkpoint()
+    return note, (
+        f"The checkpoint is of the later position {Checkpoint.parse(note).size}, since signing "
+        f"one for position {position} needs the ledger's key."
+    )
+
+
+def _workbook(head: Report, facts: list[tuple[str, str]], reports: dict[str, Report]) -> bytes:
+    stated = [("report", head.title), *[("caution", head.caution or "")] * bool(head.caution)]
+    stated += [*provenance(head).items(), *facts]
+    stated += [
+        (name, note) for name, one in reports.items() for note in one.notes if note != head.caution
+    ]
+    out = BytesIO()
+    write_several(reports, stated, out)
+    return out.getvalue()

@@ -1,0 +1,104 @@
+"""`pack` and `certificate`, and the writing of the journal for an accounting program."""
+
+from pathlib import Path
+
+import click
+
+from cli.actions import certificate as certificates
+from cli.actions.account_mapping import AccountMapping
+from cli.actions.journal_files import journal_files, misfits
+from cli.actions.month_pack import month_pack
+from cli.commands.common import as_usage, open_ledger, roles, say
+from cli.commands.output import destination, output_option
+from cli.options import ledger_options
+from cli.render import as_page, render
+from cli.render.archive import zipped
+from cli.render.general_ledger import MOST_LINES
+from ledger.days import days_of_month, read_day
+from projections import Report
+from projections.books.as_of import ledger_as_of, position_at
+
+_as_of_option = click.option(
+    "--as-of", metavar="WHEN", help="A position, a time or a gaming day, as for `report` [now]."
+)
+
+
+def write_journal(journal: Report, form: str, output: Path | None, accounts: str | None) -> None:
+    if accounts:
+        with ledger_as_of(open_ledger()) as as_of:
+            journal = AccountMapping(accounts, as_of.tables()).applied(journal, form)
+    files = journal_files(journal, form, "journal") if form != "table" else {}
+    is_zipped = output is not None and output.suffix.lower() == ".zip"
+    with destination(output) as out:
+        if is_zipped:
+            out.write(zipped(files))
+        else:
+            render(journal, form, out)
+    notes = list(misfits(journal, form, is_mapped=bool(accounts)))
+    if len(files) > 1 and not is_zipped:
+        notes.append(
+            f"{form} takes {MOST_LINES[form]:,} lines in a file, and this has more. Give --output "
+            f"FILE.zip for {len(files)} files that fit, or --by account for one entry."
+        )
+    if output or form in ("csv", *MOST_LINES):
+        notes += ["No rows."] * journal.is_empty + [
+            n for n in journal.notes if n != journal.caution
+        ]
+    for note in notes:
+        say(note, err=True)
+
+
+@click.command()
+@click.option("--month", required=True, metavar="MONTH", help="Such as 2026-03.")
+@click.option(
+    "--output", "-o", required=True, type=click.Path(path_type=Path), help="The ZIP file to write."
+)
+@click.option("--accounts", metavar="FILE", help="A mapping to your chart of accounts.")
+@_as_of_option
+@ledger_options
+def pack(month: str, output: Path, accounts: str | None, as_of: str | None) -> None:
+    """Write a month's workbook, printable pages, journal, certificates and checkpoint.
+
+    All are of one position. With that position as --as-of, the same file is made again.
+    """
+    if output.suffix.lower() not in ("", ".zip"):
+        raise click.UsageError("--output: a pack is a ZIP file; end its name in .zip")
+    ledger = open_ledger()
+    with as_usage():
+        days_of_month(month)
+        position = position_at(ledger, as_of)
+    with ledger_as_of(ledger, position) as then:
+        then.roles = roles()
+        made = month_pack(
+            then, month, AccountMapping(accounts, then.tables()) if accounts else None
+        )
+    with destination(output) as out:
+        out.write(made.content)
+    say(
+        f"Wrote {output}, at position {position}. Unpack it, and open index.html.",
+        err=str(output) == "-",
+    )
+    for warning in made.warnings:
+        say(warning, err=True)
+
+
+@click.command()
+@click.argument("day")
+@output_option
+@_as_of_option
+@ledger_options
+def certificate(day: str, output: Path | None, as_of: str | None) -> None:
+    """Write a page to print: who signed a day, for which figures, and what has changed since."""
+    if output and output.suffix.lower() not in ("", ".html", ".htm"):
+        raise click.UsageError("--output: end the name in .html, which a browser can print as PDF")
+    ledger = open_ledger()
+    with as_usage():
+        day, position = read_day(ledger.calendar.day_named(day)), position_at(ledger, as_of)
+    with ledger_as_of(ledger, position) as then:
+        then.roles = roles()
+        page = as_page(certificates.certificate(then, day))
+    output = output or Path(f"certificate-{day}.html")
+    with destination(output) as out:
+        out.write(page)
+    if str(output) != "-":
+        say(f"Wrote {output}. Open it in a browser to print it.")

@@ -1,0 +1,95 @@
+"""The journal as CSV, in the layouts that QuickBooks Online, Xero and NetSuite import."""
+
+from collections.abc import Iterator
+from datetime import date
+from hashlib import sha256
+from itertools import groupby
+from operator import itemgetter
+from typing import IO
+
+from msgspec.structs import replace
+
+from cli.render.data import write_lines
+from projections import Report
+from projections.reports.sheet import ReportRow
+
+MOST_LINES = {"quickbooks": 999, "xero": 299, "netsuite": 9_999}
+"""What each takes in one file, below its header."""
+_LONGEST_JOURNAL_NUMBER = 21
+_NO_TAX = "Tax Exempt"
+
+
+def entries(report: Report) -> Iterator[list[ReportRow]]:
+    return (list(rows) for _, rows in groupby(report.rows, itemgetter("entry")))
+
+
+def title(row: ReportRow) -> str:
+    """Of a row's entry."""
+    return (
+        f"Table {row['table']}" if row["table"] else "Cage" if row["positions"] else "Table games"
+    )
+
+
+def parts(report: Report, form: str) -> list[Report]:
+    """The journal in as many files as a program needs. No entry is split."""
+    files: list[list[ReportRow]] = [[]]
+    for rows in entries(report):
+        if files[-1] and len(files[-1]) + len(rows) > MOST_LINES[form]:
+            files.append([])
+        files[-1] += rows
+    return [replace(report, rows=rows) for rows in files]
+
+
+def write_quickbooks(report: Report, out: IO[bytes]) -> None:
+    header = "Journal No.", "Journal Date", "Account Name", "Description", "Debits", "Credits"
+    lines = (
+        (
+            _short(row["entry"]),
+            _us_date(row),
+            row["account"],
+            f"{title(row)}: {row['memo']}",
+            *_sides(row),
+        )
+        for row in report.rows
+    )
+    write_lines(header, lines, out)
+
+
+def write_xero(report: Report, out: IO[bytes]) -> None:
+    """Xero joins the lines that have one narration and one date."""
+    header = "Narration", "Date", "Description", "AccountCode", "TaxRate", "Amount"
+    lines = (
+        (
+            f"{title(row)} ({row['entry']})",
+            f"{date.fromisoformat(row['day']):%d %b %Y}",
+            row["memo"],
+            row["account"],
+            row.get("tax_rate") or _NO_TAX,
+            row["debit"] - row["credit"],
+        )
+        for row in report.rows
+    )
+    write_lines(header, lines, out)
+
+
+def write_netsuite(report: Report, out: IO[bytes]) -> None:
+    header = "External ID", "Date", "Account", "Debit", "Credit", "Memo", "Line Memo"
+    lines = (
+        (row["entry"], _us_date(row), row["account"], *_sides(row), title(row), row["memo"])
+        for row in report.rows
+    )
+    write_lines(header, lines, out)
+
+
+def _sides(row: ReportRow) -> tuple[object, object]:
+    return row["debit"] or None, row["credit"] or None
+
+
+def _us_date(row: ReportRow) -> str:
+    return f"{date.fromisoformat(row['day']):%m/%d/%Y}"
+
+
+def _short(entry: str) -> str:
+    if len(entry) <= _LONGEST_JOURNAL_NUMBER:
+        return entry
+    return f"{entry[:10]}-{sha256(entry.encode()).hexdigest()}"[:_LONGEST_JOURNAL_NUMBER]

@@ -1,0 +1,80 @@
+"""The journal for beancount and hledger, with an assertion of each tray for them to check."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import IO, NamedTuple, cast
+
+from cli.render.general_ledger import entries, title
+from cli.render.text import heading, inert, plain, provenance
+from ledger.days import add_days
+from projections import Report
+from projections.reports.sheet import Trays
+
+_BROUGHT_FORWARD = "Equity:BroughtForward"
+
+
+class _Transaction(NamedTuple):
+    day: str
+    entry: str
+    title: str
+    lines: list[tuple[str, Decimal, str]]
+    """An account, an amount and a remark."""
+
+
+def write_beancount(report: Report, out: IO[bytes]) -> None:
+    # With the plugin no account is opened twice, so a later file can be appended to this one.
+    text = [*_about(report), 'plugin "beancount.plugins.auto_accounts"']
+    for day, entry, words, lines in _transactions(report):
+        quoted = words.replace("\\", "\\\\").replace('"', '\\"')
+        text += ["", f'{day} * "{quoted}"', f'  entry: "{entry}"', *_postings(report, lines)]
+    # A balance holds at the start of its day. Without `~ 0` it could be a cent out.
+    text += [""] + [
+        f"{add_days(day, 1)} balance {account}  {held} ~ 0 {report.currency}"
+        for day, account, held in cast(Trays, report.trays).closers
+    ]
+    out.write("\n".join([*text, ""]).encode())
+
+
+def write_hledger(report: Report, out: IO[bytes]) -> None:
+    """Only mapped accounts go beyond ASCII, since hledger reads in the machine's own encoding."""
+    # Without this, hledger has to guess whether 1.000 is one or a thousand.
+    text = [*map(_ascii, _about(report)), "decimal-mark ."]
+    for day, entry, words, lines in _transactions(report):
+        # A semicolon would start a comment, in which a tag can change the date.
+        text += [
+            "",
+            f"{day} * ({entry}) {_ascii(words).replace(';', ',')}",
+            *_postings(report, lines),
+        ]
+    for day, account, held in cast(Trays, report.trays).closers:
+        zero, unit = held * 0, report.currency
+        text += ["", f"{day} * Closer as counted", f"  {account}  {zero} {unit} = {held} {unit}"]
+    out.write("\n".join([*text, ""]).encode())
+
+
+def _about(report: Report) -> list[str]:
+    facts = (f"{heading(name)}: {value}" for name, value in provenance(report).items())
+    return [f"; {inert(line)}" for line in (report.title, *facts, *report.notes)]
+
+
+def _ascii(text: str) -> str:
+    return text.encode("ascii", "backslashreplace").decode()
+
+
+def _transactions(report: Report) -> Iterator[_Transaction]:
+    """A change comes after the days of the earlier export, whose assertions must still hold."""
+    forward, _, open_from = cast(Trays, report.trays)
+    if forward:
+        lines = [(account, held, "") for account, held in forward.items()]
+        lines.append((_BROUGHT_FORWARD, -sum(forward.values(), Decimal()), ""))
+        day = max(add_days(report.period["from"] or "", -1), open_from)
+        yield _Transaction(day, "forward", "Trays brought forward", lines)
+    for rows in entries(report):
+        lines = [(row["account"], row["debit"] - row["credit"], row["memo"]) for row in rows]
+        first = rows[0]
+        yield _Transaction(max(first["day"], open_from), first["entry"], plain(title(first)), lines)
+
+
+def _postings(report: Report, lines: list[tuple[str, Decimal, str]]) -> Iterator[str]:
+    for account, amount, remark in lines:
+        yield f"  {account:36}  {amount:14} {report.currency}" + f"  ; {remark}" * bool(remark)

@@ -1,0 +1,34 @@
+"""Which of a period's table days are not counted, so that their win is not final."""
+
+from projections.books.table_days import Books, TableDay
+from projections.books.takings import takings
+
+_MOST_NAMED = 6
+
+
+def why_unfinished(day: TableDay) -> str | None:
+    figures = takings(day)
+    if not day.openings:
+        return "never opened"
+    if figures.win is None:
+        return "still open"
+    return None if figures.is_counted else "not counted"
+
+
+def unfinished(books: Books) -> dict[tuple[str, str], str]:
+    """The reason for each, by day and table."""
+    return {(day.day, day.table): why for day in books.days if (why := why_unfinished(day))}
+
+
+def listed(days: dict[tuple[str, str], str], most: int | None = None) -> str:
+    named = [f"{day} {table} ({why})" for (day, table), why in days.items()]
+    rest = len(named[most:]) if most else 0
+    return ", ".join(named[:most]) + f", and {rest} more" * bool(rest)
+
+
+def caution(books: Books) -> str | None:
+    """One line, short enough to stand at the head of every page."""
+    if not (days := unfinished(books)):
+        return None
+    many = "1 table day is" if len(days) == 1 else f"{len(days)} table days are"
+    return f"Not final: {many} uncounted: {listed(days, _MOST_NAMED)}."

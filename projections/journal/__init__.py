@@ -1,0 +1,1 @@
+"""The general ledger's view of the books: accounts, and balanced entries."""

@@ -1,0 +1,76 @@
+"""The journal's own chart of accounts. Its names are valid in beancount and hledger alike."""
+
+import re
+from hashlib import sha256
+from unicodedata import normalize
+
+from ledger.events.cash import CageTender
+from ledger.events.credit import WriteOffKind
+from projections.books.movements import Holder, Nature
+
+TABLE = "TABLE"
+"""It stands for the table, in an account that each table has."""
+
+WIN = f"Income:Tables:{TABLE}"
+TRAY = f"Assets:Tray:{TABLE}"
+UNCOUNTED = f"Assets:Uncounted:{TABLE}"
+OVER_AND_SHORT = f"Expenses:OverShort:{TABLE}"
+CASH, CHIPS = "Assets:Cage:Cash", "Assets:Cage:Chips"
+CHECKS, BANK = "Assets:Cage:Checks", "Assets:Bank"
+PIT_MARKERS, CAGE_MARKERS = "Assets:Markers:Pit", "Assets:Markers:Cage"
+UNMATCHED = "Liabilities:UnmatchedPayments"
+FRONT_MONEY = "Liabilities:FrontMoney"
+ALLOWANCE, SETTLEMENTS = "Assets:Allowance", "Expenses:Settlements"
+OPENING = "Equity:Opening"
+
+CHART = {
+    WIN: "A table's win",
+    TRAY: "The chips in a table's tray",
+    OVER_AND_SHORT: "An opener that differs from the last closer",
+    UNCOUNTED: "What a tray lost on days that are left out, until they are counted",
+    CASH: "Counted drop boxes, and marker payments in cash",
+    CHIPS: "Fills and credits, and marker payments in chips",
+    CHECKS: "Marker payments by check",
+    BANK: "Marker payments by wire",
+    PIT_MARKERS: "Credit markers in the pit",
+    CAGE_MARKERS: "Credit markers at the cage",
+    ALLOWANCE: "The allowance for doubtful accounts, against which bad debts are written off",
+    SETTLEMENTS: "What is given up in settling a marker",
+    FRONT_MONEY: "Patrons' deposits, as they are drawn at the tables",
+    UNMATCHED: "Payments that name no marker which the ledger holds",
+    OPENING: "Each tray's first opener",
+}
+"""What goes into each account."""
+
+PAID_IN: dict[CageTender, str] = {"cash": CASH, "chips": CHIPS, "check": CHECKS, "wire": BANK}
+WRITTEN_OFF_TO: dict[WriteOffKind, str] = {"bad_debt": ALLOWANCE, "settlement": SETTLEMENTS}
+
+
+def marker_account(nature: Nature, holder: Holder) -> str:
+    if nature == "credit":
+        return PIT_MARKERS if holder == "pit" else CAGE_MARKERS
+    return FRONT_MONEY if nature == "front_money" else UNMATCHED
+
+
+def component(table: str) -> str:
+    """A table's name as part of an account's.
+
+    One that beancount would refuse gets a hash, so that `b1` and `b 1` stay apart, and a new table
+    never changes the account of an old one.
+    """
+    if re.fullmatch("[A-Z0-9][A-Za-z0-9-]*", table):
+        return table
+    words = re.findall("[A-Za-z0-9]+", normalize("NFKD", table).encode("ascii", "ignore").decode())
+    return "-".join([*words, sha256(table.encode()).hexdigest()[:6]]).upper()
+
+
+def of_table(account: str, table: str) -> str:
+    """An account of the chart, with a table in the place of `TABLE`."""
+    parent, _, last = account.rpartition(":")
+    return f"{parent}:{component(table)}" if last == TABLE else account
+
+
+def in_chart(account: str) -> tuple[str, str | None]:
+    """The reverse of `of_table`: the chart's name for an account, and the table's component."""
+    parent, _, last = account.rpartition(":")
+    return (f"{parent}:{TABLE}", last) if f"{parent}:{TABLE}" in CHART else (account, None)

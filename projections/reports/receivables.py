@@ -1,0 +1,216 @@
+"""`report receivables`: what each patron owes, by age, and what they may still draw."""
+
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from datetime import date
+from functools import cache
+from typing import Any
+
+from msgspec import defstruct
+
+from ledger import Ledger
+from ledger.days import now
+from ledger.errors import BadRecord, shown
+from projections.books.as_of import AsOf, Period, ledger_as_of
+from projections.books.credit_limits import CreditLimits
+from projections.books.movements import Markers, Movement
+from projections.books.table_days import Books
+from projections.reports.query import ReportQuery
+from projections.reports.rows import Cells, Count, Day, Detail, Money, added, columns_of
+from projections.reports.sheet import ReportRow, ReportSheet, published
+
+_USUAL_BUCKETS = 30, 60, 90
+_MOST_BUCKETS = 12
+
+
+class Owed(Cells, frozen=True):
+    owed: Money = 0
+
+
+class Ages(Cells, frozen=True):
+    """The usual buckets. `buckets` gives others, which are named in the same way."""
+
+    age_0_30: Money = 0
+    age_31_60: Money = 0
+    age_61_90: Money = 0
+    age_over_90: Money = 0
+
+
+class Balances(Cells, frozen=True):
+    in_pit: Detail[Money] = 0
+    at_cage: Detail[Money] = 0
+    written_off: Detail[Money] = 0
+    front_money: Money = 0
+    """Drawn at the tables and not repaid. It is the patron's own money."""
+    unmatched: Money = 0
+    """Payments that name no marker which the ledger holds. They are not taken off `owed`."""
+
+
+class Standing(Cells, frozen=True):
+    limit: Money | None
+    available: Money | None
+
+
+class ReceivableRow(Cells, frozen=True):
+    patron: str | None
+    total: Owed
+    ages: Ages
+    balances: Balances
+    standing: Standing
+    oldest: Detail[Day | None]
+    markers: Detail[list[str]]
+
+
+class ReceivableTotals(Cells, frozen=True):
+    total: Owed
+    ages: Ages
+    balances: Balances
+
+
+class PatronCredit(Cells, frozen=True):
+    """What the cage is told of one patron."""
+
+    patron: str
+    total: Owed
+    balances: Balances
+    standing: Standing
+    position: Count
+
+
+def receivables(as_of: AsOf, query: ReportQuery) -> ReportSheet:
+    period, ends = query.period(), _bucket_ends(query.buckets)
+    markers, ages = Markers(Books.of(as_of, period, query.table)), _ages_type(ends)
+    day = period.last or as_of.today
+    instant = as_of.ledger.calendar.end_of(day) if period.last else as_of.now
+    limits, by_person = CreditLimits(as_of), _by_person(as_of, markers.movements(markers.so_far()))
+    wanted = query.patron and as_of.links.person(query.patron)
+    rows = []
+    for person in sorted({*by_person, *limits.settings}, key=lambda id: (id is None, id)):
+        if wanted not in (None, person):
+            continue
+        standing = _standing(limits, person, instant, by_person[person])
+        own = [m for m in by_person[person] if query.table in (None, _issued_at(m))]
+        unpaid, balances = _unpaid(own), _balances(own)
+        if unpaid or balances != Balances() or (standing.limit is not None and not query.table):
+            aged = [0] * (len(ends) + 1)
+            for (issued, _), value in unpaid.items():
+                aged[
+                    bisect_left(ends, (date.fromisoformat(day) - date.fromisoformat(issued)).days)
+                ] += value
+            oldest, numbers = min(unpaid, default=[None])[0], [number for _, number in unpaid]
+            rows.append(
+                ReceivableRow(
+                    person, Owed(sum(aged)), ages(*aged), balances, standing, oldest, numbers
+                )
+            )
+    totals = ReceivableTotals(
+        added(Owed, (row.total for row in rows)),
+        added(ages, (row.ages for row in rows)),
+        added(Balances, (row.balances for row in rows)),
+    )
+    columns = columns_of(ReceivableRow, without=["ages"])
+    columns[2:2] = columns_of(ages)
+    notes = [
+        f"Balances are at the end of {day}, and aged in days from each marker's issue. "
+        "Front money is what patrons have drawn of their own deposits, and is no debt."
+    ]
+    if totals.balances.unmatched:
+        notes.append(
+            "Unmatched payments name no marker which the ledger holds, and are not taken off what "
+            "is owed. Enter the marker, or void the payment and enter it with its marker's number."
+        )
+    return ReportSheet("Receivables", columns, rows, totals, notes)
+
+
+def credit_of(ledger: Ledger, patron: str) -> ReportRow:
+    """What a patron owes now, and may still draw."""
+    with ledger_as_of(ledger) as as_of:
+        return credit_at(as_of, patron, now())
+
+
+def credit_at(as_of: AsOf, patron: str, instant: str) -> ReportRow:
+    """Under the limit of this instant. It reads only the patron's own markers."""
+    # A balance needs no movement's day, so the books may be those of a day before any record.
+    markers = Markers(Books(as_of, Period("1970-01-01", "1970-01-01")))
+    own = [movement for marker in markers.of_person(patron) for movement in markers.life_of(marker)]
+    person, balances = as_of.links.person(patron), _balances(own)
+    standing = _standing(CreditLimits(as_of, {patron}), person, instant, own)
+    owed = Owed(balances.in_pit + balances.at_cage)
+    row = PatronCredit(person, owed, balances, standing, as_of.position)
+    return published(as_of.ledger, CREDIT_COLUMNS, row)
+
+
+CREDIT_COLUMNS = [column for column in columns_of(PatronCredit) if column.key != "unmatched"]
+
+
+def _bucket_ends(text: str | None) -> tuple[int, ...]:
+    if text is None:
+        return _USUAL_BUCKETS
+    words = re.split(r"[,;\s]+", text.strip())
+    ends = tuple(int(word) for word in words if re.fullmatch("[0-9]{1,5}", word))
+    if len(ends) < len(words) or list(ends) != sorted(set(ends)) or len(ends) > _MOST_BUCKETS:
+        raise BadRecord(
+            "bad-option",
+            f"`buckets` cannot be {shown(text)}; give up to {_MOST_BUCKETS} numbers of days that "
+            "rise, such as 30,60,90",
+        )
+    return ends
+
+
+@cache
+def _ages_type(ends: tuple[int, ...]) -> Any:
+    starts = 0, *(end + 1 for end in ends)
+    names = [f"age_{start}_{end}" for start, end in zip(starts, ends, strict=False)]
+    fields: list[Any] = [(name, Money) for name in (*names, f"age_over_{ends[-1]}")]
+    return defstruct("Ages", fields, bases=(Cells,), frozen=True)
+
+
+def _by_person(as_of: AsOf, movements: list[Movement]) -> dict[str | None, list[Movement]]:
+    found: dict[str | None, list[Movement]] = defaultdict(list)
+    for movement in movements:
+        marker = movement.marker
+        patron = marker.patron or marker.amounts[movement.event.position].patron
+        found[patron and as_of.links.person(patron)].append(movement)
+    return found
+
+
+def _issued_at(movement: Movement) -> str:
+    issue = movement.marker.issue
+    return issue.table if issue else movement.table
+
+
+def _balances(movements: list[Movement]) -> Balances:
+    sums: Counter[str] = Counter()
+    for movement in movements:
+        if movement.nature == "credit":
+            sums.update(in_pit=movement.change("pit"), at_cage=movement.change("cage"))
+            if movement.what in ("written_off", "recovered"):
+                sums["written_off"] -= movement.change()
+        else:
+            sums[movement.nature] += movement.change() * (
+                -1 if movement.nature == "unmatched" else 1
+            )
+    return Balances(**sums)
+
+
+def _unpaid(movements: list[Movement]) -> dict[tuple[str, str], int]:
+    """What is owed on each marker of credit, by its day and its number."""
+    days: dict[str, str] = {}
+    sums: Counter[str] = Counter()
+    for movement in movements:
+        if movement.nature == "credit":
+            number = getattr(movement.event, "marker", "")
+            if movement.what == "issued" or number not in days:
+                days[number] = movement.day
+            sums[number] += movement.change()
+    return dict(sorted(((days[number], number), owed) for number, owed in sums.items() if owed))
+
+
+def _standing(
+    limits: CreditLimits, person: str | None, instant: str, movements: list[Movement]
+) -> Standing:
+    if not (person and (setting := limits.at(person, instant))):
+        return Standing(None, None)
+    owed = sum(movement.change() for movement in movements if movement.nature == "credit")
+    return Standing(setting.limit, max(setting.limit - owed, 0))
