@@ -11,6 +11,7 @@ from typing import cast
 from ledger.days import instant
 from ledger.events import cash
 from ledger.events.office import ExceptionCode
+from projections.books.as_of import AsOf
 from projections.books.credit_limits import CreditLimits
 from projections.books.index import serial
 from projections.books.movements import Markers, Movement
@@ -86,13 +87,18 @@ def _late(markers: Markers, issue: Movement) -> Iterator[Finding]:
     due = instant(datetime.fromisoformat(issue.event.at or "") + timedelta(hours=_HOURS_IN_THE_PIT))
     in_time = (m for m in markers.life_of(issue.marker) if (m.event.at or "") <= due)
     if due < as_of.now and (held := sum(movement.change("pit") for movement in in_time)) > 0:
-        local = as_of.ledger.calendar.local
         message = (
             f"Marker {_number(issue)}, with {as_of.money(held)} unpaid, did not reach the cage "
             f"in {_HOURS_IN_THE_PIT} hours"
         )
-        came = local(transfer.at or "")[:16] if transfer else "no transfer"
-        yield _about(markers.books, issue, "late-marker", message, f"by {local(due)[:16]}", came)
+        came = _on_the_clock(as_of, transfer.at or "") if transfer else "no transfer"
+        yield _about(
+            markers.books, issue, "late-marker", message, f"by {_on_the_clock(as_of, due)}", came
+        )
+
+
+def _on_the_clock(as_of: AsOf, at: str) -> str:
+    return as_of.ledger.calendar.local(at)[:16].replace("T", " ")
 
 
 def _gaps(books: Books, issues: list[Movement]) -> Iterator[Finding]:

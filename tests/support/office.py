@@ -70,6 +70,8 @@ def addresses(at, quoted=lambda name: name):
         f"/day?{ON_DAY}": READERS,
         f"/table?{table}&{ON_DAY}": READERS,
         f"/exceptions?{ON_DAY}": READERS,
+        "/month?month=2026-01": READERS,
+        "/month/blank": READERS,
         "/acts": "clerk auditor compliance",
         "/acts/open_table": "clerk",
         "/acts/cage": "clerk",

@@ -85,6 +85,7 @@ def test_a_hard_week(stored):
     assert rows(stored, "drop", "hold", day=WED) == [(None,), ("0.3333",)]
     assert rows(stored, "exceptions", "code day table amount") == [
         ("mispay", MON, "B1", "-200.00"),
+        ("late-marker", MON, "B1", None),
         ("late-entry", MON, "B1", None),
         ("gap", TUE, "B1", None),
     ]

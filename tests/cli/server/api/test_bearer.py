@@ -12,10 +12,12 @@ from tests.support.records import DAY, TWO, WHY, Script
 from tests.support.server import bearing
 
 OFFICE = """void correct correct_round spoil_slip explain link_patron close_day
-    set_thresholds set_filer file_ctr"""
-ANY = {"write", "feed", "read"}
+    set_thresholds set_filer file_ctr write_off set_credit_limit"""
+ANY = {"write", "feed", "read", "cage"}
 ROUTES = {
-    "POST /v1/records": {"write"},
+    "POST /v1/records": {"write", "cage"},
+    "GET /v2/feeds/cage": {"feed"},
+    "GET /v1/credit?patron=P1": {"cage", "read"},
     "GET /v1/feeds/cage": {"feed"},
     "GET /v1/reports/drop": {"read"},
     "GET /v1/replay": {"read"},
@@ -51,7 +53,9 @@ def test_a_route_needs_a_live_token_with_its_scope(running, route):
 
 def test_those_are_all_the_routes_and_only_health_is_open(running):
     paths = running.get("/openapi.json", running.token).json()["paths"]
-    tested = {route.split()[1].replace("s/record", "s/{name}") for route in ROUTES}
+    tested = {
+        route.split()[1].partition("?")[0].replace("s/record", "s/{name}") for route in ROUTES
+    }
     reports = {f"/v1/reports/{name}" for name in (*REPORTS, "{name}")}
     of_users = {"/v1/acts", *(f"/v1/proposals/{{position}}/{v}" for v in ("approve", "reject"))}
     assert set(paths) == tested | reports | of_users | {"/healthz"}

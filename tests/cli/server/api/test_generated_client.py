@@ -24,6 +24,8 @@ def floor(running):
     send("close_day", id="signed", day="2026-02-01", signed=TWO)
     for number in range(3):
         send("buy_in", id=f"cash{number}", amount=9000, patron="P7")
+    send("set_credit_limit", id="limit", patron="P7", amount=100)
+    send("issue_marker", id="iou", marker="A", patron="P7", amount=10)
     Users(Actor(running.ledger)).add("ann", ["auditor"], PASSWORD)
     Session.sign_in(running.ledger, "ann", PASSWORD).submit(void("cash0"))
     return running
@@ -63,6 +65,8 @@ def test_a_generated_client_posts_and_reads_typed_values(floor, tmp_path, monkey
         assert (row.fills, row.win, row.changed_since_signed) == ("12.50", None, False)
         assert call("get_replay").rows[0].cards[0].hand == "player"
         assert call("get_trail", record="f").rows[0].type_ == "slip.written.1"
+        assert call("get_credit", patron="P7").available == "90.00"
+        assert call("get_cage_feed_v2")[-1].type_ == "pitledger.fill.v2"
         assert call("report_drop", day="soon").code == "bad-record"
 
 

@@ -77,9 +77,9 @@ class Person:
         assert [text for text in texts if text not in shown] == [], shown
         assert not (check and self.script and serious_faults(self.page))
 
-    def saved(self, name):
+    def saved(self, name, role="link"):
         with self.page.expect_download() as download:
-            self.page.get_by_role("link", name=name).click()
+            self.page.get_by_role(role, name=name).click()
         return Path(download.value.path()).read_text()
 
 
@@ -128,8 +128,8 @@ def clerk(at_desk, ledger, tmp_path):
 def auditors(at_desk, ledger):
     at_desk.sign_in("auditor", "/days?month=2026-01")
     at_desk.press("Monday 5 January")
-    # The short box and the variance that it makes are one of three causes.
-    expect(at_desk.main.locator(".cause")).to_have_count(3)
+    # The short box and the variance that it makes are one of four causes.
+    expect(at_desk.main.locator(".cause")).to_have_count(4)
     at_desk.press("-500.00")
     at_desk.sees("Cash counted 11,500.00", "Drop 14,500.00", "Win -570.00", "Variance -500.00")
     at_desk.press("Correct the count")
@@ -164,6 +164,21 @@ def auditors(at_desk, ledger):
     at_desk.sign()
     at_desk.sees("Signed off by auditor", "with their own key")
     assert rows(ledger, "days", "status signers", day=DAY) == [("signed", "proven")]
+
+
+def month_end(at_desk, tmp_path):
+    assert "signer&#39;s own key" in at_desk.saved("save its certificate")
+    at_desk.press("Month end")
+    at_desk.sees("Not final", "2026-01-06 B1 (not counted)", "Owed by patrons 3,000.00")
+    mapping = tmp_path / "map.csv"
+    mapping.write_text("Account,Maps to\nIncome:Tabels,4100\n")
+    at_desk.box("What to save").select_option(label="The journal, for Xero")
+    at_desk.box("Your chart of accounts").set_input_files(mapping)
+    at_desk.press("Save")
+    at_desk.sees("Line 2: the journal has no account")
+    mapping.write_text("Account,Maps to\nIncome:Tables,4100\n")
+    at_desk.box("Your chart of accounts").set_input_files(mapping)
+    assert "Count,4100,Tax Exempt,-12000.00" in at_desk.saved("Save", "button")
 
 
 def surveillance(at_desk):
@@ -262,6 +277,7 @@ def test_each_role_does_its_work(kind, script, new_db, open_office, browser, det
         at_desk = Person(browser, server, script)
         clerk(at_desk, server.ledger, tmp_path)
         auditors(at_desk, server.ledger)
+        month_end(at_desk, tmp_path)
         surveillance(at_desk)
         compliance(at_desk, server.ledger, details)
         administrators(at_desk, server)

@@ -17,18 +17,20 @@ POSTS = {
     "/acts/close_day": "auditor",
     "/acts/set_thresholds": "compliance",
     "/import": "clerk",
+    "/month": "viewer clerk auditor compliance surveillance",
     "/compliance/batch": "compliance",
     "/identity/erase?patron=P1": "compliance",
     "/evidence/verify": "auditor compliance surveillance admin",
     "/users/add": "admin",
     "/tokens/create": "admin",
 }
+CERTIFICATE = f"/certificate?{ON_DAY}"
 # Snake case, a command's option, a quoted name, a time with a T, and what Python prints.
 PROGRAMMERS_WORDS = r"\b[a-z]+_[a-z_]+\b| --[a-z]|`|\dT\d\d:|Decimal|[{}]|: None\b|\w\.\w+\.1\b"
 
 
 def test_the_walk_covers_every_route(office):
-    paths = [address.partition("?")[0] for address in (*addresses(office.at), *POSTS)]
+    paths = [address.partition("?")[0] for address in (*addresses(office.at), *POSTS, CERTIFICATE)]
     patterns = {re.sub("{.*}", "[^/]+", path) for path in SCREENS}
     left = {one for one in patterns if not any(re.fullmatch(one, path) for path in paths)}
     assert left == {"/sign-in", "/sign-out", "/not-found"}
@@ -58,6 +60,8 @@ def test_a_role_opens_what_it_may_and_nothing_else(office, role):
         assert not re.search(PROGRAMMERS_WORDS, page.text), address
         if role != "compliance" and not (role == "auditor" and "/approvals" in address):
             assert not re.search("SECRET|7,?777", page.response.text), address
+    refused = "needs the role" if role == "admin" else "has not been signed off"
+    assert refused in user.get(CERTIFICATE).text
     form = {"csrf": dict(user.get("/password").form()[1])["csrf"], "password": PASSWORD}
     for address, roles in POSTS.items():
         page = Page(user.http.post(address, data=form | {"checkpoint": "none"}))

@@ -1,0 +1,56 @@
+"""What the cage does with a token of its own."""
+
+import jsonschema
+
+from tests.support.month import worked_day
+from tests.support.records import DAY, TWO, WHY, Script
+
+
+def test_the_cage_asks_replies_and_hears_of_it_in_version_2_alone(running):
+    token = running.tokens.create("cage", ["cage", "feed"])
+    send = worked_day(Script(running.ledger))
+    send("issue_marker", marker="1003", patron="P1", amount=700, signed=TWO)
+    request = send("request", kind="fill", amount=500, source="pit")
+    before = running.get("/v1/feeds/cage", token).json()
+    send("set_credit_limit", patron="P1", amount=25_000, day=DAY)
+    send("correct", of=send("write_off", marker="1001", amount=90, **WHY), amount=900, **WHY)
+
+    credit = running.get("/v1/credit", token, patron="P1").json()
+    assert (credit["owed"], credit["in_pit"], credit["available"]) == (
+        "19800.00",
+        "700.00",
+        "5200.00",
+    )
+    unknown = running.get("/v1/credit", token, patron="P 1").json()
+    assert (unknown["owed"], unknown["available"]) == ("0.00", None)
+    assert "patron" in running.get("/v1/credit", token).json()["detail"]
+
+    reply = {"at": f"{DAY}T12:00", "source": "cage", "request": {"source": "pit", "id": request}}
+    replies = [
+        reply | {"id": "a", "type": "acknowledge_request"},
+        reply | {"id": "d", "type": "decline_request", "reason": "no chips"},
+    ]
+    assert running.post(replies, running.tokens.create("table", ["write"])).status_code == 403
+    assert running.post(replies, token).json()["accepted"] == 2
+    for other in ("buy_in", "write_off"):
+        audits = running.tokens.create("cage", ["cage", "audit"])
+        assert running.post(reply | {"type": other}, audits).status_code == 403
+
+    assert running.get("/v1/feeds/cage", token).json() == before
+    assert "signed" not in before[-2]["data"]
+    send("close_day", day=DAY, signed=TWO)
+    events = running.get("/v2/feeds/cage", token).json()
+    assert [int(event["sequence"]) for event in events] == list(range(1, len(before) + 7))
+    marker, _, limit, _, fix, seen, declined, closed = events[len(before) - 2 :]
+    assert (marker["data"]["signed"], limit["data"]["limit"]) == (TWO, "25000.00")
+    assert (fix["data"]["of_type"], fix["data"]["change"]) == ("write_off", "810.00")
+    assert seen["type"] == "pitledger.acknowledge_request.v2"
+    assert declined["data"].items() >= {"request": reply["request"], "table": "B1"}.items()
+    totals = closed["data"]["control_totals"]
+    assert totals["write_off"] == {"count": 1, "amount": "90.00", "change": "810.00"}
+    schema = running.get("/v1/schemas/cage-event-v2", token).json()
+    jsonschema.validate(events, schema | {"oneOf": [{"items": {"oneOf": schema["oneOf"]}}]})
+    mixed = running.get("/v2/feeds/cage", token, lastEventId=before[0]["id"])
+    assert mixed.json()["code"] == "unknown-reference"
+    books = running.get("/v1/reports/journal", running.token, format="hledger")
+    assert "= 60000.00 USD" in books.text
