@@ -45,7 +45,7 @@ def run(*command, cwd):
     "page",
     [
         *("README", "records", "mending", "people", "files", "paperwork", "histories"),
-        *("reports", "evidence", "compliance"),
+        *("reports", "evidence", "compliance", "month-end", "credit"),
     ],
 )
 def test_a_pages_commands_run(page, tmp_path, request):

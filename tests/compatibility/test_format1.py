@@ -19,7 +19,11 @@ FIXTURES = sorted(bundle.parent for bundle in FROZEN.parent.glob("*/bundle"))
 
 
 def answers(ledger, names):
-    return {n: as_json(projections.feed(ledger)) if n == "feed" else rows(ledger, n) for n in names}
+    feeds = {"feed": 1, "feed-v2": 2}
+    return {
+        n: as_json(projections.feed(ledger, version=feeds[n])) if n in feeds else rows(ledger, n)
+        for n in names
+    }
 
 
 def assert_same_answers(db, folder=FROZEN):
@@ -98,3 +102,8 @@ def test_the_frozen_figures_are_those_that_the_rules_give():
     _, day, _ = json.loads((FROZEN.parent / "corrected_times/answers.json").read_text())["drop"]
     # Win is 600 + 12,000 + 15,000 - 1,000 - 25,000. Banker paid 12,000, and 600 was collected.
     assert (day["win"], day["play_win"]) == ("1600.00", "-11400.00")
+    january, february = json.loads((FROZEN.parent / "month_end/answers.json").read_text())[
+        "revenue"
+    ]
+    # Win is 60,000 + 5,000 + 67,000 - 100,000 - 20,000. Of 30,000 of credit, 10,000 came back.
+    assert (january["gross_revenue"], february["gross_revenue"]) == ("-8000.00", "4000.00")

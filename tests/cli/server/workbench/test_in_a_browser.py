@@ -157,7 +157,7 @@ def auditors(at_desk, ledger):
     at_desk.type(Reason="The dealer was told")
     at_desk.press("Show the effect")
     at_desk.sign()
-    at_desk.sees("To answer (1)")
+    at_desk.sees("To answer (2)")
     at_desk.press(DAY)
     at_desk.press("Sign off this day")
     at_desk.sees("Void round is not explained", "Total 51,000.00", check=True)
