@@ -138,7 +138,7 @@ def _certificates(as_of: AsOf, days: Report, warning: str | None) -> Iterator[tu
     for day in (row["day"] for row in days.rows if row["signed_at"]):
         document = certificate(as_of, day)
         if warning:
-            document.head.caution = f"{document.head.caution or ''} The month: {warning}".strip()
+            document.head.caution = f"{document.head.caution or ''} This day's month: {warning}".strip()
         yield f"certificates/{day}.html", as_page(document)
 
 

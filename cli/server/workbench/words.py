@@ -76,7 +76,7 @@ LABELS = {
     "detail": "Each transaction",
     "unnamed": "Cash with no patron",
     "moved": "Only those that moved",
-    "changed_since": "Only changes since position",
+    "changed_since": "Changes since position",
     "post_on": "Date the changes on",
     "buckets": "Ages, in days",
     "accounts": "Your chart of accounts",

@@ -171,7 +171,7 @@ def test_the_blank_mapping_can_be_filled_in(month, pitledger):
 
 def test_a_certificate_has_the_figures_as_signed_and_says_what_came_after(month, pitledger):
     assert "not been signed off" in pitledger("certificate", "2026-01-06", status=1).stderr
-    assert "No record has been entered" in pitledger("certificate", DAY, "-o", "-").stdout
+    assert "No play or money has been entered" in pitledger("certificate", DAY, "-o", "-").stdout
     month("correct", of="closer", amount=59_000, **WHY)
     pitledger("certificate", DAY)
     page = Path(f"certificate-{DAY}.html").read_text()
