@@ -1,6 +1,7 @@
 """Reads a mapping of the journal's accounts to a property's own, one account a row."""
 
 from collections.abc import Generator, Iterator, Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 from cli.readers.errors import Unreadable
@@ -59,6 +60,9 @@ def _row(row: FileRow, columns: dict[str, str]) -> AccountRow:
     if row.fault:
         raise Unreadable(row.line, row.fault)
     cells = row.fields(columns)
+    if isinstance(code := cells.get("maps_to"), Decimal) and code != code.to_integral_value():
+        fault = f"{code} is stored as a number, and may have lost a zero at its end"
+        raise Unreadable(row.line, f"{fault}; format the column as text, and type it again")
     try:
         return AccountRow(
             row.line, *(label(cells.get(name, ""), name) or "" for name in AccountRow._fields[1:])

@@ -120,6 +120,10 @@ def test_a_workbook_maps_every_table_and_one_apart(month, pitledger):
         60_000,
         500,
     ]
+    book.active.append([1020.10, "Assets:Cage:Cash"])
+    book.save("map.xlsx")
+    refused = pitledger("report", "journal", "--accounts", "map.xlsx", status=1)
+    assert "line 8: 1020.1 is stored as a number" in refused.stderr
 
 
 @pytest.mark.parametrize("form", JUDGES)
