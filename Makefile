@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e
+# Most of what is installed is never imported, and compiling it all takes longer than the rest.
+PIP := -m pip install --quiet --disable-pip-version-check --no-compile
+INSTALL := $(BIN)/python $(PIP) -c constraints.txt -e
 # Between them these use every dependency.
 CORE_TESTS ?= tests/compatibility tests/ledger/store tests/ledger/decisions tests/ledger/signing \
 	tests/ledger/admin/test_approvals.py tests/cli/readers tests/cli/render \
@@ -53,6 +55,5 @@ $(BIN)/python:
 	$(PYTHON) -m venv --clear $(@D)
 	sed -nE '/^dependencies/,/^]/ s/^ *"([a-z0-9-]+)[^>]*>=([0-9.]+).*/\1==\2/p' $< >$(@D)/bounds.txt
 	sed 's/=.*//; s/-/./g' $(@D)/bounds.txt | grep -viwf - constraints.txt >$(@D)/rest.txt
-	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check \
-		-c $(@D)/bounds.txt -c $(@D)/rest.txt -e . $(CORE_JUDGES)
+	$(@D)/bin/python $(PIP) -c $(@D)/bounds.txt -c $(@D)/rest.txt -e . $(CORE_JUDGES)
 	touch $@
