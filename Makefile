@@ -1,7 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Most of what is installed is never imported, and compiling it all takes longer than the rest.
-PIP := -m pip install --quiet --disable-pip-version-check --no-compile
+PIP := -m pip install --quiet --disable-pip-version-check $(PIP_OPTIONS)
 INSTALL := $(BIN)/python $(PIP) -c constraints.txt -e
 # Between them these use every dependency.
 CORE_TESTS ?= tests/compatibility tests/ledger/store tests/ledger/decisions tests/ledger/signing \
