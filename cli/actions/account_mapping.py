@@ -21,6 +21,8 @@ from projections.journal.accounts import CHART, TABLE, TRAY, in_chart, of_table
 from projections.reports.sheet import Trays
 
 _EACH = "{table}"
+# `4100-TABLE` follows the journal's own names, where `TABLE GAMES` is a name.
+_EACH_AS_TYPED = re.compile(r"\{ *(?i:table) *\}|(?<=[-:._/])TABLE$")
 # What an account's name must be like in a format, and that in words.
 _NAMES = {
     "beancount": (
@@ -75,6 +77,7 @@ class AccountMapping:
         account = self._known.get(row.account) or self._alike(row)
         if earlier := self._rows.get(account):
             raise self._fault(row.line, f"{account} is on line {earlier.line} already; keep one")
+        row = row._replace(maps_to=_EACH_AS_TYPED.sub(_EACH, row.maps_to))
         rest = row.maps_to.replace(_EACH, "") if in_chart(account)[1] else row.maps_to
         if not rest.isprintable() or "{" in rest or "}" in rest:
             raise self._fault(

@@ -59,7 +59,7 @@ def certificate(as_of: AsOf, day: str) -> Document:
 
 def _since(state: ReportRow | None, position: int) -> str:
     if not (state and state["late_records"]):
-        return f"No play or money has been entered or amended for this day, up to position {position}."
+        return f"No play or money has been entered or amended for it, up to position {position}."
     change = (
         f"changed its win by {readable(state['win_change'])}"
         if state["win_change"]

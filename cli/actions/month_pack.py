@@ -137,8 +137,8 @@ def _journals(journal: Report, mapping: AccountMapping | None) -> Iterator[tuple
 def _certificates(as_of: AsOf, days: Report, warning: str | None) -> Iterator[tuple[str, bytes]]:
     for day in (row["day"] for row in days.rows if row["signed_at"]):
         document = certificate(as_of, day)
-        if warning:
-            document.head.caution = f"{document.head.caution or ''} This day's month: {warning}".strip()
+        if warning and warning not in (own := document.head.caution or ""):
+            document.head.caution = f"{own} This day's month: {warning}".strip()
         yield f"certificates/{day}.html", as_page(document)
 
 

@@ -74,6 +74,8 @@ def mends(row: ReportRow) -> list[Mend]:
     """The acts that may mend a row of `exceptions`."""
     if row["code"] == "future-time" and "`to_time`" in row["message"]:
         return [_correct("Correct its time", "--to-time TIME")]
+    if row["code"] == "unmatched-marker" and row["message"].endswith("before its issue"):
+        return [Mend("Correct its time", "correct"), Mend("Void it", "void")]
     return _MENDS.get(row["code"], [])
 
 

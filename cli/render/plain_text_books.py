@@ -53,7 +53,11 @@ def write_hledger(report: Report, out: IO[bytes]) -> None:
 
 
 def _about(report: Report) -> list[str]:
-    facts = (f"{heading(name)}: {value}" for name, value in provenance(report).items())
+    facts = (
+        f"{heading(name)}: {value}"
+        for name, value in provenance(report).items()
+        if name != "as_signed"
+    )
     return [f"; {inert(line)}" for line in (report.title, *facts, *report.notes)]
 
 

@@ -50,9 +50,9 @@ def reply_to_request(work: UnitOfWork, command: Command[cash.RequestReplied]) ->
             "unknown-reference", f"record {reply.request} is not a request; check `request`"
         )
     stream = work.get(Amounts, request.stream)
-    if stream.amounts[request.position].is_void:
+    if (asked := stream.amounts[request.position]).is_void:
         raise Refusal("already-voided", f"request {reply.request} is void, and needs no reply")
-    work.day, table = request.day, command.table or request.table
+    work.day, table = request.day, asked.table
     stream.record(
         replace(reply, target=request.position, filed_day=request.own_day or "", table=table)
     )

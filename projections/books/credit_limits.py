@@ -1,8 +1,9 @@
 """The credit limit that was in force for a person at any time."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
-from ledger.events import streams
+from ledger.events import Event, streams
 from ledger.events.amendments import RecordVoided
 from ledger.events.credit import CreditLimitSet
 from projections.books.as_of import AsOf
@@ -19,16 +20,26 @@ class CreditLimits:
         else:
             ids = {id for patron in patrons for id in as_of.links.aliases(patron)}
             events = reader.in_streams(map(streams.limit, ids))
-        void = {event.target for event in events if isinstance(event, RecordVoided)}
+        self._voids = {event.target: event for event in events if isinstance(event, RecordVoided)}
         self.settings: dict[str, list[CreditLimitSet]] = defaultdict(list)
+        """Each person's, void ones too."""
         for event in events:
-            if isinstance(event, CreditLimitSet) and event.position not in void:
+            if isinstance(event, CreditLimitSet):
                 self.settings[as_of.links.person(event.patron)].append(event)
 
     def at(self, patron: str, instant: str) -> CreditLimitSet | None:
+        live = (one for one in self._begun(patron, instant) if one.position not in self._voids)
+        return max(live, key=lambda one: (self._start(one), one.position), default=None)
+
+    def records_about(self, patron: str, instant: str) -> Iterator[Event]:
+        """Each setting that could be a person's limit at an instant, and each void of one."""
+        for setting in self._begun(patron, instant):
+            yield setting
+            yield from filter(None, [self._voids.get(setting.position)])
+
+    def _begun(self, patron: str, instant: str) -> Iterator[CreditLimitSet]:
         own = self.settings.get(self._as_of.links.person(patron), ())
-        begun = (setting for setting in own if self._start(setting) <= instant)
-        return max(begun, key=lambda one: (self._start(one), one.position), default=None)
+        return (setting for setting in own if self._start(setting) <= instant)
 
     def _start(self, setting: CreditLimitSet) -> str:
         calendar = self._as_of.ledger.calendar

@@ -10,6 +10,7 @@ from ledger.events import Event, cash, office
 from ledger.events.amendments import RecordCorrected, RecordVoided, restated
 from ledger.events.base import record_key
 from ledger.events.tables import GapReported
+from projections.books.credit_limits import CreditLimits
 from projections.books.index import days_stated
 from projections.books.table_days import Books
 
@@ -39,6 +40,7 @@ def _entered(books: Books) -> Iterator[tuple[str, str, Event]]:
                 near = {add_days(amount.event.own_day or "", step) for step in (0, 1)}
                 retimings = filter(days_stated, amount.amendments)
                 yield from product(moved[table] & near, [table], [amount.event, *retimings])
+    yield from _limits(books)
     transfers: dict[int, str] = {}
     for event in books.events:
         if isinstance(event, cash.MarkerTransferred):
@@ -48,6 +50,20 @@ def _entered(books: Books) -> Iterator[tuple[str, str, Event]]:
             yield transfers[event.target], event.table, event
         elif isinstance(event, GapReported | cash.SlipSpoiled) and event.starts_record:
             yield books.day_taken(event), event.table, event
+
+
+def _limits(books: Books) -> Iterator[tuple[str, str, Event]]:
+    """A credit limit that is dated back can raise or end an exception of a marker's day."""
+    issues = [
+        (amount, day)
+        for amount, day, _ in books.booked
+        if isinstance(amount.event, cash.MarkerIssued) and amount.event.kind == "credit"
+        if amount.value and day in books.signings
+    ]
+    limits = CreditLimits(books.as_of, {amount.patron or "" for amount, _ in issues})
+    for amount, day in issues:
+        records = limits.records_about(amount.patron or "", amount.event.at or "")
+        yield from product([day], [amount.table], records)
 
 
 def _days_given(books: Books, amount: Amount) -> Iterator[str]:

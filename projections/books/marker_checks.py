@@ -31,12 +31,14 @@ _PAPERS = {
 
 def marker_findings(books: Books) -> Iterator[Finding]:
     markers = Markers(books)
-    own = [m for m in markers.movements(markers.moved()) if books.period.holds(m.day)]
+    lives = [list(markers.life_of(marker)) for marker in markers.moved()]
+    own = [movement for life in lives for movement in life if books.period.holds(movement.day)]
     issues = [movement for movement in own if movement.what == "issued"]
     live = [issue for issue in issues if issue.value and books.wants(issue.day, issue.table)]
     yield from _over_limit(markers, [issue for issue in live if issue.nature == "credit"])
     yield from (found for issue in live for found in _late(markers, issue))
     yield from _gaps(books, issues)
+    yield from (found for life in lives for found in _before_issue(books, life))
     yield from (found for m in own if m.value and m.is_at_table for found in _unsigned(books, m))
 
 
@@ -99,6 +101,19 @@ def _late(markers: Markers, issue: Movement) -> Iterator[Finding]:
 
 def _on_the_clock(as_of: AsOf, at: str) -> str:
     return as_of.ledger.calendar.local(at)[:16].replace("T", " ")
+
+
+def _before_issue(books: Books, life: list[Movement]) -> Iterator[Finding]:
+    """Either date may be the wrong one, so a period that holds either day shows it."""
+    for issue in (one for one in life if one.what == "issued" and one.value):
+        for early in (one for one in life if one.what in ("paid", "transferred") and one.value):
+            if (early.event.own_day or "") < (issue.event.own_day or ""):
+                message = f"{_PAPERS[early.what]} {_number(early)} is dated before its issue"
+                sides = f"from {issue.event.own_day}", early.event.own_day or ""
+                found = _about(books, early, "unmatched-marker", message, *sides)
+                found.day = issue.day if books.period.holds(issue.day) else early.day
+                found.positions = sorted([*found.positions, *issue.positions])
+                yield found
 
 
 def _gaps(books: Books, issues: list[Movement]) -> Iterator[Finding]:

@@ -106,21 +106,26 @@ class Markers:
 
     def life_of(self, marker: Marker) -> Iterator[Movement]:
         """All of a marker's movements, in order of time."""
-        unpaid, written_off = marker.issue.value if marker.issue else 0, None
+        unpaid = marker.issue.value if marker.issue else 0
+        # What is left of each write-off. The latest is recovered first.
+        written_off: list[Movement] = []
         for movement in sorted(self._stated(marker), key=lambda one: one.order):
             yield movement
-            written_off = movement if movement.what == "written_off" else written_off
+            written_off += [movement] * (movement.what == "written_off")
             if movement.what in ("paid", "written_off"):
                 unpaid -= movement.value
-            if written_off and unpaid < 0:
-                yield written_off._replace(
+            while written_off and unpaid < 0:
+                last = written_off.pop()
+                value = min(-unpaid, last.value)
+                yield last._replace(
                     what="recovered",
-                    value=-unpaid,
+                    value=value,
                     day=movement.day,
                     recovered_by=movement.event,
-                    positions=sorted({*written_off.positions, *movement.positions}),
+                    positions=sorted({*last.positions, *movement.positions}),
                 )
-                unpaid = 0
+                unpaid += value
+                written_off += [last._replace(value=last.value - value)] * (value < last.value)
 
     def _stated(self, marker: Marker) -> Iterator[Movement]:
         def of(amount: Amount, what: What, holder: Holder) -> Movement:

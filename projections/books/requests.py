@@ -22,5 +22,6 @@ def slips_by_request(books: Books) -> dict[int, list[Amount]]:
 
 
 def replies(books: Books) -> dict[int, cash.RequestReplied]:
-    """The cage's last reply to each request that has one."""
-    return {event.target: event for event in books.events if isinstance(event, cash.RequestReplied)}
+    """The cage's latest reply to each request that has one, by the replies' own times."""
+    own = (event for event in books.events if isinstance(event, cash.RequestReplied))
+    return {reply.target: reply for reply in sorted(own, key=lambda reply: reply.at or "")}

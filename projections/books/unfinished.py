@@ -1,9 +1,10 @@
 """Which of a period's table days are not counted, so that their win is not final."""
 
-from projections.books.table_days import Books, TableDay
+from projections.books.as_of import AsOf, Period
+from projections.books.table_days import Books, PeriodPlay, TableDay
 from projections.books.takings import takings
 
-_MOST_NAMED = 6
+MOST_NAMED = 6
 
 
 def why_unfinished(day: TableDay) -> str | None:
@@ -20,6 +21,13 @@ def unfinished(books: Books) -> dict[tuple[str, str], str]:
     return {(day.day, day.table): why for day in books.days if (why := why_unfinished(day))}
 
 
+def without_play(as_of: AsOf, period: Period) -> Books:
+    """Books that read no shoe, which is enough to tell what is counted."""
+    books = Books(as_of, period)
+    books.play = PeriodPlay([], [])
+    return books
+
+
 def listed(days: dict[tuple[str, str], str], most: int | None = None) -> str:
     named = [f"{day} {table} ({why})" for (day, table), why in days.items()]
     rest = len(named[most:]) if most else 0
@@ -31,4 +39,4 @@ def caution(books: Books) -> str | None:
     if not (days := unfinished(books)):
         return None
     many = "1 table day is" if len(days) == 1 else f"{len(days)} table days are"
-    return f"Not final: {many} uncounted: {listed(days, _MOST_NAMED)}."
+    return f"Not final: {many} uncounted: {listed(days, MOST_NAMED)}."

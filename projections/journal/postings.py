@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, cast
 
 from ledger.aggregates.amounts import Amount
-from ledger.events import cash
+from ledger.events import Event, cash
+from ledger.events.amendments import RecordCorrected
 from ledger.events.credit import MarkerWrittenOff
 from projections.books.as_of import AsOf, Period
 from projections.books.movements import Markers, Movement
@@ -41,6 +42,8 @@ class Journal:
         """What each tray held at the end of each posted day, by day and table."""
         self.brought_forward: dict[str, int] = {}
         """What the journal's earlier days left in each tray that has a posted day here."""
+        self.ever_counted = set(filter(books.period.holds, _days_of_counts(books.events)))
+        """Each day that an export may have posted, even if its count is now void or moved."""
         postings = list(self._of_tables(books))
         for movement in Markers(books).in_period():
             if is_posted(movement, self.left_out):
@@ -95,6 +98,14 @@ def changes(earlier: Journal, now: Journal) -> list[Posting]:
         )
         for subject, amount, own in _merged([*now.postings, *reversals])
     ]
+
+
+def _days_of_counts(events: list[Event]) -> Iterator[str]:
+    for event in events:
+        if isinstance(event, cash.BoxCounted):
+            yield event.for_day
+        elif isinstance(event, RecordCorrected) and event.to_day:
+            yield event.to_day
 
 
 def _closer(day: TableDay) -> Amount | None:

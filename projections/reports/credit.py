@@ -2,13 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 from msgspec.structs import replace
 
-from projections.books.as_of import AsOf
+from ledger.days import add_days, days_of_month
+from projections.books.as_of import AsOf, Period
 from projections.books.movements import Holder, Markers, Movement
 from projections.books.table_days import Books
-from projections.books.unfinished import unfinished
+from projections.books.unfinished import MOST_NAMED, listed, unfinished, without_play
 from projections.journal.accounts import marker_account
 from projections.journal.postings import is_posted
 from projections.reports.query import ReportQuery
@@ -30,7 +32,7 @@ class CreditFigures(Cells, frozen=True):
     recovered: Money = 0
     closing: Money = 0
     unposted: Money = 0
-    """The part of the change that the journal leaves out, for want of a count."""
+    """The part of `closing` that the journal leaves out, for want of a count."""
 
 
 class CreditRow(Cells, frozen=True):
@@ -46,21 +48,30 @@ def credit(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     markers = Markers(books)
     own = markers.of_person(query.patron) if query.patron else markers.so_far()
     movements = [m for m in markers.movements(own) if m.value and query.table in (None, m.table)]
-    rows = list(_rows(books, [m for m in movements if m.nature == "credit"], _WIDTHS[query.by]))
+    of_credit = [movement for movement in movements if movement.nature == "credit"]
+    unposted = list(_unposted(books, of_credit))
+    left_out = dict(sorted(((one.day, one.table), why) for one, why in unposted))
+    rows = list(
+        _rows(of_credit, [one for one, _ in unposted], books.period.first or "", _WIDTHS[query.by])
+    )
+    last = [row.figures for row in rows[-len(_HOLDERS) :]]
     totals = replace(
         added(CreditFigures, (row.figures for row in rows)),
         opening=sum(row.figures.opening for row in rows[: len(_HOLDERS)]),
-        closing=sum(row.figures.closing for row in rows[-len(_HOLDERS) :]),
+        closing=sum(figures.closing for figures in last),
+        unposted=sum(figures.unposted for figures in last),
     )
     notes = [
         "Opening + issued + transferred - collected - written off + recovered = closing. "
         "Front money is no debt, and is left out."
     ]
-    if any(row.figures.unposted for row in rows):
+    if left_out:
         notes.append(
-            "Unposted is the part of the change that the journal leaves out until its days are "
-            "counted. The journal's accounts differ by just that."
+            "The journal's accounts hold the closing less what is unposted, which waits for "
+            f"{listed(left_out, MOST_NAMED)}."
         )
+    if query.table:
+        notes.append("A payment in the pit counts at the table that took it, whichever issued it.")
     in_period = (m for m in movements if books.period.holds(m.day))
     if unmatched := sum(m.value for m in in_period if m.nature == "unmatched"):
         notes.append(
@@ -71,9 +82,27 @@ def credit(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     return ReportSheet("Credit roll-forward", columns, rows, totals, notes)
 
 
-def _rows(books: Books, movements: list[Movement], width: int) -> Iterator[CreditRow]:
+def _unposted(books: Books, movements: list[Movement]) -> Iterator[tuple[Movement, str]]:
+    """Those that the journal leaves out, as the books of their own month date them, and why."""
+    first, own = books.period.first or "", {one.event.position for one in movements}
+    # A late opener can have moved one to the day beside it.
+    days = {add_days(one.day, n) for one in movements if one.is_at_table for n in (-1, 0, 1)}
+    months = map(days_of_month, sorted({day[:7] for day in days if day < first}))
+    earlier = (
+        without_play(books.as_of, Period(start, min(end, add_days(first, -1))))
+        for start, end in months
+    )
+    for one in chain(earlier, [books]):
+        left_out = unfinished(one)
+        for movement in Markers(one).in_period() if left_out else ():
+            if movement.event.position in own and not is_posted(movement, left_out):
+                yield movement, left_out[movement.day, movement.table]
+
+
+def _rows(
+    movements: list[Movement], unposted: list[Movement], first: str, width: int
+) -> Iterator[CreditRow]:
     """A pair of rows for each step in which credit moved; if none did, for the period's first."""
-    left_out, first = unfinished(books), books.period.first or ""
     steps: dict[str, list[Movement]] = defaultdict(list)
     earlier: list[Movement] = []
     for movement in movements:
@@ -86,7 +115,7 @@ def _rows(books: Books, movements: list[Movement], width: int) -> Iterator[Credi
                 change = movement.change(holder)
                 column = "collected" if movement.what == "paid" else movement.what
                 sums[column] += change if column == "transferred" else abs(change)
-                sums["unposted"] += 0 if is_posted(movement, left_out) else change
                 balances[holder] += change
-            figures = CreditFigures(**sums, closing=balances[holder])
+            waits = sum(one.change(holder) for one in unposted if one.day[:width] <= step)
+            figures = CreditFigures(**sums, closing=balances[holder], unposted=waits)
             yield CreditRow(step, step[:7], holder, figures, marker_account("credit", holder))

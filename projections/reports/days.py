@@ -7,6 +7,7 @@ from projections.books.as_of import AsOf, Period
 from projections.books.late_entries import late_entries
 from projections.books.table_days import Books, TableDay
 from projections.books.takings import shift_of, takings, uncounted
+from projections.books.unfinished import why_unfinished
 from projections.reports.causes import by_cause, is_answered
 from projections.reports.exceptions import exception_rows
 from projections.reports.query import ReportQuery
@@ -59,10 +60,8 @@ def days(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     rows = []
     for tables in grouped(books.days, lambda table: (table.day,)):
         day, figures = tables[0].day, {table.table: takings(table) for table in tables}
-        still_open, estimated = (
-            [table for table in figures if figures[table].status == status]
-            for status in ("open", "estimated")
-        )
+        still_open = [table for table in figures if figures[table].status == "open"]
+        estimated = [t.table for t in tables if why_unfinished(t) and t.table not in still_open]
         signing = books.signings[day][-1] if day in books.signings else None
         stages: dict[DayStatus, object] = {
             "changed": day in changed,

@@ -13,6 +13,7 @@ from projections.books.as_of import AsOf, Period
 from projections.books.late_entries import late_entries
 from projections.books.table_days import Books, TableDay
 from projections.books.takings import STATUSES, Takings, shifts, spread, takings
+from projections.books.unfinished import MOST_NAMED, listed, unfinished
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
     Cells,
@@ -149,11 +150,13 @@ def drop(as_of: AsOf, query: ReportQuery) -> ReportSheet:
         _row(own) for own in ([[line] for line in lines] if is_by_line else _grouped(lines, keys))
     ]
     hidden = {"day", "month", "table", "shift"} - {*keys} | (set() if is_by_line else {"game"})
-    to_date = None
+    to_date, earlier = None, {}
     if not query.to_date:
         hidden.add("to_date")
     elif lines:
-        years = lines_in(Period(f"{lines[0].day[:4]}-01-01", lines[-1].day))
+        year = Books(as_of, Period(f"{lines[0].day[:4]}-01-01", lines[-1].day), query.table)
+        earlier = {key: why for key, why in unfinished(year).items() if key[0] < lines[0].day}
+        years = lines_of(year)
         rows = list(_with_to_date(rows, years, compared_on))
         to_date = _to_date(years, lines[-1].day)
     if query.base_from or query.base_to or query.threshold is not None:
@@ -164,6 +167,8 @@ def drop(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     notes = [note for day, was in signed.items() for note in _changes(as_of, day, was, lines)]
     if unknown := sum(line.takings.win is None for line in lines):
         notes.append(f"{unknown} of the table days have no win yet; win and hold leave them out.")
+    if earlier:
+        notes.append(f"The figures to date are not final, for {listed(earlier, MOST_NAMED)}.")
     if any(row.against_bets.unusual for row in rows):
         notes.append(
             "An unusual win is outside the 95% interval of its own bets, as 1 honest one in 20 is."

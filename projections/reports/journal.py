@@ -48,7 +48,7 @@ def journal(as_of: AsOf, query: ReportQuery) -> ReportSheet:
             if postings
             else f"No entry has changed since position {since}."
         ]
-    rows = [row for posting in postings for row in _rows(posting)]
+    rows = [row for posting in postings for row in _rows(posting, query.table)]
     closers = now.closers
     if query.by and rows:
         last = max([rows[-1].day, *(day for day, _ in closers)])
@@ -56,11 +56,11 @@ def journal(as_of: AsOf, query: ReportQuery) -> ReportSheet:
         closers = {(last, table): held for (_, table), held in closers.items()}
     if then:
         # An id with the position of its export is never that of an entry which was posted.
-        post_on = query.post_on and read_day(query.post_on, "post_on")
+        post_on = read_day(query.post_on, "post_on") if query.post_on else ""
         rows = [
             replace(
                 row,
-                day=post_on or row.day,
+                day=max(row.day, post_on),
                 entry=f"A{as_of.position}-{row.entry}",
                 memo=f"{row.memo}, of {row.day}",
             )
@@ -68,6 +68,8 @@ def journal(as_of: AsOf, query: ReportQuery) -> ReportSheet:
         ]
     if now.left_out:
         notes.append(f"Left out until they are counted: {listed(now.left_out)}.")
+    if query.table:
+        notes.append("Payments that name no marker are of no table, and are left out.")
     notes.append(f"For later changes to these days, give --changed-since {as_of.position}.")
     totals = JournalTotals(sum(row.debit for row in rows), sum(row.credit for row in rows))
     trays = _trays(as_of, now, then, closers)
@@ -84,21 +86,25 @@ def _earlier_position(as_of: AsOf, given: int) -> int:
     return position_at(as_of.ledger, given)
 
 
-def _rows(posting: Posting) -> Iterator[JournalRow]:
+def _rows(posting: Posting, only: str | None) -> Iterator[JournalRow]:
     (day, table, memo, debit, credit), amount, positions = posting
     date = day.replace("-", "")
-    entry = f"C{date}" if table is None else f"T{date}-{accounts.component(table)}"
+    # One table's part of the cage's entry must not have the id of another's.
+    entry = f"{'C' if table is None else 'T'}{date}{_suffix(table or only)}"
     if amount < 0:
         debit, credit, amount = credit, debit, -amount
     yield JournalRow(day, entry, debit, amount, 0, memo, positions, table)
     yield JournalRow(day, entry, credit, 0, amount, memo, positions, table)
 
 
+def _suffix(table: str | None) -> str:
+    return f"-{accounts.component(table)}" if table else ""
+
+
 def _by_account(rows: list[JournalRow], last: str, table: str | None) -> list[JournalRow]:
     """One entry for all the days, with the net of each account."""
     first = rows[0].day
-    entry = f"S{first.replace('-', '')}-{last.replace('-', '')}"
-    entry += f"-{accounts.component(table)}" if table else ""
+    entry = f"S{first.replace('-', '')}-{last.replace('-', '')}{_suffix(table)}"
     nets: Counter[str] = Counter()
     for row in rows:
         nets[row.account] += row.debit - row.credit
@@ -121,5 +127,5 @@ def _trays(
         return Trays(
             forward, sorted((day, tray(table), money(n)) for (day, table), n in closers.items())
         )
-    days = [*(posting.subject.day for posting in then.postings), *(day for day, _ in then.closers)]
+    days = [*(posting.subject.day for posting in then.postings), *then.ever_counted]
     return Trays(forward, [], add_days(max(days), 1) if days else "")

@@ -135,7 +135,9 @@ class ReportQuery(Query, kw_only=True):
         ]
         | None
     ) = None
-    post_on: Annotated[str, _about("journal: date those changes on this day.", "DAY")] | None = None
+    post_on: (
+        Annotated[str, _about("journal: date no such change before this day.", "DAY")] | None
+    ) = None
     buckets: (
         Annotated[str, _name("receivables: the last day of each age [30,60,90].", "DAYS")] | None
     ) = None

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import defstruct
 
 from ledger import Ledger
-from ledger.days import now
+from ledger.days import is_future, now
 from ledger.errors import BadRecord, shown
 from projections.books.as_of import AsOf, Period, ledger_as_of
 from projections.books.credit_limits import CreditLimits
@@ -83,7 +83,9 @@ def receivables(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     markers, ages = Markers(Books.of(as_of, period, query.table)), _ages_type(ends)
     day = period.last or as_of.today
     instant = as_of.ledger.calendar.end_of(day) if period.last else as_of.now
-    limits, by_person = CreditLimits(as_of), _by_person(as_of, markers.movements(markers.so_far()))
+    movements = markers.movements(markers.so_far())
+    counted = movements if period.last else _not_ahead(movements, instant)
+    limits, by_person = CreditLimits(as_of), _by_person(as_of, counted)
     wanted = query.patron and as_of.links.person(query.patron)
     rows = []
     for person in sorted({*by_person, *limits.settings}, key=lambda id: (id is None, id)):
@@ -115,6 +117,8 @@ def receivables(as_of: AsOf, query: ReportQuery) -> ReportSheet:
         f"Balances are at the end of {day}, and aged in days from each marker's issue. "
         "Front money is what patrons have drawn of their own deposits, and is no debt."
     ]
+    if len(counted) < len(movements):
+        notes.append("What is dated in the future is not taken off. See `report exceptions`.")
     if totals.balances.unmatched:
         notes.append(
             "Unmatched payments name no marker which the ledger holds, and are not taken off what "
@@ -134,6 +138,7 @@ def credit_at(as_of: AsOf, patron: str, instant: str) -> ReportRow:
     # A balance needs no movement's day, so the books may be those of a day before any record.
     markers = Markers(Books(as_of, Period("1970-01-01", "1970-01-01")))
     own = [movement for marker in markers.of_person(patron) for movement in markers.life_of(marker)]
+    own = _not_ahead(own, instant)
     person, balances = as_of.links.person(patron), _balances(own)
     standing = _standing(CreditLimits(as_of, {patron}), person, instant, own)
     owed = Owed(balances.in_pit + balances.at_cage)
@@ -142,6 +147,13 @@ def credit_at(as_of: AsOf, patron: str, instant: str) -> ReportRow:
 
 
 CREDIT_COLUMNS = [column for column in columns_of(PatronCredit) if column.key != "unmatched"]
+
+
+def _not_ahead(movements: list[Movement], instant: str) -> list[Movement]:
+    """A mistyped year must neither clear a debt nor hide one."""
+    return [
+        one for one in movements if one.what == "issued" or not is_future(one.order[0], instant)
+    ]
 
 
 def _bucket_ends(text: str | None) -> tuple[int, ...]:
@@ -213,4 +225,4 @@ def _standing(
     if not (person and (setting := limits.at(person, instant))):
         return Standing(None, None)
     owed = sum(movement.change() for movement in movements if movement.nature == "credit")
-    return Standing(setting.limit, max(setting.limit - owed, 0))
+    return Standing(setting.limit, max(setting.limit - max(owed, 0), 0))

@@ -93,6 +93,8 @@ async def cage_feed(service: Service, request: Request, token: Token, version: i
 
 
 async def credit(service: Service, request: Request, token: Token) -> Response:
+    if not _options(request, ("patron",)).get("patron"):
+        raise BadRecord("bad-option", "`patron` is missing; give the id, as in ?patron=P1")
     patron = read_query(request, CreditQuery).patron
     if isinstance(token, SignedIn):
         require_reader(token.roles, READERS, "a patron's credit")

@@ -77,7 +77,7 @@ LABELS = {
     "unnamed": "Cash with no patron",
     "moved": "Only those that moved",
     "changed_since": "Changes since position",
-    "post_on": "Date the changes on",
+    "post_on": "Date no change before",
     "buckets": "Ages, in days",
     "accounts": "Your chart of accounts",
     "quickbooks": "QuickBooks",

@@ -106,7 +106,7 @@ def test_a_workbook_maps_every_table_and_one_apart(month, pitledger):
         ["GL code", "Account"],
         [4100, " income:tables"],
         [4150, "Income:Tables:B2"],
-        ["12-{table}", "Assets:Tray:TABLE"],
+        ["12-TABLE", "Assets:Tray:TABLE"],
         [None, "Assets:Bank"],
     ):
         book.active.append(row)

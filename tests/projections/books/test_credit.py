@@ -107,6 +107,28 @@ def test_what_a_patron_may_draw_follows_the_clock_and_corrections(ledger, send):
     assert [credit_of(ledger, patron)["owed"] for patron in ("P1", "P9")] == [0, 20_000]
 
 
+def test_a_limit_that_is_dated_back_changes_a_signed_day(ledger, send):
+    worked_day(send)("set_credit_limit", patron="P1", amount=100, day=DAY)
+    send("close_day", day=DAY, signed=TWO)
+    send("set_credit_limit", patron="P1", amount=50_000)
+    send("set_credit_limit", patron="P7", amount=50_000, day=DAY)
+    assert rows(ledger, "days", "status") == [("signed",)]
+    back = send("set_credit_limit", patron="P1", amount=50_000, day=DAY)
+    assert rows(ledger, "days", "status") == [("changed",)]
+    assert rows(ledger, "adjustments", "record") == [(back,)]
+
+
+def test_a_payment_with_a_mistyped_date_frees_no_credit_unseen(ledger, send):
+    send("set_credit_limit", patron="P1", amount=500)
+    issue(send, "A", 500)
+    send.at("2126-01-05T12:00")("cage", kind="marker_payment", marker="A", amount=300)
+    assert rows(ledger, "receivables", "owed available") == [("500.00", "0.00")]
+    assert credit_of(ledger, "P1")["available"] == 0
+    early = send.at("2025-01-05T12:00")("transfer_marker", marker="A")
+    for period in ({}, {"day": DAY}, {"month": "2025-01"}):
+        assert found(ledger, "unmatched-marker", "record", **period) == [(early,)]
+
+
 def test_a_marker_must_reach_the_cage_or_be_paid_in_24_hours():
     with freeze_time("2026-01-06T18:00Z") as clock, Ledger.scratch("America/Los_Angeles") as ledger:
         send = Script(ledger)
@@ -219,7 +241,9 @@ def test_the_cages_last_reply_decides_whether_a_request_is_open(ledger, send):
     send.at("2026-01-09T10:00")("decline_request", request=request, reason="no chips", table=None)
     assert found(ledger, "open-request", day=DAY) == []
     assert ("declined",) in rows(ledger, "worksheet", "status", day=DAY)
-    send("acknowledge_request", request=request, table=None)
+    send("acknowledge_request", request=request, table="B9")
+    send("decline_request", request=request, reason="held up", at=f"{DAY}T11:00")
+    assert set(rows(ledger, "trail", "table", type="request.replied")) == {("B1",)}
     [(message,)] = found(ledger, "open-request", "message", day=DAY)
     assert message.endswith("though the cage acknowledged it")
     fill = send("fill", slip=1, amount=500, signed=SLIP, request=request)

@@ -85,18 +85,16 @@ def test_changes_appended_to_a_file_leave_its_assertions_true(floor, form, tmp_p
 
 
 def test_credit_rolls_forward_from_day_to_day_and_equals_the_journal(floor):
-    ledger, closing, unposted = floor.ledger, Counter(), Counter()
+    ledger, closing = floor.ledger, Counter()
     for day in sorted({day for (day,) in rows(ledger, "credit", "day", by="day")}):
+        journal = nets(rows(ledger, "journal", until=day))
         for row in projections.report(ledger, "credit", day=day).rows:
             assert row["opening"] == closing[row["account"]]
             gained = row["issued"] + row["transferred"] + row["recovered"]
             closing[row["account"]] += gained - row["collected"] - row["written_off"]
             assert row["closing"] == closing[row["account"]]
-            unposted[row["account"]] += row["unposted"]
-    journal = nets(rows(ledger, "journal"))
+            assert row["closing"] - row["unposted"] == journal.get(row["account"], 0)
     assert len(closing) == 2
-    for account in closing:
-        assert closing[account] - unposted[account] == journal.get(account, 0)
     assert closing.total() * 100 == floor.owed().total()
 
 

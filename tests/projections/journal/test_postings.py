@@ -81,6 +81,7 @@ def test_an_uncounted_days_markers_wait_and_the_roll_forward_says_so(ledger, sen
         ("pit", "0.00", "0.00"),
         ("cage", "20000.00", "20000.00"),
     ]
+    assert rows(ledger, "credit", "unposted", month="2026-03") == [("0.00",), ("20000.00",)]
     assert rows(ledger, "revenue", "estimated_win uncounted") == [("12000.00", 1)]
 
 
@@ -102,7 +103,7 @@ def test_the_cage_collects_settles_writes_off_and_recovers(ledger, send):
     send("write_off", marker="1001", amount=1000, kind="settlement", **WHY)
     send("write_off", marker="1001", amount=15_000, **WHY)
     send("cage", kind="marker_payment", patron="P1", amount=70)
-    send.at("2026-03-03T12:00")("cage", amount=500, tender="wire", **pay)
+    send.at("2026-03-03T12:00")("cage", amount=15_500, tender="wire", **pay)
     assert nets(rows(ledger, "journal", month="2026-02")) == {
         "Assets:Cage:Checks": 4000,
         "Expenses:Settlements": 1000,
@@ -112,9 +113,35 @@ def test_the_cage_collects_settles_writes_off_and_recovers(ledger, send):
         "Liabilities:UnmatchedPayments": -70,
     }
     march = nets(rows(ledger, "journal", month="2026-03"))
-    assert march == {"Assets:Bank": 500, "Assets:Allowance": -500}
+    assert march == {
+        "Assets:Bank": 15_500,
+        "Assets:Allowance": -15_000,
+        "Expenses:Settlements": -500,
+    }
     revenue = rows(ledger, "revenue", "gross_revenue", by="month", since="2026-02-01")
-    assert revenue == [("4070.00",), ("500.00",)]
+    assert revenue == [("4070.00",), ("15500.00",)]
+
+
+def test_the_exports_of_two_tables_share_no_entry(ledger, send):
+    for table in ("B1", "B2"):
+        send("issue_marker", table=table, marker=table, patron="P1", amount=9)
+        send("cage", kind="marker_payment", marker=table, amount=9)
+    one, other = (set(rows(ledger, "journal", "entry", table=table)) for table in ("B1", "B2"))
+    assert one and other and not one & other
+
+
+def test_a_count_that_is_voided_and_entered_again_can_be_appended(ledger, send, tmp_path):
+    plain_day(send, DAY, 1000, 900, 150)
+    plain_day(send, SECOND, 900, 700, 250)
+    text = as_bytes(projections.report(ledger, "journal"), "beancount")
+    count = send.sent[-1]["id"]
+    for type, fields in (("void", {"of": count, **WHY}), ("count", {"day": SECOND, "amount": 260})):
+        before = ledger.position
+        send(type, **fields)
+        text += as_bytes(projections.report(ledger, "journal", changed_since=before), "beancount")
+    (tmp_path / "books").write_bytes(text)
+    complaints, balances = JUDGES["beancount"](tmp_path / "books")
+    assert (complaints, balances["Income:Tables:B1"]) == ("", -110)
 
 
 @pytest.mark.parametrize("form", JUDGES)

@@ -74,7 +74,9 @@ def test_totals_to_date_have_the_tables_that_did_not_open_that_day(ledger, send)
     for day, table, closer in (("01-31", "B2", 1), ("02-01", "B2", 20), ("02-02", "B1", 300)):
         send.at(f"2026-{day}T10:00")("open_table", table=table, amount=0)
         send("close_table", table=table, amount=closer)
-    totals = projections.report(ledger, "drop", day="2026-02-02", to_date=True).totals
+    answer = projections.report(ledger, "drop", day="2026-02-02", to_date=True)
+    totals = answer.totals
+    assert "to date are not final, for 2026-01-31 B2 (not counted), 2026-02-01" in answer.notes[0]
     assert [totals[key] for key in ("win", "mtd_win", "ytd_win")] == [300, 320, 321]
 
 
@@ -90,3 +92,5 @@ def test_a_day_gives_its_missing_boxes_and_its_change_since_signing(ledger, send
     send("correct", of="closer", amount=59_000, **WHY)
     send("count", table="B2", day=DAY, shift="swing", amount=40)
     assert rows(ledger, "days", keys) == [([], 2, "-960.00")]
+    send("count", table="B9", day="2026-01-06", amount=40)
+    assert rows(ledger, "days", "status uncounted", day="2026-01-06") == [("uncounted", ["B9"])]
