@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := -m pip install --quiet --disable-pip-version-check $(PIP_OPTIONS)
-INSTALL := $(BIN)/python $(PIP) -c constraints.txt -e
+PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+INSTALL := $(PIP) install $(PIP_OPTIONS) -c constraints.txt
 # Between them these use every dependency.
 CORE_TESTS ?= tests/compatibility tests/ledger/store tests/ledger/decisions tests/ledger/signing \
 	tests/ledger/admin/test_approvals.py tests/cli/readers tests/cli/render \
@@ -38,21 +38,24 @@ bench: .venv/test
 faults: .venv/test
 	$(BIN)/python -m tests.faults $(ARGS)
 
+# The pinned pip reads an index much faster than the one that comes with Python 3.11.
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
+	$(INSTALL) --upgrade pip
 
 .venv/run: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) .
+	$(INSTALL) -e .
 	touch $@
 
 .venv/test: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) '.[test]'
+	$(INSTALL) -e '.[test]'
 	touch $@ .venv/run
 
 # Each dependency at exactly the lower bound that pyproject.toml states, and the rest as pinned.
 .venv/lowest/ready: pyproject.toml constraints.txt | .venv/test
-	$(PYTHON) -m venv --clear $(@D)
+	$(PYTHON) -m venv --clear --without-pip $(@D)
 	sed -nE '/^dependencies/,/^]/ s/^ *"([a-z0-9-]+)[^>]*>=([0-9.]+).*/\1==\2/p' $< >$(@D)/bounds.txt
 	sed 's/=.*//; s/-/./g' $(@D)/bounds.txt | grep -viwf - constraints.txt >$(@D)/rest.txt
-	$(@D)/bin/python $(PIP) -c $(@D)/bounds.txt -c $(@D)/rest.txt -e . $(CORE_JUDGES)
+	$(PIP) --python $(@D) install $(PIP_OPTIONS) -c $(@D)/bounds.txt -c $(@D)/rest.txt \
+		-e . $(CORE_JUDGES)
 	touch $@

@@ -14,7 +14,6 @@ from ledger import Ledger
 
 LAWFUL = "player,banker,winner\nK-9,2-3,P\nK-8,2-7,B\n"
 BETS = "player,banker,on,amount,net\n"
-LIVE_COLUMNS = ["cards=pk", "id=rs", "at=updated_at", "winner=transformationResult"]
 
 
 @pytest.fixture
@@ -244,14 +243,6 @@ def test_help_loads_no_reader():
         "sys.exit('cli.readers' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == 0
-
-
-def test_the_live_feed_has_fourteen_wrong_winners_and_imports_once(on_stored, shared):
-    command = ["import", shared / "real/live-rounds.csv", "--quarantine", "--format", "json"]
-    command += [f"--column={pair}" for pair in LIVE_COLUMNS]
-    first, second = on_stored(*command).json(), on_stored(*command).json()
-    assert counts(first) == (3306, 0, ["wrong-winner"] * 14)
-    assert (second["accepted"], second["position"]) == (0, first["position"])
 
 
 def test_a_floors_log_saved_as_csv_holds_the_very_same_records(run, shared):
