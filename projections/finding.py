@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from ledger.events import Event
 from ledger.events.office import ExceptionCode
 
 
@@ -27,3 +28,8 @@ class Finding(Struct, omit_defaults=True):
 def people(*staff: str | None) -> list[str]:
     """Staff ids, sorted and without blanks or repeats."""
     return sorted({person for person in staff if person})
+
+
+def who_did(event: Event) -> list[str]:
+    """Those who entered or signed a record, or else its sender."""
+    return people(event.by, *(getattr(event, "signed", None) or {}).values()) or [event.sender]

@@ -7,9 +7,11 @@ from typing import Any
 from msgspec import inspect, to_builtins
 
 from ledger.aggregates.act import act_in
+from ledger.aggregates.amounts import Amount
 from ledger.days import Calendar
 from ledger.events import CATALOGUE, Event, access
 from ledger.events.cash import CageCash, SlipWritten
+from ledger.events.compliance import BatchWritten, IdentitiesMatched, ThresholdsSet
 from ledger.money import Currency
 
 # For each event: the type of record that asks for it, and its sentence. A part in [brackets] is
@@ -82,13 +84,23 @@ _WORDS = {
     "patron.linked.1": ("link_patron", "{patron} is the same person as {same_as}"),
     "thresholds.set.1": (
         "set_thresholds",
-        "From {from_day}, cash is reported above {ctr} and logged above {mtl}",
+        "From {from_day}, cash is reported {comparator} {ctr} and logged {comparator} {mtl}"
+        "[, under the regime {regime}]",
     ),
     "filer.set.1": ("set_filer", "Filings are made as {name}"),
     "ctr.filed.1": (
         "file_ctr",
-        "The CTR of {patron} for {for_day} was filed as {bsa_id}[, amending {amends}]",
+        "The CTR of {patron} for {for_day} was filed as {bsa_id}[, amending {amends}]"
+        "[, a second time after {repeats}]",
     ),
+    "batch.written.1": ("", "A batch of {ctrs} CTR(s) was written, to be sent on {sent}"),
+    "amendment.ordered.1": (
+        "amend_ctr",
+        "An amendment of filing {bsa_id} for {for_day} was ordered: {reason}",
+    ),
+    "identities.matched.1": ("", "The identities of {patrons} have {numbers} in common"),
+    "identities.compared.1": ("", "All identities were searched for numbers in common"),
+    "case.sealed.1": ("", "An entry in a case was sealed"),
     "identity.set.1": ("", "The identity of {patron} was set"),
     "identity.read.1": ("", "The identity of {patron} was read in full: {reason}"),
     "identity.erased.1": (
@@ -188,6 +200,12 @@ def sentence(
             calendar,
             proposed=type(event) is access.ActProposed,
         )
+    if isinstance(event, ThresholdsSet):
+        fields["comparator"] = "above" if event.comparator == "over" else "from"
+    elif isinstance(event, BatchWritten):
+        fields["ctrs"] = len(event.ctrs)
+    elif isinstance(event, IdentitiesMatched):
+        fields |= {"patrons": " and ".join(event.patrons), "numbers": numbers_in_common(event)}
     for name in ("to_time", "closer_time"):
         fields[name] = fields.get(name) and calendar.local(fields[name])
     words = {name: _in_words(name, value) for name, value in fields.items()}
@@ -198,6 +216,17 @@ def sentence(
         if place % 2 == 0 or all(words[name] for name in words if f"{{{name}}}" in part):
             text += part.format_map(words)
     return text
+
+
+def amount_in_words(amount: Amount, currency: Currency, calendar: Calendar) -> str:
+    """An amount as it stands after its corrections."""
+    fate = " (void)" if amount.is_void else " (corrected)" * bool(amount.amendments)
+    return sentence(amount.as_it_stands, currency, calendar) + fate
+
+
+def numbers_in_common(match: IdentitiesMatched) -> str:
+    names = {"tax_number": "a tax number", "id_number": "a document number"}
+    return " and ".join(names.get(name, name) for name in match.numbers) or "no number"
 
 
 def _in_words(name: str, value: Any) -> str:

@@ -11,8 +11,10 @@ from ledger.admin.credentials import current_access
 from ledger.aggregates.act import ALWAYS_TWO, SIGNED_BY_USERS
 from ledger.commands import Command, Proposal
 from ledger.errors import BadRecord, shown
-from ledger.events import access, office
+from ledger.events import access, compliance, office
 from ledger.events.base import Signed, record_key
+from ledger.identities.fincen_errors import filer_errors
+from ledger.records.compliance import CURRENCY_OF
 from projections.books.as_of import ledger_as_of
 from projections.books.doubts import has_finding
 from projections.reports.approvals import ApprovalRow, approval_row
@@ -73,7 +75,19 @@ def check(ledger: Ledger, command: Command[Proposal], user: str | None) -> list[
                     f"there is no {act.code} at position {act.target}; take both from "
                     "`report exceptions`",
                 )
-    return _before_signing(ledger, act.for_day) if isinstance(act, office.DayClosed) else []
+    if isinstance(act, office.DayClosed):
+        return _before_signing(ledger, act.for_day)
+    return warnings(ledger, act)
+
+
+def warnings(ledger: Ledger, act: Proposal) -> list[str]:
+    """On compliance's settings that the ledger takes, and that are probably not what was meant."""
+    if isinstance(act, compliance.FilerSet):
+        return [*map(str, filer_errors(act))]
+    regime, own = getattr(act, "regime", None), ledger.currency.code
+    if regime and CURRENCY_OF[regime] != own:
+        return [f"that regime reports in {CURRENCY_OF[regime]}, but the thresholds are in {own}"]
+    return []
 
 
 def _require_stated_signers(ledger: Ledger, signed: Signed, least: int) -> None:

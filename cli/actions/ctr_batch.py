@@ -1,23 +1,33 @@
 """Writes a batch of CTRs for FinCEN, or says everything that prevents one."""
 
-from collections.abc import Callable, Iterator, Mapping
-from datetime import date, datetime
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from cli.readers.fincen import NamedFile, read_batch
 from cli.render.fincen import document
-from ledger import Ledger
-from ledger.days import Calendar
+from ledger.days import Calendar, now, read_day
 from ledger.errors import BadRecord
-from ledger.events.compliance import FilerSet
+from ledger.events.compliance import BatchedCtr, BatchWritten, FilerSet
 from ledger.events.streams import FILER
 from ledger.identities import PatronIdentity, Vault
+from ledger.identities.fincen_errors import TEST_TCC, FilingError, filer_errors, patron_errors
 from projections.books.as_of import ledger_as_of
-from projections.compliance.cash_book import positions_of
+from projections.compliance.cash_book import SIDES, positions_of, side_of
 from projections.compliance.register import Ctr, Register
-from projections.reports.cash_reporting import coverage, is_wanted
+from projections.reports.cash_notes import doubts, some
+from projections.reports.cash_reporting import is_wanted
 from projections.reports.query import ReportQuery
 
-_MOST_DIGITS = 15
+_MOST_DIGITS, _MOST_BYTES, _LEAST_DOLLARS = 15, 60_000_000, 10_001
+
+
+class BatchChoices(NamedTuple):
+    allow_unknown: bool = False
+    """Missing details are marked unknown, and cash with no patron is left out."""
+    allow_warnings: bool = False
+    """Values are filed even if FinCEN would answer them with a warning."""
+    skip_sent: bool = False
+    send_on: str | None = None
 
 
 class CtrBatch(NamedTuple):
@@ -27,6 +37,7 @@ class CtrBatch(NamedTuple):
     ctrs: list[Ctr]
     position: int
     notes: list[str]
+    is_test: bool
 
 
 class NotReady(BadRecord):
@@ -49,52 +60,116 @@ def batch_query(options: Mapping[str, object], calendar: Calendar | None = None)
     return query
 
 
-def write_batch(
-    ledger: Ledger, vault: Callable[[], Vault], query: ReportQuery, *, unknown: bool = False
-) -> CtrBatch:
-    """Write each CTR that is due or to be amended. `unknown` lets missing details be marked so."""
+def write_batch(vault: Vault, query: ReportQuery, choices: BatchChoices) -> CtrBatch:
+    """Write each CTR that is not filed, and record the batch as sent."""
+    ledger = vault.ledger
     if ledger.currency.code != "USD":
         raise NotReady([f"a CTR is in US dollars, and this ledger is in {ledger.currency.code}"])
-    with ledger_as_of(ledger, query.as_of) as as_of:
-        register = Register(as_of, query.period())
-        ctrs = [
-            ctr
-            for ctr in register.ctrs()
-            if ctr.status != "filed" and is_wanted(as_of, query, ctr.cash)
-        ]
-        notes = [*coverage(register.book, query.period(), register.thresholds)]
-    nameless = [_nameless(ctr) for ctr in ctrs if not ctr.cash.patron]
-    if not (ctrs := [ctr for ctr in ctrs if ctr.cash.patron]):
-        raise NotReady(nameless or ["no CTR is due or to be amended; see `report filings`", *notes])
-    today = datetime.now(ledger.calendar.zone).date()
+    sent = _day_of_sending(ledger.calendar, choices.send_on)
+    ctrs, position, notes = _due(vault, query, choices)
     filers = [event for event in ledger.reader.in_streams([FILER]) if isinstance(event, FilerSet)]
-    faults = [*_unfit(ctrs, today)]
+    under = [ctr.identity.under if ctr.identity else "" for ctr in ctrs]
+    logged = {c.identity.under for c in ctrs if c.identity and c.identity.edition is not None}
+    held = vault.unlogged([*logged]) if logged else {}
+    faults = [vault.absent(patron).message for patron in sorted(logged - held.keys())]
     if not filers:
         faults.append("the casino's own details are missing; give them with `pitledger ctr filer`")
-    logged = [
-        ctr.identity.under
-        for ctr in ctrs
-        if ctr.identity and ctr.identity.state in ("on file", "incomplete")
+    gaps = {
+        gap: id for ctr, id in zip(ctrs, under, strict=True) if (gap := _gap(ctr, held.get(id)))
+    }
+    named = [
+        (ctr, held.get(id, PatronIdentity())) for ctr, id in zip(ctrs, under, strict=True) if id
     ]
-    held = vault().masked(logged) if logged else {}
-    faults += [vault().absent(patron).message for patron in sorted({*logged} - held.keys())]
-    gaps = [gap for ctr in ctrs if (gap := _gap(ctr, held, {*logged}))]
-    if (gaps or nameless) and not unknown:
-        faults += gaps + nameless
+    if gaps and not (choices.allow_unknown and named):
+        faults += gaps
         faults.append(
             "add details with `pitledger patron set PATRON` or `pitledger patron load FILE`; "
             "what cannot be had is filed as unknown with --allow-unknown"
         )
+    errors = {
+        **{
+            f"the casino's details: {one}": one.level
+            for f in filers[-1:]
+            for one in filer_errors(f)
+        },
+        **{
+            f"{ctr.cash.patron} ({ctr.cash.day}): {one}": one.level
+            for ctr, who in named
+            for one in (*patron_errors(who, ctr.cash.day), *_errors_of_cash(ctr, sent))
+        },
+    }
+    stopping = ("fatal",) if choices.allow_warnings else ("fatal", "warning")
+    faults += [text for text, level in errors.items() if level in stopping]
+    if "warning" in errors.values() and not choices.allow_warnings:
+        faults.append(
+            "mend each value; one that is right as it stands is filed with --allow-warnings"
+        )
     if faults:
         raise NotReady(faults)
-    known = vault().read([*held]) if held else {}
-    people = [
-        known.get(ctr.identity.under if ctr.identity else "", PatronIdentity()) for ctr in ctrs
+    xml, is_test = document(filers[-1], named, sent), filers[-1].tcc == TEST_TCC
+    if len(xml) > _MOST_BYTES:
+        raise NotReady(["FinCEN takes a batch of up to 60 MB; write one for fewer days"])
+    ctrs = [ctr for ctr, _ in named]
+    with ledger.writer.appending() as work:
+        if not is_test:
+            ledger.issue(work, [_written(vault, xml, ctrs, position, sent)], vault.sender)
+        if held:
+            vault.read([*held])
+    notes += [
+        f"{'Marked unknown' if id else 'Not in this batch'}: {gap}" for gap, id in gaps.items()
     ]
-    xml = document(filers[-1], [*zip(ctrs, people, strict=True)], today)
-    notes += [f"Marked unknown: {gap}" for gap in gaps]
-    notes += [f"Not in this batch: {fault}" for fault in nameless]
-    return CtrBatch(xml, ctrs, as_of.position, notes)
+    notes += [f"Check {text}." for text in errors]
+    notes.append(
+        "This is a test batch, so it is not recorded as sent."
+        if is_test
+        else f"Its filing date is {sent}, so send it on that day. For another, give --send-on."
+    )
+    return CtrBatch(xml, ctrs, position, notes, is_test)
+
+
+def _day_of_sending(calendar: Calendar, given: str | None) -> str:
+    today = calendar.local(now())[:10]
+    day = today if given in (None, "today") else read_day(given or "", "`send_on`")
+    if day < today:
+        raise BadRecord("bad-option", f"`send_on` {day} is past; give the day of sending")
+    return day
+
+
+def _due(
+    vault: Vault, query: ReportQuery, choices: BatchChoices
+) -> tuple[list[Ctr], int, list[str]]:
+    """The CTRs to write, the position at which they are due, and notes on them."""
+    with ledger_as_of(vault.ledger, query.as_of) as as_of:
+        register = Register(as_of, query.period())
+        ctrs = [
+            c for c in register.ctrs() if c.status != "filed" and is_wanted(as_of, query, c.cash)
+        ]
+        notes = [*doubts(as_of, register.book, query.period())]
+    is_us = register.thresholds.is_under_fincen
+    if abroad := sorted({c.cash.day for c in ctrs if c.cash.part or not is_us(c.cash.day)}):
+        fault = f"FinCEN's rules are not those in force on {some(abroad)}"
+        raise NotReady([f"{fault}; leave those days out, and file them with their own regulator"])
+    if again := [f"{c.cash.patron} ({c.cash.day}, sent {c.batch.sent})" for c in ctrs if c.batch]:
+        notes.append(
+            f"Left out, since they were already sent: {some(again)}."
+            if choices.skip_sent
+            else f"Warning: {len(again)} CTR(s) here were already sent, and await an answer: "
+            f"{some(again)}. Unless that batch was rejected or never left, this one files them "
+            "twice; write it again with --skip-sent."
+        )
+    if not (ctrs := [ctr for ctr in ctrs if not (ctr.batch and choices.skip_sent)]):
+        raise NotReady(["no CTR is due or to be amended; see `report filings`", *notes])
+    return ctrs, as_of.position, notes
+
+
+def _written(vault: Vault, xml: bytes, ctrs: list[Ctr], position: int, sent: str) -> BatchWritten:
+    vault.require_key()
+    mark = vault.cipher.mark(read_batch(NamedFile("the batch", xml)).content)
+    own = (
+        BatchedCtr(ctr.cash.day, ctr.cash.patron or "", ctr.filing.bsa_id if ctr.filing else None)
+        for ctr in ctrs
+    )
+    return BatchWritten(mark, position, sent, tuple(own))
 
 
 def _nameless(ctr: Ctr) -> str:
@@ -108,21 +183,24 @@ def _events(ctr: Ctr) -> str:
     return f"event {', '.join(map(str, positions_of(ctr.cash.transactions)))}"
 
 
-def _gap(ctr: Ctr, held: dict[str, dict[str, str]], logged: set[str]) -> str | None:
+def _gap(ctr: Ctr, identity: PatronIdentity | None) -> str | None:
     if ctr.identity is None:
-        return None
+        return _nameless(ctr)
     who = f"{ctr.cash.patron} ({ctr.cash.day})"
-    if ctr.identity.under not in logged:
+    if ctr.identity.edition is None:
         return f"{who} has no identity on file" + " (erased)" * (ctr.identity.state == "erased")
-    missing = held.get(ctr.identity.under, {}).get("missing", "")
-    return f"{who} lacks {', '.join(missing.split())}" if missing else None
+    missing = identity.missing() if identity else []
+    return f"{who} lacks {', '.join(missing)}" if missing else None
 
 
-def _unfit(ctrs: list[Ctr], today: date) -> Iterator[str]:
-    """Faults that the schema would not catch, or that it has no room for."""
-    for ctr in ctrs:
-        whose = f"the cash of {ctr.cash.patron} on {ctr.cash.day}"
-        if ctr.cash.day > today.isoformat():
-            yield f"{whose} is dated in the future; check {_events(ctr)}"
-        if len(str(sum(ctr.lines.values()))) > _MOST_DIGITS:
-            yield f"{whose} is too much to file; check {_events(ctr)}"
+def _errors_of_cash(ctr: Ctr, sent: str) -> Iterator[FilingError]:
+    if ctr.cash.day > sent:
+        yield FilingError("D3", f"the cash is dated in the future; check {_events(ctr)}", "fatal")
+    for side, code in zip(SIDES, ("D13", "D27"), strict=True):
+        dollars = sum(amount for kind, amount in ctr.lines.items() if side_of(kind) == side)
+        if len(str(dollars)) > _MOST_DIGITS:
+            yield FilingError("A22", f"the cash is too much to file; check {_events(ctr)}", "fatal")
+        elif 0 < dollars < _LEAST_DOLLARS and not ctr.filing:
+            yield FilingError(
+                code, f"cash {side} is not over $10,000; check the thresholds", "advice"
+            )

@@ -1,9 +1,13 @@
-"""Records that a CTR was filed."""
+"""Records that a CTR was filed, or that it is to be amended."""
+
+from typing import Any
 
 import projections
 from ledger import Actor, Ledger, Outcome, Refusal
-from ledger.errors import BadRecord
-from projections.reports.visibility import Roles
+from ledger.aggregates.office import standing_filings
+from ledger.errors import BadRecord, shown
+from ledger.events import streams
+from projections.reports.visibility import Roles, require_reader
 
 
 class NoCtrDue(Refusal):
@@ -15,33 +19,43 @@ class NoCtrDue(Refusal):
         )
 
 
-def require_due(ledger: Ledger, roles: Roles, day: str, patron: str, position: int) -> None:
+def part_due(ledger: Ledger, roles: Roles, fields: dict[str, Any]) -> str | None:
+    """The `part` of a filing's fields. It is refused unless a CTR was due at its `position`."""
+    asked = {"day": fields["day"], "patron": fields["patron"], "as_of": fields["position"]}
     try:
-        due = projections.report(
-            ledger, "filings", roles=roles, day=day, patron=patron, as_of=position
-        ).rows
+        rows = projections.report(ledger, "filings", roles=roles, **asked).rows
     except BadRecord as refusal:
         raise BadRecord("bad-option", refusal.message) from None
+    due = [
+        r for r in rows if r["status"] != "withdrawn" and fields.get("part") in (None, r["part"])
+    ]
     if not due:
         raise NoCtrDue
+    likely = [row for row in due if row["bsa_id"] == fields.get("amends")] or due
+    [part, *others] = dict.fromkeys(row["part"] for row in likely)
+    if others:
+        parts = ", ".join(map(str, (part, *others)))
+        raise BadRecord("ambiguous", f"that day has several reports ({parts}); give --part")
+    return str(part) if part else None
 
 
 def record_filing(
-    actor: Actor,
-    day: str,
-    patron: str,
-    bsa_id: str,
-    position: int,
-    amends: str | None = None,
+    actor: Actor, day: str, patron: str, bsa_id: str, position: int, **more: str | None
 ) -> Outcome:
     """`position` is the ledger position at which the batch was written. A CTR was due there."""
     day = actor.ledger.calendar.day_named(day)
-    require_due(actor.ledger, actor.roles, day, patron, position)
-    fields = {
-        "day": day,
-        "patron": patron,
-        "bsa_id": bsa_id,
-        "position": position,
-        "amends": amends,
-    }
-    return actor.submit({"type": "file_ctr", **fields})
+    fields = {"day": day, "patron": patron, "bsa_id": bsa_id, "position": position, **more}
+    part = part_due(actor.ledger, actor.roles, fields)
+    return actor.submit({"type": "file_ctr", **fields, "part": part})
+
+
+def order_amendment(actor: Actor, bsa_id: str, reason: str) -> Outcome:
+    require_reader(actor.roles, ("compliance",), "an amendment")
+    for filed in standing_filings(actor.ledger.reader.under(streams.FILINGS)):
+        if filed.bsa_id == bsa_id.strip():
+            fields = {"day": filed.for_day, "bsa_id": filed.bsa_id, "reason": reason}
+            return actor.submit({"type": "amend_ctr", **fields})
+    raise Refusal(
+        "unknown-reference",
+        f"no standing filing has BSA id {shown(bsa_id)}; take it from `report filings`",
+    )

@@ -21,7 +21,7 @@ _ROLES_FOR = {
     "import": ("clerk",),
     "feed": READERS,
     # An export or a receipt can hold any event.
-    **dict.fromkeys(("patron", "export", "prove"), ("compliance",)),
+    **dict.fromkeys(("patron", "case", "export", "prove"), ("compliance",)),
     **dict.fromkeys(("token", "key", "serve", "rebuild", "upgrade", "restore"), ("admin",)),
 }
 

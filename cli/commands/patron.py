@@ -1,4 +1,4 @@
-"""`patron`: sets, shows, erases and backs up patrons' identities."""
+"""`patron`: sets, finds, shows, erases and backs up patrons' identities."""
 
 import os
 from pathlib import Path
@@ -8,6 +8,7 @@ import click
 from msgspec.structs import asdict
 
 from cli.actions.erase_identity import erase_identity
+from cli.actions.identity_warnings import warnings_on
 from cli.commands.common import fail, format_option, open_ledger, say, say_json, sender
 from cli.options import F, ledger_options
 from cli.render.text import heading
@@ -33,6 +34,8 @@ _FIELD_HELP = {
     "id_country": "The country that issued it, such as US.",
     "id_state": "The state that issued a license, such as NV.",
     "occupation": "Occupation or type of business.",
+    "id_expiry": "The day on which the document expires, written like 2031-12-31.",
+    "phone": "Telephone number; outside North America, with its country code.",
 }
 
 
@@ -47,7 +50,7 @@ def identity_key_option(command: F) -> F:
     )(command)
 
 
-def _vault_options(command: F) -> F:
+def vault_options(command: F) -> F:
     return identity_key_option(ledger_options(command))
 
 
@@ -75,7 +78,7 @@ def patron() -> None:
 @patron.command("set")
 @click.argument("who", metavar="PATRON")
 @_field_options
-@_vault_options
+@vault_options
 def set_(who: str, **given: str | None) -> None:
     """Set some of one patron's details. An empty value clears one.
 
@@ -108,7 +111,7 @@ def set_(who: str, **given: str | None) -> None:
 @click.option("--dates", type=click.Choice(["mdy", "dmy"]), help="How to read 01/02/1970.")
 @click.option("--encoding", metavar="NAME", help="The text encoding, such as cp1252 [detected].")
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook to read.")
-@_vault_options
+@vault_options
 def load(file: str, columns: tuple[str, ...], **how: Any) -> None:
     """Load details from a file, one patron a row. A file with a fault stores nothing.
 
@@ -140,7 +143,14 @@ def load(file: str, columns: tuple[str, ...], **how: Any) -> None:
 
 def _store(vault: Vault, changes: dict[str, dict[str, str]]) -> int:
     had_key = vault.key.exists()
-    changed = vault.set(changes)
+    before, changed = vault.ledger.position, vault.set(changes)
+    for warning in (found := warnings_on(vault, [*changes], before))[:_MOST_FAULTS]:
+        say(f"Warning: {warning}.", err=True)
+    if found[_MOST_FAULTS:]:
+        say(
+            f"And {len(found) - _MOST_FAULTS:,} more; `pitledger patron list` names each patron.",
+            err=True,
+        )
     if not had_key and vault.key.exists():
         say(f"Identity key: {vault.key} (back it up, apart from the database)", err=True)
     return changed
@@ -148,21 +158,54 @@ def _store(vault: Vault, changes: dict[str, dict[str, str]]) -> int:
 
 @patron.command("list")
 @format_option
-@_vault_options
+@vault_options
 def list_(form: str) -> None:
     """List the patrons on file, masked, with what a filing would still need."""
     vault = open_vault()
-    masked = vault.masked(vault.patrons())
+    _list(vault, vault.patrons(), form, "No identities are on file.")
+
+
+@patron.command()
+@click.argument("words", nargs=-1)
+@format_option
+@vault_options
+def find(words: tuple[str, ...], form: str) -> None:
+    """Find patrons by name, or by the end of a tax, document or telephone number.
+
+    With no WORDS it asks, which keeps them out of the shell's history. `pitledger report history
+    --patron ID` then shows all that a person did.
+    """
+    vault = open_vault()
+    text = " ".join(words) or click.prompt("Name or number", err=True)
+    _list(vault, vault.find(text), form, "Nobody on file has that name or number.")
+
+
+@patron.command()
+@vault_options
+def compare() -> None:
+    """Search the identities for ids with one number. `set` and `load` do so by themselves."""
+    vault = open_vault()
+    vault.set({})
+    for warning in (found := warnings_on(vault, [], 0)):
+        say(f"{warning}.")
+    say(f"{len(vault.patrons()):,} identities were compared; {len(found):,} match(es) need work.")
+
+
+def _list(vault: Vault, patrons: list[str], form: str, if_none: str) -> None:
+    masked, errors = vault.masked(patrons), vault.errors(patrons)
     if form == "json":
-        say_json([{"patron": who} | shown for who, shown in masked.items()])
+        say_json(
+            [{"patron": who} | masked[who] | {"errors": [*map(str, errors[who])]} for who in masked]
+        )
         return
     width = max(map(len, masked), default=0)
     for who, shown in masked.items():
         state = f"lacks {', '.join(shown['missing'].split())}" if shown["missing"] else "complete"
+        state += "".join(f"; {error}" for error in errors[who])
         name = f"{shown['first_name']} {shown['last_name']}"
         say(f"{who:{width}}  {name:9}  {shown['tax_number']:7}  {state}")
     if not masked:
-        say("No identities are on file.")
+        say(if_none)
 
 
 @patron.command()
@@ -170,7 +213,7 @@ def list_(form: str) -> None:
 @click.option("--full", is_flag=True, help="Show it unmasked. The log records who did, and why.")
 @click.option("--reason", help="Why it is read in full. It stays in the log for ever.")
 @format_option
-@_vault_options
+@vault_options
 def show(who: str, full: bool, reason: str | None, form: str) -> None:
     """Show one patron's details, masked."""
     if full and not reason:
@@ -186,6 +229,8 @@ def show(who: str, full: bool, reason: str | None, form: str) -> None:
     for name, value in ({"patron": who} | shown).items():
         if value:
             say(f"{heading(name):12} {value}")
+    for error in vault.errors([who])[who]:
+        say(f"Warning: {error}.", err=True)
 
 
 @patron.command()
@@ -198,7 +243,7 @@ def show(who: str, full: bool, reason: str | None, form: str) -> None:
 @click.option(
     "--override-retention", is_flag=True, help="Erase it even inside the retention period."
 )
-@_vault_options
+@vault_options
 def erase(who: str, reason: str, override_retention: bool) -> None:
     """Erase one patron's details for good. Their cash and play stay, under their id."""
     others = erase_identity(open_vault(), who, reason, override_retention=override_retention)
@@ -209,7 +254,7 @@ def erase(who: str, reason: str, override_retention: bool) -> None:
 
 @patron.command()
 @click.argument("file", type=click.Path(path_type=Path, dir_okay=False))
-@_vault_options
+@vault_options
 def backup(file: Path) -> None:
     """Write every identity, still encrypted, to a new FILE. `export` leaves them out."""
     if file.exists():
@@ -221,7 +266,7 @@ def backup(file: Path) -> None:
 
 @patron.command()
 @click.argument("file", type=click.Path(path_type=Path, exists=True, dir_okay=False))
-@_vault_options
+@vault_options
 def restore(file: Path) -> None:
     """Bring identities back from a backup, except those erased or changed since."""
     taken, left = open_vault().restore(file.read_bytes())

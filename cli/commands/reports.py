@@ -18,6 +18,7 @@ from projections.reports import REPORTS
 from projections.reports.query import Query, ReplayQuery, ReportQuery, TrailQuery, parameters
 
 _BATCH = "fincen-xml"
+_BATCH_CHOICES = "allow_unknown", "allow_warnings", "skip_sent", "send_on"
 _JOURNAL_ENDINGS = {
     **dict.fromkeys(("beancount", "bean"), "beancount"),
     **dict.fromkeys(("journal", "hledger"), "hledger"),
@@ -70,7 +71,7 @@ def _options(query: type[Query], *more_formats: str) -> Callable[[F], F]:
     return decorate
 
 
-def _format(form: str | None, output: Path | None) -> str:
+def format_for(form: str | None, output: Path | None) -> str:
     ending = output.suffix[1:].lower() if output else ""
     if form is None and ending in _NOT_WRITTEN:
         raise click.UsageError(
@@ -84,7 +85,7 @@ def _format(form: str | None, output: Path | None) -> str:
 
 
 def _answer(ask: Callable[[], projections.Report], form: str | None, output: Path | None) -> None:
-    form = _format(form, output)
+    form = format_for(form, output)
     with as_usage():
         answer = ask()
     with destination(output) as out:
@@ -104,7 +105,7 @@ def _journal(
     ending = output.suffix[1:].lower() if output else ""
     if ending == "zip" and form in (None, "table"):
         raise click.UsageError("--output: a ZIP file needs a --format, such as xero")
-    form = _format(form or _JOURNAL_ENDINGS.get(ending), output)
+    form = format_for(form or _JOURNAL_ENDINGS.get(ending), output)
     with as_usage():
         answer = projections.report(open_ledger(), "journal", roles=roles(), **options)
     write_journal(answer, form, output, accounts)
@@ -117,19 +118,24 @@ def _journal(
 @_options(ReportQuery, _BATCH, *JOURNAL_FORMATS)
 @click.option("--accounts", metavar="FILE", help="journal: a mapping to your chart of accounts.")
 @click.option("--allow-unknown", is_flag=True, help=f"{_BATCH}: mark missing details as unknown.")
+@click.option(
+    "--allow-warnings", is_flag=True, help=f"{_BATCH}: file values that FinCEN would warn of."
+)
+@click.option("--skip-sent", is_flag=True, help=f"{_BATCH}: leave out CTRs that await an answer.")
+@click.option("--send-on", metavar="DAY", help=f"{_BATCH}: the day of sending [today].")
 @identity_key_option
 def report(
     name: str,
     form: str | None,
     output: Path | None,
-    allow_unknown: bool,
     accounts: str | None,
     **options: Any,
 ) -> None:
     """Run a report, over all days unless told otherwise."""
+    choices = {name: options.pop(name) for name in _BATCH_CHOICES}
     if form is None and name == "ctr" and output and output.suffix.lower() == ".xml":
         form = _BATCH
-    if (form == _BATCH and name != "ctr") or (allow_unknown and form != _BATCH):
+    if (form == _BATCH and name != "ctr") or (any(choices.values()) and form != _BATCH):
         raise click.UsageError(f"a filing is written by `report ctr --format {_BATCH}`")
     if name == "journal":
         _journal(form, output, accounts, options)
@@ -141,10 +147,11 @@ def report(
             lambda: projections.report(open_ledger(), name, roles=roles(), **options), form, output
         )
         return
+    from cli.actions.ctr_batch import BatchChoices
     from cli.commands.ctr import print_batch
 
     with destination(output, private=True) as out:
-        print_batch(options, out, unknown=allow_unknown)
+        print_batch(options, out, BatchChoices(**choices))
 
 
 @click.command()

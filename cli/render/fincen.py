@@ -1,13 +1,17 @@
-"""Writes the XML of a CTR batch, schema 1.2. Elements come out in the order of this code."""
+"""Writes the XML of a CTR batch. Elements come out in the order of this code.
 
+Pages are those of FinCEN's CTR XML Schema User Guide 1.8.
+"""
+
+import re
 from collections.abc import Iterator, Sequence
-from datetime import date
 from itertools import count
 from typing import Any
 from xml.etree import ElementTree
 
 from ledger.events.compliance import FilerSet
 from ledger.identities import PatronIdentity
+from ledger.identities.places import TERRITORIES, WITH_STATES
 from projections.compliance.cash_book import SIDES, side_of
 from projections.compliance.register import Ctr
 
@@ -44,21 +48,37 @@ _CASINO, _CASINOS = 1, {"state": 101, "tribal": 102, "card_club": 103}
 _IRS = 7
 _NEVER_SET = """AggregateTransaction ArmoredCarService ATM MailDepositShipment NightDeposit
     SharedBranching"""
+_PROLOG = b'<?xml version="1.0" encoding="UTF-8"?>\n'
+_NAMESPACES = {
+    "xsi:schemaLocation": "www.fincen.gov/base "
+    "https://www.fincen.gov/sites/default/files/schema/base/EFL_CTRXBatchSchema.xsd",
+    "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
+    "xmlns:fc2": "www.fincen.gov/base",
+}
+# The word "other" is forbidden (p. 89).
+_DESCRIPTIONS = {
+    "other_in": "Miscellaneous currency received at the cage",
+    "other_out": "Miscellaneous currency paid at the cage",
+}
 
 
-def document(filer: FilerSet, ctrs: Sequence[tuple[Ctr, PatronIdentity]], today: date) -> bytes:
-    activities = [_activity(filer, ctr, identity, today) for ctr, identity in ctrs]
+def document(filer: FilerSet, ctrs: Sequence[tuple[Ctr, PatronIdentity]], sent: str) -> bytes:
+    """`sent` is the day on which the batch is to be transmitted."""
+    days = [ctr.cash.day for ctr, _ in ctrs]
+    coverage = {
+        "EFilingCoverageBeginningDateText": _date(min(days)),
+        "EFilingCoverageEndDateText": _date(max(days)),
+    }
+    activities = [_activity(filer, coverage, ctr, identity, sent) for ctr, identity in ctrs]
     counts = {
-        "xmlns:fc2": "www.fincen.gov/base",
         "TotalAmount": str(sum(sum(ctr.lines.values()) for ctr, _ in ctrs)),
         "PartyCount": str(sum(len(activity["Party"]) for activity in activities)),
         "ActivityCount": str(len(activities)),
     }
-    root = ElementTree.Element("fc2:EFilingBatchXML", counts)
+    root = ElementTree.Element("fc2:EFilingBatchXML", counts | _NAMESPACES)
     _fill(root, {"FormTypeCode": "CTRX", "Activity": activities}, count(1))
     ElementTree.indent(root)
-    text: bytes = ElementTree.tostring(root, "UTF-8", xml_declaration=True)
-    return text + b"\n"
+    return _PROLOG + ElementTree.tostring(root, "unicode").encode() + b"\n"
 
 
 def _fill(parent: ElementTree.Element, node: Node, numbers: Iterator[int]) -> None:
@@ -71,35 +91,35 @@ def _fill(parent: ElementTree.Element, node: Node, numbers: Iterator[int]) -> No
                 ElementTree.SubElement(parent, f"fc2:{name}").text = str(value)
 
 
-def _activity(filer: FilerSet, ctr: Ctr, identity: PatronIdentity, today: date) -> Node:
+def _activity(
+    filer: FilerSet, coverage: Node, ctr: Ctr, identity: PatronIdentity, sent: str
+) -> Node:
     lines = {side: [n for kind, n in ctr.lines.items() if side_of(kind) == side] for side in SIDES}
     cash_in, cash_out = (str(sum(lines[side])) if lines[side] else None for side in SIDES)
     amounts = {
         "IndividualEntityCashInAmountText": cash_in,
         "IndividualEntityCashOutAmountText": cash_out,
     }
-    several = sum(moved.kind in ctr.lines for moved in ctr.cash.transactions) > 1
+    several = any(lines[side] and ctr.cash.on(side)[1:] for side in SIDES)
     return {
         "EFilingPriorDocumentNumber": ctr.filing and ctr.filing.bsa_id,
-        "FilingDateText": f"{today:%Y%m%d}",
+        "FilingDateText": _date(sent),
         "ActivityAssociation": {
             "CorrectsAmendsPriorReportIndicator": "Y" if ctr.filing else "",
             "FinCENDirectBackFileIndicator": "",
             "InitialReportIndicator": "" if ctr.filing else "Y",
         },
-        "Party": [*_casino(filer, amounts), _patron(identity, amounts, several=several)],
+        "Party": [*_casino(filer, coverage, amounts), _patron(identity, amounts, several=several)],
         "CurrencyTransactionActivity": {f"{name}Indicator": "" for name in _NEVER_SET.split()}
         | {
             "TotalCashInReceiveAmountText": cash_in or "",
             "TotalCashOutAmountText": cash_out or "",
-            "TransactionDateText": ctr.cash.day.replace("-", ""),
+            "TransactionDateText": _date(ctr.cash.day),
             "CurrencyTransactionActivityDetail": [
                 {
                     "CurrencyTransactionActivityDetailTypeCode": CODES[kind],
                     "DetailTransactionAmountText": dollars,
-                    "OtherCurrencyTransactionActivityDetailText": (
-                        f"Other cash {side_of(kind)}" if kind.startswith("other_") else ""
-                    ),
+                    "OtherCurrencyTransactionActivityDetailText": _DESCRIPTIONS.get(kind, ""),
                     "OtherForeignCurrencyCountryText": "",
                 }
                 for kind, dollars in ctr.lines.items()
@@ -108,12 +128,13 @@ def _activity(filer: FilerSet, ctr: Ctr, identity: PatronIdentity, today: date) 
     }
 
 
-def _casino(filer: FilerSet, amounts: Node) -> list[Node]:
+def _casino(filer: FilerSet, coverage: Node, amounts: Node) -> list[Node]:
     name, office = (
         {"PartyName": {"PartyNameTypeCode": "L", "RawPartyFullName": text}}
         for text in (filer.name, filer.office)
     )
-    address = {"Address": _address(filer.street, filer.city, filer.state, filer.zip, "US")}
+    country = filer.state if filer.state in TERRITORIES else "US"
+    address = {"Address": _address(filer.street, filer.city, filer.state, filer.zip, country)}
     phone = {"PhoneNumber": {"PhoneNumberText": filer.phone}}
     kind = {"OrganizationSubtypeID": _CASINOS[filer.kind], "OrganizationTypeID": _CASINO}
     institution = {
@@ -125,8 +146,8 @@ def _casino(filer: FilerSet, amounts: Node) -> list[Node]:
     }
     codes = {"PartyIdentification": [_number(filer.ein, _TIN), _number(filer.tcc, _TCC)]}
     parties: dict[int, Node] = {
-        _TRANSMITTER: {**name, **address, **phone, **codes},
-        _ITS_CONTACT: office,
+        _TRANSMITTER: {**coverage, **name, **address, **phone, **codes},
+        _ITS_CONTACT: coverage | office,
         _FILER: institution,
         _OFFICE: {**office, **phone},
         _LOCATION: amounts | institution,
@@ -135,11 +156,11 @@ def _casino(filer: FilerSet, amounts: Node) -> list[Node]:
 
 
 def _patron(who: PatronIdentity, amounts: Node, *, several: bool) -> Node:
-    tax = _number(who.tax_number, _FOREIGN if who.tax_kind == "foreign" else _SSN)
+    tax = _number(who.tax_number, _FOREIGN if who.has_foreign_tax_number else _SSN)
     return {
         "ActivityPartyTypeCode": _PATRON,
         "BirthDateUnknownIndicator": _if_unknown(who.birth_date),
-        "IndividualBirthDateText": who.birth_date.replace("-", "") or None,
+        "IndividualBirthDateText": _date(who.birth_date) or None,
         **amounts,
         "MultipleTransactionsPersonsIndividualsIndicator": "Y" if several else None,
         "UnknownGenderIndicator": "Y",
@@ -149,9 +170,11 @@ def _patron(who: PatronIdentity, amounts: Node, *, several: bool) -> Node:
             "PartyNameTypeCode": "L",
             "RawEntityIndividualLastName": who.last_name or None,
             "RawIndividualFirstName": who.first_name or None,
-            "RawIndividualMiddleName": who.middle_name or None,
+            # An initial has no period (p. 90).
+            "RawIndividualMiddleName": re.sub(r"^(\w)\.$", r"\1", who.middle_name) or None,
         },
         "Address": _address(who.street, who.city, who.state, who.zip, who.country),
+        "PhoneNumber": [{"PhoneNumberText": who.phone}] * bool(who.phone),
         "PartyIdentification": [
             tax if who.tax_number else {"TINUnknownIndicator": "Y"},
             _papers(who),
@@ -164,9 +187,10 @@ def _patron(who: PatronIdentity, amounts: Node, *, several: bool) -> Node:
 def _papers(who: PatronIdentity) -> Node:
     if not (who.id_kind and who.id_number):
         return {"IdentificationPresentUnknownIndicator": "Y"}
+    is_a_states = who.issuing_state or who.id_kind == "license"
     return {
         "OtherIssuerCountryText": who.id_country or None,
-        "OtherIssuerStateText": who.id_state or None,
+        "OtherIssuerStateText": _state(who.issuing_state, who.id_country) if is_a_states else None,
         "OtherPartyIdentificationTypeText": None if who.id_kind in _DOCUMENTS else who.id_kind,
     } | _number(who.id_number, _DOCUMENTS.get(who.id_kind, _OTHER))
 
@@ -177,13 +201,24 @@ def _address(street: str, city: str, state: str, zip: str, country: str) -> Node
         "CountryCodeUnknownIndicator": _if_unknown(country),
         "RawCityText": city or None,
         "RawCountryCodeText": country or None,
-        "RawStateCodeText": state or None,
+        "RawStateCodeText": _state(state, country),
         "RawStreetAddress1Text": street or None,
         "RawZIPCode": zip or None,
-        "StateCodeUnknownIndicator": _if_unknown(state),
+        "StateCodeUnknownIndicator": _if_unknown(state) if country in ("", *WITH_STATES) else None,
         "StreetAddressUnknownIndicator": _if_unknown(street),
         "ZIPCodeUnknownIndicator": _if_unknown(zip),
     }
+
+
+def _state(state: str, country: str) -> str | None:
+    """A territory is its own state, and most countries have none (p. 88)."""
+    if country in TERRITORIES:
+        return state or country
+    return state or None if country in ("", *WITH_STATES) else None
+
+
+def _date(day: str) -> str:
+    return day.replace("-", "")
 
 
 def _number(number: str, kind: int) -> Node:

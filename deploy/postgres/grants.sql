@@ -29,6 +29,10 @@ DO $$ BEGIN
         GRANT SELECT, INSERT ON verifications
         TO pitledger_writer, pitledger_auditor, pitledger_compliance;
     END IF;
+    -- Only compliance sees a case, even encrypted, and it cannot change or remove an entry.
+    IF to_regclass('cases') IS NOT NULL THEN
+        GRANT SELECT, INSERT ON cases TO pitledger_compliance;
+    END IF;
 END $$;
 
 -- A server checks tokens. Only the owner makes or revokes them.

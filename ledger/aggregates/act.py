@@ -50,7 +50,7 @@ TWO_UNDER_DUAL_CONTROL = (
     *_GRANTS,
 )
 PROVEN_UNDER_DUAL_CONTROL = frozenset(
-    (*TWO_UNDER_DUAL_CONTROL, *SIGNED_BY_USERS, access.UserDisabled)
+    (*TWO_UNDER_DUAL_CONTROL, *SIGNED_BY_USERS, access.UserDisabled, compliance.CaseSealed)
 )
 ROLES_FOR: dict[type[Proposal], tuple[Role, ...]] = {
     **dict.fromkeys(_PAPERWORK, ("clerk",)),
@@ -60,15 +60,20 @@ ROLES_FOR: dict[type[Proposal], tuple[Role, ...]] = {
     **dict.fromkeys(
         (compliance.ThresholdsSet, compliance.FilerSet, compliance.CtrFiled), ("compliance",)
     ),
+    **dict.fromkeys((compliance.AmendmentOrdered, compliance.CaseSealed), ("compliance",)),
     **dict.fromkeys((*_GRANTS, access.UserDisabled), ("admin",)),
 }
+_VOIDED_BY_COMPLIANCE = (
+    *(compliance.PatronLinked, compliance.CtrFiled),
+    *(compliance.AmendmentOrdered, compliance.BatchWritten),
+)
 
 
 def roles_for(act: Proposal, target: Event | None) -> tuple[Role, ...]:
     """The roles that may sign, propose or approve an act. `target` is what it amends."""
     if type(act) not in ROLES_FOR:
         raise BadRecord("not-sendable", "play is not signed by users; import it, or post it")
-    if isinstance(target, compliance.PatronLinked | compliance.CtrFiled):
+    if isinstance(target, _VOIDED_BY_COMPLIANCE):
         return ROLES_FOR[compliance.PatronLinked]
     return ROLES_FOR[type(act)]
 

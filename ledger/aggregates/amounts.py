@@ -37,6 +37,12 @@ class Amount(Struct):
     def positions(self) -> list[int]:
         return [self.event.position, *(amendment.position for amendment in self.amendments)]
 
+    @property
+    def as_it_stands(self) -> cash.Sum:
+        """Its event, with all that corrections have restated."""
+        named = {"patron": self.patron} if "patron" in self.event.__struct_fields__ else {}
+        return replace(self.event, amount=self.stated, table=self.table, **named)
+
 
 class Amounts(Aggregate):
     """A stream of amounts, by position: one buy-in, one slip, or a marker and its repayments."""

@@ -1,12 +1,17 @@
 """The property's own streams: its signing keys, its cash thresholds and its patrons' aliases."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
+from typing import TypeVar
 
 from ledger.aggregates.amounts import record_amendment
 from ledger.aggregates.base import Aggregate
 from ledger.commands import Command
 from ledger.errors import BadRecord, Refusal
 from ledger.events import Event, amendments, compliance, office
+
+E = TypeVar("E", bound=Event)
 
 
 class Property(Aggregate):
@@ -44,6 +49,10 @@ class ThresholdSettings(Aggregate):
     def on(self, day: str) -> compliance.ThresholdsSet | None:
         """The setting in force on a gaming day, if any was made by then."""
         return self._settings.get(max((d for d in self._settings if d <= day), default=""))
+
+    def is_under_fincen(self, day: str, currency: str) -> bool:
+        setting = self.on(day)
+        return currency == "USD" and not (setting and setting.regime not in (None, "us"))
 
 
 class Alias(Aggregate):
@@ -84,23 +93,46 @@ class Links:
 
     def person(self, patron: str) -> str:
         """The id under which a patron is reported."""
+        passed = []
         while patron in self._same_as:
+            passed.append(patron)
             patron = self._same_as[patron]
+        # A long chain of links is walked once.
+        self._same_as.update(dict.fromkeys(passed, patron))
         return patron
 
     def aliases(self, patron: str) -> set[str]:
         """Every id of the person who has this one."""
         person = self.person(patron)
-        return {person, *(alias for alias in self._same_as if self.person(alias) == person)}
+        return {person, *self._aliases.get(person, ())}
+
+    @cached_property
+    def _aliases(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for alias in self._same_as:
+            found[self.person(alias)].append(alias)
+        return found
 
 
-def standing_filings(events: Iterable[Event]) -> list[compliance.CtrFiled]:
-    """The filings among these events that are neither void nor amended."""
-    live: dict[int, compliance.CtrFiled] = {}
+def not_void(kind: type[E], events: Iterable[Event]) -> list[E]:
+    """The events of one kind among these, without those that the others void."""
+    live: dict[int, E] = {}
     for event in events:
-        if isinstance(event, compliance.CtrFiled):
+        if isinstance(event, kind):
             live[event.position] = event
         elif isinstance(event, amendments.RecordVoided):
             live.pop(event.target, None)
-    amended = {(filed.for_day, filed.amends) for filed in live.values()}
-    return [filed for filed in live.values() if (filed.for_day, filed.bsa_id) not in amended]
+    return list(live.values())
+
+
+def standing_filings(events: Iterable[Event]) -> list[compliance.CtrFiled]:
+    """The filings among these events that are neither void nor replaced."""
+    live = not_void(compliance.CtrFiled, events)
+    replaced = {(filed.for_day, filed.replaces) for filed in live}
+    return [filed for filed in live if (filed.for_day, filed.bsa_id) not in replaced]
+
+
+def matching_ids(events: Iterable[Event]) -> dict[tuple[str, ...], compliance.IdentitiesMatched]:
+    """Each group of ids that have one number, from the events of the stream of matches."""
+    last = {e.patrons: e for e in events if isinstance(e, compliance.IdentitiesMatched)}
+    return {patrons: event for patrons, event in last.items() if event.numbers}

@@ -13,7 +13,7 @@ from ledger.decisions.openings import latest_opening
 from ledger.decisions.retiming import retime
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
-from ledger.events import cash, compliance, credit, office, play, tables
+from ledger.events import Event, cash, compliance, credit, office, play, tables
 from ledger.events.amendments import Amendment, RecordCorrected
 
 
@@ -35,8 +35,10 @@ def amend(work: UnitOfWork, command: Command[Amendment]) -> None:
             _void_explanation(work, command, target)
         case compliance.CtrFiled() if not fix:
             _void_filing(work, command, target)
-        case credit.CreditLimitSet() if not fix:
-            _void_limit(work, command, target)
+        case (
+            credit.CreditLimitSet() | compliance.AmendmentOrdered() | compliance.BatchWritten()
+        ) if not fix:
+            _void_once(work, command, target)
         case _:
             raise BadRecord(
                 "not-amendable",
@@ -54,6 +56,7 @@ _REMEDIES: dict[type, str] = {
             cash.MarkerTransferred,
             office.ExceptionExplained,
             compliance.CtrFiled,
+            compliance.AmendmentOrdered,
             credit.CreditLimitSet,
         ),
         "`void` it, and send it again",
@@ -105,11 +108,9 @@ def _void_explanation(
     record_amendment(work.get(Aggregate, target.stream), command, target)
 
 
-def _void_limit(
-    work: UnitOfWork, command: Command[Amendment], target: credit.CreditLimitSet
-) -> None:
+def _void_once(work: UnitOfWork, command: Command[Amendment], target: Event) -> None:
     if any(getattr(e, "target", 0) == target.position for e in work.history(target.stream)):
-        raise Refusal("already-voided", f"limit {command.proposal.of} is void already")
+        raise Refusal("already-voided", f"record {command.proposal.of} is void already")
     record_amendment(work.get(Aggregate, target.stream), command, target)
 
 

@@ -1,4 +1,4 @@
-"""Handlers of the compliance office: links, thresholds, filings and identities."""
+"""Handlers of the compliance office: links, thresholds, filings, identities and cases."""
 
 from ledger.aggregates.base import Aggregate
 from ledger.aggregates.office import Alias, standing_filings
@@ -38,22 +38,15 @@ def file_ctr(work: UnitOfWork, command: Command[compliance.CtrFiled]) -> None:
             f"there is no position {filed.basis}; give the one that the batch was drawn from",
         )
     stream = streams.filings(filed.for_day)
-    history = work.history(stream)
-    earlier = {other.bsa_id: other for other in standing_filings(history)}
-    if filed.amends and filed.amends not in earlier:
-        raise Refusal(
-            "unknown-reference",
-            f"no standing filing for {filed.for_day} has BSA id {filed.amends}; "
-            "take `amends` from `report filings`",
-        )
-    if filed.bsa_id in {*earlier, *(other.amends for other in earlier.values())}:
+    earlier = _standing(work, filed.for_day, filed.replaces)
+    if filed.bsa_id in {*earlier, *(other.replaces for other in earlier.values())}:
         raise BadRecord(
             "already-exists",
             f"BSA id {filed.bsa_id} is recorded already; give this filing's own, "
             "or void the other record",
         )
     for other in earlier.values():
-        if other.patron == filed.patron and not filed.amends:
+        if (other.patron, other.part) == (filed.patron, filed.part) and not filed.replaces:
             raise BadRecord(
                 "already-exists",
                 f"{filed.patron} has a filing for {filed.for_day} already; give `amends` "
@@ -61,6 +54,40 @@ def file_ctr(work: UnitOfWork, command: Command[compliance.CtrFiled]) -> None:
             )
     work.day = filed.for_day
     work.get(Aggregate, stream).record(filed)
+
+
+def order_amendment(work: UnitOfWork, command: Command[compliance.AmendmentOrdered]) -> None:
+    order = command.proposal
+    _standing(work, order.for_day, order.bsa_id)
+    work.day = order.for_day
+    work.get(Aggregate, streams.filings(order.for_day)).record(order)
+
+
+def _standing(work: UnitOfWork, day: str, named: str | None) -> dict[str, compliance.CtrFiled]:
+    """A day's standing filings by their BSA ids, among which must be the one that is named."""
+    found = {one.bsa_id: one for one in standing_filings(work.history(streams.filings(day)))}
+    if named and named not in found:
+        raise Refusal(
+            "unknown-reference",
+            f"no standing filing for {day} has BSA id {named}; take it from `report filings`",
+        )
+    return found
+
+
+def write_batch(work: UnitOfWork, command: Command[compliance.BatchWritten]) -> None:
+    last_day = max((ctr.for_day for ctr in command.proposal.ctrs), default="")
+    work.get(Aggregate, streams.batch(last_day)).record(command.proposal)
+
+
+def match_identities(
+    work: UnitOfWork,
+    command: Command[compliance.IdentitiesMatched | compliance.IdentitiesCompared],
+) -> None:
+    work.get(Aggregate, streams.MATCHES).record(command.proposal)
+
+
+def seal_case(work: UnitOfWork, command: Command[compliance.CaseSealed]) -> None:
+    work.get(Aggregate, streams.CASES).record(command.proposal)
 
 
 def set_identity(work: UnitOfWork, command: Command[compliance.IdentitySet]) -> None:

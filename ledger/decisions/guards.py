@@ -5,16 +5,18 @@ an earlier release accepted. A new check goes here instead. Guards run after the
 duplicates, so an old record can always be sent again. A guard only reads, and raises `Refusal`.
 """
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 from ledger.aggregates.act import ROLES_FOR, sender_of
+from ledger.aggregates.office import ThresholdSettings
 from ledger.commands import MAX_NAME, ORIGINAL_WAGERS, Command, Proposal
 from ledger.decisions.access import access_of, require_may
 from ledger.decisions.play import imported_shoe_for, live_shoe
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, shown
-from ledger.events import CATALOGUE, Event, play, streams
+from ledger.events import CATALOGUE, Event, compliance, play, streams
 
 # Nearly every record is one of these, and the parser has checked all their names.
 _BULK = play.BetPlaced, play.CardDealt, play.HandImported
@@ -75,11 +77,25 @@ def _importer_holds_role(work: UnitOfWork, command: Command[Event]) -> None:
         require_may(work, user, command.proposal)
 
 
+def _fincen_gave_the_id(work: UnitOfWork, command: Command[compliance.CtrFiled]) -> None:
+    filed, settings = command.proposal, work.get(ThresholdSettings, streams.THRESHOLDS)
+    if settings.is_under_fincen(filed.for_day, work.currency.code):
+        require_bsa_id(filed.bsa_id)
+
+
+def require_bsa_id(text: str) -> None:
+    if not re.fullmatch("[0-9]{14}", text):
+        raise BadRecord(
+            "bad-value", f"`bsa_id` {shown(text)} is not 14 digits; write it like 31000012345678"
+        )
+
+
 GUARDS: dict[type[Proposal], list[Callable[[UnitOfWork, Any], None]]] = {
     play.BetPlaced: [_table_offers_wager],
     play.HandImported: [_round_offers_wager],
     **{kind: [_names_are_short] for kind in CATALOGUE.values() if kind not in _BULK},
 }
+GUARDS[compliance.CtrFiled].append(_fincen_gave_the_id)
 for _kind, _roles in ROLES_FOR.items():
     if "clerk" not in _roles:
         GUARDS[_kind].append(_importer_holds_role)

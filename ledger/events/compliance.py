@@ -1,6 +1,16 @@
 """Events of cash reporting. None may hold a patron's personal details: the log is never erased."""
 
+from typing import Literal
+
+from msgspec import Struct
+
 from ledger.events.base import Event, Minor
+
+Regime = Literal["us", "canada", "australia", "singapore"]
+Comparator = Literal["over", "at_least"]
+Window = Literal["gaming_day", "24_hours", "transaction"]
+Counts = Literal["cash", "all_payouts"]
+DueIn = Literal["calendar_days", "business_days"]
 
 
 class PatronLinked(Event, tag="patron.linked.1", frozen=True):
@@ -18,6 +28,19 @@ class ThresholdsSet(Event, tag="thresholds.set.1", frozen=True):
     large_bet: Minor
     due_days: int
     retention_years: int
+    regime: Regime | None = None
+    comparator: Comparator = "over"
+    window: Window = "gaming_day"
+    counts: Counts = "cash"
+    due_in: DueIn = "calendar_days"
+
+    @property
+    def most_unreported(self) -> int:
+        return self.ctr - (self.comparator == "at_least")
+
+    @property
+    def most_unlogged(self) -> int:
+        return self.mtl - (self.comparator == "at_least")
 
 
 class FilerSet(Event, tag="filer.set.1", frozen=True):
@@ -35,14 +58,48 @@ class FilerSet(Event, tag="filer.set.1", frozen=True):
     office: str
 
 
+class BatchedCtr(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    for_day: str
+    patron: str
+    amends: str | None = None
+
+
+class BatchWritten(Event, tag="batch.written.1", frozen=True):
+    """`mark` tells the file from any other. It is keyed, so it gives no patron's details away."""
+
+    mark: str
+    basis: int
+    sent: str
+    ctrs: tuple[BatchedCtr, ...]
+
+
 class CtrFiled(Event, tag="ctr.filed.1", frozen=True):
     """`basis` is the ledger position at which the batch was written, which fixes what it said."""
 
     for_day: str
     patron: str
     bsa_id: str
+    """Or another regulator's reference."""
     basis: int
     amends: str | None = None
+    part: str = ""
+    """Which report it is, where a person's day can have several. Empty for the whole day."""
+    sent: str | None = None
+    repeats: str | None = None
+    """An earlier filing of the same report, which this one did not name."""
+    errors: tuple[str, ...] = ()
+    to_correct: bool = False
+    """Whether the errors call for an amendment."""
+
+    @property
+    def replaces(self) -> str | None:
+        return self.repeats or self.amends
+
+
+class AmendmentOrdered(Event, tag="amendment.ordered.1", frozen=True):
+    for_day: str
+    bsa_id: str
+    reason: str
 
 
 class IdentitySet(Event, tag="identity.set.1", frozen=True):
@@ -50,6 +107,19 @@ class IdentitySet(Event, tag="identity.set.1", frozen=True):
 
     patron: str
     complete: bool
+    edition: int = 0
+    """It changes with the name, the date of birth or the tax number, and changes back with them."""
+
+
+class IdentitiesMatched(Event, tag="identities.matched.1", frozen=True):
+    """The fields in which these ids have one number. With none, they no longer match."""
+
+    patrons: tuple[str, ...]
+    numbers: tuple[str, ...]
+
+
+class IdentitiesCompared(Event, tag="identities.compared.1", frozen=True):
+    """The identities that were stored with no `edition` have been searched for matches."""
 
 
 class IdentityRead(Event, tag="identity.read.1", frozen=True):
@@ -64,3 +134,9 @@ class IdentityErased(Event, tag="identity.erased.1", frozen=True):
     reason: str
     kept_until: str
     override: bool = False
+
+
+class CaseSealed(Event, tag="case.sealed.1", frozen=True):
+    """The salted hash of one entry in a case. It says nothing of which case, or of what."""
+
+    sha256: str

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 PROPERTY, THRESHOLDS, FILER = "property", "thresholds", "filer"
 FILINGS, LINKS, MARKERS, MOVED = "ctr/", "link/", "marker/", "moved/"
 ACCESS, PROPOSALS, LIMITS = "access", "proposal/", "limit/"
+BATCHES, IDENTITIES, MATCHES, CASES = "batch/", "identity/", "matches", "cases"
 SHOES = ("shoe/", "history/")
 
 # The longest name that is stored whole, and how much is kept of a longer one.
@@ -80,6 +81,11 @@ def explanation(code: str, position: int) -> str:
 
 def filings(day: str) -> str:
     return name("ctr", day)
+
+
+def batch(last_day: str) -> str:
+    """Batches are kept under the last gaming day that they hold."""
+    return name("batch", last_day)
 
 
 def link(patron: str) -> str:

@@ -1,28 +1,22 @@
-"""Encrypts identities with AES-256-GCM. A row decrypts only for its own patron and ledger."""
+"""AES-256-GCM for what is kept outside the log. A row decrypts only in its own place and ledger."""
 
+import hmac
 from functools import cached_property
 from pathlib import Path
 from secrets import token_bytes
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-from msgspec import Struct, json
+from msgspec import json
 
 from ledger.errors import Unavailable
-from ledger.identities.identity import PatronIdentity
 from ledger.signing.keys import write_private
 
 _FORMAT, _NONCE, _KEY = b"\x01", 12, 32
-# Rows are padded to a multiple of this, so that their length says little.
-_BLOCK = 512
-_REMEDY = "name the right file with --identity-key or PITLEDGER_IDENTITY_KEY"
+REMEDY = "name the right file with --identity-key or PITLEDGER_IDENTITY_KEY"
 
-
-class StoredIdentity(Struct):
-    """`set_at` is the position of the event that set this identity."""
-
-    set_at: int
-    identity: PatronIdentity
+Place = str | int
+"""A patron's id, or the position of a case's entry."""
 
 
 class Cipher:
@@ -33,32 +27,38 @@ class Cipher:
         if not self.path.exists():
             write_private(self.path, token_bytes(_KEY).hex().encode() + b"\n")
 
-    def seal(self, patron: str, identity: StoredIdentity) -> bytes:
-        nonce, text = token_bytes(_NONCE), json.encode(identity)
-        text += b" " * (-len(text) % _BLOCK)
-        return _FORMAT + nonce + self._aes.encrypt(nonce, text, self._place(patron))
+    def seal(self, place: Place, text: bytes, block: int) -> bytes:
+        """JSON is padded to a multiple of `block`, so that a row's length says little."""
+        nonce, text = token_bytes(_NONCE), text + b" " * (-len(text) % block)
+        return _FORMAT + nonce + self._aes.encrypt(nonce, text, self._bound_to(place))
 
-    def open(self, patron: str, sealed: bytes) -> StoredIdentity:
+    def open(self, place: Place, sealed: bytes) -> bytes | None:
+        """None for another key's row, or a damaged one."""
         nonce, text = sealed[1 : 1 + _NONCE], sealed[1 + _NONCE :]
         try:
-            return json.decode(
-                self._aes.decrypt(nonce, text, self._place(patron)), type=StoredIdentity
-            )
+            return self._aes.decrypt(nonce, text, self._bound_to(place)).rstrip(b" ")
         except (InvalidTag, ValueError):
-            raise Unavailable(
-                f"{self.path}: this key does not open the identity of {patron}; {_REMEDY}, "
-                "or run `pitledger patron restore` if the row is damaged"
-            ) from None
+            return None
 
-    def _place(self, patron: str) -> bytes:
-        return _FORMAT + json.encode([self._origin, patron])
+    def mark(self, content: bytes) -> str:
+        """A hash that cannot be guessed at without the key."""
+        return hmac.digest(hmac.digest(self._key, b"mark", "sha256"), content, "sha256").hex()
+
+    def _bound_to(self, place: Place) -> bytes:
+        return _FORMAT + json.encode([self._origin, place])
 
     @cached_property
     def _aes(self) -> AESGCM:
+        return AESGCM(self._key)
+
+    @cached_property
+    def _key(self) -> bytes:
         try:
-            return AESGCM(bytes.fromhex(self.path.read_text("ascii")))
+            key = bytes.fromhex(self.path.read_text("ascii"))
+            AESGCM(key)
+            return key
         except OSError as error:
             fault = f"cannot read the identity key: {error.strerror}"
         except ValueError:
             fault = "this is not an identity key"
-        raise Unavailable(f"{self.path}: {fault}; {_REMEDY}")
+        raise Unavailable(f"{self.path}: {fault}; {REMEDY}")

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Mapping
 from datetime import date
+from hashlib import sha256
+from unicodedata import normalize
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
 from ledger.errors import BadRecord, Refusal
+from ledger.identities.places import WITH_STATES, is_american
 
 # The lengths that a filing has room for.
 _LONGEST = {"last_name": 150, "first_name": 35, "middle_name": 35, "street": 100}
@@ -22,6 +25,7 @@ _CODES = {
     "zip": ("[A-Z0-9]{3,9}", "3 to 9 letters and digits"),
     "tax_number": ("[A-Z0-9]{1,25}", "up to 25 letters and digits"),
     "id_number": ("[A-Z0-9]{1,25}", "up to 25 letters and digits"),
+    "phone": ("[0-9]{1,16}", "up to 16 digits, with no extension"),
 }
 _ID_KINDS = {
     "license": "licen[sc]e|driv(er|ers|ing)licen[sc]e|dl|stateid",
@@ -30,7 +34,6 @@ _ID_KINDS = {
 }
 _ALWAYS = ("last_name", "first_name", "birth_date", "street", "city", "country")
 _DOCUMENT = ("id_kind", "id_number", "id_country")
-_WITH_STATES = ("US", "CA", "MX")
 
 
 class PatronIdentity(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -52,9 +55,29 @@ class PatronIdentity(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id_country: str = ""
     id_state: str = ""
     occupation: str = ""
+    id_expiry: str = ""
+    phone: str = ""
 
     def __repr__(self) -> str:
         return "PatronIdentity(...)"
+
+    @property
+    def has_foreign_tax_number(self) -> bool:
+        """Unless it is stated, a number is foreign if the address is, and it is not nine digits."""
+        is_abroad = bool(self.country) and not is_american(self.country)
+        is_odd = not re.fullmatch("[0-9]{9}", self.tax_number)
+        return self.tax_kind == "foreign" or (not self.tax_kind and is_abroad and is_odd)
+
+    @property
+    def issuing_state(self) -> str:
+        """A passport or an alien registration is no state's."""
+        return "" if self.id_kind in ("passport", "alien_registration") else self.id_state
+
+    @property
+    def particulars(self) -> str:
+        """A hash of what a filing knows a person by. One that gives others must be amended."""
+        own = self.last_name, self.first_name, self.middle_name, self.birth_date, self.tax_number
+        return sha256("\n".join(own).casefold().encode()).hexdigest()[:24]
 
     def updated(self, fields: Mapping[str, str]) -> "PatronIdentity":
         new, faults = self.checked(fields)
@@ -74,7 +97,7 @@ class PatronIdentity(Struct, frozen=True, kw_only=True, omit_defaults=True):
         if new.tax_kind not in ("", "ssn", "itin", "foreign"):
             faults.append(_wrong("tax_kind", "ssn, itin or foreign"))
         zeros = "; a spreadsheet may have dropped a leading zero"
-        if new.tax_kind != "foreign" and not re.fullmatch("([0-9]{9})?", new.tax_number):
+        if not new.has_foreign_tax_number and not re.fullmatch("([0-9]{9})?", new.tax_number):
             wanted = f"nine digits, unless `tax_kind` is foreign{zeros}"
             faults.append(_wrong("tax_number", wanted))
         if new.country == "US" and not re.fullmatch("([0-9]{5}|[0-9]{9})?", new.zip):
@@ -84,9 +107,9 @@ class PatronIdentity(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def missing(self) -> list[str]:
         """The fields that a filing asks for, and that are empty."""
         wanted = [*_ALWAYS, *_DOCUMENT]
-        wanted += ["state", "zip"] * (self.country in _WITH_STATES)
+        wanted += ["state", "zip"] * (self.country in WITH_STATES)
         wanted += ["tax_number"] * (self.country in ("US", ""))
-        wanted += ["id_state"] * (self.id_kind == "license" and self.id_country in _WITH_STATES)
+        wanted += ["id_state"] * (self.id_kind == "license" and self.id_country in WITH_STATES)
         return [name for name in wanted if not getattr(self, name)]
 
     def masked(self) -> dict[str, str]:
@@ -94,10 +117,20 @@ class PatronIdentity(Struct, frozen=True, kw_only=True, omit_defaults=True):
         shown = {name: value and "***" for name, value in asdict(self).items()}
         for name in ("last_name", "first_name", "middle_name"):
             shown[name] = getattr(self, name)[:1] + shown[name]
-        for name in ("tax_number", "id_number"):
+        for name in ("tax_number", "id_number", "phone"):
             shown[name] += getattr(self, name)[4:][-4:]
-        plain = ("state", "country", "tax_kind", "id_kind", "id_country", "id_state")
+        plain = ("state", "country", "tax_kind", "id_kind", "id_country", "id_state", "id_expiry")
         return shown | {name: getattr(self, name) for name in plain}
+
+    def is_found_by(self, text: str) -> bool:
+        """Whether each word starts one of the names, or the text ends one of the numbers."""
+        names = _words(f"{self.first_name} {self.middle_name} {self.last_name}")
+        names += ["".join(_words(name)) for name in (self.first_name, self.last_name)]
+        words, numbers = _words(text), (self.tax_number, self.id_number, self.phone)
+        code = "".join(words).upper()
+        if len(code) > 3 and any(number.endswith(code) for number in numbers):
+            return True
+        return bool(words) and all(any(name.startswith(w) for name in names) for w in words)
 
     def is_named_in(self, text: str, *, by_name: bool = True) -> bool:
         """Whether a text holds this person's tax or document number, or their last name."""
@@ -106,6 +139,11 @@ class PatronIdentity(Struct, frozen=True, kw_only=True, omit_defaults=True):
             return True
         name = re.escape(self.last_name)
         return by_name and bool(name and re.search(rf"(?<![\w-]){name}(?![\w-])", text, re.I))
+
+
+def _words(text: str) -> list[str]:
+    """In lower case, and with no accents."""
+    return re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", normalize("NFKD", text)).casefold())
 
 
 def _tidied(name: str, value: str) -> str:
@@ -118,28 +156,34 @@ def _tidied(name: str, value: str) -> str:
     if not text:
         return ""
     if name in _CODES:
-        text = re.sub("[-. /]", "", text).upper()
+        text = normalize("NFKC", text)
+        if name == "phone":
+            # A North American number is filed without its country code.
+            text = re.sub(r"^(\+ ?1|1(?=[-. (]+\d{3}[-. )]+\d{3}[-. ]\d{4}$)|\+)", "", text)
+        text = re.sub("[-. /()]", "", text).upper()
         text = "US" if text in ("USA", "UNITEDSTATES") and name.endswith("country") else text
         if not re.fullmatch(_CODES[name][0], text):
             raise _wrong(name, _CODES[name][1])
     elif len(text) > (most := _LONGEST.get(name, _LONGEST_OTHER)):
         raise _wrong(name, f"at most {most} characters, which is all that a filing takes")
     elif name == "birth_date":
-        return _birth_date(text)
+        return _date(name, text, date.today(), "a past date, written like 1970-12-31")
+    elif name == "id_expiry":
+        return _date(name, text, date.max, "a date, written like 2031-12-31")
     elif name == "id_kind":
         word = re.sub("[^a-z]", "", text.lower())
         return next((kind for kind in _ID_KINDS if re.fullmatch(_ID_KINDS[kind], word)), text)
     return text.lower() if name == "tax_kind" else text
 
 
-def _birth_date(text: str) -> str:
+def _date(name: str, text: str, latest: date, wanted: str) -> str:
     try:
-        born = date.fromisoformat(text)
+        day = date.fromisoformat(text)
     except ValueError:
-        born = date.min
-    if not date(1900, 1, 1) <= born <= date.today():
-        raise _wrong("birth_date", "a past date, written like 1970-12-31")
-    return born.isoformat()
+        day = date.min
+    if not date(1900, 1, 1) <= day <= latest:
+        raise _wrong(name, wanted)
+    return day.isoformat()
 
 
 def _wrong(name: str, wanted: str) -> Refusal:

@@ -4,16 +4,39 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+import msgspec
+
 from ledger.api import Ledger, required
 from ledger.commands import MAX_NAME, MAX_REASON
+from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal, Unavailable
 from ledger.events import streams
-from ledger.events.compliance import IdentityErased, IdentityRead, IdentitySet
-from ledger.identities.cipher import Cipher, StoredIdentity
+from ledger.events.compliance import IdentitiesCompared, IdentityErased, IdentityRead, IdentitySet
+from ledger.identities import matches
+from ledger.identities.cipher import REMEDY, Cipher
+from ledger.identities.fincen_errors import FilingError, patron_errors
 from ledger.identities.identity import PatronIdentity
 from ledger.identities.retention import Retention
 
-_A_COMMIT = 500
+_A_COMMIT, _BLOCK = 500, 512
+
+
+class StoredIdentity(msgspec.Struct):
+    """`set_at` is the position of the event that set this identity."""
+
+    set_at: int
+    identity: PatronIdentity
+    editions: dict[str, int] = {}
+    """The `edition` in the log of each set of particulars that the identity has had."""
+
+    def editions_with(self, new: PatronIdentity, fresh: int) -> dict[str, int]:
+        """`fresh` is a number that no edition has had. Format 1 stored only the edition 0."""
+        earlier = self.editions or ({self.identity.particulars: 0} if self.set_at else {})
+        return {new.particulars: fresh} | earlier
+
+
+_NOBODY = StoredIdentity(0, PatronIdentity())
+_decode = msgspec.json.Decoder(StoredIdentity).decode
 
 
 def require_opaque(patron: str, identity: PatronIdentity) -> None:
@@ -32,7 +55,7 @@ class Vault:
         """By default the key's file is beside the signing key's, and ends in `.identity.key`."""
         self.ledger, self.sender, self.db = ledger, sender, ledger.database
         self.key = key or required(ledger.keys).path.with_suffix(".identity.key")
-        self._cipher = Cipher(self.key, ledger.created.origin)
+        self.cipher = Cipher(self.key, ledger.created.origin)
 
     def patrons(self) -> list[str]:
         return sorted(row[0].decode() for row in self.db.query("SELECT patron FROM identities"))
@@ -41,13 +64,28 @@ class Vault:
         """The masked fields of those patrons who are on file, with what is `missing`."""
         return {
             patron: identity.masked() | {"missing": " ".join(identity.missing())}
-            for patron, identity in self._open(patrons).items()
+            for patron, identity in self.unlogged(patrons).items()
         }
+
+    def errors(self, patrons: Sequence[str]) -> dict[str, list[FilingError]]:
+        """What FinCEN would object to in each identity, in a CTR of today, if it takes one."""
+        today, found = self.ledger.calendar.today(), self.unlogged(patrons)
+        is_us = self.ledger.currency.code == "USD"
+        return {id: [*patron_errors(who, today)] if is_us else [] for id, who in found.items()}
+
+    def find(self, text: str) -> list[str]:
+        """The patrons with this id, name or number."""
+        everyone, id = self.unlogged(self.patrons()), text.strip().casefold()
+        return [p for p, who in everyone.items() if p.casefold() == id or who.is_found_by(text)]
+
+    def unlogged(self, patrons: Sequence[str]) -> dict[str, PatronIdentity]:
+        """Whole identities, for a caller that shows them to nobody or records the reading."""
+        return {patron: row.identity for patron, row in self._rows(patrons).items()}
 
     def read(self, patrons: Sequence[str], reason: str | None = None) -> dict[str, PatronIdentity]:
         """Log a reading, and return whole identities. With no reason, it is for a CTR batch."""
         with self.ledger.writer.appending() as work:
-            found = self._open(patrons)
+            found = self.unlogged(patrons)
             for patron in patrons:
                 if patron not in found:
                     raise self.absent(patron)
@@ -59,7 +97,7 @@ class Vault:
 
     def faults(self, patron: str, fields: Mapping[str, str]) -> list[Refusal]:
         """Every reason for which `set` would refuse these fields."""
-        new, faults = self._open([patron]).get(patron, PatronIdentity()).checked(fields)
+        new, faults = self.unlogged([patron]).get(patron, PatronIdentity()).checked(fields)
         try:
             require_opaque(patron, new)
         except Refusal as refusal:
@@ -72,22 +110,52 @@ class Vault:
             raise faults[0]
 
     def set(self, changes: Mapping[str, Mapping[str, str]]) -> int:
-        """Replace the given fields of each patron. Returns how many identities that changed."""
-        patrons, changed = [*changes], 0
-        for start in range(0, len(patrons), _A_COMMIT):
-            some = patrons[start : start + _A_COMMIT]
+        """Replace the given fields of each patron. Returns how many identities that changed.
+
+        All identities are compared, and the log records the ids that have a number in common.
+        """
+        patrons, changed, reader = [*changes], 0, self.ledger.reader
+        # Opening them all holds up no writer. What changes meanwhile is opened under the lock.
+        seen, everyone = self.ledger.position, self.unlogged(self.patrons())
+        is_old = matches.are_uncompared(reader)
+        for start in range(0, len(patrons) or 1, _A_COMMIT):
+            some = {patron: changes[patron] for patron in patrons[start : start + _A_COMMIT]}
             with self.ledger.writer.appending() as work:
-                self._require_key()
-                old = self._open(some)
-                new = {p: old.get(p, PatronIdentity()).updated(changes[p]) for p in some}
-                new = {p: new[p] for p in new if new[p] != old.get(p)}
-                for patron in new:
-                    require_opaque(patron, new[patron])
-                settings = [IdentitySet(patron, not new[patron].missing()) for patron in new]
-                events = zip(new, self.ledger.issue(work, settings, self.sender), strict=True)
-                self._store({p: StoredIdentity(event.position, new[p]) for p, event in events})
-            changed += len(new)
+                since = (e for page in reader.pages(seen, work.position, play=False) for e in page)
+                touched = [e.patron for e in since if isinstance(e, IdentitySet | IdentityErased)]
+                changed += self._set(work, some) if some else 0
+                for patron in touched:
+                    everyone.pop(patron, None)
+                everyone |= self.unlogged([*some, *touched])
+                self._log_matches(work, everyone)
+                self.ledger.issue(
+                    work, [IdentitiesCompared()] * (is_old and not start), self.sender
+                )
+                seen = work.position
         return changed
+
+    def _set(self, work: UnitOfWork, changes: Mapping[str, Mapping[str, str]]) -> int:
+        self.require_key()
+        old, new = self._rows([*changes]), {}
+        for patron, fields in changes.items():
+            was = old.get(patron, _NOBODY)
+            if (who := was.identity.updated(fields)) != was.identity or patron not in old:
+                require_opaque(patron, who)
+                new[patron] = StoredIdentity(0, who, was.editions_with(who, work.position))
+        settings = [
+            IdentitySet(patron, not row.identity.missing(), row.editions[row.identity.particulars])
+            for patron, row in new.items()
+        ]
+        for row, event in zip(
+            new.values(), self.ledger.issue(work, settings, self.sender), strict=True
+        ):
+            row.set_at = event.position
+        self._store(new)
+        return len(new)
+
+    def _log_matches(self, work: UnitOfWork, everyone: Mapping[str, PatronIdentity]) -> None:
+        logged = matches.logged_groups(self.ledger.reader)
+        self.ledger.issue(work, [*matches.changes(logged, matches.groups(everyone))], self.sender)
 
     def erase(self, patron: str, reason: str, *, override: bool = False) -> None:
         """Erase an identity. Within its retention period that is refused, without `override`.
@@ -95,7 +163,7 @@ class Vault:
         It needs no identity key, so it works even when that is lost.
         """
         try:
-            identity = self._open([patron]).get(patron)
+            identity = self.unlogged([patron]).get(patron)
         except Unavailable:
             identity = None
         _require_anonymous(reason, identity)
@@ -104,7 +172,10 @@ class Vault:
         retention.last_day(self.ledger.position)
         with self.ledger.writer.appending() as work:
             erasure = IdentityErased(patron, reason, retention.last_day(work.position), override)
-            self.ledger.issue(work, [erasure], self.sender)
+            logged = matches.logged_groups(self.ledger.reader)
+            left = {tuple(id for id in ids if id != patron): logged[ids] for ids in logged}
+            ended = matches.changes(logged, {ids: left[ids] for ids in left if ids[1:]})
+            self.ledger.issue(work, [erasure, *ended], self.sender)
             self._delete([patron])
         if self.db.dialect == "sqlite":
             # The write-ahead log still holds the pages as they were.
@@ -127,15 +198,17 @@ class Vault:
             raise BadRecord("unreadable-file", "this is not a file from `patron backup`") from None
         if origin != self.ledger.created.origin:
             raise BadRecord("conflicting-values", "this backup is of another ledger; check --db")
-        identities = {patron: self._cipher.open(patron, rows[patron]) for patron in rows}
-        with self.ledger.writer.appending():
-            self._require_key()
+        identities = {patron: self._opened(patron, rows[patron]) for patron in rows}
+        with self.ledger.writer.appending() as work:
+            self.require_key()
             history = self.ledger.reader.in_streams(map(streams.identity, identities))
             last = {event.stream: event.position for event in history}
             current = {
                 p: e for p, e in identities.items() if last.get(streams.identity(p)) == e.set_at
             }
             self._store(current)
+            if not matches.are_uncompared(self.ledger.reader):
+                self._log_matches(work, self.unlogged(self.patrons()))
         return len(current), sorted(identities.keys() - current.keys())
 
     def absent(self, patron: str) -> Refusal:
@@ -148,22 +221,39 @@ class Vault:
             remedy = f"it was erased at position {history[-1].position}"
         return Refusal("unknown-reference", f"{patron} has no identity on file; {remedy}")
 
-    def _open(self, patrons: Sequence[str]) -> dict[str, PatronIdentity]:
+    def require_key(self) -> None:
+        """Check that the key is the one in use, or create it if none is."""
+        if rows := self.db.query("SELECT patron, sealed FROM identities LIMIT 1"):
+            self._opened(rows[0][0].decode(), rows[0][1])
+        elif self.ledger.reader.first_under(streams.CASES) and self.db.has_table("cases"):
+            self.require_key_of_cases()
+        self.cipher.create_if_missing()
+
+    def require_key_of_cases(self) -> None:
+        rows = self.db.query("SELECT position, sealed FROM cases ORDER BY position LIMIT 3")
+        if rows and not any(self.cipher.open(at, sealed) for at, sealed in rows):
+            raise Unavailable(f"{self.key}: this key does not open the cases; {REMEDY}")
+
+    def _rows(self, patrons: Sequence[str]) -> dict[str, StoredIdentity]:
         sql = "SELECT patron, sealed FROM identities WHERE patron"
         rows = sorted(self.db.among(sql, [patron.encode() for patron in patrons]))
-        return {p.decode(): self._cipher.open(p.decode(), sealed).identity for p, sealed in rows}
+        return {p.decode(): self._opened(p.decode(), sealed) for p, sealed in rows}
 
-    def _require_key(self) -> None:
-        """Check that the key opens the existing rows, or create it if there are none."""
-        if rows := self.db.query("SELECT patron, sealed FROM identities LIMIT 1"):
-            self._cipher.open(rows[0][0].decode(), rows[0][1])
-        else:
-            self._cipher.create_if_missing()
+    def _opened(self, patron: str, sealed: bytes) -> StoredIdentity:
+        if text := self.cipher.open(patron, sealed):
+            return _decode(text)
+        raise Unavailable(
+            f"{self.key}: this key does not open the identity of {patron}; {REMEDY}, "
+            "or run `pitledger patron restore` if the row is damaged"
+        )
 
     def _store(self, identities: Mapping[str, StoredIdentity]) -> None:
         if identities:
             self._delete(identities)
-            rows = [(p.encode(), self._cipher.seal(p, identities[p])) for p in identities]
+            rows = [
+                (p.encode(), self.cipher.seal(p, msgspec.json.encode(identities[p]), _BLOCK))
+                for p in identities
+            ]
             self.db.insert("identities", rows)
 
     def _delete(self, patrons: Iterable[str]) -> None:

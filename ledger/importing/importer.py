@@ -17,6 +17,7 @@ from ledger.events import Event, decode, encode_lines
 from ledger.events.amendments import time_ahead
 from ledger.events.base import OWN_SOURCE, record_key
 from ledger.events.cash import Sum
+from ledger.events.compliance import FilerSet
 from ledger.events.office import DayClosed, ExceptionExplained
 from ledger.importing import changes
 from ledger.importing.draft import Draft
@@ -29,7 +30,7 @@ from ledger.store.log import Log
 
 _RECORDS_A_BATCH = 3000
 _MOST_DOUBTFUL = 1000
-_SIGNINGS = DayClosed, ExceptionExplained
+_DOUBTED = DayClosed, ExceptionExplained, FilerSet
 
 
 class Refused(NamedTuple):
@@ -52,7 +53,7 @@ class Imported(Struct):
     complete: bool = True
     """False if a competing writer left the file only partly recorded: run it again."""
     doubtful: list[tuple[int, Event]] = []
-    """Each new sign-off and explanation, and the first records dated ahead, with their lines."""
+    """With their lines: each new sign-off, explanation and filer, and the first dated ahead."""
     days: set[str | None] = set()
     """The gaming days of the other new records."""
     patrons: dict[str, int] = {}
@@ -208,7 +209,7 @@ class Importer:
 def _note(result: Imported, line: int, event: Event | None) -> None:
     if event is None:
         return
-    if type(event) in _SIGNINGS:
+    if type(event) in _DOUBTED:
         result.doubtful.append((line, event))
         return
     result.days.add(event.day)

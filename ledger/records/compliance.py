@@ -1,16 +1,39 @@
 """Records from the compliance office."""
 
-from typing import Annotated, Literal
+from decimal import Decimal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
+from msgspec.structs import asdict
 
 from ledger.days import read_day
 from ledger.errors import BadRecord
 from ledger.events import Event, compliance
+from ledger.events.compliance import Comparator, Counts, DueIn, Regime, Window
 from ledger.money import Currency
-from ledger.records.base import Day, Money, Name, Record, Whole
+from ledger.records.base import Day, Money, Name, Reason, Record, Whole
 
 US_DUE_DAYS, US_RETENTION_YEARS = 15, 5
+CURRENCY_OF: dict[Regime, str] = {
+    "us": "USD",
+    "canada": "CAD",
+    "australia": "AUD",
+    "singapore": "SGD",
+}
+_AMOUNTS = {"ctr": Decimal(10_000), "mtl": Decimal(3_000)}
+# What each regime has in place of the defaults. A record's fingerprint depends on these.
+_REGIMES: dict[Regime, dict[str, Any]] = {
+    "us": _AMOUNTS,
+    "canada": _AMOUNTS | {"comparator": "at_least", "window": "24_hours", "counts": "all_payouts"},
+    "australia": _AMOUNTS
+    | {
+        "comparator": "at_least",
+        "window": "transaction",
+        "due_days": 10,
+        "due_in": "business_days",
+    },
+    "singapore": _AMOUNTS | {"comparator": "at_least"},
+}
 
 
 def _like(pattern: str, example: str, most: int = 20) -> Meta:
@@ -21,7 +44,7 @@ def _words(example: str, most: int) -> Meta:
     return _like(r"[^\x00-\x1f]*[A-Za-z0-9][^\x00-\x1f]*", example, most)
 
 
-BsaId = Annotated[str, _like("[0-9]{14}", "31000012345678", 14)]
+FilingId = Annotated[str, _like(r"[A-Za-z0-9]([-\w./ ]*[A-Za-z0-9])?", "31000012345678", 64)]
 
 
 class LinkPatron(Record, tag="link_patron"):
@@ -36,28 +59,40 @@ class LinkPatron(Record, tag="link_patron"):
 class SetThresholds(Record, tag="set_thresholds"):
     scope = "audit"
     day: Day
-    ctr: Money
-    mtl: Money
+    regime: Regime | None = None
+    ctr: Money | None = None
+    mtl: Money | None = None
     suspicious: Money | None = None
     large_bet: Money | None = None
-    due_days: Annotated[int, Meta(ge=0, le=366)] = US_DUE_DAYS
+    comparator: Comparator | None = None
+    window: Window | None = None
+    counts: Counts | None = None
+    due_days: Annotated[int, Meta(ge=0, le=366)] | None = None
+    due_in: DueIn | None = None
     retention_years: Annotated[int, Meta(ge=0, le=100)] = US_RETENTION_YEARS
 
     def proposal(self, currency: Currency) -> Event:
-        ctr, mtl = currency.unsigned(self.ctr, "ctr"), currency.unsigned(self.mtl, "mtl")
+        given = {name: value for name, value in asdict(self).items() if value is not None}
+        own = (_REGIMES[self.regime] if self.regime else {}) | given
+        for name in _AMOUNTS:
+            if name not in own:
+                raise BadRecord("missing-field", f"`{name}` is missing; add it, or give a `regime`")
+        ctr, mtl = (currency.unsigned(own[name], name) for name in _AMOUNTS)
         if mtl > ctr:
             raise BadRecord(
-                "conflicting-values", f"`mtl` {self.mtl} is above `ctr` {self.ctr}; swap them"
+                "conflicting-values",
+                f"`mtl` {own['mtl']} is above `ctr` {own['ctr']}; give a lower one, or swap them",
             )
         suspicious, large_bet = (
-            max(ctr // share, 1) if amount is None else currency.unsigned(amount, name)
-            for name, amount, share in (
-                ("suspicious", self.suspicious, 2),
-                ("large_bet", self.large_bet, 20),
-            )
+            currency.unsigned(own[name], name) if name in own else max(ctr // share, 1)
+            for name, share in (("suspicious", 2), ("large_bet", 20))
         )
+        rules = "regime", "comparator", "window", "counts", "due_in"
         return compliance.ThresholdsSet(
-            read_day(self.day), ctr, mtl, suspicious, large_bet, self.due_days, self.retention_years
+            *(read_day(self.day), ctr, mtl, suspicious, large_bet),
+            due_days=own.get("due_days", US_DUE_DAYS),
+            retention_years=self.retention_years,
+            **{name: own[name] for name in rules if name in own},
         )
 
 
@@ -92,11 +127,34 @@ class FileCtr(Record, tag="file_ctr"):
     scope = "audit"
     day: Day
     patron: Name
-    bsa_id: BsaId
+    bsa_id: FilingId
     position: Whole
-    amends: BsaId | None = None
+    amends: FilingId | None = None
+    part: Annotated[str, _like("[-a-z0-9]+", "in", 32)] | None = None
+    sent: Day | None = None
+    repeats: FilingId | None = None
+    errors: Annotated[tuple[Reason, ...], Meta(max_length=200)] = ()
+    to_correct: bool = False
 
     def proposal(self, currency: Currency) -> Event:
+        day, sent = read_day(self.day), self.sent and read_day(self.sent, "sent")
+        if sent and sent < day:
+            raise BadRecord("bad-time", f"`sent` {sent} is before the gaming day; check both")
         return compliance.CtrFiled(
-            read_day(self.day), str(self.patron), self.bsa_id, self.position, self.amends
+            *(day, str(self.patron), self.bsa_id, self.position, self.amends),
+            part=self.part or "",
+            sent=sent or None,
+            repeats=self.repeats,
+            errors=self.errors,
+            to_correct=self.to_correct,
         )
+
+
+class AmendCtr(Record, tag="amend_ctr"):
+    scope = "audit"
+    day: Day
+    bsa_id: FilingId
+    reason: Reason
+
+    def proposal(self, currency: Currency) -> Event:
+        return compliance.AmendmentOrdered(read_day(self.day), self.bsa_id, self.reason)

@@ -166,6 +166,11 @@ class Log:
         )
         return rows[0][0] if rows else None
 
+    def first_position(self, first: str, end: str) -> int:
+        """That of the earliest event in a range of streams, or 0."""
+        sql = "SELECT min(position + 0) FROM events WHERE stream >= ? AND stream < ?"
+        return self.db.query(sql, first, end)[0][0] or 0
+
     def stream_names(self, first: str, end: str) -> list[str]:
         sql = "SELECT DISTINCT stream FROM events WHERE stream >= ? AND stream < ?"
         return [

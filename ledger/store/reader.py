@@ -39,6 +39,10 @@ class EventReader:
         """The events of every stream whose name starts with `prefix`."""
         return self.in_stream_range(prefix, streams.end_of(prefix))
 
+    def first_under(self, prefix: str) -> Event | None:
+        found = self.at([self._log.first_position(prefix, streams.end_of(prefix))])
+        return found[0] if found else None
+
     def in_stream_range(self, first: str, end: str) -> list[Event]:
         """The events of the streams named from `first` up to, but not including, `end`."""
         return _decoded(self._log.select_range(first, end))

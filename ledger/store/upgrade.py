@@ -16,6 +16,7 @@ _COLUMNS = {
     "started_at text NOT NULL, ends_at text NOT NULL",
     "sent_forms": "hash text PRIMARY KEY, sent_at text NOT NULL, outcome text NOT NULL",
     "verifications": "finished_at text NOT NULL, sender text NOT NULL, verdict text NOT NULL",
+    "cases": "position bigint PRIMARY KEY, sealed bytea NOT NULL",
 }
 # Each added table's name, and for `sqlite` and `postgres` the script that creates it.
 ADDED_TABLES: dict[str, dict[str, str]] = {

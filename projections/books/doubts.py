@@ -7,7 +7,9 @@ from ledger import Ledger
 from ledger.days import add_days
 from ledger.events import Event
 from ledger.events.amendments import time_ahead
+from ledger.events.compliance import FilerSet
 from ledger.events.office import DayClosed, ExceptionExplained
+from ledger.identities.fincen_errors import filer_errors
 from projections.books.as_of import AsOf, Period, ledger_as_of
 from projections.books.checks import findings
 from projections.books.table_days import Books
@@ -30,6 +32,8 @@ def doubts(
             day = (ledger.calendar.local(at) if at == event.at else at)[:10]
             message = f"record {event.record} is dated {day}, which is in the future"
             yield event, "future-time", f"{message}; check it, and see `report exceptions`"
+        if isinstance(event, FilerSet) and (errors := "; ".join(map(str, filer_errors(event)))):
+            yield event, "filing-error", f"in record {event.record}, {errors}"
     events = [event for event in events if isinstance(event, DayClosed | ExceptionExplained)]
     if not events:
         return

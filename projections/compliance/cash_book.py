@@ -10,9 +10,11 @@ from ledger.aggregates.amounts import Amount, amounts_in
 from ledger.aggregates.marker import markers_in
 from ledger.aggregates.rounds import cash_bets_in
 from ledger.events import Event, cash, streams
+from ledger.events.compliance import ThresholdsSet
 from ledger.events.money_kinds import kind_of
 from ledger.events.tables import TableOpened
 from projections.books.as_of import AsOf, Period
+from projections.compliance.thresholds import Thresholds
 
 Side = Literal["in", "out"]
 SIDES: tuple[Side, ...] = ("in", "out")
@@ -24,7 +26,10 @@ def side_of(kind: str) -> Side:
 
 
 class Transaction(NamedTuple):
-    """One movement of currency. `kind` is its kind in a CTR; `patron` is the id as recorded."""
+    """One movement of currency, or a payout by check or wire.
+
+    `kind` is its kind in a CTR; `patron` is the id as recorded.
+    """
 
     event: Event
     kind: str
@@ -33,6 +38,10 @@ class Transaction(NamedTuple):
     table: str
     positions: list[int]
     """Its own, and those of its corrections."""
+    is_cash: bool = True
+
+    def counts_under(self, limits: ThresholdsSet | None) -> bool:
+        return self.is_cash or bool(limits and limits.counts == "all_payouts")
 
 
 class PatronDay(Struct):
@@ -41,6 +50,8 @@ class PatronDay(Struct):
     day: str
     patron: str | None
     transactions: list[Transaction] = []
+    part: str = ""
+    """Which of the day's reports these make, where it can have several."""
 
     def on(self, side: Side) -> list[Transaction]:
         return [moved for moved in self.transactions if side_of(moved.kind) == side]
@@ -68,15 +79,29 @@ def positions_of(transactions: Iterable[Transaction]) -> list[int]:
     return sorted(position for moved in transactions for position in moved.positions)
 
 
+def in_order(transactions: Iterable[Transaction]) -> list[Transaction]:
+    return sorted(transactions, key=lambda moved: (moved.event.at, moved.event.position))
+
+
 class CashBook:
     def __init__(self, as_of: AsOf, period: Period) -> None:
-        events = as_of.filed(period)
+        self.thresholds, events = Thresholds(as_of), as_of.filed(period)
         amounts = amounts_in(events)
+        # A repayment is the money of its marker's patron, so the whole marker is needed.
+        markers = {a.event.stream for a in amounts if _is_payment_of_marker(a)}
+        self.events = [e for e in events if e.stream not in markers] + as_of.reader.in_streams(
+            markers
+        )
         cage_days = {a.event.own_day or "" for a in amounts if a.kind.place == "cage"}
         self.cage_days = set(filter(period.holds, cage_days))
         self.days: dict[tuple[str, str | None], PatronDay] = {}
-        moves = (m for m in _transactions(as_of, amounts, events) if period.holds(m.event.own_day))
-        for moved in sorted(moves, key=lambda moved: (moved.event.at, moved.event.position)):
+        moves = (
+            moved
+            for moved in transactions_in(self.events)
+            if period.holds(day := moved.event.own_day)
+            and (moved.is_cash or moved.counts_under(self.thresholds.on(day or "")))
+        )
+        for moved in in_order(moves):
             key = moved.event.own_day or "", moved.patron and as_of.links.person(moved.patron)
             self.days.setdefault(key, PatronDay(*key)).transactions.append(moved)
         opened = {a.event.day or "" for a in amounts if isinstance(a.event, TableOpened)}
@@ -102,14 +127,34 @@ def patrons_of(as_of: AsOf, amounts: Iterable[Amount]) -> dict[int, str | None]:
     }
 
 
-def _transactions(as_of: AsOf, amounts: list[Amount], events: list[Event]) -> Iterator[Transaction]:
-    live = [a for a in amounts if a.kind.reported_as and not a.is_void]
-    patrons = patrons_of(as_of, live)
+def _is_payment_of_marker(amount: Amount) -> bool:
+    event = amount.event
+    is_payment = isinstance(event, cash.MarkerRepaid | cash.CageCash)
+    return is_payment and event.stream.startswith(streams.MARKERS)
+
+
+def transactions_in(events: list[Event]) -> Iterator[Transaction]:
+    """As the events void and correct them. The stream of a marker that is paid must be whole."""
+    live = [amount for amount in amounts_in(events) if not amount.is_void]
+    paid = {amount.event.stream for amount in live if _is_payment_of_marker(amount)}
+    markers = markers_in(event for event in events if event.stream in paid)
     for amount in live:
-        event, kind = amount.event, str(amount.kind.reported_as)
-        yield Transaction(
-            event, kind, amount.value, patrons[event.position], amount.table, amount.positions
-        )
+        event, marker = amount.event, markers.get(amount.event.stream)
+        if kind := amount.kind.reported_as or _payout(event):
+            patron, is_cash = (
+                marker.patron_of(amount) if marker else amount.patron,
+                bool(amount.kind.reported_as),
+            )
+            yield Transaction(
+                event, kind, amount.value, patron, amount.table, amount.positions, is_cash
+            )
     for bet, positions in cash_bets_in(events):
         if wager := kind_of(bet).reported_as:
             yield Transaction(bet, wager, bet.amount, bet.patron, bet.table, positions)
+
+
+def _payout(event: Event) -> str | None:
+    """The kind of a payout by check or wire. Chips that are paid out never count."""
+    if isinstance(event, cash.CageCash) and event.paid_in != "chips":
+        return event.kind if side_of(event.kind) == "out" else None
+    return None

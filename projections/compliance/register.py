@@ -1,4 +1,4 @@
-"""The register of CTRs: those that are due, and whether those that were filed still hold.
+"""The register of CTRs: those that are due or sent, and whether those that were filed still hold.
 
 What a filing said is not stored. It is worked out again from the cash that the ledger held at the
 filing's `basis`.
@@ -8,67 +8,108 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
-from ledger.aggregates.office import standing_filings
 from ledger.days import add_days
-from ledger.events.compliance import CtrFiled, ThresholdsSet
-from ledger.events.streams import FILINGS
+from ledger.events import Event
+from ledger.events.amendments import RecordCorrected, RecordVoided
+from ledger.events.compliance import BatchWritten, CtrFiled, PatronLinked, ThresholdsSet
+from ledger.events.streams import LINKS
 from projections.books.as_of import AsOf, Period
 from projections.compliance.cash_book import SIDES, CashBook, PatronDay, side_of
-from projections.compliance.identities import IdentityStatus, identities
-from projections.compliance.thresholds import US, Thresholds
+from projections.compliance.filings import Filings
+from projections.compliance.identities import IdentityStatus, identities, identities_of_ids
+from projections.compliance.thresholds import US, deadline
+from projections.compliance.windows import reportable, windows
+from projections.compliance.withdrawals import withdrawals
 
-Status = Literal["due", "overdue", "filed", "amend"]
+Status = Literal["due", "overdue", "sent", "filed", "amend", "withdrawn"]
+# FinCEN's guide asks for corrections within 30 days (p. 83). The wait for an answer is our own.
+_DAYS_TO_CORRECT, _DAYS_TO_ANSWER = 30, 5
 
 
 class Ctr(NamedTuple):
-    """One person's currency transaction report for one gaming day."""
+    """One person's currency transaction report for one gaming day, or for a part of it."""
 
     cash: PatronDay
     lines: dict[str, int]
-    """What a filing would say now: each kind of cash, rounded up to a whole unit."""
+    """What a filing would say now: each kind of cash, for FinCEN rounded up to a whole dollar."""
     status: Status
     due: str
-    identity: IdentityStatus | None
+    identity: IdentityStatus | None = None
     filing: CtrFiled | None = None
     why: str | None = None
+    batch: BatchWritten | None = None
+    """The one that holds it, and has had no answer."""
+    ended_by: Event | None = None
 
 
 class Register:
     def __init__(self, as_of: AsOf, period: Period) -> None:
-        self.as_of, self.book = as_of, CashBook(as_of, period)
-        self.thresholds = Thresholds(as_of)
-        self._unit: int = 10**as_of.ledger.currency.places
+        self.as_of, self.period, self.book = as_of, period, CashBook(as_of, period)
+        self.thresholds, self.filings = self.book.thresholds, Filings(as_of, period)
+        self._calendar = as_of.ledger.calendar
+        # A deadline is a date on the calendar, not a gaming day.
+        self._today = self._calendar.local(as_of.now)[:10] if as_of.now else ""
         self._then = cache(self._as_filed)
-        first, end = f"{FILINGS}{period.first or ''}", f"{FILINGS}{period.last or '9'}0"
-        self._filings = standing_filings(as_of.reader.in_stream_range(first, end))
 
-    def ctrs(self) -> list[Ctr]:
+    def ctrs(self, *, withdrawn: bool = False) -> list[Ctr]:
         """Every CTR. One with no patron holds a day's unnamed transactions over the threshold."""
         found = [*self._filed()]
-        covered = {(ctr.cash.day, ctr.cash.patron) for ctr in found}
-        as_of = self.as_of
+        covered = {_key(ctr.cash) for ctr in found}
         for own in self.book:
             limits = self.thresholds.on(own.day)
-            if limits and (own.day, own.patron) not in covered:
-                own = own if own.patron else own.singly_over(limits.ctr)
-                if lines := self._lines(own, limits):
-                    due = add_days(own.day, limits.due_days)
-                    # A deadline is a date on the calendar, not a gaming day.
-                    late = as_of.ledger.calendar.local(as_of.now)[:10] > due
-                    found.append(Ctr(own, lines, "overdue" if late else "due", due, None))
-        held = identities(as_of, filter(None, (ctr.cash.patron for ctr in found)))
-        found = [ctr._replace(identity=held.get(ctr.cash.patron or "")) for ctr in found]
-        return sorted(found, key=lambda ctr: (ctr.cash.day, ctr.cash.patron or ""))
+            for one in reportable(own, limits, self._calendar) if limits else ():
+                if limits and covered.isdisjoint((_key(one), _key(own))):
+                    due = deadline(own.day, limits)
+                    status: Status = "overdue" if self._today > due else "due"
+                    found.append(Ctr(one, self._lines(one, limits), status, due))
+        found += self._withdrawn(found) if withdrawn else ()
+        held = identities(self.as_of, filter(None, (ctr.cash.patron for ctr in found)))
+        found = [self._if_sent(c)._replace(identity=held.get(c.cash.patron or "")) for c in found]
+        return sorted(found, key=_order)
+
+    def first_sent(self, ctr: Ctr) -> str | None:
+        """The day on which it was first sent, which its deadline is about."""
+        if ctr.filing:
+            return self.filings.sent_on(self.filings.chain(ctr.filing)[-1])
+        return ctr.batch.sent if ctr.batch else None
+
+    def _if_sent(self, ctr: Ctr) -> Ctr:
+        day, patron = ctr.cash.day, ctr.cash.patron
+        if ctr.status == "filed" or not patron:
+            return ctr
+        if not (batch := self.filings.unanswered(day, patron, ctr.filing)):
+            return ctr
+        if ctr.status == "withdrawn":
+            return ctr._replace(why=f"{ctr.why}; it had been sent, so amend it once it is answered")
+        notes = [ctr.why]
+        if self._today > add_days(batch.sent, _DAYS_TO_ANSWER):
+            notes.append(f"no answer since {batch.sent}; check that FinCEN received the batch")
+        return ctr._replace(status="sent", batch=batch, why="; ".join(filter(None, notes)) or None)
+
+    def _withdrawn(self, current: list[Ctr]) -> list[Ctr]:
+        listed = {_key(ctr.cash) for ctr in current}
+        listed |= {(filed.for_day, filed.patron, filed.part) for filed in self.filings.all}
+        reported = {moved.event.position for ctr in current for moved in ctr.cash.transactions}
+        found = []
+        for cash, cause in withdrawals(self.as_of, self.book, self.period):
+            # Cash that has only been given a name, or divided in another way, is still reported.
+            has_moved = not cash.patron or isinstance(cause, ThresholdsSet)
+            still = has_moved and all(t.event.position in reported for t in cash.transactions)
+            if not still and listed.isdisjoint((_key(cash), (cash.day, cash.patron, ""))):
+                due = deadline(cash.day, self.thresholds.on(cash.day, cause.position - 1) or US)
+                found.append(Ctr(cash, {}, "withdrawn", due, why=_ending(cause), ended_by=cause))
+        return found
 
     def _filed(self) -> Iterator[Ctr]:
         person, taken = self.as_of.links.person, set()
         # Where a link has joined two filed people, one filing takes the cash and the other none.
         for filed in sorted(
-            self._filings, key=lambda f: (person(f.patron) != f.patron, f.position)
+            self.filings.standing, key=lambda f: (person(f.patron) != f.patron, f.position)
         ):
-            key = filed.for_day, person(filed.patron)
-            now = PatronDay(filed.for_day, filed.patron) if key in taken else self.book.of(*key)
-            yield self._judged(filed, now, is_second=key in taken)
+            day, limits = filed.for_day, self.thresholds.on(filed.for_day) or US
+            key = day, person(filed.patron), filed.part
+            now = PatronDay(day, filed.patron) if key in taken else self.book.of(*key[:2])
+            yield self._judged(filed, self._part(now, filed.part, limits), is_second=key in taken)
             taken.add(key)
 
     def _judged(self, filed: CtrFiled, now: PatronDay, *, is_second: bool) -> Ctr:
@@ -76,40 +117,94 @@ class Register:
         earlier, book, limits_then = self._then(day, filed.basis)
         limits = self.thresholds.on(day) or US
         person = earlier.links.person(filed.patron)
-        was = book.of(day, person)
+        was = self._part(book.of(day, person), filed.part, limits_then)
         if is_second and person != filed.patron and filed.amends:
             was = PatronDay(day, filed.patron)
-        said = self._lines(was, limits_then) or self._rounded(was.by_kind(SIDES))
-        lines = self._lines(now, limits) or self._rounded(now.by_kind(SIDES))
-        why = None
+        said = self._lines(was, limits_then) or self._rounded(day, was.by_kind(SIDES))
+        lines = self._lines(now, limits) or self._rounded(day, now.by_kind(SIDES))
+        why = []
         if is_second and said:
-            why = f"a link put this cash on the filing of {self.as_of.links.person(filed.patron)}"
+            why = [f"a link put this cash on the filing of {self.as_of.links.person(filed.patron)}"]
         elif lines != said:
-            why = _causes(was, now, self.book, book) or "the thresholds changed"
-            why += "" if now.over(limits.ctr) else "; it is no longer over the threshold"
-        elif not is_second and now.patron:
-            before = identities(earlier, [person])[person]
-            after = identities(self.as_of, [now.patron])[now.patron]
-            if after.state == "on file" and before.state == "incomplete":
-                why = "the patron's details have been completed"
+            why = [_causes(was, now, self.book, book) or "the thresholds changed"]
+            why += ["it is no longer over the threshold"] * (not self._lines(now, limits))
+        if not is_second and now.patron:
+            why += self._new_details(filed, identities(earlier, [person])[person], now.patron)
+        if filed.to_correct:
+            by = add_days(self._calendar.local(filed.recorded_at)[:10], _DAYS_TO_CORRECT)
+            why.append(f"FinCEN wants its errors corrected, by {by}")
+        why += [f"ordered (event {o.position}): {o.reason}" for o in self.filings.orders(filed)]
         # A filing needs at least one line, even to say that nothing is left of it.
         lines = lines or dict.fromkeys(said, 0)
-        due = add_days(day, limits.due_days)
-        status: Status = "amend" if why else "filed"
+        status: Status = "amend" if why and lines else "filed"
         if not (lines or filed.amends):
-            why = f"the ledger has no such cash; void record {filed.record} if it is mistyped"
-        return Ctr(now, lines, status, due, None, filed, why)
+            why = [f"the ledger has no such cash; void record {filed.record} if it is mistyped"]
+        if filed.repeats:
+            why.append(f"it was filed twice, first as {filed.repeats}; ask FinCEN what to do")
+        return Ctr(now, lines, status, deadline(day, limits), None, filed, "; ".join(why) or None)
+
+    def _new_details(self, filed: CtrFiled, before: IdentityStatus, patron: str) -> list[str]:
+        """A filing that was made elsewhere may have had details that the ledger lacked."""
+        after = identities(self.as_of, [patron])[patron]
+        lacked = before.state == "incomplete" or (
+            before.edition is None and self.filings.batch_of(filed)
+        )
+        if lacked and after.state not in (before.state, "erased", "missing"):
+            return [
+                "the patron's details have been "
+                + ("completed" if after.state == "on file" else "added")
+            ]
+        edition = identities_of_ids(self.as_of, [before.under])[before.under].edition
+        if None not in (edition, before.edition) and edition != before.edition:
+            return ["the patron's name, date of birth or tax number has changed"]
+        return []
 
     def _as_filed(self, day: str, basis: int) -> tuple[AsOf, CashBook, ThresholdsSet]:
         earlier = self.as_of.earlier(basis)
-        return earlier, CashBook(earlier, Period(day, day)), Thresholds(earlier).on(day) or US
+        book = CashBook(earlier, Period(day, day))
+        return earlier, book, book.thresholds.on(day) or US
+
+    def _part(self, own: PatronDay, part: str, limits: ThresholdsSet) -> PatronDay:
+        if not part:
+            return own
+        found = (one for one in windows(own, limits, self._calendar) if one.part == part)
+        return next(found, PatronDay(own.day, own.patron, [], part))
 
     def _lines(self, own: PatronDay, limits: ThresholdsSet) -> dict[str, int]:
-        return self._rounded(own.by_kind(own.over(limits.ctr)))
+        over = [
+            moved
+            for one in windows(own, limits, self._calendar)
+            for side in one.over(limits.most_unreported)
+            for moved in one.on(side)
+        ]
+        return self._rounded(own.day, PatronDay(own.day, own.patron, over).by_kind(SIDES))
 
-    def _rounded(self, sums: dict[str, int]) -> dict[str, int]:
+    def _rounded(self, day: str, sums: dict[str, int]) -> dict[str, int]:
+        unit = 10**self.as_of.ledger.currency.places if self.thresholds.is_under_fincen(day) else 1
         kinds = sorted(sums, key=lambda kind: (side_of(kind), kind))
-        return {kind: -(-sums[kind] // self._unit) for kind in kinds}
+        return {kind: -(-sums[kind] // unit) for kind in kinds}
+
+
+def _key(own: PatronDay) -> tuple[str, str | None, str]:
+    return own.day, own.patron, own.part
+
+
+def _order(ctr: Ctr) -> tuple[str, str, str]:
+    return ctr.cash.day, ctr.cash.patron or "", ctr.cash.part.zfill(20)
+
+
+def _ending(cause: Event) -> str:
+    """Why a CTR ceased to be due."""
+    event = f"(event {cause.position})"
+    if isinstance(cause, PatronLinked):
+        return f"link {event}: this cash is now reported under {cause.same_as}"
+    if isinstance(cause, ThresholdsSet):
+        return f"thresholds dated back to {cause.from_day} {event}"
+    if isinstance(cause, RecordVoided):
+        return f"void{' of a link' * cause.stream.startswith(LINKS)} {event}: {cause.reason}"
+    if isinstance(cause, RecordCorrected):
+        return f"correction {event}: {cause.reason}"
+    return f"cancelled bet {event}"
 
 
 def _causes(was: PatronDay, now: PatronDay, book: CashBook, earlier: CashBook) -> str:

@@ -1,24 +1,50 @@
-"""The thresholds that are in force on each day."""
+"""The thresholds that are in force on each day, and the deadlines that they give."""
+
+from datetime import date, timedelta
 
 from ledger.aggregates.office import ThresholdSettings
+from ledger.days import add_days
 from ledger.events.compliance import ThresholdsSet
 from ledger.events.streams import THRESHOLDS
 from ledger.records.compliance import US_DUE_DAYS, US_RETENTION_YEARS
 from projections.books.as_of import AsOf
 
 US = ThresholdsSet("", 10_000_00, 3_000_00, 5_000_00, 500_00, US_DUE_DAYS, US_RETENTION_YEARS)
+_SATURDAY = 5
 
 
 def is_close(amount: int, limits: ThresholdsSet) -> bool:
-    """Whether an amount is from 90% to 100% of the CTR threshold."""
-    return 9 * limits.ctr <= 10 * amount <= 10 * limits.ctr
+    """Whether an amount is at least 90% of the CTR threshold, and is not reported."""
+    return 9 * limits.ctr <= 10 * amount <= 10 * limits.most_unreported
+
+
+def deadline(day: str, limits: ThresholdsSet) -> str:
+    """Business days are Monday to Friday. Holidays are not known, so it is never too late."""
+    if limits.due_in == "calendar_days":
+        return add_days(day, limits.due_days)
+    due, left = date.fromisoformat(day), limits.due_days
+    while left:
+        due += timedelta(1)
+        left -= due.weekday() < _SATURDAY
+    return due.isoformat()
 
 
 class Thresholds:
     def __init__(self, as_of: AsOf) -> None:
-        self._settings = ThresholdSettings(THRESHOLDS).replay(as_of.reader.in_streams([THRESHOLDS]))
-        self._default = US if as_of.ledger.currency.code == "USD" else None
+        events = as_of.reader.in_streams([THRESHOLDS])
+        self.settings = [event for event in events if isinstance(event, ThresholdsSet)]
+        self._now, self._currency = (
+            ThresholdSettings(THRESHOLDS).replay(events),
+            as_of.ledger.currency.code,
+        )
 
-    def on(self, day: str) -> ThresholdsSet | None:
-        """None before the first setting, in a ledger that is not in dollars."""
-        return self._settings.on(day) or self._default
+    def on(self, day: str, position: int | None = None) -> ThresholdsSet | None:
+        """Now, or at a position. None before the first setting, if the ledger is not in dollars."""
+        settings = self._now
+        if position is not None:
+            made = (one for one in self.settings if one.position <= position)
+            settings = ThresholdSettings(THRESHOLDS).replay(made)
+        return settings.on(day) or (US if self._currency == "USD" else None)
+
+    def is_under_fincen(self, day: str) -> bool:
+        return self._now.is_under_fincen(day, self._currency)

@@ -20,6 +20,7 @@ from projections.reports import (
     days,
     drop,
     exceptions,
+    history,
     journal,
     markers,
     play,
@@ -172,7 +173,7 @@ REPORTS = {
     ),
     "filings": ReportKind(
         cash.filings,
-        "CTRs that are due, filed or to be amended",
+        "CTRs that are due, sent, filed, to be amended or withdrawn",
         "compliance",
         ("patron",),
         rows=(cash.FilingRow,),
@@ -183,6 +184,13 @@ REPORTS = {
         "compliance",
         ("patron", "code"),
         rows=(alerts.AlertRow,),
+    ),
+    "history": ReportKind(
+        history.history,
+        "One person's cash, markers, play, filings and alerts",
+        "compliance",
+        ("patron",),
+        rows=(history.HistoryRow,),
     ),
     "access": ReportKind(
         access.access,

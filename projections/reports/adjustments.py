@@ -9,7 +9,7 @@ from projections.books.as_of import AsOf, Period
 from projections.books.late_entries import late_entries
 from projections.books.table_days import Books
 from projections.books.takings import Takings, takings
-from projections.finding import people
+from projections.finding import who_did
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
     Cells,
@@ -85,7 +85,6 @@ def _row(
             }.get(event.target)
             for last in (event.position - 1, event.position)
         )
-    signed = (getattr(event, "signed", None) or {}).values()
     return AdjustmentRow(
         day=signing.for_day,
         table=table or None,
@@ -103,7 +102,7 @@ def _row(
         win_after=now.win if now else None,
         variance_before=was.variance if was else None,
         variance_after=now.variance if now else None,
-        who=people(event.by, *signed) or [event.sender],
+        who=who_did(event),
         reason=getattr(event, "reason", None),
         signers=signers(event),
     )

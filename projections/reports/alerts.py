@@ -2,16 +2,11 @@
 
 from typing import get_args
 
-from ledger.days import add_days
 from ledger.errors import BadRecord
-from projections.books.as_of import AsOf, Period
+from projections.books.as_of import AsOf
 from projections.compliance.alerts.alert import Code
-from projections.compliance.alerts.chips import chips
-from projections.compliance.alerts.offsetting import offsetting
-from projections.compliance.alerts.structuring import DAYS, structuring
-from projections.compliance.cash_book import CashBook
-from projections.compliance.thresholds import Thresholds
-from projections.reports.cash_reporting import coverage
+from projections.compliance.alerts.search import alerts_in, book_for
+from projections.reports.cash_notes import coverage, uncompared
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
     Cells,
@@ -22,6 +17,8 @@ from projections.reports.rows import (
 )
 from projections.reports.sheet import ReportSheet
 
+DECIDED_TOO = "Decided alerts are listed too. `pitledger case queue` shows those that wait."
+
 
 class AlertRow(Cells, frozen=True):
     code: str
@@ -31,18 +28,14 @@ class AlertRow(Cells, frozen=True):
     position: Count
     message: str
     positions: Detail[list[int]]
+    id: str
 
 
 def alerts(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     if query.code not in (None, *get_args(Code)):
         raise BadRecord("bad-option", f"`code` must be one of {', '.join(get_args(Code))}")
-    period, thresholds = query.period(), Thresholds(as_of)
-    week = CashBook(as_of, Period(period.first and add_days(period.first, 1 - DAYS), period.last))
-    found = [
-        *structuring(as_of, week, thresholds),
-        *offsetting(as_of, period, thresholds),
-        *chips(as_of, period, thresholds),
-    ]
+    period = query.period()
+    week = book_for(as_of, period)
     person = query.patron and as_of.links.person(query.patron)
     rows = [
         AlertRow(
@@ -53,16 +46,18 @@ def alerts(as_of: AsOf, query: ReportQuery) -> ReportSheet:
             position=alert.positions[0],
             message=alert.message,
             positions=alert.positions,
+            id=alert.id,
         )
-        for alert in sorted(found, key=lambda alert: (alert.day, alert.code, alert.patrons))
-        if period.holds(alert.day or None)
-        and query.code in (None, alert.code)
+        for alert in alerts_in(as_of, period, week)
+        if query.code in (None, alert.code)
         and query.table in (None, *alert.tables)
         and person in (None, *alert.patrons)
     ]
     notes = [
         "These are leads for a person to look into, not verdicts. "
         "`pitledger trail --patron ID --day DAY` shows the events.",
-        *coverage(week, period, thresholds, "chips were not redeemed"),
+        DECIDED_TOO,
+        *coverage(week, period, "chips were not redeemed"),
+        *uncompared(as_of),
     ]
     return ReportSheet("Alerts", columns_of(AlertRow), rows, notes=notes)

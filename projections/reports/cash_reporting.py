@@ -1,16 +1,16 @@
 """`report ctr`, `report mtl` (the multiple transaction log) and `report filings`."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import TypeVar
 
 from ledger.events.compliance import ThresholdsSet
-from projections.books.as_of import AsOf, Period
+from projections.books.as_of import AsOf
 from projections.compliance.cash_book import SIDES, CashBook, PatronDay, positions_of, side_of
 from projections.compliance.identities import IdentityStatus, identities
 from projections.compliance.register import Ctr, Register
-from projections.compliance.thresholds import Thresholds, is_close
-from projections.lookalikes import lookalikes, told_apart
+from projections.compliance.thresholds import is_close
+from projections.compliance.windows import reportable, windows
+from projections.finding import who_did
+from projections.reports.cash_notes import doubts, some, what_is_listed
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
     Cells,
@@ -23,8 +23,6 @@ from projections.reports.rows import (
     columns_of,
 )
 from projections.reports.sheet import ReportSheet
-
-_MOST_NAMED = 12
 
 
 class Cash(Cells, frozen=True):
@@ -46,6 +44,7 @@ class CtrRow(Cells, frozen=True):
     bsa_id: str | None
     why: Detail[str | None]
     positions: Detail[list[int]]
+    part: Detail[str | None]
 
 
 class FilingRow(Cells, frozen=True):
@@ -53,11 +52,16 @@ class FilingRow(Cells, frozen=True):
     status: str
     due: Day
     bsa_id: str | None
-    filed_at: Time | None
+    filed_at: Detail[Time | None]
     why: str | None
     amends: Detail[str | None]
     record: Detail[str | None]
     positions: Detail[list[int]]
+    part: str | None
+    sent: Day | None
+    late: bool | None
+    errors: list[str]
+    who: list[str]
 
 
 class MtlRow(Cells, frozen=True):
@@ -84,24 +88,28 @@ R = TypeVar("R", CtrRow, FilingRow, MtlRow)
 
 
 def ctr(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    register = Register(as_of, query.period())
-    ctrs = [ctr for ctr in register.ctrs() if is_wanted(as_of, query, ctr.cash)]
-    over = [c for c in ctrs if (on := register.thresholds.on(c.cash.day)) and c.cash.over(on.ctr)]
-    notes = []
-    if fallen := [c for c in ctrs if c.status == "amend" and c not in over]:
-        names = [f"{ctr.cash.patron} on {ctr.cash.day}" for ctr in fallen]
-        notes.append(f"Filed, and no longer listed: {_some(names)}. See `report filings`.")
+    register, calendar = Register(as_of, query.period()), as_of.ledger.calendar
+    over, fallen = [], []
+    for one in register.ctrs():
+        if is_wanted(as_of, query, one.cash):
+            limits = register.thresholds.on(one.cash.day)
+            if limits and reportable(one.cash, limits, calendar):
+                over.append(one)
+            elif one.status != "filed":
+                fallen.append(f"{one.cash.patron} on {one.cash.day}")
+    notes = [f"Filed, and no longer listed: {some(fallen)}. See `report filings`."] * bool(fallen)
     close = [
-        f"{own.patron} on {own.day} ({as_of.money(own.total(side))} {side})"
+        f"{one.patron} on {one.day} ({as_of.money(one.total(side))} {side})"
         for own in register.book
         if own.patron and (limits := register.thresholds.on(own.day))
-        if is_wanted(as_of, query, own) and not own.over(limits.ctr)
+        if is_wanted(as_of, query, own)
+        for one in windows(own, limits, calendar)
         for side in SIDES
-        if is_close(own.total(side), limits)
+        if is_close(one.total(side), limits) and not one.over(limits.most_unreported)
     ]
     if close:
-        notes.append(f"Close to the threshold: {_some(close)}. See `report mtl`.")
-    notes += _notes(as_of, query, register.book, register.thresholds, "ctr")
+        notes.append(f"Close to the threshold: {some(close)}. See `report mtl`.")
+    notes += _notes(as_of, query, register.book, of_log=False)
     notes += [_status_note(as_of)] if over else []
     rows = [
         CtrRow(
@@ -111,6 +119,7 @@ def ctr(as_of: AsOf, query: ReportQuery) -> ReportSheet:
             one.filing.bsa_id if one.filing else None,
             one.why,
             positions_of(one.cash.transactions),
+            one.cash.part or None,
         )
         for one in over
     ]
@@ -120,33 +129,38 @@ def ctr(as_of: AsOf, query: ReportQuery) -> ReportSheet:
 
 def filings(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     register = Register(as_of, query.period())
-    rows = [_filing_row(c) for c in register.ctrs() if is_wanted(as_of, query, c.cash)]
-    notes = [*lookalike_notes(as_of, register.book, register.thresholds)]
-    notes += coverage(register.book, query.period(), register.thresholds)
+    ctrs = [one for one in register.ctrs(withdrawn=True) if is_wanted(as_of, query, one.cash)]
+    rows = [_filing_row(register, one) for one in ctrs]
+    notes = [*doubts(as_of, register.book, query.period())]
     notes += [_status_note(as_of)] if rows else []
-    return _sheet("Register of CTRs", FilingRow, rows, notes)
+    sheet = _sheet("Register of CTRs", FilingRow, rows, notes)
+    if len(standing := [row for row in rows if row.status != "withdrawn"]) < len(rows):
+        sheet.totals = added(Cash, (row.person.cash for row in standing))
+        sheet.notes.append(
+            "A withdrawn CTR shows the cash that it had, which is not in the totals."
+        )
+    return sheet
 
 
 def mtl(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    book, thresholds = CashBook(as_of, query.period()), Thresholds(as_of)
+    book = CashBook(as_of, query.period())
     logged: list[tuple[PatronDay, ThresholdsSet]] = []
     for own in book:
-        if limits := thresholds.on(own.day):
-            own = own if own.patron else own.singly_over(limits.mtl)
-            if own.over(limits.mtl) and is_wanted(as_of, query, own):
+        if limits := book.thresholds.on(own.day):
+            own = own if own.patron else own.singly_over(limits.most_unlogged)
+            if own.over(limits.most_unlogged) and is_wanted(as_of, query, own):
                 logged.append((own, limits))
     held = identities(as_of, filter(None, (own.patron for own, _ in logged)))
     rows = [
         MtlRow(
             _person(own, held.get(own.patron or "")),
-            _nearness(own, limits),
+            _nearness(as_of, own, limits),
             positions_of(own.transactions),
         )
         for own, limits in logged
     ]
-    sheet = _sheet(
-        "Multiple transaction log", MtlRow, rows, _notes(as_of, query, book, thresholds, "mtl")
-    )
+    notes = _notes(as_of, query, book, of_log=True)
+    sheet = _sheet("Multiple transaction log", MtlRow, rows, notes)
     return _by_transaction(sheet, query, book, [own for own, _ in logged])
 
 
@@ -157,50 +171,16 @@ def is_wanted(as_of: AsOf, query: ReportQuery, own: PatronDay) -> bool:
     return query.table in (None, *(moved.table for moved in own.transactions))
 
 
-def coverage(
-    book: CashBook, period: Period, thresholds: Thresholds, claim: str = "no CTR is due"
-) -> Iterator[str]:
-    """Notes on the days that have no thresholds or no cage data, where a report proves little."""
-    days = sorted(filter(period.holds, book.active_days))
-    if unset := [day for day in days if not thresholds.on(day)]:
-        yield (
-            f"Not examined, since no thresholds are in force: {_some(unset)}. "
-            "Import a `set_thresholds` record."
-        )
-    blind = [day for day in days if day not in book.cage_days]
-    if blind or not days:
-        when = f" for {_some(blind)}" if blind != days else ""
-        yield f"No cage data was seen{when}. The tables alone cannot show that {claim}."
-    else:
-        yield "Cage data was seen for every day."
-
-
-def lookalike_notes(as_of: AsOf, book: CashBook, thresholds: Thresholds) -> Iterator[str]:
-    """Notes on ids that may be one person's, where their cash together would be logged."""
-    for day, own in groupby(book, lambda own: own.day):
-        people = {id: p for p in own for t in p.transactions for id in (t.patron, p.patron) if id}
-        for group in lookalikes(people):
-            apart = {people[id].patron: people[id] for id in group}.values()
-            both = PatronDay(day, None, [t for person in apart for t in person.transactions])
-            if len(apart) > 1 and (limits := thresholds.on(day)) and both.over(limits.mtl):
-                sums = " and ".join(f"{as_of.money(both.total(s))} {s}" for s in both.over(0))
-                due = ", which calls for a CTR" * bool(both.over(limits.ctr))
-                yield (
-                    f"The ids {told_apart(group)} look alike, and are counted apart. Together on "
-                    f"{day} they have {sums}{due}. If they are one person, `link` them."
-                )
-
-
 def _status_note(as_of: AsOf) -> str:
     day = as_of.ledger.calendar.local(as_of.now)[:10]
     return f"Status is as of {day}, when the last event was recorded."
 
 
-def _nearness(own: PatronDay, limits: ThresholdsSet) -> str | None:
-    if not own.patron:
-        return "over" if own.singly_over(limits.ctr).transactions else None
-    close = any(is_close(own.total(side), limits) for side in SIDES)
-    return "over" if own.over(limits.ctr) else "close" if close else None
+def _nearness(as_of: AsOf, own: PatronDay, limits: ThresholdsSet) -> str | None:
+    sums = windows(own, limits, as_of.ledger.calendar)
+    if any(one.over(limits.most_unreported) for one in sums):
+        return "over"
+    return "close" if any(is_close(one.total(s), limits) for one in sums for s in SIDES) else None
 
 
 def _person(own: PatronDay, identity: IdentityStatus | None) -> PersonsDay:
@@ -208,8 +188,9 @@ def _person(own: PatronDay, identity: IdentityStatus | None) -> PersonsDay:
     return PersonsDay(own.day, own.patron, cash, identity.state if identity else "no patron")
 
 
-def _filing_row(ctr: Ctr) -> FilingRow:
-    filed = ctr.filing
+def _filing_row(register: Register, ctr: Ctr) -> FilingRow:
+    filed, sent = ctr.filing, register.first_sent(ctr)
+    last = ctr.ended_by or ctr.batch or filed
     return FilingRow(
         person=_person(ctr.cash, ctr.identity),
         status=ctr.status,
@@ -218,8 +199,13 @@ def _filing_row(ctr: Ctr) -> FilingRow:
         filed_at=filed.at if filed else None,
         why=ctr.why,
         amends=filed.amends if filed else None,
-        record=filed.record if filed else None,
+        record=last.record if last else None,
         positions=positions_of(ctr.cash.transactions),
+        part=ctr.cash.part or None,
+        sent=sent,
+        late=sent > ctr.due if sent else None,
+        errors=list(filed.errors) if filed else [],
+        who=who_did(ctr.ended_by) if ctr.ended_by else [],
     )
 
 
@@ -268,9 +254,7 @@ def _unnamed(query: ReportQuery, book: CashBook) -> list[PatronDay]:
     ]
 
 
-def _notes(
-    as_of: AsOf, query: ReportQuery, book: CashBook, thresholds: Thresholds, name: str
-) -> list[str]:
+def _notes(as_of: AsOf, query: ReportQuery, book: CashBook, *, of_log: bool) -> list[str]:
     notes = []
     unnamed = PatronDay("", None, [t for own in _unnamed(query, book) for t in own.transactions])
     if unnamed.transactions:
@@ -279,18 +263,5 @@ def _notes(
             f"Cash with no patron: {sums}, in {len(unnamed.transactions)} transaction(s). "
             "--unnamed lists them."
         )
-    notes += lookalike_notes(as_of, book, thresholds)
-    notes += coverage(book, query.period(), thresholds)
-    in_force = {getattr(on, name) for day in book.active_days if (on := thresholds.on(day))}
-    if in_force:
-        limits = " or ".join(as_of.money(limit) for limit in sorted(in_force))
-        notes.append(
-            f"Listed: cash in, or cash out, of more than {limits} in a gaming day, over the whole "
-            "property. --detail shows the transactions."
-        )
-    return notes
-
-
-def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
+    notes += doubts(as_of, book, query.period())
+    return [*notes, *what_is_listed(as_of, book, of_log=of_log)]

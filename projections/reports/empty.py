@@ -37,7 +37,7 @@ def why_empty(
     reasons = []
     for name in [name for name in _NAMES if name in filters]:
         # The cage's patrons are named only to those who may see its cash.
-        known = _known(books, name, with_cage=report in ("ctr", "mtl"))
+        known = _known(books, name, with_cage=report in ("ctr", "mtl", "filings", "history"))
         if filters[name] not in known and (hint := _near(filters[name], known)):
             reasons.append(f"Nothing was found for {name} {shown(filters[name])}. {hint}")
     given = [f"{n} {shown(filters[n])}" for n in filters if n in (*_NAMES, *_NARROWING)]

@@ -20,9 +20,11 @@ from cli.readers.values.conventions import Convention
 from cli.readers.values.labels import label
 from ledger.errors import BadRecord, Refusal, shown
 from ledger.identities import PatronIdentity
+from ledger.identities.places import states
 
 FIELDS = ("patron", *PatronIdentity.__struct_fields__)
-_OLDEST = 117
+# For a year of two digits: how many years before this one a date can be. Patrons are adults.
+_DATES = {"birth_date": 117, "id_expiry": 50}
 _PLACES = {"state": "country", "id_state": "id_country"}
 # In use, though not in ISO 3166.
 _KOSOVO = "XK"
@@ -43,12 +45,13 @@ def read_patrons(file: str, options: Options) -> Iterator[PatronRow | Remark]:
         columns = _columns(sheet, options.columns)
         if unread := [sheet.headers[c] for c in sheet.headers if c not in columns.values()]:
             yield Caution(0, "left-out", f"not read: {', '.join(unread)} (see --column)")
-        births = Convention("--dates", ("dmy", "mdy"))
+        written = Convention("--dates", ("dmy", "mdy"))
         for row in sheet.rows():
-            cell = row.fields(columns).get("birth_date", "")
-            births.see(row.line, cell, _birth_dates(cell))
-        # In a column that mixes the two orders, only a date with one reading can be taken.
-        orders = [options.dates] if options.dates else births.possible or ["dmy", "mdy"]
+            for name in _DATES:
+                cell = row.fields(columns).get(name, "")
+                written.see(row.line, cell, _readings(name, cell))
+        # In a file that mixes the two orders, only a date with one reading can be taken.
+        orders = [options.dates] if options.dates else written.possible or ["dmy", "mdy"]
         yield from (_row(row, columns, orders) for row in sheet.rows())
 
 
@@ -92,7 +95,7 @@ def _row(row: FileRow, columns: Mapping[str, str], orders: Sequence[str]) -> Pat
     details, faults = {}, []
     for name, cell in cells.items():
         try:
-            details[name] = _birth_date(cell, orders) if name == "birth_date" else _text(name, cell)
+            details[name] = _date(name, cell, orders) if name in _DATES else _text(name, cell)
         except Refusal as refusal:
             faults.append(refusal.message)
     for state, country in _PLACES.items():
@@ -117,17 +120,16 @@ def _text(name: str, cell: Cell) -> str:
         raise BadRecord("bad-value", f"{fault}; export it as text") from None
 
 
-def _birth_dates(cell: Cell) -> dict[str, date]:
-    # Patrons are adults, so a year of two digits has one meaning.
-    found = dates.readings(cell, date.today().year - _OLDEST)
+def _readings(name: str, cell: Cell) -> dict[str, date]:
+    found = dates.readings(cell, date.today().year - _DATES[name])
     return {order: found[order].day for order in ("dmy", "mdy") if order in found}
 
 
-def _birth_date(cell: Cell, orders: Sequence[str]) -> str:
-    found = {day for order, day in _birth_dates(cell).items() if order in orders}
+def _date(name: str, cell: Cell, orders: Sequence[str]) -> str:
+    found = {day for order, day in _readings(name, cell).items() if order in orders}
     if len(found) > 1:
         raise BadRecord(
-            "ambiguous", "`birth_date` can be read two ways; give --dates mdy or --dates dmy"
+            "ambiguous", f"`{name}` can be read two ways; give --dates mdy or --dates dmy"
         )
     return found.pop().isoformat() if found else plain(cell)
 
@@ -158,18 +160,9 @@ def _unknown_places(details: dict[str, str], state: str, country: str) -> Iterat
     if land and land != _KOSOVO and land not in _countries().values():
         del details[country]
         yield f"`{country}` is no known country; write its name, or a code such as US"
-    elif len(part) > 3 or (part and land == "US" and part not in _us_states()):
+    elif len(part) > 3 or (part and land == "US" and part not in states("US")):
         del details[state]
         yield f"`{state}` is no known state of its country; write its name, or a code such as NV"
-
-
-@cache
-def _us_states() -> set[str]:
-    """With the post's codes for the armed forces and three Pacific states."""
-    import pycountry
-
-    states = {s.code[3:] for s in pycountry.subdivisions if s.country_code == "US"}
-    return states | {"AA", "AE", "AP", "FM", "MH", "PW"}
 
 
 @cache
@@ -179,6 +172,6 @@ def _state(text: str, country: str | None) -> str:
         return text
     import pycountry
 
-    states = (s for s in pycountry.subdivisions if s.country_code == (country or "US").upper())
-    codes = [state.code[3:] for state in states if _folded(state.name) == _folded(text)]
+    parts = (s for s in pycountry.subdivisions if s.country_code == (country or "US").upper())
+    codes = [state.code[3:] for state in parts if _folded(state.name) == _folded(text)]
     return codes[0] if len(codes) == 1 else text

@@ -54,9 +54,12 @@ ACTS = {
         "Compliance",
         ("auditor", "compliance"),
     ),
-    "file_ctr": ActForm(label("file_ctr"), "A CTR that FinCEN has accepted.", *_COMPLIANCE),
+    "file_ctr": ActForm(
+        label("file_ctr"), "One report that the regulator has accepted.", *_COMPLIANCE
+    ),
+    "amend_ctr": ActForm(label("amend_ctr"), "Have the next batch amend a filing.", *_COMPLIANCE),
     "set_thresholds": ActForm(
-        label("set_thresholds"), "The amounts at which cash is logged and reported.", *_COMPLIANCE
+        label("set_thresholds"), "The rules by which cash is logged and reported.", *_COMPLIANCE
     ),
     "set_filer": ActForm(label("set_filer"), "What every filing says of the casino.", *_COMPLIANCE),
 }
@@ -65,7 +68,7 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("amount", "other", "ctr", "mtl", "suspicious", "large_bet"), "money"),
     **dict.fromkeys(("commission_step", "min", "max"), "money"),
     **dict.fromkeys(("slip", "round", "position", "due_days", "retention_years"), "whole"),
-    **dict.fromkeys(("day", "to_day"), "day"),
+    **dict.fromkeys(("day", "to_day", "sent"), "day"),
     **dict.fromkeys(("at", "to_time", "closer_time"), "time"),
     **dict.fromkeys(("player", "banker"), "cards"),
     "link_patron.patron": "id",
@@ -98,15 +101,19 @@ _HINTS = {
     "commission": "A rate: 0.05 is 5%.",
     "commission_step": "Commission is rounded up to this.",
     "set_thresholds.day": "The first day on which they hold.",
-    "ctr": "A CTR is due above this, in or out, in a day.",
-    "mtl": "Cash is logged above this.",
+    "regime": "It fills in all that you leave empty.",
+    "ctr": "The threshold for a report, in or out. It is needed if you choose no regime.",
+    "mtl": "The threshold for the log. It is needed if you choose no regime.",
+    "part": "Only if the register has several reports for the patron's day.",
+    "sent": "If it is left empty: the date of its batch, or else today.",
+    "tcc": "P and seven characters, from FinCEN. TBSATEST is for its test system.",
     "suspicious": "The least sum for an alert of minimal gaming or chip walking.",
     "large_bet": "The least stake for an alert of offsetting bets.",
-    "due_days": "From the gaming day to the deadline: 15, if it is left empty.",
+    "due_days": "From the gaming day to the deadline: the regime's or 15, if it is left empty.",
     "retention_years": "For which an identity is kept: 5, if it is left empty.",
-    "bsa_id": "The 14 digits that FinCEN gave it.",
+    "bsa_id": "The 14 digits that FinCEN gave it, or another regulator's reference.",
     "amends": "The BSA ID of the filing that it replaces.",
-    "position": "At which its batch was written. It is in the file's name.",
+    "position": "Of the ledger when the report was drawn up. A batch has it in its file's name.",
     "office": "An office to contact, and not a person.",
     "state": "Two capitals, such as NV.",
 }
@@ -131,6 +138,7 @@ def fields_of(type: str) -> list[Field]:
     is_paper = type in ENTERED and type not in ("spoil_slip", "set_credit_limit")
     declared = {own.name: own for own in _declared(RECORD_TYPES[type])}
     unasked = {"id", "source", "by", "of", "signed", "signers", "rules"}
+    unasked |= {"repeats", "errors", "to_correct"}
     unasked |= {"at"} if not is_paper else set()
     unasked |= {"table"} if not (declared["table"].required or type == "spoil_slip") else set()
     last = {"table": -2, "at": -1, "amount": 1, "chips": 2, "other": 2, "every_bet": 2, "reason": 4}

@@ -49,6 +49,7 @@ _HEADERS = {
     "x-content-type-options": "nosniff",
 }
 _MOST_FIELDS = 2000
+_CONFIDENTIAL = "/compliance"
 
 
 class Gateway:
@@ -88,19 +89,18 @@ class Gateway:
             # Lax, so that a link from a colleague opens. Only a POST changes anything.
             age = None if page.secret else 0
             response.set_cookie(cookie, page.secret, age, secure=is_secure, httponly=True)
-        self._service.metrics.seconds.labels(screen.path, page.status).observe(
-            perf_counter() - began
-        )
+        route = _CONFIDENTIAL if screen.is_confidential else screen.path
+        self._service.metrics.seconds.labels(route, page.status).observe(perf_counter() - began)
         if screen.path != "/" or "refresh" not in request.query_params:
             log(
                 "page",
                 user=page.user,
                 client=request.client and request.client.host,
                 method=request.method,
-                path=request.scope["path"],
+                path=_CONFIDENTIAL if screen.is_confidential else request.scope["path"],
                 # These others may hold what a user typed into a form, or a name.
                 options={k: v for k, v in request.query_params.items() if k not in ("q", "next")}
-                if not screen.path.startswith("/acts")
+                if not (screen.is_confidential or screen.path.startswith("/acts"))
                 else {},
                 status=page.status,
             )
@@ -113,15 +113,15 @@ class Gateway:
         is_known, position = (
             await self._service.read(look) if screen.roles and secret else (False, 0)
         )
-        is_upload = screen.path == "/import"
-        form, upload = Typed(), None
+        is_upload = screen.takes_large_files
+        form, uploads = Typed(), dict[str, tuple[str, bytes]]()
         if request.method == "POST" and (is_known or not is_upload):
             # A file comes back from its preview in base64, which is a third longer.
             most = limits.FORM_BYTES + is_upload * limits.UPLOAD_BYTES * 4 // 3
-            form, upload = await _form(request, most)
+            form, uploads = await _form(request, most)
         asked = PageRequest(
             *(screen.path, request.method, request.scope["path"], dict(request.path_params)),
-            *(Typed(request.query_params.multi_items()), form, upload),
+            *(Typed(request.query_params.multi_items()), form, uploads),
             *(secret or new_secret(), self._settings, position),
         )
         if screen.roles and not is_known:
@@ -158,28 +158,28 @@ async def _asset(name: str, request: Request) -> Response:
     return Response(asset(name), headers=headers)
 
 
-async def _form(request: Request, most: int) -> tuple[Typed, tuple[str, bytes] | None]:
-    """The fields of a form, and the name and content of its file."""
+async def _form(request: Request, most: int) -> tuple[Typed, dict[str, tuple[str, bytes]]]:
+    """The fields of a form, and the name and content of each of its files."""
     body = await read_body(request, most)
 
     async def receive() -> Message:
         return {"type": "http.request", "body": body}
 
-    fields, upload = [], None
+    fields, uploads = [], {}
     try:
         async with Request(request.scope, receive).form(
-            max_files=1, max_fields=_MOST_FIELDS, max_part_size=most
+            max_files=2, max_fields=_MOST_FIELDS, max_part_size=most
         ) as form:
             for name, value in form.multi_items():
                 if isinstance(value, str):
                     fields.append((name, value))
                 elif value.filename:
-                    upload = value.filename, await value.read()
+                    uploads[name] = value.filename, await value.read()
     except (HTTPException, MultiPartException, ValueError):
         raise HttpProblem(400, "bad-form", "") from None
-    if upload and len(upload[1]) > limits.UPLOAD_BYTES:
+    if any(len(content) > limits.UPLOAD_BYTES for _, content in uploads.values()):
         raise HttpProblem(413, "too-large", "")
-    return Typed(fields), upload
+    return Typed(fields), uploads
 
 
 def _require_own_page(request: Request, form: Typed, secret: str) -> None:

@@ -27,7 +27,8 @@ class PageRequest:
     parts: dict[str, Any]
     query: Typed
     form: Typed
-    upload: tuple[str, bytes] | None
+    uploads: dict[str, tuple[str, bytes]]
+    """The name and content of each file, under its field's name."""
     secret: str
     settings: Settings
     arrived_at: int = 0

@@ -44,6 +44,15 @@ _IN_ADVICE: Rewording = [
     (r"`pitledger user password [^`]*`", "“Change password”"),
     (r"`pitledger (user|token) (list|add)`", "“Users and tokens”"),
     (r"`pitledger patron (set[^`]*` or `[^`]*load[^`]*|list)`", "the patron's “Identity”"),
+    (
+        r"`pitledger case (queue|list)`",
+        lambda found: "“Compliance”" if found[1] == "queue" else "“Cases”",
+    ),
+    (r"`pitledger patron find`", "“Find a person”"),
+    (
+        r"`pitledger ctr (filed|amend)[^`]*`",
+        lambda found: _quoted("file_ctr" if found[1] == "filed" else "amend_ctr"),
+    ),
     (r"`pitledger template accounts`", "“a blank mapping”"),
     (r"give --changed-since (\d+)", r"ask for the changes since position \1"),
     (r" with --accounts", " under “Month end”"),

@@ -18,6 +18,7 @@ from projections.reports.worksheet import FIGURES
 _SENTENCES = "what", "summary", "message", "amends", "why"
 _FROM_A_FIXED_SET = "code", "kind", "figure", "winner", "holder", "ctr", "role"
 _MOST_LINKS = 6
+_OF_COMPLIANCE = "filings", "queue", "cases", "reviews"
 
 
 class Piece(NamedTuple):
@@ -57,7 +58,10 @@ class Sheet:
         if key in ("status", "identity"):
             text, colour = status("changed" if row.get("changed_since_signed") else value)
             pieces = [Piece(text, self._link(row, key, value), f"pill {colour}")]
-            return pieces + (self._filing(row) if key == "status" and "due" in row else [])
+            return pieces + (self._acts(row) if key == "status" and not self.visit.is_past else [])
+        if key in ("errors", "alerts", "who") and isinstance(value, list):
+            words = {"errors": plain, "alerts": label, "who": sender}[key]
+            return [Piece(words(one)) for one in value]
         if key in (
             "positions",
             "patrons",
@@ -75,11 +79,30 @@ class Sheet:
             return [piece, Piece("Open", piece.link, "act")]
         return [piece]
 
-    def _filing(self, row: ReportRow) -> list[Piece]:
-        if row["status"] == "filed" or not row["patron"] or self.visit.is_past:
+    def _acts(self, row: ReportRow) -> list[Piece]:
+        """What can be done next about a CTR or an alert."""
+        url, status = self.visit.url, row["status"]
+        if self.report.report == "queue" and status != "in review":
+            return [Piece("Take it up", url("/case/take", alert=row["id"]), "act")]
+        if (
+            self.report.report not in ("ctr", "filings")
+            or not row["patron"]
+            or status == "withdrawn"
+        ):
             return []
-        stated = {"day": row["day"], "patron": row["patron"], "amends": row["bsa_id"]}
-        return [Piece("Record its filing", self.visit.url("/acts/file_ctr", **stated), "act")]
+        if status == "filed":
+            return [
+                Piece("Amend", url("/acts/amend_ctr", day=row["day"], bsa_id=row["bsa_id"]), "act")
+            ]
+        if status == "sent":
+            return [Piece("Record the answer", "/compliance/answer", "act")]
+        stated = {
+            "day": row["day"],
+            "patron": row["patron"],
+            "amends": row["bsa_id"],
+            "part": row["part"],
+        }
+        return [Piece("Record its filing", url("/acts/file_ctr", **stated), "act")]
 
     def _piece(self, row: ReportRow, column: Column, value: Any) -> Piece:
         key, is_figure = column.key, isinstance(value, Decimal) or column.kind == "count"
@@ -96,7 +119,7 @@ class Sheet:
             return label(value)
         if key == "missing_boxes":
             return ", ".join(map(plain, value))
-        if key == "sender":
+        if key in ("sender", "who", "officer"):
             return sender(value)
         if key == "type":
             return label(value.rsplit(".", 1)[0].replace(".", "_"))
@@ -142,6 +165,10 @@ class Sheet:
                 return url("/table", table=value, **period)
             case "table":
                 return url("/reports/drop", table=value, **period)
+            case "patron" if self.report.report in _OF_COMPLIANCE:
+                return url("/compliance/patron", patron=value)
+            case "case":
+                return url("/case", id=value)
             case "patron":
                 return url("/patron", id=value, **period)
             case "dealer":
@@ -181,7 +208,11 @@ class Sheet:
             is_cleared = key in ("collected", "waived")
             types = "commission.cleared" if is_cleared else "bet.settled,commission"
             return url("/reports/trail", type=types, table=table, patron=patron, **period)
-        if key in ("cash_in", "cash_out") and "position" not in row:
+        if (
+            key in ("cash_in", "cash_out")
+            and "position" not in row
+            and row.get("status") != "withdrawn"
+        ):
             which = (
                 {"patron": patron, "detail": "true"}
                 if patron or row is self.report.totals

@@ -40,6 +40,15 @@ class Screen(NamedTuple):
     seconds: int | None = None
     """For a long job, which has workers of its own: how long it may take."""
 
+    @property
+    def is_confidential(self) -> bool:
+        """The server's log must not show whom compliance looked at, or what it did."""
+        return self.roles == ("compliance",)
+
+    @property
+    def takes_large_files(self) -> bool:
+        return self.path in ("/import", "/compliance/answer")
+
 
 def at_one_position(show: Callable[["Visit"], PageResponse]) -> Callable[["Visit"], PageResponse]:
     """For a screen that only reads, and asks for several reports."""

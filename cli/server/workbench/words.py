@@ -13,6 +13,7 @@ REPORT_TITLES = {
     "mtl": "Multiple transaction log",
     "filings": "Register of CTRs",
     "slips": "Slip register",
+    "history": "Patron's history",
     "trail": "Audit trail",
 }
 LABELS = {
@@ -52,6 +53,7 @@ LABELS = {
     "id_number": "Document number",
     "id_country": "Issuing country",
     "id_state": "Issuing state",
+    "id_expiry": "Document expires",
     "tax_kind": "Kind of tax number",
     "min": "Minimum bet",
     "max": "Maximum bet",
@@ -84,6 +86,20 @@ LABELS = {
     "netsuite": "NetSuite",
     "hledger": "hledger",
     "allow_unknown": "Mark missing details as unknown",
+    "allow_warnings": "File values that FinCEN would warn of",
+    "skip_sent": "Leave out those already sent",
+    "send_on": "Day of sending",
+    "comparator": "Reported when the sum is",
+    "window": "What is added up",
+    "gaming_day": "A gaming day",
+    "24_hours": "A gaming day, up to 24 hours",
+    "transaction": "Each transaction alone",
+    "counts": "What counts",
+    "all_payouts": "Cash, and payouts by any means",
+    "due_in": "Which days count",
+    "us": "United States",
+    "to_correct": "To be corrected",
+    "errors": "FinCEN's errors",
     "override_retention": "Erase it all the same",
     "dates": "Order of dates",
     "decimal": "Decimal mark",
@@ -117,6 +133,7 @@ LABELS = {
     "set_thresholds": "Cash thresholds",
     "set_filer": "The casino's details",
     "file_ctr": "Record a filing",
+    "amend_ctr": "Order an amendment",
     # Exceptions whose codes say too little.
     "uncounted": "Not counted",
     "unclosed": "Not closed",
@@ -146,9 +163,17 @@ _STATUSES = {
     "signed": ("Signed", "good"),
     "changed": ("Changed since signed", "bad"),
     "amend": ("To amend", "bad"),
-    **{status: (label(status), "bad") for status in ("missing", "overdue", "disabled")},
-    **{status: (label(status), "warn") for status in ("due", "corrected", "incomplete")},
-    **{status: (label(status), "good") for status in ("filed", "active", "on file")},
+    "sent": ("Awaiting an answer", "info"),
+    "in review": ("In review", "info"),
+    **{
+        status: (label(status), "bad")
+        for status in ("missing", "overdue", "disabled", "new evidence")
+    },
+    **{
+        status: (label(status), "warn")
+        for status in ("due", "corrected", "incomplete", "new", "to report")
+    },
+    **{status: (label(status), "good") for status in ("filed", "active", "on file", "reported")},
 }
 
 

@@ -1,8 +1,12 @@
 """An alert: a pattern that a compliance officer should look into."""
 
+from collections.abc import Iterable
+from hashlib import sha256
 from typing import Literal, NamedTuple
 
-Code = Literal["structuring", "offsetting-bets", "minimal-gaming", "chip-walking"]
+from msgspec import json
+
+Code = Literal["structuring", "offsetting-bets", "minimal-gaming", "chip-walking", "same-identity"]
 
 
 class Alert(NamedTuple):
@@ -12,3 +16,22 @@ class Alert(NamedTuple):
     positions: list[int]
     tables: set[str]
     message: str
+    recorded_as: list[str]
+    """Each person's id in their first record here. A later link changes `patrons`, and not this."""
+
+    @property
+    def id(self) -> str:
+        """It starts with the day, so that it can be found again. Cases hold it: never change it."""
+        day = "" if self.code == "same-identity" else self.day.replace("-", "")
+        stated = json.encode([self.code, day, sorted(self.recorded_as)])
+        return f"{day or 'same'}-{sha256(stated).hexdigest()[:8]}"
+
+
+def day_in(id: str) -> str | None:
+    """The day that an alert's id starts with, if it has one."""
+    return f"{id[:4]}-{id[4:6]}-{id[6:8]}" if id[:8].isdigit() else None
+
+
+def first_named(records: Iterable[tuple[int, str | None]], person: str) -> str:
+    """The patron of the earliest of these positions that names one."""
+    return min(((at, patron) for at, patron in records if patron), default=(0, person))[1]

@@ -11,7 +11,7 @@ from ledger.days import add_days, elapsed
 from ledger.events import streams
 from projections.books.as_of import AsOf, Period
 from projections.books.table_days import Books, TableDay
-from projections.compliance.alerts.alert import Alert, Code
+from projections.compliance.alerts.alert import Alert, Code, first_named
 from projections.compliance.cash_book import patrons_of
 from projections.compliance.thresholds import Thresholds
 
@@ -68,9 +68,10 @@ def chips(as_of: AsOf, period: Period, thresholds: Thresholds) -> Iterator[Alert
             )
         amounts = purse.taken + purse.repaid + purse.redeemed
         positions = sorted(position for amount in amounts for position in amount.positions)
+        named = first_named(((one.event.position, one.patron) for one in amounts), person)
         for code, message in found.items():
             if message and positions:
-                yield Alert(day, code, [person], positions, purse.tables, message)
+                yield Alert(day, code, [person], positions, purse.tables, message, [named])
 
 
 def _little_play(as_of: AsOf, purse: PatronChips, *, has_left: bool) -> str | None:

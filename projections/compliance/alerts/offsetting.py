@@ -7,7 +7,7 @@ from itertools import combinations_with_replacement
 from ledger.aggregates.rounds import Round
 from ledger.events.play import BetPlaced
 from projections.books.as_of import AsOf, Period
-from projections.compliance.alerts.alert import Alert
+from projections.compliance.alerts.alert import Alert, first_named
 from projections.compliance.thresholds import Thresholds
 
 _ROUNDS = 5
@@ -51,7 +51,13 @@ def offsetting(as_of: AsOf, period: Period, thresholds: Thresholds) -> Iterator[
                 sorted(bet.position for bet in bets),
                 {bet.table for bet in bets},
                 f"{what}, staking {as_of.money(sum(bet.amount for bet in bets))} in all",
+                [_recorded_as(as_of, bets, person) for person in {one, other}],
             )
+
+
+def _recorded_as(as_of: AsOf, bets: list[BetPlaced], person: str) -> str:
+    own = (bet for bet in bets if as_of.links.person(bet.patron or "") == person)
+    return first_named(((bet.position, bet.patron) for bet in own), person)
 
 
 def _hedges(bets: list[BetPlaced]) -> bool:

@@ -1,4 +1,4 @@
-"""Finds cash kept just under the CTR threshold: on several days, or split across a day's end."""
+"""Finds cash kept under the CTR threshold: just so on several days, or by splitting a sum."""
 
 from collections.abc import Iterator
 from datetime import timedelta
@@ -6,9 +6,10 @@ from datetime import timedelta
 from ledger.days import add_days, elapsed
 from ledger.events.compliance import ThresholdsSet
 from projections.books.as_of import AsOf
-from projections.compliance.alerts.alert import Alert
+from projections.compliance.alerts.alert import Alert, first_named
 from projections.compliance.cash_book import SIDES, CashBook, PatronDay, Transaction, positions_of
 from projections.compliance.thresholds import Thresholds, is_close
+from projections.compliance.windows import windows
 
 DAYS = 7
 _AROUND_THE_END = timedelta(hours=3)
@@ -20,11 +21,18 @@ def structuring(as_of: AsOf, book: CashBook, thresholds: Thresholds) -> Iterator
     for own in book:
         if own.patron and (limits := thresholds.on(own.day)):
             found = _repeated(as_of, book, thresholds, own)
-            if found := found or _split(as_of, book, limits, own):
+            if found := found or _split(as_of, book, limits, own) or _in_pieces(as_of, limits, own):
                 moves, message = found
                 tables = {moved.table for moved in moves}
+                named = first_named(((t.event.position, t.patron) for t in moves), own.patron)
                 yield Alert(
-                    own.day, "structuring", [own.patron], positions_of(moves), tables, message
+                    own.day,
+                    "structuring",
+                    [own.patron],
+                    positions_of(moves),
+                    tables,
+                    message,
+                    [named],
                 )
 
 
@@ -53,13 +61,27 @@ def _split(as_of: AsOf, book: CashBook, limits: ThresholdsSet, own: PatronDay) -
     eve = book.of(add_days(own.day, -1), own.patron)
     for side in SIDES:
         before, after = eve.on(side), own.on(side)
-        if before and after and max(eve.total(side), own.total(side)) <= limits.ctr:
+        if before and after and max(eve.total(side), own.total(side)) <= limits.most_unreported:
             end, start = before[-1].event.at or "", after[0].event.at or ""
             moves = [t for t in before if elapsed(t.event.at or "", start) <= _AROUND_THE_END]
             moves += [t for t in after if elapsed(end, t.event.at or "") <= _AROUND_THE_END]
-            if (total := sum(moved.amount for moved in moves)) > limits.ctr:
+            if (total := sum(moved.amount for moved in moves)) > limits.most_unreported:
                 return moves, (
                     f"Cash {side} of {as_of.money(total)} was split across the end of "
                     f"gaming day {eve.day}, so that neither day is over the threshold"
                 )
+    return None
+
+
+def _in_pieces(as_of: AsOf, limits: ThresholdsSet, own: PatronDay) -> Found | None:
+    """Where a regime does not add up a whole day, the pieces can each stay under its threshold."""
+    pieces = windows(own, limits, as_of.ledger.calendar)
+    for side in SIDES:
+        under = (one for one in pieces if one.total(side) <= limits.most_unreported)
+        moves = [moved for one in under for moved in one.on(side)]
+        if (total := sum(moved.amount for moved in moves)) > limits.most_unreported:
+            return moves, (
+                f"Cash {side} of {as_of.money(total)} was split into {len(moves)} transactions "
+                "in one day, so that none of it is reported"
+            )
     return None

@@ -6,7 +6,7 @@ from typing import Any
 
 from cli.actions.acts import Preview, preview, source_of, with_request_found
 from cli.actions.amendable import correctable
-from cli.actions.record_filing import require_due
+from cli.actions.record_filing import part_due
 from cli.server.workbench.act_fields import ACTS, fields_of
 from cli.server.workbench.forms import PASSWORD, Form
 from cli.server.workbench.messages import PageResponse
@@ -106,8 +106,8 @@ def _records(visit: Visit, type: str, values: dict[str, Any]) -> list[dict[str, 
     if "tie_pays" in (rules := values.get("rules", {})):
         rules["tie_pays"] = int(rules["tie_pays"])
     if type == "file_ctr":
-        day = read_day(values["day"])
-        require_due(visit.ledger, visit.roles, day, values["patron"], values["position"])
+        read_day(values["day"])
+        values["part"] = part_due(visit.ledger, visit.roles, values)
     if type != "explain":
         return [with_request_found(visit.ledger, type, values)]
     findings = [text.partition(":") for text in dict.fromkeys(values.pop("finding", ()))]

@@ -1,53 +1,78 @@
-"""Compliance's desk: the CTRs, the alerts and the transaction log, and writing a batch."""
+"""Compliance's desk: the CTRs, the alerts and the transaction log; a batch, and its answer."""
 
 from base64 import b64encode
-from functools import cache, partial
 from typing import Any
 
-from cli.actions.ctr_batch import NotReady, batch_query, write_batch
+from cli.actions.acknowledge import acknowledge
+from cli.actions.case_reports import queue
+from cli.actions.ctr_batch import BatchChoices, NotReady, batch_query, write_batch
+from cli.readers.fincen import NamedFile
 from cli.server.workbench.forms import PASSWORD, Field
 from cli.server.workbench.messages import PageResponse
-from cli.server.workbench.pages.identities import refusing_if_shut, vault_of
+from cli.server.workbench.pages.vaults import casebook_of, refusing_if_shut, vault_of
 from cli.server.workbench.sheets import Sheet
 from cli.server.workbench.visit import Visit, at_one_position
+from ledger.errors import BadRecord
+from projections.reports.query import ReportQuery
+
+_DONE = "filed", "withdrawn"
+_CHOICES = (
+    Field("send_on", "day", hint="Today, if it is left empty."),
+    Field("skip_sent", "flag", hint="Clear this only if their batch was rejected, or never left."),
+    Field("allow_unknown", "flag"),
+    Field("allow_warnings", "flag", hint="For a value that is right as it stands."),
+)
+_FILES = (
+    Field("answer", "file", title="FinCEN's acknowledgement"),
+    Field("batch", "file", title="The batch that it answers"),
+)
 
 
 @at_one_position
 def overview(visit: Visit) -> PageResponse:
     filings = visit.report("filings", **visit.scope)
-    filings.rows = sorted(filings.rows, key=lambda row: (row["status"] == "filed", row["due"]))
+    filings.rows = sorted(filings.rows, key=lambda row: (row["status"] in _DONE, row["due"]))
     log = visit.report("mtl", **visit.scope)
     log.rows = sorted(log.rows, key=lambda row: row["day"], reverse=True)
+    book = casebook_of(visit)
+    with visit.as_of() as as_of:
+        alerts = queue(as_of, book, ReportQuery.of(visit.scope))
     return visit.page(
         "compliance",
         filings=Sheet(visit, filings),
-        alerts=Sheet(
-            visit,
-            visit.report("alerts", **visit.scope),
-            without=["position"],
-            also=["positions"],
-            key="alerts",
-        ),
+        alerts=Sheet(visit, alerts, without=["id"], also=["positions"], key="alerts"),
+        to_report=sum(case.state == "to report" for case in book.cases.values()),
         log=Sheet(visit, log, key="log"),
+        caution=alerts.caution,
     )
 
 
 def batch(visit: Visit) -> PageResponse:
     """The file comes inside a page, so that the notes on what it leaves out are not missed."""
-    form = visit.form([Field("allow_unknown", "flag"), PASSWORD])
+    form = visit.form([*_CHOICES, PASSWORD], skip_sent="true")
     context: dict[str, Any] = {"made": None, "faults": []}
     if visit.is_post:
         with form.marking(), refusing_if_shut():
             values = form.values()
-            vault = cache(partial(vault_of, visit, visit.signer(values["password"]).sender))
+            vault = vault_of(visit, visit.signer(values.pop("password")).sender)
             try:
-                made = write_batch(
-                    visit.ledger, vault, batch_query(visit.scope), unknown=values["allow_unknown"]
-                )
+                made = write_batch(vault, batch_query(visit.scope), BatchChoices(**values))
                 context |= {"made": made, "file": b64encode(made.xml).decode()}
             except NotReady as refusal:
                 context["faults"] = refusal.faults
     due = visit.report("filings", **visit.scope)
-    due.rows, due.totals = [row for row in due.rows if row["status"] != "filed"], {}
+    due.rows, due.totals = [row for row in due.rows if row["status"] not in _DONE], {}
     status = 422 if context["faults"] else 200
     return visit.page("batch", status, form=form, due=Sheet(visit, due), **context)
+
+
+def answer(visit: Visit) -> PageResponse:
+    form, done = visit.form([*_FILES, PASSWORD]), None
+    if visit.is_post:
+        with form.marking(), refusing_if_shut():
+            session, uploads = visit.signer(form.values()["password"]), visit.request.uploads
+            if not all(field.name in uploads for field in _FILES):
+                raise BadRecord("missing-field", "choose both files")
+            files = (NamedFile(*uploads[field.name]) for field in _FILES)
+            done = acknowledge(session, vault_of(visit, session.sender), *files)
+    return visit.page("answer", form=form, done=done)

@@ -1,26 +1,29 @@
-"""A patron's identity: masked, set, read in full, or erased."""
+"""A patron's file, and their identity: found, masked, set, read in full, or erased."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from msgspec.structs import asdict
 
+from cli.actions.case_reports import case_list
 from cli.actions.erase_identity import erase_identity
-from cli.server.logs import log
+from cli.actions.identity_warnings import warnings_on
 from cli.server.workbench.forms import Field
 from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.pages.errors import missing
 from cli.server.workbench.pages.signing import signed_form
-from cli.server.workbench.visit import Visit
-from ledger import Refusal, Session, Unavailable
+from cli.server.workbench.pages.vaults import casebook_of, refusing_if_shut, vault_of
+from cli.server.workbench.rewording import advice
+from cli.server.workbench.sheets import Sheet
+from cli.server.workbench.visit import Visit, at_one_position
+from ledger import Refusal, Session
 from ledger.errors import BadRecord
-from ledger.identities import PatronIdentity, Vault
+from ledger.identities import PatronIdentity
+from projections.compliance.identities import identities
 
 _REASON = Field("reason", "long", True, "It stays in the ledger for ever, so name nobody.")
 _CODE = "Two letters, such as "
 _SPECIAL = {
-    "birth_date": Field("birth_date", "day"),
+    **{name: Field(name, "day") for name in ("birth_date", "id_expiry")},
     "tax_kind": Field("tax_kind", "choice", choices=("ssn", "itin", "foreign")),
     "id_kind": Field("id_kind", hint="License, passport, alien registration, or a description."),
     **{name: Field(name, hint=f"{_CODE}NV.") for name in ("state", "id_state")},
@@ -29,32 +32,51 @@ _SPECIAL = {
 _DETAILS = [_SPECIAL.get(name) or Field(name) for name in PatronIdentity.__struct_fields__]
 
 
-def vault_of(visit: Visit, sender: str = "") -> Vault:
-    return Vault(visit.ledger, visit.request.settings.identity_key, sender)
-
-
-@contextmanager
-def refusing_if_shut() -> Iterator[None]:
-    """A server may well have been denied the identities, or their key."""
-    try:
-        yield
-    except Unavailable as error:
-        log("identities not opened", cause=str(error))
-        raise BadRecord(
-            "not-ready-to-file",
-            "this server cannot open patrons' identities; have the operator give it their key "
-            "and compliance's rights in the database",
-        ) from None
-
-
 def identity(visit: Visit) -> PageResponse:
-    patron, details, fault = _patron(visit), None, ""
+    return visit.page("identity", **_masked(visit, _patron(visit)), is_full=False)
+
+
+def _masked(visit: Visit, patron: str) -> dict[str, Any]:
+    shown: dict[str, Any] = {"patron": patron, "details": None, "errors": [], "fault": ""}
     try:
         with refusing_if_shut():
-            details = vault_of(visit).masked([patron]).get(patron)
+            vault = vault_of(visit)
+            shown["details"] = vault.masked([patron]).get(patron)
+            shown["errors"] = [*map(str, vault.errors([patron]).get(patron, ()))]
     except Refusal as refusal:
-        fault = refusal.message
-    return visit.page("identity", patron=patron, details=details, fault=fault, is_full=False)
+        shown["fault"] = refusal.message
+    return shown
+
+
+def find(visit: Visit) -> PageResponse:
+    """The text is posted, so that it is in no address."""
+    hint = "Any part of a name from its start, or the last four or more characters of a number."
+    form, found = (
+        visit.form([Field("text", required=True, hint=hint, title="Name or number")]),
+        None,
+    )
+    if visit.is_post:
+        with form.marking(), refusing_if_shut():
+            vault = vault_of(visit)
+            found = vault.masked(vault.find(form.values()["text"]))
+    return visit.page("find_person", form=form, found=found)
+
+
+@at_one_position
+def patrons_file(visit: Visit) -> PageResponse:
+    patron, book = _patron(visit), casebook_of(visit)
+    history = visit.report("history", **visit.scope, patron=patron)
+    history.rows = list(history.rows)[::-1]
+    with visit.as_of() as as_of:
+        under, cases = identities(as_of, [patron])[patron].under, case_list(as_of, book, patron)
+    return visit.page(
+        "patrons_file",
+        id=patron,
+        history=Sheet(visit, history, without=["position"]),
+        cases=Sheet(visit, cases, key="cases"),
+        caution=cases.caution,
+        **_masked(visit, under),
+    )
 
 
 def _patron(visit: Visit) -> str:
@@ -72,9 +94,8 @@ def change(visit: Visit) -> PageResponse:
             vault = vault_of(visit, session.sender)
             if action == "read":
                 details = asdict(vault.read([patron], values["reason"])[patron])
-                page = visit.page(
-                    "identity", patron=patron, details=details, fault="", is_full=True
-                )
+                shown = _masked(visit, patron) | {"details": details, "is_full": True}
+                page = visit.page("identity", 200, **shown)
                 page.done = back, "The details were shown once, and the ledger records that."
                 return page
             if action == "erase":
@@ -84,12 +105,12 @@ def change(visit: Visit) -> PageResponse:
                 return visit.done(back, f"The identity is erased. Backups still hold it.{same}")
             if not values:
                 raise BadRecord("missing-field", "give at least one detail")
-            had_key, changed = vault.key.exists(), vault.set({patron: values})
+            had_key, before = vault.key.exists(), visit.ledger.position
+            changed = vault.set({patron: values})
+            matches = "".join(f" {advice(text)}" for text in warnings_on(vault, [], before))
             new_key = " It has made the identities' key: have the operator back it up."
-            return visit.done(
-                back,
-                f"The identity is {'stored' if changed else 'unchanged'}.{new_key * (not had_key)}",
-            )
+            said = f"The identity is {'stored' if changed else 'unchanged'}."
+            return visit.done(back, said + matches + new_key * (not had_key))
 
     forms = {
         "set": ("Enter the details", "A box that is left empty changes nothing.", _DETAILS),

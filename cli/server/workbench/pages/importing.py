@@ -113,8 +113,8 @@ def blank(visit: Visit) -> PageResponse:
 
 
 def _file(visit: Visit) -> tuple[str, bytes]:
-    if visit.request.upload:
-        return visit.request.upload
+    if upload := visit.request.uploads.get("file"):
+        return upload
     sent, unpacker = visit.request.form, zlib.decompressobj()
     try:
         content = unpacker.decompress(b64decode(sent.get("content", "")), limits.UPLOAD_BYTES + 1)

@@ -93,10 +93,10 @@ def _saved(visit: Visit, as_of: AsOf, month: str, form: Form) -> PageResponse:
 
 
 def _mapping(visit: Visit, as_of: AsOf) -> AccountMapping | None:
-    if visit.request.upload is None:
+    if (upload := visit.request.uploads.get("accounts")) is None:
         return None
     with TemporaryDirectory() as folder:
-        (file := Path(folder, "accounts")).write_bytes(visit.request.upload[1])
+        (file := Path(folder, "accounts")).write_bytes(upload[1])
         return AccountMapping(str(file), as_of.tables(), "")
 
 

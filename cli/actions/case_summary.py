@@ -1,0 +1,97 @@
+"""The summary from which a suspicious activity report is filed."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import asdict, replace
+
+from cli.actions.case_reports import CONFIDENTIAL, officer_of
+from cli.render import Document
+from cli.render.text import heading
+from ledger.aggregates.amounts import amounts_in
+from ledger.events import Event, streams
+from ledger.events.money_kinds import is_cash_bet
+from ledger.events.play import BetPlaced
+from ledger.identities import PatronIdentity
+from ledger.identities.cases import Case
+from projections.books.as_of import AsOf, Period
+from projections.compliance.cash_book import side_of
+from projections.reports.query import ReportQuery
+from projections.reports.rows import Cells, Count, Day, Money, Time, added, columns_of
+from projections.reports.sheet import ReportSheet, publish
+from projections.wording import amount_in_words, sentence
+
+
+class Sums(Cells, frozen=True):
+    cash_in: Money | None = None
+    cash_out: Money | None = None
+    staked: Money | None = None
+    other: Money | None = None
+
+
+class EvidenceRow(Cells, frozen=True):
+    day: Day
+    at: Time | None
+    table: str | None
+    what: str
+    sums: Sums
+    position: Count
+
+
+def summary(as_of: AsOf, case: Case, subjects: dict[str, PatronIdentity]) -> Document:
+    positions = sorted({at for one in case.evidence.values() for at in one.positions})
+    rows = sorted(_rows(as_of, as_of.reader.at(positions)), key=lambda row: row.at or "")
+    totals, days = added(Sums, (row.sums for row in rows)), [row.day for row in rows]
+    days = days or [one.day for one in case.evidence.values()]
+    sheet = ReportSheet("Transactions", columns_of(EvidenceRow), rows, totals, is_of_books=False)
+    query = ReportQuery(since=min(days), until=max(days))
+    section = publish("summary", sheet, as_of, query, Period(min(days), max(days)))
+    sums = [f"{heading(k)} {as_of.money(v)}" for k, v in asdict(totals).items() if v]
+    decision, filing = case.decision, case.filing
+    facts = [
+        *(("subject", _subject(id, who)) for id, who in subjects.items()),
+        ("dates", " to ".join(dict.fromkeys((min(days), max(days))))),
+        ("sums", "\n".join(sums) or "The case holds no transaction."),
+        (
+            "alerts",
+            "\n".join(f"{one.code}, {one.day}: {one.message}" for one in case.evidence.values()),
+        ),
+        ("narrative", decision.text if decision else ""),
+        ("detected", decision.detected if decision else ""),
+        ("deadline", decision.due if decision else ""),
+        ("filed", f"On {filing.sent}, as {filing.reference}" if filing else "Not yet"),
+        ("officer", officer_of(case)),
+    ]
+    title = f"Suspicious activity: summary of case {case.number}"
+    return Document(replace(section, title=title, caution=CONFIDENTIAL), facts, [section])
+
+
+def _subject(id: str, who: PatronIdentity) -> str:
+    details = [f"{heading(name)}: {value}" for name, value in asdict(who).items() if value]
+    return "\n".join([f"Patron {id}", *(details or ["No identity is on file."])])
+
+
+def _rows(as_of: AsOf, events: list[Event]) -> Iterator[EvidenceRow]:
+    """Each amount as it stands now. One that has since been voided is shown, with no sum."""
+
+    def row(event: Event, what: str, sums: Sums) -> EvidenceRow:
+        return EvidenceRow(
+            event.own_day or "", event.at, event.table or None, what, sums, event.position
+        )
+
+    words = as_of.ledger.currency, as_of.ledger.calendar
+    wanted = {event.position for event in events}
+    names = {event.stream for event in events if not event.stream.startswith(streams.SHOES)}
+    for one in amounts_in(as_of.reader.in_streams(names)):
+        if one.event.position in wanted:
+            kind = one.kind.reported_as
+            sums = Sums(**{f"cash_{side_of(kind)}" if kind else "other": one.value})
+            yield row(
+                one.as_it_stands, amount_in_words(one, *words), Sums() if one.is_void else sums
+            )
+    for bet in events:
+        if isinstance(bet, BetPlaced):
+            yield row(
+                bet,
+                sentence(bet, *words),
+                Sums(bet.amount if is_cash_bet(bet) else None, staked=bet.amount),
+            )

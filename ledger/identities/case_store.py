@@ -1,0 +1,126 @@
+"""Stores the entries of cases, encrypted. Each commits together with its hash in the log."""
+
+from collections.abc import Callable, Sequence
+from hashlib import sha256
+from secrets import token_hex
+from typing import NamedTuple
+
+from msgspec import MsgspecError, Struct, json
+from msgspec.structs import replace
+
+from ledger.admin.actors import Actor
+from ledger.errors import BadRecord, Refusal
+from ledger.events import streams
+from ledger.events.compliance import CaseSealed
+from ledger.identities.cases import Case, Entry, SealedEntry, cases_in
+from ledger.identities.vault import Vault
+from ledger.store.upgrade import require_table
+
+_BLOCK = 4096
+_MOST_NAMED = 10
+
+
+class Casebook(NamedTuple):
+    cases: dict[int, Case]
+    taken: dict[str, int]
+    sealed: int
+    """How many entries the log has sealed."""
+    faults: list[str]
+    """On the entries that are missing or were changed. The cases are given without those."""
+
+    def case(self, number: int) -> Case:
+        if number not in self.cases:
+            raise Refusal(
+                "unknown-reference", f"there is no case {number}; see `pitledger case list`"
+            )
+        return self.cases[number]
+
+    def case_of(self, alert: str) -> Case | None:
+        """The case into which an alert was last taken."""
+        return self.cases.get(self.taken.get(alert, 0))
+
+    @property
+    def next_number(self) -> int:
+        """No case's number is above the count of entries, so a lost case's is not used again."""
+        return self.sealed + 1 if self.faults else max(self.cases, default=0) + 1
+
+
+class _Backup(Struct):
+    origin: str
+    cases: dict[int, bytes]
+
+
+class CaseStore:
+    def __init__(self, vault: Vault) -> None:
+        self._vault, self._ledger, self._db = vault, vault.ledger, vault.db
+
+    def read(self, position: int | None = None) -> Casebook:
+        """The cases as they stood at a position, each entry checked against the log."""
+        seals = self._seals(position)
+        rows = self._rows() if seals else {}
+        if rows:
+            self._vault.require_key_of_cases()
+        opened = {seal.position: self._opened(seal, rows.get(seal.position)) for seal in seals}
+        missing = [at for at in opened if at not in rows]
+        changed = [at for at in opened if at in rows and not opened[at]]
+        faults = [
+            f"{len(own)} of the cases' entries {what}, so a case may be shown wrongly (position "
+            f"{', '.join(map(str, own[:_MOST_NAMED]))}); restore them with `pitledger case restore`"
+            for own, what in ((missing, "are missing"), (changed, "are not what the log sealed"))
+            if own
+        ]
+        whole = [sealed for sealed in opened.values() if sealed]
+        taken = {one.entry.evidence.id: one.entry.case for one in whole if one.entry.evidence}
+        return Casebook(cases_in(whole), taken, len(seals), faults)
+
+    def add(self, actor: Actor, decide: Callable[[Casebook], Sequence[Entry]]) -> Case:
+        """Add the entries that `decide` gives, under the ledger's lock. Returns their case."""
+        require_table(self._db, "cases")
+        with self._ledger.writer.appending():
+            self._vault.require_key()
+            book = self.read()
+            for entry in (entries := decide(book)):
+                text = json.encode(replace(entry, salt=token_hex(32)))
+                at = actor.issue(CaseSealed(sha256(text).hexdigest())).position or 0
+                self._db.insert("cases", [(at, self._vault.cipher.seal(at, text, _BLOCK))])
+        return self.read().cases[entries[0].case]
+
+    def backup(self) -> bytes:
+        """Every row, still encrypted."""
+        return json.encode(_Backup(self._ledger.created.origin, self._rows())) + b"\n"
+
+    def restore(self, backup: bytes) -> int:
+        """Bring back the entries that are missing or changed, if the log sealed them."""
+        try:
+            whole = json.decode(backup, type=_Backup)
+        except (MsgspecError, ValueError):
+            raise BadRecord("unreadable-file", "this is not a file from `case backup`") from None
+        if whole.origin != self._ledger.created.origin:
+            raise BadRecord("conflicting-values", "this backup is of another ledger; check --db")
+        with self._ledger.writer.appending():
+            rows = self._rows()
+            wanted = [
+                (seal.position, whole.cases[seal.position])
+                for seal in self._seals(None)
+                if self._opened(seal, whole.cases.get(seal.position))
+                and not self._opened(seal, rows.get(seal.position))
+            ]
+            if damaged := [at for at, _ in wanted if at in rows]:
+                self._db.among("DELETE FROM cases WHERE position", damaged)
+            if wanted:
+                self._db.insert("cases", wanted)
+        return len(wanted)
+
+    def _seals(self, position: int | None) -> list[CaseSealed]:
+        reader = self._ledger.reader if position is None else self._ledger.reader.until(position)
+        return [e for e in reader.in_streams([streams.CASES]) if isinstance(e, CaseSealed)]
+
+    def _rows(self) -> dict[int, bytes]:
+        require_table(self._db, "cases")
+        return dict(self._db.query("SELECT position, sealed FROM cases ORDER BY position"))
+
+    def _opened(self, seal: CaseSealed, row: bytes | None) -> SealedEntry | None:
+        text = self._vault.cipher.open(seal.position, row) if isinstance(row, bytes) else None
+        if not text or sha256(text).hexdigest() != seal.sha256:
+            return None
+        return SealedEntry(json.decode(text, type=Entry), seal, text.decode())

@@ -1,0 +1,119 @@
+"""A case: an officer's review of alerts, as a list of entries, and what may be added to it."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from ledger.errors import BadRecord
+from ledger.events.compliance import CaseSealed
+from ledger.identities.identity import PatronIdentity
+
+State = Literal["open", "closed", "to report", "reported"]
+Step = Literal["take", "note", "close", "report", "filed", "reopen", "read"]
+
+# The states in which each step may be taken, and the state that it leads to.
+_STEPS: dict[Step, tuple[tuple[State, ...], State | None]] = {
+    "take": (("open", "to report"), None),
+    "note": (("open", "closed", "to report", "reported"), None),
+    "close": (("open", "to report"), "closed"),
+    "report": (("open", "to report"), "to report"),
+    "filed": (("to report", "reported"), "reported"),
+    "reopen": (("closed", "reported"), "open"),
+    "read": (("to report", "reported"), None),
+}
+_REMEDIES: dict[State, str] = {
+    "open": "is still open; first decide on a report",
+    "closed": "is closed; reopen it first",
+    "to report": "is still waiting for its report; record that, or close the case",
+    "reported": "has been reported; reopen it first",
+}
+
+
+class Evidence(Struct, frozen=True):
+    """An alert as it stood when it was taken up."""
+
+    id: str
+    code: str
+    day: str
+    patrons: list[str]
+    positions: list[int]
+    message: str
+
+
+class Entry(Struct, frozen=True, omit_defaults=True):
+    """The log holds the SHA-256 hash of an entry's JSON, which `salt` keeps from being guessed."""
+
+    case: int
+    step: Step
+    text: str = ""
+    """A note, a reason, or a report's narrative."""
+    evidence: Evidence | None = None
+    detected: str = ""
+    due: str = ""
+    reference: str = ""
+    sent: str = ""
+    subjects: dict[str, PatronIdentity] = {}
+    """As they were reported. They outlast the erasure of an identity."""
+    salt: str = ""
+
+
+class SealedEntry(Struct, frozen=True):
+    """`seal` says who made the entry, and when. `json` is the text whose hash it holds."""
+
+    entry: Entry
+    seal: CaseSealed
+    json: str
+
+
+class Case:
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.state: State = "open"
+        self.entries: list[SealedEntry] = []
+        self.evidence: dict[str, Evidence] = {}
+        self.last: dict[Step, SealedEntry] = {}
+        self.opened_on = ""
+        """The gaming day on which it was opened, or last reopened."""
+
+    def apply(self, sealed: SealedEntry) -> None:
+        entry = sealed.entry
+        if entry.step == "reopen" or not self.entries:
+            self.opened_on, self.last = sealed.seal.day or "", {}
+        if entry.evidence:
+            self.evidence[entry.evidence.id] = entry.evidence
+        self.state = _STEPS[entry.step][1] or self.state
+        self.entries.append(sealed)
+        self.last[entry.step] = sealed
+
+    def allows(self, step: Step) -> bool:
+        return self.state in _STEPS[step][0]
+
+    def require(self, step: Step) -> None:
+        if not self.allows(step):
+            raise BadRecord("conflicting-values", f"case {self.number} {_REMEDIES[self.state]}")
+
+    @property
+    def patrons(self) -> list[str]:
+        return sorted({patron for one in self.evidence.values() for patron in one.patrons})
+
+    @property
+    def decision(self) -> Entry | None:
+        """The standing decision to report, with its narrative and deadline."""
+        report = self.last.get("report")
+        return report.entry if report and self.state != "closed" else None
+
+    @property
+    def filing(self) -> Entry | None:
+        return self.last["filed"].entry if "filed" in self.last else None
+
+    def lacks(self, alert: str, positions: Iterable[int]) -> bool:
+        """Whether one of its alerts now rests on records that the case has not seen."""
+        return not {*positions} <= {*self.evidence[alert].positions}
+
+
+def cases_in(entries: Iterable[SealedEntry]) -> dict[int, Case]:
+    cases: dict[int, Case] = {}
+    for sealed in entries:
+        cases.setdefault(sealed.entry.case, Case(sealed.entry.case)).apply(sealed)
+    return cases

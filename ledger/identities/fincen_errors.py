@@ -1,0 +1,130 @@
+"""What FinCEN would object to in a patron's details, or in the casino's.
+
+The codes are those of Attachment A of the CTR XML Schema User Guide 1.8, and the instructions those
+of its Attachment C. No message quotes a patron's details.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from ledger.events.compliance import FilerSet
+from ledger.identities.identity import PatronIdentity
+from ledger.identities.places import TERRITORIES, WITH_STATES, countries, is_american, states
+
+TEST_TCC = "TBSATEST"
+# These are never part of a name or an address.
+_PLACEHOLDERS = """AKA|A/K/A|DBA|D/B/A|COMPUTER.GENERATED|NOT.APPLICABLE|N/A|NON.?CUSTOMER
+    |SAME.AS.ABOVE|SEE.ABOVE|SIGNATURE.CARD|UNKNOWN|XX+"""
+# These can be, as in "customer service agent".
+_ORDINARY = "CUSTOMER|NONE|OTHER|SAME|VARIOUS"
+_VAGUE = "BUSINESS ?(MAN|WOMAN)|MERCHANT|RETAILER|RETIRED|SELF.?EMPLOYED|UNEMPLOYED"
+_PATRONS_TEXTS = "last_name first_name middle_name street city id_kind occupation"
+_PATRONS_CODES = "zip tax_number id_number"
+_LONGEST_DOCUMENT = 24
+
+
+class FilingError(NamedTuple):
+    """FinCEN rejects a batch for a `fatal` error, and notes a `warning`. It may pass `advice`."""
+
+    code: str
+    message: str
+    level: Literal["fatal", "warning", "advice"] = "warning"
+
+    def __str__(self) -> str:
+        return f"{self.message} (FinCEN's {self.code})"
+
+
+def patron_errors(who: PatronIdentity, day: str) -> Iterator[FilingError]:
+    """Those of a CTR for this gaming day. What can be marked unknown is left to `missing`."""
+    yield from _place(who.country, who.state, "", ("C29", "C21", "C30"))
+    yield from _place(who.id_country, who.issuing_state, "id_", ("C54", "C51", "C55"))
+    if is_american(who.country) and who.zip:
+        yield from _zip(who.zip, "C26")
+    if who.tax_number:
+        yield from _number("tax_number", who.tax_number, "C33")
+    if len(who.id_number) > _LONGEST_DOCUMENT:
+        yield FilingError("C57", f"`id_number` is over {_LONGEST_DOCUMENT} characters; check it")
+    elif who.id_number:
+        yield from _number("id_number", who.id_number, "C57")
+    # A document is filed as unknown only if nothing is known of it (p. 99).
+    for name, code in (("id_country", "C53"), ("id_state", "C50")):
+        if who.id_kind and who.id_number and name in who.missing():
+            yield FilingError(code, f"the document has no `{name}`; add it")
+    if who.birth_date > day:
+        yield FilingError("C39", "`birth_date` is after the transaction; check it")
+    if len({*who.phone}) == 1:
+        yield FilingError("C42", "`phone` is one digit repeated; give the real one, or clear it")
+    for name in (*_PATRONS_TEXTS.split(), *_PATRONS_CODES.split()):
+        yield from _words(name, getattr(who, name), "clear it if it is not known")
+    if re.fullmatch(_VAGUE, who.occupation, re.I):
+        yield FilingError("item 9", "`occupation` says too little; add the profession", "advice")
+    if "" < who.id_expiry < day:
+        yield FilingError(
+            "instruction 5", f"the document expired on {who.id_expiry}; see a newer one", "advice"
+        )
+
+
+def filer_errors(filer: FilerSet) -> Iterator[FilingError]:
+    if filer.tcc == TEST_TCC:
+        yield FilingError("H22", f"`tcc` {TEST_TCC} is taken by the test system alone", "advice")
+    elif not filer.tcc.startswith("P"):
+        remedy = f"give the one that FinCEN issued, or {TEST_TCC} for its test system"
+        yield FilingError("H22", f"`tcc` does not start with P; {remedy}", "fatal")
+    yield from _number("ein", filer.ein, "F8, E7, H18")
+    yield from _zip(filer.zip, "F18, E18, H14")
+    if filer.state not in states("US"):
+        yield FilingError("F15, E15, H11", "`state` is no US state or territory; give one like NV")
+    if len(filer.phone) != 10 or len({*filer.phone}) == 1:
+        yield FilingError("G6", "`phone` is no real number of 10 digits; leave out a leading 1")
+    for name in ("name", "street", "city", "office"):
+        yield from _words(name, getattr(filer, name), "give the real one")
+    if filer.office.casefold() in (filer.name.casefold(), "main office", "home office"):
+        yield FilingError("item 55", "`office` should name the office to contact", "advice")
+
+
+def _place(
+    country: str, state: str, prefix: str, codes: tuple[str, str, str]
+) -> Iterator[FilingError]:
+    """The state of any other country is not filed, so it is not judged."""
+    of_country, of_state = f"`{prefix}country`", f"`{prefix}state`"
+    if country and country not in countries():
+        hint = "GB for the United Kingdom" if country == "UK" else "a code such as US"
+        yield FilingError(codes[0], f"{of_country} is no code that FinCEN takes; give {hint}")
+    elif state and state != country and (country in TERRITORIES or _is_territory(country, state)):
+        remedy = f"give its code as both {of_country} and {of_state}"
+        yield FilingError(codes[2], f"a US territory counts as a country; {remedy}")
+    elif state and country in ("", *WITH_STATES):
+        known = {code for one in WITH_STATES if country in ("", one) for code in states(one)}
+        if state not in known:
+            example = {"CA": "ON", "MX": "JAL"}.get(country, "NV")
+            yield FilingError(
+                codes[1], f"{of_state} is not of that country; give one like {example}"
+            )
+
+
+def _is_territory(country: str, state: str) -> bool:
+    return country in ("", "US") and state in TERRITORIES
+
+
+def _zip(zip: str, code: str) -> Iterator[FilingError]:
+    if not re.fullmatch("[0-9]{5}((?!0000|9999)[0-9]{4})?", zip):
+        yield FilingError(code, "`zip` must be 5 digits, or 9 that do not end in 0000 or 9999")
+
+
+def _number(name: str, number: str, code: str) -> Iterator[FilingError]:
+    """The guide's example of a run has nine digits. A shorter one can be a real number."""
+    if number.isdigit() and len({*number}) == 1:
+        yield FilingError(code, f"`{name}` is one digit repeated; give the real one")
+    elif len(number) > 4 and any(number in run for run in ("0123456789" * 4, "9876543210" * 4)):
+        level: Literal["warning", "advice"] = "warning" if len(number) > 8 else "advice"
+        yield FilingError(code, f"`{name}` is a run of digits in order; check it", level)
+
+
+def _words(name: str, text: str, remedy: str) -> Iterator[FilingError]:
+    is_code = name in _PATRONS_CODES.split()
+    whole = re.fullmatch(rf"\W*({_PLACEHOLDERS}|{_ORDINARY}|UNK)\W*", text, re.I | re.X)
+    if whole or (not is_code and re.search(rf"\b({_PLACEHOLDERS})\b", text, re.I | re.X)):
+        yield FilingError("instruction 15", f"`{name}` holds a word such as UNKNOWN; {remedy}")
+    elif re.search(rf"\b({_ORDINARY})\b", text, re.I):
+        yield FilingError("instruction 15", f"`{name}` holds a word such as OTHER", "advice")

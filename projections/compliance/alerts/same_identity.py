@@ -1,0 +1,65 @@
+"""Finds ids that have one tax or document number and are not linked, so their cash is split."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ledger.aggregates.office import matching_ids
+from ledger.events import streams
+from ledger.events.compliance import IdentitiesMatched
+from projections.books.as_of import AsOf, Period
+from projections.compliance.alerts.alert import Alert
+from projections.compliance.cash_book import CashBook, PatronDay, in_order, positions_of
+from projections.compliance.windows import reportable
+from projections.wording import numbers_in_common
+
+_MOST_DAYS = 5
+
+
+def same_identity(as_of: AsOf, book: CashBook, period: Period) -> Iterator[Alert]:
+    """An alert is listed in any period in which the match was found, or one of its ids has cash."""
+    days_of = defaultdict(list)
+    for own in book.days.values():
+        if period.holds(own.day):
+            days_of[own.patron].append(own)
+    for match in matching_ids(as_of.reader.in_streams([streams.MATCHES])).values():
+        people = sorted({*map(as_of.links.person, match.patrons)})
+        cash = [own for person in people for own in days_of[person]]
+        if people[1:] and (cash or period.holds(match.day)):
+            yield _alert(as_of, book, match, people, cash)
+
+
+def _alert(
+    as_of: AsOf, book: CashBook, match: IdentitiesMatched, people: list[str], cash: list[PatronDay]
+) -> Alert:
+    by_day = defaultdict(list)
+    for own in cash:
+        by_day[own.day].append(own)
+    split = [
+        one
+        for day, apart in sorted(by_day.items())
+        if apart[1:] and (limits := book.thresholds.on(day))
+        for one in reportable(
+            PatronDay(day, people[0], in_order(t for own in apart for t in own.transactions)),
+            limits,
+            as_of.ledger.calendar,
+        )
+        if len({as_of.links.person(moved.patron or "") for moved in one.transactions}) > 1
+    ]
+    sums = [
+        " and ".join(f"{as_of.money(one.total(side))} {side}" for side in one.over(0))
+        + f" on {one.day}"
+        for one in split[-_MOST_DAYS:]
+    ]
+    sums += [f"more on {len(split) - _MOST_DAYS} earlier day(s)"] * (len(split) > _MOST_DAYS)
+    together = f". Together they have {', '.join(sums)}, which calls for a CTR" * bool(split)
+    moves = [moved for one in split for moved in one.transactions]
+    return Alert(
+        split[-1].day if split else max(by_day, default=match.day or ""),
+        "same-identity",
+        people,
+        sorted([match.position, *positions_of(moves)]),
+        {moved.table for moved in moves},
+        f"{' and '.join(people)} have {numbers_in_common(match)} in common, and their cash is "
+        f"counted apart{together}. Link them if they are one person, or else mend the number",
+        list(match.patrons),
+    )
