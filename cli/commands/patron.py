@@ -201,9 +201,11 @@ def _list(vault: Vault, patrons: list[str], form: str, if_none: str) -> None:
     width = max(map(len, masked), default=0)
     for who, shown in masked.items():
         state = f"lacks {', '.join(shown['missing'].split())}" if shown["missing"] else "complete"
-        state += "".join(f"; {error}" for error in errors[who])
+        state += f"; check {', '.join(e.code for e in errors[who])}" * bool(errors[who])
         name = f"{shown['first_name']} {shown['last_name']}"
         say(f"{who:{width}}  {name:9}  {shown['tax_number']:7}  {state}")
+    if any(errors.values()):
+        say("The codes are FinCEN's. `pitledger patron show PATRON` explains each.")
     if not masked:
         say(if_none)
 

@@ -47,7 +47,7 @@ def patron_errors(who: PatronIdentity, day: str) -> Iterator[FilingError]:
         yield FilingError("C57", f"`id_number` is over {_LONGEST_DOCUMENT} characters; check it")
     elif who.id_number:
         yield from _number("id_number", who.id_number, "C57")
-    # A document is filed as unknown only if nothing is known of it (p. 99).
+    # What is known of a document must be filed (p. 99), so its gaps cannot be marked unknown.
     for name, code in (("id_country", "C53"), ("id_state", "C50")):
         if who.id_kind and who.id_number and name in who.missing():
             yield FilingError(code, f"the document has no `{name}`; add it")

@@ -82,7 +82,8 @@ class Register:
         if ctr.status == "withdrawn":
             return ctr._replace(why=f"{ctr.why}; it had been sent, so amend it once it is answered")
         notes = [ctr.why]
-        if self._today > add_days(batch.sent, _DAYS_TO_ANSWER):
+        wait = add_days(batch.sent, _DAYS_TO_ANSWER)
+        if self._today > (wait if ctr.filing else max(batch.sent, min(wait, ctr.due))):
             notes.append(f"no answer since {batch.sent}; check that FinCEN received the batch")
         return ctr._replace(status="sent", batch=batch, why="; ".join(filter(None, notes)) or None)
 
