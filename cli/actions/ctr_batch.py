@@ -39,6 +39,14 @@ class CtrBatch(NamedTuple):
     notes: list[str]
     is_test: bool
 
+    @property
+    def warning(self) -> str:
+        return (again := _already_sent(self.ctrs)) and (
+            f"CTRs in this batch were already sent, and await an answer: {again}. Unless that "
+            "batch was rejected or never left, this one files them twice; write it again with "
+            "--skip-sent."
+        )
+
 
 class NotReady(BadRecord):
     """A batch that cannot be written, with every reason."""
@@ -149,17 +157,15 @@ def _due(
     if abroad := sorted({c.cash.day for c in ctrs if c.cash.part or not is_us(c.cash.day)}):
         fault = f"FinCEN's rules are not those in force on {some(abroad)}"
         raise NotReady([f"{fault}; leave those days out, and file them with their own regulator"])
-    if again := [f"{c.cash.patron} ({c.cash.day}, sent {c.batch.sent})" for c in ctrs if c.batch]:
-        notes.append(
-            f"Left out, since they were already sent: {some(again)}."
-            if choices.skip_sent
-            else f"Warning: {len(again)} CTR(s) here were already sent, and await an answer: "
-            f"{some(again)}. Unless that batch was rejected or never left, this one files them "
-            "twice; write it again with --skip-sent."
-        )
+    if choices.skip_sent and (again := _already_sent(ctrs)):
+        notes.append(f"Left out, since they were already sent: {again}.")
     if not (ctrs := [ctr for ctr in ctrs if not (ctr.batch and choices.skip_sent)]):
         raise NotReady(["no CTR is due or to be amended; see `report filings`", *notes])
     return ctrs, as_of.position, notes
+
+
+def _already_sent(ctrs: list[Ctr]) -> str:
+    return some([f"{c.cash.patron} ({c.cash.day}, sent {c.batch.sent})" for c in ctrs if c.batch])
 
 
 def _written(vault: Vault, xml: bytes, ctrs: list[Ctr], position: int, sent: str) -> BatchWritten:

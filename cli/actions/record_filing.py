@@ -31,7 +31,11 @@ def part_due(ledger: Ledger, roles: Roles, fields: dict[str, Any]) -> str | None
     ]
     if not due:
         raise NoCtrDue
-    likely = [row for row in due if row["bsa_id"] == fields.get("amends")] or due
+    # Of several, it is the one that has no filing yet, or that has the one which this amends.
+    del asked["as_of"]
+    now = projections.report(ledger, "filings", roles=roles, **asked).rows if due[1:] else ()
+    filed = {row["part"]: row["bsa_id"] for row in now}
+    likely = [row for row in due if filed.get(row["part"]) == fields.get("amends")] or due
     [part, *others] = dict.fromkeys(row["part"] for row in likely)
     if others:
         parts = ", ".join(map(str, (part, *others)))

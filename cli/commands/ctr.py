@@ -46,6 +46,8 @@ def print_batch(options: dict[str, Any], out: IO[bytes], choices: BatchChoices) 
             say(fault, err=True)
         fail("no batch was written", 1)
     out.write(made.xml)
+    for note in made.notes:
+        say(note, err=True)
     say(f"The batch holds {len(made.ctrs)} CTR(s). Keep it, and when FinCEN answers run:", err=True)
     say("  pitledger ctr acknowledge ANSWER.xml --batch BATCH.xml", err=True)
     if not made.is_test:
@@ -54,8 +56,8 @@ def print_batch(options: dict[str, Any], out: IO[bytes], choices: BatchChoices) 
             amends = f" --amends {one.filing.bsa_id}" if one.filing else ""
             who = f"{one.cash.day} {shlex.quote(one.cash.patron or '')}"
             say(f"  pitledger ctr filed {who} BSA_ID --position {made.position}{amends}", err=True)
-    for note in made.notes:
-        say(note, err=True)
+    if made.warning:
+        say(f"Warning: {made.warning}", err=True)
 
 
 def _fields_of(kind: type[Record], /, **about: str) -> Callable[[F], F]:

@@ -37,11 +37,16 @@ def python():
             yield from parameters(f"Ledger.{name}", member)
 
 
+def needed(name, is_required):
+    """What was required may become optional, but not the other way round."""
+    return [f"{name} (required)", *[name] * (not is_required)]
+
+
 def commands(path, command):
     yield path
     for parameter in command.params:
         for flag in parameter.opts:
-            yield f"{path} {flag}" + " (required)" * parameter.required
+            yield from needed(f"{path} {flag}", parameter.required)
             yield from (f"{path} {flag} {c}" for c in getattr(parameter.type, "choices", ()))
     if isinstance(command, click.Group):
         context = click.Context(command)
@@ -57,9 +62,10 @@ def surface():
         for first in range(bool(route.scopes), len(route.scopes) + 1)
     )
     records = (
-        f"record {name} {field.name}" + " (required)" * field.required
+        line
         for name, kind in RECORD_TYPES.items()
         for field in fields(kind)
+        for line in needed(f"record {name} {field.name}", field.required)
     )
     return {*python(), *commands("pitledger", main), *routes, *records}
 

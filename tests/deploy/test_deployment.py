@@ -151,12 +151,15 @@ def test_compliance_does_its_work_under_its_own_role(
     assert details["last_name"] in batch.stdout
     run(*batch.stderr.splitlines()[-1].replace("BSA_ID", "1" * 14).split()[1:])
     run("patron", "erase", "P1", "--reason", "asked", "--override-retention")
+    run("case", "open", "P1", "--text", "A word")
     for db in (writer, auditor):
         run("patron", "list", db=db, status=3)
+        run("case", "list", db=db, status=3)
     server = serve(writer, key)
     assert server.http.get(server.url + "/v1/reports/ctr", auth=("compliance", PASSWORD)).is_success
     with psycopg.connect(officer, autocommit=True) as connection:
-        for statement in ("SELECT * FROM tokens", "DELETE FROM events", "DROP TABLE identities"):
+        forbidden = "SELECT * FROM tokens", "DELETE FROM events", "DROP TABLE identities"
+        for statement in (*forbidden, "DELETE FROM cases", "UPDATE cases SET sealed = ''"):
             with pytest.raises(psycopg.errors.InsufficientPrivilege):
                 connection.execute(statement)
 

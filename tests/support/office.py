@@ -2,8 +2,11 @@
 
 from types import SimpleNamespace
 
+from cli.actions.casework import Casework
 from cli.simulator.identities import FILER
 from ledger.admin.tokens import Tokens
+from ledger.identities import Vault
+from projections.books.as_of import Period
 from tests.support.people import Staff
 from tests.support.records import BANKER_WINS, DAY, PLAYER_WINS, SLIP, TIE, TWO, Script, rows
 
@@ -46,6 +49,9 @@ def fill_office(ledger, text=lambda name: name):
     staff.dual_control()
     void = {"type": "void", "reason": text("entered twice")}
     proposals = [staff.auditor2.submit(void | {"of": of}).proposal for of in ("twice", "deposit")]
+    work = Casework(staff.compliance, Vault(ledger))
+    work.open(text("SECRET"), Period(), text("a word"))
+    work.report(1, text("a narrative"))
     Tokens(ledger.database).create("cage", ["feed"])
     [token] = Tokens(ledger.database).all().values()
     at = {
@@ -106,6 +112,13 @@ def addresses(at, quoted=lambda name: name):
         "/reports/access": EVERYONE,
         f"/compliance?{ON_DAY}": "compliance",
         f"/compliance/batch?{ON_DAY}": "compliance",
+        "/compliance/answer": "compliance",
+        "/compliance/find": "compliance",
+        f"/compliance/patron?patron={patron}&{ON_DAY}": "compliance",
+        "/cases": "compliance",
+        "/cases?format=csv": "compliance",
+        "/case?id=1": "compliance",
+        "/case/report?id=1": "compliance",
         f"/identity?patron={patron}": "compliance",
         f"/identity/set?patron={patron}": "compliance",
         "/evidence": EVERYONE,

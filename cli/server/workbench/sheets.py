@@ -94,15 +94,14 @@ class Sheet:
             return [
                 Piece("Amend", url("/acts/amend_ctr", day=row["day"], bsa_id=row["bsa_id"]), "act")
             ]
-        if status == "sent":
-            return [Piece("Record the answer", "/compliance/answer", "act")]
+        answer = [Piece("Record the answer", "/compliance/answer", "act")] * (status == "sent")
         stated = {
             "day": row["day"],
             "patron": row["patron"],
             "amends": row["bsa_id"],
             "part": row["part"],
         }
-        return [Piece("Record its filing", url("/acts/file_ctr", **stated), "act")]
+        return [*answer, Piece("Record its filing", url("/acts/file_ctr", **stated), "act")]
 
     def _piece(self, row: ReportRow, column: Column, value: Any) -> Piece:
         key, is_figure = column.key, isinstance(value, Decimal) or column.kind == "count"

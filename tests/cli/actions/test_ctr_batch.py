@@ -1,18 +1,39 @@
+import json
 import re
 import shutil
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from typing import get_args
 from xml.etree import ElementTree
+from zoneinfo import ZoneInfo
 
 import pytest
 import xmlschema
 
+from cli.simulator.identities import FILER
 from ledger.events.cash import CashIn, CashOut
+from tests.support.fincen import BATCH
+from tests.support.fincen_checker import errors
 from tests.support.records import DAY, WHY, rows
 
-BATCH = "report", "ctr", "--format", "fincen-xml"
 CASH_IN = {"55", "46", "23", "12", "14", "49", "18", "21", "25", "997"}
 CASH_OUT = {"56", "30", "32", "13", "15", "48", "28", "31", "33", "34", "998"}
+ABROAD = {"tax_number": "", "id_kind": "passport", "id_state": ""}
+PATRONS = {
+    "US": {"phone": "+1 (702) 555-0142", "middle_name": "Q.", "occupation": "Plumber"},
+    "territory": {"country": "PR", "state": "", "zip": "00901", "id_country": "PR", "id_state": ""},
+    "Canada": ABROAD | {"country": "CA", "state": "ON", "zip": "K1A 0B1", "id_country": "CA"},
+    "Mexico": {"country": "MX", "state": "JAL", "id_country": "MX", "id_state": "JAL"},
+    "Hong Kong": ABROAD
+    | {"country": "HK", "state": "HK", "zip": "", "tax_number": "A123456(3)"}
+    | {"id_kind": "Identity card", "id_number": "1234567(8)", "id_country": "MO"},
+    "passport": {"id_kind": "passport"},
+    "no state": {"state": "", "zip": ""},
+    "no country": {"country": "", "id_kind": "", "birth_date": "", "first_name": ""},
+}
+
+
+def today():
+    return datetime.now(ZoneInfo("America/Los_Angeles")).date()
 
 
 def texts(node, name):
@@ -31,29 +52,143 @@ def schema(shared):
 
 @pytest.fixture
 def checked(schema):
-    """A batch's activities, once it has passed the schema and the checks that the schema lacks."""
+    """A batch's activities, once it has passed the schema and the guide's checks."""
 
-    def check(result):
+    def check(result, expected=(), sent=None):
         schema.validate(result.stdout)
-        root = ElementTree.fromstring(result.stdout_bytes)
-        activities = root.findall("{*}Activity")
-        assert int(root.get("TotalAmount")) == sum(sum(lines(a).values()) for a in activities)
-        assert int(root.get("ActivityCount")) == len(activities)
-        assert int(root.get("PartyCount")) == len(root.findall(".//{*}Party"))
-        for one in activities:
-            assert texts(one, "ActivityPartyTypeCode") == ["35", "37", "30", "8", "34", "50"]
-            for codes, total, each in (
-                (CASH_IN, "TotalCashInReceiveAmountText", "IndividualEntityCashInAmountText"),
-                (CASH_OUT, "TotalCashOutAmountText", "IndividualEntityCashOutAmountText"),
-            ):
-                side = [n for code, n in lines(one).items() if code in codes]
-                assert texts(one, total) == [str(sum(side)) if side else ""]
-                assert texts(one, each) == ([str(sum(side))] * 2 if side else [])
-            for name in ("FilingDateText", "TransactionDateText", "IndividualBirthDateText"):
-                assert all(datetime.strptime(text, "%Y%m%d") for text in texts(one, name))
-        return activities
+        assert errors(result.stdout_bytes, sent or today()) == set(expected)
+        return ElementTree.fromstring(result.stdout_bytes).findall("{*}Activity")
 
     return check
+
+
+@pytest.fixture
+def everyone(pitledger, enter, vault, details):
+    """A batch with each of PATRONS, and one of whom nothing is known, over two days."""
+    vault.set({name: details | own for name, own in PATRONS.items()})
+    for name in PATRONS:
+        enter("cage", kind="other_in", amount="12000", patron=name)
+    enter.at("2026-01-07T12:00:00")("cage", kind="other_out", amount="12000", patron="nobody")
+    return pitledger(*BATCH, "--allow-unknown")
+
+
+def test_patrons_from_anywhere_are_filed_without_an_error(everyone, checked):
+    filed = dict(zip([*sorted(PATRONS), "nobody"], checked(everyone), strict=True))
+    person = {name: one.findall("{*}Party")[-1] for name, one in filed.items()}
+    assert texts(filed["US"], "EFilingCoverageEndDateText") == ["20260107"] * 2
+    assert texts(person["US"], "PhoneNumberText") == ["7025550142"]
+    assert texts(person["US"], "RawIndividualMiddleName") == ["Q"]
+    assert texts(person["territory"], "RawStateCodeText") == ["PR"]
+    assert texts(person["Hong Kong"], "PartyIdentificationNumberText") == ["A1234563", "12345678"]
+    assert texts(person["Hong Kong"], "PartyIdentificationTypeCode") == ["9", "999"]
+
+
+def test_the_checker_catches_each_planted_fault(everyone):
+    state = "<fc2:RawStateCodeText>{}</fc2:RawStateCodeText>".format
+    unknown = "<fc2:StateCodeUnknownIndicator>Y</fc2:StateCodeUnknownIndicator>"
+    planted = [
+        ("A0", '"1.0" encoding="UTF-8"', "'1.0' encoding='UTF-8'"),
+        ("A7", r' xsi:schemaLocation="[^"]*"', ""),
+        ("A7", r' xmlns:xsi="[^"]*"', ""),
+        ("H3 I3", r"<fc2:EFilingCoverageBeg.*", ""),
+        ("H5 I5", r"<fc2:EFilingCoverageEnd.*", ""),
+        ("C23", r"(>HK</fc2:RawCountryCodeText>)", rf"\1{unknown}"),
+        ("C21", r"(>HK</fc2:RawCountryCodeText>)", rf"\1{state('HK')}"),
+        ("H22", "PDEMO000", "XDEMO000"),
+        ("H22", "PDEMO000", "TBSATEST"),
+        ("C33", "000547391", "000000000"),
+        ("F8 E7 H18", "000000001", "000000000"),
+        ("C29", ">HK<", ">UK<"),
+        ("C21", state("ON"), state("ZZZ")),
+        ("C30", ">PR</fc2:RawCountry", ">US</fc2:RawCountry"),
+        ("G6 H25", "7025550100", "17025550100"),
+        ("WORDS", "Plumber", "UNKNOWN"),
+        ("WORDS", "Miscellaneous", "Other"),
+        ("F39", f"(?<=FilingDateText>){today():%Y%m%d}", "20260108"),
+    ]
+    for codes, old, new in planted:
+        assert errors(re.sub(old, new, everyone.stdout).encode(), today()) == {*codes.split()}, old
+
+
+@pytest.mark.parametrize(
+    ("fields", "code"),
+    [
+        ({"tax_number": "000-00-0000"}, "C33"),
+        ({"tax_number": "123-45-6789"}, "C33"),
+        ({"country": "UK"}, "C29"),
+        ({"country": "UM"}, "C29"),
+        ({"state": "ZZZ"}, "C21"),
+        ({"country": "CA"}, "C21"),
+        ({"state": "PR"}, "C30"),
+        ({"country": "GU"}, "C30"),
+        ({"zip": "89501-0000"}, "C26"),
+        ({"id_country": "UK"}, "C54"),
+        ({"id_state": "ZZ"}, "C51"),
+        ({"id_state": "VI"}, "C55"),
+        ({"id_state": ""}, "C50"),
+        ({"id_country": ""}, "C53"),
+        ({"id_number": "A" + "12" * 12}, "C57"),
+        ({"id_number": "9999999"}, "C57"),
+        ({"phone": "000-000-0000"}, "C42"),
+        ({"occupation": "Unknown"}, "instruction 15"),
+        ({"last_name": "Lee aka Li"}, "instruction 15"),
+        ({"id_kind": "other"}, "instruction 15"),
+    ],
+)
+def test_a_value_is_warned_of_and_stops_a_batch_with_the_checkers_code(
+    pitledger, enter, details, checked, fields, code
+):
+    options = [f"--{name.replace('_', '-')}={value}" for name, value in (details | fields).items()]
+    assert f"(FinCEN's {code})" in pitledger("patron", "set", "A", *options).stderr
+    enter("buy_in", amount="12000", patron="A")
+    refused = pitledger(*BATCH, "--allow-unknown", status=1)
+    assert f"(FinCEN's {code})" in refused.stderr and not refused.stdout
+    assert not any(value[4:] and value in refused.stderr for value in fields.values())
+    written = pitledger(*BATCH, "--allow-unknown", "--allow-warnings")
+    checked(written, [code.replace("instruction 15", "WORDS")])
+
+
+@pytest.mark.parametrize(
+    ("fields", "codes"),
+    [
+        ({"tcc": "XDEMO000"}, "H22"),
+        ({"ein": "00-0000000"}, "F8, E7, H18"),
+        ({"zip": "89501-9999"}, "F18, E18, H14"),
+        ({"state": "ZZ"}, "F15, E15, H11"),
+        ({"phone": "1-702-555-0100"}, "G6"),
+        ({"office": "Same as above"}, "instruction 15"),
+    ],
+)
+def test_the_casinos_details_are_checked_too(pitledger, enter, tmp_path, fields, codes):
+    own = {
+        name: value for name, value in (FILER | fields).items() if name not in ("id", "type", "at")
+    }
+    assert codes in pitledger("ctr", "filer", *(f"--{name}={own[name]}" for name in own)).stderr
+    (tmp_path / "filer.jsonl").write_text(json.dumps(FILER | fields | {"id": "again"}))
+    assert codes in pitledger("import", "filer.jsonl").output
+    enter("buy_in", amount="12000", patron="A")
+    assert codes in pitledger(*BATCH, "--allow-unknown", status=1).stderr
+    pitledger(*BATCH, "--allow-unknown", "--allow-warnings", status=int(codes == "H22"))
+
+
+def test_a_casino_in_a_territory_and_a_later_day_of_sending(pitledger, house, enter, checked):
+    house.submit(FILER | {"id": "again", "state": "PR"})
+    enter("buy_in", amount="12000", patron="A")
+    later = today() + timedelta(2)
+    [activity] = checked(pitledger(*BATCH, "--allow-unknown", "--send-on", later), sent=later)
+    assert texts(activity, "RawCountryCodeText") == ["PR"] * 3
+    assert "is past" in pitledger(*BATCH, "--send-on", date(2026, 1, 6), status=2).stderr
+
+
+def test_one_transaction_each_way_is_not_several(pitledger, enter, checked):
+    for patron, kinds in (("A", ("deposit", "withdrawal")), ("B", ("deposit", "deposit"))):
+        for kind in kinds:
+            enter("cage", kind=kind, amount="11000", patron=patron)
+    name = "MultipleTransactionsPersonsIndividualsIndicator"
+    assert [texts(one, name) for one in checked(pitledger(*BATCH, "--allow-unknown"))] == [
+        [],
+        ["Y"],
+    ]
 
 
 def test_each_kind_is_rounded_up_and_text_stays_text(pitledger, enter, vault, details, checked):
@@ -84,7 +219,7 @@ def test_patrons_who_lack_details_are_named(pitledger, enter, vault, details, ch
     vault.set({"A": details, "B": details | {"tax_number": ""}})
     for patron in ("A", "B", "C", None):
         enter("buy_in", amount="12000", patron=patron)
-    named = f"B ({DAY}) lacks tax_number", f"C ({DAY}) has no identity", "no patron (event 8)"
+    named = f"B ({DAY}) lacks tax_number", f"C ({DAY}) has no identity", "no patron (event 9)"
     refused = pitledger("report", "ctr", "-o", "batch.xml", status=1)
     assert all(text in refused.stderr for text in (*named, "patron set", "--allow-unknown"))
     assert not list(tmp_path.glob("*batch*"))
@@ -131,7 +266,8 @@ def test_the_filer_and_thresholds_are_set_from_the_command_line(pitledger, enter
     pitledger("ctr", "filer", "--name", " A & B ", "--kind", "tribal", *place, *codes)
     pitledger("ctr", "thresholds", "--day", DAY, "--ctr", "500", "--mtl", "100", "--due-days", 3)
     enter("buy_in", amount="501", patron="A")
-    [activity] = checked(pitledger(*BATCH, "--allow-unknown"))
+    [activity] = checked(written := pitledger(*BATCH, "--allow-unknown"), ["D13"])
+    assert "D13" in written.stderr
     assert texts(activity, "RawPartyFullName")[0] == "A & B"
     assert texts(activity, "PhoneNumberText") == ["7025550101"] * 2
     assert texts(activity, "OrganizationSubtypeID") == ["102"] * 2

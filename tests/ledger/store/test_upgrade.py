@@ -13,7 +13,7 @@ from tests.support.records import Script, rows
 from tests.support.tampering import drop_triggers
 from tests.support.upgrades import NOTES
 
-LATER = "credentials", "sessions", "sent_forms", "verifications"
+LATER = "credentials", "sessions", "sent_forms", "verifications", "cases"
 
 
 @pytest.fixture

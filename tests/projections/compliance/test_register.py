@@ -1,3 +1,6 @@
+from contextlib import suppress
+from random import Random
+
 import pytest
 from freezegun import freeze_time
 
@@ -115,3 +118,84 @@ def test_a_filing_for_the_wrong_patron_does_not_pass_unseen(pitledger, house, en
     assert "no CTR was due" in said
     record = file(enter, "a")
     assert f"void record {record}" in rows(house, "filings", patron="a")[0]["why"]
+
+
+def withdrawn(ledger, keys="patron cash_in who why"):
+    found = rows(ledger, "filings", f"status {keys}")
+    return [row[1:] for row in found if row[0] == "withdrawn"]
+
+
+@pytest.mark.parametrize(
+    ("type", "fields", "who", "why"),
+    [
+        ("void", {"of": "r2", **WHY}, ["E4", "E9"], "void (event 4): a reason"),
+        ("correct", {"of": "r1", "amount": "4000", **WHY}, ["E4", "E9"], "correction (event 4)"),
+        ("correct", {"of": "r1", "patron": "B", **WHY}, ["E4", "E9"], "correction (event 4)"),
+        ("correct", {"of": "r1", "to_time": "2026-01-06T12:00", **WHY}, ["E4", "E9"], "correction"),
+        ("link_patron", {"patron": "A", "same_as": "B", "by": "E7"}, ["E7"], "reported under B"),
+        ("set_thresholds", {"day": "2026-01-01", "ctr": "12000", "mtl": "1"}, ["python"], "back"),
+    ],
+)
+def test_a_ctr_that_ceases_to_be_due_is_withdrawn(ledger, send, type, fields, who, why):
+    send("buy_in", amount="6000", patron="A")
+    send("buy_in", amount="6000", patron="A")
+    assert withdrawn(ledger) == []
+    send(type, **fields)
+    [(*row, said)] = withdrawn(ledger)
+    assert row == ["A", "12000.00", who] and why in said
+    assert rows(ledger, "filings", day=DAY, patron="A")[0]["status"] == "withdrawn"
+    assert "A" not in [patron for (patron,) in rows(ledger, "ctr", "patron")]
+    assert rows(ledger, "filings", "status", as_of=3) == [("overdue",)]
+    total = projections.report(ledger, "filings").totals["cash_in"]
+    assert total == (12000 if type == "link_patron" else 0)
+
+
+def test_an_unlinking_a_cancelled_bet_and_a_markers_new_patron_withdraw_too(ledger, send):
+    send.open()("buy_in", amount="7000", patron="A")
+    send("buy_in", amount="7000", patron="B")
+    send("void", of=send("link_patron", patron="A", same_as="B"), **WHY)
+    bet = send("bet", round=1, on="banker", amount="11000", tender="cash", patron="C")
+    send("cancel_bet", bet=bet)
+    marker = send("issue_marker", marker="M", amount="20000", patron="D")
+    send.at("2026-01-09T12:00:00")("repay_marker", marker="M", amount="20000", tender="cash")
+    send("correct", of=marker, patron="E", **WHY)
+    assert [
+        (patron, why.partition(" (")[0]) for patron, why in withdrawn(ledger, "patron why")
+    ] == [
+        ("B", "void of a link"),
+        ("C", "cancelled bet"),
+        ("D", "correction"),
+    ]
+
+
+def test_what_is_still_reported_or_was_never_due_is_not_withdrawn(ledger, send):
+    send("correct", of=send("buy_in", amount="12000"), patron="A", **WHY)
+    send("void", of=send("buy_in", amount="12000", patron="B"), **WHY)
+    send("buy_in", amount="13000", patron="B")
+    for _ in "12":
+        send("void", of=send("buy_in", amount="6000", patron="C"), **WHY)
+    assert register(ledger) == [("A", "overdue", None), ("B", "overdue", None)]
+
+
+@pytest.mark.parametrize("seed", [0, 2, 3])
+def test_the_register_keeps_everyone_who_was_ever_due(ledger, send, seed):
+    """The slow way: look at who is due after every record."""
+    random, ever, made = Random(seed), set(), []
+    for _ in range(40):
+        one, other = random.sample("ABCDE", 2)
+        amount, of = str(random.randrange(2000, 9000)), random.choice(made or ["none"])
+        type, fields = random.choice(
+            [("buy_in", {"amount": amount, "patron": one})] * 4
+            + [
+                ("void", {"of": of, **WHY}),
+                ("correct", {"of": of, "amount": amount, "patron": one, **WHY}),
+                ("link_patron", {"patron": one, "same_as": other}),
+                ("set_thresholds", {"day": DAY, "ctr": str(3 * int(amount)), "mtl": "1"}),
+            ]
+        )
+        with suppress(Refusal):
+            made.append(send(type, **fields))
+        due = {patron for (patron,) in rows(ledger, "ctr", "patron")}
+        ever |= due
+        assert {patron for (patron,) in withdrawn(ledger, "patron")} == ever - due
+    assert ever - due

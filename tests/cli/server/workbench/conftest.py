@@ -13,7 +13,7 @@ from tests.support.server import Server
 def open_office(tmp_path_factory):
     """Serves a new office. The server has its `ledger`, and the positions `at` of some records.
 
-    The user `all` has every role.
+    The user `all` has every role, and `others` all but compliance.
     """
 
     @contextmanager
@@ -26,6 +26,7 @@ def open_office(tmp_path_factory):
         ):
             patch.setattr(personal, "COST", (64, 1, 1))
             Users(Actor(ledger)).add("all", ROLES, PASSWORD)
+            Users(Actor(ledger)).add("others", sorted({*ROLES} - {"compliance"}), PASSWORD)
             at = fill_office(ledger, text)
             # Other tests keep every core busy.
             with Server(db, key, PAGE_NICENESS=0, **limits) as server:

@@ -8,6 +8,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import projections
+from tests.support.fincen import answer_to, bsa
 from tests.support.office import NEXT_DAY, ON_DAY, addresses
 from tests.support.people import PASSWORD
 from tests.support.printing import printed
@@ -202,7 +203,7 @@ def surveillance(at_desk):
     at_desk.sees("Passed", "Not yet verified 0", "Outside checkpoint At", check=True)
 
 
-def compliance(at_desk, ledger, details):
+def compliance(at_desk, ledger, details, tmp_path):
     at_desk.sign_in("compliance", f"/compliance?{ON_DAY}")
     at_desk.press("Write a batch")
     at_desk.sign()
@@ -223,12 +224,43 @@ def compliance(at_desk, ledger, details):
     at_desk.sees(f"1 CTR, as of position {position}", check=True)
     batch = at_desk.saved("Save the batch")
     assert details["last_name"] in batch and 'TotalAmount="12000"' in batch
+    at_desk.press("Record the answer")
+    for name, text in (
+        ("batch", batch),
+        ("answer", answer_to(batch, errors={0: [("C57", "Bad")]})),
+    ):
+        (tmp_path / name).write_text(text)
+        at_desk.main.locator(f"[name={name}]").set_input_files(tmp_path / name)
+    at_desk.sign()
+    at_desk.sees("1 BSA id(s) recorded", bsa(1), "C57", check=True)
+    at_desk.page.goto(f"/compliance?{ON_DAY}")
+    at_desk.main.get_by_role("link", name="Amend", exact=True).click()
+    at_desk.type(Reason="The number was mistyped")
+    at_desk.press("Show the effect")
+    at_desk.sign()
+    at_desk.page.goto(f"/compliance?{ON_DAY}")
     at_desk.press("Record its filing")
-    at_desk.type(BSA_ID="31000012345678", Position=str(position))
+    at_desk.type(BSA_ID=bsa(2), Position=str(ledger.position))
     at_desk.enter()
     at_desk.sign()
-    assert rows(ledger, "filings", "patron status") == [("P1", "filed")]
+    assert rows(ledger, "filings", "patron status amends") == [("P1", "filed", bsa(1))]
     assert rows(ledger, "trail", "sender", type="identity.read") == [("user:compliance",)] * 2
+
+    at_desk.page.goto("/compliance/find")
+    at_desk.type(Name_or_number="quux")
+    at_desk.enter()
+    at_desk.press("P1")
+    at_desk.sees("Buy-in of 12,000.00", bsa(2), "minimal-gaming")
+    at_desk.page.goto(f"/compliance?{ON_DAY}")
+    at_desk.press("Take it up")
+    at_desk.sign()
+    at_desk.press("Decide on a report")
+    at_desk.type(Narrative="Bought in, and hardly played")
+    at_desk.sign()
+    at_desk.sees("To report", "Deadline", "hardly played")
+    at_desk.press("Save the summary")
+    at_desk.type(Your_password=PASSWORD)
+    assert "hardly played" in at_desk.saved("Confirm", "button")
 
 
 def administrators(at_desk, server):
@@ -279,7 +311,7 @@ def test_each_role_does_its_work(kind, script, new_db, open_office, browser, det
         auditors(at_desk, server.ledger)
         month_end(at_desk, tmp_path)
         surveillance(at_desk)
-        compliance(at_desk, server.ledger, details)
+        compliance(at_desk, server.ledger, details, tmp_path)
         administrators(at_desk, server)
         viewer(at_desk)
         assert at_desk.complaints == []

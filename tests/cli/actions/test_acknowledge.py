@@ -1,0 +1,186 @@
+"""The loop: a batch is written, FinCEN answers it, and the register follows."""
+
+from pathlib import Path
+
+import pytest
+from freezegun import freeze_time
+
+import projections
+from cli.simulator.identities import FILER
+from tests.support.fincen import BATCH, answer_to, bsa
+from tests.support.people import Staff
+from tests.support.records import DAY, WHY, rows
+
+
+@pytest.fixture
+def write(pitledger, enter, vault, details):
+    """Writes a batch. A, B and C each have 12,000 in, and an identity."""
+    own = ({"tax_number": f"00054739{n}", "id_number": f"FAKE867{n}"} for n in range(3))
+    vault.set({patron: details | numbers for patron, numbers in zip("ABC", own, strict=True)})
+    for patron in "ABC":
+        enter("buy_in", amount="12000", patron=patron)
+    return lambda *options: pitledger(*BATCH, *options).stdout
+
+
+@pytest.fixture
+def answer(pitledger):
+    def answer(batch, *options, status=0, text=None, **how):
+        text = answer_to(batch, **how) if text is None else text
+        for name, content in (("batch.xml", batch), ("answer.xml", text)):
+            Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        given = "answer.xml", "--batch", "batch.xml"
+        return pitledger("ctr", "acknowledge", *given, *options, status=status).output
+
+    return answer
+
+
+def register(ledger, keys="patron status bsa_id"):
+    return rows(ledger, "filings", keys)
+
+
+def test_one_command_records_every_id_and_error(house, write, answer):
+    batch = write()
+    assert register(house) == [(patron, "sent", None) for patron in "ABC"]
+    errors = {0: [("C26", "A bad ZIP code")], 2: [("C57", "Bad"), ("C33", "A bad TIN")]}
+    assert "3 BSA id(s) recorded. FinCEN wants 1 corrected." in answer(batch, errors=errors)
+    # C33 is a primary error, and the others are not (pp. 72-74).
+    assert register(house, "patron status bsa_id errors") == [
+        ("A", "filed", bsa(1), ["C26 Element: A bad ZIP code"]),
+        ("B", "filed", bsa(2), []),
+        ("C", "amend", bsa(3), ["C57 Element: Bad", "C33 Element: A bad TIN"]),
+    ]
+    position = house.position
+    assert "3 recorded before" in answer(batch, errors=errors)
+    assert house.position == position
+    again = write()
+    assert f">{bsa(3)}</fc2:EFilingPriorDocumentNumber>" in again
+    answer(again, first_id=4)
+    assert register(house, "status bsa_id amends")[-1] == ("filed", bsa(4), bsa(3))
+    assert projections.verify(house).ok
+
+
+def test_a_second_batch_warns_of_what_was_sent(pitledger, house, enter, write, answer):
+    first = write()
+    enter("buy_in", amount="12000", patron="D")
+    again = pitledger(*BATCH, "--allow-unknown")
+    assert f"already sent, and await an answer: A ({DAY}" in again.stderr.splitlines()[-1]
+    answer(first)
+    answer(again.stdout, first_id=4)
+    [a, *_, d] = register(house, "bsa_id why")
+    assert (a[0], d) == (bsa(4), (bsa(7), None)) and f"filed twice, first as {bsa(1)}" in a[1]
+    assert projections.verify(house).ok
+
+
+def test_what_was_sent_can_be_left_out_or_taken_back(pitledger, house, enter, write):
+    write("--patron", "A")
+    assert write("--skip-sent").count("<fc2:Activity ") == 2
+    assert "no CTR is due" in pitledger(*BATCH, "--skip-sent", status=1).stderr
+    signed = "--signed", "a=E1", "--signed", "b=E2", "--reason", "never left"
+    pitledger("void", register(house, "record")[0][0], *signed)
+    assert register(house, "status") == [("overdue",), ("sent",), ("sent",)]
+
+
+def test_an_answer_to_another_batch_is_refused_whole(house, write, answer, shared):
+    one, other, both = write("--patron", "A"), write("--patron", "B"), write()
+    assert "also awaits an answer" in answer(one)
+    position = house.position
+    sample = (shared / "fincen/acknowledgement.xml").read_text()
+    for batch, text in ((both, sample), (both, answer_to(one, 7)), (one, answer_to(both, 7))):
+        assert "answers another batch" in answer(batch, text=text, status=1)
+    assert f"is that of A on {DAY}" in answer(other, text=answer_to(one), status=1)
+    clashing = answer_to(both, 7).replace(bsa(9), bsa(1))
+    assert "answers another batch" in answer(both, text=clashing, status=1)
+    assert "has been edited" in answer(other.replace("Zebulon", "Zeb"), first_id=7, status=1)
+    assert house.position == position
+
+
+def test_files_that_are_not_fincens_are_refused(house, write, answer, tmp_path):
+    batch, position = write(), house.position
+    whole = answer_to(batch)
+    entity = f'<!DOCTYPE a [<!ENTITY x SYSTEM "{(tmp_path / "batch.xml").as_uri()}">]>'
+    for text, said in {
+        whole.replace("\n", entity).replace(bsa(1), "&x;"): "DOCTYPE",
+        whole[:-9]: "not whole XML",
+        "": "not whole XML",
+        whole.replace("UTF-8", "EBCDIC-X"): "not whole XML",
+        batch: "not an acknowledgement",
+        whole.replace('StatusCode="A"', 'StatusCode="R"'): "did not acknowledge",
+        whole.replace(bsa(2), bsa(1)): "twice",
+        whole.replace(bsa(2), "3.1E+13"): "no BSA id",
+    }.items():
+        assert "answer.xml: " in (output := answer(batch, text=text, status=1)) and said in output
+    assert house.position == position
+
+
+def test_files_may_be_saved_again_and_the_date_changed(house, write, answer):
+    batch = write()
+    date = batch.partition("FilingDateText>")[2][:8]
+    saved = batch.replace(f">{date}<", ">20260119<").replace("\n", "\r\n").encode("utf-8-sig")
+    answer(saved, text=answer_to(batch).replace("UTF-8", "UTF-16").encode("utf-16"))
+    assert register(house, "sent late") == [("2026-01-19", False)] * 3
+
+
+def test_an_error_that_quotes_a_patron_is_stored_without_it(house, write, answer):
+    answer(write(), errors={0: [("C33", "000-54-7390 of QUUXWORTHY is invalid")]})
+    assert register(house, "errors")[0] == (["C33 Element: ... of ... is invalid"],)
+
+
+def test_a_test_batch_is_neither_sent_nor_filed(house, write, answer):
+    house.submit(FILER | {"id": "test", "tcc": "TBSATEST"})
+    assert "C26 Element" in answer(write(), errors={0: [("C26", "Bad")]})
+    assert register(house, "status") == [("overdue",)] * 3
+
+
+@pytest.mark.parametrize(
+    ("change", "status"),
+    [
+        ({"last_name": "Quuxley"}, "amend"),
+        ({"tax_number": "000-54-0001"}, "amend"),
+        ({"birth_date": "1961-02-27"}, "amend"),
+        ({"last_name": "QUUXWORTHY", "street": "8 Figment Lane", "id_number": "FAKE1"}, "filed"),
+    ],
+)
+def test_who_the_patron_is_cannot_change_unseen(
+    house, vault, details, write, answer, change, status
+):
+    batch = write()
+    vault.set({"A": change})
+    answer(batch)
+    assert register(house, "status") == [(status,), ("filed",), ("filed",)]
+    vault.set({"A": details | {"tax_number": "000547390"}})
+    assert register(house, "status")[0] == ("filed",)
+
+
+def test_details_that_come_after_an_unknown_filing_amend_it(house, enter, vault, write, answer):
+    enter("buy_in", amount="12000", patron="D")
+    answer(write("--allow-unknown"))
+    vault.set({"D": {"last_name": "Found"}})
+    assert register(house, "status why")[-1] == ("amend", "the patron's details have been added")
+
+
+def test_an_officer_orders_an_amendment(pitledger, house, passwords, write, answer):
+    Staff(house)
+    answer(write(), "--user", "compliance")
+    order = "ctr", "amend", bsa(2), "--reason", "The address was wrong", "--user"
+    assert "role" in pitledger(*order, "auditor", status=1).stderr
+    pitledger(*order, "compliance")
+    [_, (status, why), _] = register(house, "status why")
+    assert status == "amend" and why.endswith("The address was wrong")
+    batch = write()
+    pitledger(*order, "compliance")
+    answer(batch, first_id=4)
+    assert register(house)[1] == ("B", "amend", bsa(4)), "the second order came after the batch"
+    assert "no standing filing" in pitledger(*order, "compliance", status=1).stderr
+    assert projections.verify(house).ok
+
+
+def test_silence_and_lateness_show(house, enter, write, answer):
+    batch = write()
+    assert register(house, "late why") == [(True, None)] * 3
+    with freeze_time("2099-01-01"):
+        enter("void", of="r3", **WHY)
+        [(_, silent), _, (status, why)] = register(house, "status why")
+    assert "no answer since" in silent
+    assert status == "withdrawn" and "had been sent" in why
+    answer(batch)
+    assert register(house, "status late")[1:] == [("filed", True), ("amend", True)]
