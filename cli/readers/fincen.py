@@ -2,6 +2,7 @@
 
 import re
 from typing import NamedTuple, NoReturn
+from unicodedata import normalize
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
@@ -121,7 +122,7 @@ def _number(file: NamedFile, element: Element) -> int:
 
 
 def _text(element: Element | None) -> str:
-    return "" if element is None else " ".join((element.text or "").split())
+    return "" if element is None else " ".join(normalize("NFC", element.text or "").split())
 
 
 def _refuse(file: NamedFile, fault: str) -> NoReturn:

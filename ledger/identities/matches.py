@@ -1,7 +1,7 @@
 """Finds the ids whose identities have one tax or document number. The log gets only the ids."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from ledger.aggregates.office import matching_ids
 from ledger.events import Event, streams
@@ -13,21 +13,38 @@ Groups = dict[tuple[str, ...], tuple[str, ...]]
 """Ids, and the fields in which they match."""
 
 
-def groups(identities: Mapping[str, PatronIdentity]) -> Groups:
-    """Documents of two countries differ, whatever their numbers. So do placeholders like 000."""
-    holders: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for patron, who in identities.items():
-        holders["tax_number", who.tax_number].append(patron)
-        holders["id_number", who.id_number].append(patron)
-    found: Groups = {}
-    for (field, number), ids in holders.items():
-        if ids[1:] and len({*number}) > 1 and not number.isalpha():
-            issuers = {id: identities[id].id_country * (field == "id_number") for id in ids}
+class Numbers:
+    """Who holds each number. Placeholders such as 000 and NONE are nobody's."""
+
+    def __init__(self, identities: Mapping[str, PatronIdentity]) -> None:
+        self._held: dict[str, list[tuple[str, str]]] = {}
+        self._issuers: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+        self._shared: set[tuple[str, str]] = set()
+        self.update(identities, identities)
+
+    def update(self, patrons: Iterable[str], identities: Mapping[str, PatronIdentity]) -> None:
+        """A patron who is not among the identities has none any more."""
+        for patron in patrons:
+            for key in self._held.pop(patron, ()):
+                del self._issuers[key][patron]
+        for patron, who in identities.items():
+            own = {("tax_number", who.tax_number): "", ("id_number", who.id_number): who.id_country}
+            self._held[patron] = [key for key in own if len({*key[1]}) > 1 and not key[1].isalpha()]
+            for key in self._held[patron]:
+                self._issuers[key][patron] = own[key]
+                if len(self._issuers[key]) > 1:
+                    self._shared.add(key)
+
+    def groups(self) -> Groups:
+        """Documents of two countries differ, whatever their numbers."""
+        found: Groups = {}
+        for field, number in sorted(self._shared, reverse=True):
+            issuers = self._issuers[field, number]
             for issuer in {*issuers.values()} - {""} or {""}:
-                group = tuple(sorted(id for id in ids if issuers[id] in ("", issuer)))
+                group = tuple(sorted(id for id in issuers if issuers[id] in ("", issuer)))
                 if group[1:]:
-                    found[group] = tuple(sorted((*found.get(group, ()), field), reverse=True))
-    return found
+                    found[group] = (*found.get(group, ()), field)
+        return found
 
 
 def logged_groups(reader: EventReader) -> Groups:

@@ -116,7 +116,7 @@ class Vault:
         """
         patrons, changed, reader = [*changes], 0, self.ledger.reader
         # Opening them all holds up no writer. What changes meanwhile is opened under the lock.
-        seen, everyone = self.ledger.position, self.unlogged(self.patrons())
+        seen, numbers = self.ledger.position, matches.Numbers(self.unlogged(self.patrons()))
         is_old = matches.are_uncompared(reader)
         for start in range(0, len(patrons) or 1, _A_COMMIT):
             some = {patron: changes[patron] for patron in patrons[start : start + _A_COMMIT]}
@@ -124,10 +124,8 @@ class Vault:
                 since = (e for page in reader.pages(seen, work.position, play=False) for e in page)
                 touched = [e.patron for e in since if isinstance(e, IdentitySet | IdentityErased)]
                 changed += self._set(work, some) if some else 0
-                for patron in touched:
-                    everyone.pop(patron, None)
-                everyone |= self.unlogged([*some, *touched])
-                self._log_matches(work, everyone)
+                numbers.update([*some, *touched], self.unlogged([*some, *touched]))
+                self._log_matches(work, numbers)
                 self.ledger.issue(
                     work, [IdentitiesCompared()] * (is_old and not start), self.sender
                 )
@@ -153,9 +151,9 @@ class Vault:
         self._store(new)
         return len(new)
 
-    def _log_matches(self, work: UnitOfWork, everyone: Mapping[str, PatronIdentity]) -> None:
+    def _log_matches(self, work: UnitOfWork, numbers: matches.Numbers) -> None:
         logged = matches.logged_groups(self.ledger.reader)
-        self.ledger.issue(work, [*matches.changes(logged, matches.groups(everyone))], self.sender)
+        self.ledger.issue(work, [*matches.changes(logged, numbers.groups())], self.sender)
 
     def erase(self, patron: str, reason: str, *, override: bool = False) -> None:
         """Erase an identity. Within its retention period that is refused, without `override`.
@@ -208,7 +206,7 @@ class Vault:
             }
             self._store(current)
             if not matches.are_uncompared(self.ledger.reader):
-                self._log_matches(work, self.unlogged(self.patrons()))
+                self._log_matches(work, matches.Numbers(self.unlogged(self.patrons())))
         return len(current), sorted(identities.keys() - current.keys())
 
     def absent(self, patron: str) -> Refusal:

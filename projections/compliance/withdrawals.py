@@ -6,6 +6,7 @@ changed afterwards, what was due just before that record is compared with what w
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from math import inf
 from typing import NamedTuple
 
@@ -66,6 +67,7 @@ def withdrawals(as_of: AsOf, book: CashBook, period: Period) -> Iterator[Withdra
 def _of_one_day(
     as_of: AsOf, book: CashBook, day: str, versions: list[_Version], links: list[Event]
 ) -> Iterator[Withdrawal]:
+    @lru_cache(maxsize=1)
     def due_at(position: int) -> dict[Key, PatronDay]:
         if not (limits := book.thresholds.on(day, position)):
             return {}

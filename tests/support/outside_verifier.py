@@ -84,7 +84,7 @@ def check_play(events):
 AUDITORS = ["record.voided", "record.corrected", "round.corrected", "slip.spoiled"]
 OFFICES = ["exception.explained", "day.closed"]
 GRANTS = ["user.added", "user.roles_set", "user.password_reset", "user.enabled", "controls.set"]
-COMPLIANCE = ["thresholds.set", "filer.set", "ctr.filed"]
+COMPLIANCE = ["thresholds.set", "filer.set", "ctr.filed", "amendment.ordered", "case.sealed"]
 TWO_WHEN_ON = [*AUDITORS, *GRANTS, "patron.linked", "thresholds.set"]
 ENVELOPE = [
     "position",
@@ -116,7 +116,8 @@ def name_of(event):
 
 
 def roles_for(act, target):
-    if "patron.linked" in (name_of(act), name_of(target)) or name_of(target) == "ctr.filed":
+    filings = "ctr.filed", "batch.written", "amendment.ordered"
+    if "patron.linked" in (name_of(act), name_of(target)) or name_of(target) in filings:
         return {"auditor", "compliance"}
     if name_of(act) in (*GRANTS, "user.disabled"):
         return {"admin"}
@@ -153,7 +154,7 @@ def check_people(events):
             assert set(event) - set(act) <= {*ENVELOPE, *ADDED}
         elif name == "user.password_changed":
             raise AssertionError
-        elif dual and name in (*TWO_WHEN_ON, *OFFICES, "user.disabled"):
+        elif dual and name in (*TWO_WHEN_ON, *OFFICES, "user.disabled", "case.sealed"):
             assert event["stream"] != "access" and event["sender"] in controls.get("trusted", ())
         due = None
         if name in ("act.signed", "act.proposed"):

@@ -33,6 +33,7 @@ def answer(ledger: Ledger, request: PageRequest) -> PageResponse:
         mark = "&" if "?" in address else "?"
         response = redirect(f"{address}{mark}done={request.form_id}")
     response.user = response.user or visit.user or None
+    response.is_for_compliance = visit.has("compliance")
     return response
 
 

@@ -92,15 +92,16 @@ class Gateway:
         route = _CONFIDENTIAL if screen.is_confidential else screen.path
         self._service.metrics.seconds.labels(route, page.status).observe(perf_counter() - began)
         if screen.path != "/" or "refresh" not in request.query_params:
+            is_secret = screen.is_confidential or page.is_for_compliance
             log(
                 "page",
                 user=page.user,
                 client=request.client and request.client.host,
                 method=request.method,
-                path=_CONFIDENTIAL if screen.is_confidential else request.scope["path"],
+                path=route if is_secret else request.scope["path"],
                 # These others may hold what a user typed into a form, or a name.
                 options={k: v for k, v in request.query_params.items() if k not in ("q", "next")}
-                if not (screen.is_confidential or screen.path.startswith("/acts"))
+                if not (is_secret or screen.path.startswith("/acts"))
                 else {},
                 status=page.status,
             )

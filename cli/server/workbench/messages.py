@@ -59,6 +59,7 @@ class PageResponse:
     done: tuple[str, str] | None = None
     """If a form has acted: where to go next, and what to say there."""
     user: str | None = None
+    is_for_compliance: bool = False
 
 
 def csrf_token(secret: str) -> str:

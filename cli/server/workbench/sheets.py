@@ -18,6 +18,7 @@ from projections.reports.worksheet import FIGURES
 _SENTENCES = "what", "summary", "message", "amends", "why"
 _FROM_A_FIXED_SET = "code", "kind", "figure", "winner", "holder", "ctr", "role"
 _MOST_LINKS = 6
+_UNDER_A_FILING = "why", "errors", "who"
 _OF_COMPLIANCE = "filings", "queue", "cases", "reviews"
 
 
@@ -48,7 +49,9 @@ class Sheet:
             if column.key not in without and (not column.minor or column.key in also)
             if column.kind in ("money", "ratio") or any(self.cell(row, column) for row in rows)
         ]
-        self.layout = fit(columns, [*rows, report.totals])
+        under = [c for c in columns if report.report == "filings" and c.key in _UNDER_A_FILING]
+        self.layout = fit([c for c in columns if c not in under], [*rows, report.totals])
+        self.layout.under.extend(under)
         self.totals = report.totals if not self.paged.after else {}
 
     def cell(self, row: ReportRow, column: Column) -> list[Piece]:
@@ -75,7 +78,9 @@ class Sheet:
             own = key[:-1] if key.endswith("s") else "table"
             return [self._piece(row, Column(own), one) for one in value[:_MOST_LINKS]] + more
         piece = self._piece(row, column, value)
-        if key == "proposal":
+        if key == "late":
+            return [Piece("Late", None, "pill bad")] * value
+        if key == "proposal" or (key == "case" and self.report.report != "reviews"):
             return [piece, Piece("Open", piece.link, "act")]
         return [piece]
 

@@ -41,7 +41,8 @@ def test_a_case_is_found_nowhere_else(open_office, details, tmp_path):
         scopes = ["read", "compliance", "feed", "metrics"]
         token = Tokens(ledger.database).create("program", scopes)
         before, officer = ledger.position, Visitor(server, "compliance")
-        officer.get("/compliance/patron?patron=HIDDEN")
+        for path in ("/compliance/patron", "/reports/history"):
+            assert "9,500.00" in officer.get(f"{path}?patron=HIDDEN&period=all").text
         page = officer.send(officer.get(f"/case/take?alert={alert}"), password=PASSWORD)
         id = page.response.url.params["id"]
         steps = [(step, {"text": text}) for step, text in TEXTS.items()]
