@@ -11,7 +11,7 @@ from ledger.admin.credentials import current_access
 from ledger.aggregates.act import ALWAYS_TWO, SIGNED_BY_USERS
 from ledger.commands import Command, Proposal
 from ledger.errors import BadRecord, shown
-from ledger.events import access, compliance, office
+from ledger.events import access, compliance, office, streams
 from ledger.events.base import Signed, record_key
 from ledger.identities.fincen_errors import filer_errors
 from ledger.records.compliance import CURRENCY_OF
@@ -84,10 +84,18 @@ def warnings(ledger: Ledger, act: Proposal) -> list[str]:
     """On compliance's settings that the ledger takes, and that are probably not what was meant."""
     if isinstance(act, compliance.FilerSet):
         return [*map(str, filer_errors(act))]
-    regime, own = getattr(act, "regime", None), ledger.currency.code
-    if regime and CURRENCY_OF[regime] != own:
-        return [f"that regime reports in {CURRENCY_OF[regime]}, but the thresholds are in {own}"]
-    return []
+    if not isinstance(act, compliance.ThresholdsSet):
+        return []
+    if act.regime:
+        theirs, own = CURRENCY_OF[act.regime], ledger.currency.code
+        return [f"that regime reports in {theirs}, but the thresholds are in {own}"] * (
+            theirs != own
+        )
+    settings = ledger.reader.in_streams([streams.THRESHOLDS])
+    return [
+        f"this names no `regime`, so it does not keep the rules of {regime}; give that too"
+        for regime in sorted({getattr(one, "regime", None) or "us" for one in settings} - {"us"})
+    ]
 
 
 def _require_stated_signers(ledger: Ledger, signed: Signed, least: int) -> None:

@@ -70,9 +70,9 @@ def queue(as_of: AsOf, book: Casebook, query: ReportQuery) -> Report:
         decided += not status
     notes = [f"{decided} decided alert(s) are left out."] * bool(decided)
     notes += [
-        f"Case {case.number} is to be reported by {case.decision.due}."
+        f"Case {case.number} is to be reported by {case.awaited.due}."
         for case in book.cases.values()
-        if case.decision and not case.filing
+        if case.awaited
     ]
     notes += [note for note in sheet.notes if note != alerts.DECIDED_TOO]
     own = ReportSheet("Alerts to decide", columns_of(QueueRow), rows, notes=notes)
@@ -105,14 +105,14 @@ def case_row(case: Case, today: str) -> CaseRow:
     due, filing = case.decision.due if case.decision else None, case.filing
     return CaseRow(
         case=case.number,
-        status="overdue" if due and not filing and today > due else case.state,
+        status="overdue" if case.awaited and today > case.awaited.due else case.state,
         patrons=case.patrons,
         alerts=sorted({one.code for one in case.evidence.values()}),
         opened=case.entries[0].seal.day or "",
         officer=officer_of(case),
         due=due,
         bsa_id=filing.reference if filing else None,
-        late=filing.sent > due if filing and due else None,
+        late=filing.sent > due if filing and due and not case.awaited else None,
     )
 
 
@@ -150,9 +150,10 @@ def told(entry: Entry) -> str:
         )
     return {
         "note": "Added a note",
-        "close": "Closed the case, with no report",
+        "close": "Closed the case, with no new report",
         "report": f"Decided to report it by {entry.due}, as detected on {entry.detected}",
         "filed": f"Recorded the report as filed on {entry.sent}, with the id {entry.reference}",
+        "unfile": "Took back the record of its filing",
         "reopen": "Reopened the case",
         "read": "Read the summary, with its subjects' details",
     }[entry.step]

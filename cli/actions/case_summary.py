@@ -58,7 +58,12 @@ def summary(as_of: AsOf, case: Case, subjects: dict[str, PatronIdentity]) -> Doc
         ("narrative", decision.text if decision else ""),
         ("detected", decision.detected if decision else ""),
         ("deadline", decision.due if decision else ""),
-        ("filed", f"On {filing.sent}, as {filing.reference}" if filing else "Not yet"),
+        (
+            "filed",
+            f"On {filing.sent}, as {filing.reference}"
+            if filing and not case.awaited
+            else "Not yet",
+        ),
         ("officer", officer_of(case)),
     ]
     title = f"Suspicious activity: summary of case {case.number}"

@@ -35,7 +35,7 @@ class Casework:
 
     def take(self, alert: str, into: int | None = None) -> Case:
         """Take an alert up as it stands: into a case, or into its own, which is reopened or new."""
-        evidence = self._evidence(alert.strip().lower())
+        evidence, today = self._evidence(alert.strip().lower()), self._ledger.calendar.today()
 
         def decide(book: Casebook) -> list[Entry]:
             case = book.case(into) if into else book.case_of(evidence.id)
@@ -44,7 +44,7 @@ class Casework:
                 return [Entry(book.next_number, "take", evidence=evidence)]
             taken = Entry(case.number, "take", evidence=evidence)
             if case.state == "closed" and has_returned:
-                return [Entry(case.number, "reopen", "New evidence"), taken]
+                return [Entry(case.number, "reopen", "New evidence", detected=today), taken]
             case.require("take")
             return [taken]
 
@@ -65,7 +65,7 @@ class Casework:
         )
 
     def write(self, number: int, step: Step, text: str) -> Case:
-        """Add a note, or close or reopen a case with a reason."""
+        """Add a note; or, with a reason, close or reopen a case, or take back its filing."""
         text = _required(text, "a note" if step == "note" else "a reason")
         return self._step(number, step, lambda _: Entry(number, step, text))
 
@@ -77,7 +77,8 @@ class Casework:
         is_us = self._is_under_fincen()
 
         def entry(case: Case) -> Entry:
-            was = case.decision or Entry(number, "report", detected=case.opened_on)
+            first = Entry(number, "report", detected=today if case.filing else case.opened_on)
+            was = case.awaited or first
             since = detected or was.detected
             usual = add_days(since, DAYS_TO_REPORT) if is_us else ""
             kept = was.due if since == was.detected else ""
@@ -101,9 +102,15 @@ class Casework:
             require_bsa_id(reference)
         if sent and read_day(sent, "`sent`") > add_days(today, 1):
             raise BadRecord("bad-time", "`sent` is in the future; give the day of filing")
-        subjects = self._subjects(self._store.read().case(number))
-        entry = Entry(number, "filed", reference=reference, sent=sent or today, subjects=subjects)
-        return self._step(number, "filed", lambda _: entry)
+        subjects, sent = self._subjects(self._store.read().case(number)), sent or today
+
+        def entry(case: Case) -> Entry:
+            if case.decision and sent < case.decision.detected:
+                fault = f"`sent` is before the detection, on {case.decision.detected}; check both"
+                raise BadRecord("bad-time", fault)
+            return Entry(number, "filed", reference=reference, sent=sent, subjects=subjects)
+
+        return self._step(number, "filed", entry)
 
     def summary(self, number: int) -> Document:
         """The case records that its subjects' details were read. The log would name them."""
@@ -114,8 +121,8 @@ class Casework:
 
     def _subjects(self, case: Case) -> dict[str, PatronIdentity]:
         """As they were reported, or else as they are on file."""
-        if filing := case.filing:
-            return filing.subjects
+        if case.filing and not case.awaited:
+            return case.filing.subjects
         with ledger_as_of(self._ledger) as as_of:
             held = identities(as_of, case.patrons)
         found = self._vault.unlogged([one.under for one in held.values()])

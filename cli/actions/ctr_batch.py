@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 from cli.readers.fincen import NamedFile, read_batch
 from cli.render.fincen import document
-from ledger.days import Calendar, now, read_day
+from ledger import Ledger
+from ledger.days import Calendar, add_days, now, read_day
+from ledger.decisions.guards import DAYS_AHEAD
 from ledger.errors import BadRecord
 from ledger.events.compliance import BatchedCtr, BatchWritten, FilerSet
 from ledger.events.streams import FILER
 from ledger.identities import PatronIdentity, Vault
 from ledger.identities.fincen_errors import TEST_TCC, FilingError, filer_errors, patron_errors
-from projections.books.as_of import ledger_as_of
+from projections.books.as_of import Period, ledger_as_of
 from projections.compliance.cash_book import SIDES, positions_of, side_of
+from projections.compliance.filings import Filings
 from projections.compliance.register import Ctr, Register
 from projections.reports.cash_notes import doubts, some
 from projections.reports.cash_reporting import is_wanted
@@ -38,14 +41,8 @@ class CtrBatch(NamedTuple):
     position: int
     notes: list[str]
     is_test: bool
-
-    @property
-    def warning(self) -> str:
-        return (again := _already_sent(self.ctrs)) and (
-            f"CTRs in this batch were already sent, and await an answer: {again}. Unless that "
-            "batch was rejected or never left, this one files them twice; write it again with "
-            "--skip-sent."
-        )
+    warning: str
+    """That some of its CTRs would be filed twice."""
 
 
 class NotReady(BadRecord):
@@ -118,6 +115,7 @@ def write_batch(vault: Vault, query: ReportQuery, choices: BatchChoices) -> CtrB
     if len(xml) > _MOST_BYTES:
         raise NotReady(["FinCEN takes a batch of up to 60 MB; write one for fewer days"])
     ctrs = [ctr for ctr, _ in named]
+    warning = _repeated(ledger, ctrs, position)
     with ledger.writer.appending() as work:
         if not is_test:
             ledger.issue(work, [_written(vault, xml, ctrs, position, sent)], vault.sender)
@@ -132,7 +130,7 @@ def write_batch(vault: Vault, query: ReportQuery, choices: BatchChoices) -> CtrB
         if is_test
         else f"Its filing date is {sent}, so send it on that day. For another, give --send-on."
     )
-    return CtrBatch(xml, ctrs, position, notes, is_test)
+    return CtrBatch(xml, ctrs, position, notes, is_test, warning)
 
 
 def _day_of_sending(calendar: Calendar, given: str | None) -> str:
@@ -140,6 +138,8 @@ def _day_of_sending(calendar: Calendar, given: str | None) -> str:
     day = today if given in (None, "today") else read_day(given or "", "`send_on`")
     if day < today:
         raise BadRecord("bad-option", f"`send_on` {day} is past; give the day of sending")
+    if day > add_days(today, DAYS_AHEAD):
+        raise BadRecord("bad-option", f"`send_on` {day} is over {DAYS_AHEAD} days ahead; check it")
     return day
 
 
@@ -162,6 +162,29 @@ def _due(
     if not (ctrs := [ctr for ctr in ctrs if not (ctr.batch and choices.skip_sent)]):
         raise NotReady(["no CTR is due or to be amended; see `report filings`", *notes])
     return ctrs, as_of.position, notes
+
+
+def _repeated(ledger: Ledger, ctrs: list[Ctr], position: int) -> str:
+    """For a batch of an earlier position, this looks at what has been sent since."""
+    since = []
+    if position < ledger.position:
+        with ledger_as_of(ledger) as present:
+            filings = Filings(present, Period(ctrs[0].cash.day, ctrs[-1].cash.day))
+        filed = {(f.for_day, f.patron) for f in filings.all if f.position > position}
+        since = [
+            f"{patron} ({day})"
+            for ctr in ctrs
+            for day, patron in [(ctr.cash.day, ctr.cash.patron or "")]
+            if (day, patron) in filed or filings.unanswered(day, patron, ctr.filing) != ctr.batch
+        ]
+    if since:
+        return (
+            f"These were sent or filed after position {position}, so do not send it: {some(since)}."
+        )
+    return (again := _already_sent(ctrs)) and (
+        f"CTRs in this batch were already sent, and await an answer: {again}. Unless that batch "
+        "was rejected or never left, this one files them twice; write it again with --skip-sent."
+    )
 
 
 def _already_sent(ctrs: list[Ctr]) -> str:

@@ -14,8 +14,8 @@ class NoCtrDue(Refusal):
     def __init__(self) -> None:
         super().__init__(
             "unknown-reference",
-            "at that position no CTR was due for that day and patron; check them against `report "
-            "filings`, or import a `file_ctr` record if one was filed all the same",
+            "at that position no CTR was due for that day, patron and part; check them against "
+            "`report filings`, or import a `file_ctr` record if one was filed all the same",
         )
 
 

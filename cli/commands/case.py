@@ -50,7 +50,7 @@ def _given(text: str | None, question: str) -> str:
 
 
 def _tell(case: Case) -> None:
-    due = f", by {case.decision.due}" if case.decision and not case.filing else ""
+    due = f", by {case.awaited.due}" if case.awaited else ""
     say(f"Case {case.number} ({', '.join(case.patrons)}) is {case.state}{due}.")
 
 
@@ -119,7 +119,8 @@ def open_(patron: str, text: str | None, **period: str | None) -> None:
     """Open a case that no alert raised. The patron's cash in the period is its evidence."""
     with as_usage():
         days = ReportQuery.of(period, open_vault().ledger.calendar).period()
-    _tell(_work().open(patron, days, _given(text, "Reason")))
+    _tell(opened := _work().open(patron, days, _given(text, "Reason")))
+    say(f"{case_reports.told(opened.entries[0].entry)}.")
 
 
 def _written(step: Step, question: str, about: str) -> None:
@@ -133,7 +134,8 @@ def _written(step: Step, question: str, about: str) -> None:
 
 _written("note", "Note", "Add a note to a case.")
 _written("close", "Reason", "Close a case with no report. Its alerts leave the queue.")
-_written("reopen", "Reason", "Open a closed or reported case again.")
+_written("reopen", "Reason", "Open a closed or reported case again. A filing stays on it.")
+_written("unfile", "Reason", "Take back a filing that was recorded by mistake.")
 
 
 @case.command()
@@ -147,7 +149,7 @@ _written("reopen", "Reason", "Open a closed or reported case again.")
 def report(number: int, text: str | None, detected: str, due: str) -> None:
     """Decide on a suspicious activity report. Run it again to change what you give."""
     work = _work()
-    is_decided = CaseStore(open_vault()).read().case(number).decision and (detected or due)
+    is_decided = CaseStore(open_vault()).read().case(number).awaited and (detected or due)
     _tell(
         work.report(
             number, (text or "") if is_decided else _given(text, "Narrative"), detected, due

@@ -12,12 +12,15 @@ from typing import Any
 from ledger.aggregates.act import ROLES_FOR, sender_of
 from ledger.aggregates.office import ThresholdSettings
 from ledger.commands import MAX_NAME, ORIGINAL_WAGERS, Command, Proposal
+from ledger.days import add_days
 from ledger.decisions.access import access_of, require_may
 from ledger.decisions.play import imported_shoe_for, live_shoe
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, shown
 from ledger.events import CATALOGUE, Event, compliance, play, streams
 
+DAYS_AHEAD = 7
+"""How long before its day of sending a batch of CTRs can be written."""
 # Nearly every record is one of these, and the parser has checked all their names.
 _BULK = play.BetPlaced, play.CardDealt, play.HandImported
 
@@ -77,10 +80,14 @@ def _importer_holds_role(work: UnitOfWork, command: Command[Event]) -> None:
         require_may(work, user, command.proposal)
 
 
-def _fincen_gave_the_id(work: UnitOfWork, command: Command[compliance.CtrFiled]) -> None:
+def _filing_is_plausible(work: UnitOfWork, command: Command[compliance.CtrFiled]) -> None:
     filed, settings = command.proposal, work.get(ThresholdSettings, streams.THRESHOLDS)
     if settings.is_under_fincen(filed.for_day, work.currency.code):
         require_bsa_id(filed.bsa_id)
+    if (filed.sent or "") > add_days(work.recorded_at[:10], DAYS_AHEAD + 1):
+        raise BadRecord(
+            "bad-time", f"`sent` {filed.sent} is in the future; give the day of sending"
+        )
 
 
 def require_bsa_id(text: str) -> None:
@@ -95,7 +102,7 @@ GUARDS: dict[type[Proposal], list[Callable[[UnitOfWork, Any], None]]] = {
     play.HandImported: [_round_offers_wager],
     **{kind: [_names_are_short] for kind in CATALOGUE.values() if kind not in _BULK},
 }
-GUARDS[compliance.CtrFiled].append(_fincen_gave_the_id)
+GUARDS[compliance.CtrFiled].append(_filing_is_plausible)
 for _kind, _roles in ROLES_FOR.items():
     if "clerk" not in _roles:
         GUARDS[_kind].append(_importer_holds_role)

@@ -108,7 +108,8 @@ class IdentitySet(Event, tag="identity.set.1", frozen=True):
     patron: str
     complete: bool
     edition: int = 0
-    """It changes with the name, the date of birth or the tax number, and changes back with them."""
+    """One number for each combination of name, date of birth and tax number."""
+    missing: tuple[str, ...] = ()
 
 
 class IdentitiesMatched(Event, tag="identities.matched.1", frozen=True):

@@ -10,7 +10,7 @@ from ledger.events.compliance import CaseSealed
 from ledger.identities.identity import PatronIdentity
 
 State = Literal["open", "closed", "to report", "reported"]
-Step = Literal["take", "note", "close", "report", "filed", "reopen", "read"]
+Step = Literal["take", "note", "close", "report", "filed", "unfile", "reopen", "read"]
 
 # The states in which each step may be taken, and the state that it leads to.
 _STEPS: dict[Step, tuple[tuple[State, ...], State | None]] = {
@@ -19,6 +19,7 @@ _STEPS: dict[Step, tuple[tuple[State, ...], State | None]] = {
     "close": (("open", "to report"), "closed"),
     "report": (("open", "to report"), "to report"),
     "filed": (("to report", "reported"), "reported"),
+    "unfile": (("reported",), "to report"),
     "reopen": (("closed", "reported"), "open"),
     "read": (("to report", "reported"), None),
 }
@@ -74,15 +75,19 @@ class Case:
         self.evidence: dict[str, Evidence] = {}
         self.last: dict[Step, SealedEntry] = {}
         self.opened_on = ""
-        """The gaming day on which it was opened, or last reopened."""
+        """The gaming day on which it was opened, or reopened on new evidence."""
 
     def apply(self, sealed: SealedEntry) -> None:
         entry = sealed.entry
-        if entry.step == "reopen" or not self.entries:
-            self.opened_on, self.last = sealed.seal.day or "", {}
+        if not self.entries or (entry.step == "reopen" and entry.detected):
+            self.opened_on = entry.detected or sealed.seal.day or ""
+        if entry.step == "unfile":
+            self.last.pop("filed", None)
         if entry.evidence:
             self.evidence[entry.evidence.id] = entry.evidence
         self.state = _STEPS[entry.step][1] or self.state
+        if self.state == "closed" and self.filing:
+            self.state = "reported"
         self.entries.append(sealed)
         self.last[entry.step] = sealed
 
@@ -102,6 +107,11 @@ class Case:
         """The standing decision to report, with its narrative and deadline."""
         report = self.last.get("report")
         return report.entry if report and self.state != "closed" else None
+
+    @property
+    def awaited(self) -> Entry | None:
+        """The decision, if its report has yet to be filed."""
+        return self.decision if self.state == "to report" or not self.filing else None
 
     @property
     def filing(self) -> Entry | None:

@@ -43,6 +43,12 @@ def patron_errors(who: PatronIdentity, day: str) -> Iterator[FilingError]:
         yield from _zip(who.zip, "C26")
     if who.tax_number:
         yield from _number("tax_number", who.tax_number, "C33")
+    is_abroad = who.country and not is_american(who.country)
+    if is_abroad and who.tax_number and not (who.tax_kind or who.has_foreign_tax_number):
+        remedy = "if it is another country's, give `tax_kind` foreign"
+        yield FilingError(
+            "item 16", f"a `tax_number` of nine digits is filed as an SSN; {remedy}", "advice"
+        )
     if len(who.id_number) > _LONGEST_DOCUMENT:
         yield FilingError("C57", f"`id_number` is over {_LONGEST_DOCUMENT} characters; check it")
     elif who.id_number:

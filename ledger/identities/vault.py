@@ -29,13 +29,12 @@ class StoredIdentity(msgspec.Struct):
     editions: dict[str, int] = {}
     """The `edition` in the log of each set of particulars that the identity has had."""
 
-    def editions_with(self, new: PatronIdentity, fresh: int) -> dict[str, int]:
-        """`fresh` is a number that no edition has had. Format 1 stored only the edition 0."""
-        earlier = self.editions or ({self.identity.particulars: 0} if self.set_at else {})
-        return {new.particulars: fresh} | earlier
+    @property
+    def all_editions(self) -> dict[str, int]:
+        """Format 1 stored none, and its identities have the edition 0."""
+        return self.editions or {self.identity.particulars: 0}
 
 
-_NOBODY = StoredIdentity(0, PatronIdentity())
 _decode = msgspec.json.Decoder(StoredIdentity).decode
 
 
@@ -116,40 +115,52 @@ class Vault:
         """
         patrons, changed, reader = [*changes], 0, self.ledger.reader
         # Opening them all holds up no writer. What changes meanwhile is opened under the lock.
-        seen, numbers = self.ledger.position, matches.Numbers(self.unlogged(self.patrons()))
+        seen, rows = self.ledger.position, self._rows(self.patrons())
+        numbers, editions = matches.Numbers({}), dict[str, int]()
+
+        def learn(ids: Iterable[str], found: Mapping[str, StoredIdentity]) -> None:
+            numbers.update(ids, {id: row.identity for id, row in found.items()})
+            for row in found.values():
+                editions.update(row.all_editions)
+
+        learn(rows, rows)
         is_old = matches.are_uncompared(reader)
         for start in range(0, len(patrons) or 1, _A_COMMIT):
             some = {patron: changes[patron] for patron in patrons[start : start + _A_COMMIT]}
             with self.ledger.writer.appending() as work:
                 since = (e for page in reader.pages(seen, work.position, play=False) for e in page)
                 touched = [e.patron for e in since if isinstance(e, IdentitySet | IdentityErased)]
-                changed += self._set(work, some) if some else 0
-                numbers.update([*some, *touched], self.unlogged([*some, *touched]))
+                learn(touched, self._rows(touched))
+                new = self._set(work, some, editions) if some else {}
+                learn(new, new)
                 self._log_matches(work, numbers)
-                self.ledger.issue(
-                    work, [IdentitiesCompared()] * (is_old and not start), self.sender
-                )
-                seen = work.position
+                if is_old and not start:
+                    self.ledger.issue(work, [IdentitiesCompared()], self.sender)
+                seen, changed = work.position, changed + len(new)
         return changed
 
-    def _set(self, work: UnitOfWork, changes: Mapping[str, Mapping[str, str]]) -> int:
+    def _set(
+        self, work: UnitOfWork, changes: Mapping[str, Mapping[str, str]], editions: dict[str, int]
+    ) -> dict[str, StoredIdentity]:
         self.require_key()
-        old, new = self._rows([*changes]), {}
+        old, new = self._rows([*changes]), dict[str, StoredIdentity]()
         for patron, fields in changes.items():
-            was = old.get(patron, _NOBODY)
-            if (who := was.identity.updated(fields)) != was.identity or patron not in old:
+            was = old.get(patron)
+            who = (was.identity if was else PatronIdentity()).updated(fields)
+            if not was or who != was.identity:
                 require_opaque(patron, who)
-                new[patron] = StoredIdentity(0, who, was.editions_with(who, work.position))
+                # A new edition is numbered by the position of the event that first has it.
+                position = work.position + len(new) + 1
+                own = {who.particulars: editions.setdefault(who.particulars, position)}
+                new[patron] = StoredIdentity(position, who, own | (was.all_editions if was else {}))
         settings = [
-            IdentitySet(patron, not row.identity.missing(), row.editions[row.identity.particulars])
+            IdentitySet(patron, not missing, row.editions[row.identity.particulars], missing)
             for patron, row in new.items()
+            for missing in [tuple(row.identity.missing())]
         ]
-        for row, event in zip(
-            new.values(), self.ledger.issue(work, settings, self.sender), strict=True
-        ):
-            row.set_at = event.position
+        self.ledger.issue(work, settings, self.sender)
         self._store(new)
-        return len(new)
+        return new
 
     def _log_matches(self, work: UnitOfWork, numbers: matches.Numbers) -> None:
         logged = matches.logged_groups(self.ledger.reader)

@@ -26,7 +26,8 @@ class Filings:
         for batch in not_void(BatchWritten, written):
             for ctr in batch.ctrs:
                 # An amendment is known by the filing that it amends.
-                self._sent[ctr.for_day, "" if ctr.amends else ctr.patron, ctr.amends] = batch
+                for who in ("",) if ctr.amends else (ctr.patron, as_of.links.person(ctr.patron)):
+                    self._sent[ctr.for_day, who, ctr.amends] = batch
                 self._written_at[ctr.for_day, ctr.patron, batch.basis] = batch
 
     def unanswered(self, day: str, patron: str, amends: CtrFiled | None) -> BatchWritten | None:

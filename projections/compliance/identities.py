@@ -18,26 +18,22 @@ class IdentityStatus(NamedTuple):
     under: str
     edition: int | None = None
     """None unless it is held."""
+    missing: tuple[str, ...] = ()
 
 
 def identities(as_of: AsOf, people: Iterable[str]) -> dict[str, IdentityStatus]:
     ids = {person: [person, *sorted(as_of.links.aliases(person))] for person in set(people)}
-    held = identities_of_ids(as_of, (patron for own in ids.values() for patron in own))
-    return {
-        person: min(map(held.__getitem__, own), key=lambda found: _BEST_FIRST.index(found.state))
-        for person, own in ids.items()
-    }
+    names = {streams.identity(patron) for own in ids.values() for patron in own}
+    last = {event.stream: event for event in as_of.reader.in_streams(names)}
 
-
-def identities_of_ids(as_of: AsOf, patrons: Iterable[str]) -> dict[str, IdentityStatus]:
-    """Each id's own, whatever it is linked to."""
-    names = {streams.identity(patron): patron for patron in patrons}
-    found = {patron: IdentityStatus("missing", patron) for patron in names.values()}
-    for event in as_of.reader.in_streams(names):
-        patron = names[event.stream]
+    def held(patron: str) -> IdentityStatus:
+        event = last.get(streams.identity(patron))
         if isinstance(event, IdentitySet):
             state: State = "on file" if event.complete else "incomplete"
-            found[patron] = IdentityStatus(state, patron, event.edition)
-        else:
-            found[patron] = IdentityStatus("erased", patron)
-    return found
+            return IdentityStatus(state, patron, event.edition, event.missing)
+        return IdentityStatus("erased" if event else "missing", patron)
+
+    return {
+        person: min(map(held, own), key=lambda found: _BEST_FIRST.index(found.state))
+        for person, own in ids.items()
+    }

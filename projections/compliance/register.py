@@ -16,7 +16,7 @@ from ledger.events.streams import LINKS
 from projections.books.as_of import AsOf, Period
 from projections.compliance.cash_book import SIDES, CashBook, PatronDay, side_of
 from projections.compliance.filings import Filings
-from projections.compliance.identities import IdentityStatus, identities, identities_of_ids
+from projections.compliance.identities import IdentityStatus, identities
 from projections.compliance.thresholds import US, deadline
 from projections.compliance.windows import reportable, windows
 from projections.compliance.withdrawals import withdrawals
@@ -141,24 +141,25 @@ class Register:
         if not (lines or filed.amends):
             why = [f"the ledger has no such cash; void record {filed.record} if it is mistyped"]
         if filed.repeats:
-            why.append(f"it was filed twice, first as {filed.repeats}; ask FinCEN what to do")
+            why.append(
+                f"it was filed twice, first as {filed.repeats}; ask FinCEN what to do or, if that "
+                "id was mistyped, void both filings and record this one again"
+            )
         return Ctr(now, lines, status, deadline(day, limits), None, filed, "; ".join(why) or None)
 
     def _new_details(self, filed: CtrFiled, before: IdentityStatus, patron: str) -> list[str]:
-        """A filing that was made elsewhere may have had details that the ledger lacked."""
         after = identities(self.as_of, [patron])[patron]
-        lacked = before.state == "incomplete" or (
-            before.edition is None and self.filings.batch_of(filed)
-        )
-        if lacked and after.state not in (before.state, "erased", "missing"):
-            return [
-                "the patron's details have been "
-                + ("completed" if after.state == "on file" else "added")
-            ]
-        edition = identities_of_ids(self.as_of, [before.under])[before.under].edition
-        if None not in (edition, before.edition) and edition != before.edition:
-            return ["the patron's name, date of birth or tax number has changed"]
-        return []
+        if after.edition is None:
+            return []
+        if before.edition is None:
+            # A filing that was made elsewhere may have had the details that the ledger lacked.
+            return ["the patron's details have been added"] * bool(self.filings.batch_of(filed))
+        if (before.state, after.state) == ("incomplete", "on file"):
+            return ["the patron's details have been completed"]
+        if {*before.missing} - {*after.missing}:
+            return ["the patron's details have been added to"]
+        changed = "the patron's name, date of birth or tax number has changed"
+        return [changed] * (after.edition != before.edition)
 
     def _as_filed(self, day: str, basis: int) -> tuple[AsOf, CashBook, ThresholdsSet]:
         earlier = self.as_of.earlier(basis)

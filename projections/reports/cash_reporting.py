@@ -44,7 +44,7 @@ class CtrRow(Cells, frozen=True):
     bsa_id: str | None
     why: Detail[str | None]
     positions: Detail[list[int]]
-    part: Detail[str | None]
+    part: str | None
 
 
 class FilingRow(Cells, frozen=True):

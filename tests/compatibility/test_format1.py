@@ -12,6 +12,7 @@ import projections
 from ledger import Ledger
 from ledger.events import CATALOGUE
 from projections.reports import REPORTS
+from tests.support.fincen import answer_to, bsa
 from tests.support.records import Script, as_json, holds, rows
 
 FROZEN = Path(__file__).with_name("format1")
@@ -82,6 +83,25 @@ def test_frozen_users_sign_in_and_approve_what_was_waiting(pitledger, monkeypatc
     monkeypatch.setenv("PITLEDGER_PASSWORD", "correct horse battery")
     pitledger("approve", waiting["proposal"], "--user", "auditor2")
     assert pitledger("report", "drop", "--format", "json").json()["totals"]["win"] == "500.00"
+
+
+def test_frozen_cases_open_and_a_frozen_batch_is_answered(pitledger, monkeypatch):
+    folder = FROZEN.with_name("cases_and_filings")
+    monkeypatch.setenv("PITLEDGER_IDENTITY_KEY", str(folder / "identity.key"))
+    pitledger("restore", folder / "bundle")
+    pitledger("key", "recover", "--reason", "the fixture keeps no signing key")
+    pitledger("patron", "restore", folder / "identities.json")
+    pitledger("case", "restore", folder / "cases.json")
+    queue = pitledger("case", "queue", "--format", "json").json()["rows"]
+    assert [row["code"] for row in queue] == ["same-identity"], "the decided alert keeps its id"
+    [case] = pitledger("case", "list", "--format", "json").json()["rows"]
+    assert (case["status"], case["due"], case["bsa_id"]) == ("reported", "2026-02-09", bsa(9))
+    assert "Madeup 4" in pitledger("case", "summary", 1, "-o", "-").stdout
+    Path("answer.xml").write_text(answer_to((folder / "batch.xml").read_text(), first_id=3))
+    pitledger("ctr", "acknowledge", "answer.xml", "--batch", folder / "batch.xml")
+    pitledger("patron", "set", "A", "--city", "Elsewhere")
+    [a] = pitledger("report", "filings", "--patron", "A", "--format", "json").json()["rows"]
+    assert (a["status"], a["bsa_id"], a["amends"]) == ("filed", bsa(3), bsa(1))
 
 
 def test_the_fixtures_hold_every_event_type_and_report():

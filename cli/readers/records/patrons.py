@@ -20,7 +20,7 @@ from cli.readers.values.conventions import Convention
 from cli.readers.values.labels import label
 from ledger.errors import BadRecord, Refusal, shown
 from ledger.identities import PatronIdentity
-from ledger.identities.places import states
+from ledger.identities.places import TERRITORIES, WITH_STATES, states
 
 FIELDS = ("patron", *PatronIdentity.__struct_fields__)
 # For a year of two digits: how many years before this one a date can be. Patrons are adults.
@@ -101,8 +101,12 @@ def _row(row: FileRow, columns: Mapping[str, str], orders: Sequence[str]) -> Pat
     for state, country in _PLACES.items():
         if country in details:
             details[country] = _country(details[country])
+        land = details.get(country, "").upper()
         if state in details:
-            details[state] = _state(details[state], details.get(country))
+            details[state] = _state(details[state], None if land in TERRITORIES else land or None)
+        # No filing has a place for the district of any other country.
+        if details.get(state, "")[3:] and land and land not in (*WITH_STATES, *TERRITORIES):
+            del details[state]
         faults += _unknown_places(details, state, country)
     if "patron" not in cells:
         faults.append("`patron` is empty; give the id that the tables send")

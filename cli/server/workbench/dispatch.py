@@ -28,7 +28,7 @@ def answer(ledger: Ledger, request: PageRequest) -> PageResponse:
         response = _once(visit) if acts else screen.show(visit)
     except (Refusal, HttpProblem) as error:
         response = errors.refused(visit, error)
-    if response.done and not response.body:
+    if response.done and not (response.body or response.headers):
         address, _ = response.done
         mark = "&" if "?" in address else "?"
         response = redirect(f"{address}{mark}done={request.form_id}")

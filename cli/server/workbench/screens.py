@@ -69,7 +69,9 @@ SCREENS = {
         Screen("/reports", reports.menu, EVERYONE, _ANY),
         Screen("/reports/{name}", reports.report, EVERYONE, _ANY, seconds=_LONG),
         Screen("/compliance", compliance.overview, _COMPLIANCE, _ANY),
-        Screen("/compliance/batch", compliance.batch, _COMPLIANCE, (*PERIOD, "table"), _FORM),
+        Screen(
+            "/compliance/batch", compliance.batch, _COMPLIANCE, (*PERIOD, "table"), _FORM, _LONG
+        ),
         Screen("/compliance/answer", compliance.answer, _COMPLIANCE, (), _FORM, _LONG),
         Screen("/compliance/find", identities.find, _COMPLIANCE, (), _FORM),
         Screen("/compliance/patron", identities.patrons_file, _COMPLIANCE, (*PERIOD, *_PAST)),

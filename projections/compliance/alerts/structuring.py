@@ -7,7 +7,15 @@ from ledger.days import add_days, elapsed
 from ledger.events.compliance import ThresholdsSet
 from projections.books.as_of import AsOf
 from projections.compliance.alerts.alert import Alert, first_named
-from projections.compliance.cash_book import SIDES, CashBook, PatronDay, Transaction, positions_of
+from projections.compliance.cash_book import (
+    SIDES,
+    CashBook,
+    PatronDay,
+    Side,
+    Transaction,
+    in_order,
+    positions_of,
+)
 from projections.compliance.thresholds import Thresholds, is_close
 from projections.compliance.windows import windows
 
@@ -60,8 +68,8 @@ def _repeated(as_of: AsOf, book: CashBook, thresholds: Thresholds, last: PatronD
 def _split(as_of: AsOf, book: CashBook, limits: ThresholdsSet, own: PatronDay) -> Found | None:
     eve = book.of(add_days(own.day, -1), own.patron)
     for side in SIDES:
-        before, after = eve.on(side), own.on(side)
-        if before and after and max(eve.total(side), own.total(side)) <= limits.most_unreported:
+        before, after = (_unreported(as_of, limits, day, side) for day in (eve, own))
+        if before and after:
             end, start = before[-1].event.at or "", after[0].event.at or ""
             moves = [t for t in before if elapsed(t.event.at or "", start) <= _AROUND_THE_END]
             moves += [t for t in after if elapsed(end, t.event.at or "") <= _AROUND_THE_END]
@@ -75,13 +83,19 @@ def _split(as_of: AsOf, book: CashBook, limits: ThresholdsSet, own: PatronDay) -
 
 def _in_pieces(as_of: AsOf, limits: ThresholdsSet, own: PatronDay) -> Found | None:
     """Where a regime does not add up a whole day, the pieces can each stay under its threshold."""
-    pieces = windows(own, limits, as_of.ledger.calendar)
     for side in SIDES:
-        under = (one for one in pieces if one.total(side) <= limits.most_unreported)
-        moves = [moved for one in under for moved in one.on(side)]
+        moves = _unreported(as_of, limits, own, side)
         if (total := sum(moved.amount for moved in moves)) > limits.most_unreported:
             return moves, (
                 f"Cash {side} of {as_of.money(total)} was split into {len(moves)} transactions "
                 "in one day, so that none of it is reported"
             )
     return None
+
+
+def _unreported(
+    as_of: AsOf, limits: ThresholdsSet, own: PatronDay, side: Side
+) -> list[Transaction]:
+    sums = windows(own, limits, as_of.ledger.calendar)
+    under = (one for one in sums if one.total(side) <= limits.most_unreported)
+    return in_order(moved for one in under for moved in one.on(side))

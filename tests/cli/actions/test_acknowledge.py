@@ -156,6 +156,31 @@ def test_details_that_come_after_an_unknown_filing_amend_it(house, enter, vault,
     answer(write("--allow-unknown"))
     vault.set({"D": {"last_name": "Found"}})
     assert register(house, "status why")[-1] == ("amend", "the patron's details have been added")
+    answer(write("--allow-unknown"), first_id=5)
+    vault.set({"D": {"city": "Reno"}})
+    assert register(house, "status bsa_id")[-1] == ("amend", bsa(5))
+
+
+@pytest.mark.parametrize(("change", "status"), [({}, "filed"), ({"first_name": "Zed"}, "amend")])
+def test_a_link_amends_only_if_it_gives_another_identity(
+    house, enter, vault, details, write, answer, change, status
+):
+    answer(write())
+    vault.set({"Z": details | {"tax_number": "000547390", "id_number": "FAKE1"} | change})
+    enter("link_patron", patron="A", same_as="Z")
+    assert register(house)[-1] == ("Z", status, bsa(1))
+
+
+def test_neither_a_link_nor_an_earlier_position_files_twice_unseen(
+    pitledger, house, enter, write, answer
+):
+    position, batch = house.position, write()
+    enter("link_patron", patron="A", same_as="Z")
+    assert "no CTR is due" in pitledger(*BATCH, "--skip-sent", status=1).stderr
+    again = pitledger(*BATCH, "--as-of", position)
+    assert again.stdout == batch and "so do not send it: A" in again.stderr
+    answer(again.stdout)
+    assert register(house, "status") == [("filed",)] * 3
 
 
 def test_an_officer_orders_an_amendment(pitledger, house, passwords, write, answer):

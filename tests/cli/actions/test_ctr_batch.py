@@ -178,6 +178,7 @@ def test_a_casino_in_a_territory_and_a_later_day_of_sending(pitledger, house, en
     [activity] = checked(pitledger(*BATCH, "--allow-unknown", "--send-on", later), sent=later)
     assert texts(activity, "RawCountryCodeText") == ["PR"] * 3
     assert "is past" in pitledger(*BATCH, "--send-on", date(2026, 1, 6), status=2).stderr
+    assert "ahead" in pitledger(*BATCH, "--send-on", later + timedelta(365), status=2).stderr
 
 
 def test_one_transaction_each_way_is_not_several(pitledger, enter, checked):

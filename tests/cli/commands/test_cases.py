@@ -70,6 +70,7 @@ def test_a_report_has_a_deadline_a_summary_and_an_id(case, house, vault, alert):
     assert "by 2026-02-05" in case("report", 1, "--detected", "2026-01-06")
     assert case("list", keys="status") == [("overdue",)]
     assert "14 digits" in case("filed", 1, "123", status=1)
+    assert "before the detection" in case("filed", 1, bsa(1), "--sent", "2026-01-01", status=1)
     case("filed", 1, bsa(1), "--sent", "2026-02-06")
     assert case("list", keys="status late") == [("reported", True)]
     vault.erase("A", "asked", override=True)
@@ -78,8 +79,12 @@ def test_a_report_has_a_deadline_a_summary_and_an_id(case, house, vault, alert):
     wanted = "Quuxworthy", "000547391", "2026-01-05 to 2026-01-06", "Cash in 18,900.00", "9,400.00"
     assert all(text in page for text in (*wanted, "First &lt;b&gt;line<br>Second line", bsa(1)))
     assert Path("summary.html").stat().st_mode & 0o077 == 0
-    case("reopen", 1, "--text", "That id was another report's")
-    assert case("list", keys="status bsa_id due") == [("open", None, None)]
+    for step in ("reopen", "close"):
+        case(step, 1, "--text", "Another look")
+    assert case("list", keys="status bsa_id late") == [("reported", bsa(1), True)]
+    for step in ("unfile", "close", "reopen"):
+        case(step, 1, "--text", "A mistake")
+    assert case("list", keys="status bsa_id due") == [("overdue", None, "2026-02-05")]
 
 
 def test_abroad_the_deadline_is_given_and_any_reference_taken(case, enter, alert):

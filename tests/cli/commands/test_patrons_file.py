@@ -46,6 +46,19 @@ def test_expiry_and_phone_are_loaded_from_a_file(pitledger, vault, tmp_path):
     assert "expired" in pitledger("patron", "set", "A", "--id-expiry", "2020-01-01").stderr
 
 
+def test_addresses_abroad_are_loaded_as_people_write_them(pitledger, vault, tmp_path):
+    (tmp_path / "p.csv").write_text(
+        "patron,state,country,tax_number\nA,Guam,Guam,\nB,Kowloon,Hong Kong,\n"
+        "C,Ontario,Canada,046 454 286\n"
+    )
+    assert (
+        "C: a `tax_number` of nine digits is filed as an SSN"
+        in pitledger("patron", "load", "p.csv").stderr
+    )
+    found = [(who.state, who.country) for who in vault.read([*"ABC"], "a test").values()]
+    assert found == [("GU", "GU"), ("", "HK"), ("ON", "CA")]
+
+
 def test_two_ids_with_one_number_do_not_hide_a_ctr(pitledger, house, enter, vault, details):
     vault.set({"A": details})
     assert (

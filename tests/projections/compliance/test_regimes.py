@@ -60,6 +60,14 @@ def test_canadas_window_is_never_over_24_hours(ledger, send, under, regime, patr
     assert rows(ledger, "alerts", "code patrons") == [("structuring", ["A"])] * (regime == "canada")
 
 
+def test_a_split_after_the_25th_hour_is_an_alert_though_the_day_is_reported(ledger, under):
+    cage = under("canada")
+    for amount, at in ((11000, "10-31T20:00"), (6000, "11-01T13:30"), (6000, "11-01T14:30")):
+        cage(amount, at=f"2026-{at}:00Z")
+    assert rows(ledger, "ctr", "cash_in") == [("11000.00",)]
+    assert rows(ledger, "alerts", "code day") == [("structuring", "2026-11-01")]
+
+
 def test_australia_reports_each_transaction_within_ten_business_days(ledger, send, under):
     cage = under("australia")
     send.at("2026-01-10T12:00:00")
@@ -111,6 +119,8 @@ def test_each_report_takes_its_regulators_reference(pitledger, tmp_path):
 def test_another_regime_gives_no_batch_for_fincen(pitledger, enter):
     said = pitledger("ctr", "thresholds", "--day", DAY, "--regime", "singapore").stderr
     assert "reports in SGD" in said
+    plain = pitledger("ctr", "thresholds", "--day", "2026-02-01", "--ctr", 9, "--mtl", 1).stderr
+    assert "does not keep the rules of singapore" in plain
     enter("buy_in", amount="12000", patron="A")
     assert "own regulator" in pitledger(*BATCH, "--allow-unknown", status=1).stderr
 

@@ -6,7 +6,7 @@ from cli.actions.case_reports import CONFIDENTIAL, case_list, case_row, review_l
 from cli.actions.casework import DAYS_TO_REPORT, Casework
 from cli.render import FORMATS, as_bytes, as_page
 from cli.server.workbench.forms import Field
-from cli.server.workbench.messages import PageResponse
+from cli.server.workbench.messages import PageResponse, redirect
 from cli.server.workbench.pages.errors import as_position, missing
 from cli.server.workbench.pages.reports import DOWNLOADS
 from cli.server.workbench.pages.signing import signed_form
@@ -65,6 +65,7 @@ STEPS: dict[Step, tuple[str, str, list[Field]]] = {
             Field("sent", "day", hint="Today, if it is left empty."),
         ],
     ),
+    "unfile": ("Take its filing back", "For one that was recorded by mistake.", [_REASON]),
     "reopen": (
         "Reopen",
         "Its alerts return to the queue. All that is in the case stays.",
@@ -126,7 +127,7 @@ def step(visit: Visit) -> PageResponse:
             work = _work(visit, session)
             if name == "read":
                 page = as_page(work.summary(own.number))
-                return visit.download(f"case-{own.number}.html", page, FORMATS["html"][1])
+                return _settled(visit.download(f"case-{own.number}.html", page, FORMATS["html"][1]))
             if name == "report":
                 return _done(visit, work.report(own.number, **values))
             if name == "filed":
@@ -136,10 +137,11 @@ def step(visit: Visit) -> PageResponse:
             return _done(visit, work.write(own.number, name, values["text"]))
 
     title, about, fields = STEPS[name]
-    text = own.decision.text if own.decision and name == "report" else ""
+    was = own.awaited if name == "report" else None
+    typed = {"text": was.text, "detected": was.detected, "due": was.due} if was else {}
     back = visit.url("/case", id=own.number)
     return signed_form(
-        visit, f"Case {own.number}: {title.lower()}", about, fields, act, back, text=text
+        visit, f"Case {own.number}: {title.lower()}", about, fields, act, back, **typed
     )
 
 
@@ -173,5 +175,10 @@ def _work(visit: Visit, session: Session) -> Casework:
 
 
 def _done(visit: Visit, own: Case) -> PageResponse:
-    """The notice is kept in the database for a while, so it is the same for every step."""
-    return visit.done(visit.url("/case", id=own.number), "Signed and sealed.")
+    return _settled(redirect(visit.url("/case", id=own.number, done=visit.request.form_id)))
+
+
+def _settled(response: PageResponse) -> PageResponse:
+    """The database keeps this for a while, so it is the same for every case and every step."""
+    response.done = "/cases", "Signed and sealed."
+    return response

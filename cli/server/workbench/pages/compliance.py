@@ -8,10 +8,10 @@ from cli.actions.case_reports import queue
 from cli.actions.ctr_batch import BatchChoices, NotReady, batch_query, write_batch
 from cli.readers.fincen import NamedFile
 from cli.server.workbench.forms import PASSWORD, Field
-from cli.server.workbench.messages import PageResponse
+from cli.server.workbench.messages import PageResponse, redirect
 from cli.server.workbench.pages.vaults import casebook_of, refusing_if_shut, vault_of
 from cli.server.workbench.sheets import Sheet
-from cli.server.workbench.visit import Visit, at_one_position
+from cli.server.workbench.visit import PERIOD, Visit, at_one_position
 from ledger.errors import BadRecord
 from projections.reports.query import ReportQuery
 
@@ -41,7 +41,7 @@ def overview(visit: Visit) -> PageResponse:
         "compliance",
         filings=Sheet(visit, filings),
         alerts=Sheet(visit, alerts, without=["id"], also=["positions"], key="alerts"),
-        to_report=sum(case.state == "to report" for case in book.cases.values()),
+        to_report=sum(bool(case.awaited) for case in book.cases.values()),
         log=Sheet(visit, log, key="log"),
         caution=alerts.caution,
     )
@@ -49,6 +49,9 @@ def overview(visit: Visit) -> PageResponse:
 
 def batch(visit: Visit) -> PageResponse:
     """The file comes inside a page, so that the notes on what it leaves out are not missed."""
+    if not (visit.is_post or any(map(visit.asked, PERIOD))):
+        # The oldest CTRs are the most urgent.
+        return redirect(visit.here(period="all"))
     form = visit.form([*_CHOICES, PASSWORD], skip_sent="true")
     context: dict[str, Any] = {"made": None, "faults": []}
     if visit.is_post:

@@ -2,10 +2,7 @@
 
 import json
 import re
-import subprocess
 from pathlib import Path
-
-import pytest
 
 import projections
 from ledger.admin.tokens import Tokens
@@ -14,7 +11,6 @@ from projections.reports import REPORTS
 from tests.support.browsing import Visitor
 from tests.support.office import addresses
 from tests.support.people import PASSWORD
-from tests.support.postgres import binaries
 from tests.support.records import Script, as_json, rows
 
 TEXTS = {"note": "Zanzibar", "close": "Okapi", "reopen": "Quagga", "report": "Narwhal"}
@@ -60,7 +56,9 @@ def test_a_case_is_found_nowhere_else(open_office, details, tmp_path):
         assert "cage.cash.1" in stored and alert not in stored
         # The patron's own records name them. Nothing that the case added does.
         for table in ("cases", "sent_forms", "sessions"):
-            assert "HIDDEN" not in str(ledger.database.query(f"SELECT * FROM {table}"))
+            assert not re.search(
+                r"HIDDEN|case\?id", str(ledger.database.query(f"SELECT * FROM {table}"))
+            )
         places = {
             "database": stored,
             "export": "".join(file.read_text() for file in (tmp_path / "bundle").iterdir()),

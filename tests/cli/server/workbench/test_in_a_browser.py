@@ -224,7 +224,7 @@ def compliance(at_desk, ledger, details, tmp_path):
     at_desk.sees(f"1 CTR, as of position {position}", check=True)
     batch = at_desk.saved("Save the batch")
     assert details["last_name"] in batch and 'TotalAmount="12000"' in batch
-    at_desk.press("Record the answer")
+    at_desk.press("record FinCEN's answer")
     for name, text in (
         ("batch", batch),
         ("answer", answer_to(batch, errors={0: [("C57", "Bad")]})),
