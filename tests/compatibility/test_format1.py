@@ -5,6 +5,7 @@ The files in `format1/` are made up, and never change. Their keys protect nothin
 
 import json
 from pathlib import Path
+from urllib.parse import parse_qsl
 
 import pytest
 
@@ -19,19 +20,19 @@ FROZEN = Path(__file__).with_name("format1")
 FIXTURES = sorted(bundle.parent for bundle in FROZEN.parent.glob("*/bundle"))
 
 
-def answers(ledger, names):
-    feeds = {"feed": 1, "feed-v2": 2}
-    return {
-        n: as_json(projections.feed(ledger, version=feeds[n])) if n in feeds else rows(ledger, n)
-        for n in names
-    }
+def answer(ledger, asked):
+    """`asked` is a feed's name, or a report's with its options: `history?patron=A`."""
+    name, _, options = asked.partition("?")
+    if version := {"feed": 1, "feed-v2": 2}.get(name):
+        return as_json(projections.feed(ledger, version=version))
+    return rows(ledger, name, **dict(parse_qsl(options)))
 
 
 def assert_same_answers(db, folder=FROZEN):
     expected = json.loads((folder / "answers.json").read_text())
     with Ledger.open(db) as ledger:
-        for name, found in answers(ledger, expected).items():
-            assert holds(expected[name], found), name
+        for asked, frozen in expected.items():
+            assert holds(frozen, answer(ledger, asked)), asked
 
 
 def test_the_frozen_ledger_verifies_and_answers_the_same(frozen, pitledger):
@@ -110,7 +111,8 @@ def test_the_fixtures_hold_every_event_type_and_report():
     for folder in FIXTURES:
         lines = (folder / "bundle" / "events.jsonl").read_text().splitlines()
         types |= {json.loads(line)["type"] for line in lines}
-        reports |= json.loads((folder / "answers.json").read_text()).keys()
+        asked = json.loads((folder / "answers.json").read_text())
+        reports |= {one.partition("?")[0] for one in asked}
     assert types == set(CATALOGUE)
     assert set(REPORTS) <= reports
 

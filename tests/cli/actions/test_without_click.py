@@ -4,7 +4,7 @@ import pickle
 
 import pytest
 
-from cli.actions.ctr_batch import batch_query, write_batch
+from cli.actions.ctr_batch import BatchChoices, batch_query, write_batch
 from cli.actions.erase_identity import erase_identity
 from cli.actions.import_files import import_files
 from cli.actions.record_filing import NoCtrDue, record_filing
@@ -26,7 +26,7 @@ def test_from_a_file_to_a_filing_and_an_erasure(house, vault, details, log, caps
     assert (outcome.written, outcome.result.accepted) == (True, 1)
 
     vault.set({"A": details, "B": details})
-    batch = write_batch(house, lambda: vault, batch_query({"day": DAY}))
+    batch = write_batch(vault, batch_query({"day": DAY}), BatchChoices())
     assert b">12000<" in batch.xml
     with pytest.raises(NoCtrDue):
         record_filing(Actor(house, "page"), DAY, "B", "1" * 14, batch.position)

@@ -82,7 +82,8 @@ def test_every_empty_answer_says_why(ledger, send, name):
     assert "no table 'b1'" in mistyped and "Did you mean 'B1'?" in mistyped
     assert "Its tables are B1, B2." in notes(ledger, name, table="Salon")
     of_books = f"on 2026-01-02, so nothing was examined. The nearest day with records is {DAY}"
-    assert {"access": "no users", "approvals": "No proposal waits"}.get(name, of_books) in idle
+    others = {"access": "no users", "approvals": "No proposal waits", "history": "Give --patron"}
+    assert others.get(name, of_books) in idle
     assert "exception(s)" not in mistyped + idle
 
 

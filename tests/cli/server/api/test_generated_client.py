@@ -73,8 +73,9 @@ def test_a_generated_client_posts_and_reads_typed_values(floor, tmp_path, monkey
 @pytest.mark.parametrize(
     "path",
     [
-        *(f"reports/{name}" for name in REPORTS),
+        *(f"reports/{name}" for name in REPORTS if name != "history"),
         *(
+            "reports/history?patron=P7",
             "reports/ctr?detail=true",
             "reports/drop?to_date=true&base_from=2026-02-01&base_to=2026-02-02",
         ),
