@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from cli.readers import Unreadable
 from cli.readers.records.accounts import AccountRow, read_accounts
+from cli.readers.remarks import Caution
 from cli.render.data import write_lines
 from ledger.errors import BadRecord, shown
 from projections import Report
@@ -64,6 +65,8 @@ class AccountMapping:
             for row in read_accounts(file):
                 if isinstance(row, AccountRow) and (row.account or row.maps_to):
                     self._add(row)
+                elif isinstance(row, Caution) and row.code == "cell-errors":
+                    raise self._fault(0, f"{row.message}; mend or clear them")
         except Unreadable as fault:
             raise self._fault(fault.line, fault.message) from None
         if not any(row.maps_to for row in self._rows.values()):
@@ -96,13 +99,18 @@ class AccountMapping:
         if len(folded.get(typed, ())) == 1:
             return min(folded[typed])
         hint = "`pitledger template accounts` lists them"
-        if near := get_close_matches(typed, folded, 1):
+        parent, _, table = row.account.rpartition(":")
+        if f"{parent}:{TABLE}" in CHART:
+            hint = f"the ledger has no table {shown(table)}, so check it or take the row out"
+        elif near := get_close_matches(typed, folded, 1):
             hint = f"did you mean {min(folded[near[0]])}?"
         raise self._fault(row.line, f"the journal has no account {shown(row.account)}; {hint}")
 
+    def _rows_for(self, account: str) -> list[AccountRow]:
+        return [self._rows[name] for name in (account, in_chart(account)[0]) if name in self._rows]
+
     def _row(self, account: str) -> AccountRow | None:
-        rows = (self._rows.get(name) for name in (account, in_chart(account)[0]))
-        return next((row for row in rows if row and row.maps_to), None)
+        return next((row for row in self._rows_for(account) if row.maps_to), None)
 
     def _own(self, account: str) -> str:
         row = self._row(account)
@@ -127,15 +135,14 @@ class AccountMapping:
         unmapped = sorted(account for account in _used(journal) if not self._row(account))
         return f"The mapping leaves out {', '.join(unmapped)}." if unmapped else None
 
-    def applied(self, journal: Report, form: str, *, is_checked: bool = True) -> Report:
+    def applied(self, journal: Report, form: str) -> Report:
         """The journal under the property's accounts, which must be valid in this format."""
         own = {account: self._own(account) for account in _used(journal)}
-        if is_checked:
-            self._require_valid(set(own), form)
+        self._require_valid(set(own), form)
         rows = []
         for row in journal.rows:
-            stated = self._row(row["account"])
-            tax = {"tax_rate": stated.tax_rate} if stated and form == "xero" else {}
+            rates = (stated.tax_rate for stated in self._rows_for(row["account"]))
+            tax = {"tax_rate": next(filter(None, rates), "")} if form == "xero" else {}
             rows.append(row | {"account": own[row["account"]]} | tax)
         notes = list(filter(None, [self.left_out(journal)]))
         shared = _shared_trays(own) if form in ("beancount", "hledger") else set()

@@ -15,8 +15,9 @@ from ledger.events import access, compliance, office, streams
 from ledger.events.base import Signed, record_key
 from ledger.identities.fincen_errors import filer_errors
 from ledger.records.compliance import CURRENCY_OF
-from projections.books.as_of import ledger_as_of
+from projections.books.as_of import Period, ledger_as_of
 from projections.books.doubts import has_finding
+from projections.books.unfinished import left_open, without_play
 from projections.reports.approvals import ApprovalRow, approval_row
 from projections.reports.effect import Effect, effect
 from projections.reports.visibility import Roles
@@ -111,15 +112,19 @@ def _before_signing(ledger: Ledger, day: str) -> list[str]:
     today = ledger.calendar.today()
     tables = list(projections.report(ledger, "drop", day=day).rows)
     still_open = ", ".join(row["table"] for row in tables if row["status"] == "open")
+    is_empty = not (tables or ledger.reader.in_streams([streams.name("day", day)]))
     faults = {
         "has not begun; check the day": day > today,
-        "has no table's play or money, so there is nothing to sign; check the day": not tables,
+        "has no table's play or money, so there is nothing to sign; check the day": is_empty,
         f"is not finished; first enter the closer of {still_open}": still_open,
     }
     for fault, found in faults.items():
         if found:
             raise BadRecord("not-ready-to-sign", f"{day} {fault}")
-    return [f"the gaming day {day} is not over"] * (day == today) + [
+    with ledger_as_of(ledger) as as_of:
+        cautions = left_open(without_play(as_of, Period(day, day)))
+    cautions += [f"the gaming day {day} is not over"] * (day == today)
+    return cautions + [
         f"{row['code']} {row['position']} is not explained: "
         + ", ".join(filter(None, (row["table"], row["message"])))
         for row in projections.report(ledger, "exceptions", day=day).rows

@@ -26,14 +26,16 @@ def certificate(as_of: AsOf, day: str) -> Document:
     drop, found = (report_at(as_of, name, signed) for name in ("drop", "exceptions"))
     later = report_at(as_of, "adjustments", ReportQuery(day=day))
     later.rows = [row for row in later.rows if row["position"] > drop.position]
-    state = next(iter(report_at(as_of, "days", ReportQuery(day=day)).rows), None)
+    [state] = report_at(as_of, "days", ReportQuery(day=day)).rows
     unexplained = sum(not row["explained"] for row in found.rows)
     facts = [
         ("sign-off", f"{drop.as_signed}."),
-        *([("signature", _SIGNATURE[state["signers"]])] if state else []),
+        ("signature", _SIGNATURE[state["signers"]]),
         (
             "figures",
-            "They are as the ledger held them at the sign-off." if state else drop.notes[1],
+            "They are as the ledger held them at the sign-off."
+            if drop.rows
+            else "The day had no table's play or money at the sign-off.",
         ),
         (
             "exceptions",
@@ -48,7 +50,7 @@ def certificate(as_of: AsOf, day: str) -> Document:
         if report.rows
     ]
     head = replace(drop, title=f"Certificate of gaming day {day}", notes=[], as_signed=None)
-    if state and state["status"] == "changed":
+    if state["status"] == "changed":
         head.caution = " ".join(
             filter(
                 None, ("Records have been entered for this day since it was signed.", head.caution)
@@ -57,8 +59,8 @@ def certificate(as_of: AsOf, day: str) -> Document:
     return Document(head, facts, sections)
 
 
-def _since(state: ReportRow | None, position: int) -> str:
-    if not (state and state["late_records"]):
+def _since(state: ReportRow, position: int) -> str:
+    if not state["late_records"]:
         return f"No play or money has been entered or amended for it, up to position {position}."
     change = (
         f"changed its win by {readable(state['win_change'])}"

@@ -15,14 +15,17 @@ from cli.render.archive import zipped
 from cli.render.text import provenance
 from cli.render.workbook import write_several
 from ledger import Ledger, Unavailable
+from ledger.aggregates.act import act_in
 from ledger.days import add_days, days_of_month
-from ledger.errors import Damaged
+from ledger.errors import BadRecord, Damaged
+from ledger.events.access import AccessEvent
 from ledger.signing.notes import Checkpoint
 from projections import Report
 from projections.books.as_of import AsOf, Period
 from projections.books.table_days import Books
 from projections.books.unfinished import caution, listed, unfinished
 from projections.reports import report_at
+from projections.reports.approvals import approval_row, waiting
 from projections.reports.query import ReportQuery
 
 # Each sheet's name, its report and options, and what it holds.
@@ -68,17 +71,34 @@ def month_facts(as_of: AsOf, month: str, days: Report) -> Iterator[tuple[str, st
     """How far the month's audit has got."""
     (first, last), rows = days_of_month(month), {row["day"]: row for row in days.rows}
     every = (add_days(first, n) for n in range(int(last[8:])))
+    played = [day for day in rows if rows[day]["tables"]]
     lists = {
-        "not_signed": [day for day in rows if not rows[day]["signed_at"]],
+        "not_signed": [day for day in played if not rows[day]["signed_at"]],
         "changed_since_signed": [day for day in rows if rows[day]["status"] == "changed"],
-        "days_with_no_table": [day for day in every if day not in rows and day < as_of.today],
+        "days_with_no_table": [day for day in every if day not in played and day < as_of.today],
     }
     yield "uncounted", listed(unfinished(Books.of(as_of, Period(first, last)))) or "None"
     yield from ((name, _runs(own) or "None") for name, own in lists.items())
     yield "unexplained_exceptions", str(sum(row["unexplained"] for row in rows.values()) or "None")
+    yield "awaiting_approval", ", ".join(_proposals(as_of, month)) or "None"
+
+
+def _proposals(as_of: AsOf, month: str) -> Iterator[str]:
+    """Those that a viewer may see, so that a pack is the same whoever makes it."""
+    period = Period(*days_of_month(month))
+    for proposal in waiting(as_of):
+        row = approval_row(as_of, proposal, ["viewer"])
+        if row and period.holds(row.day) and not isinstance(act_in(proposal.content), AccessEvent):
+            yield f"proposal {row.proposal} ({row.type.replace('_', ' ')})"
 
 
 def month_pack(as_of: AsOf, month: str, mapping: AccountMapping | None = None) -> Pack:
+    if not as_of.position:
+        raise BadRecord(
+            "bad-option",
+            "nothing had been recorded by `as_of`, which goes by when records came in; leave it "
+            "out, or give an earlier pack's position",
+        )
     warning = month_caution(as_of, month)
 
     def report(kind: str, **options: object) -> Report:
@@ -89,8 +109,9 @@ def month_pack(as_of: AsOf, month: str, mapping: AccountMapping | None = None) -
         return found
 
     reports = {name: report(kind, **options) for name, (kind, options, _) in _SHEETS.items()}
-    journals = dict(_journals(reports["journal"], mapping))
+    journals, unfit = _journals(reports["journal"], mapping)
     warnings = [warning, mapping.left_out(reports["journal"]) if mapping else None]
+    warnings += [f"The pack has no journal for {form}: {fault}." for form, fault in unfit.items()]
     if mapping:
         reports |= {
             name: mapping.applied(reports[name], "xlsx") for name in ("accounts", "journal")
@@ -101,6 +122,7 @@ def month_pack(as_of: AsOf, month: str, mapping: AccountMapping | None = None) -
     again = f"pitledger pack --month {month} --as-of {as_of.position} --output FILE.zip"
     facts = [
         *month_facts(as_of, month, reports["days"]),
+        *(("left_out", f"The journal for {form}: the mapping does not suit it.") for form in unfit),
         ("checkpoint", sealed),
         ("to_make_it_again", again + " --accounts FILE" * bool(mapping)),
     ]
@@ -124,14 +146,24 @@ def month_pack(as_of: AsOf, month: str, mapping: AccountMapping | None = None) -
     return Pack(zipped(contents | {"SHA256SUMS": sums.encode()}), list(filter(None, warnings)))
 
 
-def _journals(journal: Report, mapping: AccountMapping | None) -> Iterator[tuple[str, bytes]]:
-    """Beancount and hledger are there to check the books, and keep the journal's own accounts."""
+def _journals(
+    journal: Report, mapping: AccountMapping | None
+) -> tuple[dict[str, bytes], dict[str, str]]:
+    """The files, and why a format has none: one chart need not suit every program.
+
+    Beancount and hledger are there to check the books, and keep the journal's own accounts.
+    """
+    files, unfit = dict[str, bytes](), {}
     for form in ("csv", *JOURNAL_FORMATS):
         own = journal
         if mapping and form not in ("beancount", "hledger"):
-            # One chart cannot suit all three programs, so it is not held to any one's rules.
-            own = mapping.applied(journal, form, is_checked=False)
-        yield from journal_files(own, form, "journal/journal").items()
+            try:
+                own = mapping.applied(journal, form)
+            except BadRecord as refusal:
+                unfit[form] = refusal.message
+                continue
+        files |= journal_files(own, form, "journal/journal")
+    return files, unfit
 
 
 def _certificates(as_of: AsOf, days: Report, warning: str | None) -> Iterator[tuple[str, bytes]]:

@@ -99,7 +99,7 @@ class Marker(Amounts):
 
     def write_off(self, command: Command[MarkerWrittenOff]) -> None:
         given_up = command.proposal
-        require_signers(given_up.signed)
+        require_signers({role: who.casefold() for role, who in given_up.signed.items()})
         self._require_issued(given_up.marker)
         if self.is_front_money:
             raise BadRecord(

@@ -28,8 +28,13 @@ class CreditLimits:
                 self.settings[as_of.links.person(event.patron)].append(event)
 
     def at(self, patron: str, instant: str) -> CreditLimitSet | None:
-        live = (one for one in self._begun(patron, instant) if one.position not in self._voids)
-        return max(live, key=lambda one: (self._start(one), one.position), default=None)
+        """A limit for a whole day replaces those that were set before it for a time in that day."""
+        live = [one for one in self._begun(patron, instant) if one.position not in self._voids]
+        last = max(live, key=lambda one: (self._start(one), one.position), default=None)
+        if last and not last.from_day:
+            whole_day = (one for one in live if one.from_day == last.own_day)
+            return max((last, *whole_day), key=lambda one: one.position)
+        return last
 
     def records_about(self, patron: str, instant: str) -> Iterator[Event]:
         """Each setting that could be a person's limit at an instant, and each void of one."""

@@ -1,23 +1,27 @@
 """Finds the records that were entered for a gaming day after it was signed off."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import product
+from itertools import accumulate, product
+from operator import attrgetter
 
 from ledger.aggregates.amounts import Amount
-from ledger.days import add_days
+from ledger.aggregates.office import not_void
+from ledger.aggregates.opening import Opening
 from ledger.events import Event, cash, office
 from ledger.events.amendments import RecordCorrected, RecordVoided, restated
 from ledger.events.base import record_key
 from ledger.events.tables import GapReported
 from projections.books.credit_limits import CreditLimits
 from projections.books.index import days_stated
-from projections.books.table_days import Books
+from projections.books.table_days import Books, spanning
+
+_position = attrgetter("position")
 
 
 def _entered(books: Books) -> Iterator[tuple[str, str, Event]]:
     """Every record outside play, with each day and table whose figures it may have changed."""
-    moved: dict[str, set[str]] = defaultdict(set)
     for amount, day, _ in books.booked:
         days = {day, amount.event.day or day}
         tables = [amount.table, amount.event.table]
@@ -26,8 +30,6 @@ def _entered(books: Books) -> Iterator[tuple[str, str, Event]]:
         for fix in amount.amendments:
             if days_stated(fix):
                 yield from product({fix.day or day, *_days_given(books, amount)}, tables, [fix])
-        if len(days) > 1 and amount.table == amount.event.table:
-            moved[amount.table] |= days
     for table, openings in books.openings.items():
         for opening in openings:
             for amount in opening.amounts.values():
@@ -36,10 +38,7 @@ def _entered(books: Books) -> Iterator[tuple[str, str, Event]]:
                     ends = own.position, own.position + own.events
                     days = {books.as_of.moved.day_at(opening, at) or "" for at in ends}
                     yield from product({opening.day or "", *days}, [table], [own])
-                # A late or retimed opener or closer can move money to or from the day beside it.
-                near = {add_days(amount.event.own_day or "", step) for step in (0, 1)}
-                retimings = filter(days_stated, amount.amendments)
-                yield from product(moved[table] & near, [table], [amount.event, *retimings])
+    yield from _moved_by_trays(books)
     yield from _limits(books)
     transfers: dict[int, str] = {}
     for event in books.events:
@@ -50,6 +49,48 @@ def _entered(books: Books) -> Iterator[tuple[str, str, Event]]:
             yield transfers[event.target], event.table, event
         elif isinstance(event, GapReported | cash.SlipSpoiled) and event.starts_record:
             yield books.day_taken(event), event.table, event
+
+
+def _moved_by_trays(books: Books) -> Iterator[tuple[str, str, Event]]:
+    """A late or retimed opener or closer can take money from any day to another."""
+    signed = sorted(one.position for own in books.signings.values() for one in own)
+    for table, timed in _booked_by_time(books).items():
+        latest = list(accumulate((event.at or "" for event in timed), max))
+        for record, since in _tray_records(books.openings.get(table, [])):
+            # Money that came after the last sign-off is a late entry already.
+            if before := bisect_left(signed, record.position):
+                end = bisect_left(timed, signed[before - 1], key=_position)
+                if reached := timed[bisect_left(latest, since) : end]:
+                    ends = record.position - 1, record.position + record.events - 1
+                    both = [books.openings_at(table, position) for position in ends]
+                    pairs = ({_day_among(stood, event) for stood in both} for event in reached)
+                    days = {day for pair in pairs if len(pair) > 1 for day in pair}
+                    yield from product(days, [table], [record])
+
+
+def _booked_by_time(books: Books) -> dict[str, list[Event]]:
+    """Each table's money whose day is that of the opening around it, in the order of the log."""
+    timed: dict[str, list[Event]] = defaultdict(list)
+    for amount, *_ in books.booked:
+        is_timed = amount.kind.place == "table" and not isinstance(amount.event, cash.BoxCounted)
+        if is_timed and not amount.is_void:
+            timed[amount.table].append(amount.event)
+    for transfer in not_void(cash.MarkerTransferred, books.events):
+        timed[transfer.table].append(transfer)
+    return {table: sorted(own, key=_position) for table, own in timed.items()}
+
+
+def _tray_records(openings: list[Opening]) -> Iterator[tuple[Event, str]]:
+    """Each opener, closer and retiming of one, with the earliest time that it can bear on."""
+    for amount in (amount for opening in openings for amount in opening.amounts.values()):
+        retimings = list(filter(days_stated, amount.amendments))
+        since = "" if retimings else amount.event.at or ""
+        yield from ((record, since) for record in (amount.event, *retimings))
+
+
+def _day_among(openings: list[Opening], event: Event) -> str:
+    opening = spanning(openings, event)
+    return (opening.day if opening else event.own_day) or ""
 
 
 def _limits(books: Books) -> Iterator[tuple[str, str, Event]]:

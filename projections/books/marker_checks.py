@@ -150,7 +150,7 @@ def _gap(books: Books, issue: Movement, series: str, *missing: int) -> Finding:
 def _unsigned(books: Books, movement: Movement) -> Iterator[Finding]:
     """Only a paper that names signers is checked, since a sender need not record them."""
     signed = _signed(movement)
-    signers = len({person.strip() for person in signed} - {""})
+    signers = len({person.strip().casefold() for person in signed} - {""})
     if signed and signers < 2:
         message = f"{_PAPERS[movement.what]} {_number(movement)} lacks a second signer"
         yield _about(

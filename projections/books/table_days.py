@@ -95,6 +95,18 @@ def tray(opening: Opening, event: cash.Sum | None) -> Amount | None:
     return opening.amounts[event.position] if event else None
 
 
+def spanning(openings: list[Opening], event: Event) -> Opening | None:
+    """The opening that spans an event's time. Of two, the one open when it was sent."""
+    at = event.at or ""
+    end = bisect_right(openings, at, key=lambda opening: opening.opened_at)
+    start = end - 1
+    while start > 0 and openings[start].opened_at == at:
+        start -= 1
+    found = [opening for opening in openings[max(start, 0) : end] if opening.spans(at)]
+    earlier = [o for o in found if o.opener and o.opener.position < event.position]
+    return (earlier or found)[-1] if found else None
+
+
 class Books:
     """The tables' days in a period.
 
@@ -113,7 +125,8 @@ class Books:
         amounts = [
             amount for amount in amounts_in(self.events) if not isinstance(amount.event, trays)
         ]
-        self.openings = self._openings(amounts)
+        self._opening_streams = self._streams_of_openings(amounts)
+        self.openings = _by_table(self._opening_streams)
         self.booked = [self._book(amount) for amount in amounts]
         self.signings: dict[str, list[office.DayClosed]] = {}
         for event in self.events:
@@ -172,15 +185,19 @@ class Books:
         return [days[key] for key in sorted(days) if self.wants(*key)]
 
     def opening_of(self, event: Event, table: str) -> Opening | None:
-        """The opening that spans an event's time. Of two, the one open when it was sent."""
-        openings, at = self.openings.get(table, []), event.at or ""
-        end = bisect_right(openings, at, key=lambda opening: opening.opened_at)
-        start = end - 1
-        while start > 0 and openings[start].opened_at == at:
-            start -= 1
-        spanning = [opening for opening in openings[max(start, 0) : end] if opening.spans(at)]
-        earlier = [o for o in spanning if o.opener and o.opener.position < event.position]
-        return (earlier or spanning)[-1] if spanning else None
+        return spanning(self.openings.get(table, []), event)
+
+    def openings_at(self, table: str, position: int) -> list[Opening]:
+        """A table's openings as they stood at an earlier position."""
+        stood = []
+        for opening in self.openings[table]:
+            events = self._opening_streams[opening.id]
+            if events[-1].position <= position:
+                stood.append(opening)
+            elif events[0].position <= position:
+                earlier = (event for event in events if event.position <= position)
+                stood.append(Opening(opening.id).replay(earlier))
+        return sorted(stood, key=lambda opening: opening.place)
 
     def day_taken(self, event: Event) -> str:
         """The day that an event was booked to, or the one to which its opening has since moved."""
@@ -196,8 +213,8 @@ class Books:
             and opening.opener.position < event.position
             and self.as_of.moved.day_at(opening, event.position) == event.day
         ]
-        spanning = self.opening_of(event, event.table)
-        return spanning if spanning in took else took[-1] if took else None
+        around = self.opening_of(event, event.table)
+        return around if around in took else took[-1] if took else None
 
     @cached_property
     def _by_day(self) -> dict[tuple[str, str | None], list[Opening]]:
@@ -237,18 +254,14 @@ class Books:
                 by_stream[event.stream].append(event)
         return {name: own for name, own in by_stream.items() if own[0].version == 1}
 
-    def _openings(self, amounts: list[Amount]) -> dict[str, list[Opening]]:
-        """Each table's openings in order of time, with those just outside the period."""
+    def _streams_of_openings(self, amounts: list[Amount]) -> dict[str, list[Event]]:
+        """Those of the period, and those just outside it."""
         whole = self._whole_streams()
         if self.period != Period():
             outside = {*self._streams_around(amounts), *self.as_of.moved.moves} - whole.keys()
             for event in self.as_of.reader.in_streams(outside):
                 whole.setdefault(event.stream, []).append(event)
-        openings: dict[str, list[Opening]] = {}
-        for opening in _replayed(whole):
-            if opening.opener:
-                openings.setdefault(opening.opener.table, []).append(opening)
-        return openings
+        return whole
 
     def _streams_around(self, amounts: list[Amount]) -> Iterator[str]:
         """The openings that have not moved, from just before each table's events to their end."""
@@ -273,3 +286,11 @@ def _replayed(whole: dict[str, list[Event]]) -> list[Opening]:
     """The openings of these streams, by table and in order of time."""
     openings = (Opening(stream).replay(events) for stream, events in whole.items())
     return sorted(openings, key=lambda opening: opening.place)
+
+
+def _by_table(whole: dict[str, list[Event]]) -> dict[str, list[Opening]]:
+    openings: dict[str, list[Opening]] = {}
+    for opening in _replayed(whole):
+        if opening.opener:
+            openings.setdefault(opening.opener.table, []).append(opening)
+    return openings

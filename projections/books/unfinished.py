@@ -34,9 +34,24 @@ def listed(days: dict[tuple[str, str], str], most: int | None = None) -> str:
     return ", ".join(named[:most]) + f", and {rest} more" * bool(rest)
 
 
+def left_open(books: Books) -> list[str]:
+    """A sentence on each table whose missing closer books the period's money to an earlier day."""
+    holding = {
+        (amount.table, day)
+        for amount, day, opening in books.booked
+        if opening and opening.is_open and amount.value and not books.period.holds(day)
+        if books.wants(amount.event.own_day, amount.table)
+    }
+    return [
+        f"table {table} has no closer for {day}, so its later money is booked to that day"
+        for table, day in sorted(holding)
+    ]
+
+
 def caution(books: Books) -> str | None:
     """One line, short enough to stand at the head of every page."""
-    if not (days := unfinished(books)):
-        return None
+    days = unfinished(books)
     many = "1 table day is" if len(days) == 1 else f"{len(days)} table days are"
-    return f"Not final: {many} uncounted: {listed(days, MOST_NAMED)}."
+    reasons = [f"{many} uncounted: {listed(days, MOST_NAMED)}"] * bool(days)
+    reasons += left_open(books)[:MOST_NAMED]
+    return f"Not final: {'; '.join(reasons)}." if reasons else None

@@ -24,12 +24,15 @@ class ApprovalRow(Cells, frozen=True):
     needs: list[str]
 
 
-def approvals(as_of: AsOf, query: ReportQuery) -> ReportSheet:
+def waiting(as_of: AsOf) -> list[ActProposed]:
     last = {event.stream: event for event in as_of.reader.under(streams.PROPOSALS)}
-    waiting = [event for event in last.values() if isinstance(event, ActProposed)]
+    return [event for event in last.values() if isinstance(event, ActProposed)]
+
+
+def approvals(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     rows = [
         row
-        for row in (approval_row(as_of, proposal, as_of.roles) for proposal in waiting)
+        for row in (approval_row(as_of, proposal, as_of.roles) for proposal in waiting(as_of))
         if row and query.period().holds(row.day) and query.table in (None, row.table)
     ]
     notes = ["`pitledger approve PROPOSAL --user ID --dry-run` shows what one would change."]

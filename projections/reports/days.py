@@ -25,7 +25,7 @@ from projections.reports.rows import (
 from projections.reports.sheet import ReportSheet
 from projections.wording import signers
 
-DayStatus = Literal["open", "uncounted", "counted", "signed", "changed"]
+DayStatus = Literal["open", "uncounted", "counted", "signed", "changed", "no table"]
 
 
 class DayRow(Cells, frozen=True):
@@ -57,9 +57,12 @@ def days(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     found = Counter(cause[0]["day"] for cause in causes)
     unexplained = Counter(cause[0]["day"] for cause in causes if not is_answered(cause))
     changed = Counter(signing.for_day for signing, *_ in late_entries(books, -1))
+    by_day = {own[0].day: own for own in grouped(books.days, lambda table: (table.day,))}
+    signed = filter(books.period.holds, books.signings if not query.table else ())
     rows = []
-    for tables in grouped(books.days, lambda table: (table.day,)):
-        day, figures = tables[0].day, {table.table: takings(table) for table in tables}
+    for day in sorted({*by_day, *filter(None, found), *changed, *signed}):
+        tables = by_day.get(day, [])
+        figures = {table.table: takings(table) for table in tables}
         still_open = [table for table in figures if figures[table].status == "open"]
         estimated = [t.table for t in tables if why_unfinished(t) and t.table not in still_open]
         signing = books.signings[day][-1] if day in books.signings else None
@@ -68,6 +71,7 @@ def days(as_of: AsOf, query: ReportQuery) -> ReportSheet:
             "signed": signing,
             "open": still_open,
             "uncounted": estimated,
+            "no table": not tables,
         }
         win = as_signed = _win(tables)
         if signing and day in changed:

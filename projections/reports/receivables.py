@@ -113,8 +113,9 @@ def receivables(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     )
     columns = columns_of(ReceivableRow, without=["ages"])
     columns[2:2] = columns_of(ages)
+    when = f"the end of {day}" if day else "the start"
     notes = [
-        f"Balances are at the end of {day}, and aged in days from each marker's issue. "
+        f"Balances are at {when}, and aged in days from each marker's issue. "
         "Front money is what patrons have drawn of their own deposits, and is no debt."
     ]
     if len(counted) < len(movements):

@@ -1,5 +1,6 @@
 """Reads a mapping of the journal's accounts to a property's own, one account a row."""
 
+import re
 from collections.abc import Generator, Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from cli.readers.remarks import Remark
 from cli.readers.spellings import meanings
 from cli.readers.values.labels import label
 from ledger.errors import Refusal
+
+_FORMULA_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]")
 
 
 class AccountRow(NamedTuple):
@@ -63,6 +66,8 @@ def _row(row: FileRow, columns: dict[str, str]) -> AccountRow:
     if isinstance(code := cells.get("maps_to"), Decimal) and code != code.to_integral_value():
         fault = f"{code} is stored as a number, and may have lost a zero at its end"
         raise Unreadable(row.line, f"{fault}; format the column as text, and type it again")
+    if isinstance(code, str) and _FORMULA_ERROR.fullmatch(code):
+        raise Unreadable(row.line, f"{code} is a formula's error; mend or clear the cell")
     try:
         return AccountRow(
             row.line, *(label(cells.get(name, ""), name) or "" for name in AccountRow._fields[1:])

@@ -160,6 +160,7 @@ _STATUSES = {
     "estimated": ("Not counted", "warn"),
     "uncounted": ("Not counted", "warn"),
     "counted": ("Counted", "info"),
+    "no table": ("No table", "quiet"),
     "signed": ("Signed", "good"),
     "changed": ("Changed since signed", "bad"),
     "amend": ("To amend", "bad"),

@@ -13,6 +13,7 @@ from openpyxl import Workbook, load_workbook
 
 from tests.support.accounting import JUDGES, nets
 from tests.support.month import worked_day
+from tests.support.people import Staff
 from tests.support.printing import printed
 from tests.support.records import DAY, TWO, WHY
 
@@ -145,7 +146,8 @@ def test_trays_that_share_an_account_are_asserted_together(month, pitledger, for
             "csv",
             "line 3: the journal has no account 'Income:Tabels'; did you mean Income:Tables:TABLE?",
         ),
-        ("Assets:Tray:B7,1", "csv", "line 2: the journal has no account"),
+        ("Assets:Tray:B7,1", "csv", "the ledger has no table 'B7'"),
+        ("Assets:Bank,1\nAssets:Tray:B1,#N/A", "csv", "line 3: #N/A is a formula's error"),
         ("Assets:Tray,1\n\nAssets:Tray:TABLE,2", "csv", "line 4: Assets:Tray:TABLE is on line 2"),
         ("Assets:Bank,1-{table}", "csv", "line 2: '1-{table}' has a brace"),
         ("Assets:Bank,Cash, on hand", "csv", "line 2: the row has 3 cells"),
@@ -230,6 +232,7 @@ def test_a_pack_is_of_one_position_and_is_made_again_byte_for_byte(month, pitled
     ("options", "status", "said"),
     [
         ("--month 2026-13 -o out.zip", 2, "write it like 2026-03"),
+        ("--month 2026-01 -o out.zip --as-of 2020-01-31", 1, "nothing had been recorded"),
         ("--month 2026-01 -o out.pdf", 2, "end its name in .zip"),
         ("--month 2026-01 -o out.zip --accounts absent.csv", 1, "absent.csv: cannot be read"),
     ],
@@ -237,6 +240,76 @@ def test_a_pack_is_of_one_position_and_is_made_again_byte_for_byte(month, pitled
 def test_a_pack_that_cannot_be_made_leaves_no_file(month, pitledger, options, status, said):
     assert said in pitledger("pack", *options.split(), status=status).stderr
     assert not list(Path().glob("out*"))
+
+
+def cover(pitledger, *options):
+    """The facts on a pack's cover, as its workbook gives them."""
+    pitledger("pack", *options, "-o", "cover.zip")
+    [book] = unpacked("cover.zip").glob("*.xlsx")
+    rows = load_workbook(book)["about"].values
+    return {name.lower().replace(" ", "_"): value for name, value, *_ in rows if name}
+
+
+def test_the_cover_counts_the_exceptions_of_days_with_no_table(enter, pitledger):
+    enter("cage", kind="marker_payment", marker="never issued", amount=9000)
+    facts = cover(pitledger, *JANUARY)
+    assert (facts["unexplained_exceptions"], facts["not_signed"]) == ("1", "None")
+    assert facts["days_with_no_table"] == "2026-01-01 to 2026-01-31"
+
+
+def test_a_signed_day_whose_only_table_moved_away_has_changed(enter, pitledger):
+    opener = enter("open_table", amount=80)
+    enter("close_table", amount=70)
+    count = enter("count", day=DAY, amount=15)
+    enter("close_day", day=DAY, signed=TWO)
+    for record in (opener, count):
+        enter("correct", of=record, to_day="2026-01-06", **WHY)
+    assert cover(pitledger, *JANUARY)["changed_since_signed"] == DAY
+    assert "changed its win by -5.00" in pitledger("certificate", DAY, "-o", "-").stdout
+    pitledger("sign-day", DAY, "--signed", "auditor=E9", "--yes")
+    assert "had no table" in pitledger("certificate", DAY, "-o", "-").stdout
+    assert cover(pitledger, *JANUARY)["changed_since_signed"] == "None"
+
+
+def test_a_month_is_not_final_while_an_earlier_table_day_holds_its_money(enter, pitledger):
+    enter.at("2026-01-31T10:00")("open_table", amount=0)
+    enter.at("2026-02-02T10:00")("issue_marker", marker="1", patron="P1", amount=30_000)
+    for type in ("open_table", "close_table"):
+        enter(type, table="B2", amount=0)
+    enter("count", table="B2", day="2026-02-02", amount=0)
+    said = "table B1 has no closer for 2026-01-31"
+    assert f"Not final: {said}" in cover(pitledger, "--month", "2026-02")["caution"]
+    signed = pitledger("sign-day", "2026-02-02", "--signed", "auditor=E9", "--yes")
+    assert said in signed.stdout + signed.stderr
+
+
+def test_the_cover_lists_the_months_proposals(month, pitledger, house, passwords):
+    staff = Staff(house).dual_control()
+    proposal = staff.auditor.submit({"type": "correct", "of": "closer", "amount": 1, "reason": "r"})
+    waits = cover(pitledger, *JANUARY)["awaiting_approval"]
+    assert waits == f"proposal {proposal.proposal} (correct)"
+
+
+def test_a_pack_leaves_out_a_format_that_cannot_take_the_chart(month, pitledger):
+    Path("map.csv").write_text("Account,Maps to\nIncome:Tables,4100 Gaming win\n")
+    done = pitledger("pack", *JANUARY, "--accounts", "map.csv", "-o", "out.zip")
+    assert "no journal for xero: map.csv, line 2" in done.stderr
+    names = " ".join(file.name for file in unpacked("out.zip").glob("journal/*"))
+    assert "quickbooks" in names and "xero" not in names
+
+
+def test_a_tables_own_row_takes_the_general_tax_rate_and_no_formulas_error(month, pitledger):
+    book = Workbook()
+    book.active.append(["Account", "Maps to", "Tax rate"])
+    book.active.append(["Income:Tables:TABLE", "4100", "GST on Income"])
+    book.active.append(["Income:Tables:B1", "4150"])
+    book.save("map.xlsx")
+    command = "report", "journal", "--accounts", "map.xlsx", "--format", "xero"
+    lines = read_csv(pitledger(*command).stdout)
+    assert {line["TaxRate"] for line in lines if line["AccountCode"] == "4150"} == {"GST on Income"}
+    book.active["B3"] = "#N/A"
+    book.save("map.xlsx")
+    assert "starting with B3" in pitledger(*command, status=1).stderr
 
 
 def test_a_month_with_no_records_is_no_all_clear(month, pitledger):

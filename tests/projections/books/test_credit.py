@@ -255,3 +255,20 @@ def test_the_cages_last_reply_decides_whether_a_request_is_open(ledger, send):
         with pytest.raises(Refusal, match=said):
             send("acknowledge_request", request=target)
     assert projections.verify(ledger).problems == []
+
+
+def test_a_limit_for_the_whole_day_replaces_one_set_earlier_that_day(ledger, send):
+    send("set_credit_limit", patron="P1", amount=50_000)
+    send("set_credit_limit", patron="P1", amount=0, day=DAY)
+    send("set_credit_limit", patron="P1", amount=7, day="2026-01-04")
+    assert credit_of(ledger, "P1")["limit"] == 0
+    send("set_credit_limit", patron="P1", amount=20)
+    assert credit_of(ledger, "P1")["limit"] == 20
+
+
+def test_one_name_in_two_cases_is_one_signer(ledger, send):
+    twice = {"controller": "E7", "manager": "e7"}
+    issue(worked_day(send), "A", 5, signed=twice)
+    assert found(ledger, "missing-signature", "actual")[-1] == ("1 signers",)
+    with pytest.raises(Refusal, match="two-signers"):
+        send("write_off", marker="1001", amount=1, reason="gone", signed=twice)

@@ -101,3 +101,33 @@ def test_trail_finds_a_record_in_every_source(send, ledger):
     for source in (None, "v"):
         send("buy_in", id="x", amount=1, source=source)
     assert rows(ledger, "trail", "source", record="x") == [("",), ("v",)]
+
+
+@pytest.mark.parametrize("mistake", ["closer retimed", "closer late", "opener retimed"])
+def test_a_tray_that_moves_money_to_a_signed_day_a_week_on_changes_that_day(send, ledger, mistake):
+    later = "2026-01-12"
+    opener = send("open_table", amount=0)
+    send.at(f"{later}T08:00")("buy_in", amount=500)
+    closer = mistake != "closer late" and send("close_table", amount=0)
+    send("buy_in", amount=1, table="B2")
+    send("close_day", day=later, signed=TWO)
+    if mistake == "closer late":
+        late_one = send.at(f"{DAY}T18:00")("close_table", amount=0)
+    elif mistake == "closer retimed":
+        late_one = send("correct", of=closer, to_time=f"{DAY}T18:00", **WHY)
+    else:
+        late_one = send("correct", of=opener, to_time=f"{later}T07:00", **WHY)
+    for options in ({"month": "2026-01"}, {"day": later}):
+        assert rows(ledger, "days", "status drop", **options)[-1] == ("changed", "501.00")
+        assert rows(ledger, "adjustments", "record drop_after", **options) == [(late_one, "500.00")]
+
+
+def test_trays_that_follow_their_money_leave_the_day_before_signed(send, ledger):
+    send("open_table", amount=0)
+    send("buy_in", amount=5)
+    send("close_table", amount=0)
+    send.at(f"{NEXT}T11:00")("buy_in", amount=7)
+    send("close_day", day=DAY, signed=TWO)
+    send.at(f"{NEXT}T10:00")("open_table", amount=0)
+    send.at(f"{NEXT}T12:00")("close_table", amount=0)
+    assert rows(ledger, "days", "status") == [("signed",), ("uncounted",)]

@@ -22,12 +22,14 @@ from ledger.errors import BadRecord
 from projections.books.as_of import AsOf
 
 _OF_JOURNAL = "Of the journal alone"
+_KEEP_NAMES = "Keep the names of accounts that the mapping leaves out"
 _FILES = {"pack": "The whole pack", "xlsx": "The journal, for Excel"} | {
     form: f"The journal, for {label(form)}" for form in JOURNAL_FORMATS
 }
 _FIELDS = (
     Field("what", "choice", True, choices=_FILES, title="What to save"),
     Field("accounts", "file", hint="A mapping of the journal's accounts to your own."),
+    Field("keep_names", "flag", title=_KEEP_NAMES, group=_OF_JOURNAL),
     Field(
         "changed_since",
         "whole",
@@ -68,6 +70,7 @@ def month(visit: Visit) -> PageResponse:
 def _saved(visit: Visit, as_of: AsOf, month: str, form: Form) -> PageResponse:
     options: dict[str, Any] = form.values()
     what, name = options.pop("what"), f"{month}-position-{as_of.position}"
+    keeps_names = options.pop("keep_names")
     options["by"] = "account" if options["by"] else None
     if what == "pack" and any(value is not None for value in options.values()):
         raise BadRecord(
@@ -81,7 +84,11 @@ def _saved(visit: Visit, as_of: AsOf, month: str, form: Form) -> PageResponse:
             return visit.download(
                 f"pack-{name}.zip", month_pack(as_of, month, mapping).content, MEDIA_TYPE
             )
-        journal = mapping.applied(journal, what) if mapping else journal
+        if mapping:
+            left_out, journal = mapping.left_out(journal), mapping.applied(journal, what)
+            # A download has no place for a warning.
+            if left_out and not keeps_names:
+                raise BadRecord("missing-field", f"{left_out} Map them, or tick the box below")
     except Refusal as refusal:
         form.faults["accounts"] = f"{advice(refusal.message)} Then choose the file again."
         raise Faulty from None

@@ -179,6 +179,10 @@ def month_end(at_desk, tmp_path):
     at_desk.sees("Line 2: the journal has no account")
     mapping.write_text("Account,Maps to\nIncome:Tables,4100\n")
     at_desk.box("Your chart of accounts").set_input_files(mapping)
+    at_desk.press("Save")
+    at_desk.sees("The mapping leaves out")
+    at_desk.box("Your chart of accounts").set_input_files(mapping)
+    at_desk.box("Keep the names of accounts that the mapping leaves out").check()
     assert "Count,4100,Tax Exempt,-12000.00" in at_desk.saved("Save", "button")
 
 
