@@ -65,16 +65,21 @@ def acknowledge(actor: Actor, vault: Vault, answer: NamedFile, sent: NamedFile) 
                 "it as it was written, or record each BSA id with `pitledger ctr filed`",
             )
         batch = max(alike, key=lambda one: _fit(one, ordered, filed, standing, file.activities[0]))
-        done = []
+        done, notes = [], []
         for ctr, own, activity in zip(batch.ctrs, ordered, file.activities, strict=True):
-            if (known := filed.get(own.bsa_id)) and not _is_of(known, ctr):
+            if (known := filed.get(own.bsa_id)) and not _is_of(known, ctr, batch):
                 whose = f"{known.patron} on {known.for_day}"
                 raise _another_batch(answer, sent, f"BSA id {own.bsa_id} is that of {whose}")
             if not known:
                 last = standing.get((ctr.for_day, ctr.patron))
-                actor.submit(_record(ctr, own, activity.sent, batch, filed, last))
+                actor.submit(record := _record(ctr, own, activity.sent, batch, filed, last))
+                if first := record["repeats"]:
+                    notes.append(
+                        f"{ctr.patron} ({ctr.for_day}) was filed twice, as {first} and "
+                        f"{own.bsa_id}; see `pitledger report filings`"
+                    )
             done.append(Acknowledged(ctr.for_day, ctr.patron, *own, is_new=not known))
-    notes = [
+    notes += [
         f"{one.bsa_id} was recorded without its errors; order its correction with "
         f"`pitledger ctr amend {one.bsa_id}`"
         for one in done
@@ -123,12 +128,13 @@ def _fit(
 ) -> tuple[int, bool, bool, int]:
     """The same file may have been written twice, or for two patrons whose details are unknown."""
     pairs = zip(batch.ctrs, answers, strict=True)
-    known = sum(one.bsa_id in filed and _is_of(filed[one.bsa_id], ctr) for ctr, one in pairs)
+    known = sum(one.bsa_id in filed and _is_of(filed[one.bsa_id], ctr, batch) for ctr, one in pairs)
     return known, _waits(batch, standing), batch.sent == first.sent, batch.position
 
 
-def _is_of(filed: CtrFiled, ctr: BatchedCtr) -> bool:
-    return (filed.for_day, filed.patron) == (ctr.for_day, ctr.patron) and filed.bsa_id != ctr.amends
+def _is_of(filed: CtrFiled, ctr: BatchedCtr, batch: BatchWritten) -> bool:
+    is_later = filed.position > batch.basis
+    return (filed.for_day, filed.patron) == (ctr.for_day, ctr.patron) and is_later
 
 
 def _waits(batch: BatchWritten, standing: dict[tuple[str, str], CtrFiled]) -> bool:

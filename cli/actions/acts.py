@@ -9,6 +9,7 @@ from ledger import Ledger, Refusal
 from ledger.admin.actors import rehearse
 from ledger.admin.credentials import current_access
 from ledger.aggregates.act import ALWAYS_TWO, SIGNED_BY_USERS
+from ledger.aggregates.office import not_void
 from ledger.commands import Command, Proposal
 from ledger.errors import BadRecord, shown
 from ledger.events import access, compliance, office, streams
@@ -82,7 +83,14 @@ def check(ledger: Ledger, command: Command[Proposal], user: str | None) -> list[
 
 
 def warnings(ledger: Ledger, act: Proposal) -> list[str]:
-    """On compliance's settings that the ledger takes, and that are probably not what was meant."""
+    """On compliance's records that the ledger takes, and that are probably not what was meant."""
+    if isinstance(act, compliance.CtrFiled):
+        return [
+            f"the id {act.bsa_id} is also that of {other.patron} on {other.for_day}; each report "
+            "has its own, so void the filing that is mistyped"
+            for other in not_void(compliance.CtrFiled, ledger.reader.under(streams.FILINGS))
+            if other.bsa_id == act.bsa_id and other.for_day != act.for_day
+        ]
     if isinstance(act, compliance.FilerSet):
         return [*map(str, filer_errors(act))]
     if not isinstance(act, compliance.ThresholdsSet):

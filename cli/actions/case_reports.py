@@ -8,7 +8,7 @@ from typing import cast
 from msgspec.structs import replace
 
 from ledger.identities.case_store import Casebook
-from ledger.identities.cases import Case, Entry, SealedEntry
+from ledger.identities.cases import Case, Entry, Evidence, SealedEntry
 from projections import Report
 from projections.books.as_of import AsOf
 from projections.reports import alerts
@@ -62,8 +62,9 @@ def queue(as_of: AsOf, book: Casebook, query: ReportQuery) -> Report:
     """The alerts that nobody has decided, and the decided ones that have new evidence."""
     sheet, rows, decided = alerts.alerts(as_of, query), [], 0
     for alert in cast(list[alerts.AlertRow], sheet.rows):
-        case = book.case_of(alert.id)
-        if status := _in_queue(case, alert):
+        seen = Evidence(alert.id, alert.code, "", alert.patrons, alert.positions, alert.message)
+        case = book.case_of(seen, as_of.links.person)
+        if status := _in_queue(case, seen):
             number, officer = (case.number, officer_of(case)) if case else (None, None)
             about = alert.id, alert.day, alert.code, alert.patrons, status, number, officer
             rows.append(QueueRow(*about, alert.message, alert.positions))
@@ -79,10 +80,10 @@ def queue(as_of: AsOf, book: Casebook, query: ReportQuery) -> Report:
     return _published("queue", replace(own, is_of_books=not decided), as_of, book, query)
 
 
-def _in_queue(case: Case | None, alert: alerts.AlertRow) -> str | None:
+def _in_queue(case: Case | None, alert: Evidence) -> str | None:
     if case is None:
         return "new"
-    if case.lacks(alert.id, alert.positions):
+    if case.lacks(alert):
         return "new evidence"
     return "in review" if case.state == "open" else None
 
@@ -112,7 +113,7 @@ def case_row(case: Case, today: str) -> CaseRow:
         officer=officer_of(case),
         due=due,
         bsa_id=filing.reference if filing else None,
-        late=filing.sent > due if filing and due and not case.awaited else None,
+        late=case.is_late,
     )
 
 

@@ -8,13 +8,14 @@ from cli.actions.case_reports import CONFIDENTIAL, officer_of
 from cli.render import Document
 from cli.render.text import heading
 from ledger.aggregates.amounts import amounts_in
-from ledger.events import Event, streams
+from ledger.aggregates.rounds import bets_in
+from ledger.events import Event
 from ledger.events.money_kinds import is_cash_bet
 from ledger.events.play import BetPlaced
 from ledger.identities import PatronIdentity
 from ledger.identities.cases import Case
 from projections.books.as_of import AsOf, Period
-from projections.compliance.cash_book import side_of
+from projections.compliance.cash_book import patrons_of, side_of
 from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Count, Day, Money, Time, added, columns_of
 from projections.reports.sheet import ReportSheet, publish
@@ -38,8 +39,7 @@ class EvidenceRow(Cells, frozen=True):
 
 
 def summary(as_of: AsOf, case: Case, subjects: dict[str, PatronIdentity]) -> Document:
-    positions = sorted({at for one in case.evidence.values() for at in one.positions})
-    rows = sorted(_rows(as_of, as_of.reader.at(positions)), key=lambda row: row.at or "")
+    rows = sorted(_rows(as_of, case), key=lambda row: row.at or "")
     totals, days = added(Sums, (row.sums for row in rows)), [row.day for row in rows]
     days = days or [one.day for one in case.evidence.values()]
     sheet = ReportSheet("Transactions", columns_of(EvidenceRow), rows, totals, is_of_books=False)
@@ -75,28 +75,31 @@ def _subject(id: str, who: PatronIdentity) -> str:
     return "\n".join([f"Patron {id}", *(details or ["No identity is on file."])])
 
 
-def _rows(as_of: AsOf, events: list[Event]) -> Iterator[EvidenceRow]:
-    """Each amount as it stands now. One that has since been voided is shown, with no sum."""
+def _rows(as_of: AsOf, case: Case) -> Iterator[EvidenceRow]:
+    """Each amount as it stands now. One that is void, or now another's, is shown with no sum."""
+    person, words = as_of.links.person, (as_of.ledger.currency, as_of.ledger.calendar)
+    subjects, wanted = {*map(person, case.patrons)}, case.positions
 
-    def row(event: Event, what: str, sums: Sums) -> EvidenceRow:
+    def row(event: Event, what: str, sums: Sums, patron: str | None) -> EvidenceRow:
+        if person(patron or "") not in subjects:
+            what, sums = f"{what} (not counted: it is no longer a subject's)", Sums()
         return EvidenceRow(
             event.own_day or "", event.at, event.table or None, what, sums, event.position
         )
 
-    words = as_of.ledger.currency, as_of.ledger.calendar
-    wanted = {event.position for event in events}
-    names = {event.stream for event in events if not event.stream.startswith(streams.SHOES)}
-    for one in amounts_in(as_of.reader.in_streams(names)):
-        if one.event.position in wanted:
-            kind = one.kind.reported_as
-            sums = Sums(**{f"cash_{side_of(kind)}" if kind else "other": one.value})
-            yield row(
-                one.as_it_stands, amount_in_words(one, *words), Sums() if one.is_void else sums
-            )
-    for bet in events:
-        if isinstance(bet, BetPlaced):
-            yield row(
-                bet,
-                sentence(bet, *words),
-                Sums(bet.amount if is_cash_bet(bet) else None, staked=bet.amount),
-            )
+    events = as_of.reader.in_streams({event.stream for event in as_of.reader.at(sorted(wanted))})
+    amounts = [one for one in amounts_in(events) if one.event.position in wanted]
+    patrons = patrons_of(as_of, amounts)
+    for one in amounts:
+        kind = one.kind.reported_as
+        sums = Sums(**{f"cash_{side_of(kind)}" if kind else "other": one.value})
+        what, patron = amount_in_words(one, *words), patrons[one.event.position]
+        yield row(one.as_it_stands, what, Sums() if one.is_void else sums, patron)
+    standing = {one.placed.position: one.placed for one in bets_in(events)}
+    for placed in events:
+        if isinstance(placed, BetPlaced) and placed.position in wanted:
+            if bet := standing.get(placed.position):
+                sums = Sums(bet.amount if is_cash_bet(bet) else None, staked=bet.amount)
+                yield row(bet, sentence(bet, *words), sums, bet.patron)
+            else:
+                yield row(placed, f"{sentence(placed, *words)} (cancelled)", Sums(), placed.patron)

@@ -35,11 +35,13 @@ class Casework:
 
     def take(self, alert: str, into: int | None = None) -> Case:
         """Take an alert up as it stands: into a case, or into its own, which is reopened or new."""
-        evidence, today = self._evidence(alert.strip().lower()), self._ledger.calendar.today()
+        with ledger_as_of(self._ledger) as as_of:
+            evidence, person = _evidence(as_of, alert.strip().lower()), as_of.links.person
+        today = self._ledger.calendar.today()
 
         def decide(book: Casebook) -> list[Entry]:
-            case = book.case(into) if into else book.case_of(evidence.id)
-            has_returned = case and not into and case.lacks(evidence.id, evidence.positions)
+            case = book.case(into) if into else book.case_of(evidence, person)
+            has_returned = case and not into and case.lacks(evidence)
             if not case or (case.state == "reported" and has_returned):
                 return [Entry(book.next_number, "take", evidence=evidence)]
             taken = Entry(case.number, "take", evidence=evidence)
@@ -52,6 +54,8 @@ class Casework:
 
     def open(self, patron: str, period: Period, text: str) -> Case:
         """Open a case that no alert raised, on a patron's cash in a period."""
+        if not patron.strip():
+            raise BadRecord("missing-field", "give the `patron`, by their id in the records")
         with ledger_as_of(self._ledger) as as_of:
             person = as_of.links.person(patron)
             own = [own for own in CashBook(as_of, period) if own.patron == person]
@@ -139,15 +143,16 @@ class Casework:
         with ledger_as_of(self._ledger) as as_of:
             return Thresholds(as_of).is_under_fincen(self._ledger.calendar.today())
 
-    def _evidence(self, id: str) -> Evidence:
-        with suppress(BadRecord), ledger_as_of(self._ledger) as as_of:
-            for one in _alerts_like(as_of, id):
-                if one.id == id:
-                    return Evidence(id, one.code, one.day, one.patrons, one.positions, one.message)
-        raise Refusal(
-            "unknown-reference",
-            f"there is no alert {shown(id)}, or no longer; take its id from `pitledger case queue`",
-        )
+
+def _evidence(as_of: AsOf, id: str) -> Evidence:
+    with suppress(BadRecord):
+        for one in _alerts_like(as_of, id):
+            if one.id == id:
+                return Evidence(id, one.code, one.day, one.patrons, one.positions, one.message)
+    raise Refusal(
+        "unknown-reference",
+        f"there is no alert {shown(id)}, or no longer; take its id from `pitledger case queue`",
+    )
 
 
 def _alerts_like(as_of: AsOf, id: str) -> list[Alert]:

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from cli.readers.fincen import NamedFile, read_batch
 from cli.render.fincen import document
 from ledger import Ledger
+from ledger.aggregates.office import not_void
 from ledger.days import Calendar, add_days, now, read_day
 from ledger.decisions.guards import DAYS_AHEAD
 from ledger.errors import BadRecord
 from ledger.events.compliance import BatchedCtr, BatchWritten, FilerSet
-from ledger.events.streams import FILER
+from ledger.events.streams import BATCHES, FILER
 from ledger.identities import PatronIdentity, Vault
 from ledger.identities.fincen_errors import TEST_TCC, FilingError, filer_errors, patron_errors
 from projections.books.as_of import Period, ledger_as_of
@@ -115,21 +116,24 @@ def write_batch(vault: Vault, query: ReportQuery, choices: BatchChoices) -> CtrB
     if len(xml) > _MOST_BYTES:
         raise NotReady(["FinCEN takes a batch of up to 60 MB; write one for fewer days"])
     ctrs = [ctr for ctr, _ in named]
-    warning = _repeated(ledger, ctrs, position)
+    warning, written = _repeated(ledger, ctrs, position), None
+    dated = f"Its filing date is {sent}, so send it on that day. For another, give --send-on."
+    if is_test:
+        dated = "This is a test batch, so it is not recorded as sent."
+    else:
+        written = _written(vault, xml, ctrs, position, sent)
+    if written and query.as_of and not choices.send_on and (lost := _original(ledger, written)):
+        xml, written = document(filers[-1], named, lost.sent), None
+        dated = f"This is a copy of the batch of {lost.sent}. To send it anew, give --send-on."
     with ledger.writer.appending() as work:
-        if not is_test:
-            ledger.issue(work, [_written(vault, xml, ctrs, position, sent)], vault.sender)
+        if written:
+            ledger.issue(work, [written], vault.sender)
         if held:
             vault.read([*held])
     notes += [
         f"{'Marked unknown' if id else 'Not in this batch'}: {gap}" for gap, id in gaps.items()
     ]
-    notes += [f"Check {text}." for text in errors]
-    notes.append(
-        "This is a test batch, so it is not recorded as sent."
-        if is_test
-        else f"Its filing date is {sent}, so send it on that day. For another, give --send-on."
-    )
+    notes += [*(f"Check {text}." for text in errors), dated]
     return CtrBatch(xml, ctrs, position, notes, is_test, warning)
 
 
@@ -199,6 +203,12 @@ def _written(vault: Vault, xml: bytes, ctrs: list[Ctr], position: int, sent: str
         for ctr in ctrs
     )
     return BatchWritten(mark, position, sent, tuple(own))
+
+
+def _original(ledger: Ledger, again: BatchWritten) -> BatchWritten | None:
+    """The last batch that was written at the same position, and differs only in its date."""
+    written = reversed(not_void(BatchWritten, ledger.reader.under(BATCHES)))
+    return next((b for b in written if (b.mark, b.basis) == (again.mark, again.basis)), None)
 
 
 def _nameless(ctr: Ctr) -> str:

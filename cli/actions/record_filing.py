@@ -33,9 +33,17 @@ def part_due(ledger: Ledger, roles: Roles, fields: dict[str, Any]) -> str | None
         raise NoCtrDue
     # Of several, it is the one that has no filing yet, or that has the one which this amends.
     del asked["as_of"]
-    now = projections.report(ledger, "filings", roles=roles, **asked).rows if due[1:] else ()
+    now = projections.report(ledger, "filings", roles=roles, **asked).rows
+    amends = fields.get("amends")
     filed = {row["part"]: row["bsa_id"] for row in now}
-    likely = [row for row in due if filed.get(row["part"]) == fields.get("amends")] or due
+    own = [row for row in (*due, *now) if fields.get("part") in (None, row["part"])]
+    if amends and amends.strip() not in (row["bsa_id"] for row in own):
+        raise Refusal(
+            "unknown-reference",
+            f"`amends` {shown(amends)} is no standing filing of that day, patron and part; take it "
+            "from their row of `report filings`",
+        )
+    likely = [row for row in due if filed.get(row["part"]) == amends] or due
     [part, *others] = dict.fromkeys(row["part"] for row in likely)
     if others:
         parts = ", ".join(map(str, (part, *others)))
@@ -43,14 +51,17 @@ def part_due(ledger: Ledger, roles: Roles, fields: dict[str, Any]) -> str | None
     return str(part) if part else None
 
 
-def record_filing(
+def filing_fields(
     actor: Actor, day: str, patron: str, bsa_id: str, position: int, **more: str | None
-) -> Outcome:
+) -> dict[str, Any]:
     """`position` is the ledger position at which the batch was written. A CTR was due there."""
     day = actor.ledger.calendar.day_named(day)
     fields = {"day": day, "patron": patron, "bsa_id": bsa_id, "position": position, **more}
-    part = part_due(actor.ledger, actor.roles, fields)
-    return actor.submit({"type": "file_ctr", **fields, "part": part})
+    return fields | {"part": part_due(actor.ledger, actor.roles, fields)}
+
+
+def record_filing(actor: Actor, day: str, patron: str, bsa_id: str, position: int) -> Outcome:
+    return actor.submit({"type": "file_ctr", **filing_fields(actor, day, patron, bsa_id, position)})
 
 
 def order_amendment(actor: Actor, bsa_id: str, reason: str) -> Outcome:

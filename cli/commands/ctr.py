@@ -11,7 +11,7 @@ from msgspec import inspect
 from cli.actions.acknowledge import acknowledge
 from cli.actions.acts import warnings
 from cli.actions.ctr_batch import BatchChoices, NotReady, batch_query, write_batch
-from cli.actions.record_filing import NoCtrDue, order_amendment, record_filing
+from cli.actions.record_filing import NoCtrDue, filing_fields, order_amendment
 from cli.commands.common import (
     actor,
     as_usage,
@@ -173,7 +173,7 @@ def filed(form: str, **fields: Any) -> None:
     """
     try:
         with as_usage(only="bad-option"):
-            tell(record_filing(actor(), **fields), form)
+            _set("file_ctr", form, filing_fields(actor(), **fields))
     except NoCtrDue as refusal:
         fail(refusal.message, 1)
 

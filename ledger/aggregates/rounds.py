@@ -127,21 +127,27 @@ def corrected_bet(bet: BetPlaced, fix: RecordCorrected) -> BetPlaced:
     return replace(restated(bet, fix), patron=fix.patron)
 
 
-class CashBet(NamedTuple):
+class StandingBet(NamedTuple):
     placed: BetPlaced
     positions: list[int]
     """Its own, and those of its corrections."""
 
 
-def cash_bets_in(events: Iterable[Event]) -> list[CashBet]:
-    """The bets made in currency among these events, as the events correct and cancel them."""
-    bets: dict[int, CashBet] = {}
+def cash_bets_in(events: Iterable[Event]) -> list[StandingBet]:
+    return [bet for bet in bets_in(events) if is_cash_bet(bet.placed)]
+
+
+def bets_in(events: Iterable[Event]) -> list[StandingBet]:
+    """The bets among these events, as the events correct and cancel them."""
+    bets: dict[int, StandingBet] = {}
     for event in events:
         if isinstance(event, BetPlaced):
-            bets[event.position] = CashBet(event, [event.position])
+            bets[event.position] = StandingBet(event, [event.position])
         elif isinstance(event, BetCancelled):
             bets.pop(event.bet, None)
         elif isinstance(event, RecordCorrected) and event.target in bets:
             placed, positions = bets[event.target]
-            bets[event.target] = CashBet(corrected_bet(placed, event), [*positions, event.position])
-    return [bet for bet in bets.values() if is_cash_bet(bet.placed)]
+            bets[event.target] = StandingBet(
+                corrected_bet(placed, event), [*positions, event.position]
+            )
+    return [*bets.values()]

@@ -12,7 +12,7 @@ from ledger.admin.actors import Actor
 from ledger.errors import BadRecord, Refusal
 from ledger.events import streams
 from ledger.events.compliance import CaseSealed
-from ledger.identities.cases import Case, Entry, SealedEntry, cases_in
+from ledger.identities.cases import Case, Entry, Evidence, SealedEntry, cases_in
 from ledger.identities.vault import Vault
 from ledger.store.upgrade import require_table
 
@@ -22,7 +22,8 @@ _MOST_NAMED = 10
 
 class Casebook(NamedTuple):
     cases: dict[int, Case]
-    taken: dict[str, int]
+    taken: dict[str, list[Entry]]
+    """The entries that took an alert up, by the day that its id starts with."""
     sealed: int
     """How many entries the log has sealed."""
     faults: list[str]
@@ -35,14 +36,24 @@ class Casebook(NamedTuple):
             )
         return self.cases[number]
 
-    def case_of(self, alert: str) -> Case | None:
-        """The case into which an alert was last taken."""
-        return self.cases.get(self.taken.get(alert, 0))
+    def case_of(self, alert: Evidence, person: Callable[[str], str]) -> Case | None:
+        """The case into which an alert was last taken, even if a link has since changed its id."""
+        wanted = alert.code, {*alert.patrons}
+        for entry in reversed(self.taken.get(_start_of(alert), [])):
+            if (was := entry.evidence) and (
+                was.id == alert.id or (was.code, {*map(person, was.patrons)}) == wanted
+            ):
+                return self.cases[entry.case]
+        return None
 
     @property
     def next_number(self) -> int:
         """No case's number is above the count of entries, so a lost case's is not used again."""
         return self.sealed + 1 if self.faults else max(self.cases, default=0) + 1
+
+
+def _start_of(alert: Evidence) -> str:
+    return alert.id.partition("-")[0]
 
 
 class _Backup(Struct):
@@ -70,7 +81,10 @@ class CaseStore:
             if own
         ]
         whole = [sealed for sealed in opened.values() if sealed]
-        taken = {one.entry.evidence.id: one.entry.case for one in whole if one.entry.evidence}
+        taken: dict[str, list[Entry]] = {}
+        for one in whole:
+            if one.entry.evidence:
+                taken.setdefault(_start_of(one.entry.evidence), []).append(one.entry)
         return Casebook(cases_in(whole), taken, len(seals), faults)
 
     def add(self, actor: Actor, decide: Callable[[Casebook], Sequence[Entry]]) -> Case:

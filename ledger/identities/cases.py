@@ -1,7 +1,7 @@
 """A case: an officer's review of alerts, as a list of entries, and what may be added to it."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -67,13 +67,20 @@ class SealedEntry(Struct, frozen=True):
     json: str
 
 
+class FiledReport(NamedTuple):
+    decision: Entry | None
+    """None only if its entry has been lost."""
+    filing: Entry
+
+
 class Case:
     def __init__(self, number: int) -> None:
         self.number = number
         self.state: State = "open"
         self.entries: list[SealedEntry] = []
         self.evidence: dict[str, Evidence] = {}
-        self.last: dict[Step, SealedEntry] = {}
+        self.reports: list[FiledReport] = []
+        self._decision: Entry | None = None
         self.opened_on = ""
         """The gaming day on which it was opened, or reopened on new evidence."""
 
@@ -81,15 +88,20 @@ class Case:
         entry = sealed.entry
         if not self.entries or (entry.step == "reopen" and entry.detected):
             self.opened_on = entry.detected or sealed.seal.day or ""
-        if entry.step == "unfile":
-            self.last.pop("filed", None)
+            self._decision = None
+        if entry.step == "report":
+            self._decision = entry
+        # An id that is recorded again replaces the last. One after a new decision adds a report.
+        if entry.step in ("filed", "unfile") and self.state == "reported" and self.reports:
+            self._decision = self.reports.pop().decision
+        if entry.step == "filed":
+            self.reports.append(FiledReport(self._decision, entry))
         if entry.evidence:
             self.evidence[entry.evidence.id] = entry.evidence
         self.state = _STEPS[entry.step][1] or self.state
-        if self.state == "closed" and self.filing:
-            self.state = "reported"
+        if self.state == "closed" and self.reports:
+            self.state, self._decision = "reported", self.reports[-1].decision
         self.entries.append(sealed)
-        self.last[entry.step] = sealed
 
     def allows(self, step: Step) -> bool:
         return self.state in _STEPS[step][0]
@@ -105,8 +117,7 @@ class Case:
     @property
     def decision(self) -> Entry | None:
         """The standing decision to report, with its narrative and deadline."""
-        report = self.last.get("report")
-        return report.entry if report and self.state != "closed" else None
+        return None if self.state == "closed" else self._decision
 
     @property
     def awaited(self) -> Entry | None:
@@ -115,11 +126,22 @@ class Case:
 
     @property
     def filing(self) -> Entry | None:
-        return self.last["filed"].entry if "filed" in self.last else None
+        return self.reports[-1].filing if self.reports else None
 
-    def lacks(self, alert: str, positions: Iterable[int]) -> bool:
-        """Whether one of its alerts now rests on records that the case has not seen."""
-        return not {*positions} <= {*self.evidence[alert].positions}
+    @property
+    def is_late(self) -> bool | None:
+        """Whether any report was filed after its deadline. None while that is open."""
+        if any(decision and filing.sent > decision.due for decision, filing in self.reports):
+            return True
+        return False if self.reports and not self.awaited else None
+
+    @property
+    def positions(self) -> set[int]:
+        """The records that the case has seen."""
+        return {at for one in self.evidence.values() for at in one.positions}
+
+    def lacks(self, alert: Evidence) -> bool:
+        return not self.positions.issuperset(alert.positions)
 
 
 def cases_in(entries: Iterable[SealedEntry]) -> dict[int, Case]:

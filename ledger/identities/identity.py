@@ -125,8 +125,11 @@ class PatronIdentity(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def is_found_by(self, text: str) -> bool:
         """Whether each word starts one of the names, or the text ends one of the numbers."""
         names = _words(f"{self.first_name} {self.middle_name} {self.last_name}")
-        names += ["".join(_words(name)) for name in (self.first_name, self.last_name)]
-        words, numbers = _words(text), (self.tax_number, self.id_number, self.phone)
+        # Chinese names are written with no space, and the family name first.
+        whole = self.first_name, self.last_name + self.first_name
+        names += ["".join(_words(name)) for name in whole]
+        phone = self.phone and f"1{self.phone}"
+        words, numbers = _words(text), (self.tax_number, self.id_number, phone)
         code = "".join(words).upper()
         if len(code) > 3 and any(number.endswith(code) for number in numbers):
             return True

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from ledger.aggregates.amounts import Amount, amounts_in
 from ledger.aggregates.opening import Opening
-from ledger.aggregates.rounds import CashBet, cash_bets_in
+from ledger.aggregates.rounds import StandingBet, cash_bets_in
 from ledger.events import Event, cash, office, streams
 from ledger.events.amendments import RecordCorrected
 from ledger.events.money_kinds import Figure, kind_of
@@ -46,7 +46,7 @@ class TableDay(Struct):
     openings: list[Opening] = []
     booked: list[Booked] = []
     """The amounts that are not void, other than openers and closers."""
-    cash_bets: list[tuple[CashBet, Opening | None]] = []
+    cash_bets: list[tuple[StandingBet, Opening | None]] = []
     plays: list[ShoePlay] = []
     gaps: list[GapReported] = []
     is_signed: bool = False

@@ -21,20 +21,28 @@ class Filings:
         for order in not_void(AmendmentOrdered, events):
             self._orders[order.for_day, order.bsa_id].append(order)
         written = reader.in_stream_range(streams.BATCHES + first, streams.end_of(streams.BATCHES))
-        self._sent: dict[tuple[str, str, str | None], BatchWritten] = {}
+        self._sent: dict[tuple[str, str, str | None], list[BatchWritten]] = defaultdict(list)
         self._written_at: dict[tuple[str, str, int], BatchWritten] = {}
         for batch in not_void(BatchWritten, written):
             for ctr in batch.ctrs:
                 # An amendment is known by the filing that it amends.
                 for who in ("",) if ctr.amends else (ctr.patron, as_of.links.person(ctr.patron)):
-                    self._sent[ctr.for_day, who, ctr.amends] = batch
+                    self._sent[ctr.for_day, who, ctr.amends].append(batch)
                 self._written_at[ctr.for_day, ctr.patron, batch.basis] = batch
 
     def unanswered(self, day: str, patron: str, amends: CtrFiled | None) -> BatchWritten | None:
         """The last batch with this CTR, or with an amendment of this filing, which still stands."""
-        if amends:
-            return self._sent.get((day, "", amends.bsa_id))
-        return self._sent.get((day, patron, None))
+        own = self._holding(day, patron, amends.bsa_id if amends else None)
+        return max(own, key=_place, default=None)
+
+    def passed_over(self, filed: CtrFiled) -> BatchWritten | None:
+        """The batch that a filing presumably came from, though it states a later position."""
+        own = self._holding(filed.for_day, filed.patron, filed.amends)
+        last = max((b for b in own if b.position < filed.position), key=_place, default=None)
+        return last if last and last.basis < filed.basis and not self.batch_of(filed) else None
+
+    def _holding(self, day: str, patron: str, amends: str | None) -> list[BatchWritten]:
+        return self._sent[day, "" if amends else patron, amends]
 
     def batch_of(self, filed: CtrFiled) -> BatchWritten | None:
         return self._written_at.get((filed.for_day, filed.patron, filed.basis))
@@ -58,3 +66,7 @@ class Filings:
         """Those that came after this filing was written."""
         own = (self._orders[one.for_day, one.bsa_id] for one in self.chain(filed))
         return [order for orders in own for order in orders if order.position > filed.basis]
+
+
+def _place(batch: BatchWritten) -> int:
+    return batch.position

@@ -75,13 +75,12 @@ class Register:
 
     def _if_sent(self, ctr: Ctr) -> Ctr:
         day, patron = ctr.cash.day, ctr.cash.patron
-        if ctr.status == "filed" or not patron:
-            return ctr
-        if not (batch := self.filings.unanswered(day, patron, ctr.filing)):
+        if not (patron and (batch := self.filings.unanswered(day, patron, ctr.filing))):
             return ctr
         if ctr.status == "withdrawn":
             return ctr._replace(why=f"{ctr.why}; it had been sent, so amend it once it is answered")
         notes = [ctr.why]
+        notes += ["its amendment was sent, and then the cause was undone"] * (ctr.status == "filed")
         wait = add_days(batch.sent, _DAYS_TO_ANSWER)
         if self._today > (wait if ctr.filing else max(batch.sent, min(wait, ctr.due))):
             notes.append(f"no answer since {batch.sent}; check that FinCEN received the batch")
@@ -114,8 +113,8 @@ class Register:
             taken.add(key)
 
     def _judged(self, filed: CtrFiled, now: PatronDay, *, is_second: bool) -> Ctr:
-        day = filed.for_day
-        earlier, book, limits_then = self._then(day, filed.basis)
+        day, batch = filed.for_day, self.filings.passed_over(filed)
+        earlier, book, limits_then = self._then(day, (batch or filed).basis)
         limits = self.thresholds.on(day) or US
         person = earlier.links.person(filed.patron)
         was = self._part(book.of(day, person), filed.part, limits_then)
@@ -127,10 +126,16 @@ class Register:
         if is_second and said:
             why = [f"a link put this cash on the filing of {self.as_of.links.person(filed.patron)}"]
         elif lines != said:
-            why = [_causes(was, now, self.book, book) or "the thresholds changed"]
+            is_alike = (limits.window, limits.counts) == (limits_then.window, limits_then.counts)
+            why = [(is_alike and _causes(was, now, self.book, book)) or "the thresholds changed"]
             why += ["it is no longer over the threshold"] * (not self._lines(now, limits))
         if not is_second and now.patron:
             why += self._new_details(filed, identities(earlier, [person])[person], now.patron)
+        if batch and why:
+            why.append(
+                f"this goes by its batch of position {batch.basis}, so void record {batch.record} "
+                "if that never left"
+            )
         if filed.to_correct:
             by = add_days(self._calendar.local(filed.recorded_at)[:10], _DAYS_TO_CORRECT)
             why.append(f"FinCEN wants its errors corrected, by {by}")
@@ -140,6 +145,12 @@ class Register:
         status: Status = "amend" if why and lines else "filed"
         if not (lines or filed.amends):
             why = [f"the ledger has no such cash; void record {filed.record} if it is mistyped"]
+        parts = [one.part for one in reportable(now, limits, self._calendar)]
+        if any(parts) and not filed.part:
+            why.append(
+                "it was filed for the whole day, and the rules now call for reports of its parts "
+                f"({', '.join(parts)}); if it does not meet them, void record {filed.record}"
+            )
         if filed.repeats:
             why.append(
                 f"it was filed twice, first as {filed.repeats}; ask FinCEN what to do or, if that "
@@ -153,7 +164,8 @@ class Register:
             return []
         if before.edition is None:
             # A filing that was made elsewhere may have had the details that the ledger lacked.
-            return ["the patron's details have been added"] * bool(self.filings.batch_of(filed))
+            batch = self.filings.batch_of(filed) or self.filings.passed_over(filed)
+            return ["the patron's details have been added"] * bool(batch)
         if (before.state, after.state) == ("incomplete", "on file"):
             return ["the patron's details have been completed"]
         if {*before.missing} - {*after.missing}:

@@ -17,7 +17,7 @@ class Alert(NamedTuple):
     tables: set[str]
     message: str
     recorded_as: list[str]
-    """Each person's id in their first record here. A later link changes `patrons`, and not this."""
+    """Each person's id in their first record here. A link changes it only if it adds records."""
 
     @property
     def id(self) -> str:

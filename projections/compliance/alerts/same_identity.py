@@ -53,11 +53,13 @@ def _alert(
     sums += [f"more on {len(split) - _MOST_DAYS} earlier day(s)"] * (len(split) > _MOST_DAYS)
     together = f". Together they have {', '.join(sums)}, which calls for a CTR" * bool(split)
     moves = [moved for one in split for moved in one.transactions]
+    # A person whose own id was once linked has had that link voided, which is new evidence.
+    unlinked = as_of.reader.in_streams([*map(streams.link, people)])
     return Alert(
         split[-1].day if split else max(by_day, default=match.day or ""),
         "same-identity",
         people,
-        sorted([match.position, *positions_of(moves)]),
+        sorted([match.position, *(event.position for event in unlinked), *positions_of(moves)]),
         {moved.table for moved in moves},
         f"{' and '.join(people)} have {numbers_in_common(match)} in common, and their cash is "
         f"counted apart{together}. Link them if they are one person, or else mend the number",

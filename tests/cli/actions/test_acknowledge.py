@@ -65,7 +65,7 @@ def test_a_second_batch_warns_of_what_was_sent(pitledger, house, enter, write, a
     again = pitledger(*BATCH, "--allow-unknown")
     assert f"already sent, and await an answer: A ({DAY}" in again.stderr.splitlines()[-1]
     answer(first)
-    answer(again.stdout, first_id=4)
+    assert f"A ({DAY}) was filed twice, as {bsa(1)}" in answer(again.stdout, first_id=4)
     [a, *_, d] = register(house, "bsa_id why")
     assert (a[0], d) == (bsa(4), (bsa(7), None)) and f"filed twice, first as {bsa(1)}" in a[1]
     assert projections.verify(house).ok
@@ -209,3 +209,50 @@ def test_silence_and_lateness_show(house, enter, write, answer):
     assert status == "withdrawn" and "had been sent" in why
     answer(batch)
     assert register(house, "status late")[1:] == [("filed", True), ("amend", True)]
+
+
+def test_a_filing_typed_with_a_later_position_goes_by_its_batch(pitledger, house, enter, write):
+    write()
+    enter("buy_in", amount="500", patron="A")
+    for number, patron in enumerate("AB", 1):
+        pitledger("ctr", "filed", DAY, patron, bsa(number), "--position", house.position)
+    [(status, why), b, _] = register(house, "status why")
+    assert (status, b) == ("amend", ("filed", None)) and why.startswith("late entry")
+    signed = "--signed", "a=E1", "--signed", "b=E2", "--reason", "never left"
+    pitledger("void", why.partition("void record ")[2].split()[0], *signed)
+    assert register(house, "status") == [("filed",), ("filed",), ("overdue",)]
+
+
+def test_a_typed_filing_cannot_amend_anothers_or_share_its_id_unseen(
+    pitledger, house, enter, write, answer
+):
+    answer(write())
+    enter("buy_in", amount="12000", patron="A", at="2026-01-06T12:00:00")
+    filed = "ctr", "filed", "--position", house.position
+    said = pitledger(*filed, DAY, "A", bsa(4), "--amends", bsa(2), status=1).stderr
+    assert "no standing filing of that day, patron and part" in said
+    assert f"also that of B on {DAY}" in pitledger(*filed, "2026-01-06", "A", bsa(2)).stderr
+
+
+def test_the_copy_of_a_lost_batch_keeps_its_day_of_sending(pitledger, house, write, answer):
+    position = house.position
+    with freeze_time("2026-01-10T20:00:00Z"):
+        batch = write()
+    assert write("--as-of", position) == batch
+    assert register(house, "sent late") == [("2026-01-10", False)] * 3
+    assert write("--as-of", position, "--send-on", "today") != batch
+    assert register(house, "late") == [(True,)] * 3
+    answer(batch)
+    assert register(house, "sent late") == [("2026-01-10", False)] * 3
+
+
+def test_an_amendment_that_was_sent_counts_though_its_cause_is_undone(house, enter, write, answer):
+    first = write("--patron", "A")
+    answer(first)
+    late = enter("buy_in", amount="500", patron="A")
+    amendment = write("--patron", "A")
+    enter("void", of=late, **WHY)
+    assert register(house)[0] == ("A", "sent", bsa(1))
+    answer(amendment, first_id=2)
+    assert register(house)[0] == ("A", "amend", bsa(2))
+    assert "answers another batch" in answer(write("--patron", "A"), first_id=1, status=1)

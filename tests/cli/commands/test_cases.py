@@ -11,7 +11,7 @@ from ledger.days import add_days, simulated_time
 from ledger.identities import Vault
 from tests.support.fincen import bsa
 from tests.support.people import Staff
-from tests.support.records import rows
+from tests.support.records import WHY, rows
 
 
 @pytest.fixture
@@ -87,8 +87,64 @@ def test_a_report_has_a_deadline_a_summary_and_an_id(case, house, vault, alert):
     assert case("list", keys="status bsa_id due") == [("overdue", None, "2026-02-05")]
 
 
+def test_a_link_that_adds_earlier_cash_keeps_the_case(case, house, enter):
+    enter("buy_in", amount="50", patron="B")
+    for day in ("05", "06"):
+        enter("buy_in", amount="9500", patron="A", at=f"2026-01-{day}T12:00:00")
+    case("take", case("queue", keys="id")[0][0])
+    case("close", 1, "--text", "A known tour group")
+    enter("link_patron", patron="A", same_as="B")
+    [(id, *state)] = case("queue", keys="id status case")
+    assert state == ["new evidence", 1] and "Case 1 (A, B) is open" in case("take", id)
+    assert case("queue", keys="status") == [("in review",)]
+
+
+def test_one_identity_returns_when_its_link_is_voided(case, vault, details, enter):
+    vault.set({"A": details, "B": details})
+    [(id,)] = case("queue", keys="id")
+    case("take", id)
+    link = enter("link_patron", patron="A", same_as="B")
+    case("close", 1, "--text", "Linked")
+    enter("void", of=link, **WHY)
+    assert case("queue", keys="id status") == [(id, "new evidence")]
+
+
+def test_a_second_decision_does_not_rewrite_the_report_that_was_filed(case, alert):
+    case("take", alert)
+    case("report", 1, "--text", "As filed", "--detected", "2026-01-06")
+    case("filed", 1, bsa(1), "--sent", "2026-02-06")
+    for last in (("close", 1, "--text", "Nothing new"), ("filed", 1, bsa(2))):
+        case("reopen", 1, "--text", "Another look")
+        case("report", 1, "--text", "Second thoughts")
+        case(*last)
+        assert case("list", keys="status late") == [("reported", True)]
+    case("unfile", 1, "--text", "Never sent")
+    case("close", 1, "--text", "Nothing new")
+    assert case("list", keys="bsa_id due") == [(bsa(1), "2026-02-05")]
+    page = case("summary", 1, "-o", "-")
+    assert "As filed" in page and "Second thoughts" not in page
+
+
+def test_a_decision_that_was_dropped_does_not_return_with_new_evidence(case, enter, alert):
+    case("take", alert)
+    case("report", 1, "--text", "Split on purpose", "--detected", "2026-01-06")
+    case("close", 1, "--text", "Explained after all")
+    enter("buy_in", amount="70", patron="A")
+    case("take", alert)
+    assert case("list", keys="status due") == [("open", None)]
+
+
+def test_a_summary_adds_only_what_is_still_the_subjects(case, enter, alert):
+    case("take", alert)
+    case("report", 1, "--text", "Split on purpose")
+    enter("correct", of="r1", patron="B", **WHY)
+    page = case("summary", 1, "-o", "-")
+    assert "Cash in 9,400.00" in page and "18,900" not in page and "not counted" in page
+
+
 def test_abroad_the_deadline_is_given_and_any_reference_taken(case, enter, alert):
     enter("set_thresholds", day="2026-02-01", regime="australia")
+    assert "give the `patron`" in case("open", " ", "--text", "A dealer's word", status=1)
     case("open", "A", "--from", "2026-01-06", "--text", "A dealer's word")
     case("take", alert, "--into", 1)
     assert "`due` is needed" in case("report", 1, "--text", "Why", status=1)

@@ -17,7 +17,10 @@ def matches(ledger, **options):
 
 def test_a_person_is_found_by_name_or_number(pitledger, vault, details):
     vault.set({"A": details, "B": OTHER | {"id_number": "1234567(8)", "phone": "+853 2812 3456"}})
+    vault.set({"C": {"last_name": "陳", "first_name": "大文", "phone": "787-555-0142"}})
     for text, found in {
+        "陳大文": "C",
+        "+1 787 555 0142": "C",
         "quux": "A",
         "maria NUNEZ": "B",
         "ohara": "",

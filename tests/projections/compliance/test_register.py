@@ -199,3 +199,12 @@ def test_the_register_keeps_everyone_who_was_ever_due(ledger, send, seed):
         ever |= due
         assert {patron for (patron,) in withdrawn(ledger, "patron")} == ever - due
     assert ever - due
+
+
+def test_a_whole_days_filing_says_when_the_rules_call_for_parts(house, enter):
+    enter("buy_in", amount="12000", patron="A")
+    enter("cage", kind="chip_redemption", amount="11000", tender="check", patron="A")
+    file(enter)
+    enter("set_thresholds", day=DAY, regime="canada")
+    [(status, why)] = rows(house, "filings", "status why")
+    assert status == "amend" and why.startswith("the thresholds changed;") and "(in, out)" in why

@@ -47,7 +47,8 @@ STEPS: dict[Step, tuple[str, str, list[Field]]] = {
             Field(
                 "due",
                 "day",
-                hint=f"In the US, {DAYS_TO_REPORT} days later, if it is left empty.",
+                hint="If it is left empty, one that stands is kept. In the US it otherwise falls "
+                f"{DAYS_TO_REPORT} days after the detection.",
                 title="Deadline",
             ),
         ],
@@ -138,7 +139,7 @@ def step(visit: Visit) -> PageResponse:
 
     title, about, fields = STEPS[name]
     was = own.awaited if name == "report" else None
-    typed = {"text": was.text, "detected": was.detected, "due": was.due} if was else {}
+    typed = {"text": was.text, "detected": was.detected} if was else {}
     back = visit.url("/case", id=own.number)
     return signed_form(
         visit, f"Case {own.number}: {title.lower()}", about, fields, act, back, **typed

@@ -66,7 +66,10 @@ def batch(visit: Visit) -> PageResponse:
     due = visit.report("filings", **visit.scope)
     due.rows, due.totals = [row for row in due.rows if row["status"] not in _DONE], {}
     status = 422 if context["faults"] else 200
-    return visit.page("batch", status, form=form, due=Sheet(visit, due), **context)
+    page = visit.page("batch", status, form=form, due=Sheet(visit, due), **context)
+    if context["made"]:
+        page.done = "/compliance", "That batch was written once. If it is lost, write it again."
+    return page
 
 
 def answer(visit: Visit) -> PageResponse:

@@ -30,6 +30,7 @@ _SPECIAL = {
     **{name: Field(name, hint=f"{_CODE}US.") for name in ("country", "id_country")},
 }
 _DETAILS = [_SPECIAL.get(name) or Field(name) for name in PatronIdentity.__struct_fields__]
+_DETAILS.append(Field("clear", "checks", choices=PatronIdentity.__struct_fields__, title="Remove"))
 
 
 def identity(visit: Visit) -> PageResponse:
@@ -103,6 +104,9 @@ def change(visit: Visit) -> PageResponse:
                 others = erase_identity(vault, patron, values["reason"], override_retention=early)
                 same = f" The same person still has one under {', '.join(others)}." * bool(others)
                 return visit.done(back, f"The identity is erased. Backups still hold it.{same}")
+            if both := next((name for name in values.get("clear", ()) if name in values), None):
+                raise BadRecord("conflicting-values", f"`{both}` is also ticked below; do one")
+            values = dict.fromkeys(values.pop("clear", ()), "") | values
             if not values:
                 raise BadRecord("missing-field", "give at least one detail")
             had_key, before = vault.key.exists(), visit.ledger.position

@@ -6,6 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 import projections
+from ledger.identities import Vault
 from tests.support.browsing import Visitor
 from tests.support.office import NEXT_DAY, ON_DAY
 from tests.support.people import PASSWORD
@@ -205,3 +206,27 @@ def test_a_clerk_is_told_of_a_record_that_only_compliance_may_open(office):
     clerk = Visitor(office, "clerk")
     page = clerk.sign(review(clerk, "cage", at=AT, kind="deposit", amount="5"))
     assert page.status == 200 and "Signed and recorded as cage-" in page.text
+
+
+def test_a_detail_can_be_removed_and_a_batch_is_written_once(user, office, details):
+    def send(path, **typed):
+        return user.send(user.get(path), password=PASSWORD, **typed)
+
+    Script(office.ledger, None)("cage", id="big", kind="deposit", amount="12000", patron="Q", at=AT)
+    send("/identity/set?patron=Q", **details | {"middle_name": "Wrong"})
+    assert send("/identity/set?patron=Q", city="Reno", clear="city").marked == ["city"]
+    send("/identity/set?patron=Q", clear="middle_name")
+    held = Vault(office.ledger).unlogged(["Q"])["Q"]
+    assert (held.middle_name, held.last_name) == ("", details["last_name"])
+    form = user.get("/compliance/batch?period=all")
+    pages = [user.send(form, password=PASSWORD, allow_unknown="true") for _ in range(2)]
+    assert ["Save the batch" in page.text for page in pages] == [True, False]
+    assert "written once" in pages[1].text
+
+
+def test_a_new_day_of_detection_moves_a_deadline(user):
+    opened = user.send(user.get("/case/open"), patron="P1", text="A word", password=PASSWORD)
+    address = f"/case/report?id={opened.response.url.params['id']}"
+    user.send(user.get(address), text="Why", password=PASSWORD)
+    page = user.send(user.get(address), text="Why", detected=NEXT_DAY, password=PASSWORD)
+    assert "by 2026-02-05" in page.text
