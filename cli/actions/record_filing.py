@@ -31,11 +31,10 @@ def part_due(ledger: Ledger, roles: Roles, fields: dict[str, Any]) -> str | None
     ]
     if not due:
         raise NoCtrDue
-    # Of several, it is the one that has no filing yet, or that has the one which this amends.
     del asked["as_of"]
-    now = projections.report(ledger, "filings", roles=roles, **asked).rows
     amends = fields.get("amends")
-    filed = {row["part"]: row["bsa_id"] for row in now}
+    needs_now = amends or due[1:]
+    now = projections.report(ledger, "filings", roles=roles, **asked).rows if needs_now else ()
     own = [row for row in (*due, *now) if fields.get("part") in (None, row["part"])]
     if amends and amends.strip() not in (row["bsa_id"] for row in own):
         raise Refusal(
@@ -43,6 +42,8 @@ def part_due(ledger: Ledger, roles: Roles, fields: dict[str, Any]) -> str | None
             f"`amends` {shown(amends)} is no standing filing of that day, patron and part; take it "
             "from their row of `report filings`",
         )
+    # Of several, it is the one that has no filing yet, or that has the one which this amends.
+    filed = {row["part"]: row["bsa_id"] for row in now}
     likely = [row for row in due if filed.get(row["part"]) == amends] or due
     [part, *others] = dict.fromkeys(row["part"] for row in likely)
     if others:

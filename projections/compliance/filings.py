@@ -33,15 +33,16 @@ class Filings:
     def unanswered(self, day: str, patron: str, amends: CtrFiled | None) -> BatchWritten | None:
         """The last batch with this CTR, or with an amendment of this filing, which still stands."""
         own = self._holding(day, patron, amends.bsa_id if amends else None)
-        return max(own, key=_place, default=None)
+        return own[-1] if own else None
 
     def passed_over(self, filed: CtrFiled) -> BatchWritten | None:
         """The batch that a filing presumably came from, though it states a later position."""
         own = self._holding(filed.for_day, filed.patron, filed.amends)
-        last = max((b for b in own if b.position < filed.position), key=_place, default=None)
+        last = next((b for b in reversed(own) if b.position < filed.position), None)
         return last if last and last.basis < filed.basis and not self.batch_of(filed) else None
 
     def _holding(self, day: str, patron: str, amends: str | None) -> list[BatchWritten]:
+        """In the order in which they were written."""
         return self._sent[day, "" if amends else patron, amends]
 
     def batch_of(self, filed: CtrFiled) -> BatchWritten | None:
@@ -66,7 +67,3 @@ class Filings:
         """Those that came after this filing was written."""
         own = (self._orders[one.for_day, one.bsa_id] for one in self.chain(filed))
         return [order for orders in own for order in orders if order.position > filed.basis]
-
-
-def _place(batch: BatchWritten) -> int:
-    return batch.position
