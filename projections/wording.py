@@ -12,6 +12,7 @@ from ledger.days import Calendar
 from ledger.events import CATALOGUE, Event, access
 from ledger.events.cash import CageCash, SlipWritten
 from ledger.events.compliance import BatchWritten, IdentitiesMatched, ThresholdsSet
+from ledger.events.office import RecordQuarantined
 from ledger.money import Currency
 
 # For each event: the type of record that asks for it, and its sentence. A part in [brackets] is
@@ -78,7 +79,7 @@ _WORDS = {
         "[, signers {signers}][, tender {tender}][, time {to_time}][, day {to_day}]"
         "[, closer's time {closer_time}]: {reason}",
     ),
-    "record.quarantined.1": ("", "{file}:{line} was quarantined as {code}"),
+    "record.quarantined.1": ("", "{file}:{line} was quarantined as {code}[. {misdraw}]"),
     "day.closed.1": ("close_day", "{for_day} was signed off[ by {signed}]"),
     "exception.explained.1": ("explain", "The {code} at position {target} is explained: {reason}"),
     "patron.linked.1": ("link_patron", "{patron} is the same person as {same_as}"),
@@ -206,6 +207,8 @@ def sentence(
         fields["ctrs"] = len(event.ctrs)
     elif isinstance(event, IdentitiesMatched):
         fields |= {"patrons": " and ".join(event.patrons), "numbers": numbers_in_common(event)}
+    elif isinstance(event, RecordQuarantined):
+        fields["misdraw"] = event.rule and misdraw_in_words(event)
     for name in ("to_time", "closer_time"):
         fields[name] = fields.get(name) and calendar.local(fields[name])
     words = {name: _in_words(name, value) for name, value in fields.items()}
@@ -222,6 +225,19 @@ def amount_in_words(amount: Amount, currency: Currency, calendar: Calendar) -> s
     """An amount as it stands after its corrections."""
     fate = " (void)" if amount.is_void else " (corrected)" * bool(amount.amendments)
     return sentence(amount.as_it_stands, currency, calendar) + fate
+
+
+def misdraw_in_words(held: RecordQuarantined) -> str:
+    """The cards of an unlawful deal as they were reported, and the rule that they broke."""
+    parts = {
+        "round {}": held.round or held.label,
+        "Player {}": " ".join(held.player),
+        "Banker {}": " ".join(held.banker),
+        "{}": held.hand and f"{held.card} to {held.hand.title()}",
+        "stated winner {}": held.winner and held.winner.title(),
+    }
+    reported = ", ".join(form.format(value) for form, value in parts.items() if value)
+    return f"Misdraw, not play{': ' * bool(reported)}{reported}. Rule: {held.rule}"
 
 
 def numbers_in_common(match: IdentitiesMatched) -> str:

@@ -39,4 +39,8 @@ def explain(work: UnitOfWork, command: Command[office.ExceptionExplained]) -> No
 def quarantine(work: UnitOfWork, command: Command[office.RecordQuarantined]) -> None:
     if command.table and command.at:
         take_day_of_opening(work, command)
-    enter(work, command)
+    if command.proposal.rule:
+        stream = streams.misdraw(command.table, work.position + 1)
+        work.start(Aggregate, stream).record(command.proposal)
+    else:
+        enter(work, command)

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from ledger.baccarat.drawing import Hand, Winner
 from ledger.errors import Code
 from ledger.events.base import Event, EventWithMappings, Signed
 
@@ -79,7 +80,10 @@ class ExceptionExplained(EventWithMappings, tag="exception.explained.1", frozen=
 
 
 class RecordQuarantined(Event, tag="record.quarantined.1", frozen=True):
-    """A refused record's place and hash. Its text may hold personal details, and is not kept."""
+    """A refused record's place and hash. Its text may hold personal details, and is not kept.
+
+    One with a `rule` is a misdraw. It keeps the cards as reported, which are evidence and not play.
+    """
 
     file: str
     line: int
@@ -87,3 +91,20 @@ class RecordQuarantined(Event, tag="record.quarantined.1", frozen=True):
     sha256: str
     refused_id: str | None = None
     refused_source: str = ""
+    rule: str = ""
+    """The rule that the deal broke, in the ledger's own words."""
+    player: tuple[str, ...] = ()
+    banker: tuple[str, ...] = ()
+    winner: Winner | None = None
+    """The winner that the record stated."""
+    hand: Hand | None = None
+    card: str | None = None
+    """With `hand`, in place of `player` and `banker`, if the record was of a single card."""
+    shoe: str | None = None
+    shoe_stream: str | None = None
+    """The stream of the shoe that was in play. A hand history's row has none."""
+    round: int | None = None
+    label: str | None = None
+    """In place of `round`: a hand history's own name for it."""
+    unfinished: int | None = None
+    """An earlier round that still lacked a card when this record came."""

@@ -9,6 +9,7 @@ FILINGS, LINKS, MARKERS, MOVED = "ctr/", "link/", "marker/", "moved/"
 ACCESS, PROPOSALS, LIMITS = "access", "proposal/", "limit/"
 BATCHES, IDENTITIES, MATCHES, CASES = "batch/", "identity/", "matches", "cases"
 SHOES = ("shoe/", "history/")
+MISDRAWS = "misdraw/"
 
 # The longest name that is stored whole, and how much is kept of a longer one.
 LONGEST, KEPT = 1600, 1000
@@ -65,6 +66,10 @@ def limit(patron: str) -> str:
 
 def entry(position: int) -> str:
     return f"entry/{position}"
+
+
+def misdraw(table: str, position: int) -> str:
+    return name("misdraw", table, ordinal(position))
 
 
 def act(position: int) -> str:

@@ -150,7 +150,7 @@ class Importer:
                             Refused(file, line.number, refusal.code, refusal.message, refusal.cause)
                         )
                         if self.quarantine:
-                            quarantine.hold(line, command, refusal)
+                            quarantine.hold(line, command, raised)
                     else:
                         result.duplicates += 1
                 draft.lines.append((work.position, line.number))

@@ -23,6 +23,7 @@ from ledger.events import Event, play, tables
 from ledger.events.base import OWN_SOURCE, record_key
 from ledger.events.office import RecordQuarantined
 from ledger.importing.line import Line
+from ledger.importing.misdraws import with_misdraw
 from ledger.records.base import Id, Name, Source
 
 # These depend on the moment in a round. Tried again later, such a record could fit by chance.
@@ -73,8 +74,12 @@ class Quarantine:
         source = self.source if legible.source is None else legible.source
         kind, refused_id = legible.type, str(legible.id) or None
         values = RecordQuarantined(self.file, line.number, refusal.code, digest, refused_id, source)
-        name = f"refused/{digest[:32]}" if isinstance(command, Refusal) else _name(command)
-        held = own_command(values, name, at, day, str(legible.table), self.sender)
+        name, table = f"refused/{digest[:32]}", str(legible.table)
+        if not isinstance(command, Refusal):
+            name, table, at, day = _name(command), command.table, command.at, command.day
+            live = None if line.hand else self._shoe(command)
+            values = with_misdraw(values, command.proposal, refusal, live)
+        held = own_command(values, name, at, day, table, self.sender)
         stored = self._enter(held)
         if line.hand or refusal.code == "id-reused":
             return

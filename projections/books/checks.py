@@ -19,7 +19,7 @@ from projections.books.slip_gaps import slip_gaps
 from projections.books.table_days import Booked, Books, TableDay, staff_at, tray
 from projections.books.takings import shift_of, shifts, takings, uncounted
 from projections.finding import Finding, people
-from projections.wording import record_type
+from projections.wording import misdraw_in_words, record_type
 
 _LONGEST_DAY = timedelta(hours=25)
 
@@ -215,6 +215,7 @@ def _quarantined(books: Books) -> Iterator[Finding]:
     for event, key in zip(held, keys, strict=True):
         if key not in mended or mended[key].position < event.position:
             message = f"{event.file}:{event.line}: {event.code} (text's SHA-256 {event.sha256})"
+            message += f". {misdraw_in_words(event)}" if event.rule else ""
             staff = people(*staff_at(books.opening_of(event, event.table), event.at))
             place = event.day, event.table or None, event.position
             yield Finding("quarantined", *place, message, "a lawful record", event.code, staff)

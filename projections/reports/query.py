@@ -105,14 +105,17 @@ class ReportQuery(Query, kw_only=True):
             str,
             _about(
                 "Group drop by day, shift, table, game or month; revenue and credit by day or "
-                "month; journal by account; commission by dealer or patron.",
+                "month; journal by account; commission by dealer or patron; patrons by day or "
+                "dealer.",
                 "WHAT",
             ),
         ]
         | None
     ) = None
     patron: Annotated[str, _name("One patron.")] | None = None
-    code: Annotated[str, _name("One exception or alert code.", "CODE")] | None = None
+    code: Annotated[str, _name("One code of exceptions, alerts or protection.", "CODE")] | None = (
+        None
+    )
     to_date: Annotated[bool, _about("drop: add month and year to date.", "")] = False
     base_from: Annotated[str, _about("drop: the base period's first day.", "DAY")] | None = None
     base_to: Annotated[str, _about("drop: the base period's last day.", "DAY")] | None = None
