@@ -88,7 +88,7 @@ def keys_of(kind: str, name: str) -> str:
 
 
 class Index(Projection):
-    name = "books.3"
+    name = "books.4"
 
     def __init__(self, reader: EventReader, view: View) -> None:
         super().__init__(reader, view)

@@ -6,12 +6,12 @@ from hashlib import sha256
 from itertools import takewhile
 
 from ledger.aggregates.rounds import DealingContext, Round
-from ledger.aggregates.shoe_state import Interruption, ShoeState
+from ledger.aggregates.shoe_state import ShoeState
 from ledger.baccarat.cards import VALUE, could_be, excess, read_card
-from ledger.baccarat.drawing import dealing_order
 from ledger.events import Event, play
 from ledger.events.office import ExceptionCode
 from projections.finding import Finding, people
+from projections.play.drawn import BREAK, HIDDEN, drawn
 
 
 def findings_in(shoe: ShoeState) -> Iterator[Finding]:
@@ -123,27 +123,10 @@ def _broken_commitment(shoe: ShoeState) -> tuple[str, str, str] | None:
         return "the salt and order do not open the commitment", commitment, hashes[0]
     if too_many := excess(Counter(order), shoe.decks or 12):
         return f"its order lists {too_many}", f"{shoe.decks} decks", "other cards"
-    # After a gap nobody knows how many cards left the shoe.
-    for place, card in enumerate(takewhile(lambda card: card != "gap", _drawn(shoe))):
+    for place, (card, _, _) in enumerate(takewhile(lambda one: one.card != BREAK, drawn(shoe))):
         committed = order[place] if place < len(order) else "nothing"
-        if card and card != committed and (place >= len(order) or not could_be(card, committed)):
+        if card not in (HIDDEN, committed) and (
+            place >= len(order) or not could_be(card, committed)
+        ):
             return f"card {place + 1} was {card}, where {committed} was committed", committed, card
     return None
-
-
-def _drawn(shoe: ShoeState) -> Iterator[str | None]:
-    """Every card that left the shoe, in order. A card burned face down is None."""
-    interruptions: dict[int, list[Interruption]] = {}
-    for interruption in shoe.interruptions:
-        interruptions.setdefault(interruption.rounds, []).append(interruption)
-    dealt = [dealing_order(round.player, round.banker) for round in shoe.rounds.values()]
-    for rounds, cards in enumerate([[], *dealt]):
-        done = 0
-        for event, _, _, after in interruptions.get(rounds, ()):
-            yield from cards[done:after]
-            done = max(done, after)
-            if isinstance(event, play.PlayInterrupted):
-                yield "gap"
-            yield from getattr(event, "cards", ())
-            yield from [None] * getattr(event, "hidden", 0)
-        yield from cards[done:]

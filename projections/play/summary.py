@@ -1,6 +1,7 @@
 """Summarises a shoe's rounds and bets. The summary is stored in the index."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import groupby
 from operator import add, attrgetter
 
@@ -16,8 +17,12 @@ from ledger.events import play
 from ledger.events.amendments import RecordCorrected
 from projections.finding import Finding
 from projections.play.checks import findings_in
+from projections.play.drawn import drawn
 
-_DECKS_IF_UNKNOWN = 8
+DECKS_IF_UNKNOWN = 8
+_Bettor = tuple[str | None, str | None]
+"""A patron, or else a seat."""
+_Stakes = dict[str, int]
 
 
 class BetTotals(Struct, array_like=True, gc=False):
@@ -29,6 +34,8 @@ class BetTotals(Struct, array_like=True, gc=False):
     paid: int = 0
     assessed: int = 0
     marked: int = 0
+    variance: int = 0
+    """Of each bettor's own result, added up, in minor units squared."""
 
     def __add__(self, other: "BetTotals") -> "BetTotals":
         return BetTotals(*map(add, astuple(self), astuple(other)))
@@ -52,6 +59,11 @@ class ShoePlay(Struct, omit_defaults=True):
     """Alerts open only the shoes in which stakes were large."""
     variance: int = 0
     """Of the house's win from the decided bets, in minor units squared."""
+    shared: dict[str, dict[str, BetTotals]] = {}
+    """The accounts under each dealer, if there was more than one dealer."""
+
+    def by_dealer(self) -> dict[str, dict[str, BetTotals]]:
+        return self.shared or dict.fromkeys(self.dealers, self.accounts)
 
 
 class Summary(Struct):
@@ -60,6 +72,8 @@ class Summary(Struct):
     last: int
     parts: list[ShoePlay]
     findings: list[Finding]
+    cards: str = ""
+    """Those that were `drawn`, with spaces between."""
 
     def days(self) -> set[str | None]:
         return {part.day for part in self.parts} | {found.day for found in self.findings}
@@ -73,13 +87,17 @@ def summarise(shoe: ShoeState, last: int) -> Summary:
         return parts.get(key) or parts.setdefault(key, ShoePlay(shoe.first.table, *key, {}, {}, {}))
 
     for context, rounds in groupby(shoe.rounds.values(), attrgetter("context")):
-        _add_rounds(part_of(context), context, list(rounds), shoe.decks or _DECKS_IF_UNKNOWN)
+        _add_rounds(part_of(context), context, list(rounds), shoe.decks or DECKS_IF_UNKNOWN)
     for event, *_ in shoe.interruptions:
         if event.starts_record and isinstance(
             event, play.PayoutStated | play.RoundCorrected | play.RoundVoided | RecordCorrected
         ):
             part_of(shoe.rounds[event.round].context).restatements.append(event.position)
-    return Summary(last, list(parts.values()), list(findings_in(shoe)))
+    for part in parts.values():
+        if len(part.dealers) == 1:
+            part.shared = {}
+    cards = " ".join([one.card for one in drawn(shoe)])
+    return Summary(last, list(parts.values()), list(findings_in(shoe)), cards)
 
 
 class _Edges(dict[str, tuple[int, int]]):
@@ -97,17 +115,18 @@ def _add_rounds(part: ShoePlay, context: DealingContext, rounds: list[Round], de
     """Add rounds that were all dealt in one context."""
     edges, last = _Edges(context.rules, decks), rounds[-1]
     part.last_play = max([last.last.position, *(bet.placed.position for bet in last.bets)])
-    by_bettor: dict[tuple[str | None, str | None], BetTotals] = defaultdict(BetTotals)
-    # Bets of one round win and lose together, so its stakes are multiplied wager by wager.
-    products: dict[tuple[str, str], int] = defaultdict(int)
+    by_bettor: dict[_Bettor, BetTotals] = defaultdict(BetTotals)
+    stakes: dict[_Bettor, dict[int, _Stakes]] = defaultdict(dict)
+    at_table: list[_Stakes] = []
     for round in rounds:
-        staked: dict[str, int] = {}
+        staked: _Stakes = {}
         if round.end:
             part.ends[round.end] = part.ends.get(round.end, 0) + 1
         decided = round.is_decided
         for bet in round.bets:
             placed = bet.placed
-            own = by_bettor[placed.patron, placed.seat]
+            who = placed.patron, None if placed.patron else placed.seat
+            own = by_bettor[who]
             if bet.result == "cancelled":
                 continue
             part.has_bets = True
@@ -121,14 +140,30 @@ def _add_rounds(part: ShoePlay, context: DealingContext, rounds: list[Round], de
                 if stake > part.largest_bet:
                     part.largest_bet = stake
                 staked[placed.on] = staked.get(placed.on, 0) + stake
+                theirs = stakes[who].setdefault(round.number, {})
+                theirs[placed.on] = theirs.get(placed.on, 0) + stake
+        at_table.append(staked)
+    part.variance += _variance(at_table, context.rules, decks)
+    dealer = context.dealer or ""
+    part.dealers.setdefault(dealer, BetTotals())
+    shared = part.shared.setdefault(dealer, {})
+    for who, own in by_bettor.items():
+        own.marked = own.assessed * (context.rules.commission_due == "marked")
+        own.variance = _variance(stakes[who].values(), context.rules, decks)
+        name = account(*who)
+        for totals, key in ((part.accounts, name), (shared, name), (part.dealers, dealer)):
+            totals[key] = totals[key] + own if key in totals else own
+
+
+def _variance(rounds: Iterable[_Stakes], rules: Rules, decks: int) -> int:
+    """Bets of one round win and lose together, so its stakes are multiplied wager by wager."""
+    products: dict[tuple[str, str], int] = defaultdict(int)
+    for staked in rounds:
         for one, first in staked.items():
             for other, second in staked.items():
                 products[one, other] += first * second
+    variance = 0
     for wagers, product in products.items():
-        numerator, denominator = covariance(context.rules, *wagers, decks).as_integer_ratio()
-        part.variance += half_up(product * numerator, denominator)
-    part.dealers.setdefault(context.dealer or "", BetTotals())
-    for who, own in by_bettor.items():
-        own.marked = own.assessed * (context.rules.commission_due == "marked")
-        for totals, name in ((part.accounts, account(*who)), (part.dealers, context.dealer or "")):
-            totals[name] = totals.get(name, BetTotals()) + own
+        numerator, denominator = covariance(rules, *wagers, decks).as_integer_ratio()
+        variance += half_up(product * numerator, denominator)
+    return variance
