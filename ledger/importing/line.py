@@ -18,3 +18,5 @@ class Line(Struct, gc=False):
     refusal: Refusal | None = None
     sheet: str = ""
     """Its sheet's name, if several sheets of a workbook are read."""
+    reported: bytes = b""
+    """For a row that is refused for an empty place in a hand: a `HandRow` of its other cards."""

@@ -9,6 +9,7 @@ from contextlib import suppress
 from hashlib import sha256
 
 import msgspec
+from msgspec.structs import replace
 
 from ledger.aggregates.shoe import Shoe
 from ledger.baccarat.cards import total
@@ -25,10 +26,13 @@ from ledger.events.office import RecordQuarantined
 from ledger.importing.line import Line
 from ledger.importing.misdraws import with_misdraw
 from ledger.records.base import Id, Name, Source
+from ledger.records.parser import Parser
 
 # These depend on the moment in a round. Tried again later, such a record could fit by chance.
 _DEPEND_ON_TIMING = ("card-not-due", "card-missing", "betting-closed", "card-exhausted")
 _IN_A_ROUND = ("card", "deal", "void_round")
+# A reader's own message may quote the row.
+_HOLE = "a hand has an empty place before a later card"
 
 
 class _Legible(msgspec.Struct):
@@ -79,6 +83,12 @@ class Quarantine:
             name, table, at, day = _name(command), command.table, command.at, command.day
             live = None if line.hand else self._shoe(command)
             values = with_misdraw(values, command.proposal, refusal, live)
+        elif line.reported:
+            with suppress(Refusal):
+                row = Parser(self.calendar, self.work.currency).hand(line.reported, self.source, "")
+                values = with_misdraw(values, row.proposal, Refusal(refusal.code, _HOLE), None)
+                values = replace(values, refused_source=row.source)
+                table, at, day = row.table, row.at, row.day
         held = own_command(values, name, at, day, table, self.sender)
         stored = self._enter(held)
         if line.hand or refusal.code == "id-reused":

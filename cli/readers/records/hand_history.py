@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import groupby
 from pathlib import PurePath
 from typing import Any, NamedTuple
@@ -125,7 +125,12 @@ class _HandHistory:
             # Quarantine knows a row by this text, so two like rows need their places.
             stated = cells or row.cells
             text = encode([self.table, stated, self.tally.add("refused", stated)])
-            yield from [Line(row.line, text, True, refusal.with_traceback(None))] * (not voids)
+            line = Line(row.line, text, True, refusal.with_traceback(None))
+            if refusal.code == "card-missing":
+                with suppress(Refusal):
+                    reported = self.rows.reported(row.line, cells)
+                    line.reported = encode({"id": "refused", "table": self.table} | reported)
+            yield from [line] * (not voids)
 
     def _hands(
         self, row: FileRow, voids: str, status: str | None

@@ -97,6 +97,19 @@ class HistoryRows:
             player, banker = (h[:2] if h[2:] == (SOME_TEN,) else h for h in (player, banker))
         return player, banker
 
+    def reported(self, line: int, cells: Fields) -> dict[str, Any]:
+        """The cards and the place of a row in which a hand has an empty place."""
+        hands = [
+            cells.get(name, "") for name in ("cards", "player", "banker") if name in self.columns
+        ]
+        slots = [cards.card(cells.get(slot, "")) for slot in SLOTS]
+        order = self._options.card_order or "slots"
+        player, banker = rounds.without_holes(hands or [slots[:3], slots[3:]], order)
+        found = self.labels(cells) | {"player": player, "banker": banker}
+        with suppress(Refusal):
+            found["at"] = self.times.read_aside(line, cells)
+        return {field: value for field, value in found.items() if value is not None}
+
     def labels(self, cells: Fields) -> dict[str, Any]:
         found = {field: label(cells[field], field) for field in _LABELS if field in cells}
         return found | {"table": found.get("table") or self._options.table}

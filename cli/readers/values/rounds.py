@@ -61,6 +61,16 @@ def both_hands(cell: Cell, order: CardOrder) -> Hands:
     return (first, second) if order == "hands" else (second, first)
 
 
+def without_holes(cells: Sequence[Cell], order: CardOrder) -> Hands:
+    """The cards of hands that have empty places, from one cell or from a cell for each hand."""
+    first, second = (_slots(cell) for cell in (cells[0], cells[-1]))
+    if len(cells) == 1:
+        by_turns = order in ("slots", "dealt")
+        first, second = (first[0::2], first[1::2]) if by_turns else (first[:3], first[3:])
+        first, second = (second, first) if order == "banker-first" else (first, second)
+    return tuple(filter(None, first)), tuple(filter(None, second))
+
+
 def _split(dealt: Cards, order: CardOrder) -> Hands:
     """Two hands, one after the other. Of five cards, the rules tell which hand has three."""
     cut = 2

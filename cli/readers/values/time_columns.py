@@ -106,6 +106,14 @@ class TimeColumns:
         moment = self.placed(datetime.combine(day, clock), zone, cells.get("table"))
         return RowTime(moment.isoformat(), True, caution)
 
+    def read_aside(self, line: int, cells: Fields) -> str | None:
+        """The time of a refused row, which has no say in how later rows are read."""
+        repeated = dict(self._repeated)
+        try:
+            return self.read(line, cells).at
+        finally:
+            self._repeated = repeated
+
     def restated(self, name: str, cell: Cell) -> str:
         written = self.written(name, cell)
         day, clock, zone = written
