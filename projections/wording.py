@@ -1,5 +1,6 @@
 """Describes an event for people: its record type, its fields with decimal money, and a sentence."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache
 from typing import Any
@@ -228,16 +229,29 @@ def amount_in_words(amount: Amount, currency: Currency, calendar: Calendar) -> s
 
 
 def misdraw_in_words(held: RecordQuarantined) -> str:
-    """The cards of an unlawful deal as they were reported, and the rule that they broke."""
+    """What one quarantined record reported of an unlawful deal, and the rule that it broke."""
+    hands = {"player": held.player, "banker": held.banker}
+    if held.hand and held.card:
+        hands[held.hand] = (held.card,)
+    name = held.round or held.label or held.unfinished
+    return reported_in_words(hands["player"], hands["banker"], held.winner, held.rule, name)
+
+
+def reported_in_words(
+    player: Sequence[str],
+    banker: Sequence[str],
+    winner: str | None,
+    rule: str,
+    round: int | str | None = None,
+) -> str:
     parts = {
-        "round {}": held.round or held.label,
-        "Player {}": " ".join(held.player),
-        "Banker {}": " ".join(held.banker),
-        "{}": held.hand and f"{held.card} to {held.hand.title()}",
-        "stated winner {}": held.winner and held.winner.title(),
+        "round": round,
+        "Player": " ".join(player),
+        "Banker": " ".join(banker),
+        "stated winner": winner and winner.title(),
     }
-    reported = ", ".join(form.format(value) for form, value in parts.items() if value)
-    return f"Misdraw, not play{': ' * bool(reported)}{reported}. Rule: {held.rule}"
+    reported = ", ".join(f"{name} {value}" for name, value in parts.items() if value)
+    return f"Misdraw, not play: {reported or 'no cards'}. Rule: {rule}"
 
 
 def numbers_in_common(match: IdentitiesMatched) -> str:

@@ -157,7 +157,10 @@ def report(
 @click.command()
 @_options(ReplayQuery)
 def replay(form: str | None, output: Path | None, **options: Any) -> None:
-    """Show rounds: who dealt, each bet, each card with its rule, and each payout."""
+    """Show rounds: who dealt, each bet, each card with its rule, and each payout.
+
+    Find them by place, by time or by a run of cards. A misdraw is shown, marked as not play.
+    """
     _answer(lambda: projections.replay(open_ledger(), roles=roles(), **options), form, output)
 
 

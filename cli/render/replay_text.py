@@ -17,6 +17,8 @@ def face(card: str) -> str:
 
 
 def verdict(row: ReportRow) -> str:
+    if row["misdraws"] and not row["winner"]:
+        return "Misdraw: no result"
     totals = sorted((row["player_total"] or 0, row["banker_total"] or 0), reverse=True)
     words = {None: "Not finished", "void": "Void", "tie": f"Tie at {totals[0]}"}
     return words.get(row["winner"]) or f"{row['winner'].title()} wins, {totals[0]} to {totals[1]}"
@@ -32,6 +34,8 @@ def title(row: ReportRow) -> str:
 def tell(report: Report, width: int) -> Iterator[str]:
     for row in report.rows:
         yield click.style(title(row), bold=True) + click.style(f"  #{row['position']}", dim=True)
+        if row["run"]:
+            yield click.style(f"  {plain(row['run'])}", fg="cyan", bold=True)
         for bet in row["bets"]:
             in_cash = " in cash" if bet["tender"] == "cash" else ""
             yield f"  {_who(bet)} bets {readable(bet['amount'])}{in_cash} on {bet['on']}"
@@ -41,10 +45,24 @@ def tell(report: Report, width: int) -> Iterator[str]:
             rule = click.style(dealt["rule"], dim=number <= 4)
             yield f"  {hand} {face(dealt['card']):>3}  = {dealt['total']}   {rule}"
         yield from (f"{'':19}{rule}" for rule in row["stands"])
+        for misdraw in row["misdraws"] if not row["winner"] else ():
+            yield from _misdraw(misdraw)
         yield "  " + click.style(verdict(row), fg=_COLOURS.get(row["winner"]), bold=True)
         yield from (click.style(f"  {plain(note)}", fg="yellow") for note in row["notes"])
         yield from (f"  {_who(bet)} on {bet['on']}: {_paid(bet)}" for bet in row["bets"])
+        for misdraw in row["misdraws"] if row["winner"] else ():
+            yield from _misdraw(misdraw)
         yield ""
+
+
+def _misdraw(misdraw: ReportRow) -> Iterator[str]:
+    heading = click.style("  MISDRAW, NOT PLAY. As reported:", fg="red", bold=True)
+    yield heading + click.style("".join(f"  #{at}" for at in misdraw["positions"]), dim=True)
+    for hand in ("player", "banker"):
+        yield f"    {hand.title()}  {' '.join(map(face, misdraw[hand])) or 'no card'}"
+    if misdraw["stated_winner"]:
+        yield f"    Stated winner: {misdraw['stated_winner'].title()}"
+    yield f"    Rule broken: {plain(misdraw['rule'])}"
 
 
 def _who(bet: ReportRow) -> str:

@@ -14,7 +14,11 @@ from projections.reports.query import Query
 
 _NEAR_DAYS = 366
 _NAMES = ("shoe", "patron", "dealer", "staff", "source")
-_NARROWING = ("code", "round", "at", "type", "record", "after", "limit")
+_NARROWING = ("code", "round", "at", "cards", "type", "record", "after", "limit")
+_DEALING_ORDER = (
+    "Give cards in the order dealt: Player, Banker, Player, Banker, then any third cards. "
+    "A shorter run, or ranks without suits, may find one that was misread."
+)
 
 
 def why_empty(
@@ -41,9 +45,13 @@ def why_empty(
         if filters[name] not in known and (hint := _near(filters[name], known)):
             reasons.append(f"Nothing was found for {name} {shown(filters[name])}. {hint}")
     given = [f"{n} {shown(filters[n])}" for n in filters if n in (*_NAMES, *_NARROWING)]
+    given += ["misdraws"] * ("misdraws" in filters)
+    if any(filters.get(bound, "")[10:] for bound in ("from", "to")):
+        given.append(f"the time {_in_words(Period(filters.get('from'), filters.get('to')))}")
     matching = f" for {' and '.join(given)}" if given else ""
     return reasons or [
-        f"The records {scope or 'of all days'} were examined, and give no rows{matching}."
+        f"The records {scope or 'of all days'} were examined, and give no rows{matching}.",
+        *[_DEALING_ORDER] * ("cards" in filters),
     ]
 
 

@@ -8,7 +8,8 @@ from ledger.events.amendments import Amendment
 from ledger.events.base import record_key
 from projections.books.as_of import AsOf, Period
 from projections.books.table_days import Books
-from projections.reports.replay import RoundRow, round_row
+from projections.reports.misdraws import misdraws_by_shoe, rounds_of
+from projections.reports.round_rows import RoundRow, round_row
 from projections.reports.rows import columns_of
 from projections.reports.sheet import ReportRow, published
 from projections.reports.trail import TrailRow, trail_row
@@ -57,18 +58,24 @@ def money_of(as_of: AsOf, patron: str, period: Period) -> list[Event]:
 
 def rounds_around(as_of: AsOf, event: Event) -> tuple[list[ReportRow], int]:
     """Every round of an event's shoe as `replay` gives it, and the index of the event's own."""
-    shoe = as_of.shoe(event.stream) if event.stream.startswith(streams.SHOES) else None
-    if not (shoe and (rounds := list(shoe.rounds.values()))):
+    misdrawn = misdraws_by_shoe(as_of, Period(), event.table)
+    stream = next((name for name in misdrawn if event in misdrawn[name]), event.stream)
+    is_shoe = stream.startswith(streams.SHOES)
+    if not (is_shoe and (rounds := rounds_of(as_of, stream, misdrawn.get(stream, [])))):
         raise Refusal("unknown-reference", f"position {event.position} is in no shoe with a round")
-    if getattr(event, "round", None) in shoe.rounds:
-        index = list(shoe.rounds).index(getattr(event, "round", 0))
-    else:
-        index = max(sum(one.first.position <= event.position for one in rounds) - 1, 0)
+    named = rounds[0].shoe.rounds.get(getattr(event, "round", 0))
+    own = [n for n, one in enumerate(rounds) if event in one.held()]
+    own = own or [n for n, one in enumerate(rounds) if one.round is named]
+    begun = sum(one.round.first.position <= event.position for one in rounds)
     ledger, columns = as_of.ledger, columns_of(RoundRow)
-    return [published(ledger, columns, round_row(ledger, shoe, one)) for one in rounds], index
+    rows = [published(ledger, columns, round_row(ledger, one)) for one in rounds]
+    return rows, own[-1] if own else max(begun - 1, 0)
 
 
 def events_of_round(as_of: AsOf, round: ReportRow) -> list[Event]:
+    """The events of a row of `replay`, with those of its misdraws."""
     events = as_of.reader.in_streams([round["stream"]])
-    number = next(getattr(e, "round", None) for e in events if e.position == round["position"])
-    return [event for event in events if getattr(event, "round", None) == number]
+    number = next((getattr(e, "round", 0) for e in events if e.position == round["position"]), 0)
+    own = [event for event in events if getattr(event, "round", None) == number]
+    held = as_of.reader.at([at for misdraw in round["misdraws"] for at in misdraw["positions"]])
+    return sorted(own + held, key=lambda event: event.position)

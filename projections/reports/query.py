@@ -1,13 +1,14 @@
 """The options of reports, replay and the trail, for the command line and HTTP alike."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import msgspec
 from msgspec import Meta, Struct, inspect
 
-from ledger.days import Calendar, days_of_month, read_day
+from ledger.days import Calendar, add_days, days_of_month, read_day
 from ledger.errors import BadRecord, shown
 from projections.books.as_of import Period
 
@@ -21,12 +22,45 @@ def _name(text: str, shown_as: str = "ID") -> Meta:
 
 
 _MOST = 2**62
+CLOCK = re.compile(r"\d\d?:")
+"""The start of a time of day that has no date."""
 _WANTED: dict[type, str] = {
     inspect.IntType: "a whole number, 0 or more",
     inspect.DecimalType: "a number such as 0.03",
     inspect.BoolType: "true or false",
     inspect.StrType: "1 to 256 characters",
 }
+
+
+class Span(NamedTuple):
+    """What `day`, `from` and `to` ask for, where each of the last two is a gaming day or a time."""
+
+    days: Period
+    """The bounds that are gaming days."""
+    since: str | None
+    until: str | None
+    """The bounds that are times, as instants."""
+    reach: Period
+    """`days`, with the gaming day of a time in place of a bound that it lacks."""
+
+    def meets(self, times: Sequence[str]) -> bool:
+        """Whether any moment from the first to the last of these is within the times asked for."""
+        if not times:
+            return not (self.since or self.until)
+        return max(times) >= (self.since or "") and min(times) <= (self.until or min(times))
+
+
+def dated(calendar: Calendar, option: str, text: str, day: str | None) -> str:
+    """A time with its date. One such as `2:14` is taken to be within a gaming day."""
+    if not CLOCK.match(text):
+        return text
+    if not day:
+        raise BadRecord(
+            "bad-option", f"`{option}` {text} needs a date or a `day`: 2026-03-08T02:14"
+        )
+    clock = text if text[2] == ":" else "0" + text
+    starts = calendar.local(calendar.start_of(day))[11:16]
+    return f"{add_days(day, clock < starts)}T{clock}"
 
 
 class Query(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -147,8 +181,52 @@ class ReportQuery(Query, kw_only=True):
 
 
 class PlayQuery(Query, kw_only=True):
+    since: (
+        Annotated[
+            str,
+            _about(
+                "The first gaming day, or a time: 2026-03-08T23:50, or 23:50 with --day.", "WHEN"
+            ),
+        ]
+        | None
+    ) = msgspec.field(default=None, name="from")
+    until: (
+        Annotated[
+            str, _about("The last gaming day, or a time: 2026-03-09T00:10, or 00:10.", "WHEN")
+        ]
+        | None
+    ) = msgspec.field(default=None, name="to")
     shoe: Annotated[str, _name("One shoe, by its name.", "SHOE")] | None = None
     patron: Annotated[str, _name("One patron.")] | None = None
+
+    def timed(self, calendar: Calendar) -> tuple[Self, Span]:
+        """The query with a date on each bound that is only a time of day, and its span."""
+        query = self._dated(calendar)
+        (since, first), (until, last) = (
+            calendar.resolve(text) if text and text[10:] else (None, None)
+            for text in (query.since, query.until)
+        )
+        days = msgspec.structs.replace(
+            query, since=None if since else query.since, until=None if until else query.until
+        ).period()
+        if until and query.since and (since or calendar.start_of(query.since)) > until:
+            fault = f"`from` {query.since} is after `to` {query.until}; swap them"
+            raise BadRecord("bad-option", fault)
+        # A table can stay open past the day's end, so a time can lie after the last day.
+        first = first and min(first, days.last or first)
+        return query, Span(days, since, until, Period(days.first or first, days.last or last))
+
+    def _dated(self, calendar: Calendar) -> Self:
+        """After a time in `from`, a time of day in `to` is the next such time."""
+        since, until, day = self.since or "", self.until or "", self.day and read_day(self.day)
+        if not (CLOCK.match(since) or CLOCK.match(until)):
+            return self
+        since = dated(calendar, "from", since, day)
+        start, first = calendar.resolve(since) if since[10:] else ("", since and read_day(since))
+        end = dated(calendar, "to", until, first or day)
+        if end != until and calendar.resolve(end)[0] < start:
+            end = dated(calendar, "to", until, add_days(first, 1))
+        return msgspec.structs.replace(self, day=None, since=since or day, until=end or day)
 
 
 class ReplayQuery(PlayQuery, kw_only=True):
@@ -158,6 +236,11 @@ class ReplayQuery(PlayQuery, kw_only=True):
         | None
     ) = None
     dealer: Annotated[str, _name("One dealer.")] | None = None
+    cards: (
+        Annotated[str, _name('Cards in the order that they left the shoe: "8S QH 2C 5D".', "CARDS")]
+        | None
+    ) = None
+    misdraws: Annotated[bool, _about("Only rounds with a quarantined misdraw.", "")] = False
 
 
 class TrailQuery(PlayQuery, kw_only=True):

@@ -5,8 +5,6 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
-from msgspec.structs import replace
-
 from ledger import Ledger
 from ledger.errors import BadRecord
 from ledger.events import CATALOGUE, Event, streams
@@ -16,7 +14,7 @@ from ledger.records import RECORD_TYPES
 from projections.books.as_of import AsOf, Period, ledger_as_of
 from projections.books.index import BLOCK
 from projections.books.table_days import Books
-from projections.reports.query import TrailQuery
+from projections.reports.query import Span, TrailQuery
 from projections.reports.replay import shoes_named
 from projections.reports.rows import Cells, Count, Day, Detail, Time, columns_of
 from projections.reports.sheet import Report, ReportSheet, publish
@@ -56,16 +54,13 @@ class TrailRow(Cells, frozen=True):
 def trail(ledger: Ledger, *, roles: Roles = None, **options: object) -> Report:
     """Events in order. The options are the command's; `since` and `until` may also be times."""
     require_reader(roles, READERS, "the trail")
-    query, whole = TrailQuery.of(options, ledger.calendar), sees_cash(roles)
-    bounds = query.since, query.until
-    times = [ledger.calendar.resolve(text)[0] if text and text[10:] else None for text in bounds]
-    since, until = (None if time else text for text, time in zip(bounds, times, strict=True))
-    period = replace(query, since=since, until=until).period()
+    query, span = TrailQuery.of(options, ledger.calendar).timed(ledger.calendar)
+    period, whole = span.days, sees_cash(roles)
     with ledger_as_of(ledger, query.as_of) as as_of:
         moved = _moved_into(as_of, period)
         tests: list[Test] = [
             lambda event: period.holds(event.day) or event.position in moved,
-            *_tests(as_of, query, *times),
+            *_tests(as_of, query, span),
             lambda event: may_see(as_of.reader, event, roles),
         ]
         events = _candidates(as_of, query, period, moved)
@@ -128,7 +123,7 @@ def _candidates(as_of: AsOf, query: TrailQuery, period: Period, moved: set[int])
     return chain.from_iterable(pages)
 
 
-def _tests(as_of: AsOf, query: TrailQuery, since: str | None, until: str | None) -> Iterator[Test]:
+def _tests(as_of: AsOf, query: TrailQuery, span: Span) -> Iterator[Test]:
     corrected = as_of.corrected_streams()
 
     @lru_cache(maxsize=64)
@@ -146,9 +141,9 @@ def _tests(as_of: AsOf, query: TrailQuery, since: str | None, until: str | None)
         ]
 
     yield lambda event: event.position > query.after
-    if since or until:
+    if span.since or span.until:
         yield lambda event: any(
-            at and (since or at) <= at <= (until or at)
+            at and span.meets([at])
             for at in (event.at, *(getattr(e, "to_time", None) for e in story(event)))
         )
     if query.table:

@@ -15,7 +15,7 @@ from cli.server.api.schemas import Schema
 from ledger import Receipt
 from projections.reports import REPORTS
 from projections.reports.query import Query, ReplayQuery, ReportQuery, TrailQuery
-from projections.reports.replay import RoundRow
+from projections.reports.round_rows import RoundRow
 from projections.reports.trail import TrailRow
 
 _REFS = "#/components/schemas/"
@@ -146,7 +146,10 @@ REPORT = Operation(
     (_name(REPORTS), *_fields(ReportQuery), _format(FORMATS, "json")),
 )
 REPLAY = _reading(
-    "get_replay", "Rounds, card by card and bet by bet", "replay", _fields(ReplayQuery)
+    "get_replay",
+    "Rounds and misdraws, card by card and bet by bet, by place, time or a run of cards",
+    "replay",
+    _fields(ReplayQuery),
 )
 TRAIL = _reading("get_trail", "The events themselves", "trail", _fields(TrailQuery))
 CHECKPOINT = Operation(

@@ -6,11 +6,15 @@ from cli.server.workbench.pages.errors import position_in
 from cli.server.workbench.sheets import Sheet
 from cli.server.workbench.visit import Visit
 from projections.reports.lookups import event_at, events_of_round, rounds_around, trail_rows
+from projections.reports.query import CLOCK
 
 _FIELDS = (
     Field("day", "day"),
     Field("table"),
     Field("at", hint="Such as 02:14"),
+    Field("from", hint="23:50, or with its date"),
+    Field("to", hint="00:10, or with its date"),
+    Field("cards", title="Run of cards", hint="As dealt: 8S QH 2C 5D"),
     Field("patron"),
     Field("dealer"),
     Field("shoe"),
@@ -20,16 +24,28 @@ _FIELDS = (
 
 def find(visit: Visit) -> PageResponse:
     """With nothing but a day and a table, it lists shoes. `period=all` finds undated play too."""
-    day = None if visit.asked("period") == "all" and not visit.asked("day") else visit.day
-    form, sheet = visit.form(_FIELDS, day=day or ""), None
+    is_any_day = visit.asked("period") == "all" or visit.asked("cards")
+    day = None if is_any_day and not visit.asked("day") else visit.day
+    # A range that has its own date overrules the day, which the form always offers.
+    if (bound := visit.asked("from") or visit.asked("to")) and not CLOCK.match(bound):
+        day = None
+    form, sheet, misdraws = visit.form(_FIELDS, day=day or ""), None, None
     with form.marking():
         wanted = form.values() | {"day": day}
-        name = "replay" if wanted.keys() - {"day", "table"} else "shoes"
-        without = ["position", "notes", *["day"] * bool(day)]
-        sheet = Sheet(visit, visit.report(name, **wanted), without=without)
-        if name == "replay" and len(rounds := sheet.paged.items) == 1 and not sheet.paged.before:
-            return redirect(visit.url(f"/rounds/{rounds[0]['position']}"))
-    return visit.page("find_round", form=form, sheet=sheet, day=day)
+        without = ["notes", *["day"] * bool(day)]
+        if wanted.keys() <= {"day", "table"}:
+            sheet = Sheet(visit, visit.report("shoes", **wanted), without=["position", *without])
+            answer = visit.report("replay", misdraws=True, **wanted)
+            misdraws = (
+                None if answer.is_empty else Sheet(visit, answer, without=without, key="more")
+            )
+        else:
+            sheet = Sheet(visit, visit.report("replay", **wanted), without=without)
+            rounds = sheet.paged.items
+            # Only the list says where a run starts.
+            if len(rounds) == 1 and not sheet.paged.before and "cards" not in wanted:
+                return redirect(visit.url(f"/rounds/{rounds[0]['position']}"))
+    return visit.page("find_round", form=form, sheet=sheet, misdraws=misdraws, day=day)
 
 
 def round(visit: Visit) -> PageResponse:

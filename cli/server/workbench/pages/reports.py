@@ -24,12 +24,15 @@ from projections.reports.visibility import READERS
 DOWNLOADS = {"xlsx": "Excel", "csv": "CSV", "html": "Page", "json": "JSON"}
 # The description and the options of those that are not in REPORTS.
 _OTHERS = {
-    "replay": ("Rounds, with their cards and bets", ("at", "shoe", "round", "patron", "dealer")),
+    "replay": (
+        "Rounds, with their cards and bets",
+        ("at", "cards", "shoe", "round", "patron", "dealer", "misdraws"),
+    ),
     "trail": ("Every event, in order", ("type", "patron", "staff", "shoe", "record", "source")),
 }
-_FLAGS = "to_date", "detail", "unnamed", "moved", "as_signed"
+_FLAGS = "to_date", "detail", "unnamed", "moved", "misdraws", "as_signed"
 # Programs want these, and the downloads have them.
-_NOT_SHOWN = "data", "stream", "cards", "stands", "road", "on_road"
+_NOT_SHOWN = "data", "stream", "cards", "stands", "road", "on_road", "misdraws"
 
 
 def _roles(name: str) -> tuple[str, ...]:

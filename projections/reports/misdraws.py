@@ -1,0 +1,172 @@
+"""Places each quarantined misdraw among the rounds of its shoe, for replay alone.
+
+A misdraw is in no shoe's stream, so nothing that adds up play can meet one.
+"""
+
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from ledger.aggregates.rounds import DealingContext, Round
+from ledger.aggregates.shoe_state import ShoeState
+from ledger.baccarat.drawing import Hand, dealing_order, ruling
+from ledger.events import Event, play, streams
+from ledger.events.office import RecordQuarantined
+from projections.books.as_of import AsOf, Period
+
+
+class ReportedCard(NamedTuple):
+    position: int
+    hand: Hand
+    card: str
+
+
+class Misdraw(Struct):
+    """One unlawful deal. It has several events if it came card by card, or bet by bet."""
+
+    events: list[RecordQuarantined]
+    cards: list[ReportedCard]
+    rules: list[str]
+    is_card_by_card: bool = False
+
+
+class ReplayedRound(Struct):
+    """A round and its misdraws. If it left nothing else, `round` is empty, and not the shoe's."""
+
+    shoe: ShoeState
+    round: Round
+    misdraws: list[Misdraw] = []
+    run: str | None = None
+    """Where the cards that were searched for lie in it."""
+
+    def held(self) -> list[RecordQuarantined]:
+        return [event for misdraw in self.misdraws for event in misdraw.events]
+
+    def times(self) -> list[str]:
+        return [e.at for e in (self.round.first, self.round.last, *self.held()) if e.at]
+
+
+def misdraws_by_shoe(
+    as_of: AsOf, period: Period, table: str | None
+) -> dict[str, list[RecordQuarantined]]:
+    """The misdraws of each shoe that has one in the period, or that was in play in it."""
+    found = defaultdict(list)
+    histories, played = cache(as_of.histories), cache(lambda: set(as_of.shoes(period, table)))
+    for held in as_of.reader.under(streams.MISDRAWS + (streams.prefix(table) if table else "")):
+        if isinstance(held, RecordQuarantined) and (
+            period.holds(held.day)
+            or period.holds(held.own_day)
+            or (held.shoe_stream and held.shoe_stream in played())
+        ):
+            shoe = held.shoe_stream or _history_of(held, histories(held.own_day), as_of.position)
+            found[shoe].append(held)
+    return found
+
+
+def _history_of(held: RecordQuarantined, histories: list[str], last: int) -> str:
+    """The stream that a row would have joined, or that began after it, or else a name for one."""
+    prefix = streams.prefix("history", held.table, held.refused_source, held.shoe)
+    own = [name for name in histories if prefix < name <= prefix + streams.ordinal(last)]
+    before = [name for name in own if name < prefix + streams.ordinal(held.position)]
+    return max(before, default=min(own, default=prefix + (held.own_day or "")))
+
+
+def rounds_of(as_of: AsOf, stream: str, held: list[RecordQuarantined]) -> list[ReplayedRound]:
+    """A shoe's rounds in order, with these misdraws in their places."""
+    events = list(as_of.moved.redated(as_of.reader.in_streams([stream])))
+    shoe = ShoeState(stream).replay(events)
+    played = {number: ReplayedRound(shoe, round) for number, round in shoe.rounds.items()}
+    rounds = list(played.values())
+    if held and not events:
+        shoe.label = held[0].shoe
+    for event in held:
+        if event.unfinished:
+            round = shoe.rounds[event.unfinished]
+            due = ruling(round.player, round.banker, round.due or "player")
+            _card_by_card(played[round.number], event, events, f"{due}, but that card is missing")
+        if event.round or not event.shoe_stream:
+            place = bisect(rounds, event.position, key=lambda one: one.round.first.position)
+            found = _neighbour(event, rounds, place) or _named(event, played.values())
+            if found is None:
+                rounds.insert(place, found := ReplayedRound(shoe, _empty_round(event, events)))
+            if event.card:
+                _card_by_card(found, event, events, event.rule)
+            else:
+                _whole_deal(found, event)
+    return rounds
+
+
+def _neighbour(
+    held: RecordQuarantined, rounds: list[ReplayedRound], place: int
+) -> ReplayedRound | None:
+    """The round that a misdraw was reported for, if it is next to the misdraw's own `place`."""
+    if held.round:
+        # A number may come again after a lost shuffle, so only the neighbours count.
+        near = rounds[max(place - 2, 0) : place + 1]
+        return next((one for one in near if one.round.number == held.round), None)
+    for one in rounds[max(place - 1, 0) : place]:
+        for last in one.held()[-1:]:
+            # The bets of one round are on rows that follow one another.
+            if last.position == held.position - 1 and _stated(last) == _stated(held):
+                return one
+    return None
+
+
+def _named(held: RecordQuarantined, rounds: Iterable[ReplayedRound]) -> ReplayedRound | None:
+    """The round that a history's misdraw became, when its row was mended."""
+    for one in rounds:
+        is_named = held.shoe and held.label and one.round.label == held.label
+        if is_named or one.round.first.record == held.refused_id:
+            return one
+    return None
+
+
+def _stated(held: RecordQuarantined) -> tuple[object, ...]:
+    return held.player, held.banker, held.winner, held.label, held.rule
+
+
+def _empty_round(held: RecordQuarantined, events: list[Event]) -> Round:
+    attended = [
+        e for e in events if isinstance(e, play.ShoeAttended) and e.position < held.position
+    ]
+    context = ShoeState("").replay(attended).context
+    context = context if attended else DealingContext(0, held.own_day, context.rules)
+    return Round(held.round or 0, context, held, held, [], [], [], label=held.label)
+
+
+def _whole_deal(found: ReplayedRound, held: RecordQuarantined) -> None:
+    for misdraw in found.misdraws:
+        if _stated(misdraw.events[0]) == _stated(held):
+            misdraw.events.append(held)
+            return
+    hands = dealing_order(["player"] * len(held.player), ["banker"] * len(held.banker))
+    cards = dealing_order(list(held.player), list(held.banker))
+    reported = [
+        ReportedCard(held.position, "player" if hand == "player" else "banker", card)
+        for hand, card in zip(hands, cards, strict=True)
+    ]
+    found.misdraws.append(Misdraw([held], reported, [held.rule]))
+
+
+def _card_by_card(
+    found: ReplayedRound, held: RecordQuarantined, events: list[Event], rule: str
+) -> None:
+    """A round's refused cards make one misdraw, together with the cards that it took."""
+    number = found.round.number
+    misdraw = next((one for one in found.misdraws if one.is_card_by_card), None)
+    if misdraw is None:
+        taken = [
+            ReportedCard(event.position, event.hand, event.card)
+            for event in (events if found.round.player else ())
+            if isinstance(event, play.CardDealt) and event.round == number
+        ]
+        found.misdraws.append(misdraw := Misdraw([], taken, [], is_card_by_card=True))
+    misdraw.events.append(held)
+    if rule not in misdraw.rules:
+        misdraw.rules.append(rule)
+    if held.hand and held.card and held.round == number:
+        misdraw.cards = sorted([*misdraw.cards, ReportedCard(held.position, held.hand, held.card)])
