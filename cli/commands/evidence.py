@@ -10,6 +10,7 @@ import click
 import msgspec
 
 import projections
+from cli.actions.receipt_words import receipt_in_words
 from cli.actions.verifications import keep_verdict
 from cli.commands.common import fail, format_option, open_ledger, place, say, say_json, sender
 from cli.commands.output import with_output
@@ -39,11 +40,10 @@ def _trust_options(command: F) -> F:
     return format_option(options[0](options[1](command)))
 
 
-def _evidence(path: Path, parse: Callable[[str], object], maker: str) -> str:
+def evidence_text(path: Path, parse: Callable[[str], object], maker: str) -> str:
     """The text of a file that the user gave. If it cannot be read, the ledger is not at fault."""
-    text = bundle.read_evidence(path)
     try:
-        parse(text)
+        parse(text := bundle.read_evidence(path))
     except BadEvidence as fault:
         raise click.UsageError(
             inert(
@@ -57,8 +57,10 @@ def _evidence(path: Path, parse: Callable[[str], object], maker: str) -> str:
 
 def _trust(checkpoints: tuple[Path, ...], public_key: Path | None) -> dict[str, Any]:
     return {
-        "checkpoints": [_evidence(path, Checkpoint.parse, "checkpoint") for path in checkpoints],
-        "public_key": public_key and _evidence(public_key, verifiers, "key show"),
+        "checkpoints": [
+            evidence_text(path, Checkpoint.parse, "checkpoint") for path in checkpoints
+        ],
+        "public_key": public_key and evidence_text(public_key, verifiers, "key show"),
     }
 
 
@@ -186,18 +188,21 @@ def prove(position: int, form: str) -> None:
 @format_option
 @with_output
 def check_receipt(receipt: Path, public_key: Path, form: str) -> None:
-    """Check a receipt from `prove`, with no ledger, and show its event."""
+    """Check a receipt from `prove`, with no ledger, and tell its event."""
     reading = public_key
     try:
         keys, reading = verifiers(bundle.read_evidence(public_key)), receipt
-        line, claim, key = proofs.check_receipt(bundle.read_evidence(receipt), keys)
+        text = bundle.read_evidence(receipt)
+        line, claim, key = proofs.check_receipt(text, keys)
+        told = receipt_in_words(line, proofs.first_event(text, claim))
     except BadEvidence as fault:
         if form == "json":
             say_json({"ok": False, "problems": [f"{reading}: {fault}"]})
         fail(f"{reading}: {fault}", 1)
     if form == "json":
-        found = {"position": claim.size, "root": b64(claim.root), "key": str(key)}
+        found = {"position": claim.size, "root": b64(claim.root), "key": str(key), "told": told}
         say_json({"ok": True, "problems": [], "event": msgspec.Raw(line)} | found)
     else:
         say(f"OK: this event is one of {claim.size:,} signed by {key}", fg="green", bold=True)
-        say(line.decode(errors="replace"))
+        for words in (*told, line.decode(errors="replace")):
+            say(words)

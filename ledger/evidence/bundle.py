@@ -66,6 +66,8 @@ def read_evidence(path: Path) -> str:
     """Read a key, checkpoint or receipt, which mail or a shell may have saved in its own way."""
     with path.open("rb") as file:
         data = file.read(2 * _LONGEST_LINE)
+        if file.read(1):
+            raise BadEvidence(f"it is larger than {len(data) >> 20} MB, so it was not read")
     return data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n").strip() + "\n"
 
 

@@ -1,0 +1,29 @@
+"""Tells the event of a receipt in words, with no ledger at hand."""
+
+from ledger.days import Calendar
+from ledger.errors import Damaged
+from ledger.events import decode
+from ledger.events.office import LedgerCreated
+from ledger.money import Currency
+from projections.wording import sentence
+
+
+def receipt_in_words(line: bytes, first_line: bytes | None) -> list[str]:
+    """The event's sentence, its place and time, and the unit of its amounts."""
+    try:
+        event, created = decode(line), decode(first_line or line)
+    except Damaged:
+        return ["This release cannot put the event into words; upgrade pitledger."]
+    currency, calendar = Currency("", 0), Calendar("UTC", "00:00")
+    unit = "This receipt names no currency: any amount is in the smallest unit, such as cents."
+    if isinstance(created, LedgerCreated):
+        currency = Currency(created.currency, created.places)
+        calendar = Calendar(created.timezone, created.day_starts)
+        unit = f"Any amount is in {currency.code}."
+    table = f", table {event.table}" * bool(event.table)
+    time = f", at {calendar.local(event.at).replace('T', ' ')}" if event.at else ""
+    return [
+        f"{sentence(event, currency, calendar)}.",
+        f"Position {event.position}{table}{time}.",
+        unit,
+    ]
