@@ -36,6 +36,8 @@ COMMANDS = {
     "checkpoint": ("evidence:checkpoint", "Print the signed checkpoint, to keep elsewhere."),
     "prove": ("evidence:prove", "Print a receipt for one event."),
     "check-receipt": ("evidence:check_receipt", "Check a receipt, with no ledger."),
+    "evidence": ("round_evidence:evidence", "Write one round, with its proofs, as a web page."),
+    "check-evidence": ("round_evidence:check_evidence", "Check such a page, with no ledger."),
     "export": ("evidence:export", "Write the log as a bundle of plain files."),
     "restore": ("evidence:restore", "Check a bundle and fill a new store with it."),
     "key": ("admin:key", "Show, rotate or recover the signing key."),

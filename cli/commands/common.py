@@ -20,6 +20,7 @@ from projections.reports.visibility import EVERYONE, READERS, Roles, require_rea
 _ROLES_FOR = {
     "import": ("clerk",),
     "feed": READERS,
+    "evidence": ("auditor", "compliance", "surveillance"),
     # An export or a receipt can hold any event.
     **dict.fromkeys(("patron", "case", "export", "prove"), ("compliance",)),
     **dict.fromkeys(("token", "key", "serve", "rebuild", "upgrade", "restore"), ("admin",)),

@@ -95,6 +95,8 @@ def addresses(at, quoted=lambda name: name):
         f"/replay?{ON_DAY}": READERS,
         f"/replay?patron={patron}&{ON_DAY}": READERS,
         f"/rounds/{at.mispay}": READERS,
+        f"/evidence-file/{at.mispay}": "auditor compliance surveillance",
+        f"/evidence-file/{at.mispay}?format=html": "auditor compliance surveillance",
         f"/patrons?{ON_DAY}": READERS,
         f"/patron?id={patron}&{ON_DAY}": READERS,
         f"/markers?{ON_DAY}": READERS,

@@ -18,6 +18,7 @@ from cli.server.workbench.pages import (
     registers,
     replay,
     reports,
+    round_evidence,
     search,
     sign_in,
     tokens,
@@ -32,7 +33,8 @@ _DAY = "day", *_PAST
 _ANY = *PERIOD, "table", *_PAST
 _FORM, _POST, _LONG = ("GET", "POST"), ("POST",), limits.REPORT_SECONDS
 _ACTING, _COMPLIANCE, _ADMIN = ("clerk", "auditor", "compliance"), ("compliance",), ("admin",)
-_VERIFYING = "auditor", "compliance", "surveillance", "admin"
+_INVESTIGATING = "auditor", "compliance", "surveillance"
+_VERIFYING = *_INVESTIGATING, "admin"
 
 SCREENS = {
     screen.path: screen
@@ -58,6 +60,7 @@ SCREENS = {
         Screen("/records/{position}/receipt", records.receipt, _COMPLIANCE),
         Screen("/replay", replay.find, READERS, ("table", "period", *_DAY)),
         Screen("/rounds/{position}", replay.round, READERS, _PAST),
+        Screen("/evidence-file/{position}", round_evidence.offer, _INVESTIGATING),
         Screen("/patrons", registers.patrons, READERS, _ANY),
         Screen("/patron", registers.patron, READERS, (*PERIOD, *_PAST)),
         Screen("/markers", registers.markers, READERS, _ANY),

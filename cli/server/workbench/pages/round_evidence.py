@@ -1,0 +1,17 @@
+"""A round's evidence file: what it will hold, and its download."""
+
+from cli.server.workbench.messages import PageResponse
+from cli.server.workbench.pages.errors import position_in
+from cli.server.workbench.visit import Visit
+from ledger.evidence.round_file.files import make_file
+
+
+def offer(visit: Visit) -> PageResponse:
+    """The file is always of the ledger as it is now, so that no later correction is left out."""
+    log, position = visit.ledger.log, position_in(visit)
+    page, story = make_file(log, position, with_other_rounds=visit.asked("others") == "true")
+    if visit.asked("format") == "html":
+        return visit.download(f"evidence-{story.first.position}.html", page, "text/html")
+    _, full = make_file(log, position, with_other_rounds=True)
+    others = sum(step.part == "other" for step in full.steps)
+    return visit.page("round_evidence", story=story, others=others)

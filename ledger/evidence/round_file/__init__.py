@@ -1,0 +1,6 @@
+"""The evidence file of one round, in format 1: a web page that holds its events and their proofs.
+
+A file is checked by writing it again from its proved events, and comparing the two. So every word
+and byte that this package writes is part of the format, and none may change. It takes no wording
+or template from elsewhere. To say something new, add a format 2 and keep this one.
+"""
