@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from ledger.days import add_days
 from ledger.errors import shown
 from ledger.events import streams
+from ledger.events.office import RecordQuarantined
 from projections.books.as_of import AsOf, Period
 from projections.books.index import NO_DAY
 from projections.books.table_days import Books
@@ -52,7 +53,17 @@ def why_empty(
     return reasons or [
         f"The records {scope or 'of all days'} were examined, and give no rows{matching}.",
         *[_DEALING_ORDER] * ("cards" in filters),
+        *(_held_without_cards(books) if filters.keys() & {"cards", "misdraws"} else ()),
     ]
+
+
+def _held_without_cards(books: Books) -> Iterator[str]:
+    held = [e for e in books.events if isinstance(e, RecordQuarantined) and not e.rule]
+    if count := sum(books.wants(event.day, event.table or books.table) for event in held):
+        yield (
+            f"{count:,} quarantined record(s) left only a hash, so any cards in them were not "
+            "searched; `report exceptions` lists them."
+        )
 
 
 def _in_words(period: Period) -> str:

@@ -170,6 +170,9 @@ def test_a_row_that_was_held_without_its_cards_is_not_held_again(ledger, imports
         position = imports(CASE.read_text(), "log.csv")
     assert imports(CASE.read_text(), "log.csv") == position
     assert misdraws(ledger) == []
+    assert (
+        "1 quarantined record(s) left only" in projections.replay(ledger, misdraws=True).notes[-1]
+    )
 
 
 def test_a_refused_record_that_is_no_misdraw_keeps_no_cards(ledger, imports):

@@ -12,9 +12,9 @@ _FIELDS = (
     Field("day", "day"),
     Field("table"),
     Field("at", hint="Such as 02:14"),
-    Field("from", hint="23:50, or with its date"),
-    Field("to", hint="00:10, or with its date"),
-    Field("cards", title="Run of cards", hint="As dealt: 8S QH 2C 5D"),
+    Field("from", "time", hint="23:50 will do, with a day"),
+    Field("to", "time", hint="00:10 will do"),
+    Field("cards", "cards", title="Run of cards", hint="As dealt: 8S QH 2C 5D"),
     Field("patron"),
     Field("dealer"),
     Field("shoe"),
@@ -31,7 +31,8 @@ def find(visit: Visit) -> PageResponse:
         day = None
     form, sheet, misdraws = visit.form(_FIELDS, day=day or ""), None, None
     with form.marking():
-        wanted = form.values() | {"day": day}
+        wanted = form.values()
+        wanted |= {"day": day} | ({"cards": visit.asked("cards")} if "cards" in wanted else {})
         without = ["notes", *["day"] * bool(day)]
         if wanted.keys() <= {"day", "table"}:
             sheet = Sheet(visit, visit.report("shoes", **wanted), without=["position", *without])

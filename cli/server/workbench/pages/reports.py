@@ -98,9 +98,7 @@ def report(visit: Visit) -> PageResponse:
             return visit.download(file, rendered(answer, form_of_file), FORMATS[form_of_file][1])
         answer.notes = [note for note in answer.notes if note != answer.caution]
         every = [column.key for column in answer.columns] if visit.asked("columns") else ()
-        sheet = Sheet(
-            visit, answer, without=(*_NOT_SHOWN, *["position"] * (name == "replay")), also=every
-        )
+        sheet = Sheet(visit, answer, without=_NOT_SHOWN, also=every)
     return visit.page(
         "one_report",
         name=name,
