@@ -123,7 +123,8 @@ def clerk(at_desk, ledger, tmp_path):
     at_desk.type(Your_password=PASSWORD)
     at_desk.press("Record 1 row")
     at_desk.sees("1 accepted, 1 quarantined. Recorded.")
-    assert rows(ledger, "replay", "day winner", table="L1") == [("2026-04-03", "player")]
+    played, misdrawn = rows(ledger, "replay", "day winner", table="L1")
+    assert (played, misdrawn) == (("2026-04-03", "player"), ("2026-04-03", None))
 
 
 def auditors(at_desk, ledger):

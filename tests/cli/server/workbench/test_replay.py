@@ -47,6 +47,13 @@ def test_a_misdraw_with_no_shoe_has_a_screen(user, office):
     assert "Player has 2, so Player draws, but that" in user.get(f"/rounds/{position}").text
 
 
+def test_each_round_offers_its_evidence_file(user, office):
+    for table in ("B3", "H"):
+        for (position,) in rows(office.ledger, "replay", "position", table=table):
+            [link] = [to for to in user.get(f"/rounds/{position}").links if "evidence-file" in to]
+            assert user.get(link).status == 200
+
+
 def test_the_route_takes_cards_and_times(user, office):
     token = Tokens(office.ledger.database).create("reader", ["read"])
     asked = {"cards": "4s kc", "from": "2026-03-15T02:11", "to": "02:20"}
