@@ -7,7 +7,7 @@ from typing import get_args
 import click
 
 from cli.commands.common import format_option, say, say_json
-from ledger.baccarat.odds import edge, outcomes, sequences
+from ledger.baccarat.odds import covariance, edge, first_card_edge, outcomes, sequences
 from ledger.baccarat.wagers import Variant, half_up, house_rules
 from ledger.money import decimal_text
 
@@ -32,24 +32,32 @@ from ledger.money import decimal_text
 )
 @format_option
 def odds(decks: int, variant: Variant, tie_pays: int, form: str) -> None:
-    """Exact outcome counts and house edges, computed with the ledger's own rules."""
+    """Exact outcome counts, house edges and standard deviations, from the ledger's own rules."""
     rules, total = house_rules(variant, tie_pays), sequences(decks)
     wins: Counter[str] = Counter()
     for outcome, ways in outcomes(decks).items():
         wins[outcome.winner] += ways
     counts = {hand: wins[hand] for hand in ("banker", "player", "tie")}
     edges = {on: _six_places(*edge(rules, on, decks).as_integer_ratio()) for on in rules.pays}
+    deviations = {
+        on: round(_six_places(*covariance(rules, on, on, decks).as_integer_ratio()).sqrt(), 4)
+        for on in rules.pays
+    }
+    first_card = _six_places(*first_card_edge(rules, decks).as_integer_ratio())
     if form == "json":
-        say_json({"total": total, **counts, "edges": edges})
+        spread = {"standard_deviations": deviations, "first_card_edge": first_card}
+        say_json({"total": total, **counts, "edges": edges, **spread})
         return
     say(f"{decks} decks, {variant}, Tie pays {tie_pays} to 1", bold=True)
     say(f"{'six-card sequences':20}{total:>24,}")
     for hand, ways in counts.items():
         say(f"{hand:20}{ways:>24,}{_six_places(ways, total):>10.4%}")
     say()
-    say(f"{'wager':20}{'house edge':>10}", bold=True)
+    say(f"{'wager':20}{'house edge':>10}{'standard deviation':>24}", bold=True)
     for on, share in edges.items():
-        say(f"{on:20}{share:>10.4%}")
+        say(f"{on:20}{share:>10.4%}{deviations[on]:>24}")
+    say()
+    say(f"A patron who knows the first card has an edge of {first_card:.3%}.")
 
 
 def _six_places(part: int, whole: int) -> Decimal:

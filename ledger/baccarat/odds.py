@@ -1,6 +1,7 @@
 """Exact odds, found by running every possible round through the rules that decide real ones."""
 
 from collections import Counter
+from collections.abc import Collection
 from fractions import Fraction
 from functools import cache
 from itertools import combinations_with_replacement, product
@@ -14,6 +15,8 @@ from ledger.baccarat.wagers import PayTable, Rules, odds_paid
 _BY_VALUE = "0A23456789"
 _Terms = tuple[PayTable, str]
 """A wager's pay table, and its rate of commission."""
+GOOD_FOR_PLAYER = "6789"
+"""The first cards after which Player is the better bet."""
 
 
 def sequences(decks: int) -> int:
@@ -22,8 +25,8 @@ def sequences(decks: int) -> int:
 
 
 @cache
-def outcomes(decks: int) -> Counter[RoundOutcome]:
-    """How many of the six-card sequences end in each outcome."""
+def outcomes(decks: int, first: str = _BY_VALUE) -> Counter[RoundOutcome]:
+    """How many of the six-card sequences that start with one of `first` end in each outcome."""
     left = {card: (16 if VALUE[card] == 0 else 4) * decks for card in _BY_VALUE}
     unseen = {dealt: perm(52 * decks - dealt, 6 - dealt) for dealt in (4, 5, 6)}
     counts: Counter[RoundOutcome] = Counter()
@@ -44,10 +47,11 @@ def outcomes(decks: int) -> Counter[RoundOutcome]:
     # What follows the first four cards does not depend on the order within a hand.
     starts = ["".join(cards) for cards in combinations_with_replacement(_BY_VALUE, 2)]
     for player, banker in product(starts, starts):
-        ways, seen = len(set(player)) * len(set(banker)), player + banker
+        ways, seen = len(set(player) & set(first)) * len(set(banker)), player + banker
         for place, card in enumerate(seen):
             ways *= left[card] - seen[:place].count(card)
-        play(player, banker, ways)
+        if ways:
+            play(player, banker, ways)
     return counts
 
 
@@ -63,6 +67,31 @@ def _pair_outcomes(decks: int) -> Counter[RoundOutcome]:
 def edge(rules: Rules, on: str, decks: int) -> Fraction:
     """The share of a stake that the house expects to keep, before any rounding."""
     return -_mean(decks, _terms(rules, on))
+
+
+def first_card_edge(rules: Rules, decks: int) -> Fraction:
+    """The patron's expected gain from backing the better hand, knowing the first card."""
+    good = outcomes(decks, GOOD_FOR_PLAYER)
+    total = _total(good, _terms(rules, "player"))
+    return (total + _total(outcomes(decks) - good, _terms(rules, "banker"))) / sequences(decks)
+
+
+def chances(
+    rules: Rules, wagers: Collection[str], decks: int
+) -> list[tuple[list[str], dict[frozenset[str], Fraction]]]:
+    """The wagers on the hands, and each on a pair, with the chance of each way that they can pay.
+
+    A way is given by the facts of one round that ends so. The groups are taken as independent.
+    """
+    groups = [[on] for on in wagers if _is_on_pairs(_terms(rules, on))]
+    groups.append([on for on in wagers if [on] not in groups])
+    return [(own, _chances(decks, *(_terms(rules, on) for on in own))) for own in groups if own]
+
+
+@cache
+def _chances(decks: int, *wagers: _Terms) -> dict[frozenset[str], Fraction]:
+    ways_to_pay = _by_odds(_outcomes_of(decks, wagers[0]), wagers).values()
+    return {facts: Fraction(ways, sequences(decks)) for facts, ways in ways_to_pay}
 
 
 def covariance(rules: Rules, one: str, other: str, decks: int) -> Fraction:
@@ -88,18 +117,34 @@ def _is_on_pairs(terms: _Terms) -> bool:
     return any(fact.endswith(" pair") for fact, _ in terms[0])
 
 
+def _outcomes_of(decks: int, terms: _Terms) -> Counter[RoundOutcome]:
+    return _pair_outcomes(decks) if _is_on_pairs(terms) else outcomes(decks)
+
+
 @cache
 def _mean(decks: int, *wagers: _Terms) -> Fraction:
     """The expected product of the patron's net from a stake of 1 on each of these wagers."""
-    by_odds: Counter[tuple[str | None, ...]] = Counter()
-    for result, ways in (_pair_outcomes if _is_on_pairs(wagers[0]) else outcomes)(decks).items():
-        by_odds[tuple(odds_paid(table, result.facts) for table, _ in wagers)] += ways
+    return _total(_outcomes_of(decks, wagers[0]), *wagers) / sequences(decks)
+
+
+def _total(counts: Counter[RoundOutcome], *wagers: _Terms) -> Fraction:
     kept = [1 - Fraction(commission) for _, commission in wagers]
     total = sum(
         ways
         * prod(
             Fraction(odds) * share if odds else -1 for odds, share in zip(own, kept, strict=True)
         )
-        for own, ways in by_odds.items()
+        for own, (_, ways) in _by_odds(counts, wagers).items()
     )
-    return Fraction(total) / sequences(decks)
+    return Fraction(total)
+
+
+def _by_odds(
+    counts: Counter[RoundOutcome], wagers: tuple[_Terms, ...]
+) -> dict[tuple[str | None, ...], tuple[frozenset[str], int]]:
+    """For each set of odds that the wagers are paid: one such round's facts, and the count."""
+    found: dict[tuple[str | None, ...], tuple[frozenset[str], int]] = {}
+    for result, ways in counts.items():
+        odds = tuple(odds_paid(table, result.facts) for table, _ in wagers)
+        found[odds] = result.facts, ways + (found[odds][1] if odds in found else 0)
+    return found
