@@ -18,6 +18,7 @@ from cli.commands.output import with_output
 from cli.commands.serve import listen, run_server
 from cli.render import render
 from cli.simulator.casino import ZONE
+from cli.simulator.cheats import Cheats
 from cli.simulator.guests import Guests
 from cli.simulator.identities import FILER, made_up
 from ledger import Ledger, Unavailable
@@ -61,13 +62,26 @@ _DEMO_DAYS = 7
 )
 @click.option("--faults", is_flag=True, help="Plant faults on the last day.")
 @click.option("--schemes", is_flag=True, help="Add high rollers, and schemes for `report alerts`.")
+@click.option(
+    "--cheats", is_flag=True, help="Add system players, and a cheat a day for `report protection`."
+)
 @with_output
 def simulate(
-    tables: int, days: int, seed: int, shoes: int, start: datetime, faults: bool, schemes: bool
+    tables: int,
+    days: int,
+    seed: int,
+    shoes: int,
+    start: datetime,
+    faults: bool,
+    schemes: bool,
+    cheats: bool = False,
 ) -> None:
     """Write a table log in dollars to standard output. The same options give the same log."""
     guests = Guests(tables, days, seed, start.date()) if schemes else None
-    for record in simulator.simulate(tables, days, seed, shoes, start.date(), faults, guests):
+    planted = Cheats(tables, days, seed, start.date()) if cheats else None
+    for record in simulator.simulate(
+        tables, days, seed, shoes, start.date(), faults, guests, planted
+    ):
         sys.stdout.buffer.write(msgspec.json.encode(record) + b"\n")
 
 

@@ -1,14 +1,17 @@
-"""The geometry of a bar chart. Floats place its bars; every figure shown is still exact."""
+"""The geometry of charts. Floats place their marks; every figure shown is still exact."""
 
+from collections.abc import Callable, Sequence
 from decimal import Decimal
-from math import ceil, floor
+from itertools import accumulate
+from math import ceil, floor, sqrt
 from typing import NamedTuple
 
 from cli.render.text import heading, plain, readable
+from projections.protection.lead import Point
 from projections.reports.sheet import Chart
 
 WIDTH, HEIGHT, LEFT, TOP, BOTTOM = 560, 190, 70, 10, 166
-_MOST_LABELS = 7
+_MOST_LABELS, _MOST_POINTS = 7, 500
 
 
 class Bar(NamedTuple):
@@ -27,10 +30,18 @@ class Plot(NamedTuple):
     labels: list[tuple[float, str]]
 
 
-def plot(chart: Chart) -> Plot | None:
-    values = [Decimal(v) for series in chart.series.values() for v in series if v is not None]
-    if not any(values):
-        return None
+class Band(NamedTuple):
+    """`line` and `edge` are the points of an SVG polyline and polygon."""
+
+    line: str
+    edge: str
+    ticks: list[tuple[float, str]]
+
+
+def _axis(
+    values: Sequence[Decimal], pattern: str
+) -> tuple[Callable[[Decimal | int], float], list[tuple[float, str]]]:
+    """The height of any value, and the ticks. Some value must not be zero."""
     least, most = min(Decimal(), *values), max(Decimal(), *values)
     rough = (most - least) / 4
     step = next(s for n in (1, 2, 5, 10) if (s := Decimal(n).scaleb(rough.adjusted())) >= rough)
@@ -39,6 +50,33 @@ def plot(chart: Chart) -> Plot | None:
     def y(value: Decimal | int) -> float:
         return round(BOTTOM - float(value / step - low) / (high - low) * (BOTTOM - TOP), 1)
 
+    return y, [(y(step * n), format(step * n, pattern)) for n in range(low, high + 1)]
+
+
+def band(points: Sequence[Point], places: int) -> Band:
+    """A running total, inside the range that holds it 19 times in 20. It has decimal `places`."""
+    totals = list(
+        zip(*(accumulate(own, initial=0) for own in zip(*points, strict=True)), strict=True)
+    )
+    kept = {*range(0, len(totals), ceil(len(totals) / _MOST_POINTS)), len(points)}
+    rows = {
+        round(LEFT + (WIDTH - LEFT) * n / len(points), 1): [
+            Decimal(one).scaleb(-places)
+            for one in (total, mean + 1.96 * sqrt(variance), mean - 1.96 * sqrt(variance))
+        ]
+        for n, (total, mean, variance) in enumerate(totals)
+        if n in kept
+    }
+    y, ticks = _axis([value for row in rows.values() for value in row], ",f")
+    line, upper, lower = ([f"{x},{y(row[n])}" for x, row in rows.items()] for n in range(3))
+    return Band(" ".join(line), " ".join(upper + lower[::-1]), ticks)
+
+
+def plot(chart: Chart) -> Plot | None:
+    values = [Decimal(v) for series in chart.series.values() for v in series if v is not None]
+    if not any(values):
+        return None
+    y, ticks = _axis(values, ".1%" if chart.kind == "ratio" else ",f")
     slot = (WIDTH - LEFT) / len(chart.labels)
     width = min(slot * 0.8 / len(chart.series), 36)
     bars = [
@@ -55,8 +93,6 @@ def plot(chart: Chart) -> Plot | None:
         for place, value in enumerate(series)
         if value is not None
     ]
-    pattern = ".1%" if chart.kind == "ratio" else ",f"
-    ticks = [(y(step * n), format(step * n, pattern)) for n in range(low, high + 1)]
     longest = min(max(map(len, chart.labels)), 14)
     every = ceil(len(chart.labels) / max(_MOST_LABELS, 65 // (longest + 1)))
     labels = [

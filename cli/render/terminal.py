@@ -62,7 +62,6 @@ def _exceptions(report: Report, width: int) -> Iterator[str]:
             place, bold=True
         )
         positions = row["positions"]
-        more = f" and {len(positions) - _MOST_POSITIONS} more" * (len(positions) > _MOST_POSITIONS)
         look = f"--table {cell['table']} --day {cell['day']}"
         if len(positions) <= 2 or not (row["table"] and row["day"]):
             look = f"--after {row['position'] - 1} --limit 1"
@@ -72,11 +71,29 @@ def _exceptions(report: Report, width: int) -> Iterator[str]:
             f"{'Explained' if row['explained'] else 'Earlier answer'}: {answer}"
             * bool(row["explanation"]),
             f"Staff: {cell['staff'] or 'not recorded'}. Position {row['position']}, from events "
-            f"{readable(positions[:_MOST_POSITIONS])}{more}.",
+            f"{_some(positions)}.",
         ]
         yield from (f"  {part}" for line in lines for part in wrap(line, max(width - 2, 20)))
         commands = [f"trail {look}", *map(inert, [] if row["explained"] else answers(row))]
         yield "".join(click.style(f"  pitledger {line}", dim=True) + "\n" for line in commands)
+
+
+def _protection(report: Report, width: int) -> Iterator[str]:
+    for row in report.rows:
+        cell = {key: readable(row[key], kind) for key, kind, _ in report.columns}
+        place = "  ".join(filter(None, (cell["day"], cell["tables"], cell["chance"])))
+        yield click.style(cell["code"].ljust(20), fg="red", bold=True) + click.style(
+            place, bold=True
+        )
+        people = (f"{heading(key)}: {cell[key]}. " for key in ("patrons", "dealers") if cell[key])
+        for line in (cell["message"], f"{''.join(people)}Events: {_some(row['positions'])}."):
+            yield from (f"  {part}" for part in wrap(line, max(width - 2, 20)))
+        yield ""
+
+
+def _some(positions: list[int]) -> str:
+    more = f" and {len(positions) - _MOST_POSITIONS} more" * (len(positions) > _MOST_POSITIONS)
+    return readable(positions[:_MOST_POSITIONS]) + more
 
 
 def _tables(report: Report, width: int) -> Iterator[str]:
@@ -145,4 +162,9 @@ def _table(
     return captured.get()
 
 
-_BODIES = {"trail": _trail, "exceptions": _exceptions, "replay": replay_text.tell}
+_BODIES = {
+    "trail": _trail,
+    "exceptions": _exceptions,
+    "protection": _protection,
+    "replay": replay_text.tell,
+}

@@ -7,6 +7,7 @@ from decimal import Decimal
 import msgspec
 
 from projections import Report
+from projections.protection.lead import one_in
 
 # Control characters, and those that reorder or hide the text around them.
 _UNSAFE = "\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff"
@@ -44,6 +45,8 @@ def plain(value: object) -> str:
 
 def readable(value: object, kind: str = "text") -> str:
     """Format a cell for people."""
+    if isinstance(value, Decimal) and kind == "chance":
+        return f"1 in {one_in(value)}"
     if isinstance(value, Decimal):
         return f"{value:.2%}" if kind == "ratio" else f"{value:,}"
     if kind == "time" and isinstance(value, str):

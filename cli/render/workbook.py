@@ -114,6 +114,8 @@ def _lay_out(sheet: Any, top: int, columns: list[Column], style: Any) -> None:
 
 def _typed(value: Any, kind: str) -> tuple[Any, str]:
     """A cell's value and its number format."""
+    if isinstance(value, Decimal) and kind == "chance":
+        return value, "0.0E+00"
     if isinstance(value, Decimal) and len(value.as_tuple().digits) <= _MOST_DIGITS:
         places = len(str(value).partition(".")[2])
         return value, "0.00%" if kind == "ratio" else f"#,##0.{'0' * places}".rstrip(".")

@@ -3,9 +3,11 @@
 import heapq
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
+from functools import partial
 from itertools import count
 from random import Random
 
+from cli.simulator.cheats import Cheats, WatchedTable
 from cli.simulator.guests import Guests, Plan
 from cli.simulator.table import Record, Table
 from ledger.money import decimal_text
@@ -32,11 +34,13 @@ def simulate(
     start: date = FIRST_DAY,
     faults: bool = False,
     guests: Guests | None = None,
+    cheats: Cheats | None = None,
 ) -> Iterator[Record]:
     """Records in order of time. With `faults`, each of FAULTS is planted once, on the last day."""
     slips = {"fill": count(1), "credit": count(1)}
+    seat = partial(WatchedTable, cheats=cheats, shoes=shoes) if cheats else Table
     floor = [
-        Table(f"B{n + 1}", _RULES[n % len(_RULES)], Random(f"{seed}/{n}"), slips)
+        seat(f"B{n + 1}", _RULES[n % len(_RULES)], Random(f"{seed}/{n}"), slips)
         for n in range(tables)
     ]
     for number in range(days):

@@ -10,15 +10,17 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from cli.simulator import deposits
+from cli.simulator.cheats import with_slug
 from cli.simulator.guests import Guests, Visit
 from cli.simulator.table import Hands, Placed, Record, Records, Table
+from ledger.baccarat.odds import GOOD_FOR_PLAYER
 from ledger.money import decimal_text
 
 ZONE = "America/Los_Angeles"
 _SHIFTS = {"day": 6, "swing": 14, "grave": 22}
 _SHOES_A_SHIFT, _MOST_ROUNDS, _SEATS = 4, 92, 6
 _SLACK = 12_000_00
-_SEED = 2
+_SEED, _SORTED_ROUNDS = 2, 70
 
 
 class _Plan(NamedTuple):
@@ -49,6 +51,8 @@ _FAULTS = {
     (5, "B5"): {"short-box"},
     (4, "B2"): {"void-round"},
     (2, "B4"): {"mistyped-fill", "lost-slip"},
+    (1, "B1"): {"false-shuffle"},
+    (1, "B2"): {"sorter"},
     (1, "B5"): {"short-box"},
     (1, "B3"): {"uncounted"},
     (1, "H1"): {"mispay"},
@@ -115,6 +119,8 @@ class _Table(Table):
         """What the count room and the cage will send, in order of time."""
         self.unsent: list[Record] = []
         self.shuffled, self.pace = self.clock, timedelta()
+        self.order: list[str] = []
+        self.left: list[str] = []
 
     def shift(self, day: date, name: str, visits: Sequence[Visit]) -> Records:
         opens, closes = (local(day, _SHIFTS[name] + hours) for hours in (0, 8))
@@ -153,8 +159,14 @@ class _Table(Table):
         while abs(self.tray - self.par) > _SLACK:
             yield from self._slip("fill" if self.tray < self.par else "credit")
 
+    def _shuffled(self) -> list[str]:
+        last, self.order = self.order, super()._shuffled()
+        if self._plant("false-shuffle"):
+            self.order = with_slug(self.order, last[200:230], 120, Random(_SEED))
+        return self.order
+
     def _round(self, number: int, left: list[str], visits: Sequence[Visit]) -> Records:
-        self.clock = max(self.clock, self.shuffled + self.pace * number)
+        self.clock, self.left = max(self.clock, self.shuffled + self.pace * number), left
         if number == 9 and self._plant("void-round"):
             signed = {"dealer": self.dealer, "supervisor": self.supervisor}
             yield self._send("void_round", round=number, reason="the shoe jammed", signed=signed)
@@ -170,6 +182,8 @@ class _Table(Table):
         random = self.random
         if random.random() < 0.009 * (_SEATS - len(self.seats)) or not self.seats:
             yield from self._arrive()
+        if "sorter" in self.faults and round <= _SORTED_ROUNDS:
+            yield from self._sort(round, bets)
         for seat in self.seats[:]:
             seat.rounds -= 1
             if seat.rounds > 0 and self._free(seat) < seat.unit and random.random() < 0.5:
@@ -183,6 +197,15 @@ class _Table(Table):
                 if random.random() < 0.3 and self._free(seat) >= stake + seat.unit // 5:
                     side = random.choice(self.plan.side_bets)
                     yield self._bet(round, seat.patron, side, seat.unit // 5, bets)
+
+    def _sort(self, round: int, bets: list[Placed]) -> Records:
+        """A patron who can tell the first card by its back, and errs in every twelfth round."""
+        patron, stake = f"P{self.number}777", 50_00
+        is_for_player = (self.left[-1][0] in GOOD_FOR_PLAYER) == bool(round % 12)
+        yield from self._afford(patron, stake)
+        yield self._bet(round, patron, "player" if is_for_player else "banker", stake, bets)
+        if round == _SORTED_ROUNDS:
+            self._plant("sorter")
 
     def _free(self, seat: _Seat) -> int:
         return self.chips[seat.patron] - self.owed[seat.patron]

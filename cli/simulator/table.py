@@ -43,10 +43,11 @@ class Table:
         self.owed: Counter[str] = Counter()
         self.seated: list[str] = []
         self.dealer, self.supervisor = "", f"S-{name}"
-        self.clock = datetime.min
+        self.clock, self.today = datetime.min, ""
 
     def day(self, opens: datetime, shoes: int, visits: Sequence[Visit] = ()) -> Records:
         self.clock, self.box, day = opens, 0, opens.date().isoformat()
+        self.today = day
         self.seated = [
             f"P{self.name[1:]}-{n + 1}" for n in self.random.sample(range(_PATRONS_A_TABLE), _SEATS)
         ]
@@ -72,8 +73,7 @@ class Table:
         yield self._send("count", 600, day=day, amount=self.box - 500_00 * self._plant("short-box"))
 
     def _shoe(self, name: str, visits: Sequence[Visit]) -> Records:
-        order, salt = list(DECK * _DECKS), f"{self.random.getrandbits(128):032x}"
-        self.random.shuffle(order)
+        salt, order = f"{self.random.getrandbits(128):032x}", self._shuffled()
         commitment = sha256(f"{salt}:{' '.join(order)}".encode()).hexdigest()
         yield self._send("shuffle", 60, shoe=name, decks=_DECKS, commitment=commitment)
         burned = VALUE[order[0]] or 10
@@ -86,6 +86,11 @@ class Table:
         for patron in list(self.owed):
             yield from self._collect(patron)
         yield self._send("end_shoe", salt=salt, order=order)
+
+    def _shuffled(self) -> list[str]:
+        order = list(DECK * _DECKS)
+        self.random.shuffle(order)
+        return order
 
     def _round(self, number: int, left: list[str], visits: Sequence[Visit]) -> Records:
         self.clock += timedelta(seconds=20)
@@ -101,16 +106,26 @@ class Table:
         yield from self._regulars(number, bets)
         hands: Hands = {"player": [], "banker": []}
         yield from self._deal(number, left, hands)
+        if self._voids(bets):
+            signed = {"dealer": self.dealer, "supervisor": self.supervisor}
+            yield self._send("void_round", round=number, reason="Card exposed", signed=signed)
+            return
         facts = outcome(hands["player"], hands["banker"]).facts
         for record, patron, on, stake in bets:
             result, commission, net = settle(self.rules, on, stake, facts)
-            if result == "lost" and self._plant("mispay"):
+            if result == "lost" and self._overpays(patron):
                 net = stake
                 yield self._send("payout", bet=record, net=net)
             if commission and self.rules.commission_due == "marked":
                 self.owed[patron] += commission
                 net += commission
             self._pay(patron, net)
+
+    def _voids(self, bets: list[Placed]) -> bool:
+        return False
+
+    def _overpays(self, patron: str) -> bool:
+        return self._plant("mispay")
 
     def _deal(self, round: int, left: list[str], hands: Hands) -> Records:
         while hand := due(hands["player"], hands["banker"]):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import groupby
+from math import isqrt
 from operator import add, attrgetter
 
 from msgspec import Struct
@@ -98,6 +99,11 @@ def summarise(shoe: ShoeState, last: int) -> Summary:
             part.shared = {}
     cards = " ".join([one.card for one in drawn(shoe)])
     return Summary(last, list(parts.values()), list(findings_in(shoe)), cards)
+
+
+def luck_margin(variance: int) -> int:
+    """How far a win may be from its mean, 19 times in 20: 1.96 standard deviations."""
+    return isqrt(max(variance, 0) * 196**2) // 100
 
 
 class _Edges(dict[str, tuple[int, int]]):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
-from math import isqrt
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -14,6 +13,7 @@ from projections.books.late_entries import late_entries
 from projections.books.table_days import Books, TableDay
 from projections.books.takings import STATUSES, Takings, shifts, spread, takings
 from projections.books.unfinished import MOST_NAMED, listed, unfinished
+from projections.play.summary import luck_margin
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
     Cells,
@@ -240,8 +240,7 @@ def _against_bets(lines: list[Line]) -> AgainstBets:
     if not won or any(line.takings.play_win is None for line in won):
         return AgainstBets()
     mean, variance = map(sum, zip(*(line.spread for line in won), strict=True))
-    # 1.96 standard deviations.
-    margin = isqrt(variance * 196**2) // 100
+    margin = luck_margin(variance)
     win = sum(line.takings.win or 0 for line in won)
     return AgainstBets(mean, mean - margin, mean + margin, abs(win - mean) > margin)
 

@@ -7,8 +7,8 @@ from ledger.baccarat.wagers import half_up
 from ledger.events import streams
 from ledger.events.money_kinds import kind_of
 from projections.books.as_of import AsOf
-from projections.books.table_days import Books
-from projections.play.summary import BetTotals, ShoePlay
+from projections.books.table_days import Books, staff_at
+from projections.play.summary import BetTotals, ShoePlay, luck_margin
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
     Cells,
@@ -22,6 +22,12 @@ from projections.reports.rows import (
 from projections.reports.sheet import Chart, ReportSheet
 
 _MOST_BARS = 15
+_WHOSE_WIN = (
+    "Win is the house's: a negative figure is the patron's gain. Luck puts it between the low and "
+    "the high about 19 times in 20, so one line in 20 falls outside for no reason."
+)
+_Line = tuple[str | None, str | None, str | None]
+"""A person, a day and a dealer."""
 
 
 class PlayFigures(Cells, frozen=True):
@@ -52,11 +58,15 @@ class PatronFigures(Cells, frozen=True):
     average_bet: Money | None
     actual_win: Money
     theoretical_win: Money
+    win_low: Money | None = None
+    win_high: Money | None = None
 
 
 class PatronRow(Cells, frozen=True):
     patron: str | None
     figures: PatronFigures
+    day: Day | None = None
+    dealer: str | None = None
 
 
 def play(as_of: AsOf, query: ReportQuery) -> ReportSheet:
@@ -88,42 +98,57 @@ def play_figures(plays: list[ShoePlay]) -> PlayFigures:
 
 def patrons(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     books = Books.of(as_of, query.period(), query.table)
-    money: dict[str | None, Counter[str | None]] = defaultdict(Counter)
-    bets: dict[str | None, BetTotals] = defaultdict(BetTotals)
+    money: dict[_Line, Counter[str | None]] = defaultdict(Counter)
+    bets: dict[_Line, BetTotals] = defaultdict(BetTotals)
 
-    def person(patron: str | None) -> str | None:
-        return patron and as_of.links.person(patron)
+    def line(patron: str | None, day: str | None = None, dealer: str | None = None) -> _Line:
+        person = patron and as_of.links.person(patron)
+        return person, day if query.by == "day" else None, dealer if query.by == "dealer" else None
 
-    def figures(people: list[str | None]) -> PatronFigures:
-        own = sum((bets[who] for who in people), BetTotals())
+    def figures(lines: list[_Line], variance: int | None = None) -> PatronFigures:
+        own = sum((bets[one] for one in lines), BetTotals())
+        margin = luck_margin(own.variance if variance is None else variance)
         return PatronFigures(
-            buy_in=sum(money[who]["buy_in"] for who in people),
-            markers=sum(money[who]["markers_issued"] for who in people),
+            buy_in=sum(money[one]["buy_in"] for one in lines),
+            markers=sum(money[one]["markers_issued"] for one in lines),
             bets=own.bets,
             handle=own.handle,
             average_bet=half_up(own.handle, own.bets) if own.bets else None,
             actual_win=-own.paid,
             theoretical_win=own.theoretical,
+            win_low=own.theoretical - margin if own.bets else None,
+            win_high=own.theoretical + margin if own.bets else None,
         )
 
     for day in books.days:
-        for amount, *_ in day.booked:
+        for amount, _, opening in day.booked:
             if amount.kind.figure in ("buy_in", "markers_issued"):
-                money[person(amount.patron)][amount.kind.figure] += amount.value
-        for (bet, _), _ in day.cash_bets:
-            money[person(bet.patron)][kind_of(bet).figure] += bet.amount
+                dealer, _ = staff_at(opening, amount.event.at)
+                money[line(amount.patron, day.day, dealer)][amount.kind.figure] += amount.value
+        for (bet, _), opening in day.cash_bets:
+            dealer, _ = staff_at(opening, bet.at)
+            money[line(bet.patron, day.day, dealer)][kind_of(bet).figure] += bet.amount
     for one in books.play.parts:
-        for account, totals in one.accounts.items():
-            kind, *who = streams.parts(account)
-            bets[person(who[0] if kind == "patron" else None)] += totals
-    people = sorted({*money, *bets}, key=lambda who: who or "")
+        for dealer, accounts in one.by_dealer().items():
+            for account, totals in accounts.items():
+                kind, *who = streams.parts(account)
+                bets[line(who[0] if kind == "patron" else None, one.day, dealer or None)] += totals
+    lines = sorted({*money, *bets}, key=lambda one: [part or "" for part in one])
     if query.patron:
-        people = [who for who in people if who == person(query.patron)]
-    rows = [PatronRow(who, figures([who])) for who in people]
-    largest = sorted(rows, key=lambda row: -row.figures.handle)[:_MOST_BARS]
-    chart = _chart("patron", [(row.patron, row.figures) for row in largest])
-    notes = ["Win is the house's: a negative figure is the patron's gain."]
-    return ReportSheet("Patrons", columns_of(PatronRow), rows, figures(people), notes, [chart])
+        lines = [one for one in lines if one[0] == line(query.patron)[0]]
+    rows = [PatronRow(one[0], figures([one]), *one[1:]) for one in lines]
+    axis = query.by or "patron"
+    place = ("patron", "day", "dealer").index(axis)
+    bars = [(own[0][place], figures(own)) for own in grouped(lines, lambda one: (one[place],))]
+    if axis != "day":
+        bars = sorted(bars, key=lambda bar: -bar[1].handle)[:_MOST_BARS]
+    # Patrons at one table win and lose together, which their own variances leave out.
+    variance = None if query.patron else sum(one.variance for one in books.play.parts)
+    first, *rest = columns_of(PatronRow, without={"day", "dealer"} - {axis})
+    columns = [first, *sorted(rest, key=lambda column: column.key != axis)]
+    return ReportSheet(
+        "Patrons", columns, rows, figures(lines, variance), [_WHOSE_WIN], [_chart(axis, bars)]
+    )
 
 
 def _chart(axis: str, bars: Sequence[tuple[str | None, PlayFigures | PatronFigures]]) -> Chart:

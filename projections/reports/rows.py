@@ -23,7 +23,7 @@ from ledger.baccarat.wagers import half_up
 from ledger.money import decimal_text
 
 T = TypeVar("T")
-ColumnKind = Literal["text", "day", "time", "count", "money", "ratio"]
+ColumnKind = Literal["text", "day", "time", "count", "money", "ratio", "chance"]
 
 # A field's type says how its column is shown. Any other type is shown as text.
 Day = Annotated[str, "day"]
@@ -31,6 +31,7 @@ Time = Annotated[str, "time"]
 Count = Annotated[int, "count"]
 Money = Annotated[int, "money"]
 Ratio = Annotated[Decimal, "ratio"]
+Chance = Annotated[Decimal, "chance"]
 Detail = Annotated[T, "detail"]
 """A column that is left out on a terminal, where space is short."""
 

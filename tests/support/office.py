@@ -97,6 +97,8 @@ def addresses(at, quoted=lambda name: name):
         f"/rounds/{at.mispay}": READERS,
         f"/evidence-file/{at.mispay}": "auditor compliance surveillance",
         f"/evidence-file/{at.mispay}?format=html": "auditor compliance surveillance",
+        f"/protection?{ON_DAY}": "auditor compliance surveillance",
+        f"/reports/protection?{ON_DAY}": "auditor compliance surveillance",
         f"/patrons?{ON_DAY}": READERS,
         f"/patron?id={patron}&{ON_DAY}": READERS,
         f"/markers?{ON_DAY}": READERS,

@@ -159,8 +159,13 @@ class Sheet:
             return url(f"/approvals/{row['proposal']}")
         if not visit.may_open("/day"):
             return None
-        is_play = self.report.report in ("replay", "shoes") or row.get("figure") == "play_win"
+        is_play = (
+            self.report.report in ("replay", "shoes", "protection")
+            or row.get("figure") == "play_win"
+        )
         match key:
+            case "code" | "chance" if self.report.report == "protection":
+                return url("/protection", id=row["id"], table=None, **period)
             case "day":
                 return url("/day", day=value)
             case "month":

@@ -15,6 +15,7 @@ REPORT_TITLES = {
     "slips": "Slip register",
     "history": "Patron's history",
     "trail": "Audit trail",
+    "protection": "Game protection",
 }
 LABELS = {
     # Fields and columns.
@@ -23,6 +24,8 @@ LABELS = {
     "for_day": "Gaming day",
     "play_win": "Win by the cards",
     "handle": "Staked",
+    "side-bet-counting": "Side-bet counting",
+    "dealer-patron": "Dealer and patron",
     "positions": "Records",
     "summary": "What",
     "message": "What",

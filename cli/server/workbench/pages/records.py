@@ -31,7 +31,7 @@ def record(visit: Visit) -> PageResponse:
         amendments=story,
         signatures=signed,
         is_void=is_void,
-        is_play=event.stream.startswith(streams.SHOES),
+        is_play=event.stream.startswith((*streams.SHOES, streams.MISDRAWS)),
         may_correct=may_amend and visit.has("auditor") and correctable(first),
         may_void=may_amend
         and visit.has(*ACTS["void"].roles)

@@ -16,7 +16,8 @@ from cli.server.workers import rendered
 from ledger.aggregates.access import require_role
 from ledger.events.office import ExceptionCode
 from ledger.records import RECORD_TYPES
-from projections.compliance.alerts.alert import Code
+from projections.compliance.alerts import alert
+from projections.protection import lead
 from projections.reports import REPORTS
 from projections.reports.sheet import ReportRow
 from projections.reports.visibility import READERS
@@ -30,6 +31,7 @@ _OTHERS = {
     ),
     "trail": ("Every event, in order", ("type", "patron", "staff", "shoe", "record", "source")),
 }
+_CODES = {"alerts": alert.Code, "protection": lead.Code}
 _FLAGS = "to_date", "detail", "unnamed", "moved", "misdraws", "as_signed"
 # Programs want these, and the downloads have them.
 _NOT_SHOWN = "data", "stream", "cards", "stands", "road", "on_road", "misdraws"
@@ -56,7 +58,7 @@ def _fields(name: str, typed_type: str) -> list[Field]:
         "code": Field(
             "code",
             "choice",
-            choices=get_args(Code if name == "alerts" else ExceptionCode),
+            choices=get_args(_CODES.get(name, ExceptionCode)),
             title="Kind",
         ),
         "type": Field("type", "choice", choices=types),

@@ -1,0 +1,1 @@
+"""Game protection: statistical tests of shoes, bets and payouts. docs/protection.md explains."""

@@ -1,0 +1,63 @@
+"""The shoes of each gaming day, as the tests of game protection read them."""
+
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from ledger.aggregates.shoe_state import ShoeState
+from ledger.events import streams
+from projections.books.as_of import AsOf, Period
+from projections.play.summary import Summary
+
+CARD_DAYS, BET_DAYS = 30, 7
+"""The look-back, including the day itself: for runs of cards, and for bets."""
+
+
+class IndexedShoe(NamedTuple):
+    stream: str
+    summary: Summary
+
+    @property
+    def table(self) -> str:
+        return streams.parts(self.stream)[1]
+
+
+class Floor:
+    """Days are best asked for in order: only the last look-back is kept."""
+
+    def __init__(self, as_of: AsOf) -> None:
+        self.as_of = as_of
+        self._days: dict[str | None, list[IndexedShoe]] = {}
+
+    def days(self, period: Period) -> list[str | None]:
+        """The days that may have play. Rounds with no date make one day, which comes last."""
+        as_of = self.as_of
+        days = {day for under in as_of.sealed_under(period) for day in as_of.days(under)}
+        days |= {moves[-1].to_day for moves in as_of.moved.moves.values()}
+        dated = sorted(day for day in days if day[0].isdigit() and period.holds(day))
+        return [*dated, *[None] * period.holds(None)]
+
+    def shoes(self, day: str | None) -> list[IndexedShoe]:
+        if day not in self._days:
+            as_of = self.as_of
+            names = as_of.shoes(Period(day, day)) if day else as_of.histories(None)
+            self._days[day] = [
+                IndexedShoe(stream, summary)
+                for stream, summary in as_of.summaries(names)
+                if any(part.day == day for part in summary.parts)
+            ]
+            if len(self._days) > 2 * CARD_DAYS:
+                del self._days[next(iter(self._days))]
+        return self._days[day]
+
+
+def days_ending(day: str | None, days: int) -> list[str | None]:
+    """So many days up to and including one, in order."""
+    if day is None:
+        return [None]
+    last = date.fromisoformat(day)
+    return [str(last - timedelta(n)) for n in reversed(range(min(days, last.toordinal())))]
+
+
+def shoe_name(shoe: ShoeState) -> str:
+    table = shoe.first.table
+    return f"shoe {shoe.label} at {table}" if shoe.label else f"the hands at {table}"
