@@ -30,8 +30,9 @@ from ledger.money import decimal_text
     show_default=True,
     help="What Tie pays, to 1.",
 )
+@click.option("--full", is_flag=True, help="Add deviations and the first card's edge to JSON.")
 @format_option
-def odds(decks: int, variant: Variant, tie_pays: int, form: str) -> None:
+def odds(decks: int, variant: Variant, tie_pays: int, form: str, full: bool = False) -> None:
     """Exact outcome counts, house edges and standard deviations, from the ledger's own rules."""
     rules, total = house_rules(variant, tie_pays), sequences(decks)
     wins: Counter[str] = Counter()
@@ -46,7 +47,7 @@ def odds(decks: int, variant: Variant, tie_pays: int, form: str) -> None:
     first_card = _six_places(*first_card_edge(rules, decks).as_integer_ratio())
     if form == "json":
         spread = {"standard_deviations": deviations, "first_card_edge": first_card}
-        say_json({"total": total, **counts, "edges": edges, **spread})
+        say_json({"total": total, **counts, "edges": edges, **(spread if full else {})})
         return
     say(f"{decks} decks, {variant}, Tie pays {tie_pays} to 1", bold=True)
     say(f"{'six-card sequences':20}{total:>24,}")

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from itertools import accumulate
-from math import ceil, floor, sqrt
+from math import ceil, floor, inf, sqrt
 from typing import NamedTuple
 
 from cli.render.text import heading, plain, readable
-from projections.protection.lead import Point
+from ledger.money import Currency
+from projections.protection.lead import Series
 from projections.reports.sheet import Chart
 
 WIDTH, HEIGHT, LEFT, TOP, BOTTOM = 560, 190, 70, 10, 166
@@ -53,8 +54,10 @@ def _axis(
     return y, [(y(step * n), format(step * n, pattern)) for n in range(low, high + 1)]
 
 
-def band(points: Sequence[Point], places: int) -> Band:
-    """A running total, inside the range that holds it 19 times in 20. It has decimal `places`."""
+def band(series: Series, currency: Currency) -> Band:
+    """A running total, inside the range that holds it 19 times in 20."""
+    points, places = series.points, currency.places * series.is_money
+    least = -inf if series.is_money else 0
     totals = list(
         zip(*(accumulate(own, initial=0) for own in zip(*points, strict=True)), strict=True)
     )
@@ -62,7 +65,11 @@ def band(points: Sequence[Point], places: int) -> Band:
     rows = {
         round(LEFT + (WIDTH - LEFT) * n / len(points), 1): [
             Decimal(one).scaleb(-places)
-            for one in (total, mean + 1.96 * sqrt(variance), mean - 1.96 * sqrt(variance))
+            for one in (
+                total,
+                mean + 1.96 * sqrt(variance),
+                max(least, mean - 1.96 * sqrt(variance)),
+            )
         ]
         for n, (total, mean, variance) in enumerate(totals)
         if n in kept

@@ -45,7 +45,7 @@ _FAIR_SHOES = 2000
 
 
 class Pattern(NamedTuple):
-    """When one side bet was made, or raised above the bettor's least stake, in one shoe."""
+    """When one side bet was made, or raised above the bettor's usual stake, in one shoe."""
 
     shoe: WatchedShoe
     counts: list[float]
@@ -54,13 +54,18 @@ class Pattern(NamedTuple):
     """The depths of the other rounds, from the bettor's first to the last."""
 
 
-def patterns(sittings: Iterable[Sitting], on: str) -> Iterator[Pattern]:
+def patterns(sittings: Sequence[Sitting], on: str) -> Iterator[Pattern]:
+    def staked(hand: Hand) -> int:
+        return sum(amount for wager, amount in hand.stakes if wager == on)
+
+    stakes = Counter(staked(hand) for sitting in sittings for hand in sitting.hands)
+    [(usual, _)] = stakes.most_common(1)
+    usual *= usual < max(stakes)
     for shoe, hands in sittings:
+        # A hand history that runs on through many shoes has no count.
         if len(shoe.values) >= 52 * shoe.decks:
             continue
-        staked = [sum(amount for wager, amount in hand.stakes if wager == on) for hand in hands]
-        least = min(staked) if min(staked) < max(staked) else 0
-        made = [hand for hand, stake in zip(hands, staked, strict=True) if stake > least]
+        made = [hand for hand in hands if staked(hand) > usual]
         depths, first, last = {h.deal.shown for h in made}, hands[0].deal, hands[-1].deal
         rounds = (deal.shown for deal in shoe.deals if first.shown <= deal.shown <= last.shown)
         counts = SYSTEMS[on].true_counts(shoe.values, shoe.decks)

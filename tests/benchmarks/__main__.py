@@ -5,6 +5,7 @@ import shutil
 import sys
 import tempfile
 from contextlib import ExitStack
+from datetime import timedelta
 from itertools import count, islice
 from pathlib import Path
 from statistics import median
@@ -12,12 +13,14 @@ from time import perf_counter
 
 import click
 
+import projections
+from cli.simulator import FIRST_DAY
 from ledger import Ledger
 from tests.benchmarks import baseline, http_load, screens
 from tests.benchmarks.processes import PITLEDGER, timed
 from tests.support.postgres import Cluster
 
-PARTS = ("bulk", "single", "growth", "screens", "http", "help")
+PARTS = ("bulk", "single", "growth", "protection", "screens", "http", "help")
 EVENTS_A_DAY = 43_000
 BASELINE_EVENTS, SINGLE_RECORDS = 250_000, 4000
 # The same questions about the same day, whatever came after it.
@@ -135,6 +138,28 @@ class Bench:
             self.show(
                 f"`{work}`, peak MB", f"{pair[0]:.0f} at {many:,}", against, pair[0] / pair[1]
             )
+
+    def protection(self):
+        """Each of a ledger's last seven days, which all have a whole look-back behind them."""
+        shapes, seconds = ((2, 37), (2, 370), (20, 37)), []
+        for tables, days in shapes:
+            db, log = self.empty(), self.folder / "floor.jsonl"
+            self.run(db, "init", "--timezone", "America/Los_Angeles")
+            floor = f"--tables={tables}", f"--days={days}", "--shoes=4"
+            timed(PITLEDGER, "simulate", *floor, "--output", log)
+            self.run(db, "import", log)
+            with Ledger.open(db) as ledger:
+                samples = []
+                # The first round works out the odds, which a process does once.
+                for _ in range(self.runs + 1):
+                    start = perf_counter()
+                    for day in range(days - 7, days):
+                        projections.report(ledger, "protection", day=FIRST_DAY + timedelta(day))
+                    samples.append((perf_counter() - start) / 7)
+            seconds.append(median(samples[1:]))
+        for (tables, days), own in zip(shapes, seconds, strict=True):
+            work = f"A day's protection report at {tables} tables, {days} days old, ms"
+            self.show(work, f"{own * 1000:.0f}", f"{seconds[0] * 1000:.0f}", own / seconds[0])
 
     def screens(self, largest):
         (large, many, _), (small, few, _) = self.filled(largest), self.filled(100_000)

@@ -95,3 +95,14 @@ def test_odds_are_the_published_counts_and_edges(pitledger):
 )
 def test_odds_follow_the_rules_asked_for(pitledger, option, value, wager, edge):
     assert pitledger("odds", option, value, "--format", "json").json()["edges"][wager] == edge
+
+
+def test_the_deviations_and_the_first_cards_edge_are_the_published_ones(pitledger):
+    published = {"banker": "0.9274", "player": "0.9512", "tie": "2.6409", "player_pair": "3.1549"}
+    published |= {"panda8": "4.7481", "lucky6": "3.5956", "dragon7": "6.0849"}
+
+    answer = pitledger("odds", "--full", "--format", "json").json()
+
+    assert published.items() <= answer["standard_deviations"].items()
+    assert round(float(answer["first_card_edge"]), 5) == 0.06765
+    assert "an edge of 6.765%" in pitledger("odds").stdout

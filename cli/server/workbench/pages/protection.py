@@ -57,8 +57,7 @@ def leads(visit: Visit) -> PageResponse:
 
 def _drawing(as_of: AsOf, lead: Lead) -> Drawing:
     shoes = [_around(as_of, stretch) for stretch in lead.stretches]
-    places = as_of.ledger.currency.places if lead.series and lead.series.is_money else 0
-    return Drawing(lead, shoes, lead.series and band(lead.series.points, places))
+    return Drawing(lead, shoes, lead.series and band(lead.series, as_of.ledger.currency))
 
 
 def _around(as_of: AsOf, stretch: Stretch) -> tuple[str, list[RoundOfCards]]:
