@@ -18,7 +18,6 @@ from ledger.signing.notes import BadEvidence, b64, verifiers
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _MOST_LISTED = 10
-_ALL_RIGHT = "the draw and the payouts follow the rules"
 
 
 @click.command()
@@ -80,6 +79,8 @@ def _warn(story: Story, *, err: bool = False) -> None:
         say(f"Against the rules: {fault}", fg="red", err=err)
     for gap in story.gaps:
         say(f"Not proved: {gap}", fg="yellow", err=err)
+    for caveat in story.caveats:
+        say(f"Left open: {caveat}", fg="yellow", err=err)
     for finding in story.findings:
         say(f"At the table: {finding}", fg="yellow", err=err)
 
@@ -101,20 +102,37 @@ def check_evidence(file: Path, public_key: Path, form: str) -> None:
             say(f"FAILED: do not rely on {file}: {fault}.", fg="red", bold=True)
         raise click.exceptions.Exit(1) from None
     (_tell_json if form == "json" else _tell)(checked)
-    if checked.story.faults:
+    if checked.story.faults or checked.story.gaps:
         raise click.exceptions.Exit(1)
 
 
-def _tell(checked: CheckedFile) -> None:
-    story, genuine = checked.story, "the page shows just what its signed events say"
+def _verdict(story: Story) -> tuple[str, str]:
+    """The first line, and its colour."""
     if story.faults:
-        say(f"FAILED: {genuine}, but they break the rules.", fg="red", bold=True)
-    elif story.gaps:
-        say(f"PROVED IN PART: {genuine}, but not all is proved.", fg="yellow", bold=True)
-    else:
-        found = "but something went wrong at the table" if story.findings else _ALL_RIGHT
-        colour = "yellow" if story.findings else "green"
-        say(f"OK: {genuine}; none within the round is missing; {found}.", fg=colour, bold=True)
+        return (
+            "FAILED: the events shown are genuine, but they break the rules. Either the ledger is "
+            "wrong, or an event was left out; ask for an export, and verify it.",
+            "red",
+        )
+    if story.gaps:
+        return (
+            "INCOMPLETE: the events shown are genuine, but they do not prove the round. "
+            "A file that was altered can look the same.",
+            "red",
+        )
+    genuine = "the page shows just what its signed events say"
+    found = "the draw and the payouts follow the rules"
+    found = "but something went wrong at the table" if story.findings else found
+    if story.caveats:
+        return f"OK FOR WHAT IT SHOWS: {genuine}; {found}. See what is left open, below.", "yellow"
+    colour = "yellow" if story.findings else "green"
+    return f"OK: {genuine}; none within the round is missing; {found}.", colour
+
+
+def _tell(checked: CheckedFile) -> None:
+    story = checked.story
+    verdict, colour = _verdict(story)
+    say(verdict, fg=colour, bold=True)
     say(f"{story.title}, gaming day {story.round.context.day or 'not stated'}. {story.result}.")
     _warn(story)
     say(f"Checkpoint   {checked.checkpoint.size:,} events, root {b64(checked.checkpoint.root)}")
@@ -130,10 +148,10 @@ def _tell_json(checked: CheckedFile) -> None:
     story = checked.story
     say_json(
         {
-            "ok": not story.faults,
-            "complete": not story.gaps,
-            "problems": story.faults,
-            "gaps": story.gaps,
+            "ok": not (story.faults or story.gaps),
+            "complete": not (story.gaps or story.caveats),
+            "problems": story.faults + story.gaps,
+            "left_open": story.caveats,
             "findings": story.findings,
             "round": story.title,
             "day": story.round.context.day,

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 
 from ledger.aggregates.rounds import Round
-from ledger.events import Event
+from ledger.baccarat.wagers import house_rules
+from ledger.events import Event, play
 from ledger.events.office import KeyRotated
 from ledger.evidence.round_file.selection import Selection, record_of
 from ledger.signing.notes import BadEvidence
+
+_ASK = "Ask for the file with the events of other rounds."
 
 
 def require_whole_records(chosen: Selection, events: Sequence[Event]) -> None:
@@ -32,39 +35,71 @@ def require_no_strays(chosen: Selection, events: Sequence[Event]) -> None:
 
 
 def gaps(chosen: Selection, round: Round, *, rules_are_quoted: bool) -> list[str]:
-    """What keeps the round from being proved whole."""
+    """What keeps the round from being proved. A file that had events taken out has these too."""
     found = []
-    shown = {event.version for event in (*chosen.own, *chosen.meanwhile, *chosen.others)}
     first, last = chosen.first, chosen.last
-    if missing := len({*range(first.version, last.version)} - shown):
+    if missing := _missing(chosen, range(first.version, last.version)):
         found.append(
             f"While the round was in play, between positions {first.position} and "
-            f"{last.position}, the shoe had {missing} event(s) that the file withholds. They are "
-            "said to be of other rounds, but that is not proved. Ask for the file with the events "
-            "of other rounds."
+            f"{last.position}, the shoe had {missing} event(s) that are not in the file. They may "
+            f"be this round's, or another's. {_ASK}"
         )
-    if rules_are_quoted:
+    if rules_are_quoted and not _has_standard_rules(round):
         found.append(
-            "The rules are quoted, not proved, since a hand history seals them with another "
-            "round's row. Compare them with the table's approved rules, or ask for the file with "
-            "the events of other rounds."
+            "The rules are not the standard ones, and are quoted without proof, since a hand "
+            f"history seals them with another round's row. {_ASK}"
         )
-    if round.end in (None, "abandoned"):
+    if round.end is None:
         found.append(
-            "The file shows no result and no settlement, so nothing proves that it has all of the "
-            "round's bets, or that the round went no further."
+            "The file shows no end to the round, so nothing proves that it has all of the round's "
+            "bets, or that the round went no further."
+        )
+    elif not round.is_decided and _missing(chosen, chosen.lead_in):
+        found.append(
+            "The round has no result and no settlement, so nothing proves that it had no bet or "
+            f"card before position {first.position}. {_ASK}"
         )
     return found
 
 
+def caveats(chosen: Selection, round: Round, *, rules_are_quoted: bool) -> list[str]:
+    """What an ordinary file of this kind leaves open. None can change a result or sum it shows."""
+    found = []
+    if any(isinstance(event, play.HandImported) for event in chosen.own):
+        found.append(
+            "A hand history has one bet to a row, and nothing proves that no later row added a "
+            "bet to this round."
+        )
+    if rules_are_quoted and _has_standard_rules(round):
+        found.append(
+            "The payouts are judged by the standard rules. Nothing proves that they were the "
+            "table's, since a hand history seals its rules with another round's row."
+        )
+    if round.is_decided and _missing(chosen, chosen.lead_in):
+        found.append(
+            "The round has no settlement and came card by card, so nothing proves that each hand "
+            "did not begin with a further ten or picture. The totals would be the same."
+        )
+    return found
+
+
+def _missing(chosen: Selection, versions: range) -> int:
+    shown = *chosen.own, *chosen.setting, *chosen.meanwhile, *chosen.others
+    return len({*versions} - {event.version for event in shown})
+
+
+def _has_standard_rules(round: Round) -> bool:
+    wagers = {bet.placed.on for bet in round.bets}
+    return round.context.rules.limited_to(wagers) == house_rules().limited_to(wagers)
+
+
 def limits(chosen: Selection) -> list[str]:
     """What no file of one round can show."""
-    shown = len(chosen.setting) + bool(chosen.rules_row)
-    is_shoes_start = bool(chosen.own) and chosen.first.version == shown + 1
+    is_shoes_start = bool(chosen.own) and not _missing(chosen, range(1, chosen.first.version))
     before = (
         f"That nothing before position {chosen.first.position} was left out: a newer change of "
-        "dealer, supervisor or rules than the one shown, a ruling, a cancelled bet, or cards that "
-        "were then voided. The shoe's earlier rounds are withheld, and it could be among them."
+        "dealer, supervisor or rules than the one shown, a ruling or a cancelled bet. "
+        "The shoe's earlier rounds are withheld, and it could be among them."
     )
     return [
         f"That nothing after position {chosen.last.position} was left out: a correction, a void, "

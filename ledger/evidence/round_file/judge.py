@@ -50,6 +50,14 @@ def misdraws(refused: Sequence[RecordQuarantined]) -> list[str]:
     return found
 
 
+def abandonment(round: Round) -> list[str]:
+    """The record that showed a card to be missing is the next round's, so it is not in the file."""
+    if round.end != "abandoned":
+        return []
+    due = f"a card was due to {(round.due or 'player').title()}"
+    return [f"Play stopped while {due}, and {len(round.live_bets())} bet(s) were never settled."]
+
+
 def mispays(round: Round, words: Words) -> list[str]:
     return [
         f"The bet at position {bet.placed.position} was mispaid: the patron's net was "

@@ -18,10 +18,12 @@ class Selection(NamedTuple):
     first: Event
     last: Event
     """The last event of play. What follows it amends the round."""
+    lead_in: range
+    """The shoe's event numbers that prove where the round began, if its own events do not."""
     setting: list[Event]
     """The shuffle, and the last events before the round that name its rules and its staff."""
     meanwhile: list[Event]
-    """Changes of staff, burns and the like, while the round was in play."""
+    """Changes of staff, burns and the like, in the lead-in or while the round was in play."""
     others: list[Event]
     """Those of other rounds that a full proof needs. They are withheld unless asked for."""
 
@@ -68,11 +70,14 @@ def select(events: Sequence[Event], stream: str, number: int) -> Selection | Non
     others: list[Event] = []
     if needs_earlier_row(own):
         others += [row for row in before if isinstance(row, play.HandImported) and row.rules][-1:]
-    for event in shoe:
-        if first.position < event.position < last.position and round_of(event) != (stream, number):
+    start = _last_play_before(number, before) if _start_is_open(own) else first.version
+    for event in shoe if own else ():
+        is_its_own = round_of(event) == (stream, number) or event in setting
+        if start <= event.version < last.version and not is_its_own:
             is_the_shoes = isinstance(event, _OF_THE_SHOE) and not round_of(event)
             (meanwhile if is_the_shoes else others).append(event)
-    return Selection(own, misdraws, first, last, setting, meanwhile, others)
+    lead_in = range(start, first.version)
+    return Selection(own, misdraws, first, last, lead_in, setting, meanwhile, others)
 
 
 def needs_earlier_row(own: Sequence[Event]) -> bool:
@@ -83,6 +88,25 @@ def needs_earlier_row(own: Sequence[Event]) -> bool:
 
 def record_of(event: Event) -> tuple[str, str]:
     return event.source, event.record
+
+
+def _start_is_open(own: Sequence[Event]) -> bool:
+    """Whether a round's first bets or cards could be taken out, and leave no sign.
+
+    A settlement names its bet, which came before every card. With none, only the draw ties the
+    cards to the result, and four cards may be the last of six that began with two tens.
+    """
+    if not own or any(isinstance(e, play.BetSettled | play.HandImported) for e in own):
+        return False
+    if not any(isinstance(event, play.RoundDecided) for event in own):
+        return True
+    return len({record_of(event) for event in own if isinstance(event, play.CardDealt)}) == 4
+
+
+def _last_play_before(number: int, before: Sequence[Event]) -> int:
+    """The number in the shoe of an earlier round's last bet or card, or else of the shuffle."""
+    played = (e for e in before if isinstance(e, play.BetPlaced | play.CardDealt))
+    return max((event.version for event in played if event.round < number), default=1)
 
 
 def _is_misdraw_of(refused: RecordQuarantined, row: play.HandImported) -> bool:

@@ -42,10 +42,13 @@ class Story(NamedTuple):
     rules: list[str]
     steps: list[Step]
     faults: list[str]
-    """Where the ledger's own events break the rules."""
+    """Where the events break the rules."""
     findings: list[str]
     """What went wrong at the table, as the ledger rightly records it."""
     gaps: list[str]
+    """Why the round is not proved."""
+    caveats: list[str]
+    """What is left open of a round that is otherwise proved."""
     limits: list[str]
 
 
@@ -94,7 +97,7 @@ def _story(contents: Contents, words: Words, chosen: Selection, events: Sequence
     # A round may have had no bet and no card, but only a ruling or a misdraw.
     context = replace(shoe.context, day=first.day)
     round = shoe.round or Round(contents.round, context, first, first, [], [], [])
-    wagers = [bet.placed.on for bet in round.bets]
+    wagers, is_quoted = [bet.placed.on for bet in round.bets], bool(contents.quoted_rules)
     return Story(
         words=words,
         title=_title(contents, first),
@@ -104,8 +107,12 @@ def _story(contents: Contents, words: Words, chosen: Selection, events: Sequence
         rules=words.rules(round.context.rules, wagers) if round.context.opening or wagers else [],
         steps=steps,
         faults=faults + judge.unsettled(round),
-        findings=[*judge.misdraws(chosen.misdraws), *judge.mispays(round, words)],
-        gaps=completeness.gaps(chosen, round, rules_are_quoted=bool(contents.quoted_rules)),
+        findings=[
+            *(judge.misdraws(chosen.misdraws) or judge.abandonment(round)),
+            *judge.mispays(round, words),
+        ],
+        gaps=completeness.gaps(chosen, round, rules_are_quoted=is_quoted),
+        caveats=completeness.caveats(chosen, round, rules_are_quoted=is_quoted),
         limits=completeness.limits(chosen),
     )
 

@@ -36,7 +36,7 @@ def result(winner: str, players: int, bankers: int) -> str:
 
 def misdraw(event: RecordQuarantined) -> str:
     return (
-        "A deal was refused, and does not count as play."
+        f"A {'deal' if event.player else 'record'} was refused, and does not count as play."
         + _if("Reported for Player:", _cards(event.player))
         + _if("Reported for Banker:", _cards(event.banker))
         + _if(f"Reported for {str(event.hand).title()}:", event.card and card_name(event.card))

@@ -16,10 +16,11 @@ from ledger.signing.notes import BadEvidence, verifiers
 from tests.support.disputed import HISTORY, table_log
 from tests.support.house import House
 from tests.support.people import ROLES, Staff
-from tests.support.records import BANKER_WINS, DAY, PLAYER_WINS, Script, rows
+from tests.support.records import BANKER_WINS, DAY, PLAYER_WINS, TWO, Script, rows
 from tests.support.tampering import lines_of, reseal
 
 FILE = Path("round.html")
+LIMITED = "OK FOR WHAT IT SHOWS"
 
 
 @pytest.fixture
@@ -90,34 +91,36 @@ def test_a_round_is_told_card_by_card_with_all_that_came_later(disputed, make, c
 
 
 @pytest.mark.parametrize(
-    ("round", "result", "is_complete", "finding"),
+    ("round", "result", "verdict", "finding"),
     [
-        (1, "Player wins, 9 to 5", True, "88.88 USD, where 77.77 USD was due"),
-        (3, "Banker wins, 8 to 5", False, None),
-        (4, "The round is void", True, None),
-        (5, "The round was abandoned", False, "worth 9, so Banker stands"),
-        (6, "Player wins, 9 to 5", True, None),
-        (7, "The round has no result", False, "its cards break the drawing rules"),
-        (8, "The round has no result", False, None),
-        ("R-16", "Player wins, 9 to 5", True, None),
-        ("R-17", "Banker wins, 8 to 5", False, "0.00 USD, where -5.00 USD was due"),
-        ("R-18", "The round has no result", False, "Banker: king of clubs, 4 of spades, 5 of"),
-        ("R-19", "A tie at 7", True, None),
+        (1, "Player wins, 9 to 5", "OK", "88.88 USD, where 77.77 USD was due"),
+        (3, "Banker wins, 8 to 5", "INCOMPLETE", None),
+        (4, "The round is void", "OK", None),
+        (5, "The round was abandoned", "INCOMPLETE", "worth 9, so Banker stands"),
+        (6, "Player wins, 9 to 5", "OK", None),
+        (7, "The round has no result", "INCOMPLETE", "its cards break the drawing rules"),
+        (8, "The round has no result", "INCOMPLETE", None),
+        ("R-16", "Player wins, 9 to 5", LIMITED, None),
+        ("R-17", "Banker wins, 8 to 5", LIMITED, "0.00 USD, where -5.00 USD was due"),
+        ("R-18", "The round has no result", "INCOMPLETE", "Banker: king of clubs, 4 of spades, 5"),
+        ("R-19", "A tie at 7", LIMITED, None),
     ],
 )
-def test_every_kind_of_round_has_a_file(disputed, make, check, round, result, is_complete, finding):
-    page = make(round)
-    answer = check(None, "--format", "json").json()
-    assert (answer["ok"], answer["result"], answer["complete"]) == (True, result, is_complete)
+def test_every_kind_of_round_has_a_file(disputed, make, check, round, result, verdict, finding):
+    page, is_ok = make(round), verdict != "INCOMPLETE"
+    assert check(status=int(not is_ok)).stdout.startswith(f"{verdict}: ")
+    answer = check(None, "--format", "json", status=int(not is_ok)).json()
+    assert (answer["ok"], answer["result"], answer["complete"]) == (is_ok, result, verdict == "OK")
     assert [finding in one for one in answer["findings"]] == [True] * bool(finding)
-    assert ("proved only in part" in page) != is_complete
+    assert ("This file is incomplete" in page) != is_ok
     assert round in (1, "R-16") or not re.search("EARLIER|FIRST|77\\.77|88\\.88", page)
 
 
-@pytest.mark.parametrize(("round", "other"), [(3, "EARLIER"), ("R-17", "FIRST")])
+@pytest.mark.parametrize(("round", "other"), [(3, "EARLIER"), (5, "P4")])
 def test_other_rounds_complete_a_proof_only_when_asked(disputed, make, check, round, other):
-    assert other not in make(round) and check().stdout.startswith("PROVED IN PART")
-    assert other in make(round, "--with-other-rounds") and check().stdout.startswith("OK")
+    other = rf"\"patron\":\"{other}\""
+    assert other not in make(round) and check(status=1).stdout.startswith("INCOMPLETE")
+    assert other in make(round, "--with-other-rounds") and check().stdout.startswith("OK: ")
 
 
 def test_a_mended_row_of_a_history_keeps_its_misdraw(disputed, pitledger, make, check):
@@ -209,6 +212,64 @@ def test_a_forger_cannot_drop_a_bet_a_settlement_or_the_rules(disputed, make, dr
         forge(make(6), lambda sealed: dropped not in sealed.line)
 
 
+@pytest.mark.parametrize(
+    ("round", "dropped"),
+    [
+        (6, "card.dealt|round.decided|bet.settled"),
+        (2, '"tie".*"withdrawn"|bet.cancelled'),
+        (2, '"dealer":"D3"'),
+        (2, "irregularity"),
+    ],
+)
+def test_a_file_with_events_taken_out_does_not_pass(disputed, make, check, round, dropped):
+    page = make(round, "--with-other-rounds")
+    check()
+    forged = forge(page, lambda sealed: not re.search(dropped, sealed.line))
+    assert check(forged, status=1).stdout.startswith("INCOMPLETE")
+
+
+def test_a_round_that_lost_a_card_says_so_and_cannot_lose_a_bet(enter, make, check):
+    enter.open()("bet", round=1, on="player", amount="5", patron="P1")
+    enter("bet", round=1, on="tie", amount="5", patron="P2")
+    enter("card", round=1, hand="player", card="2S")
+    enter("gap", reason="the reader failed")
+    page = make(1)
+    said = check().stdout
+    assert "follow the rules" not in said and "due to Banker, and 2 bet(s) were never" in said
+    check(forge(page, lambda sealed: '"P1"' not in sealed.line), status=1)
+
+
+def test_a_void_round_with_no_bet_cannot_lose_its_cards(enter, make, check):
+    enter.open().deal(1, PLAYER_WINS)
+    enter("void_round", round=1, reason="wrong shoe", signed=TWO)
+    page = make(1)
+    check()
+    check(forge(page, lambda sealed: not re.search("card.dealt|decided", sealed.line)), status=1)
+
+
+def test_two_tens_taken_from_a_round_with_no_bet_give_no_plain_ok(enter, make, check):
+    enter.open()
+    cards = "KS", "QH", "2C", "3D", "5C", "4H"
+    for hand, card in zip(["player", "banker"] * 3, cards, strict=True):
+        enter("card", round=1, hand=hand, card=card)
+    page = make(1)
+    assert check().stdout.startswith("OK: ")
+    said = check(forge(page, lambda sealed: not re.search('"KS"|"QH"', sealed.line))).stdout
+    assert said.startswith(LIMITED) and "a further ten" in said
+
+
+def test_a_history_does_not_claim_to_have_every_bet(disputed, make, check):
+    said = check(forge(make("R-17"), lambda sealed: '"record":"h3"' not in sealed.line)).stdout
+    assert said.startswith(LIMITED) and "no later row added a bet" in said
+
+
+def test_quoted_rules_pass_only_if_they_are_the_standard_ones(disputed, make, check):
+    page = make("R-17")
+    rules = read_page(page).quoted_rules.replace('["tie","8"]', '["tie","9"]')
+    assert "not the standard ones" in check(forge(page, quoted_rules=rules), status=1).stdout
+    assert "standard rules" not in make("R-17", "--with-other-rounds")
+
+
 def test_a_forger_cannot_bring_in_another_round_or_ledger(disputed, make, ledger):
     page, fourth = make(6), read_page(make(4)).events
     with pytest.raises(BadEvidence, match="does not belong"):
@@ -222,8 +283,8 @@ def test_a_forger_cannot_bring_in_another_round_or_ledger(disputed, make, ledger
 
 
 def test_times_moved_to_another_clock_are_told_as_such(disputed, make, check):
-    said = check(forge(make(6), utc_offset=60)).stdout
-    assert said.startswith("PROVED IN PART") and "not the time on the clocks" in said
+    said = check(forge(make(6), utc_offset=60), status=1).stdout
+    assert said.startswith("INCOMPLETE") and "not the time on the clocks" in said
 
 
 @pytest.mark.parametrize(
