@@ -58,7 +58,7 @@ def dated(calendar: Calendar, option: str, text: str, day: str | None) -> str:
         raise BadRecord(
             "bad-option", f"`{option}` {text} needs a date or a `day`: 2026-03-08T02:14"
         )
-    clock = text if text[2] == ":" else "0" + text
+    clock = text if text[2:3] == ":" else "0" + text
     starts = calendar.local(calendar.start_of(day))[11:16]
     return f"{add_days(day, clock < starts)}T{clock}"
 
@@ -209,9 +209,6 @@ class PlayQuery(Query, kw_only=True):
         days = msgspec.structs.replace(
             query, since=None if since else query.since, until=None if until else query.until
         ).period()
-        if until and query.since and (since or calendar.start_of(query.since)) > until:
-            fault = f"`from` {query.since} is after `to` {query.until}; swap them"
-            raise BadRecord("bad-option", fault)
         # A table can stay open past the day's end, so a time can lie after the last day.
         first = first and min(first, days.last or first)
         return query, Span(days, since, until, Period(days.first or first, days.last or last))

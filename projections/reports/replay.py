@@ -6,6 +6,7 @@ from datetime import timedelta
 from ledger import Ledger
 from ledger.aggregates.opening import account
 from ledger.days import Calendar, add_days, elapsed
+from ledger.errors import BadRecord
 from ledger.events import streams
 from projections.books.as_of import AsOf, Period, ledger_as_of
 from projections.play.summary import Summary
@@ -25,6 +26,7 @@ def replay(ledger: Ledger, *, roles: Roles = None, **options: object) -> Report:
     """Rounds, shoe by shoe. The options are the command's; `since` and `until` may be times."""
     require_reader(roles, READERS, "replay")
     query, span = ReplayQuery.of(options, ledger.calendar).timed(ledger.calendar)
+    _require_in_order(ledger.calendar, query, span)
     run = CardRun(query.cards) if query.cards else None
     window = None
     if query.at:
@@ -43,6 +45,14 @@ def shoes_named(as_of: AsOf, period: Period, query: PlayQuery) -> list[str]:
 
 def _is_named(stream: str, query: PlayQuery) -> bool:
     return query.shoe in (None, streams.parts(stream)[3])
+
+
+def _require_in_order(calendar: Calendar, query: ReplayQuery, span: Span) -> None:
+    """The trail does not ask this: programs that poll it rely on an empty answer."""
+    if span.until and query.since and (span.since or calendar.start_of(query.since)) > span.until:
+        raise BadRecord(
+            "bad-option", f"`from` {query.since} is after `to` {query.until}; swap them"
+        )
 
 
 def _window(calendar: Calendar, text: str, day: str | None) -> tuple[tuple[str, str], Period]:

@@ -108,8 +108,14 @@ def test_an_empty_answer_says_what_was_looked_for(night):
         ({"since": f"{DAY}T12:00", "until": f"{DAY}T11:00"}, "swap them"),
         ({"since": "2026-01-07", "until": f"{DAY}T11:00"}, "swap them"),
         ({"day": DAY, "since": "25:00"}, "is not a time"),
+        ({"day": DAY, "until": "7:"}, "is not a time"),
     ],
 )
 def test_a_mistake_is_refused_and_not_answered_with_nothing(night, options, words):
     with pytest.raises(Refusal, match=words):
         found(night, **options)
+
+
+@pytest.mark.parametrize("since", [f"{DAY}T12:00", "2026-01-07"])
+def test_the_trail_is_empty_if_its_last_time_is_before_its_start(night, since):
+    assert rows(night, "trail", since=since, until=f"{DAY}T11:00") == []
