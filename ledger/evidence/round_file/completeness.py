@@ -54,7 +54,7 @@ def gaps(chosen: Selection, round: Round, *, rules_are_quoted: bool) -> list[str
             "The file shows no end to the round, so nothing proves that it has all of the round's "
             "bets, or that the round went no further."
         )
-    elif not round.is_decided and _missing(chosen, chosen.lead_in):
+    elif not round.is_decided and _missing(chosen, chosen.lead_in) and not chosen.misdraws:
         found.append(
             "The round has no result and no settlement, so nothing proves that it had no bet or "
             f"card before position {first.position}. {_ASK}"
@@ -79,6 +79,12 @@ def caveats(chosen: Selection, round: Round, *, rules_are_quoted: bool) -> list[
         found.append(
             "The round has no settlement and came card by card, so nothing proves that each hand "
             "did not begin with a further ten or picture. The totals would be the same."
+        )
+    elif round.end and chosen.misdraws and _missing(chosen, chosen.lead_in):
+        # The misdraw's own event has the cards, so none can have been taken out unseen.
+        found.append(
+            "No bet of the round was settled, so nothing proves that it had no other bet before "
+            f"position {chosen.first.position}. {_ASK}"
         )
     return found
 

@@ -96,7 +96,7 @@ def test_a_round_is_told_card_by_card_with_all_that_came_later(disputed, make, c
         (1, "Player wins, 9 to 5", "OK", "88.88 USD, where 77.77 USD was due"),
         (3, "Banker wins, 8 to 5", "INCOMPLETE", None),
         (4, "The round is void", "OK", None),
-        (5, "The round was abandoned", "INCOMPLETE", "worth 9, so Banker stands"),
+        (5, "The round was abandoned", LIMITED, "worth 9, so Banker stands"),
         (6, "Player wins, 9 to 5", "OK", None),
         (7, "The round has no result", "INCOMPLETE", "its cards break the drawing rules"),
         (8, "The round has no result", "INCOMPLETE", None),
@@ -116,10 +116,14 @@ def test_every_kind_of_round_has_a_file(disputed, make, check, round, result, ve
     assert round in (1, "R-16") or not re.search("EARLIER|FIRST|77\\.77|88\\.88", page)
 
 
-@pytest.mark.parametrize(("round", "other"), [(3, "EARLIER"), (5, "P4")])
-def test_other_rounds_complete_a_proof_only_when_asked(disputed, make, check, round, other):
+@pytest.mark.parametrize(
+    ("round", "other", "verdict"), [(3, "EARLIER", "INCOMPLETE"), (5, "P4", LIMITED)]
+)
+def test_other_rounds_complete_a_proof_only_when_asked(
+    disputed, make, check, round, other, verdict
+):
     other = rf"\"patron\":\"{other}\""
-    assert other not in make(round) and check(status=1).stdout.startswith("INCOMPLETE")
+    assert other not in make(round) and check(status=None).stdout.startswith(verdict)
     assert other in make(round, "--with-other-rounds") and check().stdout.startswith("OK: ")
 
 
