@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ledger.aggregates.rounds import Round
 from ledger.aggregates.shoe_state import Interruption, ShoeState
 from ledger.baccarat.drawing import dealing_order
 from ledger.events import play
@@ -20,6 +21,37 @@ class Drawn(NamedTuple):
     """Of the round's first event, or of the event that set the card aside."""
 
 
+def deals(shoe: ShoeState) -> list[list[Round]]:
+    """The rounds in the order of dealing, with those together that are one deal.
+
+    A hand history may be in any order, and may repeat a round's cards for each of its bets.
+    """
+    rounds = list(shoe.rounds.values())
+    if shoe.context.opening:
+        return [[round] for round in rounds]
+    labels = {round.label or "" for round in rounds}
+    if shoe.label and len(labels) == len(rounds) and all(map(str.isdecimal, labels)):
+        rounds.sort(key=lambda round: int(round.label or 0))
+    if all(round.first.at for round in rounds):
+        rounds.sort(key=lambda round: round.first.at or "")
+    found: list[list[Round]] = []
+    for round in rounds:
+        if found and _is_another_bet(round, found[-1]):
+            found[-1].append(round)
+        else:
+            found.append([round])
+    return found
+
+
+def _is_another_bet(row: Round, deal: list[Round]) -> bool:
+    """Whether a row with no round name repeats a deal's cards, for a bet that the deal lacks."""
+    if row.label or not row.bets or (row.player, row.banker) != (deal[0].player, deal[0].banker):
+        return False
+    made = {(bet.placed.patron, bet.placed.on) for round in deal for bet in round.bets}
+    patron, on = row.bets[0].placed.patron, row.bets[0].placed.on
+    return patron is None or (patron, on) not in made
+
+
 def drawn(shoe: ShoeState) -> list[Drawn]:
     interruptions: dict[int, list[Interruption]] = {}
     for interruption in shoe.interruptions:
@@ -29,7 +61,7 @@ def drawn(shoe: ShoeState) -> list[Drawn]:
             Drawn(card, round.number, round.first.position)
             for card in dealing_order(round.player, round.banker)
         ]
-        for round in shoe.rounds.values()
+        for round, *_ in deals(shoe)
     ]
     found: list[Drawn] = []
     for rounds, cards in enumerate([[], *dealt]):

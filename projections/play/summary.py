@@ -122,7 +122,8 @@ def _add_rounds(part: ShoePlay, context: DealingContext, rounds: list[Round], de
     edges, last = _Edges(context.rules, decks), rounds[-1]
     part.last_play = max([last.last.position, *(bet.placed.position for bet in last.bets)])
     by_bettor: dict[_Bettor, BetTotals] = defaultdict(BetTotals)
-    stakes: dict[_Bettor, dict[int, _Stakes]] = defaultdict(dict)
+    # Bets that name nobody make one line of a report, so their stakes are taken together.
+    stakes: dict[str | None, dict[int, _Stakes]] = defaultdict(dict)
     at_table: list[_Stakes] = []
     for round in rounds:
         staked: _Stakes = {}
@@ -146,7 +147,7 @@ def _add_rounds(part: ShoePlay, context: DealingContext, rounds: list[Round], de
                 if stake > part.largest_bet:
                     part.largest_bet = stake
                 staked[placed.on] = staked.get(placed.on, 0) + stake
-                theirs = stakes[who].setdefault(round.number, {})
+                theirs = stakes[placed.patron].setdefault(round.number, {})
                 theirs[placed.on] = theirs.get(placed.on, 0) + stake
         at_table.append(staked)
     part.variance += _variance(at_table, context.rules, decks)
@@ -155,7 +156,7 @@ def _add_rounds(part: ShoePlay, context: DealingContext, rounds: list[Round], de
     shared = part.shared.setdefault(dealer, {})
     for who, own in by_bettor.items():
         own.marked = own.assessed * (context.rules.commission_due == "marked")
-        own.variance = _variance(stakes[who].values(), context.rules, decks)
+        own.variance = _variance(stakes.pop(who[0], {}).values(), context.rules, decks)
         name = account(*who)
         for totals, key in ((part.accounts, name), (shared, name), (part.dealers, dealer)):
             totals[key] = totals[key] + own if key in totals else own

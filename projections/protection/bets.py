@@ -1,63 +1,45 @@
-"""Runs the tests of bets over one day, and its look-back, and keeps what is rare."""
+"""Runs the tests of bets over one day and its look-back, and keeps what is rare."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from math import log
 from typing import NamedTuple
 
-from ledger.events import streams
 from projections.protection import dealers, patrons
-from projections.protection.floor import BET_DAYS, Floor, IndexedShoe, days_ending
-from projections.protection.lead import Code, Lead, counted, is_rare
+from projections.protection.floor import BET_DAYS, LONG_DAYS, Floor
+from projections.protection.lead import Code, Lead, is_rare
+from projections.protection.look_back import LookBack
 from projections.protection.patrons import Observed, Test
 from projections.protection.shoes import OpenShoe
-from projections.protection.sittings import (
-    Bettor,
-    Seated,
-    Sitting,
-    WatchedShoe,
-    hands_of,
-    seated_at,
-)
+from projections.protection.sittings import Bettor, Dealer, Seated, Sitting, hands_of
 
-_Window = tuple[str, Sequence[Sitting]]
-"""Words for some play, and that play."""
-# Overpayments, voids, and luck over the day and over the look-back.
+# Overpayments, voids, and luck over the day and over the week.
 _PAIR_TESTS = 4
-_LEAST_REPEATS, _MOST_KEPT = 3, 500
+_LEAST_ERRORS = 3
 
 
-class _About(NamedTuple):
-    """Words for a lead's play, its bettors and all who were watched; then that play and bettors."""
-
+class _Play(NamedTuple):
     when: str
-    who: str
-    watched: str
+    """Words for it, such as `on 2026-03-08`."""
     sittings: Sequence[Sitting]
+
+
+class _Subject(NamedTuple):
+    name: str
     bettors: Sequence[Bettor]
+    watched: str
 
 
 class BetWatch:
     """Takes each of a day's shoes in turn, and then gives the day's leads."""
 
     def __init__(self, floor: Floor, day: str | None, kept: dict[str, Seated]) -> None:
-        """`kept` carries the shoes that have been read over to the next day."""
-        self._as_of, self._day, self._days = floor.as_of, day, days_ending(day, BET_DAYS)
-        self._week = list({s.stream: s for on in self._days for s in floor.shoes(on)}.values())
+        self._day, self._money, self._past = day, floor.as_of.money, LookBack(floor, day, kept)
         self._today: list[Seated] = []
-        self._opened = kept
-        for stream in list(kept)[:-_MOST_KEPT]:
-            del kept[stream]
-        # Counting only the day so far would make each early look at it a cheap one.
-        counts = [_watched(floor.shoes(on), on) for on in self._days]
-        self._shoes, self._bettors, self._pairs = (max(1, *n) for n in zip(*counts, strict=True))
         self._on_day = f"on {day}" if day else "in the undated rounds"
-        self._in_week = f"in the {BET_DAYS} days to {day}"
 
     def add(self, stream: str, shoe: OpenShoe) -> None:
-        self._opened[stream] = seated_at(shoe, self._as_of.links.person)
-        self._today.append(self._opened[stream].on([self._day]))
+        self._today.append(self._past.keep(stream, shoe).on([self._day]))
 
     def leads(self) -> Iterator[Lead]:
         by_bettor: dict[Bettor, list[Sitting]] = defaultdict(list)
@@ -70,139 +52,108 @@ class BetWatch:
                 for lead in self._of_bettor(test, who, today):
                     winning.update(lead.positions if test is patrons.WIN else ())
                     yield lead
-            for dealer in sorted({hand.deal.dealer or "" for s in today for hand in s.hands}):
-                yield from self._of_pair(who, dealer, today) if dealer else ()
-        for shoe, sittings in self._today:
-            leads = self._of_table(shoe, sittings) if len(sittings) > 1 else ()
-            yield from (lead for lead in leads if winning.isdisjoint(lead.positions))
+            for dealer in dict.fromkeys(hand.deal.dealer for one in today for hand in one.hands):
+                yield from self._of_pair(who, dealer, _dealt_by(dealer, today))
+        for seated in self._today:
+            yield from (
+                lead for lead in self._of_shoe(seated) if winning.isdisjoint(lead.positions)
+            )
 
     def _of_bettor(self, test: Test, who: Bettor, today: list[Sitting]) -> Iterator[Lead]:
-        """The strongest of each shoe, the day, and the look-back."""
-        windows: list[_Window] = [(f"in {one.shoe.name}", [one]) for one in today]
-        windows += [(self._on_day, today)] * (len(today) > 1)
-        looks = self._bettors * (len(windows) + bool(self._day)) / test.share
-        windows = [window for window in windows if test.stands_out(window[1])]
-        if self._day and test.stands_out(today) and len(week := self._earlier(who)) > len(today):
-            windows.append((self._in_week, week))
-        found = [(test.observe(own, self._as_of.money), when, own) for when, own in windows]
-        if found:
-            observed, when, own = max(found, key=lambda one: one[0].evidence)
-            watched = f"the {counted(self._bettors, 'bettor')} watched"
-            about = _About(when, str(who), watched, own, [who])
-            yield from self._lead(test.code, observed, looks, about)
+        """The strongest of each shoe, the day, the week and, for a win, the month."""
+        plays = [_Play(f"in {one.shoe.name}", [one]) for one in today]
+        plays += [_Play(self._on_day, today)] * (len(today) > 1)
+        has_month = self._day is not None and test is patrons.WIN
+        looks = (len(plays) + bool(self._day) + has_month) / test.share
+        standing = [play for play in plays if test.stands_out(play.sittings)]
+        if self._day and plays[-1] in standing[-1:]:
+            standing.append(self._week(who))
+        if has_month and patrons.net(today) > 0 and self._past.is_far_ahead(who):
+            month = self._past.sittings(who, self._past.month)
+            standing += [self._week(who), _Play(f"in the {LONG_DAYS} days to {self._day}", month)]
+        if found := [(test.observe(play.sittings, self._money), play) for play in standing]:
+            count = self._past.watched.bettors
+            subject = _Subject(str(who), [who], f"bettors watched (up to {count:,} a day)")
+            yield from self._lead(test.code, subject, count * looks, *max(found, key=_strength))
 
-    def _of_table(self, shoe: WatchedShoe, sittings: dict[Bettor, Sitting]) -> Iterator[Lead]:
+    def _of_shoe(self, seated: Seated) -> Iterator[Lead]:
         """A team can share a win out, so that none of them stands out."""
-        own = [Sitting(shoe, list(patrons.together(list(sittings.values()))))]
-        if sum(hand.net for hand in own[0].hands) > 0 and patrons.is_lucky(own):
-            winners = [w for w, one in sittings.items() if sum(h.net for h in hands_of([one])) > 0]
-            watched = f"the {counted(self._shoes, 'shoe')} watched"
-            about = _About("taken together", f"the bettors of {shoe.name}", watched, own, winners)
-            won, looks = patrons.win(own, self._as_of.money), self._shoes / (1 - patrons.WIN.share)
-            yield from self._lead("improbable-win", won, looks, about)
+        shoe, sittings = seated
+        if len(sittings) > 1 and patrons.net(sittings.values()) > 0:
+            own = [Sitting(shoe, list(patrons.together(list(sittings.values()))))]
+            winners = [who for who, one in sittings.items() if patrons.net([one]) > 0]
+            count = self._past.watched.shoes
+            watched = f"shoes watched (up to {count:,} a day)"
+            yield from self._lead(
+                "improbable-win",
+                _Subject(f"the bettors of {shoe.name}", winners, watched),
+                count / (1 - patrons.WIN.share),
+                patrons.win(own, self._money),
+                _Play("taken together", own),
+            )
 
-    def _of_pair(self, who: Bettor, dealer: str, today: list[Sitting]) -> Iterator[Lead]:
-        own = _dealt_by(dealer, today)
-        watched = f"the {counted(self._pairs, 'pair')} of dealer and patron watched"
-        for when, observed in (*self._errors(who, dealer, own), *self._luck(who, dealer, own)):
-            about = _About(when, f"with dealer {dealer}, {who}", watched, self._earlier(who), [who])
-            yield from self._lead("dealer-patron", observed, self._pairs * _PAIR_TESTS, about)
+    def _of_pair(self, who: Bettor, dealer: Dealer, today: list[Sitting]) -> Iterator[Lead]:
+        for found in (*self._errors(who, dealer, today), *self._luck(who, dealer, today)):
+            count = self._past.watched.pairs
+            watched = f"pairs of dealer and patron watched (up to {count:,} a day)"
+            subject = _Subject(f"with {dealer}, {who}", [who], watched)
+            yield from self._lead("dealer-patron", subject, count * _PAIR_TESTS, *found)
 
     def _errors(
-        self, who: Bettor, dealer: str, today: list[Sitting]
-    ) -> Iterator[tuple[str, Observed]]:
-        """Overpayments and voids are added up over the look-back, on a day that has one."""
+        self, who: Bettor, dealer: Dealer, today: list[Sitting]
+    ) -> Iterator[tuple[Observed, _Play]]:
+        """Overpayments and voids are added up over the week, on a day that has one."""
         for is_error, observe in dealers.TESTS:
             if any(is_error(hand) for sitting in today for hand in sitting.hands):
-                own = [hand for one in _dealt_by(dealer, self._earlier(who)) for hand in one.hands]
-                if sum(map(is_error, own)) >= _LEAST_REPEATS:
-                    shoes = (self._open(shoe) for shoe in self._week if dealer in _dealers(shoe))
-                    rates = dealers.dealer_rates(dealer, shoes), self._floor_rates
-                    yield self._in_week, observe(own, *rates, self._as_of.money)
+                week = self._week(who)
+                own = [hand for one in _dealt_by(dealer, week.sittings) for hand in one.hands]
+                if sum(map(is_error, own)) >= _LEAST_ERRORS:
+                    others = dealers.Others(dealer, self._past.shoes_of(dealer), self._past.totals)
+                    yield observe(own, others, self._money), week
 
     def _luck(
-        self, who: Bettor, dealer: str, today: list[Sitting]
-    ) -> Iterator[tuple[str, Observed]]:
+        self, who: Bettor, dealer: Dealer, today: list[Sitting]
+    ) -> Iterator[tuple[Observed, _Play]]:
         """Luck gathers on a pair only if the patron has had ordinary luck with other dealers."""
-        if not patrons.is_lucky(today):
+        if not (dealer.id and patrons.is_lucky(today)):
             return
-        money, week = self._as_of.money, self._earlier(who)
+        when, week = self._week(who)
         others = patrons.result_of(hand for hand in hands_of(week) if hand.deal.dealer != dealer)
         if others.points and others.z < patrons.LUCKY:
-            windows = (self._on_day, today), (self._in_week, _dealt_by(dealer, week))
-            wins = [(when, patrons.win(own, money)) for when, own in windows]
-            when, won = max(wins, key=lambda one: one[1].evidence)
-            words = (
-                f"{won.words}. With other dealers the result was {money(others.net)} in "
-                f"{counted(len(others.points), 'round')}"
+            plays = _Play(self._on_day, today), _Play(when, _dealt_by(dealer, week))
+            won, play = max(
+                ((patrons.win(p.sittings, self._money), p) for p in plays), key=_strength
             )
-            yield when, won._replace(words=words)
+            elsewhere = f"With other dealers the result was {self._money(others.net)}"
+            yield won._replace(words=f"{won.words}. {elsewhere}"), play
 
-    def _lead(self, code: Code, observed: Observed, looks: float, about: _About) -> Iterator[Lead]:
-        when, who, watched, sittings, bettors = about
-        if is_rare(log_chance := log(looks) - observed.evidence) and observed.hands:
-            deals = {id(hand.deal) for hand in observed.hands}
+    def _week(self, who: Bettor) -> _Play:
+        when = f"in the {BET_DAYS} days to {self._day}" if self._day else self._on_day
+        return _Play(when, self._past.sittings(who, self._past.week))
+
+    def _lead(
+        self, code: Code, subject: _Subject, looks: float, observed: Observed, play: _Play
+    ) -> Iterator[Lead]:
+        if is_rare(log_chance := log(looks) - observed.evidence):
+            deals = [hand.deal for hand in observed.hands]
             yield Lead(
                 code,
                 self._day,
-                f"{who} {observed.series.title}",
+                f"{subject.name} {observed.series.title}",
                 log_chance,
-                f"{when[0].upper()}{when[1:]}, {who} {observed.words}.",
-                watched,
-                {s.shoe.table for s in sittings if any(id(h.deal) in deals for h in s.hands)},
-                {bettor.patron for bettor in bettors if bettor.patron},
-                {hand.deal.dealer for hand in observed.hands if hand.deal.dealer},
+                f"{play.when[0].upper()}{play.when[1:]}, {subject.name} {observed.words}.",
+                subject.watched,
+                {deal.table for deal in deals},
+                {who.patron for who in subject.bettors if who.patron},
+                {deal.dealer.id for deal in deals if deal.dealer.id},
                 [position for hand in observed.hands for position in hand.positions],
                 series=observed.series,
             )
 
-    def _earlier(self, who: Bettor) -> list[Sitting]:
-        """A bettor's sittings in the whole look-back. Only the shoes that hold one are opened."""
-        seated = (self._open(shoe).sittings for shoe in self._shoes_of.get(who, ()))
-        return [sittings[who] for sittings in seated if who in sittings]
 
-    @cached_property
-    def _shoes_of(self) -> dict[Bettor, list[IndexedShoe]]:
-        found: dict[Bettor, list[IndexedShoe]] = defaultdict(list)
-        for shoe in self._week:
-            accounts = {name for part in shoe.summary.parts for name in part.accounts}
-            for who in {self._bettor(name, shoe.table) for name in accounts}:
-                found[who].append(shoe)
-        return found
-
-    def _bettor(self, account: str, table: str) -> Bettor:
-        kind, *name = streams.parts(account)
-        if kind == "patron":
-            return Bettor(self._as_of.links.person(name[0]))
-        return Bettor(None, table, *name)
-
-    @cached_property
-    def _floor_rates(self) -> dealers.Rates:
-        return dealers.floor_rates(self._week, self._days)
-
-    def _open(self, shoe: IndexedShoe) -> Seated:
-        if shoe.stream not in self._opened:
-            opened = OpenShoe.of(self._as_of.shoe(shoe.stream))
-            self._opened[shoe.stream] = seated_at(opened, self._as_of.links.person)
-        return self._opened[shoe.stream].on(self._days)
+def _strength(found: tuple[Observed, _Play]) -> float:
+    return found[0].evidence
 
 
-def _watched(shoes: Sequence[IndexedShoe], day: str | None) -> tuple[int, int, int]:
-    """How many shoes, bettors, and pairs of dealer and bettor a day has."""
-    pairs = {
-        (dealer, (name, "" if name.startswith("patron/") else part.table))
-        for shoe in shoes
-        for part in shoe.summary.parts
-        if part.day == day
-        for dealer, accounts in part.by_dealer().items()
-        for name in accounts
-    }
-    return len(shoes), len({who for _, who in pairs}), sum(bool(dealer) for dealer, _ in pairs)
-
-
-def _dealers(shoe: IndexedShoe) -> set[str]:
-    return {dealer for part in shoe.summary.parts for dealer in part.dealers}
-
-
-def _dealt_by(dealer: str, sittings: Sequence[Sitting]) -> list[Sitting]:
+def _dealt_by(dealer: Dealer, sittings: Sequence[Sitting]) -> list[Sitting]:
     return [Sitting(s.shoe, [h for h in s.hands if h.deal.dealer == dealer]) for s in sittings]

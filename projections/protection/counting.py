@@ -1,8 +1,8 @@
 """Whether a side bet is made when the count favours it.
 
 A bettor's pattern in a shoe is scored against that shoe's count, and against the count at the
-same depths in many fair shoes. The own shoe's share of the scores is an e-value, whatever the
-bettor's habits of depth or of streaks.
+same depths in many fair shoes. The own shoe's share of the scores is an e-value, for any
+habit of depth or of streaks that does not depend on the cards shown.
 """
 
 from collections import Counter
@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from ledger.baccarat.cards import DECK, VALUE
 from projections.protection.lead import Point, log_mean
-from projections.protection.sittings import Hand, Sitting, WatchedShoe
+from projections.protection.sittings import Hand, Sitting, WatchedShoe, hands_of
 
 
 class System(NamedTuple):
@@ -58,16 +58,17 @@ def patterns(sittings: Sequence[Sitting], on: str) -> Iterator[Pattern]:
     def staked(hand: Hand) -> int:
         return sum(amount for wager, amount in hand.stakes if wager == on)
 
-    stakes = Counter(staked(hand) for sitting in sittings for hand in sitting.hands)
+    stakes = Counter(map(staked, hands_of(sittings)))
     [(usual, _)] = stakes.most_common(1)
     usual *= usual < max(stakes)
-    for shoe, hands in sittings:
-        # A hand history that runs on through many shoes has no count.
-        if len(shoe.values) >= 52 * shoe.decks:
+    for sitting in sittings:
+        shoe, hands = sitting.shoe, hands_of([sitting])
+        if not (hands and shoe.has_count):
             continue
         made = [hand for hand in hands if staked(hand) > usual]
         depths, first, last = {h.deal.shown for h in made}, hands[0].deal, hands[-1].deal
-        rounds = (deal.shown for deal in shoe.deals if first.shown <= deal.shown <= last.shown)
+        played = (deal.shown for deal in shoe.deals if not deal.is_void)
+        rounds = (depth for depth in played if first.shown <= depth <= last.shown)
         counts = SYSTEMS[on].true_counts(shoe.values, shoe.decks)
         yield Pattern(shoe, counts, made, [depth for depth in rounds if depth not in depths])
 

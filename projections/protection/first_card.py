@@ -1,6 +1,6 @@
-"""Whether a bettor's choice of hand foresees the first card."""
+"""Whether a bettor's choice of hand, or of stake, foresees the first card."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from math import log
 from typing import NamedTuple
 
@@ -19,13 +19,40 @@ class Choice(NamedTuple):
     """Of being right without knowing the card."""
 
 
-def choices(hands: Iterable[Hand]) -> Iterator[Choice]:
-    """The choice is the hand with the greater stake."""
-    for hand in hands:
-        if lean := sum(_SIDES.get(on, 0) * amount for on, amount in hand.stakes):
-            deal = hand.deal
-            chance = deal.good_chance if lean > 0 else 1 - deal.good_chance
-            yield Choice(hand, deal.is_good_for_player == (lean > 0), chance)
+class Reading(NamedTuple):
+    """A way to read a forecast of the first card from a bet."""
+
+    forecast: Callable[[int, float, float], float]
+    """Above zero for Player, and zero for none. It is given the stake on Player less that on
+    Banker, and the mean of that and of its size in the rounds before."""
+    share: float
+    """Of the chance that is allowed."""
+    words: str
+
+
+READINGS = (
+    Reading(lambda lean, _, __: lean, 0.8, "backed the hand that the first card favoured in {}"),
+    Reading(
+        lambda lean, mean, _: lean - mean,
+        0.1,
+        "raised or cut the stake as the first card favoured in {}",
+    ),
+    Reading(
+        lambda lean, _, size: lean * (abs(lean) > size),
+        0.1,
+        "backed the hand that the first card favoured in {} with a raised stake",
+    ),
+)
+
+
+def choices(hands: Iterable[Hand], reading: Reading) -> Iterator[Choice]:
+    total = size = 0
+    for before, hand in enumerate(hands):
+        lean, deal = sum([_SIDES.get(on, 0) * amount for on, amount in hand.stakes]), hand.deal
+        if side := reading.forecast(lean, total / max(before, 1), size / max(before, 1)):
+            chance = deal.good_chance if side > 0 else 1 - deal.good_chance
+            yield Choice(hand, deal.is_good_for_player == (side > 0), chance)
+        total, size = total + lean, size + abs(lean)
 
 
 def evidence(made: list[Choice]) -> float:

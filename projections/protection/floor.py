@@ -4,12 +4,14 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from ledger.aggregates.shoe_state import ShoeState
+from ledger.baccarat.cards import VALUE
 from ledger.events import streams
 from projections.books.as_of import AsOf, Period
 from projections.play.summary import Summary
 
-CARD_DAYS, BET_DAYS = 30, 7
-"""The look-back, including the day itself: for runs of cards, and for bets."""
+LONG_DAYS, BET_DAYS = 30, 7
+"""The look-back, including the day itself: for runs of cards and for wins, and for all else."""
+_ALIKE = 30
 
 
 class IndexedShoe(NamedTuple):
@@ -20,12 +22,22 @@ class IndexedShoe(NamedTuple):
     def table(self) -> str:
         return streams.parts(self.stream)[1]
 
+    @property
+    def is_history(self) -> bool:
+        return self.stream.startswith("history/")
+
+    @property
+    def values(self) -> bytes:
+        return bytes(VALUE[card] for card in self.summary.cards.split() if card in VALUE)
+
 
 class Floor:
     """Days are best asked for in order: only the last look-back is kept."""
 
     def __init__(self, as_of: AsOf) -> None:
         self.as_of = as_of
+        self.copies: set[str] = set()
+        """The streams that were left out, as second records of a shoe."""
         self._days: dict[str | None, list[IndexedShoe]] = {}
 
     def days(self, period: Period) -> list[str | None]:
@@ -40,14 +52,23 @@ class Floor:
         if day not in self._days:
             as_of = self.as_of
             names = as_of.shoes(Period(day, day)) if day else as_of.histories(None)
-            self._days[day] = [
-                IndexedShoe(stream, summary)
-                for stream, summary in as_of.summaries(names)
-                if any(part.day == day for part in summary.parts)
-            ]
-            if len(self._days) > 2 * CARD_DAYS:
+            shoes = (IndexedShoe(*one) for one in as_of.summaries(names))
+            played = [s for s in shoes if any(part.day == day for part in s.summary.parts)]
+            self._days[day] = self._each_once(played)
+            if len(self._days) > 2 * LONG_DAYS:
                 del self._days[next(iter(self._days))]
         return self._days[day]
+
+    def _each_once(self, shoes: list[IndexedShoe]) -> list[IndexedShoe]:
+        """Leaves out a hand history's shoe if another system sent it too, under its name."""
+        firsts: dict[tuple[str, str], IndexedShoe] = {}
+        for shoe in sorted(shoes, key=lambda one: one.is_history):
+            name = streams.parts(shoe.stream)[3]
+            first = firsts.setdefault((shoe.table, name), shoe)
+            is_sent_again = shoe.stream.split("/")[:3] != first.stream.split("/")[:3]
+            if name and shoe.is_history and is_sent_again and shoe.values[:_ALIKE] in first.values:
+                self.copies.add(shoe.stream)
+        return [shoe for shoe in shoes if shoe.stream not in self.copies]
 
 
 def days_ending(day: str | None, days: int) -> list[str | None]:

@@ -54,7 +54,7 @@ class Lead(NamedTuple):
     """The logarithm of a bound on the chance that an honest day would give as strong a lead."""
     seen: str
     watched: str
-    """All that was tested in the same way, such as `12 shoes`."""
+    """All that was tested in the same way, such as `bettors watched (up to 40 a day)`."""
     tables: set[str]
     patrons: set[str]
     dealers: set[str]
@@ -70,7 +70,7 @@ class Lead(NamedTuple):
     @property
     def message(self) -> str:
         return (
-            f"{self.seen} Among {self.watched}, chance would give this "
+            f"{self.seen} Among all the {self.watched}, chance would give this "
             f"at most once in {one_in(self.chance)} days."
         )
 

@@ -36,9 +36,12 @@ def result_of(hands: Iterable[Hand]) -> Result:
     return Result((hand.deal.game, hand.stakes, hand.net) for hand in hands)
 
 
+def net(sittings: Iterable[Sitting]) -> int:
+    return sum([hand.net for hand in hands_of(sittings)])
+
+
 def is_lucky(sittings: Sequence[Sitting]) -> bool:
-    result = result_of(hands_of(sittings))
-    return result.net > 0 and result.z >= LUCKY
+    return net(sittings) > 0 and result_of(hands_of(sittings)).z >= LUCKY
 
 
 def win(sittings: Sequence[Sitting], money: Money) -> Observed:
@@ -54,15 +57,23 @@ def win(sittings: Sequence[Sitting], money: Money) -> Observed:
 
 
 def _foresight(sittings: Sequence[Sitting], _: Money) -> Observed:
-    made = list(first_card.choices(hands_of(sittings)))
+    evidence, made, words = _best_reading(sittings)
     right = [choice.hand for choice in made if choice.is_right]
-    words = (
-        f"backed the hand that the first card favoured in {len(right):,} of "
-        f"{counted(len(made), 'round')}, where {sum(choice.chance for choice in made):,.0f} were "
-        "to be expected"
-    )
+    words = words.format(f"{len(right):,} of {counted(len(made), 'round')}")
+    words += f", where {sum(choice.chance for choice in made):,.0f} were to be expected"
     points = [Point(is_right, q, q * (1 - q)) for _, is_right, q in made]
-    return Observed(first_card.evidence(made), right, words, Series("Right choices", points))
+    return Observed(evidence, right, words, Series("Right choices", points))
+
+
+def _best_reading(sittings: Sequence[Sitting]) -> tuple[float, list[first_card.Choice], str]:
+    hands, found = hands_of(sittings), []
+    for reading in first_card.READINGS:
+        made = list(first_card.choices(hands, reading))
+        # No more right than chance gives is no evidence, and needs no working out.
+        is_ahead = sum([is_right - chance for _, is_right, chance in made]) > 0
+        evidence = first_card.evidence(made) + log(reading.share) if is_ahead else 0
+        found.append((evidence, made, reading.words))
+    return max(found, key=lambda one: one[0])
 
 
 def _counter(on: str) -> Test:
@@ -78,11 +89,14 @@ def _counter(on: str) -> Test:
     def observe(sittings: Sequence[Sitting], _: Money) -> Observed:
         found = list(counting.patterns(sittings, on))
         made, points = [hand for one in found for hand in one.made], counting.points(found, on)
+        passed = [one.counts[depth] for one in found for depth in one.passed]
+        missed = sum(count >= system.triggers[0] for count in passed)
         words = (
             f"made or raised a {system.name} bet in {counted(len(made), 'round')}. In "
             f"{sum(point.value for point in points):,} of them its true count was "
             f"+{system.triggers[0]} or more, where {sum(point.mean for point in points):,.0f} "
-            "were to be expected"
+            "were to be expected. "
+            f"It was so high in {missed:,} of the {len(passed):,} rounds that were passed"
         )
         series = Series(f"{system.name} bets at a high count", points)
         return Observed(counting.evidence(found, on), made, words, series)
@@ -91,7 +105,7 @@ def _counter(on: str) -> Test:
 
 
 def _foresees(sittings: Sequence[Sitting]) -> bool:
-    return first_card.evidence(list(first_card.choices(hands_of(sittings)))) >= _STANDS_OUT
+    return _best_reading(sittings)[0] >= _STANDS_OUT
 
 
 WIN = Test("improbable-win", is_lucky, win, 1 / 2)
@@ -104,7 +118,7 @@ def together(sittings: Sequence[Sitting]) -> Iterator[Hand]:
     rounds: dict[int, list[Hand]] = {}
     for hand in hands_of(sittings):
         rounds.setdefault(hand.deal.number, []).append(hand)
-    for _, own in sorted(rounds.items()):
+    for own in sorted(rounds.values(), key=lambda own: own[0].deal.shown):
         stakes = tuple(sorted(stake for hand in own for stake in hand.stakes))
         positions = tuple(position for hand in own for position in hand.positions)
         yield Hand(own[0].deal, stakes, sum(hand.net for hand in own), positions, ())

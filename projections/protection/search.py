@@ -1,8 +1,9 @@
 """Finds the leads of a period. Each day is judged by itself, so a period only adds days up."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from ledger.events import streams
 from projections.books.as_of import AsOf, Period
 from projections.protection.bets import BetWatch
 from projections.protection.floor import Floor
@@ -14,9 +15,9 @@ from projections.protection.sittings import Seated
 class Searched(NamedTuple):
     leads: list[Lead]
     """By day, and then the rarest first."""
-    shoes: Counter[str]
-    """How many were tested at each table."""
-    tables_with_bets: set[str]
+    tables: dict[str, Counter[str]]
+    """What each table had: see `_tally`."""
+    patrons: set[str]
 
 
 def search(as_of: AsOf, period: Period) -> Searched:
@@ -28,15 +29,29 @@ def search(as_of: AsOf, period: Period) -> Searched:
 
 def _search(as_of: AsOf, period: Period) -> Searched:
     floor, kept = Floor(as_of), dict[str, Seated]()
-    leads, tables, with_bets = list[Lead](), dict[str, str](), set[str]()
+    searched = Searched([], defaultdict(Counter), set())
     for day in (day for day in floor.days(period) if floor.shoes(day)):
         watches = CardWatch(floor, day), BetWatch(floor, day, kept)
         for shoe in floor.shoes(day):
             opened = OpenShoe.of(as_of.shoe(shoe.stream))
             for watch in watches:
                 watch.add(shoe.stream, opened)
-            tables[shoe.stream] = shoe.table
-            with_bets.update(part.table for part in shoe.summary.parts if part.has_bets)
+            searched.tables[shoe.table].update(_tally(seated := kept[shoe.stream].on([day])))
+            searched.patrons.update(who.patron for who in seated.sittings if who.patron)
+        for stream in floor.copies.intersection(as_of.histories(day)):
+            searched.tables[streams.parts(stream)[1]]["copies"] += 1
         found = (lead for watch in watches for lead in watch.leads() if lead.day == day)
-        leads += sorted(found, key=lambda lead: (lead.chance, lead.code, min(lead.positions)))
-    return Searched(leads, Counter(tables.values()), with_bets)
+        searched.leads.extend(sorted(found, key=lambda x: (x.chance, x.code, min(x.positions))))
+    return searched
+
+
+def _tally(seated: Seated) -> dict[str, int]:
+    """Its `rounds` and `errors`, its `bets`, and those of them with `no dealer` or `no shoe`."""
+    shoe, hands = seated.shoe, [hand for one in seated.sittings.values() for hand in one.hands]
+    return {
+        "rounds": len(shoe.deals),
+        "errors": sum(hand.deal.is_void or bool(hand.overpaid) for hand in hands),
+        "bets": len(hands),
+        "no dealer": sum(not hand.deal.dealer.id for hand in hands),
+        "no shoe": len(hands) * (not shoe.has_count),
+    }

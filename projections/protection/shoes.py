@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 from math import log
 from typing import NamedTuple
 
@@ -12,8 +12,8 @@ from projections.books.as_of import Period
 from projections.play.drawn import Drawn, drawn
 from projections.play.summary import DECKS_IF_UNKNOWN
 from projections.protection.deck_order import PATTERNS, most_ordered
-from projections.protection.floor import CARD_DAYS, Floor, IndexedShoe, days_ending, shoe_name
-from projections.protection.lead import LIMIT, Code, Lead, Stretch, counted, is_rare
+from projections.protection.floor import LONG_DAYS, Floor, IndexedShoe, days_ending, shoe_name
+from projections.protection.lead import LIMIT, Code, Lead, Stretch, is_rare
 from projections.protection.runs import Cards, RunFinder
 
 # A table alternates two packs, so a pack comes back after two shoes.
@@ -21,6 +21,7 @@ _PACKS = 2
 _BATCH, _MOST_QUOTED = 1000, 12
 # Half of the chance that is allowed goes to the table's own last shoes, and half to all shoes.
 _SEARCHES = 2
+_DIRECTIONS = {frozenset([1]): "in the same order", frozenset([-1]): "in reverse"}
 _PICK_UPS = ("dealt", "player", "banker")
 _DISCARD_ORDERS = [(first, flipped) for first in _PICK_UPS for flipped in (False, True)]
 
@@ -50,7 +51,7 @@ class CardWatch:
     def __init__(self, floor: Floor, day: str | None) -> None:
         self._floor, self._day = floor, day
         # Rounds with no date may be from any time.
-        days = days_ending(day, CARD_DAYS) if day else floor.days(Period())
+        days = days_ending(day, LONG_DAYS) if day else floor.days(Period())
         self._all = list({s.stream: s for on in days for s in floor.shoes(on)}.values())
         self._order = {shoe.stream: number for number, shoe in enumerate(self._all)}
         self._today = floor.shoes(day)
@@ -62,7 +63,8 @@ class CardWatch:
         near = sum(_size(s) * sum(map(_size, self._last[s.stream])) for s in self._today)
         self._cards = sum(map(_size, self._today))
         self._log_near = _log_looks(near * len(_DISCARD_ORDERS))
-        self._log_far = _log_looks(self._cards * sum(map(_size, self._all)))
+        self._compared = sum(map(_size, self._all))
+        self._log_far = _log_looks(self._cards * self._compared)
         self._kept: dict[str, OpenShoe] = {}
         self._later: dict[str, Cards] = {}
         self._matches: dict[str, list[_Match]] = defaultdict(list)
@@ -114,27 +116,25 @@ class CardWatch:
                 f"In {_where(shoe, found.places)}, {len(found.following)} of {len(found.places)} "
                 f"cards {found.pattern.words}: {_quoted(shoe, found.places)}."
             )
-            watched = f"the {counted(len(self._today), 'shoe')} of the day"
+            watched = f"cards watched ({self._cards:,} that day)"
             lead = self._lead("unshuffled", shoe, found.places, log_chance, seen, watched)
             self._unshuffled[stream] = lead._replace(stretches=[Stretch(stream, found.following)])
 
     def _repeat(self, stream: str, match: _Match) -> Lead:
         shoe, earlier, there = self._open(stream), self._open(match.earlier), match.earlier_places
-        if abs(there[-1] - there[0]) + 1 != len(there) or sorted(there) not in (
-            list(there),
-            list(there)[::-1],
-        ):
-            how = "in an order in which they may have been discarded"
-        else:
-            how = "in the same order" if there[0] < there[-1] else "in reverse"
+        steps = frozenset(after - before for before, after in pairwise(there))
+        how = _DIRECTIONS.get(steps, "in an order in which they may have been discarded")
         if (day := _day_of(earlier, there)) not in (None, self._day):
             how = f"on {day}, {how}"
         seen = (
             f"{len(there)} cards in {_where(shoe, match.places)} ({_quoted(shoe, match.places)}) "
             f"were also dealt in {_where(earlier, there)}, {how}."
         )
-        watched = f"{counted(len(self._today), 'shoe')} compared with {len(self._all):,}"
-        code: Code = "unshuffled" if match.earlier == stream else "repeated-run"
+        watched = f"cards watched ({self._cards:,} that day, {self._compared:,} with the look-back)"
+        # A hand history that names no shoe may run on through several.
+        code: Code = (
+            "unshuffled" if match.earlier == stream and shoe.state.label else "repeated-run"
+        )
         lead = self._lead(code, shoe, match.places, match.log_chance, seen, watched)
         source = self._lead(code, earlier, there, 0, "", "")
         return lead._replace(
@@ -199,7 +199,8 @@ def _discard_orders(shoe: OpenShoe) -> Iterator[list[int]]:
 
 
 def _rounds(shoe: OpenShoe, places: Sequence[int]) -> list[int]:
-    return sorted({n for place in places if (n := shoe.drawn[place].round) is not None})
+    numbers = dict.fromkeys(shoe.drawn[place].round for place in sorted(places))
+    return [number for number in numbers if number is not None]
 
 
 def _day_of(shoe: OpenShoe, places: Sequence[int]) -> str | None:

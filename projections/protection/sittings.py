@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from ledger.aggregates.rounds import Bet, Round
 from ledger.baccarat.cards import VALUE
-from ledger.baccarat.drawing import outcome
+from ledger.baccarat.drawing import due, outcome
 from ledger.baccarat.odds import GOOD_FOR_PLAYER
 from ledger.baccarat.wagers import settle
+from ledger.events.play import RoundVoided
+from projections.play.drawn import deals
 from projections.play.summary import DECKS_IF_UNKNOWN
 from projections.protection.floor import shoe_name
 from projections.protection.luck import Game, Stakes, game_of
@@ -31,12 +34,27 @@ class Bettor(NamedTuple):
         return f"seat {self.seat} at {self.table}" if self.seat else f"whoever bet at {self.table}"
 
 
+class Dealer(NamedTuple):
+    """Rounds that name no dealer are put together by their table."""
+
+    id: str | None
+    table: str | None = None
+
+    @classmethod
+    def of(cls, id: str | None, table: str) -> "Dealer":
+        return cls(id) if id else cls(None, table)
+
+    def __str__(self) -> str:
+        return f"dealer {self.id}" if self.id else f"the unnamed dealers of {self.table}"
+
+
 class Deal(NamedTuple):
-    """One round whose cards are all known."""
+    """A round that was decided or voided."""
 
     number: int
     day: str | None
-    dealer: str | None
+    table: str
+    dealer: Dealer
     game: Game
     is_void: bool
     shown: int
@@ -58,11 +76,15 @@ class Hand(NamedTuple):
 
 class WatchedShoe(NamedTuple):
     name: str
-    table: str
     decks: int
     values: bytes
     """Of the cards that were shown."""
     deals: list[Deal]
+
+    @property
+    def has_count(self) -> bool:
+        """A hand history that runs on through many shoes has none."""
+        return len(self.values) <= 52 * self.decks
 
 
 class Sitting(NamedTuple):
@@ -90,7 +112,7 @@ def seated_at(opened: OpenShoe, person: Callable[[str], str]) -> Seated:
     state, shown = opened.state, [one for one in opened.drawn if one.card in VALUE]
     decks, table = state.decks or DECKS_IF_UNKNOWN, state.first.table
     values = bytes(VALUE[one.card] for one in shown)
-    shoe = WatchedShoe(shoe_name(state), table, decks, values, [])
+    shoe = WatchedShoe(shoe_name(state), decks, values, [])
     # A hand history may run on through many shoes, and then says nothing of the cards left.
     is_one_shoe = bool(state.decks and state.label)
     good, unseen = 4 * len(_GOOD) * decks, 52 * decks
@@ -98,32 +120,43 @@ def seated_at(opened: OpenShoe, person: Callable[[str], str]) -> Seated:
     for place, one in enumerate(shown):
         starts.setdefault(one.round, (place, good / max(unseen, 1)))
         good, unseen = good - (is_one_shoe and values[place] in _GOOD), unseen - is_one_shoe
+    voids = {e.round: e for e, *_ in state.interruptions if isinstance(e, RoundVoided)}
     sittings: dict[Bettor, Sitting] = {}
-    context, game = None, None
-    for round in state.rounds.values():
-        if round.due or not (round.is_decided or _is_void(round)):
-            continue
-        if game is None or round.context is not context:
-            context, game = round.context, game_of(round.context.rules, decks)
-        place, chance = starts[round.number]
-        is_good = VALUE[round.player[0]] in _GOOD
-        day, dealer = round.context.day, round.context.dealer
-        deal = Deal(round.number, day, dealer, game, _is_void(round), place, is_good, chance)
-        shoe.deals.append(deal)
-        bets: dict[Bettor, list[Bet]] = defaultdict(list)
-        for bet in round.live_bets():
-            patron = bet.placed.patron
-            who = Bettor(person(patron)) if patron else Bettor(None, table, bet.placed.seat)
-            bets[who].append(bet)
-        for who, own in bets.items():
-            if who not in sittings:
-                sittings[who] = Sitting(shoe, [])
-            sittings[who].hands.append(_hand(round, deal, own))
+    place, chance = 0, 0.0
+    for context, own in groupby(deals(state), lambda rounds: rounds[0].context):
+        game, dealer = game_of(context.rules, decks), Dealer.of(context.dealer, table)
+        for rounds in own:
+            round, void = rounds[0], voids.get(rounds[0].number)
+            if not (void or round.is_decided):
+                continue
+            place, chance = starts.get(round.number, (place, chance))
+            is_good = not void and VALUE[round.player[0]] in _GOOD
+            known = place, is_good, chance
+            deal = Deal(round.number, context.day, table, dealer, game, bool(void), *known)
+            shoe.deals.append(deal)
+            bets: dict[Bettor, list[Bet]] = defaultdict(list)
+            for bet in (bet for one in rounds for bet in one.live_bets()):
+                patron = bet.placed.patron
+                who = Bettor(person(patron)) if patron else Bettor(None, table, bet.placed.seat)
+                bets[who].append(bet)
+            for who, placed in bets.items():
+                if who not in sittings:
+                    sittings[who] = Sitting(shoe, [])
+                net = _net_as_it_lay(round, void, placed) if void else sum([b.net for b in placed])
+                sittings[who].hands.append(_hand(deal, placed, net))
     return Seated(shoe, sittings)
 
 
-def _is_void(round: Round) -> bool:
-    return round.end == "void"
+def _net_as_it_lay(round: Round, void: RoundVoided, bets: list[Bet]) -> int:
+    """What a void round's cards would pay if no more were dealt. Nothing, with fewer than four."""
+    hands = {"player": list(round.player), "banker": list(round.banker)}
+    for card in void.cards:
+        if hand := due(hands["player"], hands["banker"]):
+            hands[hand].append(card)
+    if len(hands["banker"]) < 2:
+        return 0
+    rules, facts = round.context.rules, outcome(hands["player"], hands["banker"]).facts
+    return sum(settle(rules, bet.placed.on, bet.placed.amount, facts)[2] for bet in bets)
 
 
 @lru_cache(maxsize=10_000)
@@ -132,12 +165,8 @@ def _shared(stakes: Stakes) -> Stakes:
     return stakes
 
 
-def _hand(round: Round, deal: Deal, bets: list[Bet]) -> Hand:
+def _hand(deal: Deal, bets: list[Bet], net: int) -> Hand:
     stakes = _shared(tuple(sorted([(bet.placed.on, bet.placed.amount) for bet in bets])))
-    net = sum(bet.net for bet in bets)
-    if deal.is_void:
-        facts = outcome(round.player, round.banker).facts
-        net = sum(settle(round.context.rules, *stake, facts)[2] for stake in stakes)
     positions = tuple(bet.placed.position for bet in bets)
     return Hand(deal, stakes, net, positions, tuple(bet for bet in bets if bet.paid > bet.net))
 

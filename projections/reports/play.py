@@ -24,7 +24,8 @@ from projections.reports.sheet import Chart, ReportSheet
 _MOST_BARS = 15
 _WHOSE_WIN = (
     "Win is the house's: a negative figure is the patron's gain. Luck puts it between the low and "
-    "the high about 19 times in 20, so one line in 20 falls outside for no reason."
+    "the high about 19 times in 20, so some lines fall outside for no reason; more of them where "
+    "bets are few or at long odds. `report protection` allows for that."
 )
 _Line = tuple[str | None, str | None, str | None]
 """A person, a day and a dealer."""
@@ -117,7 +118,7 @@ def patrons(as_of: AsOf, query: ReportQuery) -> ReportSheet:
             actual_win=-own.paid,
             theoretical_win=own.theoretical,
             win_low=own.theoretical - margin if own.bets else None,
-            win_high=own.theoretical + margin if own.bets else None,
+            win_high=min(own.theoretical + margin, own.handle) if own.bets else None,
         )
 
     for day in books.days:

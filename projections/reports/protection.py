@@ -1,15 +1,26 @@
 """`report protection`. Leads are worked out on request, and never stored."""
 
+from collections.abc import Iterator
 from typing import get_args
 
-from ledger.errors import BadRecord
+from ledger.errors import BadRecord, shown
 from projections.books.as_of import AsOf
-from projections.protection.floor import BET_DAYS, CARD_DAYS
+from projections.protection.floor import BET_DAYS, LONG_DAYS
 from projections.protection.lead import LIMIT, Code, Lead
 from projections.protection.search import search
 from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Chance, Day, Detail, columns_of
 from projections.reports.sheet import ReportSheet
+
+_NOTES = {
+    "no shoe": "Hands at {} are not divided into shoes, so counting was not tested in them. A hand "
+    "history needs a column for the shoe.",
+    "no dealer": "Rounds at {} name no dealer, so their overpayments and voids were tested by "
+    "table, and luck with a dealer not at all. Dealers come from a table log's `staff` records.",
+    "copies": "Shoes at {} were also sent by another system, and were tested once.",
+    "errors": "There were overpayments or voids at {}. A few never make a lead; "
+    "`pitledger report exceptions` lists each.",
+}
 
 
 class LeadRow(Cells, frozen=True):
@@ -39,17 +50,27 @@ def protection(as_of: AsOf, query: ReportQuery) -> ReportSheet:
         )
         for lead in leads_for(as_of, query)
     ]
-    searched = search(as_of, query.period())
-    tables = {name: n for name, n in searched.shoes.items() if query.table in (None, name)}
-    notes = [
-        *["These are leads for a person to look into, not verdicts."] * bool(rows),
-        f"Shoes tested: {sum(tables.values()):,}. Cards are compared over {CARD_DAYS} days, and "
-        f"bets added up over {BET_DAYS}. A lead needs a chance of 1 in {1 / LIMIT:,.0f} or less, "
-        "so having none does not show that play was honest.",
-    ]
-    if unbet := ", ".join(sorted(tables.keys() - searched.tables_with_bets)):
-        notes.append(f"No bets are recorded at {unbet}, so only cards were tested there.")
+    notes = [*["These are leads for a person to look into, not verdicts."] * bool(rows)]
+    notes += _coverage(as_of, query)
     return ReportSheet("Game protection", columns_of(LeadRow), rows, notes=notes)
+
+
+def _coverage(as_of: AsOf, query: ReportQuery) -> Iterator[str]:
+    """What was tested, and what could not be."""
+    _, tables, patrons = search(as_of, query.period())
+    tables = {name: tables[name] for name in sorted(tables) if query.table in (None, name)}
+    yield (
+        f"Rounds tested: {sum(own['rounds'] for own in tables.values()):,}. Cards and wins are "
+        f"followed over {LONG_DAYS} days, and the rest over {BET_DAYS}. A lead needs a chance of "
+        f"1 in {1 / LIMIT:,.0f} or less, so having none does not show that play was honest."
+    )
+    if query.patron and as_of.links.person(query.patron) not in patrons:
+        yield f"No bet of this period names patron {shown(query.patron)}."
+    if unbet := [name for name, own in tables.items() if not own["bets"]]:
+        yield f"No bets are recorded at {', '.join(unbet)}, so only cards were tested there."
+    for kind, note in _NOTES.items():
+        if having := [name for name, own in tables.items() if own[kind]]:
+            yield note.format(", ".join(having))
 
 
 def leads_for(as_of: AsOf, query: ReportQuery) -> list[Lead]:

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 import projections
-from ledger.baccarat.cards import VALUE
+from ledger.baccarat.cards import VALUE, total
 from ledger.errors import BadRecord, Refusal
 from tests.projections.protection.measure import finds, simulated
 from tests.support.records import DAY, TWO, Script, rows
@@ -40,7 +40,7 @@ def test_a_sorter_is_found_by_choices_and_others_at_the_table_are_not(ledger):
 
     [(code, patrons, message, positions)] = leads(ledger, "code patrons message positions")
     assert (code, patrons, len(positions)) == ("card-knowledge", ["P1"], 72)
-    assert "in 72 of 79 rounds" in message and "the 3 bettors watched" in message
+    assert "in 72 of 79 rounds" in message and "bettors watched (up to 3 a day)" in message
 
 
 def test_bets_that_name_nobody_are_watched_too(ledger):
@@ -81,10 +81,10 @@ def test_wins_add_up_over_seven_days_and_over_linked_ids(ledger):
     assert message.startswith(f"In the 7 days to {WEEK[3]}, patron P")
 
 
-@pytest.mark.parametrize(("later", "found"), [(WEEK[6], 1), (WEEK[7], 0)])
+@pytest.mark.parametrize(("later", "found"), [("2026-02-03", 1), ("2026-02-04", 0)])
 def test_bets_older_than_the_look_back_do_not_count(ledger, later, found):
     for day in (DAY, later):
-        play(ledger, "B1", [shuffled(day)], day, backing_winners("P1"), most=10)
+        play(ledger, "B1", [shuffled(day)], day, backing_winners("P1"), most=11)
 
     assert len(leads(ledger, code="improbable-win")) == found
 
@@ -119,7 +119,7 @@ def test_overpayments_that_gather_on_one_patron_are_a_lead(ledger):
 
     [(code, patrons, dealers, message)] = leads(ledger, "code patrons dealers message")
     assert (code, patrons, dealers) == ("dealer-patron", ["P2"], ["D1"])
-    assert f"overpaid on 11 of 79 bets, by {11 * 200 - sum(due):,}.00 in all" in message
+    assert f"overpaid in 11 of 79 rounds, by {11 * 200 - sum(due):,}.00 in all" in message
 
 
 def test_a_dealer_who_overpays_everyone_alike_is_no_pair(ledger):
@@ -175,3 +175,64 @@ def test_the_simulators_cheats_are_found_and_its_honest_players_are_not(ledger):
 
     assert [cheat.kind for cheat in planted if any(finds(x, cheat) for x in found)] == list(kinds)
     assert all(x["code"] == "unshuffled" or any(finds(x, c) for c in planted) for x in found)
+
+
+@pytest.mark.parametrize(
+    ("bet", "words"),
+    [
+        (lambda hand, _: ("banker", 2000 if hand == "banker" else 25), "raised or cut the stake"),
+        (
+            lambda hand, n: (hand, 2000) if n % 3 == 0 else (("player", "banker")[n % 2], 25),
+            "raised stake",
+        ),
+    ],
+)
+def test_a_reader_who_shows_it_only_in_the_stake_is_found(ledger, bet, words):
+    def bets(before, hands, _):
+        return [("P1", *bet(favoured(hands), len(before)))]
+
+    play(ledger, "B1", [shuffled(1), shuffled(2)], bets=bets)
+
+    [(message,)] = leads(ledger, "message", code="card-knowledge")
+    assert words in message
+
+
+def test_one_misread_round_is_one_error_however_many_bets_it_overpays(ledger):
+    def after(send, round, *_):
+        for bet in send.sent[-5:-1] if round % 20 == 0 else ():
+            send("payout", bet=bet["id"], net="5000")
+
+    def bets(*_):
+        own = [("P9", on, 10) for on in ("player", "tie", "player_pair", "banker_pair")]
+        return [*five_patrons(), *own]
+
+    play(ledger, "B1", [shuffled(1)], bets=bets, after=after)
+
+    report = projections.report(ledger, "protection")
+    assert len(rows(ledger, "exceptions", code="mispay")) == 12 and not report.rows
+    assert "overpayments or voids at B1" in report.notes[-1]
+
+
+def test_voids_before_the_last_card_count_as_the_cards_lay(send):
+    send.open()
+    for round, (player, banker) in enumerate(dealt(shuffled(1)), 1):
+        send("bet", round=round, patron="P1", on="player", amount="100")
+        four = [player[0], banker[0], player[1], banker[1]]
+        if total(player[:2]) < total(banker[:2]) - 1:
+            send("void_round", round=round, cards=four, reason="a jam", signed=TWO)
+        else:
+            send.deal(round, (player, banker))
+
+    report = projections.report(send.ledger, "protection", code="dealer-patron")
+
+    [lead] = report.rows
+    assert "with the unnamed dealers of B1, patron P1 had" in lead["message"]
+    assert "Rounds at B1 name no dealer" in " ".join(report.notes)
+
+
+def test_a_patron_who_made_no_bet_is_not_passed_as_tested(ledger):
+    play(ledger, "B1", [shuffled(1)], bets=five_patrons, most=3)
+
+    assert "names patron 'Z'" in " ".join(
+        projections.report(ledger, "protection", patron="Z").notes
+    )

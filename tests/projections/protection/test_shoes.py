@@ -4,6 +4,9 @@ from random import Random
 
 import pytest
 
+import projections
+from cli.actions.import_files import import_files
+from cli.readers import Options
 from cli.simulator.cheats import with_slug
 from ledger import Ledger
 from ledger.baccarat.cards import RANKS, VALUE
@@ -147,4 +150,51 @@ def test_real_rounds_give_no_lead(pitledger, shared):
 
     answer = pitledger("report", "protection").output
 
-    assert "Nothing to show" in answer and "Shoes tested: 44." in answer
+    assert "Nothing to show" in answer and "Rounds tested: 3,306." in answer
+
+
+@pytest.fixture
+def history(ledger, tmp_path):
+    def load(header, lines):
+        (file := tmp_path / "B1.csv").write_text("\n".join([f"{header},player,banker", *lines]))
+        list(import_files(ledger, [str(file)], Options(), sender="test"))
+        return projections.report(ledger, "protection")
+
+    return load
+
+
+def cells(hands):
+    return ",".join(map(" ".join, hands))
+
+
+def test_a_history_with_a_row_for_each_bet_and_no_round_is_dealt_once(history):
+    lines = [
+        f"1,P{n},banker,10,{cells(hands)}" for hands in dealt(shuffled(1), 20) for n in range(9)
+    ]
+
+    assert not history("shoe,patron,bet,amount", lines).rows
+
+
+def test_a_history_in_any_order_is_read_by_its_round_numbers(history):
+    orders = shuffled(1), with_slug(shuffled(2), shuffled(1)[61:49:-1], 150, Random(1))
+    lines = [f"{s},{n},{cells(h)}" for s in (0, 1) for n, h in enumerate(dealt(orders[s]), 1)]
+
+    [lead] = history("shoe,round", Random(1).sample(lines, len(lines))).rows
+
+    assert lead["message"].startswith("12 cards") and "in reverse" in lead["message"]
+
+
+def test_a_shoe_that_the_table_and_a_vendor_both_sent_is_no_repeat(ledger, history):
+    play(ledger, "B1", [shuffled(1)], most=20)
+
+    report = history("table,date,shoe", [f"B1,{DAY},1,{cells(h)}" for h in dealt(shuffled(1), 20)])
+
+    assert not report.rows and "Rounds tested: 20." in report.notes[1]
+    assert "also sent by another system" in report.notes[-1]
+
+
+def test_a_history_with_no_shoes_has_repeats_but_no_count(history):
+    report = history("bet,amount", [f"tie,5,{cells(hands)}" for hands in dealt(shuffled(1)) * 2])
+
+    assert {lead["code"] for lead in report.rows} == {"repeated-run"}
+    assert "counting was not tested" in " ".join(report.notes)

@@ -139,14 +139,14 @@ def test_a_true_count_is_the_running_count_for_each_deck_left():
 def dragon_sitting(order, is_backed):
     """Rounds of five cards, with a side bet where `is_backed(depth, true count)`."""
     values = bytes(VALUE[card] for card in order[:400])
-    deals = [Deal(n, None, None, GAME, False, 5 * n, False, 0.3) for n in range(80)]
+    deals = [Deal(n, None, "B1", None, GAME, False, 5 * n, False, 0.3) for n in range(80)]
     hands = []
     for deal in deals:
         seen = values[: deal.shown]
         running = sum(2 * (value >= 8) - (4 <= value <= 7) for value in seen)
         side = (("dragon7", 5),) * is_backed(deal.shown, running * 52 / (416 - len(seen)))
         hands.append(Hand(deal, (("player", 5), *side), 0, (), ()))
-    return Sitting(WatchedShoe("", "", 8, values, deals), hands)
+    return Sitting(WatchedShoe("", 8, values, deals), hands)
 
 
 def test_a_counter_gathers_evidence_and_a_late_bettor_loses_it():
@@ -175,7 +175,7 @@ def test_errors_that_fall_by_chance_are_no_evidence_on_average(careless):
     for own, others in product(range(7), repeat=2):
         if (rest := 6 - own - others) >= 0:
             likely = comb(6, own) * comb(6 - own, others) * pair**own * dealer**others * floor**rest
-            rates = (own, 100), (own + others, 500), (6, 2500)
+            rates = (own, 100), (others, 400), (rest, 2000)
             found = dealers.evidence(*(dealers.Rate(*rate) for rate in rates))
             mean += likely * exp(found) * (found != 0)
 

@@ -48,3 +48,18 @@ def test_a_patrons_play_is_split_and_the_totals_stay(two_days, by, lines):
         projections.report(two_days, "patrons", by=by).totals
         == projections.report(two_days, "patrons").totals
     )
+
+
+def test_unnamed_seats_win_and_lose_together_and_no_more_than_they_stake(send):
+    send.open()
+    for round in range(1, 5):
+        for seat in "1234":
+            send("bet", round=round, on="player", amount="25", seat=seat)
+        send("bet", round=round, on="dragon7", amount="1", patron="P1")
+        send.deal(round, BANKER_WINS)
+
+    unnamed, long_shots = projections.report(send.ledger, "patrons").rows
+
+    margin = unnamed["win_high"] - unnamed["theoretical_win"]
+    assert margin == pytest.approx(Decimal(1.96 * 100 * 0.9512 * 2), abs=Decimal("0.1"))
+    assert long_shots["win_high"] == long_shots["handle"] == 4

@@ -50,5 +50,5 @@ def test_a_win_is_drawn_above_its_band_of_luck(user):
 
 
 def test_a_day_with_no_lead_says_what_was_tested(user):
-    assert "Shoes tested: 1." in user.get("/protection?day=2026-01-05").text
+    assert "Rounds tested: 4." in user.get("/protection?day=2026-01-05").text
     assert "nothing was examined" in user.get("/protection?day=2026-04-02").text

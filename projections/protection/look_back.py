@@ -1,0 +1,115 @@
+"""The bets of the days up to one. A shoe's events are read only when a test needs them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from math import sqrt
+from typing import NamedTuple
+
+from ledger.events import streams
+from projections.play.summary import ShoePlay
+from projections.protection.floor import BET_DAYS, LONG_DAYS, Floor, IndexedShoe, days_ending
+from projections.protection.shoes import OpenShoe
+from projections.protection.sittings import Bettor, Dealer, Seated, Sitting, seated_at
+
+_MOST_KEPT = 500
+# Only a result so many deviations above its mean is worth reading a month of shoes for.
+_FAR_AHEAD = 4
+
+
+class Watched(NamedTuple):
+    shoes: int
+    bettors: int
+    pairs: int
+
+
+class LookBack:
+    def __init__(self, floor: Floor, day: str | None, kept: dict[str, Seated]) -> None:
+        """`kept` carries the shoes that have been read over to the next day."""
+        self._floor, self._as_of, self._kept = floor, floor.as_of, kept
+        self.week, self.month = days_ending(day, BET_DAYS), days_ending(day, LONG_DAYS)
+        for stream in list(kept)[:-_MOST_KEPT]:
+            del kept[stream]
+
+    def keep(self, stream: str, shoe: OpenShoe) -> Seated:
+        self._kept[stream] = seated_at(shoe, self._as_of.links.person)
+        return self._kept[stream]
+
+    @cached_property
+    def watched(self) -> Watched:
+        """On the week's busiest day, so that an early look at a day is not a cheap one."""
+        counts = [(1, 1, 1)]
+        for day in self.week:
+            pairs = {
+                (Dealer.of(dealer, part.table), self._bettor(account, part.table))
+                for _, part in self._parts([day])
+                for dealer, accounts in part.by_dealer().items()
+                for account in accounts
+            }
+            counts.append((len(self._floor.shoes(day)), len({who for _, who in pairs}), len(pairs)))
+        return Watched(*map(max, *counts))
+
+    def sittings(self, who: Bettor, days: Sequence[str | None]) -> list[Sitting]:
+        played = self._played.get(who, {})
+        shoes = (self._open(s).on(days) for s in played if not played[s].isdisjoint(days))
+        return [shoe.sittings[who] for shoe in shoes if who in shoe.sittings]
+
+    def is_far_ahead(self, who: Bettor) -> bool:
+        """Over the month, by the index's totals."""
+        gain, variance = self._results
+        return gain[who] > _FAR_AHEAD * sqrt(max(variance[who], 1))
+
+    def shoes_of(self, dealer: Dealer) -> list[Seated]:
+        """Those of the week that a dealer had a part in."""
+        names = dict.fromkeys(
+            shoe.stream
+            for shoe, part in self._parts(self.week)
+            if any(Dealer.of(one, part.table) == dealer for one in part.dealers)
+        )
+        return [self._open(stream).on(self.week) for stream in names]
+
+    @cached_property
+    def totals(self) -> Counter[str]:
+        """The floor's `bets`, `overpaid` bets, `rounds` and `voids`, in the week."""
+        totals: Counter[str] = Counter()
+        for shoe, part in self._parts(self.week):
+            totals["bets"] += sum(own.bets for own in part.dealers.values())
+            totals["rounds"] += sum(part.ends.values())
+            totals["voids"] += part.ends.get("void", 0)
+            if part is shoe.summary.parts[0]:
+                mispays = (found for found in shoe.summary.findings if found.code == "mispay")
+                totals["overpaid"] += sum((found.amount or 0) < 0 for found in mispays)
+        return totals
+
+    @cached_property
+    def _played(self) -> dict[Bettor, dict[str, set[str | None]]]:
+        """Each bettor's shoes in the month, with their days."""
+        found: dict[Bettor, dict[str, set[str | None]]] = defaultdict(lambda: defaultdict(set))
+        for shoe, part in self._parts(self.month):
+            for account in part.accounts:
+                found[self._bettor(account, part.table)][shoe.stream].add(part.day)
+        return found
+
+    @cached_property
+    def _results(self) -> tuple[Counter[Bettor], Counter[Bettor]]:
+        gain, variance = Counter[Bettor](), Counter[Bettor]()
+        for _, part in self._parts(self.month):
+            for account, own in part.accounts.items():
+                who = self._bettor(account, part.table)
+                gain[who] += own.paid + own.theoretical
+                variance[who] += own.variance
+        return gain, variance
+
+    def _parts(self, days: Sequence[str | None]) -> Iterator[tuple[IndexedShoe, ShoePlay]]:
+        for day in days:
+            for shoe in self._floor.shoes(day):
+                yield from ((shoe, part) for part in shoe.summary.parts if part.day == day)
+
+    def _bettor(self, account: str, table: str) -> Bettor:
+        kind, *name = streams.parts(account)
+        if kind == "patron":
+            return Bettor(self._as_of.links.person(name[0]))
+        return Bettor(None, table, *name)
+
+    def _open(self, stream: str) -> Seated:
+        return self._kept.get(stream) or self.keep(stream, OpenShoe.of(self._as_of.shoe(stream)))
