@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, groupby, pairwise
 from math import log
+from posixpath import dirname
 from typing import NamedTuple
 
 from ledger.aggregates.shoe_state import ShoeState
@@ -18,6 +19,7 @@ from projections.protection.runs import Cards, RunFinder
 
 # A table alternates two packs, so a pack comes back after two shoes.
 _PACKS = 2
+_MOST_IN_A_ROUND = 6
 _BATCH, _MOST_QUOTED = 1000, 12
 # Half of the chance that is allowed goes to the table's own last shoes, and half to all shoes.
 _SEARCHES = 2
@@ -93,8 +95,8 @@ class CardWatch:
         for stream, matches in self._matches.items():
             told: set[int] = set()
             for match in sorted(matches, key=lambda one: (-len(one.places), one.log_chance)):
-                is_own = match.earlier == stream
-                if told.isdisjoint(match.places) and not (is_own and stream in self._unshuffled):
+                is_told = match.earlier == stream and stream in self._unshuffled
+                if told.isdisjoint(match.places) and not (is_told or _is_one_deal(stream, match)):
                     told.update(match.places)
                     yield self._repeat(stream, match)
 
@@ -173,6 +175,12 @@ class CardWatch:
         if stream not in self._kept:
             self._kept[stream] = OpenShoe.of(self._floor.as_of.shoe(stream))
         return self._kept[stream]
+
+
+def _is_one_deal(stream: str, match: _Match) -> bool:
+    """A long hand history goes on in a new stream, which may start among one deal's rows."""
+    goes_on = stream.startswith("history/") and dirname(stream) == dirname(match.earlier)
+    return goes_on and match.places.stop <= _MOST_IN_A_ROUND
 
 
 def _size(shoe: IndexedShoe) -> int:

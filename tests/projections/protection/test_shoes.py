@@ -169,7 +169,7 @@ def cells(hands):
 
 def test_a_history_with_a_row_for_each_bet_and_no_round_is_dealt_once(history):
     lines = [
-        f"1,P{n},banker,10,{cells(hands)}" for hands in dealt(shuffled(1), 20) for n in range(9)
+        f"1,P{n},banker,10,{cells(hands)}" for hands in dealt(shuffled(6), 35) for n in range(7)
     ]
 
     assert not history("shoe,patron,bet,amount", lines).rows
