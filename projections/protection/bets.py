@@ -9,8 +9,8 @@ from projections.protection import dealers, patrons
 from projections.protection.floor import BET_DAYS, LONG_DAYS, Floor
 from projections.protection.lead import Code, Lead, is_rare
 from projections.protection.look_back import LookBack
+from projections.protection.open_shoe import OpenShoe
 from projections.protection.patrons import Observed, Test
-from projections.protection.shoes import OpenShoe
 from projections.protection.sittings import Bettor, Dealer, Seated, Sitting, hands_of
 
 # Overpayments, voids, and luck over the day and over the week.

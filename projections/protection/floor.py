@@ -3,7 +3,6 @@
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from ledger.aggregates.shoe_state import ShoeState
 from ledger.baccarat.cards import VALUE
 from ledger.events import streams
 from projections.books.as_of import AsOf, Period
@@ -77,8 +76,3 @@ def days_ending(day: str | None, days: int) -> list[str | None]:
         return [None]
     last = date.fromisoformat(day)
     return [str(last - timedelta(n)) for n in reversed(range(min(days, last.toordinal())))]
-
-
-def shoe_name(shoe: ShoeState) -> str:
-    table = shoe.first.table
-    return f"shoe {shoe.label} at {table}" if shoe.label else f"the hands at {table}"

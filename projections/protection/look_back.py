@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ledger.events import streams
 from projections.play.summary import ShoePlay
 from projections.protection.floor import BET_DAYS, LONG_DAYS, Floor, IndexedShoe, days_ending
-from projections.protection.shoes import OpenShoe
+from projections.protection.open_shoe import OpenShoe
 from projections.protection.sittings import Bettor, Dealer, Seated, Sitting, seated_at
 
 _MOST_KEPT = 500

@@ -8,7 +8,8 @@ from projections.books.as_of import AsOf, Period
 from projections.protection.bets import BetWatch
 from projections.protection.floor import Floor
 from projections.protection.lead import Lead
-from projections.protection.shoes import CardWatch, OpenShoe
+from projections.protection.open_shoe import OpenShoe
+from projections.protection.shoes import CardWatch
 from projections.protection.sittings import Seated
 
 

@@ -13,10 +13,8 @@ from ledger.baccarat.odds import GOOD_FOR_PLAYER
 from ledger.baccarat.wagers import settle
 from ledger.events.play import RoundVoided
 from projections.play.drawn import deals
-from projections.play.summary import DECKS_IF_UNKNOWN
-from projections.protection.floor import shoe_name
 from projections.protection.luck import Game, Stakes, game_of
-from projections.protection.shoes import OpenShoe
+from projections.protection.open_shoe import OpenShoe
 
 _GOOD = frozenset(VALUE[card] for card in GOOD_FOR_PLAYER)
 
@@ -110,9 +108,9 @@ class Seated(NamedTuple):
 
 def seated_at(opened: OpenShoe, person: Callable[[str], str]) -> Seated:
     state, shown = opened.state, [one for one in opened.drawn if one.card in VALUE]
-    decks, table = state.decks or DECKS_IF_UNKNOWN, state.first.table
+    decks, table = opened.decks, state.first.table
     values = bytes(VALUE[one.card] for one in shown)
-    shoe = WatchedShoe(shoe_name(state), decks, values, [])
+    shoe = WatchedShoe(opened.name, decks, values, [])
     # A hand history may run on through many shoes, and then says nothing of the cards left.
     is_one_shoe = bool(state.decks and state.label)
     good, unseen = 4 * len(_GOOD) * decks, 52 * decks

@@ -8,9 +8,8 @@ from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.visit import PERIOD, Visit, at_one_position
 from ledger.days import add_days
 from projections.books.as_of import AsOf, Period
-from projections.protection.floor import shoe_name
 from projections.protection.lead import Code, Lead, Stretch
-from projections.protection.shoes import OpenShoe
+from projections.protection.open_shoe import OpenShoe
 from projections.reports.protection import leads_for
 from projections.reports.query import ReportQuery
 
@@ -71,4 +70,4 @@ def _around(as_of: AsOf, stretch: Stretch) -> tuple[str, list[RoundOfCards]]:
             name = None if number is None else shoe.state.rounds[number].label or str(number)
             shown = [(card, numbers.get(place)) for place, card in cards.items()]
             rounds.append(RoundOfCards(name, position, shown))
-    return shoe_name(shoe.state), rounds
+    return shoe.name, rounds

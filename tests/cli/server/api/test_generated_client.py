@@ -12,6 +12,7 @@ from projections.reports import REPORTS
 from tests.support.house import House
 from tests.support.people import PASSWORD, void
 from tests.support.records import TWO, Script
+from tests.support.shoes import play, shuffled
 
 
 @pytest.fixture(scope="module")
@@ -26,6 +27,8 @@ def floor(running):
         send("buy_in", id=f"cash{number}", amount=9000, patron="P7")
     send("set_credit_limit", id="limit", patron="P7", amount=100)
     send("issue_marker", id="iou", marker="A", patron="P7", amount=10)
+    for table in ("G1", "G2"):
+        play(running.ledger, table, [shuffled(1)], "2026-02-10", most=4)
     Users(Actor(running.ledger)).add("ann", ["auditor"], PASSWORD)
     Session.sign_in(running.ledger, "ann", PASSWORD).submit(void("cash0"))
     return running
