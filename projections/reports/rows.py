@@ -83,7 +83,8 @@ def published_types(row: type[Cells]) -> dict[str, object]:
         elif "money" in parts:
             types[name] = (str if str in parts else Decimal) | None
         else:
-            types[name] = annotation
+            # A chance may have an exponent, which other decimals never do.
+            types[name] = str if "chance" in parts else annotation
     return types
 
 
