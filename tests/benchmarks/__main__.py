@@ -16,11 +16,11 @@ import click
 import projections
 from cli.simulator import FIRST_DAY
 from ledger import Ledger
-from tests.benchmarks import baseline, http_load, screens
+from tests.benchmarks import baseline, http_load, scaling, screens
 from tests.benchmarks.processes import PITLEDGER, timed
 from tests.support.postgres import Cluster
 
-PARTS = ("bulk", "single", "growth", "protection", "screens", "http", "help")
+PARTS = ("bulk", "single", "growth", "protection", "scaling", "screens", "http", "help")
 EVENTS_A_DAY = 43_000
 BASELINE_EVENTS, SINGLE_RECORDS = 250_000, 4000
 # The same questions about the same day, whatever came after it.
@@ -160,6 +160,8 @@ class Bench:
         for (tables, days), own in zip(shapes, seconds, strict=True):
             work = f"A day's protection report at {tables} tables, {days} days old, ms"
             self.show(work, f"{own * 1000:.0f}", f"{seconds[0] * 1000:.0f}", own / seconds[0])
+
+    scaling = scaling.measure
 
     def screens(self, largest):
         (large, many, _), (small, few, _) = self.filled(largest), self.filled(100_000)

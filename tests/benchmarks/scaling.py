@@ -1,0 +1,195 @@
+"""Each job at two sizes of its input, ten times apart. None should cost more than 12 times as much.
+
+The work is timed within this process, in CPU time, so neither start-up nor other jobs hide growth.
+"""
+
+import gc
+import json
+from contextlib import ExitStack
+from datetime import date, timedelta
+from functools import partial
+from statistics import mean, median
+from time import process_time
+
+import projections
+from cli.server.group_commit import Submission, commit
+from ledger import Ledger
+from ledger.importing.importer import Importer
+from ledger.importing.line import Line
+from tests.support.records import BANKER_WINS, DAY, SLIP, TWO, WHY, Script
+
+
+def linked_patrons(log, size):
+    for n in range(size):
+        log("cage", table=None, kind="chip_purchase", amount=10_001, patron=f"A{n}")
+        log("link_patron", table=None, patron=f"A{n}", same_as=f"P{n}")
+
+
+def chain_of_links(log, size):
+    for n in range(size):
+        log("cage", table=None, kind="chip_purchase", amount=10_001, patron=f"P{n}")
+        log("link_patron", table=None, patron=f"P{n}", same_as=f"P{n + 1}")
+
+
+def paid_bets(log, size):
+    log.open()
+    bets = [log("bet", round=1, on="banker", amount=100, patron=f"P{n}") for n in range(size)]
+    log.deal(1, BANKER_WINS)
+    for bet in bets:
+        log("payout", bet=bet, net=95)
+
+
+def late_records(log, size):
+    log("open_table", amount=1000)
+    log.at(f"{DAY}T20:00:00")("close_table", amount=1000)
+    log("close_day", table=None, day=DAY, signed=TWO)
+    log.at(f"{DAY}T11:00:00")
+    for n in range(size // 2):
+        log("correct", of=log("fill", slip=n + 1, amount=100, signed=SLIP), amount=200, **WHY)
+
+
+def corrections(log, size):
+    log("open_table", amount=1000)
+    slip = log("fill", slip=1, amount=100, signed=SLIP)
+    for n in range(size):
+        log("correct", of=slip, amount=101 + n, **WHY)
+
+
+def large_bettors(log, size, rounds=1):
+    """All stake alike. No two take opposite hands often enough for an alert."""
+    log.open()
+    for round in range(rounds):
+        for n in range(size):
+            on = "banker" if round < 4 and n >> round & 1 else "player"
+            log("bet", round=round + 1, on=on, amount=1000, patron=f"P{n}")
+        log.deal(round + 1, BANKER_WINS)
+
+
+def days_owing(log, size, newcomers=0):
+    """Each day, five patrons win and leave their commission owing."""
+    for n in range(size):
+        day = date(2026, 1, 1) + timedelta(n)
+        log.at(f"{day}T10:00:00").open(rules={"commission_due": "marked"})
+        log("buy_in", amount=500)
+        for seat in range(5):
+            log("bet", round=1, on="banker", amount=100, patron=f"P{n * (seat < newcomers)}-{seat}")
+        log.deal(1, BANKER_WINS)
+        log("close_table", amount=1000)
+        log("count", day=str(day), amount=500)
+
+
+def days_of_drop(log, size):
+    for n in range(size):
+        day = date(2026, 1, 1) + timedelta(n)
+        log.at(f"{day}T10:00:00")("open_table", amount=1000)
+        log("close_table", amount=900)
+        log("count", day=str(day), amount=500)
+
+
+def markers(log, size):
+    for n in range(size):
+        log("issue_marker", marker=f"M{n}", patron=f"P{n}", amount=100)
+
+
+def openers(log, size):
+    for n in range(size):
+        log("open_table", table=f"T{n}", amount=1000)
+
+
+def repaid_markers(log, size):
+    markers(log, size)
+    for n in range(size):
+        log("repay_marker", marker=f"M{n}", amount=100, tender="chips")
+
+
+def import_(ledger, records):
+    with Importer(ledger) as importer:
+        result = importer.run("log", (Line(n, text) for n, text in enumerate(records, 1)))
+    assert not result.refused, result.refused[0]
+    projections.catch_up(ledger)
+
+
+def post(ledger, records):
+    """What the server does with a request while other tables wait."""
+    [receipt] = commit(ledger, [Submission(records, "bench")])
+    assert receipt.accepted == len(records)
+
+
+def verify(ledger):
+    assert projections.verify(ledger).ok
+
+
+def report(name, **options):
+    return lambda ledger: list(projections.report(ledger, name, **options).rows)
+
+
+WRITES = import_, post
+CASES = {
+    "`report ctr`, linked patrons": (linked_patrons, 1000, report("ctr")),
+    "`report ctr`, links in a chain": (chain_of_links, 1000, report("ctr")),
+    "`import`, paid bets in a round": (paid_bets, 400, import_),
+    "`report adjustments`, records after sign-off": (late_records, 50, report("adjustments")),
+    "`rebuild`, corrections of one slip": (corrections, 60, projections.rebuild),
+    "`verify`, corrections of one slip": (corrections, 60, verify),
+    "`report alerts`, large bettors in a round": (large_bettors, 50, report("alerts")),
+    "`report alerts`, large bettors in six rounds": (
+        partial(large_bettors, rounds=6),
+        50,
+        report("alerts"),
+    ),
+    "`report commission`, days uncollected": (days_owing, 36, report("commission")),
+    "`report commission`, days with five new debtors": (
+        partial(days_owing, newcomers=5),
+        36,
+        report("commission"),
+    ),
+    "`report drop --to-date`, days": (days_of_drop, 36, report("drop", to_date=True)),
+    "One POST, markers": (markers, 500, post),
+    "One POST, openers": (openers, 500, post),
+    "`import`, markers and then their repayments": (repaid_markers, 1000, import_),
+}
+
+
+def records_of(build, size):
+    build(log := Script(None), size)
+    return [json.dumps(record).encode() for record in log.sent]
+
+
+def job(stack, create, records, work):
+    """A function that does the work once, and gives its seconds. Each write has a new ledger."""
+
+    def timed(*arguments):
+        gc.collect()
+        start = process_time()
+        work(*arguments)
+        return process_time() - start
+
+    def write():
+        with create() as ledger:
+            return timed(ledger, records)
+
+    if work in WRITES:
+        return write
+    import_(filled := stack.enter_context(create()), records)
+    return partial(timed, filled)
+
+
+def compare(create, case, runs):
+    """The seconds at each size. The sizes take turns, so that a busy spell slows both."""
+    build, size, work = case
+    with ExitStack() as stack:
+        small, large = (job(stack, create, records_of(build, n), work) for n in (size, 10 * size))
+        # The first call works out the odds, which a process does once.
+        small()
+        pairs = [(mean(small() for _ in range(3)), large()) for _ in range(runs)]
+    return map(median, zip(*pairs, strict=True))
+
+
+def measure(bench):
+    def create():
+        return Ledger.create(bench.empty(), bench.key, timezone="UTC")
+
+    for name, case in CASES.items():
+        size, (few, many) = case[1], compare(create, case, bench.runs)
+        ours, against = f"{many * 1000:,.0f} at {10 * size:,}", f"{few * 1000:,.1f} at {size:,}"
+        bench.show(f"{name}, CPU ms", ours, against, many / few)
