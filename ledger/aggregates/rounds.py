@@ -1,6 +1,8 @@
 """A round and its bets, and the checks on a whole round's cards."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -14,6 +16,8 @@ from ledger.events import Event
 from ledger.events.amendments import RecordCorrected, restated
 from ledger.events.money_kinds import is_cash_bet
 from ledger.events.play import BetCancelled, BetPlaced, PayoutStated
+
+_PLACED_AT = attrgetter("placed.position")
 
 
 class DealingContext(Struct, frozen=True, gc=False):
@@ -60,6 +64,7 @@ class Round(Struct, gc=False):
     player: list[str]
     banker: list[str]
     bets: list[Bet]
+    """In order of position."""
     due: Hand | None = "player"
     # One of the three winners, "void" or "abandoned".
     end: str | None = None
@@ -77,9 +82,9 @@ class Round(Struct, gc=False):
         return [bet for bet in self.bets if bet.result != "cancelled"]
 
     def bet(self, position: int) -> Bet:
-        for bet in self.bets:
-            if bet.placed.position == position:
-                return bet
+        place = bisect_left(self.bets, position, key=_PLACED_AT)
+        if place < len(self.bets) and self.bets[place].placed.position == position:
+            return self.bets[place]
         raise Refusal("unknown-reference", f"round {self.number} has no bet at {position}")
 
 
