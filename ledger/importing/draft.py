@@ -1,16 +1,19 @@
 """The draft of an import: its events, kept in a temporary file until the whole file has passed."""
 
+from array import array
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from itertools import count
+from itertools import accumulate
 from tempfile import TemporaryFile
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from msgspec import msgpack
 
 from ledger.errors import Unavailable
+from ledger.events import decode
 from ledger.processes import Pool
 from ledger.signing.merkle import Tree
 from ledger.store.batch import EventBatch, Seal, seal
@@ -22,10 +25,24 @@ Span = tuple[int, int]
 
 _SEEN_MASK = (1 << 24) - 1
 _SHARED_AFTER_BATCHES = 10
+_OFFSET_BYTES = array("Q").itemsize
 _TABLES = """
-CREATE TABLE streams (stream TEXT, batch INTEGER, PRIMARY KEY (stream, batch)) WITHOUT ROWID;
+CREATE TABLE streams (
+    stream TEXT, batch INTEGER, positions BLOB NOT NULL, PRIMARY KEY (stream, batch)
+) WITHOUT ROWID;
 CREATE TABLE record_ids (id BLOB PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID
 """
+
+
+class _Kept(NamedTuple):
+    """Where the parts of a batch are in the draft's file."""
+
+    columns: Span
+    """All but its text."""
+    text: Span
+    offsets: Span
+    """Where each event starts in the text, and where the last ends: one can be read alone."""
+    lines: Span
 
 
 class Draft(Log):
@@ -36,14 +53,14 @@ class Draft(Log):
         for statement in ("PRAGMA journal_mode = OFF", *_TABLES.split(";"), "BEGIN"):
             self.db.query(statement)
         self.base = base.until(tree.size)
-        self.start = tree.size
+        self.start = self._last = tree.size
         self.tree = tree.copy()
         # For the batch in the making: the position that each line of the file led up to.
         self.lines: list[tuple[int, int]] = []
         self._pool = pool
         self._file = TemporaryFile()  # noqa: SIM115
         self._firsts: list[int] = []
-        self._batches: list[tuple[Span, Span]] = []
+        self._batches: list[_Kept] = []
         self._seals: list[Span] = []
         self._sealing: Future[Seal] | None = None
         # A flag for each hash of an id. Most ids are new, and a clear flag says so with no query.
@@ -74,12 +91,25 @@ class Draft(Log):
             )
         else:
             self._keep(sealed or seal(batch, self.tree.edge))
-        self.db.insert("streams", [(stream, len(self._firsts)) for stream in set(batch.streams)])
+        number, positions = len(self._firsts), defaultdict(list)
+        for position, stream in enumerate(batch.streams, batch.first):
+            positions[stream].append(position)
+        rows = [(stream, number, msgpack.encode(own)) for stream, own in positions.items()]
+        self.db.insert("streams", rows)
         self.db.insert("record_ids", batch.ids)
         for key, _ in batch.ids:
             self._seen[hash(key) & _SEEN_MASK] = 1
         self._firsts.append(batch.first)
-        self._batches.append((self._write(batch), self._write(self.lines)))
+        self._last += len(batch.streams)
+        offsets = array("Q", accumulate((len(line) + 1 for line in batch.lines()), initial=0))
+        self._batches.append(
+            _Kept(
+                self._write(batch._replace(text=b"")),
+                self._write_bytes(batch.text),
+                self._write_bytes(offsets.tobytes()),
+                self._write(self.lines),
+            )
+        )
         self.lines = []
 
     def batches(self, after: int = 0) -> Iterator[tuple[EventBatch, Seal]]:
@@ -90,23 +120,21 @@ class Draft(Log):
 
     def line_of(self, position: int) -> int:
         """The number of the file's line that gave the event at a position, or 0."""
-        span = self._batches[bisect_right(self._firsts, position) - 1][1]
+        span = self._batches[bisect_right(self._firsts, position) - 1].lines
         lines = self._read(span, list[tuple[int, int]])
         return next((line for reached, line in lines if reached >= position), 0)
 
     def select_streams(self, streams: Sequence[str]) -> list[LogRow]:
-        rows, wanted = self.base.select_streams(streams), set(streams)
-        for (number,) in sorted(
-            set(self.db.among("SELECT batch FROM streams WHERE stream", streams))
-        ):
-            rows += [row for row in self._rows_in(number) if row.stream in wanted]
-        return rows
+        found = self.db.among("SELECT stream, positions FROM streams WHERE stream", streams)
+        own = {at: stream for stream, positions in found for at in msgpack.decode(positions)}
+        rows = [LogRow(at, own[at], self._event_line(at)) for at in sorted(own)]
+        return self.base.select_streams(streams) + rows
 
     def select_positions(self, positions: Sequence[int]) -> list[LogRow]:
         rows = self.base.select_positions([at for at in positions if at <= self.start])
-        wanted = {at for at in positions if at > self.start}
-        for number in sorted({bisect_right(self._firsts, at) - 1 for at in wanted}):
-            rows += [row for row in self._rows_in(number) if row.position in wanted]
+        for at in sorted({at for at in positions if self.start < at <= self._last}):
+            line = self._event_line(at)
+            rows.append(LogRow(at, decode(line).stream, line))
         return rows
 
     def positions(self, keys: Sequence[bytes]) -> dict[bytes, int]:
@@ -128,14 +156,19 @@ class Draft(Log):
         self.tree = Tree(self.tree.size + len(sealed.hashes), sealed.edge)
 
     def _batch(self, number: int) -> EventBatch:
-        return self._read(self._batches[number][0], EventBatch)
+        kept = self._batches[number]
+        return self._read(kept.columns, EventBatch)._replace(text=self._read_bytes(*kept.text))
 
-    def _rows_in(self, number: int) -> Iterator[LogRow]:
-        batch = self._batch(number)
-        return map(LogRow, count(batch.first), batch.streams, batch.lines())
+    def _event_line(self, position: int) -> bytes:
+        number = bisect_right(self._firsts, position) - 1
+        kept, skipped = self._batches[number], (position - self._firsts[number]) * _OFFSET_BYTES
+        start, end = array("Q", self._read_bytes(kept.offsets[0] + skipped, 2 * _OFFSET_BYTES))
+        return self._read_bytes(kept.text[0] + start, end - start - 1)
 
     def _write(self, value: object) -> Span:
-        packed = msgpack.encode(value)
+        return self._write_bytes(msgpack.encode(value))
+
+    def _write_bytes(self, packed: bytes) -> Span:
         try:
             start = self._file.seek(0, 2)
             self._file.write(packed)
@@ -145,5 +178,8 @@ class Draft(Log):
         return start, len(packed)
 
     def _read(self, span: Span, kind: type[T]) -> T:
-        self._file.seek(span[0])
-        return msgpack.decode(self._file.read(span[1]), type=kind)
+        return msgpack.decode(self._read_bytes(*span), type=kind)
+
+    def _read_bytes(self, start: int, size: int) -> bytes:
+        self._file.seek(start)
+        return self._file.read(size)
