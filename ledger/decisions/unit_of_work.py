@@ -1,5 +1,6 @@
 """The unit of work: loads aggregates, keeps them between commands, and undoes a refused one."""
 
+from bisect import bisect_left, insort
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import TypeVar, cast
@@ -40,7 +41,12 @@ class UnitOfWork(PendingEvents):
         self.known: dict[bytes, Event] = {}
         """The first event of each record that was looked up or decided since the last save."""
         self._latest: dict[str, str] = {}
+        # The streams that `start_under` has begun since the last save: in that order, and sorted.
         self._started: list[str] = []
+        self._started_by_name: list[str] = []
+        # Where each stream's events are among the first `_indexed` of the pending ones.
+        self._places: dict[str, list[int]] = {}
+        self._indexed = 0
         self._room = _SPARE_ROOM
 
     def get(self, kind: type[A], stream: str) -> A:
@@ -51,7 +57,7 @@ class UnitOfWork(PendingEvents):
                 aggregate = self._keep(self._repository.get(stream))
             except AggregateNotFoundError:
                 aggregate = self._keep(blank(stream))
-            aggregate.replay([event for event in self.events if event.stream == stream])
+            aggregate.replay(self._pending_in(stream))
         return aggregate  # type: ignore[return-value]  # a cast would cost a call
 
     def start(self, kind: type[A], stream: str) -> A:
@@ -62,6 +68,7 @@ class UnitOfWork(PendingEvents):
         """Like `start`, for a stream that `latest` and `before` must find."""
         self._latest[prefix] = max(self.latest(prefix), stream)
         self._started.append(stream)
+        insort(self._started_by_name, stream)
         return self.start(kind, stream)
 
     def _keep(self, aggregate: Aggregate) -> Aggregate:
@@ -77,11 +84,32 @@ class UnitOfWork(PendingEvents):
 
     def before(self, prefix: str, bound: str) -> str:
         """Like `latest`, among the streams whose names sort before `bound`."""
-        started = (stream for stream in self._started if prefix <= stream < bound)
+        end = bisect_left(self._started_by_name, bound)
+        started = self._started_by_name[max(end - 1, 0) : end]
         return max(self.reader.last_stream(prefix, bound) or prefix, *started, prefix)
 
     def history(self, stream: str) -> list[Event]:
-        return self.reader.in_streams([stream]) + [e for e in self.events if e.stream == stream]
+        return self.reader.in_streams([stream]) + self._pending_in(stream)
+
+    def _pending_in(self, stream: str) -> list[Event]:
+        events = self.events
+        for place in range(self._indexed, len(events)):
+            self._places.setdefault(events[place].stream, []).append(place)
+        self._indexed = len(events)
+        return [events[place] for place in self._places.get(stream, ())]
+
+    def _unindex(self, keep: int) -> None:
+        """Call before the pending events after the first `keep` are taken away."""
+        if not keep:
+            self._places.clear()
+        else:
+            for event in self.events[keep : self._indexed]:
+                self._places[event.stream].pop()
+        self._indexed = min(self._indexed, keep)
+
+    def collect_events(self) -> list[Event]:
+        self._unindex(0)
+        return super().collect_events()
 
     def current_key(self) -> str:
         """The public key that must sign the next checkpoint."""
@@ -116,10 +144,11 @@ class UnitOfWork(PendingEvents):
         for event in self.events[keep:]:
             self.aggregates.pop(event.stream, None)
             self.position -= 1
+        self._unindex(keep)
         del self.events[keep:]
         self.openings.clear()
         while self._started and int(self._started[-1].rpartition("/")[2]) > self.position:
-            self._started.pop()
+            del self._started_by_name[bisect_left(self._started_by_name, self._started.pop())]
             self._latest.clear()
 
     def follow(self, events: Iterable[Event]) -> None:
@@ -137,6 +166,7 @@ class UnitOfWork(PendingEvents):
         """Call once these events are saved. It frees what the next commands will not need."""
         self.known.clear()
         self._started.clear()
+        self._started_by_name.clear()
         for stream in set(map(attrgetter("stream"), events)):
             if (aggregate := self.aggregates.get(stream)) and not aggregate.is_active:
                 del self.aggregates[stream]
@@ -153,6 +183,8 @@ class UnitOfWork(PendingEvents):
 
     def forget(self) -> None:
         """Drop the pending events and every cache."""
+        self._unindex(0)
         for memory in (self.aggregates, self._latest, self._started, self.known, self.events):
             memory.clear()
+        self._started_by_name.clear()
         self.openings.clear()
