@@ -10,13 +10,13 @@ from typing import Any, ClassVar, cast
 
 from msgspec import convert, json
 
-from ledger.aggregates.amounts import Amounts
 from ledger.events import Event, cash, office
-from ledger.events.amendments import Amendment, RecordCorrected
+from ledger.events.amendments import RecordCorrected
 from ledger.events.base import Ref
 from ledger.money import Currency
 from projections.cage_feed import schema_v1, schema_v2
 from projections.cage_feed.schema_v1 import CloudEvent, Data, type_name
+from projections.restatements import Restatement, restatements
 from projections.views.runner import Projection
 from projections.views.storage import decode_row
 from projections.wording import data, record_type
@@ -41,9 +41,9 @@ class Feed(Projection):
         if not carried:
             return
         leaves = self.reader.leaf_hashes([event.position for event in carried])
-        sequence = self.last()
+        sequence, restated = self.last(), restatements(self.reader, carried)
         for event, leaf in zip(carried, leaves, strict=True):
-            if payload := self._payload(event):
+            if payload := self._payload(event, restated.get(event.position)):
                 sequence += 1
                 kind = record_type(event)
                 published = CloudEvent(
@@ -75,15 +75,15 @@ class Feed(Projection):
     def _currency(self) -> Currency:
         return Currency(self._created.currency, self._created.places)
 
-    def _payload(self, event: Event) -> dict[str, Any] | None:
+    def _payload(self, event: Event, restated: Restatement | None) -> dict[str, Any] | None:
         """Add an event to its day's totals, and return its `data`. None leaves it out."""
         text, fields = self._currency.text, data(event, self._currency)
         key = f"totals/{event.day}"
         row = self.row(key)
         totals = decode_row(row[1], Totals) if row else {kind: [0, 0, 0] for kind in self.shapes}
         amount = event.amount if isinstance(event, cash.Sum | RecordCorrected) else None
-        if isinstance(event, Amendment):
-            target, change = self._amended(event)
+        if restated:
+            target, change = restated.target, _change(restated)
             if target is None or record_type(target) not in self.shapes:
                 return None
             fields |= {"of_type": record_type(target), "change": text(change)}
@@ -105,16 +105,12 @@ class Feed(Projection):
         names = ("record", "day", "at", "position", "source", "by")
         return fields | {n: getattr(event, n) for n in names} | {"table": event.table or None}
 
-    def _amended(self, amendment: Amendment) -> tuple[Event | None, int]:
-        """The event that a void or correction restates, and the change in its amount."""
-        stream = self.reader.in_streams([amendment.stream])
-        earlier = Amounts("").replay(e for e in stream if e.position < amendment.position)
-        if (amount := earlier.amounts.get(amendment.target)) is None:
-            target = next((e for e in stream if e.position == amendment.target), None)
-            return target, -(target.balance or 0) if type(target) is cash.MarkerTransferred else 0
-        before = amount.value
-        earlier.apply(amendment)
-        return amount.event, amount.value - before
+
+def _change(restated: Restatement) -> int:
+    """What a void or correction adds to the amount of its target."""
+    if isinstance(restated.target, cash.MarkerTransferred):
+        return -(restated.target.balance or 0)
+    return (restated.after or 0) - (restated.before or 0)
 
 
 class FeedV2(Feed):
