@@ -24,12 +24,12 @@ def _entered(books: Books) -> Iterator[tuple[str, str, Event]]:
     """Every record outside play, with each day and table whose figures it may have changed."""
     for amount, day, _ in books.booked:
         days = {day, amount.event.day or day}
-        tables = [amount.table, amount.event.table]
-        tables += [to for fix in amount.amendments if (to := getattr(fix, "to_table", None))]
+        moves = filter(None, (getattr(fix, "to_table", None) for fix in amount.amendments))
+        tables = dict.fromkeys((amount.table, amount.event.table, *moves))
         yield from product(days, tables, (amount.event, *amount.amendments))
-        for fix in amount.amendments:
-            if days_stated(fix):
-                yield from product({fix.day or day, *_days_given(books, amount)}, tables, [fix])
+        given = set(_days_given(books, amount))
+        for fix in filter(days_stated, amount.amendments):
+            yield from product({fix.day or day, *given}, tables, [fix])
     for table, openings in books.openings.items():
         for opening in openings:
             for amount in opening.amounts.values():
