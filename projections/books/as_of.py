@@ -145,11 +145,15 @@ class AsOf:
             if first <= self.position:
                 stream, summary = key.removeprefix("shoe/"), decode_row(data, Summary)
                 if summary.last > self.position or summary.days() & former:
-                    summary = summarise(self.shoe(stream), self.position)
+                    events = self.reader.in_streams([stream])
+                    summary = summarise(self._shoe_of(stream, events), events[-1].position)
                 yield stream, summary
 
     def shoe(self, stream: str) -> ShoeState:
-        return ShoeState(stream).replay(self.moved.redated(self.reader.in_streams([stream])))
+        return self._shoe_of(stream, self.reader.in_streams([stream]))
+
+    def _shoe_of(self, stream: str, events: list[Event]) -> ShoeState:
+        return ShoeState(stream).replay(self.moved.redated(events))
 
     def owed(self, table: str | None) -> Iterator[tuple[str, str, dict[str, int]]]:
         """Changes in marked commission: a table, a day, and the change in each account."""

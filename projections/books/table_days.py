@@ -14,7 +14,7 @@ from ledger.aggregates.rounds import StandingBet, cash_bets_in
 from ledger.events import Event, cash, office, streams
 from ledger.events.amendments import RecordCorrected
 from ledger.events.money_kinds import Figure, kind_of
-from ledger.events.tables import GapReported, TableClosed, TableOpened
+from ledger.events.tables import CommissionOwed, GapReported, TableClosed, TableOpened
 from projections.books.as_of import AsOf, Period
 from projections.finding import Finding, people
 from projections.play.summary import ShoePlay
@@ -36,6 +36,8 @@ class PeriodPlay(NamedTuple):
 
     parts: list[ShoePlay]
     findings: list[Finding]
+    last: int = 0
+    """The position of the last event in those shoes."""
 
 
 class TableDay(Struct):
@@ -127,7 +129,7 @@ class Books:
         ]
         self._opening_streams = self._streams_of_openings(amounts)
         self.openings = _by_table(self._opening_streams)
-        self.booked = [self._book(amount) for amount in amounts]
+        self.booked = [self.book(amount) for amount in amounts]
         self.signings: dict[str, list[office.DayClosed]] = {}
         for event in self.events:
             if isinstance(event, office.DayClosed):
@@ -150,11 +152,12 @@ class Books:
 
     @cached_property
     def play(self) -> PeriodPlay:
-        parts, findings = [], []
+        parts, findings, last = [], [], 0
         for _, summary in self.as_of.summaries(self.as_of.shoes(self.period, self.table)):
             parts += [part for part in summary.parts if self.period.holds(part.day)]
             findings += [found for found in summary.findings if self.period.holds(found.day)]
-        return PeriodPlay(parts, findings)
+            last = max(last, summary.last)
+        return PeriodPlay(parts, findings, last)
 
     @cached_property
     def days(self) -> list[TableDay]:
@@ -183,6 +186,24 @@ class Books:
         for day in days.values():
             day.is_signed = day.day in self.signings
         return [days[key] for key in sorted(days) if self.wants(*key)]
+
+    def settled_at(self) -> int:
+        """The position since which amounts have only been added, voided or restated in place.
+
+        Openings, play and sign-offs have not changed since, and no amount has moved.
+        """
+        as_of = self.as_of
+        events = [e for own in self._opening_streams.values() for e in own]
+        events += [move for moves in as_of.moved.moves.values() for move in moves]
+        events += [
+            event
+            for event in self.events
+            if event.stream.startswith(("table/", *streams.SHOES))
+            or isinstance(event, office.DayClosed)
+            or (isinstance(event, RecordCorrected) and (event.needs_its_stream or event.to_table))
+        ]
+        changes = [event.position for event in events if not isinstance(event, CommissionOwed)]
+        return max([self.play.last, *changes])
 
     def opening_of(self, event: Event, table: str) -> Opening | None:
         return spanning(self.openings.get(table, []), event)
@@ -230,7 +251,7 @@ class Books:
         opening = self.opening_of(event, event.table)
         return (opening.day if opening else event.own_day) or ""
 
-    def _book(self, amount: Amount) -> Booked:
+    def book(self, amount: Amount) -> Booked:
         event = amount.event
         if isinstance(event, cash.BoxCounted) or amount.kind.place != "table":
             return Booked(amount, event.day or "", None)

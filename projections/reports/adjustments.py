@@ -1,14 +1,15 @@
 """`report adjustments`: what was entered for a day after its sign-off, and what that changed."""
 
-from ledger.aggregates.amounts import amounts_in
+from itertools import pairwise
+
 from ledger.events import Event
-from ledger.events.amendments import Amendment
 from ledger.events.money_kinds import MoneyEvent
 from ledger.events.office import DayClosed
-from projections.books.as_of import AsOf, Period
+from projections.books.as_of import AsOf
 from projections.books.late_entries import late_entries
+from projections.books.past_takings import takings_at
 from projections.books.table_days import Books
-from projections.books.takings import Takings, takings
+from projections.books.takings import Takings
 from projections.finding import who_did
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
@@ -21,6 +22,7 @@ from projections.reports.rows import (
     columns_of,
 )
 from projections.reports.sheet import ReportSheet
+from projections.restatements import Restatement, restatements
 from projections.wording import record_type, sentence, signers
 
 
@@ -47,20 +49,23 @@ class AdjustmentRow(Cells, frozen=True):
 
 
 def adjustments(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    def figures(day: str, position: int) -> dict[str, Takings]:
-        days = Books(as_of.earlier(position), Period(day, day)).days
-        return {table.table: takings(table) for table in days}
-
+    entries = list(late_entries(Books.of(as_of, query.period()), 0))
+    restated = restatements(as_of.reader, (event for *_, event in entries))
     # Each row starts where the day's last one ended, so the rows lead from signed to present.
-    reached: dict[str, dict[str, Takings]] = {}
+    stops: dict[str, list[int]] = {}
+    for signing, _, event in entries:
+        own = stops.setdefault(signing.for_day, [signing.position])
+        own.append(event.position + event.events - 1)
+    steps = {
+        day: pairwise(map(takings_at(as_of, day, own).__getitem__, own))
+        for day, own in stops.items()
+    }
     rows = []
-    for signing, table, event in late_entries(Books.of(as_of, query.period()), 0):
-        day = signing.for_day
-        was = reached[day] if day in reached else figures(day, signing.position)
-        now = reached[day] = figures(day, event.position + event.events - 1)
+    for signing, table, event in entries:
+        was, now = next(steps[signing.for_day])
         moved = sorted(name for name in {*was, *now} if was.get(name) != now.get(name))
         rows += [
-            _row(as_of, signing, name, event, was.get(name), now.get(name))
+            _row(as_of, signing, name, event, restated, was.get(name), now.get(name))
             for name in moved or [table]
             if query.table in (None, name)
         ]
@@ -72,19 +77,13 @@ def _row(
     signing: DayClosed,
     table: str,
     event: Event,
+    restated: dict[int, Restatement],
     was: Takings | None,
     now: Takings | None,
 ) -> AdjustmentRow:
     before, after = None, event.amount if isinstance(event, MoneyEvent) else None
-    if isinstance(event, Amendment):
-        stream = as_of.reader.in_streams([event.stream])
-        before, after = (
-            {
-                a.event.position: a.value
-                for a in amounts_in(e for e in stream if e.position <= last)
-            }.get(event.target)
-            for last in (event.position - 1, event.position)
-        )
+    if event.position in restated:
+        _, before, after = restated[event.position]
     return AdjustmentRow(
         day=signing.for_day,
         table=table or None,
