@@ -22,8 +22,8 @@ from projections.reports.sheet import ReportSheet
 
 # The columns that each value of `by` leaves out.
 _HIDDEN = {None: ("dealer", "patron", "seat"), "dealer": ("patron", "seat"), "patron": ("dealer",)}
-Changes = dict[str, dict[str, Counter[str]]]
-"""Changes in marked commission, by table, then day, then account."""
+Changes = dict[str, list[tuple[str, Counter[str]]]]
+"""Each table's days, the latest first, with the change in each account's marked commission."""
 
 
 class CommissionFigures(Cells, frozen=True):
@@ -44,13 +44,16 @@ class CommissionRow(Cells, frozen=True):
 
 def commission(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     books = Books.of(as_of, query.period(), query.table)
-    changes = _changes(books)
+    changes = _changes(books, by_account=query.by == "patron")
     balances: dict[str, Counter[str]] = defaultdict(Counter)
     rows = []
     for day in books.days:
         owed, pending = balances[day.table], changes[day.table]
-        for earlier in [name for name in pending if name <= day.day]:
-            owed.update(pending.pop(earlier))
+        while pending and pending[-1][0] <= day.day:
+            for account, change in pending.pop()[1].items():
+                owed[account] += change
+                if not owed[account]:
+                    del owed[account]
         if day.is_baccarat or any(
             isinstance(b.amount.event, cash.CommissionCleared) for b in day.booked
         ):
@@ -64,15 +67,16 @@ def commission(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     left = sum(sum(owed.values()) for owed in balances.values()) + sum(
         sum(accounts.values())
         for days in changes.values()
-        for name, accounts in days.items()
+        for name, accounts in days
         if name <= (books.period.last or name)
     )
     totals = replace(added(CommissionFigures, (row.figures for row in rows)), outstanding=left)
     return ReportSheet("Commission", columns_of(CommissionRow, _HIDDEN[query.by]), rows, totals)
 
 
-def _changes(books: Books) -> Changes:
-    changes: Changes = defaultdict(lambda: defaultdict(Counter))
+def _changes(books: Books, *, by_account: bool) -> Changes:
+    """Unless they are wanted `by_account`, all of a table's accounts are taken as one."""
+    changes: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for table, day, accounts in books.as_of.owed(books.table):
         changes[table][day].update(accounts)
     # A late opener or closer can move a collection off the day on which it was recorded.
@@ -80,7 +84,11 @@ def _changes(books: Books) -> Changes:
         if isinstance(amount.event, cash.CommissionCleared) and books.table in (None, amount.table):
             changes[amount.table][books.day_taken(amount.event)][account_of(amount)] += amount.value
             changes[amount.table][day][account_of(amount)] -= amount.value
-    return changes
+    found: Changes = defaultdict(list)
+    for table, days in changes.items():
+        for day, own in sorted(days.items(), reverse=True):
+            found[table].append((day, own if by_account else Counter(unnamed=own.total())))
+    return found
 
 
 def _lines(
@@ -109,6 +117,4 @@ def _lines(
             cleared = CommissionFigures(**{event.how: amount.value})
             yield line(cleared, account_of(amount), staff_at(opening, event.at)[0])
     if by != "dealer":
-        yield from (
-            line(CommissionFigures(outstanding=left), name) for name, left in owed.items() if left
-        )
+        yield from (line(CommissionFigures(outstanding=left), name) for name, left in owed.items())
