@@ -1,7 +1,9 @@
 """`report drop`, the master game report: each table's drop, win and hold."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import accumulate
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -158,13 +160,14 @@ def drop(as_of: AsOf, query: ReportQuery) -> ReportSheet:
         earlier = {key: why for key, why in unfinished(year).items() if key[0] < lines[0].day}
         years = lines_of(year)
         rows = list(_with_to_date(rows, years, compared_on))
-        to_date = _to_date(years, lines[-1].day)
+        to_date = _RunningTotals(years).to_date(lines[-1].day)
     if query.base_from or query.base_to or query.threshold is not None:
         rows = list(_with_base(rows, lines_in(_base_period(query)), compared_on, query.threshold))
     else:
         hidden.add("against_base")
     columns = [Column("game")] * (query.by == "game") + columns_of(DropRow, without=hidden)
-    notes = [note for day, was in signed.items() for note in _changes(as_of, day, was, lines)]
+    days = {own[0].day: own for own in _grouped(lines, ("day",))}
+    notes = [n for day, was in signed.items() for n in _changes(as_of, day, was, days.get(day, []))]
     if unknown := sum(line.takings.win is None for line in lines):
         notes.append(f"{unknown} of the table days have no win yet; win and hold leave them out.")
     if earlier:
@@ -196,8 +199,7 @@ def _against_signed(line: Line, signed: list[Line] | None) -> Line:
     return line._replace(changed_since_signed=changed)
 
 
-def _changes(as_of: AsOf, day: str, signed: list[Line], lines: list[Line]) -> Iterator[str]:
-    now = [line for line in lines if line.day == day]
+def _changes(as_of: AsOf, day: str, signed: list[Line], now: list[Line]) -> Iterator[str]:
     if list(map(_stated, signed)) != list(map(_stated, now)):
         wins = (_figures(own).win for own in (signed, now))
         was, is_now = ("unknown" if win is None else as_of.money(win) for win in wins)
@@ -271,17 +273,34 @@ def _figures(lines: list[Line]) -> DropFigures:
 def _with_to_date(
     rows: list[DropRow], years: list[Line], compared_on: tuple[str, ...]
 ) -> Iterator[DropRow]:
-    groups = {_key(own[0], compared_on): own for own in _grouped(years, compared_on)}
+    totals = {
+        _key(own[0], compared_on): _RunningTotals(own) for own in _grouped(years, compared_on)
+    }
     for row in rows:
-        yield replace(row, to_date=_to_date(groups[_key(row, compared_on)], row.day))
+        yield replace(row, to_date=totals[_key(row, compared_on)].to_date(row.day))
 
 
-def _to_date(lines: list[Line], day: str) -> ToDate:
-    month, year = (
-        _figures([line for line in lines if start <= line.day <= day])
-        for start in (day[:7], day[:4])
-    )
-    return ToDate(month.drop, month.win, month.hold, year.drop, year.win, year.hold)
+class _RunningTotals:
+    """Of lines in order of day. The sum of any run of days is the difference of two totals."""
+
+    def __init__(self, lines: list[Line]) -> None:
+        self._days, each = [line.day for line in lines], [line.takings for line in lines]
+        columns = (
+            [one.drop for one in each],
+            [one.win or 0 for one in each],
+            [int(one.win is not None) for one in each],
+            [0 if one.win is None else one.drop for one in each],
+        )
+        self._totals = [list(accumulate(column, initial=0)) for column in columns]
+
+    def to_date(self, day: str) -> ToDate:
+        return ToDate(*self._between(day[:7], day), *self._between(day[:4], day))
+
+    def _between(self, first: str, last: str) -> tuple[int, int | None, Decimal | None]:
+        """Drop, win and hold, as `_figures` gives them."""
+        start, end = bisect_left(self._days, first), bisect_right(self._days, last)
+        drop, win, with_win, drop_with_win = (total[end] - total[start] for total in self._totals)
+        return drop, win if with_win or start == end else None, ratio(win, drop_with_win)
 
 
 def _base_period(query: ReportQuery) -> Period:
