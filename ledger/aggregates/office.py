@@ -91,6 +91,11 @@ class Links:
             e.patron: e.same_as for e in last if isinstance(e, compliance.PatronLinked)
         }
 
+    def add(self, link: compliance.PatronLinked) -> None:
+        """Take in the next link of the log."""
+        self._same_as[link.patron] = link.same_as
+        vars(self).pop("_aliases", None)
+
     def person(self, patron: str) -> str:
         """The id under which a patron is reported."""
         passed = []

@@ -5,9 +5,7 @@ changed afterwards, what was due just before that record is compared with what w
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import lru_cache
-from math import inf
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ledger.aggregates.office import Links
@@ -43,8 +41,38 @@ class _Version(NamedTuple):
     since: int
     ended_by: Event | None = None
 
-    def stands_at(self, position: int) -> bool:
-        return self.since <= position < (self.ended_by.position if self.ended_by else inf)
+
+class _People:
+    """The cash of one day and one family of ids, by person, as the log goes on."""
+
+    def __init__(self, links: list[Event], position: int) -> None:
+        self._all_links = links
+        self.cash: dict[str | None, dict[int, Transaction]] = defaultdict(dict)
+        self.regroup(position)
+
+    def person(self, moved: Transaction) -> str | None:
+        return moved.patron and self._links.person(moved.patron)
+
+    def add(self, moved: Transaction) -> None:
+        self.cash[self.person(moved)][moved.event.position] = moved
+
+    def remove(self, moved: Transaction) -> None:
+        del self.cash[self.person(moved)][moved.event.position]
+
+    def join(self, link: PatronLinked) -> None:
+        self._links.add(link)
+        person = self._links.person(link.patron)
+        fewer, more = sorted((self.cash.pop(link.patron, {}), self.cash[person]), key=len)
+        more |= fewer
+        self.cash[person] = more
+
+    def regroup(self, position: int) -> None:
+        """Go by the links that stood at a position."""
+        self._links = Links(link for link in self._all_links if link.position <= position)
+        standing = [moved for own in self.cash.values() for moved in own.values()]
+        self.cash.clear()
+        for moved in standing:
+            self.add(moved)
 
 
 def withdrawals(as_of: AsOf, book: CashBook, period: Period) -> Iterator[Withdrawal]:
@@ -67,39 +95,57 @@ def withdrawals(as_of: AsOf, book: CashBook, period: Period) -> Iterator[Withdra
 def _of_one_day(
     as_of: AsOf, book: CashBook, day: str, versions: list[_Version], links: list[Event]
 ) -> Iterator[Withdrawal]:
-    @lru_cache(maxsize=1)
-    def due_at(position: int) -> dict[Key, PatronDay]:
+    first = min(one.since for one in versions)
+    people = _People(links, first)
+
+    def due_at(position: int, among: Iterable[str | None]) -> dict[Key, PatronDay]:
         if not (limits := book.thresholds.on(day, position)):
             return {}
-        person = Links(link for link in links if link.position <= position).person
-        people: dict[str | None, PatronDay] = {}
-        for moved in in_order(one.moved for one in versions if one.stands_at(position)):
-            who = moved.patron and person(moved.patron)
-            people.setdefault(who, PatronDay(day, who)).transactions.append(moved)
-        due = (
-            one for own in people.values() for one in reportable(own, limits, as_of.ledger.calendar)
-        )
+        days = (PatronDay(day, who, in_order(people.cash.get(who, {}).values())) for who in among)
+        due = (one for own in days for one in reportable(own, limits, as_of.ledger.calendar))
         return {(one.patron, one.part): one for one in due}
 
+    begun, ended = defaultdict(list), defaultdict(list)
+    for one in versions:
+        begun[one.since].append(one.moved)
+        if one.ended_by:
+            ended[one.ended_by.position].append(one.moved)
     settings = [setting for setting in book.thresholds.settings if setting.from_day <= day]
-    causes = [*(one.ended_by for one in versions if one.ended_by), *links, *settings]
-    first = min(one.since for one in versions)
+    events = [*(one.ended_by for one in versions if one.ended_by), *links, *settings]
+    causes = {event.position: event for event in events if event.position > first}
     found: dict[Key, Withdrawal] = {}
-    for position, cause in sorted({e.position: e for e in causes if e.position > first}.items()):
-        before, after = due_at(position - 1), due_at(position)
-        found |= {key: Withdrawal(before[key], cause) for key in before if key not in after}
+    for position in sorted({*begun, *causes}):
+        cause = causes.get(position)
+        # More cash ends no CTR, so only those who can lose some are looked at.
+        losers = set(map(people.person, ended[position]))
+        if isinstance(cause, PatronLinked):
+            losers = {cause.patron}
+        elif cause and not losers:
+            losers = set(people.cash)
+        before = due_at(position - 1, losers) if losers else {}
+        for moved in ended[position]:
+            people.remove(moved)
+        if isinstance(cause, PatronLinked):
+            people.join(cause)
+        elif cause and cause.stream.startswith(streams.LINKS):
+            people.regroup(position)
+        for moved in begun[position]:
+            people.add(moved)
+        if cause and before:
+            after = due_at(position, losers)
+            found |= {key: Withdrawal(before[key], cause) for key in before if key not in after}
     yield from found.values()
 
 
 def _versions(events: list[Event]) -> Iterator[_Version]:
-    changed = {e.stream for e in events if isinstance(e, Amendment | BetCancelled)}
-    for moved in transactions_in([event for event in events if event.stream not in changed]):
+    changed = {_subject(e) for e in events if isinstance(e, Amendment | BetCancelled)}
+    for moved in transactions_in([event for event in events if _subject(event) not in changed]):
         yield _Version(moved, moved.event.position)
-    by_stream = defaultdict(list)
+    by_subject = defaultdict(list)
     for event in events:
-        if event.stream in changed:
-            by_stream[event.stream].append(event)
-    for own in by_stream.values():
+        if (subject := _subject(event)) in changed:
+            by_subject[subject].append(event)
+    for own in by_subject.values():
         standing: dict[int, _Version] = {}
         for count, event in enumerate(own, 1):
             now = {moved.event.position: moved for moved in transactions_in(own[:count])}
@@ -107,6 +153,15 @@ def _versions(events: list[Event]) -> Iterator[_Version]:
                 yield standing.pop(at)._replace(ended_by=event)
             standing |= {at: _Version(now[at], event.position) for at in now if at not in standing}
         yield from standing.values()
+
+
+def _subject(event: Event) -> str | int:
+    """The position of the amount or bet that an event is about. A marker is taken as a whole."""
+    if event.stream.startswith(streams.MARKERS):
+        return event.stream
+    if isinstance(event, BetCancelled):
+        return event.bet
+    return event.target if isinstance(event, Amendment) else event.position
 
 
 def _families(links: list[Event]) -> dict[str, str]:
