@@ -22,7 +22,8 @@ class IdentityStatus(NamedTuple):
 
 
 def identities(as_of: AsOf, people: Iterable[str]) -> dict[str, IdentityStatus]:
-    ids = {person: [person, *sorted(as_of.links.aliases(person))] for person in set(people)}
+    person_of = {id: as_of.links.person(id) for id in people}
+    ids = {person: sorted(as_of.links.aliases(person)) for person in set(person_of.values())}
     names = {streams.identity(patron) for own in ids.values() for patron in own}
     last = {event.stream: event for event in as_of.reader.in_streams(names)}
 
@@ -33,7 +34,8 @@ def identities(as_of: AsOf, people: Iterable[str]) -> dict[str, IdentityStatus]:
             return IdentityStatus(state, patron, event.edition, event.missing)
         return IdentityStatus("erased" if event else "missing", patron)
 
-    return {
-        person: min(map(held, own), key=lambda found: _BEST_FIRST.index(found.state))
-        for person, own in ids.items()
-    }
+    def best(found: Iterable[IdentityStatus]) -> IdentityStatus:
+        return min(found, key=lambda status: _BEST_FIRST.index(status.state))
+
+    of_person = {person: best(map(held, own)) for person, own in ids.items()}
+    return {id: best((held(id), of_person[person])) for id, person in person_of.items()}
