@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
@@ -109,6 +110,14 @@ class CashBook:
 
     def __iter__(self) -> Iterator[PatronDay]:
         return iter(sorted(self.days.values(), key=lambda own: (own.day, own.patron or "")))
+
+    @cached_property
+    def by_position(self) -> dict[str, dict[int, Transaction]]:
+        """Each day's transactions, whoever made them."""
+        found: dict[str, dict[int, Transaction]] = {}
+        for own in self.days.values():
+            found.setdefault(own.day, {}).update((t.event.position, t) for t in own.transactions)
+        return found
 
     def of(self, day: str, patron: str | None) -> PatronDay:
         return self.days.get((day, patron)) or PatronDay(day, patron)

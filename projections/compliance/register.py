@@ -224,15 +224,7 @@ def _ending(cause: Event) -> str:
 def _causes(was: PatronDay, now: PatronDay, book: CashBook, earlier: CashBook) -> str:
     """Say why each transaction was added, removed or changed since the filing."""
     mine = [{moved.event.position: moved for moved in own.transactions} for own in (was, now)]
-    old, new = (
-        {
-            moved.event.position: moved
-            for own in whole.days.values()
-            if own.day == now.day
-            for moved in own.transactions
-        }
-        for whole in (earlier, book)
-    )
+    old, new = (whole.by_position.get(now.day, {}) for whole in (earlier, book))
     causes: dict[str, list[str]] = {}
     for position in sorted({*mine[0], *mine[1]}):
         if mine[0].get(position) != mine[1].get(position):
