@@ -4,7 +4,7 @@ What a filing said is not stored. It is worked out again from the cash that the 
 filing's `basis`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -51,10 +51,16 @@ class Register:
         self._today = self._calendar.local(as_of.now)[:10] if as_of.now else ""
         self._then = cache(self._as_filed)
 
-    def ctrs(self, *, withdrawn: bool = False) -> list[Ctr]:
-        """Every CTR. One with no patron holds a day's unnamed transactions over the threshold."""
-        found = [*self._filed()]
-        covered = {_key(ctr.cash) for ctr in found}
+    def ctrs(
+        self, *, withdrawn: bool = False, wanted: Callable[[PatronDay], bool] = lambda _: True
+    ) -> list[Ctr]:
+        """Every CTR. One with no patron holds a day's unnamed transactions over the threshold.
+
+        Judging a filing takes the cash book of its time, so only the `wanted` ones are judged.
+        """
+        filed, found = list(self._filed()), []
+        current = [now for _, now, _ in filed]
+        covered = set(map(_key, current))
         for own in self.book:
             limits = self.thresholds.on(own.day)
             for one in reportable(own, limits, self._calendar) if limits else ():
@@ -62,7 +68,12 @@ class Register:
                     due = deadline(own.day, limits)
                     status: Status = "overdue" if self._today > due else "due"
                     found.append(Ctr(one, self._lines(one, limits), status, due))
-        found += self._withdrawn(found) if withdrawn else ()
+        current += [ctr.cash for ctr in found]
+        found += self._withdrawn(current) if withdrawn else ()
+        found = [
+            *(self._judged(one, now, is_second=again) for one, now, again in filed if wanted(now)),
+            *(ctr for ctr in found if wanted(ctr.cash)),
+        ]
         held = identities(self.as_of, filter(None, (ctr.cash.patron for ctr in found)))
         found = [self._if_sent(c)._replace(identity=held.get(c.cash.patron or "")) for c in found]
         return sorted(found, key=_order)
@@ -86,10 +97,10 @@ class Register:
             notes.append(f"no answer since {batch.sent}; check that FinCEN received the batch")
         return ctr._replace(status="sent", batch=batch, why="; ".join(filter(None, notes)) or None)
 
-    def _withdrawn(self, current: list[Ctr]) -> list[Ctr]:
-        listed = {_key(ctr.cash) for ctr in current}
+    def _withdrawn(self, current: list[PatronDay]) -> list[Ctr]:
+        listed = set(map(_key, current))
         listed |= {(filed.for_day, filed.patron, filed.part) for filed in self.filings.all}
-        reported = {moved.event.position for ctr in current for moved in ctr.cash.transactions}
+        reported = {moved.event.position for own in current for moved in own.transactions}
         found = []
         for cash, cause in withdrawals(self.as_of, self.book, self.period):
             # Cash that has only been given a name, or divided in another way, is still reported.
@@ -100,7 +111,8 @@ class Register:
                 found.append(Ctr(cash, {}, "withdrawn", due, why=_ending(cause), ended_by=cause))
         return found
 
-    def _filed(self) -> Iterator[Ctr]:
+    def _filed(self) -> Iterator[tuple[CtrFiled, PatronDay, bool]]:
+        """Each standing filing, its cash as it is now, and whether another has taken that."""
         person, taken = self.as_of.links.person, set()
         # Where a link has joined two filed people, one filing takes the cash and the other none.
         for filed in sorted(
@@ -109,7 +121,7 @@ class Register:
             day, limits = filed.for_day, self.thresholds.on(filed.for_day) or US
             key = day, person(filed.patron), filed.part
             now = PatronDay(day, filed.patron) if key in taken else self.book.of(*key[:2])
-            yield self._judged(filed, self._part(now, filed.part, limits), is_second=key in taken)
+            yield filed, self._part(now, filed.part, limits), key in taken
             taken.add(key)
 
     def _judged(self, filed: CtrFiled, now: PatronDay, *, is_second: bool) -> Ctr:

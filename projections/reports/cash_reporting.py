@@ -1,5 +1,6 @@
 """`report ctr`, `report mtl` (the multiple transaction log) and `report filings`."""
 
+from functools import partial
 from typing import TypeVar
 
 from ledger.events.compliance import ThresholdsSet
@@ -90,13 +91,12 @@ R = TypeVar("R", CtrRow, FilingRow, MtlRow)
 def ctr(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     register, calendar = Register(as_of, query.period()), as_of.ledger.calendar
     over, fallen = [], []
-    for one in register.ctrs():
-        if is_wanted(as_of, query, one.cash):
-            limits = register.thresholds.on(one.cash.day)
-            if limits and reportable(one.cash, limits, calendar):
-                over.append(one)
-            elif one.status != "filed":
-                fallen.append(f"{one.cash.patron} on {one.cash.day}")
+    for one in register.ctrs(wanted=partial(is_wanted, as_of, query)):
+        limits = register.thresholds.on(one.cash.day)
+        if limits and reportable(one.cash, limits, calendar):
+            over.append(one)
+        elif one.status != "filed":
+            fallen.append(f"{one.cash.patron} on {one.cash.day}")
     notes = [f"Filed, and no longer listed: {some(fallen)}. See `report filings`."] * bool(fallen)
     close = [
         f"{one.patron} on {one.day} ({as_of.money(one.total(side))} {side})"
@@ -129,7 +129,7 @@ def ctr(as_of: AsOf, query: ReportQuery) -> ReportSheet:
 
 def filings(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     register = Register(as_of, query.period())
-    ctrs = [one for one in register.ctrs(withdrawn=True) if is_wanted(as_of, query, one.cash)]
+    ctrs = register.ctrs(withdrawn=True, wanted=partial(is_wanted, as_of, query))
     rows = [_filing_row(register, one) for one in ctrs]
     notes = [*doubts(as_of, register.book, query.period())]
     notes += [_status_note(as_of)] if rows else []
