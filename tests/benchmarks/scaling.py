@@ -31,6 +31,28 @@ def chain_of_links(log, size):
         log("link_patron", table=None, patron=f"P{n}", same_as=f"P{n + 1}")
 
 
+def ids_of_one_person(log, size):
+    for n in range(size):
+        log("cage", table=None, kind="chip_purchase", amount=10_001, patron=f"A{n}")
+    for n in range(size):
+        log("link_patron", table=None, patron=f"A{n}", same_as="P")
+
+
+def outdated_filings(log, size):
+    for n in range(size):
+        log("cage", table=None, kind="chip_purchase", amount=10_001, patron=f"P{n}")
+    for n in range(size):
+        log("file_ctr", table=None, day=DAY, patron=f"P{n}", bsa_id=f"{n:014}", position=size + 1)
+        log("cage", table=None, kind="chip_purchase", amount=5, patron=f"P{n}")
+
+
+def typed_filings(log, size):
+    """Each states the position at which it was typed."""
+    for n in range(size):
+        log("cage", table=None, kind="chip_purchase", amount=10_001, patron=f"P{n}")
+        log("file_ctr", table=None, day=DAY, patron=f"P{n}", bsa_id=f"{n:014}", position=2 * n + 2)
+
+
 def paid_bets(log, size):
     log.open()
     bets = [log("bet", round=1, on="banker", amount=100, patron=f"P{n}") for n in range(size)]
@@ -127,6 +149,14 @@ WRITES = import_, post
 CASES = {
     "`report ctr`, linked patrons": (linked_patrons, 1000, report("ctr")),
     "`report ctr`, links in a chain": (chain_of_links, 1000, report("ctr")),
+    "`report filings`, ids linked to one person": (ids_of_one_person, 100, report("filings")),
+    "`report filings`, links in a chain": (chain_of_links, 100, report("filings")),
+    "`report filings`, filings to amend": (outdated_filings, 100, report("filings")),
+    "`report filings --patron`, others' typed filings": (
+        typed_filings,
+        30,
+        report("filings", patron="P0"),
+    ),
     "`import`, paid bets in a round": (paid_bets, 400, import_),
     "`report adjustments`, records after sign-off": (late_records, 50, report("adjustments")),
     "`rebuild`, corrections of one slip": (corrections, 60, projections.rebuild),
