@@ -139,7 +139,8 @@ class Draft(Log):
 
     def positions(self, keys: Sequence[bytes]) -> dict[bytes, int]:
         maybe = [key for key in keys if self._seen[hash(key) & _SEEN_MASK]]
-        return self.base.positions(keys) | super().positions(maybe)
+        found = super().positions(maybe)
+        return self.base.positions([key for key in keys if key not in found]) | found
 
     def last_stream(self, first: str, end: str) -> str | None:
         sql = "SELECT max(stream) FROM streams WHERE stream >= ? AND stream < ?"
