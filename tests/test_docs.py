@@ -46,6 +46,7 @@ def run(*command, cwd):
     [
         *("README", "records", "mending", "people", "files", "paperwork", "histories"),
         *("reports", "evidence", "compliance", "month-end", "credit"),
+        *("protection", "round-evidence"),
     ],
 )
 def test_a_pages_commands_run(page, tmp_path, request):

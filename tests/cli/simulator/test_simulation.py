@@ -39,6 +39,8 @@ def test_the_served_demo_has_a_sign_in_and_work_for_each_role(tmp_path):
         assert rows(ledger, "approvals", "needs") == [(["auditor"],), (["admin"],)]
         assert ("due", "missing") in rows(ledger, "filings", "status identity")
         [(tables, drop)] = rows(ledger, "days", "tables drop", day="yesterday")
+        leads = rows(ledger, "protection", "code", day="yesterday")
+        assert sorted(leads) == [("card-knowledge",), ("repeated-run",)]
         assert tables == 6 and 50_000 < Decimal(drop) < 500_000
 
 
