@@ -6,6 +6,7 @@ Runs are found from short seeds of card values, which every way of writing a car
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from math import ceil, log
 from typing import NamedTuple
 
@@ -63,10 +64,8 @@ class RunFinder:
         for places in (range(len(earlier.cards)), range(len(earlier.cards))[::-1]):
             cards = earlier.cards[:: places.step]
             seeds = self._seeds_of(cards, _UNKNOWN_EARLIER)
-            if self._seeds.keys().isdisjoint(seeds):
-                continue
-            for start, seed in enumerate(seeds):
-                for number, place in list(self._seeds.get(seed, ())):
+            for start, seed in compress(enumerate(seeds), map(self._seeds.get, seeds)):
+                for number, place in list(self._seeds[seed]):
                     if (number, place) in self._found:
                         self._seeds[seed].remove((number, place))
                     elif (self._later[number].order, place - _LEAST_APART) >= (
