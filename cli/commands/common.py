@@ -14,13 +14,13 @@ from cli.render.text import inert, json_bytes
 from ledger import Actor, Ledger, Refusal, Session, Unavailable
 from ledger.errors import Cause
 from ledger.store import DEFAULT_DB
-from projections.reports.visibility import EVERYONE, READERS, Roles, require_reader
+from projections.reports.visibility import EVERYONE, INVESTIGATORS, READERS, Roles, require_reader
 
 # What --user needs for a command. An act or a report checks its own roles.
 _ROLES_FOR = {
     "import": ("clerk",),
     "feed": READERS,
-    "evidence": ("auditor", "compliance", "surveillance"),
+    "evidence": INVESTIGATORS,
     # An export or a receipt can hold any event.
     **dict.fromkeys(("patron", "case", "export", "prove"), ("compliance",)),
     **dict.fromkeys(("token", "key", "serve", "rebuild", "upgrade", "restore"), ("admin",)),

@@ -1,9 +1,10 @@
 """The shoes of each gaming day, as the tests of game protection read them."""
 
-from datetime import date, timedelta
+from datetime import date
 from typing import NamedTuple
 
 from ledger.baccarat.cards import VALUE
+from ledger.days import add_days
 from ledger.events import streams
 from projections.books.as_of import AsOf, Period
 from projections.play.summary import Summary
@@ -74,5 +75,6 @@ def days_ending(day: str | None, days: int) -> list[str | None]:
     """So many days up to and including one, in order."""
     if day is None:
         return [None]
-    last = date.fromisoformat(day)
-    return [str(last - timedelta(n)) for n in reversed(range(min(days, last.toordinal())))]
+    return [
+        add_days(day, -n) for n in reversed(range(min(days, date.fromisoformat(day).toordinal())))
+    ]

@@ -35,7 +35,7 @@ from projections.reports import cash_reporting as cash
 from projections.reports.query import Query, ReportQuery
 from projections.reports.rows import Cells
 from projections.reports.sheet import Report, ReportSheet, publish
-from projections.reports.visibility import EVERYONE, READERS, Roles, require_reader
+from projections.reports.visibility import EVERYONE, INVESTIGATORS, READERS, Roles, require_reader
 from projections.wording import signers
 
 
@@ -165,7 +165,7 @@ REPORTS = {
         "read",
         ("patron", "code"),
         rows=(protection.LeadRow,),
-        roles=("auditor", "compliance", "surveillance"),
+        roles=INVESTIGATORS,
     ),
     "ctr": ReportKind(
         cash.ctr,

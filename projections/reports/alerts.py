@@ -2,11 +2,11 @@
 
 from typing import get_args
 
-from ledger.errors import BadRecord
 from projections.books.as_of import AsOf
 from projections.compliance.alerts.alert import Code
 from projections.compliance.alerts.search import alerts_in, book_for
 from projections.reports.cash_notes import coverage, uncompared
+from projections.reports.exceptions import require_code
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
     Cells,
@@ -32,8 +32,7 @@ class AlertRow(Cells, frozen=True):
 
 
 def alerts(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    if query.code not in (None, *get_args(Code)):
-        raise BadRecord("bad-option", f"`code` must be one of {', '.join(get_args(Code))}")
+    require_code(query.code, get_args(Code))
     period = query.period()
     week = book_for(as_of, period)
     person = query.patron and as_of.links.person(query.patron)

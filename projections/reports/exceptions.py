@@ -1,5 +1,6 @@
 """`report exceptions`: every finding of a period, the costliest kinds first, with any answer."""
 
+from collections.abc import Sequence
 from typing import Annotated, get_args
 
 from ledger.errors import BadRecord
@@ -44,9 +45,9 @@ class ExceptionRow(Cells, frozen=True):
     source: Detail[str]
 
 
-def require_code(code: str | None) -> None:
-    if code not in (None, *_CODES):
-        raise BadRecord("bad-option", f"`code` must be one of {', '.join(_CODES)}")
+def require_code(code: str | None, codes: Sequence[str] = _CODES) -> None:
+    if code not in (None, *codes):
+        raise BadRecord("bad-option", f"`code` must be one of {', '.join(codes)}")
 
 
 def exceptions(as_of: AsOf, query: ReportQuery) -> ReportSheet:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import get_args
 
-from ledger.errors import BadRecord, shown
+from ledger.errors import shown
 from projections.books.as_of import AsOf
 from projections.protection.floor import BET_DAYS, LONG_DAYS
 from projections.protection.lead import LIMIT, Code, Lead
 from projections.protection.search import search
+from projections.reports.exceptions import require_code
 from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Chance, Day, Detail, columns_of
 from projections.reports.sheet import ReportSheet
@@ -75,8 +76,7 @@ def _coverage(as_of: AsOf, query: ReportQuery) -> Iterator[str]:
 
 def leads_for(as_of: AsOf, query: ReportQuery) -> list[Lead]:
     """A filter only selects: the whole floor is tested, so it changes no lead's chance."""
-    if query.code not in (None, *get_args(Code)):
-        raise BadRecord("bad-option", f"`code` must be one of {', '.join(get_args(Code))}")
+    require_code(query.code, get_args(Code))
     person = query.patron and as_of.links.person(query.patron)
     return [
         lead

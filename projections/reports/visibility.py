@@ -13,6 +13,8 @@ from ledger.store.reader import EventReader
 Roles = Collection[str] | None
 READERS = "viewer", "clerk", "auditor", "compliance", "surveillance"
 """The roles that read the books."""
+INVESTIGATORS = "auditor", "compliance", "surveillance"
+"""The roles that see leads, and make evidence files."""
 EVERYONE = *READERS, "admin"
 
 

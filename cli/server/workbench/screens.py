@@ -26,7 +26,7 @@ from cli.server.workbench.pages import (
     users,
 )
 from cli.server.workbench.visit import PERIOD, Screen
-from projections.reports.visibility import EVERYONE, READERS
+from projections.reports.visibility import EVERYONE, INVESTIGATORS, READERS
 
 NOT_FOUND = "/not-found"
 _PAST = ("as_of",)
@@ -34,8 +34,7 @@ _DAY = "day", *_PAST
 _ANY = *PERIOD, "table", *_PAST
 _FORM, _POST, _LONG = ("GET", "POST"), ("POST",), limits.REPORT_SECONDS
 _ACTING, _COMPLIANCE, _ADMIN = ("clerk", "auditor", "compliance"), ("compliance",), ("admin",)
-_INVESTIGATING = "auditor", "compliance", "surveillance"
-_VERIFYING = *_INVESTIGATING, "admin"
+_VERIFYING = *INVESTIGATORS, "admin"
 
 SCREENS = {
     screen.path: screen
@@ -61,8 +60,8 @@ SCREENS = {
         Screen("/records/{position}/receipt", records.receipt, _COMPLIANCE),
         Screen("/replay", replay.find, READERS, ("table", "period", *_DAY)),
         Screen("/rounds/{position}", replay.round, READERS, _PAST),
-        Screen("/evidence-file/{position}", round_evidence.offer, _INVESTIGATING),
-        Screen("/protection", protection.leads, _INVESTIGATING, _ANY, seconds=_LONG),
+        Screen("/evidence-file/{position}", round_evidence.offer, INVESTIGATORS),
+        Screen("/protection", protection.leads, INVESTIGATORS, _ANY, seconds=_LONG),
         Screen("/patrons", registers.patrons, READERS, _ANY),
         Screen("/patron", registers.patron, READERS, (*PERIOD, *_PAST)),
         Screen("/markers", registers.markers, READERS, _ANY),
