@@ -40,14 +40,17 @@ def odds(decks: int, variant: Variant, tie_pays: int, form: str, full: bool = Fa
         wins[outcome.winner] += ways
     counts = {hand: wins[hand] for hand in ("banker", "player", "tie")}
     edges = {on: _six_places(*edge(rules, on, decks).as_integer_ratio()) for on in rules.pays}
+    answer = {"total": total, **counts, "edges": edges}
+    if form == "json" and not full:
+        say_json(answer)
+        return
     deviations = {
         on: round(_six_places(*covariance(rules, on, on, decks).as_integer_ratio()).sqrt(), 4)
         for on in rules.pays
     }
     first_card = _six_places(*first_card_edge(rules, decks).as_integer_ratio())
     if form == "json":
-        spread = {"standard_deviations": deviations, "first_card_edge": first_card}
-        say_json({"total": total, **counts, "edges": edges, **(spread if full else {})})
+        say_json(answer | {"standard_deviations": deviations, "first_card_edge": first_card})
         return
     say(f"{decks} decks, {variant}, Tie pays {tie_pays} to 1", bold=True)
     say(f"{'six-card sequences':20}{total:>24,}")

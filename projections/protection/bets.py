@@ -66,11 +66,12 @@ class BetWatch:
         has_month = self._day is not None and test is patrons.WIN
         looks = (len(plays) + bool(self._day) + has_month) / test.share
         standing = [play for play in plays if test.stands_out(play.sittings)]
-        if self._day and plays[-1] in standing[-1:]:
+        is_ahead = has_month and patrons.net(today) > 0 and self._past.is_far_ahead(who)
+        if is_ahead or (self._day and plays[-1] in standing[-1:]):
             standing.append(self._week(who))
-        if has_month and patrons.net(today) > 0 and self._past.is_far_ahead(who):
+        if is_ahead:
             month = self._past.sittings(who, self._past.month)
-            standing += [self._week(who), _Play(f"in the {LONG_DAYS} days to {self._day}", month)]
+            standing.append(_Play(f"in the {LONG_DAYS} days to {self._day}", month))
         if found := [(test.observe(play.sittings, self._money), play) for play in standing]:
             count = self._past.watched.bettors
             subject = _Subject(str(who), [who], f"bettors watched (up to {count:,} a day)")

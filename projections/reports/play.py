@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from ledger.aggregates.opening import Opening
 from ledger.baccarat.wagers import half_up
 from ledger.events import streams
 from ledger.events.money_kinds import kind_of
@@ -106,6 +107,9 @@ def patrons(as_of: AsOf, query: ReportQuery) -> ReportSheet:
         person = patron and as_of.links.person(patron)
         return person, day if query.by == "day" else None, dealer if query.by == "dealer" else None
 
+    def dealer_at(opening: Opening | None, at: str | None) -> str | None:
+        return staff_at(opening, at)[0] if query.by == "dealer" else None
+
     def figures(lines: list[_Line], variance: int | None = None) -> PatronFigures:
         own = sum((bets[one] for one in lines), BetTotals())
         margin = luck_margin(own.variance if variance is None else variance)
@@ -124,10 +128,10 @@ def patrons(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     for day in books.days:
         for amount, _, opening in day.booked:
             if amount.kind.figure in ("buy_in", "markers_issued"):
-                dealer, _ = staff_at(opening, amount.event.at)
+                dealer = dealer_at(opening, amount.event.at)
                 money[line(amount.patron, day.day, dealer)][amount.kind.figure] += amount.value
         for (bet, _), opening in day.cash_bets:
-            dealer, _ = staff_at(opening, bet.at)
+            dealer = dealer_at(opening, bet.at)
             money[line(bet.patron, day.day, dealer)][kind_of(bet).figure] += bet.amount
     for one in books.play.parts:
         for dealer, accounts in one.by_dealer().items():
