@@ -138,9 +138,9 @@ class Ledger:
         """A receipt that holds one event and proves it to be in the log."""
         return proofs.prove(self.log, position)
 
-    def export(self, folder: Place) -> int:
+    def export(self, folder: Place, *, compress: bool = False) -> int:
         """Write a bundle of the ledger as it is now. Returns its number of events."""
-        return bundle.export(self.log, self.created.key, Path(folder))
+        return bundle.export(self.log, self.created.key, Path(folder), compress)
 
     def submit(
         self, records: Text | Iterable[Text], *, source: str = "", sender: str = "python"

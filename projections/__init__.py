@@ -6,7 +6,8 @@ from projections.reports.replay import replay
 from projections.reports.sheet import Report
 from projections.reports.trail import trail
 from projections.upkeep import catch_up, rebuild
-from projections.verification.verdict import Verdict, verify, verify_bundle
+from projections.verification.log_check import verify, verify_bundle
+from projections.verification.verdict import Verdict
 
 __all__ = [
     "Report",

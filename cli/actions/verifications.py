@@ -1,9 +1,11 @@
 """Keeps what `verify` found, so that the workbench can show it. These rows are not sealed."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from msgspec import json
+from msgspec import DecodeError, json
 
 from ledger import Ledger, Unavailable
 from ledger.days import now
@@ -16,8 +18,25 @@ class Verification(NamedTuple):
     finished_at: str
     sender: str
     verdict: Verdict
-    still_holds: bool
-    """Whether the ledger's tree still has the root that was verified."""
+
+    @property
+    def kind(self) -> str:
+        if self.verdict.seal_only:
+            return "The seal only"
+        return f"After event {self.verdict.since:,}" if self.verdict.since else "Everything"
+
+    @property
+    def is_overdue(self) -> bool:
+        """Whether a daily check should have followed it by now."""
+        age = datetime.fromisoformat(now()) - datetime.fromisoformat(self.finished_at)
+        return age > timedelta(hours=36)
+
+    def still_holds(self, ledger: Ledger) -> bool:
+        """Whether the ledger's tree still has the root that was verified."""
+        position = self.verdict.position
+        return (
+            position <= ledger.position and b64(ledger.reader.root(position)) == self.verdict.root
+        )
 
 
 def keep_verdict(db: Database, verdict: Verdict, sender: str) -> bool:
@@ -30,13 +49,55 @@ def keep_verdict(db: Database, verdict: Verdict, sender: str) -> bool:
     return False
 
 
-def last_verifications(ledger: Ledger, most: int) -> list[Verification]:
-    """The newest comes first."""
-    sql = "SELECT finished_at, sender, verdict FROM verifications ORDER BY finished_at DESC LIMIT ?"
+def verifications(db: Database) -> list[Verification]:
+    """All that can be read, the oldest first."""
     found = []
-    for at, sender, text in ledger.database.query(sql, most):
-        verdict = json.decode(text, type=Verdict)
-        reaches = verdict.position <= ledger.position
-        holds = reaches and b64(ledger.reader.root(verdict.position)) == verdict.root
-        found.append(Verification(at, sender, verdict, holds))
+    sql = "SELECT finished_at, sender, verdict FROM verifications ORDER BY finished_at"
+    with suppress(Unavailable):
+        for at, sender, text in db.query(sql) if db.has_table("verifications") else ():
+            with suppress(DecodeError):
+                found.append(Verification(at, sender, json.decode(text, type=Verdict)))
     return found
+
+
+def judged_through(kept: Iterable[Verification]) -> int:
+    """How many of the first events have been judged, by passes that leave no gap between them."""
+    through = 0
+    for verdict in sorted((one.verdict for one in kept), key=lambda verdict: verdict.since):
+        if verdict.ok and not verdict.seal_only and verdict.since <= through:
+            through = max(through, verdict.position)
+    return through
+
+
+def standing_failures(kept: Iterable[Verification]) -> list[Verification]:
+    """The failures that no later check has looked at again. A quicker check clears none."""
+    failures: list[Verification] = []
+    for one in kept:
+        failures = [old for old in failures if not _repeats(one.verdict, old.verdict)]
+        failures += [] if one.verdict.ok else [one]
+    return failures
+
+
+def _repeats(later: Verdict, earlier: Verdict) -> bool:
+    if later.seal_only or earlier.seal_only:
+        return not later.since and earlier.seal_only
+    return later.since <= earlier.since
+
+
+def warn_of_earlier_checks(db: Database, verdict: Verdict) -> None:
+    """Add to a quicker check's warnings whatever the store's record says against relying on it."""
+    verdict.warnings += _warnings(verifications(db), verdict)
+
+
+def _warnings(kept: list[Verification], verdict: Verdict) -> Iterator[str]:
+    if (through := judged_through(kept)) < verdict.since <= verdict.position:
+        yield (
+            f"this store has no record that events {through + 1:,} to {verdict.since:,} were ever "
+            "judged, and this check did not judge them; if you have none either, verify in full"
+        )
+    for failure in standing_failures(kept):
+        if not _repeats(verdict, failure.verdict):
+            yield (
+                f"a check that covers other ground failed on {failure.finished_at[:10]} (UTC), and "
+                "this one does not clear it; verify in full"
+            )

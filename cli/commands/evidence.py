@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -11,33 +11,47 @@ import msgspec
 
 import projections
 from cli.actions.receipt_words import receipt_in_words
-from cli.actions.verifications import keep_verdict
+from cli.actions.verifications import keep_verdict, warn_of_earlier_checks
 from cli.commands.common import fail, format_option, open_ledger, place, say, say_json, sender
-from cli.commands.output import with_output
+from cli.commands.output import destination, with_output
 from cli.options import F, ledger_options
 from cli.render.text import inert
 from ledger import Ledger
 from ledger.evidence import bundle, proofs
 from ledger.signing.notes import BadEvidence, Checkpoint, b64, verifiers
 from ledger.store import connect
+from projections.verification.verdict import outside_checkpoints, what_held
 
-# Each process needs over 100 MB.
-_MOST_CORES = 2
 _PATH = click.Path(path_type=Path)
 
 
-def _trust_options(command: F) -> F:
+def _all_cores() -> int:
+    may_use = getattr(os, "sched_getaffinity", None)
+    return len(may_use(0)) if may_use else os.cpu_count() or 1
+
+
+def _check_options(command: F) -> F:
     options: list[Callable[[F], F]] = [
         click.option(
             "--checkpoint",
             "checkpoints",
             type=_PATH,
             multiple=True,
-            help="A checkpoint kept elsewhere, which the log must extend. May be repeated.",
+            help="A checkpoint kept elsewhere, which the log must extend, or a folder of files "
+            "named *.checkpoint. May be repeated.",
         ),
         click.option("--public-key", type=_PATH, help="A file of the public key(s) to trust."),
+        click.option(
+            "--cores",
+            type=click.IntRange(1),
+            default=_all_cores,
+            help="How many processes share a large check.  [default: all cores]",
+        ),
+        format_option,
     ]
-    return format_option(options[0](options[1](command)))
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 def evidence_text(path: Path, parse: Callable[[str], object], maker: str) -> str:
@@ -55,10 +69,20 @@ def evidence_text(path: Path, parse: Callable[[str], object], maker: str) -> str
     return text
 
 
+def _checkpoint_files(path: Path) -> list[Path]:
+    if not (files := sorted(path.glob("*.checkpoint")) if path.is_dir() else [path]):
+        raise click.UsageError(
+            inert(f"the folder {path} has no file named *.checkpoint; name each file instead")
+        )
+    return files
+
+
 def _trust(checkpoints: tuple[Path, ...], public_key: Path | None) -> dict[str, Any]:
     return {
         "checkpoints": [
-            evidence_text(path, Checkpoint.parse, "checkpoint") for path in checkpoints
+            evidence_text(path, Checkpoint.parse, "checkpoint")
+            for given in checkpoints
+            for path in _checkpoint_files(given)
         ],
         "public_key": public_key and evidence_text(public_key, verifiers, "key show"),
     }
@@ -75,20 +99,20 @@ def show_verdict(verdict: projections.Verdict, form: str = "table") -> None:
 
 def _tell(verdict: projections.Verdict) -> None:
     if verdict.ok:
-        checked = "every hash, signature, rule, settlement and view holds"
-        say(f"OK: {verdict.position:,} events; {checked}.", fg="green", bold=True)
+        say(f"OK: {what_held(verdict)}.", fg="green", bold=True)
     else:
         say(f"FAILED: {len(verdict.problems)} problem(s).", fg="red", bold=True)
     for problem in verdict.problems:
         parts = {"position": problem.position, "table": problem.table, "round": problem.round}
         where = ", ".join(f"{name} {value}" for name, value in parts.items() if value)
         say(f"  {where or problem.kind}: {problem.message}")
-    sizes = ", ".join(f"{size:,}" for size in verdict.checkpoints)
-    outside = f"at {sizes} events" if sizes else "none, so a rollback would not show (--checkpoint)"
+    outside = outside_checkpoints(verdict) or "none, so a rollback would not show (--checkpoint)"
     say(f"Root                {verdict.root or 'not reached'}")
     say(f"Trusted key         {verdict.key or 'none'}")
     say(f"On the word of      {verdict.trusted}")
     say(f"Outside checkpoint  {outside}")
+    for number, words in enumerate(verdict.not_checked):
+        say(f"{'' if number else 'Not checked':20}{words}")
     for warning in verdict.warnings:
         say(f"Warning: {warning}", fg="yellow")
 
@@ -96,44 +120,80 @@ def _tell(verdict: projections.Verdict) -> None:
 @click.command()
 @click.option("--bundle", "folder", type=_PATH, help="Check an export, with no database.")
 @click.option(
+    "--since",
+    metavar="CHECKPOINT",
+    type=_PATH,
+    help="Judge only the events after this checkpoint, which you have verified before.",
+)
+@click.option("--seal-only", is_flag=True, help="Hash every event, and judge none.")
+@click.option(
+    "--save-checkpoint",
+    "save_to",
+    type=_PATH,
+    help="If it passes, write the checkpoint that it verified here, for the next --since.",
+)
+@click.option(
     "--no-record",
     "leave_no_trace",
     is_flag=True,
     help="Do not keep the result in the store, where the workbench shows it.",
 )
-@_trust_options
+@_check_options
 @ledger_options
 @with_output
 def verify(
     folder: Path | None,
+    since: Path | None,
+    seal_only: bool,
+    save_to: Path | None,
     leave_no_trace: bool,
     checkpoints: tuple[Path, ...],
     public_key: Path | None,
+    cores: int,
     form: str,
 ) -> None:
     """Recheck hashes, signatures, every rule, every settlement and every stored view."""
-    trust = _trust(checkpoints, public_key)
-    if folder:
-        show_verdict(projections.verify_bundle(folder, **trust), form)
-        return
+    if seal_only and (since or save_to):
+        raise click.UsageError(
+            "--seal-only judges nothing, so it goes with neither --since nor --save-checkpoint; "
+            "run it apart"
+        )
+    if save_to and save_to == click.get_current_context().params["output"]:
+        raise click.UsageError("--output and --save-checkpoint need a file each")
+    options = _trust(checkpoints, public_key)
+    options.update(cores=cores, seal_only=seal_only)
+    options["since"] = since and evidence_text(since, Checkpoint.parse, "checkpoint")
+    # The file is opened first, so that a wrong path does not waste a long check.
+    with destination(save_to, option="--save-checkpoint") if save_to else nullcontext() as saved:
+        if folder:
+            verdict = projections.verify_bundle(folder, **options)
+        else:
+            verdict = _verify_store(options, keep=not leave_no_trace)
+        show_verdict(verdict, form)
+        if saved and verdict.verified:
+            saved.write(verdict.verified.encode())
+
+
+def _verify_store(options: dict[str, Any], *, keep: bool) -> projections.Verdict:
     db, key = place()
-    verdict = projections.verify(db, key, cores=min(os.cpu_count() or 1, _MOST_CORES), **trust)
-    if not leave_no_trace:
-        with closing(connect(db)) as database:
+    verdict = projections.verify(db, key, **options)
+    with closing(connect(db)) as database:
+        warn_of_earlier_checks(database, verdict)
+        if keep:
             keep_verdict(database, verdict, sender())
-    show_verdict(verdict, form)
+    return verdict
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=_PATH)
-@_trust_options
+@_check_options
 @ledger_options
 def restore(
-    folder: Path, checkpoints: tuple[Path, ...], public_key: Path | None, form: str
+    folder: Path, checkpoints: tuple[Path, ...], public_key: Path | None, cores: int, form: str
 ) -> None:
     """Verify the bundle in DIR, then fill a new store with the same bytes. It needs no key."""
     db, trust = place()[0], _trust(checkpoints, public_key)
-    verdict = projections.verify_bundle(folder, restore_to=db, **trust)
+    verdict = projections.verify_bundle(folder, restore_to=db, cores=cores, **trust)
     if verdict.ok:
         with Ledger.open(db) as ledger:
             projections.catch_up(ledger)
@@ -143,11 +203,12 @@ def restore(
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=_PATH)
+@click.option("--compress", is_flag=True, help="Write the events as events.jsonl.gz.")
 @format_option
 @ledger_options
-def export(folder: Path, form: str) -> None:
+def export(folder: Path, compress: bool, form: str) -> None:
     """Write events.jsonl, checkpoint and public.key into DIR."""
-    position = open_ledger().export(folder)
+    position = open_ledger().export(folder, compress=compress)
     if form == "json":
         say_json({"position": position})
     else:

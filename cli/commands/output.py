@@ -46,7 +46,9 @@ def with_output(command: F) -> F:
 
 
 @contextmanager
-def destination(output: Path | None, *, private: bool = False) -> Iterator[IO[bytes]]:
+def destination(
+    output: Path | None, *, private: bool = False, option: str = "--output"
+) -> Iterator[IO[bytes]]:
     """Open standard output, or a file that is replaced only once all of it is written."""
     if output is None or str(output) == "-":
         yield sys.stdout.buffer
@@ -56,9 +58,9 @@ def destination(output: Path | None, *, private: bool = False) -> Iterator[IO[by
             yield device
     else:
         if not output.parent.is_dir():
-            raise click.UsageError(f"--output: there is no folder {str(output.parent)!r}")
+            raise click.UsageError(f"{option}: there is no folder {str(output.parent)!r}")
         if _is_the_ledgers(output):
-            raise click.UsageError("--output would replace one of the ledger's own files")
+            raise click.UsageError(f"{option} would replace one of the ledger's own files")
         with whole_file(output) as draft:
             try:
                 draft.touch(0o600 if private else 0o666)

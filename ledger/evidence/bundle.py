@@ -1,13 +1,16 @@
 """A bundle: the log exported as three plain files, which can be verified with no database."""
 
+import gzip
 import json
 import os
+import zlib
 from codecs import BOM_UTF8, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ledger.errors import BadRecord, Damaged
 from ledger.events import decode
@@ -17,16 +20,20 @@ from ledger.signing.notes import BadEvidence
 from ledger.store.batch import EventBatch
 from ledger.store.database import Database
 from ledger.store.log import PAGE, Log, create_log
+from ledger.store.sqlite import SQLite
 
 EVENTS, CHECKPOINT, PUBLIC_KEY = "events.jsonl", "checkpoint", "public.key"
+COMPRESSED_EVENTS = f"{EVENTS}.gz"
 # Far above the longest event that a record can make.
 _LONGEST_LINE = 1 << 24
 
 
-def export(log: Log, first_key: str, folder: Path) -> int:
+def export(log: Log, first_key: str, folder: Path, compress: bool = False) -> int:
     """Write the log as it stands now, whatever is appended meanwhile. Returns its size."""
     folder.mkdir(parents=True, exist_ok=True)
-    if any((folder / name).exists() for name in (EVENTS, CHECKPOINT, PUBLIC_KEY)):
+    if any(
+        (folder / name).exists() for name in (EVENTS, COMPRESSED_EVENTS, CHECKPOINT, PUBLIC_KEY)
+    ):
         raise BadRecord("already-exists", f"{folder} already holds a bundle; name a new folder")
     head, tree = log.head(), Tree()
 
@@ -38,10 +45,20 @@ def export(log: Log, first_key: str, folder: Path) -> int:
         if b"".join(tree.edge) != head.edge:
             raise Damaged(f"{log.db.name}: the events do not give the signed root")
 
-    _write(folder / EVENTS, pages())
+    if compress:
+        _write(folder / COMPRESSED_EVENTS, _gzipped(pages()))
+    else:
+        _write(folder / EVENTS, pages())
     _write(folder / PUBLIC_KEY, [f"{first_key}\n".encode()])
     _write(folder / CHECKPOINT, [head.checkpoint.encode()])
     return head.size
+
+
+def _gzipped(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """With no name or time in its header, so that one log always gives the same file."""
+    packer = zlib.compressobj(wbits=zlib.MAX_WBITS + 16)
+    yield from map(packer.compress, chunks)
+    yield packer.flush()
 
 
 def _write(path: Path, chunks: Iterable[bytes]) -> None:
@@ -71,15 +88,47 @@ def read_evidence(path: Path) -> str:
     return data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n").strip() + "\n"
 
 
+@contextmanager
+def scratch_store(*, shared: bool) -> Iterator[Database]:
+    """An empty database for `load`. One that other processes can open outlives a `kill -9`."""
+    if not shared:
+        with closing(SQLite(None)) as db:
+            yield db
+        return
+    with (
+        TemporaryDirectory(prefix="pitledger-") as folder,
+        closing(SQLite(Path(folder, "bundle.db"), create=True)) as db,
+    ):
+        db.query("PRAGMA journal_mode = MEMORY")
+        db.query("PRAGMA synchronous = OFF")
+        yield db
+
+
 def load(folder: Path, db: Database) -> Log:
     """Fill an empty database with a bundle's lines, unchanged, so that `verify` can check them."""
-    checkpoint, log = read_evidence(folder / CHECKPOINT), Log(db)
-    with db.transaction(), (folder / EVENTS).open("rb") as file:
+    path = folder / COMPRESSED_EVENTS
+    if not path.exists():
+        path = folder / EVENTS
+    elif (folder / EVENTS).exists():
+        raise BadRecord(
+            "ambiguous",
+            f"{folder} holds both {EVENTS} and {COMPRESSED_EVENTS}, so neither was checked; "
+            "move one of them out",
+        )
+    try:
+        return _load(path, read_evidence(folder / CHECKPOINT), db)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise BadEvidence(f"{path} is cut short or damaged ({error}); copy it again") from None
+
+
+def _load(path: Path, checkpoint: str, db: Database) -> Log:
+    log = Log(db)
+    with db.transaction(), gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
         start = file.readline(_LONGEST_LINE)
         if start.endswith(b"\r\n") or start.startswith((BOM_UTF8, BOM_UTF16_LE)):
             raise BadRecord(
                 "unreadable-file",
-                f"{folder / EVENTS} has been saved again with other line ends or another encoding, "
+                f"{path} has been saved again with other line ends or another encoding, "
                 "so it was not checked; copy the bundle byte for byte, for example in a zip file",
             )
         file.seek(0)
@@ -88,7 +137,7 @@ def load(folder: Path, db: Database) -> Log:
         while page := [line.removesuffix(b"\n") for line in islice(lines, PAGE)]:
             log.append(batch_of(page, log), lambda _: checkpoint)
     if not log.tree.size:
-        raise BadEvidence(f"{folder / EVENTS} is empty")
+        raise BadEvidence(f"{path} is empty")
     return log
 
 

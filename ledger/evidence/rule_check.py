@@ -11,13 +11,11 @@ from ledger.commands import command_of
 from ledger.decisions.handlers import decide
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import Damaged, Refusal
-from ledger.events import Event, decode
+from ledger.events import Event
 from ledger.events.access import ActApproved, ActSigned
 from ledger.events.base import record_key
-from ledger.events.streams import short
 from ledger.evidence.problems import VerifyProblem
 from ledger.money import Currency
-from ledger.store.database import Rows
 from ledger.store.log import Log
 
 # What the rules or a projection raise on an event that decodes, but that no rule could have made.
@@ -32,32 +30,12 @@ IMPOSSIBLE_EVENT_ERRORS = (
 _LAST_SIGNATURES = frozenset((ActSigned, ActApproved))
 
 
-def decoded(rows: Rows, problems: list[VerifyProblem]) -> list[Event]:
-    """Decode rows. An unreadable or misplaced event is left out, and becomes a problem."""
-    events = []
-    for position, stream, _, line in rows:
-        try:
-            event = decode(line)
-        except Damaged:
-            problems.append(VerifyProblem("seal", position, "this event cannot be read"))
-            continue
-        if event.position != position:
-            fault = f"this event was moved: it was recorded at position {event.position}"
-            problems.append(VerifyProblem("seal", position, fault))
-            continue
-        if event.stream != stream and short(event.stream) != stream:
-            problems.append(
-                VerifyProblem("index", position, "this event is filed in the wrong stream")
-            )
-        events.append(event)
-    return events
-
-
 class RuleCheck:
     """Decides records again from any position, with aggregates loaded as they were there."""
 
     def __init__(self, log: Log, currency: Currency, after: int) -> None:
-        self.log = log
+        # The ids of the records that it decides are compared with the index as it is stored.
+        self._stored = Log(log.db, log.horizon)
         # The rules see the log only as far as it has been checked.
         self._checked = log.until(after)
         self.work = UnitOfWork(LedgerApplication(log=self._checked), currency)
@@ -105,7 +83,7 @@ class RuleCheck:
         self.states = dict(work.aggregates)
         work.saved(work.collect_events())
         self._checked.horizon = work.position
-        if (indexed := self.log.positions(list(ids))) != ids:
+        if (indexed := self._stored.positions(list(ids))) != ids:
             wrong = min(position for key, position in ids.items() if indexed.get(key) != position)
             yield VerifyProblem(
                 "index", wrong, "the index of record ids does not lead to this record"

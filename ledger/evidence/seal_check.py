@@ -3,15 +3,43 @@
 from collections.abc import Iterator, Sequence
 
 from ledger.errors import Damaged
-from ledger.events import office, streams
+from ledger.events import Event, decode, office, streams
 from ledger.events.office import KeyEvent
+from ledger.events.streams import short
 from ledger.evidence.problems import VerifyProblem
-from ledger.signing.merkle import Node, consistency_proof, extends, leaf_hashes
+from ledger.signing.merkle import BLOCK, Node, consistency_proof, extends, leaf_hashes
 from ledger.signing.notes import BadEvidence, Checkpoint, Verifier
 from ledger.store.batch import HASH_PREFIX
 from ledger.store.database import Rows
 from ledger.store.log import Head, Log
 from ledger.store.reader import EventReader
+
+
+def decoded(rows: Rows, problems: list[VerifyProblem]) -> list[Event]:
+    """Decode rows. An unreadable or misplaced event is left out, and becomes a problem."""
+    events = []
+    for position, stream, _, line in rows:
+        try:
+            event = decode(line)
+        except Damaged:
+            problems.append(VerifyProblem("seal", position, "this event cannot be read"))
+            continue
+        if event.position != position:
+            fault = f"this event was moved: it was recorded at position {event.position}"
+            problems.append(VerifyProblem("seal", position, fault))
+            continue
+        if event.stream != stream and short(event.stream) != stream:
+            problems.append(
+                VerifyProblem("index", position, "this event is filed in the wrong stream")
+            )
+        events.append(event)
+    return events
+
+
+def check_places(rows: Rows, problems: list[VerifyProblem]) -> None:
+    """Like `decoded`, but a line that plainly states its row's place is not decoded."""
+    stated = b'"position":%d,"stream":"%b",'
+    decoded([row for row in rows if stated % (row[0], row[1].encode()) not in row[3]], problems)
 
 
 class Hasher:
@@ -20,6 +48,7 @@ class Hasher:
     def __init__(self, log: Log, after: int) -> None:
         self.log = log
         self.tree = log.tree_of(after)
+        self.start = list(self.tree.edge)
         self.nodes = 0
         self.bad_nodes: list[VerifyProblem] = []
 
@@ -28,14 +57,7 @@ class Hasher:
         leaves = leaf_hashes([row[3] for row in rows])
         nodes = self.tree.extend(leaves)
         self.nodes += len(nodes)
-        if len(rows) <= last - first:
-            missing = min(set(range(first, last + 1)) - {row[0] for row in rows})
-            damage.append(VerifyProblem("seal", missing, "this event is missing"))
-        damage += [
-            VerifyProblem("seal", row[0], "this event was changed: it no longer has its hash")
-            for row, leaf in zip(rows, leaves, strict=True)
-            if leaf[:HASH_PREFIX] != row[2]
-        ]
+        _check_rows(rows, leaves, first, last, damage)
         self.bad_nodes += self._check_nodes(nodes)
 
     def _check_nodes(self, nodes: Sequence[Node]) -> list[VerifyProblem]:
@@ -49,6 +71,27 @@ class Hasher:
                     fault = f"events {first} to {last} do not give their stored node of the tree"
                     return [VerifyProblem("seal", first, fault)]
         return []
+
+
+def damage_in_block(log: Log, block: int, size: int) -> list[VerifyProblem]:
+    """The changed and missing events of one block, among the log's first `size`."""
+    after, last, damage = block * BLOCK, min((block + 1) * BLOCK, size), list[VerifyProblem]()
+    for rows in log.stored(after, last):
+        _check_rows(rows, leaf_hashes(row[3] for row in rows), after + 1, last, damage)
+    return damage
+
+
+def _check_rows(
+    rows: Rows, leaves: list[bytes], first: int, last: int, damage: list[VerifyProblem]
+) -> None:
+    if len(rows) <= last - first:
+        missing = min(set(range(first, last + 1)) - {row[0] for row in rows})
+        damage.append(VerifyProblem("seal", missing, "this event is missing"))
+    damage += [
+        VerifyProblem("seal", row[0], "this event was changed: it no longer has its hash")
+        for row, leaf in zip(rows, leaves, strict=True)
+        if leaf[:HASH_PREFIX] != row[2]
+    ]
 
 
 class KeyChain:

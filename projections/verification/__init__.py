@@ -1,1 +1,1 @@
-"""`verify`. Start at `verdict`, which combines the checks."""
+"""`verify`. Start at `log_check`, which combines the checks."""

@@ -4,10 +4,12 @@ A segment begins at a record and needs nothing from the others, so processes can
 """
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
-from itertools import pairwise
+from functools import partial
+from itertools import count, islice, pairwise
 from operator import itemgetter
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -15,18 +17,38 @@ from ledger import Refusal, processes
 from ledger.errors import Damaged
 from ledger.events import Event, decode, streams
 from ledger.evidence.problems import MOST_PROBLEMS, VerifyProblem
-from ledger.evidence.rule_check import IMPOSSIBLE_EVENT_ERRORS, RuleCheck, decoded
-from ledger.evidence.seal_check import Hasher
+from ledger.evidence.proved_log import ProvedLog, Prover
+from ledger.evidence.rule_check import IMPOSSIBLE_EVENT_ERRORS, RuleCheck
+from ledger.evidence.seal_check import Hasher, check_places, decoded
 from ledger.money import Currency
+from ledger.signing.notes import Checkpoint
 from ledger.store import open_log
-from ledger.store.log import PAGE, Log
+from ledger.store.log import Log
 from ledger.store.reader import EventReader
 from projections.books.index import Index
 from projections.views.storage import View, ViewRows
 
-_LONGEST = 600_000
+T = TypeVar("T")
+
+# Each segment starts by loading the shoes in play, and its rows of the index are held in memory.
+_SHORTEST, _LONGEST = 60_000, 600_000
 # Small enough to stay in the processor's cache through the passes that are made over it.
 _PAGE = 1000
+
+
+class Plan(Struct, frozen=True):
+    """What to check of the events after position `after`, up to `last`."""
+
+    after: int
+    last: int
+    currency: Currency
+    folded: int
+    """The position that the stored index has reached."""
+    since: Checkpoint | None
+    """Earlier events are not hashed, so each that is read must lead to this checkpoint's root."""
+    seal_only: bool
+    with_indexes: bool
+    """Whether the database checks its own indexes too."""
 
 
 class Segment(Struct):
@@ -38,72 +60,116 @@ class Segment(Struct):
     records: int = 0
     index: ViewRows = {}
     outside_play: list[int] = []
+    leaned_on: set[int] = set()
 
 
-def segments(
-    log: Log,
-    currency: Currency,
-    folded: int,
-    db: str | None,
-    cores: int,
-    problems: list[VerifyProblem],
+def check_segments(
+    log: Log, plan: Plan, cores: int, problems: list[VerifyProblem]
 ) -> Iterator[Segment]:
-    """Check a whole log, segment by segment. With `db`, other processes open it and help."""
-    size = log.horizon
-    cores = cores if db and size >= processes.WORTH_SHARING else 1
-    count = -(-size // (_LONGEST * cores)) * cores
-    cuts = sorted({0, size, *(_record_end(log, size * n // count) for n in range(1, count))})
+    """Give each segment's result, in order. With several cores, other processes open the log.
+
+    What the database finds wrong with its own indexes is added to `problems`.
+    """
+    address = log.db.address
+    cores = cores if address and plan.last - plan.after >= processes.WORTH_SHARING else 1
+    jobs = [partial(_check, plan, *span) for span in pairwise(_cuts(log, plan, cores))]
+    if cores == 1:
+        problems += _inner_faults(log) if plan.with_indexes else []
+        yield from (job(log) for job in jobs)
+        return
     with processes.Pool(cores) as pool:
-        spans = [(currency, folded, *span) for span in pairwise(cuts)]
-        apart = deque(pool.submit(_examine_apart, db, *span) for span in spans if cores > 1)
-        problems += [VerifyProblem("index", None, fault) for fault in log.db.inner_faults()]
-        for span in spans:
-            yield apart.popleft().result() if cores > 1 else _examine(log, *span)
+        faults = pool.submit(_run_apart, address, _inner_faults) if plan.with_indexes else None
+        # Results wait in memory for their turn, so only a few jobs are started ahead.
+        started = (pool.submit(_run_apart, address, job) for job in jobs)
+        running = deque(islice(started, 2 * cores))
+        while running:
+            running += islice(started, 1)
+            yield running.popleft().result()
+        problems += faults.result() if faults else []
 
 
-def _record_end(log: Log, near: int) -> int:
-    with suppress(Damaged):
-        for row in log.select_between(near + 1, near + PAGE):
-            # A signed act's record stays with its signature.
-            if (event := decode(row.line)).starts_record and not event.proof:
-                return row.position - 1
-    return 0
+def record_start(log: Log, position: int, least: int) -> int:
+    """The first position of the record that holds this one. An act stays with its signature."""
+    for earlier in range(position, least, -1):
+        with suppress(Damaged):
+            for row in log.select_positions([earlier]):
+                if (event := decode(row.line)).starts_record and not event.proof:
+                    return earlier
+    return least
 
 
-def _examine_apart(db: str, currency: Currency, folded: int, after: int, last: int) -> Segment:
+def _cuts(log: Log, plan: Plan, cores: int) -> list[int]:
+    """Where segments end. The last ones are shorter, so that the processes finish together."""
+    cuts, near = {plan.after, plan.last}, plan.after
+    while True:
+        share = (plan.last - near) // (2 * cores - 1)
+        near += (length := min(max(share, _SHORTEST), _LONGEST))
+        if near >= plan.last:
+            return sorted(cuts)
+        if (start := record_start(log, near + 1, near - length)) > near - length:
+            cuts.add(start - 1)
+
+
+def _run_apart(db: str, job: Callable[[Log], T]) -> T:
     log = open_log(db)
     with closing(log.db):
-        return _examine(log.until(last), currency, folded, after, last)
+        return job(log)
 
 
-def _examine(log: Log, currency: Currency, folded: int, after: int, last: int) -> Segment:
-    """Check the events from `after` to `last`, and fold the index up to position `folded`."""
+def _inner_faults(log: Log) -> list[VerifyProblem]:
+    return [VerifyProblem("index", None, fault) for fault in log.db.inner_faults()]
+
+
+def _check(plan: Plan, after: int, last: int, log: Log) -> Segment:
+    if plan.seal_only:
+        return _hash(log, after, last)
+    if not plan.since:
+        return _judge(log.until(last), plan, after, last)
+    prover = Prover(log, plan.since)
+    segment = _judge(ProvedLog(prover, last), plan, after, last)
+    # What the rules make of damaged events would only bury the place of the damage.
+    segment.problems, segment.leaned_on = prover.problems or segment.problems, prover.proved
+    return segment
+
+
+def _hash(log: Log, after: int, last: int) -> Segment:
+    hasher, damage = Hasher(log, after), list[VerifyProblem]()
+    for first, rows in zip(count(after + 1, _PAGE), log.stored(after, last, _PAGE)):
+        check_places(rows, damage)
+        hasher.check(rows, first, min(last, first + _PAGE - 1), damage)
+        if not rows or len(damage) >= MOST_PROBLEMS:
+            break
+    if damage:
+        return Segment(damage)
+    return Segment(hasher.bad_nodes[:1], (hasher.start, hasher.tree.edge), hasher.nodes)
+
+
+def _judge(log: Log, plan: Plan, after: int, last: int) -> Segment:
+    """Hash and decide again the events from `after` to `last`, and fold the index."""
     segment = Segment()
-    hasher, rule_check = Hasher(log, after), RuleCheck(log, currency, after)
-    start, index = list(hasher.tree.edge), Index(EventReader(log), View(log.db, Index.name))
+    hasher, rule_check = Hasher(log, after), RuleCheck(log, plan.currency, after)
+    index = Index(EventReader(log), View(log.db, Index.name))
     damage: list[VerifyProblem] = []
-    for page, rows in enumerate(log.stored(after, last, _PAGE)):
-        first = after + page * _PAGE + 1
+    for first, rows in zip(count(after + 1, _PAGE), log.stored(after, last, _PAGE)):
         events = decoded(rows, damage)
         hasher.check(rows, first, min(last, first + _PAGE - 1), damage)
         if not rows or len(damage) + len(segment.problems) >= MOST_PROBLEMS:
             return Segment(damage + segment.problems)
-        # What the rules make of damaged events would only bury the place of the damage.
         if not damage:
             segment.problems += rule_check.check(events)
         if not damage and not segment.problems:
             checked = rule_check.checked
             books = {s for s in set(map(itemgetter(1), rows)) if not s.startswith(streams.SHOES)}
             segment.outside_play += [row[0] for row in rows if row[1] in books]
-            if folded >= last:
+            if plan.folded >= last:
                 index.replayed = rule_check.states
             else:
-                checked = [event for event in checked if event.position <= folded]
+                checked = [event for event in checked if event.position <= plan.folded]
             segment.problems += _fold(index, checked)
     if damage:
         return Segment(damage + segment.problems)
     segment.problems += [*rule_check.finish(), *hasher.bad_nodes[:1]]
-    segment.edges, segment.nodes = (start, hasher.tree.edge), hasher.nodes
+    segment.edges, segment.nodes = (hasher.start, hasher.tree.edge), hasher.nodes
     segment.records = rule_check.records
     if not segment.problems:
         segment.index = index.finish()

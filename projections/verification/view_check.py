@@ -1,13 +1,15 @@
 """Checks a stored view by building it again from the events, and comparing the rows."""
 
 from collections.abc import Iterator
+from itertools import islice
 
+from ledger.errors import Unavailable
 from ledger.events import streams
 from ledger.evidence.problems import VerifyProblem
 from ledger.store.log import PAGE, Log
 from ledger.store.reader import EventReader
 from projections.verification.segments import Segment
-from projections.views.runner import Projection
+from projections.views.runner import Projection, advance
 from projections.views.storage import TemporaryView, View, ViewRows
 
 _END = "\U0010ffff"
@@ -22,15 +24,12 @@ def _pages(views: View) -> Iterator[ViewRows]:
 
 
 class ViewCheck:
-    """It first copies the stored rows, so that no read transaction stays open during the check."""
+    """Builds a view's rows again, in a temporary file, as far as the stored view has reached."""
 
     def __init__(self, kind: type[Projection], log: Log) -> None:
-        stored = View(log.db, kind.name)
-        self.stored, self.fresh = TemporaryView(kind.name), TemporaryView(kind.name)
-        self.position = stored.position()
-        for page in _pages(stored):
-            self.stored.put(page)
-        self._kind, self._reader = kind, EventReader(log)
+        self.stored, self.fresh = View(log.db, kind.name), TemporaryView(kind.name)
+        self.position = self.stored.position()
+        self._kind, self._log, self._reader = kind, log, EventReader(log)
 
     def take(self, segment: Segment) -> None:
         """Add a segment. It brings the index's rows; a view that skips play is folded here."""
@@ -44,21 +43,67 @@ class ViewCheck:
         self.fresh.put(projection.finish())
 
     def finish(self, size: int) -> Iterator[VerifyProblem]:
-        name = f"the view {self.stored.name}"
-        if not 0 <= self.position <= size:
-            fault = f"{name} has reached position {self.position}, beyond the ledger's end"
-            yield VerifyProblem("view", size + 1, f"{fault}: it was edited, or events were cut off")
-            return
-        for one, other in ((self.fresh, self.stored), (self.stored, self.fresh)):
-            for page in _pages(one):
-                twins = other.get(list(page))
-                for key in (key for key in page if twins.get(key) != page[key]):
-                    position = page[key][0] if one is self.fresh else None
-                    row = " ".join(streams.parts(key))
-                    fault = f"{name} differs from the events at `{row}`; run `pitledger rebuild`"
-                    yield VerifyProblem("view", position or None, fault)
-                    return
+        if 0 <= self.position <= size:
+            yield from islice(self._differences(), 1)
+        else:
+            yield self._beyond(self.position, size)
+
+    def _differences(self) -> Iterator[VerifyProblem]:
+        raise NotImplementedError
+
+    def _not_in(self, other: View, one: View) -> Iterator[VerifyProblem]:
+        for page in _pages(one):
+            twins = other.get(list(page))
+            for key in (key for key in page if twins.get(key) != page[key]):
+                position = page[key][0] if one is self.fresh else None
+                row = " ".join(streams.parts(key))
+                fault = f"the view {one.name} differs from the events at `{row}`"
+                yield VerifyProblem("view", position or None, f"{fault}; run `pitledger rebuild`")
+
+    def _beyond(self, position: int, size: int) -> VerifyProblem:
+        fault = f"the view {self.stored.name} has reached position {position}, beyond the ledger's"
+        return VerifyProblem(
+            "view", size + 1, f"{fault} end: it was edited, or events were cut off"
+        )
 
     def close(self) -> None:
-        self.stored.db.close()
         self.fresh.db.close()
+
+
+class WholeViewCheck(ViewCheck):
+    """It first copies the stored rows, so that no read transaction stays open during the check."""
+
+    def __init__(self, kind: type[Projection], log: Log) -> None:
+        super().__init__(kind, log)
+        self._copy = TemporaryView(kind.name)
+        for page in _pages(self.stored):
+            self._copy.put(page)
+
+    def _differences(self) -> Iterator[VerifyProblem]:
+        yield from self._not_in(self._copy, self.fresh)
+        yield from self._not_in(self.fresh, self._copy)
+
+    def close(self) -> None:
+        super().close()
+        self._copy.db.close()
+
+
+class LaterRowsCheck(ViewCheck):
+    """Looks up only the rows that the segments give, so it cannot see a row too many."""
+
+    def _differences(self) -> Iterator[VerifyProblem]:
+        with self._log.db.transaction("read"):
+            # Readers move the stored view on during the check, and `rebuild` starts it again.
+            reached, size = self.stored.position(), self._log.head().size
+            if reached > size:
+                found = [self._beyond(reached, size)]
+            elif reached < self.position:
+                raise Unavailable(
+                    f"the view {self.stored.name} is being rebuilt; verify afterwards"
+                )
+            else:
+                if self.position and self.fresh.scan("", _END, 1):
+                    self.fresh.store({}, 0, self.position)
+                    advance(self._kind, self._reader, self.fresh, reached)
+                found = list(islice(self._not_in(self.stored, self.fresh), 1))
+        yield from found

@@ -1,3 +1,4 @@
+import gzip
 import json
 import subprocess
 import sys
@@ -73,6 +74,41 @@ def test_a_spoiled_bundle_fails_and_restores_nothing(ledger, pitledger, tmp_path
     assert not (tmp_path / "pitledger.db").exists()
 
 
+def test_a_compressed_bundle_is_the_plain_one_in_gzip(played, on_stored, pitledger, tmp_path):
+    on_stored("export", "plain")
+    on_stored("export", "small", "--compress")
+    events = (tmp_path / "plain/events.jsonl").read_bytes()
+    packed = tmp_path / "small/events.jsonl.gz"
+    assert subprocess.check_output(["gzip", "-dc", packed]) == events
+    assert packed.stat().st_size < len(events) / 5
+    assert "already holds" in on_stored("export", "small", status=1).stderr
+    assert projections.verify_bundle("small") == projections.verify_bundle("plain")
+    pitledger("restore", "small")
+    assert pitledger("checkpoint").stdout == played.checkpoint()
+    (tmp_path / "small/events.jsonl").write_bytes(events)
+    assert "holds both" in pitledger("verify", "--bundle", "small", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda packed: packed[:-3],
+        lambda packed: packed[: len(packed) // 2],
+        lambda packed: packed[:900] + bytes(50) + packed[950:],
+        lambda packed: packed + gzip.compress(b"{}\n"),
+        gzip.decompress,
+        lambda packed: b"",
+    ],
+)
+def test_a_spoiled_compressed_bundle_fails(ledger, tmp_path, spoil):
+    ledger.submit(House(3, [{}]).records)
+    ledger.export(tmp_path, compress=True)
+    path = tmp_path / "events.jsonl.gz"
+    path.write_bytes(spoil(path.read_bytes()))
+    verdict = projections.verify_bundle(tmp_path)
+    assert (verdict.ok, verdict.verified) == (False, None)
+
+
 def test_export_leaves_an_earlier_bundle_alone(ledger, tmp_path):
     ledger.export(tmp_path)
     with pytest.raises(Refusal, match="already holds a bundle"):
@@ -87,6 +123,7 @@ def test_evidence_is_consistent_while_a_writer_goes_on(played, db, key, tmp_path
                 send("buy_in", amount=1, source="live")
                 projections.catch_up(writer)
 
+    earlier = played.checkpoint_at(300)
     with ThreadPoolExecutor() as pool:
         writing = pool.submit(write)
         try:
@@ -94,6 +131,7 @@ def test_evidence_is_consistent_while_a_writer_goes_on(played, db, key, tmp_path
                 size = played.export(tmp_path / str(number))
                 assert projections.verify_bundle(tmp_path / str(number)).position == size
                 assert projections.verify(played, checkpoints=[played.checkpoint()]).problems == []
+                assert projections.verify(played, since=earlier).problems == []
         finally:
             (tmp_path / "stop").touch()
         writing.result()

@@ -7,7 +7,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from ledger import Ledger, processes
 from ledger.signing.notes import Signer
-from projections import verify
+from projections import verify, verify_bundle
 from projections.verification import segments
 from tests.support.records import Script
 from tests.support.tampering import drop_triggers, lines_of, reseal
@@ -210,10 +210,14 @@ def test_what_only_sqlite_lets_an_owner_do_is_caught(owner, problems, statements
     assert problems()
 
 
-def test_processes_that_share_the_work_find_what_one_would(played, owner, db, monkeypatch):
+def test_processes_that_share_the_work_find_what_one_would(
+    played, owner, db, monkeypatch, tmp_path
+):
     monkeypatch.setattr(processes, "WORTH_SHARING", 0)
     monkeypatch.setattr(segments, "_LONGEST", 90)
     assert verify(db, cores=2) == verify(db) and verify(db).ok
+    played.export(tmp_path / "out")
+    assert verify_bundle(tmp_path / "out", cores=2).verified == played.checkpoint()
     events = lines_of(played)
     (wrong := first(events[400:], "bet.settled.1"))["net"] += 1
     reseal(played, events)

@@ -1,7 +1,7 @@
 """The checkpoint, and what `verify` has found."""
 
 import projections
-from cli.actions.verifications import keep_verdict, last_verifications
+from cli.actions import verifications
 from cli.server.workbench.forms import Field, Form
 from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.visit import Visit
@@ -9,7 +9,18 @@ from ledger import Unavailable
 from ledger.aggregates.act import sender_of
 from ledger.errors import BadRecord
 from ledger.signing.notes import BadEvidence, Checkpoint, b64
+from projections.verification.verdict import outside_checkpoints, what_held
 
+_SCOPE = Field(
+    "scope",
+    "choice",
+    choices={
+        "all": "Everything",
+        "since": "The events after the checkpoint below",
+        "seal": "The seal only",
+    },
+    title="What to check",
+)
 _KEPT = Field(
     "checkpoint",
     "long",
@@ -19,19 +30,23 @@ _KEPT = Field(
 
 
 def overview(visit: Visit) -> PageResponse:
-    return _page(visit, visit.form([_KEPT]))
+    return _page(visit, visit.form([_SCOPE, _KEPT], scope="all"))
 
 
 def _page(visit: Visit, form: Form) -> PageResponse:
     note = visit.ledger.checkpoint()
     _, size, root = Checkpoint.parse(note)
-    verifications = last_verifications(visit.ledger, 10)
+    kept = verifications.verifications(visit.ledger.database)
     return visit.page(
         "evidence",
         note=note,
         size=size,
         root=b64(root),
-        verifications=verifications,
+        verifications=kept[::-1][:10],
+        failures=[one for one in verifications.standing_failures(kept) if one is not kept[-1]],
+        judged=verifications.judged_through(kept),
+        what_held=what_held,
+        outside_checkpoints=outside_checkpoints,
         form=form,
     )
 
@@ -42,16 +57,23 @@ def checkpoint(visit: Visit) -> PageResponse:
 
 
 def verify(visit: Visit) -> PageResponse:
-    form = visit.form([_KEPT])
+    form, database = visit.form([_SCOPE, _KEPT]), visit.ledger.database
     with form.marking():
-        notes = [f"{note}\n" for note in form.values().values()]
+        values = form.values()
+        scope, notes = values.pop("scope", ""), [f"{note}\n" for note in values.values()]
+        if scope == "since" and not notes:
+            raise BadRecord("missing-field", "`checkpoint` is needed; paste one that was verified")
         try:
             list(map(Checkpoint.parse, notes))
         except BadEvidence as fault:
             advice = f"`checkpoint` cannot be read: {fault}; paste the whole of the saved file"
             raise BadRecord("bad-value", advice) from None
-        verdict = projections.verify(visit.ledger, checkpoints=notes)
-        if not keep_verdict(visit.ledger.database, verdict, sender_of(visit.user)):
+        since = notes.pop() if scope == "since" else None
+        verdict = projections.verify(
+            visit.ledger, checkpoints=notes, since=since, seal_only=scope == "seal"
+        )
+        verifications.warn_of_earlier_checks(database, verdict)
+        if not verifications.keep_verdict(database, verdict, sender_of(visit.user)):
             raise Unavailable(f"the verdict could not be kept: {verdict}")
         return visit.done("/evidence", "The verification has finished. Its result is below.")
     return _page(visit, form)

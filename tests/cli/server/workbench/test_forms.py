@@ -6,6 +6,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 import projections
+from cli.actions.verifications import keep_verdict
+from ledger.evidence.problems import VerifyProblem
 from ledger.identities import Vault
 from tests.support.browsing import Visitor
 from tests.support.office import NEXT_DAY, ON_DAY
@@ -174,6 +176,27 @@ def test_evidence_shows_the_commands_verdict_and_doubts_one_of_another_tree(
         "UPDATE verifications SET verdict = replace(verdict, ?, 'AA')", root
     )
     assert "no longer the one that was verified" in user.get("/evidence").text
+
+
+def test_the_evidence_screen_runs_a_quicker_check_and_keeps_a_failure_in_view(user, office):
+    def check(**fields):
+        return user.send(user.get("/evidence"), **fields)
+
+    office.ledger.database.query("DELETE FROM verifications")
+    note = office.ledger.checkpoint_at(50)
+    assert check(scope="since").marked == ["checkpoint"]
+    page = check(scope="since", checkpoint=note).text
+    assert "extends the checkpoint of 50 events" in page and "It did not check" in page
+    assert "no record that events 1 to 50" in page
+    failed = projections.Verdict(problems=[VerifyProblem("view", 7, "the books were edited")])
+    keep_verdict(office.ledger.database, failed, "cli:root")
+    page = check(scope="seal").text
+    assert "none was judged" in page and "books were edited" in page
+    page = check().text
+    assert "books were edited" not in page and "day and a half" not in page
+    office.ledger.database.query("UPDATE verifications SET finished_at = '2026-01-01T00:00:00Z'")
+    assert "day and a half" in user.get("/evidence").text
+    office.ledger.database.query("DELETE FROM verifications")
 
 
 def test_a_link_amends_its_own_record_when_another_system_uses_the_id(user, office):

@@ -1,0 +1,79 @@
+"""Which key `verify` trusts, and its warnings of what no signature backs."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from ledger.errors import Damaged, Unavailable
+from ledger.events import access, streams
+from ledger.evidence.problems import VerifyProblem
+from ledger.evidence.seal_check import KeyChain
+from ledger.signing.keys import KeyFile, public
+from ledger.signing.notes import BadEvidence, verifiers
+from ledger.store.log import Log
+from ledger.store.reader import EventReader
+from projections.verification.verdict import Verdict
+
+
+def check_keys(
+    chain: KeyChain, verdict: Verdict, keys: KeyFile | None, public_key: str | None
+) -> None:
+    """Check that a trusted key leads to the current one, and note which key is trusted."""
+    trusted: list[bytes] = []
+    retired = _retired_signer(chain, keys)
+    if public_key is not None:
+        verdict.trusted = "the public key given"
+        try:
+            trusted = [key.public for key in verifiers(public_key)]
+        except BadEvidence as fault:
+            verdict.problems.append(
+                VerifyProblem("key", None, f"{verdict.trusted} is void: {fault}")
+            )
+    elif keys:
+        # An auditor has no right to read the signing key, and needs none.
+        with suppress(Unavailable):
+            trusted = [*map(public, keys.read()), *retired]
+            verdict.trusted = f"the key in {keys.path}"
+            if keys.is_exposed():
+                verdict.warnings.append(f"others can read {keys.path}; chmod 600 it, and rotate")
+    if trusted:
+        verdict.problems += chain.check_trust(trusted, verdict.trusted)
+    known = [key for _, key in chain.keys if key.public in trusted or not trusted]
+    verdict.key = str(known[0]) if known else None
+    if retired:
+        verdict.warnings.append(
+            "this ledger is signed by a key that has been retired, so it is a copy from before a "
+            "`key rotate`. If you restored it on purpose, run `pitledger key rotate` on it; if "
+            "not, the ledger was rolled back, and later events are missing"
+        )
+    verdict.warnings += [
+        f"the signing key was lost and replaced at position {event.position} ({event.reason}); "
+        f"no earlier key vouches for {event.key}"
+        for event in chain.recoveries()
+    ]
+
+
+def on_nobodys_signature(log: Log) -> Iterator[str]:
+    """Each use of a way round dual control, which the rules allow and no signature backs."""
+    with suppress(Damaged):
+        for event in EventReader(log).in_streams([streams.ACCESS]):
+            if isinstance(event, access.AdminRecovered):
+                yield (
+                    f"the key's holder made {event.user} an administrator at position "
+                    f"{event.position} ({event.reason}); no user approved that"
+                )
+            elif isinstance(event, access.ControlsSet) and event.trusted:
+                yield (
+                    f"at position {event.position} the controls came to trust "
+                    f"{', '.join(event.trusted)}; nothing proves the signers that they state"
+                )
+
+
+def _retired_signer(chain: KeyChain, keys: KeyFile | None) -> set[bytes]:
+    """The key that signs the log now, if its file has retired it.
+
+    No other retired key is trusted: whoever stole one could endorse a successor of their own.
+    """
+    with suppress(Unavailable):
+        if keys and chain.keys:
+            return {chain.keys[-1][1].public} & {*map(public, keys.retired())}
+    return set()
