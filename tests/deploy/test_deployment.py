@@ -258,18 +258,18 @@ def test_systemd_accepts_the_units(tmp_path):
     (tmp_path / "bin").mkdir()
     for program in (
         Path(sys.executable).with_name("pitledger"),
-        DEPLOY / "systemd/copy-checkpoint",
+        *(DEPLOY / "systemd").glob("copy-*"),
     ):
         (tmp_path / "bin" / program.name).symlink_to(program)
     units = [tmp_path / unit.name for unit in (DEPLOY / "systemd").glob("pitledger*")]
     for unit in units:
         text = (DEPLOY / "systemd" / unit.name).read_text()
         unit.write_text(text.replace("/opt/pitledger", str(tmp_path)))
-    assert len(units) == 3
+    assert len(units) == 7
     assert "pitledger" not in run("systemd-analyze", "verify", *units)
 
 
-@pytest.mark.parametrize("unit", ["pitledger", "pitledger-checkpoint"])
+@pytest.mark.parametrize("unit", ["pitledger", "pitledger-checkpoint", "pitledger-verify"])
 def test_libpq_keeps_tls_in_the_home_that_a_unit_gives_it(postgres, pitledger, key, tmp_path, unit):
     """`ProtectHome=yes` is imitated by a /home that cannot be entered; `tmpfs` is empty."""
 
