@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import sqrt
 from typing import NamedTuple
@@ -21,6 +22,16 @@ class Watched(NamedTuple):
     shoes: int
     bettors: int
     pairs: int
+
+
+@dataclass
+class _Month:
+    """One bettor's month, by the index's totals."""
+
+    shoes: dict[str, set[str | None]] = field(default_factory=dict)
+    """The stream of each, with the days on which they bet in it."""
+    above_mean: int = 0
+    variance: int = 0
 
 
 class LookBack:
@@ -50,14 +61,13 @@ class LookBack:
         return Watched(*map(max, *counts))
 
     def sittings(self, who: Bettor, days: Sequence[str | None]) -> list[Sitting]:
-        played = self._played.get(who, {})
+        played = self._months[who].shoes
         shoes = (self._open(s).on(days) for s in played if not played[s].isdisjoint(days))
         return [shoe.sittings[who] for shoe in shoes if who in shoe.sittings]
 
     def is_far_ahead(self, who: Bettor) -> bool:
-        """Over the month, by the index's totals."""
-        gain, variance = self._results
-        return gain[who] > _FAR_AHEAD * sqrt(max(variance[who], 1))
+        month = self._months[who]
+        return month.above_mean > _FAR_AHEAD * sqrt(max(month.variance, 1))
 
     def shoes_of(self, dealer: Dealer) -> list[Seated]:
         """Those of the week that a dealer had a part in."""
@@ -82,23 +92,15 @@ class LookBack:
         return totals
 
     @cached_property
-    def _played(self) -> dict[Bettor, dict[str, set[str | None]]]:
-        """Each bettor's shoes in the month, with their days."""
-        found: dict[Bettor, dict[str, set[str | None]]] = defaultdict(lambda: defaultdict(set))
+    def _months(self) -> dict[Bettor, _Month]:
+        months: dict[Bettor, _Month] = defaultdict(_Month)
         for shoe, part in self._parts(self.month):
-            for account in part.accounts:
-                found[self._bettor(account, part.table)][shoe.stream].add(part.day)
-        return found
-
-    @cached_property
-    def _results(self) -> tuple[Counter[Bettor], Counter[Bettor]]:
-        gain, variance = Counter[Bettor](), Counter[Bettor]()
-        for _, part in self._parts(self.month):
             for account, own in part.accounts.items():
-                who = self._bettor(account, part.table)
-                gain[who] += own.paid + own.theoretical
-                variance[who] += own.variance
-        return gain, variance
+                month = months[self._bettor(account, part.table)]
+                month.shoes.setdefault(shoe.stream, set()).add(part.day)
+                month.above_mean += own.paid + own.theoretical
+                month.variance += own.variance
+        return months
 
     def _parts(self, days: Sequence[str | None]) -> Iterator[tuple[IndexedShoe, ShoePlay]]:
         for day in days:
