@@ -9,8 +9,8 @@ from projections.protection import dealers, patrons
 from projections.protection.floor import BET_DAYS, LONG_DAYS, Floor
 from projections.protection.lead import Code, Lead, is_rare
 from projections.protection.look_back import LookBack
-from projections.protection.open_shoe import OpenShoe
 from projections.protection.patrons import Observed, Test
+from projections.protection.shoe_cards import ShoeCards
 from projections.protection.sittings import Bettor, Dealer, Seated, Sitting, hands_of
 
 # Overpayments, voids, and luck over the day and over the week.
@@ -38,7 +38,7 @@ class BetWatch:
         self._today: list[Seated] = []
         self._on_day = f"on {day}" if day else "in the undated rounds"
 
-    def add(self, stream: str, shoe: OpenShoe) -> None:
+    def add(self, stream: str, shoe: ShoeCards) -> None:
         self._today.append(self._past.keep(stream, shoe).on([self._day]))
 
     def leads(self) -> Iterator[Lead]:

@@ -5,7 +5,7 @@ from math import log, log1p
 from typing import NamedTuple
 
 from projections.protection.lead import Point, Series, counted, log_mean
-from projections.protection.patrons import Money, Observed
+from projections.protection.patrons import FormatMoney, Observed
 from projections.protection.sittings import Dealer, Hand, Seated
 
 # An honest dealer may err this many times as often as the rest of the floor.
@@ -50,7 +50,7 @@ def evidence(pair: Rate, elsewhere: Rate, floor: Rate) -> float:
     return log_mean([pair.errors * log(m) - errors * log1p((m - 1) * share) for m in _MULTIPLES])
 
 
-def _overpayments(own: Sequence[Hand], others: Others, money: Money) -> Observed:
+def _overpayments(own: Sequence[Hand], others: Others, money: FormatMoney) -> Observed:
     """One misread round overpays all of a patron's bets in it, and is one error."""
     sittings = (one for shoe in others.shoes for one in shoe.sittings.values())
     dealt = [hand for one in sittings for hand in one.hands if hand.deal.dealer == others.dealer]
@@ -76,7 +76,7 @@ def _is_saved(hand: Hand) -> bool:
     return hand.deal.is_void and hand.net < 0
 
 
-def _voids(own: Sequence[Hand], others: Others, money: Money) -> Observed:
+def _voids(own: Sequence[Hand], others: Others, money: FormatMoney) -> Observed:
     voided = [hand.deal.is_void for hand in own if hand.net < 0]
     deals = (deal for shoe, _ in others.shoes for deal in shoe.deals)
     pair, dealer = Rate.of(voided), Rate.of(d.is_void for d in deals if d.dealer == others.dealer)
@@ -98,7 +98,7 @@ def _series(title: str, errors: Iterable[bool], *rates: Rate) -> Series:
     return Series(title, [Point(is_error, rate, rate * max(0, 1 - rate)) for is_error in errors])
 
 
-_Observe = Callable[[Sequence[Hand], Others, Money], Observed]
+_Observe = Callable[[Sequence[Hand], Others, FormatMoney], Observed]
 TESTS: tuple[tuple[Callable[[Hand], bool], _Observe], ...] = (
     (lambda hand: bool(hand.overpaid), _overpayments),
     (_is_saved, _voids),

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ledger.events import streams
 from projections.play.summary import ShoePlay
 from projections.protection.floor import BET_DAYS, LONG_DAYS, Floor, IndexedShoe, days_ending
-from projections.protection.open_shoe import OpenShoe
+from projections.protection.shoe_cards import ShoeCards
 from projections.protection.sittings import Bettor, Dealer, Seated, Sitting, seated_at
 
 _MOST_KEPT = 500
@@ -42,7 +42,7 @@ class LookBack:
         for stream in list(kept)[:-_MOST_KEPT]:
             del kept[stream]
 
-    def keep(self, stream: str, shoe: OpenShoe) -> Seated:
+    def keep(self, stream: str, shoe: ShoeCards) -> Seated:
         self._kept[stream] = seated_at(shoe, self._as_of.links.person)
         return self._kept[stream]
 
@@ -62,7 +62,7 @@ class LookBack:
 
     def sittings(self, who: Bettor, days: Sequence[str | None]) -> list[Sitting]:
         played = self._months[who].shoes
-        shoes = (self._open(s).on(days) for s in played if not played[s].isdisjoint(days))
+        shoes = (self._read(s).on(days) for s in played if not played[s].isdisjoint(days))
         return [shoe.sittings[who] for shoe in shoes if who in shoe.sittings]
 
     def is_far_ahead(self, who: Bettor) -> bool:
@@ -76,7 +76,7 @@ class LookBack:
             for shoe, part in self._parts(self.week)
             if any(Dealer.of(one, part.table) == dealer for one in part.dealers)
         )
-        return [self._open(stream).on(self.week) for stream in names]
+        return [self._read(stream).on(self.week) for stream in names]
 
     @cached_property
     def totals(self) -> Counter[str]:
@@ -113,5 +113,5 @@ class LookBack:
             return Bettor(self._as_of.links.person(name[0]))
         return Bettor(None, table, *name)
 
-    def _open(self, stream: str) -> Seated:
-        return self._kept.get(stream) or self.keep(stream, OpenShoe.of(self._as_of.shoe(stream)))
+    def _read(self, stream: str) -> Seated:
+        return self._kept.get(stream) or self.keep(stream, ShoeCards.of(self._as_of.shoe(stream)))

@@ -9,7 +9,7 @@ from projections.protection.lead import Code, Point, Series, counted
 from projections.protection.luck import Result
 from projections.protection.sittings import Hand, Sitting, hands_of
 
-Money = Callable[[int], str]
+FormatMoney = Callable[[int], str]
 # A day stands out if it alone is five times likelier for a cheat, or two deviations lucky.
 _STANDS_OUT, LUCKY = log(5), 2
 
@@ -27,7 +27,7 @@ class Test(NamedTuple):
     code: Code
     stands_out: Callable[[Sequence[Sitting]], bool]
     """Whether a day's play is worth adding to that of the days before."""
-    observe: Callable[[Sequence[Sitting], Money], Observed]
+    observe: Callable[[Sequence[Sitting], FormatMoney], Observed]
     share: float = 1
     """Its share of the chance that its code is allowed."""
 
@@ -44,7 +44,7 @@ def is_lucky(sittings: Sequence[Sitting]) -> bool:
     return net(sittings) > 0 and result_of(hands_of(sittings)).z >= LUCKY
 
 
-def win(sittings: Sequence[Sitting], money: Money) -> Observed:
+def win(sittings: Sequence[Sitting], money: FormatMoney) -> Observed:
     result = result_of(hands := hands_of(sittings))
     expected = round(result.mean)
     words = (
@@ -56,7 +56,7 @@ def win(sittings: Sequence[Sitting], money: Money) -> Observed:
     return Observed(evidence, hands, words, Series("Winnings", result.points, is_money=True))
 
 
-def _foresight(sittings: Sequence[Sitting], _: Money) -> Observed:
+def _foresight(sittings: Sequence[Sitting], _: FormatMoney) -> Observed:
     evidence, made, words = _best_reading(sittings)
     right = [choice.hand for choice in made if choice.is_right]
     words = words.format(f"{len(right):,} of {counted(len(made), 'round')}")
@@ -86,7 +86,7 @@ def _counter(on: str) -> Test:
         highs = [one.counts[h.deal.shown] >= system.triggers[0] for one in found for h in one.made]
         return sum(highs) > max(2, len(highs) / 2) and counting.evidence(found, on) >= _STANDS_OUT
 
-    def observe(sittings: Sequence[Sitting], _: Money) -> Observed:
+    def observe(sittings: Sequence[Sitting], _: FormatMoney) -> Observed:
         found = list(counting.patterns(sittings, on))
         made, points = [hand for one in found for hand in one.made], counting.points(found, on)
         passed = [one.counts[depth] for one in found for depth in one.passed]

@@ -8,7 +8,7 @@ from projections.books.as_of import AsOf, Period
 from projections.protection.bets import BetWatch
 from projections.protection.floor import Floor
 from projections.protection.lead import Lead
-from projections.protection.open_shoe import OpenShoe
+from projections.protection.shoe_cards import ShoeCards
 from projections.protection.shoes import CardWatch
 from projections.protection.sittings import Seated
 
@@ -34,9 +34,9 @@ def _search(as_of: AsOf, period: Period) -> Searched:
     for day in (day for day in floor.days(period) if floor.shoes(day)):
         watches = CardWatch(floor, day), BetWatch(floor, day, kept)
         for shoe in floor.shoes(day):
-            opened = OpenShoe.of(as_of.shoe(shoe.stream))
+            cards = ShoeCards.of(as_of.shoe(shoe.stream))
             for watch in watches:
-                watch.add(shoe.stream, opened)
+                watch.add(shoe.stream, cards)
             searched.tables[shoe.table].update(_tally(seated := kept[shoe.stream].on([day])))
             searched.patrons.update(who.patron for who in seated.sittings if who.patron)
         for stream in floor.copies.intersection(as_of.histories(day)):

@@ -11,8 +11,8 @@ from projections.books.as_of import Period
 from projections.protection.deck_order import PATTERNS, most_ordered
 from projections.protection.floor import LONG_DAYS, Floor, IndexedShoe, days_ending
 from projections.protection.lead import LIMIT, Code, Lead, Stretch, is_rare
-from projections.protection.open_shoe import DISCARD_ORDERS, OpenShoe
 from projections.protection.runs import Cards, RunFinder
+from projections.protection.shoe_cards import DISCARD_ORDERS, ShoeCards
 
 # A table alternates two packs, so a pack comes back after two shoes.
 _PACKS = 2
@@ -50,20 +50,20 @@ class CardWatch:
         self._log_near = _log_looks(near * len(DISCARD_ORDERS))
         self._compared = sum(map(_size, self._all))
         self._log_far = _log_looks(self._cards * self._compared)
-        self._kept: dict[str, OpenShoe] = {}
+        self._kept: dict[str, ShoeCards] = {}
         self._later: dict[str, Cards] = {}
         self._matches: dict[str, list[_Match]] = defaultdict(list)
         self._unshuffled: dict[str, Lead] = {}
 
-    def add(self, stream: str, shoe: OpenShoe) -> None:
+    def add(self, stream: str, shoe: ShoeCards) -> None:
         cards = Cards([one.card for one in shoe.drawn], self._order[stream], shoe.decks)
         self._later[stream] = cards
         self._test_order(stream, shoe, cards)
         finder, last = RunFinder([cards], self._log_near - log(LIMIT)), self._last[stream]
         for earlier in reversed(last):
-            opened = self._open(earlier.stream)
-            for places in opened.discard_orders():
-                for run in finder.runs_from(Cards([opened.drawn[n].card for n in places], -1)):
+            before = self._read(earlier.stream)
+            for places in before.discard_orders():
+                for run in finder.runs_from(Cards([before.drawn[n].card for n in places], -1)):
                     there = [places[n] for n in run.earlier_places]
                     match = _Match(self._log_near - run.score, run.places, earlier.stream, there)
                     self._matches[stream].append(match)
@@ -94,7 +94,7 @@ class CardWatch:
                 )
                 self._matches[names[run.later]].append(match)
 
-    def _test_order(self, stream: str, shoe: OpenShoe, cards: Cards) -> None:
+    def _test_order(self, stream: str, shoe: ShoeCards, cards: Cards) -> None:
         found = most_ordered(cards.cards)
         log_chance = log(max(self._cards, 1) * len(PATTERNS)) - found.score
         if is_rare(log_chance):
@@ -107,7 +107,7 @@ class CardWatch:
             self._unshuffled[stream] = lead._replace(stretches=[Stretch(stream, found.following)])
 
     def _repeat(self, stream: str, match: _Match) -> Lead:
-        shoe, earlier, there = self._open(stream), self._open(match.earlier), match.earlier_places
+        shoe, earlier, there = self._read(stream), self._read(match.earlier), match.earlier_places
         steps = frozenset(after - before for before, after in pairwise(there))
         how = _DIRECTIONS.get(steps, "in an order in which they may have been discarded")
         if (day := earlier.day_at(there)) not in (None, self._day):
@@ -133,7 +133,7 @@ class CardWatch:
     def _lead(
         self,
         code: Code,
-        shoe: OpenShoe,
+        shoe: ShoeCards,
         places: Sequence[int],
         log_chance: float,
         seen: str,
@@ -155,14 +155,17 @@ class CardWatch:
             [shoe.drawn[place].position for place in places],
         )
 
-    def _open(self, stream: str) -> OpenShoe:
+    def _read(self, stream: str) -> ShoeCards:
         if stream not in self._kept:
-            self._kept[stream] = OpenShoe.of(self._floor.as_of.shoe(stream))
+            self._kept[stream] = ShoeCards.of(self._floor.as_of.shoe(stream))
         return self._kept[stream]
 
 
 def _is_one_deal(stream: str, match: _Match) -> bool:
-    """A long hand history goes on in a new stream, which may start among one deal's rows."""
+    """A long hand history goes on in a new stream, which may start among one deal's rows.
+
+    Within one stream, `RunFinder` itself passes over a repeat that is so near.
+    """
     goes_on = stream.startswith("history/") and dirname(stream) == dirname(match.earlier)
     return goes_on and match.places.stop <= _MOST_IN_A_ROUND
 

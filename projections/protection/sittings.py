@@ -14,7 +14,7 @@ from ledger.baccarat.wagers import settle
 from ledger.events.play import RoundVoided
 from projections.play.drawn import deals
 from projections.protection.luck import Game, Stakes, game_of
-from projections.protection.open_shoe import OpenShoe
+from projections.protection.shoe_cards import ShoeCards
 
 _GOOD = frozenset(VALUE[card] for card in GOOD_FOR_PLAYER)
 
@@ -93,6 +93,8 @@ class Sitting(NamedTuple):
 
 
 class Seated(NamedTuple):
+    """A shoe, with the sitting of each of its bettors."""
+
     shoe: WatchedShoe
     sittings: dict[Bettor, Sitting]
 
@@ -106,11 +108,11 @@ class Seated(NamedTuple):
         return Seated(shoe, {who: Sitting(shoe, own) for who, own in hands.items() if own})
 
 
-def seated_at(opened: OpenShoe, person: Callable[[str], str]) -> Seated:
-    state, shown = opened.state, [one for one in opened.drawn if one.card in VALUE]
-    decks, table = opened.decks, state.first.table
+def seated_at(cards: ShoeCards, person: Callable[[str], str]) -> Seated:
+    state, shown = cards.state, [one for one in cards.drawn if one.card in VALUE]
+    decks, table = cards.decks, state.first.table
     values = bytes(VALUE[one.card] for one in shown)
-    shoe = WatchedShoe(opened.name, decks, values, [])
+    shoe = WatchedShoe(cards.name, decks, values, [])
     # A hand history may run on through many shoes, and then says nothing of the cards left.
     is_one_shoe = bool(state.decks and state.label)
     good, unseen = 4 * len(_GOOD) * decks, 52 * decks

@@ -9,7 +9,7 @@ from cli.server.workbench.visit import PERIOD, Visit, at_one_position
 from ledger.days import add_days
 from projections.books.as_of import AsOf, Period
 from projections.protection.lead import Code, Lead, Stretch
-from projections.protection.open_shoe import OpenShoe
+from projections.protection.shoe_cards import ShoeCards
 from projections.reports.protection import leads_for
 from projections.reports.query import ReportQuery
 
@@ -60,7 +60,7 @@ def _drawing(as_of: AsOf, lead: Lead) -> Drawing:
 
 
 def _around(as_of: AsOf, stretch: Stretch) -> tuple[str, list[RoundOfCards]]:
-    shoe = OpenShoe.of(as_of.shoe(stretch.stream))
+    shoe = ShoeCards.of(as_of.shoe(stretch.stream))
     numbers = {place: number for number, place in enumerate(stretch.places, 1)}
     near = range(min(numbers) - _CARDS_AROUND, max(numbers) + _CARDS_AROUND + 1)
     rounds = []

@@ -16,12 +16,12 @@ DISCARD_ORDERS = [(first, step) for first in _PICK_UPS for step in (1, -1)]
 """How a round may be picked up: as dealt, or one hand first; and either way up."""
 
 
-class OpenShoe(NamedTuple):
+class ShoeCards(NamedTuple):
     state: ShoeState
     drawn: list[Drawn]
 
     @classmethod
-    def of(cls, state: ShoeState) -> "OpenShoe":
+    def of(cls, state: ShoeState) -> "ShoeCards":
         return cls(state, drawn(state))
 
     @property
