@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from cli.readers import Unreadable
+from cli.readers.formats.source import name_as_text
 from cli.readers.remarks import Caution, Choices, Fact, Remark, Skipped
 from ledger.errors import shown
 from ledger.importing.importer import Imported, Refused
@@ -74,8 +75,7 @@ class ImportOutcome:
 
     @property
     def name(self) -> str:
-        """The file's name as text, though a file system allows any bytes."""
-        return self.file.encode(errors="surrogateescape").decode(errors="replace")
+        return name_as_text(self.file)
 
     def lines(self, items: Iterable[Line | Remark]) -> Iterator[Line]:
         """Pass on a file's lines, and take note of the remarks among them."""

@@ -12,8 +12,8 @@ from cli.readers.columns import history, log, paper, vocabulary
 from cli.readers.errors import Unreadable
 from cli.readers.formats import json_rows, json_values
 from cli.readers.formats.cells import Fields, FileSheet, key
-from cli.readers.formats.contents import Json, contents
-from cli.readers.formats.source import Progress, opened
+from cli.readers.formats.contents import Json, as_sheets, contents
+from cli.readers.formats.source import Progress, name_as_text, opened
 from cli.readers.options import Kind, Paper, Setting
 from cli.readers.records.hand_history import hand_history
 from cli.readers.records.log_order import oldest_first
@@ -31,7 +31,7 @@ Items = Iterator[Line | Remark]
 
 def read(file: str, setting: Setting, progress: Progress = lambda done, total: None) -> Items:
     """A file's lines, with remarks on how it was read among them. Raises `Unreadable`."""
-    name = file.encode(errors="surrogateescape").decode(errors="replace")
+    name = name_as_text(file)
     judge, shape = partial(vocabulary.judge, setting), vocabulary.shape(setting)
     with opened(file, progress) as source:
         found = yield from contents(source, setting.options, judge, shape)
@@ -39,7 +39,7 @@ def read(file: str, setting: Setting, progress: Progress = lambda done, total: N
             yield Fact("kind", "log")
             yield from oldest_first(starmap(Line, found.texts()), setting.calendar)
             return
-        sheets = [found.sheet()] if isinstance(found, Json) else found
+        sheets = as_sheets(found)
         yield Choices("headers", [*dict.fromkeys(h for s in sheets for h in s.headers.values())])
         yield from _sheets([s for s in sheets if next(s.rows(), None)], setting, name)
 

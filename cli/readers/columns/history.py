@@ -19,6 +19,7 @@ SLOTS = ("p1", "p2", "p3", "b1", "b2", "b3")
 MONEY = ("amount", "net", "returned")
 _SIDES = ("player", "banker")
 _LAYOUTS = (_SIDES, ("p1", "p2", "b1", "b2"), ("cards",))
+_OF_CARDS = (*_SIDES, *SLOTS, "cards")
 _OF_A_BET = ("on", "patron", *MONEY)
 # An envelope's `id` and `timestamp` are those of the export, and say nothing of its rounds.
 _INHERITED = ("table", "shoe", "round", "date", "day", "patron", "currency")
@@ -178,7 +179,7 @@ class _Match:
     def cards(self) -> int:
         """Choose one set of card columns: the user's, if any. Returns their level."""
         sheet, columns, free = self._sheet, self.columns, dict(self._free)
-        for field in (*_SIDES, *SLOTS, "cards"):
+        for field in _OF_CARDS:
             self._take(field, self._candidates(field))
         if not layout(columns):
             both = [c for c in free if any(map(holds_both_hands, sheet.samples.get(c, ())))]
@@ -194,7 +195,7 @@ class _Match:
                 "cards=HEADER; if it is paperwork, say which with --kind",
             )
         chosen = max(whole, key=lambda names: any(name in self._given for name in names))
-        for field in (*_SIDES, *SLOTS, "cards"):
+        for field in _OF_CARDS:
             if field not in (SLOTS if "p1" in chosen else chosen):
                 columns.pop(field, None)
         self._free = {column: free[column] for column in free if column not in columns.values()}
@@ -267,7 +268,7 @@ def _drop_incomplete(
 
 def _fits(sheet: FileSheet, column: str, field: str) -> bool:
     cells = sheet.samples.get(column, [])
-    if field not in (*_SIDES, *SLOTS, "cards") and cells and isinstance(cells[0], dict | list):
+    if field not in _OF_CARDS and cells and isinstance(cells[0], dict | list):
         # The field is one of the object's members, such as `table.id`.
         return False
     if field == "cards" and cells and isinstance(cells[0], dict):

@@ -112,11 +112,7 @@ def require_own_currency(sheet: FileSheet, columns: Collection[str], currency: C
     if all(amounts.is_foreign(sign, currency) for sign in signs):
         foreign += [f"the sheet, by its title {shown(title)}," for title in signs.values()]
     if foreign:
-        raise Unreadable(
-            sheet.line,
-            f"{foreign[0]} is not in the ledger's currency, {currency.code}; convert it, or use a "
-            "ledger in its own (`init` and `check` take --currency)",
-        )
+        raise Unreadable(sheet.line, amounts.foreign_fault(foreign[0], currency))
     headers = [sheet.headers[column] for column in columns]
     for text in (*filter(_SCALED.search, [*titles, *headers]), *filter(_CENTS.search, headers)):
         fault = f"{shown(text)} says that sums are scaled; write them in full, and take that out"

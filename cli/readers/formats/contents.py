@@ -54,6 +54,11 @@ def contents(
     return [found[0]]
 
 
+def as_sheets(found: list[FileSheet] | Json) -> list[FileSheet]:
+    """What `contents` returned, with JSON as one sheet."""
+    return [found.sheet()] if isinstance(found, Json) else found
+
+
 def _element(line: tuple[int, bytes]) -> Element:
     value = json_values.parse(line[1].decode(errors="surrogateescape"))
     unparsed = line[1].decode(errors="replace").strip()

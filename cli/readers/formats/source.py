@@ -33,6 +33,11 @@ Progress = Callable[[int, int], object]
 """Is told how many of the file's bytes have been read, and how many there are."""
 
 
+def name_as_text(file: str) -> str:
+    """A file system allows any bytes in a name."""
+    return file.encode(errors="surrogateescape").decode(errors="replace")
+
+
 def require_file(file: str) -> None:
     """Check that a file exists without opening it, which would end the writer of a named pipe."""
     try:

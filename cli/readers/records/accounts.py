@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cli.readers.errors import Unreadable
 from cli.readers.formats.cells import FileRow, FileSheet, key
-from cli.readers.formats.contents import Json, contents
+from cli.readers.formats.contents import as_sheets, contents
 from cli.readers.formats.header_row import Fit
 from cli.readers.formats.json_values import FLAT
 from cli.readers.formats.source import opened
@@ -31,7 +31,7 @@ def read_accounts(file: str) -> Generator[AccountRow | Remark, None, None]:
     """Raises `Unreadable`."""
     with opened(file) as source:
         found = yield from contents(source, Options(), _judge, FLAT)
-        sheets = [found.sheet()] if isinstance(found, Json) else found
+        sheets = as_sheets(found)
         whole = [sheet for sheet in sheets if _judge([*sheet.headers.values()]).is_whole]
         if not whole:
             raise Unreadable(

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from cli.readers.errors import Unreadable
 from cli.readers.formats.cells import Cell, FileRow, FileSheet, is_nothing, key, plain
-from cli.readers.formats.contents import Json, contents
+from cli.readers.formats.contents import as_sheets, contents
 from cli.readers.formats.header_row import Fit
 from cli.readers.formats.json_values import FLAT
 from cli.readers.formats.source import opened
@@ -41,7 +41,7 @@ def read_patrons(file: str, options: Options) -> Iterator[PatronRow | Remark]:
     """Raises `Unreadable`."""
     with opened(file) as source:
         found = yield from contents(source, options, partial(_judge, options.columns), FLAT)
-        sheet = _sheet([found.sheet()] if isinstance(found, Json) else found, options.columns)
+        sheet = _sheet(as_sheets(found), options.columns)
         columns = _columns(sheet, options.columns)
         if unread := [sheet.headers[c] for c in sheet.headers if c not in columns.values()]:
             yield Caution(0, "left-out", f"not read: {', '.join(unread)} (see --column)")

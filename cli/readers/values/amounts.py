@@ -10,7 +10,7 @@ from cli.readers.formats.cells import Cell, Formatted, is_nothing, plain
 from cli.readers.options import Setting
 from cli.readers.remarks import Caution, Fact, Remark
 from cli.readers.spellings import section
-from cli.readers.values.conventions import Convention
+from cli.readers.values.conventions import Convention, possible_in_all
 from ledger.errors import BadRecord, Refusal, shown
 from ledger.money import Currency
 
@@ -85,13 +85,16 @@ def is_foreign(sign: str, currency: Currency) -> bool:
     return sign not in ("", "¤") and currency.code not in section("currencies").get(sign, [sign])
 
 
+def foreign_fault(what: str, currency: Currency) -> str:
+    return (
+        f"{what} is not in the ledger's currency, {currency.code}; convert it, or use a ledger in "
+        "its own (`init` and `check` take --currency)"
+    )
+
+
 def require_own(sign: str, what: Cell, currency: Currency) -> None:
     if is_foreign(sign, currency):
-        raise BadRecord(
-            "bad-amount",
-            f"{shown(what)} is not in the ledger's currency, {currency.code}; convert it, or use a "
-            "ledger in its own (`init` and `check` take --currency)",
-        )
+        raise BadRecord("bad-amount", foreign_fault(shown(what), currency))
 
 
 def unit_in_header(header: str) -> str:
@@ -145,9 +148,8 @@ class AmountColumns:
             )
 
     def settle(self) -> Iterator[Remark]:
-        columns = self._columns
-        agreed = [mark for mark in _MARKS if all(mark in c.possible for c in columns.values())]
-        for name, column in columns.items():
+        agreed = possible_in_all(_MARKS, self._columns.values())
+        for name, column in self._columns.items():
             self._marks[name] = self._given or column.choice(name, agreed)
         if self._marks:
             yield Fact("decimal", " and ".join(dict.fromkeys(self._marks.values())))

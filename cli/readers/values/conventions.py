@@ -1,6 +1,6 @@
 """Decides how a whole column is written, such as day first or month first."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import combinations
 
 from cli.readers.errors import Unreadable
@@ -59,3 +59,8 @@ class Convention:
 
     def _options(self, choices: tuple[str, ...]) -> str:
         return " or ".join(f"{self._option} {choice}" for choice in choices)
+
+
+def possible_in_all(choices: Iterable[str], columns: Collection[Convention]) -> list[str]:
+    """The choices that none of these columns rules out."""
+    return [choice for choice in choices if all(choice in column.possible for column in columns)]

@@ -9,7 +9,7 @@ from cli.readers.formats.cells import Cell, Fields, is_nothing, plain
 from cli.readers.options import Setting
 from cli.readers.remarks import Caution, Fact, Remark
 from cli.readers.values import dates
-from cli.readers.values.conventions import Convention
+from cli.readers.values.conventions import Convention, possible_in_all
 from cli.readers.zones import zone_named
 from ledger.errors import BadRecord, shown
 
@@ -54,8 +54,7 @@ class TimeColumns:
                     self._has_clock = any(w.clock not in (None, time()) for w in readings.values())
 
     def settle(self) -> Iterator[Remark]:
-        every = self._conventions.values()
-        agreed = [order for order in dates.ORDERS if all(order in c.possible for c in every)]
+        agreed = possible_in_all(dates.ORDERS, self._conventions.values())
         for name, convention in self._conventions.items():
             given = self._options.dates
             self._orders[name] = given or convention.choice(self._headers[name], agreed)
