@@ -8,6 +8,7 @@ from cli.readers.formats.cells import Cell, FileRow, FileSheet, is_nothing, key,
 from cli.readers.options import Options
 from cli.readers.spellings import section
 from cli.readers.values import words
+from ledger.errors import shown
 
 _NO_TIME = re.compile(r"000[01]-|1970-01-01|1900-01-0|1899-12-3|none$", re.IGNORECASE)
 
@@ -29,7 +30,7 @@ class StatusColumns:
             for column in free
             if sheet.level(column) >= level
         }
-        known = section("status")
+        self._headers, known = sheet.headers, section("status")
         # These hold other things too, so only a word that stands alone, or leads, counts.
         others = {*section("cells")["remarks"], *section("history")["winner"], "betresult"}
         self._stated = [
@@ -70,6 +71,10 @@ class StatusColumns:
             if status != "settled" and worst.status != "pending":
                 worst = RowStatus(status, column, cell)
         return worst
+
+    def quoted(self, found: RowStatus) -> str:
+        """The cell that gave a status, and its column, for a message."""
+        return f"{shown(plain(found.cell))} in column {shown(self._headers.get(found.column))}"
 
 
 def _are_statuses(cells: list[Cell]) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from cli.readers.columns import history
 from cli.readers.columns.left_out import left_out
 from cli.readers.columns.statuses import StatusColumns
-from cli.readers.formats.cells import FileRow, FileSheet, encode, plain, tidy
+from cli.readers.formats.cells import Fields, FileRow, FileSheet, encode, tidy
 from cli.readers.options import Setting
 from cli.readers.records.history_rows import HistoryRows
 from cli.readers.records.lines import HistoryLine
@@ -20,7 +20,7 @@ from cli.readers.remarks import Caution, Fact, Remark, Skipped
 from cli.readers.values import rounds, words
 from cli.readers.values.labels import is_total
 from ledger.commands import MAX_NAME
-from ledger.errors import BadRecord, Refusal, shown
+from ledger.errors import BadRecord, Refusal
 from ledger.importing.line import Line
 
 _PLACE = ("table", "shoe", "round")
@@ -80,9 +80,9 @@ class _HandHistory:
         self.table, self.tally = table, tally
         self.rows = HistoryRows(sheet, columns, setting)
         self.row_ids = RowIds(setting.calendar, tally, table)
-        free = sheet.headers.keys() - {*map(sheet.named, setting.options.ignore)}
-        own = [column for column in sheet.headers if column in free]
-        self.statuses = StatusColumns(sheet, own, setting.options, columns.level)
+        ignored = {*map(sheet.named, setting.options.ignore)}
+        free = [column for column in sheet.headers if column not in ignored]
+        self.statuses = StatusColumns(sheet, free, setting.options, columns.level)
         self.previous = _Read(0, {}, None, None, "")
         # The last time that was read, and whether any rose or fell from the one before.
         self.at, self.rose, self.fell = "", False, False
@@ -99,15 +99,15 @@ class _HandHistory:
         if "table" not in rows.columns:
             yield Fact("table", options.table or self.table)
         for row in sheet.rows():
-            if (hands := rows.see(row)) and "id" in (cells := rows.fields(row)):
+            cells = rows.fields(row)
+            if (hands := rows.see(row, cells)) and "id" in cells:
                 for bet in rows.stated_bets(cells):
                     self.row_ids.see(cells["id"], hands, bet)
         yield from rows.settle()
 
     def read(self, row: FileRow) -> Iterator[_Read | Line | Remark]:
-        status, column, cell = self.statuses.of(row)
-        cells = self.rows.fields(row)
-        says = f"{shown(plain(cell))} in column {shown(self.sheet.headers.get(column))}"
+        status, column, _ = found = self.statuses.of(row)
+        cells, says = self.rows.fields(row), self.statuses.quoted(found)
         voids = ""
         if status == "cancelled" or (status == "pending" and self.rows.has_bet(cells)):
             is_deeper = self.sheet.level(column) > self.columns.level
@@ -119,7 +119,7 @@ class _HandHistory:
             message = f"{says} is no status that is known, and the row was taken as settled"
             yield Caution(row.line, "unknown-status", f"{message}; take it out if it was not")
         try:
-            if not (yield from self._hands(row, voids, status)) and not voids:
+            if not (yield from self._hands(row, cells, voids, status)) and not voids:
                 yield Skipped("no cards")
         except Refusal as refusal:
             # Quarantine knows a row by this text, so two like rows need their places.
@@ -133,12 +133,12 @@ class _HandHistory:
             yield from [line] * (not voids)
 
     def _hands(
-        self, row: FileRow, voids: str, status: str | None
+        self, row: FileRow, cells: Fields, voids: str, status: str | None
     ) -> Generator[_Read | Remark, None, bool]:
         """Returns whether the row has cards, or a bet that takes them from the row above."""
         if row.fault:
             raise BadRecord("unreadable-row", row.fault)
-        rows, cells = self.rows, self.rows.fields(row)
+        rows = self.rows
         try:
             player, banker = rows.hands(cells)
         except Refusal:

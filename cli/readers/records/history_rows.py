@@ -42,9 +42,8 @@ class HistoryRows:
         own = row.fields(self.columns)
         return row.fields(self._outer) | own if self._outer else own
 
-    def see(self, row: FileRow) -> Hands | None:
+    def see(self, row: FileRow, cells: Fields) -> Hands | None:
         """Take a row as evidence of how its columns are written. Returns its hands, if readable."""
-        cells = self.fields(row)
         if "cards" in cells and not self._options.card_order:
             with suppress(Refusal):
                 self._orders.see(row.line, cells["cards"], words.winner(cells.get("winner", "")))

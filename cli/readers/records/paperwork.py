@@ -92,8 +92,8 @@ class _Paperwork:
         yield from self.times.settle()
 
     def read(self, row: FileRow, cells: Fields) -> Iterator[_Entry | Line | Remark]:
-        status, column, cell = self.statuses.of(row)
-        says = f"{shown(plain(cell))} in column {shown(self.sheet.headers.get(column))}"
+        status, column, _ = found = self.statuses.of(row)
+        says = self.statuses.quoted(found)
         for field in {"amount", "type", "table"} & cells.keys():
             if key(plain(cells[field])) in section("status")["cancelled"]:
                 status, says = "cancelled", shown(cells[field])
