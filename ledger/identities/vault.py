@@ -103,11 +103,6 @@ class Vault:
             faults.append(refusal)
         return faults
 
-    def check(self, patron: str, fields: Mapping[str, str]) -> None:
-        """Check that `set` would take these fields."""
-        if faults := self.faults(patron, fields):
-            raise faults[0]
-
     def set(self, changes: Mapping[str, Mapping[str, str]]) -> int:
         """Replace the given fields of each patron. Returns how many identities that changed.
 
