@@ -1,6 +1,7 @@
 """Reads a request's body within limits, and notices when its client has gone."""
 
 import asyncio
+import re
 from collections.abc import Awaitable
 from typing import TypeVar
 
@@ -10,6 +11,11 @@ from cli.server import limits
 from cli.server.problems import HttpProblem, too_large
 
 T = TypeVar("T")
+
+
+def read_position(text: str) -> int | None:
+    """A position in the ledger, as an address or a form gives it. None if it is no such number."""
+    return int(text) if re.fullmatch("[0-9]{1,15}", text) else None
 
 
 async def read_body(request: Request, most: int | None = None) -> bytes:

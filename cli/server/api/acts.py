@@ -15,9 +15,8 @@ from cli.server import limits
 from cli.server.api.bearer import SignedIn
 from cli.server.api.routes import JSON, read_query
 from cli.server.problems import HttpProblem, within
-from cli.server.requests import read_body
+from cli.server.requests import read_body, read_position
 from cli.server.service import Service
-from ledger import Outcome
 from ledger.admin.tokens import Token
 from ledger.commands import Command, Proposal
 from ledger.errors import BadRecord, shown
@@ -50,14 +49,14 @@ async def act(service: Service, request: Request, token: Token) -> Response:
     if (cautions := await within(limits.REPORT_SECONDS, checking)) and not query.confirm:
         detail = f"{'; '.join(cautions)}; answer these first, or add `confirm=true`"
         raise HttpProblem(409, "unconfirmed", detail)
-    return _told(await _stored(user.session.perform, command))
+    return _json((await _stored(user.session.perform, command)).published())
 
 
 async def approve(service: Service, request: Request, token: Token) -> Response:
     query, user = read_query(request, ApprovalQuery), cast(SignedIn, token)
     if query.dry_run:
         return await _preview(service, _position(request), user)
-    return _told(await _stored(user.session.approve, _position(request)))
+    return _json((await _stored(user.session.approve, _position(request))).published())
 
 
 async def reject(service: Service, request: Request, token: Token) -> Response:
@@ -72,9 +71,9 @@ async def reject(service: Service, request: Request, token: Token) -> Response:
 
 def _position(request: Request) -> int:
     text = request.path_params["position"]
-    if not (text.isascii() and text.isdecimal() and len(text) < 16):
+    if (position := read_position(text)) is None:
         raise HttpProblem(404, "not-found", f"{shown(text)} is not the position of a proposal")
-    return int(text)
+    return position
 
 
 async def _stored(write: Callable[..., T], *arguments: object) -> T:
@@ -84,10 +83,6 @@ async def _stored(write: Callable[..., T], *arguments: object) -> T:
 async def _preview(service: Service, act: Command[Proposal] | int, user: SignedIn) -> Response:
     working = service.workers.run(preview, act, user.session.user, user.roles)
     return _json((await within(limits.REPORT_SECONDS, working)).published())
-
-
-def _told(outcome: Outcome) -> Response:
-    return _json(outcome.published())
 
 
 def _json(answer: dict[str, Any]) -> Response:

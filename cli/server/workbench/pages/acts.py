@@ -7,6 +7,7 @@ from typing import Any
 from cli.actions.acts import Preview, preview, source_of, with_request_found
 from cli.actions.amendable import correctable
 from cli.actions.record_filing import part_due
+from cli.server.requests import read_position
 from cli.server.workbench.act_fields import ACTS, fields_of
 from cli.server.workbench.forms import PASSWORD, Form
 from cli.server.workbench.messages import PageResponse
@@ -110,12 +111,11 @@ def _records(visit: Visit, type: str, values: dict[str, Any]) -> list[dict[str, 
         values["part"] = part_due(visit.ledger, visit.roles, values)
     if type != "explain":
         return [with_request_found(visit.ledger, type, values)]
-    findings = [text.partition(":") for text in dict.fromkeys(values.pop("finding", ()))]
-    if not findings or not all(
-        position.isdecimal() and len(position) < 16 for *_, position in findings
-    ):
+    named = (text.partition(":") for text in dict.fromkeys(values.pop("finding", ())))
+    findings = [{"code": code, "position": read_position(at)} for code, _, at in named]
+    if not findings or any(finding["position"] is None for finding in findings):
         raise BadRecord("missing-field", "first choose an exception in the queue")
-    return [values | {"code": code, "position": int(position)} for code, _, position in findings]
+    return [values | finding for finding in findings]
 
 
 def _review_or_sign(visit: Visit, type: str, form: Form) -> PageResponse:

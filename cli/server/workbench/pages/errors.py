@@ -2,6 +2,7 @@
 
 from cli.server import limits
 from cli.server.problems import HttpProblem
+from cli.server.requests import read_position
 from cli.server.workbench.forms import Field
 from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.rewording import advice
@@ -60,9 +61,9 @@ def position_in(visit: Visit) -> int:
 
 
 def as_position(text: str) -> int:
-    if not (text.isascii() and text.isdecimal() and len(text) < 16):
+    if (position := read_position(text)) is None:
         raise missing("position")
-    return int(text)
+    return position
 
 
 def not_found(visit: Visit) -> PageResponse:
