@@ -1,5 +1,7 @@
 """Closing a month: how far its audit has got, its revenue and credit, and the files that go out."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -72,31 +74,34 @@ def _saved(visit: Visit, as_of: AsOf, month: str, form: Form) -> PageResponse:
     what, name = options.pop("what"), f"{month}-position-{as_of.position}"
     keeps_names = options.pop("keep_names")
     options["by"] = "account" if options["by"] else None
-    if what == "pack" and any(value is not None for value in options.values()):
-        raise BadRecord(
-            "bad-option",
-            "`what` is the whole pack, which holds the whole journal; choose a file of the journal",
-        )
+    if what == "pack":
+        if any(value is not None for value in options.values()):
+            fault = "`what` is the whole pack, which holds the whole journal"
+            raise BadRecord("bad-option", f"{fault}; choose a file of the journal")
+        with _marking_accounts(form):
+            pack = month_pack(as_of, month, _mapping(visit, as_of))
+        return visit.download(f"pack-{name}.zip", pack.content, MEDIA_TYPE)
     journal = visit.report("journal", month=month, **options)
-    try:
-        mapping = _mapping(visit, as_of)
-        if what == "pack":
-            return visit.download(
-                f"pack-{name}.zip", month_pack(as_of, month, mapping).content, MEDIA_TYPE
-            )
-        if mapping:
+    with _marking_accounts(form):
+        if mapping := _mapping(visit, as_of):
             left_out, journal = mapping.left_out(journal), mapping.applied(journal, what)
             # A download has no place for a warning.
             if left_out and not keeps_names:
                 raise BadRecord("missing-field", f"{left_out} Map them, or tick the box below")
-    except Refusal as refusal:
-        form.faults["accounts"] = f"{advice(refusal.message)} Then choose the file again."
-        raise Faulty from None
     files = journal_files(journal, what, f"journal-{name}")
     if len(files) > 1:
         return visit.download(f"journal-{name}-{what}.zip", zipped(files), MEDIA_TYPE)
     [(file, content)] = files.items()
     return visit.download(file, content, formats_of("journal")[what][1])
+
+
+@contextmanager
+def _marking_accounts(form: Form) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        form.faults["accounts"] = f"{advice(refusal.message)} Then choose the file again."
+        raise Faulty from None
 
 
 def _mapping(visit: Visit, as_of: AsOf) -> AccountMapping | None:
