@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec import inspect
 
 from cli.actions.acts import ENTERED
-from cli.server.workbench.forms import Field, Kind
+from cli.server.workbench.forms import KEPT_FOR_EVER, Field, Kind
 from cli.server.workbench.words import label
 from ledger.events.cash import SLIP_ROLES
 from ledger.records import RECORD_TYPES
@@ -89,7 +89,7 @@ _HINTS = {
     "at": "When it happened, on the property's clock.",
     "open_table.day": "Only if it is not the gaming day of that time.",
     "count.shift": "Leave it empty if the box is the whole day's.",
-    "reason": "It stays in the ledger for ever, so name no patron.",
+    "reason": KEPT_FOR_EVER,
     "series": "Only if there are several.",
     "request": "The record id of the request that it answers.",
     "seat": "For a patron with no id.",

@@ -73,6 +73,7 @@ class Field(NamedTuple):
         return {choice: label(choice) for choice in self.choices}
 
 
+KEPT_FOR_EVER = "It stays in the ledger for ever, so name no patron."
 PASSWORD = Field("password", "password", True, title="Your password")
 NEW_PASSWORD = (
     Field("new_password", "password", True),

@@ -25,8 +25,11 @@ _VALUES = [
 ]
 _TYPES = "|".join(name for name in LABELS if "_" in name)
 Rewording = list[tuple[str, str | Callable[[re.Match[str]], str]]]
+_OF_VALUES: Rewording = [
+    (rf"(?<= )({'|'.join(_VALUES)})(?= |$)", lambda found: label(found[1]).lower())
+]
 _IN_SENTENCES: Rewording = [
-    (rf"(?<= )({'|'.join(_VALUES)})(?= |$)", lambda found: label(found[1]).lower()),
+    *_OF_VALUES,
     (rf"(?<= \()({_TYPES})(?=\) )", lambda found: label(found[1]).lower()),
     (r"; `correct` it with `\w+`$", "; correct it"),
     (
@@ -38,7 +41,7 @@ _IN_SENTENCES: Rewording = [
     (r"(?<![^ ])(-?\d{4,}\.\d{2,4})(?=[ ,;:]|$)", lambda found: _grouped(found[1])),
 ]
 _IN_ADVICE: Rewording = [
-    (r"^([-a-z]+) \d+(?= is not explained)", lambda found: f"{label(found[1])}"),
+    (r"^([-a-z]+) \d+(?= is not explained)", lambda found: label(found[1])),
     (r"`pitledger approve [^`]*` shows what one would change", "Open one to see its effect"),
     (r"`pitledger trail [^`]*` shows the events", "Each links to its records"),
     (r"`pitledger user password [^`]*`", "“Change password”"),
@@ -107,7 +110,7 @@ def advice(message: str, calendar: Calendar | None = None) -> str:
         message = re.sub(
             r"(?<=dated )[-0-9]+T[:0-9]+Z", lambda at: calendar.local(at[0])[:16], message
         )
-    text = _reworded(inert(message), [*_IN_ADVICE, _IN_SENTENCES[0]])
+    text = _reworded(inert(message), _IN_ADVICE + _OF_VALUES)
     first = text.partition(" ")[0]
     # An id keeps its case.
     text = text[0].upper() + text[1:] if first.isalpha() and first.islower() else text

@@ -26,7 +26,7 @@ from projections.views.storage import View
 T = TypeVar("T")
 PERIOD = "day", "month", "from", "to", "period"
 RECENT_DAYS = 31
-ROWS_A_PAGE = 100
+ROWS_A_PAGE, CAUSES_A_PAGE = 100, 25
 
 
 class Screen(NamedTuple):

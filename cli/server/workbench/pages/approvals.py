@@ -1,7 +1,7 @@
 """The inbox of proposals, and the second person's decision on one."""
 
 from cli.actions.acts import preview
-from cli.server.workbench.forms import PASSWORD, Field
+from cli.server.workbench.forms import KEPT_FOR_EVER, PASSWORD, Field
 from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.pages.errors import missing, position_in
 from cli.server.workbench.sheets import Sheet
@@ -17,7 +17,7 @@ from projections.reports.sheet import published
 from projections.reports.visibility import target_of
 from projections.wording import data, sentence
 
-_REASON = Field("reason", "long", hint="It stays in the ledger for ever, so name no patron.")
+_REASON = Field("reason", "long", hint=KEPT_FOR_EVER)
 
 
 def inbox(visit: Visit) -> PageResponse:

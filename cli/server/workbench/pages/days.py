@@ -4,7 +4,7 @@ from calendar import Calendar
 
 from cli.server.workbench.messages import PageResponse, redirect
 from cli.server.workbench.sheets import Sheet
-from cli.server.workbench.visit import Visit, at_one_position
+from cli.server.workbench.visit import CAUSES_A_PAGE, Visit, at_one_position
 from ledger.days import days_of_month
 from projections.books.as_of import Period
 from projections.reports.causes import by_cause
@@ -39,6 +39,7 @@ def audit(visit: Visit) -> PageResponse:
     drop, changes = visit.report("drop", day=day), None
     if state and state["signed_at"]:
         changes = Sheet(visit, visit.report("adjustments", day=day), without=["day"], key="changes")
+    causes = by_cause(visit.report("exceptions", day=day).rows)
     return visit.page(
         "day",
         day=day,
@@ -46,7 +47,7 @@ def audit(visit: Visit) -> PageResponse:
         sheet=Sheet(visit, drop, without=("day", "signers"), also=["cash_counted"]),
         missing_slips=[r for r in visit.report("slips", day=day).rows if r["status"] == "missing"],
         proposals=visit.report("approvals", day=day).rows,
-        causes=visit.paged(by_cause(visit.report("exceptions", day=day).rows), 25, "exceptions"),
+        causes=visit.paged(causes, CAUSES_A_PAGE, "exceptions"),
         changes=changes,
     )
 
@@ -59,6 +60,7 @@ def worksheet(visit: Visit) -> PageResponse:
     report = visit.report("worksheet", **scope)
     shifts = visit.report("drop", by="shift", **scope)
     lines = {name: [row for row in report.rows if row["figure"] == name] for name in FIGURES}
+    causes = by_cause(visit.report("exceptions", **scope).rows)
     return visit.page(
         "table",
         day=visit.day,
@@ -67,5 +69,5 @@ def worksheet(visit: Visit) -> PageResponse:
         figures=next(iter(visit.report("drop", **scope).rows), None),
         shifts=Sheet(visit, shifts, without=("day", "table", "signers"), also=["cash_counted"]),
         lines={name: visit.paged(lines[name], _LINES_A_PAGE, name) for name in lines},
-        causes=visit.paged(by_cause(visit.report("exceptions", **scope).rows), 25, "exceptions"),
+        causes=visit.paged(causes, CAUSES_A_PAGE, "exceptions"),
     )

@@ -3,7 +3,7 @@
 from typing import get_args
 
 from cli.server.workbench.messages import PageResponse
-from cli.server.workbench.visit import Visit
+from cli.server.workbench.visit import CAUSES_A_PAGE, Visit
 from ledger.events.office import ExceptionCode
 from projections.reports.causes import by_cause, is_answered
 from projections.reports.exceptions import require_code
@@ -22,5 +22,5 @@ def queue(visit: Visit) -> PageResponse:
         report=report,
         codes=get_args(ExceptionCode),
         counts=(len(waiting), len(causes)),
-        causes=visit.paged(causes if visit.asked("show") == "all" else waiting, 25),
+        causes=visit.paged(causes if visit.asked("show") == "all" else waiting, CAUSES_A_PAGE),
     )
