@@ -5,7 +5,7 @@ from hashlib import sha256
 from secrets import token_hex
 from typing import NamedTuple
 
-from msgspec import MsgspecError, Struct, json
+from msgspec import Struct, json
 from msgspec.structs import replace
 
 from ledger.admin.actors import Actor
@@ -107,7 +107,7 @@ class CaseStore:
         """Bring back the entries that are missing or changed, if the log sealed them."""
         try:
             whole = json.decode(backup, type=_Backup)
-        except (MsgspecError, ValueError):
+        except (ValueError, RecursionError):
             raise BadRecord("unreadable-file", "this is not a file from `case backup`") from None
         if whole.origin != self._ledger.created.origin:
             raise BadRecord("conflicting-values", "this backup is of another ledger; check --db")

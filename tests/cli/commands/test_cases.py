@@ -182,6 +182,16 @@ def test_an_examiner_sees_who_did_what(case, pitledger, house, passwords, alert)
     assert projections.verify(house).ok
 
 
+@pytest.mark.parametrize(
+    "text", [b"", b"[]", b"\xff", b'{"x":' + b"[" * 100_000], ids=["empty", "list", "bytes", "deep"]
+)
+def test_a_file_that_is_no_backup_is_refused(on_stored, tmp_path, text):
+    on_stored("case", "open", "A", "--text", "A word")
+    (tmp_path / "cases.json").write_bytes(text)
+    refused = on_stored("case", "restore", "cases.json", status=1)
+    assert "not a file from `case backup`" in refused.stderr
+
+
 def test_a_changed_or_missing_entry_is_found_and_restored(on_stored, stored, tmp_path):
     def case(*arguments, status=0):
         return on_stored("case", *arguments, status=status).output
