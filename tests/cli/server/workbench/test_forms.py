@@ -1,7 +1,9 @@
 """What a form does with mistakes and with being sent twice, and what links carry."""
 
 from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
 from urllib.parse import parse_qs, urlsplit
+from zipfile import ZipFile
 
 import pytest
 
@@ -245,6 +247,15 @@ def test_a_detail_can_be_removed_and_a_batch_is_written_once(user, office, detai
     pages = [user.send(form, password=PASSWORD, allow_unknown="true") for _ in range(2)]
     assert ["Save the batch" in page.text for page in pages] == [True, False]
     assert "written once" in pages[1].text
+
+
+def test_a_months_pack_is_saved_whole_or_its_form_says_why_not(user):
+    form = user.get(f"/month?month={DAY[:7]}")
+    pack = ZipFile(BytesIO(user.send(form, what="pack").response.content))
+    assert any("journal" in name for name in pack.namelist())
+    assert user.send(form, what="pack", by="true").marked == ["what"]
+    mapping = {"accounts": ("map.csv", b"Account,Maps to\nIncome:Tabels,4100\n")}
+    assert user.send(form, what="pack", files=mapping).marked == ["accounts"]
 
 
 def test_a_new_day_of_detection_moves_a_deadline(user):
