@@ -9,7 +9,7 @@ from ledger.errors import Damaged
 from ledger.events import decode
 from ledger.events.base import record_key
 from ledger.evidence.problems import VerifyProblem
-from ledger.evidence.seal_check import check_places, damage_in_block
+from ledger.evidence.seal_check import check_streams, damage_in_block
 from ledger.signing.merkle import BLOCK, Tree, includes, inclusion_proof, leaf_hashes
 from ledger.signing.notes import Checkpoint
 from ledger.store.database import Rows
@@ -39,7 +39,7 @@ class Prover:
             if leaves and leaves[place] != leaf:
                 self.report("seal", row.position, "this event changed while it was being checked")
             self.proved.add(row.position)
-        check_places([(row.position, row.stream, b"", row.line) for row in earlier], self.problems)
+        check_streams([(row.position, row.stream, b"", row.line) for row in earlier], self.problems)
 
     def report(self, kind: str, position: int, message: str) -> None:
         self.problems.append(VerifyProblem(kind, position, message))

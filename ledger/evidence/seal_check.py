@@ -1,6 +1,7 @@
 """Checks that the stored bytes are those that were signed, and that each key endorses the next."""
 
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 
 from ledger.errors import Damaged
 from ledger.events import Event, decode, office, streams
@@ -13,6 +14,8 @@ from ledger.store.batch import HASH_PREFIX
 from ledger.store.database import Rows
 from ledger.store.log import Head, Log
 from ledger.store.reader import EventReader
+
+_STREAM = itemgetter(1)
 
 
 def decoded(rows: Rows, problems: list[VerifyProblem]) -> list[Event]:
@@ -36,10 +39,10 @@ def decoded(rows: Rows, problems: list[VerifyProblem]) -> list[Event]:
     return events
 
 
-def check_places(rows: Rows, problems: list[VerifyProblem]) -> None:
-    """Like `decoded`, but a line that plainly states its row's place is not decoded."""
-    stated = b'"position":%d,"stream":"%b",'
-    decoded([row for row in rows if stated % (row[0], row[1].encode()) not in row[3]], problems)
+def check_streams(rows: Rows, problems: list[VerifyProblem]) -> None:
+    """Check that each row is filed in its event's stream. It decodes only the lines in doubt."""
+    stated = {name: f'"stream":"{name}","version":'.encode() for name in set(map(_STREAM, rows))}
+    decoded([row for row in rows if row[3].find(stated[row[1]]) < 0], problems)
 
 
 class Hasher:

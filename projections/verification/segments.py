@@ -19,7 +19,7 @@ from ledger.events import Event, decode, streams
 from ledger.evidence.problems import MOST_PROBLEMS, VerifyProblem
 from ledger.evidence.proved_log import ProvedLog, Prover
 from ledger.evidence.rule_check import IMPOSSIBLE_EVENT_ERRORS, RuleCheck
-from ledger.evidence.seal_check import Hasher, check_places, decoded
+from ledger.evidence.seal_check import Hasher, check_streams, decoded
 from ledger.money import Currency
 from ledger.signing.notes import Checkpoint
 from ledger.store import open_log
@@ -135,7 +135,7 @@ def _check(plan: Plan, after: int, last: int, log: Log) -> Segment:
 def _hash(log: Log, after: int, last: int) -> Segment:
     hasher, damage = Hasher(log, after), list[VerifyProblem]()
     for first, rows in zip(count(after + 1, _PAGE), log.stored(after, last, _PAGE)):
-        check_places(rows, damage)
+        check_streams(rows, damage)
         hasher.check(rows, first, min(last, first + _PAGE - 1), damage)
         if not rows or len(damage) >= MOST_PROBLEMS:
             break
