@@ -6,6 +6,7 @@ import sys
 import tempfile
 from contextlib import ExitStack
 from datetime import timedelta
+from functools import cache
 from itertools import count, islice
 from pathlib import Path
 from statistics import median
@@ -16,12 +17,23 @@ import click
 import projections
 from cli.simulator import FIRST_DAY
 from ledger import Ledger
-from tests.benchmarks import baseline, http_load, scaling, screens
+from tests.benchmarks import baseline, http_load, scaling, screens, verification
 from tests.benchmarks.processes import PITLEDGER, timed
+from tests.benchmarks.verification import EVENTS_A_DAY
+from tests.support.people import Staff
 from tests.support.postgres import Cluster
 
-PARTS = ("bulk", "single", "growth", "protection", "scaling", "screens", "http", "help")
-EVENTS_A_DAY = 43_000
+PARTS = (
+    "bulk",
+    "single",
+    "growth",
+    "verification",
+    "protection",
+    "scaling",
+    "screens",
+    "http",
+    "help",
+)
 BASELINE_EVENTS, SINGLE_RECORDS = 250_000, 4000
 # The same questions about the same day, whatever came after it.
 QUESTIONS = {
@@ -34,9 +46,12 @@ QUESTIONS = {
 
 
 class Bench:
-    def __init__(self, kind, folder, cluster, runs):
+    def __init__(self, kind, folder, cluster, runs, largest):
         self.kind, self.folder, self.cluster, self.runs = kind, folder, cluster, runs
         self.key, self.numbers = folder / "key", count()
+        self.largest = largest
+        # The parts share the large ledgers, and the long commands that were run on them.
+        self.kept, self.once = cache(self.filled), cache(self.run)
 
     def show(self, work, ours, against="", ratio=None):
         ratio = f"{ratio:.2f}x" if ratio else ""
@@ -61,10 +76,16 @@ class Bench:
                 )
         return path
 
+    def staffed(self):
+        """A new ledger with users, under dual control."""
+        with Ledger.create(db := self.empty(), self.key, timezone="America/Los_Angeles") as ledger:
+            screens.add_user(ledger)
+            Staff(ledger).dual_control()
+        return db
+
     def filled(self, events):
         """A new ledger, its size, and the seconds and memory that its import took."""
-        db, log = self.empty(), self.log(events)
-        self.run(db, "init", "--timezone", "America/Los_Angeles")
+        db, log = self.staffed(), self.log(events)
         cost = self.run(db, "import", log)
         with Ledger.open(db) as ledger:
             return db, ledger.position, cost
@@ -109,13 +130,13 @@ class Bench:
             "One record a commit, a second", f"{ours:,.0f}", f"stock {stock:,.0f}", ours / stock
         )
 
-    def growth(self, largest):
-        ledgers, peaks = {}, {}
+    def growth(self):
+        ledgers, peaks, largest = {}, {}, self.largest
         for events in (100_000, 1_000_000, largest):
-            db, _, (_, peak) = ledgers[events] = self.filled(events)
+            db, _, (_, peak) = ledgers[events] = self.kept(events)
             if events > 100_000:
                 commands = ["verify"], ["rebuild"], ["export", self.folder / "bundle"]
-                peaks[events] = [peak, *(self.run(db, *command)[1] for command in commands)]
+                peaks[events] = [peak, *(self.once(db, *command)[1] for command in commands)]
                 shutil.rmtree(self.folder / "bundle")
         (small, few, _), (large, many, _) = ledgers[100_000], ledgers[largest]
         for work, question in (*QUESTIONS.items(), ("one append", None)):
@@ -143,8 +164,7 @@ class Bench:
         """Each of a ledger's last seven days, which all have a whole look-back behind them."""
         shapes, seconds = ((2, 37), (2, 370), (20, 37)), []
         for tables, days in shapes:
-            db, log = self.empty(), self.folder / "floor.jsonl"
-            self.run(db, "init", "--timezone", "America/Los_Angeles")
+            db, log = self.staffed(), self.folder / "floor.jsonl"
             floor = f"--tables={tables}", f"--days={days}", "--shoes=4"
             timed(PITLEDGER, "simulate", *floor, "--output", log)
             self.run(db, "import", log)
@@ -161,10 +181,10 @@ class Bench:
             work = f"A day's protection report at {tables} tables, {days} days old, ms"
             self.show(work, f"{own * 1000:.0f}", f"{seconds[0] * 1000:.0f}", own / seconds[0])
 
-    scaling = scaling.measure
+    scaling, verification = scaling.measure, verification.measure
 
-    def screens(self, largest):
-        (large, many, _), (small, few, _) = self.filled(largest), self.filled(100_000)
+    def screens(self):
+        (large, many, _), (small, few, _) = self.kept(self.largest), self.kept(100_000)
         for name, slow, quick in screens.compare(large, small, self.key):
             against = f"{quick * 1000:.0f} at {few:,}"
             self.show(f"{name}, ms", f"{slow * 1000:.0f} at {many:,}", against, slow / quick)
@@ -200,9 +220,9 @@ def main(parts, kinds, runs, largest):
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         cluster = stack.enter_context(Cluster()) if "postgres" in kinds else None
         for kind in kinds:
-            bench = Bench(kind, folder, cluster, runs)
+            bench = Bench(kind, folder, cluster, runs, largest)
             for part in (part for part in PARTS[:-1] if part in parts):
-                getattr(bench, part)(*[largest] * (part in ("growth", "screens")))
+                getattr(bench, part)()
     if "help" in parts:
         commands = [PITLEDGER, "--help"], [sys.executable, "-c", "import click"]
         pairs = [[timed(*command)[0] * 1000 for command in commands] for _ in range(21)]

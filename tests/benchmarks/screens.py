@@ -8,7 +8,7 @@ from statistics import median
 from time import perf_counter, sleep
 from types import SimpleNamespace
 
-from ledger import Actor, Ledger, Users
+from ledger import Actor, Users
 from tests.support.browsing import Visitor
 from tests.support.people import PASSWORD
 from tests.support.server import Server
@@ -52,9 +52,6 @@ def _seconds(visitor, address):
 
 def compare(large, small, key, runs=15):
     """Each screen's name, and its median seconds on each ledger. They take turns."""
-    for db in (large, small):
-        with Ledger.open(db, key) as ledger:
-            add_user(ledger)
     with Server(large, key) as one, Server(small, key) as other:
         visitors = [Visitor(server, "reader") for server in (one, other)]
         for name, address in OF_ONE_DAY.items():
