@@ -11,7 +11,7 @@ from ledger import Ledger, Unavailable
 from ledger.days import now
 from ledger.signing.notes import b64
 from ledger.store.database import Database
-from projections import Verdict
+from projections.verification.verdict import GIVEN_KEY, Verdict
 
 
 class Verification(NamedTuple):
@@ -49,7 +49,7 @@ def keep_verdict(db: Database, verdict: Verdict, sender: str) -> bool:
     return False
 
 
-def verifications(db: Database) -> list[Verification]:
+def kept_in(db: Database) -> list[Verification]:
     """All that can be read, the oldest first."""
     found = []
     sql = "SELECT finished_at, sender, verdict FROM verifications ORDER BY finished_at"
@@ -79,14 +79,22 @@ def standing_failures(kept: Iterable[Verification]) -> list[Verification]:
 
 
 def _repeats(later: Verdict, earlier: Verdict) -> bool:
+    """Whether the later check would have met what the earlier one failed on."""
+    kinds = {problem.kind for problem in earlier.problems}
+    # A ledger that was restored after a loss never reaches the old checkpoint with the same events.
+    reach = min(max(earlier.checkpoints, default=0), later.position)
+    if "checkpoint" in kinds and max(later.checkpoints, default=0) < reach:
+        return False
+    if "key" in kinds and earlier.trusted == GIVEN_KEY != later.trusted:
+        return False
     if later.seal_only or earlier.seal_only:
         return not later.since and earlier.seal_only
     return later.since <= earlier.since
 
 
 def warn_of_earlier_checks(db: Database, verdict: Verdict) -> None:
-    """Add to a quicker check's warnings whatever the store's record says against relying on it."""
-    verdict.warnings += _warnings(verifications(db), verdict)
+    """Add to a check's warnings whatever the store's record says against relying on it."""
+    verdict.warnings += _warnings(kept_in(db), verdict)
 
 
 def _warnings(kept: list[Verification], verdict: Verdict) -> Iterator[str]:
@@ -98,6 +106,6 @@ def _warnings(kept: list[Verification], verdict: Verdict) -> Iterator[str]:
     for failure in standing_failures(kept):
         if not _repeats(verdict, failure.verdict):
             yield (
-                f"a check that covers other ground failed on {failure.finished_at[:10]} (UTC), and "
-                "this one does not clear it; verify in full"
+                f"a check failed on {failure.finished_at[:10]} (UTC), and this one does not clear "
+                "it; find the cause, and run that check again with its checkpoints and keys"
             )

@@ -66,6 +66,9 @@ def evidence_text(path: Path, parse: Callable[[str], object], maker: str) -> str
                 "change its characters"
             )
         ) from None
+    except OSError as error:
+        said = f"{path} cannot be read, so the ledger was not checked: {error.strerror}"
+        raise click.UsageError(inert(f"{said}; check the path")) from None
     return text
 
 

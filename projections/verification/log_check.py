@@ -25,7 +25,7 @@ from projections.books.index import Index
 from projections.upkeep import PROJECTIONS
 from projections.verification.segments import Plan, Segment, check_segments, record_start
 from projections.verification.trust import check_keys, on_nobodys_signature
-from projections.verification.verdict import Verdict, not_checked
+from projections.verification.verdict import Verdict, left_out
 from projections.verification.view_check import LaterRowsCheck, ViewCheck, WholeViewCheck
 
 
@@ -114,7 +114,7 @@ def _verdict(log: Log, keys: KeyFile | None, request: _Request) -> Verdict:
     found = sorted(distinct, key=lambda p: (p.position is None, p.position or 0))
     verdict.problems = [locate(problem, log) for problem in found[:MOST_PROBLEMS]]
     verdict.ok = not found
-    verdict.not_checked = verdict.not_checked or not_checked(verdict.since, verdict.seal_only)
+    verdict.not_checked = verdict.not_checked or left_out(verdict.since, verdict.seal_only)
     if found or request.seal_only:
         verdict.verified = None
     return verdict
@@ -148,9 +148,15 @@ def _examine(log: Log, keys: KeyFile | None, request: _Request, verdict: Verdict
         verdict.warnings += on_nobodys_signature(chain.log)
         created = chain.keys[0][0] if chain.keys else None
         currency = Currency("", created.places if isinstance(created, office.LedgerCreated) else 2)
-        folded = views[0].position if views else 0
-        indexes = not (since or request.seal_only or request.is_own_copy)
-        plan = Plan(after, head.size, currency, folded, since, request.seal_only, indexes)
+        plan = Plan(
+            after=after,
+            last=head.size,
+            currency=currency,
+            folded=views[0].position if views else 0,
+            since=since,
+            seal_only=request.seal_only,
+            with_indexes=not (since or request.seal_only or request.is_own_copy),
+        )
         whole = Segment(problems, ([], log.tree_of(after).edge))
         if since:
             problems += prover.problems
@@ -213,7 +219,8 @@ def _check_whole(
     problems, edge = whole.problems, whole.edges[1] if whole.edges else None
     if not problems:
         problems += [problem for view in views for problem in view.finish(head.size)]
-        if not counts.items() <= {"nodes": whole.nodes, "record_ids": whole.records}.items():
+        due = {"nodes": whole.nodes, "record_ids": whole.records}
+        if any(rows != due[table] for table, rows in counts.items()):
             problems.append(
                 VerifyProblem("index", None, "there are ids or nodes that no event gives")
             )

@@ -11,7 +11,7 @@ from ledger.signing.keys import KeyFile, public
 from ledger.signing.notes import BadEvidence, verifiers
 from ledger.store.log import Log
 from ledger.store.reader import EventReader
-from projections.verification.verdict import Verdict
+from projections.verification.verdict import GIVEN_KEY, Verdict
 
 
 def check_keys(
@@ -21,7 +21,7 @@ def check_keys(
     trusted: list[bytes] = []
     retired = _retired_signer(chain, keys)
     if public_key is not None:
-        verdict.trusted = "the public key given"
+        verdict.trusted = GIVEN_KEY
         try:
             trusted = [key.public for key in verifiers(public_key)]
         except BadEvidence as fault:

@@ -5,6 +5,7 @@ from msgspec import Struct
 from ledger.evidence.problems import VerifyProblem
 
 _MOST_SIZES_SHOWN = 3
+GIVEN_KEY = "the public key given"
 _TRUSTED_BY_DEFAULT = "the ledger's own first event"
 
 
@@ -57,7 +58,7 @@ def outside_checkpoints(verdict: Verdict) -> str:
     return f"at {', '.join(f'{size:,}' for size in sizes)} events" if sizes else ""
 
 
-def not_checked(since: int, seal_only: bool) -> list[str]:
+def left_out(since: int, seal_only: bool) -> list[str]:
     """What a full check covers, and a quicker one does not."""
     if seal_only:
         return [

@@ -251,3 +251,24 @@ def test_a_checkpoint_that_was_never_verified_and_an_earlier_failure_are_warned_
     assert "does not clear it" in warnings("--since", "old")[0]
     days.change(600, b'"amount":1', b'"amount":')
     assert warnings("--seal-only") == warnings("--since", "old") == []
+    assert "was not checked" in on_stored("verify", "--since", "missing", status=2).stderr
+
+
+def test_a_rollback_or_a_forged_key_stands_until_a_check_could_have_seen_it(
+    days, on_stored, ledger
+):
+    def warnings(*options, status=0):
+        return on_stored("verify", *options, "--format", "json", status=status).json()["warnings"]
+
+    Path("later").write_text(days.ledger.checkpoint())
+    Path("early").write_text(days.ledger.checkpoint_at(5))
+    Path("now").write_text(days.verified)
+    reseal(days.ledger, lines_of(days.ledger)[: days.size])
+    warnings("--checkpoint", "later", status=1)
+    assert warnings() and warnings("--checkpoint", "early")
+    assert warnings("--checkpoint", "now") == []
+    Path("key").write_text(ledger.created.key)
+    warnings("--public-key", "key", status=1)
+    assert warnings()
+    Path("key").write_text(days.ledger.created.key)
+    assert warnings("--public-key", "key") == []

@@ -36,7 +36,7 @@ def overview(visit: Visit) -> PageResponse:
 def _page(visit: Visit, form: Form) -> PageResponse:
     note = visit.ledger.checkpoint()
     _, size, root = Checkpoint.parse(note)
-    kept = verifications.verifications(visit.ledger.database)
+    kept = verifications.kept_in(visit.ledger.database)
     return visit.page(
         "evidence",
         note=note,
