@@ -19,7 +19,7 @@ from projections.reports.access import MAY, in_words
 _ROLES = Field("roles", "checks", True, choices={r: f"{label(r)}: {MAY[r].lower()}" for r in MAY})
 _USER = Field("user", required=True, hint="Letters, digits and . _ @ -", title="User id")
 _CONTROLS = [
-    Field("dual_control", "choice", True, choices=("on", "off")),
+    Field("dual_control", "choice", True, choices={"on": "On", "off": "Off"}),
     Field("min_length", "whole", True),
     Field("attempts", "whole", True),
     Field("lock_minutes", "whole", True),
