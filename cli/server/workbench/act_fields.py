@@ -5,6 +5,7 @@ from typing import NamedTuple
 from msgspec import inspect
 
 from cli.actions.acts import ENTERED
+from cli.actions.blank_paperwork import NOTES
 from cli.server.workbench.forms import KEPT_FOR_EVER, Field, Kind
 from cli.server.workbench.words import label
 from ledger.events.cash import SLIP_ROLES
@@ -158,6 +159,8 @@ def _field(type: str, declared: inspect.Field) -> Field:
     hint = _HINTS.get(f"{type}.{name}") or _HINTS.get(name, "")
     if name == "every_bet":
         return Field(name, "flag")
+    if (type, name) == ("count", "chips"):
+        return Field(name, "chips", choices=[str(note) for note in NOTES], title="Notes")
     if choices := [str(value) for kind in kinds for value in getattr(kind, "values", ())]:
         return Field(name, "choice", declared.required, hint, choices)
     kind = _KINDS.get(f"{type}.{name}") or _KINDS.get(name, "text")

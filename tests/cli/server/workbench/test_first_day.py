@@ -18,3 +18,14 @@ def test_dual_control_is_on_or_off(user):
         r'<option value="(\w+)".*?>(.*?)<', user.get("/users/controls").response.text
     )
     assert options == [("on", "On"), ("off", "Off")]
+
+
+def test_a_box_is_counted_in_notes_and_a_tray_in_chips(user):
+    def offered(page):
+        return [value for name, value in page.form()[1] if name == "chips.key" and value]
+
+    page = user.get(f"/acts/count?table=B2&{ON_DAY}")
+    assert offered(page) == ["1", "5", "10", "20", "50", "100"]
+    assert "25" in offered(user.get("/acts/close_table"))
+    review = user.send(page, amount="300", **{"chips.value": ["", "", "", "15"]})
+    assert "Notes 15 × 20" in review.text
