@@ -93,6 +93,7 @@ _HINTS = {
     "reason": KEPT_FOR_EVER,
     "series": "Only if there are several.",
     "request": "The record id of the request that it answers.",
+    "patron": "Their id, and never a name.",
     "seat": "For a patron with no id.",
     "game": "Baccarat, if it is left empty.",
     "closer_time": "Only with the opener's right time.",

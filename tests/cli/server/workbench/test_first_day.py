@@ -29,3 +29,11 @@ def test_a_box_is_counted_in_notes_and_a_tray_in_chips(user):
     assert "25" in offered(user.get("/acts/close_table"))
     review = user.send(page, amount="300", **{"chips.value": ["", "", "", "15"]})
     assert "Notes 15 × 20" in review.text
+
+
+@pytest.mark.parametrize(("patron", "is_warned"), [("Ana Nunez", True), (" P1 ", False)])
+def test_a_name_in_place_of_a_patrons_id_is_warned_of_before_signing(user, patron, is_warned):
+    typed = {"table": "B1", "at": f"{NEXT_DAY} 12:00", "amount": "5", "patron": patron}
+    review = user.send(user.get("/acts/buy_in"), **typed)
+    assert "Sign and record" in review.text
+    assert ("looks like a name" in review.text) == is_warned
