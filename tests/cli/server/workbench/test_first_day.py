@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.browsing import Visitor
 from tests.support.office import NEXT_DAY, ON_DAY
+from tests.support.records import rows
 
 
 @pytest.fixture(scope="module")
@@ -37,3 +38,13 @@ def test_a_name_in_place_of_a_patrons_id_is_warned_of_before_signing(user, patro
     review = user.send(user.get("/acts/buy_in"), **typed)
     assert "Sign and record" in review.text
     assert ("looks like a name" in review.text) == is_warned
+
+
+def test_a_run_that_was_sought_in_one_day_can_be_sought_in_all(user, office):
+    [(cards,)] = rows(office.ledger, "replay", "cards", table="B1", round="1")
+    page = user.get(
+        f"/replay?period=all&day={NEXT_DAY}&cards={cards[0]['card']}+{cards[1]['card']}"
+    )
+    assert f"Only {NEXT_DAY} was searched" in page.text and "The run starts" not in page.text
+    wider = user.get(next(link for link in page.links if "cards=" in link))
+    assert "The run starts" in wider.text and "was searched" not in wider.text
