@@ -97,6 +97,11 @@ class Credentials:
         users = current_access(self.ledger).users.values()
         return [user.id for user in users if user.roles and user.keyed.key not in held]
 
+    def locked_out(self) -> set[str]:
+        """The public keys of those who must wait before they try a password again."""
+        sql = "SELECT public_key, locked_until FROM credentials"
+        return {public for public, until in self.db.query(sql) if until > now()}
+
     def backup(self) -> bytes:
         """Every row, still locked."""
         rows = self.db.query("SELECT public_key, locked_key FROM credentials ORDER BY public_key")

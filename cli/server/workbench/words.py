@@ -171,7 +171,7 @@ _STATUSES = {
     "in review": ("In review", "info"),
     **{
         status: (label(status), "bad")
-        for status in ("missing", "overdue", "disabled", "new evidence")
+        for status in ("missing", "overdue", "disabled", "locked out", "new evidence")
     },
     **{
         status: (label(status), "warn")

@@ -11,7 +11,7 @@ from cli.server.workbench.pages.signing import after, signed_form
 from cli.server.workbench.visit import Visit
 from cli.server.workbench.words import label
 from ledger import Session, Users
-from ledger.admin.credentials import current_access
+from ledger.admin.credentials import Credentials, current_access
 from ledger.admin.tokens import Tokens
 from ledger.aggregates.access import Controls
 from projections.reports.access import MAY, in_words
@@ -48,6 +48,7 @@ def overview(visit: Visit) -> PageResponse:
     return visit.page(
         "users",
         users=visit.paged([access.users[id] for id in sorted(access.users, key=str.lower)]),
+        locked_out=Credentials(visit.ledger).locked_out(),
         controls=in_words(access.controls),
         tokens=visit.paged(sorted(tokens, key=lambda token: not token.is_live), key="tokens"),
     )

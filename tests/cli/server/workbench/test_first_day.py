@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from ledger import Refusal, Session
 from tests.support.browsing import Visitor
 from tests.support.office import NEXT_DAY, ON_DAY
 from tests.support.records import rows
@@ -48,3 +49,11 @@ def test_a_run_that_was_sought_in_one_day_can_be_sought_in_all(user, office):
     assert f"Only {NEXT_DAY} was searched" in page.text and "The run starts" not in page.text
     wider = user.get(next(link for link in page.links if "cards=" in link))
     assert "The run starts" in wider.text and "was searched" not in wider.text
+
+
+def test_the_administrator_sees_who_is_locked_out(user, office):
+    for _ in range(5):
+        assert "Locked out" not in user.get("/users").text
+        with pytest.raises(Refusal, match="wrong"):
+            Session.sign_in(office.ledger, "viewer", "a guess")
+    assert re.findall(r"(\w+) \w+ Locked out", user.get("/users").text) == ["viewer"]
