@@ -51,6 +51,7 @@ _IN_ADVICE: Rewording = [
         r"`pitledger case (queue|list)`",
         lambda found: "“Compliance”" if found[1] == "queue" else "“Cases”",
     ),
+    (r"`pitledger report exceptions`", "“Exceptions”"),
     (r"`pitledger patron find`", "“Find a person”"),
     (
         r"`pitledger ctr (filed|amend)[^`]*`",

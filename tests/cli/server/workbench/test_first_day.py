@@ -57,3 +57,7 @@ def test_the_administrator_sees_who_is_locked_out(user, office):
         with pytest.raises(Refusal, match="wrong"):
             Session.sign_in(office.ledger, "viewer", "a guess")
     assert re.findall(r"(\w+) \w+ Locked out", user.get("/users").text) == ["viewer"]
+
+
+def test_game_protection_names_the_screen_that_lists_overpayments(user):
+    assert "“Exceptions” lists each" in user.get(f"/protection?{ON_DAY}").text
