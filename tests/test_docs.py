@@ -14,17 +14,23 @@ import pytest
 from msgspec.structs import fields
 
 from ledger import Ledger
+from ledger.admin.tokens import Tokens
 from ledger.errors import BadRecordCause, Code
 from ledger.events import CATALOGUE, Event
+from ledger.events.access import Role
 from ledger.events.office import ExceptionCode
 from ledger.records import RECORD_TYPES
 from projections.reports import REPORTS
 from tests.support.house import House
 from tests.support.records import Script
-from tests.support.server import eventually
+from tests.support.server import Server, eventually
 
 ROOT = Path(__file__).parents[1]
-PAGES = {page.stem: page for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
+PAGES = {"README": ROOT / "README.md"} | {
+    page.relative_to(ROOT / "docs").with_suffix("").as_posix(): page
+    for page in sorted(ROOT.glob("docs/**/*.md"))
+}
+ROLES = get_args(Role)
 WITH_COMMAND = os.environ | {
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 }
@@ -34,11 +40,20 @@ def text(*names):
     return "".join(PAGES[name].read_text("utf-8") for name in names)
 
 
-def run(*command, cwd):
+def run(*command, cwd, **variables):
     env = {name: value for name, value in WITH_COMMAND.items() if not name.startswith("PITLEDGER")}
-    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=cwd, env=env | variables, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr
     return done.stdout
+
+
+def commands(page):
+    [script] = re.findall(r"```sh\n(.*?)```", text(page), re.DOTALL)
+    return script
+
+
+def shell(script, cwd, **variables):
+    return run("bash", "-e", "-o", "pipefail", "-c", script, cwd=cwd, **variables)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +65,7 @@ def run(*command, cwd):
     ],
 )
 def test_a_pages_commands_run(page, tmp_path, request):
-    [script] = re.findall(r"```sh\n(.*?)```", text(page), re.DOTALL)
+    script = commands(page)
     if page == "evidence":
         # It verifies three times, and any ledger will do.
         (tmp_path / "demo").mkdir()
@@ -58,7 +73,47 @@ def test_a_pages_commands_run(page, tmp_path, request):
             ledger.submit(House(1, [{}], days=4).records)
     elif "demo/" in script:
         shutil.copytree(request.getfixturevalue("demo"), tmp_path / "demo")
-    assert "Nothing to show" not in run("bash", "-e", "-o", "pipefail", "-c", script, cwd=tmp_path)
+    assert "Nothing to show" not in shell(script, tmp_path)
+
+
+def test_the_operators_first_steps_run(tmp_path):
+    said = shell(commands("start/operator"), tmp_path, PITLEDGER_NEW_PASSWORD="typed at a prompt")
+    assert "OK: 3 events" in said
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
+def test_the_integrators_first_steps_run_twice_and_store_once(tmp_path):
+    db, key = str(tmp_path / "ledger.db"), tmp_path / "signing.key"
+    with Ledger.create(db, key, timezone="UTC") as ledger:
+        tokens = Tokens(ledger.database)
+        given = {
+            "PIT": tokens.create("pit", ["write"]),
+            "CAGE": tokens.create("cage", ["feed", "cage"]),
+        }
+    with Server(db, key) as server:
+        first, again = (
+            shell(commands("start/integrator"), tmp_path, URL=server.url, no_proxy="*", **given)
+            for _ in range(2)
+        )
+    assert re.findall(r'"accepted":(\d)', first + again) == ["4", "1", "0", "0"]
+    assert "pitledger.request.v2" in first
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_a_roles_page_calls_things_what_the_workbench_does(role):
+    """Bold is kept for the name of a screen, a heading or a button."""
+    files = [
+        *ROOT.glob("cli/server/workbench/**/*.py"),
+        *ROOT.glob("cli/server/workbench/**/*.html"),
+    ]
+    source = "".join(file.read_text("utf-8") for file in (*files, ROOT / "cli/render/answers.py"))
+    known = {words.strip().lower() for words in re.findall(r"(?<=[\">}])[^\"<>{}]+", source)}
+    names = re.findall(r"\*\*(.+?)\*\*", text(f"start/{role}"))
+    assert names and [name for name in names if name.lower() not in known] == []
+
+
+def test_the_readme_leads_to_every_page():
+    assert [page for page in PAGES if f"(docs/{page}.md)" not in text("README")] == ["README"]
 
 
 def test_the_python_example_runs(tmp_path):
@@ -124,4 +179,6 @@ def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", text(page)):
         target = PAGES[page].parent / file if file else PAGES[page]
         assert target.is_file()
-        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text("utf-8").lower()
+        if anchor:
+            headings = re.findall("^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", one).replace(" ", "-") for one in headings]
