@@ -20,6 +20,7 @@ from cli.commands.outcome import tell
 from cli.options import F, ledger_options
 from ledger import Users
 from ledger.admin.credentials import Credentials, current_access
+from ledger.admin.users import known_roles
 from ledger.aggregates.access import APPROVING_ROLES
 from ledger.signing.keys import write_private
 from projections.reports.access import MAY, in_words
@@ -62,7 +63,8 @@ def add(id: str, roles: tuple[str, ...], more: tuple[str, ...], form: str) -> No
     """Add a user. Let them type the password themselves: whoever knows it can sign as them."""
     if not roles:
         raise click.UsageError("a user needs a --role")
-    tell(Users(actor()).add(id, _roles(roles, more), _new_password(id)), form, f"Added {id}")
+    users, wanted = Users(actor()), known_roles(_roles(roles, more))
+    tell(users.add(id, wanted, _new_password(id)), form, f"Added {id}")
 
 
 @user.command("list")

@@ -21,10 +21,10 @@ class Users:
         self.actor, self.ledger = actor, actor.ledger
 
     def add(self, user: str, roles: Iterable[str], password: str) -> Outcome:
-        return self._with_key(password, lambda key: access.UserAdded(user, _sorted(roles), key))
+        return self._with_key(password, lambda key: access.UserAdded(user, known_roles(roles), key))
 
     def set_roles(self, user: str, roles: Iterable[str]) -> Outcome:
-        return self.actor.issue(access.RolesSet(user, _sorted(roles)))
+        return self.actor.issue(access.RolesSet(user, known_roles(roles)))
 
     def set_password(self, user: str, password: str) -> Outcome:
         """Change one's own password, or reset another's. After a change, sign in again."""
@@ -65,7 +65,7 @@ class Users:
         return outcome
 
 
-def _sorted(roles: Iterable[str]) -> tuple[Role, ...]:
+def known_roles(roles: Iterable[str]) -> tuple[Role, ...]:
     wanted = set(roles)
     if unknown := sorted(wanted.difference(get_args(Role))):
         known = ", ".join(get_args(Role))

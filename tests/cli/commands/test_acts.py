@@ -251,3 +251,8 @@ def test_a_preview_is_what_then_happens(ledger, seed):
         assert {key: win for key, win in (wins | moved).items() if win} == {
             key: win for key, win in final.items() if win
         }
+
+
+def test_a_wrong_role_is_refused_before_a_password_is_asked_for(pitledger, house):
+    said = pitledger("user", "add", "adm1", "--role", "administrator", status=1, input="").stderr
+    assert "there is no role 'administrator'" in said and "password" not in said
