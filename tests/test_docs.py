@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import sqlite3
 import subprocess
@@ -76,9 +77,10 @@ def test_a_pages_commands_run(page, tmp_path, request):
     assert "Nothing to show" not in shell(script, tmp_path)
 
 
-def test_the_operators_first_steps_run(tmp_path):
-    said = shell(commands("start/operator"), tmp_path, PITLEDGER_NEW_PASSWORD="typed at a prompt")
-    assert "OK: 3 events" in said
+def test_the_operators_first_steps_run(pitledger, passwords):
+    lines = commands("start/operator").strip().splitlines()
+    *_, verified = [pitledger(*shlex.split(line)[1:]) for line in lines]
+    assert "OK: 3 events" in verified.stdout
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
