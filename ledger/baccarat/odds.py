@@ -7,7 +7,7 @@ from functools import cache
 from itertools import combinations_with_replacement, product
 from math import perm, prod
 
-from ledger.baccarat.cards import RANKS, VALUE
+from ledger.baccarat.cards import RANKS, SOME_TEN, VALUE, total
 from ledger.baccarat.drawing import RoundOutcome, due, outcome
 from ledger.baccarat.wagers import PayTable, Rules, odds_paid
 
@@ -28,31 +28,38 @@ def sequences(decks: int) -> int:
 def outcomes(decks: int, first: str = _BY_VALUE) -> Counter[RoundOutcome]:
     """How many of the six-card sequences that start with one of `first` end in each outcome."""
     left = {card: (16 if VALUE[card] == 0 else 4) * decks for card in _BY_VALUE}
-    unseen = {dealt: perm(52 * decks - dealt, 6 - dealt) for dealt in (4, 5, 6)}
+    unseen = {third: perm(52 * decks - 4 - third, 2 - third) for third in (0, 1, 2)}
     counts: Counter[RoundOutcome] = Counter()
-
-    def play(player: str, banker: str, ways: int) -> None:
-        hand = due(player, banker)
-        if hand is None:
-            counts[outcome(player, banker)] += ways * unseen[len(player) + len(banker)]
-            return
-        seen = player + banker
-        for card in _BY_VALUE:
-            more = ways * (left[card] - seen.count(card))
-            if hand == "player":
-                play(player + card, banker, more)
-            else:
-                play(player, banker + card, more)
-
     # What follows the first four cards does not depend on the order within a hand.
     starts = ["".join(cards) for cards in combinations_with_replacement(_BY_VALUE, 2)]
     for player, banker in product(starts, starts):
-        ways, seen = len(set(player) & set(first)) * len(set(banker)), player + banker
-        for place, card in enumerate(seen):
-            ways *= left[card] - seen[:place].count(card)
-        if ways:
-            play(player, banker, ways)
+        ways, rest = len(set(player) & set(first)) * len(set(banker)), dict(left)
+        for card in player + banker:
+            ways *= rest[card]
+            rest[card] -= 1
+        for thirds, result in _endings(total(player), total(banker)) if ways else ():
+            more = ways * unseen[len(thirds)]
+            if thirds:
+                more *= rest[thirds[0]]
+            if len(thirds) == 2:
+                more *= rest[thirds[1]] - (thirds[0] == thirds[1])
+            counts[result] += more
     return counts
+
+
+@cache
+def _endings(players: int, bankers: int) -> list[tuple[str, RoundOutcome]]:
+    """Each way in which hands of these two-card totals can end: the third cards, and the result."""
+
+    def play(player: str, banker: str) -> list[tuple[str, RoundOutcome]]:
+        match due(player, banker):
+            case "player":
+                return [end for card in _BY_VALUE for end in play(player + card, banker)]
+            case "banker":
+                return [end for card in _BY_VALUE for end in play(player, banker + card)]
+        return [(player[2:] + banker[2:], outcome(player, banker))]
+
+    return play(SOME_TEN + _BY_VALUE[players], SOME_TEN + _BY_VALUE[bankers])
 
 
 def _pair_outcomes(decks: int) -> Counter[RoundOutcome]:
@@ -72,8 +79,8 @@ def edge(rules: Rules, on: str, decks: int) -> Fraction:
 def first_card_edge(rules: Rules, decks: int) -> Fraction:
     """The patron's expected gain from backing the better hand, knowing the first card."""
     good = outcomes(decks, GOOD_FOR_PLAYER)
-    total = _total(good, _terms(rules, "player"))
-    return (total + _total(outcomes(decks) - good, _terms(rules, "banker"))) / sequences(decks)
+    gain = _total(good, _terms(rules, "player"))
+    return (gain + _total(outcomes(decks) - good, _terms(rules, "banker"))) / sequences(decks)
 
 
 def chances(
@@ -129,14 +136,14 @@ def _mean(decks: int, *wagers: _Terms) -> Fraction:
 
 def _total(counts: Counter[RoundOutcome], *wagers: _Terms) -> Fraction:
     kept = [1 - Fraction(commission) for _, commission in wagers]
-    total = sum(
+    summed = sum(
         ways
         * prod(
             Fraction(odds) * share if odds else -1 for odds, share in zip(own, kept, strict=True)
         )
         for own, (_, ways) in _by_odds(counts, wagers).items()
     )
-    return Fraction(total)
+    return Fraction(summed)
 
 
 def _by_odds(

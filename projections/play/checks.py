@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from hashlib import sha256
-from itertools import takewhile
 
 from ledger.aggregates.rounds import DealingContext, Round
 from ledger.aggregates.shoe_state import ShoeState
@@ -11,10 +10,11 @@ from ledger.baccarat.cards import VALUE, could_be, excess, read_card
 from ledger.events import Event, play
 from ledger.events.office import ExceptionCode
 from projections.finding import Finding, people
-from projections.play.drawn import BREAK, HIDDEN, drawn
+from projections.play.drawn import BREAK, HIDDEN
 
 
-def findings_in(shoe: ShoeState) -> Iterator[Finding]:
+def findings_in(shoe: ShoeState, drawn: list[str]) -> Iterator[Finding]:
+    """`drawn` are the shoe's `cards_drawn`."""
     for round in shoe.rounds.values():
         if round.bets:
             yield from _bets(shoe, round)
@@ -27,7 +27,7 @@ def findings_in(shoe: ShoeState) -> Iterator[Finding]:
             yield _finding("irregularity", event, context, message, "a regular deal", "a ruling")
     yield from _skipped_rounds(shoe)
     yield from _past_cut_card(shoe)
-    if shoe.ended and shoe.ended.order is not None and (fault := _broken_commitment(shoe)):
+    if shoe.ended and shoe.ended.order is not None and (fault := _broken_commitment(shoe, drawn)):
         message = f"Shoe {shoe.label}: {fault[0]}"
         found = _finding("commitment-mismatch", shoe.ended, shoe.context, message, *fault[1:])
         found.positions.insert(0, shoe.first.position)
@@ -112,7 +112,7 @@ def _past_cut_card(shoe: ShoeState) -> Iterator[Finding]:
         yield found
 
 
-def _broken_commitment(shoe: ShoeState) -> tuple[str, str, str] | None:
+def _broken_commitment(shoe: ShoeState, drawn: list[str]) -> tuple[str, str, str] | None:
     """If the revealed card order is wrong: the fault, what was expected and what was found."""
     ended, commitment = shoe.ended, getattr(shoe.first, "commitment", None)
     written = list(ended.order or ()) if ended else []
@@ -123,7 +123,7 @@ def _broken_commitment(shoe: ShoeState) -> tuple[str, str, str] | None:
         return "the salt and order do not open the commitment", commitment, hashes[0]
     if too_many := excess(Counter(order), shoe.decks or 12):
         return f"its order lists {too_many}", f"{shoe.decks} decks", "other cards"
-    for place, (card, _, _) in enumerate(takewhile(lambda one: one.card != BREAK, drawn(shoe))):
+    for place, card in enumerate(drawn[: drawn.index(BREAK)] if BREAK in drawn else drawn):
         committed = order[place] if place < len(order) else "nothing"
         if card not in (HIDDEN, committed) and (
             place >= len(order) or not could_be(card, committed)

@@ -1,11 +1,12 @@
 """The cards of a shoe, in the order in which they left it."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ledger.aggregates.rounds import Round
 from ledger.aggregates.shoe_state import Interruption, ShoeState
 from ledger.baccarat.drawing import dealing_order
-from ledger.events import play
+from ledger.events import Event, play
 
 HIDDEN = "?"
 """A card that was burned face down."""
@@ -53,24 +54,32 @@ def _is_another_bet(row: Round, deal: list[Round]) -> bool:
 
 
 def drawn(shoe: ShoeState) -> list[Drawn]:
+    return [Drawn(card, round, at) for cards, round, at in _runs(shoe) for card in cards]
+
+
+def cards_drawn(shoe: ShoeState) -> list[str]:
+    """Like `drawn`, but the cards alone."""
+    return [card for cards, _, _ in _runs(shoe) for card in cards]
+
+
+def _runs(shoe: ShoeState) -> Iterator[tuple[Sequence[str], int | None, int]]:
+    """Cards that left the shoe one after another, with the `round` and `position` they share."""
     interruptions: dict[int, list[Interruption]] = {}
     for interruption in shoe.interruptions:
         interruptions.setdefault(interruption.rounds, []).append(interruption)
-    dealt = [
-        [
-            Drawn(card, round.number, round.first.position)
-            for card in dealing_order(round.player, round.banker)
-        ]
-        for round, *_ in deals(shoe)
-    ]
-    found: list[Drawn] = []
-    for rounds, cards in enumerate([[], *dealt]):
-        done = 0
+    for event, *_ in interruptions.get(0, ()):
+        yield _set_aside(event), None, event.position
+    for rounds, deal in enumerate(deals(shoe), 1):
+        round, done = deal[0], 0
+        cards = dealing_order(round.player, round.banker)
         for event, _, _, after in interruptions.get(rounds, ()):
-            found += cards[done:after]
+            yield cards[done:after], round.number, round.first.position
+            yield _set_aside(event), None, event.position
             done = max(done, after)
-            aside = [BREAK] * isinstance(event, play.PlayInterrupted)
-            aside += [*getattr(event, "cards", ()), *HIDDEN * getattr(event, "hidden", 0)]
-            found += [Drawn(card, None, event.position) for card in aside]
-        found += cards[done:]
-    return found
+        yield cards[done:], round.number, round.first.position
+
+
+def _set_aside(event: Event) -> list[str]:
+    if isinstance(event, play.PlayInterrupted):
+        return [BREAK]
+    return [*getattr(event, "cards", ()), *HIDDEN * getattr(event, "hidden", 0)]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from itertools import groupby
 from math import isqrt
 from operator import add, attrgetter
@@ -18,7 +19,7 @@ from ledger.events import play
 from ledger.events.amendments import RecordCorrected
 from projections.finding import Finding
 from projections.play.checks import findings_in
-from projections.play.drawn import drawn
+from projections.play.drawn import cards_drawn
 
 DECKS_IF_UNKNOWN = 8
 _Bettor = tuple[str | None, str | None]
@@ -97,8 +98,8 @@ def summarise(shoe: ShoeState, last: int) -> Summary:
     for part in parts.values():
         if len(part.dealers) == 1:
             part.shared = {}
-    cards = " ".join([one.card for one in drawn(shoe)])
-    return Summary(last, list(parts.values()), list(findings_in(shoe)), cards)
+    cards = cards_drawn(shoe)
+    return Summary(last, list(parts.values()), list(findings_in(shoe, cards)), " ".join(cards))
 
 
 def luck_margin(variance: int) -> int:
@@ -106,20 +107,30 @@ def luck_margin(variance: int) -> int:
     return isqrt(max(variance, 0) * 196**2) // 100
 
 
-class _Edges(dict[str, tuple[int, int]]):
-    """Each wager's edge as a ratio, worked out when it is first needed."""
+class _Odds:
+    """The edges and covariances under one set of rules, each fetched when it is first needed."""
 
     def __init__(self, rules: Rules, decks: int) -> None:
-        self.rules, self.decks = rules, decks
+        self.edge = cache(lambda on: edge(rules, on, decks).as_integer_ratio())
+        self._covariance = cache(lambda a, b: covariance(rules, a, b, decks).as_integer_ratio())
 
-    def __missing__(self, on: str) -> tuple[int, int]:
-        self[on] = edge(self.rules, on, self.decks).as_integer_ratio()
-        return self[on]
+    def variance(self, rounds: Iterable[_Stakes]) -> int:
+        """Bets of one round win and lose together, so its stakes are multiplied wager by wager."""
+        products: dict[tuple[str, str], int] = defaultdict(int)
+        for staked in rounds:
+            for one, first in staked.items():
+                for other, second in staked.items():
+                    products[one, other] += first * second
+        variance = 0
+        for wagers, product in products.items():
+            numerator, denominator = self._covariance(*wagers)
+            variance += half_up(product * numerator, denominator)
+        return variance
 
 
 def _add_rounds(part: ShoePlay, context: DealingContext, rounds: list[Round], decks: int) -> None:
     """Add rounds that were all dealt in one context."""
-    edges, last = _Edges(context.rules, decks), rounds[-1]
+    odds, last = _Odds(context.rules, decks), rounds[-1]
     part.last_play = max([last.last.position, *(bet.placed.position for bet in last.bets)])
     by_bettor: dict[_Bettor, BetTotals] = defaultdict(BetTotals)
     # Bets that name nobody make one line of a report, so their stakes are taken together.
@@ -132,45 +143,31 @@ def _add_rounds(part: ShoePlay, context: DealingContext, rounds: list[Round], de
         decided = round.is_decided
         for bet in round.bets:
             placed = bet.placed
-            who = placed.patron, None if placed.patron else placed.seat
-            own = by_bettor[who]
+            patron, on, stake = placed.patron, placed.on, placed.amount
+            own = by_bettor[patron, None if patron else placed.seat]
             if bet.result == "cancelled":
                 continue
             part.has_bets = True
             own.paid += bet.paid
             own.assessed += bet.taken
             if decided:
-                stake, (kept, whole) = placed.amount, edges[placed.on]
+                kept, whole = odds.edge(on)
                 own.bets += 1
                 own.handle += stake
                 own.theoretical += half_up(stake * kept, whole)
                 if stake > part.largest_bet:
                     part.largest_bet = stake
-                staked[placed.on] = staked.get(placed.on, 0) + stake
-                theirs = stakes[placed.patron].setdefault(round.number, {})
-                theirs[placed.on] = theirs.get(placed.on, 0) + stake
+                staked[on] = staked.get(on, 0) + stake
+                theirs = stakes[patron].setdefault(round.number, {})
+                theirs[on] = theirs.get(on, 0) + stake
         at_table.append(staked)
-    part.variance += _variance(at_table, context.rules, decks)
+    part.variance += odds.variance(at_table)
     dealer = context.dealer or ""
     part.dealers.setdefault(dealer, BetTotals())
     shared = part.shared.setdefault(dealer, {})
     for who, own in by_bettor.items():
         own.marked = own.assessed * (context.rules.commission_due == "marked")
-        own.variance = _variance(stakes.pop(who[0], {}).values(), context.rules, decks)
+        own.variance = odds.variance(stakes.pop(who[0], {}).values())
         name = account(*who)
         for totals, key in ((part.accounts, name), (shared, name), (part.dealers, dealer)):
             totals[key] = totals[key] + own if key in totals else own
-
-
-def _variance(rounds: Iterable[_Stakes], rules: Rules, decks: int) -> int:
-    """Bets of one round win and lose together, so its stakes are multiplied wager by wager."""
-    products: dict[tuple[str, str], int] = defaultdict(int)
-    for staked in rounds:
-        for one, first in staked.items():
-            for other, second in staked.items():
-                products[one, other] += first * second
-    variance = 0
-    for wagers, product in products.items():
-        numerator, denominator = covariance(rules, *wagers, decks).as_integer_ratio()
-        variance += half_up(product * numerator, denominator)
-    return variance
