@@ -6,21 +6,33 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path, PurePath
+from time import monotonic, sleep
+from typing import Any
 
 from ledger.errors import Damaged, ReadOnly, Unavailable
 from ledger.store.database import Database, Mode, Rows, insert_sql
 
 # The first with RETURNING.
 _OLDEST = 3, 35
-_WAIT_MS = 60_000
+_WAIT_MS, _TRY_WAIT_MS = 60_000, 2000
+_POLL_SECONDS = 0.001
 # Many rows go in one statement, which costs far fewer calls than one statement a row.
 _ROWS_AT_ONCE = 500
+
+
+class _Busy(ReadOnly):
+    pass
 
 
 def file_uri(path: PurePath) -> str:
     """A path's URI. SQLite takes no host in one, so a network share's goes in the path."""
     uri = path.as_uri()
     return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
+
+
+def _quick_to_bind(column: Sequence[Any]) -> Sequence[object]:
+    """`sqlite3` binds a `bytearray` at once, but first searches for an adapter for `bytes`."""
+    return list(map(bytearray, column)) if set(map(type, column)) == {bytes} else column
 
 
 class SQLite(Database):
@@ -108,13 +120,17 @@ class SQLite(Database):
         rows: Rows = []
         for start in range(0, len(values), _ROWS_AT_ONCE):
             some = values[start : start + _ROWS_AT_ONCE]
-            rows += self.query(f"{sql} IN ({','.join('?' * len(some))})", *parameters, *some)
+            marks = ",".join("?" * len(some))
+            rows += self.query(f"{sql} IN ({marks})", *parameters, *_quick_to_bind(some))
         return rows
 
     def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             some = rows[start : start + _ROWS_AT_ONCE]
-            self.query(insert_sql(table, len(some[0]), len(some)), *chain.from_iterable(some))
+            values, width = list(chain.from_iterable(some)), len(some[0])
+            for column in range(width if len(some) > 1 else 0):
+                values[column::width] = _quick_to_bind(values[column::width])
+            self.query(insert_sql(table, width, len(some)), *values)
 
     def has_table(self, name: str) -> bool:
         return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", name))
@@ -127,12 +143,22 @@ class SQLite(Database):
             self._connection.close()
 
     def _begin(self, mode: Mode) -> None:
-        if mode != "try-write":
-            self.query("BEGIN" if mode == "read" else "BEGIN IMMEDIATE")
+        if mode == "read":
+            self.query("BEGIN")
             return
-        self.query("PRAGMA busy_timeout = 2000")
+        # SQLite's own wait sleeps for up to 100 ms at a time, and so would miss the short gaps
+        # between the commits of an import.
+        deadline = monotonic() + (_WAIT_MS if mode == "write" else _TRY_WAIT_MS) / 1000
+        self.query("PRAGMA busy_timeout = 0")
         try:
-            self.query("BEGIN IMMEDIATE")
+            while True:
+                try:
+                    self.query("BEGIN IMMEDIATE")
+                    return
+                except _Busy:
+                    if monotonic() > deadline:
+                        raise
+                sleep(_POLL_SECONDS)
         finally:
             self.query(f"PRAGMA busy_timeout = {_WAIT_MS}")
 
@@ -145,7 +171,7 @@ class SQLite(Database):
         code, said = getattr(error, "sqlite_errorcode", 0) & 0xFF, f"{self.name}: {error}"
         match code:
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
-                return ReadOnly(f"{said}; another program is writing, so try again")
+                return _Busy(f"{said}; another program is writing, so try again")
             case sqlite3.SQLITE_READONLY:
                 return ReadOnly(f"{said}; check the permissions of the file and its folder")
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR | sqlite3.SQLITE_CANTOPEN:

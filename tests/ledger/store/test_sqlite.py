@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from ledger import Ledger, Unavailable
-from ledger.errors import Damaged
+from ledger.errors import Damaged, ReadOnly
+from ledger.store import sqlite
 from ledger.store.sqlite import file_uri
 from tests.support.records import SLIP, Script
 from tests.support.server import UNPRIVILEGED
@@ -52,3 +53,17 @@ def test_a_closed_ledger_is_not_called_damaged(stored):
     with pytest.raises(Unavailable, match="closed") as caught:
         stored.checkpoint()
     assert not isinstance(caught.value, Damaged)
+
+
+def test_a_writer_waits_for_the_lock_and_gives_up_only_at_its_limit(tmp_path, monkeypatch):
+    with (
+        Ledger.create(db := tmp_path / "l.db", timezone="UTC") as ledger,
+        closing(sqlite3.connect(db, isolation_level=None)) as other,
+    ):
+        record = Script(None).make("fill", slip=1, amount=5)
+        other.execute("BEGIN IMMEDIATE")
+        with monkeypatch.context() as patch, pytest.raises(ReadOnly, match="another program"):
+            patch.setattr(sqlite, "_WAIT_MS", 0)
+            ledger.submit(record)
+        monkeypatch.setattr(sqlite, "sleep", lambda _: other.execute("COMMIT"))
+        assert ledger.submit(record).accepted == 1
