@@ -10,6 +10,7 @@ import psycopg
 from psycopg import errors
 from psycopg.abc import PQGen
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.types.string import BytesBinaryDumper
 
 from ledger.errors import Damaged, ReadOnly, Unavailable
 from ledger.store.database import Database, Mode, Rows, insert_sql
@@ -95,6 +96,8 @@ class Postgres(Database):
     def _connect(self) -> None:
         try:
             self._connection = _Connection.connect(autocommit=True, **self._settings)
+            # For a column of bytes, COPY would otherwise choose a dumper that is written in Python.
+            self._connection.adapters.register_dumper(bytes, BytesBinaryDumper)
             self._cursor = self._connection.cursor(binary=True)
             about = self._cursor.execute("SELECT pg_is_in_recovery(), pg_backend_pid()")
             self._on_standby, backend = about.fetchall()[0]
