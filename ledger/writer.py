@@ -76,15 +76,16 @@ class Writer:
                     answers.append(refusal)
         return answers
 
-    def bulk_append_bypassing_save(self, batch: EventBatch, sealed: Seal) -> bool:
-        """Append events that an import has already decided, encoded and hashed.
+    def bulk_append_bypassing_save(self, batches: Sequence[tuple[EventBatch, Seal]]) -> bool:
+        """Append, in one commit, batches that an import has already decided, encoded and hashed.
 
         Returns False, having written nothing, if the log has changed since they were decided.
         """
         with self.appending() as work:
-            if self._log.tree.edge != sealed.onto:
+            if self._log.tree.edge != batches[0][1].onto:
                 return False
-            self._log.append(batch, self._sign, sealed)
+            for batch, sealed in batches:
+                self._log.append(batch, self._sign, sealed)
             work.forget()
             work.position = self._log.tree.size
         return True

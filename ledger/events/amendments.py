@@ -17,9 +17,6 @@ from ledger.events.cash import (
 from ledger.events.play import BetPlaced
 from ledger.events.tables import TableClosed, TableOpened
 
-# Built once, since an import asks for every record.
-_WITH_A_DAY = TableOpened, BoxCounted
-
 E = TypeVar("E", bound=Sum | BetPlaced)
 
 
@@ -100,9 +97,10 @@ def time_ahead(event: Event) -> str | None:
     """A time or day that a record states, if it is more than a day after its recording."""
     if is_future(event.at, event.recorded_at):
         return event.at
-    if isinstance(event, RecordCorrected):
+    # An import asks for every record, and `isinstance` is slow to say no of a struct.
+    if type(event) is RecordCorrected:
         times, day = [event.to_time, event.closer_time], event.to_day
-    elif isinstance(event, _WITH_A_DAY):
+    elif type(event) is TableOpened or type(event) is BoxCounted:
         times, day = [], event.for_day
     else:
         return None

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from io import BytesIO
 from itertools import accumulate
 from tempfile import TemporaryFile
 from typing import NamedTuple, TypeVar
@@ -101,7 +102,7 @@ class Draft(Log):
             self._seen[hash(key) & _SEEN_MASK] = 1
         self._firsts.append(batch.first)
         self._last += len(batch.streams)
-        offsets = array("Q", accumulate((len(line) + 1 for line in batch.lines()), initial=0))
+        offsets = array("Q", accumulate(map(len, BytesIO(batch.text)), initial=0))
         self._batches.append(
             _Kept(
                 self._write(batch._replace(text=b"")),

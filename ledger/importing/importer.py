@@ -1,7 +1,7 @@
 """Imports one file: decides all of it in a draft, and only then commits it, batch by batch."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from operator import attrgetter
 from typing import NamedTuple, Self
 
@@ -25,12 +25,14 @@ from ledger.importing.line import Line
 from ledger.importing.parsing import LineParser
 from ledger.importing.quarantine import Quarantine
 from ledger.processes import Pool
-from ledger.store.batch import EventBatch, Seal
+from ledger.store.batch import EventBatch
 from ledger.store.log import Log
 
 _RECORDS_A_BATCH = 3000
+# Larger commits write each page of an index fewer times, and keep live writers waiting longer.
+_BATCHES_A_COMMIT = 4
 _MOST_DOUBTFUL = 1000
-_DOUBTED = DayClosed, ExceptionExplained, FilerSet
+_DOUBTED = {DayClosed, ExceptionExplained, FilerSet}
 
 
 class Refused(NamedTuple):
@@ -112,9 +114,7 @@ class Importer:
         try:
             self._check(file, lines, draft, result)
             if self.quarantine or not result.refused:
-                for batch, sealed in draft.batches():
-                    if not self._commit(file, batch, sealed, result, draft):
-                        break
+                for batch in self._commit(file, draft, result):
                     done = batch.first + len(batch.streams) - 1
                     written(done - draft.start, draft.tree.size - draft.start)
         finally:
@@ -177,15 +177,20 @@ class Importer:
                 refusal = Refusal("id-reused", f"{fault}: {said}; mend one of them")
         return refusal.within(f"sheet {shown(line.sheet)}") if line.sheet else refusal
 
-    def _commit(
-        self, file: str, batch: EventBatch, sealed: Seal, result: Imported, draft: Draft
-    ) -> bool:
-        """Append one batch of the draft to the log. Returns whether the import can go on."""
-        if self._rehearsal:
-            self._rehearsal.append(batch, sealed=sealed)
-            return True
-        copied = self.ledger.writer.bulk_append_bypassing_save(batch, sealed)
-        return copied or self._decide_again(file, batch, result, draft)
+    def _commit(self, file: str, draft: Draft, result: Imported) -> Iterator[EventBatch]:
+        """Append the draft to the log. Gives the last batch of each commit, once that is made."""
+        batches = draft.batches()
+        while some := list(islice(batches, _BATCHES_A_COMMIT)):
+            if self._rehearsal:
+                for batch, sealed in some:
+                    self._rehearsal.append(batch, sealed=sealed)
+            elif not self.ledger.writer.bulk_append_bypassing_save(some):
+                break
+            yield some[-1][0]
+        for batch, _ in chain(some, batches):
+            if not self._decide_again(file, batch, result, draft):
+                return
+            yield batch
 
     def _decide_again(self, file: str, batch: EventBatch, result: Imported, draft: Draft) -> bool:
         """Another writer has appended since the draft was made, so decide after its events."""

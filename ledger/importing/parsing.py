@@ -21,7 +21,8 @@ from ledger.records.parser import Parser
 Parsed = tuple[list[Line], list[Command[Proposal] | Refusal]]
 
 _SHARED_AFTER_LINES = 30_000
-_BATCHES_AHEAD = 3
+# Enough to keep the rules busy while the other process starts.
+_BATCHES_AHEAD = 8
 _AnyProposal: Any = Union[(*CATALOGUE.values(), Deal)]
 _unpack = msgpack.Decoder(list[Command[_AnyProposal] | None]).decode
 

@@ -24,7 +24,8 @@ def run(ledger, records, written=lambda *_: None, **options):
 
 @pytest.fixture(autouse=True)
 def _small_batches(monkeypatch):
-    monkeypatch.setattr(importer, "_RECORDS_A_BATCH", 7)
+    monkeypatch.setattr(importer, "_RECORDS_A_BATCH", 3)
+    monkeypatch.setattr(importer, "_BATCHES_A_COMMIT", 2)
 
 
 @pytest.fixture
@@ -62,7 +63,7 @@ def test_running_again_completes_the_prefix_that_an_interruption_left(stored, re
     with pytest.raises(KeyboardInterrupt):
         run(stored, records, interrupt)
     done = run(stored, records)
-    assert (done.duplicates, done.accepted) == (7, len(records) - 7)
+    assert (done.duplicates, done.accepted) == (6, len(records) - 6)
     assert projections.verify(stored).ok
 
 
