@@ -28,7 +28,8 @@ from tests.support.server import bearing
 
 # Small ledgers must still span several commits, and a short lock must outlast the wait for it.
 _SCALED_DOWN = {
-    "ledger.importing.importer._RECORDS_A_BATCH": 15,
+    "ledger.importing.importer._BATCHES_A_COMMIT": 2,
+    "ledger.importing.importer._RECORDS_A_BATCH": 8,
     "ledger.store.postgres._PATIENCE": 3,
     "ledger.store.sqlite._WAIT_MS": 100,
     "projections.views.runner.EVENTS_A_COMMIT": 400,
