@@ -1,56 +1,86 @@
 """Keeps the stored views up to date, and rebuilds them."""
 
-from concurrent.futures import Future
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import suppress
+from time import sleep
 
 from ledger import Ledger
 from ledger.errors import ReadOnly
+from ledger.events import Event
 from ledger.processes import WORTH_SHARING, Pool
+from ledger.store.reader import EventReader
 from projections.books.index import Index
 from projections.cage_feed.projection import FEEDS
 from projections.views.runner import Projection, advance
 from projections.views.storage import View, delete_all_views
 
 PROJECTIONS: tuple[type[Projection], ...] = (Index, *FEEDS.values())
+_POLL_SECONDS = 0.01
 
 
 def catch_up(ledger: Ledger) -> None:
     """Fold new events into the stored views now, so that the next reader need not."""
     with suppress(ReadOnly):
-        _advance_all(ledger)
+        _advance(ledger, PROJECTIONS)
 
 
 def rebuild(ledger: Ledger) -> int:
     """Delete the views and build them again from the events. Returns the position reached."""
     delete_all_views(ledger.database)
-    return _advance_all(ledger)
+    return _advance(ledger, PROJECTIONS)
 
 
-def _advance_all(ledger: Ledger) -> int:
+def _advance(ledger: Ledger, kinds: Iterable[type[Projection]]) -> int:
     position = ledger.position
-    for kind in PROJECTIONS:
+    for kind in kinds:
         advance(kind, ledger.reader, View(ledger.database, kind.name), position)
     return position
 
 
 class Follower:
-    """Catches the views up in another process while a long import is being committed.
+    """Folds the index in another process while a long import is being committed.
 
     It only saves time: whatever it leaves undone, the next reader does.
     """
 
     def __init__(self, ledger: Ledger, pool: Pool) -> None:
-        self._address = ledger.database.address
-        self._pool = pool
+        self._ledger, self._pool = ledger, pool
         self._job: Future[None] | None = None
+        self._target = 0
 
-    def follow(self, events: int) -> None:
-        """Call after each commit, with the number of events in the whole import."""
-        is_idle = self._job is None or (self._job.done() and not self._job.exception())
-        if is_idle and events >= WORTH_SHARING and self._address:
-            self._job = self._pool.submit(_open_and_catch_up, self._address)
+    def follow(self, done: int, total: int) -> None:
+        """Call after each commit, with the import's events so far, and in all."""
+        address = self._ledger.database.address
+        if self._job is None and total >= WORTH_SHARING and address:
+            self._target = self._ledger.position + total - done
+            self._job = self._pool.submit(_fold_index, address, self._target)
+
+    def finish(self) -> None:
+        """Call after a file's last commit. It folds the feeds while it waits for the index."""
+        job, self._job = self._job, None
+        if job and self._ledger.position < self._target:
+            # The other process is waiting for events that will not come.
+            self._pool.close(kill=True)
+        elif job:
+            with suppress(ReadOnly):
+                _advance(self._ledger, FEEDS.values())
+            wait([job])
 
 
-def _open_and_catch_up(db: str) -> None:
+class _WaitingReader(EventReader):
+    """Waits for the events that it is asked for, so that one fold can follow many commits."""
+
+    def pages(self, after: int, last: int, *, play: bool = True) -> Iterator[list[Event]]:
+        while after < last:
+            reached = min(self._log.head().size, last)
+            if reached <= after:
+                sleep(_POLL_SECONDS)
+                continue
+            yield from super().pages(after, reached, play=play)
+            after = reached
+
+
+def _fold_index(db: str, target: int) -> None:
     with Ledger.open(db) as ledger:
-        catch_up(ledger)
+        advance(Index, _WaitingReader(ledger.log), View(ledger.database, Index.name), target)

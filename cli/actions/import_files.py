@@ -89,7 +89,8 @@ def _import(
 
     def written(done: int, total: int) -> None:
         show(f"{'Checking' if dry_run else 'Recording'} {name}", done, total)
-        follower.follow(0 if dry_run else total)
+        if not dry_run:
+            follower.follow(done, total)
 
     items = read(file, setting, lambda done, total: show(f"Checking {name}", done, total))
     items = rounds.sift(KnownRecords(ledger, importer.source).sift(items), table_of(name))
@@ -97,6 +98,7 @@ def _import(
         result = importer.run(name, outcome.lines(items), written)
     except Unreadable as fault:
         return outcome.stopped(fault)
+    follower.finish()
     passed = importer.quarantine or not result.refused
     outcome.finish(result, written=passed and not dry_run, failed=not (passed and result.complete))
     if passed and result.complete:
