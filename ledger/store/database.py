@@ -1,7 +1,7 @@
 """The interface that SQLite and PostgreSQL share. SQL is written once, with `?` parameters."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from importlib.resources import files
@@ -34,6 +34,8 @@ class Database(ABC):
         self.lock = RLock()
         self.in_transaction = False
         self.is_closed = False
+        self.before_commit: Callable[[], None] | None = None
+        """The last step of each `write` transaction. If it raises, that is rolled back."""
 
     @abstractmethod
     def query(self, sql: str, *parameters: object) -> Rows: ...
@@ -101,6 +103,8 @@ class Database(ABC):
             self.in_transaction = True
             try:
                 yield
+                if self.before_commit and mode == "write":
+                    self.before_commit()
                 self.query("COMMIT")
             except BaseException:
                 with suppress(Unavailable):

@@ -76,6 +76,7 @@ class Visit:
         self.sessions = BrowserSessions(ledger, request.settings.idle)
         self.account: User | None = None
         self.notice = ""
+        self.before_acting: Callable[[], None] = lambda: None
         self._as_of: AsOf | None = None
         taken = self._takes(request.path)
         self._carried = {name: self.asked(name) for name in taken if self.asked(name)}
@@ -93,11 +94,13 @@ class Visit:
 
     def signer(self, password: str, *, expired: bool = False) -> Session:
         try:
-            return Session.sign_in(self.ledger, self.user, password, expired=expired)
+            session = Session.sign_in(self.ledger, self.user, password, expired=expired)
         except Refusal as refusal:
             if refusal.code == "wrong-password":
                 raise Refusal(refusal.code, "that is not your password; type it again") from None
             raise
+        self.before_acting()
+        return session
 
     def asked(self, name: str) -> str:
         """A parameter of the address."""
