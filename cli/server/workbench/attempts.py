@@ -21,6 +21,6 @@ class Attempts:
         self._failures.append(attempt := (monotonic(), client))
         return attempt
 
-    def forgive(self, attempt: tuple[float, str]) -> None:
-        if attempt in self._failures:
+    def forgive(self, attempt: tuple[float, str] | None) -> None:
+        if attempt and attempt in self._failures:
             self._failures.remove(attempt)

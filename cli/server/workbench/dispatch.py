@@ -6,7 +6,7 @@ from cli.server.problems import HttpProblem
 from cli.server.workbench.messages import PageRequest, PageResponse, redirect, to_sign_in
 from cli.server.workbench.pages import errors
 from cli.server.workbench.screens import SCREENS
-from cli.server.workbench.sent_forms import SentForm
+from cli.server.workbench.sent_forms import SentBefore, SentForm
 from cli.server.workbench.visit import Visit
 from ledger import Ledger, Refusal
 from ledger.aggregates.access import require_role
@@ -38,13 +38,24 @@ def answer(ledger: Ledger, request: PageRequest) -> PageResponse:
 
 
 def _once(visit: Visit) -> PageResponse:
-    sent = SentForm(visit.ledger.database, visit.user, visit.request.form_id)
-    if not sent.claim():
-        return PageResponse(done=done) if (done := sent.outcome()) else errors.sent_before(visit)
-    done = None
+    db, screen = visit.ledger.database, SCREENS[visit.request.screen]
+    sent = SentForm(db, visit.user, visit.request.form_id)
+    if done := sent.earlier():
+        return PageResponse(done=done)
+    # A file takes many commits. Sent again, it is finished, and its records are not doubled.
+    if not screen.takes_large_files:
+        visit.before_acting = sent.keep_with_next_commit
+        if "password" not in visit.request.form:
+            visit.before_acting()
     try:
-        response = SCREENS[visit.request.screen].show(visit)
-        done = response.done
-        return response
+        response = screen.show(visit)
+    except SentBefore:
+        return PageResponse(done=sent.earlier())
     finally:
-        sent.settle(done)
+        db.before_commit = None
+    if response.done:
+        sent.settle(response.done)
+    elif not sent.has_acted and (done := sent.earlier()):
+        # It was refused because another sending had just acted.
+        return PageResponse(done=done)
+    return response

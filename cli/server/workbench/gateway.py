@@ -134,8 +134,13 @@ class Gateway:
             attempt = self._attempts.begin(request.client.host if request.client else "")
             if not attempt:
                 raise HttpProblem(429, "too-many-attempts", "")
-        page = await self._work(screen, request, asked)
-        if attempt and page.secret:
+        try:
+            page = await self._work(screen, request, asked)
+        except (Unavailable, HttpProblem):
+            # It says nothing of the password, and an outage must not shut an office out.
+            self._attempts.forgive(attempt)
+            raise
+        if page.secret:
             self._attempts.forgive(attempt)
         if not secret and page.secret is None:
             page.secret = asked.secret

@@ -88,12 +88,3 @@ def refused(visit: Visit, error: Refusal | HttpProblem) -> PageResponse:
     with form.marking():
         raise error
     return visit.page("error", status, title=title, text="", form=form)
-
-
-def sent_before(visit: Visit) -> PageResponse:
-    text = (
-        "The first sending has not finished, or was cut off, so it may or may not be recorded. "
-        "Reload this page in a moment. If it still says this, look at the day's records before "
-        "you enter it again."
-    )
-    return visit.page("error", 409, title="That form was sent before", text=text)
