@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import traceback
 from base64 import b64encode
 from collections import Counter, defaultdict
 from contextlib import closing
@@ -13,6 +14,10 @@ from typing import NamedTuple
 
 import psycopg
 
+from tests.support.outside_verifier import check_people
+
+_DECISIONS = "act.approved.1", "act.rejected.1"
+
 
 class Testimony(NamedTuple):
     requests: dict
@@ -23,6 +28,11 @@ class Testimony(NamedTuple):
     """The `source`, `request` number and `position` of each acknowledgement."""
     sightings: list
     """Each `position` and `root` that a reader saw, with a digest of its `rows` or `lines`."""
+    forms: list
+    """Each form that a `user` signed, in order: values of its `act`, any new `password`, and its
+    `answer`, which is "done", "refused" or None."""
+    passwords: dict
+    """The password with which each of the first users began."""
 
 
 def digest(rows):
@@ -32,7 +42,7 @@ def digest(rows):
 def audit(db, testimony, command):
     """Every fault found in a ledger that is at rest, with its views caught up.
 
-    `command` runs pitledger on `db`, and gives its exit status and output.
+    `command` runs pitledger on `db`, with any `password`, and gives its exit status and output.
     """
     rows = _select(db, "SELECT position, line FROM events ORDER BY position")
     lines = [bytes(line) for _, line in rows]
@@ -43,6 +53,11 @@ def audit(db, testimony, command):
         *_sent_once(events, testimony),
         *_whole_rounds(events, testimony),
         *_prefixes(db, lines, testimony.sightings),
+        *_signed_once(events, testimony.forms),
+        *_decided_once(events),
+        *_carried_out(events),
+        *_signatures(events),
+        *_passwords(events, testimony, command),
     ]
     status, output = command("verify")
     if status:
@@ -87,7 +102,8 @@ def _sent_once(events, testimony):
                 yield f"record {name} was acknowledged, and is lost"
             elif ends[name] > answer["position"]:
                 yield f"record {name} was acknowledged before it was stored"
-    for source in {event.get("source") for event in firsts} - testimony.requests.keys():
+    others = [event for event in firsts if not _is_by_a_person(event)]
+    for source in {event.get("source") for event in others} - testimony.requests.keys():
         yield f"nothing was sent from {source}"
     for source, requests in testimony.requests.items():
         stored = [event for event in firsts if event.get("source") == source]
@@ -97,6 +113,10 @@ def _sent_once(events, testimony):
         whole = len(stored) in accumulate(map(len, requests), initial=0)
         if not whole and source not in testimony.piecemeal:
             yield f"a request from {source} is half stored"
+
+
+def _is_by_a_person(event):
+    return "proof" in event or "signature" in event or event["stream"] == "access"
 
 
 def _agrees(record, event):
@@ -124,6 +144,74 @@ def _whole_rounds(events, testimony):
         settled = sorted(settlement["bet"] for settlement in parts["bet.settled.1"])
         if len(parts["round.decided.1"]) != int(finished) or settled != due:
             yield f"round {number} of {shoe} is half stored"
+
+
+def _signed_once(events, forms):
+    """Each signature comes from a form, and each form that was answered gave one or none."""
+    signed = Counter()
+    for event in (event for event in events if "signature" in event):
+        act = json.loads(event["content"]) if "content" in event else event
+        own = [form for form in forms if form["user"] == event["user"] and _does(form, act)]
+        signed.update(map(_deed, own[:1]))
+        if not own:
+            yield f"no form was sent for the signature at {event['position']}"
+    answers = defaultdict(list)
+    for form in forms:
+        answers[_deed(form)].append(form["answer"])
+    for deed, own in answers.items():
+        if signed[deed] < own.count("done"):
+            yield f"the form of {deed} was acknowledged, and is lost"
+        elif signed[deed] > len(own) - own.count("refused"):
+            yield f"the form of {deed} acted {signed[deed]} time(s), and was answered {own}"
+
+
+def _does(form, act):
+    return form["act"].items() <= act.items()
+
+
+def _deed(form):
+    """Only a user's changes of their own password are alike."""
+    return f"{form['user']}, {form['act']},"
+
+
+def _decided_once(events):
+    decided = Counter(event["proposal"] for event in events if event["type"] in _DECISIONS)
+    for proposal, times in decided.items():
+        if times > 1:
+            yield f"proposal {proposal} is decided {times} times"
+
+
+def _carried_out(events):
+    """An act comes straight after its approval or its only signature, and nowhere else."""
+    for event, following in pairwise([*events, {}]):
+        proofs = {"act.signed.1": event["position"], "act.approved.1": event.get("proposal")}
+        due, given = proofs.get(event["type"]), following.get("proof")
+        if due and given != due:
+            yield f"the signature at {event['position']} stands without its act"
+        elif given != due:
+            yield f"the act at {following['position']} stands without its signature"
+
+
+def _signatures(events):
+    try:
+        check_people(events)
+    except Exception:
+        yield f"the signatures do not hold: {traceback.format_exc(-1)}"
+
+
+def _passwords(events, testimony, command):
+    """A password holds once its change is acknowledged, or its proposal has been carried out."""
+    possible = {user: [password] for user, password in testimony.passwords.items()}
+    for form in (form for form in testimony.forms if form["password"]):
+        user, is_own = form["act"]["user"], form["act"]["type"] == "user.password_changed.1"
+        if is_own and form["answer"] is None:
+            possible[user].append(form["password"])
+        elif form["answer"] == "done" if is_own else any(_does(form, own) for own in events):
+            possible[user] = [form["password"]]
+    for user, passwords in possible.items():
+        sign_in = "report", "approvals", "--user", user
+        if all(command(*sign_in, password=password)[0] for password in reversed(passwords)):
+            yield f"{user} cannot sign in with any of {passwords}"
 
 
 def _prefixes(db, lines, sightings):

@@ -9,11 +9,14 @@ import pytest
 
 from tests.support.postgres import binaries
 
-KILLS = "kill-writer kill-importer kill-runner kill-reader kill-after-commit kill-server"
+KILLS = (
+    "kill-writer kill-importer kill-runner kill-reader kill-after-commit kill-server "
+    "kill-page kill-page-after-commit kill-server-in-form"
+)
 KINDS = {
     "sqlite": f"{KILLS} full-disk locked-file",
     "postgres": f"{KILLS} full-disk dropped-connection dropped-in-commit cancelled-in-commit "
-    "freeze restart standby-restart failover",
+    "form-cut-in-commit freeze restart standby-restart failover",
 }
 
 
@@ -35,7 +38,8 @@ def simulate(database, *options):
 
 def test_every_kind_of_fault_loses_nothing(database):
     kinds = KINDS[database].split()
-    counts, _ = simulate(database, "--faults", str(len(kinds)))
+    counts, _ = simulate(database, "--faults", str(len(kinds)), "--jobs", "2")
+    assert counts["forms acknowledged"]
     assert [counts[kind] for kind in kinds] == [1] * len(kinds)
 
 

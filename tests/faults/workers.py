@@ -1,158 +1,84 @@
-"""The processes that meet the faults. Each keeps one ledger open, and retries on `Unavailable`."""
+"""The programs that meet the faults: they send records, keep the views, and read."""
 
 import json
-import os
-import signal
-import time
-import traceback
-from functools import partial
 from hashlib import sha256
-from itertools import count, cycle, islice
+from itertools import cycle, islice
 from pathlib import Path
-from random import Random
-from tempfile import mkdtemp
-from threading import Timer
-from unittest.mock import patch
+from tempfile import TemporaryDirectory
 
-import httpx
 import msgspec
 
 import projections
-from ledger import Ledger, Unavailable
-from ledger.errors import Damaged
 from ledger.importing.importer import Importer
 from ledger.importing.line import Line
 from tests.faults.auditor import digest
 from tests.faults.workload import requests
 from tests.support.server import bearing
 
-# Small ledgers must still span several commits, and a short lock must outlast the wait for it.
-_SCALED_DOWN = {
-    "ledger.importing.importer._BATCHES_A_COMMIT": 2,
-    "ledger.importing.importer._RECORDS_A_BATCH": 8,
-    "ledger.store.postgres._PATIENCE": 3,
-    "ledger.store.sqlite._WAIT_MS": 100,
-    "projections.views.runner.EVENTS_A_COMMIT": 400,
-}
 _REPORTS = ("drop", "play", "commission", "exceptions")
 
 
-def writer(ledger, job):
-    def send(number, records):
-        receipt = ledger.submit(records, source=job.source)
-        return {"source": job.source, "request": number, "position": receipt.position}
-
-    return _unsent(job, send)
+def writer(shift, source):
+    _send_all(shift, source, lambda records: shift.ledger.submit(records, source=source).position)
 
 
-def poster(ledger, job):
-    url, token = (job.folder / "server").read_text().split()
-    http = httpx.Client(base_url=url, headers=bearing(token), trust_env=False, timeout=60)
+def poster(shift, source):
+    headers = bearing((shift.folder / "token").read_text())
 
-    def send(number, records):
-        try:
-            answer = http.post("/v1/records", json=[r | {"source": job.source} for r in records])
-        except httpx.TransportError as error:
-            raise Unavailable(f"no answer from the HTTP server: {error!r}") from None
-        if answer.status_code == 503:
-            raise Unavailable(answer.text)
-        position = answer.raise_for_status().json()["position"]
-        return {"source": job.source, "request": number, "position": position}
+    def post(records):
+        body = [record | {"source": source} for record in records]
+        answer = shift.request("POST", "/v1/records", json=body, headers=headers)
+        return answer.raise_for_status().json()["position"]
 
-    return _unsent(job, send)
+    _send_all(shift, source, post)
 
 
-def importer(ledger, job):
-    def send(number, records):
+def importer(shift, source):
+    def load(records):
         lines = [Line(n, json.dumps(record).encode()) for n, record in enumerate(records, 1)]
-        with Importer(ledger, job.source) as importing:
+        with Importer(shift.ledger, source) as importing:
             done = importing.run("log.jsonl", lines)
         if done.refused or not done.complete or done.accepted + done.duplicates != len(lines):
             raise AssertionError(f"a lawful file of {len(lines)} lines gave {done}")
-        return {"source": job.source, "request": number, "position": done.position}
+        return done.position
 
-    return _unsent(job, send)
-
-
-def _unsent(job, send):
-    numbered = enumerate(requests(job.seed, job.source))
-    return (partial(send, *request) for request in islice(numbered, job.resume, None))
+    _send_all(shift, source, load)
 
 
-def runner(ledger, job):
+def _send_all(shift, source, send):
+    def acknowledged(number, records):
+        return {"source": source, "request": number, "position": send(records)}
+
+    for request in islice(enumerate(requests(shift.seed, source)), shift.resume, None):
+        shift.do(acknowledged, *request)
+
+
+def runner(shift):
     def fold(afresh):
-        (projections.rebuild if afresh else projections.catch_up)(ledger)
-        return {}
+        (projections.rebuild if afresh else projections.catch_up)(shift.ledger)
 
-    random = Random(job.life)
-    return (partial(fold, random.random() < 0.2) for _ in count())
+    while True:
+        shift.do(fold, shift.random.random() < 0.2)
 
 
-def reader(ledger, job):
+def reader(shift):
     def report():
-        answer = projections.report(ledger, name := random.choice(_REPORTS))
+        answer = projections.report(shift.ledger, name := shift.random.choice(_REPORTS))
         rows = digest(json.loads(msgspec.json.encode(answer.rows)))
         return {"position": answer.position, "root": answer.root, "report": name, "rows": rows}
 
     def verify():
-        verdict = projections.verify(ledger)
+        verdict = projections.verify(shift.ledger)
         if not verdict.ok:
             raise AssertionError(f"verify failed: {verdict.problems}")
         return {"position": verdict.position, "root": verdict.root}
 
     def export():
-        folder = Path(mkdtemp(dir=job.folder))
-        size, root = ledger.export(folder), (folder / "checkpoint").read_text().split("\n")[2]
-        lines = sha256((folder / "events.jsonl").read_bytes()).hexdigest()
+        with TemporaryDirectory(dir=shift.folder) as name:
+            size, folder = shift.ledger.export(Path(name)), Path(name)
+            root = (folder / "checkpoint").read_text().split("\n")[2]
+            lines = sha256((folder / "events.jsonl").read_bytes()).hexdigest()
         return {"position": size, "root": root, "lines": lines}
 
-    random = Random(job.life)
-    return cycle(random.sample([report, verify, export], 3))
-
-
-# The seconds that each rests between operations.
-_RESTS = {writer: 0.05, poster: 0.02, importer: 0.12, runner: 0.08, reader: 0.1}
-
-
-def work(job, fuse, notes):
-    """Each note is one short write to a pipe, so a kill cannot leave half of one."""
-
-    def insist(operation):
-        while True:
-            try:
-                return operation()
-            except Damaged:
-                raise
-            except Unavailable as error:
-                notes.send((job.name, "unavailable", str(error)))
-                time.sleep(0.05)
-
-    try:
-        for name, value in _SCALED_DOWN.items():
-            patch(name, value).start()
-        ledger = insist(partial(Ledger.open, job.db, job.folder / "key"))
-        _wire(fuse, ledger.database, Random(job.life))
-        for operation in job.role(ledger, job):
-            notes.send((job.name, "done", insist(operation)))
-            time.sleep(_RESTS[job.role])
-    except Exception:
-        notes.send((job.name, "finding", traceback.format_exc()[-3500:]))
-
-
-def _wire(fuse, db, random):
-    """A kill from outside would mostly find a worker at rest, so a fuse times it from within."""
-    query, die = db.query, partial(os.kill, os.getpid(), signal.SIGKILL)
-
-    def burning(sql, *parameters):
-        if fuse.statements:
-            fuse.statements -= 1
-            if not fuse.statements:
-                Timer(random.uniform(0, 0.001), die).start()
-        rows = query(sql, *parameters)
-        if fuse.commits and sql == "COMMIT":
-            fuse.commits -= 1
-            if not fuse.commits:
-                die()
-        return rows
-
-    db.query = burning
+    for operation in cycle(shift.random.sample([report, verify, export], 3)):
+        shift.do(operation)

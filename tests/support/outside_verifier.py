@@ -131,11 +131,15 @@ def check_people(events):
     keys, roles, disabled, controls, waiting, firsts, seen = {}, {}, set(), {}, {}, {}, set()
     due = None
 
-    def check_signature(event, verb, proposal, text, act):
-        user, of = event["user"], act.get("of", {"id": None})
+    def check_key(event, verb, proposal, text):
+        user = event["user"]
         lines = "pitledger act v1", events[0]["origin"], verb, user, str(proposal), text, ""
         key = Ed25519PublicKey.from_public_bytes(b64decode(keys[user]))
         key.verify(b64decode(event["signature"]), "\n".join(lines).encode())
+
+    def check_signature(event, verb, proposal, text, act):
+        check_key(event, verb, proposal, text)
+        user, of = event["user"], act.get("of", {"id": None})
         target = firsts.get((of.get("source", ""), of["id"]), {"type": ""})
         is_own = name_of(act) == "user.password_changed" and act["user"] == user
         assert user not in disabled and (is_own or roles[user] & roles_for(act, target))
@@ -176,6 +180,7 @@ def check_people(events):
             assert users[1] not in disabled and roles[users[1]] & roles_for(act, target)
             due = act, event["proposal"], dict(zip(("approver", "proposer"), users, strict=True))
         elif name == "act.rejected":
+            check_key(event, "reject", event["proposal"], event.get("reason", ""))
             del waiting[event["proposal"]]
         elif name == "controls.set":
             controls |= event
