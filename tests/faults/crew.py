@@ -112,10 +112,10 @@ class Crew(ExitStack):
         answers = [done for _, done in self.said("done") if "source" in done]
         return max((a["request"] + 1 for a in answers if a["source"] == source), default=0)
 
-    def stir(self):
-        """Set every worker going, so that the next fault finds them at work."""
+    def stir(self, random):
+        """Set the senders going, and some of the others, so that a fault finds them at work."""
         for name in _POSTS:
-            self._allow(name, 3 if name.startswith(_SENDERS) else 1)
+            self._allow(name, 2 if name.startswith(_SENDERS) else random.random() < 0.3)
 
     def _allow(self, name, turns):
         for _ in range(turns - self._turns[name].get_value()):

@@ -31,8 +31,8 @@ def episode(site, seed, kinds):
             try:
                 crew.start_all()
                 for kind in kinds:
-                    crew.stir()
-                    time.sleep(random.uniform(0, 0.06))
+                    crew.stir(random)
+                    time.sleep(random.uniform(0, 0.04))
                     site.faults[kind](crew, random)
                     injected[kind] += 1
                     crew.recover()

@@ -3,12 +3,20 @@
 import os
 from contextlib import ExitStack
 
+import psycopg
+
 from tests.faults.disk import Disk
 from tests.faults.ports import reserved_port
 from tests.faults.postgres_faults import FAULTS, WORKERS
 from tests.support.postgres import SYNCHRONOUS, Cluster
 
-_SMALL = "shared_buffers=16MB", "min_wal_size=32MB", "max_wal_size=48MB"
+_SMALL = "shared_buffers=8MB", "min_wal_size=2MB", "max_wal_size=16MB", "max_connections=60"
+
+
+class _SmallCluster(Cluster):
+    def run(self, program, *arguments, **how):
+        """A new standby copies a whole segment of the WAL."""
+        super().run(program, *arguments, *["--wal-segsize=1"] * (program == "initdb"), **how)
 
 
 class PostgresSite(ExitStack):
@@ -25,17 +33,26 @@ class PostgresSite(ExitStack):
             self._clusters = []
             stack.callback(self._remove_clusters)
             self.primary = self._cluster(*SYNCHRONOUS, *_SMALL, port=first, within=self.disk.folder)
+            self._drop_templates()
             self.standby = self._cluster(
                 primary=self.primary, port=second, within=self._spare.folder
             )
             self.push(stack.pop_all())
         hosts = ",".join(f"127.0.0.1:{cluster.port}" for cluster in self._clusters)
-        either = f"postgresql://postgres@{hosts}/postgres?target_session_attrs="
+        either = f"postgresql://postgres@{hosts}/postgres?sslmode=disable&gssencmode=disable&target_session_attrs="
         self.db, self.replica = either + "primary", either + "standby"
 
     def _cluster(self, *settings, **how):
-        self._clusters.append(Cluster(*settings, **how))
+        self._clusters.append(_SmallCluster(*settings, **how))
         return self._clusters[-1]
+
+    def _drop_templates(self):
+        """They are two thirds of what a new standby would copy. There is none yet to wait for."""
+        url = f"{self.primary.url()}?options=-csynchronous_commit%3Dlocal"
+        with psycopg.connect(url, autocommit=True) as admin:
+            for name in ("template0", "template1"):
+                admin.execute(f"ALTER DATABASE {name} IS_TEMPLATE false")
+                admin.execute(f"DROP DATABASE {name}")
 
     def _remove_clusters(self):
         for cluster in self._clusters:

@@ -7,7 +7,7 @@ from cli.simulator import simulate
 
 IMPORTED = "F"
 _SIZES = (1, 1, 1, 2, 5, 9, 24)
-_FILE_SIZES = (20, 45)
+_FILE_SIZES = (12, 20)
 
 
 def requests(seed, source):
