@@ -1,6 +1,7 @@
 """The programs that meet the faults: they send records, keep the views, and read."""
 
 import json
+from functools import partial
 from hashlib import sha256
 from itertools import cycle, islice
 from pathlib import Path
@@ -9,6 +10,7 @@ from tempfile import TemporaryDirectory
 import msgspec
 
 import projections
+from ledger import Unavailable
 from ledger.importing.importer import Importer
 from ledger.importing.line import Line
 from tests.faults.auditor import digest
@@ -67,11 +69,20 @@ def reader(shift):
         rows = digest(json.loads(msgspec.json.encode(answer.rows)))
         return {"position": answer.position, "root": answer.root, "report": name, "rows": rows}
 
-    def verify():
-        verdict = projections.verify(shift.ledger)
+    def verify(**how):
+        verdict = projections.verify(shift.ledger, **how)
         if not verdict.ok:
-            raise AssertionError(f"verify failed: {verdict.problems}")
+            raise AssertionError(f"verify {how} failed: {verdict.problems}")
+        if verdict.verified:
+            verified.append(verdict)
         return {"position": verdict.position, "root": verdict.root}
+
+    def verify_what_is_new():
+        if not verified:
+            return verify()
+        if shift.ledger.position < verified[-1].position and "=standby" in shift.db:
+            raise Unavailable("the standby has yet to replay what was verified before")
+        return verify(since=verified[-1].verified)
 
     def export():
         with TemporaryDirectory(dir=shift.folder) as name:
@@ -80,5 +91,7 @@ def reader(shift):
             lines = sha256((folder / "events.jsonl").read_bytes()).hexdigest()
         return {"position": size, "root": root, "lines": lines}
 
-    for operation in cycle(shift.random.sample([report, verify, export], 3)):
+    verified = []
+    checks = verify, verify_what_is_new, partial(verify, seal_only=True)
+    for operation in cycle(shift.random.sample([report, report, export, *checks], 6)):
         shift.do(operation)
