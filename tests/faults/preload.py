@@ -13,7 +13,8 @@ from tests.faults.workload import requests
 
 _SCALED_DOWN = {
     # Small ledgers must still span several commits.
-    "ledger.importing.importer._RECORDS_A_BATCH": 7,
+    "ledger.importing.importer._BATCHES_A_COMMIT": 2,
+    "ledger.importing.importer._RECORDS_A_BATCH": 4,
     "projections.views.runner.EVENTS_A_COMMIT": 250,
     # A short fault must outlast the wait for it.
     "ledger.store.postgres._PATIENCE": 3,
