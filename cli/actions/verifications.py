@@ -101,11 +101,12 @@ def _warnings(kept: list[Verification], verdict: Verdict) -> Iterator[str]:
     if (through := judged_through(kept)) < verdict.since <= verdict.position:
         yield (
             f"this store has no record that events {through + 1:,} to {verdict.since:,} were ever "
-            "judged, and this check did not judge them; if you have none either, verify in full"
+            "verified, and this check left them out; if you have none either, verify in full"
         )
-    for failure in standing_failures(kept):
-        if not _repeats(verdict, failure.verdict):
-            yield (
-                f"a check failed on {failure.finished_at[:10]} (UTC), and this one does not clear "
-                "it; find the cause, and run that check again with its checkpoints and keys"
-            )
+    for failure in [one for one in standing_failures(kept) if not _repeats(verdict, one.verdict)][
+        :1
+    ]:
+        yield (
+            f"a check failed on {failure.finished_at[:10]} (UTC), and this one does not clear "
+            "it; find the cause, and run that check again with its checkpoints and keys"
+        )

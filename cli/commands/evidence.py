@@ -62,13 +62,15 @@ def evidence_text(path: Path, parse: Callable[[str], object], maker: str) -> str
         raise click.UsageError(
             inert(
                 f"{path} cannot be read, so the ledger was not checked: {fault}. Give the file "
-                f"exactly as `pitledger {maker} --output FILE` wrote it; PowerShell's > can "
+                f"exactly as `pitledger {maker} FILE` wrote it; PowerShell's > can "
                 "change its characters"
             )
         ) from None
     except OSError as error:
         said = f"{path} cannot be read, so the ledger was not checked: {error.strerror}"
-        raise click.UsageError(inert(f"{said}; check the path")) from None
+        raise click.UsageError(
+            inert(f"{said}; check the path. `pitledger {maker} FILE` writes one")
+        ) from None
     return text
 
 
@@ -83,11 +85,11 @@ def _checkpoint_files(path: Path) -> list[Path]:
 def _trust(checkpoints: tuple[Path, ...], public_key: Path | None) -> dict[str, Any]:
     return {
         "checkpoints": [
-            evidence_text(path, Checkpoint.parse, "checkpoint")
+            evidence_text(path, Checkpoint.parse, "checkpoint --output")
             for given in checkpoints
             for path in _checkpoint_files(given)
         ],
-        "public_key": public_key and evidence_text(public_key, verifiers, "key show"),
+        "public_key": public_key and evidence_text(public_key, verifiers, "key show --output"),
     }
 
 
@@ -165,7 +167,7 @@ def verify(
         raise click.UsageError("--output and --save-checkpoint need a file each")
     options = _trust(checkpoints, public_key)
     options.update(cores=cores, seal_only=seal_only)
-    options["since"] = since and evidence_text(since, Checkpoint.parse, "checkpoint")
+    options["since"] = since and evidence_text(since, Checkpoint.parse, "verify --save-checkpoint")
     # The file is opened first, so that a wrong path does not waste a long check.
     with destination(save_to, option="--save-checkpoint") if save_to else nullcontext() as saved:
         if folder:

@@ -92,7 +92,7 @@ def _warn(story: Story, *, err: bool = False) -> None:
 @with_output
 def check_evidence(file: Path, public_key: Path, form: str) -> None:
     """Check a file from `evidence` with no ledger: its proofs, its words, its draw and payouts."""
-    keys = verifiers(evidence_text(public_key, verifiers, "key show"))
+    keys = verifiers(evidence_text(public_key, verifiers, "key show --output"))
     try:
         checked = check_file(read_evidence(file), keys)
     except BadEvidence as fault:

@@ -38,7 +38,7 @@ def what_held(verdict: Verdict) -> str:
     """What a pass says."""
     size, later = verdict.position, verdict.position - verdict.since
     if verdict.seal_only:
-        return f"the seal of {size:,} events holds; each is as it was signed, and none was judged"
+        return f"all {size:,} events are as they were signed; the rules were not checked"
     if not verdict.since:
         return f"{size:,} events; every hash, signature, rule, settlement and view holds"
     extends = f"the ledger extends the checkpoint of {verdict.since:,} events"
@@ -46,7 +46,7 @@ def what_held(verdict: Verdict) -> str:
         return f"{extends}, and has no later event"
     return (
         f"{extends}; in the {later:,} after it, every hash, signature, rule and settlement holds, "
-        f"and the tree proves the {verdict.leaned_on:,} earlier ones that they lean on"
+        f"and the {verdict.leaned_on:,} earlier ones that they depend on are unchanged"
     )
 
 
@@ -67,9 +67,9 @@ def left_out(since: int, seal_only: bool) -> list[str]:
         ]
     if since:
         return [
-            f"the first {since:,} events, which are taken as verified; only those that the later "
-            "ones lean on were compared with the tree",
-            "whether a stream's last events among those, or a record's id, were hidden from it",
+            f"the first {since:,} events, which it takes as verified, apart from those that later "
+            "ones depend on",
+            "whether an earlier record, such as a marker's last repayment, was hidden from it",
             "the cage feed, any row of the index that the later events do not give, and the "
             "database's own indexes",
         ]

@@ -9,6 +9,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
 import projections
+from cli.actions.verifications import Verification, kept_in, standing_failures
 from cli.server.workbench.forms import Field, Form, Typed
 from cli.server.workbench.messages import PageRequest, PageResponse
 from cli.server.workbench.templating import render
@@ -182,6 +183,10 @@ class Visit:
     def tables(self) -> list[str]:
         with self.as_of() as as_of:
             return as_of.tables()
+
+    @cached_property
+    def failed_checks(self) -> list[Verification]:
+        return standing_failures(kept_in(self.ledger.database))
 
     @cached_property
     def to_approve(self) -> int:

@@ -146,7 +146,7 @@ def test_a_hidden_last_event_of_a_stream_is_said_to_be_beyond_since(days):
     with Ledger.open(days.db.address, days.ledger.keys.path) as forger:
         forger.submit(days.send.make("repay_marker", marker="M1", amount=400, tender="cash"))
     verdict = days.since()
-    assert verdict.ok and "a stream's last events" in verdict.not_checked[1]
+    assert verdict.ok and "was hidden from it" in verdict.not_checked[1]
     assert places(days.seal_only()) == [days.size + 1]
 
 
@@ -244,7 +244,7 @@ def test_a_checkpoint_that_was_never_verified_and_an_earlier_failure_are_warned_
 
     Path("old").write_text(days.verified)
     warnings("--seal-only")
-    assert f"events 1 to {days.size:,} were ever judged" in warnings("--since", "old")[0]
+    assert f"events 1 to {days.size:,} were ever verified" in warnings("--since", "old")[0]
     assert warnings() == warnings("--since", "old") == []
     days.change(600)
     warnings("--seal-only", status=1)

@@ -43,7 +43,7 @@ def _page(visit: Visit, form: Form) -> PageResponse:
         size=size,
         root=b64(root),
         verifications=kept[::-1][:10],
-        failures=[one for one in verifications.standing_failures(kept) if one is not kept[-1]],
+        failures=[one for one in visit.failed_checks if one != kept[-1]],
         judged=verifications.judged_through(kept),
         what_held=what_held,
         outside_checkpoints=outside_checkpoints,

@@ -193,8 +193,10 @@ def test_the_evidence_screen_runs_a_quicker_check_and_keeps_a_failure_in_view(us
     failed = projections.Verdict(problems=[VerifyProblem("view", 7, "the books were edited")])
     keep_verdict(office.ledger.database, failed, "cli:root")
     page = check(scope="seal").text
-    assert "none was judged" in page and "books were edited" in page
+    assert "rules were not checked" in page and "books were edited" in page
+    assert "failed a check" in user.get("/").text
     page = check().text
+    assert "failed a check" not in user.get("/").text
     assert "books were edited" not in page and "day and a half" not in page
     office.ledger.database.query("UPDATE verifications SET finished_at = '2026-01-01T00:00:00Z'")
     assert "day and a half" in user.get("/evidence").text

@@ -205,7 +205,7 @@ def surveillance(at_desk):
     at_desk.press("Evidence")
     at_desk.type(**{"A checkpoint that was kept elsewhere": at_desk.saved("Save the checkpoint")})
     at_desk.press("Verify now")
-    at_desk.sees("Passed", "Not yet judged None", "Outside checkpoint At", check=True)
+    at_desk.sees("Passed", "Not yet verified 0 later events", "Outside checkpoint At", check=True)
 
 
 def compliance(at_desk, ledger, details, tmp_path):
