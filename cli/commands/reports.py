@@ -14,7 +14,7 @@ from cli.commands.output import destination, output_option
 from cli.commands.patron import identity_key_option
 from cli.options import F, ledger_options
 from cli.render import FORMATS, JOURNAL_FORMATS, render
-from projections.reports import REPORTS
+from projections.reports import REPORTS, spooled_report
 from projections.reports.query import Query, ReplayQuery, ReportQuery, TrailQuery, parameters
 
 _BATCH = "fincen-xml"
@@ -107,7 +107,7 @@ def _journal(
         raise click.UsageError("--output: a ZIP file needs a --format, such as xero")
     form = format_for(form or _JOURNAL_ENDINGS.get(ending), output)
     with as_usage():
-        answer = projections.report(open_ledger(), "journal", roles=roles(), **options)
+        answer = spooled_report(open_ledger(), "journal", roles=roles(), **options)
     write_journal(answer, form, output, accounts)
 
 
@@ -143,9 +143,7 @@ def report(
     if accounts or form in JOURNAL_FORMATS:
         raise click.UsageError(f"{'--accounts' if accounts else form} is for `report journal` only")
     if form != _BATCH:
-        _answer(
-            lambda: projections.report(open_ledger(), name, roles=roles(), **options), form, output
-        )
+        _answer(lambda: spooled_report(open_ledger(), name, roles=roles(), **options), form, output)
         return
     from cli.actions.ctr_batch import BatchChoices
     from cli.commands.ctr import print_batch

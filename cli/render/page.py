@@ -9,8 +9,9 @@ from cli.render import Document, charts, replay_text, roads
 from cli.render.layout import fit
 from cli.render.text import heading, plain, provenance, readable
 from projections import Report
+from projections.spool import batches
 
-_SAMPLED_ROWS = 2000
+_SAMPLED_ROWS, _ROWS_A_BATCH = 2000, 200
 
 
 def environment(*packages: str) -> Environment:
@@ -40,12 +41,16 @@ def write(report: Report, out: IO[bytes]) -> None:
     rest = iter(report.rows)
     sample = list(islice(rest, _SAMPLED_ROWS))
     rows = chain(sample, rest)
-    shoes = (list(rounds) for _, rounds in groupby(rows, key=lambda row: row["stream"]))
-    page = _pages.get_template("replay.html" if report.report == "replay" else "report.html")
     layout = fit(report.columns, [*sample, report.totals])
-    for text in page.generate(
-        report=report, about=provenance(report), rows=rows, shoes=shoes, layout=layout
-    ):
+    values = {"report": report, "about": provenance(report), "layout": layout}
+    if report.report == "replay":
+        shoes = (list(rounds) for _, rounds in groupby(rows, key=lambda row: row["stream"]))
+        texts = _pages.get_template("replay.html").generate(values, shoes=shoes)
+    else:
+        # A macro holds all its text until it ends, so the sheet is drawn a batch at a time.
+        parts = batches(rows, _ROWS_A_BATCH) if sample else [sample]
+        texts = _pages.get_template("report.html").generate(values, batches=parts)
+    for text in texts:
         out.write(text.encode())
 
 

@@ -1,7 +1,9 @@
 """Writes reports for a terminal. No figure is ever cut short or wrapped."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, pairwise
 from textwrap import wrap
 from typing import IO
 
@@ -13,10 +15,14 @@ from cli.render.text import heading, inert, provenance, readable
 from projections import Report
 from projections.reports.rows import Column
 from projections.reports.sheet import ReportRow
+from projections.spool import Spool, batches
 
 _FIGURES = ("money", "ratio", "count")
 _PROSE_WIDTH = 30
 _MOST_POSITIONS = 12
+_ROWS_A_BATCH = 200
+_Cells = dict[str, str]
+"""A row's text, by column."""
 
 
 def write(report: Report, out: IO[bytes]) -> None:
@@ -98,14 +104,18 @@ def _some(positions: list[int]) -> str:
 
 def _tables(report: Report, width: int) -> Iterator[str]:
     """The rows as a table. On a narrow screen, as several that repeat the first columns."""
-    rows = list(report.rows)
     shown = [c for c in report.columns if not c.minor]
+
+    def cells_of(row: ReportRow) -> _Cells:
+        return {c.key: readable(row.get(c.key), c.kind) for c in shown}
+
+    rows = Spool(map(cells_of, report.rows))
     if not rows:
         return
-    totals = [{shown[0].key: "Total"} | report.totals] if report.totals else []
-    cells = {c: [readable(row.get(c.key), c.kind) for row in rows + totals] for c in shown}
-    shown = [c for c in shown if c.kind != "text" or any(cells[c])]
-    need = {c: 2 + _width(c, cells[c]) for c in shown}
+    totals = [cells_of({shown[0].key: "Total"} | report.totals)] if report.totals else []
+    extremes = _extremes(chain(rows, totals))
+    shown = [c for c in shown if c.kind != "text" or any(extremes[c.key])]
+    need = {c: 2 + _width(c, extremes[c.key]) for c in shown}
     keys = [c for c in shown[:2] if c.kind != "money"]
     panels: list[list[Column]] = [list(keys)]
     for column in shown:
@@ -116,8 +126,39 @@ def _tables(report: Report, width: int) -> Iterator[str]:
     for panel in panels:
         room = max(width, sum(need[c] for c in panel))
         has_totals = any(c.key in report.totals for c in panel)
-        own = {c: cells[c][: len(rows) + has_totals] for c in panel}
-        yield _table(own, rows, has_totals, room)
+        own = extremes if has_totals or not totals else _extremes(rows)
+        draw = partial(_table, {c: own[c.key] for c in panel}, room)
+        yield from _in_batches(draw, rows, totals if has_totals else [], own)
+        yield ""
+
+
+def _extremes(rows: Iterable[_Cells]) -> dict[str, list[str]]:
+    """For each column, its cell with the most characters, and the one that takes the most room."""
+    from rich.cells import cell_len
+
+    found: dict[str, list[str]] = {}
+    for batch in batches(rows, _ROWS_A_BATCH):
+        for key in batch[0]:
+            cells = [*found.get(key, ()), *(row[key] for row in batch)]
+            found[key] = [max(cells, key=len), max(cells, key=cell_len)]
+    return found
+
+
+def _in_batches(
+    draw: Callable[[list[_Cells], list[_Cells]], list[str]],
+    rows: Iterable[_Cells],
+    totals: list[_Cells],
+    extremes: dict[str, list[str]],
+) -> Iterator[str]:
+    """The lines of one table, drawn a few rows at a time.
+
+    Each batch is drawn under a row of the widest cells, so that all get the same widths.
+    """
+    widest = {key: cells[-1] for key, cells in extremes.items()}
+    once, twice = (draw([widest] * times, []) for times in (1, 2))
+    yield from once[: 2 * len(once) - len(twice)]
+    for batch, following in pairwise(chain(batches(rows, _ROWS_A_BATCH), [[]])):
+        yield from draw([widest, *batch], [] if following else totals)[len(once) :]
 
 
 def _is_prose(column: Column, cells: list[str]) -> bool:
@@ -132,34 +173,32 @@ def _width(column: Column, cells: list[str]) -> int:
 
 
 def _table(
-    cells: dict[Column, list[str]], rows: list[ReportRow], has_totals: bool, width: int
-) -> str:
+    extremes: dict[Column, list[str]], width: int, rows: list[_Cells], totals: list[_Cells]
+) -> list[str]:
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
     table = Table(box=box.HORIZONTALS, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
-    for column, own in cells.items():
+    for column, own in extremes.items():
         table.add_column(
             heading(column.key),
             justify="right" if column.kind in _FIGURES else "left",
             width=None if _is_prose(column, own) else _width(column, own),
             overflow="fold",
         )
-    for number, line in enumerate(zip(*cells.values(), strict=True), 1):
-        loss = [
-            c.kind in _FIGURES and cell.startswith("-") for c, cell in zip(cells, line, strict=True)
-        ]
+    for number, row in enumerate(rows + totals, 1):
+        cells = ((row[c.key], c.kind in _FIGURES and row[c.key].startswith("-")) for c in extremes)
         table.add_row(
-            *(Text(cell, "red" if red else "") for cell, red in zip(line, loss, strict=True)),
+            *(Text(cell, "red" if is_loss else "") for cell, is_loss in cells),
             style="bold" if number > len(rows) else None,
-            end_section=has_totals and number == len(rows),
+            end_section=bool(totals) and number == len(rows),
         )
     console = Console(width=width, force_terminal=True, color_system="standard")
     with console.capture() as captured:
         console.print(table)
-    return captured.get()
+    return captured.get().split("\n")[:-1]
 
 
 _BODIES = {

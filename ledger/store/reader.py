@@ -1,5 +1,6 @@
 """Read-only access to the log, as decoded events. Projections read through nothing else."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from ledger.errors import Damaged
@@ -64,14 +65,21 @@ class EventReader:
         return {key: events[position] for key, position in positions.items()}
 
     def naming_patron(self, patron: str, after: int, last: int) -> Iterator[Event]:
-        """The events in a range with this `patron`. With no index of patrons, it searches."""
+        """The events in a range with this `patron`. It searches the whole range."""
         rows = self._log.select_containing(b'"patron":' + encode(patron), after, last)
         return (decode(row.line) for row in rows)
 
-    def with_patron_like(self, prefix: str, start: str) -> list[Event]:
-        """The events under `prefix` whose `patron` begins with `start`. It searches them all."""
-        text = b'"patron":' + encode(start)[:-1]
-        return _decoded(self._log.search_range(prefix, streams.end_of(prefix), text))
+    def positions_in(self, names: Iterable[str], patrons: Iterable[str] | None = None) -> list[int]:
+        """Those of the events in these streams, which are not decoded.
+
+        With `patrons`, only of the events that name one of them or amend another event.
+        """
+        rows = self._log.select_streams(sorted(names))
+        if patrons is not None:
+            texts = [b'"target":', *(b'"patron":' + encode(patron) for patron in patrons)]
+            is_wanted = re.compile(b"|".join(map(re.escape, texts))).search
+            return [row.position for row in rows if is_wanted(row.line)]
+        return [row.position for row in rows]
 
     def leaf_hashes(self, positions: Sequence[int]) -> list[bytes]:
         """The Merkle leaf hash of each of these events."""

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from ledger import Ledger
 from ledger.aggregates.office import Links
-from ledger.aggregates.opening import Opening
 from ledger.aggregates.shoe_state import ShoeState
 from ledger.days import Calendar, read_day
 from ledger.errors import BadRecord, shown
@@ -17,27 +16,31 @@ from ledger.events import Event, streams
 from ledger.events.amendments import RecordCorrected
 from ledger.events.play import BetCancelled
 from ledger.store.reader import EventReader
-from projections.books.index import NO_DAY, Index, Owed, keys_of
+from projections.books.index import NO_DAY, Index, keys_of
 from projections.books.moved_openings import Moves
+from projections.books.stakes import Stakes, stakes_in
 from projections.play.summary import Summary, summarise
 from projections.views.runner import current_view
 from projections.views.storage import View, decode_row
 
 
 class Period(NamedTuple):
-    """Gaming days from `first` to `last`. With neither, it is all days and undated play too."""
+    """Gaming days from `first` to `last`. With neither, it is all days and undated play too.
+
+    A `first` that is "" also takes in undated play.
+    """
 
     first: str | None = None
     last: str | None = None
 
     def holds(self, day: str | None) -> bool:
         if day is None:
-            return self == Period()
+            return self == Period() or (self.first == "" and bool(self.last))
         return (self.first or day) <= day <= (self.last or day)
 
     def bounds(self, prefix: str) -> tuple[str, str]:
         """The range of the index's keys under `prefix` that the period covers."""
-        first = self.first or ("0" if self.last else "")
+        first = "0" if self.last and self.first is None else self.first or ""
         return prefix + first, streams.end_of(f"{prefix}{self.last}/" if self.last else prefix)
 
 
@@ -149,27 +152,30 @@ class AsOf:
                     summary = summarise(self._shoe_of(stream, events), events[-1].position)
                 yield stream, summary
 
+    def stakes(self, names: list[str]) -> Iterator[tuple[str, Stakes]]:
+        """The stakes in these shoes, in no set order."""
+        former = self.moved.former_days()
+        for key, (first, data) in self.view.get([f"stakes/{name}" for name in names]).items():
+            if first <= self.position:
+                stream, stakes = key.removeprefix("stakes/"), decode_row(data, Stakes)
+                if stakes.last > self.position or stakes.by_day.keys() & former:
+                    stakes = stakes_in(self.shoe(stream), self.position)
+                yield stream, stakes
+
     def shoe(self, stream: str) -> ShoeState:
         return self._shoe_of(stream, self.reader.in_streams([stream]))
 
     def _shoe_of(self, stream: str, events: list[Event]) -> ShoeState:
         return ShoeState(stream).replay(self.moved.redated(events))
 
-    def owed(self, table: str | None) -> Iterator[tuple[str, str, dict[str, int]]]:
-        """Changes in marked commission: a table, a day, and the change in each account."""
-        former = self.moved.former_days()
-        prefix = "owed/" + (streams.prefix("table", table) if table else "")
-        for key, (first, data) in self.view.scan(prefix, streams.end_of(prefix)).items():
-            if first <= self.position:
-                stream, owed = key.removeprefix("owed/"), decode_row(data, Owed)
-                if owed.last > self.position:
-                    owed = Owed(0, 0, {}).add(self.reader.in_streams([stream]))
-                for day, accounts in owed.changes.items():
-                    if day in former:
-                        opening = Opening(stream).replay(self.reader.in_streams([stream]))
-                        yield streams.parts(stream)[1], self.moved.day_owed(opening, day), accounts
-                    else:
-                        yield streams.parts(stream)[1], day, accounts
+    def streams_naming(self, start: str) -> Iterator[tuple[str, str, str]]:
+        """From the index's keys of patrons that have this start: a patron's part, a day, a stream.
+
+        The stream may name the patron only after this position.
+        """
+        for key in self.view.keys(start, f"{start}\U0010ffff"):
+            _, patron, day, stream = key.split("/", 3)
+            yield f"patron/{patron}/", day, stream
 
     def streams_listed(self, prefix: str) -> set[str]:
         """The streams of the events that the index lists under a prefix."""

@@ -29,7 +29,8 @@ def findings(books: Books) -> Iterator[Finding]:
     for day in books.days:
         yield from _variances(day)
         yield from _omissions(day, books.as_of.now)
-    yield from (f for f in future_times(books.as_of, books.period) if books.wants(f.day, f.table))
+    ahead = future_times(books.as_of, books.period, books.whole)
+    yield from (f for f in ahead if books.wants(f.day, f.table))
     for check in (_openers, _amounts, _slip_numbers, marker_findings, _quarantined, _late):
         yield from (found for found in check(books) if books.wants(found.day, found.table))
 

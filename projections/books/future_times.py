@@ -16,11 +16,11 @@ from projections.finding import Finding, people
 from projections.wording import record_type
 
 
-def future_times(as_of: AsOf, period: Period) -> Iterator[Finding]:
+def future_times(as_of: AsOf, period: Period, whole: Period) -> Iterator[Finding]:
     """A finding for each such record. A shoe's play, other than its cash bets, has just one.
 
     It stands under the day on which it was recorded, since nobody will open its own for years. A
-    period that holds only its own day shows it there.
+    period that holds only its own day shows it there. `period` may be a slice of the `whole`.
     """
     # The index has the day of recording in UTC, which is within a day of the gaming day.
     wider = Period(
@@ -37,7 +37,7 @@ def future_times(as_of: AsOf, period: Period) -> Iterator[Finding]:
     for first, *others in groups.values():
         recorded = calendar.resolve(first.recorded_at)[1]
         booked = first.day or recorded
-        day = next(filter(period.holds, (min(recorded, booked), booked)), None)
+        day = next(filter(whole.holds, (min(recorded, booked), booked)), None)
         if day is None:
             continue
         at = time_ahead(first) or ""

@@ -11,18 +11,25 @@
     debtor/PATRON/POSITION   an event of a marker that names a patron
     numbered/SERIES/NUMBER/POSITION   the issue of a marker whose name ends in a number
     unapplied/POSITION   a marker payment at the cage that names no marker
+    patron/PATRON/DAY/STREAM   a stream in which an event of a day names a patron
+    strayed/STREAM       an opening that holds marked commission of a day far from its own
     source/SOURCE        a sending system
     table/TABLE          a table that a record names
     shoe/STREAM          a shoe's summary
+    stakes/STREAM        each patron's stakes on the two hands in a shoe
     owed/STREAM          an opening's changes in marked commission, by day and account
 
-Only the last two kinds ever change, and they name the last event in them. So the same
+Only the last three kinds ever change, and they name the last event in them. So the same
 rows answer for any earlier position, by folding again only the streams that have moved since.
+
+`marker_terms` adds rows of its own, and deletes one kind: `finish` gives those as `DELETED`.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from datetime import date
+from functools import lru_cache
 from operator import attrgetter
 
 from msgspec import Struct, json
@@ -32,6 +39,7 @@ from ledger.aggregates.imported_shoe import MOST_ROUNDS
 from ledger.aggregates.shoe_state import ShoeState
 from ledger.events import Event, cash, streams
 from ledger.events.amendments import RecordCorrected, filed_day, time_ahead
+from ledger.events.compliance import PatronLinked
 from ledger.events.streams import short
 from ledger.events.tables import (
     CommissionCarried,
@@ -41,12 +49,15 @@ from ledger.events.tables import (
     TableOpened,
 )
 from ledger.store.reader import EventReader
+from projections.books.marker_terms import days_stated, term_rows
+from projections.books.stakes import stakes_in
 from projections.play.summary import summarise
 from projections.views.runner import Projection
 from projections.views.storage import View, ViewRows
 
 BLOCK = 1024
 NO_DAY = "-"
+NEAR_DAYS = 2
 _MOST_STREAMS = 2000
 # The day of a date is no serial number.
 _NUMBERED = re.compile(r"(?!.*\d{4}-\d\d-\d\d\Z)(.*?)(?<![0-9])([0-9]{1,15})", re.DOTALL)
@@ -69,11 +80,13 @@ class Owed(Struct, array_like=True):
         return self
 
 
-def days_stated(event: Event) -> list[str]:
-    """The days to which a correction moves its target."""
-    if not isinstance(event, RecordCorrected):
-        return []
-    return [day for day in (event.time_day, event.to_day, event.closer_day) if day]
+def _is_near(day: str, opening: str) -> bool:
+    """Whether a day is within `NEAR_DAYS` of the date in the name of an opening's stream."""
+    try:
+        opened = date.fromisoformat(opening.split("/")[2][:10])
+        return abs((date.fromisoformat(day) - opened).days) <= NEAR_DAYS
+    except (IndexError, ValueError):
+        return False
 
 
 def serial(marker: str) -> tuple[str, int] | None:
@@ -82,13 +95,14 @@ def serial(marker: str) -> tuple[str, int] | None:
     return (found[1], int(found[2])) if found else None
 
 
+@lru_cache(maxsize=8192)
 def keys_of(kind: str, name: str) -> str:
     """The start of the keys that list the events of one patron, table or series."""
     return f"{short(streams.name(kind, name))}/"
 
 
 class Index(Projection):
-    name = "books.4"
+    name = "books.5"
 
     def __init__(self, reader: EventReader, view: View) -> None:
         super().__init__(reader, view)
@@ -107,6 +121,7 @@ class Index(Projection):
                 self._play(stream, own)
             else:
                 self._books(stream, own)
+        self._name_patrons(events)
         for event in [event for event in events if event.at and event.at > event.recorded_at]:
             self._flag_if_ahead(event)
         for table in set(map(_TABLE, events)) - {""}:
@@ -132,6 +147,14 @@ class Index(Projection):
             return []
         return self.reader.until(event.position - 1).in_streams([event.stream])
 
+    def _name_patrons(self, events: list[Event]) -> None:
+        named = {(id, e.day, e.stream) for e in events if (id := getattr(e, "patron", None))}
+        for patron, day, stream in named:
+            self._name(patron, day, stream)
+
+    def _name(self, patron: str, day: str | None, stream: str) -> None:
+        self.changes[f"{keys_of('patron', patron)}{day or NO_DAY}/{short(stream)}"] = 0, b""
+
     def _play(self, stream: str, events: list[Event]) -> None:
         shoe = self.replayed.get(stream)
         if not (isinstance(shoe, ShoeState) and shoe.version == events[-1].version):
@@ -156,6 +179,10 @@ class Index(Projection):
                 self._owed[stream] = Owed(0, 0, {}).add(self._before(events[0]))
             owed = self._owed[stream].add(events)
             self.changes[f"owed/{stream}"] = owed.first, json.encode(owed)
+            if not all(_is_near(day, stream) for day in owed.changes):
+                self.changes[f"strayed/{stream}"] = 0, b""
+        elif stream.startswith(streams.MARKERS):
+            self.changes.update(term_rows(self._before(events[0]), events))
         for event in events:
             if not isinstance(event, CommissionOwed | CommissionCarried | ShoeChanged):
                 self._file(filed_day(event), event)
@@ -167,6 +194,8 @@ class Index(Projection):
         if isinstance(event, TableOpened | OpeningMoved):
             day = event.to_day if isinstance(event, OpeningMoved) else event.day
             self.changes[f"{keys_of('opened', event.table)}{day}"] = 0, b""
+        elif isinstance(event, PatronLinked):
+            self._name(event.same_as, event.day, event.stream)
         elif not event.stream.startswith(streams.MARKERS):
             if isinstance(event, cash.CageCash) and event.kind == "marker_payment":
                 self.changes[f"unapplied/{ordinal}"] = row
@@ -194,6 +223,6 @@ class Index(Projection):
 
     def _summarise(self, names: list[str]) -> None:
         for stream in names:
-            shoe = self._shoes[stream]
-            summary = summarise(shoe, self._moved.pop(stream))
-            self.changes[f"shoe/{short(stream)}"] = shoe.first.position, json.encode(summary)
+            shoe, last = self._shoes[stream], self._moved.pop(stream)
+            for kind, row in (("shoe", summarise(shoe, last)), ("stakes", stakes_in(shoe, last))):
+                self.changes[f"{kind}/{short(stream)}"] = shoe.first.position, json.encode(row)

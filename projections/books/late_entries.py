@@ -14,7 +14,7 @@ from ledger.events.amendments import RecordCorrected, RecordVoided, restated
 from ledger.events.base import record_key
 from ledger.events.tables import GapReported
 from projections.books.credit_limits import CreditLimits
-from projections.books.index import days_stated
+from projections.books.marker_terms import days_stated
 from projections.books.table_days import Books, spanning
 
 _position = attrgetter("position")
@@ -53,7 +53,9 @@ def _entered(books: Books) -> Iterator[tuple[str, str, Event]]:
 
 def _moved_by_trays(books: Books) -> Iterator[tuple[str, str, Event]]:
     """A late or retimed opener or closer can take money from any day to another."""
-    signed = sorted(one.position for own in books.signings.values() for one in own)
+    signings = {one.position for own in books.signings.values() for one in own}
+    signings.update(one.position for one in _signings_of_whole(books))
+    signed = sorted(signings)
     for table, timed in _booked_by_time(books).items():
         latest = list(accumulate((event.at or "" for event in timed), max))
         for record, since in _tray_records(books.openings.get(table, [])):
@@ -66,6 +68,11 @@ def _moved_by_trays(books: Books) -> Iterator[tuple[str, str, Event]]:
                     pairs = ({_day_among(stood, event) for stood in both} for event in reached)
                     days = {day for pair in pairs if len(pair) > 1 for day in pair}
                     yield from product(days, [table], [record])
+
+
+def _signings_of_whole(books: Books) -> list[Event]:
+    first, last = books.whole
+    return books.as_of.reader.in_stream_range(f"day/{first or ''}", f"day/{last or '9'}0")
 
 
 def _booked_by_time(books: Books) -> dict[str, list[Event]]:

@@ -11,10 +11,10 @@ from typing import cast
 from ledger.days import instant
 from ledger.events import cash
 from ledger.events.office import ExceptionCode
-from projections.books.as_of import AsOf
+from projections.books.as_of import AsOf, Period
 from projections.books.credit_limits import CreditLimits
 from projections.books.index import serial
-from projections.books.movements import Markers, Movement
+from projections.books.movements import Markers, Movement, in_order
 from projections.books.table_days import Books, staff_at
 from projections.finding import Finding, people
 
@@ -30,13 +30,13 @@ _PAPERS = {
 
 
 def marker_findings(books: Books) -> Iterator[Finding]:
-    markers = Markers(books)
-    lives = [list(markers.life_of(marker)) for marker in markers.moved()]
+    markers = Markers.of(books)
+    lives = [list(markers.life_of(marker)) for marker in in_order(markers.moved())]
     own = [movement for life in lives for movement in life if books.period.holds(movement.day)]
     issues = [movement for movement in own if movement.what == "issued"]
     live = [issue for issue in issues if issue.value and books.wants(issue.day, issue.table)]
-    yield from _over_limit(markers, [issue for issue in live if issue.nature == "credit"])
-    yield from (found for issue in live for found in _late(markers, issue))
+    yield from _over_limit(books, markers, [issue for issue in live if issue.nature == "credit"])
+    yield from (found for issue in live for found in _late(books, markers, issue))
     yield from _gaps(books, issues)
     yield from (found for life in lives for found in _before_issue(books, life))
     yield from (found for m in own if m.value and m.is_at_table for found in _unsigned(books, m))
@@ -63,8 +63,8 @@ def _about(
     return Finding(*place, message, sides[0], sides[1], staff, list(movement.positions))
 
 
-def _over_limit(markers: Markers, issues: list[Movement]) -> Iterator[Finding]:
-    as_of, by_person = markers.books.as_of, defaultdict(list)
+def _over_limit(books: Books, markers: Markers, issues: list[Movement]) -> Iterator[Finding]:
+    as_of, by_person = books.as_of, defaultdict(list)
     for issue in issues:
         by_person[as_of.links.person(issue.marker.patron or "")].append(issue)
     limits = CreditLimits(as_of, set(by_person))
@@ -77,15 +77,13 @@ def _over_limit(markers: Markers, issues: list[Movement]) -> Iterator[Finding]:
             owed = balances[bisect_right(moves, issue.order, key=_order) - 1]
             if setting and owed > setting.limit:
                 message = f"Marker {_number(issue)} took {person} over the credit limit"
-                found = _about(
-                    markers.books, issue, "over-credit-limit", message, setting.limit, owed
-                )
+                found = _about(books, issue, "over-credit-limit", message, setting.limit, owed)
                 found.positions = sorted([*found.positions, setting.position])
                 yield found
 
 
-def _late(markers: Markers, issue: Movement) -> Iterator[Finding]:
-    as_of, transfer = markers.books.as_of, issue.marker.transfer
+def _late(books: Books, markers: Markers, issue: Movement) -> Iterator[Finding]:
+    as_of, transfer = books.as_of, issue.marker.transfer
     due = instant(datetime.fromisoformat(issue.event.at or "") + timedelta(hours=_HOURS_IN_THE_PIT))
     in_time = (m for m in markers.life_of(issue.marker) if (m.event.at or "") <= due)
     if due < as_of.now and (held := sum(movement.change("pit") for movement in in_time)) > 0:
@@ -94,9 +92,7 @@ def _late(markers: Markers, issue: Movement) -> Iterator[Finding]:
             f"in {_HOURS_IN_THE_PIT} hours"
         )
         came = _on_the_clock(as_of, transfer.at or "") if transfer else "no transfer"
-        yield _about(
-            markers.books, issue, "late-marker", message, f"by {_on_the_clock(as_of, due)}", came
-        )
+        yield _about(books, issue, "late-marker", message, f"by {_on_the_clock(as_of, due)}", came)
 
 
 def _on_the_clock(as_of: AsOf, at: str) -> str:
@@ -110,10 +106,18 @@ def _before_issue(books: Books, life: list[Movement]) -> Iterator[Finding]:
             if (early.event.own_day or "") < (issue.event.own_day or ""):
                 message = f"{_PAPERS[early.what]} {_number(early)} is dated before its issue"
                 sides = f"from {issue.event.own_day}", early.event.own_day or ""
-                found = _about(books, early, "unmatched-marker", message, *sides)
-                found.day = issue.day if books.period.holds(issue.day) else early.day
+                found = _about(_around(books, early), early, "unmatched-marker", message, *sides)
+                found.day = issue.day if books.whole.holds(issue.day) else early.day
                 found.positions = sorted([*found.positions, *issue.positions])
                 yield found
+
+
+def _around(books: Books, movement: Movement) -> Books:
+    """Books that know who was on duty at a movement, which may be in another slice."""
+    day = movement.event.own_day
+    if books.whole.holds(day) and not books.period.holds(day):
+        return Books(books.as_of, Period(day, day))
+    return books
 
 
 def _gaps(books: Books, issues: list[Movement]) -> Iterator[Finding]:

@@ -1,21 +1,23 @@
 """The movements of markers, each with its gaming day. Every figure of credit is a sum of these."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ledger.aggregates.amounts import Amount
 from ledger.aggregates.marker import Marker, markers_in
-from ledger.days import add_days
 from ledger.events import Event, cash, streams
-from projections.books.as_of import Period
-from projections.books.index import BLOCK, keys_of
-from projections.books.table_days import Books
+from projections.books.as_of import AsOf, Period
+from projections.books.index import keys_of
+from projections.books.marker_terms import in_term, settled_unpaid
+from projections.books.table_days import Books, Stay, spanning
+from projections.spool import batches
 
 What = Literal["issued", "paid", "transferred", "written_off", "recovered"]
 Holder = Literal["pit", "cage"]
 Nature = Literal["credit", "front_money", "unmatched"]
 """`unmatched` is a payment that names no marker, or one that the ledger does not hold."""
+_MARKERS_A_READ = 500
 # How each changes the balance of its holder. A transfer also adds to the cage's.
 _SIGNS: dict[What, int] = {
     "issued": 1,
@@ -66,43 +68,52 @@ class Movement(NamedTuple):
 class Markers:
     """Finds markers for the books of a period, and dates their movements by those books."""
 
-    def __init__(self, books: Books) -> None:
-        self.books, self._as_of = books, books.as_of
+    def __init__(self, as_of: AsOf, period: Period, slices: Iterable[Books]) -> None:
+        self.as_of, self.period = as_of, period
+        self._in_books: set[int] = set()
+        self._moved: set[str] = set()
+        stays: dict[str, dict[str, Stay]] = defaultdict(dict)
+        for books in slices:
+            for event in filter(_is_of_marker, books.events):
+                self._in_books.add(event.position)
+                self._moved.add(event.stream)
+            for table, openings in books.openings.items():
+                stays[table].update((opening.place, Stay.of(opening)) for opening in openings)
+        self._stays = {table: [own[at] for at in sorted(own)] for table, own in stays.items()}
 
-    def moved(self) -> list[Marker]:
+    @classmethod
+    def of(cls, books: Books) -> "Markers":
+        return cls(books.as_of, books.period, [books])
+
+    def moved(self) -> Iterator[Marker]:
         """Those that may have moved in the period."""
-        return self._replayed(event.stream for event in self.books.events if _is_of_marker(event))
+        return self._replayed(self._moved)
 
-    def so_far(self) -> list[Marker]:
+    def so_far(self) -> Iterator[Marker]:
         """Those that may have moved by the period's end."""
-        as_of, last = self._as_of, self.books.period.last
-        everything = not last or as_of.moved.moves or self._runs_on(last)
-        end = as_of.position
-        if last and not everything:
-            end = max(as_of.blocks(Period(None, add_days(last, 1))), default=0) + BLOCK
-        names = as_of.reader.until(end).stream_names(
-            streams.MARKERS, streams.end_of(streams.MARKERS)
-        )
-        names += [name for name in as_of.corrected_streams() if name.startswith(streams.MARKERS)]
-        names += [event.stream for event in self.books.events if _is_of_marker(event)]
-        return self._replayed([*names, *as_of.streams_listed("unapplied/")])
+        return self.outstanding(Period(None, self.period.last))
 
-    def of_person(self, patron: str) -> list[Marker]:
+    def outstanding(self, days: Period, *, or_unpaid: bool = False) -> Iterator[Marker]:
+        """Those that may have moved, or been owed, on some of the period's days.
+
+        `or_unpaid` adds those that were settled before then in any other way than by payment.
+        """
+        as_of = self.as_of
+        names = {*in_term(as_of.view, as_of.position, *self._reach(days))}
+        names.update(as_of.streams_listed("unapplied/"))
+        return self._replayed(names.union(settled_unpaid(as_of.view)) if or_unpaid else names)
+
+    def of_person(self, patron: str) -> Iterator[Marker]:
         """Those that were issued to a patron, or to an id that is linked to it."""
-        ids = self._as_of.links.aliases(patron)
-        names = (name for id in ids for name in self._as_of.streams_listed(keys_of("debtor", id)))
-        return [marker for marker in self._replayed(names) if marker.patron in ids]
+        ids = self.as_of.links.aliases(patron)
+        names = {name for id in ids for name in self.as_of.streams_listed(keys_of("debtor", id))}
+        return (marker for marker in self._replayed(names) if marker.patron in ids)
 
-    def movements(self, markers: Iterable[Marker]) -> list[Movement]:
+    def movements(self, markers: Iterable[Marker]) -> Iterator[Movement]:
         """Theirs up to the period's end, each marker's in order of time. A void one is of 0."""
-        last = self.books.period.last
+        last = self.period.last
         own = (movement for marker in markers for movement in self.life_of(marker))
-        return [movement for movement in own if movement.day <= (last or movement.day)]
-
-    def in_period(self) -> list[Movement]:
-        """The period's own, at the table if one is named."""
-        own = self.movements(self.moved())
-        return [one for one in own if one.value and self.books.wants(one.day, one.table)]
+        return (movement for movement in own if movement.day <= (last or movement.day))
 
     def life_of(self, marker: Marker) -> Iterator[Movement]:
         """All of a marker's movements, in order of time."""
@@ -148,25 +159,43 @@ class Markers:
 
     def _day(self, event: Event, table: str) -> str:
         """Beyond the books, it is the day that was sealed, unless the opening has moved since."""
-        opening = self.books.opening_of(event, table)
+        stay = spanning(self._stays.get(table, []), event)
         beyond = event.position not in self._in_books
-        return (opening.day if opening else event.day if beyond else event.own_day) or ""
+        return (stay.day if stay else event.day if beyond else event.own_day) or ""
 
-    @cached_property
-    def _in_books(self) -> set[int]:
-        return {event.position for event in self.books.events}
+    def _replayed(self, names: set[str]) -> Iterator[Marker]:
+        """In no set order."""
+        for batch in batches(sorted(names), _MARKERS_A_READ):
+            yield from markers_in(self.as_of.reader.in_streams(batch)).values()
 
-    def _replayed(self, names: Iterable[str]) -> list[Marker]:
-        return list(markers_in(self._as_of.reader.in_streams(set(names))).values())
+    def _reach(self, days: Period) -> Period:
+        """Some days, widened to those of each opening that takes money across either end."""
 
-    def _runs_on(self, last: str) -> bool:
-        """Whether an opening up to the last day could take in a marker of a much later one."""
-        return any(
-            (opening.closer.own_day or "") > add_days(last, 1) if opening.closer else True
-            for openings in self.books.openings.values()
-            for opening in openings
-            if (opening.day or "") <= last
-        )
+        def side(day: str) -> int:
+            return (day > (days.last or day)) - (day < (days.first or day))
+
+        first, last = days
+        for stay in (stay for own in self._stays.values() for stay in own):
+            opened, closed = stay.own_days
+            if not side(stay.day or "") == side(opened or "") == side(closed or "9"):
+                first = first and opened and min(first, opened)
+                last = last and closed and max(last, closed)
+        return Period(first, last)
+
+
+def in_order(markers: Iterable[Marker]) -> list[Marker]:
+    return sorted(markers, key=first_position)
+
+
+def first_position(marker: Marker) -> int:
+    return min(marker.amounts)
+
+
+def movements_in(books: Books) -> list[Movement]:
+    """A period's own, at the table if one is named."""
+    markers = Markers.of(books)
+    own = markers.movements(in_order(markers.moved()))
+    return [one for one in own if one.value and books.wants(one.day, one.table)]
 
 
 def _is_of_marker(event: Event) -> bool:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar, cast
 
 from msgspec import Struct
 
@@ -97,7 +97,36 @@ def tray(opening: Opening, event: cash.Sum | None) -> Amount | None:
     return opening.amounts[event.position] if event else None
 
 
-def spanning(openings: list[Opening], event: Event) -> Opening | None:
+class Stay(NamedTuple):
+    """When an opening was, and its day, in a small part of the memory that it takes."""
+
+    opened_at: str
+    opener: Event | None
+    """It has only its position."""
+    closed_at: str | None
+    day: str | None
+    own_days: Period
+    """Those of its opener's and its closer's times."""
+
+    @classmethod
+    def of(cls, opening: Opening) -> "Stay":
+        opener, closer = opening.opener, opening.closer
+        return cls(
+            opening.opened_at,
+            opener and Event(position=opener.position),
+            opening.closed_at if closer else None,
+            opening.day,
+            Period(opener.own_day if opener else None, closer.own_day if closer else None),
+        )
+
+    def spans(self, at: str) -> bool:
+        return self.opened_at <= at <= (self.closed_at or at)
+
+
+S = TypeVar("S", Opening, Stay)
+
+
+def spanning(openings: list[S], event: Event) -> S | None:
     """The opening that spans an event's time. Of two, the one open when it was sent."""
     at = event.at or ""
     end = bisect_right(openings, at, key=lambda opening: opening.opened_at)
@@ -116,7 +145,11 @@ class Books:
     late.
     """
 
-    def __init__(self, as_of: AsOf, period: Period, table: str | None = None) -> None:
+    def __init__(
+        self, as_of: AsOf, period: Period, table: str | None = None, whole: Period | None = None
+    ) -> None:
+        self.whole = whole or period
+        """The period that was asked for, of which this may be a slice."""
         self.as_of, self.period, self.table = as_of, period, table
         _, *former = as_of.sealed_under(period)
         former += [Period(day, day) for days in former for day in as_of.spills(days)]

@@ -34,14 +34,21 @@ def listed(days: dict[tuple[str, str], str], most: int | None = None) -> str:
     return ", ".join(named[:most]) + f", and {rest} more" * bool(rest)
 
 
-def left_open(books: Books) -> list[str]:
-    """A sentence on each table whose missing closer books the period's money to an earlier day."""
-    holding = {
+def holding_later_money(books: Books) -> set[tuple[str, str]]:
+    """Each table whose missing closer books the period's money to an earlier day, with that day."""
+    return {
         (amount.table, day)
         for amount, day, opening in books.booked
-        if opening and opening.is_open and amount.value and not books.period.holds(day)
+        if opening and opening.is_open and amount.value and not books.whole.holds(day)
         if books.wants(amount.event.own_day, amount.table)
     }
+
+
+def left_open(books: Books) -> list[str]:
+    return _in_words(holding_later_money(books))
+
+
+def _in_words(holding: set[tuple[str, str]]) -> list[str]:
     return [
         f"table {table} has no closer for {day}, so its later money is booked to that day"
         for table, day in sorted(holding)
@@ -49,9 +56,12 @@ def left_open(books: Books) -> list[str]:
 
 
 def caution(books: Books) -> str | None:
+    return caution_about(unfinished(books), holding_later_money(books))
+
+
+def caution_about(days: dict[tuple[str, str], str], holding: set[tuple[str, str]]) -> str | None:
     """One line, short enough to stand at the head of every page."""
-    days = unfinished(books)
     many = "1 table day is" if len(days) == 1 else f"{len(days)} table days are"
     reasons = [f"{many} uncounted: {listed(days, MOST_NAMED)}"] * bool(days)
-    reasons += left_open(books)[:MOST_NAMED]
+    reasons += _in_words(holding)[:MOST_NAMED]
     return f"Not final: {'; '.join(reasons)}." if reasons else None

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from ledger.aggregates.amounts import Amount, amounts_in
 from ledger.aggregates.marker import markers_in
+from ledger.aggregates.office import matching_ids
 from ledger.aggregates.rounds import cash_bets_in
 from ledger.events import Event, cash, streams
 from ledger.events.compliance import ThresholdsSet
@@ -121,6 +122,28 @@ class CashBook:
 
     def of(self, day: str, patron: str | None) -> PatronDay:
         return self.days.get((day, patron)) or PatronDay(day, patron)
+
+
+class CashDigest:
+    """What is kept of the cash books of a period's slices, for what is said of the whole period."""
+
+    def __init__(self, as_of: AsOf) -> None:
+        self.thresholds = Thresholds(as_of)
+        self.active_days: set[str] = set()
+        self.cage_days: set[str] = set()
+        self.matches = list(matching_ids(as_of.reader.in_streams([streams.MATCHES])).values())
+        self.of_matched: dict[str | None, list[PatronDay]] = {
+            as_of.links.person(id): [] for match in self.matches for id in match.patrons
+        }
+        """The days of each person who has an identity's number in common with another."""
+
+    def add(self, book: CashBook, period: Period) -> None:
+        """Take in a slice. Its book may also hold the days before it."""
+        self.active_days.update(filter(period.holds, book.active_days))
+        self.cage_days.update(filter(period.holds, book.cage_days))
+        for own in book.days.values():
+            if own.patron in self.of_matched and period.holds(own.day):
+                self.of_matched[own.patron].append(own)
 
 
 def patrons_of(as_of: AsOf, amounts: Iterable[Amount]) -> dict[int, str | None]:

@@ -5,7 +5,7 @@ filing's `basis`.
 """
 
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from ledger.days import add_days
@@ -14,7 +14,8 @@ from ledger.events.amendments import RecordCorrected, RecordVoided
 from ledger.events.compliance import BatchWritten, CtrFiled, PatronLinked, ThresholdsSet
 from ledger.events.streams import LINKS
 from projections.books.as_of import AsOf, Period
-from projections.compliance.cash_book import SIDES, CashBook, PatronDay, side_of
+from projections.books.slices import sliced
+from projections.compliance.cash_book import SIDES, CashBook, PatronDay, side_of, transactions_in
 from projections.compliance.filings import Filings
 from projections.compliance.identities import IdentityStatus, identities
 from projections.compliance.thresholds import US, deadline
@@ -43,13 +44,15 @@ class Ctr(NamedTuple):
 
 
 class Register:
-    def __init__(self, as_of: AsOf, period: Period) -> None:
+    def __init__(self, as_of: AsOf, period: Period, whole: Period | None = None) -> None:
+        """`period` may be a slice of the `whole`."""
+        self._whole = whole or period
         self.as_of, self.period, self.book = as_of, period, CashBook(as_of, period)
         self.thresholds, self.filings = self.book.thresholds, Filings(as_of, period)
         self._calendar = as_of.ledger.calendar
         # A deadline is a date on the calendar, not a gaming day.
         self._today = self._calendar.local(as_of.now)[:10] if as_of.now else ""
-        self._then = cache(self._as_filed)
+        self._then = cache(partial(_as_filed, as_of))
 
     def ctrs(
         self, *, withdrawn: bool = False, wanted: Callable[[PatronDay], bool] = lambda _: True
@@ -105,11 +108,24 @@ class Register:
         for cash, cause in withdrawals(self.as_of, self.book, self.period):
             # Cash that has only been given a name, or divided in another way, is still reported.
             has_moved = not cash.patron or isinstance(cause, ThresholdsSet)
-            still = has_moved and all(t.event.position in reported for t in cash.transactions)
+            missing = {moved.event.position for moved in cash.transactions} - reported
+            still = has_moved and missing <= self._reported_in_other_slices(missing)
             if not still and listed.isdisjoint((_key(cash), (cash.day, cash.patron, ""))):
                 due = deadline(cash.day, self.thresholds.on(cash.day, cause.position - 1) or US)
                 found.append(Ctr(cash, {}, "withdrawn", due, why=_ending(cause), ended_by=cause))
         return found
+
+    def _reported_in_other_slices(self, positions: set[int]) -> set[int]:
+        """What is reported on the days to which corrections have moved these transactions."""
+        moves = transactions_in(self.book.events) if self._whole != self.period else ()
+        days = {moved.event.own_day for moved in moves if moved.event.position in positions}
+        return {
+            moved.event.position
+            for day in days
+            if self._whole.holds(day) and not self.period.holds(day)
+            for ctr in Register(self.as_of, Period(day, day)).ctrs()
+            for moved in ctr.cash.transactions
+        }
 
     def _filed(self) -> Iterator[tuple[CtrFiled, PatronDay, bool]]:
         """Each standing filing, its cash as it is now, and whether another has taken that."""
@@ -185,11 +201,6 @@ class Register:
         changed = "the patron's name, date of birth or tax number has changed"
         return [changed] * (after.edition != before.edition)
 
-    def _as_filed(self, day: str, basis: int) -> tuple[AsOf, CashBook, ThresholdsSet]:
-        earlier = self.as_of.earlier(basis)
-        book = CashBook(earlier, Period(day, day))
-        return earlier, book, book.thresholds.on(day) or US
-
     def _part(self, own: PatronDay, part: str, limits: ThresholdsSet) -> PatronDay:
         if not part:
             return own
@@ -209,6 +220,17 @@ class Register:
         unit = 10**self.as_of.ledger.currency.places if self.thresholds.is_under_fincen(day) else 1
         kinds = sorted(sums, key=lambda kind: (side_of(kind), kind))
         return {kind: -(-sums[kind] // unit) for kind in kinds}
+
+
+def registers(as_of: AsOf, period: Period) -> Iterator[Register]:
+    """One for each slice of a period."""
+    return (Register(as_of, days, period) for days in sliced(as_of, period))
+
+
+def _as_filed(as_of: AsOf, day: str, basis: int) -> tuple[AsOf, CashBook, ThresholdsSet]:
+    earlier = as_of.earlier(basis)
+    book = CashBook(earlier, Period(day, day))
+    return earlier, book, book.thresholds.on(day) or US
 
 
 def _key(own: PatronDay) -> tuple[str, str | None, str]:

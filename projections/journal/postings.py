@@ -2,6 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
+from heapq import merge
+from itertools import groupby, repeat
 from typing import NamedTuple, cast
 
 from ledger.aggregates.amounts import Amount
@@ -9,11 +12,13 @@ from ledger.events import Event, cash
 from ledger.events.amendments import RecordCorrected
 from ledger.events.credit import MarkerWrittenOff
 from projections.books.as_of import AsOf, Period
-from projections.books.movements import Markers, Movement
+from projections.books.movements import Movement, movements_in
+from projections.books.slices import Slices
 from projections.books.table_days import Books, TableDay, tray
 from projections.books.unfinished import unfinished, why_unfinished
 from projections.journal import accounts
 from projections.journal.accounts import marker_account, of_table
+from projections.spool import Spool
 
 
 class Subject(NamedTuple):
@@ -35,48 +40,57 @@ class Posting(NamedTuple):
 
 
 class Journal:
-    def __init__(self, books: Books) -> None:
-        self._as_of = books.as_of
-        self.left_out = unfinished(books)
+    def __init__(self, slices: Slices) -> None:
+        self._as_of, self._first = slices.as_of, slices.period.first
         self.closers: dict[tuple[str, str], int] = {}
         """What each tray held at the end of each posted day, by day and table."""
         self.brought_forward: dict[str, int] = {}
         """What the journal's earlier days left in each tray that has a posted day here."""
-        self.ever_counted = set(filter(books.period.holds, _days_of_counts(books.events)))
+        self.ever_counted: set[str] = set()
         """Each day that an export may have posted, even if its count is now void or moved."""
-        postings = list(self._of_tables(books))
-        for movement in Markers(books).in_period():
-            if is_posted(movement, self.left_out):
-                postings += _of_marker(movement)
-        self.postings = _merged(postings)
+        self.postings = Spool[Posting]()
+        # Each table's closer on its last day so far, and on its last posted day.
+        self._last: dict[str, Amount | None] = {}
+        self._posted: dict[str, Amount | None] = {}
+        self._earlier = cache(self._closers_on)
+        for books in slices.counting():
+            self.ever_counted.update(filter(slices.period.holds, _days_of_counts(books.events)))
+            left_out = unfinished(books)
+            postings = list(self._of_tables(books, left_out))
+            for movement in movements_in(books):
+                if is_posted(movement, left_out):
+                    postings += _of_marker(movement)
+            self.postings.extend(_merged(postings))
+        self.left_out = slices.unfinished()
 
-    def _of_tables(self, books: Books) -> Iterator[Posting]:
-        by_table: dict[str, list[TableDay]] = defaultdict(list)
-        for day in books.days:
-            by_table[day.table] += [day] * bool(day.openings)
-        for table, days in by_table.items():
-            if all((day.day, table) in self.left_out for day in days):
-                continue
-            last, posted = self._closers_before(table, books.period.first)
-            if posted:
-                self.brought_forward[table] = posted.value
-            for day in days:
-                closer = _closer(day)
-                if closer and (day.day, table) not in self.left_out:
-                    yield from _of_table_day(day, closer, last, posted)
-                    self.closers[day.day, table], posted = closer.value, closer
-                last = closer
+    def _of_tables(self, books: Books, left_out: dict[tuple[str, str], str]) -> Iterator[Posting]:
+        for day in (day for day in books.days if day.openings):
+            table, closer = day.table, _closer(day)
+            if closer and (day.day, table) not in left_out:
+                if table not in self._posted:
+                    self._bring_forward(table)
+                yield from _of_table_day(day, closer, self._last[table], self._posted[table])
+                self.closers[day.day, table], self._posted[table] = closer.value, closer
+            self._last[table] = closer
 
-    def _closers_before(self, table: str, first: str | None) -> tuple[Amount | None, Amount | None]:
-        """A table's closer on its last day before `first`, and on its last posted day."""
-        closers = []
-        for earlier in self._as_of.days_opened(table, first) if first else ():
-            for day in Books.of(self._as_of, Period(earlier, earlier)).days:
-                if day.table == table and day.openings:
-                    closers.append(_closer(day))
-                    if not why_unfinished(day):
-                        return closers[0], closers[-1]
-        return next(iter(closers), None), None
+    def _bring_forward(self, table: str) -> None:
+        """Find a table's closer on its last day before the period, and on its last posted day."""
+        self._posted[table] = None
+        for earlier in self._as_of.days_opened(table, self._first) if self._first else ():
+            if found := self._earlier(earlier).get(table):
+                closer, is_counted = found
+                self._last.setdefault(table, closer)
+                if closer and is_counted:
+                    self._posted[table], self.brought_forward[table] = closer, closer.value
+                    return
+        self._last.setdefault(table, None)
+
+    def _closers_on(self, day: str) -> dict[str, tuple[Amount | None, bool]]:
+        """The closer of each table that opened on a day, and whether its day is counted."""
+        tables = Books(self._as_of, Period(day, day)).days
+        return {
+            one.table: (_closer(one), not why_unfinished(one)) for one in tables if one.openings
+        }
 
 
 def is_posted(movement: Movement, left_out: dict[tuple[str, str], str]) -> bool:
@@ -84,19 +98,32 @@ def is_posted(movement: Movement, left_out: dict[tuple[str, str], str]) -> bool:
 
 
 def journal_at(as_of: AsOf, period: Period, table: str | None) -> Journal:
-    return Journal(Books.of(as_of, period, table))
+    return Journal(Slices.of(as_of, period, table))
 
 
-def changes(earlier: Journal, now: Journal) -> list[Posting]:
+def changes(earlier: Journal, now: Journal) -> Iterator[Posting]:
     """The postings that, added to the earlier journal's, give the present one's."""
-    then = {posting.subject: set(posting.positions) for posting in earlier.postings}
-    present = {posting.subject: set(posting.positions) for posting in now.postings}
-    reversals = (posting._replace(amount=-posting.amount) for posting in earlier.postings)
+    marked = zip(earlier.postings, repeat(False)), zip(now.postings, repeat(True))
+    for _, day in groupby(merge(*marked, key=_day), _day):
+        own = list(day)
+        yield from _changes(
+            [one for one, is_now in own if not is_now], [one for one, is_now in own if is_now]
+        )
+
+
+def _day(marked: tuple[Posting, bool]) -> str:
+    return marked[0].subject.day
+
+
+def _changes(earlier: list[Posting], now: list[Posting]) -> list[Posting]:
+    then = {posting.subject: set(posting.positions) for posting in earlier}
+    present = {posting.subject: set(posting.positions) for posting in now}
+    reversals = (posting._replace(amount=-posting.amount) for posting in earlier)
     return [
         Posting(
             subject, amount, sorted(then.get(subject, set()) ^ present.get(subject, set())) or own
         )
-        for subject, amount, own in _merged([*now.postings, *reversals])
+        for subject, amount, own in _merged([*now, *reversals])
     ]
 
 

@@ -8,8 +8,7 @@ from ledger.errors import BadRecord, shown
 from ledger.events import streams
 from ledger.events.office import DayClosed
 from projections.books.as_of import AsOf, ledger_as_of
-from projections.books.table_days import Books
-from projections.books.unfinished import caution
+from projections.books.slices import Slices
 from projections.reports import (
     access,
     adjustments,
@@ -224,22 +223,36 @@ def report(ledger: Ledger, name: str, *, roles: Roles = None, **options: object)
 
     `roles` are those of the user who asks.
     """
+    return _listed(spooled_report(ledger, name, roles=roles, **options))
+
+
+def spooled_report(ledger: Ledger, name: str, *, roles: Roles = None, **options: object) -> Report:
+    """Like `report`, for writing out: a long report's rows wait in a temporary file."""
     query = ReportQuery.of(options, ledger.calendar)
     _kind(name, query, roles)
     with ledger_as_of(ledger, query.as_of) as as_of:
         as_of.roles = roles
-        return report_at(as_of, name, query)
+        return _spooled_at(as_of, name, query)
 
 
 def report_at(as_of: AsOf, name: str, query: ReportQuery) -> Report:
     """For several reports at one position."""
+    return _listed(_spooled_at(as_of, name, query))
+
+
+def _listed(answer: Report) -> Report:
+    answer.rows = list(answer.rows)
+    return answer
+
+
+def _spooled_at(as_of: AsOf, name: str, query: ReportQuery) -> Report:
     ledger, roles, kind = as_of.ledger, as_of.roles, _kind(name, query, as_of.roles)
     signing = _last_signing(as_of, query) if query.as_signed else None
     as_of = as_of.earlier(signing.position) if signing else as_of
     as_of.roles = roles
     answer = publish(name, kind.build(as_of, query), as_of, query, query.period())
     if kind.is_final_once_counted:
-        answer.warn(caution(Books.of(as_of, query.period(), query.table)))
+        answer.warn(Slices.of(as_of, query.period(), query.table).caution())
     if signing:
         who = " and ".join(f"{role} {person}" for role, person in signing.signed.items())
         when = ledger.calendar.local(signing.at or signing.recorded_at)

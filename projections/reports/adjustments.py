@@ -1,5 +1,6 @@
 """`report adjustments`: what was entered for a day after its sign-off, and what that changed."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 from ledger.events import Event
@@ -8,6 +9,7 @@ from ledger.events.office import DayClosed
 from projections.books.as_of import AsOf
 from projections.books.late_entries import late_entries
 from projections.books.past_takings import takings_at
+from projections.books.slices import Slices
 from projections.books.table_days import Books
 from projections.books.takings import Takings
 from projections.finding import who_did
@@ -23,6 +25,7 @@ from projections.reports.rows import (
 )
 from projections.reports.sheet import ReportSheet
 from projections.restatements import Restatement, restatements
+from projections.spool import Spool
 from projections.wording import record_type, sentence, signers
 
 
@@ -49,7 +52,13 @@ class AdjustmentRow(Cells, frozen=True):
 
 
 def adjustments(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    entries = list(late_entries(Books.of(as_of, query.period()), 0))
+    found = (row for books in Slices.of(as_of, query.period()) for row in _rows(books, query))
+    rows = Spool(found, key=lambda row: (row.position, row.day))
+    return ReportSheet("Adjustments after sign-off", columns_of(AdjustmentRow), rows)
+
+
+def _rows(books: Books, query: ReportQuery) -> Iterator[AdjustmentRow]:
+    as_of, entries = books.as_of, list(late_entries(books, 0))
     restated = restatements(as_of.reader, (event for *_, event in entries))
     # Each row starts where the day's last one ended, so the rows lead from signed to present.
     stops: dict[str, list[int]] = {}
@@ -60,16 +69,14 @@ def adjustments(as_of: AsOf, query: ReportQuery) -> ReportSheet:
         day: pairwise(map(takings_at(as_of, day, own).__getitem__, own))
         for day, own in stops.items()
     }
-    rows = []
     for signing, table, event in entries:
         was, now = next(steps[signing.for_day])
         moved = sorted(name for name in {*was, *now} if was.get(name) != now.get(name))
-        rows += [
+        yield from (
             _row(as_of, signing, name, event, restated, was.get(name), now.get(name))
             for name in moved or [table]
             if query.table in (None, name)
-        ]
-    return ReportSheet("Adjustments after sign-off", columns_of(AdjustmentRow), rows)
+        )
 
 
 def _row(

@@ -4,7 +4,8 @@ from typing import get_args
 
 from projections.books.as_of import AsOf
 from projections.compliance.alerts.alert import Code
-from projections.compliance.alerts.search import alerts_in, book_for
+from projections.compliance.alerts.search import alerts_in
+from projections.compliance.cash_book import CashDigest
 from projections.reports.cash_notes import coverage, uncompared
 from projections.reports.exceptions import require_code
 from projections.reports.query import ReportQuery
@@ -16,6 +17,7 @@ from projections.reports.rows import (
     columns_of,
 )
 from projections.reports.sheet import ReportSheet
+from projections.spool import Spool
 
 DECIDED_TOO = "Decided alerts are listed too. `pitledger case queue` shows those that wait."
 
@@ -34,9 +36,9 @@ class AlertRow(Cells, frozen=True):
 def alerts(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     require_code(query.code, get_args(Code))
     period = query.period()
-    week = book_for(as_of, period)
+    digest = CashDigest(as_of)
     person = query.patron and as_of.links.person(query.patron)
-    rows = [
+    rows = Spool(
         AlertRow(
             code=alert.code,
             day=alert.day or None,
@@ -47,16 +49,16 @@ def alerts(as_of: AsOf, query: ReportQuery) -> ReportSheet:
             positions=alert.positions,
             id=alert.id,
         )
-        for alert in alerts_in(as_of, period, week)
+        for alert in alerts_in(as_of, period, digest)
         if query.code in (None, alert.code)
         and query.table in (None, *alert.tables)
         and person in (None, *alert.patrons)
-    ]
+    )
     notes = [
         "These are leads for a person to look into, not verdicts. "
         "`pitledger trail --patron ID --day DAY` shows the events.",
         DECIDED_TOO,
-        *coverage(week, period, "chips were not redeemed"),
+        *coverage(digest, period, "chips were not redeemed"),
         *uncompared(as_of),
     ]
     return ReportSheet("Alerts", columns_of(AlertRow), rows, notes=notes)

@@ -8,7 +8,7 @@ from ledger.identities.matches import are_uncompared
 from ledger.records.compliance import CURRENCY_OF
 from projections.books.as_of import AsOf, Period
 from projections.compliance.alerts.same_identity import same_identity
-from projections.compliance.cash_book import CashBook, PatronDay
+from projections.compliance.cash_book import CashBook, CashDigest, PatronDay
 from projections.lookalikes import lookalikes, told_apart
 
 _MOST_NAMED = 12
@@ -19,17 +19,41 @@ _WINDOWS = {
 }
 
 
-def doubts(as_of: AsOf, book: CashBook, period: Period) -> Iterator[str]:
-    """All the reasons for which a CTR may be due and not listed."""
-    yield from _lookalikes(as_of, book)
-    yield from (f"{alert.message}." for alert in same_identity(as_of, book, period))
-    yield from uncompared(as_of)
-    yield from _one_sided_exchanges(book)
-    yield from _other_currency(as_of, book)
-    yield from coverage(book, period)
+class Doubts:
+    """All the reasons for which a CTR may be due and not listed, gathered slice by slice."""
+
+    def __init__(self, as_of: AsOf, period: Period) -> None:
+        self._as_of, self._period, self.digest = as_of, period, CashDigest(as_of)
+        self._lookalikes: list[str] = []
+        self._one_sided: list[str] = []
+
+    def add(self, book: CashBook, days: Period) -> None:
+        self.digest.add(book, days)
+        self._lookalikes += _lookalikes(self._as_of, book)
+        self._one_sided += _one_sided_exchanges(book)
+
+    def __iter__(self) -> Iterator[str]:
+        as_of, digest = self._as_of, self.digest
+        yield from self._lookalikes
+        yield from (f"{alert.message}." for alert in same_identity(as_of, digest, self._period))
+        yield from uncompared(as_of)
+        if self._one_sided:
+            yield (
+                "An exchange of currency counts both in and out, and only one side is recorded for "
+                f"{some(self._one_sided)}. Enter the other side at the cage."
+            )
+        yield from _other_currency(as_of, digest)
+        yield from coverage(digest, self._period)
 
 
-def coverage(book: CashBook, period: Period, claim: str = "no CTR is due") -> Iterator[str]:
+def doubts(as_of: AsOf, book: CashBook, period: Period) -> Doubts:
+    """Of a period that is in one book."""
+    found = Doubts(as_of, period)
+    found.add(book, period)
+    return found
+
+
+def coverage(book: CashDigest, period: Period, claim: str = "no CTR is due") -> Iterator[str]:
     """Notes on the days that have no thresholds or no cage data, where a report proves little."""
     days = sorted(filter(period.holds, book.active_days))
     if unset := [day for day in days if not book.thresholds.on(day)]:
@@ -53,7 +77,7 @@ def uncompared(as_of: AsOf) -> Iterator[str]:
         )
 
 
-def what_is_listed(as_of: AsOf, book: CashBook, *, of_log: bool) -> Iterator[str]:
+def what_is_listed(as_of: AsOf, book: CashDigest, *, of_log: bool) -> Iterator[str]:
     def rule(limits: ThresholdsSet) -> str:
         money = as_of.money(limits.mtl if of_log else limits.ctr)
         size = f"more than {money}" if limits.comparator == "over" else f"{money} or more"
@@ -85,20 +109,16 @@ def _lookalikes(as_of: AsOf, book: CashBook) -> Iterator[str]:
                 )
 
 
-def _one_sided_exchanges(book: CashBook) -> Iterator[str]:
+def _one_sided_exchanges(book: CashBook) -> list[str]:
     both = {"exchange_in", "exchange_out"}
-    if odd := [
+    return [
         f"{own.patron} on {own.day}"
         for own in book
         if own.patron and len(both & {moved.kind for moved in own.transactions}) == 1
-    ]:
-        yield (
-            "An exchange of currency counts both in and out, and only one side is recorded for "
-            f"{some(odd)}. Enter the other side at the cage."
-        )
+    ]
 
 
-def _other_currency(as_of: AsOf, book: CashBook) -> Iterator[str]:
+def _other_currency(as_of: AsOf, book: CashDigest) -> Iterator[str]:
     own = as_of.ledger.currency.code
     regimes = {on.regime for day in book.active_days if (on := book.thresholds.on(day))}
     for regime in sorted(filter(None, regimes)):

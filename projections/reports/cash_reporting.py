@@ -1,17 +1,19 @@
 """`report ctr`, `report mtl` (the multiple transaction log) and `report filings`."""
 
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TypeVar
 
 from ledger.events.compliance import ThresholdsSet
-from projections.books.as_of import AsOf
+from projections.books.as_of import AsOf, Period
+from projections.books.slices import sliced
 from projections.compliance.cash_book import SIDES, CashBook, PatronDay, positions_of, side_of
 from projections.compliance.identities import IdentityStatus, identities
-from projections.compliance.register import Ctr, Register
+from projections.compliance.register import Ctr, Register, registers
 from projections.compliance.thresholds import is_close
 from projections.compliance.windows import reportable, windows
 from projections.finding import who_did
-from projections.reports.cash_notes import doubts, some, what_is_listed
+from projections.reports.cash_notes import Doubts, some, what_is_listed
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
     Cells,
@@ -24,6 +26,7 @@ from projections.reports.rows import (
     columns_of,
 )
 from projections.reports.sheet import ReportSheet
+from projections.spool import Spool
 
 
 class Cash(Cells, frozen=True):
@@ -85,65 +88,115 @@ class TransactionRow(Cells, frozen=True):
     positions: Detail[list[int]]
 
 
-R = TypeVar("R", CtrRow, FilingRow, MtlRow)
+class _Listing:
+    """The rows of `ctr` or `mtl`, and the notes that both have, gathered slice by slice."""
+
+    def __init__(self, as_of: AsOf, query: ReportQuery) -> None:
+        self._as_of, self._query, self._doubts = as_of, query, Doubts(as_of, query.period())
+        self._people = Spool[CtrRow | MtlRow]()
+        self._transactions = Spool[TransactionRow]()
+        self._unnamed: Counter[str] = Counter()
+        self.has_people = False
+
+    def add(
+        self, book: CashBook, days: Period, listed: Sequence[tuple[PatronDay, CtrRow | MtlRow]]
+    ) -> None:
+        query = self._query
+        self._doubts.add(book, days)
+        unnamed = _unnamed(query, book)
+        for own in unnamed:
+            self._unnamed.update(
+                {side: own.total(side) for side in SIDES}, count=len(own.transactions)
+            )
+        self.has_people |= bool(listed)
+        if query.unnamed or query.detail:
+            for own in unnamed if query.unnamed else (own for own, _ in listed):
+                self._transactions.extend(_transaction_rows(own))
+        else:
+            self._people.extend(row for _, row in listed)
+
+    def notes(self, *, of_log: bool) -> Iterator[str]:
+        if count := self._unnamed["count"]:
+            sums = " and ".join(f"{self._as_of.money(self._unnamed[s])} {s}" for s in SIDES)
+            yield f"Cash with no patron: {sums}, in {count} transaction(s). --unnamed lists them."
+        yield from self._doubts
+        yield from what_is_listed(self._as_of, self._doubts.digest, of_log=of_log)
+
+    def sheet(self, title: str, kind: type[CtrRow | MtlRow], notes: list[str]) -> ReportSheet:
+        """Of people or, if `detail` or `unnamed` asks for them, of their transactions."""
+        if not (self._query.unnamed or self._query.detail):
+            totals = added(Cash, (row.person.cash for row in self._people))
+            return ReportSheet(title, columns_of(kind), self._people, totals, notes)
+        title = "Cash with no patron" if self._query.unnamed else f"{title}, by transaction"
+        totals = added(Cash, (row.cash for row in self._transactions))
+        return ReportSheet(title, columns_of(TransactionRow), self._transactions, totals, notes)
 
 
 def ctr(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    register, calendar = Register(as_of, query.period()), as_of.ledger.calendar
-    over, fallen = [], []
-    for one in register.ctrs(wanted=partial(is_wanted, as_of, query)):
-        limits = register.thresholds.on(one.cash.day)
-        if limits and reportable(one.cash, limits, calendar):
-            over.append(one)
-        elif one.status != "filed":
-            fallen.append(f"{one.cash.patron} on {one.cash.day}")
+    listing, calendar = _Listing(as_of, query), as_of.ledger.calendar
+    fallen: list[str] = []
+    close: list[str] = []
+    for register in registers(as_of, query.period()):
+        over = []
+        for one in register.ctrs(wanted=partial(is_wanted, as_of, query)):
+            limits = register.thresholds.on(one.cash.day)
+            if limits and reportable(one.cash, limits, calendar):
+                over.append((one.cash, _ctr_row(one)))
+            elif one.status != "filed":
+                fallen.append(f"{one.cash.patron} on {one.cash.day}")
+        listing.add(register.book, register.period, over)
+        close += [
+            f"{one.patron} on {one.day} ({as_of.money(one.total(side))} {side})"
+            for own in register.book
+            if own.patron and (limits := register.thresholds.on(own.day))
+            if is_wanted(as_of, query, own)
+            for one in windows(own, limits, calendar)
+            for side in SIDES
+            if is_close(one.total(side), limits) and not one.over(limits.most_unreported)
+        ]
     notes = [f"Filed, and no longer listed: {some(fallen)}. See `report filings`."] * bool(fallen)
-    close = [
-        f"{one.patron} on {one.day} ({as_of.money(one.total(side))} {side})"
-        for own in register.book
-        if own.patron and (limits := register.thresholds.on(own.day))
-        if is_wanted(as_of, query, own)
-        for one in windows(own, limits, calendar)
-        for side in SIDES
-        if is_close(one.total(side), limits) and not one.over(limits.most_unreported)
-    ]
     if close:
         notes.append(f"Close to the threshold: {some(close)}. See `report mtl`.")
-    notes += _notes(as_of, query, register.book, of_log=False)
-    notes += [_status_note(as_of)] if over else []
-    rows = [
-        CtrRow(
-            _person(one.cash, one.identity),
-            one.status,
-            one.due,
-            one.filing.bsa_id if one.filing else None,
-            one.why,
-            positions_of(one.cash.transactions),
-            one.cash.part or None,
-        )
-        for one in over
-    ]
-    sheet = _sheet("Currency transaction reports", CtrRow, rows, notes)
-    return _by_transaction(sheet, query, register.book, [one.cash for one in over])
+    notes += listing.notes(of_log=False)
+    notes += [_status_note(as_of)] if listing.has_people else []
+    return listing.sheet("Currency transaction reports", CtrRow, notes)
+
+
+def _ctr_row(one: Ctr) -> CtrRow:
+    return CtrRow(
+        _person(one.cash, one.identity),
+        one.status,
+        one.due,
+        one.filing.bsa_id if one.filing else None,
+        one.why,
+        positions_of(one.cash.transactions),
+        one.cash.part or None,
+    )
 
 
 def filings(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    register = Register(as_of, query.period())
-    ctrs = register.ctrs(withdrawn=True, wanted=partial(is_wanted, as_of, query))
-    rows = [_filing_row(register, one) for one in ctrs]
-    notes = [*doubts(as_of, register.book, query.period())]
+    rows, doubts = Spool[FilingRow](), Doubts(as_of, query.period())
+    for register in registers(as_of, query.period()):
+        ctrs = register.ctrs(withdrawn=True, wanted=partial(is_wanted, as_of, query))
+        rows.extend(_filing_row(register, one) for one in ctrs)
+        doubts.add(register.book, register.period)
+    notes = [*doubts]
     notes += [_status_note(as_of)] if rows else []
-    sheet = _sheet("Register of CTRs", FilingRow, rows, notes)
-    if len(standing := [row for row in rows if row.status != "withdrawn"]) < len(rows):
-        sheet.totals = added(Cash, (row.person.cash for row in standing))
-        sheet.notes.append(
-            "A withdrawn CTR shows the cash that it had, which is not in the totals."
-        )
-    return sheet
+    if any(row.status == "withdrawn" for row in rows):
+        notes.append("A withdrawn CTR shows the cash that it had, which is not in the totals.")
+    totals = added(Cash, (row.person.cash for row in rows if row.status != "withdrawn"))
+    return ReportSheet("Register of CTRs", columns_of(FilingRow), rows, totals, notes)
 
 
 def mtl(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    book = CashBook(as_of, query.period())
+    listing = _Listing(as_of, query)
+    for days in sliced(as_of, query.period()):
+        book = CashBook(as_of, days)
+        listing.add(book, days, _logged(as_of, query, book))
+    return listing.sheet("Multiple transaction log", MtlRow, [*listing.notes(of_log=True)])
+
+
+def _logged(as_of: AsOf, query: ReportQuery, book: CashBook) -> list[tuple[PatronDay, MtlRow]]:
     logged: list[tuple[PatronDay, ThresholdsSet]] = []
     for own in book:
         if limits := book.thresholds.on(own.day):
@@ -151,17 +204,12 @@ def mtl(as_of: AsOf, query: ReportQuery) -> ReportSheet:
             if own.over(limits.most_unlogged) and is_wanted(as_of, query, own):
                 logged.append((own, limits))
     held = identities(as_of, filter(None, (own.patron for own, _ in logged)))
-    rows = [
-        MtlRow(
-            _person(own, held.get(own.patron or "")),
-            _nearness(as_of, own, limits),
-            positions_of(own.transactions),
-        )
-        for own, limits in logged
-    ]
-    notes = _notes(as_of, query, book, of_log=True)
-    sheet = _sheet("Multiple transaction log", MtlRow, rows, notes)
-    return _by_transaction(sheet, query, book, [own for own, _ in logged])
+
+    def row(own: PatronDay, limits: ThresholdsSet) -> MtlRow:
+        person = _person(own, held.get(own.patron or ""))
+        return MtlRow(person, _nearness(as_of, own, limits), positions_of(own.transactions))
+
+    return [(own, row(own, limits)) for own, limits in logged]
 
 
 def is_wanted(as_of: AsOf, query: ReportQuery, own: PatronDay) -> bool:
@@ -209,20 +257,8 @@ def _filing_row(register: Register, ctr: Ctr) -> FilingRow:
     )
 
 
-def _sheet(title: str, kind: type[R], rows: list[R], notes: list[str]) -> ReportSheet:
-    totals = added(Cash, (row.person.cash for row in rows))
-    return ReportSheet(title, columns_of(kind), rows, totals, notes)
-
-
-def _by_transaction(
-    sheet: ReportSheet, query: ReportQuery, book: CashBook, listed: list[PatronDay]
-) -> ReportSheet:
-    """The transactions behind a sheet, if `detail` or `unnamed` asks for them; else the sheet."""
-    if query.unnamed:
-        listed = _unnamed(query, book)
-    elif not query.detail:
-        return sheet
-    rows = [
+def _transaction_rows(own: PatronDay) -> list[TransactionRow]:
+    return [
         TransactionRow(
             day=own.day,
             patron=own.patron,
@@ -238,12 +274,8 @@ def _by_transaction(
             recorded_as=None if moved.patron == own.patron else moved.patron,
             positions=moved.positions,
         )
-        for own in listed
         for moved in own.transactions
     ]
-    title = "Cash with no patron" if query.unnamed else f"{sheet.title}, by transaction"
-    totals = added(Cash, (row.cash for row in rows))
-    return ReportSheet(title, columns_of(TransactionRow), rows, totals, sheet.notes)
 
 
 def _unnamed(query: ReportQuery, book: CashBook) -> list[PatronDay]:
@@ -252,16 +284,3 @@ def _unnamed(query: ReportQuery, book: CashBook) -> list[PatronDay]:
         for own in book
         if not own.patron
     ]
-
-
-def _notes(as_of: AsOf, query: ReportQuery, book: CashBook, *, of_log: bool) -> list[str]:
-    notes = []
-    unnamed = PatronDay("", None, [t for own in _unnamed(query, book) for t in own.transactions])
-    if unnamed.transactions:
-        sums = " and ".join(f"{as_of.money(unnamed.total(side))} {side}" for side in SIDES)
-        notes.append(
-            f"Cash with no patron: {sums}, in {len(unnamed.transactions)} transaction(s). "
-            "--unnamed lists them."
-        )
-    notes += doubts(as_of, book, query.period())
-    return [*notes, *what_is_listed(as_of, book, of_log=of_log)]

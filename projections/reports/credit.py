@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from ledger.days import add_days, days_of_month
 from projections.books.as_of import AsOf, Period
-from projections.books.movements import Holder, Markers, Movement
-from projections.books.table_days import Books
+from projections.books.movements import Holder, Markers, Movement, movements_in
+from projections.books.slices import Slices
 from projections.books.unfinished import MOST_NAMED, listed, unfinished, without_play
 from projections.journal.accounts import marker_account
 from projections.journal.postings import is_posted
@@ -20,6 +20,7 @@ from projections.reports.sheet import ReportSheet
 _HOLDERS: tuple[Holder, ...] = ("pit", "cage")
 # The length of the start of a day that a row stands for.
 _WIDTHS = {None: 0, "month": len("2026-01"), "day": len("2026-01-31")}
+_Steps = dict[str, Counter[str]]
 
 
 class CreditFigures(Cells, frozen=True):
@@ -43,17 +44,59 @@ class CreditRow(Cells, frozen=True):
     account: Detail[str]
 
 
+class _Moved:
+    """The sums of movements of credit, before a period's `first` day and in each of its steps."""
+
+    def __init__(self, first: str, width: int) -> None:
+        self._first, self._width = first, width
+        self._before: Counter[str] = Counter()
+        self._steps: dict[str, _Steps] = defaultdict(lambda: defaultdict(Counter))
+        self.positions: set[int] = set()
+        self.days_at_tables: set[str] = set()
+
+    def add(self, movement: Movement) -> None:
+        self.positions.add(movement.event.position)
+        self.days_at_tables.update([movement.day] * movement.is_at_table)
+        column = "collected" if movement.what == "paid" else movement.what
+        for holder in _HOLDERS:
+            change = movement.change(holder)
+            if movement.day < self._first:
+                self._before[holder] += change
+            else:
+                sums = self._steps[movement.day[: self._width]][holder]
+                sums[column] += change if column == "transferred" else abs(change)
+                sums["closing"] += change
+
+    def rows(self, unposted: _Steps) -> Iterator[CreditRow]:
+        """A pair for each step in which credit moved; if none did, for the period's first."""
+        balances = Counter(self._before)
+        for step in sorted(self._steps) or [self._first[: self._width]] * bool(self._before):
+            for holder in _HOLDERS:
+                sums = Counter(self._steps[step][holder])
+                sums.update(opening=balances[holder], closing=balances[holder])
+                balances[holder] = sums["closing"]
+                waits = sum(own[holder] for since, own in unposted.items() if since <= step)
+                figures = CreditFigures(**sums, unposted=waits)
+                yield CreditRow(step, step[:7], holder, figures, marker_account("credit", holder))
+
+
 def credit(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    books = Books.of(as_of, query.period(), query.table)
-    markers = Markers(books)
+    period, width = query.period(), _WIDTHS[query.by]
+    slices, first = Slices.of(as_of, period, query.table), period.first or ""
+    markers, moved, unmatched = Markers(as_of, period, slices.counting()), _Moved(first, width), 0
     own = markers.of_person(query.patron) if query.patron else markers.so_far()
-    movements = [m for m in markers.movements(own) if m.value and query.table in (None, m.table)]
-    of_credit = [movement for movement in movements if movement.nature == "credit"]
-    unposted = list(_unposted(books, of_credit))
-    left_out = dict(sorted(((one.day, one.table), why) for one, why in unposted))
-    rows = list(
-        _rows(of_credit, [one for one, _ in unposted], books.period.first or "", _WIDTHS[query.by])
-    )
+    for movement in markers.movements(own):
+        if movement.value and query.table in (None, movement.table):
+            if movement.nature == "credit":
+                moved.add(movement)
+            elif movement.nature == "unmatched" and period.holds(movement.day):
+                unmatched += movement.value
+    waiting: _Steps = defaultdict(Counter)
+    left_out: dict[tuple[str, str], str] = {}
+    for movement, why in _unposted(slices, moved):
+        waiting[movement.day[:width]].update({one: movement.change(one) for one in _HOLDERS})
+        left_out[movement.day, movement.table] = why
+    rows = list(moved.rows(waiting))
     last = [row.figures for row in rows[-len(_HOLDERS) :]]
     totals = replace(
         added(CreditFigures, (row.figures for row in rows)),
@@ -68,12 +111,11 @@ def credit(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     if left_out:
         notes.append(
             "The journal's accounts hold the closing less what is unposted, which waits for "
-            f"{listed(left_out, MOST_NAMED)}."
+            f"{listed(dict(sorted(left_out.items())), MOST_NAMED)}."
         )
     if query.table:
         notes.append("A payment in the pit counts at the table that took it, whichever issued it.")
-    in_period = (m for m in movements if books.period.holds(m.day))
-    if unmatched := sum(m.value for m in in_period if m.nature == "unmatched"):
+    if unmatched:
         notes.append(
             f"Payments of {as_of.money(unmatched)} name no marker which the ledger holds, and are "
             "left out. See `report receivables`."
@@ -82,40 +124,19 @@ def credit(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     return ReportSheet("Credit roll-forward", columns, rows, totals, notes)
 
 
-def _unposted(books: Books, movements: list[Movement]) -> Iterator[tuple[Movement, str]]:
+def _unposted(slices: Slices, moved: _Moved) -> Iterator[tuple[Movement, str]]:
     """Those that the journal leaves out, as the books of their own month date them, and why."""
-    first, own = books.period.first or "", {one.event.position for one in movements}
+    first, uncounted = slices.period.first or "", {day for day, _ in slices.unfinished()}
     # A late opener can have moved one to the day beside it.
-    days = {add_days(one.day, n) for one in movements if one.is_at_table for n in (-1, 0, 1)}
+    days = {add_days(day, n) for day in moved.days_at_tables for n in (-1, 0, 1)}
     months = map(days_of_month, sorted({day[:7] for day in days if day < first}))
     earlier = (
-        without_play(books.as_of, Period(start, min(end, add_days(first, -1))))
+        without_play(slices.as_of, Period(start, min(end, add_days(first, -1))))
         for start, end in months
     )
-    for one in chain(earlier, [books]):
-        left_out = unfinished(one)
-        for movement in Markers(one).in_period() if left_out else ():
-            if movement.event.position in own and not is_posted(movement, left_out):
+    own = (slices.books(period) for period in slices.periods if any(map(period.holds, uncounted)))
+    for books in chain(earlier, own):
+        left_out = unfinished(books)
+        for movement in movements_in(books) if left_out else ():
+            if movement.event.position in moved.positions and not is_posted(movement, left_out):
                 yield movement, left_out[movement.day, movement.table]
-
-
-def _rows(
-    movements: list[Movement], unposted: list[Movement], first: str, width: int
-) -> Iterator[CreditRow]:
-    """A pair of rows for each step in which credit moved; if none did, for the period's first."""
-    steps: dict[str, list[Movement]] = defaultdict(list)
-    earlier: list[Movement] = []
-    for movement in movements:
-        (earlier if movement.day < first else steps[movement.day[:width]]).append(movement)
-    balances = {holder: sum(one.change(holder) for one in earlier) for holder in _HOLDERS}
-    for step in sorted(steps) or [first[:width]] * bool(earlier):
-        for holder in _HOLDERS:
-            sums: Counter[str] = Counter(opening=balances[holder])
-            for movement in steps[step]:
-                change = movement.change(holder)
-                column = "collected" if movement.what == "paid" else movement.what
-                sums[column] += change if column == "transferred" else abs(change)
-                balances[holder] += change
-            waits = sum(one.change(holder) for one in unposted if one.day[:width] <= step)
-            figures = CreditFigures(**sums, closing=balances[holder], unposted=waits)
-            yield CreditRow(step, step[:7], holder, figures, marker_account("credit", holder))

@@ -5,6 +5,7 @@ from typing import Literal
 
 from projections.books.as_of import AsOf, Period
 from projections.books.late_entries import late_entries
+from projections.books.slices import Slices
 from projections.books.table_days import Books, TableDay
 from projections.books.takings import shift_of, takings, uncounted
 from projections.books.unfinished import why_unfinished
@@ -51,14 +52,23 @@ class DayRow(Cells, frozen=True):
 
 
 def days(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    books = Books.of(as_of, query.period(), query.table)
+    slices = Slices.of(as_of, query.period(), query.table)
+    rows = [row for books in slices.counting() for row in _rows(books)]
+    notes = [
+        "A day has changed if a record was entered for it after its last sign-off.",
+        "Exceptions of one cause count once.",
+    ]
+    return ReportSheet("Gaming days", columns_of(DayRow), rows, notes=notes)
+
+
+def _rows(books: Books) -> list[DayRow]:
     findings = grouped(exception_rows(books), lambda row: (row.day,))
     causes = [cause for own in findings for cause in by_cause(map(flattened, own))]
     found = Counter(cause[0]["day"] for cause in causes)
     unexplained = Counter(cause[0]["day"] for cause in causes if not is_answered(cause))
     changed = Counter(signing.for_day for signing, *_ in late_entries(books, -1))
     by_day = {own[0].day: own for own in grouped(books.days, lambda table: (table.day,))}
-    signed = filter(books.period.holds, books.signings if not query.table else ())
+    signed = filter(books.period.holds, books.signings if not books.table else ())
     rows = []
     for day in sorted({*by_day, *filter(None, found), *changed, *signed}):
         tables = by_day.get(day, [])
@@ -76,7 +86,7 @@ def days(as_of: AsOf, query: ReportQuery) -> ReportSheet:
         win = as_signed = _win(tables)
         if signing and day in changed:
             as_signed = _win(
-                Books(as_of.earlier(signing.position), Period(day, day), query.table).days
+                Books(books.as_of.earlier(signing.position), Period(day, day), books.table).days
             )
         rows.append(
             DayRow(
@@ -98,11 +108,7 @@ def days(as_of: AsOf, query: ReportQuery) -> ReportSheet:
                 win_change=(win or 0) - (as_signed or 0) if signing else None,
             )
         )
-    notes = [
-        "A day has changed if a record was entered for it after its last sign-off.",
-        "Exceptions of one cause count once.",
-    ]
-    return ReportSheet("Gaming days", columns_of(DayRow), rows, notes=notes)
+    return rows
 
 
 def _win(tables: list[TableDay]) -> int | None:

@@ -1,9 +1,10 @@
 """`report drop`, the master game report: each table's drop, win and hold."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import accumulate
+from sys import intern
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -12,9 +13,10 @@ from ledger.days import read_day
 from ledger.errors import BadRecord
 from projections.books.as_of import AsOf, Period
 from projections.books.late_entries import late_entries
+from projections.books.slices import Slices
 from projections.books.table_days import Books, TableDay
 from projections.books.takings import STATUSES, Takings, shifts, spread, takings
-from projections.books.unfinished import MOST_NAMED, listed, unfinished
+from projections.books.unfinished import MOST_NAMED, listed
 from projections.play.summary import luck_margin
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
@@ -30,6 +32,7 @@ from projections.reports.rows import (
     ratio,
 )
 from projections.reports.sheet import Chart, ReportSheet
+from projections.spool import Spool
 from projections.wording import signers
 
 
@@ -140,52 +143,63 @@ def drop(as_of: AsOf, query: ReportQuery) -> ReportSheet:
             for line in _lines(day, signed.get(day.day), by_shift=query.by == "shift")
         ]
 
-    def lines_in(period: Period, position: int = as_of.position) -> list[Line]:
-        return lines_of(Books(as_of.earlier(position), period, query.table))
+    def lines_in(slices: Iterable[Books]) -> list[Line]:
+        return [line for books in slices for line in lines_of(books)]
 
-    books = Books.of(as_of, query.period(), query.table)
-    signings = {signing.for_day: signing.position for signing, *_ in late_entries(books, -1)}
-    signed = {day: lines_in(Period(day, day), signings[day]) for day in sorted(signings)}
-    lines = [_against_signed(line, signed.get(line.day)) for line in lines_of(books)]
+    lines: list[Line] = []
+    notes: list[str] = []
+    for books in Slices.of(as_of, query.period(), query.table).counting():
+        signings = {signing.for_day: signing.position for signing, *_ in late_entries(books, -1)}
+        signed = {
+            day: lines_of(Books(as_of.earlier(signings[day]), Period(day, day), query.table))
+            for day in sorted(signings)
+        }
+        now = [_against_signed(line, signed.get(line.day)) for line in lines_of(books)]
+        days = {own[0].day: own for own in _grouped(now, ("day",))}
+        for day, was in signed.items():
+            notes += _changes(as_of, day, was, days.get(day, []))
+        lines += now
     is_by_line = query.by in (None, "shift")
-    rows = [
-        _row(own) for own in ([[line] for line in lines] if is_by_line else _grouped(lines, keys))
-    ]
+    rows: Iterator[DropRow] = map(
+        _row, ([line] for line in lines) if is_by_line else _grouped(lines, keys)
+    )
     hidden = {"day", "month", "table", "shift"} - {*keys} | (set() if is_by_line else {"game"})
     to_date, earlier = None, {}
     if not query.to_date:
         hidden.add("to_date")
     elif lines:
-        year = Books(as_of, Period(f"{lines[0].day[:4]}-01-01", lines[-1].day), query.table)
-        earlier = {key: why for key, why in unfinished(year).items() if key[0] < lines[0].day}
-        years = lines_of(year)
-        rows = list(_with_to_date(rows, years, compared_on))
+        year = Slices(as_of, Period(f"{lines[0].day[:4]}-01-01", lines[-1].day), query.table)
+        years = lines_in(year.counting())
+        earlier = {key: why for key, why in year.unfinished().items() if key[0] < lines[0].day}
+        rows = _with_to_date(rows, years, compared_on)
         to_date = _RunningTotals(years).to_date(lines[-1].day)
     if query.base_from or query.base_to or query.threshold is not None:
-        rows = list(_with_base(rows, lines_in(_base_period(query)), compared_on, query.threshold))
+        base = lines_in(Slices(as_of, _base_period(query), query.table))
+        rows = _with_base(rows, base, compared_on, query.threshold)
     else:
         hidden.add("against_base")
     columns = [Column("game")] * (query.by == "game") + columns_of(DropRow, without=hidden)
-    days = {own[0].day: own for own in _grouped(lines, ("day",))}
-    notes = [n for day, was in signed.items() for n in _changes(as_of, day, was, days.get(day, []))]
+    spooled = Spool(rows)
     if unknown := sum(line.takings.win is None for line in lines):
         notes.append(f"{unknown} of the table days have no win yet; win and hold leave them out.")
     if earlier:
         notes.append(f"The figures to date are not final, for {listed(earlier, MOST_NAMED)}.")
-    if any(row.against_bets.unusual for row in rows):
+    if any(row.against_bets.unusual for row in spooled):
         notes.append(
             "An unusual win is outside the 95% interval of its own bets, as 1 honest one in 20 is."
         )
     totals = DropTotals(_figures(lines), to_date)
-    return ReportSheet("Master game report", columns, rows, totals, notes, _charts(lines, query.by))
+    return ReportSheet(
+        "Master game report", columns, spooled, totals, notes, _charts(lines, query.by)
+    )
 
 
 def _lines(day: TableDay, signed: str | None, *, by_shift: bool) -> Iterator[Line]:
     game = next((o.opener.game for o in day.openings if o.opener), None)
+    # A long period's lines share these.
+    place = intern(day.day), intern(day.day[:7]), intern(day.table)
     for shift, part in (shifts(day) if by_shift else {None: day}).items():
-        yield Line(
-            day.day, day.day[:7], day.table, shift, game, takings(part, day), signed, spread(part)
-        )
+        yield Line(*place, shift, game, takings(part, day), signed, spread(part))
 
 
 def _stated(line: Line) -> tuple[object, ...]:
@@ -271,7 +285,7 @@ def _figures(lines: list[Line]) -> DropFigures:
 
 
 def _with_to_date(
-    rows: list[DropRow], years: list[Line], compared_on: tuple[str, ...]
+    rows: Iterable[DropRow], years: list[Line], compared_on: tuple[str, ...]
 ) -> Iterator[DropRow]:
     totals = {
         _key(own[0], compared_on): _RunningTotals(own) for own in _grouped(years, compared_on)
@@ -310,7 +324,7 @@ def _base_period(query: ReportQuery) -> Period:
 
 
 def _with_base(
-    rows: list[DropRow], base: list[Line], compared_on: tuple[str, ...], limit: Decimal | None
+    rows: Iterable[DropRow], base: list[Line], compared_on: tuple[str, ...], limit: Decimal | None
 ) -> Iterator[DropRow]:
     limit = _USUAL_THRESHOLD if limit is None else limit
     if not (limit.is_finite() and 0 <= limit <= 1):

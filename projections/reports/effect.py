@@ -13,7 +13,8 @@ from ledger.events import Event, cash, office, streams
 from ledger.events.compliance import PatronLinked
 from ledger.events.credit import CreditLimitSet
 from projections.books.as_of import AsOf, Period, ledger_as_of
-from projections.books.index import Index, days_stated, keys_of
+from projections.books.index import Index, keys_of
+from projections.books.marker_terms import days_stated
 from projections.books.table_days import Books
 from projections.books.takings import takings
 from projections.reports.cash_reporting import ctr

@@ -10,6 +10,7 @@ from ledger.events import streams
 from ledger.events.office import RecordQuarantined
 from projections.books.as_of import AsOf, Period
 from projections.books.index import NO_DAY
+from projections.books.slices import Slices
 from projections.books.table_days import Books
 from projections.reports.query import Query
 
@@ -34,15 +35,16 @@ def why_empty(
         ]
     if not is_of_books:
         return []
-    books = Books.of(as_of, period, query.table)
+    slices = Slices.of(as_of, period, query.table)
     scope = " ".join(filter(None, (query.table and f"at table {query.table}", _in_words(period))))
-    if not books.has_records():
+    if not slices.has_records():
         sentence = f"There is no play or money {scope or 'in the ledger'}, so nothing was examined."
         return [sentence, *_other_days(as_of, period)]
     reasons = []
     for name in [name for name in _NAMES if name in filters]:
         # The cage's patrons are named only to those who may see its cash.
-        known = _known(books, name, with_cage=report in ("ctr", "mtl", "filings", "history"))
+        with_cage = report in ("ctr", "mtl", "filings", "history")
+        known = {one for books in slices for one in _known(books, name, with_cage=with_cage)}
         if filters[name] not in known and (hint := _near(filters[name], known)):
             reasons.append(f"Nothing was found for {name} {shown(filters[name])}. {hint}")
     given = [f"{n} {shown(filters[n])}" for n in filters if n in (*_NAMES, *_NARROWING)]
@@ -53,13 +55,18 @@ def why_empty(
     return reasons or [
         f"The records {scope or 'of all days'} were examined, and give no rows{matching}.",
         *[_DEALING_ORDER] * ("cards" in filters),
-        *(_held_without_cards(books) if filters.keys() & {"cards", "misdraws"} else ()),
+        *(_held_without_cards(slices) if filters.keys() & {"cards", "misdraws"} else ()),
     ]
 
 
-def _held_without_cards(books: Books) -> Iterator[str]:
-    held = [e for e in books.events if isinstance(e, RecordQuarantined) and not e.rule]
-    if count := sum(books.wants(event.day, event.table or books.table) for event in held):
+def _held_without_cards(slices: Slices) -> Iterator[str]:
+    count = sum(
+        books.wants(event.day, event.table or books.table)
+        for books in slices
+        for event in books.events
+        if isinstance(event, RecordQuarantined) and not event.rule
+    )
+    if count:
         yield (
             f"{count:,} quarantined record(s) left only a hash, so any cards in them were not "
             "searched; `report exceptions` lists them."

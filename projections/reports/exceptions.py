@@ -7,6 +7,7 @@ from ledger.errors import BadRecord
 from ledger.events import Event, office, streams
 from projections.books.as_of import AsOf
 from projections.books.checks import findings
+from projections.books.slices import Slices
 from projections.books.table_days import Books
 from projections.finding import Finding
 from projections.reports.query import ReportQuery
@@ -19,6 +20,7 @@ from projections.reports.rows import (
     columns_of,
 )
 from projections.reports.sheet import ReportSheet
+from projections.spool import Spool
 from projections.wording import signers
 
 _CODES = get_args(office.ExceptionCode)
@@ -52,13 +54,13 @@ def require_code(code: str | None, codes: Sequence[str] = _CODES) -> None:
 
 def exceptions(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     require_code(query.code)
-    books = Books.of(as_of, query.period(), query.table)
-    rows = exception_rows(books, query.code)
+    slices = Slices.of(as_of, query.period(), query.table)
+    rows = Spool(row for books in slices for row in exception_rows(books, query.code))
     explained = sum(row.explained for row in rows)
     notes = [
         f"{len(rows)} exception(s), {explained} explained. A negative amount is the house's loss."
     ]
-    if not (rows or books.has_records()):
+    if not (rows or slices.has_records()):
         notes = []
     # Amounts are not added: one short box is both a cash variance and a win variance.
     return ReportSheet("Exceptions", columns_of(ExceptionRow), rows, notes=notes)

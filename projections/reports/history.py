@@ -7,10 +7,9 @@ from ledger.aggregates.amounts import amounts_in
 from ledger.aggregates.office import not_void
 from ledger.events import Event, cash, streams
 from projections.books.as_of import AsOf, Period
-from projections.books.table_days import Books
-from projections.compliance.alerts.search import alerts_in, book_for
+from projections.compliance.alerts.search import alerts_in
 from projections.compliance.cash_book import CashBook, patrons_of, side_of
-from projections.compliance.register import Register
+from projections.compliance.register import Register, registers
 from projections.play.summary import BetTotals
 from projections.reports.cash_reporting import Cash
 from projections.reports.query import ReportQuery
@@ -37,18 +36,16 @@ def history(as_of: AsOf, query: ReportQuery) -> ReportSheet:
         notes = ["Give --patron. `pitledger patron find` finds a person by name or number."]
         return ReportSheet(title, columns, [], notes=notes, is_of_books=False)
     period, ids = query.period(), as_of.links.aliases(query.patron)
-    person, register = as_of.links.person(query.patron), Register(as_of, period)
-    found = [
-        *_money(as_of, register.book, period, ids),
-        *_play(as_of, period, ids),
-        *_office(as_of, period, ids),
-        *_filings(register, ids),
-        *(
-            HistoryRow(one.day, None, "alert", None, f"{one.code} {one.id}: {one.message}")
-            for one in alerts_in(as_of, period, book_for(as_of, period))
-            if person in one.patrons
-        ),
-    ]
+    person, found = as_of.links.person(query.patron), list(_office(as_of, period, ids))
+    for register in registers(as_of, period):
+        found += _money(as_of, register.book, register.period, ids)
+        found += _play(as_of, register.period, ids)
+        found += _filings(register, ids)
+    found += (
+        HistoryRow(one.day, None, "alert", None, f"{one.code} {one.id}: {one.message}")
+        for one in alerts_in(as_of, period)
+        if person in one.patrons
+    )
     rows = sorted(
         (row for row in found if query.table in (None, row.table)),
         key=lambda row: (row.day or "", row.at or "~", row.position or 0),
@@ -106,8 +103,9 @@ def _cash(kind: str, amount: int) -> Cash:
 
 def _play(as_of: AsOf, period: Period, ids: set[str]) -> Iterator[HistoryRow]:
     played: dict[tuple[str | None, str], BetTotals] = defaultdict(BetTotals)
-    for part in Books.of(as_of, period).play.parts:
-        for id in ids:
+    parts = (part for _, shoe in as_of.summaries(as_of.shoes(period)) for part in shoe.parts)
+    for part in parts:
+        for id in ids if period.holds(part.day) else ():
             if bets := part.accounts.get(streams.name("patron", id)):
                 played[part.day, part.table] += bets
     for (day, table), bets in played.items():

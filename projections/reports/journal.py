@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -15,6 +16,7 @@ from projections.journal.postings import Journal, Posting, changes, journal_at
 from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Day, Detail, Money, columns_of
 from projections.reports.sheet import ReportSheet, Trays
+from projections.spool import Spool
 
 
 class JournalRow(Cells, frozen=True):
@@ -42,22 +44,22 @@ def journal(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     else:
         since = _earlier_position(as_of, query.changed_since)
         then = journal_at(as_of.earlier(since), period, query.table)
-        postings = changes(then, now)
+        postings = Spool(changes(then, now))
         notes = [
             f"These entries bring the export of position {since} up to date."
             if postings
             else f"No entry has changed since position {since}."
         ]
-    rows = [row for posting in postings for row in _rows(posting, query.table)]
+    rows = Spool(row for posting in postings for row in _rows(posting, query.table))
     closers = now.closers
     if query.by and rows:
-        last = max([rows[-1].day, *(day for day, _ in closers)])
-        rows = _by_account(rows, last, query.table)
+        last = max(chain((row.day for row in rows), (day for day, _ in closers)))
+        rows = Spool(_by_account(rows, last, query.table))
         closers = {(last, table): held for (_, table), held in closers.items()}
     if then:
         # An id with the position of its export is never that of an entry which was posted.
         post_on = read_day(query.post_on, "post_on") if query.post_on else ""
-        rows = [
+        rows = Spool(
             replace(
                 row,
                 day=max(row.day, post_on),
@@ -65,7 +67,7 @@ def journal(as_of: AsOf, query: ReportQuery) -> ReportSheet:
                 memo=f"{row.memo}, of {row.day}",
             )
             for row in rows
-        ]
+        )
     if now.left_out:
         notes.append(f"Left out until they are counted: {listed(now.left_out)}.")
     if query.table:
@@ -101,9 +103,9 @@ def _suffix(table: str | None) -> str:
     return f"-{accounts.component(table)}" if table else ""
 
 
-def _by_account(rows: list[JournalRow], last: str, table: str | None) -> list[JournalRow]:
+def _by_account(rows: Spool[JournalRow], last: str, table: str | None) -> list[JournalRow]:
     """One entry for all the days, with the net of each account."""
-    first = rows[0].day
+    first = next(iter(rows)).day
     entry = f"S{first.replace('-', '')}-{last.replace('-', '')}{_suffix(table)}"
     nets: Counter[str] = Counter()
     for row in rows:
@@ -127,5 +129,5 @@ def _trays(
         return Trays(
             forward, sorted((day, tray(table), money(n)) for (day, table), n in closers.items())
         )
-    days = [*(posting.subject.day for posting in then.postings), *then.ever_counted]
+    days = {posting.subject.day for posting in then.postings} | then.ever_counted
     return Trays(forward, [], add_days(max(days), 1) if days else "")

@@ -1,6 +1,7 @@
 """`report markers`: each marker's roll-forward, in the pit and at the cage."""
 
 from collections import Counter
+from operator import itemgetter
 
 from msgspec.structs import astuple
 
@@ -8,12 +9,14 @@ from ledger.aggregates.marker import Marker, markers_in
 from ledger.days import add_days
 from ledger.events import Event, streams
 from projections.books.as_of import AsOf, Period
-from projections.books.index import days_stated
-from projections.books.movements import Markers
+from projections.books.marker_terms import days_stated
+from projections.books.movements import Markers, first_position
+from projections.books.slices import Slices
 from projections.books.table_days import Books
 from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Day, Detail, Money, added, columns_of
 from projections.reports.sheet import ReportSheet
+from projections.spool import Spool
 
 
 class MarkerFigures(Cells, frozen=True):
@@ -54,10 +57,11 @@ class MarkerTotals(Cells, frozen=True):
 
 
 def markers(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    found = Markers(Books.of(as_of, query.period()))
+    period = query.period()
+    found = Markers(as_of, period, Slices.of(as_of, period))
     wanted = query.patron and as_of.links.person(query.patron)
-    rows = []
-    for marker in found.moved() if query.moved else found.so_far():
+    listed = Spool[tuple[int, MarkerRow]](key=itemgetter(0))
+    for marker in found.moved() if query.moved else found.outstanding(period):
         if not marker.id.startswith(streams.MARKERS):
             continue
         row = _row(marker, found)
@@ -66,7 +70,8 @@ def markers(as_of: AsOf, query: ReportQuery) -> ReportSheet:
         is_listed = has_moved or row.cage.written_off or (any(astuple(own)) and not query.moved)
         tables = {None, *(amount.table for amount in marker.amounts.values())}
         if is_listed and query.table in tables and wanted in (None, row.patron):
-            rows.append(row)
+            listed.append((first_position(marker), row))
+    rows = Spool(row for _, row in listed)
     notes = [
         "Closing is what the pit holds. After a transfer, credit is owed at the cage, and front "
         "money is taken from the patron's deposit."
@@ -84,18 +89,18 @@ def whole_life(as_of: AsOf, events: list[Event]) -> MarkerRow:
     days = [day for event in events for day in (event.day, *days_stated(event)) if day]
     books = Books(as_of, Period(add_days(min(days), -1), add_days(max(days), 1)))
     [marker] = markers_in(events).values()
-    return _row(marker, Markers(books))
+    return _row(marker, Markers.of(books))
 
 
 def _row(marker: Marker, found: Markers) -> MarkerRow:
     sums: Counter[str] = Counter()
     cage: Counter[str] = Counter()
-    books, movements = found.books, found.movements([marker])
+    movements = list(found.movements([marker]))
     for movement in movements:
         in_pit, at_cage = movement.change("pit"), movement.change("cage")
         from_deposit = at_cage * marker.is_front_money
         sums.update(closing=in_pit, at_cage=at_cage - from_deposit)
-        if not books.period.holds(movement.day):
+        if not found.period.holds(movement.day):
             sums["opening"] += in_pit
             cage["cage_opening"] += at_cage - from_deposit
             continue
@@ -110,7 +115,7 @@ def _row(marker: Marker, found: Markers) -> MarkerRow:
     holder = "pit" if figures.closing else "cage" if figures.at_cage else None
     return MarkerRow(
         marker=streams.parts(marker.id)[1],
-        patron=marker.patron and books.as_of.links.person(marker.patron),
+        patron=marker.patron and found.as_of.links.person(marker.patron),
         kind=getattr(issue.event, "kind", None) if issue else None,
         table=issue.table if issue else None,
         day=next((one.day for one in found.life_of(marker) if one.what == "issued"), None),

@@ -2,12 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
+
+from msgspec import Struct, field
 
 from ledger.aggregates.opening import Opening
 from ledger.baccarat.wagers import half_up
 from ledger.events import streams
 from ledger.events.money_kinds import kind_of
 from projections.books.as_of import AsOf
+from projections.books.slices import Slices
 from projections.books.table_days import Books, staff_at
 from projections.play.summary import BetTotals, ShoePlay, luck_margin
 from projections.reports.query import ReportQuery
@@ -18,9 +23,9 @@ from projections.reports.rows import (
     Money,
     added,
     columns_of,
-    grouped,
 )
 from projections.reports.sheet import Chart, ReportSheet
+from projections.spool import Spool
 
 _MOST_BARS = 15
 _WHOSE_WIN = (
@@ -71,22 +76,57 @@ class PatronRow(Cells, frozen=True):
     dealer: str | None = None
 
 
+class _Sums(Struct):
+    """The money and the bets of a line of `report patrons`."""
+
+    buy_in: int = 0
+    markers: int = 0
+    bets: BetTotals = field(default_factory=BetTotals)
+
+    def add(self, figure: str | None, value: int) -> None:
+        self.buy_in += value * (figure == "buy_in")
+        self.markers += value * (figure == "markers_issued")
+
+    def __add__(self, other: "_Sums") -> "_Sums":
+        return _Sums(
+            self.buy_in + other.buy_in, self.markers + other.markers, self.bets + other.bets
+        )
+
+    def figures(self, variance: int | None = None) -> PatronFigures:
+        own = self.bets
+        margin = luck_margin(own.variance if variance is None else variance)
+        return PatronFigures(
+            buy_in=self.buy_in,
+            markers=self.markers,
+            bets=own.bets,
+            handle=own.handle,
+            average_bet=half_up(own.handle, own.bets) if own.bets else None,
+            actual_win=-own.paid,
+            theoretical_win=own.theoretical,
+            win_low=own.theoretical - margin if own.bets else None,
+            win_high=min(own.theoretical + margin, own.handle) if own.bets else None,
+        )
+
+
 def play(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    books = Books.of(as_of, query.period(), query.table)
+    slices = Slices.of(as_of, query.period(), query.table)
+    rows = Spool(row for books in slices for row in _play_rows(books))
+    if len({row.day for row in rows}) > 1:
+        axis, days = "day", groupby(rows, lambda row: row.day)
+        bars = [(day, added(PlayFigures, (row.figures for row in own))) for day, own in days]
+    else:
+        axis, bars = "table", [(row.table, row.figures) for row in rows]
+    totals = added(PlayFigures, (figures for _, figures in bars))
+    return ReportSheet("Play", columns_of(PlayRow), rows, totals, charts=[_chart(axis, bars)])
+
+
+def _play_rows(books: Books) -> list[PlayRow]:
     plays: dict[tuple[str | None, str], list[ShoePlay]] = defaultdict(list)
     plays |= {(day.day, day.table): [] for day in books.days if day.is_baccarat}
     for one in books.play.parts:
         plays[one.day, one.table].append(one)
     places = sorted(plays, key=lambda place: (place[0] or "", place[1]))
-    rows = [PlayRow(*place, play_figures(plays[place])) for place in places]
-    by_day = len({row.day for row in rows}) > 1
-    bars = [
-        (own[0].day if by_day else own[0].table, added(PlayFigures, (row.figures for row in own)))
-        for own in grouped(rows, lambda row: (row.day if by_day else row.table,))
-    ]
-    totals = added(PlayFigures, (row.figures for row in rows))
-    chart = _chart("day" if by_day else "table", bars)
-    return ReportSheet("Play", columns_of(PlayRow), rows, totals, charts=[chart])
+    return [PlayRow(*place, play_figures(plays[place])) for place in places]
 
 
 def play_figures(plays: list[ShoePlay]) -> PlayFigures:
@@ -99,61 +139,53 @@ def play_figures(plays: list[ShoePlay]) -> PlayFigures:
 
 
 def patrons(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    books = Books.of(as_of, query.period(), query.table)
-    money: dict[_Line, Counter[str | None]] = defaultdict(Counter)
-    bets: dict[_Line, BetTotals] = defaultdict(BetTotals)
+    wanted, variance = query.patron and as_of.links.person(query.patron), 0
+    parts = Spool[tuple[_Line, _Sums]](key=lambda one: [part or "" for part in one[0]])
+    for books in Slices.of(as_of, query.period(), query.table):
+        parts.extend(one for one in _sums(books, query.by).items() if wanted in (None, one[0][0]))
+        variance += sum(one.variance for one in books.play.parts)
+    axis = query.by or "patron"
+    place = ("patron", "day", "dealer").index(axis)
+    rows = Spool[PatronRow]()
+    labelled: dict[str | None, _Sums] = defaultdict(_Sums)
+    for line, own in groupby(parts, itemgetter(0)):
+        sums = sum(map(itemgetter(1), own), _Sums())
+        rows.append(PatronRow(line[0], sums.figures(), *line[1:]))
+        labelled[line[place]] += sums
+    bars = [(one, labelled[one].figures()) for one in sorted(labelled, key=lambda one: one or "")]
+    if axis != "day":
+        bars = sorted(bars, key=lambda bar: -bar[1].handle)[:_MOST_BARS]
+    # Patrons at one table win and lose together, which their own variances leave out.
+    totals = sum(labelled.values(), _Sums()).figures(None if query.patron else variance)
+    first, *rest = columns_of(PatronRow, without={"day", "dealer"} - {axis})
+    columns = [first, *sorted(rest, key=lambda column: column.key != axis)]
+    return ReportSheet("Patrons", columns, rows, totals, [_WHOSE_WIN], [_chart(axis, bars)])
 
-    def line(patron: str | None, day: str | None = None, dealer: str | None = None) -> _Line:
-        person = patron and as_of.links.person(patron)
-        return person, day if query.by == "day" else None, dealer if query.by == "dealer" else None
+
+def _sums(books: Books, by: str | None) -> dict[_Line, _Sums]:
+    lines: dict[_Line, _Sums] = defaultdict(_Sums)
+
+    def line(patron: str | None, day: str | None, dealer: str | None) -> _Sums:
+        person = patron and books.as_of.links.person(patron)
+        return lines[person, day if by == "day" else None, dealer if by == "dealer" else None]
 
     def dealer_at(opening: Opening | None, at: str | None) -> str | None:
-        return staff_at(opening, at)[0] if query.by == "dealer" else None
-
-    def figures(lines: list[_Line], variance: int | None = None) -> PatronFigures:
-        own = sum((bets[one] for one in lines), BetTotals())
-        margin = luck_margin(own.variance if variance is None else variance)
-        return PatronFigures(
-            buy_in=sum(money[one]["buy_in"] for one in lines),
-            markers=sum(money[one]["markers_issued"] for one in lines),
-            bets=own.bets,
-            handle=own.handle,
-            average_bet=half_up(own.handle, own.bets) if own.bets else None,
-            actual_win=-own.paid,
-            theoretical_win=own.theoretical,
-            win_low=own.theoretical - margin if own.bets else None,
-            win_high=min(own.theoretical + margin, own.handle) if own.bets else None,
-        )
+        return staff_at(opening, at)[0] if by == "dealer" else None
 
     for day in books.days:
         for amount, _, opening in day.booked:
             if amount.kind.figure in ("buy_in", "markers_issued"):
                 dealer = dealer_at(opening, amount.event.at)
-                money[line(amount.patron, day.day, dealer)][amount.kind.figure] += amount.value
+                line(amount.patron, day.day, dealer).add(amount.kind.figure, amount.value)
         for (bet, _), opening in day.cash_bets:
             dealer = dealer_at(opening, bet.at)
-            money[line(bet.patron, day.day, dealer)][kind_of(bet).figure] += bet.amount
+            line(bet.patron, day.day, dealer).add(kind_of(bet).figure, bet.amount)
     for one in books.play.parts:
         for dealer, accounts in one.by_dealer().items():
             for account, totals in accounts.items():
                 kind, *who = streams.parts(account)
-                bets[line(who[0] if kind == "patron" else None, one.day, dealer or None)] += totals
-    lines = sorted({*money, *bets}, key=lambda one: [part or "" for part in one])
-    if query.patron:
-        lines = [one for one in lines if one[0] == line(query.patron)[0]]
-    rows = [PatronRow(one[0], figures([one]), *one[1:]) for one in lines]
-    axis = query.by or "patron"
-    place = ("patron", "day", "dealer").index(axis)
-    bars = [(own[0][place], figures(own)) for own in grouped(lines, lambda one: (one[place],))]
-    if axis != "day":
-        bars = sorted(bars, key=lambda bar: -bar[1].handle)[:_MOST_BARS]
-    # Patrons at one table win and lose together, which their own variances leave out.
-    variance = None if query.patron else sum(one.variance for one in books.play.parts)
-    first, *rest = columns_of(PatronRow, without={"day", "dealer"} - {axis})
-    columns = [first, *sorted(rest, key=lambda column: column.key != axis)]
-    return ReportSheet(
-        "Patrons", columns, rows, figures(lines, variance), [_WHOSE_WIN], [_chart(axis, bars)]
-    )
+                line(who[0] if kind == "patron" else None, one.day, dealer or None).bets += totals
+    return lines
 
 
 def _chart(axis: str, bars: Sequence[tuple[str | None, PlayFigures | PatronFigures]]) -> Chart:

@@ -15,7 +15,7 @@ from ledger.errors import BadRecord, shown
 from projections.books.as_of import AsOf, Period, ledger_as_of
 from projections.books.credit_limits import CreditLimits
 from projections.books.movements import Markers, Movement
-from projections.books.table_days import Books
+from projections.books.slices import Slices
 from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Count, Day, Detail, Money, added, columns_of
 from projections.reports.sheet import ReportRow, ReportSheet, published
@@ -80,10 +80,12 @@ class PatronCredit(Cells, frozen=True):
 
 def receivables(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     period, ends = query.period(), _bucket_ends(query.buckets)
-    markers, ages = Markers(Books.of(as_of, period, query.table)), _ages_type(ends)
+    slices, ages = Slices.of(as_of, period, query.table), _ages_type(ends)
+    markers = Markers(as_of, period, slices.counting())
     day = period.last or as_of.today
     instant = as_of.ledger.calendar.end_of(day) if period.last else as_of.now
-    movements = markers.movements(markers.so_far())
+    at_end = markers.outstanding(Period(day or None, period.last), or_unpaid=True)
+    movements = list(markers.movements(at_end))
     counted = movements if period.last else _not_ahead(movements, instant)
     limits, by_person = CreditLimits(as_of), _by_person(as_of, counted)
     wanted = query.patron and as_of.links.person(query.patron)
@@ -136,8 +138,8 @@ def credit_of(ledger: Ledger, patron: str) -> ReportRow:
 
 def credit_at(as_of: AsOf, patron: str, instant: str) -> ReportRow:
     """Under the limit of this instant. It reads only the patron's own markers."""
-    # A balance needs no movement's day, so the books may be those of a day before any record.
-    markers = Markers(Books(as_of, Period("1970-01-01", "1970-01-01")))
+    # A balance needs no movement's day, and so no books.
+    markers = Markers(as_of, Period(), [])
     own = [movement for marker in markers.of_person(patron) for movement in markers.life_of(marker)]
     own = _not_ahead(own, instant)
     person, balances = as_of.links.person(patron), _balances(own)

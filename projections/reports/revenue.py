@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 
 from projections.books.as_of import AsOf
-from projections.books.movements import Markers
-from projections.books.table_days import Books
+from projections.books.movements import movements_in
+from projections.books.slices import Slices
 from projections.books.takings import takings
 from projections.books.unfinished import why_unfinished
 from projections.reports.query import ReportQuery
@@ -32,25 +32,25 @@ class RevenueRow(Cells, frozen=True):
 
 
 def revenue(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    books, by = Books.of(as_of, query.period(), query.table), query.by or "day"
+    by, unmatched = query.by or "day", 0
     width = len("2026-01" if by == "month" else "2026-01-31")
     sums: dict[str, Counter[str]] = defaultdict(Counter)
-    for day in books.days:
-        win, own = takings(day).win or 0, sums[day.day[:width]]
-        own.update(win=win, gross_revenue=win)
-        if why_unfinished(day):
-            own.update(estimated_win=win, uncounted=1)
-    unmatched = 0
-    for movement in Markers(books).in_period():
-        if movement.nature == "front_money" or movement.what not in ("issued", "paid"):
-            continue
-        own, value = sums[movement.day[:width]], movement.value
-        if movement.what == "issued":
-            own.update(credit_issued=value, gross_revenue=-value)
-        else:
-            place = "collected_in_pit" if movement.is_at_table else "collected_at_cage"
-            own.update({place: value}, credit_collected=value, gross_revenue=value)
-            unmatched += value * (movement.nature == "unmatched")
+    for books in Slices.of(as_of, query.period(), query.table).counting():
+        for day in books.days:
+            win, own = takings(day).win or 0, sums[day.day[:width]]
+            own.update(win=win, gross_revenue=win)
+            if why_unfinished(day):
+                own.update(estimated_win=win, uncounted=1)
+        for movement in movements_in(books):
+            if movement.nature == "front_money" or movement.what not in ("issued", "paid"):
+                continue
+            own, value = sums[movement.day[:width]], movement.value
+            if movement.what == "issued":
+                own.update(credit_issued=value, gross_revenue=-value)
+            else:
+                place = "collected_in_pit" if movement.is_at_table else "collected_at_cage"
+                own.update({place: value}, credit_collected=value, gross_revenue=value)
+                unmatched += value * (movement.nature == "unmatched")
     rows = [RevenueRow(key, key[:7], RevenueFigures(**sums[key])) for key in sorted(sums)]
     totals = added(RevenueFigures, (row.figures for row in rows))
     notes = [

@@ -21,8 +21,10 @@ from msgspec.structs import asdict, astuple
 
 from ledger.baccarat.wagers import half_up
 from ledger.money import decimal_text
+from projections.spool import batches
 
 T = TypeVar("T")
+_ROWS_A_SUM = 1000
 ColumnKind = Literal["text", "day", "time", "count", "money", "ratio", "chance"]
 
 # A field's type says how its column is shown. Any other type is shown as text.
@@ -116,8 +118,12 @@ def known_sum(values: Sequence[int | None]) -> int | None:
 
 def added(kind: type[C], groups: Iterable[C]) -> C:
     """The `known_sum` of each field."""
-    rows = list(map(astuple, groups))
-    return kind(*(known_sum([row[n] for row in rows]) for n in range(len(kind.__struct_fields__))))
+    parts = [
+        [known_sum(column) for column in zip(*rows, strict=True)]
+        for rows in batches(map(astuple, groups), _ROWS_A_SUM)
+    ]
+    fields = range(len(kind.__struct_fields__))
+    return kind(*(known_sum([part[n] for part in parts]) for n in fields))
 
 
 def grouped(items: Iterable[T], key: Callable[[T], tuple[str | None, ...]]) -> list[list[T]]:

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, partial
+from itertools import groupby
+from operator import itemgetter
 from typing import Literal, NamedTuple
-
-from msgspec import json
 
 from ledger import Ledger
 from ledger.commands import MAX_ID
 from ledger.events import Event, streams
 from ledger.events.base import record_key
 from projections.books.as_of import AsOf, ledger_as_of
+from projections.books.index import keys_of
 from projections.reports.visibility import READERS, Roles, may_see, require_reader
 from projections.wording import sentence
 
@@ -48,20 +50,36 @@ def search(
 
 
 def _patrons(as_of: AsOf, starts: list[str], roles: Roles) -> Iterator[tuple[str, str]]:
-    """Each patron whose id has one of these starts, with days on which they paid or bet."""
-    shoes: set[str] = set()
+    """Each patron whose id has one of these starts, with the last day on which they paid or bet."""
+    seen_in, former = cache(partial(_seen_in, as_of, roles)), as_of.moved.former_days()
     for start in starts:
-        for prefix in ("entry/", streams.MARKERS):
-            for event in as_of.reader.with_patron_like(prefix, start):
-                if may_see(as_of.reader, event, roles):
-                    yield getattr(event, "patron", ""), event.day or ""
-        account = json.encode(streams.name("patron", start))[:-1]
-        shoes.update(key[5:] for key in as_of.view.search("shoe/", "shoe0", account))
-    for _, summary in as_of.summaries(list(shoes)):
-        for part in summary.parts:
-            for kind, *who in map(streams.parts, part.accounts):
-                if kind == "patron" and who[0].startswith(tuple(starts)):
-                    yield who[0], part.day or ""
+        listed = as_of.streams_naming(keys_of("patron", start).removesuffix("/"))
+        for key, own in groupby(listed, itemgetter(0)):
+            last = None
+            for _, listed_day, stream in reversed(list(own)):
+                # What was listed under an opening's former day may now be later.
+                if last is None or listed_day > last or listed_day in former:
+                    for patron, day in seen_in(stream):
+                        if keys_of("patron", patron) == key:
+                            last = max(last or "", day)
+                            yield patron, day
+
+
+def _seen_in(as_of: AsOf, roles: Roles, stream: str) -> list[tuple[str, str]]:
+    """The patrons who paid or bet in a stream, each with a day."""
+    if stream.startswith(("entry/", streams.MARKERS)):
+        return [
+            (patron, event.day or "")
+            for event in as_of.reader.in_streams([stream])
+            if (patron := getattr(event, "patron", None)) and may_see(as_of.reader, event, roles)
+        ]
+    return [
+        (who[0], part.day or "")
+        for _, summary in as_of.summaries([stream])
+        for part in summary.parts
+        for kind, *who in map(streams.parts, part.accounts)
+        if kind == "patron"
+    ]
 
 
 def _events(as_of: AsOf, text: str, spellings: list[str]) -> Iterator[Event]:

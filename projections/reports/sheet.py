@@ -1,6 +1,6 @@
 """A report's typed rows, and the published form of them from which every format is rendered."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from functools import partial
 from itertools import chain, islice
@@ -14,6 +14,7 @@ from projections.books.as_of import AsOf, Period
 from projections.reports.empty import why_empty
 from projections.reports.query import Query
 from projections.reports.rows import Cells, Column, ColumnKind, flattened
+from projections.spool import Spool
 
 ReportRow = dict[str, Any]
 """A published row: each value under its column's key."""
@@ -56,6 +57,7 @@ class Report(Struct):
     """A published report. Money and ratios are exact decimals, and times are the property's.
 
     `rows` is a list, except from `replay` and `trail`: theirs are read as they are iterated, once.
+    Those of `spooled_report` can be iterated again and again.
     """
 
     report: str
@@ -84,6 +86,16 @@ class Report(Struct):
             self.caution, self.notes = caution, [*self.notes, caution]
 
 
+class _Published:
+    """Rows that are published each time that they are read."""
+
+    def __init__(self, typed: Iterable[Cells], shown: Callable[[Cells], ReportRow]) -> None:
+        self._typed, self._shown = typed, shown
+
+    def __iter__(self) -> Iterator[ReportRow]:
+        return map(self._shown, self._typed)
+
+
 def _in_main_unit(ledger: Ledger, minor: Any) -> Any:
     """Minor units as an exact decimal. Anything else, such as null, passes through."""
     return ledger.currency.decimal(minor) if type(minor) is int else minor
@@ -107,7 +119,11 @@ def publish(name: str, sheet: ReportSheet, as_of: AsOf, query: Query, period: Pe
     shown = partial(published, ledger, sheet.columns)
     typed = iter(sheet.rows)
     first_row = list(islice(typed, 1))
-    rows = map(shown, chain(first_row, typed))
+    rows: Iterable[ReportRow] = map(shown, chain(first_row, typed))
+    if isinstance(sheet.rows, list):
+        rows = list(rows)
+    elif isinstance(sheet.rows, Spool):
+        rows = _Published(sheet.rows, shown)
     filters = query.filters()
     day, first, last = (filters.pop(key, None) for key in ("day", "from", "to"))
     return Report(
@@ -123,7 +139,7 @@ def publish(name: str, sheet: ReportSheet, as_of: AsOf, query: Query, period: Pe
         if first_row
         else [*why_empty(as_of, name, query, period, sheet.is_of_books), *sheet.notes],
         sheet.columns,
-        list(rows) if isinstance(sheet.rows, list) else rows,
+        rows,
         shown(sheet.totals),
         [
             chart._replace(

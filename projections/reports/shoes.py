@@ -1,12 +1,14 @@
 """`report shoes`: each shoe's results and win."""
 
 from ledger.events import streams
-from projections.books.as_of import AsOf
+from projections.books.as_of import AsOf, Period
+from projections.books.slices import sliced
 from projections.finding import people
 from projections.reports.play import play_figures
 from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Count, Day, Detail, Money, Time, columns_of
 from projections.reports.sheet import ReportSheet
+from projections.spool import Spool
 
 
 class ShoeRow(Cells, frozen=True):
@@ -28,9 +30,17 @@ class ShoeRow(Cells, frozen=True):
 
 
 def shoes(as_of: AsOf, query: ReportQuery) -> ReportSheet:
+    slices = sliced(as_of, query.period())
+    rows = Spool(row for days in slices for row in _rows(as_of, query, days))
+    return ReportSheet("Shoes", columns_of(ShoeRow), rows)
+
+
+def _rows(as_of: AsOf, query: ReportQuery, days: Period) -> list[ShoeRow]:
+    """Of the shoes whose first play within the query's period is on one of these days."""
     period, played = query.period(), []
-    for stream, summary in as_of.summaries(as_of.shoes(period, query.table)):
-        if parts := [part for part in summary.parts if period.holds(part.day)]:
+    for stream, summary in as_of.summaries(as_of.shoes(days, query.table)):
+        parts = [part for part in summary.parts if period.holds(part.day)]
+        if parts and days.holds(parts[0].day):
             mispays = sum(f.code == "mispay" and period.holds(f.day) for f in summary.findings)
             played.append((stream, parts, mispays, max(part.last_play for part in parts)))
     times = {e.position: e.at for e in as_of.reader.at([last for *_, last in played])}
@@ -46,4 +56,4 @@ def shoes(as_of: AsOf, query: ReportQuery) -> ReportSheet:
             )
         )
     rows.sort(key=lambda row: (row.day or "", row.table, row.last_play or "", row.position))
-    return ReportSheet("Shoes", columns_of(ShoeRow), rows)
+    return rows

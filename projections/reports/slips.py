@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from ledger.aggregates.amounts import Amount
 from ledger.events import cash
 from projections.books.as_of import AsOf
+from projections.books.slices import Slices
 from projections.books.slip_gaps import Numbered, numbered_slips, slip_gaps
 from projections.books.table_days import Books
 from projections.reports.query import ReportQuery
@@ -18,6 +19,7 @@ from projections.reports.rows import (
     columns_of,
 )
 from projections.reports.sheet import ReportSheet
+from projections.spool import Spool
 from projections.wording import signers
 
 
@@ -52,7 +54,27 @@ class SlipTotals(Cells, frozen=True):
 
 
 def slips(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    books = Books.of(as_of, query.period(), query.table)
+    slices = Slices.of(as_of, query.period(), query.table)
+    rows = Spool(
+        (row for books in slices for row in _rows(books)),
+        key=lambda row: (row.kind != "fill", row.series, row.slip),
+    )
+    fills, credits = sum(row.fills or 0 for row in rows), sum(row.credits or 0 for row in rows)
+    text = as_of.money
+    notes = [
+        f"Fills {text(fills)} and credits {text(credits)}; void slips are not added.",
+        "The total amount is fills less credits.",
+    ]
+    return ReportSheet(
+        "Slip register",
+        columns_of(SlipRow),
+        rows,
+        SlipTotals(fills - credits, fills, credits),
+        notes,
+    )
+
+
+def _rows(books: Books) -> list[SlipRow]:
     rows = [
         _spoiled(slip, day)
         for slip, day in numbered_slips(books)
@@ -73,20 +95,7 @@ def slips(as_of: AsOf, query: ReportQuery) -> ReportSheet:
         )
         for first, next_slip, day in slip_gaps(books)
     ]
-    rows.sort(key=lambda row: (row.kind != "fill", row.series, row.slip))
-    fills, credits = sum(row.fills or 0 for row in rows), sum(row.credits or 0 for row in rows)
-    text = as_of.money
-    notes = [
-        f"Fills {text(fills)} and credits {text(credits)}; void slips are not added.",
-        "The total amount is fills less credits.",
-    ]
-    return ReportSheet(
-        "Slip register",
-        columns_of(SlipRow),
-        rows,
-        SlipTotals(fills - credits, fills, credits),
-        notes,
-    )
+    return rows
 
 
 def _row(slip: Numbered, day: str, status: str) -> SlipRow:

@@ -12,7 +12,8 @@ from ledger.events.amendments import Amendment
 from ledger.events.base import record_key
 from ledger.records import RECORD_TYPES
 from projections.books.as_of import AsOf, Period, ledger_as_of
-from projections.books.index import BLOCK
+from projections.books.index import BLOCK, NO_DAY, keys_of
+from projections.books.slices import Slices
 from projections.books.table_days import Books
 from projections.reports.query import Span, TrailQuery
 from projections.reports.replay import shoes_named
@@ -25,9 +26,11 @@ from projections.reports.visibility import (
     require_reader,
     sees_cash,
 )
+from projections.spool import batches
 from projections.wording import data, record_type, sentence, signers
 
 Test = Callable[[Event], bool]
+_STREAMS_A_READ = 10
 _LEFT_OUT = (
     "Cage transactions, filings, thresholds, links and identities are left out; "
     "they need the role or scope `compliance`."
@@ -84,7 +87,13 @@ def _moved_into(as_of: AsOf, period: Period) -> set[int]:
     """
     if period == Period():
         return set()
-    books = Books(as_of, period)
+    found = (event for books in Slices(as_of, period) for event in _booked_to(books))
+    return {event.position for event in found if not period.holds(event.day)}
+
+
+def _booked_to(books: Books) -> Iterator[Event]:
+    """The events of a period's amounts, and of the openings that were moved into it."""
+    as_of, period = books.as_of, books.period
     amounts = [amount for amount, day, _ in books.booked if period.holds(day)]
     moved = [
         opening.id
@@ -93,13 +102,12 @@ def _moved_into(as_of: AsOf, period: Period) -> set[int]:
         if period.holds(opening.day) and opening.id in as_of.moved.moves
     ]
     positions = {at for amount in amounts for at in amount.positions}
-    found = [event for event in books.events if event.position in positions]
-    found += as_of.reader.in_streams(moved)
+    yield from (event for event in books.events if event.position in positions)
+    yield from as_of.reader.in_streams(moved)
     for shoe in as_of.shoes(period) if moved else ():
         events = as_of.reader.in_streams([shoe])
         redated = zip(events, as_of.moved.redated(events), strict=True)
-        found += [sealed for sealed, now in redated if period.holds(now.day)]
-    return {event.position for event in found if not period.holds(event.day)}
+        yield from (sealed for sealed, now in redated if period.holds(now.day))
 
 
 def _candidates(as_of: AsOf, query: TrailQuery, period: Period, moved: set[int]) -> Iterable[Event]:
@@ -115,12 +123,32 @@ def _candidates(as_of: AsOf, query: TrailQuery, period: Period, moved: set[int])
         return reader.at(sorted({*own, *(event.position for event in later)}))
     if query.shoe:
         return reader.in_streams(shoes_named(as_of, period, query))
+    if query.patron:
+        positions = [at for at in _of_patron(as_of, query.patron, period) if at > query.after]
+        return chain.from_iterable(map(reader.at, batches(positions, BLOCK)))
     spans = [(0, end)]
     if period != Period():
         starts = {*as_of.blocks(period), *(at - at % BLOCK for at in moved)}
         spans = [(start - 1, min(start + BLOCK - 1, end)) for start in sorted(starts)]
     pages = (page for after, last in spans for page in reader.pages(max(after, query.after), last))
     return chain.from_iterable(pages)
+
+
+def _of_patron(as_of: AsOf, patron: str, period: Period) -> list[int]:
+    """The positions of the events that may be a person's, from the streams that name them."""
+    ids, corrected = as_of.links.aliases(patron), as_of.corrected_streams()
+    periods, whole, shoes = as_of.sealed_under(period), set[str](), set[str]()
+    for id in ids:
+        for _, day, stream in as_of.streams_naming(keys_of("patron", id)):
+            if stream in corrected or not stream.startswith(streams.SHOES):
+                whole.add(stream)
+            elif any(days.holds(None if day == NO_DAY else day) for days in periods):
+                shoes.add(stream)
+    positions = []
+    for names, among in ((whole, None), (shoes, ids)):
+        for batch in batches(names, _STREAMS_A_READ):
+            positions += as_of.reader.positions_in(batch, among)
+    return sorted(positions)
 
 
 def _tests(as_of: AsOf, query: TrailQuery, span: Span) -> Iterator[Test]:

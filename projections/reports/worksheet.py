@@ -8,11 +8,13 @@ from ledger.events import Event, cash, streams
 from ledger.events.money_kinds import kind_of
 from projections.books.as_of import AsOf
 from projections.books.requests import replies
+from projections.books.slices import Slices
 from projections.books.table_days import Books, TableDay, tray
 from projections.books.takings import takings
 from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Count, Day, Detail, Money, Time, columns_of
 from projections.reports.sheet import ReportSheet
+from projections.spool import Spool
 from projections.wording import sentence
 
 FIGURES = (
@@ -38,21 +40,23 @@ class WorksheetRow(Cells, frozen=True):
 
 
 def worksheet(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    books, amounts = Books.of(as_of, query.period(), query.table), defaultdict(list)
+    slices = Slices.of(as_of, query.period(), query.table)
+    rows = Spool(row for books in slices for row in _rows_of(books))
+    notes = ["The lines of each figure add up to that figure in `report drop`."]
+    return ReportSheet("Worksheet", columns_of(WorksheetRow), rows, notes=notes)
+
+
+def _rows_of(books: Books) -> Iterator[WorksheetRow]:
+    amounts = defaultdict(list)
     for amount, booked_to, _ in books.booked:
         if amount.kind.place == "table":
             amounts[booked_to, amount.table].append(amount)
     replied = {request: event.reply for request, event in replies(books).items()}
-    rows = [
-        row
-        for day in books.days
-        for row in sorted(
-            _rows(as_of, day, amounts[day.day, day.table], replied),
+    for day in books.days:
+        yield from sorted(
+            _rows(books.as_of, day, amounts[day.day, day.table], replied),
             key=lambda row: (FIGURES.index(row.figure), row.at or "", row.position),
         )
-    ]
-    notes = ["The lines of each figure add up to that figure in `report drop`."]
-    return ReportSheet("Worksheet", columns_of(WorksheetRow), rows, notes=notes)
 
 
 def _rows(

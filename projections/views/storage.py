@@ -13,6 +13,8 @@ from ledger.store.sqlite import SQLite
 T = TypeVar("T")
 ViewRows = dict[str, tuple[int, bytes]]
 """For each key, the position at which it first existed, and its data."""
+DELETED = -1, b""
+"""In place of a row that is to be stored: there is to be no row under this key."""
 
 
 class View(TrackingRecorder):
@@ -57,11 +59,11 @@ class View(TrackingRecorder):
             self.put(rows)
 
     def put(self, rows: ViewRows) -> None:
-        """Add or replace rows, and leave the position as it is."""
+        """Add, replace or delete rows, and leave the position as it is."""
         stored = [(self._prefix + key, *rows[key]) for key in sorted(rows)]
         with self.db.transaction("try-write"):
             self.db.among("DELETE FROM views WHERE key", [row[0] for row in stored])
-            self.db.insert("views", stored)
+            self.db.insert("views", [row for row in stored if row[1] != DELETED[0]])
 
     def get(self, keys: list[str]) -> ViewRows:
         sql = "SELECT key, position, data FROM views WHERE key"
@@ -78,11 +80,12 @@ class View(TrackingRecorder):
         rows = self.db.query(sql, self._prefix + first, self._prefix + end)
         return [key.removeprefix(self._prefix) for (key,) in rows]
 
-    def search(self, first: str, end: str, text: bytes) -> list[str]:
-        """Like `keys`, but only of the rows whose data holds `text`."""
-        sql = f"SELECT key FROM views WHERE key >= ? AND key < ? AND {self.db.holds('data')}"
-        rows = self.db.query(sql, self._prefix + first, self._prefix + end, text)
-        return [key.removeprefix(self._prefix) for (key,) in rows]
+    def last_key(self, first: str, end: str, position: int) -> str | None:
+        """The last of `keys` whose row existed at a position."""
+        sql = "SELECT key FROM views WHERE key >= ? AND key < ? AND position <= ?"
+        bounds = self._prefix + first, self._prefix + end
+        rows = self.db.query(f"{sql} ORDER BY key DESC LIMIT 1", *bounds, position)
+        return rows[0][0].removeprefix(self._prefix) if rows else None
 
     def _tracking_name(self, application_name: str) -> str:
         """Format 1 keeps a view's position in the ledger under the view's name alone."""
@@ -94,7 +97,10 @@ class View(TrackingRecorder):
 
 
 class TemporaryView(View):
-    """A view in a temporary file. With `base`, it holds only the rows that are newer than that."""
+    """A view in a temporary file. With `base`, it holds only the rows that are newer than that.
+
+    A row of the base stays in sight even if it has been deleted since.
+    """
 
     def __init__(self, name: str, base: View | None = None) -> None:
         super().__init__(SQLite(None), name)
@@ -115,9 +121,9 @@ class TemporaryView(View):
             {*(self.base.keys(first, end) if self.base else ()), *super().keys(first, end)}
         )
 
-    def search(self, first: str, end: str, text: bytes) -> list[str]:
-        older = self.base.search(first, end, text) if self.base else []
-        return list({*older, *super().search(first, end, text)})
+    def last_key(self, first: str, end: str, position: int) -> str | None:
+        older = self.base.last_key(first, end, position) if self.base else None
+        return max(filter(None, (older, super().last_key(first, end, position))), default=None)
 
 
 def delete_all_views(db: Database) -> None:

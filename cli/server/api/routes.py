@@ -28,7 +28,7 @@ from ledger.admin.tokens import Token
 from ledger.errors import BadRecord, shown
 from ledger.signing.notes import Checkpoint, b64
 from projections.cage_feed.reader import MOST_EVENTS, page
-from projections.reports import REPORTS
+from projections.reports import REPORTS, spooled_report
 from projections.reports.query import Query, ReplayQuery, ReportQuery, TrailQuery
 from projections.reports.receivables import credit_of
 from projections.reports.visibility import READERS, require_reader
@@ -111,7 +111,7 @@ async def report(service: Service, request: Request, token: Token) -> Response:
     if not isinstance(token, SignedIn):
         require(token, (REPORTS[name].scope,), f"the report `{name}`")
     return await _answer(
-        service, request, token, name, partial(projections.report, name=name), ReportQuery
+        service, request, token, name, partial(spooled_report, name=name), ReportQuery
     )
 
 

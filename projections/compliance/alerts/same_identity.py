@@ -3,33 +3,32 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ledger.aggregates.office import matching_ids
 from ledger.events import streams
 from ledger.events.compliance import IdentitiesMatched
 from projections.books.as_of import AsOf, Period
 from projections.compliance.alerts.alert import Alert
-from projections.compliance.cash_book import CashBook, PatronDay, in_order, positions_of
+from projections.compliance.cash_book import CashDigest, PatronDay, in_order, positions_of
 from projections.compliance.windows import reportable
 from projections.wording import numbers_in_common
 
 _MOST_DAYS = 5
 
 
-def same_identity(as_of: AsOf, book: CashBook, period: Period) -> Iterator[Alert]:
+def same_identity(as_of: AsOf, book: CashDigest, period: Period) -> Iterator[Alert]:
     """An alert is listed in any period in which the match was found, or one of its ids has cash."""
-    days_of = defaultdict(list)
-    for own in book.days.values():
-        if period.holds(own.day):
-            days_of[own.patron].append(own)
-    for match in matching_ids(as_of.reader.in_streams([streams.MATCHES])).values():
+    for match in book.matches:
         people = sorted({*map(as_of.links.person, match.patrons)})
-        cash = [own for person in people for own in days_of[person]]
+        cash = [own for person in people for own in book.of_matched[person]]
         if people[1:] and (cash or period.holds(match.day)):
             yield _alert(as_of, book, match, people, cash)
 
 
 def _alert(
-    as_of: AsOf, book: CashBook, match: IdentitiesMatched, people: list[str], cash: list[PatronDay]
+    as_of: AsOf,
+    book: CashDigest,
+    match: IdentitiesMatched,
+    people: list[str],
+    cash: list[PatronDay],
 ) -> Alert:
     by_day = defaultdict(list)
     for own in cash:

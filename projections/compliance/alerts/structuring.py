@@ -28,8 +28,13 @@ def structuring(as_of: AsOf, book: CashBook, thresholds: Thresholds) -> Iterator
     """An alert is dated the last day of its pattern, so `book` must start `DAYS` days earlier."""
     for own in book:
         if own.patron and (limits := thresholds.on(own.day)):
+            eve = book.of(add_days(own.day, -1), own.patron)
+            cash = sum(moved.amount for moved in (*eve.transactions, *own.transactions))
+            # Every pattern needs at least this much, which most people are far from.
+            if cash <= limits.most_unreported and not is_close(cash, limits):
+                continue
             found = _repeated(as_of, book, thresholds, own)
-            if found := found or _split(as_of, book, limits, own) or _in_pieces(as_of, limits, own):
+            if found := found or _split(as_of, limits, eve, own) or _in_pieces(as_of, limits, own):
                 moves, message = found
                 tables = {moved.table for moved in moves}
                 named = first_named(((t.event.position, t.patron) for t in moves), own.patron)
@@ -65,8 +70,7 @@ def _repeated(as_of: AsOf, book: CashBook, thresholds: Thresholds, last: PatronD
     )
 
 
-def _split(as_of: AsOf, book: CashBook, limits: ThresholdsSet, own: PatronDay) -> Found | None:
-    eve = book.of(add_days(own.day, -1), own.patron)
+def _split(as_of: AsOf, limits: ThresholdsSet, eve: PatronDay, own: PatronDay) -> Found | None:
     for side in SIDES:
         before, after = (_unreported(as_of, limits, day, side) for day in (eve, own))
         if before and after:

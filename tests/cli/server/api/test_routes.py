@@ -163,7 +163,7 @@ def test_metrics_and_the_log_tell_what_happened_and_keep_text_as_text(serve, db,
     server.get(FEED, token, lastEventId=server.get(FEED, token).json()[0]["id"])
     for name, labels, value in [
         ("position", {}, 4),
-        ("projection_lag_events", {"view": "books.4"}, 4),
+        ("projection_lag_events", {"view": "books.5"}, 4),
         ("feed_sequence", {}, 3),
         ("feed_lag_events", {"holder": holder}, 2),
         ("records_total", {"outcome": "accepted"}, 3),
@@ -172,7 +172,7 @@ def test_metrics_and_the_log_tell_what_happened_and_keep_text_as_text(serve, db,
     ]:
         assert metric(server, token, f"pitledger_{name}", **labels) == value, name
     server.get("/v1/reports/drop", token, table="x\n\x1b[2J")
-    assert metric(server, token, "pitledger_projection_lag_events", view="books.4") == 0
+    assert metric(server, token, "pitledger_projection_lag_events", view="books.5") == 0
     _, refused, read = lines = server.log()
     assert (refused["code"], refused["holder"]) == ("slip-reused", holder)
     assert (read["what"], read["options"]) == ("drop", {"table": "x\n\x1b[2J"})

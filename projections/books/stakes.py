@@ -1,0 +1,42 @@
+"""What each patron staked on Player and on Banker in a shoe. Alerts read this, and not the shoe."""
+
+from collections import defaultdict
+
+from msgspec import Struct
+
+from ledger.aggregates.shoe_state import ShoeState
+
+
+class DayStakes(Struct, array_like=True):
+    """Of one day's decided rounds."""
+
+    largest_bet: int
+    """On any wager, with or without a patron."""
+    patrons: dict[str, list[tuple[int, int, int, int]]]
+    """For each bet on a hand: its round, its stakes on Player and on Banker, and its position."""
+
+
+class Stakes(Struct, array_like=True):
+    """`last` is the position of the last event that it covers. Undated rounds are under ""."""
+
+    last: int
+    by_day: dict[str, DayStakes]
+
+
+def stakes_in(shoe: ShoeState, last: int) -> Stakes:
+    days: dict[str, DayStakes] = defaultdict(lambda: DayStakes(0, defaultdict(list)))
+    for round in shoe.rounds.values():
+        if round.bets and round.is_decided:
+            own = days[round.context.day or ""]
+            for bet in round.bets:
+                placed = bet.placed
+                if bet.result == "cancelled":
+                    continue
+                if placed.amount > own.largest_bet:
+                    own.largest_bet = placed.amount
+                if placed.patron and placed.on in ("player", "banker"):
+                    on_player = placed.amount * (placed.on == "player")
+                    own.patrons[placed.patron].append(
+                        (round.number, on_player, placed.amount - on_player, placed.position)
+                    )
+    return Stakes(last, days)
