@@ -16,8 +16,8 @@ from ledger.identities.cases import Case, Entry, Evidence, Step
 from projections.books.as_of import AsOf, Period, ledger_as_of
 from projections.compliance.alerts.alert import Alert, day_in
 from projections.compliance.alerts.same_identity import same_identity
-from projections.compliance.alerts.search import alerts_in, book_for
-from projections.compliance.cash_book import CashBook, positions_of
+from projections.compliance.alerts.search import alerts_in
+from projections.compliance.cash_book import CashBook, CashDigest, positions_of
 from projections.compliance.identities import identities
 from projections.compliance.thresholds import Thresholds
 from projections.reports.visibility import require_reader
@@ -158,8 +158,10 @@ def _evidence(as_of: AsOf, id: str) -> Evidence:
 def _alerts_like(as_of: AsOf, id: str) -> list[Alert]:
     if day := day_in(id):
         period = Period(read_day(day), day)
-        return alerts_in(as_of, period, book_for(as_of, period))
-    return [*same_identity(as_of, CashBook(as_of, Period()), Period())]
+        return list(alerts_in(as_of, period))
+    digest = CashDigest(as_of)
+    digest.add(CashBook(as_of, Period()), Period())
+    return [*same_identity(as_of, digest, Period())]
 
 
 def _required(text: str, what: str) -> str:

@@ -27,8 +27,8 @@ def write_journal(journal: Report, form: str, output: Path | None, accounts: str
     if accounts:
         with ledger_as_of(open_ledger()) as as_of:
             journal = AccountMapping(accounts, as_of.tables()).applied(journal, form)
-    files = journal_files(journal, form, "journal") if form != "table" else {}
     is_zipped = output is not None and output.suffix.lower() == ".zip"
+    files = journal_files(journal, form, "journal") if is_zipped or form in MOST_LINES else {}
     with destination(output) as out:
         if is_zipped:
             out.write(zipped(files))
