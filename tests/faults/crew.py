@@ -13,7 +13,7 @@ from tests.faults.forks import FORKS
 from tests.faults.fuse import Fuse
 from tests.faults.people import admin, approver, clerk
 from tests.faults.ports import reserved_port
-from tests.faults.server import remove_semaphores, serve
+from tests.faults.server import clear_up, serve
 from tests.faults.shift import Shift
 from tests.faults.workers import importer, poster, reader, runner, writer
 from tests.faults.workload import IMPORTED
@@ -70,7 +70,7 @@ class Crew(ExitStack):
             process.join()
         self._outbox.send(None)
         self._listener.join()
-        remove_semaphores(self.folder)
+        clear_up(self.folder)
 
     def _listen(self):
         for note in iter(self._inbox.recv, None):

@@ -36,10 +36,8 @@ class Fuse(ctypes.Structure):
             has_written &= sql not in ("COMMIT", "ROLLBACK")
             if self._burns_out("statements"):
                 Timer(uniform(0, 0.001), _kill, [os.getpid()]).start()
-            if is_commit and self._burns_out("commits_begun"):
-                [(self.backend,)] = query("SELECT pg_backend_pid()")
-                while self.backend:
-                    time.sleep(0.01)
+            if is_commit and self.commits_begun > 0:
+                self._hold(query("SELECT pg_backend_pid()")[0][0])
             rows = query(sql, *parameters)
             if is_commit and self._burns_out("commits"):
                 if self.partner:
@@ -48,6 +46,12 @@ class Fuse(ctypes.Structure):
             return rows
 
         db.query = burning
+
+    def _hold(self, backend):
+        if self._burns_out("commits_begun"):
+            self.backend = backend
+            while self.backend:
+                time.sleep(0.01)
 
     def _burns_out(self, count):
         if (left := getattr(self, count)) > 0:

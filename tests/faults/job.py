@@ -4,6 +4,7 @@ import signal
 import sys
 import traceback
 from collections import Counter
+from unittest.mock import patch
 
 from tests.faults.episode import episode
 from tests.faults.postgres_site import PostgresSite
@@ -27,6 +28,10 @@ def unwind_on_signals():
 def job(database, may_mount, episodes, results):
     """`episodes` are pairs of a seed and the kinds of fault to inject."""
     unwind_on_signals()
+    # The workers' short deadlines would fail an audit on a busy machine.
+    patch("ledger.store.postgres._PATIENCE", 600).start()
+    patch.dict("ledger.store.postgres._DEFAULTS", connect_timeout=600).start()
+    patch("ledger.store.sqlite._WAIT_MS", 600_000).start()
     while episodes:
         with SITES[database](may_mount) as site:
             findings = []

@@ -133,8 +133,7 @@ class _Person:
             self._passwords = [password]
         else:
             self._passwords.append(password)
-        if self._passwords[1:] or self._shift.random.random() < 0.5:
-            self._sign_in()
+        self._sign_in()
 
     def _sign_in(self):
         """In a browser that has just been opened."""

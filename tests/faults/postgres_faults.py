@@ -70,14 +70,21 @@ def _interrupt_commit(function, crew, random):
 
 
 def _interrupt_form(crew, random):
-    fuse = crew.fuses[SERVER]
-    crew.light(SERVER, commits_begun=commit_of_a_form(random))
-    crew.wait("a form to reach its commit", lambda: fuse.backend, "person")
-    since, function = len(crew.notes), random.choice((_DROP, _CANCEL))
-    interrupt = f"SELECT {function}(pid) {_IN_COMMIT} AND pid = {fuse.backend}"
-    with _standby_held_up(crew):
-        fuse.backend = 0
-        _repeat(crew, "a form's commit to be interrupted", interrupt, bool)
+    """A commit that changed no row waits for no standby, so another form may be needed."""
+    fuse, function, hits = crew.fuses[SERVER], random.choice((_DROP, _CANCEL)), []
+
+    def is_over(rows):
+        hits.extend(hit for (hit,) in rows if hit)
+        return hits or not rows
+
+    while not hits:
+        crew.light(SERVER, commits_begun=commit_of_a_form(random))
+        crew.wait("a form to reach its commit", lambda: fuse.backend, "person")
+        interrupt = f"SELECT CASE wait_event WHEN 'SyncRep' THEN {function}(pid) END {WORKERS}"
+        since, interrupt = len(crew.notes), f"{interrupt} AND pid = {fuse.backend}"
+        with _standby_held_up(crew):
+            fuse.backend = 0
+            _repeat(crew, "a form's commit to be interrupted", interrupt, is_over)
     crew.feel("^503 for POST /(?!v1)", since)
 
 

@@ -10,7 +10,7 @@ from tests.faults.ports import reserved_port
 from tests.faults.postgres_faults import FAULTS, WORKERS
 from tests.support.postgres import SYNCHRONOUS, Cluster
 
-_SMALL = "shared_buffers=8MB", "min_wal_size=2MB", "max_wal_size=16MB", "max_connections=60"
+_SMALL = "shared_buffers=8MB", "min_wal_size=2MB", "max_wal_size=16MB"
 
 
 class _SmallCluster(Cluster):

@@ -10,7 +10,7 @@ from tests.faults.kills import KILLS
 def _fill_disk(crew, random):
     if random.random() < 0.75:
         # Otherwise the disk is not missed until the WAL has been used up and cannot be emptied.
-        with closing(sqlite3.connect(crew.site.db)) as db:
+        with closing(sqlite3.connect(crew.site.db, timeout=600)) as db:
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     writing = crew.named("writer", "importer", "runner")
     since = len(crew.notes)
