@@ -106,15 +106,16 @@ def test_frozen_cases_open_and_a_frozen_batch_is_answered(pitledger, monkeypatch
 
 
 def test_the_fixtures_hold_every_event_type_and_report():
-    """A release that adds one adds a folder beside `format1/`, with a bundle and its answers."""
     types, reports = set(), set()
     for folder in FIXTURES:
         lines = (folder / "bundle" / "events.jsonl").read_text().splitlines()
         types |= {json.loads(line)["type"] for line in lines}
         asked = json.loads((folder / "answers.json").read_text())
         reports |= {one.partition("?")[0] for one in asked}
-    assert types == set(CATALOGUE)
-    assert set(REPORTS) <= reports
+    how = "add a folder to tests/compatibility/, with a `bundle/`, its keys.txt and answers.json"
+    assert not types - set(CATALOGUE), "users' ledgers hold these event types, so put them back"
+    assert not set(CATALOGUE) - types, f"no fixture holds these event types; {how}"
+    assert not set(REPORTS) - reports, f"no fixture holds these reports; {how}"
 
 
 def test_the_frozen_figures_are_those_that_the_rules_give():

@@ -1,0 +1,102 @@
+"""A stored ledger with rows in every table must go on meaning the same, on either database.
+
+The files in `all_tables/` are made up, and never change. Their secrets protect nothing. Its
+session began in the year 2200, so that it has not ended.
+"""
+
+import json
+import lzma
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from ledger import Ledger, Refusal, Session
+from tests.support.browsing import Visitor
+from tests.support.people import PASSWORD
+
+HERE = Path(__file__).parent
+FOLDER = HERE / "all_tables"
+CLIENTS = json.loads((FOLDER / "clients.json").read_text())
+COLUMNS = {
+    "sqlite": "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c "
+    "WHERE t.type = 'table'",
+    "postgres": "SELECT table_name::text, column_name::text FROM information_schema.columns "
+    "WHERE table_schema = 'public'",
+}
+
+
+def unpacked(folder, path):
+    path.write_bytes(lzma.decompress((folder / "ledger.db.xz").read_bytes()))
+    return closing(sqlite3.connect(path))
+
+
+def filled_columns(file):
+    columns = file.execute(COLUMNS["sqlite"]).fetchall()
+    return {own for own in columns if file.execute(f"SELECT 1 FROM {own[0]}").fetchall()}
+
+
+@pytest.fixture
+def kept(db, tmp_path):
+    if "://" not in db:
+        with unpacked(FOLDER, Path(db)):
+            return db
+    with unpacked(FOLDER, tmp_path / "ledger.db") as file, psycopg.connect(db) as server:
+        server.execute((FOLDER / "postgres.sql").read_text())
+        for table in {table for table, _ in filled_columns(file)}:
+            for row in file.execute(f"SELECT * FROM {table}"):
+                server.execute(f"INSERT INTO {table} VALUES ({','.join(['%s'] * len(row))})", row)
+    return db
+
+
+def test_the_fixtures_have_rows_in_every_table(stored, tmp_path):
+    held = set()
+    for packed in HERE.glob("*/ledger.db.xz"):
+        with unpacked(packed.parent, tmp_path / f"{packed.parent.name}.db") as file:
+            held |= filled_columns(file)
+    present = set(stored.database.query(COLUMNS[stored.database.dialect]))
+    assert not held - present, "users' stores hold these columns, so put them back"
+    assert not present - held, (
+        "no fixture holds these; add a folder like tests/compatibility/all_tables/, with a ledger "
+        "that has rows in them as ledger.db.xz, its postgres.sql, and a test that uses the rows"
+    )
+
+
+def test_its_verdict_is_built_on_and_its_log_and_views_verify(kept, pitledger):
+    verify = "--db", kept, "verify", "--public-key", FOLDER / "keys.txt", "--format", "json"
+    since = pitledger(*verify, "--since", FOLDER / "verified.checkpoint").json()
+    assert since["since"] > 256 and not any("no record" in text for text in since["warnings"])
+    assert pitledger(*verify).json()["position"] == since["since"]
+
+
+def test_its_passwords_and_their_four_failures_count(kept):
+    with Ledger.open(kept) as ledger:
+        assert Session.sign_in(ledger, "boss", PASSWORD).roles == {"admin"}
+        for password, code in (("the fifth", "wrong-password"), (PASSWORD, "locked-out")):
+            with pytest.raises(Refusal) as refused:
+                Session.sign_in(ledger, "typist", password)
+            assert refused.value.code == code
+
+
+def test_its_cases_and_identities_open(kept, pitledger, key, monkeypatch):
+    def run(*arguments):
+        return pitledger("--db", kept, "--key", key, *arguments)
+
+    monkeypatch.setenv("PITLEDGER_IDENTITY_KEY", str(HERE / "cases_and_filings" / "identity.key"))
+    run("key", "recover", "--reason", "the fixture keeps no signing key")
+    [case] = run("case", "list", "--format", "json").json()["rows"]
+    assert (case["status"], case["due"]) == ("reported", "2026-02-09")
+    assert "Madeup" in run("patron", "show", "A", "--full", "--reason", "test").stdout
+
+
+def test_its_token_and_session_work_and_its_form_does_not_act_again(kept, serve, pitledger):
+    server = serve(kept, None, PAGE_NICENESS=0)
+    assert server.get("/v1/checkpoint", CLIENTS["token"]).status_code == 200
+    boss = Visitor(server)
+    boss.http.headers["cookie"] = CLIENTS["cookie"]
+    again = boss.http.post(CLIENTS["address"], data=CLIENTS["form"])
+    assert "A token was made for cage" in boss.get(again.headers["location"]).text
+    tokens = pitledger("--db", kept, "token", "list", "--format", "json").json()
+    assert sorted(token["name"] for token in tokens) == ["cage", "reader"]
