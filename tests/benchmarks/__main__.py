@@ -17,7 +17,15 @@ import click
 import projections
 from cli.simulator import FIRST_DAY
 from ledger import Ledger
-from tests.benchmarks import baseline, http_load, scaling, screens, verification
+from tests.benchmarks import (
+    baseline,
+    http_load,
+    periods,
+    scaling,
+    screens,
+    throughput,
+    verification,
+)
 from tests.benchmarks.processes import PITLEDGER, timed
 from tests.benchmarks.verification import EVENTS_A_DAY
 from tests.support.people import Staff
@@ -28,13 +36,14 @@ PARTS = (
     "single",
     "growth",
     "verification",
+    "periods",
     "protection",
     "scaling",
     "screens",
     "http",
     "help",
 )
-BASELINE_EVENTS, SINGLE_RECORDS = 250_000, 4000
+SINGLE_RECORDS = 4000
 # The same questions about the same day, whatever came after it.
 QUESTIONS = {
     "a day's drop report": "report drop --day 2026-01-06",
@@ -94,24 +103,6 @@ class Bench:
         if self.kind == "sqlite":
             return Path(db).stat().st_size
         return self.cluster.sql(f"SELECT pg_database_size('{db.rpartition('/')[2]}')")[0][0]
-
-    def bulk(self):
-        samples = []
-        for _ in range(self.runs):
-            db, size, (seconds, _) = self.filled(1_000_000)
-            ours = size / seconds, size / self.run(db, "verify")[0]
-            with Ledger.open(db) as ledger:
-                calls = baseline.calls_for(ledger.events(0, BASELINE_EVENTS))
-                lines = [row[3] for page in ledger.log.stored(0, BASELINE_EVENTS) for row in page]
-            stock = baseline.stock_save_and_read(theirs := self.empty(), calls)
-            samples.append((*ours, *stock, *baseline.bare_save_and_read(self.empty(), lines)))
-        rates = [median(column) for column in zip(*samples, strict=True)]
-        for place, work in enumerate(("`import`", "`verify`")):
-            ours, stock, bare = rates[place::2]
-            against = f"stock {stock:,.0f}; bare rows {bare:,.0f}"
-            self.show(f"{work}, events a second", f"{ours:,.0f}", against, ours / stock)
-        ours, stock = self.size_on_disk(db) / size, self.size_on_disk(theirs) / len(calls)
-        self.show("Bytes on disk for an event", f"{ours:.0f}", f"stock {stock:.0f}", ours / stock)
 
     def single(self):
         with self.log(100_000).open("rb") as file:
@@ -181,7 +172,8 @@ class Bench:
             work = f"A day's protection report at {tables} tables, {days} days old, ms"
             self.show(work, f"{own * 1000:.0f}", f"{seconds[0] * 1000:.0f}", own / seconds[0])
 
-    scaling, verification = scaling.measure, verification.measure
+    bulk, verification = throughput.measure, verification.measure
+    periods, scaling = periods.measure, scaling.measure
 
     def screens(self):
         (large, many, _), (small, few, _) = self.kept(self.largest), self.kept(100_000)

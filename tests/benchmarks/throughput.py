@@ -11,7 +11,6 @@ from time import perf_counter, sleep
 from ledger import Ledger
 from tests.benchmarks import baseline
 from tests.benchmarks.processes import PITLEDGER, timed
-from tests.support.people import Staff
 
 # Each gives a little over a million events.
 FLOORS = {20: ("--shoes=4", "--days=12"), 500: ("--shoes=2", "--days=1")}
@@ -26,16 +25,9 @@ def log_of(bench, tables):
     return path
 
 
-def controlled(bench):
-    """A new ledger with a user in each role, under dual control."""
-    with Ledger.create(db := bench.empty(), bench.key, timezone="America/Los_Angeles") as ledger:
-        Staff(ledger).dual_control()
-    return db
-
-
 def imported(bench, tables):
     """A ledger of one floor, its size, and the events that were imported a second."""
-    db = controlled(bench)
+    db = bench.staffed()
     seconds, _ = bench.run(db, "import", log_of(bench, tables))
     with Ledger.open(db) as ledger:
         return db, ledger.position, ledger.position / seconds
@@ -43,7 +35,7 @@ def imported(bench, tables):
 
 def live_waits(bench):
     """The seconds that each record of a live writer took, while an import was being committed."""
-    db, waits = controlled(bench), []
+    db, waits = bench.staffed(), []
     cash = {"type": "cage", "at": "2026-01-05T20:00:00Z", "kind": "deposit", "amount": 5}
     with Ledger.open(db, bench.key) as ledger, ThreadPoolExecutor(1) as thread:
         before = ledger.position
