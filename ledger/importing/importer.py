@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple, Self
 
 from msgspec import Struct
@@ -232,6 +232,8 @@ def _draft_of(log: Log, pool: Pool | None = None) -> Draft:
 def _move_to_draft(work: UnitOfWork, draft: Draft) -> None:
     ids, events = work.new_record_ids(), work.collect_events()
     if events:
+        # In order, the ids of one table go into one page of an index together.
+        ids.sort(key=itemgetter(0))
         names = list(map(attrgetter("stream"), events))
         draft.append(EventBatch(events[0].position, names, encode_lines(events), ids))
     work.saved(events)

@@ -79,6 +79,9 @@ class SQLite(Database):
             ) from None
         self._query(f"PRAGMA synchronous = {'FULL' if self._path else 'OFF'}")
         self._query("PRAGMA cache_size = -32000")
+        if self._path:
+            # An insert under a trigger first saves each page that it will change, in case it fails.
+            self._query("PRAGMA temp_store = MEMORY")
 
     def _has_wal(self) -> bool:
         return Path(f"{self._path}-wal").exists()
