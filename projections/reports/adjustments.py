@@ -24,9 +24,12 @@ from projections.reports.rows import (
     columns_of,
 )
 from projections.reports.sheet import ReportSheet
+from projections.reports.visibility import may_see
 from projections.restatements import Restatement, restatements
 from projections.spool import Spool
 from projections.wording import record_type, sentence, signers
+
+_WITHHELD = "A record of the cage's cash, which only compliance may read"
 
 
 class AdjustmentRow(Cells, frozen=True):
@@ -91,6 +94,11 @@ def _row(
     before, after = None, event.amount if isinstance(event, MoneyEvent) else None
     if event.position in restated:
         _, before, after = restated[event.position]
+    what = sentence(event, as_of.ledger.currency, as_of.ledger.calendar)
+    reason = getattr(event, "reason", None)
+    if not may_see(as_of.reader, event, as_of.roles):
+        # The row stays, so that a changed day never looks untouched.
+        what, before, after, reason = _WITHHELD, None, None, None
     return AdjustmentRow(
         day=signing.for_day,
         table=table or None,
@@ -99,7 +107,7 @@ def _row(
         type=record_type(event),
         recorded_at=event.recorded_at,
         signed_at=signing.position,
-        what=sentence(event, as_of.ledger.currency, as_of.ledger.calendar),
+        what=what,
         before=before,
         after=after,
         drop_before=was.drop if was else None,
@@ -109,6 +117,6 @@ def _row(
         variance_before=was.variance if was else None,
         variance_after=now.variance if now else None,
         who=who_did(event),
-        reason=getattr(event, "reason", None),
+        reason=reason,
         signers=signers(event),
     )

@@ -1,5 +1,7 @@
 """Records that come out of their order, and what they do to days that are already there."""
 
+import re
+
 import pytest
 
 from ledger import Refusal
@@ -131,3 +133,16 @@ def test_trays_that_follow_their_money_leave_the_day_before_signed(send, ledger)
     send.at(f"{NEXT}T10:00")("open_table", amount=0)
     send.at(f"{NEXT}T12:00")("close_table", amount=0)
     assert rows(ledger, "days", "status") == [("signed",), ("uncounted",)]
+
+
+def test_only_compliance_reads_a_late_cage_transaction_and_all_see_that_there_is_one(send, ledger):
+    send("close_day", table=None, day=DAY, signed=TWO)
+    cash = send("cage", table=None, kind="deposit", amount=10_777, patron="Secret")
+    send("correct", table=None, of=cash, amount=10_888, **WHY | {"reason": "Secret miscounted"})
+    assert rows(ledger, "adjustments", "after", roles=["compliance"]) == [
+        ("10777.00",),
+        ("10888.00",),
+    ]
+    for name in ("adjustments", "exceptions"):
+        seen = rows(ledger, name, roles=["viewer", "auditor"])
+        assert len(seen) == 2 and not re.search(r"Secret|10,?(777|888)\.00", str(seen))
