@@ -9,7 +9,7 @@ import click
 from cli.actions import case_reports
 from cli.actions.casework import Casework
 from cli.commands.common import actor, as_usage, fail, say
-from cli.commands.output import destination, output_option
+from cli.commands.output import destination, output_option, write_backup
 from cli.commands.patron import open_vault, vault_options
 from cli.commands.reports import format_for
 from cli.options import F
@@ -17,7 +17,6 @@ from cli.render import FORMATS, as_page, render
 from cli.render.text import json_bytes
 from ledger.identities.case_store import Casebook, CaseStore
 from ledger.identities.cases import Case, Step
-from ledger.signing.keys import write_private
 from projections import Report
 from projections.books.as_of import AsOf, ledger_as_of
 from projections.reports.query import ReportQuery
@@ -210,10 +209,8 @@ def verify(output: Path | None) -> None:
 @vault_options
 def backup(file: Path) -> None:
     """Write every entry, still encrypted, to a new FILE. `export` leaves them out."""
-    if file.exists():
-        fail(f"{file} exists already; name a new file", 1)
     vault = open_vault()
-    write_private(file, CaseStore(vault).backup())
+    write_backup(file, CaseStore(vault).backup())
     say(f"Wrote {file}. Only {vault.key} opens it: keep the two apart.")
 
 

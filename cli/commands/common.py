@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, NoReturn, cast
 
 import click
@@ -45,6 +46,13 @@ def _place() -> tuple[str, str | None]:
     given = click.get_current_context().meta
     db = given.get("db") or os.environ.get("PITLEDGER_DB") or DEFAULT_DB
     return db, given.get("key") or os.environ.get("PITLEDGER_KEY") or None
+
+
+def identity_key() -> Path | None:
+    """The file of the key to patrons' identities, if one was named."""
+    given = click.get_current_context().meta.get("identity_key")
+    key = given or os.environ.get("PITLEDGER_IDENTITY_KEY")
+    return Path(key) if key else None
 
 
 def open_ledger() -> Ledger:

@@ -12,6 +12,7 @@ import projections
 from cli.actions.import_files import Progress, import_files, no_progress, require_source
 from cli.actions.import_outcome import ImportOutcome
 from cli.commands.common import as_usage, format_option, open_ledger, say, say_json, sender
+from cli.commands.output import destination
 from cli.options import F, ledger_options
 from cli.readers import Options, options
 from cli.render.text import inert
@@ -165,7 +166,7 @@ def _run(
         require_source(source)
     except Refusal as refusal:
         raise click.BadParameter(refusal.message, param_hint="--source") from None
-    settings, start = _options(ledger, **given), ledger.position
+    settings, start = _options(ledger, files, **given), ledger.position
     progress = _progress if sys.stderr.isatty() else no_progress
 
     def tell(outcome: ImportOutcome) -> None:
@@ -199,6 +200,7 @@ def _run(
 
 def _options(
     ledger: Ledger,
+    files: tuple[str, ...],
     mapping: Path | None,
     save_mapping: Path | None,
     column: tuple[str, ...],
@@ -212,7 +214,10 @@ def _options(
     with as_usage():
         settings = options.gathered(given, mapping, ledger.currency)
     if save_mapping:
-        options.save(settings, save_mapping)
+        if save_mapping.resolve() in {Path(file).resolve() for file in files}:
+            raise click.UsageError("--save-mapping would replace a file to be read; name another")
+        with destination(save_mapping, option="--save-mapping") as out:
+            out.write(options.as_mapping_file(settings))
     return settings
 
 

@@ -10,9 +10,11 @@ from typing import IO, Any, cast
 
 import click
 
-from cli.commands.common import fail, place
+from cli.commands.common import fail, identity_key, place
 from cli.options import F
 from ledger.evidence.bundle import whole_file
+from ledger.identities.vault import identity_key_beside
+from ledger.signing.keys import write_private
 
 output_option = click.option(
     "--output", "-o", type=click.Path(path_type=Path), help="Write to a file."
@@ -72,8 +74,15 @@ def destination(
                 raise
 
 
+def write_backup(file: Path, content: bytes) -> None:
+    if file.exists():
+        fail(f"{file} exists already; name a new file", 1)
+    write_private(file, content)
+
+
 def _is_the_ledgers(path: Path) -> bool:
     db, key = place()
-    endings = ("", "-wal", "-shm", ".key", ".identity.key")
-    own = [db + ending for ending in endings] + ([key] if key else [])
-    return path.resolve() in {Path(name).resolve() for name in own}
+    keys = [Path(name) for name in (f"{db}.key", key) if name]
+    own = [*keys, *map(identity_key_beside, keys), identity_key()]
+    own += [Path(db + ending) for ending in ("", "-wal", "-shm")]
+    return path.resolve() in {file.resolve() for file in own if file}

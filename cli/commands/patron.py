@@ -1,6 +1,5 @@
 """`patron`: sets, finds, shows, erases and backs up patrons' identities."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +8,21 @@ from msgspec.structs import asdict
 
 from cli.actions.erase_identity import erase_identity
 from cli.actions.identity_warnings import warnings_on
-from cli.commands.common import fail, format_option, open_ledger, say, say_json, sender
+from cli.commands.common import (
+    as_usage,
+    fail,
+    format_option,
+    identity_key,
+    open_ledger,
+    say,
+    say_json,
+    sender,
+)
+from cli.commands.output import write_backup
 from cli.options import F, ledger_options
 from cli.render.text import heading
 from ledger import Ledger
 from ledger.identities import PatronIdentity, Vault
-from ledger.signing.keys import write_private
 
 _MOST_FAULTS = 20
 _FIELD_HELP = {
@@ -58,12 +66,6 @@ def _field_options(command: F) -> F:
     for name in reversed(PatronIdentity.__struct_fields__):
         command = click.option(f"--{name.replace('_', '-')}", name, help=_FIELD_HELP[name])(command)
     return command
-
-
-def identity_key() -> Path | None:
-    given = click.get_current_context().meta.get("identity_key")
-    key = given or os.environ.get("PITLEDGER_IDENTITY_KEY")
-    return Path(key) if key else None
 
 
 def open_vault(ledger: Ledger | None = None) -> Vault:
@@ -119,15 +121,14 @@ def load(file: str, columns: tuple[str, ...], **how: Any) -> None:
     """
     from cli.actions.load_patrons import Roster
     from cli.readers import Options
+    from cli.readers.options import encoding_named
     from cli.readers.records.patrons import FIELDS
 
     named = {field: header for field, _, header in (text.partition("=") for text in columns)}
     if not all(field in FIELDS and named[field] for field in named):
         raise click.UsageError(f"--column is FIELD=HEADER, with a FIELD of {', '.join(FIELDS)}")
-    try:
-        "a".encode(how["encoding"] or "utf-8")
-    except LookupError:
-        raise click.UsageError("--encoding is unknown; give one such as cp1252") from None
+    with as_usage():
+        how["encoding"] = how["encoding"] and encoding_named(how["encoding"])
     vault = open_vault()
     roster = Roster(vault, file, Options(columns=named, **how))
     for line, fault in roster.faults[:_MOST_FAULTS]:
@@ -259,10 +260,8 @@ def erase(who: str, reason: str, override_retention: bool) -> None:
 @vault_options
 def backup(file: Path) -> None:
     """Write every identity, still encrypted, to a new FILE. `export` leaves them out."""
-    if file.exists():
-        fail(f"{file} exists already; name a new file", 1)
     vault = open_vault()
-    write_private(file, vault.backup())
+    write_backup(file, vault.backup())
     say(f"Wrote {file}. Only {vault.key} opens it: keep the two apart.")
 
 

@@ -19,6 +19,7 @@ from cli.commands.common import (
     as_usage,
     fail,
     format_option,
+    identity_key,
     listed,
     open_ledger,
     place,
@@ -26,7 +27,7 @@ from cli.commands.common import (
     say_json,
 )
 from cli.commands.output import with_output
-from cli.commands.patron import identity_key, identity_key_option
+from cli.commands.patron import identity_key_option
 from cli.options import ledger_options
 from cli.render.text import json_bytes
 from cli.server import limits

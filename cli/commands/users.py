@@ -8,7 +8,6 @@ import click
 
 from cli.commands.common import (
     actor,
-    fail,
     format_option,
     listed,
     open_ledger,
@@ -17,12 +16,12 @@ from cli.commands.common import (
     say_json,
 )
 from cli.commands.outcome import tell
+from cli.commands.output import write_backup
 from cli.options import F, ledger_options
 from ledger import Users
 from ledger.admin.credentials import Credentials, current_access
 from ledger.admin.users import known_roles
 from ledger.aggregates.access import APPROVING_ROLES
-from ledger.signing.keys import write_private
 from projections.reports.access import MAY, in_words
 from projections.reports.visibility import require_reader
 
@@ -148,9 +147,7 @@ def _credentials() -> Credentials:
 @ledger_options
 def backup(file: Path) -> None:
     """Write users' keys, still under their passwords, to a new FILE. `export` leaves them out."""
-    if file.exists():
-        fail(f"{file} exists already; name a new file", 1)
-    write_private(file, _credentials().backup())
+    write_backup(file, _credentials().backup())
     say(f"Wrote {file}. Keep it private: passwords can be guessed against it.")
 
 

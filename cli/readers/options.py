@@ -73,19 +73,22 @@ def gathered(given: Mapping[str, Any], mapping: Path | None, currency: Currency)
         raise BadRecord("bad-option", f"{mapping or 'the options'}: {error}") from None
     if options.separator in ("tab", "\\t"):
         options.separator = "\t"
-    if options.encoding:
-        try:
-            # Encoding some text shows up the codecs that are not for text, such as zlib.
-            "a".encode(options.encoding)
-            options.encoding = codecs.lookup(options.encoding).name
-        except (LookupError, ValueError):
-            raise _unknown("encoding", options.encoding, "cp1252 or big5") from None
+    options.encoding = options.encoding and encoding_named(options.encoding)
     if options.file_timezone:
         try:
             zone_named(options.file_timezone)
         except (LookupError, ValueError, OSError):
             raise _unknown("time zone", options.file_timezone, "Asia/Macau or +08:00") from None
     return options
+
+
+def encoding_named(name: str) -> str:
+    try:
+        # Encoding some text shows up the codecs that are not for text, such as zlib.
+        "a".encode(name)
+        return codecs.lookup(name).name
+    except (LookupError, ValueError):
+        raise _unknown("encoding", name, "cp1252 or big5") from None
 
 
 def _unknown(what: str, name: str, examples: str) -> Refusal:
@@ -99,7 +102,7 @@ def _load(path: Path) -> dict[str, Any]:
     return tomllib.loads(path.read_text("utf-8-sig"), parse_float=str)
 
 
-def save(options: Options, path: Path) -> None:
+def as_mapping_file(options: Options) -> bytes:
     import tomli_w
 
-    path.write_text(tomli_w.dumps(msgspec.to_builtins(options)), "utf-8")
+    return tomli_w.dumps(msgspec.to_builtins(options)).encode()

@@ -49,11 +49,15 @@ def require_opaque(patron: str, identity: PatronIdentity) -> None:
         )
 
 
+def identity_key_beside(signing_key: Path) -> Path:
+    return signing_key.with_suffix(".identity.key")
+
+
 class Vault:
     def __init__(self, ledger: Ledger, key: Path | None = None, sender: str = "python") -> None:
         """By default the key's file is beside the signing key's, and ends in `.identity.key`."""
         self.ledger, self.sender, self.db = ledger, sender, ledger.database
-        self.key = key or required(ledger.keys).path.with_suffix(".identity.key")
+        self.key = key or identity_key_beside(required(ledger.keys).path)
         self.cipher = Cipher(self.key, ledger.created.origin)
 
     def patrons(self) -> list[str]:

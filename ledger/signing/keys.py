@@ -38,7 +38,7 @@ def write_private(path: Path, content: bytes) -> None:
             os.fsync(folder)
             os.close(folder)
     except OSError as error:
-        raise Unavailable(f"{path}: cannot write the key: {error.strerror}") from None
+        raise Unavailable(f"{path}: cannot be written: {error.strerror}") from None
 
 
 def public(key: Ed25519PrivateKey) -> bytes:

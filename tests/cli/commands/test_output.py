@@ -80,3 +80,20 @@ def test_a_full_disk_gives_one_line(pitledger, house):
         assert (done.returncode, done.stderr.count(b"\n")) == (1, 1), done.stderr
         assert b"disk" in done.stderr
     assert not Path("x.xlsx").exists()
+
+
+@pytest.mark.parametrize("own", ["a.db", "a.db-wal", "sign.key", "sign.identity.key", "named.key"])
+@pytest.mark.parametrize("command", ["checkpoint -o", "import day.jsonl --save-mapping"])
+def test_no_option_replaces_the_store_or_a_key(pitledger, monkeypatch, command, own):
+    monkeypatch.setenv("PITLEDGER_IDENTITY_KEY", "named.key")
+    place = "--db", "a.db", "--key", "sign.key"
+    pitledger(*place, "init", "--timezone=UTC")
+    Path("day.jsonl").touch()
+    assert "ledger's own files" in pitledger(*place, *command.split(), own, status=2).stderr
+    assert "OK" in pitledger(*place, "verify").stdout
+
+
+def test_a_mapping_is_not_saved_over_the_file_that_it_reads(pitledger):
+    Path("hands.csv").write_text(hands := "player,banker\n9H KD,2C 3S\n")
+    pitledger("check", "hands.csv", "--save-mapping", "./hands.csv", status=2)
+    assert Path("hands.csv").read_text() == hands
