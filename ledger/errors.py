@@ -118,6 +118,10 @@ class ReadOnly(Unavailable):
     """The store can be read, but not written by this user or at this moment."""
 
 
+class NotUpgraded(Unavailable):
+    """The store lacks a table that this release needs."""
+
+
 class Damaged(Unavailable):
     """The store holds something that this release did not write."""
 

@@ -222,6 +222,11 @@ def sentence(
     return text
 
 
+def some(items: Sequence[object], most: int = 12) -> str:
+    """The first few of a list, and how many are left out."""
+    return ", ".join(map(str, items[:most])) + f" and {len(items) - most} more" * bool(items[most:])
+
+
 def amount_in_words(amount: Amount, currency: Currency, calendar: Calendar) -> str:
     """An amount as it stands after its corrections."""
     fate = " (void)" if amount.is_void else " (corrected)" * bool(amount.amendments)

@@ -12,6 +12,7 @@ from ledger.events.compliance import BatchedCtr, BatchWritten, CtrFiled
 from ledger.identities import Vault
 from ledger.identities.fincen_errors import TEST_TCC
 from projections.reports.visibility import require_reader
+from projections.wording import some
 
 
 class Acknowledged(NamedTuple):
@@ -44,8 +45,8 @@ def acknowledge(actor: Actor, vault: Vault, answer: NamedFile, sent: NamedFile) 
         raise _another_batch(
             answer,
             sent,
-            f"its SeqNums are {_some([*answers])}, and those of the batch "
-            f"{_some([activity.number for activity in file.activities])}",
+            f"its SeqNums are {some([*answers], 4)}, and those of the batch "
+            f"{some([activity.number for activity in file.activities], 4)}",
         )
     ordered = [_without_details(answers[one.number], one) for one in file.activities]
     if TEST_TCC in file.codes:
@@ -156,7 +157,3 @@ def _another_batch(answer: NamedFile, sent: NamedFile, why: str) -> Refusal:
         f"{answer.name} answers another batch than {sent.name}: {why}; nothing was recorded, so "
         "give the batch that it answers",
     )
-
-
-def _some(numbers: list[int]) -> str:
-    return ", ".join(map(str, numbers[:4])) + f" and {len(numbers) - 4} more" * bool(numbers[4:])

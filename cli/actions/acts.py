@@ -120,7 +120,7 @@ def _before_signing(ledger: Ledger, day: str) -> list[str]:
     today = ledger.calendar.today()
     tables = list(projections.report(ledger, "drop", day=day).rows)
     still_open = ", ".join(row["table"] for row in tables if row["status"] == "open")
-    is_empty = not (tables or ledger.reader.in_streams([streams.name("day", day)]))
+    is_empty = not (tables or ledger.reader.in_streams([streams.sign_offs(day)]))
     faults = {
         "has not begun; check the day": day > today,
         "has no table's play or money, so there is nothing to sign; check the day": is_empty,

@@ -18,9 +18,10 @@ from projections.books.as_of import Period, ledger_as_of
 from projections.compliance.cash_book import SIDES, positions_of, side_of
 from projections.compliance.filings import Filings
 from projections.compliance.register import Ctr, Register
-from projections.reports.cash_notes import doubts, some
+from projections.reports.cash_notes import doubts
 from projections.reports.cash_reporting import is_wanted
 from projections.reports.query import ReportQuery
+from projections.wording import some
 
 _MOST_DIGITS, _MOST_BYTES, _LEAST_DOLLARS = 15, 60_000_000, 10_001
 

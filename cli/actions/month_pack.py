@@ -104,7 +104,7 @@ def month_pack(as_of: AsOf, month: str, mapping: AccountMapping | None = None) -
     def report(kind: str, **options: object) -> Report:
         """The month's caution takes the place of the report's own."""
         found = report_at(as_of, kind, ReportQuery.of({"month": month} | options))
-        found.notes, found.caution = [note for note in found.notes if note != found.caution], None
+        found.notes, found.caution = found.other_notes(), None
         found.warn(warning)
         return found
 

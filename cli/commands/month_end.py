@@ -41,9 +41,7 @@ def write_journal(journal: Report, form: str, output: Path | None, accounts: str
             f"FILE.zip for {len(files)} files that fit, or --by account for one entry."
         )
     if output or form in ("csv", *MOST_LINES):
-        notes += ["No rows."] * journal.is_empty + [
-            n for n in journal.notes if n != journal.caution
-        ]
+        notes += ["No rows."] * journal.is_empty + journal.other_notes()
     for note in notes:
         say(note, err=True)
 

@@ -16,10 +16,10 @@ from projections import Report
 from projections.reports.rows import Column
 from projections.reports.sheet import ReportRow
 from projections.spool import Spool, batches
+from projections.wording import some
 
 _FIGURES = ("money", "ratio", "count")
 _PROSE_WIDTH = 30
-_MOST_POSITIONS = 12
 _ROWS_A_BATCH = 200
 _Cells = dict[str, str]
 """A row's text, by column."""
@@ -77,7 +77,7 @@ def _exceptions(report: Report, width: int) -> Iterator[str]:
             f"{'Explained' if row['explained'] else 'Earlier answer'}: {answer}"
             * bool(row["explanation"]),
             f"Staff: {cell['staff'] or 'not recorded'}. Position {row['position']}, from events "
-            f"{_some(positions)}.",
+            f"{some(positions)}.",
         ]
         yield from (f"  {part}" for line in lines for part in wrap(line, max(width - 2, 20)))
         commands = [f"trail {look}", *map(inert, [] if row["explained"] else answers(row))]
@@ -92,14 +92,9 @@ def _protection(report: Report, width: int) -> Iterator[str]:
             place, bold=True
         )
         people = (f"{heading(key)}: {cell[key]}. " for key in ("patrons", "dealers") if cell[key])
-        for line in (cell["message"], f"{''.join(people)}Events: {_some(row['positions'])}."):
+        for line in (cell["message"], f"{''.join(people)}Events: {some(row['positions'])}."):
             yield from (f"  {part}" for part in wrap(line, max(width - 2, 20)))
         yield ""
-
-
-def _some(positions: list[int]) -> str:
-    more = f" and {len(positions) - _MOST_POSITIONS} more" * (len(positions) > _MOST_POSITIONS)
-    return readable(positions[:_MOST_POSITIONS]) + more
 
 
 def _tables(report: Report, width: int) -> Iterator[str]:

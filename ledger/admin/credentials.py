@@ -7,20 +7,20 @@ or that has been replaced, opens nothing.
 from datetime import UTC, datetime, timedelta
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from msgspec import DecodeError, Struct, json
+from msgspec import DecodeError, json
 
+from ledger.admin.backups import Backup, read_backup
 from ledger.aggregates.access import Access, Controls, User
 from ledger.api import Ledger
 from ledger.days import instant, now
-from ledger.errors import BadRecord, Refusal, Unavailable
+from ledger.errors import Refusal, Unavailable
 from ledger.events import streams
 from ledger.signing.personal import LockedKey, public_text
 from ledger.store.upgrade import require_table
 
 
-class _Backup(Struct):
+class _Backup(Backup):
     format: int
-    origin: str
     credentials: dict[str, LockedKey]
 
 
@@ -106,14 +106,9 @@ class Credentials:
         """Every row, still locked."""
         rows = self.db.query("SELECT public_key, locked_key FROM credentials ORDER BY public_key")
         keys = {public: json.decode(locked, type=LockedKey) for public, locked in rows}
-        return json.format(json.encode(_Backup(1, self.ledger.created.origin, keys))) + b"\n"
+        return json.format(json.encode(_Backup(self.ledger.created.origin, 1, keys))) + b"\n"
 
     def restore(self, backup: bytes) -> int:
         """Add the rows that are missing, except those whose password has been replaced since."""
-        try:
-            whole = json.decode(backup, type=_Backup)
-        except (ValueError, RecursionError):
-            raise BadRecord("unreadable-file", "this is not a file from `user backup`") from None
-        if whole.origin != self.ledger.created.origin:
-            raise BadRecord("conflicting-values", "this backup is of another ledger; check --db")
+        whole = read_backup(backup, _Backup, self.ledger, "user backup")
         return self.store(whole.credentials)

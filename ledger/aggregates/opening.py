@@ -23,6 +23,12 @@ def account(patron: str | None, seat: str | None) -> str:
     return "unnamed"
 
 
+def patron_and_seat(name: str) -> tuple[str | None, str | None]:
+    """The reverse of `account`."""
+    kind, *who = streams.parts(name)
+    return who[0] if kind == "patron" else None, who[0] if kind == "seat" else None
+
+
 def account_of(clearing: Amount) -> str:
     """The account that a collection or waiver clears, as it stands corrected."""
     return account(clearing.patron, getattr(clearing.event, "seat", None))
@@ -161,7 +167,7 @@ class Opening(Amounts):
                 "void the collection first",
             )
         # A correction can move a collection away from the table that its record names.
-        self.record(tables.CommissionOwed(name, change, table=streams.parts(self.id)[1]))
+        self.record(tables.CommissionOwed(name, change, table=streams.table_of(self.id)))
 
 
 class MovedOpenings(Aggregate):

@@ -22,7 +22,7 @@ def close_day(work: UnitOfWork, command: Command[office.DayClosed]) -> None:
     closed = command.proposal
     require_signers(closed.signed, 1)
     work.day = closed.for_day
-    work.get(Aggregate, streams.name("day", closed.for_day)).record(closed)
+    work.get(Aggregate, streams.sign_offs(closed.for_day)).record(closed)
 
 
 def explain(work: UnitOfWork, command: Command[office.ExceptionExplained]) -> None:

@@ -31,6 +31,16 @@ def parts(stream: str) -> list[str]:
     return [unquote(part) for part in stream.split("/")]
 
 
+def table_of(stream: str) -> str:
+    """Of a shoe, a history or an opening."""
+    return parts(stream)[1]
+
+
+def label_of(stream: str) -> str:
+    """The name that a shoe's own records give it."""
+    return parts(stream)[3]
+
+
 def end_of(start: str) -> str:
     """The first text that sorts after every name that begins with `start`."""
     return start[:-1] + chr(ord(start[-1]) + 1)
@@ -82,6 +92,10 @@ def proposal(position: int) -> str:
 
 def explanation(code: str, position: int) -> str:
     return name("explained", code, str(position))
+
+
+def sign_offs(day: str | None) -> str:
+    return name("day", day)
 
 
 def filings(day: str) -> str:

@@ -5,11 +5,12 @@ from hashlib import sha256
 from secrets import token_hex
 from typing import NamedTuple
 
-from msgspec import Struct, json
+from msgspec import json
 from msgspec.structs import replace
 
 from ledger.admin.actors import Actor
-from ledger.errors import BadRecord, Refusal
+from ledger.admin.backups import Backup, read_backup
+from ledger.errors import Refusal
 from ledger.events import streams
 from ledger.events.compliance import CaseSealed
 from ledger.identities.cases import Case, Entry, Evidence, SealedEntry, cases_in
@@ -56,8 +57,7 @@ def _start_of(alert: Evidence) -> str:
     return alert.id.partition("-")[0]
 
 
-class _Backup(Struct):
-    origin: str
+class _Backup(Backup):
     cases: dict[int, bytes]
 
 
@@ -105,12 +105,7 @@ class CaseStore:
 
     def restore(self, backup: bytes) -> int:
         """Bring back the entries that are missing or changed, if the log sealed them."""
-        try:
-            whole = json.decode(backup, type=_Backup)
-        except (ValueError, RecursionError):
-            raise BadRecord("unreadable-file", "this is not a file from `case backup`") from None
-        if whole.origin != self._ledger.created.origin:
-            raise BadRecord("conflicting-values", "this backup is of another ledger; check --db")
+        whole = read_backup(backup, _Backup, self._ledger, "case backup")
         with self._ledger.writer.appending():
             rows = self._rows()
             wanted = [

@@ -3,9 +3,12 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
+from msgspec import Meta
 
+from ledger.admin.backups import Backup, read_backup
 from ledger.api import Ledger, required
 from ledger.commands import MAX_NAME, MAX_REASON
 from ledger.decisions.unit_of_work import UnitOfWork
@@ -47,6 +50,10 @@ def require_opaque(patron: str, identity: PatronIdentity) -> None:
             "the patron id holds the tax or document number, and ids stay in the log for ever; "
             "use an id that says nothing about the person",
         )
+
+
+class _Backup(Backup):
+    identities: dict[str, Annotated[str, Meta(pattern=r"\A(?:[0-9a-fA-F]{2})*\Z")]]
 
 
 def identity_key_beside(signing_key: Path) -> Path:
@@ -198,14 +205,8 @@ class Vault:
 
     def restore(self, backup: bytes) -> tuple[int, list[str]]:
         """Restore a backup. Returns the number restored, and those erased or changed since."""
-        try:
-            whole = json.loads(backup)
-            rows = {patron: bytes.fromhex(text) for patron, text in whole["identities"].items()}
-            origin = whole["origin"]
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise BadRecord("unreadable-file", "this is not a file from `patron backup`") from None
-        if origin != self.ledger.created.origin:
-            raise BadRecord("conflicting-values", "this backup is of another ledger; check --db")
+        whole = read_backup(backup, _Backup, self.ledger, "patron backup")
+        rows = {patron: bytes.fromhex(text) for patron, text in whole.identities.items()}
         identities = {patron: self._opened(patron, rows[patron]) for patron in rows}
         with self.ledger.writer.appending() as work:
             self.require_key()

@@ -99,11 +99,6 @@ class Log:
         sql = f"{self._select} AND stream >= ? AND stream < ?"
         return self._rows(self.db.query(sql, self.horizon, first, end))
 
-    def search_range(self, first: str, end: str, text: bytes) -> list[LogRow]:
-        """Like `select_range`, but only the events whose line holds `text`."""
-        sql = f"{self._select} AND stream >= ? AND stream < ? AND {self.db.holds('line')}"
-        return self._rows(self.db.query(sql, self.horizon, first, end, text))
-
     def select_positions(self, positions: Sequence[int]) -> list[LogRow]:
         return self._rows(self.db.among(f"{self._select} AND position", positions, self.horizon))
 

@@ -6,7 +6,7 @@ before until it has run, and an earlier release can still use the store afterwar
 
 from contextlib import suppress
 
-from ledger.errors import ReadOnly, Unavailable
+from ledger.errors import NotUpgraded, ReadOnly
 from ledger.store.database import Database, Mode
 
 _COLUMNS = {
@@ -58,7 +58,7 @@ def upgrade_if_sqlite(db: Database) -> None:
 def require_table(db: Database, table: str) -> None:
     """Call this before using an added table, so that an old store gets advice and not a failure."""
     if not db.has_table(table):
-        raise Unavailable(
+        raise NotUpgraded(
             f"{db.name}: this needs the table `{table}`, which the store does not have yet; "
             "have the ledger's owner run `pitledger upgrade`"
         )

@@ -132,7 +132,7 @@ class AsOf:
             for key in self.view.keys(*days.bounds("played/"))
         )
         names = sorted({key.split("/", 2)[2] for key in keys})
-        return [name for name in names if table in (None, streams.parts(name)[1])]
+        return [name for name in names if table in (None, streams.table_of(name))]
 
     def histories(self, day: str | None) -> list[str]:
         """The streams of the imported shoes that have rounds on a day, or rounds with no day."""

@@ -20,7 +20,7 @@ class IndexedShoe(NamedTuple):
 
     @property
     def table(self) -> str:
-        return streams.parts(self.stream)[1]
+        return streams.table_of(self.stream)
 
     @property
     def is_history(self) -> bool:
@@ -63,7 +63,7 @@ class Floor:
         """Leaves out a hand history's shoe if another system sent it too, under its name."""
         firsts: dict[tuple[str, str], IndexedShoe] = {}
         for shoe in sorted(shoes, key=lambda one: one.is_history):
-            name = streams.parts(shoe.stream)[3]
+            name = streams.label_of(shoe.stream)
             first = firsts.setdefault((shoe.table, name), shoe)
             is_sent_again = shoe.stream.split("/")[:3] != first.stream.split("/")[:3]
             if name and shoe.is_history and is_sent_again and shoe.values[:_ALIKE] in first.values:

@@ -7,7 +7,7 @@ from functools import cached_property
 from math import sqrt
 from typing import NamedTuple
 
-from ledger.events import streams
+from ledger.aggregates.opening import patron_and_seat
 from projections.play.summary import ShoePlay
 from projections.protection.floor import BET_DAYS, LONG_DAYS, Floor, IndexedShoe, days_ending
 from projections.protection.shoe_cards import ShoeCards
@@ -108,10 +108,8 @@ class LookBack:
                 yield from ((shoe, part) for part in shoe.summary.parts if part.day == day)
 
     def _bettor(self, account: str, table: str) -> Bettor:
-        kind, *name = streams.parts(account)
-        if kind == "patron":
-            return Bettor(self._as_of.links.person(name[0]))
-        return Bettor(None, table, *name)
+        patron, seat = patron_and_seat(account)
+        return Bettor(self._as_of.links.person(patron)) if patron else Bettor(None, table, seat)
 
     def _read(self, stream: str) -> Seated:
         return self._kept.get(stream) or self.keep(stream, ShoeCards.of(self._as_of.shoe(stream)))

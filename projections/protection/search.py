@@ -40,7 +40,7 @@ def _search(as_of: AsOf, period: Period) -> Searched:
             searched.tables[shoe.table].update(_tally(seated := kept[shoe.stream].on([day])))
             searched.patrons.update(who.patron for who in seated.sittings if who.patron)
         for stream in floor.copies.intersection(as_of.histories(day)):
-            searched.tables[streams.parts(stream)[1]]["copies"] += 1
+            searched.tables[streams.table_of(stream)]["copies"] += 1
         found = (lead for watch in watches for lead in watch.leads() if lead.day == day)
         searched.leads.extend(sorted(found, key=lambda x: (x.chance, x.code, min(x.positions))))
     return searched

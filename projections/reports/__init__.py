@@ -280,7 +280,7 @@ def _kind(name: str, query: ReportQuery, roles: Roles) -> ReportKind:
 
 def _last_signing(as_of: AsOf, query: ReportQuery) -> DayClosed:
     day = query.period().last
-    signings = as_of.reader.in_streams([streams.name("day", day)])
+    signings = as_of.reader.in_streams([streams.sign_offs(day)])
     if not signings:
         why = f"{day} has not been signed off" if day else "`as_signed` needs a day"
         raise Refusal("unknown-reference", f"{why}; give a day that has a `close_day` record")

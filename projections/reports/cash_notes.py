@@ -1,6 +1,6 @@
 """The notes of the cash reports, on what they could not see or did not add up."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 
 from ledger.events.compliance import ThresholdsSet
@@ -10,8 +10,8 @@ from projections.books.as_of import AsOf, Period
 from projections.compliance.alerts.same_identity import same_identity
 from projections.compliance.cash_book import CashBook, CashDigest, PatronDay
 from projections.lookalikes import lookalikes, told_apart
+from projections.wording import some
 
-_MOST_NAMED = 12
 _WINDOWS = {
     "gaming_day": "in a gaming day",
     "24_hours": "in a gaming day's first 24 hours, or in the hour that a change of clocks adds",
@@ -124,8 +124,3 @@ def _other_currency(as_of: AsOf, book: CashDigest) -> Iterator[str]:
     for regime in sorted(filter(None, regimes)):
         if CURRENCY_OF[regime] != own:
             yield f"The regime {regime} reports in {CURRENCY_OF[regime]}, but these sums are {own}."
-
-
-def some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more

@@ -13,7 +13,7 @@ from projections.compliance.register import Ctr, Register, registers
 from projections.compliance.thresholds import is_close
 from projections.compliance.windows import reportable, windows
 from projections.finding import who_did
-from projections.reports.cash_notes import Doubts, some, what_is_listed
+from projections.reports.cash_notes import Doubts, what_is_listed
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
     Cells,
@@ -27,6 +27,7 @@ from projections.reports.rows import (
 )
 from projections.reports.sheet import ReportSheet
 from projections.spool import Spool
+from projections.wording import some
 
 
 class Cash(Cells, frozen=True):

@@ -6,8 +6,8 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from ledger.aggregates.opening import account_of
-from ledger.events import cash, streams
+from ledger.aggregates.opening import account_of, patron_and_seat
+from ledger.events import cash
 from projections.books.as_of import AsOf
 from projections.books.owed import Change, changes_owed
 from projections.books.slices import Slices
@@ -121,13 +121,13 @@ def _line(
     dealer: str | None = None,
 ) -> CommissionRow:
     """It names only those people whom the report goes by."""
-    kind, *who = streams.parts(account if by == "patron" else "unnamed")
+    patron, seat = patron_and_seat(account) if by == "patron" else (None, None)
     return CommissionRow(
         day,
         table,
         dealer=(dealer or None) if by == "dealer" else None,
-        patron=as_of.links.person(who[0]) if kind == "patron" else None,
-        seat=who[0] if kind == "seat" else None,
+        patron=patron and as_of.links.person(patron),
+        seat=seat,
         figures=figures,
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from difflib import get_close_matches
 
+from ledger.aggregates.opening import patron_and_seat
 from ledger.days import add_days
 from ledger.errors import shown
 from ledger.events import streams
@@ -112,11 +113,10 @@ def _known(books: Books, name: str, *, with_cage: bool) -> set[str]:
     if name == "source":
         return set(books.as_of.sources())
     if name == "shoe":
-        return {streams.parts(shoe)[3] for shoe in books.as_of.shoes(books.period, books.table)}
+        return {streams.label_of(shoe) for shoe in books.as_of.shoes(books.period, books.table)}
     amounts = [a for a, *_ in books.booked if with_cage or a.kind.place != "cage"]
     if name == "patron":
-        accounts = (streams.parts(one) for part in books.play.parts for one in part.accounts)
-        bettors = {account[1] for account in accounts if account[0] == "patron"}
-        return bettors | {amount.patron for amount in amounts if amount.patron}
+        bettors = [patron_and_seat(one)[0] for part in books.play.parts for one in part.accounts]
+        return set(filter(None, (*bettors, *(amount.patron for amount in amounts))))
     signers = {person for amount in amounts for person in amount.signed.values()}
     return signers | {person for day in books.days for person in day.staff()}

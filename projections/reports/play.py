@@ -7,9 +7,8 @@ from operator import itemgetter
 
 from msgspec import Struct, field
 
-from ledger.aggregates.opening import Opening
+from ledger.aggregates.opening import Opening, patron_and_seat
 from ledger.baccarat.wagers import half_up
-from ledger.events import streams
 from ledger.events.money_kinds import kind_of
 from projections.books.as_of import AsOf
 from projections.books.slices import Slices
@@ -183,8 +182,7 @@ def _sums(books: Books, by: str | None) -> dict[_Line, _Sums]:
     for one in books.play.parts:
         for dealer, accounts in one.by_dealer().items():
             for account, totals in accounts.items():
-                kind, *who = streams.parts(account)
-                line(who[0] if kind == "patron" else None, one.day, dealer or None).bets += totals
+                line(patron_and_seat(account)[0], one.day, dealer or None).bets += totals
     return lines
 
 

@@ -44,7 +44,7 @@ def shoes_named(as_of: AsOf, period: Period, query: PlayQuery) -> list[str]:
 
 
 def _is_named(stream: str, query: PlayQuery) -> bool:
-    return query.shoe in (None, streams.parts(stream)[3])
+    return query.shoe in (None, streams.label_of(stream))
 
 
 def _require_in_order(calendar: Calendar, query: ReplayQuery, span: Span) -> None:

@@ -81,6 +81,10 @@ class Report(Struct):
     """That the period has uncounted days. It is among the notes, and heads each printed page."""
     trays: Trays | None = None
 
+    def other_notes(self) -> list[str]:
+        """The notes without the caution, for where that stands apart."""
+        return [note for note in self.notes if note != self.caution]
+
     def warn(self, caution: str | None) -> None:
         if caution and not self.caution:
             self.caution, self.notes = caution, [*self.notes, caution]

@@ -49,7 +49,7 @@ def _rows(as_of: AsOf, query: ReportQuery, days: Period) -> list[ShoeRow]:
         own = play_figures(parts)
         rows.append(
             ShoeRow(
-                *(parts[0].day, parts[0].table, streams.parts(stream)[3] or None, times[last]),
+                *(parts[0].day, parts[0].table, streams.label_of(stream) or None, times[last]),
                 people(*(dealer for part in parts for dealer in part.dealers)),
                 *(own.rounds, own.player, own.banker, own.tie, own.void),
                 *(mispays, own.handle, own.actual_win, last),

@@ -183,7 +183,7 @@ def _tests(as_of: AsOf, query: TrailQuery, span: Span) -> Iterator[Test]:
     if query.shoe:
         yield (
             lambda e: (
-                e.stream.startswith(streams.SHOES) and streams.parts(e.stream)[3] == query.shoe
+                e.stream.startswith(streams.SHOES) and streams.label_of(e.stream) == query.shoe
             )
         )
     if query.type:

@@ -106,7 +106,7 @@ def _shoes(as_of: AsOf, day: TableDay) -> Iterator[WorksheetRow]:
     lasts = {e.position: e for e in as_of.reader.at([play.last_play for play in day.plays])}
     for play in day.plays:
         last, bets = lasts[play.last_play], play.dealers.values()
-        what = f"Shoe {streams.parts(last.stream)[3]}: {sum(play.ends.values())} rounds"
+        what = f"Shoe {streams.label_of(last.stream)}: {sum(play.ends.values())} rounds"
         won = -sum(totals.paid + totals.marked for totals in bets)
         yield WorksheetRow(
             day.day, day.table, "play_win", last.at, what, won, None, last.position, None, None

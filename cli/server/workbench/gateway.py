@@ -36,6 +36,7 @@ from cli.server.workbench.turns import Turns
 from cli.server.workbench.visit import Screen
 from ledger import Ledger, Unavailable
 from ledger.admin.sessions import BrowserSessions, new_secret
+from ledger.errors import NotUpgraded
 
 _HEADERS = {
     "content-type": "text/html; charset=utf-8",
@@ -80,7 +81,7 @@ class Gateway:
             page = failed(408, "timeout")
         except Unavailable as error:
             log("page not served", logging.ERROR, route=screen.path, cause=str(error))
-            page = failed(503, "not-upgraded" if "upgrade`" in str(error) else "unavailable")
+            page = failed(503, "not-upgraded" if isinstance(error, NotUpgraded) else "unavailable")
         except Exception:
             log_failure("unexpected failure")
             page = failed(500, "internal")

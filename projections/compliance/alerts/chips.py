@@ -7,8 +7,8 @@ from datetime import timedelta
 from msgspec import Struct
 
 from ledger.aggregates.amounts import Amount
+from ledger.aggregates.opening import patron_and_seat
 from ledger.days import add_days, elapsed
-from ledger.events import streams
 from projections.books.as_of import AsOf, Period
 from projections.books.table_days import Books, TableDay
 from projections.compliance.alerts.alert import Alert, Code, first_named
@@ -122,9 +122,8 @@ def _chips_by_patron(books: Books) -> dict[tuple[str, str], PatronChips]:
                 at(table.day, bet.patron, table.table).won += bet.amount
         for part in table.plays:
             for name, bets in part.accounts.items():
-                kind, *who = streams.parts(name)
-                if kind == "patron":
-                    purse = at(table.day, who[0], table.table)
+                if patron := patron_and_seat(name)[0]:
+                    purse = at(table.day, patron, table.table)
                     purse.handle += bets.handle
                     purse.won += bets.paid
     return purses

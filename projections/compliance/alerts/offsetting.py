@@ -98,7 +98,7 @@ def _alert(as_of: AsOf, day: str, people: list[str], rounds: list[_Round], what:
         "offsetting-bets",
         people,
         sorted(position for own in named.values() for position, _ in own),
-        {streams.parts(stream)[1] for stream in shoes},
+        {streams.table_of(stream) for stream in shoes},
         f"{what}, staking {as_of.money(staked)} in all",
         [first_named(named[person], person) for person in people],
     )

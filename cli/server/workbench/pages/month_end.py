@@ -57,7 +57,7 @@ def month(visit: Visit) -> PageResponse:
         name: visit.report(name, month=month) for name in ("revenue", "credit", "receivables")
     }
     for report in reports.values():
-        report.notes = [note for note in report.notes if note != report.caution]
+        report.notes = report.other_notes()
     return visit.page(
         "month",
         first=first,

@@ -98,7 +98,7 @@ def report(visit: Visit) -> PageResponse:
             days = "-to-".join(dict.fromkeys(filter(None, answer.period.values()))) or "all-days"
             file = f"{name}-{days}-position-{answer.position}.{form_of_file}"
             return visit.download(file, rendered(answer, form_of_file), FORMATS[form_of_file][1])
-        answer.notes = [note for note in answer.notes if note != answer.caution]
+        answer.notes = answer.other_notes()
         every = [column.key for column in answer.columns] if visit.asked("columns") else ()
         sheet = Sheet(visit, answer, without=_NOT_SHOWN, also=every)
     return visit.page(

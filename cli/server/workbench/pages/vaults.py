@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from cli.server.logs import log
 from cli.server.workbench.visit import Visit
 from ledger import Refusal, Unavailable
-from ledger.errors import BadRecord
+from ledger.errors import BadRecord, NotUpgraded
 from ledger.identities import Vault
 from ledger.identities.case_store import Casebook, CaseStore
 
@@ -20,9 +20,9 @@ def vault_of(visit: Visit, sender: str = "") -> Vault:
 def refusing_if_shut() -> Iterator[None]:
     try:
         yield
+    except NotUpgraded:
+        raise
     except Unavailable as error:
-        if "upgrade`" in str(error):
-            raise
         log(
             "identities not opened",
             cause=re.sub("identity of .*?; name", "identities; name", str(error)),
