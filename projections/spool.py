@@ -4,11 +4,14 @@ import heapq
 import pickle
 import weakref
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain, islice
 from os import SEEK_END
 from tempfile import TemporaryFile
 from typing import IO, Any, Generic, TypeVar
+
+from ledger.errors import Unavailable
 
 T = TypeVar("T")
 ROWS_IN_MEMORY = 2000
@@ -20,6 +23,11 @@ def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
     rest = iter(items)
     while batch := list(islice(rest, size)):
         yield batch
+
+
+def _discard(file: IO[bytes]) -> None:
+    with suppress(OSError):
+        file.close()
 
 
 class Spool(Generic[T]):
@@ -50,16 +58,26 @@ class Spool(Generic[T]):
         self._newest.append(row)
         self._count += 1
         if len(self._newest) >= ROWS_IN_MEMORY:
-            start = self._file.seek(0, SEEK_END)
-            for batch in batches(self._in_order(), _ROWS_A_READ):
-                pickle.dump(batch, self._file)
-            self._runs.append((start, self._file.tell()))
-            self._newest = []
+            try:
+                self._write_run()
+            except OSError as error:
+                raise Unavailable(
+                    f"the report's temporary file (see TMPDIR): {error.strerror}; make room "
+                    "there, or ask for a shorter period"
+                ) from None
+
+    def _write_run(self) -> None:
+        start = self._file.seek(0, SEEK_END)
+        for batch in batches(self._in_order(), _ROWS_A_READ):
+            pickle.dump(batch, self._file)
+        self._file.flush()
+        self._runs.append((start, self._file.tell()))
+        self._newest = []
 
     @cached_property
     def _file(self) -> IO[bytes]:
         file = TemporaryFile()  # noqa: SIM115
-        weakref.finalize(self, file.close)
+        weakref.finalize(self, _discard, file)
         return file
 
     def _in_order(self) -> list[T]:

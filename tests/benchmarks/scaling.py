@@ -16,6 +16,7 @@ from cli.server.group_commit import Submission, commit
 from ledger import Ledger
 from ledger.importing.importer import Importer
 from ledger.importing.line import Line
+from ledger.processes import tune_for_bulk
 from tests.support.records import BANKER_WINS, DAY, SLIP, TWO, WHY, Script
 
 
@@ -219,6 +220,8 @@ def measure(bench):
     def create():
         return Ledger.create(bench.empty(), bench.key, timezone="UTC")
 
+    # As every command does.
+    tune_for_bulk()
     for name, case in CASES.items():
         size, (few, many) = case[1], compare(create, case, bench.runs)
         ours, against = f"{many * 1000:,.0f} at {10 * size:,}", f"{few * 1000:,.1f} at {size:,}"

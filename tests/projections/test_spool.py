@@ -1,10 +1,12 @@
 """A spool gives what a list would."""
 
+from functools import partial
 from operator import itemgetter
 from random import Random
 
 import pytest
 
+from ledger import Unavailable
 from projections.spool import ROWS_IN_MEMORY, Spool
 
 
@@ -16,3 +18,9 @@ def test_rows_come_back_as_added_or_stably_sorted_and_as_often_as_asked(size):
     assert len(plain) == size
     assert list(zip(plain, plain, strict=True)) == list(zip(rows, rows, strict=True))
     assert list(ordered) == list(ordered) == sorted(rows, key=itemgetter(0))
+
+
+def test_a_full_disk_is_named_with_its_remedy(monkeypatch):
+    monkeypatch.setattr("projections.spool.TemporaryFile", partial(open, "/dev/full", "r+b"))
+    with pytest.raises(Unavailable, match=r"TMPDIR.*No space left.*make room"):
+        Spool(range(10_000))
