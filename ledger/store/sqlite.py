@@ -78,7 +78,7 @@ class SQLite(Database):
                 f"{self.name}: {error}; check --db, and that its folder exists"
             ) from None
         self._query(f"PRAGMA synchronous = {'FULL' if self._path else 'OFF'}")
-        self._query("PRAGMA cache_size = -32000")
+        self._query("PRAGMA cache_size = -24000")
         if self._path:
             # An insert under a trigger first saves each page that it will change, in case it fails.
             self._query("PRAGMA temp_store = MEMORY")

@@ -112,9 +112,13 @@ def filled(bench, lines):
 def served(bench, db, path):
     """The peaks of a new server and of its workers, added up, once it has answered one request."""
     with Ledger.open(db, bench.key) as ledger:
-        token = Tokens(ledger.database).create(f"bench{next(bench.numbers)}", ["compliance"])
+        token = Tokens(ledger.database).create(
+            f"bench{next(bench.numbers)}", ["read", "compliance"]
+        )
     with Server(db, bench.key) as server:
-        server.http.get(f"{server.url}/v1/{path}", headers=bearing(token)).raise_for_status()
+        server.http.get(
+            f"{server.url}/v1/{path}", headers=bearing(token), timeout=None
+        ).raise_for_status()
         pids = server.process.pid, *children(server.process.pid)
         states = [Path(f"/proc/{pid}/status").read_text() for pid in pids]
         server.stop()
@@ -158,6 +162,6 @@ def alerts(bench, db):
 
 def measure(bench):
     year = filled(bench, wide_floor(365))
-    memory(bench, year)
     growth(bench, filled(bench, wide_floor(31)), year)
-    alerts(bench, bench.filled(500_000)[0])
+    alerts(bench, bench.kept(1_000_000)[0])
+    memory(bench, year)
