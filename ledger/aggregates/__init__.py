@@ -4,6 +4,7 @@ from ledger.aggregates.access import Access
 from ledger.aggregates.act import Act
 from ledger.aggregates.amounts import Amounts, Slip
 from ledger.aggregates.base import Aggregate
+from ledger.aggregates.filings import DayFilings
 from ledger.aggregates.imported_shoe import ImportedShoe
 from ledger.aggregates.marker import Marker
 from ledger.aggregates.office import Alias, Property, ThresholdSettings
@@ -22,6 +23,7 @@ _KINDS: dict[str, type[Aggregate]] = {
     "slip": Slip,
     "marker": Marker,
     "link": Alias,
+    "ctr": DayFilings,
     "act": Act,
     "proposal": Act,
     streams.ACCESS: Access,

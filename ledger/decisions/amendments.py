@@ -4,8 +4,9 @@ from typing import cast
 
 from ledger.aggregates.amounts import Amount, Amounts, record_amendment
 from ledger.aggregates.base import Aggregate
+from ledger.aggregates.filings import DayFilings
 from ledger.aggregates.marker import Marker
-from ledger.aggregates.office import Alias, standing_filings
+from ledger.aggregates.office import Alias
 from ledger.aggregates.opening import account, account_of
 from ledger.aggregates.shoe import Shoe
 from ledger.commands import Command
@@ -34,7 +35,7 @@ def amend(work: UnitOfWork, command: Command[Amendment]) -> None:
         case office.ExceptionExplained() if not fix:
             _void_explanation(work, command, target)
         case compliance.CtrFiled() if not fix:
-            _void_filing(work, command, target)
+            work.get(DayFilings, target.stream).void(command, target)
         case (
             credit.CreditLimitSet() | compliance.AmendmentOrdered() | compliance.BatchWritten()
         ) if not fix:
@@ -111,16 +112,4 @@ def _void_explanation(
 def _void_once(work: UnitOfWork, command: Command[Amendment], target: Event) -> None:
     if any(getattr(e, "target", 0) == target.position for e in work.history(target.stream)):
         raise Refusal("already-voided", f"record {command.proposal.of} is void already")
-    record_amendment(work.get(Aggregate, target.stream), command, target)
-
-
-def _void_filing(
-    work: UnitOfWork, command: Command[Amendment], target: compliance.CtrFiled
-) -> None:
-    standing = standing_filings(work.history(target.stream))
-    if target.position not in (filed.position for filed in standing):
-        raise Refusal(
-            "already-voided",
-            f"filing {command.proposal.of} is void or amended; void the latest one first",
-        )
     record_amendment(work.get(Aggregate, target.stream), command, target)

@@ -1,7 +1,8 @@
 """Handlers of the compliance office: links, thresholds, filings, identities and cases."""
 
 from ledger.aggregates.base import Aggregate
-from ledger.aggregates.office import Alias, standing_filings
+from ledger.aggregates.filings import DayFilings
+from ledger.aggregates.office import Alias
 from ledger.commands import Command
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
@@ -37,41 +38,14 @@ def file_ctr(work: UnitOfWork, command: Command[compliance.CtrFiled]) -> None:
             "unknown-reference",
             f"there is no position {filed.basis}; give the one that the batch was drawn from",
         )
-    stream = streams.filings(filed.for_day)
-    earlier = _standing(work, filed.for_day, filed.replaces)
-    if filed.bsa_id in {*earlier, *(other.replaces for other in earlier.values())}:
-        raise BadRecord(
-            "already-exists",
-            f"BSA id {filed.bsa_id} is recorded already; give this filing's own, "
-            "or void the other record",
-        )
-    for other in earlier.values():
-        if (other.patron, other.part) == (filed.patron, filed.part) and not filed.replaces:
-            raise BadRecord(
-                "already-exists",
-                f"{filed.patron} has a filing for {filed.for_day} already; give `amends` "
-                f"{other.bsa_id}, or void record {other.record} if it is wrong",
-            )
     work.day = filed.for_day
-    work.get(Aggregate, stream).record(filed)
+    work.get(DayFilings, streams.filings(filed.for_day)).file(filed)
 
 
 def order_amendment(work: UnitOfWork, command: Command[compliance.AmendmentOrdered]) -> None:
     order = command.proposal
-    _standing(work, order.for_day, order.bsa_id)
     work.day = order.for_day
-    work.get(Aggregate, streams.filings(order.for_day)).record(order)
-
-
-def _standing(work: UnitOfWork, day: str, named: str | None) -> dict[str, compliance.CtrFiled]:
-    """A day's standing filings by their BSA ids, among which must be the one that is named."""
-    found = {one.bsa_id: one for one in standing_filings(work.history(streams.filings(day)))}
-    if named and named not in found:
-        raise Refusal(
-            "unknown-reference",
-            f"no standing filing for {day} has BSA id {named}; take it from `report filings`",
-        )
-    return found
+    work.get(DayFilings, streams.filings(order.for_day)).order_amendment(order)
 
 
 def write_batch(work: UnitOfWork, command: Command[compliance.BatchWritten]) -> None:

@@ -158,6 +158,7 @@ CASES = {
         30,
         report("filings", patron="P0"),
     ),
+    "`import`, a day's filings": (outdated_filings, 300, import_),
     "`import`, paid bets in a round": (paid_bets, 400, import_),
     "`report adjustments`, records after sign-off": (late_records, 50, report("adjustments")),
     "`rebuild`, corrections of one slip": (corrections, 60, projections.rebuild),

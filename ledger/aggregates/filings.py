@@ -1,0 +1,75 @@
+"""The filings of CTRs for one gaming day."""
+
+from collections import defaultdict
+
+from ledger.aggregates.amounts import record_amendment
+from ledger.aggregates.base import Aggregate
+from ledger.commands import Command
+from ledger.errors import BadRecord, Refusal
+from ledger.events import Event
+from ledger.events.amendments import Amendment, RecordVoided
+from ledger.events.compliance import AmendmentOrdered, CtrFiled
+
+
+class DayFilings(Aggregate):
+    """A filing stands until it is void, or one that is not void replaces it."""
+
+    def __init__(self, stream: str) -> None:
+        super().__init__(stream)
+        self._by_id: dict[str, list[CtrFiled]] = defaultdict(list)
+        self._by_replaced: dict[str | None, list[CtrFiled]] = defaultdict(list)
+        self._by_report: dict[tuple[str, str], list[CtrFiled]] = defaultdict(list)
+        self._void: set[int] = set()
+
+    def apply(self, event: Event) -> None:
+        if isinstance(event, CtrFiled):
+            self._by_id[event.bsa_id].append(event)
+            self._by_replaced[event.replaces].append(event)
+            self._by_report[event.patron, event.part].append(event)
+        elif isinstance(event, RecordVoided):
+            self._void.add(event.target)
+
+    def file(self, filed: CtrFiled) -> None:
+        if filed.replaces:
+            self._require_standing(filed.for_day, filed.replaces)
+        if any(map(self._stands, (*self._by_id[filed.bsa_id], *self._by_replaced[filed.bsa_id]))):
+            raise BadRecord(
+                "already-exists",
+                f"BSA id {filed.bsa_id} is recorded already; give this filing's own, "
+                "or void the other record",
+            )
+        for other in self._by_report[filed.patron, filed.part]:
+            if not filed.replaces and self._stands(other):
+                raise BadRecord(
+                    "already-exists",
+                    f"{filed.patron} has a filing for {filed.for_day} already; give `amends` "
+                    f"{other.bsa_id}, or void record {other.record} if it is wrong",
+                )
+        self.record(filed)
+
+    def order_amendment(self, order: AmendmentOrdered) -> None:
+        self._require_standing(order.for_day, order.bsa_id)
+        self.record(order)
+
+    def void(self, command: Command[Amendment], target: CtrFiled) -> None:
+        if target.position in self._void or self._is_replaced(target):
+            raise Refusal(
+                "already-voided",
+                f"filing {command.proposal.of} is void or amended; void the latest one first",
+            )
+        record_amendment(self, command, target)
+
+    def _require_standing(self, day: str, bsa_id: str) -> None:
+        if not any(map(self._stands, self._by_id[bsa_id])):
+            raise Refusal(
+                "unknown-reference",
+                f"no standing filing for {day} has BSA id {bsa_id}; take it from `report filings`",
+            )
+
+    def _stands(self, filed: CtrFiled) -> bool:
+        """Voids can leave two with one id, and then it means the later."""
+        live = [one for one in self._by_id[filed.bsa_id] if one.position not in self._void]
+        return bool(live) and live[-1] is filed and not self._is_replaced(filed)
+
+    def _is_replaced(self, filed: CtrFiled) -> bool:
+        return any(one.position not in self._void for one in self._by_replaced[filed.bsa_id])
