@@ -11,21 +11,35 @@ from ledger.errors import BadRecord, Refusal
 from ledger.events import Event, amendments, cash
 from ledger.events.credit import MarkerWrittenOff
 
+_PAYMENTS = cash.MarkerRepaid, cash.CageCash
+
 
 class Marker(Amounts):
     def __init__(self, stream: str) -> None:
         super().__init__(stream)
         self.issue: Amount | None = None
         self.transfer: cash.MarkerTransferred | None = None
+        self.paid = 0
+        """The sum of its payments."""
+        self._write_offs: list[Amount] = []
 
     def apply(self, event: Event) -> None:
+        changed = event.target if isinstance(event, amendments.Amendment) else event.position
+        self.paid -= self._paid_by(changed)
         super().apply(event)
+        self.paid += self._paid_by(changed)
         if isinstance(event, cash.MarkerIssued):
             self.issue = self.amounts[event.position]
+        elif isinstance(event, MarkerWrittenOff):
+            self._write_offs.append(self.amounts[event.position])
         elif isinstance(event, cash.MarkerTransferred):
             self.transfer = event
         elif isinstance(event, amendments.RecordVoided) and event.target not in self.amounts:
             self.transfer = None
+
+    def _paid_by(self, position: int) -> int:
+        amount = self.amounts.get(position)
+        return amount.value if amount and isinstance(amount.event, _PAYMENTS) else 0
 
     @property
     def is_active(self) -> bool:
@@ -40,13 +54,11 @@ class Marker(Amounts):
         return self.patron or amount.patron
 
     def payments(self) -> list[Amount]:
-        paid = cash.MarkerRepaid, cash.CageCash
-        return [amount for amount in self.amounts.values() if isinstance(amount.event, paid)]
+        return [amount for amount in self.amounts.values() if isinstance(amount.event, _PAYMENTS)]
 
     def write_offs(self) -> list[Amount]:
         """Those that are not void."""
-        amounts = self.amounts.values()
-        return [one for one in amounts if isinstance(one.event, MarkerWrittenOff) and one.value]
+        return [one for one in self._write_offs if one.value]
 
     @property
     def is_front_money(self) -> bool:
@@ -117,7 +129,7 @@ class Marker(Amounts):
         self._require_write_offs_at_cage()
 
     def amend(self, command: Command[amendments.Amendment], target: Event) -> None:
-        before = self._unpaid()
+        before = self.owed()
         super().amend(command, target)
         if self.transfer and self.issue and self.issue.is_void:
             raise Refusal(
@@ -128,7 +140,7 @@ class Marker(Amounts):
         self._require_covered()
         self._require_write_offs_at_cage()
         # A payment beyond the balance recovers what was written off. Nothing else may exceed it.
-        if self._unpaid() < before and not isinstance(target, cash.MarkerRepaid | cash.CageCash):
+        if self.owed() < before and not isinstance(target, _PAYMENTS):
             self._require_owed()
 
     def _require_issued(self, number: str) -> None:
@@ -137,13 +149,13 @@ class Marker(Amounts):
         if self.issue.is_void:
             raise Refusal("already-voided", f"marker {number} is void; drop this record")
 
-    def _unpaid(self) -> int:
+    def owed(self) -> int:
         """What is neither paid nor written off. Below zero, that much has been recovered."""
-        cleared = sum(amount.value for amount in (*self.payments(), *self.write_offs()))
+        cleared = self.paid + sum(amount.value for amount in self._write_offs)
         return self.issue.value - cleared if self.issue else 0
 
     def _require_owed(self) -> None:
-        if (excess := -self._unpaid()) > 0:
+        if (excess := -self.owed()) > 0:
             raise Refusal(
                 "over-repayment",
                 f"{self.pending.currency.text(excess)} more would be written off than is owed on "
@@ -161,13 +173,13 @@ class Marker(Amounts):
                 )
 
     def _require_covered(self) -> None:
-        paid = sum(payment.value for payment in self.payments())
-        if self.issue and paid > self.issue.value:
+        if self.issue and self.paid > self.issue.value:
             text = self.pending.currency.text
             raise Refusal(
                 "over-repayment",
-                f"repayments would come to {text(paid)} on a marker of {text(self.issue.value)}; "
-                "check the amount, or void or correct the repayments first",
+                f"repayments would come to {text(self.paid)} on a marker of "
+                f"{text(self.issue.value)}; check the amount, or void or correct the "
+                "repayments first",
             )
 
 

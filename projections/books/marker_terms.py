@@ -49,14 +49,9 @@ def term_rows(earlier: list[Event], events: list[Event]) -> ViewRows:
         rows[f"unsettled/{name}"] = DELETED
         rows[f"settled/{size}/{last}/{name}"] = 0, first.encode()
         rows[f"settling/{streams.ordinal(event.position)}"] = min(marker.amounts), name.encode()
-        if _unpaid(marker):
+        if marker.issue and marker.issue.value != marker.paid:
             rows[f"unpaid/{name}"] = 0, b""
     return rows
-
-
-def _unpaid(marker: Marker) -> int:
-    issued = marker.issue.value if marker.issue else 0
-    return issued - sum(payment.value for payment in marker.payments())
 
 
 def _is_settled(marker: Marker) -> bool:
@@ -64,7 +59,7 @@ def _is_settled(marker: Marker) -> bool:
         return False
     if marker.is_front_money and marker.transfer:
         return True
-    return _unpaid(marker) <= sum(amount.value for amount in marker.write_offs())
+    return marker.owed() <= 0
 
 
 def in_term(view: View, position: int, first: str | None, last: str | None) -> Iterator[str]:

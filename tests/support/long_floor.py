@@ -93,7 +93,7 @@ class LongFloor(MessyFloor):
             [
                 *[("file_ctr", {"day": day, "patron": one, **filing})] * 3,
                 ("link_patron", {"patron": one, "same_as": other}),
-                ("set_credit_limit", {"patron": one, "limit": 2000, "signed": TWO}),
+                ("set_credit_limit", {"patron": one, "amount": 2000, "signed": TWO}),
                 ("cage", {"kind": "deposit", "amount": 5, "patron": one}),
             ]
         )
