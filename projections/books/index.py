@@ -138,6 +138,8 @@ class Index(Projection):
             self._owed.clear()
 
     def finish(self) -> ViewRows:
+        # A shoe whose end was never reported would otherwise stay for the whole fold.
+        self._shoes = {stream: self._shoes[stream] for stream in self._moved}
         self._summarise(list(self._moved))
         return super().finish()
 
