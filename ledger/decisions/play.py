@@ -136,7 +136,7 @@ def import_hand(work: UnitOfWork, command: Command[play.HandImported]) -> None:
     prefix = _history_prefix(command)
     stream = prefix + streams.ordinal(work.position + 1)
     work.start_under(ImportedShoe, prefix, stream).add_row(command)
-    work.drop(latest.id)
+    work.aggregates.pop(latest.id)
 
 
 def imported_shoe_for(work: UnitOfWork, command: Command[play.HandImported]) -> ImportedShoe:

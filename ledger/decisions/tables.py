@@ -26,7 +26,7 @@ def open_table(work: UnitOfWork, command: Command[tables.TableOpened]) -> None:
     del work.openings[table]
     work.day = command.proposal.for_day or work.day
     opening.open(command, before, late=late)
-    work.drop(before.id)
+    work.aggregates.pop(before.id)
     if opening.shoe and opening.rules:
         work.get(Shoe, opening.shoe).record(opening.attendance(with_rules=True))
 

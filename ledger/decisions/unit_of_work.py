@@ -44,8 +44,6 @@ class UnitOfWork(PendingEvents):
         # The streams that `start_under` has begun since the last save: in that order, and sorted.
         self._started: list[str] = []
         self._started_by_name: list[str] = []
-        # The only streams that can have pending events and no aggregate in memory.
-        self._dropped: set[str] = set()
         # Where each stream's events are among the first `_indexed` of the pending ones.
         self._places: dict[str, list[int]] = {}
         self._indexed = 0
@@ -59,8 +57,7 @@ class UnitOfWork(PendingEvents):
                 aggregate = self._keep(self._repository.get(stream))
             except AggregateNotFoundError:
                 aggregate = self._keep(blank(stream))
-            if stream in self._dropped:
-                aggregate.replay(self._pending_in(stream))
+            aggregate.replay(self._pending_in(stream))
         return aggregate  # type: ignore[return-value]  # a cast would cost a call
 
     def start(self, kind: type[A], stream: str) -> A:
@@ -73,11 +70,6 @@ class UnitOfWork(PendingEvents):
         self._started.append(stream)
         insort(self._started_by_name, stream)
         return self.start(kind, stream)
-
-    def drop(self, stream: str) -> None:
-        """Take an aggregate out of memory. If it is needed again, it is loaded again."""
-        self.aggregates.pop(stream, None)
-        self._dropped.add(stream)
 
     def _keep(self, aggregate: Aggregate) -> Aggregate:
         aggregate.pending = self
@@ -110,7 +102,6 @@ class UnitOfWork(PendingEvents):
         """Call before the pending events after the first `keep` are taken away."""
         if not keep:
             self._places.clear()
-            self._dropped.clear()
         else:
             for event in self.events[keep : self._indexed]:
                 self._places[event.stream].pop()
@@ -151,7 +142,7 @@ class UnitOfWork(PendingEvents):
     def undo(self, keep: int) -> None:
         """Drop the pending events after the first `keep`, and the aggregates that they changed."""
         for event in self.events[keep:]:
-            self.drop(event.stream)
+            self.aggregates.pop(event.stream, None)
             self.position -= 1
         self._unindex(keep)
         del self.events[keep:]
