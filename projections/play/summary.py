@@ -57,8 +57,6 @@ class ShoePlay(Struct, omit_defaults=True):
     last_play: int = 0
     """The position of the last bet or card."""
     restatements: list[int] = []
-    largest_bet: int = 0
-    """Alerts open only the shoes in which stakes were large."""
     variance: int = 0
     """Of the house's win from the decided bets, in minor units squared."""
     shared: dict[str, dict[str, BetTotals]] = {}
@@ -155,8 +153,6 @@ def _add_rounds(part: ShoePlay, context: DealingContext, rounds: list[Round], de
                 own.bets += 1
                 own.handle += stake
                 own.theoretical += half_up(stake * kept, whole)
-                if stake > part.largest_bet:
-                    part.largest_bet = stake
                 staked[on] = staked.get(on, 0) + stake
                 theirs = stakes[patron].setdefault(round.number, {})
                 theirs[on] = theirs.get(on, 0) + stake

@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from ledger import Ledger
+from ledger.aggregates.opening import patron_and_seat
 from ledger.commands import MAX_ID
 from ledger.events import Event, streams
 from ledger.events.base import record_key
@@ -74,11 +75,11 @@ def _seen_in(as_of: AsOf, roles: Roles, stream: str) -> list[tuple[str, str]]:
             if (patron := getattr(event, "patron", None)) and may_see(as_of.reader, event, roles)
         ]
     return [
-        (who[0], part.day or "")
+        (patron, part.day or "")
         for _, summary in as_of.summaries([stream])
         for part in summary.parts
-        for kind, *who in map(streams.parts, part.accounts)
-        if kind == "patron"
+        for patron, _ in map(patron_and_seat, part.accounts)
+        if patron
     ]
 
 
