@@ -6,23 +6,18 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain
 from os import SEEK_END
 from tempfile import TemporaryFile
 from typing import IO, Any, Generic, TypeVar
 
+from ledger.batches import batches
 from ledger.errors import Unavailable
 
 T = TypeVar("T")
 ROWS_IN_MEMORY = 2000
 # A merge holds one read of each run.
 _ROWS_A_READ = 20
-
-
-def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    rest = iter(items)
-    while batch := list(islice(rest, size)):
-        yield batch
 
 
 def _discard(file: IO[bytes]) -> None:

@@ -8,8 +8,8 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from cli.render import Document, charts, replay_text, roads
 from cli.render.layout import fit
 from cli.render.text import heading, plain, provenance, readable
+from ledger.batches import batches
 from projections import Report
-from projections.spool import batches
 
 _SAMPLED_ROWS, _ROWS_A_BATCH = 2000, 200
 

@@ -12,10 +12,11 @@ import click
 from cli.render import replay_text
 from cli.render.answers import answers
 from cli.render.text import heading, inert, provenance, readable
+from ledger.batches import batches
 from projections import Report
 from projections.reports.rows import Column
 from projections.reports.sheet import ReportRow
-from projections.spool import Spool, batches
+from projections.spool import Spool
 from projections.wording import some
 
 _FIGURES = ("money", "ratio", "count")

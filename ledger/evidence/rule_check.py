@@ -5,7 +5,6 @@ from itertools import zip_longest
 
 from msgspec.structs import replace
 
-from ledger.aggregates.base import Aggregate
 from ledger.application import LedgerApplication
 from ledger.commands import command_of
 from ledger.decisions.handlers import decide
@@ -41,9 +40,9 @@ class RuleCheck:
         self.work = UnitOfWork(LedgerApplication(log=self._checked), currency)
         self.work.position = after
         self.records = 0
-        # After a check: the events of whole records, and the aggregates as those left them.
+        # After a check: the events of whole records. `work` has the aggregates as those left them.
         self.checked: list[Event] = []
-        self.states: dict[str, Aggregate] = {}
+        self._ids: dict[bytes, int] = {}
         self._waiting: list[Event] = []
         # The position of an act's last signature, if that was the last record.
         self._signed_at = 0
@@ -51,8 +50,7 @@ class RuleCheck:
     def check(self, events: list[Event]) -> Iterator[VerifyProblem]:
         """Check the next events. Those of an incomplete record are kept for the next call."""
         events, work, start = self._waiting + events, self.work, 0
-        pending, count = work.events, len(events)
-        ids: dict[bytes, int] = {}
+        pending, count, ids = work.events, len(events), self._ids
         while start < count:
             first = events[start]
             end = start + (first.events if first.events > 0 else 1)
@@ -80,7 +78,10 @@ class RuleCheck:
             work.forget()
             work.position = self._checked.horizon = record[-1].position
         self.checked, self._waiting = events[:start], events[start:]
-        self.states = dict(work.aggregates)
+
+    def end_page(self) -> Iterator[VerifyProblem]:
+        """Look up the ids of the records that were checked since the last call, and free memory."""
+        work, ids, self._ids = self.work, self._ids, {}
         work.saved(work.collect_events())
         self._checked.horizon = work.position
         if (indexed := self._stored.positions(list(ids))) != ids:

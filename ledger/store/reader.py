@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
+from ledger.batches import FEW_EVENTS, batches
 from ledger.errors import Damaged
 from ledger.events import Event, decode, encode, streams
 from ledger.signing.merkle import leaf_hashes
@@ -26,9 +28,9 @@ class EventReader:
 
     def pages(self, after: int, last: int, *, play: bool = True) -> Iterator[list[Event]]:
         """The events after one position and up to another, with or without those of shoes."""
-        return map(
-            _decoded, (self._log.pages if play else self._log.pages_outside_play)(after, last)
-        )
+        if not play:
+            return map(_decoded, self._log.pages_outside_play(after, last))
+        return map(_decoded, batches(chain.from_iterable(self._log.pages(after, last)), FEW_EVENTS))
 
     def at(self, positions: Sequence[int]) -> list[Event]:
         return _decoded(self._log.select_positions(positions))

@@ -59,9 +59,12 @@ BLOCK = 1024
 NO_DAY = "-"
 NEAR_DAYS = 2
 _MOST_STREAMS = 2000
+_EVENTS_A_SWEEP = 5000
 # The day of a date is no serial number.
 _NUMBERED = re.compile(r"(?!.*\d{4}-\d\d-\d\d\Z)(.*?)(?<![0-9])([0-9]{1,15})", re.DOTALL)
-_DAY, _CLOCK_DAY, _SOURCE, _TABLE = map(attrgetter, ("day", "clock_day", "source", "table"))
+_DAY = attrgetter("day")
+_Envelope = tuple[str, str | None, str | None, str, str, str | None]
+"""An event's stream, day, clock day, table, source and patron. Most are repeats."""
 
 
 class Owed(Struct, array_like=True):
@@ -111,37 +114,56 @@ class Index(Projection):
         self._shoes: dict[str, ShoeState] = {}
         self._moved: dict[str, int] = {}
         self._owed: dict[str, Owed] = {}
+        self._listed: set[_Envelope] = set()
+        self._outside_play: dict[str, list[Event]] = defaultdict(list)
+        self._unswept = 0
 
     def apply(self, events: list[Event]) -> None:
         by_stream: dict[str, list[Event]] = defaultdict(list)
-        for event in events:
-            by_stream[event.stream].append(event)
+        envelopes: set[_Envelope] = set()
+        for e in events:
+            stream, at, patron = e.stream, e.at, getattr(e, "patron", None)
+            by_stream[stream].append(e)
+            envelopes.add((stream, e.day, e.clock_day, e.table, e.source, patron))
+            if at and at > e.recorded_at:
+                self._flag_if_ahead(e)
         for stream, own in by_stream.items():
             if stream.startswith(streams.SHOES):
                 self._play(stream, own)
             else:
-                self._books(stream, own)
-        self._name_patrons(events)
-        for event in [event for event in events if event.at and event.at > event.recorded_at]:
-            self._flag_if_ahead(event)
-        for table in set(map(_TABLE, events)) - {""}:
-            self.changes[streams.name("table", table)] = 0, b""
-        for source in set(map(_SOURCE, events)):
-            self.changes[streams.name("source", source)] = 0, b""
+                self._outside_play[stream] += own
+        for envelope in envelopes - self._listed:
+            self._list_envelope(envelope)
         first = events[0].position if events else 0
         for start in range(first - first % BLOCK, first + len(events), BLOCK):
             for day in set(map(_DAY, events[max(0, start - first) : start + BLOCK - first])):
                 self.changes[f"block/{day or NO_DAY}/{streams.ordinal(start)}"] = start, b""
+        self._unswept += len(events)
+        if self._unswept >= _EVENTS_A_SWEEP:
+            self._sweep()
+
+    def finish(self) -> ViewRows:
+        self._sweep()
+        # A shoe whose end was never reported would otherwise stay for the whole fold.
+        self._shoes = {stream: self._shoes[stream] for stream in self._moved}
+        self._summarise(list(self._moved))
+        self._listed.clear()
+        return super().finish()
+
+    def _sweep(self) -> None:
+        """Do the work that costs a whole stream, however few of its events are new."""
+        for stream, own in self._outside_play.items():
+            self._books(stream, own)
+        self._outside_play.clear()
+        self._unswept = 0
+        for stream in list(self._moved):
+            if (shoe := self._shoes[stream]).ended or len(shoe.rounds) >= MOST_ROUNDS:
+                self._summarise([stream])
+                del self._shoes[stream]
         if len(self._shoes) + len(self._owed) > _MOST_STREAMS:
             self._summarise(list(self._moved))
             self._shoes.clear()
             self._owed.clear()
-
-    def finish(self) -> ViewRows:
-        # A shoe whose end was never reported would otherwise stay for the whole fold.
-        self._shoes = {stream: self._shoes[stream] for stream in self._moved}
-        self._summarise(list(self._moved))
-        return super().finish()
 
     def _before(self, event: Event) -> list[Event]:
         """The earlier events of an event's stream. With them the fold can start at any position."""
@@ -149,31 +171,33 @@ class Index(Projection):
             return []
         return self.reader.until(event.position - 1).in_streams([event.stream])
 
-    def _name_patrons(self, events: list[Event]) -> None:
-        named = {(id, e.day, e.stream) for e in events if (id := getattr(e, "patron", None))}
-        for patron, day, stream in named:
+    def _list_envelope(self, envelope: _Envelope) -> None:
+        stream, day, clock_day, table, source, patron = envelope
+        self._listed.add(envelope)
+        self.changes[streams.name("source", source)] = 0, b""
+        if table:
+            self.changes[streams.name("table", table)] = 0, b""
+        if patron:
             self._name(patron, day, stream)
+        if shoe := self._shoes.get(stream):
+            for one in (day or NO_DAY, *filter(None, [clock_day])):
+                self.changes[f"played/{one}/{short(stream)}"] = shoe.first.position, b""
 
     def _name(self, patron: str, day: str | None, stream: str) -> None:
         self.changes[f"{keys_of('patron', patron)}{day or NO_DAY}/{short(stream)}"] = 0, b""
 
     def _play(self, stream: str, events: list[Event]) -> None:
-        shoe = self.replayed.get(stream)
-        if not (isinstance(shoe, ShoeState) and shoe.version == events[-1].version):
+        shoe, last = self.replayed.get(stream), events[-1]
+        if not (isinstance(shoe, ShoeState) and shoe.version == last.version):
             shoe = self._shoes.get(stream)
             if shoe is None or shoe.version != events[0].version - 1:
                 shoe = ShoeState(stream).replay(self._before(events[0]))
             shoe.replay(events)
-        self._shoes[stream] = shoe
-        self._moved[stream] = events[-1].position
-        for day in set(map(_DAY, events)) | (set(map(_CLOCK_DAY, events)) - {None}):
-            self.changes[f"played/{day or NO_DAY}/{short(stream)}"] = shoe.first.position, b""
-        for day, event in shoe.cash:
-            if event.position >= events[0].position:
-                self._file(day, event)
-        if shoe.ended or len(shoe.rounds) >= MOST_ROUNDS:
-            self._summarise([stream])
-            del self._shoes[stream]
+        self._shoes[stream], self._moved[stream] = shoe, last.position
+        for day, event in reversed(shoe.cash):
+            if event.position < events[0].position:
+                break
+            self._file(day, event)
 
     def _books(self, stream: str, events: list[Event]) -> None:
         if any(type(event) is CommissionOwed for event in events):

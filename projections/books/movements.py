@@ -6,12 +6,12 @@ from typing import Literal, NamedTuple
 
 from ledger.aggregates.amounts import Amount
 from ledger.aggregates.marker import Marker, markers_in
+from ledger.batches import batches
 from ledger.events import Event, cash, streams
 from projections.books.as_of import AsOf, Period
 from projections.books.index import keys_of
 from projections.books.marker_terms import in_term, settled_unpaid
 from projections.books.table_days import Books, Stay, spanning
-from projections.spool import batches
 
 What = Literal["issued", "paid", "transferred", "written_off", "recovered"]
 Holder = Literal["pit", "cage"]

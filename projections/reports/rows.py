@@ -20,8 +20,8 @@ from msgspec import Struct
 from msgspec.structs import asdict, astuple
 
 from ledger.baccarat.wagers import half_up
+from ledger.batches import batches
 from ledger.money import decimal_text
-from projections.spool import batches
 
 T = TypeVar("T")
 _ROWS_A_SUM = 1000

@@ -6,6 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from ledger import Ledger
+from ledger.batches import batches
 from ledger.errors import BadRecord
 from ledger.events import CATALOGUE, Event, streams
 from ledger.events.amendments import Amendment
@@ -26,7 +27,6 @@ from projections.reports.visibility import (
     require_reader,
     sees_cash,
 )
-from projections.spool import batches
 from projections.wording import data, record_type, sentence, signers
 
 Test = Callable[[Event], bool]

@@ -5,7 +5,7 @@ A segment begins at a record and needs nothing from the others, so processes can
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from itertools import count, islice, pairwise
 from operator import itemgetter
@@ -14,8 +14,9 @@ from typing import TypeVar
 from msgspec import Struct
 
 from ledger import Refusal, processes
+from ledger.batches import FEW_EVENTS, batches
 from ledger.errors import Damaged
-from ledger.events import Event, decode, streams
+from ledger.events import decode, streams
 from ledger.evidence.problems import MOST_PROBLEMS, VerifyProblem
 from ledger.evidence.proved_log import ProvedLog, Prover
 from ledger.evidence.rule_check import IMPOSSIBLE_EVENT_ERRORS, RuleCheck
@@ -32,7 +33,6 @@ T = TypeVar("T")
 
 # Each segment starts by loading the shoes in play, and its rows of the index are held in memory.
 _SHORTEST, _LONGEST = 60_000, 600_000
-# Small enough to stay in the processor's cache through the passes that are made over it.
 _PAGE = 1000
 
 
@@ -149,35 +149,41 @@ def _judge(log: Log, plan: Plan, after: int, last: int) -> Segment:
     segment = Segment()
     hasher, rule_check = Hasher(log, after), RuleCheck(log, plan.currency, after)
     index = Index(EventReader(log), View(log.db, Index.name))
-    damage: list[VerifyProblem] = []
+    damage, problems = list[VerifyProblem](), segment.problems
     for first, rows in zip(count(after + 1, _PAGE), log.stored(after, last, _PAGE)):
-        events = decoded(rows, damage)
         hasher.check(rows, first, min(last, first + _PAGE - 1), damage)
-        if not rows or len(damage) + len(segment.problems) >= MOST_PROBLEMS:
-            return Segment(damage + segment.problems)
-        if not damage:
-            segment.problems += rule_check.check(events)
-        if not damage and not segment.problems:
-            checked = rule_check.checked
-            books = {s for s in set(map(itemgetter(1), rows)) if not s.startswith(streams.SHOES)}
-            segment.outside_play += [row[0] for row in rows if row[1] in books]
-            if plan.folded >= last:
-                index.replayed = rule_check.states
-            else:
-                checked = [event for event in checked if event.position <= plan.folded]
-            segment.problems += _fold(index, checked)
+        for few in batches(rows, FEW_EVENTS):
+            events = decoded(few, damage)
+            if not damage:
+                problems += rule_check.check(events)
+            if not damage and not problems:
+                checked = rule_check.checked
+                if plan.folded >= last:
+                    index.replayed = rule_check.work.aggregates
+                else:
+                    checked = [event for event in checked if event.position <= plan.folded]
+                with _folding(few[-1][0], problems):
+                    index.apply(checked)
+        problems += rule_check.end_page()
+        if not rows or len(damage) + len(problems) >= MOST_PROBLEMS:
+            return Segment(damage + problems)
+        books = {s for s in set(map(itemgetter(1), rows)) if not s.startswith(streams.SHOES)}
+        segment.outside_play += [row[0] for row in rows if row[1] in books]
     if damage:
-        return Segment(damage + segment.problems)
-    segment.problems += [*rule_check.finish(), *hasher.bad_nodes[:1]]
+        return Segment(damage + problems)
+    problems += [*rule_check.finish(), *hasher.bad_nodes[:1]]
     segment.edges, segment.nodes = (hasher.start, hasher.tree.edge), hasher.nodes
     segment.records = rule_check.records
-    if not segment.problems:
-        segment.index = index.finish()
+    if not problems:
+        with _folding(last, problems):
+            segment.index = index.finish()
     return segment
 
 
-def _fold(index: Index, events: list[Event]) -> Iterator[VerifyProblem]:
+@contextmanager
+def _folding(reached: int, problems: list[VerifyProblem]) -> Iterator[None]:
     try:
-        index.apply(events)
+        yield
     except (*IMPOSSIBLE_EVENT_ERRORS, Refusal):
-        yield VerifyProblem("view", events[0].position, "the events from here cannot be folded")
+        fault = "this event, or one shortly before it, cannot be folded"
+        problems.append(VerifyProblem("view", reached, fault))
