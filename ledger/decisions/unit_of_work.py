@@ -17,6 +17,7 @@ from ledger.errors import Refusal
 from ledger.events import Event, streams
 from ledger.events.base import Ref, record_key
 from ledger.money import Currency
+from ledger.store.batch import RecordIds
 from ledger.store.reader import EventReader
 
 A = TypeVar("A", bound=Aggregate)
@@ -118,8 +119,11 @@ class UnitOfWork(PendingEvents):
     def look_up(self, commands: Sequence[Command[Proposal]]) -> list[bytes]:
         """Add to `known`, in one query, those of these records that are saved. Returns the keys."""
         keys = [record_key(command.source, command.record) for command in commands]
-        self.known.update(self.reader.first_events(keys))
+        self.look_up_keys(keys)
         return keys
+
+    def look_up_keys(self, keys: Sequence[bytes]) -> None:
+        self.known.update(self.reader.first_events(keys))
 
     def referenced(self, ref: Ref) -> Event:
         """The first event of the record that a command refers to."""
@@ -132,12 +136,12 @@ class UnitOfWork(PendingEvents):
             )
         return event
 
-    def new_record_ids(self) -> list[tuple[bytes, int]]:
+    def new_record_ids(self) -> RecordIds:
         """The key and first position of each pending record, for the index of record ids."""
         saved = self.position - len(self.events)
-        return [
-            (key, first.position) for key, first in self.known.items() if first.position > saved
-        ]
+        return RecordIds.of(
+            {key: at for key, first in self.known.items() if (at := first.position) > saved}
+        )
 
     def undo(self, keep: int) -> None:
         """Drop the pending events after the first `keep`, and the aggregates that they changed."""

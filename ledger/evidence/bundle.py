@@ -8,16 +8,16 @@ from codecs import BOM_UTF8, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ledger.batches import batches
 from ledger.errors import BadRecord, Damaged
 from ledger.events import decode
 from ledger.events.base import record_key
 from ledger.signing.merkle import Tree, leaf_hashes
 from ledger.signing.notes import BadEvidence
-from ledger.store.batch import EventBatch
+from ledger.store.batch import EventBatch, RecordIds
 from ledger.store.database import Database
 from ledger.store.log import PAGE, Log, create_log
 from ledger.store.sqlite import SQLite
@@ -134,7 +134,7 @@ def _load(path: Path, checkpoint: str, db: Database) -> Log:
         file.seek(0)
         create_log(db)
         lines = iter(partial(file.readline, _LONGEST_LINE), b"")
-        while page := [line.removesuffix(b"\n") for line in islice(lines, PAGE)]:
+        for page in batches((line.removesuffix(b"\n") for line in lines), PAGE):
             log.append(batch_of(page, log), lambda _: checkpoint)
     if not log.tree.size:
         raise BadEvidence(f"{path} is empty")
@@ -152,7 +152,7 @@ def batch_of(lines: list[bytes], log: Log) -> EventBatch:
             if event.starts_record:
                 ids.setdefault(record_key(event.source, event.record), first + place)
     taken = log.positions(list(ids))
-    new = [item for item in ids.items() if item[0] not in taken]
+    new = RecordIds.of({key: ids[key] for key in ids if key not in taken})
     return EventBatch(first, names, b"\n".join([*lines, b""]), new)
 
 

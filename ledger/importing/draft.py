@@ -17,7 +17,7 @@ from ledger.errors import Unavailable
 from ledger.events import decode
 from ledger.processes import Pool
 from ledger.signing.merkle import Tree
-from ledger.store.batch import EventBatch, Seal, seal
+from ledger.store.batch import EventBatch, RecordIds, Seal, seal
 from ledger.store.log import Log, LogRow
 from ledger.store.sqlite import SQLite
 
@@ -88,7 +88,7 @@ class Draft(Log):
         self._finish_sealing()
         if self._pool and len(self._firsts) >= _SHARED_AFTER_BATCHES:
             self._sealing = self._pool.submit(
-                seal, batch._replace(streams=(), ids=()), self.tree.edge
+                seal, batch._replace(streams=(), ids=RecordIds()), self.tree.edge
             )
         else:
             self._keep(sealed or seal(batch, self.tree.edge))
@@ -97,8 +97,8 @@ class Draft(Log):
             positions[stream].append(position)
         rows = [(stream, number, msgpack.encode(own)) for stream, own in positions.items()]
         self.db.insert("streams", rows)
-        self.db.insert("record_ids", batch.ids)
-        for key, _ in batch.ids:
+        self.db.insert_columns("record_ids", batch.ids)
+        for key in batch.ids.keys:
             self._seen[hash(key) & _SEEN_MASK] = 1
         self._firsts.append(batch.first)
         self._last += len(batch.streams)

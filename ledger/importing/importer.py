@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import NamedTuple, Self
 
 from msgspec import Struct
 
 from ledger.api import Ledger
 from ledger.application import LedgerApplication
+from ledger.batches import batches
 from ledger.commands import Command, Proposal, command_of
 from ledger.decisions.admission import admit
 from ledger.decisions.unit_of_work import UnitOfWork
@@ -30,7 +31,7 @@ from ledger.store.log import Log
 
 _RECORDS_A_BATCH = 3000
 # Larger commits write each page of an index fewer times, and keep live writers waiting longer.
-_BATCHES_A_COMMIT = 4
+_BATCHES_A_COMMIT = 8
 _MOST_DOUBTFUL = 1000
 _DOUBTED = {DayClosed, ExceptionExplained, FilerSet}
 
@@ -93,8 +94,7 @@ class Importer:
         """Pages of the log as this importer has left it, which a dry run only imagines."""
         if self._rehearsal is None:
             return self.ledger.reader.pages(position, self.ledger.position)
-        batches = (batch for batch, _ in self._rehearsal.batches(position))
-        return (list(map(decode, batch.lines())) for batch in batches)
+        return (list(map(decode, batch.lines())) for batch, _ in self._rehearsal.batches(position))
 
     def run(
         self,
@@ -129,12 +129,13 @@ class Importer:
         quarantine = Quarantine(work, self.ledger.calendar, file, self.source, self.sender)
         parser = LineParser(self.ledger.created, self.source, self.sender)
         admit_one = quarantine.admit if self.quarantine else admit
-        for some, parsed in parser.batches(lines, _RECORDS_A_BATCH, self.pool):
-            commands = [command for command in parsed if not isinstance(command, Refusal)]
+        for some, all_keys, parsed in parser.batches(lines, _RECORDS_A_BATCH, self.pool):
             work.recorded_at = self.ledger.writer.recording_time()
-            keys = iter(work.look_up(commands))
+            work.look_up_keys(all_keys)
+            keys = iter(all_keys)
             if self.quarantine:
-                quarantine.look_up(commands)
+                parsed = list(parsed)
+                quarantine.look_up([one for one in parsed if not isinstance(one, Refusal)])
             for line, command in zip(some, parsed, strict=True):
                 try:
                     if isinstance(command, Refusal):
@@ -179,15 +180,17 @@ class Importer:
 
     def _commit(self, file: str, draft: Draft, result: Imported) -> Iterator[EventBatch]:
         """Append the draft to the log. Gives the last batch of each commit, once that is made."""
-        batches = draft.batches()
-        while some := list(islice(batches, _BATCHES_A_COMMIT)):
+        rest = draft.batches()
+        for some in batches(rest, _BATCHES_A_COMMIT):
             if self._rehearsal:
                 for batch, sealed in some:
                     self._rehearsal.append(batch, sealed=sealed)
             elif not self.ledger.writer.bulk_append_bypassing_save(some):
                 break
             yield some[-1][0]
-        for batch, _ in chain(some, batches):
+        else:
+            return
+        for batch, _ in chain(some, rest):
             if not self._decide_again(file, batch, result, draft):
                 return
             yield batch
@@ -232,8 +235,6 @@ def _draft_of(log: Log, pool: Pool | None = None) -> Draft:
 def _move_to_draft(work: UnitOfWork, draft: Draft) -> None:
     ids, events = work.new_record_ids(), work.collect_events()
     if events:
-        # In order, the ids of one table go into one page of an index together.
-        ids.sort(key=itemgetter(0))
         names = list(map(attrgetter("stream"), events))
         draft.append(EventBatch(events[0].position, names, encode_lines(events), ids))
     work.saved(events)

@@ -3,28 +3,39 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
-from itertools import islice
 from typing import Any, NamedTuple, Union
 
 from msgspec import msgpack
 
+from ledger.batches import batches
 from ledger.commands import Command, Deal, Proposal
 from ledger.days import Calendar
 from ledger.errors import Refusal
 from ledger.events import CATALOGUE
+from ledger.events.base import record_key
 from ledger.events.office import LedgerCreated
 from ledger.importing.line import Line
 from ledger.money import Currency
 from ledger.processes import Pool
 from ledger.records.parser import Parser
 
-Parsed = tuple[list[Line], list[Command[Proposal] | Refusal]]
-
 _SHARED_AFTER_LINES = 30_000
 # Enough to keep the rules busy while the other process starts.
 _BATCHES_AHEAD = 8
 _AnyProposal: Any = Union[(*CATALOGUE.values(), Deal)]
-_unpack = msgpack.Decoder(list[Command[_AnyProposal] | None]).decode
+_pack = msgpack.Encoder().encode
+_unpack = msgpack.Decoder(Command[_AnyProposal]).decode
+_unpack_batch = msgpack.Decoder(tuple[list[bytes], list[bytes]]).decode
+
+
+class Parsed(NamedTuple):
+    """A batch of lines."""
+
+    lines: list[Line]
+    keys: list[bytes]
+    """Of the lines that give a command."""
+    commands: Iterable[Command[Proposal] | Refusal]
+    """One for each line. They can be read only once."""
 
 
 class LineParser(NamedTuple):
@@ -51,25 +62,44 @@ class LineParser(NamedTuple):
             return refusal.with_traceback(None)
 
     def packed(self, texts: list[bytes]) -> bytes:
-        """Parse records in a worker, to MessagePack. A refused one is None, and is parsed again."""
-        parser = self.parser()
-        parsed = [self.command(parser, Line(0, text)) for text in texts]
-        return msgpack.encode([None if isinstance(one, Refusal) else one for one in parsed])
+        """Parse records in a worker: the keys of the commands, and each command in MessagePack.
+
+        A refused record gives no bytes, and is parsed again.
+        """
+        parser, keys, commands = self.parser(), [], []
+        for text in texts:
+            try:
+                command = parser.record(text, self.source, self.sender)
+            except Refusal:
+                commands.append(b"")
+                continue
+            keys.append(record_key(command.source, command.record))
+            commands.append(_pack(command))
+        return _pack((keys, commands))
 
     def batches(self, lines: Iterable[Line], size: int, pool: Pool | None) -> Iterator[Parsed]:
-        """Each batch of lines, with a command or a refusal for each line."""
-        parser, source = self.parser(), iter(lines)
+        parser = self.parser()
         ahead: deque[tuple[list[Line], Future[bytes] | None]] = deque()
-        while True:
-            while len(ahead) < _BATCHES_AHEAD and (some := list(islice(source, size))):
-                is_plain = not any(line.hand or line.refusal for line in some)
-                if pool and is_plain and some[0].number > _SHARED_AFTER_LINES:
-                    ahead.append((some, pool.submit(self.packed, [line.json for line in some])))
-                else:
-                    ahead.append((some, None))
-            if not ahead:
-                return
-            some, elsewhere = ahead.popleft()
-            done = _unpack(elsewhere.result()) if elsewhere else [None] * len(some)
-            pairs = zip(done, some, strict=True)
-            yield some, [command or self.command(parser, line) for command, line in pairs]
+        for some in batches(lines, size):
+            is_plain = not any(line.hand or line.refusal for line in some)
+            if pool and is_plain and some[0].number > _SHARED_AFTER_LINES:
+                ahead.append((some, pool.submit(self.packed, [line.json for line in some])))
+            else:
+                ahead.append((some, None))
+            if len(ahead) == _BATCHES_AHEAD:
+                yield self._parsed(parser, *ahead.popleft())
+        while ahead:
+            yield self._parsed(parser, *ahead.popleft())
+
+    def _parsed(self, parser: Parser, lines: list[Line], elsewhere: Future[bytes] | None) -> Parsed:
+        if elsewhere is None:
+            parsed = [self.command(parser, line) for line in lines]
+            keys = [record_key(c.source, c.record) for c in parsed if not isinstance(c, Refusal)]
+            return Parsed(lines, keys, parsed)
+        keys, packed = _unpack_batch(elsewhere.result())
+        # Each is unpacked just before it is decided, so that it is still in the processor's cache.
+        commands = (
+            _unpack(one) if one else self.command(parser, line)
+            for one, line in zip(packed, lines, strict=True)
+        )
+        return Parsed(lines, keys, commands)

@@ -1,7 +1,7 @@
 """A batch of encoded events that is ready to append, and its hashes."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
 
 from ledger.signing.merkle import Node, Tree, leaf_hashes
 
@@ -9,16 +9,29 @@ from ledger.signing.merkle import Node, Tree, leaf_hashes
 HASH_PREFIX = 8
 
 
+class RecordIds(NamedTuple):
+    """The keys of some records, and the position at which each record starts."""
+
+    keys: Sequence[bytes] = ()
+    positions: Sequence[int] = ()
+
+    @classmethod
+    def of(cls, starts: Mapping[bytes, int]) -> Self:
+        # In order, the ids of one table go into one page of an index together.
+        keys = sorted(starts)
+        return cls(keys, list(map(starts.__getitem__, keys)))
+
+
 class EventBatch(NamedTuple):
     """The events of whole records, from position `first`, as columns for speed.
 
-    `text` has a line for each event, and `ids` the position at which each record starts.
+    `text` has a line for each event.
     """
 
     first: int
     streams: Sequence[str]
     text: bytes
-    ids: Sequence[tuple[bytes, int]]
+    ids: RecordIds
 
     def lines(self) -> list[bytes]:
         return self.text.split(b"\n")[:-1]

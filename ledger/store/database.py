@@ -45,8 +45,8 @@ class Database(ABC):
         """Run a query that ends in a column, for rows where that column is one of `values`."""
 
     @abstractmethod
-    def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
-        """Add whole rows, inside a transaction."""
+    def insert_columns(self, table: str, columns: Sequence[Sequence[object]]) -> None:
+        """Like `insert`, for rows that are given column by column."""
 
     @abstractmethod
     def has_table(self, name: str) -> bool: ...
@@ -60,6 +60,11 @@ class Database(ABC):
 
     @abstractmethod
     def _begin(self, mode: Mode) -> None: ...
+
+    def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        """Add whole rows, inside a transaction."""
+        if rows:
+            self.insert_columns(table, list(zip(*rows, strict=True)))
 
     def query_whole_table(self, sql: str) -> Rows:
         """Run a statement that may take many minutes on a large ledger."""

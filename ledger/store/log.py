@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from hashlib import sha256
-from itertools import pairwise, starmap
+from itertools import chain, pairwise, starmap
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -72,11 +72,11 @@ class Log:
         hashes, nodes, _, edge = sealed or seal(batch, self.tree.edge)
         tree = Tree(self.tree.size + len(hashes), edge)
         checkpoint, positions = sign(tree), range(batch.first, tree.size + 1)
-        names = batch.streams
-        if max(map(len, names), default=0) > LONGEST:
-            names = list(map(short, names))
-        self.db.insert("events", list(zip(positions, names, hashes, batch.lines(), strict=True)))
-        self.db.insert("record_ids", [(_short_key(key), position) for key, position in batch.ids])
+        names, keys = batch.streams, batch.ids.keys
+        if max(map(len, chain(names, keys)), default=0) > LONGEST:
+            names, keys = list(map(short, names)), list(map(_short_key, keys))
+        self.db.insert_columns("events", (positions, names, hashes, batch.lines()))
+        self.db.insert_columns("record_ids", (keys, batch.ids.positions))
         self.db.insert("nodes", nodes)
         self.db.query(
             "UPDATE head SET size = ?, edge = ?, checkpoint = ?",

@@ -178,15 +178,16 @@ class Postgres(Database):
             return self.query(f"{sql} = ?", *parameters, values[0])
         return self.query(f"{sql} = ANY(%b)", *parameters, list(values)) if values else []
 
-    def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
-        if not rows:
+    def insert_columns(self, table: str, columns: Sequence[Sequence[object]]) -> None:
+        rows, count = zip(*columns, strict=True), len(columns[0])
+        if not count:
             return
-        if len(rows) < _COPY_FROM:
-            self.query(insert_sql(table, len(rows[0]), len(rows)), *chain.from_iterable(rows))
+        if count < _COPY_FROM:
+            self.query(insert_sql(table, len(columns), count), *chain.from_iterable(rows))
             return
         try:
             with self._cursor.copy(f"COPY {table} FROM STDIN (FORMAT BINARY)") as copy:
-                copy.set_types([_TYPES[type(value)] for value in rows[0]])
+                copy.set_types([_TYPES[type(column[0])] for column in columns])
                 for row in rows:
                     copy.write_row(row)
         except psycopg.Error as error:

@@ -13,12 +13,11 @@ from eventsourcing.persistence import ApplicationRecorder, Notification, StoredE
 from ledger.errors import OutsideAppend
 from ledger.events import decode
 from ledger.signing.merkle import Tree
-from ledger.store.batch import EventBatch
+from ledger.store.batch import EventBatch, RecordIds
 from ledger.store.log import PAGE, Log, LogRow
 
 _POLL_SECONDS = 0.05
 _LEAST_PAGE_TO_FILTER = 200
-RecordIds = Sequence[tuple[bytes, int]]
 
 
 class LogRecorder(ApplicationRecorder):

@@ -4,7 +4,6 @@ import os
 import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path, PurePath
 from time import monotonic, sleep
 from typing import Any
@@ -32,7 +31,8 @@ def file_uri(path: PurePath) -> str:
 
 def _quick_to_bind(column: Sequence[Any]) -> Sequence[object]:
     """`sqlite3` binds a `bytearray` at once, but first searches for an adapter for `bytes`."""
-    return list(map(bytearray, column)) if set(map(type, column)) == {bytes} else column
+    is_bytes = len(column) > 1 and type(column[0]) is bytes and len(set(map(type, column))) == 1
+    return list(map(bytearray, column)) if is_bytes else column
 
 
 class SQLite(Database):
@@ -127,13 +127,14 @@ class SQLite(Database):
             rows += self.query(f"{sql} IN ({marks})", *parameters, *_quick_to_bind(some))
         return rows
 
-    def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            some = rows[start : start + _ROWS_AT_ONCE]
-            values, width = list(chain.from_iterable(some)), len(some[0])
-            for column in range(width if len(some) > 1 else 0):
-                values[column::width] = _quick_to_bind(values[column::width])
-            self.query(insert_sql(table, width, len(some)), *values)
+    def insert_columns(self, table: str, columns: Sequence[Sequence[object]]) -> None:
+        width, rows = len(columns), len(columns[0])
+        for start in range(0, rows, _ROWS_AT_ONCE):
+            count = min(rows - start, _ROWS_AT_ONCE)
+            values: list[object] = [None] * (width * count)
+            for place, column in enumerate(columns):
+                values[place::width] = _quick_to_bind(column[start : start + _ROWS_AT_ONCE])
+            self.query(insert_sql(table, width, count), *values)
 
     def has_table(self, name: str) -> bool:
         return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", name))

@@ -2,7 +2,7 @@ from contextlib import closing
 
 from ledger.importing.draft import Draft
 from ledger.signing.merkle import Tree
-from ledger.store.batch import EventBatch
+from ledger.store.batch import EventBatch, RecordIds
 from tests.support.house import House
 
 
@@ -12,7 +12,9 @@ def test_a_draft_reads_as_the_log_that_it_will_become(ledger):
     with closing(Draft(log, Tree())) as draft:
         for page in log.pages(0, size, 7):
             text = b"".join(row.line + b"\n" for row in page)
-            draft.append(EventBatch(page[0].position, [row.stream for row in page], text, []))
+            draft.append(
+                EventBatch(page[0].position, [row.stream for row in page], text, RecordIds())
+            )
         positions, names = range(size + 1, 0, -1), log.stream_names("", "~")
         assert draft.select_positions(positions) == log.select_positions(positions)
         for some in (names, *([name] for name in names)):
