@@ -15,8 +15,8 @@ Mode = Literal["read", "write", "try-write"]
 
 
 @lru_cache(maxsize=128)
-def insert_sql(table: str, columns: int, rows: int) -> str:
-    return f"INSERT INTO {table} VALUES " + ",".join([f"({','.join('?' * columns)})"] * rows)
+def values_sql(columns: int, rows: int) -> str:
+    return "VALUES " + ",".join([f"({','.join('?' * columns)})"] * rows)
 
 
 class Database(ABC):

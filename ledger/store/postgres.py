@@ -13,7 +13,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.string import BytesBinaryDumper
 
 from ledger.errors import Damaged, ReadOnly, Unavailable
-from ledger.store.database import Database, Mode, Rows, insert_sql
+from ledger.store.database import Database, Mode, Rows, values_sql
 
 T = TypeVar("T")
 
@@ -183,7 +183,8 @@ class Postgres(Database):
         if not count:
             return
         if count < _COPY_FROM:
-            self.query(insert_sql(table, len(columns), count), *chain.from_iterable(rows))
+            values = values_sql(len(columns), count)
+            self.query(f"INSERT INTO {table} {values}", *chain.from_iterable(rows))
             return
         try:
             with self._cursor.copy(f"COPY {table} FROM STDIN (FORMAT BINARY)") as copy:

@@ -9,7 +9,7 @@ from time import monotonic, sleep
 from typing import Any
 
 from ledger.errors import Damaged, ReadOnly, Unavailable
-from ledger.store.database import Database, Mode, Rows, insert_sql
+from ledger.store.database import Database, Mode, Rows, values_sql
 
 # The first with RETURNING.
 _OLDEST = 3, 35
@@ -80,7 +80,7 @@ class SQLite(Database):
         self._query(f"PRAGMA synchronous = {'FULL' if self._path else 'OFF'}")
         self._query("PRAGMA cache_size = -24000")
         if self._path:
-            # An insert under a trigger first saves each page that it will change, in case it fails.
+            # Under an older ledger's triggers, an insert first copies each page that it changes.
             self._query("PRAGMA temp_store = MEMORY")
 
     def _has_wal(self) -> bool:
@@ -134,7 +134,8 @@ class SQLite(Database):
             values: list[object] = [None] * (width * count)
             for place, column in enumerate(columns):
                 values[place::width] = _quick_to_bind(column[start : start + _ROWS_AT_ONCE])
-            self.query(insert_sql(table, width, count), *values)
+            # The transaction is rolled back if this fails, so the statement need not undo itself.
+            self.query(f"INSERT OR FAIL INTO {table} {values_sql(width, count)}", *values)
 
     def has_table(self, name: str) -> bool:
         return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", name))

@@ -150,6 +150,9 @@ class Index(Projection):
         self._listed.clear()
         return super().finish()
 
+    def events_held(self) -> int:
+        return sum(shoe.version for shoe in self._shoes.values())
+
     def _sweep(self) -> None:
         """Do the work that costs a whole stream, however few of its events are new."""
         for stream, own in self._outside_play.items():

@@ -36,6 +36,10 @@ class Projection:
         changes, self.changes = self.changes, {}
         return changes
 
+    def events_held(self) -> int:
+        """How many earlier events the next `finish` may have to go over again."""
+        return 0
+
     def row(self, key: str) -> tuple[int, bytes] | None:
         return self.changes.get(key) or self.view.get([key]).get(key)
 
@@ -52,7 +56,7 @@ def advance(kind: type[Projection], reader: EventReader, view: View, target: int
                 return
             if was != reached:
                 projection = kind(reader, view)
-            reached = min(target, was + EVENTS_A_COMMIT)
+            reached = min(target, was + max(EVENTS_A_COMMIT, 2 * projection.events_held()))
             for events in reader.pages(was, reached, play=kind.reads_play):
                 projection.apply(events)
             changes = projection.finish()
