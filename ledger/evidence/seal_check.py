@@ -52,20 +52,18 @@ class Hasher:
         self.log = log
         self.tree = log.tree_of(after)
         self.start = list(self.tree.edge)
-        self.nodes = 0
-        self.bad_nodes: list[VerifyProblem] = []
+        self.nodes: list[Node] = []
 
     def check(self, rows: Rows, first: int, last: int, damage: list[VerifyProblem]) -> None:
         """Hash the rows that should be at positions `first` to `last`, and add any fault found."""
         leaves = leaf_hashes([row[3] for row in rows])
-        nodes = self.tree.extend(leaves)
-        self.nodes += len(nodes)
+        self.nodes += self.tree.extend(leaves)
         _check_rows(rows, leaves, first, last, damage)
-        self.bad_nodes += self._check_nodes(nodes)
 
-    def _check_nodes(self, nodes: Sequence[Node]) -> list[VerifyProblem]:
-        for level in sorted({node[0] for node in nodes}):
-            hashes = {number: node for at, number, node in nodes if at == level}
+    def check_nodes(self) -> list[VerifyProblem]:
+        """The first of the lowest nodes so far that is not stored as the rows give it."""
+        for level in sorted({node[0] for node in self.nodes}):
+            hashes = {number: node for at, number, node in self.nodes if at == level}
             sql = "SELECT number, hash FROM nodes WHERE level = ? AND number"
             stored: dict[int, bytes] = dict(self.log.db.among(sql, list(hashes), level))
             for number in hashes:

@@ -141,7 +141,7 @@ def _hash(log: Log, after: int, last: int) -> Segment:
             break
     if damage:
         return Segment(damage)
-    return Segment(hasher.bad_nodes[:1], (hasher.start, hasher.tree.edge), hasher.nodes)
+    return Segment(hasher.check_nodes(), (hasher.start, hasher.tree.edge), len(hasher.nodes))
 
 
 def _judge(log: Log, plan: Plan, after: int, last: int) -> Segment:
@@ -171,8 +171,8 @@ def _judge(log: Log, plan: Plan, after: int, last: int) -> Segment:
         segment.outside_play += [row[0] for row in rows if row[1] in books]
     if damage:
         return Segment(damage + problems)
-    problems += [*rule_check.finish(), *hasher.bad_nodes[:1]]
-    segment.edges, segment.nodes = (hasher.start, hasher.tree.edge), hasher.nodes
+    problems += [*rule_check.finish(), *hasher.check_nodes()]
+    segment.edges, segment.nodes = (hasher.start, hasher.tree.edge), len(hasher.nodes)
     segment.records = rule_check.records
     if not problems:
         with _folding(last, problems):
