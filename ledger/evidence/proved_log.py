@@ -92,6 +92,9 @@ class ProvedLog(Log):
         self.prover.check(rows := super().select_between(first, last))
         return rows
 
+    def lines_between(self, first: int, last: int) -> list[bytes]:
+        return [row.line for row in self.select_between(first, last)]
+
     def positions(self, keys: Sequence[bytes]) -> dict[bytes, int]:
         found, own = super().positions(keys), {}
         for row in self.select_positions(list(found.values())):

@@ -34,6 +34,9 @@ class ExtendedLog(Log):
         more = [row for row in self._more if first <= row.position <= last]
         return super().select_between(first, last) + more
 
+    def lines_between(self, first: int, last: int) -> list[bytes]:
+        return [row.line for row in self.select_between(first, last)]
+
     def positions(self, keys: Sequence[bytes]) -> dict[bytes, int]:
         own = {record_key(e.source, e.record): e.position for e in self._events if e.starts_record}
         return super().positions(keys) | {key: own[key] for key in own if key in keys}

@@ -107,21 +107,27 @@ class Log:
         sql = f"{self._select} AND position >= ? AND position <= ? ORDER BY position"
         return list(starmap(LogRow, self.db.query(sql, self.horizon, first, last)))
 
+    def lines_between(self, first: int, last: int) -> list[bytes]:
+        """Like `select_between`, but the lines alone, which is quicker."""
+        sql = f"SELECT {self._line} FROM events WHERE position >= ? AND position <= ?"
+        rows = self.db.query(f"{sql} ORDER BY position", first, min(last, self.horizon))
+        return [line for (line,) in rows]
+
     def select_containing(self, text: bytes, after: int, until: int) -> Iterator[LogRow]:
         """The events in a range whose line holds `text`. The database reads the whole range."""
         sql = f"{self._select} AND position >= ? AND position <= ? AND {self.db.holds('line')}"
         for first, last in _page_bounds(after, until):
             yield from self._rows(self.db.query(sql, self.horizon, first, last, text))
 
-    def pages(self, after: int, last: int, size: int = PAGE) -> Iterator[list[LogRow]]:
-        """Every event after one position and up to another. A missing one is an error."""
+    def pages(self, after: int, last: int, size: int = PAGE) -> Iterator[list[bytes]]:
+        """Every line after one position and up to another. A missing one is an error."""
         for first, end in _page_bounds(after, last, size):
-            rows = self.select_between(first, end)
-            self._require_all(len(rows), first, end)
-            yield rows
+            lines = self.lines_between(first, end)
+            self._require_all(len(lines), first, end)
+            yield lines
 
     def pages_outside_play(self, after: int, last: int) -> Iterator[list[LogRow]]:
-        """Like `pages`, but the events of shoes are left in the database."""
+        """Like `pages`, but whole rows, and the events of shoes are left in the database."""
         within = "FROM events WHERE position >= ? AND position <= ?"
         others = "".join(f" AND substr(stream, 1, {len(kind)}) <> '{kind}'" for kind in SHOES)
         for first, end in _page_bounds(after, last):
@@ -183,7 +189,7 @@ class Log:
         size = high - low
         if size < BLOCK:
             tree = Tree()
-            tree.extend(leaf_hashes(row.line for row in self.select_between(low + 1, high)))
+            tree.extend(leaf_hashes(self.lines_between(low + 1, high)))
             return tree.root()
         if size.bit_count() > 1:
             middle = low + split(size)

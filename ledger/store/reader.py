@@ -30,7 +30,8 @@ class EventReader:
         """The events after one position and up to another, with or without those of shoes."""
         if not play:
             return map(_decoded, self._log.pages_outside_play(after, last))
-        return map(_decoded, batches(chain.from_iterable(self._log.pages(after, last)), FEW_EVENTS))
+        lines = chain.from_iterable(self._log.pages(after, last))
+        return batches(map(decode, lines), FEW_EVENTS)
 
     def at(self, positions: Sequence[int]) -> list[Event]:
         return _decoded(self._log.select_positions(positions))

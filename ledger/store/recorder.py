@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain, count, islice
 from threading import Event as Flag
 from typing import Any
 from uuid import UUID
@@ -14,7 +14,7 @@ from ledger.errors import OutsideAppend
 from ledger.events import decode
 from ledger.signing.merkle import Tree
 from ledger.store.batch import EventBatch, RecordIds
-from ledger.store.log import PAGE, Log, LogRow
+from ledger.store.log import PAGE, Log
 
 _POLL_SECONDS = 0.05
 _LEAST_PAGE_TO_FILTER = 200
@@ -57,9 +57,10 @@ class LogRecorder(ApplicationRecorder):
         limit: int | None = None,
     ) -> Sequence[StoredEvent]:
         """Streams are short, and a version is inside its line, so the stream is read whole."""
+        rows = self.log.select_streams([str(originator_id)])
         found = [
             stored
-            for stored in map(_notification, self.log.select_streams([str(originator_id)]))
+            for stored in (_notification(row.position, row.line) for row in rows)
             if (gt is None or stored.originator_version > gt)
             and (lte is None or stored.originator_version <= lte)
         ]
@@ -78,8 +79,9 @@ class LogRecorder(ApplicationRecorder):
         last = self.max_notification_id()
         last = last if stop is None else min(last, stop)
         page = min(max(limit, _LEAST_PAGE_TO_FILTER if topics else 1), PAGE)
-        rows = chain.from_iterable(self.log.pages(after, last, page))
-        found = (one for one in map(_notification, rows) if not topics or one.topic in topics)
+        lines = chain.from_iterable(self.log.pages(after, last, page))
+        every = map(_notification, count(after + 1), lines)
+        found = (one for one in every if not topics or one.topic in topics)
         return list(islice(found, limit))
 
     def max_notification_id(self) -> int:
@@ -130,6 +132,6 @@ class PollingSubscription(Subscription[LogRecorder]):
         return True
 
 
-def _notification(row: LogRow) -> Notification:
-    event = decode(row.line)
-    return Notification(event.stream, event.version, event.type, row.line, row.position)
+def _notification(position: int, line: bytes) -> Notification:
+    event = decode(line)
+    return Notification(event.stream, event.version, event.type, line, position)

@@ -1,5 +1,6 @@
 from contextlib import closing
 
+from ledger.batches import batches
 from ledger.importing.draft import Draft
 from ledger.signing.merkle import Tree
 from ledger.store.batch import EventBatch, RecordIds
@@ -10,7 +11,7 @@ def test_a_draft_reads_as_the_log_that_it_will_become(ledger):
     ledger.submit(House(1, [{"commission_due": "marked"}, {}]).records)
     log, size = ledger.log, ledger.position
     with closing(Draft(log, Tree())) as draft:
-        for page in log.pages(0, size, 7):
+        for page in batches(log.select_between(1, size), 7):
             text = b"".join(row.line + b"\n" for row in page)
             draft.append(
                 EventBatch(page[0].position, [row.stream for row in page], text, RecordIds())
