@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
 from time import monotonic, sleep
@@ -16,7 +16,7 @@ _OLDEST = 3, 35
 _WAIT_MS, _TRY_WAIT_MS = 60_000, 2000
 _POLL_SECONDS = 0.001
 # Many rows go in one statement, which costs far fewer calls than one statement a row.
-_ROWS_AT_ONCE = 500
+_ROWS_A_STATEMENT = 512, 128, 32
 
 
 class _Busy(ReadOnly):
@@ -27,6 +27,16 @@ def file_uri(path: PurePath) -> str:
     """A path's URI. SQLite takes no host in one, so a network share's goes in the path."""
     uri = path.as_uri()
     return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
+
+
+def _statements(rows: int) -> Iterator[slice]:
+    """The rows of each statement. They have few sizes, as a cached statement keeps its values."""
+    start = 0
+    for size in _ROWS_A_STATEMENT:
+        while rows - start >= size:
+            yield slice(start, start := start + size)
+    if start < rows:
+        yield slice(start, rows)
 
 
 def _quick_to_bind(column: Sequence[Any]) -> Sequence[object]:
@@ -121,19 +131,18 @@ class SQLite(Database):
 
     def among(self, sql: str, values: Sequence[object], *parameters: object) -> Rows:
         rows: Rows = []
-        for start in range(0, len(values), _ROWS_AT_ONCE):
-            some = values[start : start + _ROWS_AT_ONCE]
-            marks = ",".join("?" * len(some))
-            rows += self.query(f"{sql} IN ({marks})", *parameters, *_quick_to_bind(some))
+        for some in _statements(len(values)):
+            marks = ",".join("?" * (some.stop - some.start))
+            rows += self.query(f"{sql} IN ({marks})", *parameters, *_quick_to_bind(values[some]))
         return rows
 
     def insert_columns(self, table: str, columns: Sequence[Sequence[object]]) -> None:
-        width, rows = len(columns), len(columns[0])
-        for start in range(0, rows, _ROWS_AT_ONCE):
-            count = min(rows - start, _ROWS_AT_ONCE)
+        width = len(columns)
+        for some in _statements(len(columns[0])):
+            count = some.stop - some.start
             values: list[object] = [None] * (width * count)
             for place, column in enumerate(columns):
-                values[place::width] = _quick_to_bind(column[start : start + _ROWS_AT_ONCE])
+                values[place::width] = _quick_to_bind(column[some])
             # The transaction is rolled back if this fails, so the statement need not undo itself.
             self.query(f"INSERT OR FAIL INTO {table} {values_sql(width, count)}", *values)
 
