@@ -1,15 +1,18 @@
 """Read-only access to the log, as decoded events. Projections read through nothing else."""
 
 import re
+from array import array
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from ledger.batches import FEW_EVENTS, batches
 from ledger.errors import Damaged
 from ledger.events import Event, decode, encode, streams
+from ledger.events.streams import SHOES
 from ledger.signing.merkle import leaf_hashes
 from ledger.store.extended import ExtendedLog
-from ledger.store.log import Log, LogRow
+from ledger.store.log import PAGE, Log, LogRow
 
 
 class EventReader:
@@ -91,6 +94,29 @@ class EventReader:
     def root(self, size: int) -> bytes:
         """The Merkle root of the first `size` events."""
         return self._log.range_hash(0, size)
+
+
+class NotingReader(EventReader):
+    """Notes the events outside play as it gives pages, so a later pass for them need not search."""
+
+    def __init__(self, log: Log) -> None:
+        super().__init__(log)
+        self._after = self._last = 0
+        self._noted = array("Q")
+
+    def pages(self, after: int, last: int, *, play: bool = True) -> Iterator[list[Event]]:
+        if play:
+            if after != self._last:
+                self._after, self._last, self._noted = after, after, array("Q")
+            for events in super().pages(after, last):
+                self._noted.extend([e.position for e in events if not e.stream.startswith(SHOES)])
+                self._last = events[-1].position
+                yield events
+        elif self._after <= after and last <= self._last:
+            wanted = self._noted[bisect(self._noted, after) : bisect(self._noted, last)]
+            yield from map(self.at, batches(wanted, PAGE))
+        else:
+            yield from super().pages(after, last, play=False)
 
 
 def _decoded(rows: list[LogRow]) -> list[Event]:
