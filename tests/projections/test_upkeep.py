@@ -17,6 +17,7 @@ from tests.support.records import Script
 @pytest.fixture(autouse=True)
 def _small_commits(monkeypatch):
     monkeypatch.setattr(importer, "_RECORDS_A_BATCH", 2)
+    monkeypatch.setattr(importer, "_BATCHES_A_COMMIT", 4)
     monkeypatch.setattr(upkeep, "WORTH_SHARING", 0)
 
 

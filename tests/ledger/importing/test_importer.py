@@ -196,9 +196,18 @@ def test_lines_that_another_process_parsed_give_the_same_ledger(ledger, records,
     monkeypatch.setattr(parsing, "_SHARED_AFTER_LINES", 0)
     bad = records[0] | {"id": "bad", "amount": "1.234"}
     with Pool(1) as pool:
-        done = run(ledger, [*records, bad], quarantine=True, pool=pool)
-    assert [(refused.line, refused.code) for refused in done.refused] == [
-        (len(records) + 1, "bad-record")
-    ]
+        done = run(ledger, [*records[:7], bad, *records[7:]], quarantine=True, pool=pool)
+    assert [(refused.line, refused.code) for refused in done.refused] == [(8, "bad-record")]
     assert ledger.submit(records).duplicates == len(records)
     assert set(rows(ledger, "drop", "variance")) == {("0.00",)}
+
+
+def test_a_line_refused_in_another_process_gives_its_neighbours_their_own_ids(ledger, monkeypatch):
+    monkeypatch.setattr(parsing, "_SHARED_AFTER_LINES", 0)
+    first, second = (Script(None).make("fill", id=f"f{n}", slip=n, amount=5) for n in (1, 2))
+    ledger.submit(first)
+    with Pool(1) as pool:
+        bad = first | {"id": "bad", "amount": "1.234"}
+        done = run(ledger, [bad, second, first, second], quarantine=True, pool=pool)
+    assert (done.accepted, done.duplicates, [one.line for one in done.refused]) == (1, 2, [1])
+    assert projections.verify(ledger).ok

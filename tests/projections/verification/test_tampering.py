@@ -8,6 +8,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from ledger import Ledger, processes
 from ledger.signing.notes import Signer
 from projections import verify, verify_bundle
+from projections.books.index import Index
 from projections.verification import segments
 from tests.support.records import Script
 from tests.support.tampering import drop_triggers, lines_of, reseal
@@ -222,3 +223,10 @@ def test_processes_that_share_the_work_find_what_one_would(
     (wrong := first(events[400:], "bet.settled.1"))["net"] += 1
     reseal(played, events)
     assert [problem.position for problem in verify(db, cores=2).problems] == [wrong["position"]]
+
+
+@pytest.mark.parametrize("step", ["apply", "finish"])
+def test_events_that_cannot_be_folded_are_no_all_clear(played, monkeypatch, step):
+    monkeypatch.setattr(Index, step, lambda *_: {}["a fault in the fold"])
+    [problem] = verify(played).problems
+    assert "cannot be folded" in problem.message
