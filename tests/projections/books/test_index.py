@@ -11,7 +11,7 @@ from projections.books.index import Index
 from projections.views import runner
 from projections.views.storage import View
 from tests.support.house import House
-from tests.support.records import PLAYER_WINS, Script
+from tests.support.records import Script
 
 
 def rows_of(ledger):
@@ -47,11 +47,12 @@ def test_shoes_in_play_are_not_summarised_again_at_every_step(ledger, monkeypatc
         send.open()
     for number in range(1, 21):
         for table in tables:
-            send.deal(number, PLAYER_WINS, table=table)
+            send.deal(number, (["9", "K"], ["2", "3"]), table=table)
     summarised, summarise = [], index.summarise
     monkeypatch.setattr(runner, "EVENTS_A_COMMIT", 50)
     monkeypatch.setattr(
         index, "summarise", lambda shoe, at: summarised.append(shoe.version) or summarise(shoe, at)
     )
     projections.rebuild(ledger)
-    assert 1000 <= sum(summarised) < 2 * ledger.position
+    # Steps that at least double add up to twice the log at most, and the last to once more.
+    assert 1000 <= sum(summarised) < 3 * ledger.position
