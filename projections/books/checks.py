@@ -14,9 +14,10 @@ from ledger.events.office import ExceptionCode
 from projections.books.future_times import future_times
 from projections.books.late_entries import late_entries
 from projections.books.marker_checks import marker_findings
+from projections.books.openings import Booked, staff_at
 from projections.books.requests import replies, slips_by_request
 from projections.books.slip_gaps import slip_gaps
-from projections.books.table_days import Booked, Books, TableDay, staff_at, tray
+from projections.books.table_days import Books, TableDay, tray
 from projections.books.takings import shift_of, shifts, takings, uncounted
 from projections.finding import Finding, people
 from projections.wording import misdraw_in_words, record_type

@@ -15,7 +15,8 @@ from ledger.events.base import record_key
 from ledger.events.tables import GapReported
 from projections.books.credit_limits import CreditLimits
 from projections.books.marker_terms import days_stated
-from projections.books.table_days import Books, spanning
+from projections.books.openings import spanning
+from projections.books.table_days import Books
 
 _position = attrgetter("position")
 

@@ -15,7 +15,8 @@ from projections.books.as_of import AsOf, Period
 from projections.books.credit_limits import CreditLimits
 from projections.books.index import serial
 from projections.books.movements import Markers, Movement, in_order
-from projections.books.table_days import Books, staff_at
+from projections.books.openings import staff_at
+from projections.books.table_days import Books
 from projections.finding import Finding, people
 
 _order = attrgetter("order")

@@ -11,7 +11,8 @@ from ledger.events import Event, cash, streams
 from projections.books.as_of import AsOf, Period
 from projections.books.index import keys_of
 from projections.books.marker_terms import in_term, settled_unpaid
-from projections.books.table_days import Books, Stay, spanning
+from projections.books.openings import Stay, spanning
+from projections.books.table_days import Books
 
 What = Literal["issued", "paid", "transferred", "written_off", "recovered"]
 Holder = Literal["pit", "cage"]

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from ledger.aggregates.opening import Opening
 from ledger.events import cash
 from projections.books.table_days import TableDay, tray
+from projections.play.summary import ShoePlay
 
 STATUSES = ("open", "estimated", "counted", "signed")
 
@@ -52,9 +53,12 @@ def _play_win(day: TableDay, has_bets: bool) -> int | None:
     partial = any(o.opener and not (o.opener.every_bet and o.rules) for o in day.openings)
     if day.gaps or partial or not has_bets:
         return None
-    bets = [totals for play in day.plays for totals in play.dealers.values()]
-    collected = day.total("commission_collected")
-    return collected - sum(totals.paid + totals.marked for totals in bets)
+    return day.total("commission_collected") - sum(map(paid_from_tray, day.plays))
+
+
+def paid_from_tray(play: ShoePlay) -> int:
+    """The patrons' net win, before the commission that was only marked."""
+    return sum(totals.paid + totals.marked for totals in play.dealers.values())
 
 
 def spread(day: TableDay) -> tuple[int, int]:

@@ -100,6 +100,14 @@ def summarise(shoe: ShoeState, last: int) -> Summary:
     return Summary(last, list(parts.values()), list(findings_in(shoe, cards)), " ".join(cards))
 
 
+def play_in(shoe: ShoeState, round: Round) -> ShoePlay:
+    """One round's share of its part of the summary."""
+    context = round.context
+    part = ShoePlay(shoe.first.table, context.day, context.opening, {}, {}, {})
+    _add_rounds(part, context, [round], shoe.decks or DECKS_IF_UNKNOWN)
+    return part
+
+
 def luck_margin(variance: int) -> int:
     """How far a win may be from its mean, 19 times in 20: 1.96 standard deviations."""
     return isqrt(max(variance, 0) * 196**2) // 100

@@ -8,7 +8,7 @@ from ledger.events.money_kinds import MoneyEvent
 from ledger.events.office import DayClosed
 from projections.books.as_of import AsOf
 from projections.books.late_entries import late_entries
-from projections.books.past_takings import takings_at
+from projections.books.past_takings import PastTakings
 from projections.books.slices import Slices
 from projections.books.table_days import Books
 from projections.books.takings import Takings
@@ -68,16 +68,13 @@ def _rows(books: Books, query: ReportQuery) -> Iterator[AdjustmentRow]:
     for signing, _, event in entries:
         own = stops.setdefault(signing.for_day, [signing.position])
         own.append(event.position + event.events - 1)
-    steps = {
-        day: pairwise(map(takings_at(as_of, day, own).__getitem__, own))
-        for day, own in stops.items()
-    }
+    steps = {day: (PastTakings(as_of, day, own), pairwise(own)) for day, own in stops.items()}
     for signing, table, event in entries:
-        was, now = next(steps[signing.for_day])
-        moved = sorted(name for name in {*was, *now} if was.get(name) != now.get(name))
+        past, pairs = steps[signing.for_day]
+        was, now = next(pairs)
         yield from (
-            _row(as_of, signing, name, event, restated, was.get(name), now.get(name))
-            for name in moved or [table]
+            _row(as_of, signing, name, event, restated, past.at(name, was), past.at(name, now))
+            for name in past.changed(was, now) or [table]
             if query.table in (None, name)
         )
 

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from ledger.aggregates.opening import account_of, patron_and_seat
 from ledger.events import cash
 from projections.books.as_of import AsOf
+from projections.books.openings import Booked, staff_at
 from projections.books.owed import Change, changes_owed
 from projections.books.slices import Slices
-from projections.books.table_days import Booked, Books, TableDay, staff_at
+from projections.books.table_days import Books, TableDay
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
     Cells,

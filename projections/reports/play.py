@@ -11,8 +11,9 @@ from ledger.aggregates.opening import Opening, patron_and_seat
 from ledger.baccarat.wagers import half_up
 from ledger.events.money_kinds import kind_of
 from projections.books.as_of import AsOf
+from projections.books.openings import staff_at
 from projections.books.slices import Slices
-from projections.books.table_days import Books, staff_at
+from projections.books.table_days import Books
 from projections.play.summary import BetTotals, ShoePlay, luck_margin
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (

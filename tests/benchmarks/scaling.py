@@ -71,6 +71,35 @@ def late_records(log, size):
         log("correct", of=log("fill", slip=n + 1, amount=100, signed=SLIP), amount=200, **WHY)
 
 
+def late_payouts(log, size):
+    log("open_table", amount=1000)
+    bets = []
+    for n in range(size):
+        if n % 25 == 0:
+            log("shuffle", shoe=n + 1, decks=8)
+        bets.append(log("bet", round=n % 25 + 1, on="player", amount=10, tender="cash"))
+        log.deal(n % 25 + 1, (["9", "K"], ["2", "3"]))
+    log("close_day", table=None, day=DAY, signed=TWO)
+    for bet in bets:
+        log("payout", bet=bet, net=11)
+
+
+def late_openings(log, size):
+    log("close_day", table=None, day=DAY, signed=TWO)
+    for n in range(size // 2):
+        log("open_table", table=f"T{n}", amount=1000)
+        log("close_table", table=f"T{n}", amount=900)
+
+
+def late_moves(log, size):
+    log("open_table", amount=1000)
+    fills = [log("fill", slip=n + 1, amount=100, signed=SLIP) for n in range(size // 2)]
+    log("close_day", table=None, day=DAY, signed=TWO)
+    for fill in fills:
+        log("correct", of=fill, to_time=f"{DAY}T12:00:00", **WHY)
+        log("correct", of=fill, to_table="B2", **WHY)
+
+
 def corrections(log, size):
     log("open_table", amount=1000)
     slip = log("fill", slip=1, amount=100, signed=SLIP)
@@ -161,6 +190,9 @@ CASES = {
     "`import`, a day's filings": (outdated_filings, 300, import_),
     "`import`, paid bets in a round": (paid_bets, 400, import_),
     "`report adjustments`, records after sign-off": (late_records, 50, report("adjustments")),
+    "`report adjustments`, late payouts": (late_payouts, 50, report("adjustments")),
+    "`report adjustments`, late openings": (late_openings, 50, report("adjustments")),
+    "`report adjustments`, amounts moved": (late_moves, 50, report("adjustments")),
     "`rebuild`, corrections of one slip": (corrections, 60, projections.rebuild),
     "`verify`, corrections of one slip": (corrections, 60, verify),
     "`report alerts`, large bettors in a round": (large_bettors, 50, report("alerts")),

@@ -1,8 +1,30 @@
+from itertools import pairwise
+from random import Random
+
+import pytest
+
 from projections.books.as_of import Period, ledger_as_of
-from projections.books.past_takings import takings_at
+from projections.books.past_takings import PastTakings
 from projections.books.table_days import Books
 from projections.books.takings import takings
-from tests.support.records import BANKER_WINS, DAY, SLIP, TWO, WHY
+from tests.support.disorder import DAYS, disorder
+from tests.support.records import BANKER_WINS, DAY, SLIP, TWO, WHY, rows
+
+
+def ends_of_records(ledger):
+    return [e.position + e.events - 1 for e in ledger.events() if e.starts_record]
+
+
+def assert_as_the_books(ledger, day, positions):
+    with ledger_as_of(ledger) as as_of:
+        past = PastTakings(as_of, day, positions)
+        books = {at: Books(as_of.earlier(at), Period(day, day)).days for at in positions}
+        each = {at: {one.table: takings(one) for one in books[at]} for at in positions}
+    tables = sorted({table for figures in each.values() for table in figures})
+    assert tables
+    for was, now in pairwise(positions):
+        assert [past.at(table, now) for table in tables] == [*map(each[now].get, tables)], now
+        assert past.changed(was, now) == [t for t in tables if each[was].get(t) != each[now].get(t)]
 
 
 def test_takings_at_many_positions_are_those_of_the_books_at_each(ledger, send):
@@ -33,9 +55,28 @@ def test_takings_at_many_positions_are_those_of_the_books_at_each(ledger, send):
     send("correct", of=closer, to_time=f"{DAY}T10:30:00", **WHY)
     money(7)
     send.at("2026-01-06T10:00:00").open(shoe="2")
-    ends = [e.position + e.events - 1 for e in ledger.events() if e.starts_record]
-    with ledger_as_of(ledger) as as_of:
-        each = {at: Books(as_of.earlier(at), Period(DAY, DAY)).days for at in ends}
-        assert takings_at(as_of, DAY, ends) == {
-            at: {table.table: takings(table) for table in tables} for at, tables in each.items()
-        }
+    assert_as_the_books(ledger, DAY, ends_of_records(ledger))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_also_when_records_come_in_no_order(ledger, seed):
+    disorder(ledger, seed)
+    ends, random = ends_of_records(ledger), Random(seed)
+    for day in DAYS:
+        start = random.randrange(len(ends) // 2)
+        assert_as_the_books(ledger, day, random.sample(ends[start:], 30))
+
+
+def test_a_counted_table_is_signed_and_then_moves_to_a_distant_day(ledger, send):
+    opener = send("open_table", amount=100)
+    send("close_table", amount=90)
+    count = send("count", day=DAY, amount=10)
+    send("close_day", table=None, day=DAY, signed=TWO)
+    send("void", of=count, **WHY)
+    times = {"to_time": "2026-02-01T10:00:00", "closer_time": "2026-02-01T11:00:00"}
+    send("correct", of=opener, **times, **WHY)
+    assert_as_the_books(ledger, DAY, ends_of_records(ledger))
+    assert rows(ledger, "adjustments", "win_before win_after") == [
+        ("0.00", "-10.00"),
+        ("-10.00", None),
+    ]
