@@ -12,12 +12,12 @@ from msgspec.structs import replace
 
 from ledger.aggregates.amounts import Amount, Amounts
 from ledger.aggregates.opening import Opening
-from ledger.aggregates.rounds import Round, StandingBet, bets_in
+from ledger.aggregates.rounds import Bet, Round, StandingBet, bets_in
 from ledger.aggregates.shoe_state import ShoeState
 from ledger.events import Event
 from ledger.events.money_kinds import is_cash_bet, kind_of
 from ledger.events.office import DayClosed
-from ledger.events.play import BetCancelled
+from ledger.events.play import BetCancelled, BetPlaced, ShoeAttended
 from ledger.events.tables import GapReported, TableClosed, TableOpened
 from projections.books.marker_terms import days_stated
 from projections.books.openings import Booked, Openings
@@ -151,8 +151,16 @@ class RunningDay:
 
     def _of_shoe(self, shoe: ShoeState, event: Event) -> None:
         shoe.apply(event)
-        if round := shoe.rounds.get(getattr(event, "round", -1), shoe.round):
-            self._book(shoe.first.table, (shoe.id, round.number), partial(_round, shoe, round))
+        if not (round := shoe.rounds.get(getattr(event, "round", -1), shoe.round)):
+            return
+        table, booking = shoe.first.table, partial(_round, shoe, round)
+        self._book(table, (shoe.id, round.number), partial(booking, []))
+        # A round's bets go with it to another opening.
+        bets = round.bets if isinstance(event, ShoeAttended) else []
+        if isinstance(event, BetPlaced) or hasattr(event, "bet"):
+            bets = [round.bet(getattr(event, "bet", event.position))]
+        for bet in bets:
+            self._book(table, ("bet", bet.placed.position), partial(booking, [bet]))
 
 
 def _amount(amount: Amount, openings: Openings) -> _Share | None:
@@ -185,8 +193,8 @@ def _gap(gap: GapReported, openings: Openings) -> _Share:
     return _Share(openings.day_taken(gap), "gap", 0, lambda table, _: table.gaps.append(gap))
 
 
-def _round(shoe: ShoeState, round: Round, openings: Openings) -> _Share | None:
-    return _play(play_in(shoe, round), openings)
+def _round(shoe: ShoeState, round: Round, bets: list[Bet], openings: Openings) -> _Share | None:
+    return _play(play_in(shoe, round, bets), openings)
 
 
 def _play(part: ShoePlay, _: Openings) -> _Share | None:

@@ -8,10 +8,10 @@ from math import isqrt
 from operator import add, attrgetter
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from ledger.aggregates.opening import account
-from ledger.aggregates.rounds import DealingContext, Round
+from ledger.aggregates.rounds import Bet, DealingContext, Round
 from ledger.aggregates.shoe_state import ShoeState
 from ledger.baccarat.odds import covariance, edge
 from ledger.baccarat.wagers import Rules, half_up
@@ -100,11 +100,11 @@ def summarise(shoe: ShoeState, last: int) -> Summary:
     return Summary(last, list(parts.values()), list(findings_in(shoe, cards)), " ".join(cards))
 
 
-def play_in(shoe: ShoeState, round: Round) -> ShoePlay:
-    """One round's share of its part of the summary."""
+def play_in(shoe: ShoeState, round: Round, bets: list[Bet]) -> ShoePlay:
+    """The summary of one round, as if it had only these bets."""
     context = round.context
     part = ShoePlay(shoe.first.table, context.day, context.opening, {}, {}, {})
-    _add_rounds(part, context, [round], shoe.decks or DECKS_IF_UNKNOWN)
+    _add_rounds(part, context, [replace(round, bets=bets)], shoe.decks or DECKS_IF_UNKNOWN)
     return part
 
 

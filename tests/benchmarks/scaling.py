@@ -117,6 +117,16 @@ def large_bettors(log, size, rounds=1):
         log.deal(round + 1, BANKER_WINS)
 
 
+def offsetting_bettors(log, size):
+    """Each backs both hands, and so has an alert."""
+    log.open()
+    for round in range(1, 6):
+        for n in range(size):
+            log("bet", round=round, on="player", amount=5000, patron=f"P{n}")
+            log("bet", round=round, on="banker", amount=5000, patron=f"P{n}")
+        log.deal(round, (["9", "K"], ["2", "3"]))
+
+
 def days_owing(log, size, newcomers=0):
     """Each day, five patrons win and leave their commission owing."""
     for n in range(size):
@@ -201,6 +211,7 @@ CASES = {
         50,
         report("alerts"),
     ),
+    "`report alerts`, bettors on both hands": (offsetting_bettors, 50, report("alerts")),
     "`report commission`, days uncollected": (days_owing, 36, report("commission")),
     "`report commission`, days with five new debtors": (
         partial(days_owing, newcomers=5),

@@ -49,6 +49,8 @@ def disorder(ledger, seed, tries=200):
         taken["bet"].append(bet)
         if random.random() < 0.2:
             send("cancel_bet", bet=bet)
+        if random.random() < 0.1:
+            send("staff", dealer=f"D{number}")
         send.deal(number, pick(HANDS))
 
     def mend(kind, what="correct", **fields):

@@ -22,6 +22,8 @@ class _Stake(NamedTuple):
     player: int
     banker: int
     large: int
+    bets: list[tuple[int, str]]
+    """The position and patron of each."""
 
     @property
     def side(self) -> int:
@@ -42,7 +44,7 @@ def offsetting(as_of: AsOf, period: Period, thresholds: Thresholds) -> Iterator[
             rounds = [round for round, stake in own.items() if not stake.side and _offset(stake)]
             if len(rounds) >= _ROUNDS:
                 what = f"{person} backed both hands with like stakes in {len(rounds)} rounds"
-                yield _alert(as_of, day, [person], rounds, what)
+                yield _alert(as_of, day, {person: own}, rounds, what)
         for one, other, together in _often_opposite(people):
             pairs = ((round, people[one][round], people[other][round]) for round in together)
             # Two people who each back both hands are two alerts, and not a third as a pair.
@@ -52,7 +54,7 @@ def offsetting(as_of: AsOf, period: Period, thresholds: Thresholds) -> Iterator[
                     f"{one} and {other} backed opposite hands with like stakes in {len(rounds)} "
                     f"of the {len(together)} rounds in which both bet large"
                 )
-                yield _alert(as_of, day, [one, other], rounds, what)
+                yield _alert(as_of, day, {one: people[one], other: people[other]}, rounds, what)
 
 
 def _offset(*stakes: _Stake) -> bool:
@@ -82,23 +84,20 @@ def _often_opposite(people: dict[str, _Stakes]) -> Iterator[tuple[str, str, set[
             earlier[side].append(person)
 
 
-def _alert(as_of: AsOf, day: str, people: list[str], rounds: list[_Round], what: str) -> Alert:
-    wanted, shoes = set(rounds), {stream for stream, _ in rounds}
-    named: dict[str, list[tuple[int, str]]] = {person: [] for person in people}
-    staked = 0
-    for stream, stakes in as_of.stakes(list(shoes)):
-        for patron, bets in stakes.by_day[day].patrons.items():
-            person = as_of.links.person(patron)
-            for number, player, banker, position in bets if person in named else ():
-                if (stream, number) in wanted:
-                    named[person].append((position, patron))
-                    staked += player + banker
+def _alert(
+    as_of: AsOf, day: str, people: dict[str, _Stakes], rounds: list[_Round], what: str
+) -> Alert:
+    named = {
+        person: [bet for round in rounds for bet in own[round].bets]
+        for person, own in people.items()
+    }
+    staked = sum(own[at].player + own[at].banker for own in people.values() for at in rounds)
     return Alert(
         day,
         "offsetting-bets",
-        people,
+        list(people),
         sorted(position for own in named.values() for position, _ in own),
-        {streams.table_of(stream) for stream in shoes},
+        {streams.table_of(stream) for stream, _ in rounds},
         f"{what}, staking {as_of.money(staked)} in all",
         [first_named(named[person], person) for person in people],
     )
@@ -114,21 +113,24 @@ def _large_stakes(
             limits = thresholds.on(day) if period.holds(day or None) else None
             # A large stake may be made of a few smaller bets.
             if limits and 2 * own.largest_bet >= (large := limits.large_bet):
-                for person, rounds in _by_person(as_of, own).items():
+                for person, rounds in _by_person(as_of, own, large).items():
                     days[day][person].update(
-                        ((stream, number), _Stake(player, banker, large))
-                        for number, (player, banker) in rounds.items()
-                        if player + banker >= large
+                        ((stream, number), stake)
+                        for number, stake in rounds.items()
+                        if stake.player + stake.banker >= large
                     )
     return days
 
 
-def _by_person(as_of: AsOf, stakes: DayStakes) -> dict[str, dict[int, tuple[int, int]]]:
+def _by_person(as_of: AsOf, stakes: DayStakes, large: int) -> dict[str, dict[int, _Stake]]:
     """What each person staked in all on Player and on Banker, by round."""
-    people: dict[str, dict[int, tuple[int, int]]] = defaultdict(dict)
+    people: dict[str, dict[int, _Stake]] = defaultdict(dict)
     for patron, bets in stakes.patrons.items():
         rounds = people[as_of.links.person(patron)]
-        for number, player, banker, _ in bets:
-            before = rounds.get(number, (0, 0))
-            rounds[number] = before[0] + player, before[1] + banker
+        for number, player, banker, position in bets:
+            named = [(position, patron)]
+            if before := rounds.get(number):
+                player, banker = player + before.player, banker + before.banker
+                named += before.bets
+            rounds[number] = _Stake(player, banker, large, named)
     return people
