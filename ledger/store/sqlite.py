@@ -137,8 +137,10 @@ class SQLite(Database):
         return rows
 
     def insert_columns(self, table: str, columns: Sequence[Sequence[object]]) -> None:
-        width = len(columns)
-        for some in _statements(len(columns[0])):
+        width, rows = len(columns), len(columns[0])
+        if any(len(column) != rows for column in columns):
+            raise ValueError(f"the columns for {table} differ in length")
+        for some in _statements(rows):
             count = some.stop - some.start
             values: list[object] = [None] * (width * count)
             for place, column in enumerate(columns):

@@ -19,6 +19,13 @@ def test_every_row_that_is_inserted_is_found(stored, count):
     assert sorted(db.among("SELECT * FROM views WHERE key", keys)) == rows
 
 
+def test_a_column_with_a_value_too_many_is_not_cut_short(stored):
+    db = stored.database
+    with pytest.raises(ValueError, match=r"length|longer"), db.transaction():
+        db.insert_columns("views", (["test/1"], [1], [b"one", b"two"]))
+    assert db.among("SELECT * FROM views WHERE key", ["test/1"]) == []
+
+
 def repeat_a_position_after_many_new_ones(db):
     before = db.query("SELECT * FROM events ORDER BY position")
     new = [(len(before) + n, *before[0][1:]) for n in range(1, 200)]
