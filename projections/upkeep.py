@@ -28,13 +28,14 @@ def catch_up(ledger: Ledger) -> None:
 def rebuild(ledger: Ledger) -> int:
     """Delete the views and build them again from the events. Returns the position reached."""
     delete_all_views(ledger.database)
-    return _advance(ledger, NotingReader(ledger.log), ledger.position)
+    position = ledger.position
+    _advance(ledger, NotingReader(ledger.log), position)
+    return position
 
 
-def _advance(ledger: Ledger, reader: EventReader, target: int) -> int:
+def _advance(ledger: Ledger, reader: EventReader, target: int) -> None:
     for kind in PROJECTIONS:
         advance(kind, reader, View(ledger.database, kind.name), target)
-    return target
 
 
 class Follower:

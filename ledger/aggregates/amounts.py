@@ -13,7 +13,7 @@ from ledger.events.amendments import Amendment, RecordCorrected, filed_day, rest
 from ledger.events.base import Signed
 from ledger.events.money_kinds import MoneyKind, kind_of
 
-_TRAYS = tables.TableOpened | tables.TableClosed
+TRAYS = tables.TableOpened | tables.TableClosed
 
 
 class Amount(Struct):
@@ -80,7 +80,7 @@ class Amounts(Aggregate):
             raise Refusal("already-voided", f"record {amendment.of} is void; send a new record")
         if isinstance(amendment, RecordCorrected):
             require_correctable(amendment, target)
-        elif isinstance(target, _TRAYS):
+        elif isinstance(target, TRAYS):
             raise BadRecord("not-amendable", "an opener or closer cannot be voided; `correct` it")
         record_amendment(self, command, target)
 
@@ -128,14 +128,14 @@ def require_correctable(fix: RecordCorrected, target: Event) -> None:
             fix.to_day and not isinstance(target, tables.TableOpened | cash.BoxCounted)
         ),
         "cannot be corrected to zero; `void` it": (
-            fix.amount == 0 and not isinstance(target, _TRAYS | cash.BoxCounted)
+            fix.amount == 0 and not isinstance(target, TRAYS | cash.BoxCounted)
         ),
         "has no patron to correct": fix.patron and "patron" not in target.__struct_fields__,
         "is no slip, marker, opener, closer or count, so it has no `signers`": (
             fix.signers and not has_stated_signers
         ),
         "is an opener or closer, which cannot move to another table": (
-            fix.to_table and isinstance(target, _TRAYS)
+            fix.to_table and isinstance(target, TRAYS)
         ),
     }
     for fault, found in faults.items():

@@ -14,7 +14,7 @@ from ledger.events.cash import (
     RequestReplied,
     Sum,
 )
-from ledger.events.play import BetPlaced
+from ledger.events.play import BetCancelled, BetPlaced
 from ledger.events.tables import TableClosed, TableOpened
 
 E = TypeVar("E", bound=Sum | BetPlaced)
@@ -57,6 +57,13 @@ class RecordCorrected(Amendment, tag="record.corrected.1", frozen=True):
     def needs_its_stream(self) -> bool:
         """Whether its target's story may be filed under other days, or, for a bet, under none."""
         return bool(self.to_time or self.to_day or self.round)
+
+
+def subject(event: Event) -> int:
+    """The position of the event that this one voids, corrects or cancels; or else its own."""
+    if isinstance(event, BetCancelled):
+        return event.bet
+    return event.target if isinstance(event, Amendment) else event.position
 
 
 def restated(event: E, fix: RecordCorrected) -> E:

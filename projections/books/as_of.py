@@ -13,8 +13,7 @@ from ledger.aggregates.shoe_state import ShoeState
 from ledger.days import Calendar, read_day
 from ledger.errors import BadRecord, shown
 from ledger.events import Event, streams
-from ledger.events.amendments import RecordCorrected
-from ledger.events.play import BetCancelled
+from ledger.events.amendments import RecordCorrected, subject
 from ledger.store.reader import EventReader
 from projections.books.index import NO_DAY, Index, keys_of
 from projections.books.moved_openings import Moves
@@ -88,10 +87,7 @@ class AsOf:
             return events
         targets, found = {fix.target for fix in fixes}, {e.position: e for e in events}
         for event in self.reader.in_streams({fix.stream for fix in fixes}):
-            of_bet = event.bet if isinstance(event, BetCancelled) else event.position
-            if getattr(event, "target", of_bet) in targets or not event.stream.startswith(
-                streams.SHOES
-            ):
+            if subject(event) in targets or not event.stream.startswith(streams.SHOES):
                 found[event.position] = event
         return [found[position] for position in sorted(found)]
 

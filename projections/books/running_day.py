@@ -10,22 +10,21 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ledger.aggregates.amounts import Amount, Amounts
+from ledger.aggregates.amounts import TRAYS, Amount, Amounts
 from ledger.aggregates.opening import Opening
 from ledger.aggregates.rounds import Bet, Round, StandingBet, bets_in
 from ledger.aggregates.shoe_state import ShoeState
 from ledger.events import Event
+from ledger.events.amendments import subject
 from ledger.events.money_kinds import is_cash_bet, kind_of
 from ledger.events.office import DayClosed
-from ledger.events.play import BetCancelled, BetPlaced, ShoeAttended
-from ledger.events.tables import GapReported, TableClosed, TableOpened
+from ledger.events.play import BetPlaced, ShoeAttended
+from ledger.events.tables import GapReported
 from projections.books.marker_terms import days_stated
 from projections.books.openings import Booked, Openings
 from projections.books.table_days import Books, TableDay
 from projections.books.takings import Takings, paid_from_tray, takings
 from projections.play.summary import BetTotals, ShoePlay, play_in
-
-_TRAYS = TableOpened | TableClosed
 
 
 class _Share(NamedTuple):
@@ -121,8 +120,7 @@ class RunningDay:
         self._changed.add(table)
 
     def _filed(self, event: Event) -> None:
-        own = event.bet if isinstance(event, BetCancelled) else event.position
-        name, amounts = getattr(event, "target", own), self._amounts.amounts
+        name, amounts = subject(event), self._amounts.amounts
         if amount := amounts.get(name):
             self._book(amount.table, name, None)
         self._amounts.apply(event)
@@ -146,7 +144,7 @@ class RunningDay:
             self._changed.add(opening.opener.table)
             table = self._tables[opening.opener.table]
             table.openings[opening.id] = opening
-            if isinstance(event, _TRAYS) or days_stated(event):
+            if isinstance(event, TRAYS) or days_stated(event):
                 table.placed = None
 
     def _of_shoe(self, shoe: ShoeState, event: Event) -> None:
@@ -164,7 +162,7 @@ class RunningDay:
 
 
 def _amount(amount: Amount, openings: Openings) -> _Share | None:
-    if isinstance(amount.event, _TRAYS) or amount.is_void or amount.kind.place != "table":
+    if isinstance(amount.event, TRAYS) or amount.is_void or amount.kind.place != "table":
         return None
     _, day, opening = openings.book(amount)
     like = replace(amount, amendments=[])

@@ -8,13 +8,13 @@ from typing import NamedTuple, cast
 
 from msgspec import Struct
 
-from ledger.aggregates.amounts import Amount, amounts_in
+from ledger.aggregates.amounts import TRAYS, Amount, amounts_in
 from ledger.aggregates.opening import Opening
 from ledger.aggregates.rounds import StandingBet, cash_bets_in
 from ledger.events import Event, cash, office, streams
 from ledger.events.amendments import RecordCorrected
 from ledger.events.money_kinds import Figure, kind_of
-from ledger.events.tables import GapReported, TableClosed, TableOpened
+from ledger.events.tables import GapReported
 from projections.books.as_of import AsOf, Period
 from projections.books.marker_terms import days_stated
 from projections.books.openings import Booked, Openings
@@ -101,9 +101,8 @@ class Books(Openings):
         self.events = as_of.filed(period, *former)
         if (wider := self._reach()) != period:
             self.events = as_of.filed(wider, *former)
-        trays = TableOpened | TableClosed
         amounts = [
-            amount for amount in amounts_in(self.events) if not isinstance(amount.event, trays)
+            amount for amount in amounts_in(self.events) if not isinstance(amount.event, TRAYS)
         ]
         self.opening_streams = self._streams_of_openings(amounts)
         super().__init__(_by_table(self.opening_streams), as_of.moved)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ledger.aggregates.office import Links
 from ledger.events import Event, streams
-from ledger.events.amendments import Amendment
+from ledger.events.amendments import Amendment, subject
 from ledger.events.compliance import PatronLinked
 from ledger.events.play import BetCancelled
 from projections.books.as_of import AsOf, Period
@@ -157,11 +157,7 @@ def _versions(events: list[Event]) -> Iterator[_Version]:
 
 def _subject(event: Event) -> str | int:
     """The position of the amount or bet that an event is about. A marker is taken as a whole."""
-    if event.stream.startswith(streams.MARKERS):
-        return event.stream
-    if isinstance(event, BetCancelled):
-        return event.bet
-    return event.target if isinstance(event, Amendment) else event.position
+    return event.stream if event.stream.startswith(streams.MARKERS) else subject(event)
 
 
 def _families(links: list[Event]) -> dict[str, str]:

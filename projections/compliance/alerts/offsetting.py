@@ -128,9 +128,7 @@ def _by_person(as_of: AsOf, stakes: DayStakes, large: int) -> dict[str, dict[int
     for patron, bets in stakes.patrons.items():
         rounds = people[as_of.links.person(patron)]
         for number, player, banker, position in bets:
-            named = [(position, patron)]
-            if before := rounds.get(number):
-                player, banker = player + before.player, banker + before.banker
-                named += before.bets
-            rounds[number] = _Stake(player, banker, large, named)
+            was = rounds.get(number) or _Stake(0, 0, large, [])
+            was.bets.append((position, patron))
+            rounds[number] = _Stake(was.player + player, was.banker + banker, large, was.bets)
     return people
