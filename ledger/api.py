@@ -29,7 +29,7 @@ from ledger.store.log import FORMAT, Log, create_log
 from ledger.store.reader import EventReader
 from ledger.store.sqlite import SQLite
 from ledger.store.upgrade import upgrade_if_sqlite
-from ledger.writer import Receipt, Writer
+from ledger.writer import Receipt, Request, Writer
 
 Place = str | PathLike[str]
 
@@ -167,10 +167,10 @@ class Ledger:
 
     def append(self, commands: Sequence[Command[Proposal]]) -> Receipt:
         """Decide and store what `commands` returned, whole or not at all."""
-        [answer] = self.writer.submit([commands])
+        [answer] = self.writer.submit([Request(commands)])
         if isinstance(answer, Refusal):
             raise answer
-        return answer
+        return answer.receipt
 
     def issue(self, work: UnitOfWork, proposals: Sequence[Event], sender: str) -> list[Event]:
         """Decide the ledger's own commands inside `writer.appending()`. Returns their events."""
@@ -214,5 +214,5 @@ def _create_log_with(
     writer = Writer(
         LedgerApplication(log=Log(database)), Currency.named(created.currency), lambda _: signer
     )
-    writer.submit([[command]])
+    writer.submit([Request([command])])
     return writer.find_signer

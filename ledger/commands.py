@@ -8,16 +8,18 @@ from collections.abc import Sequence
 from functools import cache
 from hashlib import sha256
 from secrets import token_hex
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, Union
 
-from msgspec import Struct
+from msgspec import Struct, json
 from msgspec.structs import fields, replace
 
 from ledger.baccarat.drawing import Winner
 from ledger.baccarat.wagers import Rules
 from ledger.days import Calendar, now
-from ledger.events import Event, encode, play, tables
-from ledger.events.base import OWN_SOURCE
+from ledger.errors import Damaged
+from ledger.events import CATALOGUE, Event, encode, play, tables
+from ledger.events.base import OWN_SOURCE, Placement
+from ledger.events.holds import RecordHeld
 
 MAX_NAME, MAX_ID, MAX_REASON = 128, 256, 2000
 
@@ -53,6 +55,7 @@ class Deal(Struct, frozen=True, tag_field="type", tag="deal", omit_defaults=True
 
 Proposal = Event | Deal
 P_co = TypeVar("P_co", bound=Proposal, covariant=True)
+AnyProposal: Any = Union[(*CATALOGUE.values(), Deal)]
 
 
 class Command(Struct, Generic[P_co], frozen=True, array_like=True, gc=False):
@@ -71,6 +74,7 @@ class Command(Struct, Generic[P_co], frozen=True, array_like=True, gc=False):
     fingerprint: str
     proof: int = 0
     """The position of the act that users signed for it. See `Event.proof`."""
+    placed: Placement | None = None
 
 
 def fingerprint(proposal: Proposal, at: str | None, by: str | None, table: str) -> str:
@@ -126,7 +130,34 @@ def command_of(record: Sequence[Event]) -> Command[Proposal]:
         first.sender,
         first.fingerprint,
         first.proof,
+        first.placed,
     )
+
+
+def stated_json(proposal: Proposal) -> str:
+    """A proposal's own values, with no envelope."""
+    own = (name for name in proposal.__struct_fields__ if name not in Event.__struct_fields__)
+    return encode(type(proposal)(**{name: getattr(proposal, name) for name in own})).decode()
+
+
+def held_command(held: RecordHeld) -> Command[Proposal]:
+    """The command that the rules refused, as it was sent."""
+    when = held.at, held.own_day if held.at else None
+    names = held.of.id, held.of.source, held.sender
+    return Command(held_proposal(held), *when, held.by, held.table, *names, held.fingerprint)
+
+
+def held_proposal(held: RecordHeld) -> Proposal:
+    try:
+        proposal: Proposal = _proposal_decoder().decode(held.content)
+    except ValueError as error:
+        raise Damaged(f"a held record is damaged or from a newer release ({error})") from None
+    return proposal
+
+
+@cache
+def _proposal_decoder() -> json.Decoder[Any]:
+    return json.Decoder(AnyProposal)
 
 
 @cache

@@ -30,6 +30,8 @@ Code = Literal[
     "stale-proposal",
     "bad-signature",
 ]
+# The codes of a deal that the game forbids. Their messages hold only numbers, cards and our words.
+UNLAWFUL_DEAL: tuple[Code, ...] = ("card-not-due", "card-missing", "card-exhausted", "wrong-winner")
 
 
 # Why input was a `bad-record`. Every other code is specific enough to be its own cause.
@@ -79,6 +81,11 @@ class Refusal(Exception):
 
     def __str__(self) -> str:
         return f"{self.code}: {self.message}"
+
+    @property
+    def rule(self) -> str:
+        """The message without its advice to the sender, which follows a semicolon."""
+        return self.message.partition("; ")[0]
 
     def __reduce__(self) -> tuple[object, ...]:
         """Copy and pickle it without `__init__`, whose arguments differ between subclasses."""

@@ -30,6 +30,20 @@ class Receipt(NamedTuple):
     position: int
 
 
+class Request(NamedTuple):
+    """Commands that are stored together or not at all."""
+
+    commands: Sequence[Command[Proposal]]
+    hold: bool = False
+    """Whether those that the rules refuse are held, so that the rest can be stored."""
+
+
+class Stored(NamedTuple):
+    receipt: Receipt
+    held: list[Refusal]
+    """Why each held record was, with its `index`. It counts as neither new nor a duplicate."""
+
+
 class Writer:
     def __init__(
         self,
@@ -63,15 +77,17 @@ class Writer:
                 log.tree, log.checkpoint = Tree(), ""
                 raise
 
-    def submit(self, requests: Sequence[Sequence[Command[Proposal]]]) -> list[Receipt | Refusal]:
+    def submit(self, requests: Sequence[Request]) -> list[Stored | Refusal]:
         """Store several requests in one commit, each of them whole or not at all."""
-        answers: list[Receipt | Refusal] = []
+        answers: list[Stored | Refusal] = []
         with self.appending() as work:
-            keys = iter(work.look_up([command for commands in requests for command in commands]))
-            for commands in requests:
+            keys = iter(work.look_up([command for one in requests for command in one.commands]))
+            for commands, hold in requests:
                 try:
-                    accepted = admit_all(work, commands, [next(keys) for _ in commands])
-                    answers.append(Receipt(accepted, len(commands) - accepted, work.position))
+                    own = [next(keys) for _ in commands]
+                    accepted, held = admit_all(work, commands, own, hold=hold)
+                    duplicates = len(commands) - accepted - len(held)
+                    answers.append(Stored(Receipt(accepted, duplicates, work.position), held))
                 except Refusal as refusal:
                     answers.append(refusal)
         return answers

@@ -6,14 +6,19 @@ from functools import cache
 from typing import Any
 
 from msgspec import inspect, to_builtins
+from msgspec.structs import replace
 
 from ledger.aggregates.act import act_in
 from ledger.aggregates.amounts import Amount
+from ledger.commands import Deal, Proposal, held_proposal
 from ledger.days import Calendar
-from ledger.events import CATALOGUE, Event, access
+from ledger.events import CATALOGUE, Event, access, compliance
+from ledger.events.base import Ref
 from ledger.events.cash import CageCash, SlipWritten
 from ledger.events.compliance import BatchWritten, IdentitiesMatched, ThresholdsSet
-from ledger.events.office import RecordQuarantined
+from ledger.events.holds import RecordHeld
+from ledger.events.office import RecordQuarantined, RequestsRefused
+from ledger.events.play import ShoeShuffled
 from ledger.money import Currency
 
 # For each event: the type of record that asks for it, and its sentence. A part in [brackets] is
@@ -26,11 +31,14 @@ _WORDS = {
     "table.closed.1": ("close_table", "{table} closed with {amount}"),
     "staff.changed.1": ("staff", "Staff changed[; dealer {dealer}][; supervisor {supervisor}]"),
     "shoe.changed.1": ("", "The table's live shoe changed[ to {shoe}]"),
+    "shoe.added.1": ("", "A shoe that came late was added: {shoe}"),
+    "opening.superseded.1": ("", "The table's next opener came before this opening had ended"),
+    "gap.filled.1": ("", "The round that closer {of} cut short went on, so there is no gap"),
     "gap.reported.1": ("gap", "Play went unrecorded: {reason}"),
     "commission.owed.1": ("", "Marked commission of {account} changed by {change}"),
     "commission.carried.1": ("", "The table's marked commission was carried to this opening"),
     "opening.moved.1": ("", "The opening at position {opening} moved to {to_time}, day {to_day}"),
-    "shoe.shuffled.1": ("shuffle", "Shoe {shoe} was shuffled, {decks} decks"),
+    "shoe.shuffled.1": ("shuffle", "Shoe {shoe} was {inferred}, {decks} decks"),
     "shoe.attended.1": ("", "The shoe is in play[; dealer {dealer}][; supervisor {supervisor}]"),
     "cards.burned.1": ("burn", "Cards were burned[: {cards}][; {hidden} face down]"),
     "bet.placed.1": ("bet", "Round {round}: {amount} in {tender} on {on}[ by {patron}]"),
@@ -47,6 +55,19 @@ _WORDS = {
     "irregularity.ruled.1": ("irregularity", "Round {round} goes on[ without {cards}]: {reason}"),
     "play.interrupted.1": ("", "Play was interrupted[, and round {round} abandoned]"),
     "round.voided.1": ("void_round", "Round {round} was voided: {reason}"),
+    "round.voided.2": ("void_round", "Round {round} of shoe {shoe} was voided: {reason}"),
+    "round.placed.1": ("", "Round {round} was given its opening[; dealer {dealer}]"),
+    "round.left.1": ("", "Play moved on while round {round} was unfinished"),
+    "round.misdealt.1": ("", "Round {round} is a misdeal: {rule}"),
+    "clock.doubted.1": ("", "A record of the shoe is dated {reason}"),
+    "record.held.1": (
+        "",
+        "Record {of} is held[, with cash of {amount}]. It states: {content}. Rule: {rule}",
+    ),
+    "hold.released.1": ("release", "Held record {of} was released: {reason}"),
+    "hold.dismissed.1": ("dismiss", "Held record {of} was dismissed: {reason}"),
+    "hold.replaced.1": ("", "Record {of} is no longer held, since the rules have accepted it"),
+    "requests.refused.1": ("", "Requests were refused ({codes}), with {records} record(s)"),
     "round.corrected.1": (
         "correct_round",
         "Round {round} of shoe {shoe} was corrected to {player} against {banker}: {reason}",
@@ -137,12 +158,19 @@ _TYPE_OF_VALUE = {
 }
 
 
-def record_type(event: Event) -> str:
+def record_type(event: Proposal) -> str:
     """The `type` of the record that asks for this event, or nothing if the rules add it."""
+    if isinstance(event, Deal):
+        return "deal"
     name = _WORDS[event.type][0]
     if name.startswith("{"):
         name = getattr(event, name.strip("{}"))
     return _TYPE_OF_VALUE.get(name, name)
+
+
+def named(event: Event) -> Ref:
+    """The id and source by which people name an event's record. A held one keeps its own."""
+    return event.of if isinstance(event, RecordHeld) else Ref(event.record, event.source)
 
 
 def signers(event: Event) -> str | None:
@@ -210,6 +238,13 @@ def sentence(
         fields |= {"patrons": " and ".join(event.patrons), "numbers": numbers_in_common(event)}
     elif isinstance(event, RecordQuarantined):
         fields["misdraw"] = event.rule and misdraw_in_words(event)
+    elif isinstance(event, RecordHeld):
+        content = _refused_in_words(event, currency, calendar)
+        fields |= {"content": content, "amount": fields["amount"] or None}
+    elif isinstance(event, RequestsRefused):
+        fields["codes"] = ", ".join(f"{count} {code}" for code, count in event.codes.items())
+    elif isinstance(event, ShoeShuffled):
+        fields["inferred"] = "inferred, with no shuffle" if event.inferred else "shuffled"
     for name in ("to_time", "closer_time"):
         fields[name] = fields.get(name) and calendar.local(fields[name])
     words = {name: _in_words(name, value) for name, value in fields.items()}
@@ -222,9 +257,35 @@ def sentence(
     return text
 
 
-def some(items: Sequence[object], most: int = 12) -> str:
+def _refused_in_words(held: RecordHeld, currency: Currency, calendar: Calendar) -> str:
+    refused = held_proposal(held)
+    if isinstance(refused, Deal):
+        hands = f"Player {' '.join(refused.player)}, Banker {' '.join(refused.banker)}"
+        return f"Round {refused.round}: {hands}" + f", {refused.winner} wins" * bool(refused.winner)
+    if "round" in refused.derived and held.round:
+        refused = replace(refused, round=held.round)
+    return sentence(replace(refused, table=held.table), currency, calendar)
+
+
+def held_in_words(held: RecordHeld) -> str:
+    """For an exception, which every reader sees. It has no amount and no patron."""
+    refused = held_proposal(held)
+    if is_compliances(refused):
+        return f"record {held.of.id} is held ({held.code}); only compliance may read it"
+    kind = record_type(refused).replace("_", " ") or "row"
+    cash = ", and its cash counts" * bool(held.amount)
+    return f"{kind} {held.of.id} is held{cash}: {held.rule}"
+
+
+def is_compliances(event: Proposal) -> bool:
+    """Whether it is of the cage's cash or of compliance's work, which only compliance reads."""
+    return isinstance(event, CageCash) or type(event).__module__ == compliance.__name__
+
+
+def some(items: Sequence[object], most: int = 12, between: str = ", ") -> str:
     """The first few of a list, and how many are left out."""
-    return ", ".join(map(str, items[:most])) + f" and {len(items) - most} more" * bool(items[most:])
+    more = f" and {len(items) - most} more" * bool(items[most:])
+    return between.join(map(str, items[:most])) + more
 
 
 def amount_in_words(amount: Amount, currency: Currency, calendar: Calendar) -> str:

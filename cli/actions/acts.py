@@ -13,7 +13,7 @@ from ledger.aggregates.office import not_void
 from ledger.commands import Command, Proposal
 from ledger.errors import BadRecord, shown
 from ledger.events import access, compliance, office, streams
-from ledger.events.base import Signed, record_key
+from ledger.events.base import Signed, hold_key, record_key
 from ledger.identities.fincen_errors import filer_errors
 from ledger.records.compliance import CURRENCY_OF
 from projections.books.as_of import Period, ledger_as_of
@@ -21,7 +21,8 @@ from projections.books.doubts import has_finding
 from projections.books.unfinished import left_open, without_play
 from projections.reports.approvals import ApprovalRow, approval_row
 from projections.reports.effect import Effect, effect
-from projections.reports.visibility import Roles
+from projections.reports.visibility import Roles, first_event
+from projections.wording import named
 
 ENTERED = {
     "fill": "Chips brought from the cage to a table.",
@@ -144,7 +145,8 @@ def source_of(ledger: Ledger, record: str) -> str:
     """The source of the one record that has this id."""
     with ledger_as_of(ledger) as as_of:
         keys = [record_key(source, record) for source in as_of.sources()]
-        sources = sorted(event.source for event in as_of.reader.first_events(keys).values())
+        found = as_of.reader.first_events([*keys, *map(hold_key, keys)]).values()
+        sources = sorted({named(event).source for event in found})
     if not sources:
         raise Refusal(
             "unknown-reference", f"there is no record {shown(record)}; `trail` shows records' ids"
@@ -165,6 +167,14 @@ def with_request_found(ledger: Ledger, type: str, fields: dict[str, Any]) -> dic
     return fields | {
         "request": {"id": fields["request"], "source": source_of(ledger, fields["request"])}
     }
+
+
+def bet_named(ledger: Ledger, record: str, source: str) -> dict[str, Any]:
+    """The fields by which a payout names a bet. A person need not give its table."""
+    bet = first_event(ledger.reader, source, record)
+    if bet is None or not bet.table:
+        raise Refusal("unknown-reference", f"there is no bet {shown(record)}; `replay` shows ids")
+    return {"bet": {"id": record, "source": source}, "table": bet.table}
 
 
 def proposed(ledger: Ledger, position: int) -> ApprovalRow | None:

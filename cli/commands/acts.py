@@ -7,7 +7,15 @@ from typing import Any, cast, get_args
 import click
 from msgspec import inspect, json
 
-from cli.actions.acts import ENTERED, check, preview, proposed, source_of, with_request_found
+from cli.actions.acts import (
+    ENTERED,
+    bet_named,
+    check,
+    preview,
+    proposed,
+    source_of,
+    with_request_found,
+)
 from cli.commands.common import (
     actor,
     actor_if_user,
@@ -53,6 +61,9 @@ _HELP = {
     "to_table": "The right table.",
     "to_time": "The right time, such as 2026-03-08T21:30.",
     "to_day": "The right gaming day, of an opener or a count.",
+    "net": "What the patron really won, after commission; negative if they lost, 0 if neither.",
+    "commission": "The commission that was taken or marked.",
+    "gap.at": "When the play went unrecorded, such as 2026-03-08T21:30 [now].",
     "closer_time": "With an opener's --to-time: the right time of its closer.",
 }
 _PAIRS = {"chips": "VALUE=COUNT", "signed": "ROLE=ID", "signers": "ROLE=ID"}
@@ -152,9 +163,56 @@ def correct(**given: Any) -> None:
 @click.option("--banker", required=True, metavar="CARDS", help="Banker's cards.")
 @_act_options("correct_round", "at", "table", "day", "shoe", "round", "player", "banker")
 def correct_round(**given: Any) -> None:
-    """Correct the cards of a round. It needs two people, as `void` does."""
+    """Correct the cards of a round, or restate a misdeal. It needs two people, as `void` does."""
     hands = {hand: given[hand].replace(",", " ").split() for hand in ("player", "banker")}
     _do("correct_round", **given | hands)
+
+
+@click.command("void-round")
+@click.argument("table")
+@click.argument("day")
+@click.argument("shoe")
+@click.argument("round", type=int)
+@_act_options("void_round", "at", "table", "day", "shoe", "round", "cards")
+def void_round(**given: Any) -> None:
+    """Void any round, so that its bets are returned. It needs two people, as `void` does."""
+    _do("void_round", **given)
+
+
+@click.command()
+@click.argument("record")
+@_source
+@_act_options("payout", "bet", "at", "table")
+def payout(record: str, source: str | None, **given: Any) -> None:
+    """State what a bet was really paid, by its id, as on a misdeal."""
+    ledger = open_ledger()
+    source = source_of(ledger, record) if source is None else source
+    _do("payout", **bet_named(ledger, record, source), **given)
+
+
+@click.command()
+@_act_options("gap")
+def gap(**given: Any) -> None:
+    """Say that play at a table went unrecorded, so that its win by the cards is unknown."""
+    _do("gap", **given)
+
+
+@click.command()
+@click.argument("record")
+@_source
+@_act_options("release", "of", "at", "table")
+def release(**given: Any) -> None:
+    """Let a held record in, by its id. It needs two people, as `void` does."""
+    _amend("release", **given)
+
+
+@click.command()
+@click.argument("record")
+@_source
+@_act_options("dismiss", "of", "at", "table")
+def dismiss(**given: Any) -> None:
+    """Set a held record aside, with its cash. It needs two people, as `void` does."""
+    _amend("dismiss", **given)
 
 
 @click.command()

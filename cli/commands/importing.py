@@ -120,7 +120,7 @@ def _reading_options(command: F) -> F:
 
 @click.command("import")
 @click.option("--dry-run", is_flag=True, help="Check against the ledger, and write nothing.")
-@click.option("--quarantine", is_flag=True, help="Record the rest of a file with refused rows.")
+@click.option("--quarantine", is_flag=True, help="Hold refused rows, and record the rest.")
 @_reading_options
 @ledger_options
 def import_(dry_run: bool, quarantine: bool, **given: Any) -> None:

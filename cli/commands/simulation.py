@@ -21,6 +21,7 @@ from cli.simulator.casino import ZONE
 from cli.simulator.cheats import Cheats
 from cli.simulator.guests import Guests
 from cli.simulator.identities import FILER, made_up
+from cli.simulator.mishaps import Mishaps
 from ledger import Ledger, Unavailable
 from ledger.days import Calendar, simulated_time
 from ledger.identities import Vault
@@ -65,6 +66,12 @@ _DEMO_DAYS = 7
 @click.option(
     "--cheats", is_flag=True, help="Add system players, and a cheat a day for `report protection`."
 )
+@click.option(
+    "--mishaps",
+    is_flag=True,
+    help="Tables misdeal, misread, lose, repeat, delay and reorder records, go offline and have "
+    "wrong clocks. Post the log, or import it with --quarantine.",
+)
 @with_output
 def simulate(
     tables: int,
@@ -75,13 +82,13 @@ def simulate(
     faults: bool,
     schemes: bool,
     cheats: bool = False,
+    mishaps: bool = False,
 ) -> None:
     """Write a table log in dollars to standard output. The same options give the same log."""
     guests = Guests(tables, days, seed, start.date()) if schemes else None
     planted = Cheats(tables, days, seed, start.date()) if cheats else None
-    for record in simulator.simulate(
-        tables, days, seed, shoes, start.date(), faults, guests, planted
-    ):
+    records = simulator.simulate(tables, days, seed, shoes, start.date(), faults, guests, planted)
+    for record in Mishaps(seed).upon(records) if mishaps else records:
         sys.stdout.buffer.write(msgspec.json.encode(record) + b"\n")
 
 

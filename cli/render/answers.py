@@ -25,7 +25,18 @@ def _enter(about: str, type: str, options: str) -> Mend:
     return Mend(about, type, f"enter {type} {options}")
 
 
+_ROUND = "{table} {day} {shoe} {round}"
+_DISMISS = Mend("Dismiss it", "dismiss", "dismiss {record} --reason REASON")
 _MENDS = {
+    "misdeal": [
+        Mend(
+            "Restate the cards",
+            "correct_round",
+            f"correct-round {_ROUND} --player CARDS --banker CARDS --reason REASON",
+        ),
+        Mend("Void the round", "void_round", f"void-round {_ROUND} --reason REASON"),
+    ],
+    "held": [Mend("Release it", "release", "release {record} --reason REASON"), _DISMISS],
     "cash-variance": [Mend("Correct the count", "correct")],
     "win-variance": [
         Mend("Correct the closer", "correct"),
@@ -76,12 +87,18 @@ def mends(row: ReportRow) -> list[Mend]:
         return [_correct("Correct its time", "--to-time TIME")]
     if row["code"] == "unmatched-marker" and row["message"].endswith("before its issue"):
         return [Mend("Correct its time", "correct"), Mend("Void it", "void")]
+    if row["code"] == "misdeal" and not row["shoe"]:
+        # A hand history's row is mended by importing it again.
+        return [_DISMISS]
+    if row["code"] == "no-opening" and row["shoe"]:
+        return _MENDS["no-opening"][:1]
     return _MENDS.get(row["code"], [])
 
 
 def answers(row: ReportRow) -> list[str]:
     """The command of the usual mend, if there is one, and then the row's `explain`."""
-    words = {key: shlex.quote(row[key] or "") for key in ("table", "day", "record", "source")}
+    keys = "table", "day", "record", "source", "shoe", "round"
+    words = {key: shlex.quote(str(row[key] or "")) for key in keys}
     words["record"] += f" --source {words['source']}" * bool(row["source"])
     usual = [mend.command.format_map(words) for mend in mends(row) if mend.command]
     return [*usual, f"explain {row['code']} {row['position']} --reason REASON"]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import click
 
+from cli.render.roads import is_mispaid
 from cli.render.text import plain, readable
 from projections import Report
 from projections.reports.sheet import ReportRow
@@ -18,7 +19,7 @@ def face(card: str) -> str:
 
 def verdict(row: ReportRow) -> str:
     if row["misdraws"] and not row["winner"]:
-        return "Misdraw: no result"
+        return "Misdeal: no result"
     totals = sorted((row["player_total"] or 0, row["banker_total"] or 0), reverse=True)
     words = {None: "Not finished", "void": "Void", "tie": f"Tie at {totals[0]}"}
     return words.get(row["winner"]) or f"{row['winner'].title()} wins, {totals[0]} to {totals[1]}"
@@ -49,6 +50,7 @@ def tell(report: Report, width: int) -> Iterator[str]:
             yield from _misdraw(misdraw)
         yield "  " + click.style(verdict(row), fg=_COLOURS.get(row["winner"]), bold=True)
         yield from (click.style(f"  {plain(note)}", fg="yellow") for note in row["notes"])
+        yield from (click.style(f"  {plain(one['what'])}", fg="red") for one in row["held"])
         yield from (f"  {_who(bet)} on {bet['on']}: {_paid(bet)}" for bet in row["bets"])
         for misdraw in row["misdraws"] if row["winner"] else ():
             yield from _misdraw(misdraw)
@@ -75,6 +77,8 @@ def _paid(bet: ReportRow) -> str:
         text += f" {readable(abs(bet['net']))}"
     if bet["commission"]:
         text += f" after {readable(bet['commission'])} commission"
-    if bet["paid"] != bet["net"]:
+    if bet["net"] is None and bet["paid"] is not None:
+        text += f"; the table paid {readable(bet['paid'])}"
+    elif is_mispaid(bet):
         text += click.style(f"; but the table paid {readable(bet['paid'])}", fg="red", bold=True)
     return text

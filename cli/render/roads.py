@@ -26,8 +26,12 @@ def whole_shoe(shown: list[ReportRow]) -> list[ReportRow]:
     return [places.get(n) or {"winner": _WINNERS[letter]} for n, letter in enumerate(road, 1)]
 
 
+def is_mispaid(bet: ReportRow) -> bool:
+    return bet["net"] is not None and bet["paid"] != bet["net"]
+
+
 def flags_of(round: ReportRow) -> frozenset[str]:
-    mispaid = any(bet["paid"] != bet["net"] for bet in round.get("bets", ()))
+    mispaid = any(map(is_mispaid, round.get("bets", ())))
     return frozenset(["mispay"] * mispaid + ["void"] * (round["winner"] == "void"))
 
 

@@ -13,7 +13,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from cli.render.text import json_bytes
-from cli.server.api import acts, openapi, routes, schemas
+from cli.server.api import acts, openapi, posting, routes, schemas
 from cli.server.api.bearer import USER, bearer, require
 from cli.server.logs import log, log_failure
 from cli.server.problems import HttpProblem, unavailable
@@ -56,7 +56,7 @@ async def _openapi(service: Service, request: Request, token: Token) -> Response
 
 
 ROUTES = (
-    Route("POST", "/v1/records", ("write", "cage"), routes.records, openapi.RECORDS),
+    Route("POST", "/v1/records", ("write", "cage"), posting.records, openapi.RECORDS),
     Route("POST", "/v1/acts", (USER,), acts.act, openapi.ACT),
     Route("POST", "/v1/proposals/{position}/approve", (USER,), acts.approve, openapi.APPROVE),
     Route("POST", "/v1/proposals/{position}/reject", (USER,), acts.reject, openapi.REJECT),
@@ -125,6 +125,7 @@ async def _handle(service: Service, route: Route, request: Request) -> Response:
             code=problem.code,
             holder=token.name or None,
             client=request.client and request.client.host,
+            **getattr(request.state, "refused", {}),
             # A refusal quotes its record, which may hold personal details; an outage does not.
             **{"cause": cause} if problem.status == 503 else {},
         )

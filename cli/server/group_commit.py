@@ -7,9 +7,9 @@ from typing import Generic, NamedTuple, TypeVar
 
 from cli.server import limits
 from cli.server.problems import unavailable, within
-from ledger import Ledger, Receipt, Refusal, Unavailable
-from ledger.commands import Command, Proposal
+from ledger import Ledger, Refusal, Unavailable
 from ledger.errors import Damaged
+from ledger.writer import Request, Stored
 
 Q = TypeVar("Q")
 A = TypeVar("A")
@@ -60,15 +60,17 @@ class Submission(NamedTuple):
 
     records: list[bytes]
     sender: str
+    is_strict: bool = False
+    """Whether a record that the rules refuse is refused, with the rest, and not held."""
 
 
-def commit(ledger: Ledger, submissions: list[Submission]) -> list[Receipt | Exception]:
+def commit(ledger: Ledger, submissions: list[Submission]) -> list[Stored | Exception]:
     """Store the submissions in one commit, each whole or not at all."""
     try:
         parsed = [_parsed(ledger, submission) for submission in submissions]
-        readable = [commands for commands in parsed if isinstance(commands, list)]
+        readable = [request for request in parsed if isinstance(request, Request)]
         stored = iter(ledger.writer.submit(readable) if readable else ())
-        return [next(stored) if isinstance(one, list) else one for one in parsed]
+        return [next(stored) if isinstance(one, Request) else one for one in parsed]
     except Exception as error:
         is_outage = isinstance(error, Unavailable) and not isinstance(error, Damaged)
         if is_outage or len(submissions) == 1:
@@ -77,8 +79,9 @@ def commit(ledger: Ledger, submissions: list[Submission]) -> list[Receipt | Exce
     return [answer for submission in submissions for answer in commit(ledger, [submission])]
 
 
-def _parsed(ledger: Ledger, submission: Submission) -> list[Command[Proposal]] | Refusal:
+def _parsed(ledger: Ledger, submission: Submission) -> Request | Refusal:
     try:
-        return ledger.commands(submission.records, sender=submission.sender)
+        commands = ledger.commands(submission.records, sender=submission.sender)
+        return Request(commands, hold=not submission.is_strict)
     except Refusal as refusal:
         return refusal

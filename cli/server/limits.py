@@ -9,6 +9,9 @@ RECORDS = 5000
 WAIT_MS = 60_000
 ANSWER_BYTES = 64 * 2**20
 QUEUED_REQUESTS = 2048
+# Counts of one sender's refused posts: how many are sealed at once, the longest wait for a later
+# one, and the quiet after which they are sealed at once again.
+REFUSALS_SEALED_AT_ONCE, REFUSALS_WAIT_SECONDS, REFUSALS_QUIET_SECONDS = 20, 300, 3600
 # How long a request waits for its token to be checked, then for the store, or for a report.
 TOKEN_SECONDS = 8
 STORE_SECONDS = 20

@@ -27,7 +27,7 @@ class Metrics:
         self._sequence = gauge("feed_sequence", "Events in version 1 of the cage feed.")
         self._feed_lag = gauge("feed_lag_events", "Feed events after a holder's cursor.", "holder")
         self.queued = gauge("queued_requests", "Posts that are waiting for their commit.")
-        self.records = counter("records", "Records posted, accepted or duplicate.", "outcome")
+        self.records = counter("records", "Records posted: accepted, duplicate or held.", "outcome")
         self.commits = counter("commits", "Batches of requests given to the writer.")
         self.refusals = counter("refusals", "Requests answered with a problem.", "code")
         self.seconds = Histogram(

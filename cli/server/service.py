@@ -12,11 +12,13 @@ from cli.server import limits
 from cli.server.group_commit import GroupedCalls, Submission, commit
 from cli.server.logs import log, log_failure
 from cli.server.metrics import Metrics
-from cli.server.problems import within
+from cli.server.problems import HttpProblem, within
+from cli.server.refusals import RefusalTally, RefusedPost
 from cli.server.workers import Workers
-from ledger import Ledger, Receipt, Session, Unavailable
+from ledger import Ledger, Session, Unavailable
 from ledger.admin.tokens import Tokens
 from ledger.store import connect
+from ledger.writer import Stored
 
 T = TypeVar("T")
 
@@ -31,6 +33,8 @@ class Service:
         self.reader = Ledger.open(db)
         self.tokens = GroupedCalls(self._token_store.live, limits.TOKEN_SECONDS)
         self.commits = GroupedCalls(self._commit, limits.STORE_SECONDS)
+        self._tally = RefusalTally(writer)
+        self._refusals = GroupedCalls(self._count, limits.TOKEN_SECONDS)
         self.workers = Workers(db)
         # The workbench has its own, so that a long download or import keeps no page waiting.
         key = writer.keys.path if writer.keys else None
@@ -41,17 +45,40 @@ class Service:
         self.metrics = Metrics()
         self.stopping = asyncio.Event()
 
-    def _commit(self, submissions: list[Submission]) -> list[Receipt | Exception]:
+    def _commit(self, submissions: list[Submission]) -> list[Stored | Exception]:
         self.metrics.commits.inc()
         return commit(self._writer, submissions)
 
+    def _count(self, posts: list[RefusedPost | None]) -> list[None]:
+        self._tally.count([post for post in posts if post], seal_all=self.stopping.is_set())
+        return [None] * len(posts)
+
+    async def count_refusal(self, post: RefusedPost | None = None) -> None:
+        """With no post, it only seals the counts that are due. A failure here changes no answer."""
+        try:
+            await self._refusals.ask(post)
+        except (Unavailable, HttpProblem) as error:
+            log("refusals not sealed", logging.WARNING, cause=str(error))
+        except Exception:
+            log_failure("refusals not sealed")
+
+    async def _seal_refusals(self) -> None:
+        while True:
+            await asyncio.sleep(1)
+            if self._tally.is_due:
+                await self.count_refusal()
+
     @asynccontextmanager
     async def running(self, _: object) -> AsyncIterator[None]:
-        upkeep = asyncio.create_task(self._keep_views())
+        tasks = [asyncio.create_task(job()) for job in (self._keep_views, self._seal_refusals)]
         try:
             yield
         finally:
-            upkeep.cancel()
+            for task in tasks:
+                task.cancel()
+            self.stopping.set()
+            if self._tally.has_unsealed:
+                await self.count_refusal()
             for workers in (self.workers, self.page_workers, self.job_workers):
                 workers.close()
 

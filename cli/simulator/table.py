@@ -22,7 +22,7 @@ Hands = dict[str, list[str]]
 Placed = tuple[str, str, str, int]
 """A bet's id, patron, wager and stake."""
 
-_DOLLARS = Currency.named("USD")
+DOLLARS = Currency.named("USD")
 _PAR, _SLIP = 250_000_00, 10_000_00
 _DECKS, _BEHIND_CUT_CARD = 8, 16
 _STAKES = (25_00, 25_00, 40_00, 50_00, 75_00, 100_00, 100_00, 155_00, 200_00)
@@ -36,7 +36,7 @@ class Table:
     ) -> None:
         self.name, self.random, self.slips = name, random, slips
         self.stated_rules = rules
-        self.rules = msgspec.convert(rules, TableRules).filled_in(_DOLLARS)
+        self.rules = msgspec.convert(rules, TableRules).filled_in(DOLLARS)
         self.faults: set[str] = set()
         self.tray, self.box, self.sent = _PAR, 0, 0
         self.chips: Counter[str] = Counter()
@@ -208,7 +208,7 @@ class Table:
         self.sent += 1
         self.clock += timedelta(seconds=seconds)
         for key in {"amount", "net"} & fields.keys():
-            fields[key] = _DOLLARS.text(fields[key])
+            fields[key] = DOLLARS.text(fields[key])
         at = self.clock.isoformat()[:19] + "Z"
         return {
             "id": f"{self.name}-{self.sent}",

@@ -15,7 +15,10 @@ SCOPES = {
 ON_TOP_OF = {"audit": "write", "compliance": "read"}
 
 
-def scope_to_send(record_type: str) -> str | None:
+def scope_to_send(record_type: str, *, names_shoe: bool = False) -> str | None:
     """The scope that a record type declares. None for an unknown type, which the parser refuses."""
+    if record_type == "void_round" and names_shoe:
+        # It can then reach any round, as `correct_round` can.
+        return "audit"
     kind = RECORD_TYPES.get(record_type)
     return kind.scope if kind else None

@@ -20,6 +20,7 @@ _KINDS: dict[str, type[Aggregate]] = {
     "table": Opening,
     "moved": MovedOpenings,
     "entry": Amounts,
+    "held": Amounts,
     "slip": Slip,
     "marker": Marker,
     "link": Alias,

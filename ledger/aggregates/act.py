@@ -5,7 +5,7 @@ from hashlib import sha256
 from msgspec.structs import replace
 
 from ledger.aggregates.base import Aggregate
-from ledger.commands import Command, Proposal
+from ledger.commands import Command, Proposal, held_proposal
 from ledger.errors import BadRecord
 from ledger.events import (
     Event,
@@ -15,6 +15,7 @@ from ledger.events import (
     credit,
     decode,
     encode,
+    holds,
     office,
     play,
     tables,
@@ -35,7 +36,12 @@ ALWAYS_TWO = (
     play.RoundCorrected,
     cash.SlipSpoiled,
     credit.MarkerWrittenOff,
+    play.EarlierRoundVoided,
+    holds.HoldReleased,
+    holds.HoldDismissed,
 )
+SENT_BY_TABLES = play.PayoutStated, tables.GapReported
+"""An auditor can sign these for a table. A table's own need no user, even under dual control."""
 SIGNED_BY_USERS = *ALWAYS_TWO, office.ExceptionExplained, office.DayClosed
 """The acts whose `signed` names the users who signed, and is not part of what they sign."""
 _GRANTS = (
@@ -48,13 +54,14 @@ TWO_UNDER_DUAL_CONTROL = (
     compliance.ThresholdsSet,
     credit.CreditLimitSet,
     *_GRANTS,
+    *SENT_BY_TABLES,
 )
 PROVEN_UNDER_DUAL_CONTROL = frozenset(
     (*TWO_UNDER_DUAL_CONTROL, *SIGNED_BY_USERS, access.UserDisabled, compliance.CaseSealed)
-)
+).difference(SENT_BY_TABLES)
 ROLES_FOR: dict[type[Proposal], tuple[Role, ...]] = {
     **dict.fromkeys(_PAPERWORK, ("clerk",)),
-    **dict.fromkeys(SIGNED_BY_USERS, ("auditor",)),
+    **dict.fromkeys((*SIGNED_BY_USERS, *SENT_BY_TABLES), ("auditor",)),
     credit.CreditLimitSet: ("auditor",),
     compliance.PatronLinked: ("compliance", "auditor"),
     **dict.fromkeys(
@@ -67,13 +74,16 @@ _VOIDED_BY_COMPLIANCE = (
     *(compliance.PatronLinked, compliance.CtrFiled),
     *(compliance.AmendmentOrdered, compliance.BatchWritten),
 )
+# Compliance can answer these when they are held, since auditors cannot read them.
+_UNSEEN = (*_VOIDED_BY_COMPLIANCE, compliance.ThresholdsSet, compliance.FilerSet, cash.CageCash)
 
 
 def roles_for(act: Proposal, target: Event | None) -> tuple[Role, ...]:
     """The roles that may sign, propose or approve an act. `target` is what it amends."""
     if type(act) not in ROLES_FOR:
         raise BadRecord("not-sendable", "play is not signed by users; import it, or post it")
-    if isinstance(target, _VOIDED_BY_COMPLIANCE):
+    is_held = isinstance(target, holds.RecordHeld) and isinstance(held_proposal(target), _UNSEEN)
+    if is_held or isinstance(target, _VOIDED_BY_COMPLIANCE):
         return ROLES_FOR[compliance.PatronLinked]
     return ROLES_FOR[type(act)]
 

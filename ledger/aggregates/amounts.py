@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ledger.aggregates.base import Aggregate, require_signers
 from ledger.commands import Command
 from ledger.errors import BadRecord, Refusal
-from ledger.events import Event, cash, credit, play, tables
+from ledger.events import Event, cash, credit, holds, play, tables
 from ledger.events.amendments import Amendment, RecordCorrected, filed_day, restated
 from ledger.events.base import Signed
 from ledger.events.money_kinds import MoneyKind, kind_of
@@ -111,7 +111,11 @@ def require_correctable(fix: RecordCorrected, target: Event) -> None:
     changes = fix.patron, fix.to_table, fix.signers, fix.tender, fix.to_time, fix.to_day
     is_write_off = isinstance(target, credit.MarkerWrittenOff)
     has_stated_signers = "signed" in target.__struct_fields__ and not is_write_off
+    is_only_patron = fix.amount is None and changes.count(None) == len(changes) - 1 and fix.patron
     faults = {
+        "is held, so only the patron of its cash can be corrected; `release` or `dismiss` it": (
+            isinstance(target, holds.RecordHeld) and not (target.amount and is_only_patron)
+        ),
         "is not an opener whose `to_time` is given, so it takes no `closer_time`": (
             fix.closer_time and not (fix.to_time and isinstance(target, tables.TableOpened))
         ),

@@ -97,6 +97,7 @@ class Aggregate:
             fingerprint=command.fingerprint if is_first else "",
             # If more events follow, `decide` saves a copy of the first with their number.
             events=1 if is_first else 0,
+            placed=command.placed if is_first else None,
         )
         pending.events.append(event)
         self.apply(event)

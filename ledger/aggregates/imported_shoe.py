@@ -66,7 +66,7 @@ class ImportedShoe(Shoe):
         if row.on:
             placed = self.record(play.BetPlaced(number, row.on, row.amount, row.patron))
         if joined:
-            self._settle(round, round.bets[-1], outcome(row.player, row.banker).facts, False)
+            self._settle(round, round.bets[-1], outcome(row.player, row.banker).facts)
         else:
             self._record_cards(number, cards)
         if placed and row.net is not None and row.net != round.bets[-1].net:

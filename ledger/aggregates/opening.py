@@ -59,6 +59,9 @@ class Opening(Amounts):
         self.rules: Rules | None = None
         self.shoe: str | None = None
         self.shoe_before: str | None = None
+        self.shoes: list[tuple[str, str]] = []
+        """The time and stream of each shoe that it knows, in order of arrival."""
+        self.superseded: tables.OpeningSuperseded | None = None
         self.dealer: str | None = None
         self.supervisor: str | None = None
         self.owed: dict[str, int] = {}
@@ -69,6 +72,11 @@ class Opening(Amounts):
     def is_active(self) -> bool:
         return True
 
+    @property
+    def is_live(self) -> bool:
+        """Whether it takes play as it comes: it has no closer, and no opener has taken over."""
+        return self.is_open and self.superseded is None
+
     def apply(self, event: Event) -> None:
         match event:
             case tables.CommissionOwed():
@@ -77,6 +85,12 @@ class Opening(Amounts):
                 self.owed = dict(event.owed)
             case tables.ShoeChanged():
                 self.shoe, self.shoe_before = event.shoe, self.shoe or self.shoe_before
+                if event.shoe:
+                    self.shoes.append((event.at or "", event.shoe))
+            case tables.ShoeAdded():
+                self.shoes.append((event.at or "", event.shoe))
+            case tables.OpeningSuperseded():
+                self.superseded = event
             case tables.StaffChanged():
                 self._staffed(event)
                 self._staff_changes.append(event)
@@ -84,6 +98,8 @@ class Opening(Amounts):
                 self.opener, self.is_open, self.opened_at = event, True, event.at or ""
                 self.day, self.rules, self.shoe = event.day, event.rules, event.shoe
                 self.owed = dict(event.owed or {})
+                if event.shoe:
+                    self.shoes.append(("", event.shoe))
                 self._staffed(event)
             case tables.TableClosed():
                 self.closer, self.is_open = event, False
@@ -122,6 +138,14 @@ class Opening(Amounts):
         if self.spans(event.at or ""):
             self.staffing.append(event)
 
+    def staff_at(self, at: str | None) -> tuple[str | None, str | None]:
+        """The dealer and supervisor who were on the table at a time."""
+        dealer = supervisor = None
+        for event in self.staffing:
+            if (event.at or "") <= (at or ""):
+                dealer, supervisor = event.dealer or dealer, event.supervisor or supervisor
+        return dealer, supervisor
+
     def spans(self, at: str) -> bool:
         """Whether the table was open, in this opening, at a time."""
         if self.closer:
@@ -139,7 +163,7 @@ class Opening(Amounts):
 
     def require_closed_by(self, at: str) -> None:
         """Refuse another opening that would begin at this time, before this one has ended."""
-        if self.opener and (self.is_open or at < self.closed_at):
+        if self.opener and (self.is_open or at < self.closed_at) and not self.superseded:
             remedy = "send that opening's closer first, or check the time"
             if self.closer:
                 remedy = f"check the time, or {cure('closer', self.closer)}"
@@ -156,9 +180,12 @@ class Opening(Amounts):
             position, self.dealer, self.supervisor, self.rules if with_rules else None
         )
 
-    def owe(self, name: str, change: int) -> None:
-        """Record a change in the marked commission that an account owes."""
-        if (owed := self.owed.get(name, 0)) + change < 0:
+    def owe(self, name: str, change: int, *, even_if_paid: bool = False) -> None:
+        """Record a change in the marked commission that an account owes.
+
+        With `even_if_paid`, it may take back what has been collected, and leave less than nothing.
+        """
+        if (owed := self.owed.get(name, 0)) + change < 0 and change < 0 and not even_if_paid:
             text = self.pending.currency.text
             raise Refusal(
                 "over-repayment",

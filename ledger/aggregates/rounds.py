@@ -11,11 +11,13 @@ from msgspec.structs import replace
 from ledger.baccarat.cards import is_pair
 from ledger.baccarat.drawing import Hand, Winner, due, outcome, ruling
 from ledger.baccarat.wagers import Result, Rules
+from ledger.commands import Deal, Proposal
 from ledger.errors import BadRecord, Refusal
 from ledger.events import Event
 from ledger.events.amendments import RecordCorrected, restated
+from ledger.events.holds import HoldEnded, RecordHeld
 from ledger.events.money_kinds import is_cash_bet
-from ledger.events.play import BetCancelled, BetPlaced, PayoutStated
+from ledger.events.play import BetCancelled, BetPlaced, CardDealt, PayoutStated, RoundMisdealt
 
 _PLACED_AT = attrgetter("placed.position")
 
@@ -23,7 +25,7 @@ _PLACED_AT = attrgetter("placed.position")
 class DealingContext(Struct, frozen=True, gc=False):
     """The opening, day, rules and staff under which a round is dealt.
 
-    `opening` is the position of the opener, or 0 in a hand history.
+    `opening` is the position of the opener, `NO_OPENING` if there was none, or 0 in a hand history.
     """
 
     opening: int
@@ -50,8 +52,25 @@ class Bet(Struct, gc=False):
     taken_at_settlement: int = 0
     restated_at: int = 0
 
+    @property
+    def is_paid_unsettled(self) -> bool:
+        """Whether a payout was stated for it while its round had no result."""
+        return self.result is None and bool(self.restated_at)
+
     def taken_by(self, payout: PayoutStated) -> int:
         return self.taken_at_settlement if payout.commission is None else payout.commission
+
+
+class Hold(Struct, gc=False):
+    """A record of a round that the rules refused."""
+
+    event: RecordHeld
+    proposal: Proposal
+    ended: HoldEnded | None = None
+
+    @property
+    def has_cards(self) -> bool:
+        return isinstance(self.proposal, CardDealt | Deal)
 
 
 class Round(Struct, gc=False):
@@ -66,9 +85,40 @@ class Round(Struct, gc=False):
     bets: list[Bet]
     """In order of position."""
     due: Hand | None = "player"
-    # One of the three winners, "void" or "abandoned".
+    # One of the three winners, "void", "abandoned" or "misdeal".
     end: str | None = None
     label: str | None = None
+    is_overdue: bool = False
+    """Whether the table has moved on from it. It still takes the cards that are due."""
+    misdealt: RoundMisdealt | None = None
+    """It stays when the round is voided or restated."""
+    holds: tuple[Hold, ...] = ()
+
+    @property
+    def is_misdeal(self) -> bool:
+        """Whether it broke a rule, or lacks a card that should have come by now."""
+        return self.end == "misdeal" or (self.is_overdue and self.is_unfinished)
+
+    @property
+    def is_in_play(self) -> bool:
+        return self.is_unfinished and not self.is_overdue
+
+    @property
+    def latest_at(self) -> str:
+        """The time of the bet or card that came last."""
+        bet = self.bets[-1].placed if self.bets else self.last
+        return (bet if bet.position > self.last.position else self.last).at or ""
+
+    def card_missing(self) -> str:
+        """In words, the rule that an unfinished round breaks."""
+        if not self.player:
+            return "no card of the round has come"
+        return f"{ruling(self.player, self.banker, self.due or 'player')}, but that card is missing"
+
+    def open_holds(self) -> list[Hold]:
+        """Those that wait for an auditor. A void or a restatement answers a misdeal's cards."""
+        is_answered = self.misdealt is not None and self.end != "misdeal"
+        return [h for h in self.holds if not (h.ended or (h.has_cards and is_answered))]
 
     @property
     def is_unfinished(self) -> bool:

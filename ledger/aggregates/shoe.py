@@ -13,10 +13,11 @@ from ledger.aggregates.shoe_state import ShoeState
 from ledger.baccarat.cards import SOME_TEN, excess
 from ledger.baccarat.drawing import Hand, Winner, outcome, ruling
 from ledger.baccarat.wagers import settle
-from ledger.commands import Command, Deal
+from ledger.commands import Command, Deal, Proposal
 from ledger.errors import BadRecord, Refusal
 from ledger.events import play
 from ledger.events.amendments import RecordCorrected
+from ledger.events.holds import RecordHeld
 from ledger.events.money_kinds import is_cash_bet
 
 AboutBet = TypeVar("AboutBet", play.BetCancelled, play.PayoutStated)
@@ -30,7 +31,7 @@ class Shoe(ShoeState):
 
     def shuffle(self, command: Command[play.ShoeShuffled]) -> None:
         shuffle = command.proposal
-        if self.version:
+        if self.version and not (command.placed and self.lacks_shuffle):
             raise Refusal(
                 "shoe-reused",
                 f"table {command.table} already had a shoe {shuffle.shoe} on {self.first.day}; "
@@ -45,22 +46,43 @@ class Shoe(ShoeState):
 
     def place_bet(self, command: Command[play.BetPlaced]) -> None:
         bet = command.proposal
-        round = self.round
+        round = self._placed_round(bet.round) if command.placed else self.round
+        is_released = command.placed is not None and command.placed.released
         if round is None or bet.round > round.number:
             self.require_finished(f"round {bet.round}")
-        elif bet.round < round.number or round.player or round.end:
+        elif (bet.round < round.number or round.player or round.end) and not is_released:
             raise Refusal("betting-closed", self._too_late(bet.round))
+        if bet.on not in (round.context if command.placed and round else self.context).rules.pays:
+            raise BadRecord(
+                "wager-not-offered",
+                f"table {command.table} was opened before the ledger knew the wager {bet.on}, so "
+                "its rules have no pay table for it; close the table and open it again, then send "
+                "the bet",
+            )
         self.record(bet)
+        if round and is_released:
+            self._settle_released(round, round.bets[-1])
+
+    def _settle_released(self, round: Round, bet: Bet) -> None:
+        if round.end == "void":
+            self._settle_void(round, bet)
+        elif round.is_decided:
+            require_known_ranks([bet.placed.on], "player", round.player)
+            require_known_ranks([bet.placed.on], "banker", round.banker)
+            self._settle(round, bet, outcome(round.player, round.banker).facts)
 
     def cancel_bet(self, command: Command[play.BetCancelled], placed: play.BetPlaced) -> None:
         cancel = command.proposal
         round = self.rounds[placed.round]
-        if round.bet(placed.position).result == "cancelled":
+        bet = round.bet(placed.position)
+        if bet.result == "cancelled":
             raise Refusal("already-voided", f"bet {cancel.of} is already cancelled; drop this one")
-        if round.player or round.end:
+        if (round.player or round.end) and not (command.placed and command.placed.released):
             raise Refusal("betting-closed", self._too_late(round.number))
         cash_day = placed.own_day if is_cash_bet(placed) else None
         self.record(replace(self._naming(cancel, placed), cash_day=cash_day))
+        if bet.paid or bet.taken:
+            self._reverse(round, bet)
 
     def correct_bet(self, command: Command[RecordCorrected], placed: play.BetPlaced) -> None:
         """Restate a bet's patron, tender or time. None of them changes what it wins or loses."""
@@ -74,7 +96,8 @@ class Shoe(ShoeState):
 
     def deal_card(self, command: Command[play.CardDealt]) -> None:
         dealt = command.proposal
-        round, card = self.round, dealt.card
+        round = self._placed_round(dealt.round) if command.placed else self.round
+        card = dealt.card
         if round is None or dealt.round > round.number:
             self.require_finished(f"round {dealt.round}")
             if dealt.hand != "player":
@@ -95,7 +118,7 @@ class Shoe(ShoeState):
 
     def deal(self, command: Command[Deal]) -> None:
         deal = command.proposal
-        round = self.round
+        round = self._placed_round(deal.round) if command.placed else self.round
         if round is None or deal.round > round.number:
             self.require_finished(f"round {deal.round}")
         elif deal.round < round.number or round.player or round.end:
@@ -112,13 +135,49 @@ class Shoe(ShoeState):
 
     def rule_irregular(self, command: Command[play.IrregularityRuled]) -> None:
         ruled = command.proposal
-        if self.round and ruled.round > self.round.number:
+        if command.placed:
+            self._placed_round(ruled.round)
+        elif self.round and ruled.round > self.round.number:
             self.require_finished(f"round {ruled.round}")
         self._require_in_shoe(ruled.cards)
         self.record(ruled)
 
     def interrupt(self) -> None:
         self.record(play.PlayInterrupted(self.unfinished()))
+
+    def place_round(self, placed: play.RoundPlaced) -> None:
+        round = self.rounds.get(placed.round)
+        if round and round.end not in (None, "abandoned"):
+            raise Refusal("card-not-due", f"round {round.number} is over, and stays where it is")
+        self.record(placed)
+
+    def leave_round(self, command: Command[play.RoundLeft]) -> None:
+        self._unfinished_round(command.proposal.round)
+        self.record(command.proposal)
+
+    def declare_misdeal(self, command: Command[play.RoundMisdealt]) -> None:
+        self._unfinished_round(command.proposal.round)
+        self.record(command.proposal)
+
+    def hold(self, held: RecordHeld, refused: Proposal) -> None:
+        """Keep a refused record with its round. Refused cards make that round a misdeal."""
+        round = self._placed_round(held.round)
+        self.record(held)
+        if isinstance(refused, Deal | play.CardDealt) and round.end is None:
+            self.record(play.RoundMisdealt(round.number, held.rule))
+        elif (
+            isinstance(refused, play.CardDealt)
+            and round.is_decided
+            and not self._is_restated(round)
+        ):
+            self.record(play.RoundMisdealt(round.number, held.rule))
+            for bet in round.live_bets():
+                if not bet.is_paid_unsettled:
+                    self._reverse(round, bet)
+
+    def _is_restated(self, round: Round) -> bool:
+        corrections = (e for e, *_ in self.interruptions if isinstance(e, play.RoundCorrected))
+        return any(fix.round == round.number for fix in corrections)
 
     def void_round(self, command: Command[play.RoundVoided]) -> None:
         void = command.proposal
@@ -127,11 +186,15 @@ class Shoe(ShoeState):
         later = [other for other in self.rounds.values() if other.number > void.round]
         if round and round.end == "void":
             raise Refusal("already-voided", f"round {void.round} is already void; drop this one")
-        if later and (round is None or any(other.player or other.end for other in later)):
+        reaches_back = isinstance(void, play.EarlierRoundVoided)
+        if command.placed:
+            reaches_back = command.placed.released or not self._placed_round(void.round).is_decided
+        is_passed = round is None or any(other.player or other.end for other in later)
+        if later and is_passed and not reaches_back:
             raise BadRecord(
                 "not-amendable",
                 f"round {void.round} is not the one in play or just finished, so it cannot be "
-                "voided; if its cards were misread, send `correct_round`",
+                "voided; an auditor can void it by its `shoe` and `day`, or send `correct_round`",
             )
         if round is None:
             self.require_finished(f"round {void.round}")
@@ -139,18 +202,29 @@ class Shoe(ShoeState):
             self.pending.day = round.context.day
         self._require_in_shoe(void.cards)
         self.record(void)
-        for bet in round.live_bets() if round else ():
-            placed = bet.placed
+        round = self.rounds[void.round]
+        for bet in round.live_bets():
             if bet.result:
-                self._mark(self.rounds[void.round], bet, -bet.taken)
-                self.record(
-                    play.SettlementReversed(
-                        void.round, placed.position, bet.paid, bet.taken, placed.patron
-                    )
-                )
-            self.record(
-                play.BetSettled(void.round, placed.position, placed.on, "void", 0, 0, placed.patron)
+                self._reverse(round, bet)
+            self._settle_void(round, bet)
+
+    def _reverse(self, round: Round, bet: Bet) -> None:
+        """Take back what a bet was paid."""
+        placed = bet.placed
+        self._mark(round, bet, -bet.taken)
+        self.record(
+            play.SettlementReversed(
+                round.number, placed.position, bet.paid, bet.taken, placed.patron
             )
+        )
+
+    def _settle_void(self, round: Round, bet: Bet) -> None:
+        placed, stays_paid = bet.placed, bet.is_paid_unsettled
+        self.record(
+            play.BetSettled(
+                round.number, placed.position, placed.on, "void", 0, 0, placed.patron, stays_paid
+            )
+        )
 
     def correct_round(self, command: Command[play.RoundCorrected]) -> None:
         fix = command.proposal
@@ -160,10 +234,10 @@ class Shoe(ShoeState):
             raise Refusal(
                 "unknown-reference", f"shoe {fix.shoe} has no round {fix.round}; see `replay`"
             )
-        if not round.is_decided:
+        if not (round.is_decided or round.is_misdeal):
             message = (
                 f"round {fix.round} is {round.end or 'unfinished'}; "
-                "only a decided round can be corrected"
+                "only a decided round or a misdeal can be corrected"
             )
             if round.end == "void":
                 raise Refusal("already-voided", message)
@@ -174,34 +248,47 @@ class Shoe(ShoeState):
         )
         self.pending.day = round.context.day
         self.record(fix)
-        self._decide(round, restated=True)
+        self._decide(round)
 
     def state_payout(self, command: Command[play.PayoutStated], placed: play.BetPlaced) -> None:
         payout, bet = command.proposal, self.rounds[placed.round].bet(placed.position)
         if bet.result == "cancelled":
             raise Refusal("already-voided", f"bet {payout.of} was cancelled, so nothing was paid")
-        if bet.result is None:
+        if bet.result is None and not self.rounds[placed.round].is_misdeal:
             raise BadRecord(
                 "not-settled", f"bet {payout.of} is not settled; send its round's cards first"
             )
         self._record_payout(payout, placed)
 
     def end(self, command: Command[play.ShoeEnded]) -> None:
+        if command.placed and self.ended and self.ended.order is not None:
+            raise Refusal("no-shoe", f"shoe {self.label} has ended, and its order is known")
         self.require_finished("the end of the shoe")
         self.record(command.proposal)
 
     def unfinished(self) -> int | None:
-        """The number of the round that has bets or cards but no result yet, if there is one."""
-        return self.round.number if self.round and self.round.is_unfinished else None
+        """The number of the round that is in play, with bets or cards but no result yet."""
+        return self.round.number if self.round and self.round.is_in_play else None
 
     def require_finished(self, coming: str) -> None:
-        if (round := self.round) and round.end is None and round.is_unfinished:
+        if (round := self.round) and round.end is None and round.is_in_play:
             raise Refusal(
                 "card-missing",
                 f"{coming} cannot come while round {round.number} is unfinished: "
                 f"{ruling(round.player, round.banker, round.due or 'player')}; "
                 "send that card, a `void_round` or a `gap` first",
             )
+
+    def _placed_round(self, number: int) -> Round:
+        """The round of a placed record. Its events go into that round's day."""
+        if (round := self.rounds.get(number)) is None:
+            raise Refusal("unknown-reference", f"shoe {self.label} has no round {number}")
+        self.pending.day = round.context.day
+        return round
+
+    def _unfinished_round(self, number: int) -> None:
+        if not self._placed_round(number).is_unfinished:
+            raise Refusal("card-not-due", f"round {number} lacks no card")
 
     def _record_payout(self, payout: play.PayoutStated, placed: play.BetPlaced) -> None:
         round = self.rounds[placed.round]
@@ -240,15 +327,16 @@ class Shoe(ShoeState):
             self.record(play.CardDealt(number, hand, card))
         self._decide(self.rounds[number])
 
-    def _decide(self, round: Round, *, restated: bool = False) -> None:
+    def _decide(self, round: Round) -> None:
         winner, players, bankers, facts = outcome(round.player, round.banker)
         self.record(play.RoundDecided(round.number, winner, players, bankers))
         for bet in round.bets:
             if bet.result != "cancelled":
-                self._settle(round, bet, facts, restated)
+                self._settle(round, bet, facts)
 
-    def _settle(self, round: Round, bet: Bet, facts: frozenset[str], restated: bool) -> None:
-        placed = bet.placed
+    def _settle(self, round: Round, bet: Bet, facts: frozenset[str]) -> None:
+        # What has been paid stands, and the settlement then only says what was due.
+        placed, restated = bet.placed, bool(bet.result or bet.restated_at)
         result, commission, net = settle(round.context.rules, placed.on, placed.amount, facts)
         self.record(
             play.BetSettled(
@@ -303,6 +391,8 @@ class Shoe(ShoeState):
 
     def _not_due(self, dealt: play.CardDealt) -> str:
         round = self.rounds.get(dealt.round)
+        if round and round.end == "misdeal":
+            return f"round {dealt.round} is a misdeal; deal the next round"
         if round is None or not (round.is_decided or round.is_unfinished or round is self.round):
             return f"round {dealt.round} is over; round numbers only rise"
         if round.end and not round.is_decided:

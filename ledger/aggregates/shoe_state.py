@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from ledger.aggregates.base import Aggregate
-from ledger.aggregates.rounds import Bet, DealingContext, Round, corrected_bet
+from ledger.aggregates.rounds import Bet, DealingContext, Hold, Round, corrected_bet
 from ledger.baccarat.drawing import due
 from ledger.baccarat.wagers import house_rules
-from ledger.events import Event, play
+from ledger.commands import held_proposal
+from ledger.events import Event, holds, play
 from ledger.events.amendments import RecordCorrected
 from ledger.events.money_kinds import is_cash_bet
 
@@ -19,14 +20,14 @@ _AFTER_ITS_CARDS = 6
 
 
 class Interruption(NamedTuple):
-    """A burn, the cut card, a ruling, a break in play, a void, a correction or a stated payout.
+    """Anything but a bet or a card: a burn, the cut card, a ruling, a void, a payout and so on.
 
-    It came when the shoe had `rounds` rounds, after `cards` cards of the last one.
+    It came after `cards` cards of the round numbered `round`, which is 0 before the first.
     """
 
     event: Event
     context: DealingContext
-    rounds: int
+    round: int
     cards: int
 
 
@@ -37,34 +38,111 @@ class ShoeState(Aggregate):
         self.label: str | None = None
         self.decks: int | None = None
         self.context = _UNATTENDED
+        self.shuffle_event: play.ShoeShuffled | None = None
+        """If the shoe was inferred, the table's own replaces the ledger's once it has come."""
+        self.shuffled_in = 0
+        """The `opening` of its first context."""
         self.rounds: dict[int, Round] = {}
+        """In order of number."""
         self.round: Round | None = None
+        """The one with the highest number."""
         self.interruptions: list[Interruption] = []
-        # Cash bets, their cancellations and any bet's corrections, with the bet's own day.
+        # Cash bets, held records and what amends them, each with the day that it is filed under.
         self.cash: list[tuple[str | None, Event]] = []
         self.seen: dict[str, int] = {}
         self.drawn = 0
         self.all_suited = True
         self.ended: play.ShoeEnded | None = None
+        self.clock_doubted: play.ClockDoubted | None = None
 
     @property
     def is_active(self) -> bool:
         return self.ended is None
 
+    @property
+    def is_inferred(self) -> bool:
+        """Whether the ledger began it, for play that came with no shuffle."""
+        return isinstance(self.first, play.ShoeShuffled) and self.first.inferred
+
+    @property
+    def lacks_shuffle(self) -> bool:
+        return self.shuffle_event is not None and self.shuffle_event.inferred
+
+    @property
+    def shuffled_at(self) -> str:
+        return (self.shuffle_event or self.first).at or ""
+
+    @property
+    def latest_at(self) -> str:
+        """The time of the latest round's last bet or card, or else of the shuffle."""
+        return self.round.latest_at if self.round else self.shuffled_at
+
     def apply(self, event: Event) -> None:
         _APPLY[type(event)](self, event)
 
     def _shuffled(self, event: play.ShoeShuffled) -> None:
-        self.first, self.label, self.decks = event, event.shoe, event.decks
+        if self.shuffle_event is None:
+            self.first, self.label = event, event.shoe
+        self.shuffle_event, self.decks = event, event.decks
 
     def _attended(self, event: play.ShoeAttended) -> None:
         rules = event.rules or self.context.rules
         self.context = DealingContext(
             event.opening, event.day, rules, event.dealer, event.supervisor
         )
-        if self.round and self.round.end is None and not self.round.player:
+        self.shuffled_in = self.shuffled_in or event.opening
+        round = self.round
+        if round and round.end is None and not (round.player or round.is_overdue):
             # Whoever deals the first card deals the round.
-            self.round.context = self.context
+            round.context = self.context
+
+    def _placed(self, event: play.RoundPlaced) -> None:
+        round = self._round(event.round, event)
+        if not round.player:
+            rules = event.rules or self.context.rules
+            round.context = DealingContext(
+                event.opening, event.day, rules, event.dealer, event.supervisor
+            )
+        if event.placed and event.placed.late:
+            round.is_overdue = True
+        if round.end == "abandoned":
+            round.end = None
+            self.interruptions.remove(self.abandonment(round))
+
+    def abandonment(self, round: Round) -> Interruption:
+        """The break in play by which a round was abandoned."""
+        [found] = [
+            one
+            for one in self.interruptions
+            if isinstance(one.event, play.PlayInterrupted) and one.event.round == round.number
+        ]
+        return found
+
+    def _left(self, event: play.RoundLeft) -> None:
+        self.rounds[event.round].is_overdue = True
+        self._interrupt(event)
+
+    def _misdealt(self, event: play.RoundMisdealt) -> None:
+        round = self.rounds[event.round]
+        round.end, round.misdealt = "misdeal", event
+        for bet in round.live_bets():
+            bet.result, bet.net, bet.commission, bet.taken_at_settlement = None, 0, 0, 0
+        self._interrupt(event)
+
+    def _held(self, event: holds.RecordHeld) -> None:
+        self.rounds[event.round].holds += (Hold(event, held_proposal(event)),)
+        self.cash.append((event.own_day, event))
+        self._interrupt(event)
+
+    def _hold_ended(self, event: holds.HoldEnded) -> None:
+        for hold in self.rounds[event.round].holds:
+            if hold.event.position == event.target:
+                hold.ended = event
+        self.cash.append((event.filed_day, event))
+        self._interrupt(event)
+
+    def _clock_doubted(self, event: play.ClockDoubted) -> None:
+        self.clock_doubted = self.clock_doubted or event
 
     def _imported(self, event: play.HandImported) -> None:
         if event.version == 1:
@@ -82,17 +160,22 @@ class ShoeState(Aggregate):
             self.cash.append((event.own_day, event))
 
     def _bet_cancelled(self, event: play.BetCancelled) -> None:
-        self.rounds[event.round].bet(event.bet).result = "cancelled"
+        bet = self.rounds[event.round].bet(event.bet)
+        bet.result, bet.net, bet.commission = "cancelled", 0, 0
         if event.cash_day:
             self.cash.append((event.cash_day, event))
 
     def _bet_corrected(self, event: RecordCorrected) -> None:
         round = self.rounds[event.round]
-        bet = round.bet(event.target)
-        bet.placed = corrected_bet(bet.placed, event)
-        round.first, round.last = (
-            bet.placed if end.position == event.target else end for end in (round.first, round.last)
-        )
+        if hold := next((h for h in round.holds if h.event.position == event.target), None):
+            hold.event = replace(hold.event, patron=event.patron)
+        else:
+            bet = round.bet(event.target)
+            bet.placed = corrected_bet(bet.placed, event)
+            round.first, round.last = (
+                bet.placed if end.position == event.target else end
+                for end in (round.first, round.last)
+            )
         self.cash.append((event.filed_day, event))
         self._interrupt(event)
 
@@ -146,7 +229,7 @@ class ShoeState(Aggregate):
     def _corrected(self, event: play.RoundCorrected) -> None:
         round = self.rounds[event.round]
         self._count(round.player + round.banker, -1)
-        round.player, round.banker = list(event.player), list(event.banker)
+        round.player, round.banker, round.due = list(event.player), list(event.banker), None
         self._count(round.player + round.banker)
         self._interrupt(event)
 
@@ -157,7 +240,11 @@ class ShoeState(Aggregate):
         round = self.rounds.get(number)
         if round is None:
             round = Round(number, self.context, event, event, [], [], [])
-            self.round = self.rounds[number] = round
+            self.rounds[number] = round
+            if self.round is None or number > self.round.number:
+                self.round = round
+            else:
+                self.rounds = dict(sorted(self.rounds.items()))
         return round
 
     def _set_aside(
@@ -167,9 +254,15 @@ class ShoeState(Aggregate):
         self._interrupt(event)
 
     def _interrupt(self, event: Event) -> None:
-        last = self.round
+        last, context = self.round, self.context
+        if event.placed:
+            # It may have come late, so its time says where it belongs.
+            at = event.at or ""
+            begun = (one for one in reversed(self.rounds.values()) if (one.first.at or "") <= at)
+            last = next(begun, None)
+            context = last.context if last else context
         cards = len(last.player + last.banker) if last and not last.end else _AFTER_ITS_CARDS
-        self.interruptions.append(Interruption(event, self.context, len(self.rounds), cards))
+        self.interruptions.append(Interruption(event, context, last.number if last else 0, cards))
 
     def _count(self, cards: Iterable[str], step: int = 1) -> None:
         for card in cards:
@@ -195,6 +288,15 @@ _APPLY: dict[type[Event], Callable[[ShoeState, Any], None]] = {
     play.IrregularityRuled: ShoeState._set_aside,
     play.PlayInterrupted: ShoeState._interrupted,
     play.RoundVoided: ShoeState._voided,
+    play.EarlierRoundVoided: ShoeState._voided,
     play.RoundCorrected: ShoeState._corrected,
+    play.RoundPlaced: ShoeState._placed,
+    play.RoundLeft: ShoeState._left,
+    play.RoundMisdealt: ShoeState._misdealt,
+    play.ClockDoubted: ShoeState._clock_doubted,
+    holds.RecordHeld: ShoeState._held,
+    holds.HoldReleased: ShoeState._hold_ended,
+    holds.HoldDismissed: ShoeState._hold_ended,
+    holds.HoldReplaced: ShoeState._hold_ended,
     play.ShoeEnded: ShoeState._ended,
 }

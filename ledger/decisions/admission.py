@@ -1,47 +1,195 @@
-"""The way in for a new command: drop it if it is a duplicate, run the guards, then the rules."""
+"""The way in for a new command: drop it if it is a duplicate, run the guards, then the rules.
+
+`admit` refuses what the rules refuse. `admit_or_hold` first has `recovery` make way for it, and
+then holds it.
+"""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
-from ledger.commands import MAX_ID, Command, Proposal
+from msgspec.structs import replace
+
+from ledger.aggregates.amounts import amounts_in
+from ledger.aggregates.shoe import Shoe
+from ledger.commands import MAX_ID, Command, Proposal, held_command, stated_json
+from ledger.decisions import recovery
 from ledger.decisions.guards import GUARDS, require_short
 from ledger.decisions.handlers import decide
+from ledger.decisions.holds import bet_concerned, ending_of
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import Refusal
-from ledger.events.base import record_key
+from ledger.events import play
+from ledger.events.amendments import subject
+from ledger.events.base import OWN_SOURCE, Placement, Ref, hold_id, hold_key, record_key
+from ledger.events.holds import HoldEnded, HoldReleased, HoldReplaced, RecordHeld
+
+# These are about who sends a record, and not about what happened at a table.
+_NEVER_HELD = ("approval-required", "missing-role", "bad-signature")
+
+
+class Admitted(NamedTuple):
+    """What became of a request's records. The rest were duplicates."""
+
+    accepted: int
+    held: list[Refusal]
+    """Each with its `index`."""
 
 
 def admit(
     work: UnitOfWork, command: Command[Proposal], key: bytes, as_if_signed: bool = False
 ) -> bool:
     """Decide a command whose `key` has been looked up. Returns False if it is a duplicate."""
-    earlier = work.known.get(key)
+    if not _is_new(work, command, key):
+        return False
+    start = len(work.events)
+    first = work.known[key] = decide(work, command, as_if_signed)
+    if type(first) is HoldReleased:
+        try:
+            _enter_released(work, first)
+        except Refusal as refusal:
+            _undo(work, start)
+            raise refusal.within(f"the rules still refuse record {first.of}") from None
+    return True
+
+
+def admit_or_hold(
+    work: UnitOfWork, command: Command[Proposal], key: bytes, file: str = "", line: int = 0
+) -> bool | Refusal:
+    """Like `admit`, but what the rules refuse is held, and its refusal is returned."""
+    if isinstance(command.proposal, HoldEnded):
+        return admit(work, command, key)
+    if not _is_new(work, command, key):
+        return False
+    command, refusal = _decide_in_its_place(work, command, key)
+    if refusal is None:
+        return True
+    if refusal.code in _NEVER_HELD:
+        raise refusal
+    of, content = Ref(command.record, command.source), stated_json(command.proposal)
+    held = RecordHeld(0, None, of, content, refusal.code, refusal.rule, file=file, line=line)
+    holding = replace(command, proposal=held, record=hold_id(of.source, of.id), source=OWN_SOURCE)
+    work.known[hold_key(key)] = decide(work, holding)
+    return refusal
+
+
+def admit_all(
+    work: UnitOfWork,
+    commands: Sequence[Command[Proposal]],
+    keys: Sequence[bytes],
+    *,
+    hold: bool = False,
+) -> Admitted:
+    """Admit every command or none. With `hold`, those that the rules refuse are held."""
+    start, accepted, held = len(work.events), 0, []
+    for index, (command, key) in enumerate(zip(commands, keys, strict=True)):
+        try:
+            outcome = admit_or_hold(work, command, key) if hold else admit(work, command, key)
+        except Refusal as refusal:
+            _undo(work, start)
+            refusal.index = index
+            raise
+        if isinstance(outcome, Refusal):
+            outcome.index = index
+            held.append(outcome)
+        else:
+            accepted += outcome
+    return Admitted(accepted, held)
+
+
+def _run_guards(work: UnitOfWork, command: Command[Proposal]) -> None:
+    require_short("id", command.record, MAX_ID)
+    for guard in GUARDS.get(type(command.proposal), ()):
+        guard(work, command)
+
+
+def _is_new(work: UnitOfWork, command: Command[Proposal], key: bytes) -> bool:
+    earlier = work.known.get(key) or work.known.get(hold_key(key))
     if earlier is None:
-        require_short("id", command.record, MAX_ID)
-        for guard in GUARDS.get(type(command.proposal), ()):
-            guard(work, command)
-        work.known[key] = decide(work, command, as_if_signed)
+        _run_guards(work, command)
     elif earlier.fingerprint != command.fingerprint:
+        remedy = "if that one is wrong, mend it with `correct`"
+        if isinstance(earlier, RecordHeld):
+            remedy = "that one was held, and is for an auditor to `release` or `dismiss`"
         raise Refusal(
             "id-reused",
             f"id {command.record} belongs to a record with other values (event "
-            f"{earlier.position}); if that one is wrong, mend it with `correct`; give this one a "
-            "new id only if it is another transaction",
+            f"{earlier.position}); {remedy}; give this one a new id only if it is another "
+            "transaction",
         )
     return earlier is None
 
 
-def admit_all(
-    work: UnitOfWork, commands: Sequence[Command[Proposal]], keys: Sequence[bytes]
-) -> int:
-    """Admit every command or none. Returns how many were new."""
-    start, accepted = len(work.events), 0
-    for index, (command, key) in enumerate(zip(commands, keys, strict=True)):
+def _undo(work: UnitOfWork, start: int) -> None:
+    for event in work.events[start:]:
+        work.known.pop(record_key(event.source, event.record), None)
+    work.undo(start)
+
+
+def _decide_in_its_place(
+    work: UnitOfWork, command: Command[Proposal], key: bytes
+) -> tuple[Command[Proposal], Refusal | None]:
+    """Returns the command as it was placed and, if the rules refuse it there, their refusal."""
+    if recovery.follows_on(work, command):
         try:
-            accepted += admit(work, command, key)
-        except Refusal as refusal:
-            for event in work.events[start:]:
-                work.known.pop(record_key(event.source, event.record), None)
-            work.undo(start)
-            refusal.index = index
-            raise
-    return accepted
+            work.known[key] = decide(work, command)
+        except Refusal:
+            pass
+        else:
+            return command, None
+    start = len(work.events)
+    try:
+        command, doubt = recovery.make_way(work, command)
+    except Refusal:
+        # It has no place, as at a table that deals another game. The rules will say so.
+        _undo(work, start)
+        doubt = None
+    try:
+        work.known[key] = decide(work, command)
+    except Refusal as refusal:
+        return command, refusal
+    if doubt and command.placed:
+        recovery.doubt_clock(work, command, command.placed.shoe, doubt)
+    return command, None
+
+
+def _enter_released(work: UnitOfWork, release: HoldReleased) -> None:
+    """Record what was held, under its own id. It may join a round that is over."""
+    held = work.hold_of(release.of)
+    if held is None:
+        raise Refusal("unknown-reference", f"record {release.of} is not held")
+    command, key = _as_corrected(work, held), record_key(held.of.source, held.of.id)
+    stream = (bet_concerned(work, command.proposal) or held).stream
+    if not stream.startswith("shoe/"):
+        if refusal := _decide_in_its_place(work, command, key)[1]:
+            raise refusal
+        return
+    work.known[key] = decide(work, replace(command, placed=Placement(stream, released=True)))
+    if isinstance(command.proposal, play.BetPlaced):
+        _enter_its_payouts(work, held)
+
+
+def _as_corrected(work: UnitOfWork, held: RecordHeld) -> Command[Proposal]:
+    command = held_command(held)
+    story = [e for e in work.history(held.stream) if subject(e) == held.position]
+    patron = amounts_in(story)[0].patron
+    if patron != held.patron and "patron" in command.proposal.__struct_fields__:
+        return replace(command, proposal=replace(command.proposal, patron=patron))
+    return command
+
+
+def _enter_its_payouts(work: UnitOfWork, bet: RecordHeld) -> None:
+    """A payout that was held only because its bet was needs no release of its own."""
+    for hold in work.get(Shoe, bet.stream).rounds[bet.round].open_holds():
+        payout = hold.proposal
+        if isinstance(payout, play.PayoutStated) and payout.of == bet.of:
+            with suppress(Refusal):
+                replace_held(work, held_command(hold.event), hold.event)
+
+
+def replace_held(work: UnitOfWork, command: Command[Proposal], held: RecordHeld) -> None:
+    """Decide a record that has the id of a held one. If the rules accept it, the hold ends."""
+    _run_guards(work, command)
+    work.known[record_key(command.source, command.record)] = decide(work, command)
+    if ending_of(work, held) is None:
+        recovery.issue(work, command, HoldReplaced(held.of, "", {}))

@@ -10,11 +10,12 @@ from ledger.aggregates.office import Alias
 from ledger.aggregates.opening import account, account_of
 from ledger.aggregates.shoe import Shoe
 from ledger.commands import Command
+from ledger.decisions.holds import correct_hold
 from ledger.decisions.openings import latest_opening
 from ledger.decisions.retiming import retime
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
-from ledger.events import Event, cash, compliance, credit, office, play, tables
+from ledger.events import Event, cash, compliance, credit, holds, office, play, tables
 from ledger.events.amendments import Amendment, RecordCorrected
 
 
@@ -24,7 +25,9 @@ def amend(work: UnitOfWork, command: Command[Amendment]) -> None:
     match target := work.referenced(command.proposal.of):
         case tables.TableOpened() | tables.TableClosed() if fix and (fix.to_time or fix.to_day):
             retime(work, correction, target)
-        case cash.Sum():
+        case holds.RecordHeld() if fix:
+            correct_hold(work, correction)
+        case cash.Sum() if not isinstance(target, holds.RecordHeld):
             _amend_amount(work, command, target)
         case play.BetPlaced() if fix:
             _correct_bet(work, correction, target)
@@ -37,7 +40,10 @@ def amend(work: UnitOfWork, command: Command[Amendment]) -> None:
         case compliance.CtrFiled() if not fix:
             work.get(DayFilings, target.stream).void(command, target)
         case (
-            credit.CreditLimitSet() | compliance.AmendmentOrdered() | compliance.BatchWritten()
+            credit.CreditLimitSet()
+            | compliance.AmendmentOrdered()
+            | compliance.BatchWritten()
+            | tables.GapReported()
         ) if not fix:
             _void_once(work, command, target)
         case _:
@@ -51,6 +57,7 @@ def amend(work: UnitOfWork, command: Command[Amendment]) -> None:
 _OTHERWISE = "the manual's page on mending says what to send in its place"
 _REMEDIES: dict[type, str] = {
     play.BetPlaced: "a bet is mended by `cancel_bet`, `correct`, `void_round` or `payout`",
+    holds.RecordHeld: "it is held, so `release` or `dismiss` it",
     cash.RequestReplied: "send another reply, which replaces it",
     **dict.fromkeys(
         (
@@ -59,6 +66,7 @@ _REMEDIES: dict[type, str] = {
             compliance.CtrFiled,
             compliance.AmendmentOrdered,
             credit.CreditLimitSet,
+            tables.GapReported,
         ),
         "`void` it, and send it again",
     ),

@@ -9,12 +9,12 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ledger.aggregates.act import ROLES_FOR, sender_of
+from ledger.aggregates.act import ROLES_FOR, SENT_BY_TABLES, sender_of
 from ledger.aggregates.office import ThresholdSettings
 from ledger.commands import MAX_NAME, ORIGINAL_WAGERS, Command, Proposal
 from ledger.days import add_days
 from ledger.decisions.access import access_of, require_may
-from ledger.decisions.play import imported_shoe_for, live_shoe
+from ledger.decisions.play import imported_shoe_for
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, shown
 from ledger.events import CATALOGUE, Event, compliance, play, streams
@@ -23,16 +23,6 @@ DAYS_AHEAD = 7
 """How long before its day of sending a batch of CTRs can be written."""
 # Nearly every record is one of these, and the parser has checked all their names.
 _BULK = play.BetPlaced, play.CardDealt, play.HandImported
-
-
-def _table_offers_wager(work: UnitOfWork, command: Command[play.BetPlaced]) -> None:
-    on = command.proposal.on
-    if on not in ORIGINAL_WAGERS and on not in live_shoe(work, command).context.rules.pays:
-        raise BadRecord(
-            "wager-not-offered",
-            f"table {command.table} was opened before the ledger knew the wager {on}, so its rules "
-            "have no pay table for it; close the table and open it again, then send the bet",
-        )
 
 
 def _round_offers_wager(work: UnitOfWork, command: Command[play.HandImported]) -> None:
@@ -98,11 +88,10 @@ def require_bsa_id(text: str) -> None:
 
 
 GUARDS: dict[type[Proposal], list[Callable[[UnitOfWork, Any], None]]] = {
-    play.BetPlaced: [_table_offers_wager],
     play.HandImported: [_round_offers_wager],
     **{kind: [_names_are_short] for kind in CATALOGUE.values() if kind not in _BULK},
 }
 GUARDS[compliance.CtrFiled].append(_filing_is_plausible)
 for _kind, _roles in ROLES_FOR.items():
-    if "clerk" not in _roles:
+    if "clerk" not in _roles and _kind not in SENT_BY_TABLES:
         GUARDS[_kind].append(_importer_holds_role)

@@ -7,7 +7,18 @@ from msgspec.structs import replace
 
 from ledger import events
 from ledger.commands import Command, Deal, Proposal
-from ledger.decisions import access, amendments, cash, compliance, credit, office, play, tables
+from ledger.decisions import (
+    access,
+    amendments,
+    cash,
+    compliance,
+    credit,
+    holds,
+    office,
+    placed_play,
+    play,
+    tables,
+)
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
 from ledger.events import Event
@@ -16,6 +27,7 @@ HANDLERS: dict[type[Proposal], Callable[[UnitOfWork, Any], object]] = {
     events.tables.TableOpened: tables.open_table,
     events.tables.StaffChanged: tables.change_staff,
     events.tables.TableClosed: tables.close_table,
+    events.tables.OpeningSuperseded: tables.supersede,
     events.play.ShoeShuffled: play.shuffle,
     events.play.CardsBurned: play.burn,
     events.play.BetPlaced: play.place_bet,
@@ -26,10 +38,19 @@ HANDLERS: dict[type[Proposal], Callable[[UnitOfWork, Any], object]] = {
     events.play.IrregularityRuled: play.rule_irregular,
     events.tables.GapReported: play.report_gap,
     events.play.RoundVoided: play.void_round,
+    events.play.EarlierRoundVoided: play.void_round,
     events.play.RoundCorrected: play.correct_round,
     events.play.PayoutStated: play.state_payout,
     events.play.ShoeEnded: play.end_shoe,
     events.play.HandImported: play.import_hand,
+    events.play.RoundPlaced: placed_play.place_round,
+    events.play.RoundLeft: placed_play.leave_round,
+    events.play.RoundMisdealt: placed_play.declare_misdeal,
+    events.play.ClockDoubted: placed_play.doubt_clock,
+    events.holds.RecordHeld: lambda work, command: holds.hold(work, command, decide),
+    events.holds.HoldReleased: holds.end_hold,
+    events.holds.HoldDismissed: holds.end_hold,
+    events.holds.HoldReplaced: holds.replace_hold,
     events.cash.BoughtIn: cash.enter_at_table,
     events.cash.ChipsRequested: cash.enter_at_table,
     events.cash.RequestReplied: cash.reply_to_request,
@@ -51,6 +72,7 @@ HANDLERS: dict[type[Proposal], Callable[[UnitOfWork, Any], object]] = {
     events.office.DayClosed: office.close_day,
     events.office.ExceptionExplained: office.explain,
     events.office.RecordQuarantined: office.quarantine,
+    events.office.RequestsRefused: office.count_refusals,
     events.compliance.PatronLinked: compliance.link_patron,
     events.compliance.ThresholdsSet: compliance.set_thresholds,
     events.compliance.FilerSet: compliance.set_filer,
@@ -85,6 +107,8 @@ _CONSEQUENCES = {
     events.play.SettlementReversed,
     events.play.PlayInterrupted,
     events.tables.ShoeChanged,
+    events.tables.ShoeAdded,
+    events.amendments.GapFilled,
     events.tables.CommissionOwed,
     events.tables.CommissionCarried,
     events.tables.OpeningMoved,

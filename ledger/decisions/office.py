@@ -36,6 +36,11 @@ def explain(work: UnitOfWork, command: Command[office.ExceptionExplained]) -> No
     work.get(Aggregate, streams.explanation(explained.code, explained.target)).record(explained)
 
 
+def count_refusals(work: UnitOfWork, command: Command[office.RequestsRefused]) -> None:
+    work.day = command.proposal.for_day
+    enter(work, command)
+
+
 def quarantine(work: UnitOfWork, command: Command[office.RecordQuarantined]) -> None:
     if command.table and command.at:
         take_day_of_opening(work, command)

@@ -12,6 +12,7 @@ from ledger.events import Event, streams
 
 AtTable = Command[Proposal] | Event
 """Anything with a `table` and a time."""
+_LATE_PLAY = "late play joins its opening if it is posted, or imported with --quarantine"
 
 
 def moved_openings(work: UnitOfWork, table: str) -> MovedOpenings:
@@ -44,8 +45,25 @@ def opening_at(work: UnitOfWork, table: str, at: str) -> Opening:
     return opening_before(work, table, streams.end_of(streams.prefix("table", table, at)))
 
 
+def shoe_holder(work: UnitOfWork, table: str, at: str) -> Opening:
+    """The opening that has the live shoe for play at a time: the latest, but for a late opening."""
+    opening = opening_at(work, table, at)
+    return opening if opening.is_live else latest_opening(work, table)
+
+
+def require_live(work: UnitOfWork, where: AtTable) -> Opening:
+    """The opening that play belongs to. The events go into that opening's day."""
+    opening = require_open(work, where)
+    if opening.superseded:
+        raise Refusal(
+            "table-not-open",
+            f"table {where.table} has been opened again since that time; {_LATE_PLAY}",
+        )
+    return opening
+
+
 def require_open(work: UnitOfWork, where: AtTable) -> Opening:
-    """The opening that play or a closer belongs to. The events go into that opening's day."""
+    """The opening that is open at a record's time. The events go into that opening's day."""
     at, opening = where.at or "", latest_opening(work, where.table)
     if at < opening.opened_at:
         opening = opening_at(work, where.table, at)
@@ -53,20 +71,24 @@ def require_open(work: UnitOfWork, where: AtTable) -> Opening:
         # A late opening ends at the very time at which the next began.
         opening = opening_before(work, where.table, opening.place)
     if not opening.is_open:
+        if opening.closer and opening.spans(at):
+            raise Refusal(
+                "table-not-open",
+                f"table {where.table} was open at that time, but record {opening.closer.record} "
+                f"has closed it since; {_LATE_PLAY}; {cure('closer', opening.closer)}",
+            )
         raise Refusal(
             "table-not-open",
             f"table {where.table} is not open at that time; send its `open_table` first, "
-            f"or check `table` and `at`{_misdated(work, where, opening)}",
+            f"or check `table` and `at`{_misdated(work, where)}",
         )
     work.day = opening.day
     return opening
 
 
-def _misdated(work: UnitOfWork, where: AtTable, closed: Opening) -> str:
-    """The cure, if a closer or an opener with a later time may be what keeps a record out."""
+def _misdated(work: UnitOfWork, where: AtTable) -> str:
+    """The cure, if an opener with a later time may be what keeps a record out."""
     opener = latest_opening(work, where.table).opener
-    if closed.closer and closed.closed_at > (where.at or ""):
-        return f"; {cure('closer', closed.closer)}"
     if opener and (opener.at or "") > (where.at or ""):
         return f"; {cure('opener', opener)}"
     return ""

@@ -7,16 +7,26 @@ from ledger.aggregates.opening import Opening, account
 from ledger.aggregates.shoe import Shoe
 from ledger.commands import Command, Deal
 from ledger.days import add_days, is_future
-from ledger.decisions.openings import AtTable, latest_opening, moved_openings, require_open
+from ledger.decisions.openings import (
+    AtTable,
+    latest_opening,
+    moved_openings,
+    opening_at,
+    require_live,
+)
+from ledger.decisions.placed_play import placed_shoe, require_baccarat, shuffle_placed
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
 from ledger.events import play, streams, tables
 from ledger.events.base import Ref
+from ledger.events.holds import RecordHeld
 
 
 def live_shoe(work: UnitOfWork, where: AtTable) -> Shoe:
-    """The shoe that is in play at a table and time."""
-    opening = require_open(work, where)
+    """The shoe that is in play at a table and time, or the one in which a record was placed."""
+    if where.placed:
+        return placed_shoe(work, where)
+    opening = require_live(work, where)
     shoe = work.get(Shoe, opening.shoe) if opening.shoe and opening.rules else None
     if shoe is None or ((where.at or "") < (shoe.first.at or "") and _precedes(work, where, shoe)):
         _baccarat_table(work, where)
@@ -34,6 +44,9 @@ def _precedes(work: UnitOfWork, where: AtTable, shoe: Shoe) -> bool:
 
 
 def shuffle(work: UnitOfWork, command: Command[play.ShoeShuffled]) -> None:
+    if command.placed:
+        shuffle_placed(work, command, command.placed)
+        return
     opening = _baccarat_table(work, command)
     old = work.get(Shoe, opening.shoe) if opening.shoe else None
     if old:
@@ -47,8 +60,11 @@ def shuffle(work: UnitOfWork, command: Command[play.ShoeShuffled]) -> None:
 
 
 def end_shoe(work: UnitOfWork, command: Command[play.ShoeEnded]) -> None:
-    live_shoe(work, command).end(command)
-    require_open(work, command).record(tables.ShoeChanged())
+    shoe = live_shoe(work, command)
+    shoe.end(command)
+    opening = latest_opening(work, command.table) if command.placed else require_live(work, command)
+    if opening.shoe == shoe.id:
+        opening.record(tables.ShoeChanged())
 
 
 def burn(work: UnitOfWork, command: Command[play.CardsBurned]) -> None:
@@ -56,13 +72,23 @@ def burn(work: UnitOfWork, command: Command[play.CardsBurned]) -> None:
 
 
 def place_bet(work: UnitOfWork, command: Command[play.BetPlaced]) -> None:
-    live_shoe(work, command).place_bet(command)
+    shoe = live_shoe(work, command)
+    shoe.place_bet(command)
+    if shoe.marks:
+        record_marked_commission(work, shoe)
 
 
 def cancel_bet(work: UnitOfWork, command: Command[play.BetCancelled]) -> None:
-    _baccarat_table(work, command)
+    if command.placed:
+        placed_shoe(work, command)
+    else:
+        _baccarat_table(work, command)
     bet = _bet_named(work, command)
-    work.get(Shoe, bet.stream).cancel_bet(command, bet)
+    shoe = work.get(Shoe, bet.stream)
+    if command.placed:
+        work.day = shoe.rounds[bet.round].context.day
+    shoe.cancel_bet(command, bet)
+    record_marked_commission(work, shoe)
 
 
 def deal_card(work: UnitOfWork, command: Command[play.CardDealt]) -> None:
@@ -71,13 +97,13 @@ def deal_card(work: UnitOfWork, command: Command[play.CardDealt]) -> None:
     if shoe.marks:
         # The opener's day may have been corrected since the round began.
         work.day = shoe.rounds[command.proposal.round].context.day
-        _record_marked_commission(work, shoe)
+        record_marked_commission(work, shoe)
 
 
 def deal(work: UnitOfWork, command: Command[Deal]) -> None:
     shoe = live_shoe(work, command)
     shoe.deal(command)
-    _record_marked_commission(work, shoe)
+    record_marked_commission(work, shoe)
 
 
 def show_cut_card(work: UnitOfWork, command: Command[play.CutCardShown]) -> None:
@@ -89,32 +115,52 @@ def rule_irregular(work: UnitOfWork, command: Command[play.IrregularityRuled]) -
 
 
 def report_gap(work: UnitOfWork, command: Command[tables.GapReported]) -> None:
+    opening = opening_at(work, command.table, command.at or "")
+    if opening.spans(command.at or "") and not opening.is_live and not _is_live(work, command):
+        work.day = require_baccarat(opening, command.table).day
+        opening.record(command.proposal)
+        return
     opening = _baccarat_table(work, command)
     opening.record(command.proposal)
     if opening.shoe:
         work.get(Shoe, opening.shoe).interrupt()
 
 
+def _is_live(work: UnitOfWork, where: AtTable) -> bool:
+    with suppress(Refusal):
+        return bool(require_live(work, where))
+    return False
+
+
 def void_round(work: UnitOfWork, command: Command[play.RoundVoided]) -> None:
-    shoe = _just_ended(work, command) or live_shoe(work, command)
+    if isinstance(void := command.proposal, play.EarlierRoundVoided):
+        shoe = _shoe_named(work, command.table, void)
+    else:
+        shoe = (not command.placed and _just_ended(work, command)) or live_shoe(work, command)
     shoe.void_round(command)
-    _record_marked_commission(work, shoe)
+    record_marked_commission(work, shoe)
 
 
 def correct_round(work: UnitOfWork, command: Command[play.RoundCorrected]) -> None:
-    fix = command.proposal
+    shoe = _shoe_named(work, command.table, command.proposal)
+    shoe.correct_round(command)
+    record_marked_commission(work, shoe)
+
+
+def _shoe_named(
+    work: UnitOfWork, table: str, fix: play.RoundCorrected | play.EarlierRoundVoided
+) -> Shoe:
     # People name a shoe that ran across the end of a gaming day by either of its days.
     days = [fix.shoe_day, add_days(fix.shoe_day, -1)]
-    former = moved_openings(work, command.table).former_days(days.__contains__)
+    former = moved_openings(work, table).former_days(days.__contains__)
     for day in (*days, *sorted(former)):
-        shoe = work.get(Shoe, streams.shoe(command.table, day, fix.shoe))
+        shoe = work.get(Shoe, streams.shoe(table, day, fix.shoe))
         round = shoe.rounds.get(fix.round)
         if round and (fix.shoe_day in (day, round.context.day) or day in former):
-            shoe.correct_round(command)
-            return
+            return shoe
     raise Refusal(
         "unknown-reference",
-        f"table {command.table} has no round {fix.round} in a shoe {fix.shoe} shuffled on "
+        f"table {table} has no round {fix.round} in a shoe {fix.shoe} shuffled on "
         f"{fix.shoe_day}; `replay` shows the shoes and rounds that there are",
     )
 
@@ -123,7 +169,7 @@ def state_payout(work: UnitOfWork, command: Command[play.PayoutStated]) -> None:
     bet = _bet_named(work, command)
     shoe = work.get(Shoe, bet.stream)
     shoe.state_payout(command, bet)
-    _record_marked_commission(work, shoe)
+    record_marked_commission(work, shoe)
 
 
 def import_hand(work: UnitOfWork, command: Command[play.HandImported]) -> None:
@@ -159,21 +205,15 @@ def _history_prefix(command: Command[play.HandImported]) -> str:
 
 
 def _baccarat_table(work: UnitOfWork, where: AtTable) -> Opening:
-    opening = require_open(work, where)
-    if opening.rules is None:
-        raise BadRecord(
-            "not-baccarat",
-            f"table {where.table} is not open for baccarat, so it takes cash records only; "
-            "check `table`, or the opener's `game`",
-        )
-    return opening
+    return require_baccarat(require_live(work, where), where.table)
 
 
-def _record_marked_commission(work: UnitOfWork, shoe: Shoe) -> None:
+def record_marked_commission(work: UnitOfWork, shoe: Shoe, even_if_paid: bool = False) -> None:
     """Pass the commission that the shoe has just marked to the table, which keeps what is owed."""
     marks, shoe.marks = shoe.marks, []
     for bet, change in marks:
-        latest_opening(work, bet.table).owe(account(bet.patron, bet.seat), change)
+        name = account(bet.patron, bet.seat)
+        latest_opening(work, bet.table).owe(name, change, even_if_paid=even_if_paid)
 
 
 def _bet_named(
@@ -181,6 +221,8 @@ def _bet_named(
 ) -> play.BetPlaced:
     named = command.proposal.of
     bet = work.referenced(named)
+    if isinstance(bet, RecordHeld):
+        raise Refusal("unknown-reference", f"record {named} is held; `release` it first")
     if not isinstance(bet, play.BetPlaced) or bet.table != command.table:
         raise Refusal(
             "unknown-reference",

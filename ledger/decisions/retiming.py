@@ -78,7 +78,7 @@ def carry_shoe(work: UnitOfWork, table: str, moved: Opening) -> None:
         if holder.shoe or holder.shoe_before:
             break
         holder = opening_before(work, table, holder.place)
-    if holder.shoe and not holder.is_open:
+    if holder.shoe and not holder.is_live:
         shoe = None if work.get(Shoe, holder.shoe).ended else holder.shoe
         if shoe != latest.shoe:
             work.day = latest.day
@@ -88,6 +88,6 @@ def carry_shoe(work: UnitOfWork, table: str, moved: Opening) -> None:
 
 def _attend(work: UnitOfWork, table: str, opening: Opening) -> None:
     """Tell an open table's shoe in which opening, and on which day, it is dealt from now on."""
-    if opening.is_open and opening.shoe and opening.rules:
+    if opening.is_live and opening.shoe and opening.rules:
         attendance = replace(opening.attendance(with_rules=True), table=table)
         work.get(Shoe, opening.shoe).record(attendance)

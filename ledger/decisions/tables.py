@@ -31,10 +31,19 @@ def open_table(work: UnitOfWork, command: Command[tables.TableOpened]) -> None:
         work.get(Shoe, opening.shoe).record(opening.attendance(with_rules=True))
 
 
+def supersede(work: UnitOfWork, command: Command[tables.OpeningSuperseded]) -> None:
+    at = command.at or ""
+    opening = opening_at(work, command.table, at)
+    if not opening.spans(at):
+        raise Refusal("table-not-open", f"table {command.table} has no opening to supersede")
+    work.day = opening.day
+    opening.record(command.proposal)
+
+
 def change_staff(work: UnitOfWork, command: Command[tables.StaffChanged]) -> None:
     opening = take_day_of_opening(work, command)
     opening.record(command.proposal)
-    if opening.shoe and opening.rules and opening.is_open:
+    if opening.shoe and opening.rules and opening.is_live:
         work.get(Shoe, opening.shoe).record(opening.attendance(with_rules=False))
 
 
@@ -43,11 +52,13 @@ def close_table(work: UnitOfWork, command: Command[tables.TableClosed]) -> None:
     before = work.before(streams.prefix("table", command.table), opening.id)
     # Loading an opening is slow, and only a late or moved one can still be open before this one.
     is_late = streams.parts(before)[-1] > streams.parts(opening.id)[-1]
-    earlier = opening_before(work, command.table, opening.place) if is_late or moved else None
+    # So can one that was superseded, whose closer may have the very time of the next opener.
+    may_be_open = is_late or moved or opening.opened_at == command.at
+    earlier = opening_before(work, command.table, opening.place) if may_be_open else None
     if earlier and earlier.opener and earlier.is_open:
-        if opening.opened_at == command.at:
+        if opening.opened_at == command.at and (is_late or moved or earlier.superseded):
             opening = earlier
-        elif earlier.id not in moved:
+        elif (is_late or moved) and earlier.id not in moved and not earlier.superseded:
             raise Refusal(
                 "table-already-open",
                 f"the late opening {earlier.opener.record} at table {command.table} has no closer, "
@@ -56,6 +67,9 @@ def close_table(work: UnitOfWork, command: Command[tables.TableClosed]) -> None:
             )
     work.day = opening.day
     opening.record(command.proposal)
+    if opening.superseded:
+        # Its shoe has passed to the next opening.
+        return
     if opening.shoe and (shoe := work.get(Shoe, opening.shoe)).unfinished():
         opening.record(tables.GapReported(f"the table closed during round {shoe.unfinished()}"))
         shoe.interrupt()

@@ -15,7 +15,8 @@ from ledger.application import LedgerApplication
 from ledger.commands import Command, Proposal
 from ledger.errors import Refusal
 from ledger.events import Event, streams
-from ledger.events.base import Ref, record_key
+from ledger.events.base import Ref, hold_key, record_key
+from ledger.events.holds import RecordHeld
 from ledger.money import Currency
 from ledger.store.batch import RecordIds
 from ledger.store.reader import EventReader
@@ -123,12 +124,20 @@ class UnitOfWork(PendingEvents):
         return keys
 
     def look_up_keys(self, keys: Sequence[bytes]) -> None:
-        self.known.update(self.reader.first_events(keys))
+        """A record that is held is found under its `hold_key`."""
+        self.known.update(self.reader.first_events([*keys, *map(hold_key, keys)]))
+
+    def first_event(self, key: bytes) -> Event | None:
+        return self.known.get(key) or self.reader.first_events([key]).get(key)
+
+    def hold_of(self, ref: Ref) -> RecordHeld | None:
+        """The event that holds the record with this name, or that once did."""
+        held = self.first_event(hold_key(record_key(ref.source, ref.id)))
+        return held if isinstance(held, RecordHeld) else None
 
     def referenced(self, ref: Ref) -> Event:
-        """The first event of the record that a command refers to."""
-        key = record_key(ref.source, ref.id)
-        event = self.known.get(key) or self.reader.first_events([key]).get(key)
+        """The first event of the record that a command refers to, or the one that holds it."""
+        event = self.first_event(record_key(ref.source, ref.id)) or self.hold_of(ref)
         if event is None:
             raise Refusal(
                 "unknown-reference",

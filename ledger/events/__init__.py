@@ -5,7 +5,7 @@ from typing import Union
 import msgspec
 
 from ledger.errors import Damaged
-from ledger.events import access, amendments, cash, compliance, credit, office, play, tables
+from ledger.events import access, amendments, cash, compliance, credit, holds, office, play, tables
 from ledger.events.base import Event
 from ledger.tags import tagged_subclasses
 
@@ -19,6 +19,7 @@ __all__ = [
     "credit",
     "decode",
     "encode",
+    "holds",
     "office",
     "play",
     "tables",

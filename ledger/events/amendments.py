@@ -21,7 +21,7 @@ E = TypeVar("E", bound=Sum | BetPlaced)
 
 
 class Amendment(EventWithMappings, frozen=True):
-    """A void or a correction. `target` is the position of the event that it amends."""
+    """A void, a correction or the like. `target` is the position of the event that it amends."""
 
     derived: ClassVar[tuple[str, ...]] = ("target", "filed_day")
     of: Ref
@@ -33,6 +33,10 @@ class Amendment(EventWithMappings, frozen=True):
 
 class RecordVoided(Amendment, tag="record.voided.1", frozen=True):
     pass
+
+
+class GapFilled(Amendment, tag="gap.filled.1", frozen=True):
+    """The round that a closer cut short went on after all, so the closer's gap does not count."""
 
 
 class RecordCorrected(Amendment, tag="record.corrected.1", frozen=True):
@@ -51,7 +55,7 @@ class RecordCorrected(Amendment, tag="record.corrected.1", frozen=True):
     closer_time: str | None = None
     closer_day: str | None = None
     round: int = 0
-    """The round of a corrected bet."""
+    """The round of a corrected bet, held or not."""
 
     @property
     def needs_its_stream(self) -> bool:

@@ -21,6 +21,22 @@ Signed = Mapping[str, str]
 OWN_SOURCE = "pitledger"
 
 
+class Placement(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Where play was put that did not simply follow on in its table's live shoe.
+
+    `decisions.placement` chooses it. The rules, and so `verify`, judge the play in that place.
+    """
+
+    shoe: str
+    """The shoe's stream."""
+    opening: str | None = None
+    """For a new shoe or round: the stream of its opening, if it has one."""
+    late: bool = False
+    """For a new shoe or round: whether the table had already moved on from it."""
+    released: bool = False
+    """Whether the record was held, and auditors have let it into a round that was over."""
+
+
 class Event(
     Struct,
     frozen=True,
@@ -51,7 +67,7 @@ class Event(
     table: str = ""
     day: str | None = None
     """The gaming day whose books it went into, as far as that was known when it was recorded."""
-    # The last four are on a record's first event only.
+    # The last five are on a record's first event only.
     clock_day: str | None = None
     """The gaming day of `at`, if that is not `day`: a table can stay open past the day's end."""
     fingerprint: str = ""
@@ -59,6 +75,7 @@ class Event(
     """How many events the record gave. They follow one another in the log."""
     proof: int = 0
     """The position of the signed or proposed act that the record carries out, if users signed."""
+    placed: Placement | None = None
 
     @property
     def starts_record(self) -> bool:
@@ -106,3 +123,16 @@ class Ref(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
 def record_key(source: str, record: str) -> bytes:
     """The key under which the store indexes a record's id."""
     return f"{len(source)}:{source}{record}".encode()
+
+
+def hold_id(source: str, record: str) -> str:
+    """The id of the ledger's own record that holds a refused one, whose id stays free."""
+    return f"held/{record_key(source, record).decode()}"
+
+
+_HOLD_KEYS = record_key(OWN_SOURCE, "held/")
+
+
+def hold_key(key: bytes) -> bytes:
+    """The key of `hold_id`, from the key of the record that is held."""
+    return _HOLD_KEYS + key

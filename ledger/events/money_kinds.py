@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, get_args
 
-from ledger.events import CATALOGUE, cash, credit, play, tables
+from ledger.events import CATALOGUE, cash, credit, holds, play, tables
 
 MoneyEvent = cash.Sum | play.BetPlaced
 Figure = Literal[
@@ -16,7 +16,7 @@ class MoneyKind(NamedTuple):
     """One row of the table. No column has a default, so a new row must answer each."""
 
     event: type[MoneyEvent]
-    when: Mapping[str, str]
+    when: Mapping[str, object]
     """The values of the event's fields that select this row."""
     place: Literal["table", "cage", "office"]
     """Only money at a table belongs to that table's day."""
@@ -82,6 +82,23 @@ MONEY_KINDS = {
     for kind in (*get_args(cash.CashIn), *get_args(cash.CashOut))
 }
 # fmt: on
+
+
+def _held(kind: MoneyKind) -> MoneyKind:
+    """Currency in a held record is in the box and in a CTR, but pays no marker."""
+    when = {"kind": kind.reported_as, "at_cage": kind.place == "cage"}
+    figure = kind.figure if kind.figure == "buy_in" else None
+    return kind._replace(event=holds.RecordHeld, when=when, figure=figure, chips=None)
+
+
+MONEY_KINDS |= {
+    f"held {kind.reported_as} at the {kind.place}": _held(kind)
+    for kind in MONEY_KINDS.values()
+    if kind.reported_as
+}
+MONEY_KINDS["held without cash"] = MoneyKind(
+    holds.RecordHeld, {"kind": None}, "office", None, False, None, None
+)
 
 _BY_EVENT = {
     event: [kind for kind in MONEY_KINDS.values() if kind.event is event]

@@ -1,5 +1,6 @@
 """Events of the back office and of the ledger itself."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from ledger.baccarat.drawing import Hand, Winner
@@ -9,10 +10,15 @@ from ledger.events.base import Event, EventWithMappings, Signed
 ExceptionCode = Literal[
     "win-variance",
     "cash-variance",
+    "misdeal",
+    "held",
+    "refused",
     "mispay",
     "opener-mismatch",
     "request-mismatch",
     "future-time",
+    "wrong-clock",
+    "inferred-shoe",
     "commitment-mismatch",
     "slip-gap",
     "marker-gap",
@@ -79,10 +85,21 @@ class ExceptionExplained(EventWithMappings, tag="exception.explained.1", frozen=
     signed: Signed
 
 
+class RequestsRefused(EventWithMappings, tag="requests.refused.1", frozen=True):
+    """A count of one sender's posts that were refused since the last such event."""
+
+    for_day: str
+    codes: Mapping[str, int]
+    """How many requests were refused with each code."""
+    records: int
+    """How many records those requests had, none of which was stored."""
+
+
 class RecordQuarantined(Event, tag="record.quarantined.1", frozen=True):
-    """A refused record's place and hash. Its text may hold personal details, and is not kept.
+    """The place and hash of a line that cannot be held. Its text may have personal details.
 
     One with a `rule` is a misdraw. It keeps the cards as reported, which are evidence and not play.
+    Older ledgers also have this event for records that the rules refused.
     """
 
     file: str

@@ -7,12 +7,17 @@ from ledger.baccarat.wagers import Result, Rules, Wager
 from ledger.events.base import Event, EventWithMappings, Minor, Ref, Signed, Stake
 
 Tender = Literal["chips", "cash"]
+NO_OPENING = -1
+"""In place of an opener's position, for play at a table that had not been opened."""
 
 
 class ShoeShuffled(Event, tag="shoe.shuffled.1", frozen=True):
+    """An `inferred` one stands in for a shuffle that did not come before its shoe's play."""
+
     shoe: str
     decks: int
     commitment: str | None = None
+    inferred: bool = False
 
 
 class ShoeAttended(Event, tag="shoe.attended.1", frozen=True):
@@ -110,6 +115,43 @@ class RoundVoided(EventWithMappings, tag="round.voided.1", frozen=True):
     reason: str
     signed: Signed
     cards: tuple[str, ...] = ()
+
+
+class EarlierRoundVoided(RoundVoided, tag="round.voided.2", frozen=True, kw_only=True):
+    """An auditor's void, which names its shoe and so can reach any round."""
+
+    shoe: str
+    shoe_day: str
+
+
+class RoundPlaced(Event, tag="round.placed.1", frozen=True):
+    """Gives one round its own opening and staff. It has `rules` if they are not the shoe's."""
+
+    derived: ClassVar = ("opening", "dealer", "supervisor", "rules")
+    round: int
+    opening: int = 0
+    dealer: str | None = None
+    supervisor: str | None = None
+    rules: Rules | None = None
+
+
+class RoundLeft(Event, tag="round.left.1", frozen=True):
+    """Play moved on from an unfinished round. It is a misdeal, unless its cards still come."""
+
+    round: int
+
+
+class RoundMisdealt(Event, tag="round.misdealt.1", frozen=True):
+    """The round cannot be judged. It takes no more cards, and loses any result that it had."""
+
+    round: int
+    rule: str
+
+
+class ClockDoubted(Event, tag="clock.doubted.1", frozen=True):
+    """The time of a record in this shoe does not fit, so its order of arrival placed it."""
+
+    reason: str
 
 
 class RoundCorrected(EventWithMappings, tag="round.corrected.1", frozen=True):

@@ -82,6 +82,10 @@ def misdraw(table: str, position: int) -> str:
     return name("misdraw", table, ordinal(position))
 
 
+def held(table: str, position: int) -> str:
+    return name("held", table, ordinal(position))
+
+
 def act(position: int) -> str:
     return name("act", ordinal(position))
 

@@ -41,6 +41,16 @@ class ShoeChanged(Event, tag="shoe.changed.1", frozen=True):
     shoe: str | None = None
 
 
+class ShoeAdded(Event, tag="shoe.added.1", frozen=True):
+    """The stream of a shoe that began at this time, and that is not this opening's live one."""
+
+    shoe: str
+
+
+class OpeningSuperseded(Event, tag="opening.superseded.1", frozen=True):
+    """The table's next opener came while this opening had no closer, or one with a later time."""
+
+
 class GapReported(Event, tag="gap.reported.1", frozen=True):
     reason: str
 

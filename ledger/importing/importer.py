@@ -6,25 +6,27 @@ from operator import attrgetter
 from typing import NamedTuple, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.api import Ledger
 from ledger.application import LedgerApplication
 from ledger.batches import batches
-from ledger.commands import Command, Proposal, command_of
-from ledger.decisions.admission import admit
+from ledger.commands import Command, Proposal, command_of, held_command
+from ledger.decisions.admission import admit, admit_or_hold
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import Cause, Code, Refusal, shown
 from ledger.events import Event, decode, encode_lines
 from ledger.events.amendments import time_ahead
-from ledger.events.base import OWN_SOURCE, record_key
+from ledger.events.base import OWN_SOURCE, hold_key, record_key
 from ledger.events.cash import Sum
 from ledger.events.compliance import FilerSet
-from ledger.events.office import DayClosed, ExceptionExplained
+from ledger.events.holds import RecordHeld
+from ledger.events.office import DayClosed, ExceptionExplained, RecordQuarantined
 from ledger.importing import changes
 from ledger.importing.draft import Draft
 from ledger.importing.line import Line
 from ledger.importing.parsing import LineParser
-from ledger.importing.quarantine import Quarantine
+from ledger.importing.quarantine import Quarantine, admit_again
 from ledger.processes import Pool
 from ledger.store.batch import EventBatch
 from ledger.store.log import Log
@@ -128,7 +130,6 @@ class Importer:
         work.position = self._start = draft.start
         quarantine = Quarantine(work, self.ledger.calendar, file, self.source, self.sender)
         parser = LineParser(self.ledger.created, self.source, self.sender)
-        admit_one = quarantine.admit if self.quarantine else admit
         for some, all_keys, parsed in parser.batches(lines, _RECORDS_A_BATCH, self.pool):
             work.recorded_at = self.ledger.writer.recording_time()
             work.look_up_keys(all_keys)
@@ -140,7 +141,14 @@ class Importer:
                 try:
                     if isinstance(command, Refusal):
                         raise command
-                    if admit_one(work, command, key := next(keys)):
+                    key = next(keys)
+                    if held := _held_under(work, key):
+                        is_new = admit_again(work, command, key, held, self._start)
+                    elif self.quarantine:
+                        is_new = quarantine.admit(command, key, line.number)
+                    else:
+                        is_new = admit(work, command, key)
+                    if is_new:
                         result.accepted += 1
                         _note(result, line.number, work.known.get(key))
                     else:
@@ -151,21 +159,22 @@ class Importer:
                             Refused(file, line.number, refusal.code, refusal.message, refusal.cause)
                         )
                         if self.quarantine:
-                            quarantine.hold(line, command, raised)
+                            quarantine.keep(line, command, raised)
                     else:
                         result.duplicates += 1
                 draft.lines.append((work.position, line.number))
             _move_to_draft(work, draft)
             draft.lines.clear()
-        quarantine.abandon_rounds()
-        _move_to_draft(work, draft)
 
     def _explained(
         self, work: UnitOfWork, line: Line, command: Command[Proposal] | Refusal, refusal: Refusal
     ) -> Refusal | None:
         """A refusal with its sheet and what has changed; None if a correction says as much."""
-        if refusal.code == "id-reused" and not isinstance(command, Refusal):
-            earlier = work.known[record_key(command.source, command.record)]
+        if (
+            refusal.code == "id-reused"
+            and not isinstance(command, Refusal)
+            and (earlier := work.known.get(record_key(command.source, command.record)))
+        ):
             stream = work.history(earlier.stream) if isinstance(earlier, Sum) else []
             new, (old, _) = changes.stated(command), changes.standing(earlier, stream)
             if stream and not changes.differing(new, old):
@@ -197,21 +206,59 @@ class Importer:
 
     def _decide_again(self, file: str, batch: EventBatch, result: Imported, draft: Draft) -> bool:
         """Another writer has appended since the draft was made, so decide after its events."""
-        records = list(_records_in(batch))
-        commands = [command_of(record) for record in records]
+        records = [record for record in _records_in(batch) if _is_of_a_line(record[0])]
+        commands = list(map(_as_sent, records))
         with self.ledger.writer.appending() as work:
             for record, command, key in zip(records, commands, work.look_up(commands), strict=True):
+                first, line = record[0], draft.line_of(record[0].position) if self.quarantine else 0
                 try:
-                    if not admit(work, command, key) and command.source != OWN_SOURCE:
-                        result.accepted -= 1
-                        result.duplicates += 1
+                    if held := _held_under(work, key):
+                        outcome: bool | Refusal = admit_again(work, command, key, held, self._start)
+                    elif self.quarantine:
+                        outcome = admit_or_hold(work, command, key, file, line)
+                    else:
+                        outcome = admit(work, command, key)
+                    _count_again(result, first, outcome, file, line)
                 except Refusal as refusal:
                     why = f"{refusal.message} (another writer came first; run the import again)"
-                    line = draft.line_of(record[0].position)
+                    line = draft.line_of(first.position)
                     result.refused.append(Refused(file, line, refusal.code, why, refusal.cause))
                     result.complete = False
                     return False
         return True
+
+
+def _held_under(work: UnitOfWork, key: bytes) -> RecordHeld | None:
+    """The event that holds a record with this key, if no other has taken the key since."""
+    held = work.known.get(hold_key(key))
+    return held if type(held) is RecordHeld and key not in work.known else None
+
+
+def _is_of_a_line(first: Event) -> bool:
+    """Whether it stands for a line of the file. What made way for a line is decided afresh."""
+    return first.source != OWN_SOURCE or isinstance(first, RecordHeld | RecordQuarantined)
+
+
+def _as_sent(record: list[Event]) -> Command[Proposal]:
+    if isinstance(record[0], RecordHeld):
+        return held_command(record[0])
+    return replace(command_of(record), placed=None)
+
+
+def _count_again(
+    result: Imported, drafted: Event, outcome: bool | Refusal, file: str, line: int
+) -> None:
+    """Bring the counts up to date with what became of a line when it was decided again."""
+    if isinstance(drafted, RecordHeld):
+        if outcome is True:
+            result.accepted += 1
+            result.refused = [one for one in result.refused if one.line != line]
+    elif outcome is not True and drafted.source != OWN_SOURCE:
+        result.accepted -= 1
+        if isinstance(outcome, Refusal):
+            result.refused.append(Refused(file, line, outcome.code, outcome.message, outcome.cause))
+        else:
+            result.duplicates += 1
 
 
 def _note(result: Imported, line: int, event: Event | None) -> None:

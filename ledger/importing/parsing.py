@@ -3,15 +3,14 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
-from typing import Any, NamedTuple, Union
+from typing import NamedTuple
 
 from msgspec import msgpack
 
 from ledger.batches import batches
-from ledger.commands import Command, Deal, Proposal
+from ledger.commands import AnyProposal, Command, Proposal
 from ledger.days import Calendar
 from ledger.errors import Refusal
-from ledger.events import CATALOGUE
 from ledger.events.base import record_key
 from ledger.events.office import LedgerCreated
 from ledger.importing.line import Line
@@ -22,9 +21,8 @@ from ledger.records.parser import Parser
 _SHARED_AFTER_LINES = 30_000
 # Enough to keep the rules busy while the other process starts.
 _BATCHES_AHEAD = 8
-_AnyProposal: Any = Union[(*CATALOGUE.values(), Deal)]
 _pack = msgpack.Encoder().encode
-_unpack = msgpack.Decoder(Command[_AnyProposal]).decode
+_unpack = msgpack.Decoder(Command[AnyProposal]).decode
 _unpack_batch = msgpack.Decoder(tuple[list[bytes], list[bytes]]).decode
 
 

@@ -1,9 +1,9 @@
-"""Records that void or correct an earlier record."""
+"""Records that void or correct an earlier record, or answer one that is held."""
 
 from msgspec.structs import replace
 
 from ledger.days import Calendar, read_day
-from ledger.events import Event, amendments
+from ledger.events import Event, amendments, holds
 from ledger.events.cash import CageTender
 from ledger.money import Currency
 from ledger.records.base import (
@@ -31,6 +31,20 @@ class Void(Record, tag="void"):
 
     def proposal(self, currency: Currency) -> Event:
         return amendments.RecordVoided(self.ref(self.of), self.reason, signers(self.signed))
+
+
+class Release(Void, tag="release"):
+    scope = "audit"
+
+    def proposal(self, currency: Currency) -> Event:
+        return holds.HoldReleased(self.ref(self.of), self.reason, signers(self.signed))
+
+
+class Dismiss(Void, tag="dismiss"):
+    scope = "audit"
+
+    def proposal(self, currency: Currency) -> Event:
+        return holds.HoldDismissed(self.ref(self.of), self.reason, signers(self.signed))
 
 
 class Correct(Void, tag="correct"):

@@ -123,9 +123,17 @@ class VoidRound(TableRecord, tag="void_round"):
     reason: Reason
     signed: Signers
     cards: Cards | None = None
+    shoe: Name | None = None
+    """With `day`, it names any earlier round, and makes the record an auditor's."""
+    day: Day | None = None
 
     def proposal(self, currency: Currency) -> Event:
-        return play.RoundVoided(self.round, self.reason, signers(self.signed), cards(self.cards))
+        void = self.round, self.reason, signers(self.signed), cards(self.cards)
+        if self.shoe is None and self.day is None:
+            return play.RoundVoided(*void)
+        if self.shoe is None or self.day is None:
+            raise BadRecord("missing-field", "an earlier round needs both `shoe` and `day`")
+        return play.EarlierRoundVoided(*void, shoe=str(self.shoe), shoe_day=read_day(self.day))
 
 
 class CorrectRound(TableRecord, tag="correct_round"):

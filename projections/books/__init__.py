@@ -8,5 +8,5 @@ Every report starts here, and the parts build on one another in this order:
     slices       a long period's `Books`, a few days at a time
     takings      drop and win, from a table's day
     movements    what became of each marker, day by day
-    checks       exceptions, with the help of `late_entries`, `slip_gaps` and `marker_checks`
+    checks       exceptions, with the help of `late_entries`, `slip_gaps` and the other `_checks`
 """

@@ -7,10 +7,11 @@ from itertools import pairwise
 from ledger.aggregates.amounts import Amount
 from ledger.aggregates.marker import markers_in
 from ledger.days import elapsed
-from ledger.events import cash, office, streams
-from ledger.events.base import record_key
+from ledger.events import cash, streams
 from ledger.events.cash import SLIP_ROLES
+from ledger.events.holds import RecordHeld
 from ledger.events.office import ExceptionCode
+from projections.books import intake_checks
 from projections.books.future_times import future_times
 from projections.books.late_entries import late_entries
 from projections.books.marker_checks import marker_findings
@@ -20,7 +21,7 @@ from projections.books.slip_gaps import slip_gaps
 from projections.books.table_days import Books, TableDay, tray
 from projections.books.takings import shift_of, shifts, takings, uncounted
 from projections.finding import Finding, people
-from projections.wording import misdraw_in_words, record_type
+from projections.wording import named, record_type
 
 _LONGEST_DAY = timedelta(hours=25)
 
@@ -32,7 +33,8 @@ def findings(books: Books) -> Iterator[Finding]:
         yield from _omissions(day, books.as_of.now)
     ahead = future_times(books.as_of, books.period, books.whole)
     yield from (f for f in ahead if books.wants(f.day, f.table))
-    for check in (_openers, _amounts, _slip_numbers, marker_findings, _quarantined, _late):
+    kept_out = intake_checks.held, intake_checks.quarantined, intake_checks.refused
+    for check in (_openers, _amounts, _slip_numbers, marker_findings, *kept_out, _late):
         yield from (found for found in check(books) if books.wants(found.day, found.table))
 
 
@@ -97,7 +99,12 @@ def _omissions(day: TableDay, now: str) -> Iterator[Finding]:
             message = f"The box{f' of shift {shift}' if shift else ''} has no count"
             yield found("uncounted", opening.closer.position, message, "a count", "none")
     for opening in day.openings:
-        if opening.is_open and opening.opener and elapsed(opening.opened_at, now) > _LONGEST_DAY:
+        if not (opening.is_open and opening.opener):
+            continue
+        if opening.superseded:
+            message = "The table was opened again, and this opening has no closer"
+            yield found("unclosed", opening.opener.position, message, "a closer", "none")
+        elif elapsed(opening.opened_at, now) > _LONGEST_DAY:
             message = "The table has been open for over 25 hours"
             yield found("unclosed", opening.opener.position, message, "a closer", "none")
 
@@ -106,6 +113,16 @@ def _openers(books: Books) -> Iterator[Finding]:
     for table, openings in books.openings.items():
         for before, opening in pairwise(openings):
             closer, opener = tray(before, before.closer), tray(opening, opening.opener)
+            if closer and opener and opening.opened_at < before.closed_at and before.superseded:
+                message = (
+                    f"Opener {opener.event.record} is dated before closer {closer.event.record}, "
+                    "which it follows; money between the two counts in the later opening"
+                )
+                place = opening.day, table, opener.event.position
+                behind = closer.positions + opener.positions
+                yield Finding(
+                    "wrong-clock", *place, message, "times in order", "a jump", [], behind
+                )
             if closer and opener and closer.value != opener.value:
                 side = "less" if opener.value < closer.value else "more"
                 yield Finding(
@@ -126,7 +143,8 @@ def _openers(books: Books) -> Iterator[Finding]:
 
 
 def _amounts(books: Books) -> Iterator[Finding]:
-    live = [booked for booked in books.booked if not booked.amount.is_void]
+    standing = (booked for booked in books.booked if not booked.amount.is_void)
+    live = [booked for booked in standing if not isinstance(booked.amount.event, RecordHeld)]
     answers, replied = slips_by_request(books), replies(books)
     names = {
         b.amount.event.stream for b in live if b.amount.event.stream.startswith(streams.MARKERS)
@@ -210,19 +228,6 @@ def _slip_numbers(books: Books) -> Iterator[Finding]:
         yield Finding("slip-gap", day, None, slip.position, message, *sides, signers)
 
 
-def _quarantined(books: Books) -> Iterator[Finding]:
-    held = [event for event in books.events if isinstance(event, office.RecordQuarantined)]
-    keys = [record_key(event.refused_source, event.refused_id or "") for event in held]
-    mended = books.as_of.reader.first_events(keys)
-    for event, key in zip(held, keys, strict=True):
-        if key not in mended or mended[key].position < event.position:
-            message = f"{event.file}:{event.line}: {event.code} (text's SHA-256 {event.sha256})"
-            message += f". {misdraw_in_words(event)}" if event.rule else ""
-            staff = people(*staff_at(books.opening_of(event, event.table), event.at))
-            place = event.day, event.table or None, event.position
-            yield Finding("quarantined", *place, message, "a lawful record", event.code, staff)
-
-
 def _late(books: Books) -> Iterator[Finding]:
     for signing, table, event in late_entries(books, -1):
         yield Finding(
@@ -230,7 +235,8 @@ def _late(books: Books) -> Iterator[Finding]:
             signing.for_day,
             table or None,
             event.position,
-            f"Record {event.record} ({record_type(event)}) came after the day was signed off",
+            f"Record {named(event).id} ({record_type(event) or event.type}) came after the day was "
+            "signed off",
             "no change",
             "a new record",
             people(event.by, *(getattr(event, "signed", None) or {}).values()),

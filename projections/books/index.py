@@ -1,6 +1,6 @@
 """The index: the projection from which every report finds its events.
 
-    filed/DAY/POSITION   an event outside play (or a cash bet) that is filed under a day
+    filed/DAY/POSITION   an event outside play (or a cash bet, or a held record) under its day
     played/DAY/STREAM    a shoe that was in play on a day
     block/DAY/POSITION   a block of positions that holds events of a day
     spill/DAY/OTHER      an event of DAY's books is filed under OTHER, such as a fill made after
@@ -40,11 +40,13 @@ from ledger.aggregates.shoe_state import ShoeState
 from ledger.events import Event, cash, streams
 from ledger.events.amendments import RecordCorrected, filed_day, time_ahead
 from ledger.events.compliance import PatronLinked
+from ledger.events.holds import RecordHeld
 from ledger.events.streams import short
 from ledger.events.tables import (
     CommissionCarried,
     CommissionOwed,
     OpeningMoved,
+    ShoeAdded,
     ShoeChanged,
     TableOpened,
 )
@@ -105,7 +107,7 @@ def keys_of(kind: str, name: str) -> str:
 
 
 class Index(Projection):
-    name = "books.5"
+    name = "books.6"
 
     def __init__(self, reader: EventReader, view: View) -> None:
         super().__init__(reader, view)
@@ -213,7 +215,7 @@ class Index(Projection):
         elif stream.startswith(streams.MARKERS):
             self.changes.update(term_rows(self._before(events[0]), events))
         for event in events:
-            if not isinstance(event, CommissionOwed | CommissionCarried | ShoeChanged):
+            if not isinstance(event, CommissionOwed | CommissionCarried | ShoeChanged | ShoeAdded):
                 self._file(filed_day(event), event)
                 self._list(event)
 
@@ -239,6 +241,8 @@ class Index(Projection):
             self.changes[f"filed/{under}/{streams.ordinal(event.position)}"] = event.position, b""
         if day and event.day and day != event.day:
             self.changes[f"spill/{event.day}/{day}"] = 0, b""
+        if isinstance(event, RecordHeld):
+            self.changes[streams.name("source", event.of.source)] = 0, b""
         if isinstance(event, RecordCorrected):
             self.changes[f"corrected/{short(event.stream)}"] = 0, b""
             if event.to_table:

@@ -42,14 +42,18 @@ def _entered(books: Books) -> Iterator[tuple[str, str, Event]]:
     yield from _moved_by_trays(books)
     yield from _limits(books)
     transfers: dict[int, str] = {}
+    gaps: dict[int, str] = {}
     for event in books.events:
         if isinstance(event, cash.MarkerTransferred):
             transfers[event.position] = books.day_of(event)
             yield transfers[event.position], event.table, event
         elif isinstance(event, RecordVoided) and event.target in transfers:
             yield transfers[event.target], event.table, event
+        elif isinstance(event, RecordVoided) and event.target in gaps:
+            yield gaps[event.target], event.table, event
         elif isinstance(event, GapReported | cash.SlipSpoiled) and event.starts_record:
-            yield books.day_taken(event), event.table, event
+            gaps[event.position] = books.day_taken(event)
+            yield gaps[event.position], event.table, event
 
 
 def _moved_by_trays(books: Books) -> Iterator[tuple[str, str, Event]]:

@@ -8,6 +8,8 @@ from msgspec.structs import replace
 from ledger.aggregates.opening import MovedOpenings, Opening
 from ledger.events import Event, play
 
+_ATTENDED = play.ShoeAttended, play.RoundPlaced
+
 
 class Moves(MovedOpenings):
     """Every opening of the property whose opener's time or day was corrected."""
@@ -28,10 +30,10 @@ class Moves(MovedOpenings):
 
     def redated(self, shoe: list[Event]) -> Iterator[Event]:
         """A shoe's events, each under the day that its opening has now."""
-        attended = [event for event in shoe if isinstance(event, play.ShoeAttended)]
+        attended = [event for event in shoe if isinstance(event, _ATTENDED)]
         days = {e.day: self._days.get(e.opening, e.day) for e in reversed(attended)}
         for event in shoe:
-            if isinstance(event, play.ShoeAttended):
+            if isinstance(event, _ATTENDED):
                 days[event.day] = self._days.get(event.opening, event.day)
             if (day := days.get(event.day, event.day)) == event.day:
                 yield event

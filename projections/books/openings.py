@@ -25,12 +25,7 @@ class Booked(NamedTuple):
 
 
 def staff_at(opening: Opening | None, at: str | None) -> tuple[str | None, str | None]:
-    """The dealer and supervisor who were on the table at a time."""
-    dealer = supervisor = None
-    for event in opening.staffing if opening else ():
-        if (event.at or "") <= (at or ""):
-            dealer, supervisor = event.dealer or dealer, event.supervisor or supervisor
-    return dealer, supervisor
+    return opening.staff_at(at) if opening else (None, None)
 
 
 class Stay(NamedTuple):
@@ -94,6 +89,10 @@ class Openings:
 
     def _taken_in(self, event: Event) -> Opening | None:
         """The opening that took an event. Play stays there, even if it is after the closer."""
+        around = self.opening_of(event, event.table)
+        if event.placed and around and around.day == event.day:
+            # Its opener may have come after it.
+            return around
         took = [
             opening
             for opening in self._by_day.get((event.table, event.day), ())
@@ -101,7 +100,6 @@ class Openings:
             and opening.opener.position < event.position
             and self._moved.day_at(opening, event.position) == event.day
         ]
-        around = self.opening_of(event, event.table)
         return around if around in took else took[-1] if took else None
 
     @cached_property

@@ -18,7 +18,7 @@ from ledger.events import Event
 from ledger.events.amendments import subject
 from ledger.events.money_kinds import is_cash_bet, kind_of
 from ledger.events.office import DayClosed
-from ledger.events.play import BetPlaced, ShoeAttended
+from ledger.events.play import BetPlaced, CardDealt
 from ledger.events.tables import GapReported
 from projections.books.marker_terms import days_stated
 from projections.books.openings import Booked, Openings
@@ -88,6 +88,7 @@ class RunningDay:
         self._changed: set[str] = set()
         self._amounts = Amounts("")
         self._bets: dict[int, Event] = {}
+        self._gaps: dict[int, Event] = {}
         self._steps = deque(sorted(self._all_steps(), key=lambda step: step[0].position))
 
     def advance(self, position: int) -> dict[str, Takings | None]:
@@ -127,12 +128,14 @@ class RunningDay:
         if amount := amounts.get(name):
             self._book(amount.table, name, partial(_amount, amount))
         elif isinstance(event, GapReported):
+            self._gaps[name] = event
             self._book(event.table, name, partial(_gap, event))
         elif isinstance(event, DayClosed) and event.for_day == self._day and not self._is_signed:
             self._is_signed = True
             self._changed.update(self._tables)
         else:
-            if was := self._bets.pop(name, None):
+            # What amends a gap takes it away.
+            if was := self._bets.pop(name, None) or self._gaps.pop(name, None):
                 self._book(was.table, name, None)
             for bet in bets_in([was, event] if was else [event]):
                 self._bets[name] = bet.placed
@@ -153,8 +156,8 @@ class RunningDay:
             return
         table, booking = shoe.first.table, partial(_round, shoe, round)
         self._book(table, (shoe.id, round.number), partial(booking, []))
-        # A round's bets go with it to another opening.
-        bets = round.bets if isinstance(event, ShoeAttended) else []
+        # A round's bets go with it to another opening, or into a misdeal.
+        bets = [] if isinstance(event, CardDealt) else round.bets
         if isinstance(event, BetPlaced) or hasattr(event, "bet"):
             bets = [round.bet(getattr(event, "bet", event.position))]
         for bet in bets:
@@ -199,5 +202,5 @@ def _play(part: ShoePlay, _: Openings) -> _Share | None:
     def enter(table: TableDay, cents: int) -> None:
         table.plays.append(replace(part, dealers={"": BetTotals(paid=cents)}))
 
-    kind = "play", part.has_bets
+    kind = "play", part.has_bets, part.is_win_unknown
     return _Share(part.day, kind, paid_from_tray(part), enter) if part.opening else None

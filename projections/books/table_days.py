@@ -12,7 +12,7 @@ from ledger.aggregates.amounts import TRAYS, Amount, amounts_in
 from ledger.aggregates.opening import Opening
 from ledger.aggregates.rounds import StandingBet, cash_bets_in
 from ledger.events import Event, cash, office, streams
-from ledger.events.amendments import RecordCorrected
+from ledger.events.amendments import Amendment, RecordCorrected
 from ledger.events.money_kinds import Figure, kind_of
 from ledger.events.tables import GapReported
 from projections.books.as_of import AsOf, Period
@@ -45,6 +45,11 @@ class TableDay(Struct):
     @property
     def is_baccarat(self) -> bool:
         return any(opening.rules for opening in self.openings)
+
+    @property
+    def has_unknown_play(self) -> bool:
+        """Whether rounds went unrecorded, or a bet's result is not known."""
+        return bool(self.gaps) or any(part.is_win_unknown for part in self.plays)
 
     def total(self, figure: Figure) -> int:
         """The sum of the amounts that add to one figure."""
@@ -152,8 +157,9 @@ class Books(Openings):
         for cash_bet in cash_bets_in(self.events):
             bet = cash_bet.placed
             at(self.day_taken(bet), bet.table).cash_bets.append((cash_bet, self.took_cash(bet)))
+        amended = {event.target for event in self.events if isinstance(event, Amendment)}
         for event in self.events:
-            if isinstance(event, GapReported):
+            if isinstance(event, GapReported) and event.position not in amended:
                 at(self.day_taken(event), event.table).gaps.append(event)
         for part in self.play.parts:
             if part.opening:

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from ledger.aggregates.opening import Opening
 from ledger.events import cash
+from ledger.events.play import NO_OPENING
 from projections.books.table_days import TableDay, tray
 from projections.play.summary import ShoePlay
 
@@ -51,7 +52,7 @@ def uncounted(day: TableDay) -> list[Opening]:
 
 def _play_win(day: TableDay, has_bets: bool) -> int | None:
     partial = any(o.opener and not (o.opener.every_bet and o.rules) for o in day.openings)
-    if day.gaps or partial or not has_bets:
+    if day.has_unknown_play or partial or not has_bets:
         return None
     return day.total("commission_collected") - sum(map(paid_from_tray, day.plays))
 
@@ -119,7 +120,9 @@ def shifts(day: TableDay) -> dict[str | None, TableDay]:
         shift.openings.append(opening)
         shift.gaps += [gap for gap in day.gaps if gap.stream == opening.id]
         position = opening.opener and opening.opener.position
+        # Play in no opening could be any shift's, so it leaves the win of each unknown.
         shift.plays += [part for part in day.plays if part.opening == position]
+        shift.plays += [_without_sums(p) for p in day.plays if p.opening == NO_OPENING]
     for booked in day.booked:
         event = booked.amount.event
         name = event.shift if isinstance(event, cash.BoxCounted) else shift_of(booked.opening)
@@ -127,3 +130,7 @@ def shifts(day: TableDay) -> dict[str | None, TableDay]:
     for bet, at in day.cash_bets:
         split.get(shift_of(at), split[None]).cash_bets.append((bet, at))
     return {name: part for name, part in split.items() if part.openings or part.booked}
+
+
+def _without_sums(part: ShoePlay) -> ShoePlay:
+    return replace(part, ends={}, accounts={}, dealers={}, shared={}, variance=0)

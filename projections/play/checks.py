@@ -1,8 +1,9 @@
-"""Checks one shoe: payouts, limits, round numbers, the cut card and the shuffler's commitment."""
+"""Checks one shoe: misdeals, payouts, limits, round numbers, the cut card and the commitment."""
 
 from collections import Counter
 from collections.abc import Iterator
 from hashlib import sha256
+from itertools import groupby
 
 from ledger.aggregates.rounds import DealingContext, Round
 from ledger.aggregates.shoe_state import ShoeState
@@ -11,6 +12,7 @@ from ledger.events import Event, play
 from ledger.events.office import ExceptionCode
 from projections.finding import Finding, people
 from projections.play.drawn import BREAK, HIDDEN
+from projections.wording import held_in_words, some
 
 
 def findings_in(shoe: ShoeState, drawn: list[str]) -> Iterator[Finding]:
@@ -18,6 +20,9 @@ def findings_in(shoe: ShoeState, drawn: list[str]) -> Iterator[Finding]:
     for round in shoe.rounds.values():
         if round.bets:
             yield from _bets(shoe, round)
+        if round.holds or not round.is_decided:
+            yield from _misdeal_or_held(shoe, round)
+    yield from _inferences(shoe)
     for event, context, *_ in shoe.interruptions:
         if isinstance(event, play.RoundVoided):
             message = f"{_name(shoe, event.round)} was voided: {event.reason}"
@@ -53,11 +58,69 @@ def _name(shoe: ShoeState, number: int) -> str:
     return f"Round {round.label}" if round.label else f"The round of row {round.first.record}"
 
 
+def _misdeal_or_held(shoe: ShoeState, round: Round) -> Iterator[Finding]:
+    """One finding for all that is wrong with a round. It stands at the first sign of that."""
+    holds, name = round.open_holds(), _name(shoe, round.number)
+    others = [hold.event for hold in holds if not (hold.has_cards and round.is_misdeal)]
+    listed = some([held_in_words(held) for held in others], 3, "; ")
+    positions = [hold.event.position for hold in holds]
+    if round.is_misdeal:
+        rule = round.misdealt.rule if round.misdealt else round.card_missing()
+        message = f"{name} is a misdeal: {rule}" + f". Also, {listed}" * bool(others)
+        first = _first_sign(shoe, round)
+        found = _finding("misdeal", first, round.context, message, "a lawful deal", "a misdeal")
+    elif others:
+        sides = "a lawful record", f"{len(others)} held"
+        found = _finding("held", others[0], round.context, f"{name}: {listed}", *sides)
+    else:
+        return
+    found.day, found.positions = round.context.day, sorted({found.position, *positions})
+    yield found
+
+
+def _first_sign(shoe: ShoeState, round: Round) -> Event:
+    """The event that made a round a misdeal."""
+    for event, *_ in shoe.interruptions:
+        if isinstance(event, play.RoundLeft) and event.round == round.number:
+            return event
+        if event is round.misdealt:
+            cards = (hold.event for hold in round.holds if hold.event.record == event.record)
+            return next(cards, event)
+    return round.first
+
+
+def _inferences(shoe: ShoeState) -> Iterator[Finding]:
+    """Where the ledger went on without being told: with no shuffle, no opener, or a wrong time."""
+    rounds = list(shoe.rounds.values())
+    context = rounds[0].context if rounds else shoe.context
+    if shoe.lacks_shuffle:
+        message = (
+            f"Play came with no shuffle, and went on in shoe {shoe.label}, which is taken to have "
+            f"{shoe.decks} decks"
+        )
+        yield _finding("inferred-shoe", shoe.first, context, message, "a shuffle", "none")
+    if doubted := shoe.clock_doubted:
+        message = (
+            f"A record of shoe {shoe.label} is dated {doubted.reason}. Play went on in the order "
+            "in which it came; cash counts on the day of its stated time"
+        )
+        yield _finding("wrong-clock", doubted, shoe.context, message, "times in order", "a jump")
+    unopened = (round for round in rounds if round.context.opening == play.NO_OPENING)
+    for _, own in groupby(unopened, lambda round: round.context.day):
+        first, *rest = own
+        more = f", as were {len(rest)} more" * bool(rest)
+        message = (
+            f"{_name(shoe, first.number)} was dealt in no opening{more}. The table's last known "
+            "rules were used"
+        )
+        yield _finding("no-opening", first.first, first.context, message, "an opener", "none")
+
+
 def _bets(shoe: ShoeState, round: Round) -> Iterator[Finding]:
     least, most = round.context.rules.min, round.context.rules.max
     for bet in round.bets:
         placed = bet.placed
-        if bet.paid != bet.net:
+        if bet.paid != bet.net and bet.result:
             message = (
                 f"{_name(shoe, round.number)}: bet {placed.record} on {placed.on} was "
                 f"{'over' if bet.paid > bet.net else 'under'}paid"
@@ -79,13 +142,13 @@ def _bets(shoe: ShoeState, round: Round) -> Iterator[Finding]:
 def _skipped_rounds(shoe: ShoeState) -> Iterator[Finding]:
     # A reported gap already accounts for the rounds that it hid.
     gaps = {
-        interruption.rounds
+        interruption.round
         for interruption in shoe.interruptions
         if isinstance(interruption.event, play.PlayInterrupted)
     }
     expected = 1
-    for before, round in enumerate(shoe.rounds.values()):
-        if round.number != expected and before not in gaps:
+    for round in shoe.rounds.values():
+        if round.number != expected and expected - 1 not in gaps:
             message = f"Shoe {shoe.label} skips to round {round.number} where {expected} was due"
             rounds = f"round {expected}", f"round {round.number}"
             yield _finding("round-gap", round.first, round.context, message, *rounds)
@@ -93,16 +156,16 @@ def _skipped_rounds(shoe: ShoeState) -> Iterator[Finding]:
 
 
 def _past_cut_card(shoe: ShoeState) -> Iterator[Finding]:
-    cut = next(
-        (a.event for a in shoe.interruptions if isinstance(a.event, play.CutCardShown)), None
-    )
-    if cut is None:
+    shown = next((a for a in shoe.interruptions if isinstance(a.event, play.CutCardShown)), None)
+    if shown is None:
         return
+    cut = shown.event
     # Between rounds, the cut card shows as the next hand's first card, and that is "this hand".
     after = [
         round
         for round in shoe.rounds.values()
         if round.player and round.end != "void" and round.last.position > cut.position
+        if round.number >= shown.round
     ]
     for count, round in enumerate(after[2:], 3):
         message = f"{_name(shoe, round.number)} was dealt too long after the cut card"
@@ -114,7 +177,7 @@ def _past_cut_card(shoe: ShoeState) -> Iterator[Finding]:
 
 def _broken_commitment(shoe: ShoeState, drawn: list[str]) -> tuple[str, str, str] | None:
     """If the revealed card order is wrong: the fault, what was expected and what was found."""
-    ended, commitment = shoe.ended, getattr(shoe.first, "commitment", None)
+    ended, commitment = shoe.ended, shoe.shuffle_event and shoe.shuffle_event.commitment
     written = list(ended.order or ()) if ended else []
     order = [card if card in VALUE else read_card(card) or card for card in written]
     salt = (ended and ended.salt) or ""

@@ -66,17 +66,26 @@ def _runs(shoe: ShoeState) -> Iterator[tuple[Sequence[str], int | None, int]]:
     """Cards that left the shoe one after another, with the `round` and `position` they share."""
     interruptions: dict[int, list[Interruption]] = {}
     for interruption in shoe.interruptions:
-        interruptions.setdefault(interruption.rounds, []).append(interruption)
+        interruptions.setdefault(interruption.round, []).append(interruption)
+    if shoe.lacks_shuffle:
+        yield [BREAK], None, shoe.first.position
     for event, *_ in interruptions.get(0, ()):
         yield _set_aside(event), None, event.position
-    for rounds, deal in enumerate(deals(shoe), 1):
+    for deal in deals(shoe):
         round, done = deal[0], 0
         cards = dealing_order(round.player, round.banker)
-        for event, _, _, after in interruptions.get(rounds, ()):
+        is_broken = round.misdealt is not None or (round.is_overdue and not round.is_decided)
+        if is_broken:
+            # Cards may have left the shoe before, among or after those that a restatement gives.
+            yield [BREAK], None, round.first.position
+            cards = cards if round.is_decided else []
+        for event, _, _, after in interruptions.get(round.number, ()):
             yield cards[done:after], round.number, round.first.position
             yield _set_aside(event), None, event.position
             done = max(done, after)
         yield cards[done:], round.number, round.first.position
+        if is_broken and cards:
+            yield [BREAK], None, round.first.position
 
 
 def _set_aside(event: Event) -> list[str]:

@@ -17,6 +17,7 @@ from ledger.baccarat.odds import covariance, edge
 from ledger.baccarat.wagers import Rules, half_up
 from ledger.events import play
 from ledger.events.amendments import RecordCorrected
+from ledger.events.holds import HoldEnded, RecordHeld
 from projections.finding import Finding
 from projections.play.checks import findings_in
 from projections.play.drawn import cards_drawn
@@ -25,6 +26,12 @@ DECKS_IF_UNKNOWN = 8
 _Bettor = tuple[str | None, str | None]
 """A patron, or else a seat."""
 _Stakes = dict[str, int]
+_RESTATING = (
+    *(play.PayoutStated, play.RoundCorrected, play.RoundVoided, RecordCorrected),
+    *(play.RoundLeft, play.RoundMisdealt, RecordHeld, HoldEnded),
+)
+# While one of these is held, nobody knows what its round paid.
+_ABOUT_MONEY = play.BetPlaced, play.BetCancelled, play.PayoutStated, play.RoundVoided
 
 
 class BetTotals(Struct, array_like=True, gc=False):
@@ -61,12 +68,14 @@ class ShoePlay(Struct, omit_defaults=True):
     """Of the house's win from the decided bets, in minor units squared."""
     shared: dict[str, dict[str, BetTotals]] = {}
     """The accounts under each dealer, if there was more than one dealer."""
+    is_win_unknown: bool = False
+    """Whether it has a bet of which neither the cards nor a payout say what it was paid."""
 
     def by_dealer(self) -> dict[str, dict[str, BetTotals]]:
         return self.shared or dict.fromkeys(self.dealers, self.accounts)
 
 
-class Summary(Struct):
+class Summary(Struct, omit_defaults=True):
     """`last` is the position of the last event that it covers."""
 
     last: int
@@ -74,6 +83,8 @@ class Summary(Struct):
     findings: list[Finding]
     cards: str = ""
     """Those that were `drawn`, with spaces between."""
+    has_misdraws: bool = False
+    has_holds: bool = False
 
     def days(self) -> set[str | None]:
         return {part.day for part in self.parts} | {found.day for found in self.findings}
@@ -89,15 +100,37 @@ def summarise(shoe: ShoeState, last: int) -> Summary:
     for context, rounds in groupby(shoe.rounds.values(), attrgetter("context")):
         _add_rounds(part_of(context), context, list(rounds), shoe.decks or DECKS_IF_UNKNOWN)
     for event, *_ in shoe.interruptions:
-        if event.starts_record and isinstance(
-            event, play.PayoutStated | play.RoundCorrected | play.RoundVoided | RecordCorrected
-        ):
+        if event.starts_record and isinstance(event, _RESTATING):
             part_of(shoe.rounds[event.round].context).restatements.append(event.position)
     for part in parts.values():
         if len(part.dealers) == 1:
             part.shared = {}
     cards = cards_drawn(shoe)
-    return Summary(last, list(parts.values()), list(findings_in(shoe, cards)), " ".join(cards))
+    return Summary(
+        last,
+        list(parts.values()),
+        list(findings_in(shoe, cards)),
+        " ".join(cards),
+        has_misdraws=any(map(is_misdrawn, shoe.rounds.values())),
+        has_holds=any(round.holds for round in shoe.rounds.values()),
+    )
+
+
+def is_misdrawn(round: Round) -> bool:
+    """Whether cards were reported for it that are not play, or a card is missing."""
+    if round.holds and any(hold.has_cards for hold in round.holds):
+        return True
+    return round.misdealt is not None or (round.is_overdue and round.is_unfinished)
+
+
+def _is_win_unknown(round: Round) -> bool:
+    if round.holds and any(isinstance(h.proposal, _ABOUT_MONEY) for h in round.open_holds()):
+        return True
+    if round.context.opening == play.NO_OPENING:
+        # Only an opener states the rules by which bets are paid.
+        return bool(round.live_bets())
+    has_no_result = round.end == "abandoned" or round.is_misdeal
+    return has_no_result and not all(bet.is_paid_unsettled for bet in round.live_bets())
 
 
 def play_in(shoe: ShoeState, round: Round, bets: list[Bet]) -> ShoePlay:
@@ -136,17 +169,20 @@ class _Odds:
 
 def _add_rounds(part: ShoePlay, context: DealingContext, rounds: list[Round], decks: int) -> None:
     """Add rounds that were all dealt in one context."""
-    odds, last = _Odds(context.rules, decks), rounds[-1]
-    part.last_play = max([last.last.position, *(bet.placed.position for bet in last.bets)])
+    odds = _Odds(context.rules, decks)
+    ends = (max(r.last.position, r.bets[-1].placed.position if r.bets else 0) for r in rounds)
+    part.last_play = max(part.last_play, *ends)
     by_bettor: dict[_Bettor, BetTotals] = defaultdict(BetTotals)
     # Bets that name nobody make one line of a report, so their stakes are taken together.
     stakes: dict[str | None, dict[int, _Stakes]] = defaultdict(dict)
     at_table: list[_Stakes] = []
     for round in rounds:
         staked: _Stakes = {}
-        if round.end:
-            part.ends[round.end] = part.ends.get(round.end, 0) + 1
         decided = round.is_decided
+        if end := "misdeal" if not decided and round.is_misdeal else round.end:
+            part.ends[end] = part.ends.get(end, 0) + 1
+        if not decided or round.holds or context.opening == play.NO_OPENING:
+            part.is_win_unknown |= _is_win_unknown(round)
         for bet in round.bets:
             placed = bet.placed
             patron, on, stake = placed.patron, placed.on, placed.amount

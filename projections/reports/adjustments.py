@@ -27,7 +27,7 @@ from projections.reports.sheet import ReportSheet
 from projections.reports.visibility import may_see
 from projections.restatements import Restatement, restatements
 from projections.spool import Spool
-from projections.wording import record_type, sentence, signers
+from projections.wording import named, record_type, sentence, signers
 
 _WITHHELD = "A record of the cage's cash, which only compliance may read"
 
@@ -100,7 +100,7 @@ def _row(
         day=signing.for_day,
         table=table or None,
         position=event.position,
-        record=event.record,
+        record=named(event).id,
         type=record_type(event),
         recorded_at=event.recorded_at,
         signed_at=signing.position,

@@ -129,7 +129,7 @@ def _as_reported(played: list[_Seen], rounds: list[ReplayedRound]) -> list[_Seen
     cards = list(played)
     for round in rounds:
         for misdraw in round.misdraws:
-            position = misdraw.events[0].position
+            position = (misdraw.events[0] if misdraw.events else round.round.last).position
             if misdraw.is_card_by_card:
                 # Such a misdraw has the round's own cards too.
                 cards = [s for s in cards if not (s.round is round and s.is_play)]
@@ -143,7 +143,11 @@ def _as_reported(played: list[_Seen], rounds: list[ReplayedRound]) -> list[_Seen
     return [
         seen
         for before, seen in zip(cards[:1] + cards, cards, strict=False)
-        if not (
-            seen.card == BREAK and before.round.misdraws and before.round.round.end == "abandoned"
-        )
+        if not (seen.card == BREAK and _is_of_a_misdraw(seen, before))
     ]
+
+
+def _is_of_a_misdraw(gap: _Seen, before: _Seen) -> bool:
+    if gap.round.misdraws and gap.position == gap.round.round.first.position:
+        return True
+    return bool(before.round.misdraws) and before.round.round.end == "abandoned"

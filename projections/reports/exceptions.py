@@ -21,7 +21,7 @@ from projections.reports.rows import (
 )
 from projections.reports.sheet import ReportSheet
 from projections.spool import Spool
-from projections.wording import signers
+from projections.wording import named, signers
 
 _CODES = get_args(office.ExceptionCode)
 MoneyOrWords = Annotated[int | str | None, "money"]
@@ -45,6 +45,8 @@ class ExceptionRow(Cells, frozen=True):
     """Whether the signers of the explanation are proven or stated."""
     record: Detail[str]
     source: Detail[str]
+    shoe: Detail[str | None]
+    round: Detail[Count | None]
 
 
 def require_code(code: str | None, codes: Sequence[str] = _CODES) -> None:
@@ -85,6 +87,7 @@ def _row(finding: Finding, event: Event, answer: Event | None) -> ExceptionRow:
     expected, actual = finding.expected, finding.actual
     positions = finding.positions or [finding.position]
     explained, explanation = False, None
+    in_shoe = event.stream.startswith("shoe/")
     if isinstance(answer, office.ExceptionExplained):
         # An answer to one figure does not cover what later records made of it.
         explained = answer.position > max(positions)
@@ -107,6 +110,8 @@ def _row(finding: Finding, event: Event, answer: Event | None) -> ExceptionRow:
         explained=explained,
         explanation=explanation,
         signers=signers(answer) if answer and explanation else None,
-        record=event.record,
-        source=event.source,
+        record=named(event).id,
+        source=named(event).source,
+        shoe=streams.label_of(event.stream) if in_shoe else None,
+        round=getattr(event, "round", None) if in_shoe else None,
     )

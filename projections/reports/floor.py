@@ -1,13 +1,17 @@
 """The state of each table on a gaming day."""
 
 from collections import defaultdict
+from datetime import timedelta
 
 from ledger.aggregates.opening import Opening
+from ledger.days import elapsed
 from ledger.events import streams
 from projections.books.table_days import Books, TableDay
 from projections.books.takings import takings
 from projections.play.summary import ShoePlay
 from projections.reports.rows import Cells, Count, Day, Money, known_sum
+
+SILENCE = timedelta(minutes=15)
 
 
 class FloorFigures(Cells, frozen=True):
@@ -42,6 +46,28 @@ def floor(books: Books, day: str) -> tuple[list[FloorRow], FloorFigures]:
     ]
     drop, win = (known_sum([getattr(row.figures, key) for row in rows]) for key in ("drop", "win"))
     return rows, FloorFigures(drop, win)
+
+
+def silent_tables(books: Books, now: str) -> dict[str, str]:
+    """The open tables that have sent play, and nothing for a while, with when they last did.
+
+    A table that is kept on paper sends no play, so it is never silent.
+    """
+    shoes = {}
+    for table, openings in books.openings.items():
+        if (opening := openings[-1]).is_live and (shoe := opening.shoe or opening.shoe_before):
+            shoes[table] = shoe
+    plays: dict[str, int] = {}
+    for part in books.play.parts:
+        if part.table in shoes and part.opening:
+            plays[part.table] = max(plays.get(part.table, 0), part.last_play)
+    unplayed = (shoe for table, shoe in shoes.items() if table not in plays)
+    reader, heard = books.as_of.reader, dict[str, str]()
+    for event in (*reader.at(list(plays.values())), *reader.in_streams(unplayed), *books.events):
+        if event.table in shoes and event.at and not event.proof:
+            at = min(event.at, event.recorded_at)
+            heard[event.table] = max(heard.get(event.table, ""), at)
+    return {table: at for table, at in heard.items() if elapsed(at, now) > SILENCE}
 
 
 def _in_use(table: str, day: TableDay | None, plays: list[ShoePlay]) -> FloorRow:

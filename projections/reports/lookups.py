@@ -6,6 +6,7 @@ from ledger import Refusal
 from ledger.events import Event, streams
 from ledger.events.amendments import Amendment
 from ledger.events.base import record_key
+from ledger.evidence.misdraws import as_misdraw
 from projections.books.as_of import AsOf, Period
 from projections.books.table_days import Books
 from projections.reports.misdraws import misdraws_by_shoe, rounds_of
@@ -59,17 +60,18 @@ def money_of(as_of: AsOf, patron: str, period: Period) -> list[Event]:
 def rounds_around(as_of: AsOf, event: Event) -> tuple[list[ReportRow], int]:
     """Every round of an event's shoe as `replay` gives it, and the index of the event's own."""
     misdrawn = misdraws_by_shoe(as_of, Period(), event.table)
-    stream = next((name for name in misdrawn if event in misdrawn[name]), event.stream)
+    own = as_misdraw(event)
+    stream = next((name for name in misdrawn if own in misdrawn[name]), event.stream)
     is_shoe = stream.startswith(streams.SHOES)
     if not (is_shoe and (rounds := rounds_of(as_of, stream, misdrawn.get(stream, [])))):
         raise Refusal("unknown-reference", f"position {event.position} is in no shoe with a round")
     named = rounds[0].shoe.rounds.get(getattr(event, "round", 0))
-    own = [n for n, one in enumerate(rounds) if event in one.held()]
-    own = own or [n for n, one in enumerate(rounds) if one.round is named]
+    places = [n for n, one in enumerate(rounds) if own in one.held()]
+    places = places or [n for n, one in enumerate(rounds) if one.round is named]
     begun = sum(one.round.first.position <= event.position for one in rounds)
     ledger, columns = as_of.ledger, columns_of(RoundRow)
     rows = [published(ledger, columns, round_row(ledger, one)) for one in rounds]
-    return rows, own[-1] if own else max(begun - 1, 0)
+    return rows, places[-1] if places else max(begun - 1, 0)
 
 
 def events_of_round(as_of: AsOf, round: ReportRow) -> list[Event]:
@@ -78,4 +80,4 @@ def events_of_round(as_of: AsOf, round: ReportRow) -> list[Event]:
     number = next((getattr(e, "round", 0) for e in events if e.position == round["position"]), 0)
     own = [event for event in events if getattr(event, "round", None) == number]
     held = as_of.reader.at([at for misdraw in round["misdraws"] for at in misdraw["positions"]])
-    return sorted(own + held, key=lambda event: event.position)
+    return sorted({e.position: e for e in own + held}.values(), key=lambda event: event.position)

@@ -1,6 +1,7 @@
-"""Places each quarantined misdraw among the rounds of its shoe, for replay alone.
+"""Places each misdraw, which is cards that were reported and are not play, for replay alone.
 
-A misdraw is in no shoe's stream, so nothing that adds up play can meet one.
+A table's held cards are with their round. Those of a hand history, and those that older ledgers
+quarantined, are in no shoe's stream.
 """
 
 from bisect import bisect
@@ -13,10 +14,13 @@ from msgspec import Struct
 
 from ledger.aggregates.rounds import DealingContext, Round
 from ledger.aggregates.shoe_state import ShoeState
-from ledger.baccarat.drawing import Hand, dealing_order, ruling
+from ledger.baccarat.drawing import Hand, dealing_order
+from ledger.errors import Code
 from ledger.events import Event, play, streams
 from ledger.events.office import RecordQuarantined
+from ledger.evidence.misdraws import as_misdraw
 from projections.books.as_of import AsOf, Period
+from projections.play.summary import is_misdrawn
 
 
 class ReportedCard(NamedTuple):
@@ -29,8 +33,10 @@ class Misdraw(Struct):
     """One unlawful deal. It has several events if it came card by card, or bet by bet."""
 
     events: list[RecordQuarantined]
+    """Those that were refused. It has none if a card is only missing."""
     cards: list[ReportedCard]
     rules: list[str]
+    code: Code
     is_card_by_card: bool = False
 
 
@@ -47,7 +53,8 @@ class ReplayedRound(Struct):
         return [event for misdraw in self.misdraws for event in misdraw.events]
 
     def times(self) -> list[str]:
-        return [e.at for e in (self.round.first, self.round.last, *self.held()) if e.at]
+        held = *self.held(), *(hold.event for hold in self.round.holds)
+        return [e.at for e in (self.round.first, self.round.last, *held) if e.at]
 
 
 def misdraws_by_shoe(
@@ -56,8 +63,9 @@ def misdraws_by_shoe(
     """The misdraws of each shoe that has one in the period, or that was in play in it."""
     found = defaultdict(list)
     histories, played = cache(as_of.histories), cache(lambda: set(as_of.shoes(period, table)))
-    for held in as_of.reader.under(streams.MISDRAWS + (streams.prefix(table) if table else "")):
-        if isinstance(held, RecordQuarantined) and (
+    events = as_of.reader.under(streams.MISDRAWS + (streams.prefix(table) if table else ""))
+    for held in map(as_misdraw, events):
+        if held and (
             period.holds(held.day)
             or period.holds(held.own_day)
             or (held.shoe_stream and held.shoe_stream in played())
@@ -83,11 +91,13 @@ def rounds_of(as_of: AsOf, stream: str, held: list[RecordQuarantined]) -> list[R
     rounds = list(played.values())
     if held and not events:
         shoe.label = held[0].shoe
+    for one in rounds:
+        if is_misdrawn(one.round):
+            _add_own_misdraws(one, events)
     for event in held:
         if event.unfinished:
-            round = shoe.rounds[event.unfinished]
-            due = ruling(round.player, round.banker, round.due or "player")
-            _card_by_card(played[round.number], event, events, f"{due}, but that card is missing")
+            one = played[event.unfinished]
+            _card_by_card(one, event, events, one.round.card_missing())
         if event.round or not event.shoe_stream:
             place = bisect(rounds, event.position, key=lambda one: one.round.first.position)
             found = _neighbour(event, rounds, place) or _named(event, played.values())
@@ -98,6 +108,29 @@ def rounds_of(as_of: AsOf, stream: str, held: list[RecordQuarantined]) -> list[R
             else:
                 _whole_deal(found, event)
     return rounds
+
+
+def _add_own_misdraws(found: ReplayedRound, events: list[Event]) -> None:
+    round = found.round
+    held = [one for hold in round.holds if (one := as_misdraw(hold.event))]
+    for one in held:
+        if one.card:
+            _card_by_card(found, one, events, one.rule)
+        else:
+            _whole_deal(found, one)
+    taken = _cards_taken(round, events)
+    is_unlisted = not any(misdraw.is_card_by_card for misdraw in found.misdraws)
+    if (round.misdealt or round.is_misdeal) and is_unlisted and (taken or not held):
+        rule = round.misdealt.rule if round.misdealt else round.card_missing()
+        found.misdraws.insert(0, Misdraw([], taken, [rule], "card-missing", is_card_by_card=True))
+
+
+def _cards_taken(round: Round, events: list[Event]) -> list[ReportedCard]:
+    return [
+        ReportedCard(event.position, event.hand, event.card)
+        for event in (events if round.player else ())
+        if isinstance(event, play.CardDealt) and event.round == round.number
+    ]
 
 
 def _neighbour(
@@ -140,7 +173,7 @@ def _empty_round(held: RecordQuarantined, events: list[Event]) -> Round:
 
 def _whole_deal(found: ReplayedRound, held: RecordQuarantined) -> None:
     for misdraw in found.misdraws:
-        if _stated(misdraw.events[0]) == _stated(held):
+        if misdraw.events and _stated(misdraw.events[0]) == _stated(held):
             misdraw.events.append(held)
             return
     hands = dealing_order(["player"] * len(held.player), ["banker"] * len(held.banker))
@@ -149,7 +182,7 @@ def _whole_deal(found: ReplayedRound, held: RecordQuarantined) -> None:
         ReportedCard(held.position, "player" if hand == "player" else "banker", card)
         for hand, card in zip(hands, cards, strict=True)
     ]
-    found.misdraws.append(Misdraw([held], reported, [held.rule]))
+    found.misdraws.append(Misdraw([held], reported, [held.rule], held.code))
 
 
 def _card_by_card(
@@ -159,13 +192,12 @@ def _card_by_card(
     number = found.round.number
     misdraw = next((one for one in found.misdraws if one.is_card_by_card), None)
     if misdraw is None:
-        taken = [
-            ReportedCard(event.position, event.hand, event.card)
-            for event in (events if found.round.player else ())
-            if isinstance(event, play.CardDealt) and event.round == number
-        ]
-        found.misdraws.append(misdraw := Misdraw([], taken, [], is_card_by_card=True))
+        taken = _cards_taken(found.round, events)
+        found.misdraws.append(misdraw := Misdraw([], taken, [], held.code, is_card_by_card=True))
     misdraw.events.append(held)
+    # What comes after a round has become a misdeal is refused only for that.
+    misdealt = found.round.misdealt
+    rule = misdealt.rule if misdealt else rule
     if rule not in misdraw.rules:
         misdraw.rules.append(rule)
     if held.hand and held.card and held.round == number:

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from ledger import Ledger
 from ledger.aggregates.opening import account
+from ledger.aggregates.rounds import Round
 from ledger.days import Calendar, add_days, elapsed
 from ledger.errors import BadRecord
 from ledger.events import streams
@@ -69,13 +70,19 @@ def _candidates(
     """The rounds of the shoes that may hold a wanted one. No other shoe is opened."""
     misdrawn = misdraws_by_shoe(as_of, period, query.table)
     misdrawn = {name: held for name, held in misdrawn.items() if _is_named(name, query)}
-    names = {*misdrawn, *(() if query.misdraws else shoes_named(as_of, period, query))}
-    summaries = dict(as_of.summaries(list(names)))
+    names = {*misdrawn, *shoes_named(as_of, period, query)}
+    summaries = {
+        name: summary
+        for name, summary in as_of.summaries(list(names))
+        if summary.has_misdraws or name in misdrawn or not query.misdraws
+    }
     # A history's shoe has no stream, and so no summary, if its every row was a misdraw.
     order = [*summaries, *(name for name in misdrawn if name not in summaries)]
     for shoes in unbroken(order, summaries) if run else ([name] for name in order):
-        if misdrawn.keys().isdisjoint(shoes):
-            own = [summaries[name] for name in shoes]
+        own = [summaries[name] for name in shoes if name in summaries]
+        # A summary has neither the cards nor the bets that are held.
+        is_whole = not any(one.has_misdraws or one.has_holds for one in own)
+        if is_whole and misdrawn.keys().isdisjoint(shoes):
             if not any(_has_people(as_of, summary, query) for summary in own):
                 continue
             if run and not run.is_in(summary.cards for summary in own):
@@ -105,9 +112,13 @@ def _wanted(
             and (one.misdraws or not query.misdraws)
             and (query.round is None or str(query.round) == str(round_name(round)))
             and query.dealer in (None, round.context.dealer)
-            and (patrons is None or any(bet.placed.patron in patrons for bet in round.bets))
+            and (patrons is None or not patrons.isdisjoint(_patrons(round)))
         ):
             yield one
+
+
+def _patrons(round: Round) -> list[str | None]:
+    return [bet.placed.patron for bet in round.bets] + [hold.event.patron for hold in round.holds]
 
 
 def _during(rounds: Iterable[ReplayedRound], start: str, end: str) -> Iterator[ReplayedRound]:

@@ -11,11 +11,11 @@ from ledger import Ledger
 from ledger.aggregates.opening import patron_and_seat
 from ledger.commands import MAX_ID
 from ledger.events import Event, streams
-from ledger.events.base import record_key
+from ledger.events.base import hold_key, record_key
 from projections.books.as_of import AsOf, ledger_as_of
 from projections.books.index import keys_of
 from projections.reports.visibility import READERS, Roles, may_see, require_reader
-from projections.wording import sentence
+from projections.wording import named, sentence
 
 _NUMBERED = re.compile(r"(?:(fill|credit|slip|marker|position)\s*)*#?([0-9][0-9,]{0,18})", re.I)
 _MOST_MARKERS = 200
@@ -68,19 +68,19 @@ def _patrons(as_of: AsOf, starts: list[str], roles: Roles) -> Iterator[tuple[str
 
 def _seen_in(as_of: AsOf, roles: Roles, stream: str) -> list[tuple[str, str]]:
     """The patrons who paid or bet in a stream, each with a day."""
-    if stream.startswith(("entry/", streams.MARKERS)):
+    if stream.startswith(("entry/", "held/", streams.MARKERS)):
         return [
             (patron, event.day or "")
             for event in as_of.reader.in_streams([stream])
             if (patron := getattr(event, "patron", None)) and may_see(as_of.reader, event, roles)
         ]
-    return [
-        (patron, part.day or "")
-        for _, summary in as_of.summaries([stream])
-        for part in summary.parts
-        for patron, _ in map(patron_and_seat, part.accounts)
-        if patron
-    ]
+    seen = []
+    for _, summary in as_of.summaries([stream]):
+        for part in summary.parts:
+            seen += [(patron_and_seat(name)[0], part.day) for name in part.accounts]
+        for round in as_of.shoe(stream).rounds.values() if summary.has_holds else ():
+            seen += [(hold.event.patron, hold.event.day) for hold in round.holds]
+    return [(patron, day or "") for patron, day in seen if patron]
 
 
 def _events(as_of: AsOf, text: str, spellings: list[str]) -> Iterator[Event]:
@@ -97,7 +97,7 @@ def _events(as_of: AsOf, text: str, spellings: list[str]) -> Iterator[Event]:
         yield from reader.at([min(number, as_of.position + 1)])
     yield from (event for event in reader.in_streams(set(names)) if event.version == 1)
     keys = [record_key(source, id) for source in as_of.sources() for id in spellings]
-    yield from reader.first_events(keys).values()
+    yield from reader.first_events([*keys, *map(hold_key, keys)]).values()
 
 
 def _slips(as_of: AsOf, number: int) -> Iterator[str]:
@@ -116,4 +116,4 @@ def _match(ledger: Ledger, event: Event) -> Match:
         return Match("marker", parts[0], *about)
     if event.version == 1 and kind == "slip":
         return Match("slip", str(int(parts[-1])), *about)
-    return Match("record", event.record, *about)
+    return Match("record", named(event).id, *about)

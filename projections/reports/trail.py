@@ -10,7 +10,7 @@ from ledger.batches import batches
 from ledger.errors import BadRecord
 from ledger.events import CATALOGUE, Event, streams
 from ledger.events.amendments import Amendment
-from ledger.events.base import record_key
+from ledger.events.base import hold_key, record_key
 from ledger.records import RECORD_TYPES
 from projections.books.as_of import AsOf, Period, ledger_as_of
 from projections.books.index import BLOCK, NO_DAY, keys_of
@@ -27,7 +27,7 @@ from projections.reports.visibility import (
     require_reader,
     sees_cash,
 )
-from projections.wording import data, record_type, sentence, signers
+from projections.wording import data, named, record_type, sentence, signers
 
 Test = Callable[[Event], bool]
 _STREAMS_A_READ = 10
@@ -115,7 +115,7 @@ def _candidates(as_of: AsOf, query: TrailQuery, period: Period, moved: set[int])
     reader, end = as_of.reader, as_of.position
     if query.record:
         keys = [record_key(source, query.record) for source in as_of.sources()]
-        firsts = reader.first_events(keys).values()
+        firsts = reader.first_events([*keys, *map(hold_key, keys)]).values()
         own = [
             at for first in firsts for at in range(first.position, first.position + first.events)
         ]
@@ -192,7 +192,7 @@ def _tests(as_of: AsOf, query: TrailQuery, span: Span) -> Iterator[Test]:
     if query.record:
         yield _names_record(query.record, query.source)
     elif query.source is not None:
-        yield lambda event: event.source == query.source
+        yield lambda event: named(event).source == query.source
     if query.staff:
         yield lambda event: any(query.staff in _staff(other) for other in story(event))
     if query.patron:
@@ -219,9 +219,9 @@ def _of_type(wanted: str) -> Test:
 
 def _names_record(record: str, source: str | None) -> Test:
     def test(event: Event) -> bool:
-        named = getattr(event, "of", None)
+        of = getattr(event, "of", None)
         return (event.record == record and source in (None, event.source)) or (
-            named is not None and named.id == record and source in (None, named.source)
+            of is not None and of.id == record and source in (None, of.source)
         )
 
     return test
@@ -229,8 +229,8 @@ def _names_record(record: str, source: str | None) -> Test:
 
 def _staff(event: Event) -> list[str | None]:
     signed = (getattr(event, field, None) or {} for field in ("signed", "signers"))
-    named = [getattr(event, field, None) for field in ("by", "user", "dealer", "supervisor")]
-    return named + [person for roles in signed for person in roles.values()]
+    people = [getattr(event, field, None) for field in ("by", "user", "dealer", "supervisor")]
+    return people + [person for roles in signed for person in roles.values()]
 
 
 def trail_row(ledger: Ledger, event: Event) -> TrailRow:
@@ -239,8 +239,8 @@ def trail_row(ledger: Ledger, event: Event) -> TrailRow:
         type=event.type,
         at=event.at,
         recorded_at=event.recorded_at,
-        record=event.record,
-        source=event.source,
+        record=named(event).id,
+        source=named(event).source,
         sender=event.sender,
         by=event.by,
         table=event.table or None,

@@ -4,11 +4,13 @@ from collections.abc import Collection
 
 from ledger.aggregates.access import require_role
 from ledger.aggregates.act import act_in
-from ledger.events import Event, access, compliance
+from ledger.commands import Proposal, held_proposal
+from ledger.events import Event, access
 from ledger.events.amendments import Amendment
-from ledger.events.base import record_key
-from ledger.events.cash import CageCash
+from ledger.events.base import hold_key, record_key
+from ledger.events.holds import RecordHeld
 from ledger.store.reader import EventReader
+from projections.wording import is_compliances
 
 Roles = Collection[str] | None
 READERS = "viewer", "clerk", "auditor", "compliance", "surveillance"
@@ -27,12 +29,16 @@ def sees_cash(roles: Roles) -> bool:
     return roles is None or "compliance" in roles
 
 
-def target_of(reader: EventReader, act: Event) -> Event | None:
-    """The first event of the record that a void or a correction amends."""
-    if not isinstance(act, Amendment):
-        return None
-    key = record_key(act.of.source, act.of.id)
-    return reader.first_events([key]).get(key)
+def first_event(reader: EventReader, source: str, record: str) -> Event | None:
+    """The first event of a record, or else the event that holds it."""
+    key = record_key(source, record)
+    found = reader.first_events([key, hold_key(key)])
+    return found.get(key) or found.get(hold_key(key))
+
+
+def target_of(reader: EventReader, act: Proposal) -> Event | None:
+    """The first event of the record that a void, a correction or the like amends."""
+    return first_event(reader, act.of.source, act.of.id) if isinstance(act, Amendment) else None
 
 
 def is_confidential(reader: EventReader, event: Event) -> bool:
@@ -42,7 +48,10 @@ def is_confidential(reader: EventReader, event: Event) -> bool:
     if isinstance(event, access.ActSigned | access.ActProposed):
         event = act_in(event.content)
     event = target_of(reader, event) or event
-    return isinstance(event, CageCash) or type(event).__module__ == compliance.__name__
+    if isinstance(event, RecordHeld):
+        refused = held_proposal(event)
+        return is_compliances(target_of(reader, refused) or refused)
+    return is_compliances(event)
 
 
 def may_see(reader: EventReader, event: Event, roles: Roles) -> bool:

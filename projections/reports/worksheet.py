@@ -15,7 +15,7 @@ from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Count, Day, Detail, Money, Time, columns_of
 from projections.reports.sheet import ReportSheet
 from projections.spool import Spool
-from projections.wording import sentence
+from projections.wording import named, sentence
 
 FIGURES = (
     *("opener", "fills", "credits", "closer", "cash_recorded", "cash_counted"),
@@ -64,8 +64,8 @@ def _rows(
 ) -> Iterator[WorksheetRow]:
     def row(figure: str, event: Event, value: int, status: str | None) -> WorksheetRow:
         what = sentence(event, as_of.ledger.currency, as_of.ledger.calendar)
-        named = event.position, event.record, event.source or None
-        return WorksheetRow(day.day, day.table, figure, event.at, what, value, status, *named)
+        origin = event.position, named(event).id, named(event).source or None
+        return WorksheetRow(day.day, day.table, figure, event.at, what, value, status, *origin)
 
     has_play_win = takings(day).play_win is not None
     lines = [(figure, one) for one in amounts for figure in _figures(one, has_play_win)]

@@ -9,7 +9,7 @@ from msgspec import Struct, json
 
 from cli.render import FORMATS, formats_of
 from cli.server import limits, problems
-from cli.server.api import acts, routes, schemas
+from cli.server.api import acts, posting, routes, schemas
 from cli.server.api.bearer import USER
 from cli.server.api.schemas import Schema
 from ledger import Receipt
@@ -82,11 +82,15 @@ def one_report(name: str) -> Operation:
     return _reading(f"report_{name}", kind.about, name, options)
 
 
+_RECEIPT = _object(**dict.fromkeys(Receipt._fields, _INTEGER))
+_HELD = {"type": "array", "items": _ref("Held")}
 RECORDS = Operation(
     "post_records",
-    f"Store one record, or an array whole or not at all, of up to {limits.BODY_BYTES:,} bytes",
-    {routes.JSON: _object(**dict.fromkeys(Receipt._fields, _INTEGER))},
+    f"Store one record or an array, of up to {limits.BODY_BYTES:,} bytes. What the rules refuse "
+    "is held",
+    {routes.JSON: _RECEIPT | {"properties": _RECEIPT["properties"] | {"held": _HELD}}},
     (400, 408, 409, 413, 422),
+    _fields(posting.PostQuery),
     body={"anyOf": [_ref("Record"), _RECORDS]},
 )
 _OUTCOME = {
@@ -199,7 +203,7 @@ def document(paths: Schema) -> Schema:
     event, of_events = schemas.feed_event(_REFS)
     event_v2, of_v2 = schemas.feed_event(_REFS, 2)
     _, of_problems = json.schema_components(
-        [problems.ProblemDetails], ref_template=_REFS + "{name}"
+        [problems.ProblemDetails, posting.Held], ref_template=_REFS + "{name}"
     )
     rows = {name: kind.rows for name, kind in REPORTS.items()}
     rows |= {"replay": (RoundRow,), "trail": (TrailRow,)}

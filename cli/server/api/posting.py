@@ -1,22 +1,47 @@
-"""Reads the records in a request's body, and checks that its token may send each type."""
+"""`POST /v1/records`: stores a request's records, or leaves a trace of its refusal."""
 
+import logging
 import re
 from contextlib import suppress
+from typing import Annotated
 
-from msgspec import Raw, Struct, json
+from msgspec import Meta, Raw, Struct, json
 from starlette.requests import Request
+from starlette.responses import Response
 
 from cli.server import limits
 from cli.server.api.bearer import require
+from cli.server.api.routes import JSON, read_query
 from cli.server.group_commit import Submission
+from cli.server.logs import log
 from cli.server.problems import HttpProblem, too_large
+from cli.server.refusals import RefusedPost
 from cli.server.requests import read_body
+from cli.server.service import Service
+from ledger import Refusal
 from ledger.admin.permissions import ON_TOP_OF, scope_to_send
 from ledger.admin.tokens import Token
+from ledger.records.legible import Legible, legible
+from ledger.writer import Stored
+
+
+class PostQuery(Struct):
+    strict: Annotated[
+        bool, Meta(description="Refuse the whole request if the rules refuse a record of it.")
+    ] = False
+
+
+class Held(Struct):
+    """A record that the rules refuse. It is sealed as held, and raises an exception."""
+
+    index: Annotated[int, Meta(description="Which of the request's records, from 0")]
+    code: str
+    detail: str
 
 
 class _Typed(Struct):
     type: str
+    shoe: Raw = Raw()
 
 
 _IS_ARRAY = re.compile(rb"\s*\[")
@@ -24,26 +49,67 @@ _split = json.Decoder(list[Raw]).decode
 _typed = json.Decoder(_Typed).decode
 
 
-async def read_submission(request: Request, token: Token) -> Submission:
-    """Split the body into records. They stay as text, so that money is never a float."""
-    records = _records(await read_body(request))
-    for index, record in enumerate(records):
+async def records(service: Service, request: Request, token: Token) -> Response:
+    is_strict, sent = read_query(request, PostQuery).strict, list[bytes]()
+    try:
+        sent = _records(await read_body(request))
+        _require_may_send(sent, token)
+        with service.metrics.queued.track_inprogress():
+            stored = await service.commits.ask(Submission(sent, token.name, is_strict))
+        if isinstance(stored, Exception):
+            raise stored
+    except (Refusal, HttpProblem) as error:
+        if isinstance(error, Refusal) or error.status not in (408, 503):
+            index = error.index or 0
+            faulty = legible(sent[index], service.reader.calendar) if sent else Legible()
+            request.state.refused = _in_the_log(faulty)
+            is_dropped = error.code == "bad-record" and not is_strict
+            post = RefusedPost(token.name, error.code, len(sent) or 1, faulty, is_dropped)
+            await service.count_refusal(post)
+        raise
+    return _answer(service, token, sent, stored, is_strict)
+
+
+def _answer(
+    service: Service, token: Token, sent: list[bytes], stored: Stored, is_strict: bool
+) -> Response:
+    receipt, held = stored.receipt, [Held(no.index or 0, no.code, no.message) for no in stored.held]
+    counts = {"accepted": receipt.accepted, "duplicate": receipt.duplicates, "held": len(held)}
+    for outcome, count in counts.items():
+        if count:
+            service.metrics.records.labels(outcome).inc(count)
+    for one in held:
+        where = _in_the_log(legible(sent[one.index], service.reader.calendar))
+        log("held", logging.WARNING, code=one.code, holder=token.name, **where)
+    answer = receipt._asdict() if is_strict else receipt._asdict() | {"held": held}
+    return Response(json.encode(answer), media_type=JSON)
+
+
+def _in_the_log(record: Legible) -> dict[str, object]:
+    """Only its names: the rest of a record may hold personal details."""
+    return {"table": record.table, "round": record.round, "record": record.id}
+
+
+def _require_may_send(sent: list[bytes], token: Token) -> None:
+    if len(sent) > limits.RECORDS:
+        raise too_large(f"{limits.RECORDS:,} records")
+    for index, record in enumerate(sent):
         # What cannot be read here is refused by the parser, which says why.
         with suppress(ValueError, RecursionError):
-            if scope := scope_to_send(kind := _typed(record).type):
+            typed = _typed(record)
+            if scope := scope_to_send(
+                typed.type, names_shoe=bytes(typed.shoe) not in (b"", b"null")
+            ):
                 for needed in filter(None, (ON_TOP_OF.get(scope), scope)):
-                    require(token, (needed,), f"a `{kind}` record", index)
-    return Submission(records, token.name)
+                    require(token, (needed,), f"a `{typed.type}` record", index)
 
 
 def _records(body: bytes) -> list[bytes]:
+    """Split the body into records. They stay as text, so that money is never a float."""
     if not _IS_ARRAY.match(body):
         return [body]
     try:
-        records = _split(body)
+        return list(map(bytes, _split(body)))
     except (ValueError, RecursionError) as error:
         detail = f"the body is not JSON ({error}); send one record, or an array of them"
         raise HttpProblem(422, "bad-record", detail) from None
-    if len(records) > limits.RECORDS:
-        raise too_large(f"{limits.RECORDS:,} records")
-    return list(map(bytes, records))

@@ -1,4 +1,4 @@
-"""The handler of each route. The token has been checked before it runs."""
+"""The handler of each route that reads. The token has been checked before it runs."""
 
 import asyncio
 from collections.abc import Callable, Collection
@@ -18,7 +18,6 @@ from cli.render import formats_of
 from cli.render.text import json_bytes
 from cli.server import limits
 from cli.server.api.bearer import SignedIn, bearer, require, roles_of
-from cli.server.api.posting import read_submission
 from cli.server.logs import log
 from cli.server.problems import HttpProblem, within
 from cli.server.service import Service
@@ -60,19 +59,6 @@ class FeedQuery(Struct, rename="camel"):
 
 class CreditQuery(Struct):
     patron: Annotated[str, Meta(description="The patron's id.", min_length=1, max_length=256)]
-
-
-async def records(service: Service, request: Request, token: Token) -> Response:
-    _options(request, ())
-    submission = await read_submission(request, token)
-    with service.metrics.queued.track_inprogress():
-        receipt = await service.commits.ask(submission)
-    if isinstance(receipt, Exception):
-        raise receipt
-    for outcome, count in (("accepted", receipt.accepted), ("duplicate", receipt.duplicates)):
-        if count:
-            service.metrics.records.labels(outcome).inc(count)
-    return Response(msgspec.json.encode(receipt._asdict()), media_type=JSON)
 
 
 async def cage_feed(service: Service, request: Request, token: Token, version: int = 1) -> Response:

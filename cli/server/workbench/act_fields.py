@@ -26,6 +26,7 @@ def _entered(group: str, *types: str) -> dict[str, ActForm]:
 
 
 _AUDIT, _COMPLIANCE = ("Audit", ("auditor",)), ("Compliance", ("compliance",))
+_PLAY, _HELD = ("Play", ("auditor",)), ("Held records", ("auditor", "compliance"))
 ACTS = {
     **_entered("Trays and boxes", "open_table", "close_table", "count", "buy_in"),
     **_entered("Fills and credits", "request", "fill", "credit"),
@@ -41,7 +42,14 @@ ACTS = {
         "Audit",
         ("auditor", "compliance"),
     ),
-    "correct_round": ActForm(label("correct_round"), "Restate cards that were misread.", *_AUDIT),
+    "correct_round": ActForm(
+        label("correct_round"), "Restate cards that were misread, or a misdeal's.", *_PLAY
+    ),
+    "void_round": ActForm(label("void_round"), "Its bets were returned.", *_PLAY),
+    "payout": ActForm(label("payout"), "What a bet was really paid, as on a misdeal.", *_PLAY),
+    "gap": ActForm(label("gap"), "Play went unrecorded, so the cards give no win.", *_PLAY),
+    "release": ActForm(label("release"), "It did happen, and now counts in full.", *_HELD),
+    "dismiss": ActForm(label("dismiss"), "It did not happen, and nor did its cash.", *_HELD),
     "spoil_slip": ActForm(label("spoil_slip"), ENTERED["spoil_slip"], *_AUDIT),
     **{
         type: ActForm(label(type), ENTERED[type], "Credit", ("auditor",))
@@ -67,7 +75,8 @@ ACTS = {
 
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("amount", "other", "ctr", "mtl", "suspicious", "large_bet"), "money"),
-    **dict.fromkeys(("commission_step", "min", "max"), "money"),
+    **dict.fromkeys(("commission_step", "min", "max", "payout.commission"), "money"),
+    "net": "signed money",
     **dict.fromkeys(("slip", "round", "position", "due_days", "retention_years"), "whole"),
     **dict.fromkeys(("day", "to_day", "sent"), "day"),
     **dict.fromkeys(("at", "to_time", "closer_time"), "time"),
@@ -101,6 +110,8 @@ _HINTS = {
     "link_patron.patron": "If it has spaces or hidden characters, copy it with its quotes.",
     "same_as": "The id under which both are reported.",
     "commission": "A rate: 0.05 is 5%.",
+    "payout.commission": "What was taken or marked, if any.",
+    "net": "After commission, without the stake. Write a loss like -100, and a returned bet as 0.",
     "commission_step": "Commission is rounded up to this.",
     "set_thresholds.day": "The first day on which they hold.",
     "regime": "It fills in all that you leave empty.",
@@ -137,10 +148,11 @@ _RECORD = (
 def fields_of(type: str) -> list[Field]:
     if type == "explain":
         return [Field("finding", "hidden"), Field("reason", "long", True, _HINTS["reason"])]
-    is_paper = type in ENTERED and type not in ("spoil_slip", "set_credit_limit")
+    is_paper = type in (*ENTERED, "gap") and type not in ("spoil_slip", "set_credit_limit")
     declared = {own.name: own for own in _declared(RECORD_TYPES[type])}
     unasked = {"id", "source", "by", "of", "signed", "signers", "rules"}
-    unasked |= {"repeats", "errors", "to_correct"}
+    unasked |= {"repeats", "errors", "to_correct", "bet", "cards"}
+    unasked |= {"table"} if "bet" in declared else set()
     unasked |= {"at"} if not is_paper else set()
     unasked |= {"table"} if not (declared["table"].required or type == "spoil_slip") else set()
     last = {"table": -2, "at": -1, "amount": 1, "chips": 2, "other": 2, "every_bet": 2, "reason": 4}
@@ -148,7 +160,11 @@ def fields_of(type: str) -> list[Field]:
     fields = [_field(type, declared[name]) for name in declared if name not in unasked]
     fields += _group(type, declared)
     fields.sort(key=lambda field: 3 if field.group else last.get(field.name, 0))
-    return [*_RECORD * ("of" in declared), *fields]
+    if type == "void_round":
+        # Only a table can leave out the shoe and the day.
+        order = "table", "shoe", "day", "round", "reason"
+        return [f._replace(required=True) for name in order for f in fields if f.name == name]
+    return [*_RECORD * ("of" in declared or "bet" in declared), *fields]
 
 
 def _declared(struct: type) -> tuple[inspect.Field, ...]:

@@ -18,8 +18,8 @@ from ledger.errors import BadRecord, shown
 
 Typed = ImmutableMultiDict[str, str]
 Kind = Literal[
-    "text", "id", "long", "lines", "money", "whole", "day", "time", "cards", "password",
-    "choice", "checks", "flag", "chips", "columns", "hidden", "file",
+    "text", "id", "long", "lines", "money", "signed money", "whole", "day", "time", "cards",
+    "password", "choice", "checks", "flag", "chips", "columns", "hidden", "file",
 ]  # fmt: skip
 
 NO_CHIPS = [
@@ -192,6 +192,11 @@ def _money(text: str) -> str:
     return digits.replace(",", "")
 
 
+def _signed_money(text: str) -> str:
+    is_loss = text.startswith(("-", "\N{MINUS SIGN}"))
+    return "-" * is_loss + _money(text[is_loss:])
+
+
 def _whole(text: str) -> int:
     digits = normalize("NFKC", text).strip()
     if not re.fullmatch(_NUMBER, digits) or len(digits) > 19:
@@ -215,6 +220,7 @@ def _time(text: str) -> str:
 _READERS: dict[Kind, Callable[[str], object]] = {
     "id": _id,
     "money": _money,
+    "signed money": _signed_money,
     "whole": _whole,
     "time": _time,
     "cards": lambda text: text.replace(",", " ").split(),

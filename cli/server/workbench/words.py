@@ -131,6 +131,10 @@ LABELS = {
     "collect_commission": "Commission collected",
     "waive_commission": "Commission waived",
     "correct_round": "Correct a round",
+    "void_round": "Void a round",
+    "payout": "Payout",
+    "release": "Release a held record",
+    "dismiss": "Dismiss a held record",
     "close_day": "Sign off a day",
     "link_patron": "Link two patrons",
     "set_thresholds": "Cash thresholds",
@@ -141,6 +145,7 @@ LABELS = {
     "uncounted": "Not counted",
     "unclosed": "Not closed",
     "gap": "Gap in play",
+    "refused": "Refused records",
     "slip-gap": "Missing slip",
     "marker-gap": "Missing marker",
     "over-credit-limit": "Over the credit limit",
@@ -171,7 +176,15 @@ _STATUSES = {
     "in review": ("In review", "info"),
     **{
         status: (label(status), "bad")
-        for status in ("missing", "overdue", "disabled", "locked out", "new evidence")
+        for status in (
+            "missing",
+            "held",
+            "misdeal",
+            "overdue",
+            "disabled",
+            "locked out",
+            "new evidence",
+        )
     },
     **{
         status: (label(status), "warn")

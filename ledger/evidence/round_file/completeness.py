@@ -49,6 +49,8 @@ def gaps(chosen: Selection, round: Round, *, rules_are_quoted: bool) -> list[str
             "The rules are not the standard ones, and are quoted without proof, since a hand "
             f"history seals them with another round's row. {_ASK}"
         )
+    if round.is_misdeal:
+        return found
     if round.end is None:
         found.append(
             "The file shows no end to the round, so nothing proves that it has all of the round's "
@@ -75,7 +77,12 @@ def caveats(chosen: Selection, round: Round, *, rules_are_quoted: bool) -> list[
             "The payouts are judged by the standard rules. Nothing proves that they were the "
             "table's, since a hand history seals its rules with another round's row."
         )
-    if round.is_decided and _missing(chosen, chosen.lead_in):
+    if round.is_misdeal and _missing(chosen, chosen.lead_in):
+        found.append(
+            "No bet of the misdeal was settled, so nothing proves that it had no other bet or card "
+            f"before position {chosen.first.position}. {_ASK}"
+        )
+    elif round.is_decided and _missing(chosen, chosen.lead_in):
         found.append(
             "The round has no settlement and came card by card, so nothing proves that each hand "
             "did not begin with a further ten or picture. The totals would be the same."

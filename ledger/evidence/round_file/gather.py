@@ -10,7 +10,13 @@ from ledger.events.office import KeyEvent, KeyRotated, LedgerCreated
 from ledger.events.tables import GapReported
 from ledger.evidence.proofs import inclusion_proofs
 from ledger.evidence.round_file.contents import FORMAT, Contents, SealedEvent
-from ledger.evidence.round_file.selection import Selection, record_of, round_of, select
+from ledger.evidence.round_file.selection import (
+    Selection,
+    record_of,
+    round_of,
+    select,
+    with_misdraws,
+)
 from ledger.signing.notes import b64
 from ledger.store.log import Log
 from ledger.store.reader import EventReader
@@ -20,9 +26,9 @@ def gather(log: Log, position: int, *, with_other_rounds: bool) -> Contents:
     """The contents of the file for the round that the event at `position` names."""
     head = log.head()
     reader = EventReader(log.until(head.size))
-    [named] = reader.at([position] if 0 < position <= head.size else []) or [Event()]
+    [named] = with_misdraws(reader.at([position] if 0 < position <= head.size else [])) or [Event()]
     stream, number = round_of(named) or ("", 0)
-    misdraws = reader.under(streams.prefix("misdraw", named.table))
+    misdraws = with_misdraws(reader.under(streams.prefix("misdraw", named.table)))
     shoe = reader.in_streams([stream]) if stream.startswith(streams.SHOES) else []
     if not (chosen := select([*shoe, *misdraws], stream, number)):
         raise Refusal(

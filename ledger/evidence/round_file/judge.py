@@ -8,7 +8,7 @@ from ledger.baccarat.wagers import settle
 from ledger.errors import Refusal
 from ledger.events import Event, play
 from ledger.events.office import RecordQuarantined
-from ledger.evidence.round_file.words import Words, misdraw, wager
+from ledger.evidence.round_file.words import Words, misdeal, misdraw, wager
 
 
 def fault_in(event: Event, round: Round | None, words: Words) -> str | None:
@@ -17,7 +17,7 @@ def fault_in(event: Event, round: Round | None, words: Words) -> str | None:
     match event:
         case play.CardDealt() if event.hand != (round.due if round else "player"):
             return f"{event.hand.title()} took a card that was not due."
-        case play.RoundCorrected() if not (round and round.is_decided):
+        case play.RoundCorrected() if not (round and (round.is_decided or round.is_misdeal)):
             return "The round is corrected, but had no result."
         case play.RoundDecided() if not _is_lawful(*hands):
             return "The round was decided on cards that the drawing rules do not give."
@@ -37,7 +37,7 @@ def unsettled(round: Round) -> list[str]:
     return [
         f"Position {bet.placed.position}: the round is over, but this bet has no settlement."
         for bet in round.bets
-        if bet.result is None and round.end not in (None, "abandoned")
+        if bet.result is None and round.end not in (None, "abandoned", "misdeal")
     ]
 
 
@@ -58,12 +58,34 @@ def abandonment(round: Round) -> list[str]:
     return [f"Play stopped while {due}, and {len(round.live_bets())} bet(s) were never settled."]
 
 
+def misdeal_and_holds(round: Round, words: Words) -> list[str]:
+    """What made the round a misdeal, even if it was answered since, and what is still held."""
+    found = []
+    if round.misdealt:
+        found.append(f"Position {round.misdealt.position}: {misdeal(round.misdealt)}")
+    elif round.is_misdeal:
+        due = (round.due or "player").title()
+        found.append(f"The table moved on while a card was due to {due}, and it never came.")
+    for hold in round.holds:
+        if hold.has_cards or not hold.ended:
+            found.append(f"Position {hold.event.position}: {words.held(hold.event)}")
+    if round.is_misdeal:
+        found += [
+            f"The bet at position {bet.placed.position} is stated to have been paid a net of "
+            f"{words.money(bet.paid)}."
+            if bet.is_paid_unsettled
+            else f"Nothing says what the bet at position {bet.placed.position} was paid."
+            for bet in round.live_bets()
+        ]
+    return found
+
+
 def mispays(round: Round, words: Words) -> list[str]:
     return [
         f"The bet at position {bet.placed.position} was mispaid: the patron's net was "
         f"{words.money(bet.paid)}, where {words.money(bet.net)} was due."
         for bet in round.bets
-        if bet.paid != bet.net
+        if bet.paid != bet.net and bet.result
     ]
 
 

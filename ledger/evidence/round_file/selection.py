@@ -1,13 +1,17 @@
 """Which events belong in a round's file. Its maker and its checker both ask here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ledger.events import Event, play, streams
 from ledger.events.office import RecordQuarantined
+from ledger.evidence.misdraws import as_misdraw
 
-_ENDINGS = play.RoundDecided, play.RoundVoided, play.PlayInterrupted
-_OF_THE_SHOE = play.ShoeAttended, play.CardsBurned, play.CutCardShown, play.PlayInterrupted
+_ENDINGS = play.RoundDecided, play.RoundVoided, play.PlayInterrupted, play.RoundMisdealt
+_OF_THE_SHOE = (
+    *(play.ShoeAttended, play.CardsBurned, play.CutCardShown, play.PlayInterrupted),
+    *(play.ClockDoubted, play.ShoeShuffled),
+)
 
 
 class Selection(NamedTuple):
@@ -37,6 +41,11 @@ class Selection(NamedTuple):
     def whole_records(self) -> set[tuple[str, str]]:
         """The records of which the file has every event. A table's closer is none of them."""
         return {record_of(e) for e in self.own if not isinstance(e, play.PlayInterrupted)}
+
+
+def with_misdraws(events: Iterable[Event]) -> list[Event]:
+    """These events, but with each held row of a hand history read as the misdraw that it is."""
+    return [(e.stream.startswith(streams.MISDRAWS) and as_misdraw(e)) or e for e in events]
 
 
 def round_of(event: Event) -> tuple[str, int] | None:
@@ -118,7 +127,9 @@ def _is_misdraw_of(refused: RecordQuarantined, row: play.HandImported) -> bool:
 
 
 def _last_of_play(own: Sequence[Event]) -> Event:
-    ending = [event for event in own if isinstance(event, _ENDINGS)][:1]
+    # A round that play had left can still have been given its cards.
+    kinds = _ENDINGS, play.RoundLeft
+    ending = [event for kind in kinds for event in own if isinstance(event, kind)][:1]
     rows = [event for event in own if isinstance(event, play.HandImported)]
     records = {record_of(event) for event in (*ending, *rows)}
     return [event for event in own if not records or record_of(event) in records][-1]

@@ -15,7 +15,13 @@ from ledger.events import Event, play, streams
 from ledger.events.office import LedgerCreated
 from ledger.evidence.round_file import completeness, judge
 from ledger.evidence.round_file.contents import Contents
-from ledger.evidence.round_file.selection import Selection, needs_earlier_row, record_of, select
+from ledger.evidence.round_file.selection import (
+    Selection,
+    needs_earlier_row,
+    record_of,
+    select,
+    with_misdraws,
+)
 from ledger.evidence.round_file.words import Words, of_another_round, result
 from ledger.signing.notes import BadEvidence
 
@@ -53,6 +59,7 @@ class Story(NamedTuple):
 
 
 def tell(contents: Contents, created: LedgerCreated, events: Sequence[Event]) -> Story:
+    events = with_misdraws(events)
     if not (chosen := select(events, contents.stream, contents.round)):
         raise BadEvidence("it holds no event of the round that it names")
     completeness.require_whole_records(chosen, events)
@@ -109,6 +116,7 @@ def _story(contents: Contents, words: Words, chosen: Selection, events: Sequence
         faults=faults + judge.unsettled(round),
         findings=[
             *(judge.misdraws(chosen.misdraws) or judge.abandonment(round)),
+            *judge.misdeal_and_holds(round, words),
             *judge.mispays(round, words),
         ],
         gaps=completeness.gaps(chosen, round, rules_are_quoted=is_quoted),
@@ -136,6 +144,8 @@ def _title(contents: Contents, first: Event) -> str:
 
 
 def _result(round: Round, chosen: Selection) -> str:
+    if round.is_misdeal:
+        return "The round is a misdeal, and has no result"
     if not round.is_decided:
         return _NO_RESULT[round.end]
     is_corrected = any(isinstance(event, play.RoundCorrected) for event in chosen.own)

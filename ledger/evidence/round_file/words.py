@@ -7,8 +7,9 @@ from decimal import Decimal
 from ledger.baccarat.cards import VALUE, total
 from ledger.baccarat.drawing import due
 from ledger.baccarat.wagers import PUSH, Rules
-from ledger.events import Event, play, streams, tables
-from ledger.events.amendments import RecordCorrected
+from ledger.commands import Deal, held_proposal
+from ledger.events import Event, holds, play, streams, tables
+from ledger.events.amendments import GapFilled, RecordCorrected
 from ledger.events.base import Signed
 from ledger.events.office import KeyRotated, LedgerCreated, RecordQuarantined
 from ledger.money import decimal_text
@@ -43,6 +44,10 @@ def misdraw(event: RecordQuarantined) -> str:
         + _if("Reported winner:", event.winner and event.winner.title())
         + f" The rule that it broke: {event.rule}."
     )
+
+
+def misdeal(event: play.RoundMisdealt) -> str:
+    return f"The round is a misdeal, and has no result. The rule that was broken: {event.rule}."
 
 
 def of_another_round(event: Event) -> str:
@@ -128,7 +133,61 @@ class Words:
                 stands = (_reason(player, banker, hand) for hand in hands if len(hands[hand]) == 2)
                 won = result(event.winner, event.player_total, event.banker_total)
                 return " ".join([*dict.fromkeys(stands), f"{won}."])
-        return self._bet(event) or self._amendment(event) or self._setting(event)
+        told = self._bet(event) or self._amendment(event) or self._recovery(event)
+        return told or self._setting(event)
+
+    def held(self, event: holds.RecordHeld) -> str:
+        refused = held_proposal(event)
+        if isinstance(refused, Deal):
+            stated = (
+                _if("Reported for Player:", _cards(refused.player))
+                + _if("Reported for Banker:", _cards(refused.banker))
+                + _if("Reported winner:", refused.winner and refused.winner.title())
+            )
+        elif isinstance(refused, play.CardDealt):
+            stated = _if(f"Reported for {refused.hand.title()}:", card_name(refused.card))
+        elif isinstance(refused, play.BetCancelled | play.PayoutStated):
+            net = self.money(refused.net) if isinstance(refused, play.PayoutStated) else None
+            stated = f" It {'pays' if net else 'cancels'} bet {refused.of.id}.{_if('Net', net)}"
+        else:
+            stated = f" It states: {self._bet(refused) or self._amendment(refused)}"
+        return (
+            f"Record {event.of.id} is held, and does not count as play.{stated} "
+            f"The rule that it broke: {event.rule}."
+        )
+
+    def _recovery(self, event: Event) -> str | None:
+        match event:
+            case holds.RecordHeld():
+                return self.held(event)
+            case holds.HoldReleased() | holds.HoldDismissed():
+                fate = "released" if isinstance(event, holds.HoldReleased) else "dismissed"
+                return (
+                    f"The record held at position {event.target} is {fate}. "
+                    f"Reason: “{event.reason}”. {_signers(event.signed)}"
+                )
+            case holds.HoldReplaced():
+                return f"The record held at position {event.target} has now been accepted."
+            case play.RoundMisdealt():
+                return misdeal(event)
+            case play.RoundLeft():
+                return "The table moves on while the round is unfinished."
+            case play.RoundPlaced():
+                where = "no" if event.opening == play.NO_OPENING else "its"
+                return (
+                    f"The round is put in {where} opening of the table. Dealer: "
+                    f"{event.dealer or 'none'}. Supervisor: {event.supervisor or 'none'}."
+                )
+            case play.ClockDoubted():
+                return f"A record of the shoe is dated {event.reason}."
+            case play.ShoeShuffled() if event.inferred:
+                return (
+                    f"Play comes with no shuffle, so the ledger begins shoe {event.shoe}, and "
+                    f"takes it to have {event.decks} deck(s)."
+                )
+            case GapFilled():
+                return "The round goes on, though the table's closer had cut it short."
+        return None
 
     def _bet(self, event: Event) -> str | None:
         match event:

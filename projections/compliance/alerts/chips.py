@@ -96,7 +96,7 @@ def _shows_all_play(table: TableDay) -> bool:
     """Whether every bet of a table's day is recorded."""
     is_whole = all(opening.opener and opening.opener.every_bet for opening in table.openings)
     has_bets = any(part.has_bets for part in table.plays)
-    return bool(table.openings) and is_whole and has_bets and not table.gaps
+    return bool(table.openings) and is_whole and has_bets and not table.has_unknown_play
 
 
 def _chips_by_patron(books: Books) -> dict[tuple[str, str], PatronChips]:

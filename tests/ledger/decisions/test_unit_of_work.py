@@ -1,5 +1,6 @@
 import projections
 from ledger import Refusal
+from ledger.writer import Request
 from tests.support.records import DAY, Script, rows
 
 
@@ -22,7 +23,9 @@ def test_a_refused_request_leaves_nothing_for_the_others_in_its_commit(ledger):
         [*opened(), repaid("M1", 40), make("close_table", amount=900)],
         [repaid("M1", 1)],
     ]
-    answers = ledger.writer.submit([ledger.commands(own, sender="test") for own in requests])
+    answers = ledger.writer.submit(
+        [Request(ledger.commands(own, sender="test")) for own in requests]
+    )
     assert [answer.code if isinstance(answer, Refusal) else None for answer in answers] == [
         *(None, "over-repayment", "table-not-open", None, "over-repayment")
     ]

@@ -4,7 +4,7 @@ from contextlib import suppress
 from hashlib import sha256
 from typing import Any
 
-from cli.actions.acts import Preview, preview, source_of, with_request_found
+from cli.actions.acts import Preview, bet_named, preview, source_of, with_request_found
 from cli.actions.amendable import correctable
 from cli.actions.record_filing import part_due
 from cli.server.requests import read_position
@@ -23,9 +23,9 @@ from ledger.commands import Command, Proposal
 from ledger.days import now, read_day
 from ledger.errors import BadRecord
 from ledger.events import Event
-from ledger.events.base import record_key
 from projections.reports.lookups import event_at, record_of, trail_rows
-from projections.reports.visibility import may_see, target_of
+from projections.reports.visibility import first_event, may_see, target_of
+from projections.wording import named
 
 _CHANGED = "The day changed while you were reading, so nothing was signed. This is how it is now."
 
@@ -41,8 +41,8 @@ def act(visit: Visit) -> PageResponse:
         raise missing("form")
     require_role(visit.roles, ACTS[type].roles, "this form")
     linked = _linked(visit)
-    named = {"record": linked.record, "source": linked.source} if linked else {}
-    form = visit.form(fields_of(type), at=_usual_time(visit, type), every_bet="on", **named)
+    given = {"record": named(linked).id, "source": named(linked).source} if linked else {}
+    form = visit.form(fields_of(type), at=_usual_time(visit, type), every_bet="on", **given)
     target = _target(visit, form.typed.get("record", "").strip(), form.typed.get("source", ""))
     if type == "correct" and target and (takes := correctable(target)):
         kept = "record", "source", "of", "reason", *takes
@@ -79,7 +79,9 @@ def _source(visit: Visit, record: str, typed: str) -> str:
     if source := typed.strip():
         return source
     linked = _linked(visit)
-    return linked.source if linked and linked.record == record else source_of(visit.ledger, record)
+    if linked and named(linked).id == record:
+        return named(linked).source
+    return source_of(visit.ledger, record)
 
 
 def _target(visit: Visit, record: str, source: str) -> Event | None:
@@ -87,9 +89,9 @@ def _target(visit: Visit, record: str, source: str) -> Event | None:
     if not record:
         return None
     with suppress(Refusal):
-        key = record_key(_source(visit, record, source), record)
+        source = _source(visit, record, source)
         with visit.as_of() as as_of:
-            for first in as_of.reader.first_events([key]).values():
+            if first := first_event(as_of.reader, source, record):
                 return event_at(as_of, first.position)
     return None
 
@@ -103,7 +105,12 @@ def _findings(visit: Visit, form: Form) -> list[dict[str, Any]]:
 def _records(visit: Visit, type: str, values: dict[str, Any]) -> list[dict[str, Any]]:
     if "record" in values:
         record = values.pop("record")
-        values["of"] = {"id": record, "source": _source(visit, record, values.pop("source", ""))}
+        source = _source(visit, record, values.pop("source", ""))
+        if type == "payout":
+            values.pop("of", None)
+            values |= bet_named(visit.ledger, record, source)
+        else:
+            values["of"] = {"id": record, "source": source}
     if "tie_pays" in (rules := values.get("rules", {})):
         rules["tie_pays"] = int(rules["tie_pays"])
     if type == "file_ctr":
@@ -111,8 +118,8 @@ def _records(visit: Visit, type: str, values: dict[str, Any]) -> list[dict[str, 
         values["part"] = part_due(visit.ledger, visit.roles, values)
     if type != "explain":
         return [with_request_found(visit.ledger, type, values)]
-    named = (text.partition(":") for text in dict.fromkeys(values.pop("finding", ())))
-    findings = [{"code": code, "position": read_position(at)} for code, _, at in named]
+    chosen = (text.partition(":") for text in dict.fromkeys(values.pop("finding", ())))
+    findings = [{"code": code, "position": read_position(at)} for code, _, at in chosen]
     if not findings or any(finding["position"] is None for finding in findings):
         raise BadRecord("missing-field", "first choose an exception in the queue")
     return [values | finding for finding in findings]

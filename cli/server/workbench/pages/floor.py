@@ -24,12 +24,14 @@ def floor(visit: Visit) -> PageResponse:
         return redirect("/users")
     day, columns = visit.day, columns_of(tables.FloorRow)
     exceptions = visit.report("exceptions", day=day)
-    causes = defaultdict(list)
+    causes, is_live = defaultdict(list), day == visit.today and not visit.is_past
     for cause in by_cause(exceptions.rows):
         if not is_answered(cause):
             causes[cause[0]["table"]].append(cause)
     with visit.as_of() as as_of:
-        typed, totals = tables.floor(Books.of(as_of, Period(day, day)), day)
+        books = Books.of(as_of, Period(day, day))
+        typed, totals = tables.floor(books, day)
+        silent = tables.silent_tables(books, now()) if is_live else {}
         rows = [published(visit.ledger, columns, row) for row in typed]
         paged = visit.paged([row for row in rows if row["status"] != "idle"], _TABLES_A_PAGE)
         lasts = as_of.reader.at([row["last_play"] for row in paged.items if row["last_play"]])
@@ -49,7 +51,9 @@ def floor(visit: Visit) -> PageResponse:
         causes=causes,
         notes=exceptions.notes,
         day_before=next(iter(visit.report("days", day=add_days(day, -1)).rows), None),
-        is_live=day == visit.today and not visit.is_past,
+        is_live=is_live,
+        silence=tables.SILENCE.seconds // 60,
+        silent={table: visit.calendar.local(at)[11:16] for table, at in sorted(silent.items())},
     )
 
 

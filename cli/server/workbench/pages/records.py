@@ -5,10 +5,16 @@ from cli.server.workbench.act_fields import ACTS
 from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.pages.errors import position_in
 from cli.server.workbench.visit import Visit
+from ledger.aggregates.act import roles_for
 from ledger.events import streams
 from ledger.events.amendments import RecordVoided
+from ledger.events.base import Ref
+from ledger.events.holds import HoldEnded, HoldReleased, RecordHeld
 from projections.reports.lookups import event_at, record_of, trail_rows
 from projections.wording import record_type
+
+_FATES = {"release": "released", "dismiss": "dismissed", "replace": "accepted since"}
+_RELEASE = HoldReleased(Ref(""), "", {})
 
 
 def record(visit: Visit) -> PageResponse:
@@ -20,7 +26,9 @@ def record(visit: Visit) -> PageResponse:
         [row], story = trail_rows(as_of, [event]), trail_rows(as_of, amendments)
         events, signed = trail_rows(as_of, own), trail_rows(as_of, signatures)
     is_void = any(isinstance(one, RecordVoided) for one in amendments)
-    may_amend = not (visit.is_past or is_void)
+    ended = [record_type(one) or "replace" for one in amendments if isinstance(one, HoldEnded)]
+    may_amend = not (visit.is_past or is_void or ended)
+    is_held = isinstance(first, RecordHeld) and not ended
     type = record_type(first)
     return visit.page(
         "record",
@@ -31,6 +39,8 @@ def record(visit: Visit) -> PageResponse:
         amendments=story,
         signatures=signed,
         is_void=is_void,
+        hold=("held" if is_held else _FATES[ended[0]] if ended else None),
+        may_answer=is_held and may_amend and visit.has(*roles_for(_RELEASE, first)),
         is_play=event.stream.startswith((*streams.SHOES, streams.MISDRAWS)),
         may_correct=may_amend and visit.has("auditor") and correctable(first),
         may_void=may_amend

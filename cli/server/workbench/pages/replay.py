@@ -67,6 +67,8 @@ def round(visit: Visit) -> PageResponse:
         index=index,
         round=shown,
         cards=cards,
+        # An older ledger's misdraw may be all that there is of a round, and no act can name that.
+        is_own=any(event["type"] != "record.quarantined.1" for event in events),
         events=visit.paged(events),
         bets={e["record"]: e["position"] for e in reversed(events)},
     )

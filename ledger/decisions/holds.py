@@ -1,0 +1,140 @@
+"""Handlers that hold a record which the rules refuse, and that end or correct such a hold."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from ledger.aggregates.amounts import record_amendment, require_correctable
+from ledger.aggregates.base import Aggregate
+from ledger.aggregates.marker import Marker
+from ledger.commands import Command, Proposal, held_command
+from ledger.decisions.openings import take_day_of_opening
+from ledger.decisions.placed_play import placed_shoe
+from ledger.decisions.play import record_marked_commission
+from ledger.decisions.unit_of_work import UnitOfWork
+from ledger.errors import UNLAWFUL_DEAL, BadRecord, Refusal
+from ledger.events import Event, play, streams
+from ledger.events.amendments import RecordCorrected, filed_day
+from ledger.events.base import OWN_SOURCE, Ref, hold_id, record_key
+from ledger.events.holds import HoldEnded, HoldReplaced, RecordHeld
+from ledger.events.money_kinds import MoneyEvent, kind_of
+
+Decide = Callable[[UnitOfWork, Command[Proposal]], Event]
+_FATES = {
+    "hold.released.1": "released",
+    "hold.dismissed.1": "dismissed",
+    "hold.replaced.1": "replaced by a mended one",
+}
+
+
+def hold(work: UnitOfWork, command: Command[RecordHeld], decide: Decide) -> None:
+    """Judge the record again: only what the rules refuse, with the code stated, can be held."""
+    held = command.proposal
+    envelope = replace(held, at=command.at, day=command.day, clock_day=None, by=command.by)
+    refused = replace(
+        held_command(envelope),
+        table=command.table,
+        sender=command.sender,
+        fingerprint=command.fingerprint,
+        placed=command.placed,
+    )
+    if (command.source, command.record) != (OWN_SOURCE, hold_id(held.of.source, held.of.id)):
+        raise BadRecord("not-sendable", "this hold is not under the id of its record")
+    _require_refused(work, refused, held.code, decide)
+    work.command, work.first_position, work.day = command, work.position + 1, command.day
+    held = _with_its_cash(work, held, refused.proposal)
+    if command.placed and (number := round_concerned(work, refused.proposal)):
+        shoe = placed_shoe(work, command)
+        shoe.hold(replace(held, round=number), refused.proposal)
+        record_marked_commission(work, shoe, even_if_paid=True)
+        return
+    is_row = isinstance(refused.proposal, play.HandImported)
+    if command.table and command.at and not is_row:
+        take_day_of_opening(work, command)
+    name = streams.misdraw if is_row and held.code in UNLAWFUL_DEAL else streams.held
+    work.start(Aggregate, name(command.table, work.position + 1)).record(replace(held, round=0))
+
+
+def _require_refused(
+    work: UnitOfWork, command: Command[Proposal], code: str, decide: Decide
+) -> None:
+    start = len(work.events)
+    try:
+        decide(work, command)
+    except Refusal as refusal:
+        if refusal.code == code:
+            return
+        fault = f"refuse record {command.record} as {refusal.code}, and not as {code}"
+    else:
+        work.undo(start)
+        fault = f"accept record {command.record}"
+    raise BadRecord("not-sendable", f"it cannot be held, since the rules {fault}")
+
+
+def _with_its_cash(work: UnitOfWork, held: RecordHeld, refused: Proposal) -> RecordHeld:
+    """Add the patron, and the currency that changed hands whatever the rules say."""
+    patron = getattr(refused, "patron", None)
+    if number := getattr(refused, "marker", None):
+        patron = patron or work.get(Marker, streams.marker(number)).patron
+    held = replace(held, amount=0, chips=None, kind=None, at_cage=False, patron=patron)
+    if isinstance(refused, MoneyEvent) and (kind := kind_of(refused)).reported_as:
+        at_cage = kind.place == "cage"
+        return replace(held, amount=refused.amount, kind=kind.reported_as, at_cage=at_cage)
+    return held
+
+
+def bet_concerned(work: UnitOfWork, proposal: Proposal) -> play.BetPlaced | RecordHeld | None:
+    """The bet that a cancellation or a payout names, be it placed or held in a round."""
+    if not isinstance(proposal, play.BetCancelled | play.PayoutStated):
+        return None
+    named = work.first_event(record_key(proposal.of.source, proposal.of.id))
+    named = named or work.hold_of(proposal.of)
+    return named if isinstance(named, play.BetPlaced | RecordHeld) and named.round else None
+
+
+def round_concerned(work: UnitOfWork, proposal: Proposal) -> int:
+    """The number of the round that a table's record is about, or 0."""
+    return int(getattr(bet_concerned(work, proposal) or proposal, "round", 0))
+
+
+def ending_of(work: UnitOfWork, held: RecordHeld) -> HoldEnded | None:
+    for event in work.history(held.stream):
+        if isinstance(event, HoldEnded) and event.target == held.position:
+            return event
+    return None
+
+
+def _standing(work: UnitOfWork, of: Ref) -> RecordHeld:
+    if (held := work.hold_of(of)) is None:
+        raise Refusal(
+            "unknown-reference",
+            f"record {of} is not held; `report exceptions` lists those that are",
+        )
+    if ended := ending_of(work, held):
+        raise Refusal(
+            "already-voided", f"record {of} was {_FATES[ended.type]}, at position {ended.position}"
+        )
+    return held
+
+
+def end_hold(work: UnitOfWork, command: Command[HoldEnded]) -> None:
+    held = _standing(work, command.proposal.of)
+    record_amendment(work.get(Aggregate, held.stream), command, held, round=held.round)
+
+
+def replace_hold(work: UnitOfWork, command: Command[HoldReplaced]) -> None:
+    """It needs no signer, since it only follows a record that the rules have accepted."""
+    held = _standing(work, command.proposal.of)
+    if work.first_event(record_key(held.of.source, held.of.id)) is None:
+        raise Refusal("unknown-reference", f"no record has taken the id {held.of}")
+    work.day, filed = held.day, filed_day(held) or ""
+    work.get(Aggregate, held.stream).record(
+        replace(command.proposal, target=held.position, filed_day=filed, round=held.round)
+    )
+
+
+def correct_hold(work: UnitOfWork, command: Command[RecordCorrected]) -> None:
+    """Held cash can be given its patron, so that a CTR need not wait for the release."""
+    fix, held = command.proposal, _standing(work, command.proposal.of)
+    require_correctable(fix, held)
+    record_amendment(work.get(Aggregate, held.stream), command, held, round=held.round)

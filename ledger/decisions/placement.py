@@ -1,0 +1,215 @@
+"""Chooses the shoe and the opening of play that does not simply follow on.
+
+A record gives two clues, its time and its round's number, and either can be wrong. This module only
+reads. `verify` never runs it: what it chose is sealed in the event's `placed`.
+"""
+
+from datetime import timedelta
+from functools import cached_property
+
+from ledger.aggregates.opening import Opening
+from ledger.aggregates.rounds import Round
+from ledger.aggregates.shoe import Shoe
+from ledger.commands import Command, Proposal
+from ledger.days import elapsed, is_future
+from ledger.decisions.openings import opening_at, shoe_holder
+from ledger.decisions.unit_of_work import UnitOfWork
+from ledger.events import play
+
+DRIFT = timedelta(minutes=10)
+"""How far clocks may disagree before that is an exception."""
+# No message of a round is dated this far from the round's others.
+_PAUSE = timedelta(minutes=3)
+_FEWEST_CARDS = 4
+
+
+def is_well_before(at: str, other: str, margin: timedelta = DRIFT) -> bool:
+    return bool(at) and at < other and elapsed(at, other) > margin
+
+
+def is_ahead_of_ledger(work: UnitOfWork, at: str) -> bool:
+    """What is more than a day ahead is left out, since it raises `future-time`."""
+    return is_well_before(work.recorded_at, at) and not is_future(at, work.recorded_at)
+
+
+def is_spent(shoe: Shoe) -> bool:
+    """Whether it is too short of cards for another round, so that a shuffle must have been lost."""
+    left = 52 * (shoe.decks or 0) - shoe.drawn
+    if left > 52:
+        return False
+    misdeals = sum(round.end == "misdeal" and not round.player for round in shoe.rounds.values())
+    return left < _FEWEST_CARDS * (1 + misdeals)
+
+
+class Whereabouts:
+    """A table's shoes and openings, as seen from the time of one record."""
+
+    def __init__(self, work: UnitOfWork, command: Command[Proposal]) -> None:
+        self._work, self._sender, self.at = work, command.sender, command.at or ""
+        self.holder = shoe_holder(work, command.table, self.at)
+        self._begun = opening_at(work, command.table, self.at)
+        self.around = self._begun if self._begun.spans(self.at) else None
+        """The opening that spans the record's time."""
+        self.last = self._shoe(self.holder.shoe or self.holder.shoe_before)
+        """The live shoe, or the one that has just ended."""
+
+    def _shoe(self, stream: str | None) -> Shoe | None:
+        return self._work.get(Shoe, stream) if stream else None
+
+    @cached_property
+    def _shuffles(self) -> list[tuple[str, str]]:
+        """The time and stream of each shoe nearby, in order of time."""
+        later = (one for one in self.holder.shoes if one[0])
+        return sorted({*self._begun.shoes, *later})
+
+    @cached_property
+    def _then(self) -> Shoe | None:
+        """The shoe that was last shuffled before the record's time."""
+        earlier = [stream for at, stream in self._shuffles if at <= self.at]
+        return self._shoe(earlier[-1] if earlier else None)
+
+    def shoe_of_round(self, number: int) -> Shoe | None:
+        """The shoe of a bet, a card or a ruling. None if it is of a shoe whose shuffle is lost."""
+        last, at = self.last, self.at
+        newest = self._shoe(self.holder.shoes[-1][1] if self.holder.shoes else None)
+        shoes = [s for s in (last, newest, self._then) if s and _fits(s, number, at)]
+        is_live = last is not None and last.ended is None
+        if last and is_live and is_well_before(at, last.latest_at) and _expects(last, number, at):
+            # One of the two times is wrong, unless another shoe has a better claim.
+            shoes.append(last)
+        if shoes:
+            shoe = max(
+                shoes, key=lambda s: (_expects(s, number, at), _fits(s, number, at), s.shuffled_at)
+            )
+        elif last and is_live and _could_continue(last, number):
+            shoe = last
+        else:
+            return None
+        is_new_round = shoe.round is not None and number > shoe.round.number
+        return None if is_new_round and is_spent(shoe) else shoe
+
+    def shoe_of(self, event: Proposal) -> Shoe | None:
+        """The shoe of a burn, a cut card or a shoe's end."""
+        last, then, at = self.last, self._then, self.at
+        is_burn = isinstance(event, play.CardsBurned)
+        shoe = last or then
+        if last and then and at < last.latest_at:
+            # A burn comes before a shoe's rounds, and the other two at their end.
+            has_begun = any(_began(round) < at for round in then.rounds.values())
+            if not (has_begun if is_burn else is_well_before(at, then.latest_at)):
+                shoe = then
+        is_over = shoe and shoe.ended and at > (shoe.ended.at or "")
+        return None if is_burn and is_over else shoe
+
+    def shoe_lacking_shuffle(self) -> Shoe | None:
+        """The inferred shoe that a shuffle at this time would have begun."""
+        later = [stream for at, stream in self._shuffles if at >= self.at]
+        shoe = self._shoe(later[0] if later else None)
+        if shoe and shoe.lacks_shuffle:
+            rounds_lost = next(iter(shoe.rounds), 1) - 1
+            if not is_well_before(self.at, shoe.shuffled_at, DRIFT + _PAUSE * min(rounds_lost, 99)):
+                return shoe
+        return None
+
+    def is_late_shoe(self) -> bool:
+        """Whether a shoe that began at this time was followed by play that has already come.
+
+        If the table was then in the middle of unbroken play, it is the time that is wrong.
+        """
+        last, then, at = self.last, self._then, self.at
+        rounds = list(then.rounds.values()) if then else []
+        for before, round in zip([None, *rounds], rounds, strict=False):
+            if _began(round) > at:
+                return before is not None and before.number + 1 < round.number
+        return bool(last and self.around and at < min(last.shuffled_at, last.latest_at))
+
+    def is_late_round(self, shoe: Shoe, number: int) -> bool:
+        later = (round for round in shoe.rounds.values() if round.number > number)
+        is_passed = any(_began(round) >= self.at for round in later)
+        return is_passed or shoe is not self.last or shoe.ended is not None
+
+    def opening(self, shoe: Shoe | None, number: int | None, *, is_late: bool) -> Opening | None:
+        """The opening of a new round or, with no number, of the shoe after this one."""
+        holder, around = self.holder, self.around
+        if is_late or around is holder or not (holder.is_live and holder.opener):
+            return around
+        # The time is before the table's present opening: this is a backlog, or a clock is wrong.
+        before = shoe and (shoe.round if number is None else _round_before(shoe, number))
+        played_in = before.context.opening if before else shoe.shuffled_in if shoe else 0
+        runs_back = shoe is not None and is_well_before(self.at, shoe.latest_at)
+        if played_in == holder.opener.position or runs_back:
+            return holder
+        # Someone else may have closed a table that played on, and opened it again later.
+        is_same_clock = holder.opener.sender == self._sender
+        is_near = not is_well_before(self.at, holder.opened_at)
+        return around or (holder if is_same_clock or is_near else None)
+
+    def doubt(self, before: Shoe | None, opening: Opening | None, *, is_late: bool) -> str | None:
+        """Why the record's time cannot be right, if it follows this shoe's play in this opening."""
+        at = self.at
+        if is_ahead_of_ledger(self._work, at):
+            return f"{_minutes(self._work.recorded_at, at)} ahead of the ledger's clock"
+        if before and not is_late and is_well_before(at, before.latest_at):
+            return f"{_minutes(at, before.latest_at)} before the play that it follows"
+        if opening and is_well_before(at, opening.opened_at):
+            return f"{_minutes(at, opening.opened_at)} before its table's opener"
+        return None
+
+
+def _minutes(start: str, end: str) -> str:
+    return f"{round(elapsed(start, end) / timedelta(minutes=1)):,} minutes"
+
+
+def _began(round: Round) -> str:
+    return round.first.at or ""
+
+
+def _round_before(shoe: Shoe, number: int) -> Round | None:
+    return next((round for round in reversed(shoe.rounds.values()) if round.number < number), None)
+
+
+def _dealt_after(shoe: Shoe, number: int) -> list[Round]:
+    return [r for r in shoe.rounds.values() if r.number > number and (r.player or r.end)]
+
+
+def _fits(shoe: Shoe, number: int, at: str) -> bool:
+    """Whether a round with this number could have been dealt from the shoe at this time."""
+    round, before = shoe.rounds.get(number), _round_before(shoe, number)
+    start = _began(before) if before else shoe.shuffled_at
+    if at < min(start, _began(round) if round else start):
+        return False
+    if round and round.end and is_well_before(at, _began(round), _PAUSE):
+        return False
+    is_last_round = round is shoe.round and number > 1
+    if shoe.ended and at > (shoe.ended.at or "") and not is_last_round:
+        return False
+    return not _starts_again(shoe, number, at)
+
+
+def _starts_again(shoe: Shoe, number: int, at: str) -> bool:
+    """Whether the rounds' numbers have gone back, as they do in a new shoe."""
+    round, later = shoe.rounds.get(number), _dealt_after(shoe, number)
+    if round.is_in_play if round else number - 1 in shoe.rounds:
+        return False
+    if not later:
+        is_over = round is not None and round.end is not None
+        return number == 1 and is_over and is_well_before(shoe.latest_at, at, _PAUSE)
+    if at <= later[0].latest_at:
+        return False
+    return number <= later[-1].number // 2 or is_well_before(later[0].latest_at, at, _PAUSE)
+
+
+def _expects(shoe: Shoe, number: int, at: str) -> bool:
+    """Whether it is the shoe's next round, or one that was still going on at this time."""
+    if round := shoe.rounds.get(number):
+        is_within = not is_well_before(at, _began(round), _PAUSE) and at <= round.latest_at
+        return is_within or (round.end in (None, "misdeal") and round is shoe.round)
+    before = _round_before(shoe, number)
+    return number == (before.number if before else 0) + 1
+
+
+def _could_continue(shoe: Shoe, number: int) -> bool:
+    """By its number alone, whatever its time."""
+    round = shoe.rounds.get(number)
+    is_first_again = number == 1 and round is not None and round.is_decided
+    return not (_dealt_after(shoe, number) or is_first_again)
