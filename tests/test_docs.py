@@ -62,7 +62,7 @@ def shell(script, cwd, **variables):
     [
         *("README", "records", "mending", "people", "files", "paperwork", "histories"),
         *("reports", "evidence", "compliance", "month-end", "credit"),
-        *("protection", "round-evidence"),
+        *("protection", "round-evidence", "live-tables"),
     ],
 )
 def test_a_pages_commands_run(page, tmp_path, request):

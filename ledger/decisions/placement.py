@@ -6,13 +6,14 @@ reads. `verify` never runs it: what it chose is sealed in the event's `placed`.
 
 from datetime import timedelta
 from functools import cached_property
+from itertools import pairwise
 
 from ledger.aggregates.opening import Opening
 from ledger.aggregates.rounds import Round
 from ledger.aggregates.shoe import Shoe
 from ledger.commands import Command, Proposal
 from ledger.days import elapsed, is_future
-from ledger.decisions.openings import opening_at, shoe_holder
+from ledger.decisions.openings import opening_at, opening_before, shoe_holder
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.events import play
 
@@ -41,11 +42,24 @@ def is_spent(shoe: Shoe) -> bool:
     return left < _FEWEST_CARDS * (1 + misdeals)
 
 
+def _outlasts(shoe: Shoe, number: int, at: str) -> bool:
+    """Whether rounds are missing before this one, and far more time than they would have taken."""
+    last = shoe.round
+    skipped = number - (last.number if last else 0) - 1
+    if skipped < 1 or not is_well_before(shoe.latest_at, at):
+        return False
+    starts = [_began(round) for round in shoe.rounds.values()]
+    paces = sorted(elapsed(one, next) for one, next in pairwise(starts))
+    pace = paces[len(paces) // 2] if paces else _PAUSE
+    return elapsed(shoe.latest_at, at) > DRIFT + pace * min(skipped, 200) * 1.5
+
+
 class Whereabouts:
     """A table's shoes and openings, as seen from the time of one record."""
 
     def __init__(self, work: UnitOfWork, command: Command[Proposal]) -> None:
         self._work, self._sender, self.at = work, command.sender, command.at or ""
+        self._table = command.table
         self.holder = shoe_holder(work, command.table, self.at)
         self._begun = opening_at(work, command.table, self.at)
         self.around = self._begun if self._begun.spans(self.at) else None
@@ -68,22 +82,35 @@ class Whereabouts:
         earlier = [stream for at, stream in self._shuffles if at <= self.at]
         return self._shoe(earlier[-1] if earlier else None)
 
+    @cached_property
+    def _near(self) -> list[Shoe]:
+        """The shoes to which a record may belong."""
+        shoes = self.holder.shoes
+        if self.at < self.holder.opened_at:
+            shoes = opening_before(self._work, self._table, self.holder.place).shoes + shoes
+        latest = [stream for _, stream in shoes[-2:]]
+        others = map(self._shoe, (self.holder.shoe_before, *latest))
+        return list(dict.fromkeys(filter(None, (self.last, self._then, *others))))
+
     def shoe_of_round(self, number: int) -> Shoe | None:
         """The shoe of a bet, a card or a ruling. None if it is of a shoe whose shuffle is lost."""
         last, at = self.last, self.at
-        newest = self._shoe(self.holder.shoes[-1][1] if self.holder.shoes else None)
-        shoes = [s for s in (last, newest, self._then) if s and _fits(s, number, at)]
-        is_live = last is not None and last.ended is None
-        if last and is_live and is_well_before(at, last.latest_at) and _expects(last, number, at):
-            # One of the two times is wrong, unless another shoe has a better claim.
-            shoes.append(last)
-        if shoes:
-            shoe = max(
-                shoes, key=lambda s: (_expects(s, number, at), _fits(s, number, at), s.shuffled_at)
-            )
-        elif last and is_live and _could_continue(last, number):
-            shoe = last
-        else:
+        rounds = [(round, shoe) for shoe in self._near for round in shoe.rounds.values()]
+        heard, heard_in = max(rounds, key=lambda own: _heard_at(own[0]), default=(None, None))
+
+        def claim(shoe: Shoe) -> tuple[bool, bool, bool, bool]:
+            fits, expects = _fits(shoe, number, at), _expects(shoe, number, at)
+            # Whatever its time, it may go on from the table's last message or its live shoe.
+            goes_on = shoe is heard_in and heard is not None and _goes_on(heard, shoe, number, at)
+            is_live = shoe is last and not shoe.ended and is_well_before(at, shoe.latest_at)
+            # A shoe that was replaced before its first round was probably never dealt.
+            is_unused = shoe.ended is not None and not (shoe.rounds or (last and last.rounds))
+            return fits and expects and not is_unused, goes_on, is_live and expects, fits
+
+        shoe = max(self._near, key=lambda one: (claim(one), one.shuffled_at), default=None)
+        if not (shoe and any(claim(shoe))):
+            shoe = last if last and not last.ended and _could_continue(last, number) else None
+        if shoe is None or _outlasts(shoe, number, at):
             return None
         is_new_round = shoe.round is not None and number > shoe.round.number
         return None if is_new_round and is_spent(shoe) else shoe
@@ -117,11 +144,11 @@ class Whereabouts:
         If the table was then in the middle of unbroken play, it is the time that is wrong.
         """
         last, then, at = self.last, self._then, self.at
-        rounds = list(then.rounds.values()) if then else []
-        for before, round in zip([None, *rounds], rounds, strict=False):
-            if _began(round) > at:
-                return before is not None and before.number + 1 < round.number
-        return bool(last and self.around and at < min(last.shuffled_at, last.latest_at))
+        if then and then.shuffled_at <= at and then.round and _earliest(then.round) > at:
+            begun = [round.number for round in then.rounds.values() if _earliest(round) <= at]
+            return bool(begun) and begun[-1] + 1 not in then.rounds
+        is_in_history = self.around is not None or then is not None
+        return bool(last and is_in_history and at < min(last.shuffled_at, last.latest_at))
 
     def is_late_round(self, shoe: Shoe, number: int) -> bool:
         later = (round for round in shoe.rounds.values() if round.number > number)
@@ -164,6 +191,35 @@ def _began(round: Round) -> str:
     return round.first.at or ""
 
 
+def _earliest(round: Round) -> str:
+    """When it began, even if its first record is dated ahead."""
+    return min(_began(round), round.latest_at)
+
+
+def _is_during(round: Round, at: str, margin: timedelta) -> bool:
+    start, end = sorted((_began(round), round.latest_at))
+    # If it seems to have lasted long, one of its two times is wrong.
+    spans = [(start, start), (end, end)] if is_well_before(start, end) else [(start, end)]
+    return any(
+        not (is_well_before(at, first, margin) or is_well_before(last, at, margin))
+        for first, last in spans
+    )
+
+
+def _heard_at(round: Round) -> int:
+    """The position of a round's last bet or card, even a held one."""
+    bets = (bet.placed.position for bet in round.bets[-1:])
+    return max(round.last.position, *bets, *(hold.event.position for hold in round.holds[-1:]), 0)
+
+
+def _goes_on(heard: Round, shoe: Shoe, number: int, at: str) -> bool:
+    has_ended = shoe.ended is not None and at > (shoe.ended.at or "")
+    if number == heard.number:
+        is_going = heard.end in (None, "misdeal") or _is_during(heard, at, _PAUSE)
+        return is_going and not (has_ended and number == 1)
+    return number == heard.number + 1 and number not in shoe.rounds and not has_ended
+
+
 def _round_before(shoe: Shoe, number: int) -> Round | None:
     return next((round for round in reversed(shoe.rounds.values()) if round.number < number), None)
 
@@ -175,10 +231,10 @@ def _dealt_after(shoe: Shoe, number: int) -> list[Round]:
 def _fits(shoe: Shoe, number: int, at: str) -> bool:
     """Whether a round with this number could have been dealt from the shoe at this time."""
     round, before = shoe.rounds.get(number), _round_before(shoe, number)
-    start = _began(before) if before else shoe.shuffled_at
-    if at < min(start, _began(round) if round else start):
-        return False
-    if round and round.end and is_well_before(at, _began(round), _PAUSE):
+    start = _earliest(before) if before else shoe.shuffled_at
+    if round and _is_during(round, at, _PAUSE if round.end is None else timedelta()):
+        return True
+    if at < start or (round and round.end and is_well_before(at, _earliest(round), _PAUSE)):
         return False
     is_last_round = round is shoe.round and number > 1
     if shoe.ended and at > (shoe.ended.at or "") and not is_last_round:
@@ -194,7 +250,7 @@ def _starts_again(shoe: Shoe, number: int, at: str) -> bool:
     if not later:
         is_over = round is not None and round.end is not None
         return number == 1 and is_over and is_well_before(shoe.latest_at, at, _PAUSE)
-    if at <= later[0].latest_at:
+    if at <= later[0].latest_at or (round and round.end is None and not any(r.end for r in later)):
         return False
     return number <= later[-1].number // 2 or is_well_before(later[0].latest_at, at, _PAUSE)
 
@@ -202,8 +258,7 @@ def _starts_again(shoe: Shoe, number: int, at: str) -> bool:
 def _expects(shoe: Shoe, number: int, at: str) -> bool:
     """Whether it is the shoe's next round, or one that was still going on at this time."""
     if round := shoe.rounds.get(number):
-        is_within = not is_well_before(at, _began(round), _PAUSE) and at <= round.latest_at
-        return is_within or (round.end in (None, "misdeal") and round is shoe.round)
+        return _is_during(round, at, _PAUSE) and (at <= round.latest_at or not round.is_decided)
     before = _round_before(shoe, number)
     return number == (before.number if before else 0) + 1
 

@@ -54,7 +54,8 @@ def follows_on(work: UnitOfWork, command: Command[Proposal]) -> bool:
     if kind not in _OF_A_ROUND:
         return at >= shoe.latest_at and not shoe.lacks_shuffle
     round = shoe.round
-    if round and round.end and is_spent(shoe):
+    skips = getattr(command.proposal, "round", 0) > (round.number if round else 0) + 1
+    if skips or (round and round.end and is_spent(shoe)):
         return False
     return not is_well_before(at, shoe.latest_at)
 
@@ -165,8 +166,8 @@ def _infer_shoe(
     work: UnitOfWork, cause: Command[Proposal], where: Whereabouts
 ) -> tuple[Shoe | None, str | None]:
     """Begin a shoe for play whose shuffle was lost. Also gives any doubt about the play's time."""
-    if where.holder.opener is None and where.last is None:
-        # Nothing says that such a table exists, or what game it deals.
+    if not where.holder.version:
+        # No opener, shuffle or staff says that such a table exists.
         return None, None
     shuffle, doubt = _new_shoe(work, cause, None)
     name = streams.label_of(shuffle.placed.shoe if shuffle.placed else "")

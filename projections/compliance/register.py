@@ -12,6 +12,7 @@ from ledger.days import add_days
 from ledger.events import Event
 from ledger.events.amendments import RecordCorrected, RecordVoided
 from ledger.events.compliance import BatchWritten, CtrFiled, PatronLinked, ThresholdsSet
+from ledger.events.holds import HoldDismissed, HoldEnded
 from ledger.events.streams import LINKS
 from projections.books.as_of import AsOf, Period
 from projections.books.slices import sliced
@@ -252,6 +253,10 @@ def _ending(cause: Event) -> str:
         return f"void{' of a link' * cause.stream.startswith(LINKS)} {event}: {cause.reason}"
     if isinstance(cause, RecordCorrected):
         return f"correction {event}: {cause.reason}"
+    if isinstance(cause, HoldDismissed):
+        return f"dismissed held record {event}: {cause.reason}"
+    if isinstance(cause, HoldEnded):
+        return f"held record entered with other values {event}"
     return f"cancelled bet {event}"
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from datetime import timedelta
 
+from ledger.aggregates.act import sender_of
 from ledger.aggregates.opening import Opening
 from ledger.days import elapsed
 from ledger.events import streams
@@ -51,23 +52,20 @@ def floor(books: Books, day: str) -> tuple[list[FloorRow], FloorFigures]:
 def silent_tables(books: Books, now: str) -> dict[str, str]:
     """The open tables that have sent play, and nothing for a while, with when they last did.
 
-    A table that is kept on paper sends no play, so it is never silent.
+    A table that is kept on paper sends no play, so it is never silent. What people enter for a
+    table does not break its silence.
     """
-    shoes = {}
-    for table, openings in books.openings.items():
-        if (opening := openings[-1]).is_live and (shoe := opening.shoe or opening.shoe_before):
-            shoes[table] = shoe
-    plays: dict[str, int] = {}
-    for part in books.play.parts:
-        if part.table in shoes and part.opening:
-            plays[part.table] = max(plays.get(part.table, 0), part.last_play)
-    unplayed = (shoe for table, shoe in shoes.items() if table not in plays)
-    reader, heard = books.as_of.reader, dict[str, str]()
-    for event in (*reader.at(list(plays.values())), *reader.in_streams(unplayed), *books.events):
-        if event.table in shoes and event.at and not event.proof:
-            at = min(event.at, event.recorded_at)
-            heard[event.table] = max(heard.get(event.table, ""), at)
-    return {table: at for table, at in heard.items() if elapsed(at, now) > SILENCE}
+    as_of = books.as_of
+    live = {table for table, openings in books.openings.items() if openings[-1].is_live}
+    shoes = (name for name in as_of.shoes(books.period) if name.startswith("shoe/"))
+    summaries = as_of.summaries([name for name in shoes if streams.table_of(name) in live])
+    lasts = [at for _, one in summaries for at in (one.last, *(p.last_play for p in one.parts))]
+    play = as_of.reader.at(lasts)
+    heard = dict.fromkeys((event.table for event in play), "")
+    for event in (*play, *books.events):
+        if event.table in heard and event.at and not event.sender.startswith(sender_of("")):
+            heard[event.table] = max(heard[event.table], min(event.at, event.recorded_at))
+    return {table: at for table, at in heard.items() if at and elapsed(at, now) > SILENCE}
 
 
 def _in_use(table: str, day: TableDay | None, plays: list[ShoePlay]) -> FloorRow:

@@ -237,7 +237,7 @@ class ReplayQuery(PlayQuery, kw_only=True):
         Annotated[str, _name('Cards in the order that they left the shoe: "8S QH 2C 5D".', "CARDS")]
         | None
     ) = None
-    misdraws: Annotated[bool, _about("Only rounds with a quarantined misdraw.", "")] = False
+    misdraws: Annotated[bool, _about("Only misdeals, and other rounds with a misdraw.", "")] = False
 
 
 class TrailQuery(PlayQuery, kw_only=True):

@@ -324,4 +324,4 @@ def test_the_manuals_first_steps_work(pitledger, serve, tmp_path):
         serve(tmp_path / "pitledger.db", None),
     )
     answer = server.post(re.search("--json '(.*)'", steps, re.DOTALL)[1].encode(), token)
-    assert answer.json() == {"accepted": 2, "duplicates": 0, "position": 3}
+    assert answer.json() == {"accepted": 2, "duplicates": 0, "position": 3, "held": []}

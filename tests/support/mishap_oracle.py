@@ -115,16 +115,24 @@ def cash_faults(came, ask):
 def round_faults(rounds, came, ask):
     replay, exceptions = ask("replay"), ask("exceptions")
     row_of_bet = {bet["id"]: row for row in replay for bet in row["bets"]}
-    flagged = Counter(
-        (row["table"], row["day"], row["shoe"], row["round"])
-        for row in exceptions
-        if row["code"] in ("misdeal", "held") and row["round"]
-    )
-    found = [f"{round} has {count} exceptions" for round, count in flagged.items() if count > 1]
+
+    def place(row):
+        return row["table"], row["day"], row["shoe"], row["round"]
+
+    flagged = Counter(place(row) for row in exceptions if row["code"] in ("misdeal", "held"))
+    # A shoe that runs into the next day can share its name with one of that day.
+    rounds_at = Counter(map(place, replay))
+    found = [
+        f"{at} has {flagged[at]} exceptions" for at in rounds_at if flagged[at] > rounds_at[at]
+    ]
     held_apart = {row["record"] for row in exceptions if row["code"] == "held"}
-    came_ids = {record["id"] for record in came}
+    arrival = {record["id"]: number for number, record in enumerate(came)}
+    known_from = defaultdict(lambda: len(came))
+    for record in reversed(came):
+        if record["type"] in ("open_table", "shuffle", "staff"):
+            known_from[record["table"]] = arrival[record["id"]]
     # After a misread card, or with no shuffle, a true card can seem to be one copy too many.
-    miscounted = {r.shoe for r in rounds if not r.is_whole or r.shoe not in came_ids}
+    miscounted = {r.shoe for r in rounds if not r.is_whole or r.shoe not in arrival}
     rows_with = defaultdict(list)
     for row in replay:
         for one in (row, *row["misdraws"]):
@@ -132,13 +140,17 @@ def round_faults(rounds, came, ask):
                 rows_with[row["table"], row["round"], card].append(row)
 
     def is_flagged(row):
-        return (row["table"], row["day"], row["shoe"], row["round"]) in flagged
+        return place(row) in flagged
 
     for round in rounds:
         first = round.meant[0]
         bets = [record for record in round.came if record["type"] == "bet"]
         rows = [row_of_bet[bet["id"]] for bet in bets if bet["id"] in row_of_bet]
-        if round.is_whole:
+        if known_from[round.table] > arrival.get(first["id"], len(came)):
+            # Until an opener, a shuffle or staff say that a table exists, its play is held.
+            if round.is_whole and first["id"] not in held_apart:
+                found.append(f"the round of {first['id']}, at an unknown table, is not held")
+        elif round.is_whole:
             rules_broken = [one["code"] for row in rows for one in row["misdraws"]]
             is_excused = round.shoe in miscounted and "card-exhausted" in rules_broken
             if not (is_excused and is_flagged(rows[0])) and (why := misplayed(round, rows)):

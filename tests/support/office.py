@@ -8,6 +8,7 @@ from ledger.admin.tokens import Tokens
 from ledger.identities import Vault
 from projections.books.as_of import Period
 from tests.support.people import Staff
+from tests.support.posting import LiveTable
 from tests.support.records import BANKER_WINS, DAY, PLAYER_WINS, SLIP, TIE, TWO, Script, rows
 
 NEXT_DAY = "2026-01-06"
@@ -19,7 +20,7 @@ def fill_office(ledger, text=lambda name: name):
 
     On DAY the cards give B1 a win of -100 + 50 - 20 = -70, of which the last is a mispay. Its tray
     took 12,000 in cash and a marker of 3,000, so it closes at 50,000 + 2,000 - 15,070 = 36,930. The
-    box is 500 short. B2 has no count, and the next day B1 is open.
+    box is 500 short. B2 has no count, and the next day B1 is open, with a misdeal.
     """
     staff, send = Staff(ledger), Script(ledger, text("B1"))
     patron, other, marker = text("P1"), text("P2"), text("M1")
@@ -46,6 +47,10 @@ def fill_office(ledger, text=lambda name: name):
     send("buy_in", id="twice", table="B2", amount="300")
     send("close_table", table="B2", amount="700")
     send.at(f"{NEXT_DAY}T10:00:00")("open_table", amount="36930")
+    live = LiveTable(ledger, text("B1"), f"{NEXT_DAY}T10:00:00")
+    live("bet", id=text("unpaid"), round=5, on="tie", amount="5", patron=patron)
+    live("deal", id="misdeal", round=5, player=["4S", "AH"], banker=["KC", "4D"])
+    live("bet", id=text("tardy"), round=5, on="tie", amount="5", patron=other)
     staff.dual_control()
     void = {"type": "void", "reason": text("entered twice")}
     proposals = [staff.auditor2.submit(void | {"of": of}).proposal for of in ("twice", "deposit")]
@@ -54,9 +59,8 @@ def fill_office(ledger, text=lambda name: name):
     work.report(1, text("a narrative"))
     Tokens(ledger.database).create("cage", ["feed"])
     [token] = Tokens(ledger.database).all().values()
-    at = {
-        id: rows(ledger, "trail", "position", record=id)[0][0] for id in ("F1", "mispay", "deposit")
-    }
+    ids = {id: id for id in ("F1", "mispay", "deposit", "misdeal")} | {"held": text("tardy")}
+    at = {name: rows(ledger, "trail", "position", record=id)[0][0] for name, id in ids.items()}
     return SimpleNamespace(**at, proposal=proposals[0], secret=proposals[1], token=token.id)
 
 
@@ -83,6 +87,14 @@ def addresses(at, quoted=lambda name: name):
         "/acts/cage": "clerk",
         f"/acts/correct?of={at.F1}": "auditor",
         f"/acts/explain?finding=mispay:{at.mispay}&{ON_DAY}": "auditor",
+        f"/acts/release?of={at.held}": "auditor compliance",
+        "/acts/void_round": "auditor",
+        "/acts/payout": "auditor",
+        "/acts/gap": "auditor",
+        f"/exceptions?day={NEXT_DAY}": READERS,
+        f"/rounds/{at.misdeal}": READERS,
+        f"/records/{at.held}": READERS,
+        f"/evidence-file/{at.misdeal}": "auditor compliance surveillance",
         "/acts/link_patron": "auditor compliance",
         "/acts/set_filer": "compliance",
         "/approvals": EVERYONE,

@@ -38,7 +38,8 @@ class LiveTable(Script):
         [answer] = commit(self.ledger, [Submission([json.dumps(record).encode()], "pit")])
         if isinstance(answer, Exception):
             raise answer
-        self.held |= {record["id"]: refusal.code for refusal in answer.held}
+        for refusal in answer.held:
+            self.held[record["id"]] = refusal.code
         return record["id"]
 
     def cards(self, round, cards):

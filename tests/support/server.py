@@ -77,9 +77,10 @@ class Server:
     def get(self, path, token=None, **parameters):
         return self.http.get(self.url + path, params=parameters, headers=bearing(token))
 
-    def post(self, records, token):
+    def post(self, records, token, **parameters):
         body = records if isinstance(records, bytes) else json.dumps(records)
-        return self.http.post(self.url + "/v1/records", content=body, headers=bearing(token))
+        url = self.url + "/v1/records"
+        return self.http.post(url, content=body, params=parameters, headers=bearing(token))
 
     def log(self):
         return [json.loads(line) for line in self._said().splitlines()]

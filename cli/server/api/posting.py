@@ -59,7 +59,7 @@ async def records(service: Service, request: Request, token: Token) -> Response:
         if isinstance(stored, Exception):
             raise stored
     except (Refusal, HttpProblem) as error:
-        if isinstance(error, Refusal) or error.status not in (408, 503):
+        if isinstance(error, Refusal) or error.status in (413, 422):
             index = error.index or 0
             faulty = legible(sent[index], service.reader.calendar) if sent else Legible()
             request.state.refused = _in_the_log(faulty)

@@ -61,9 +61,9 @@ def abandonment(round: Round) -> list[str]:
 def misdeal_and_holds(round: Round, words: Words) -> list[str]:
     """What made the round a misdeal, even if it was answered since, and what is still held."""
     found = []
-    if round.misdealt:
+    if round.misdealt and round.misdealt.starts_record:
         found.append(f"Position {round.misdealt.position}: {misdeal(round.misdealt)}")
-    elif round.is_misdeal:
+    elif round.is_misdeal and not round.misdealt:
         due = (round.due or "player").title()
         found.append(f"The table moved on while a card was due to {due}, and it never came.")
     for hold in round.holds:

@@ -10,6 +10,7 @@ from ledger import Actor
 from ledger.days import now
 from tests.support.house import House
 from tests.support.people import PASSWORD, Staff
+from tests.support.posting import LiveTable
 from tests.support.records import BANKER_WINS, DAY, SLIP, WHY, Script, as_json, rows
 
 STATED = "--reason r --signed supervisor=E4 --signed auditor=E9"
@@ -256,3 +257,34 @@ def test_a_preview_is_what_then_happens(ledger, seed):
 def test_a_wrong_role_is_refused_before_a_password_is_asked_for(pitledger, house):
     said = pitledger("user", "add", "adm1", "--role", "administrator", status=1, input="").stderr
     assert "there is no role 'administrator'" in said and "password" not in said
+
+
+@pytest.mark.parametrize(
+    ("code", "command", "left"),
+    [
+        ("misdeal", "void-round", ["held", "void-round"]),
+        ("misdeal", "correct-round", ["held"]),
+        ("held", "release", ["misdeal"]),
+        ("held", "dismiss", ["misdeal"]),
+    ],
+)
+def test_the_command_beside_a_misdeal_or_a_hold_answers_it(pitledger, house, code, command, left):
+    table = LiveTable(house, "B 1").open()
+    table.deal(1, (["4S", "AH"], ["KC", "4D"]), source="pit")
+    table.deal(2, (["9S", "KH"], ["KC", "4D"]), source="pit")
+    table("bet", round=2, on="tie", amount="5", source="pit")
+    said = pitledger("report", "exceptions", "--code", code).stdout
+    [line] = [line for line in said.splitlines() if f"pitledger {command} " in line]
+    typed = line.replace("CARDS", "4S,AH,9D", 1).replace("CARDS", "KC,4D")
+    pitledger(*shlex.split(typed)[1:], "--signed", "a=E1", "--signed", "b=E2")
+    assert [c for (c,) in rows(house, "exceptions", "code") if c != "unclosed"] == left
+
+
+def test_a_payout_and_a_gap_are_stated_by_command(pitledger, house):
+    table = LiveTable(house).open()
+    bet = table("bet", round=1, on="tie", amount="5", source="pit")
+    table.deal(1, (["4S", "AH"], ["KC", "4D"]))
+    pitledger("payout", bet, "--net", "-5")
+    assert rows(house, "drop", "play_win") == [("5.00",)]
+    pitledger("gap", "--table", "B1", "--at", "2026-01-05T12:00", "--reason", "the reader was off")
+    assert rows(house, "drop", "play_win") == [(None,)]

@@ -20,6 +20,7 @@ from tests.support.records import BANKER_WINS, DAY, PLAYER_WINS, TWO, Script, ro
 from tests.support.tampering import lines_of, reseal
 
 FILE = Path("round.html")
+MISDEAL = "The round is a misdeal, and has no result"
 LIMITED = "OK FOR WHAT IT SHOWS"
 
 
@@ -96,9 +97,9 @@ def test_a_round_is_told_card_by_card_with_all_that_came_later(disputed, make, c
         (1, "Player wins, 9 to 5", "OK", "88.88 USD, where 77.77 USD was due"),
         (3, "Banker wins, 8 to 5", "INCOMPLETE", None),
         (4, "The round is void", "OK", None),
-        (5, "The round was abandoned", LIMITED, "worth 9, so Banker stands"),
+        (5, MISDEAL, LIMITED, "worth 9, so Banker stands"),
         (6, "Player wins, 9 to 5", "OK", None),
-        (7, "The round has no result", "INCOMPLETE", "its cards break the drawing rules"),
+        (7, MISDEAL, LIMITED, "Banker: king of clubs, 4 of spades, 5 of hearts"),
         (8, "The round has no result", "INCOMPLETE", None),
         ("R-16", "Player wins, 9 to 5", LIMITED, None),
         ("R-17", "Banker wins, 8 to 5", LIMITED, "0.00 USD, where -5.00 USD was due"),
@@ -111,7 +112,7 @@ def test_every_kind_of_round_has_a_file(disputed, make, check, round, result, ve
     assert check(status=int(not is_ok)).stdout.startswith(f"{verdict}: ")
     answer = check(None, "--format", "json", status=int(not is_ok)).json()
     assert (answer["ok"], answer["result"], answer["complete"]) == (is_ok, result, verdict == "OK")
-    assert [finding in one for one in answer["findings"]] == [True] * bool(finding)
+    assert [finding in one for one in answer["findings"][:1]] == [True] * bool(finding)
     assert ("This file is incomplete" in page) != is_ok
     assert round in (1, "R-16") or not re.search("EARLIER|FIRST|77\\.77|88\\.88", page)
 

@@ -55,8 +55,9 @@ def test_posts_that_wait_share_a_commit_and_none_is_answered_before_it(
         eventually(lambda: counted(server, token, "pitledger_queued_requests 20.0"))
         assert not any(answer.done() for answer in answers)
         blocker.rollback()
-    assert sorted(answer.result().status_code for answer in answers) == [200] * 10 + [422] * 10
-    assert sorted(event.slip for event in stored.events(1)) == list(range(10))
+    assert sorted(len(answer.result().json()["held"]) for answer in answers) == [0] * 10 + [1] * 10
+    slips = [event.slip for event in stored.events() if event.type == "slip.written.1"]
+    assert sorted(slips) == list(range(10))
     # The first to arrive were taken at once. All the rest waited, and went together.
     assert any(counted(server, token, f"pitledger_commits_total {n}.0") for n in (1, 2))
 
@@ -73,7 +74,7 @@ def test_a_damaged_stream_fails_its_own_request_only(stored, db, key, script):
             ledger, [Submission([json.encode(record)], "pit") for record in records]
         )
     assert isinstance(hurt, Damaged)
-    assert spared == Receipt(1, 0, 4)
+    assert spared.receipt == Receipt(1, 0, 4)
 
 
 def test_sigterm_ends_waits_finishes_posts_and_exits_cleanly(serve, db, key, token, stored, script):

@@ -7,10 +7,9 @@ import pytest
 from starlette.requests import Request
 
 from cli.server import limits, service
-from cli.server.api.posting import read_submission
 from cli.server.group_commit import GroupedCalls
 from cli.server.problems import HttpProblem
-from ledger.admin.tokens import Token
+from cli.server.requests import read_body
 from projections.upkeep import PROJECTIONS
 from projections.views.storage import View
 from tests.support.records import Script
@@ -46,4 +45,4 @@ def test_a_body_that_never_arrives_is_given_up(monkeypatch):
     monkeypatch.setattr(limits, "BODY_SECONDS", 0.01)
     request = Request({"type": "http"}, asyncio.Event().wait)
     with pytest.raises(HttpProblem, match="408"):
-        asyncio.run(read_submission(request, Token("", "pit", ["write"], "", None)))
+        asyncio.run(read_body(request))

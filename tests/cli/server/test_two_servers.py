@@ -32,7 +32,7 @@ def test_racing_servers_never_store_an_unlawful_history(serve, db, key, token, s
 
     def post(server, record):
         line.wait()
-        return server.post(record, token).json()
+        return server.post(record, token, strict=True).json()
 
     with ThreadPoolExecutor(2) as pool:
         for number in range(40):

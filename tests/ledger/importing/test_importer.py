@@ -9,7 +9,7 @@ from ledger.importing.importer import Importer
 from ledger.importing.line import Line
 from ledger.processes import Pool
 from tests.support.house import House
-from tests.support.records import BANKER_WINS, PLAYER_WINS, Script, rows
+from tests.support.records import BANKER_WINS, PLAYER_WINS, WHY, Script, rows
 
 
 def run(ledger, records, written=lambda *_: None, **options):
@@ -89,7 +89,7 @@ def test_an_import_stops_where_another_writer_made_it_unlawful(stored, db, key):
 
 @pytest.mark.parametrize("bad", [{"card": "ZZ"}, {"hand": "player"}, b"Jane Doe, 123-45-6789"])
 @pytest.mark.parametrize("rounds_after", [0, 2])
-def test_quarantine_turns_the_broken_round_into_a_gap_once(stored, bad, rounds_after):
+def test_quarantine_turns_the_broken_round_into_a_misdeal_once(stored, bad, rounds_after):
     send = Script(None).open()
     send("bet", round=1, on="player", amount=5)
     for hand, card in zip(["player", "banker"] * 2, "92K3", strict=True):
@@ -99,12 +99,10 @@ def test_quarantine_turns_the_broken_round_into_a_gap_once(stored, bad, rounds_a
         send.deal(number, PLAYER_WINS)
     first = run(stored, send.sent, quarantine=True)
     assert [refused.line for refused in first.refused] == [7]
-    # An unreadable last line may be any table's, and a file may end in the middle of a round.
-    gap = [("gap",)] * (rounds_after > 0 or not isinstance(bad, bytes))
-    assert [c for c in rows(stored, "exceptions", "code") if c != ("unclosed",)] in (
-        [*gap, ("quarantined",)],
-        [("quarantined",), *gap],
-    )
+    # A file may end in the middle of a round, so a missing card shows only when play moves on.
+    is_held = bad == {"hand": "player"}
+    codes = ["misdeal"] * (is_held or rounds_after > 0) + ["quarantined"] * (not is_held)
+    assert sorted(c for (c,) in rows(stored, "exceptions", "code") if c != "unclosed") == codes
     assert rows(stored, "replay", "winner") == [(None,)] + [("player",)] * rounds_after
     assert run(stored, send.sent, quarantine=True).position == first.position
     assert "Jane" not in json.dumps(rows(stored, "trail"))
@@ -152,9 +150,9 @@ def dealt(send, cards, round=1):
         ("P:?? B:KC P:9H B:2C", None),
         ("P:4S P:AH B:2C P:5D B:5H", None),
         ("P:4S B:2C P:2H B:?? B:5H", None),
-        ("P:9S P:9S B:2C P:KH B:3C", "player"),
+        ("P:9S P:9S B:2C P:KH B:3C", None),
         ("P:9S B:?? B:2C P:KH B:3C", "player"),
-        ("P:4S B:2C P:2H B:2D P:9D B:3H", "banker"),
+        ("P:4S B:2C P:2H B:2D P:9D B:3H", None),
     ],
 )
 @pytest.mark.parametrize("has_bet", [True, False])
@@ -166,7 +164,7 @@ def test_no_card_slides_into_the_place_of_a_quarantined_one(ledger, cards, winne
     send.deal(2, PLAYER_WINS)
     position = run(ledger, send.sent, quarantine=True).position
     assert dict(rows(ledger, "replay", "round winner")).get(1) == winner
-    assert len(rows(ledger, "exceptions", code="gap")) == (winner is None)
+    assert len(rows(ledger, "exceptions", code="misdeal")) == (winner is None)
     assert rows(ledger, "replay", "winner", round=2) == [("player",)]
     assert run(ledger, send.sent, quarantine=True).position == position
     assert projections.verify(ledger).ok
@@ -179,8 +177,9 @@ def test_rounds_after_a_quarantined_shuffle_do_not_join_the_old_shoe(ledger):
     send.deal(1, BANKER_WINS)
     send.deal(2, BANKER_WINS)
     codes = [refused.code for refused in run(ledger, send.sent, quarantine=True).refused]
-    assert codes == ["bad-record", "no-shoe", "no-shoe"]
-    assert len(rows(ledger, "exceptions", code="gap")) == 1
+    assert codes == ["bad-record"]
+    assert rows(ledger, "replay", "shoe round") == [("1", 1), ("inferred-1", 1), ("inferred-1", 2)]
+    assert len(rows(ledger, "exceptions", code="inferred-shoe")) == 1
 
 
 def test_a_quarantined_buy_in_leaves_the_round_in_play_alone(ledger):
@@ -211,3 +210,54 @@ def test_a_line_refused_in_another_process_gives_its_neighbours_their_own_ids(le
         done = run(ledger, [bad, second, first, second], quarantine=True, pool=pool)
     assert (done.accepted, done.duplicates, [one.line for one in done.refused]) == (1, 2, [1])
     assert projections.verify(ledger).ok
+
+
+def slips(*numbers):
+    send = Script(None)
+    return [send.make("fill", slip=number, amount=5) for number in numbers]
+
+
+def test_a_held_row_is_refused_again_until_it_is_mended(ledger):
+    run(ledger, slips(1, 1), quarantine=True)
+    assert [code for (code,) in rows(ledger, "exceptions", "code")].count("held") == 1
+    position = ledger.position
+    for quarantine in (False, True):
+        again = run(ledger, slips(1, 1), quarantine=quarantine)
+        assert ([no.code for no in again.refused], again.position) == (["slip-reused"], position)
+    assert run(ledger, slips(1, 2)).accepted == 1
+    assert rows(ledger, "exceptions", code="held") == []
+    assert run(ledger, slips(1, 2)).duplicates == 2 and projections.verify(ledger).ok
+
+
+def test_held_cash_counts_once_when_a_later_import_lets_its_record_in(ledger):
+    send = Script(ledger).open()
+    send("issue_marker", marker="M", patron="P1", amount="9000")
+    paid = send.make("repay_marker", marker="M", amount="12000", tender="cash")
+    run(ledger, [paid], quarantine=True)
+    assert rows(ledger, "ctr", "patron cash_in") == [("P1", "12000.00")]
+    send("correct", of="r3", amount="19000", **WHY)
+    assert run(ledger, [paid]).accepted == 1
+    assert rows(ledger, "ctr", "patron cash_in") == [("P1", "12000.00")]
+    assert rows(ledger, "drop", "cash_recorded markers_repaid") == [("12000.00", "12000.00")]
+
+
+def test_another_row_of_the_same_file_does_not_take_a_held_rows_id(ledger):
+    first, held = slips(1, 1)
+    done = run(ledger, [first, held, held | {"slip": 2}], quarantine=True)
+    assert [refused.code for refused in done.refused] == ["slip-reused", "id-reused"]
+    assert len(rows(ledger, "exceptions", code="held")) == 1
+
+
+def test_a_row_is_held_afresh_if_another_writer_comes_first(stored, db, key):
+    send = Script(None).open()
+    for number in range(1, 9):
+        send("bet", round=number, on="player", amount=5)
+        send.deal(number, (["4S", "AH"], ["KC", "4D"]) if number == 7 else PLAYER_WINS)
+    send("fill", slip=9, amount=1)
+    with Ledger.open(db, key) as other:
+        rival = Script(None).make("fill", slip=9, amount=1, source="rival")
+        done = run(stored, send.sent, lambda *_: other.submit(rival), quarantine=True)
+    assert [refused.code for refused in done.refused] == ["card-missing", "slip-reused"]
+    assert (done.complete, done.accepted) == (True, len(send.sent) - 2)
+    assert rows(stored, "replay", "status").count(("decided",)) == 7
+    assert projections.verify(stored).ok

@@ -35,7 +35,7 @@ def test_an_example_gives_its_expected_rows_and_no_others(shared, stored, on_sto
     assert on_stored("verify", "--format", "json").json()["ok"]
 
 
-def test_the_live_feed_imports_with_its_wrong_winners_quarantined(shared, stored, on_stored):
+def test_the_live_feed_imports_with_its_wrong_winners_held(shared, stored, on_stored):
     command = ["import", shared / "real" / "live-rounds.csv", "--format", "json"]
     command += [f"--column={column}" for column in LIVE]
     assert on_stored(*command, status=1).json()["position"] == 1
@@ -49,5 +49,5 @@ def test_the_live_feed_imports_with_its_wrong_winners_quarantined(shared, stored
         first["position"],
     )
     assert sum(rounds for (rounds,) in rows(stored, "play", "rounds")) == 3306
-    assert rows(stored, "exceptions", "code") == [("quarantined",)] * 14
+    assert rows(stored, "exceptions", "code") == [("misdeal",)] * 14
     on_stored("verify")

@@ -9,8 +9,6 @@ import projections
 from cli.actions.import_files import import_files
 from cli.readers import Options
 from ledger import Ledger
-from ledger.events import encode
-from ledger.importing import quarantine
 from tests.support.records import PLAYER_WINS, TIE, Script, rows
 from tests.support.server import ROOT
 
@@ -55,8 +53,8 @@ def test_a_misdraw_settles_nothing_and_survives_a_bundle(pitledger, house):
         assert misdraws(copy) == [(2, "4S AH 9D", "KC 4S 5H", STANDS)]
         assert rows(copy, "replay", "player winner road", round=2) == [([], None, "PP")]
         assert rows(copy, "play", "rounds bets handle") == [(2, 2, "10000.00")]
-        [(message,)] = rows(copy, "exceptions", "message", code="quarantined")
-        assert message.endswith(f"Player 4S AH 9D, Banker KC 4S 5H. Rule: {STANDS}")
+        [(message,)] = rows(copy, "exceptions", "message", code="misdeal")
+        assert message.endswith(f"is a misdeal: {STANDS}")
 
 
 @pytest.mark.parametrize(
@@ -99,7 +97,7 @@ def test_a_misdraw_with_no_bets_takes_its_place_in_the_shoe(
 @pytest.mark.parametrize(
     ("cards", "winner", "player", "banker", "rule"),
     [
-        ("P:4S B:KC P:AH B:4D P:9D B:5H", "tie", "4S AH 9D", "KC 4D 5H", STANDS),
+        ("P:4S B:KC P:AH B:4D P:9D B:5H", None, "4S AH 9D", "KC 4D 5H", STANDS),
         ("P:4S B:KC P:AH B:4D", None, "4S AH", "KC 4D", MISSING),
         ("P:4S B:KC P:AH B:4D B:5H", None, "4S AH", "KC 4D 5H", "Player has 5, so Player draws"),
         ("P:4S P:AH B:KC B:4D", None, "4S AH", "KC 4D", "Banker's first card is due"),
@@ -119,7 +117,7 @@ def test_single_cards_make_one_misdraw(ledger, imports, cards, winner, player, b
     assert imports(send.jsonl()) == position and projections.verify(ledger).ok
 
 
-def test_a_history_keeps_its_misdraws_in_order_and_none_of_their_other_text(ledger, imports):
+def test_a_history_keeps_its_misdraws_in_order_and_raises_one_exception_for_each(ledger, imports):
     history = """table,shoe,round,player,banker,patron,bet,amount
 H,A,1,4S AH 9D,KC 4S 5H,Quuxworthy,banker,5
 H,A,1,4S AH 9D,KC 4S 5H,Zebulon,player,5
@@ -136,8 +134,8 @@ H,B,1,4S AH,KC 4D,Quuxworthy,tie,5
     assert misdraws(ledger, shoe="B", round=1) == [(1, "4S AH", "KC 4D", MISSING)]
     assert rows(ledger, "replay", "round", cards="9D 5H 9H 2C") == [(1,), (2,)]
     assert rows(ledger, "play", "rounds bets") == [(1, 1)]
-    log = b"".join(map(encode, ledger.events()))
-    assert b"Quux" not in log and b"Zebulon" not in log
+    assert rows(ledger, "exceptions", "code") == [("misdeal",)] * 2
+    assert "Zebulon" in json.dumps(rows(ledger, "trail", type="record.held"))
 
 
 @pytest.mark.parametrize(
@@ -164,21 +162,11 @@ def test_a_mended_row_is_play_and_its_misdraw_stays_beside_it(ledger, imports):
     assert (row["winner"], row["misdraws"][0]["stated_winner"]) == ("player", "banker")
 
 
-def test_a_row_that_was_held_without_its_cards_is_not_held_again(ledger, imports, monkeypatch):
-    with monkeypatch.context() as older:
-        older.setattr(quarantine, "with_misdraw", lambda held, *_: held)
-        position = imports(CASE.read_text(), "log.csv")
-    assert imports(CASE.read_text(), "log.csv") == position
+def test_a_search_says_that_an_unreadable_line_may_have_had_cards(ledger, imports):
+    send = Script(None).open()
+    send.deal(1, (["9H", "??"], ["2C", "3S"]))
+    imports(send.jsonl())
     assert misdraws(ledger) == []
     assert (
         "1 quarantined record(s) left only" in projections.replay(ledger, misdraws=True).notes[-1]
     )
-
-
-def test_a_refused_record_that_is_no_misdraw_keeps_no_cards(ledger, imports):
-    send = Script(None)
-    send.deal(1, TIE)
-    imports(send.jsonl())
-    [held] = ledger.events(after=1)
-    assert held.code == "table-not-open"
-    assert json.loads(encode(held)).keys().isdisjoint({"rule", "player", "round"})

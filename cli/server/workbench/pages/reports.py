@@ -34,7 +34,7 @@ _OTHERS = {
 _CODES = {"alerts": alert.Code, "protection": lead.Code}
 _FLAGS = "to_date", "detail", "unnamed", "moved", "misdraws", "as_signed"
 # Programs want these, and the downloads have them.
-_NOT_SHOWN = "data", "stream", "cards", "stands", "road", "on_road", "misdraws"
+_NOT_SHOWN = "data", "stream", "cards", "stands", "road", "on_road", "misdraws", "held"
 
 
 def _roles(name: str) -> tuple[str, ...]:

@@ -36,7 +36,7 @@ def test_a_post_is_stored_once_and_read_back_as_the_commands_print_it(
     script.open()("bet", round=1, on="banker", amount=19.99)
     script.deal(1, BANKER_WINS)
     first = server.post(script.sent[0], token).json()
-    assert first == {"accepted": 1, "duplicates": 0, "position": 2}
+    assert first == {"accepted": 1, "duplicates": 0, "position": 2, "held": []}
     rest = server.post(script.sent, token).json()
     assert (rest["accepted"], rest["duplicates"]) == (3, 1)
     [round] = server.get("/v1/replay", token, table="B1").json()["rows"]
@@ -77,13 +77,13 @@ BAD_POSTS = {
 def test_a_bad_post_gets_a_problem_and_stores_nothing(running, case):
     body, status, code, index = BAD_POSTS[case]
     before = running.ledger.submit(buy_in("taken")).position
-    answer = running.post(body, running.token)
+    answer = running.post(body, running.token, strict=True)
     assert answer.headers["content-type"] == "application/problem+json"
     problem = answer.json()
     assert (answer.status_code, problem["status"], problem["code"]) == (status, status, code)
     assert problem.get("index") == index
     assert all(problem[key] for key in ("type", "title", "detail"))
-    assert running.ledger.position == before
+    assert {event.type for event in running.ledger.events(before)} <= {"requests.refused.1"}
 
 
 def test_a_json_number_is_read_exactly_beyond_a_floats_reach(running):
@@ -159,24 +159,30 @@ def test_metrics_and_the_log_tell_what_happened_and_keep_text_as_text(serve, db,
     holder, server, script = 'a"} 1 \\n', serve(db, key), Script(None)
     token = Tokens(stored.database).create(holder, ["write", "feed", "read"])
     server.post([script.make("fill", slip=slip, amount=1) for slip in (1, 2, 3)], token)
-    server.post(script.make("fill", slip=1, amount="77123"), token)
+    server.post(script.make("fill", slip=1, amount="77123"), token, strict=True)
+    server.post(script.make("fill", slip=2, amount="77123"), token)
     server.get(FEED, token, lastEventId=server.get(FEED, token).json()[0]["id"])
     for name, labels, value in [
-        ("position", {}, 4),
-        ("projection_lag_events", {"view": "books.5"}, 4),
+        ("position", {}, 6),
+        ("projection_lag_events", {"view": "books.6"}, 6),
         ("feed_sequence", {}, 3),
         ("feed_lag_events", {"holder": holder}, 2),
         ("records_total", {"outcome": "accepted"}, 3),
+        ("records_total", {"outcome": "held"}, 1),
         ("refusals_total", {"code": "slip-reused"}, 1),
         ("request_seconds_count", {"route": "/v1/records", "status": "422"}, 1),
     ]:
         assert metric(server, token, f"pitledger_{name}", **labels) == value, name
     server.get("/v1/reports/drop", token, table="x\n\x1b[2J")
-    assert metric(server, token, "pitledger_projection_lag_events", view="books.5") == 0
-    _, refused, read = lines = server.log()
+    assert metric(server, token, "pitledger_projection_lag_events", view="books.6") == 0
+    _, refused, held, read = lines = server.log()
     assert (refused["code"], refused["holder"]) == ("slip-reused", holder)
     assert (read["what"], read["options"]) == ("drop", {"table": "x\n\x1b[2J"})
-    assert token not in str(lines)
+    assert [(line["table"], line["record"]) for line in (refused, held)] == [
+        ("B1", "r4"),
+        ("B1", "r5"),
+    ]
+    assert token not in str(lines) and "77123" not in str(lines)
 
 
 def test_schemathesis_finds_no_failure_and_no_answer_outside_the_document(
