@@ -13,7 +13,7 @@ from ledger.aggregates.amounts import Amount
 from ledger.commands import Deal, Proposal, held_proposal
 from ledger.days import Calendar
 from ledger.events import CATALOGUE, Event, access, compliance
-from ledger.events.base import Ref
+from ledger.events.base import OWN_SOURCE, Ref, held_under
 from ledger.events.cash import CageCash, SlipWritten
 from ledger.events.compliance import BatchWritten, IdentitiesMatched, ThresholdsSet
 from ledger.events.holds import RecordHeld
@@ -62,7 +62,7 @@ _WORDS = {
     "clock.doubted.1": ("", "A record of the shoe is dated {reason}"),
     "record.held.1": (
         "",
-        "Record {of} is held[, with cash of {amount}]. It states: {content}. Rule: {rule}",
+        "Record {of} is held[, {kind}]. It states: {content}. Rule: {rule}",
     ),
     "hold.released.1": ("release", "Held record {of} was released: {reason}"),
     "hold.dismissed.1": ("dismiss", "Held record {of} was dismissed: {reason}"),
@@ -170,7 +170,9 @@ def record_type(event: Proposal) -> str:
 
 def named(event: Event) -> Ref:
     """The id and source by which people name an event's record. A held one keeps its own."""
-    return event.of if isinstance(event, RecordHeld) else Ref(event.record, event.source)
+    if event.source == OWN_SOURCE and event.record.startswith("held/"):
+        return held_under(event.record)
+    return Ref(event.record, event.source)
 
 
 def signers(event: Event) -> str | None:
@@ -240,7 +242,7 @@ def sentence(
         fields["misdraw"] = event.rule and misdraw_in_words(event)
     elif isinstance(event, RecordHeld):
         content = _refused_in_words(event, currency, calendar)
-        fields |= {"content": content, "amount": fields["amount"] or None}
+        fields |= {"content": content, "kind": event.kind and "and its cash counts"}
     elif isinstance(event, RequestsRefused):
         fields["codes"] = ", ".join(f"{count} {code}" for code, count in event.codes.items())
     elif isinstance(event, ShoeShuffled):

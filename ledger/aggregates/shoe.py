@@ -1,18 +1,16 @@
-"""The rules of a shoe: which bets and cards it accepts, and how it settles the bets."""
+"""The rules of a shoe: which bets and cards it accepts, and what makes a misdeal."""
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TypeVar
 
 from msgspec.structs import replace
 
 from ledger.aggregates.amounts import record_amendment, require_correctable
 from ledger.aggregates.base import require_signers
-from ledger.aggregates.rounds import Bet, Round, lawful_cards, require_known_ranks, require_winner
-from ledger.aggregates.shoe_state import ShoeState
+from ledger.aggregates.rounds import Round, lawful_cards, require_known_ranks, require_winner
+from ledger.aggregates.settlement import Settlement
 from ledger.baccarat.cards import SOME_TEN, excess
-from ledger.baccarat.drawing import Hand, Winner, outcome, ruling
-from ledger.baccarat.wagers import settle
+from ledger.baccarat.drawing import Hand, Winner, ruling
 from ledger.commands import Command, Deal, Proposal
 from ledger.errors import BadRecord, Refusal
 from ledger.events import play
@@ -20,15 +18,8 @@ from ledger.events.amendments import RecordCorrected
 from ledger.events.holds import RecordHeld
 from ledger.events.money_kinds import is_cash_bet
 
-AboutBet = TypeVar("AboutBet", play.BetCancelled, play.PayoutStated)
 
-
-class Shoe(ShoeState):
-    def __init__(self, stream: str) -> None:
-        super().__init__(stream)
-        # The current command's changes in marked commission. Its handler passes them to the table.
-        self.marks: list[tuple[play.BetPlaced, int]] = []
-
+class Shoe(Settlement):
     def shuffle(self, command: Command[play.ShoeShuffled]) -> None:
         shuffle = command.proposal
         if self.version and not (command.placed and self.lacks_shuffle):
@@ -62,14 +53,6 @@ class Shoe(ShoeState):
         self.record(bet)
         if round and is_released:
             self._settle_released(round, round.bets[-1])
-
-    def _settle_released(self, round: Round, bet: Bet) -> None:
-        if round.end == "void":
-            self._settle_void(round, bet)
-        elif round.is_decided:
-            require_known_ranks([bet.placed.on], "player", round.player)
-            require_known_ranks([bet.placed.on], "banker", round.banker)
-            self._settle(round, bet, outcome(round.player, round.banker).facts)
 
     def cancel_bet(self, command: Command[play.BetCancelled], placed: play.BetPlaced) -> None:
         cancel = command.proposal
@@ -208,24 +191,6 @@ class Shoe(ShoeState):
                 self._reverse(round, bet)
             self._settle_void(round, bet)
 
-    def _reverse(self, round: Round, bet: Bet) -> None:
-        """Take back what a bet was paid."""
-        placed = bet.placed
-        self._mark(round, bet, -bet.taken)
-        self.record(
-            play.SettlementReversed(
-                round.number, placed.position, bet.paid, bet.taken, placed.patron
-            )
-        )
-
-    def _settle_void(self, round: Round, bet: Bet) -> None:
-        placed, stays_paid = bet.placed, bet.is_paid_unsettled
-        self.record(
-            play.BetSettled(
-                round.number, placed.position, placed.on, "void", 0, 0, placed.patron, stays_paid
-            )
-        )
-
     def correct_round(self, command: Command[play.RoundCorrected]) -> None:
         fix = command.proposal
         require_signers(fix.signed)
@@ -290,18 +255,6 @@ class Shoe(ShoeState):
         if not self._placed_round(number).is_unfinished:
             raise Refusal("card-not-due", f"round {number} lacks no card")
 
-    def _record_payout(self, payout: play.PayoutStated, placed: play.BetPlaced) -> None:
-        round = self.rounds[placed.round]
-        bet = round.bet(placed.position)
-        self._mark(round, bet, bet.taken_by(payout) - bet.taken)
-        self.pending.day = round.context.day
-        self.record(self._naming(payout, placed))
-
-    def _naming(self, values: AboutBet, placed: play.BetPlaced) -> AboutBet:
-        """Add the position, round and patron of the bet that a cancellation or payout is for."""
-        patron = self.rounds[placed.round].bet(placed.position).placed.patron
-        return replace(values, bet=placed.position, round=placed.round, patron=patron)
-
     def _check_cards(
         self,
         player: Sequence[str],
@@ -326,37 +279,6 @@ class Shoe(ShoeState):
         for hand, card in cards:
             self.record(play.CardDealt(number, hand, card))
         self._decide(self.rounds[number])
-
-    def _decide(self, round: Round) -> None:
-        winner, players, bankers, facts = outcome(round.player, round.banker)
-        self.record(play.RoundDecided(round.number, winner, players, bankers))
-        for bet in round.bets:
-            if bet.result != "cancelled":
-                self._settle(round, bet, facts)
-
-    def _settle(self, round: Round, bet: Bet, facts: frozenset[str]) -> None:
-        # What has been paid stands, and the settlement then only says what was due.
-        placed, restated = bet.placed, bool(bet.result or bet.restated_at)
-        result, commission, net = settle(round.context.rules, placed.on, placed.amount, facts)
-        self.record(
-            play.BetSettled(
-                round.number,
-                placed.position,
-                placed.on,
-                result,
-                net,
-                commission,
-                placed.patron,
-                restated,
-            )
-        )
-        if commission and not restated:
-            self._mark(round, bet, commission)
-
-    def _mark(self, round: Round, bet: Bet, change: int) -> None:
-        """Note a change in unpaid commission, at a table that marks it and collects it later."""
-        if change and round.context.marks_commission:
-            self.marks.append((bet.placed, change))
 
     def _require_in_shoe(
         self, cards: Sequence[str], hidden: int = 0, returned: Sequence[str] = ()
@@ -387,7 +309,9 @@ class Shoe(ShoeState):
     def _too_late(self, number: int) -> str:
         round = self.rounds.get(number)
         state = "already has cards" if round and not round.end else "is over"
-        return f"round {number} {state}; bets and cancellations come before a round's first card"
+        return (
+            f"round {number} {state}, and bets and cancellations come before a round's first card"
+        )
 
     def _not_due(self, dealt: play.CardDealt) -> str:
         round = self.rounds.get(dealt.round)

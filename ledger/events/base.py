@@ -130,6 +130,12 @@ def hold_id(source: str, record: str) -> str:
     return f"held/{record_key(source, record).decode()}"
 
 
+def held_under(id: str) -> Ref:
+    """The reverse of `hold_id`."""
+    length, _, name = id.removeprefix("held/").partition(":")
+    return Ref(name[int(length) :], name[: int(length)])
+
+
 _HOLD_KEYS = record_key(OWN_SOURCE, "held/")
 
 

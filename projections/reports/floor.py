@@ -7,6 +7,7 @@ from ledger.aggregates.act import sender_of
 from ledger.aggregates.opening import Opening
 from ledger.days import elapsed
 from ledger.events import streams
+from ledger.events.office import RequestsRefused
 from projections.books.table_days import Books, TableDay
 from projections.books.takings import takings
 from projections.play.summary import ShoePlay
@@ -62,7 +63,8 @@ def silent_tables(books: Books, now: str) -> dict[str, str]:
     lasts = [at for _, one in summaries for at in (one.last, *(p.last_play for p in one.parts))]
     play = as_of.reader.at(lasts)
     heard = dict.fromkeys((event.table for event in play), "")
-    for event in (*play, *books.events):
+    sent = (event for event in books.events if not isinstance(event, RequestsRefused))
+    for event in (*play, *sent):
         if event.table in heard and event.at and not event.sender.startswith(sender_of("")):
             heard[event.table] = max(heard[event.table], min(event.at, event.recorded_at))
     return {table: at for table, at in heard.items() if at and elapsed(at, now) > SILENCE}

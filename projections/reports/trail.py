@@ -220,8 +220,8 @@ def _of_type(wanted: str) -> Test:
 def _names_record(record: str, source: str | None) -> Test:
     def test(event: Event) -> bool:
         of = getattr(event, "of", None)
-        return (event.record == record and source in (None, event.source)) or (
-            of is not None and of.id == record and source in (None, of.source)
+        return any(
+            one and one.id == record and source in (None, one.source) for one in (named(event), of)
         )
 
     return test

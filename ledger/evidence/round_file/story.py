@@ -10,6 +10,7 @@ from ledger.aggregates.rounds import DealingContext, Round
 from ledger.aggregates.shoe_state import ShoeState
 from ledger.baccarat.cards import total
 from ledger.baccarat.wagers import Rules
+from ledger.commands import Deal
 from ledger.errors import Refusal
 from ledger.events import Event, play, streams
 from ledger.events.office import LedgerCreated
@@ -44,6 +45,7 @@ class Story(NamedTuple):
     title: str
     result: str
     round: Round
+    hands: dict[str, Sequence[str]]
     first: Event
     rules: list[str]
     steps: list[Step]
@@ -110,6 +112,7 @@ def _story(contents: Contents, words: Words, chosen: Selection, events: Sequence
         title=_title(contents, first),
         result=_result(round, chosen),
         round=round,
+        hands=_hands(round),
         first=first,
         rules=words.rules(round.context.rules, wagers) if round.context.opening or wagers else [],
         steps=steps,
@@ -123,6 +126,17 @@ def _story(contents: Contents, words: Words, chosen: Selection, events: Sequence
         caveats=completeness.caveats(chosen, round, rules_are_quoted=is_quoted),
         limits=completeness.limits(chosen),
     )
+
+
+def _hands(round: Round) -> dict[str, Sequence[str]]:
+    """A misdeal's are as reported: its first whole deal, or else each hand's cards as they came."""
+    hands = {"player": list(round.player), "banker": list(round.banker)}
+    for hold in round.holds if round.is_misdeal else ():
+        if isinstance(hold.proposal, Deal) and not any(hands.values()):
+            return {"Player": hold.proposal.player, "Banker": hold.proposal.banker}
+        if isinstance(hold.proposal, play.CardDealt):
+            hands[hold.proposal.hand].append(hold.proposal.card)
+    return {"Player": hands["player"], "Banker": hands["banker"]}
 
 
 def _part(event: Event, chosen: Selection) -> Part:

@@ -30,6 +30,9 @@ def record(visit: Visit) -> PageResponse:
     may_amend = not (visit.is_past or is_void or ended)
     is_held = isinstance(first, RecordHeld) and not ended
     type = record_type(first)
+    if isinstance(event, RecordHeld):
+        # Its sentence has these, in the words of the record that is held.
+        row["data"] |= {"amount": None, "kind": None, "of": None}
     return visit.page(
         "record",
         row=row,
