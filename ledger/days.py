@@ -15,6 +15,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from ledger.errors import BadRecord, shown
 
 FIRST_YEAR, LAST_YEAR = 1980, 2199
+LONGEST_DAY = timedelta(hours=25)
 _TIME = re.compile(
     r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d(:\d\d(\.\d{1,9})?)?([Zz]|[+-]\d\d(:?[0-5]\d)?)?", re.ASCII
 )

@@ -13,6 +13,7 @@ from ledger.aggregates.amounts import Amount
 from ledger.commands import Deal, Proposal, held_proposal
 from ledger.days import Calendar
 from ledger.events import CATALOGUE, Event, access, compliance
+from ledger.events.amendments import Amendment
 from ledger.events.base import OWN_SOURCE, Ref, held_under
 from ledger.events.cash import CageCash, SlipWritten
 from ledger.events.compliance import BatchWritten, IdentitiesMatched, ThresholdsSet
@@ -59,6 +60,7 @@ _WORDS = {
     "round.placed.1": ("", "Round {round} was given its opening[; dealer {dealer}]"),
     "round.left.1": ("", "Play moved on while round {round} was unfinished"),
     "round.misdealt.1": ("", "Round {round} is a misdeal: {rule}"),
+    "card.unread.1": ("", "Round {round}: a record that may have been a card could not be read"),
     "clock.doubted.1": ("", "A record of the shoe is dated {reason}"),
     "record.held.1": (
         "",
@@ -273,7 +275,10 @@ def held_in_words(held: RecordHeld) -> str:
     """For an exception, which every reader sees. It has no amount and no patron."""
     refused = held_proposal(held)
     if is_compliances(refused):
-        return f"record {held.of.id} is held ({held.code}); only compliance may read it"
+        return f"a record is held ({held.code}), which only compliance may read"
+    if isinstance(refused, Amendment):
+        # Its rule may tell of the record that it amends.
+        return f"a void or a correction is held ({held.code})"
     kind = record_type(refused).replace("_", " ") or "row"
     cash = ", and its cash counts" * bool(held.amount)
     return f"{kind} {held.of.id} is held{cash}: {held.rule}"

@@ -87,6 +87,9 @@ def mends(row: ReportRow) -> list[Mend]:
         return [_correct("Correct its time", "--to-time TIME")]
     if row["code"] == "unmatched-marker" and row["message"].endswith("before its issue"):
         return [Mend("Correct its time", "correct"), Mend("Void it", "void")]
+    if row["code"] == "held" and not row["record"]:
+        # Only compliance may read it.
+        return []
     if row["code"] == "misdeal" and not row["shoe"]:
         # A hand history's row is mended by importing it again.
         return [_DISMISS]

@@ -21,7 +21,7 @@ from ledger.events import (
     tables,
 )
 from ledger.events.access import Role
-from ledger.events.amendments import RecordCorrected, RecordVoided
+from ledger.events.amendments import Amendment, RecordCorrected, RecordVoided
 from ledger.events.base import record_key
 
 # `verify` judges history by these tables. Add to them, and never take a role or an act away.
@@ -74,8 +74,14 @@ _VOIDED_BY_COMPLIANCE = (
     *(compliance.PatronLinked, compliance.CtrFiled),
     *(compliance.AmendmentOrdered, compliance.BatchWritten),
 )
-# Compliance can answer these when they are held, since auditors cannot read them.
-_UNSEEN = (*_VOIDED_BY_COMPLIANCE, compliance.ThresholdsSet, compliance.FilerSet, cash.CageCash)
+# Compliance can answer these when they are held, since auditors may not be able to read them.
+_UNSEEN = (
+    Amendment,
+    *_VOIDED_BY_COMPLIANCE,
+    compliance.ThresholdsSet,
+    compliance.FilerSet,
+    cash.CageCash,
+)
 
 
 def roles_for(act: Proposal, target: Event | None) -> tuple[Role, ...]:

@@ -9,7 +9,7 @@ from ledger.aggregates.amounts import record_amendment, require_correctable
 from ledger.aggregates.base import require_signers
 from ledger.aggregates.rounds import Round, lawful_cards, require_known_ranks, require_winner
 from ledger.aggregates.settlement import Settlement
-from ledger.baccarat.cards import SOME_TEN, excess
+from ledger.baccarat.cards import SOME_TEN, excess, total
 from ledger.baccarat.drawing import Hand, Winner, ruling
 from ledger.commands import Command, Deal, Proposal
 from ledger.errors import BadRecord, Refusal
@@ -60,7 +60,8 @@ class Shoe(Settlement):
         bet = round.bet(placed.position)
         if bet.result == "cancelled":
             raise Refusal("already-voided", f"bet {cancel.of} is already cancelled; drop this one")
-        if (round.player or round.end) and not (command.placed and command.placed.released):
+        is_over = round.player or round.end or (round.is_overdue and self._is_passed(round))
+        if is_over and not (command.placed and command.placed.released):
             raise Refusal("betting-closed", self._too_late(round.number))
         cash_day = placed.own_day if is_cash_bet(placed) else None
         self.record(replace(self._naming(cancel, placed), cash_day=cash_day))
@@ -93,11 +94,24 @@ class Shoe(Settlement):
                 require_known_ranks(
                     [b.placed.on for b in round.live_bets()], dealt.hand, (hand[0], card)
                 )
+        if round and dealt.round == round.number and dealt.round in self.unread:
+            self._require_not_in_place_of_unread(round, command.record)
         self._require_in_shoe((card,))
         self.record(dealt)
         round = self.rounds[dealt.round]
         if round.due is None:
             self._decide(round)
+
+    def _require_not_in_place_of_unread(self, round: Round, record: str) -> None:
+        """When Player stands, Banker's third card comes just where a lost second one would."""
+        is_second = (len(round.player), len(round.banker)) == (2, 1)
+        is_resent = record == self.unread[round.number].refused_id
+        if is_second and total(round.player) in (6, 7) and not is_resent:
+            raise Refusal(
+                "card-missing",
+                "a record of the round could not be read, so this may be Banker's third card and "
+                "not the second; send the mended record under its own id",
+            )
 
     def deal(self, command: Command[Deal]) -> None:
         deal = command.proposal
@@ -135,11 +149,9 @@ class Shoe(Settlement):
         self.record(placed)
 
     def leave_round(self, command: Command[play.RoundLeft]) -> None:
-        self._unfinished_round(command.proposal.round)
-        self.record(command.proposal)
-
-    def declare_misdeal(self, command: Command[play.RoundMisdealt]) -> None:
-        self._unfinished_round(command.proposal.round)
+        number = command.proposal.round
+        if not self._placed_round(number).is_unfinished:
+            raise Refusal("card-not-due", f"round {number} lacks no card")
         self.record(command.proposal)
 
     def hold(self, held: RecordHeld, refused: Proposal) -> None:
@@ -170,10 +182,13 @@ class Shoe(Settlement):
         if round and round.end == "void":
             raise Refusal("already-voided", f"round {void.round} is already void; drop this one")
         reaches_back = isinstance(void, play.EarlierRoundVoided)
+        is_passed = bool(later) and (round is None or any(r.player or r.end for r in later))
         if command.placed:
-            reaches_back = command.placed.released or not self._placed_round(void.round).is_decided
-        is_passed = round is None or any(other.player or other.end for other in later)
-        if later and is_passed and not reaches_back:
+            # A table can void a round that never had a result, whenever its void arrives.
+            placed = self._placed_round(void.round)
+            is_passed = placed.due is None and self._is_passed(placed)
+            reaches_back = command.placed.released
+        if is_passed and not reaches_back:
             raise BadRecord(
                 "not-amendable",
                 f"round {void.round} is not the one in play or just finished, so it cannot be "
@@ -244,16 +259,24 @@ class Shoe(Settlement):
                 "send that card, a `void_round` or a `gap` first",
             )
 
+    def _is_passed(self, round: Round) -> bool:
+        """Whether the shoe has moved on since a round's last bet or card came.
+
+        It goes by the order of the log, since a sender can give a record any time.
+        """
+        last = max(round.last.position, round.bets[-1].placed.position if round.bets else 0)
+        left = (e for e, *_ in self.interruptions if isinstance(e, play.RoundLeft))
+        moves = [other.first for other in self.rounds.values()]
+        moves += [event for event in left if event.round == round.number]
+        ended_at = self.ended.position if self.ended else 0
+        return max(self.carried_at, ended_at, *(event.position for event in moves)) > last
+
     def _placed_round(self, number: int) -> Round:
         """The round of a placed record. Its events go into that round's day."""
         if (round := self.rounds.get(number)) is None:
             raise Refusal("unknown-reference", f"shoe {self.label} has no round {number}")
         self.pending.day = round.context.day
         return round
-
-    def _unfinished_round(self, number: int) -> None:
-        if not self._placed_round(number).is_unfinished:
-            raise Refusal("card-not-due", f"round {number} lacks no card")
 
     def _check_cards(
         self,
@@ -308,7 +331,7 @@ class Shoe(Settlement):
 
     def _too_late(self, number: int) -> str:
         round = self.rounds.get(number)
-        state = "already has cards" if round and not round.end else "is over"
+        state = "already has cards" if round and round.player and not round.end else "is over"
         return (
             f"round {number} {state}, and bets and cancellations come before a round's first card"
         )

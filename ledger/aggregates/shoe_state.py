@@ -53,6 +53,10 @@ class ShoeState(Aggregate):
         self.drawn = 0
         self.all_suited = True
         self.ended: play.ShoeEnded | None = None
+        self.unread: dict[int, play.CardUnread] = {}
+        """By round."""
+        self.carried_at = 0
+        """The position at which it was last shuffled or carried into an opening."""
         self.clock_doubted: play.ClockDoubted | None = None
 
     @property
@@ -91,6 +95,7 @@ class ShoeState(Aggregate):
             event.opening, event.day, rules, event.dealer, event.supervisor
         )
         self.shuffled_in = self.shuffled_in or event.opening
+        self.carried_at = event.position if event.rules else self.carried_at
         round = self.round
         if round and round.end is None and not (round.player or round.is_overdue):
             # Whoever deals the first card deals the round.
@@ -140,6 +145,9 @@ class ShoeState(Aggregate):
                 hold.ended = event
         self.cash.append((event.filed_day, event))
         self._interrupt(event)
+
+    def _card_unread(self, event: play.CardUnread) -> None:
+        self.unread[event.round] = event
 
     def _clock_doubted(self, event: play.ClockDoubted) -> None:
         self.clock_doubted = self.clock_doubted or event
@@ -293,6 +301,7 @@ _APPLY: dict[type[Event], Callable[[ShoeState, Any], None]] = {
     play.RoundPlaced: ShoeState._placed,
     play.RoundLeft: ShoeState._left,
     play.RoundMisdealt: ShoeState._misdealt,
+    play.CardUnread: ShoeState._card_unread,
     play.ClockDoubted: ShoeState._clock_doubted,
     holds.RecordHeld: ShoeState._held,
     holds.HoldReleased: ShoeState._hold_ended,

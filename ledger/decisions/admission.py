@@ -10,17 +10,15 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ledger.aggregates.amounts import amounts_in
 from ledger.aggregates.shoe import Shoe
 from ledger.commands import MAX_ID, Command, Proposal, held_command, stated_json
 from ledger.decisions import recovery
 from ledger.decisions.guards import GUARDS, require_short
 from ledger.decisions.handlers import decide
-from ledger.decisions.holds import bet_concerned, ending_of
+from ledger.decisions.holds import as_it_stands, bet_concerned, ending_of
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import Refusal
-from ledger.events import play
-from ledger.events.amendments import subject
+from ledger.events import play, tables
 from ledger.events.base import OWN_SOURCE, Placement, Ref, hold_id, hold_key, record_key
 from ledger.events.holds import HoldEnded, HoldReleased, HoldReplaced, RecordHeld
 
@@ -136,6 +134,8 @@ def _decide_in_its_place(
         except Refusal:
             pass
         else:
+            if type(command.proposal) is tables.StaffChanged:
+                recovery.restaff(work, command)
             return command, None
     start = len(work.events)
     try:
@@ -170,9 +170,7 @@ def _enter_released(work: UnitOfWork, release: HoldReleased) -> None:
 
 
 def _as_corrected(work: UnitOfWork, held: RecordHeld) -> Command[Proposal]:
-    command = held_command(held)
-    story = [e for e in work.history(held.stream) if subject(e) == held.position]
-    patron = amounts_in(story)[0].patron
+    command, patron = held_command(held), as_it_stands(work, held).patron
     if patron != held.patron and "patron" in command.proposal.__struct_fields__:
         return replace(command, proposal=replace(command.proposal, patron=patron))
     return command
@@ -187,9 +185,19 @@ def _enter_its_payouts(work: UnitOfWork, bet: RecordHeld) -> None:
                 replace_held(work, held_command(hold.event), hold.event)
 
 
-def replace_held(work: UnitOfWork, command: Command[Proposal], held: RecordHeld) -> None:
+def replace_held(
+    work: UnitOfWork, command: Command[Proposal], held: RecordHeld, *, may_place: bool = False
+) -> None:
     """Decide a record that has the id of a held one. If the rules accept it, the hold ends."""
     _run_guards(work, command)
-    work.known[record_key(command.source, command.record)] = decide(work, command)
-    if ending_of(work, held) is None:
-        recovery.issue(work, command, HoldReplaced(held.of, "", {}))
+    key, start = record_key(command.source, command.record), len(work.events)
+    try:
+        if not may_place:
+            work.known[key] = decide(work, command)
+        elif refusal := _decide_in_its_place(work, command, key)[1]:
+            raise refusal
+        if ending_of(work, held) is None:
+            recovery.issue(work, command, HoldReplaced(held.of, "", {}))
+    except Refusal:
+        _undo(work, start)
+        raise

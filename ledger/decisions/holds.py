@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from ledger.aggregates.amounts import record_amendment, require_correctable
+from ledger.aggregates.amounts import amounts_in, record_amendment, require_correctable
 from ledger.aggregates.base import Aggregate
 from ledger.aggregates.marker import Marker
 from ledger.commands import Command, Proposal, held_command
@@ -14,7 +14,7 @@ from ledger.decisions.play import record_marked_commission
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import UNLAWFUL_DEAL, BadRecord, Refusal
 from ledger.events import Event, play, streams
-from ledger.events.amendments import RecordCorrected, filed_day
+from ledger.events.amendments import RecordCorrected, filed_day, subject
 from ledger.events.base import OWN_SOURCE, Ref, hold_id, record_key
 from ledger.events.holds import HoldEnded, HoldReplaced, RecordHeld
 from ledger.events.money_kinds import MoneyEvent, kind_of
@@ -125,12 +125,34 @@ def end_hold(work: UnitOfWork, command: Command[HoldEnded]) -> None:
 def replace_hold(work: UnitOfWork, command: Command[HoldReplaced]) -> None:
     """It needs no signer, since it only follows a record that the rules have accepted."""
     held = _standing(work, command.proposal.of)
-    if work.first_event(record_key(held.of.source, held.of.id)) is None:
+    if (mended := work.first_event(record_key(held.of.source, held.of.id))) is None:
         raise Refusal("unknown-reference", f"no record has taken the id {held.of}")
+    _require_same_cash(work, held, mended)
     work.day, filed = held.day, filed_day(held) or ""
     work.get(Aggregate, held.stream).record(
         replace(command.proposal, target=held.position, filed_day=filed, round=held.round)
     )
+
+
+def _require_same_cash(work: UnitOfWork, held: RecordHeld, mended: Event) -> None:
+    """One person's import must not take cash out of a box or a CTR, which takes two people."""
+    was, now = as_it_stands(work, held), _with_its_cash(work, held, mended)
+    same = [(one.kind, one.at_cage) for one in (was, now)]
+    is_kept = now.amount >= was.amount and was.patron in (None, now.patron) and same[0] == same[1]
+    if held.amount and not (
+        is_kept and (mended.own_day, mended.table) == (held.own_day, held.table)
+    ):
+        raise Refusal(
+            "id-reused",
+            f"record {held.of} is held, and this one would lower or move its cash; have it "
+            "dismissed, and then import this again",
+        )
+
+
+def as_it_stands(work: UnitOfWork, held: RecordHeld) -> RecordHeld:
+    """A hold with the patron that corrections have given it."""
+    story = (event for event in work.history(held.stream) if subject(event) == held.position)
+    return replace(held, patron=amounts_in(story)[0].patron)
 
 
 def correct_hold(work: UnitOfWork, command: Command[RecordCorrected]) -> None:

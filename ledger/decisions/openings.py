@@ -80,18 +80,18 @@ def require_open(work: UnitOfWork, where: AtTable) -> Opening:
         raise Refusal(
             "table-not-open",
             f"table {where.table} is not open at that time; send its `open_table` first, "
-            f"or check `table` and `at`{_misdated(work, where)}",
+            f"or check `table` and `at`{_misdated(work, where, opening)}",
         )
     work.day = opening.day
     return opening
 
 
-def _misdated(work: UnitOfWork, where: AtTable) -> str:
-    """The cure, if an opener with a later time may be what keeps a record out."""
+def _misdated(work: UnitOfWork, where: AtTable, closed: Opening) -> str:
+    """The cure, if a later opener or an earlier closer may be what keeps a record out."""
     opener = latest_opening(work, where.table).opener
     if opener and (opener.at or "") > (where.at or ""):
         return f"; {cure('opener', opener)}"
-    return ""
+    return f"; {cure('closer', closed.closer)}" if closed.closer else ""
 
 
 def take_day_of_opening(work: UnitOfWork, command: Command[Proposal]) -> Opening:

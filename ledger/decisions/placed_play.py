@@ -140,9 +140,5 @@ def leave_round(work: UnitOfWork, command: Command[play.RoundLeft]) -> None:
     placed_shoe(work, command).leave_round(command)
 
 
-def declare_misdeal(work: UnitOfWork, command: Command[play.RoundMisdealt]) -> None:
-    placed_shoe(work, command).declare_misdeal(command)
-
-
-def doubt_clock(work: UnitOfWork, command: Command[play.ClockDoubted]) -> None:
+def note_doubt(work: UnitOfWork, command: Command[play.ClockDoubted | play.CardUnread]) -> None:
     placed_shoe(work, command).record(command.proposal)

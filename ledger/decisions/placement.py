@@ -12,7 +12,7 @@ from ledger.aggregates.opening import Opening
 from ledger.aggregates.rounds import Round
 from ledger.aggregates.shoe import Shoe
 from ledger.commands import Command, Proposal
-from ledger.days import elapsed, is_future
+from ledger.days import LONGEST_DAY, elapsed, is_future
 from ledger.decisions.openings import opening_at, opening_before, shoe_holder
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.events import play
@@ -21,6 +21,7 @@ DRIFT = timedelta(minutes=10)
 """How far clocks may disagree before that is an exception."""
 # No message of a round is dated this far from the round's others.
 _PAUSE = timedelta(minutes=3)
+_LONGEST_BREAK = timedelta(hours=3)
 _FEWEST_CARDS = 4
 
 
@@ -58,7 +59,8 @@ class Whereabouts:
     """A table's shoes and openings, as seen from the time of one record."""
 
     def __init__(self, work: UnitOfWork, command: Command[Proposal]) -> None:
-        self._work, self._sender, self.at = work, command.sender, command.at or ""
+        self._work, self.at = work, command.at or ""
+        self._sent_by = command.sender, command.source
         self._table = command.table
         self.holder = shoe_holder(work, command.table, self.at)
         self._begun = opening_at(work, command.table, self.at)
@@ -158,18 +160,29 @@ class Whereabouts:
     def opening(self, shoe: Shoe | None, number: int | None, *, is_late: bool) -> Opening | None:
         """The opening of a new round or, with no number, of the shoe after this one."""
         holder, around = self.holder, self.around
+        before = shoe and (shoe.round if number is None else _round_before(shoe, number))
+        if around is None and before and self._plays_past_closer(before):
+            return self._begun
         if is_late or around is holder or not (holder.is_live and holder.opener):
             return around
         # The time is before the table's present opening: this is a backlog, or a clock is wrong.
-        before = shoe and (shoe.round if number is None else _round_before(shoe, number))
         played_in = before.context.opening if before else shoe.shuffled_in if shoe else 0
         runs_back = shoe is not None and is_well_before(self.at, shoe.latest_at)
         if played_in == holder.opener.position or runs_back:
             return holder
         # Someone else may have closed a table that played on, and opened it again later.
-        is_same_clock = holder.opener.sender == self._sender
+        is_same_clock = holder.opener.sender == self._sent_by[0]
         is_near = not is_well_before(self.at, holder.opened_at)
         return around or (holder if is_same_clock or is_near else None)
+
+    def _plays_past_closer(self, before: Round) -> bool:
+        """Whether this goes on from a round of an opening that someone else closed too early."""
+        opener, closer = self._begun.opener, self._begun.closer
+        if not (opener and closer and before.context.opening == opener.position):
+            return False
+        sent_by = closer.sender, closer.source
+        is_anothers = sent_by != self._sent_by or closer.position < before.first.position
+        return is_anothers and not is_well_before(before.latest_at, self.at, _LONGEST_BREAK)
 
     def doubt(self, before: Shoe | None, opening: Opening | None, *, is_late: bool) -> str | None:
         """Why the record's time cannot be right, if it follows this shoe's play in this opening."""
@@ -180,7 +193,19 @@ class Whereabouts:
             return f"{_minutes(at, before.latest_at)} before the play that it follows"
         if opening and is_well_before(at, opening.opened_at):
             return f"{_minutes(at, opening.opened_at)} before its table's opener"
+        if opening and is_well_before(opening.closed_at, at):
+            return f"{_minutes(opening.closed_at, at)} after its table's closer"
         return None
+
+
+def closers_doubt(at: str, opening: Opening, last: Shoe) -> str | None:
+    """Why a closer's time does not fit the opening that it would close, and that one's play."""
+    if is_well_before(at, last.latest_at):
+        return f"{_minutes(at, last.latest_at)} before the play that it follows"
+    if is_well_before(opening.opened_at, at, LONGEST_DAY):
+        hours = elapsed(opening.opened_at, at) // timedelta(hours=1)
+        return f"{hours:,} hours after its table's opener, so a closer and an opener may be lost"
+    return None
 
 
 def _minutes(start: str, end: str) -> str:
@@ -258,7 +283,9 @@ def _starts_again(shoe: Shoe, number: int, at: str) -> bool:
 def _expects(shoe: Shoe, number: int, at: str) -> bool:
     """Whether it is the shoe's next round, or one that was still going on at this time."""
     if round := shoe.rounds.get(number):
-        return _is_during(round, at, _PAUSE) and (at <= round.latest_at or not round.is_decided)
+        # Just after a first round, another may be the first of the next shoe.
+        may_be_next_shoe = number == 1 and round.is_decided and at > round.latest_at
+        return _is_during(round, at, _PAUSE) and not may_be_next_shoe
     before = _round_before(shoe, number)
     return number == (before.number if before else 0) + 1
 

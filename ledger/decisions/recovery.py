@@ -12,14 +12,19 @@ from msgspec.structs import replace
 
 from ledger.aggregates.opening import Opening
 from ledger.aggregates.shoe import Shoe
-from ledger.baccarat.cards import total
 from ledger.commands import Command, Deal, Proposal, own_command
 from ledger.days import elapsed
 from ledger.decisions.handlers import decide
 from ledger.decisions.holds import bet_concerned
 from ledger.decisions.openings import latest_opening, opening_at, opening_before, shoe_holder
 from ledger.decisions.placed_play import closers_gap
-from ledger.decisions.placement import Whereabouts, is_ahead_of_ledger, is_spent, is_well_before
+from ledger.decisions.placement import (
+    Whereabouts,
+    closers_doubt,
+    is_ahead_of_ledger,
+    is_spent,
+    is_well_before,
+)
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.events import Event, play, streams, tables
 from ledger.events.base import OWN_SOURCE, Placement, record_key
@@ -29,6 +34,7 @@ _OF_A_ROUND = frozenset((play.BetPlaced, play.CardDealt, Deal, play.Irregularity
 _OF_A_SHOE = frozenset((play.CardsBurned, play.CutCardShown, play.ShoeEnded))
 _TIMED = _OF_A_ROUND | _OF_A_SHOE | {play.ShoeShuffled}
 _DECKS_IF_UNKNOWN = 8
+_MOST_ROUNDS_AHEAD = 10
 _SHORTEST_OPENING = timedelta(hours=1)
 
 
@@ -212,12 +218,33 @@ def _before_closer(work: UnitOfWork, command: Command[Proposal]) -> None:
     opening = opening_at(work, command.table, command.at or "")
     if not opening.is_live:
         return
-    if opening.shoe:
-        _leave_rounds(work, command, work.get(Shoe, opening.shoe))
+    if stream := opening.shoe or opening.shoe_before:
+        shoe = work.get(Shoe, stream)
+        _leave_rounds(work, command, shoe)
+        if doubt := closers_doubt(command.at or "", opening, shoe):
+            doubt_clock(work, command, stream, doubt)
     earlier = opening_before(work, command.table, opening.place)
     if earlier.is_live and opening.opened_at != command.at:
         # A late opener whose own closer never came would keep this one out.
         issue(work, replace(command, at=earlier.opened_at), tables.OpeningSuperseded())
+
+
+def restaff(work: UnitOfWork, cause: Command[Proposal]) -> None:
+    """After a change of staff that came late, give the table those who were named last by time."""
+    latest, at = latest_opening(work, cause.table), cause.at or ""
+    changes = {*opening_at(work, cause.table, at).staffing[1:], *latest.staffing[1:]}
+    shoe = work.get(Shoe, latest.shoe) if latest.shoe else None
+    # A change that is dated well after all play has a wrong time, and overrules nothing.
+    now = max(at, latest.opened_at, shoe.latest_at if shoe else "")
+    dealer, supervisor, since = latest.dealer, latest.supervisor, latest.opened_at
+    for change in sorted(changes, key=lambda event: (event.at, event.position)):
+        if at <= (change.at or "") and not is_well_before(now, change.at or ""):
+            dealer, supervisor = change.dealer or dealer, change.supervisor or supervisor
+            since = max(since, change.at or "")
+    if latest.is_live and (dealer, supervisor) != (latest.dealer, latest.supervisor):
+        issue(
+            work, replace(cause, at=since, day=latest.day), tables.StaffChanged(dealer, supervisor)
+        )
 
 
 def allow_for(work: UnitOfWork, unread: Legible, table: str, sender: str) -> None:
@@ -226,16 +253,15 @@ def allow_for(work: UnitOfWork, unread: Legible, table: str, sender: str) -> Non
     if not (holder.is_live and holder.shoe):
         return
     shoe = work.get(Shoe, holder.shoe)
-    at, round = max(unread.at or "", shoe.latest_at), shoe.round
     if unread.at and unread.at < shoe.latest_at:
         return
-    cause = own_command(Event(), "", at, unread.day or holder.day, table, sender)
-    if unread.type == "shuffle" and round:
+    at, day = unread.at or shoe.latest_at, unread.day or holder.day
+    cause, latest = own_command(Event(), "", at, day, table, sender), max(shoe.rounds, default=0)
+    if unread.type == "shuffle" and latest:
         _leave_rounds(work, cause, shoe)
         issue(work, cause, play.ShoeEnded(), Placement(shoe.id))
-    elif unread.type in ("card", None) and round and round.is_in_play:
-        # When Player stands, Banker's third card would be taken for a lost second one.
-        is_second = (len(round.player), len(round.banker)) == (2, 1)
-        if is_second and total(round.player) in (6, 7) and unread.round in (None, round.number):
-            rule = "a record that could not be read came when Banker's second card was due"
-            issue(work, cause, play.RoundMisdealt(round.number, rule), Placement(shoe.id))
+    number = unread.round or shoe.unfinished() or 0
+    # A sender can name any round, and must not be able to fill the log in this way.
+    is_near = number and latest <= number <= latest + _MOST_ROUNDS_AHEAD
+    if unread.type in ("card", None) and is_near and number not in shoe.unread:
+        issue(work, cause, play.CardUnread(number, unread.id), Placement(shoe.id))

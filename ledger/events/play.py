@@ -148,6 +148,13 @@ class RoundMisdealt(Event, tag="round.misdealt.1", frozen=True):
     rule: str
 
 
+class CardUnread(Event, tag="card.unread.1", frozen=True):
+    """A malformed record came that may have been a card of this round."""
+
+    round: int
+    refused_id: str | None = None
+
+
 class ClockDoubted(Event, tag="clock.doubted.1", frozen=True):
     """The time of a record in this shoe does not fit, so its order of arrival placed it."""
 

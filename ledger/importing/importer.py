@@ -143,7 +143,7 @@ class Importer:
                         raise command
                     key = next(keys)
                     if held := _held_under(work, key):
-                        is_new = admit_again(work, command, key, held, self._start)
+                        is_new = self._admit_again(work, command, held)
                     elif self.quarantine:
                         is_new = quarantine.admit(command, key, line.number)
                     else:
@@ -165,6 +165,9 @@ class Importer:
                 draft.lines.append((work.position, line.number))
             _move_to_draft(work, draft)
             draft.lines.clear()
+
+    def _admit_again(self, work: UnitOfWork, command: Command[Proposal], held: RecordHeld) -> bool:
+        return admit_again(work, command, held, self._start, may_place=self.quarantine)
 
     def _explained(
         self, work: UnitOfWork, line: Line, command: Command[Proposal] | Refusal, refusal: Refusal
@@ -213,7 +216,7 @@ class Importer:
                 first, line = record[0], draft.line_of(record[0].position) if self.quarantine else 0
                 try:
                     if held := _held_under(work, key):
-                        outcome: bool | Refusal = admit_again(work, command, key, held, self._start)
+                        outcome: bool | Refusal = self._admit_again(work, command, held)
                     elif self.quarantine:
                         outcome = admit_or_hold(work, command, key, file, line)
                     else:

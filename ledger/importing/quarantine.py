@@ -10,7 +10,7 @@ from hashlib import sha256
 
 from msgspec.structs import replace
 
-from ledger.commands import Command, Proposal, own_command
+from ledger.commands import Command, Proposal, held_proposal, own_command
 from ledger.days import Calendar
 from ledger.decisions.admission import admit, admit_or_hold, replace_held
 from ledger.decisions.holds import ending_of
@@ -32,20 +32,24 @@ _HOLE = "a hand has an empty place before a later card"
 
 
 def admit_again(
-    work: UnitOfWork, command: Command[Proposal], key: bytes, held: RecordHeld, start: int
+    work: UnitOfWork, command: Command[Proposal], held: RecordHeld, start: int, *, may_place: bool
 ) -> bool:
     """Admit a line that has the id of a held record. It may be that record, or its mended form.
 
     `start` is the position at which this file's import began.
     """
     is_same = held.fingerprint == command.fingerprint
-    may_be_mended = bool(held.file) and held.position <= start
+    is_alike = type(held_proposal(held)) is type(command.proposal)
+    may_be_mended = is_alike and bool(held.file) and held.position <= start
     if ending_of(work, held) if is_same else not may_be_mended:
         # It is a duplicate of a dismissed record, or it reuses an id.
-        return admit(work, command, key)
-    if is_same and (held.round or held.code in _DEPEND_ON_TIMING):
-        raise Refusal(held.code, f"{held.rule}; the record is held, as event {held.position}")
-    replace_held(work, command, held)
+        return admit(work, command, record_key(command.source, command.record))
+    if held.round:
+        remedy = "play cannot be entered once its round is over, so have an auditor answer that"
+        raise Refusal(held.code, f"{held.rule}; it is held as event {held.position}: {remedy}")
+    if is_same and held.code in _DEPEND_ON_TIMING:
+        raise Refusal(held.code, f"{held.rule}; it is held as event {held.position}")
+    replace_held(work, command, held, may_place=may_place)
     return True
 
 

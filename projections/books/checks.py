@@ -1,12 +1,11 @@
 """Checks the books of a period, and gives a finding for everything that is wrong."""
 
 from collections.abc import Iterator
-from datetime import timedelta
 from itertools import pairwise
 
 from ledger.aggregates.amounts import Amount
 from ledger.aggregates.marker import markers_in
-from ledger.days import elapsed
+from ledger.days import LONGEST_DAY, elapsed
 from ledger.events import cash, streams
 from ledger.events.cash import SLIP_ROLES
 from ledger.events.holds import RecordHeld
@@ -22,8 +21,6 @@ from projections.books.table_days import Books, TableDay, tray
 from projections.books.takings import shift_of, shifts, takings, uncounted
 from projections.finding import Finding, people
 from projections.wording import named, record_type
-
-_LONGEST_DAY = timedelta(hours=25)
 
 
 def findings(books: Books) -> Iterator[Finding]:
@@ -104,7 +101,7 @@ def _omissions(day: TableDay, now: str) -> Iterator[Finding]:
         if opening.superseded:
             message = "The table was opened again, and this opening has no closer"
             yield found("unclosed", opening.opener.position, message, "a closer", "none")
-        elif elapsed(opening.opened_at, now) > _LONGEST_DAY:
+        elif elapsed(opening.opened_at, now) > LONGEST_DAY:
             message = "The table has been open for over 25 hours"
             yield found("unclosed", opening.opener.position, message, "a closer", "none")
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from ledger.events import Event
-from ledger.events.base import record_key
+from ledger.events.base import hold_key, record_key
 from ledger.events.holds import RecordHeld
 from ledger.events.office import RecordQuarantined, RequestsRefused
 from ledger.evidence.misdraws import as_misdraw
@@ -42,9 +42,10 @@ def held(books: Books) -> Iterator[Finding]:
 def quarantined(books: Books) -> Iterator[Finding]:
     events = [event for event in books.events if isinstance(event, RecordQuarantined)]
     keys = [record_key(event.refused_source, event.refused_id or "") for event in events]
-    mended = books.as_of.reader.first_events(keys)
+    taken = books.as_of.reader.first_events([*keys, *map(hold_key, keys)])
     for event, key in zip(events, keys, strict=True):
-        if key not in mended or mended[key].position < event.position:
+        mended = taken.get(key) or taken.get(hold_key(key))
+        if mended is None or mended.position < event.position:
             message = f"{event.file}:{event.line}: {event.code} (text's SHA-256 {event.sha256})"
             message += f". {misdraw_in_words(event)}" if event.rule else ""
             place, staff = (event.day, event.table or None, event.position), _staff(books, event)

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from ledger.aggregates.amounts import Amount
 from ledger.aggregates.opening import Opening
 from ledger.events import Event, cash
+from ledger.events.holds import RecordHeld
 from projections.books.as_of import Period
 from projections.books.moved_openings import Moves
 from projections.finding import people
@@ -120,5 +121,8 @@ class Openings:
         event = amount.event
         if isinstance(event, cash.BoxCounted) or amount.kind.place != "table":
             return Booked(amount, event.day or "", None)
+        if isinstance(event, RecordHeld) and event.round:
+            # Like any bet, it stays with its round whatever its time.
+            return Booked(amount, self.day_taken(event), self.took_cash(event))
         opening = self.opening_of(event, amount.table)
         return Booked(amount, (opening.day if opening else event.own_day) or "", opening)

@@ -101,7 +101,7 @@ def _inferences(shoe: ShoeState) -> Iterator[Finding]:
         yield _finding("inferred-shoe", shoe.first, context, message, "a shuffle", "none")
     if doubted := shoe.clock_doubted:
         message = (
-            f"A record of shoe {shoe.label} is dated {doubted.reason}. Play went on in the order "
+            f"In shoe {shoe.label}, a record is dated {doubted.reason}. Play went on in the order "
             "in which it came; cash counts on the day of its stated time"
         )
         yield _finding("wrong-clock", doubted, shoe.context, message, "times in order", "a jump")

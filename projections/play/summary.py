@@ -28,7 +28,7 @@ _Bettor = tuple[str | None, str | None]
 _Stakes = dict[str, int]
 _RESTATING = (
     *(play.PayoutStated, play.RoundCorrected, play.RoundVoided, RecordCorrected),
-    *(play.RoundLeft, play.RoundMisdealt, RecordHeld, HoldEnded),
+    *(play.RoundLeft, RecordHeld, HoldEnded),
 )
 # While one of these is held, nobody knows what its round paid.
 _ABOUT_MONEY = play.BetPlaced, play.BetCancelled, play.PayoutStated, play.RoundVoided

@@ -5,6 +5,7 @@ from typing import Annotated, get_args
 
 from ledger.errors import BadRecord
 from ledger.events import Event, office, streams
+from ledger.events.holds import RecordHeld
 from projections.books.as_of import AsOf
 from projections.books.checks import findings
 from projections.books.slices import Slices
@@ -20,6 +21,7 @@ from projections.reports.rows import (
     columns_of,
 )
 from projections.reports.sheet import ReportSheet
+from projections.reports.visibility import may_see
 from projections.spool import Spool
 from projections.wording import named, signers
 
@@ -77,6 +79,10 @@ def exception_rows(books: Books, code: str | None = None) -> list[ExceptionRow]:
     names = [streams.explanation(finding.code, finding.position) for finding in found]
     answers = {event.stream: event for event in as_of.reader.in_streams(set(names))}
     events = {e.position: e for e in as_of.reader.at(list({f.position for f in found}))}
+    for position, event in events.items():
+        if isinstance(event, RecordHeld) and not may_see(as_of.reader, event, as_of.roles):
+            # The id of a row of the cage's log names its patron.
+            events[position] = Event(stream=event.stream)
     return [
         _row(finding, events[finding.position], answers.get(name))
         for finding, name in zip(found, names, strict=True)

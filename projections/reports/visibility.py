@@ -50,7 +50,11 @@ def is_confidential(reader: EventReader, event: Event) -> bool:
     event = target_of(reader, event) or event
     if isinstance(event, RecordHeld):
         refused = held_proposal(event)
-        return is_compliances(target_of(reader, refused) or refused)
+        if not isinstance(refused, Amendment):
+            return is_compliances(refused)
+        # What amends an unknown record could be about anything.
+        target = target_of(reader, refused)
+        return target is None or isinstance(target, RecordHeld) or is_compliances(target)
     return is_compliances(event)
 
 

@@ -63,7 +63,9 @@ async def records(service: Service, request: Request, token: Token) -> Response:
             index = error.index or 0
             faulty = legible(sent[index], service.reader.calendar) if sent else Legible()
             request.state.refused = _in_the_log(faulty)
-            is_dropped = error.code == "bad-record" and not is_strict
+            # A shuffle's place is not known while the play before it is yet to be sent again.
+            is_in_place = faulty.type != "shuffle" or not index
+            is_dropped = error.code == "bad-record" and is_in_place and not is_strict
             post = RefusedPost(token.name, error.code, len(sent) or 1, faulty, is_dropped)
             await service.count_refusal(post)
         raise

@@ -8,7 +8,7 @@ from ledger.baccarat.wagers import settle
 from ledger.errors import Refusal
 from ledger.events import Event, play
 from ledger.events.office import RecordQuarantined
-from ledger.evidence.round_file.words import Words, misdeal, misdraw, wager
+from ledger.evidence.round_file.words import Words, misdraw, wager
 
 
 def fault_in(event: Event, round: Round | None, words: Words) -> str | None:
@@ -61,9 +61,7 @@ def abandonment(round: Round) -> list[str]:
 def misdeal_and_holds(round: Round, words: Words) -> list[str]:
     """What made the round a misdeal, even if it was answered since, and what is still held."""
     found = []
-    if round.misdealt and round.misdealt.starts_record:
-        found.append(f"Position {round.misdealt.position}: {misdeal(round.misdealt)}")
-    elif round.is_misdeal and not round.misdealt:
+    if round.is_misdeal and not round.misdealt:
         due = (round.due or "player").title()
         found.append(f"The table moved on while a card was due to {due}, and it never came.")
     for hold in round.holds:

@@ -46,10 +46,6 @@ def misdraw(event: RecordQuarantined) -> str:
     )
 
 
-def misdeal(event: play.RoundMisdealt) -> str:
-    return f"The round is a misdeal, and has no result. The rule that was broken: {event.rule}."
-
-
 def of_another_round(event: Event) -> str:
     return f"An event of the type {event.type}, which is not of this round."
 
@@ -169,7 +165,7 @@ class Words:
             case holds.HoldReplaced():
                 return f"The record held at position {event.target} has now been accepted."
             case play.RoundMisdealt():
-                return misdeal(event)
+                return "The round is a misdeal, and has no result."
             case play.RoundLeft():
                 return "The table moves on while the round is unfinished."
             case play.RoundPlaced():
@@ -178,6 +174,8 @@ class Words:
                     f"The round is put in {where} opening of the table. Dealer: "
                     f"{event.dealer or 'none'}. Supervisor: {event.supervisor or 'none'}."
                 )
+            case play.CardUnread():
+                return "A record comes that cannot be read, and that may be a card of the round."
             case play.ClockDoubted():
                 return f"A record of the shoe is dated {event.reason}."
             case play.ShoeShuffled() if event.inferred:

@@ -420,3 +420,88 @@ def test_a_gap_can_be_reported_after_the_closer_and_voided(ledger, table):
     assert play_win(ledger) is None
     table("void", of=gap["id"], **WHY)
     assert play_win(ledger) == "-100.00"
+
+
+@pytest.mark.parametrize("moves_on", ["payout", "bet", "close_table"])
+def test_a_table_cannot_cancel_a_cash_bet_once_it_has_moved_on(ledger, table, moves_on):
+    bet = table("bet", round=1, on="banker", amount="11000", tender="cash", patron="P9")
+    cancel = table.make("cancel_bet", bet=bet)
+    fields = {"payout": {"bet": bet, "net": "0"}, "bet": {"round": 2, "on": "tie", "amount": "1"}}
+    table(moves_on, **fields.get(moves_on, {"amount": "1"}))
+    assert table.post(cancel) in table.held
+    assert cash(ledger) == COUNTED and "misdeal" in codes(ledger)
+
+
+def test_a_backlog_can_cancel_a_bet_and_void_a_round_in_their_turn(ledger, table):
+    late = [table.make("bet", round=1, on="tie", amount="5") for _ in range(2)]
+    late += [table.make("cancel_bet", bet=late[0]["id"])]
+    late += [table.make("deal", round=1, player=TIE[0], banker=TIE[1])]
+    late += [table.make("void_round", round=1, **WHY)]
+    table("close_table", amount="1000")
+    for record in late:
+        table.post(record)
+    assert not table.held
+    assert [bet["result"] for bet in rows(ledger, "replay")[0]["bets"]] == ["cancelled", "void"]
+
+
+@pytest.mark.parametrize("with_extra_card", [False, True])
+def test_a_table_cannot_void_the_last_round_of_an_old_shoe(ledger, table, with_extra_card):
+    play(table, 1)
+    play(table, 2)
+    old = [table.make("card", round=2, hand="banker", card="5H")] * with_extra_card
+    old += [table.make("void_round", round=2, **WHY)]
+    table.at(f"{DAY}T12:00")("shuffle", shoe="2", decks=8)
+    play(table, 1)
+    post_each(ledger, old)
+    assert "void" not in [status for (status,) in rows(ledger, "replay", "status")]
+
+
+def test_a_held_cash_bet_with_a_wrong_clock_is_in_its_rounds_box(ledger, table):
+    play(table, 1)
+    table.at("2026-01-04T10:00")("bet", round=1, on="tie", amount="600", tender="cash")
+    assert rows(ledger, "drop", "day cash_recorded") == [(DAY, "600.00")]
+    assert rows(ledger, "drop", "cash_recorded", day=DAY) == [("600.00",)]
+
+
+def test_a_held_correction_of_the_cage_tells_others_nothing(ledger, table):
+    table("issue_marker", marker="M", patron="P", amount="500")
+    paid = table("cage", id="SECRET1", kind="marker_payment", marker="M", amount="5")
+    table("cage", id="SECRET2", kind="marker_payment", marker="M", amount="12345")
+    for of in (paid, "yet to come"):
+        table("correct", of=of, amount="12345", **WHY)
+    assert len(table.held) == codes(ledger).count("held") == 3
+    for name in ("exceptions", "trail"):
+        said = json.dumps(rows(ledger, name, roles=["auditor"]))
+        assert "12345" not in said and "SECRET" not in said
+
+
+def test_a_change_of_staff_that_comes_late_holds_from_its_own_time(ledger, table):
+    table("staff", dealer="D1")
+    late = table.at(f"{DAY}T10:30").make("staff", dealer="D2", supervisor="S2")
+    table.at(f"{DAY}T11:00")("staff", dealer="D3")
+    play(table, 1)
+    table.post(late)
+    play(table, 2)
+    later = table.at(f"{DAY}T11:30").make("staff", dealer="D4")
+    table.at(f"{DAY}T12:00")("close_table", amount="1")
+    table("open_table", amount="1")
+    table.post(later)
+    play(table, 3)
+    staff = rows(ledger, "replay", "dealer supervisor")
+    assert staff == [("D3", None), ("D3", "S2"), ("D4", "S2")]
+
+
+def test_play_after_a_clerks_early_closer_stays_in_its_opening(ledger, table):
+    play(table.at(f"{DAY}T11:40"), 1)
+    closer = table.at(f"{DAY}T12:00").make("close_table", amount="800")
+    ledger.submit(closer)
+    play(table.at(f"{DAY}T12:30"), 2)
+    table("count", day=DAY, amount="0")
+    assert (rows(ledger, "drop", "variance"), codes(ledger)) == ([("0.00",)], ["wrong-clock"])
+
+
+@pytest.mark.parametrize("closes", [f"{DAY}T10:30", "2026-01-06T18:00"])
+def test_a_closer_that_does_not_fit_its_opening_is_an_exception(ledger, table, closes):
+    play(table.at(f"{DAY}T14:00"), 1)
+    table.at(closes)("close_table", amount="900")
+    assert codes(ledger) == ["uncounted", "wrong-clock"]

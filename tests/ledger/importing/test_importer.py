@@ -261,3 +261,38 @@ def test_a_row_is_held_afresh_if_another_writer_comes_first(stored, db, key):
     assert (done.complete, done.accepted) == (True, len(send.sent) - 2)
     assert rows(stored, "replay", "status").count(("decided",)) == 7
     assert projections.verify(stored).ok
+
+
+@pytest.mark.parametrize(
+    "change", [{"amount": "400"}, {"tender": "chips"}, {"marker": "N"}, {"type": "transfer_marker"}]
+)
+def test_an_import_cannot_take_held_cash_away(ledger, change):
+    send = Script(ledger).open()
+    send("issue_marker", marker="M", patron="P1", amount="500")
+    send("issue_marker", marker="N", patron="P2", amount="50000")
+    paid = send.make("repay_marker", marker="M", amount="12000", tender="cash")
+    run(ledger, [paid], quarantine=True)
+    other = {k: v for k, v in (paid | change).items() if "type" not in change or k not in SUMS}
+    assert run(ledger, [other]).refused
+    assert rows(ledger, "ctr", "patron cash_in") == [("P1", "12000.00")]
+
+
+SUMS = "amount", "tender"
+
+
+def test_a_log_that_is_given_its_opener_plays_on_past_its_misdeal(ledger):
+    send = Script(None).open()
+    for round, hands in enumerate([(["4S", "AH"], ["KC", "4D"]), PLAYER_WINS], 1):
+        send("bet", round=round, on="player", amount=5)
+        send.deal(round, hands)
+    run(ledger, send.sent[2:], quarantine=True)
+    assert len(run(ledger, send.sent, quarantine=True).refused) == 1
+    assert rows(ledger, "replay", "status") == [("misdeal",), ("decided",)]
+    assert projections.verify(ledger).ok
+
+
+def test_a_malformed_row_that_is_mended_and_then_held_has_one_exception(ledger):
+    first, second = slips(1, 1)
+    run(ledger, [first, second | {"amount": "5,OOO"}], quarantine=True)
+    run(ledger, [first, second], quarantine=True)
+    assert rows(ledger, "exceptions", code="quarantined") == []

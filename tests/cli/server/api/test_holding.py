@@ -77,15 +77,19 @@ def test_a_day_of_refusals_under_ever_new_names_and_times_cannot_flood_the_log(l
     assert rows(ledger, "exceptions", "actual", code="refused") == [("2,160 refused",)] * 2
 
 
-def test_a_malformed_card_keeps_the_next_out_of_its_place(running, script):
-    script.table = "SLIDE"
+@pytest.mark.parametrize("is_mended", [False, True])
+def test_only_its_mended_form_takes_the_place_of_a_malformed_card(running, script, is_mended):
+    script.table = table = f"SLIDE{is_mended}"
     script.open()
-    for hand, card in (("player", "4S"), ("banker", "2C"), ("player", "2H"), ("banker", "??")):
-        script("card", round=1, hand=hand, card=card)
-    script("card", round=1, hand="banker", card="5H")
-    for record in script.sent:
-        running.post(record | {"source": "slide"}, running.token)
-    assert rows(running.ledger, "replay", "status", table="SLIDE") == [("misdeal",)]
+    for card in ("4S", "2C", "2H", "??", "5H"):
+        script("card", round=1, hand="player" if card in ("4S", "2H") else "banker", card=card)
+    records = [record | {"source": table} for record in script.sent]
+    running.post(records[:2], running.token)
+    index = running.post(records[2:], running.token).json()["index"] + 2
+    records[index : index + 1] = [records[index] | {"card": "KC"}] * is_mended
+    running.post(records[2:], running.token)
+    status = "decided" if is_mended else "misdeal"
+    assert rows(running.ledger, "replay", "status", table=table) == [(status,)]
 
 
 @pytest.mark.parametrize("type", ["void_round", "release", "dismiss"])
