@@ -28,6 +28,12 @@ def test_a_frozen_evidence_file_keeps_its_verdict(pitledger, name, result, verdi
     assert said.startswith(f"{verdict}: ") and result in said
 
 
+def test_a_frozen_misdeal_keeps_its_verdict(pitledger):
+    folder = FROZEN.with_name("live_tables")
+    said = pitledger("check-evidence", folder / "misdeal.html", "--public-key", folder / "keys.txt")
+    assert said.stdout.startswith("OK") and "The round is a misdeal" in said.stdout
+
+
 def test_a_frozen_receipt_still_names_its_currency(pitledger):
     said = pitledger("check-receipt", FROZEN / "receipt.txt", "--public-key", KEYS).stdout
     assert "1500.00" in said and "USD" in said

@@ -130,3 +130,6 @@ def test_the_frozen_figures_are_those_that_the_rules_give():
     ]
     # Win is 60,000 + 5,000 + 67,000 - 100,000 - 20,000. Of 30,000 of credit, 10,000 came back.
     assert (january["gross_revenue"], february["gross_revenue"]) == ("-8000.00", "4000.00")
+    day, *_ = json.loads((FROZEN.parent / "live_tables/answers.json").read_text())["drop"]
+    # A released 11,000 lost. Of the bets of 100, two lost, and four won, one of them on a misdeal.
+    assert day["play_win"] == "10800.00"
