@@ -94,11 +94,22 @@ class Whereabouts:
         others = map(self._shoe, (self.holder.shoe_before, *latest))
         return list(dict.fromkeys(filter(None, (self.last, self._then, *others))))
 
+    @cached_property
+    def _heard(self) -> tuple[Round, Shoe] | tuple[None, None]:
+        """The round of the bet or card that came last, and its shoe."""
+        rounds = [(round, shoe) for shoe in self._near for round in shoe.rounds.values()]
+        return max(rounds, key=lambda own: _heard_at(own[0]), default=(None, None))
+
+    @cached_property
+    def _backlog(self) -> Shoe | None:
+        """The earlier shoe that the table has gone back to, since the live one began."""
+        last, (heard, heard_in) = self.last, self._heard
+        has_gone_back = last and heard and _heard_at(heard) > last.first.position
+        return heard_in if has_gone_back and heard_in is not last else None
+
     def shoe_of_round(self, number: int) -> Shoe | None:
         """The shoe of a bet, a card or a ruling. None if it is of a shoe whose shuffle is lost."""
-        last, at = self.last, self.at
-        rounds = [(round, shoe) for shoe in self._near for round in shoe.rounds.values()]
-        heard, heard_in = max(rounds, key=lambda own: _heard_at(own[0]), default=(None, None))
+        last, at, (heard, heard_in) = self.last, self.at, self._heard
 
         def claim(shoe: Shoe) -> tuple[bool, bool, bool, bool]:
             fits, expects = _fits(shoe, number, at), _expects(shoe, number, at)
@@ -121,7 +132,7 @@ class Whereabouts:
         """The shoe of a burn, a cut card or a shoe's end."""
         last, then, at = self.last, self._then, self.at
         is_burn = isinstance(event, play.CardsBurned)
-        shoe = last or then
+        shoe = (None if is_burn else self._backlog) or last or then
         if last and then and at < last.latest_at:
             # A burn comes before a shoe's rounds, and the other two at their end.
             has_begun = any(_began(round) < at for round in then.rounds.values())
@@ -146,6 +157,8 @@ class Whereabouts:
         If the table was then in the middle of unbroken play, it is the time that is wrong.
         """
         last, then, at = self.last, self._then, self.at
+        if last and self._backlog and is_well_before(at, last.shuffled_at, _LONGEST_BREAK):
+            return True
         if then and then.shuffled_at <= at and then.round and _earliest(then.round) > at:
             begun = [round.number for round in then.rounds.values() if _earliest(round) <= at]
             return bool(begun) and begun[-1] + 1 not in then.rounds
@@ -238,11 +251,14 @@ def _heard_at(round: Round) -> int:
 
 
 def _goes_on(heard: Round, shoe: Shoe, number: int, at: str) -> bool:
-    has_ended = shoe.ended is not None and at > (shoe.ended.at or "")
+    end = shoe.ended
+    has_ended = end is not None and at > (end.at or "")
     if number == heard.number:
         is_going = heard.end in (None, "misdeal") or _is_during(heard, at, _PAUSE)
         return is_going and not (has_ended and number == 1)
-    return number == heard.number + 1 and number not in shoe.rounds and not has_ended
+    is_backlog = end is not None and end.position < heard.first.position
+    is_next = number == heard.number + 1 and number not in shoe.rounds
+    return is_next and (is_backlog or not has_ended)
 
 
 def _round_before(shoe: Shoe, number: int) -> Round | None:

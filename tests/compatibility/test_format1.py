@@ -13,6 +13,7 @@ import projections
 from ledger import Ledger
 from ledger.events import CATALOGUE
 from projections.reports import REPORTS
+from tests.support import outside_verifier
 from tests.support.fincen import answer_to, bsa
 from tests.support.records import Script, as_json, holds, rows
 
@@ -51,6 +52,7 @@ def test_the_frozen_ledger_verifies_and_answers_the_same(frozen, pitledger):
 def test_a_frozen_bundle_restores_and_answers_the_same(folder, db, pitledger):
     pitledger("--db", db, "restore", folder / "bundle", "--public-key", folder / "keys.txt")
     assert_same_answers(db, folder)
+    assert outside_verifier.check(folder / "bundle")[0]
 
 
 def test_the_frozen_receipt_holds(pitledger):

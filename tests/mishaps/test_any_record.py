@@ -12,9 +12,10 @@ from ledger.evidence.round_file.files import check_file, make_file
 from ledger.signing.notes import Verifier
 from projections.reports import REPORTS
 from tests.projections.books.test_past_takings import assert_as_the_books, ends_of_records
-from tests.support import rules
+from tests.support import outside_verifier, rules
 from tests.support.posting import LiveTable
 from tests.support.records import DAY, TWO, WHY, rows
+from tests.support.tampering import lines_of
 
 CARDS = [rank + suit for rank in rules.RANKS for suit in "SH"]
 
@@ -45,7 +46,10 @@ def babble(ledger, seed, records=150):
                 random.choice([("end_shoe", {}), ("cut_card", {}), ("burn", {"cards": ["2C"]})]),
                 (
                     "open_table",
-                    {"amount": random.randint(1, 2), "rules": random.choice([{}, None])},
+                    {
+                        "amount": random.randint(1, 2),
+                        "rules": random.choice([{}, {"commission": "0.04"}, None]),
+                    },
                 ),
                 ("close_table", {"amount": "1"}),
                 random.choice([("gap", {"reason": "r"}), ("staff", {"dealer": "D"})]),
@@ -70,6 +74,7 @@ def babble(ledger, seed, records=150):
 def test_whatever_comes_is_stored_verified_and_reported(ledger, seed):
     table = babble(ledger, seed)
     assert table.held and projections.verify(ledger).problems == []
+    outside_verifier.check_play(lines_of(ledger))
     for name in (*REPORTS.keys() - {"history"}, "trail"):
         rows(ledger, name)
     taken_back = [e for e in ledger.events() if e.type in ("hold.dismissed.1", "bet.cancelled.1")]

@@ -3,6 +3,7 @@
 import json
 import sys
 from base64 import b64decode, b64encode
+from collections import defaultdict
 from fractions import Fraction
 from hashlib import sha256
 from math import ceil, floor
@@ -61,14 +62,26 @@ def net(bet, rules, true):
 
 def check_play(events):
     """Every result and settlement follows from the cards. Returns the number of settlements."""
-    rules, rounds, settled = {}, {}, 0
+    rules, rounds, settled = {}, defaultdict(dict), 0
     for event in events:
         type, stream = event["type"], event["stream"]
-        if "rules" in event:
+        if "rules" in event and type != "round.placed.1":
             rules[stream] = event["rules"]
-        fresh = {"player": [], "banker": [], "rules": rules.get(stream)}
-        round = rounds.setdefault((stream, event.get("round")), fresh)
-        if type == "card.dealt.1":
+        if type == "shoe.attended.1" and rounds[stream]:
+            last = rounds[stream][max(rounds[stream])]
+            if not (last["player"] or last["is_passed"]):
+                last["rules"] = rules[stream]
+        if "round" not in event or type == "card.unread.1":
+            continue
+        fresh = {"player": [], "banker": [], "rules": rules.get(stream), "is_passed": False}
+        round = rounds[stream].setdefault(event["round"], fresh)
+        if type == "round.placed.1":
+            round["is_passed"] |= event.get("placed", {}).get("late", False)
+            if not round["player"]:
+                round["rules"] = event.get("rules", rules[stream])
+        elif type.startswith(("round.left.", "round.misdealt.", "round.voided.")):
+            round["is_passed"] = True
+        elif type == "card.dealt.1":
             round[event["hand"]].append(event["card"])
         elif type == "round.corrected.1":
             round |= {"player": event["player"], "banker": event["banker"]}
@@ -81,11 +94,15 @@ def check_play(events):
     return settled
 
 
-AUDITORS = ["record.voided", "record.corrected", "round.corrected", "slip.spoiled"]
+AUDITORS = [
+    *("record.voided", "record.corrected", "round.corrected", "round.voided.2", "slip.spoiled"),
+    *("marker.written_off", "hold.released", "hold.dismissed"),
+]
+FOR_TABLES = ["payout.stated", "gap.reported"]
 OFFICES = ["exception.explained", "day.closed"]
 GRANTS = ["user.added", "user.roles_set", "user.password_reset", "user.enabled", "controls.set"]
 COMPLIANCE = ["thresholds.set", "filer.set", "ctr.filed", "amendment.ordered", "case.sealed"]
-TWO_WHEN_ON = [*AUDITORS, *GRANTS, "patron.linked", "thresholds.set"]
+TWO_WHEN_ON = [*AUDITORS, *GRANTS, "patron.linked", "thresholds.set", "credit.limit_set"]
 ENVELOPE = [
     "position",
     "stream",
@@ -98,6 +115,8 @@ ENVELOPE = [
     "proof",
 ]
 ADDED = [
+    "placed",
+    "bet",
     "table",
     "target",
     "filed_day",
@@ -116,20 +135,24 @@ def name_of(event):
 
 
 def roles_for(act, target):
-    filings = "ctr.filed", "batch.written", "amendment.ordered"
-    if "patron.linked" in (name_of(act), name_of(target)) or name_of(target) in filings:
+    shared = "patron.linked", "ctr.filed", "batch.written", "amendment.ordered"
+    if name_of(target) == "record.held":
+        target = json.loads(target["content"])
+        shared += ("cage.cash", "thresholds.set", "filer.set", "record.voided", "record.corrected")
+    if name_of(act) == "patron.linked" or name_of(target) in shared:
         return {"auditor", "compliance"}
     if name_of(act) in (*GRANTS, "user.disabled"):
         return {"admin"}
     if name_of(act) in COMPLIANCE:
         return {"compliance"}
-    return {"auditor" if name_of(act) in AUDITORS + OFFICES else "clerk"}
+    audited = *AUDITORS, *OFFICES, *FOR_TABLES, "credit.limit_set"
+    return {"auditor" if name_of(act) in audited else "clerk"}
 
 
 def check_people(events):
     """Every signature is its user's, and what follows it is what was signed."""
     keys, roles, disabled, controls, waiting, firsts, seen = {}, {}, set(), {}, {}, {}, set()
-    due = None
+    holds, due = {}, None
 
     def check_key(event, verb, proposal, text):
         user = event["user"]
@@ -140,7 +163,8 @@ def check_people(events):
     def check_signature(event, verb, proposal, text, act):
         check_key(event, verb, proposal, text)
         user, of = event["user"], act.get("of", {"id": None})
-        target = firsts.get((of.get("source", ""), of["id"]), {"type": ""})
+        named = of.get("source", ""), of["id"]
+        target = firsts.get(named) or holds.get(named, {"type": ""})
         is_own = name_of(act) == "user.password_changed" and act["user"] == user
         assert user not in disabled and (is_own or roles[user] & roles_for(act, target))
         return target
@@ -149,6 +173,8 @@ def check_people(events):
         name, dual = name_of(event), controls.get("dual_control") == "on"
         if "events" in event:
             assert firsts.setdefault((event.get("source", ""), event["record"]), event) is event
+        if name == "record.held":
+            holds[event["of"].get("source", ""), event["of"]["id"]] = event
         assert bool(due) == ("proof" in event)
         if due:
             act, proof, signed = due
@@ -170,7 +196,7 @@ def check_people(events):
             if is_proposal:
                 waiting[event["position"]] = event
             else:
-                assert name_of(act) not in (TWO_WHEN_ON if dual else AUDITORS)
+                assert name_of(act) not in (TWO_WHEN_ON + FOR_TABLES if dual else AUDITORS)
                 due = act, event["position"], {"auditor": event["user"]}
         elif name == "act.approved":
             proposal = waiting.pop(event["proposal"])

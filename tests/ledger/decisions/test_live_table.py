@@ -505,3 +505,25 @@ def test_a_closer_that_does_not_fit_its_opening_is_an_exception(ledger, table, c
     play(table.at(f"{DAY}T14:00"), 1)
     table.at(closes)("close_table", amount="900")
     assert codes(ledger) == ["uncounted", "wrong-clock"]
+
+
+@pytest.mark.parametrize("at", ["10:10", "05:10"])
+@pytest.mark.parametrize(
+    ("type", "fields"), [("end_shoe", {}), ("shuffle", {"shoe": 2, "decks": 8})]
+)
+def test_a_backlog_does_not_end_the_live_shoe_whatever_its_clock(ledger, table, type, fields, at):
+    late = [
+        table.make("bet", round=1, on="player", amount="100"),
+        table.make("deal", round=1, player=PLAYER_WINS[0], banker=PLAYER_WINS[1]),
+        table.at(f"{DAY}T{at}").make(type, **fields),
+    ]
+    table.at(f"{DAY}T14:00")("bet", round=30, on="tie", amount="5")
+    post_each(ledger, late)
+    table.deal(30, TIE)
+    play(table, 31)
+    assert rows(ledger, "replay", "shoe round winner") == [
+        ("1", 1, "player"),
+        ("inferred-1", 30, "tie"),
+        ("inferred-1", 31, "player"),
+    ]
+    assert "misdeal" not in codes(ledger)

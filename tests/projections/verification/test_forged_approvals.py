@@ -11,6 +11,7 @@ from ledger import Session, Users
 from projections.verification import segments
 from tests.support import outside_verifier
 from tests.support.people import PASSWORD, Staff, void
+from tests.support.posting import LiveTable
 from tests.support.records import BANKER_WINS, DAY, WHY
 from tests.support.tampering import lines_of, reseal
 
@@ -185,6 +186,24 @@ def test_honest_acts_of_every_kind_pass_here_and_outside(
     entered("issue_marker", marker="M1", patron="P1", amount=5)
     by_two("auditor", "void", of=entered("transfer_marker", marker="M1"), **why)
     entered("collect_commission", amount=5, patron="P1")
+    live = LiveTable(house)
+    live.sent, live.clock = enter.sent, enter.clock
+    late = [live("bet", round=1, on="tie", amount=5, tender="cash") for _ in range(2)]
+    overpaid = live("cage", kind="marker_payment", marker="M1", amount=50)
+    misdealt = live("bet", round=2, on="tie", amount=5)
+    live.deal(2, (["2", "2"], ["2", "2"]))
+    by_two("auditor", "correct", of=late[0], patron="P1", **why)
+    by_two("auditor", "release", of=late[0], **why)
+    by_two("auditor", "dismiss", of=late[1], **why)
+    by_two("compliance", "dismiss", of=overpaid, **why)
+    at_table = {"table": "B1", "at": live.sent[-1]["at"]}
+    by_two("auditor", "payout", bet=misdealt, net=-5, **at_table)
+    by_two("auditor", "void_round", round=2, shoe=1, day=DAY, **at_table, **why)
+    by_two("auditor", "gap", **at_table, **why)
+    by_two("auditor", "set_credit_limit", patron="P1", amount=5)
+    enter.clock = live.clock
+    entered("transfer_marker", marker="M1")
+    by_two("auditor", "write_off", marker="M1", amount=1, **why)
     entered("close_table", amount=5)
     entered("count", day=DAY, amount=0)
     by_two("auditor", "correct", of=bet, tender="chips", **why)
