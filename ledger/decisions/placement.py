@@ -277,9 +277,10 @@ def _fits(shoe: Shoe, number: int, at: str) -> bool:
         return True
     if at < start or (round and round.end and is_well_before(at, _earliest(round), _PAUSE)):
         return False
-    is_last_round = round is shoe.round and number > 1
-    if shoe.ended and at > (shoe.ended.at or "") and not is_last_round:
-        return False
+    if shoe.ended and at > (ended_at := shoe.ended.at or ""):
+        is_last_round = round is shoe.round and number > 1
+        if not is_last_round or is_well_before(ended_at, at):
+            return False
     return not _starts_again(shoe, number, at)
 
 

@@ -527,3 +527,14 @@ def test_a_backlog_does_not_end_the_live_shoe_whatever_its_clock(ledger, table, 
         ("inferred-1", 31, "player"),
     ]
     assert "misdeal" not in codes(ledger)
+
+
+def test_a_misdated_card_spoils_its_own_round_and_not_the_last_shoes(ledger, table):
+    for shoe, starts in [("2", "14:00"), ("3", "18:00")]:
+        table.at(f"{DAY}T{starts}")("shuffle", shoe=shoe, decks=8)
+        play(table, 1)
+        play(table, 2)
+        if shoe == "2":
+            table("end_shoe")
+    table.at(f"{DAY}T17:00").cards(2, "B:5H")
+    assert rows(ledger, "replay", "shoe status")[1::2] == [("2", "decided"), ("3", "misdeal")]
