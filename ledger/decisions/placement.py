@@ -87,11 +87,13 @@ class Whereabouts:
     @cached_property
     def _near(self) -> list[Shoe]:
         """The shoes to which a record may belong."""
-        shoes = self.holder.shoes
-        if self.at < self.holder.opened_at:
-            shoes = opening_before(self._work, self._table, self.holder.place).shoes + shoes
-        latest = [stream for _, stream in shoes[-2:]]
-        others = map(self._shoe, (self.holder.shoe_before, *latest))
+        holder = self.holder
+        before = opening_before(self._work, self._table, holder.place).shoes
+        shoes = before + holder.shoes if self.at < holder.opened_at else holder.shoes
+        # A shoe that came before its opener is listed in the opening before.
+        early = [one for one in before[-2:] if holder.opened_at <= one[0]]
+        latest = [stream for _, stream in shoes[-2:] + early]
+        others = map(self._shoe, (holder.shoe_before, *latest))
         return list(dict.fromkeys(filter(None, (self.last, self._then, *others))))
 
     @cached_property
@@ -111,14 +113,15 @@ class Whereabouts:
         """The shoe of a bet, a card or a ruling. None if it is of a shoe whose shuffle is lost."""
         last, at, (heard, heard_in) = self.last, self.at, self._heard
 
-        def claim(shoe: Shoe) -> tuple[bool, bool, bool, bool]:
+        def claim(shoe: Shoe) -> tuple[bool, ...]:
             fits, expects = _fits(shoe, number, at), _expects(shoe, number, at)
             # Whatever its time, it may go on from the table's last message or its live shoe.
             goes_on = shoe is heard_in and heard is not None and _goes_on(heard, shoe, number, at)
             is_live = shoe is last and not shoe.ended and is_well_before(at, shoe.latest_at)
             # A shoe that was replaced before its first round was probably never dealt.
             is_unused = shoe.ended is not None and not (shoe.rounds or (last and last.rounds))
-            return fits and expects and not is_unused, goes_on, is_live and expects, fits
+            is_due = fits and expects and not is_unused
+            return is_due, is_due and number in shoe.rounds, goes_on, is_live and expects, fits
 
         shoe = max(self._near, key=lambda one: (claim(one), one.shuffled_at), default=None)
         if not (shoe and any(claim(shoe))):

@@ -538,3 +538,16 @@ def test_a_misdated_card_spoils_its_own_round_and_not_the_last_shoes(ledger, tab
             table("end_shoe")
     table.at(f"{DAY}T17:00").cards(2, "B:5H")
     assert rows(ledger, "replay", "shoe status")[1::2] == [("2", "decided"), ("3", "misdeal")]
+
+
+def test_a_round_stays_whole_when_its_bet_comes_before_its_opener(ledger, table):
+    play(table, 1)
+    table("close_table", amount="900")
+    late = [
+        table.at("2026-01-06T10:00").make("open_table", amount="900"),
+        table.make("shuffle", shoe="2", decks=8),
+    ]
+    table.at("2026-01-06T10:12")("bet", round=9, on="tie", amount="5")
+    post_each(ledger, late)
+    table.deal(9, TIE)
+    assert rows(ledger, "replay", "round winner", day="2026-01-06") == [(9, "tie")]
