@@ -548,6 +548,7 @@ def test_a_round_stays_whole_when_its_bet_comes_before_its_opener(ledger, table)
         table.make("shuffle", shoe="2", decks=8),
     ]
     table.at("2026-01-06T10:12")("bet", round=9, on="tie", amount="5")
+    late.append(table.make("deal", round=9, player=TIE[0], banker=TIE[1]))
+    table("end_shoe")
     post_each(ledger, late)
-    table.deal(9, TIE)
     assert rows(ledger, "replay", "round winner", day="2026-01-06") == [(9, "tie")]
