@@ -36,6 +36,11 @@ def children(pid):
     return found
 
 
+def records_after(ledger, position):
+    """The later events, but for counts of refusals, which a server seals in its own time."""
+    return [event for event in ledger.events(position) if event.type != "requests.refused.1"]
+
+
 def bearing(token):
     return {"authorization": f"Bearer {token}"} if token else {}
 

@@ -9,7 +9,7 @@ import projections
 from ledger.admin.permissions import SCOPES
 from projections.reports import REPORTS
 from tests.support.records import DAY, TWO, WHY, Script
-from tests.support.server import bearing
+from tests.support.server import bearing, records_after
 
 OFFICE = """void correct correct_round spoil_slip explain link_patron close_day
     set_thresholds set_filer file_ctr write_off set_credit_limit"""
@@ -76,7 +76,7 @@ def test_the_offices_records_need_audit_on_top_of_write(running, script, kind):
     assert running.post(records, running.tokens.create("office", ["audit"])).status_code == 403
     # With both scopes it gets as far as the parser, which misses its fields.
     assert running.post(records, running.token).json()["code"] == "bad-record"
-    assert running.ledger.position == before
+    assert records_after(running.ledger, before) == []
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_no_spelling_of_a_type_gets_past_the_audit_scope(running, spelling):
     before = running.ledger.position
     answer = running.post(body.encode(), running.tokens.create("table", ["write"]))
     assert answer.status_code in (403, 422)
-    assert running.ledger.position == before
+    assert records_after(running.ledger, before) == []
 
 
 def test_cash_reports_need_compliance_on_top_of_read(running):
@@ -109,7 +109,7 @@ def test_every_event_names_the_tokens_holder_as_its_sender(running):
     script("spoil_slip", kind="fill", slip=1, **WHY)
     token = running.tokens.create('Pit "1" 庄', ["write", "audit"])
     assert running.post(script.sent, token).json()["accepted"] == 4
-    assert {event.sender for event in running.ledger.events(before)} == {'Pit "1" 庄'}
+    assert {event.sender for event in records_after(running.ledger, before)} == {'Pit "1" 庄'}
 
 
 def test_tokens_are_stored_hashed_listed_and_revoked_by_id_or_name(on_stored, stored):

@@ -14,7 +14,7 @@ from cli.server.problems import HttpProblem
 from ledger.admin.tokens import Tokens
 from projections import feed
 from tests.support.records import BANKER_WINS, DAY, Script
-from tests.support.server import bearing, eventually
+from tests.support.server import bearing, eventually, records_after
 
 FEED = "/v1/feeds/cage"
 
@@ -83,7 +83,7 @@ def test_a_bad_post_gets_a_problem_and_stores_nothing(running, case):
     assert (answer.status_code, problem["status"], problem["code"]) == (status, status, code)
     assert problem.get("index") == index
     assert all(problem[key] for key in ("type", "title", "detail"))
-    assert {event.type for event in running.ledger.events(before)} <= {"requests.refused.1"}
+    assert records_after(running.ledger, before) == []
 
 
 def test_a_json_number_is_read_exactly_beyond_a_floats_reach(running):
