@@ -35,7 +35,7 @@ _SHEETS: dict[str, tuple[str, dict[str, object], str]] = {
     "tables": (
         "drop",
         {"by": "table", "to_date": True},
-        "Drop, win and hold by table, with the year to date",
+        "Statistical drop, win and statistical hold by table, with the year to date",
     ),
     "drop": ("drop", {}, "The master game report, by day and table"),
     "accounts": ("journal", {"by": "account"}, "The net of each account"),
@@ -139,11 +139,22 @@ def month_pack(as_of: AsOf, month: str, mapping: AccountMapping | None = None) -
         "checkpoint": (note.encode(), "The ledger's signed checkpoint"),
         "public.key": (f"{as_of.ledger.created.key}\n".encode(), "The ledger's first public key"),
     }
-    summaries = [replace(report("revenue", by="month"), totals={}), reports["credit"]]
+    summaries = [
+        replace(report("revenue", by="month"), totals={}),
+        _statistics(report("drop", by="game")),
+        reports["credit"],
+    ]
     cover = Document(head, facts, summaries, {name: about for name, (_, about) in files.items()})
     contents = {"index.html": as_page(cover)} | {name: own for name, (own, _) in files.items()}
     sums = "".join(f"{sha256(own).hexdigest()}  {name}\n" for name, own in contents.items())
     return Pack(zipped(contents | {"SHA256SUMS": sums.encode()}), list(filter(None, warnings)))
+
+
+def _statistics(by_game: Report) -> Report:
+    """What 25 CFR 542.19(b)(3) asks for each type of table game."""
+    columns = {column.key: column for column in by_game.columns}
+    shown = [columns[key] for key in ("game", "statistical_drop", "win", "statistical_hold")]
+    return replace(by_game, title="Statistical drop and hold", columns=shown)
 
 
 def _journals(

@@ -21,11 +21,19 @@ class Takings(Struct):
     cash_counted: int | None
     markers_issued: int
     markers_repaid: int
+    repaid_in_chips: int
+    """The part of `markers_repaid` that put no cash into the drop box."""
     drop: int
+    """Net of all marker repayments. Win is worked out from it."""
     win: int | None
     play_win: int | None
     variance: int | None
     status: str
+
+    @property
+    def statistical_drop(self) -> int:
+        """The drop box, plus markers issued, less only those repaid in cash (25 CFR 542.2)."""
+        return self.drop + self.repaid_in_chips
 
     @property
     def is_counted(self) -> bool:
@@ -50,9 +58,18 @@ def uncounted(day: TableDay) -> list[Opening]:
     return [opening for opening in day.openings if shift_of(opening) not in counted]
 
 
+def omits_bets(day: TableDay) -> bool:
+    """Whether an opener is of another game, or says that not every bet is recorded."""
+    return any(o.opener and not (o.opener.every_bet and o.rules) for o in day.openings)
+
+
+def _repaid_in_chips(day: TableDay) -> int:
+    repayments = (amount for amount, *_ in day.booked if amount.kind.figure == "markers_repaid")
+    return sum(amount.value for amount in repayments if not amount.kind.in_drop_box)
+
+
 def _play_win(day: TableDay, has_bets: bool) -> int | None:
-    partial = any(o.opener and not (o.opener.every_bet and o.rules) for o in day.openings)
-    if day.has_unknown_play or partial or not has_bets:
+    if day.has_unknown_play or omits_bets(day) or not has_bets:
         return None
     return day.total("commission_collected") - sum(map(paid_from_tray, day.plays))
 
@@ -97,6 +114,7 @@ def takings(day: TableDay, whole: TableDay | None = None) -> Takings:
         cash_counted if counts else None,
         issued,
         repaid,
+        _repaid_in_chips(day),
         drop,
         win,
         play_win,

@@ -45,6 +45,8 @@ class AdjustmentRow(Cells, frozen=True):
     after: Money | None
     drop_before: Detail[Money | None]
     drop_after: Detail[Money | None]
+    statistical_drop_before: Detail[Money | None]
+    statistical_drop_after: Detail[Money | None]
     win_before: Money | None
     win_after: Money | None
     variance_before: Detail[Money | None]
@@ -109,6 +111,8 @@ def _row(
         after=after,
         drop_before=was.drop if was else None,
         drop_after=now.drop if now else None,
+        statistical_drop_before=was.statistical_drop if was else None,
+        statistical_drop_after=now.statistical_drop if now else None,
         win_before=was.win if was else None,
         win_after=now.win if now else None,
         variance_before=was.variance if was else None,

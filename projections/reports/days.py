@@ -36,6 +36,7 @@ class DayRow(Cells, frozen=True):
     open: list[str]
     uncounted: list[str]
     drop: Money
+    statistical_drop: Money
     win: Money | None
     exceptions: Count
     unexplained: Count
@@ -96,6 +97,7 @@ def _rows(books: Books) -> list[DayRow]:
                 open=still_open,
                 uncounted=estimated,
                 drop=sum(own.drop for own in figures.values()),
+                statistical_drop=sum(own.statistical_drop for own in figures.values()),
                 win=win,
                 exceptions=found[day],
                 unexplained=unexplained[day],

@@ -52,6 +52,10 @@ GROUPINGS = {
     "month": Grouping(("month",), ()),
 }
 _USUAL_THRESHOLD = Decimal("0.03")
+_WHICH_DROP = (
+    "Drop deducts all markers repaid at the table, and gives the win. Statistical drop, which "
+    "regulators ask for, deducts only those repaid in cash. Each hold is win over its drop."
+)
 
 
 class Line(NamedTuple):
@@ -77,9 +81,13 @@ class DropFigures(Cells, frozen=True):
     cash_counted: Detail[Money | None]
     markers_issued: Detail[Money]
     markers_repaid: Detail[Money]
+    repaid_in_cash: Detail[Money]
+    repaid_in_chips: Detail[Money]
     drop: Money
     win: Money | None
     hold: Ratio | None
+    statistical_drop: Money
+    statistical_hold: Ratio | None
     play_win: Money | None
     variance: Money | None
 
@@ -87,13 +95,19 @@ class DropFigures(Cells, frozen=True):
 class ToDate(Cells, frozen=True):
     mtd_drop: Detail[Money]
     mtd_win: Money | None
-    mtd_hold: Ratio | None
+    mtd_hold: Detail[Ratio | None]
+    mtd_statistical_drop: Detail[Money]
+    mtd_statistical_hold: Ratio | None
     ytd_drop: Detail[Money]
     ytd_win: Money | None
-    ytd_hold: Ratio | None
+    ytd_hold: Detail[Ratio | None]
+    ytd_statistical_drop: Detail[Money]
+    ytd_statistical_hold: Ratio | None
 
 
 class AgainstBase(Cells, frozen=True):
+    """All three are of statistical hold."""
+
     base_hold: Ratio | None
     hold_change: Ratio | None
     flagged: bool | None
@@ -188,7 +202,11 @@ def drop(as_of: AsOf, query: ReportQuery) -> ReportSheet:
         notes.append(
             "An unusual win is outside the 95% interval of its own bets, as 1 honest one in 20 is."
         )
+    if "against_base" not in hidden:
+        notes.append("The base hold, the hold change and the flag are of statistical hold.")
     totals = DropTotals(_figures(lines), to_date)
+    if totals.figures.markers_repaid:
+        notes.append(_WHICH_DROP)
     return ReportSheet(
         "Master game report", columns, spooled, totals, notes, _charts(lines, query.by)
     )
@@ -267,6 +285,7 @@ def _figures(lines: list[Line]) -> DropFigures:
     tables = [[line.takings for line in own] for own in _grouped(lines, ("table",))]
     opened = [[one for one in own if one.opener is not None] or own for own in tables]
     win = known_sum([one.win for one in each])
+    with_win = [one for one in each if one.win is not None]
     return DropFigures(
         opener=known_sum([own[0].opener for own in opened]),
         fills=sum(one.fills for one in each),
@@ -276,9 +295,13 @@ def _figures(lines: list[Line]) -> DropFigures:
         cash_counted=known_sum([one.cash_counted for one in each]),
         markers_issued=sum(one.markers_issued for one in each),
         markers_repaid=sum(one.markers_repaid for one in each),
+        repaid_in_cash=sum(one.markers_repaid - one.repaid_in_chips for one in each),
+        repaid_in_chips=sum(one.repaid_in_chips for one in each),
         drop=sum(one.drop for one in each),
         win=win,
-        hold=ratio(win, sum(one.drop for one in each if one.win is not None)),
+        hold=ratio(win, sum(one.drop for one in with_win)),
+        statistical_drop=sum(one.statistical_drop for one in each),
+        statistical_hold=ratio(win, sum(one.statistical_drop for one in with_win)),
         play_win=known_sum([one.play_win for one in each]),
         variance=known_sum([one.variance for one in each]),
     )
@@ -299,22 +322,34 @@ class _RunningTotals:
 
     def __init__(self, lines: list[Line]) -> None:
         self._days, each = [line.day for line in lines], [line.takings for line in lines]
-        columns = (
-            [one.drop for one in each],
-            [one.win or 0 for one in each],
-            [int(one.win is not None) for one in each],
-            [0 if one.win is None else one.drop for one in each],
-        )
-        self._totals = [list(accumulate(column, initial=0)) for column in columns]
+        columns = {
+            "win": [one.win or 0 for one in each],
+            "lines_with_win": [int(one.win is not None) for one in each],
+            "drop": [one.drop for one in each],
+            "drop_with_win": [0 if one.win is None else one.drop for one in each],
+            "statistical": [one.statistical_drop for one in each],
+            "statistical_with_win": [
+                0 if one.win is None else one.statistical_drop for one in each
+            ],
+        }
+        self._totals = {name: list(accumulate(columns[name], initial=0)) for name in columns}
 
     def to_date(self, day: str) -> ToDate:
         return ToDate(*self._between(day[:7], day), *self._between(day[:4], day))
 
-    def _between(self, first: str, last: str) -> tuple[int, int | None, Decimal | None]:
-        """Drop, win and hold, as `_figures` gives them."""
+    def _between(
+        self, first: str, last: str
+    ) -> tuple[int, int | None, Decimal | None, int, Decimal | None]:
+        """Drop, win, hold, statistical drop and statistical hold, as `_figures` gives them."""
         start, end = bisect_left(self._days, first), bisect_right(self._days, last)
-        drop, win, with_win, drop_with_win = (total[end] - total[start] for total in self._totals)
-        return drop, win if with_win or start == end else None, ratio(win, drop_with_win)
+        sums = {name: total[end] - total[start] for name, total in self._totals.items()}
+        return (
+            sums["drop"],
+            sums["win"] if sums["lines_with_win"] or start == end else None,
+            ratio(sums["win"], sums["drop_with_win"]),
+            sums["statistical"],
+            ratio(sums["win"], sums["statistical_with_win"]),
+        )
 
 
 def _base_period(query: ReportQuery) -> Period:
@@ -329,9 +364,12 @@ def _with_base(
     limit = _USUAL_THRESHOLD if limit is None else limit
     if not (limit.is_finite() and 0 <= limit <= 1):
         raise BadRecord("bad-option", "`threshold` is a ratio from 0 to 1; three points is 0.03")
-    holds = {_key(own[0], compared_on): _figures(own).hold for own in _grouped(base, compared_on)}
+    holds = {
+        _key(own[0], compared_on): _figures(own).statistical_hold
+        for own in _grouped(base, compared_on)
+    }
     for row in rows:
-        usual, hold = holds.get(_key(row, compared_on)), row.figures.hold
+        usual, hold = holds.get(_key(row, compared_on)), row.figures.statistical_hold
         change = None if usual is None or hold is None else hold - usual
         flagged = None if change is None else abs(change) > limit
         yield replace(row, against_base=AgainstBase(usual, change, flagged))
@@ -344,9 +382,17 @@ def _charts(lines: list[Line], by: str | None) -> list[Chart]:
     labels, figures = [str(getattr(own[0], axis)) for own in groups], list(map(_figures, groups))
     return [
         Chart(
-            f"Drop and win by {axis}",
+            f"Statistical drop and win by {axis}",
             labels,
-            {"drop": [f.drop for f in figures], "win": [f.win for f in figures]},
+            {
+                "statistical_drop": [f.statistical_drop for f in figures],
+                "win": [f.win for f in figures],
+            },
         ),
-        Chart(f"Hold by {axis}", labels, {"hold": [f.hold for f in figures]}, "ratio"),
+        Chart(
+            f"Statistical hold by {axis}",
+            labels,
+            {"statistical_hold": [f.statistical_hold for f in figures]},
+            "ratio",
+        ),
     ]

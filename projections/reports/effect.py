@@ -34,6 +34,8 @@ class TableChange(Struct):
     drop_after: Decimal | None
     win_before: Decimal | None
     win_after: Decimal | None
+    statistical_drop_before: Decimal | None
+    statistical_drop_after: Decimal | None
 
 
 class Effect(Struct):
@@ -113,9 +115,10 @@ def _compare(before: AsOf, after: AsOf, day: str, found: Effect, *, with_cash: b
 
     was, now = (_drop_and_win(as_of, day) for as_of in (before, after))
     for table in sorted({*was, *now}):
-        old, new = was.get(table, (None, None)), now.get(table, (None, None))
+        old, new = was.get(table, (None, None, None)), now.get(table, (None, None, None))
         if old != new:
-            found.tables.append(TableChange(day, table, old[0], new[0], old[1], new[1]))
+            before_and_after = (figure for pair in zip(old, new, strict=True) for figure in pair)
+            found.tables.append(TableChange(day, table, *before_and_after))
     then, later = ([row for row in own if not row["explained"]] for own in rows(exceptions))
     finding = "code", "day", "table", "expected", "actual", "message"
     found.raised += _only_in(later, then + found.raised, finding)
@@ -133,10 +136,15 @@ def _only_in(
     return [row for row in rows if tuple(row[key] for key in keys) not in known]
 
 
-def _drop_and_win(as_of: AsOf, day: str) -> dict[str, tuple[Decimal | None, Decimal | None]]:
+def _drop_and_win(as_of: AsOf, day: str) -> dict[str, tuple[Decimal | None, ...]]:
+    """Each table's drop, win and statistical drop."""
     money = as_of.ledger.currency.decimal
     figures = {table.table: takings(table) for table in Books(as_of, Period(day, day)).days}
     return {
-        table: (money(own.drop), None if own.win is None else money(own.win))
+        table: (
+            money(own.drop),
+            None if own.win is None else money(own.win),
+            money(own.statistical_drop),
+        )
         for table, own in figures.items()
     }

@@ -11,7 +11,7 @@ from ledger.events.office import RequestsRefused
 from projections.books.table_days import Books, TableDay
 from projections.books.takings import takings
 from projections.play.summary import ShoePlay
-from projections.reports.rows import Cells, Count, Day, Money, known_sum
+from projections.reports.rows import Cells, Count, Day, Money, added
 
 SILENCE = timedelta(minutes=15)
 
@@ -20,6 +20,7 @@ class FloorFigures(Cells, frozen=True):
     drop: Money | None = None
     win: Money | None = None
     """While a table is open, this is its win by the cards."""
+    statistical_drop: Money | None = None
 
 
 class FloorRow(Cells, frozen=True):
@@ -46,8 +47,7 @@ def floor(books: Books, day: str) -> tuple[list[FloorRow], FloorFigures]:
         else _idle(books, table, day)
         for table in books.as_of.tables()
     ]
-    drop, win = (known_sum([getattr(row.figures, key) for row in rows]) for key in ("drop", "win"))
-    return rows, FloorFigures(drop, win)
+    return rows, added(FloorFigures, (row.figures for row in rows))
 
 
 def silent_tables(books: Books, now: str) -> dict[str, str]:
@@ -76,7 +76,9 @@ def _in_use(table: str, day: TableDay | None, plays: list[ShoePlay]) -> FloorRow
     if day is None:
         return FloorRow(table, "history", rounds=rounds, last_play=last)
     own, opening = takings(day), day.openings[-1] if day.openings else None
-    figures = FloorFigures(own.drop, own.play_win if own.win is None else own.win)
+    figures = FloorFigures(
+        own.drop, own.play_win if own.win is None else own.win, own.statistical_drop
+    )
     game = opening.opener.game if opening and opening.opener else None
     dealer = opening.dealer if opening and opening.is_open else None
     return FloorRow(table, own.status, figures, game, dealer, rounds, last)

@@ -60,6 +60,7 @@ class ReceivableRow(Cells, frozen=True):
     standing: Standing
     oldest: Detail[Day | None]
     markers: Detail[list[str]]
+    aged_to: Detail[Day]
 
 
 class ReceivableTotals(Cells, frozen=True):
@@ -82,11 +83,13 @@ def receivables(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     period, ends = query.period(), _bucket_ends(query.buckets)
     slices, ages = Slices.of(as_of, period, query.table), _ages_type(ends)
     markers = Markers(as_of, period, slices.counting())
-    day = period.last or as_of.today
-    instant = as_of.ledger.calendar.end_of(day) if period.last else as_of.now
+    # A period that ends on a day to come is cut off at the present.
+    is_reached = bool(period.last and period.last <= as_of.today)
+    day = period.last if period.last and is_reached else as_of.today
+    instant = as_of.ledger.calendar.end_of(day) if is_reached else as_of.now
     at_end = markers.outstanding(Period(day or None, period.last), or_unpaid=True)
     movements = list(markers.movements(at_end))
-    counted = movements if period.last else _not_ahead(movements, instant)
+    counted = movements if is_reached else _not_ahead(movements, instant)
     limits, by_person = CreditLimits(as_of), _by_person(as_of, counted)
     wanted = query.patron and as_of.links.person(query.patron)
     rows = []
@@ -105,7 +108,7 @@ def receivables(as_of: AsOf, query: ReportQuery) -> ReportSheet:
             oldest, numbers = min(unpaid, default=[None])[0], [number for _, number in unpaid]
             rows.append(
                 ReceivableRow(
-                    person, Owed(sum(aged)), ages(*aged), balances, standing, oldest, numbers
+                    person, Owed(sum(aged)), ages(*aged), balances, standing, oldest, numbers, day
                 )
             )
     totals = ReceivableTotals(
@@ -115,7 +118,9 @@ def receivables(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     )
     columns = columns_of(ReceivableRow, without=["ages"])
     columns[2:2] = columns_of(ages)
-    when = f"the end of {day}" if day else "the start"
+    when = (
+        f"the end of {day}" if is_reached else f"the last record, on {day}" if day else "the start"
+    )
     notes = [
         f"Balances are at {when}, and aged in days from each marker's issue. "
         "Front money is what patrons have drawn of their own deposits, and is no debt."

@@ -23,8 +23,8 @@ class ShoeRow(Cells, frozen=True):
     tie: Count
     void: Count
     mispays: Count
-    handle: Money
-    actual_win: Money
+    handle: Money | None
+    actual_win: Money | None
     position: Detail[Count]
     """Of its last bet or card in the period."""
 

@@ -56,6 +56,8 @@ class Sheet:
 
     def cell(self, row: ReportRow, column: Column) -> list[Piece]:
         key, value = column.key, row.get(column.key)
+        if value is None and key == "actual_win":
+            return [Piece("Unknown", None, "faint")]
         if value is None or value in ("", {}, []) or key == "changed_since_signed":
             return []
         if key in ("status", "identity"):

@@ -59,6 +59,28 @@ def test_a_debt_is_aged_from_its_issue(ledger, send, day, buckets, column):
     assert row[column] == row["owed"] == "20000.00"
 
 
+@pytest.mark.parametrize(
+    "period",
+    [
+        {},
+        {"month": "2026-03"},
+        {"until": "2026-12-31"},
+        {"day": "2026-06-01"},
+        {"since": "2026-05-01", "until": "2026-05-02"},
+    ],
+)
+def test_a_day_to_come_neither_ages_a_debt_nor_pays_it_nor_raises_its_limit(period):
+    with freeze_time("2026-03-04T20:00"), Ledger.scratch("America/Los_Angeles") as ledger:
+        send = Script(ledger, start="2026-02-25T12:00")
+        send("set_credit_limit", patron="P1", amount=150)
+        send("set_credit_limit", patron="P1", amount=900, day="2026-03-20")
+        issue(send, "last week's")
+        send.at("2026-03-25T12:00")("cage", kind="marker_payment", marker="last week's", amount=40)
+        assert rows(ledger, "receivables", "owed age_0_30 available aged_to", **period) == [
+            ("100.00", "100.00", "50.00", "2026-03-04")
+        ]
+
+
 @pytest.mark.parametrize("buckets", ["60,30", "30,30", "a month", "-1", "1.5"])
 def test_buckets_that_make_no_sense_are_refused(ledger, buckets):
     with pytest.raises(Refusal, match="such as 30,60,90"):

@@ -63,3 +63,77 @@ def test_unnamed_seats_win_and_lose_together_and_no_more_than_they_stake(send):
     margin = unnamed["win_high"] - unnamed["theoretical_win"]
     assert margin == pytest.approx(Decimal(1.96 * 100 * 0.9512 * 2), abs=Decimal("0.1"))
     assert long_shots["win_high"] == long_shots["handle"] == 4
+
+
+WINS = "patron handle actual_win recorded_win every_bet"
+
+
+def lose_100(send, **bettor):
+    send("bet", round=1, on="player", amount=100, **bettor)
+    send.deal(1, BANKER_WINS)
+
+
+@pytest.mark.parametrize("game", ["baccarat", "blackjack"])
+@pytest.mark.parametrize("by", [None, "day", "dealer"])
+def test_the_win_is_unknown_at_a_table_that_records_no_bets(ledger, send, game, by):
+    send("open_table", amount=1000, game=game)
+    send("issue_marker", marker="1", patron="P1", amount=500)
+    send("close_table", amount=700)
+    report = projections.report(ledger, "patrons", by=by)
+    for line in (*report.rows, report.totals):
+        assert (line["markers"], line["every_bet"]) == (500, False)
+        assert {line[key] for key in ("handle", "actual_win", "theoretical_win")} == {None}
+
+
+@pytest.mark.parametrize("lacks", ["some bets", "another table"])
+def test_a_part_of_the_win_is_not_given_as_the_whole(ledger, send, lacks):
+    lose_100(send.open(every_bet=lacks != "some bets"), patron="P1")
+    if lacks == "another table":
+        send("buy_in", table="J1", patron="alias", amount=5)
+        send("link_patron", patron="alias", same_as="P1")
+    send.table = "B2"
+    lose_100(send.open(), patron="P2")
+    assert rows(ledger, "patrons", WINS) == [
+        ("P1", "100.00", None, "100.00", False),
+        ("P2", "100.00", "100.00", "100.00", True),
+    ]
+    totals = projections.report(ledger, "patrons").totals
+    assert (totals["actual_win"], totals["recorded_win"]) == (None, 200)
+    assert projections.report(ledger, "patrons", patron="P2").totals["actual_win"] == 100
+
+
+def test_a_gap_marks_the_figures_of_its_table_as_not_of_every_bet(ledger, send):
+    lose_100(send.open(), patron="P1")
+    send("buy_in", patron="P2", amount=5)
+    send("gap", reason="the reader was off")
+    assert rows(ledger, "patrons", WINS) == [
+        ("P1", "100.00", "100.00", "100.00", False),
+        ("P2", None, None, None, False),
+    ]
+    for name in ("patrons", "play"):
+        assert projections.report(ledger, name).totals["every_bet"] is False
+
+
+@pytest.mark.parametrize(("bettor", "win"), [({"patron": "P2"}, "0.00"), ({"seat": 3}, None)])
+def test_a_patron_with_no_bet_won_nothing_only_if_every_bet_names_someone(
+    ledger, send, bettor, win
+):
+    send.open()("buy_in", patron="P1", amount=50)
+    lose_100(send, **bettor)
+    assert rows(ledger, "patrons", "actual_win", patron="P1") == [(win,)]
+    assert projections.report(ledger, "patrons", patron="P1").totals["every_bet"] == bool(win)
+    assert projections.report(ledger, "patrons").totals["actual_win"] == 100
+
+
+def test_nor_does_the_report_of_play_give_a_paper_table_a_win_of_nothing(ledger, send):
+    lose_100(send.open(), patron="P1")
+    send("open_table", table="B2", amount=1000)
+    send("close_table", table="B2", amount=1700)
+    send("open_table", table="idle", amount=1000)
+    assert rows(ledger, "play", "table actual_win recorded_win every_bet") == [
+        ("B1", "100.00", "100.00", True),
+        ("B2", None, None, False),
+        ("idle", "0.00", "0.00", True),
+    ]
+    totals = projections.report(ledger, "play").totals
+    assert (totals["actual_win"], totals["recorded_win"]) == (None, 100)

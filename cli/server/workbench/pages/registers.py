@@ -15,7 +15,7 @@ from projections.reports.sheet import published
 
 def patrons(visit: Visit) -> PageResponse:
     report = visit.report("patrons", **visit.scope)
-    report.rows = sorted(report.rows, key=lambda row: -row["handle"])
+    report.rows = sorted(report.rows, key=lambda row: -(row["handle"] or 0))
     return visit.page("register", title="Patrons", sheet=Sheet(visit, report))
 
 
