@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from cli.options import ledger_options
+from cli.options import ledger_options, refuse_repeats
 
 # Each command's place under cli.commands, and its line in --help.
 COMMANDS = {
@@ -71,6 +71,10 @@ class Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl([(name, line) for name, (_, line) in COMMANDS.items()])
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        refuse_repeats(ctx, args)
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         from cli.commands.common import plain_errors

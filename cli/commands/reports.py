@@ -28,15 +28,16 @@ _NOT_WRITTEN = """pdf doc docx rtf odt xls xlsm xlsb ods numbers tsv xml jsonl n
     parquet ppt pptx png jpg jpeg svg zip gz""".split()  # noqa: SIM905
 
 
-def _one_value(
-    context: click.Context, option: click.Parameter, values: tuple[str, ...]
-) -> str | None:
-    """Repeated types add up. Of any other option the last counts, and a warning says so."""
-    if option.name == "type":
-        return ",".join(values) if values else None
-    if len(set(values)) > 1:
-        say(f"Warning: {option.opts[0]} takes one value; only {values[-1]!r} counts.", err=True)
-    return values[-1] if values else None
+def _joined(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
+    return ",".join(values) if values else None
+
+
+def _how_given(name: str, kind: inspect.Type, metavar: str) -> dict[str, Any]:
+    if isinstance(kind, inspect.BoolType):
+        return {"is_flag": True}
+    if name == "type":
+        return {"metavar": metavar, "multiple": True, "callback": _joined}
+    return {"metavar": metavar}
 
 
 def _options(query: type[Query], *more_formats: str) -> Callable[[F], F]:
@@ -45,9 +46,7 @@ def _options(query: type[Query], *more_formats: str) -> Callable[[F], F]:
             f"--{name.replace('_', '-')}",
             name,
             help=about["description"],
-            **{"is_flag": True}
-            if isinstance(kind, inspect.BoolType)
-            else {"metavar": about["title"], "multiple": True, "callback": _one_value},
+            **_how_given(name, kind, about.get("title", "")),
         )
         for name, kind, about in parameters(query)
     ]

@@ -3,7 +3,6 @@
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from ledger import Ledger
-from projections.cage_feed.projection import FEEDS
 from projections.cage_feed.reader import page
 from projections.upkeep import PROJECTIONS
 from projections.views.storage import View
@@ -24,7 +23,7 @@ class Metrics:
 
         self._position = gauge("position", "Events in the ledger.")
         self._view_lag = gauge("projection_lag_events", "Events that a view has to fold.", "view")
-        self._sequence = gauge("feed_sequence", "Events in version 1 of the cage feed.")
+        self._sequence = gauge("feed_sequence", "Events in the cage feed.")
         self._feed_lag = gauge("feed_lag_events", "Feed events after a holder's cursor.", "holder")
         self.queued = gauge("queued_requests", "Posts that are waiting for their commit.")
         self.records = counter("records", "Records posted: accepted, duplicate or held.", "outcome")
@@ -37,17 +36,17 @@ class Metrics:
             buckets=_SECONDS,
             registry=registry,
         )
-        self.cursors: dict[str, tuple[int, int]] = {}
-        """For each holder, the version of the feed that it last read, and its sequence there."""
+        self.cursors: dict[str, int] = {}
+        """For each holder, the sequence of the cursor that it last sent."""
 
     def measure(self, ledger: Ledger) -> None:
         """Update the gauges that other servers and imports also change, from the store."""
-        last = {version: page(ledger, None, 0, version).last for version in FEEDS}
+        last = page(ledger, None, 0).last
         reached = {kind.name: View(ledger.database, kind.name).position() for kind in PROJECTIONS}
         position = ledger.position
         self._position.set(position)
-        self._sequence.set(last[1])
+        self._sequence.set(last)
         for name in reached:
             self._view_lag.labels(name).set(position - reached[name])
-        for holder, (version, cursor) in self.cursors.copy().items():
-            self._feed_lag.labels(holder).set(max(last[version] - cursor, 0))
+        for holder, cursor in self.cursors.copy().items():
+            self._feed_lag.labels(holder).set(max(last - cursor, 0))

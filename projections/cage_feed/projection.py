@@ -5,8 +5,9 @@ totals/DAY       the day's control totals so far, in minor units
 last             the last sequence given out
 """
 
+from collections import defaultdict
 from functools import cached_property
-from typing import Any, ClassVar, cast
+from typing import Any, cast
 
 from msgspec import convert, json
 
@@ -14,8 +15,7 @@ from ledger.events import Event, cash, office
 from ledger.events.amendments import RecordCorrected
 from ledger.events.base import Ref
 from ledger.money import Currency
-from projections.cage_feed import schema_v1, schema_v2
-from projections.cage_feed.schema_v1 import CloudEvent, Data, type_name
+from projections.cage_feed.schema import ALWAYS_TOTALLED, SHAPES, CloudEvent, type_name
 from projections.restatements import Restatement, restatements
 from projections.views.runner import Projection
 from projections.views.storage import decode_row
@@ -30,14 +30,11 @@ def padded(sequence: int) -> str:
 
 
 class Feed(Projection):
-    name = "cage.1"
+    name = "cage-v2.1"
     reads_play = False
-    version: ClassVar[int] = 1
-    shapes: ClassVar[dict[str, type[Data]]] = schema_v1.SHAPES
-    """The form of each record type that it carries."""
 
     def apply(self, events: list[Event]) -> None:
-        carried = [event for event in events if record_type(event) in self.shapes]
+        carried = [event for event in events if record_type(event) in SHAPES]
         if not carried:
             return
         leaves = self.reader.leaf_hashes([event.position for event in carried])
@@ -48,20 +45,16 @@ class Feed(Projection):
                 kind = record_type(event)
                 published = CloudEvent(
                     "1.0",
-                    f"{sequence}-{self._part_of(leaf).hex()}",
+                    f"{sequence}-{leaf[16:].hex()}",
                     self._created.origin,
-                    type_name(kind, self.version),
+                    type_name(kind),
                     event.recorded_at,
                     padded(sequence),
                     "application/json",
-                    convert(payload, self.shapes[kind]),
+                    convert(payload, SHAPES[kind]),
                 )
                 self.changes[f"event/{padded(sequence)}"] = event.position, json.encode(published)
                 self.changes["last"] = event.position, json.encode(sequence)
-
-    def _part_of(self, leaf: bytes) -> bytes:
-        """Each version takes its own half, so that a cursor of one is refused by the other."""
-        return leaf[:16] if self.version == 1 else leaf[16:]
 
     def last(self) -> int:
         row = self.row("last")
@@ -80,11 +73,14 @@ class Feed(Projection):
         text, fields = self._currency.text, data(event, self._currency)
         key = f"totals/{event.day}"
         row = self.row(key)
-        totals = decode_row(row[1], Totals) if row else {kind: [0, 0, 0] for kind in self.shapes}
+        totals: Totals = defaultdict(lambda: [0, 0, 0])
+        totals |= (
+            decode_row(row[1], Totals) if row else {kind: [0, 0, 0] for kind in ALWAYS_TOTALLED}
+        )
         amount = event.amount if isinstance(event, cash.Sum | RecordCorrected) else None
         if restated:
             target, change = restated.target, _change(restated)
-            if target is None or record_type(target) not in self.shapes:
+            if target is None or record_type(target) not in SHAPES:
                 return None
             fields |= {"of_type": record_type(target), "change": text(change)}
             totals[fields["of_type"]][2] += change
@@ -111,12 +107,3 @@ def _change(restated: Restatement) -> int:
     if isinstance(restated.target, cash.MarkerTransferred):
         return -(restated.target.balance or 0)
     return (restated.after or 0) - (restated.before or 0)
-
-
-class FeedV2(Feed):
-    name = "cage-v2.1"
-    version = 2
-    shapes = schema_v2.SHAPES
-
-
-FEEDS: dict[int, type[Feed]] = {feed.version: feed for feed in (Feed, FeedV2)}

@@ -4,8 +4,8 @@ import re
 from typing import Any, NamedTuple
 
 from ledger import Ledger, Refusal
-from ledger.errors import BadRecord, shown
-from projections.cage_feed.projection import FEEDS, padded
+from ledger.errors import shown
+from projections.cage_feed.projection import Feed, padded
 from projections.views.runner import current_view
 from projections.views.storage import View, decode_row
 
@@ -24,21 +24,19 @@ class Page(NamedTuple):
 
 
 def feed(
-    ledger: Ledger, after: str | int | None = None, limit: int = MOST_EVENTS, *, version: int = 1
+    ledger: Ledger, after: str | int | None = None, limit: int = MOST_EVENTS
 ) -> list[dict[str, Any]]:
     """The cage feed's CloudEvents after an event's `id` or a sequence. `[]` means no more yet."""
-    return page(ledger, after, limit, version).events
+    return page(ledger, after, limit).events
 
 
-def page(ledger: Ledger, after: str | int | None, limit: int, version: int) -> Page:
-    if version not in FEEDS:
-        raise BadRecord("bad-option", f"the feed has no version {shown(version)}; give 1 or 2")
-    start, kind = _sequence(after), FEEDS[version]
+def page(ledger: Ledger, after: str | int | None, limit: int) -> Page:
+    start = _sequence(after)
     reader, db, position = ledger.reader, ledger.database, ledger.position
-    stored = View(db, kind.name).position()
+    stored = View(db, Feed.name).position()
     to_store = position if position - stored > _LONGEST_TAIL else stored
-    with current_view(kind, reader, db, to_store) as view:
-        tail = kind(reader, view)
+    with current_view(Feed, reader, db, to_store) as view:
+        tail = Feed(reader, view)
         for events in reader.pages(view.position(), position, play=False):
             tail.apply(events)
         last = tail.last()
@@ -67,6 +65,6 @@ def _unknown(after: object) -> Refusal:
     return Refusal(
         "unknown-reference",
         f"this ledger's feed has no event {shown(after)}; give the `id` of the last event that "
-        "you took from this version of it. If you did, this is another ledger or an older copy: "
-        "stop and reconcile",
+        "you took from it. For an id from /v1/feeds/cage, follow CHANGELOG.md. Otherwise this is "
+        "another ledger or an older copy: stop and reconcile",
     )

@@ -42,6 +42,9 @@ class Span(NamedTuple):
     """The bounds that are times, as instants."""
     reach: Period
     """`days`, with the gaming day of a time in place of a bound that it lacks."""
+    starts_after_its_days: bool
+    """Whether `from` is a time after the gaming day in `to`. That makes sense only for a table
+    which stayed open past the day's end, and is otherwise a mistake."""
 
     def meets(self, times: Sequence[str]) -> bool:
         """Whether any moment from the first to the last of these is within the times asked for."""
@@ -123,8 +126,11 @@ class Query(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True
         first, last = (self.day, self.day) if self.day is not None else (self.since, self.until)
         period = Period(*(None if day is None else read_day(day) for day in (first, last)))
         if first and last and first > last:
-            raise BadRecord("bad-option", f"`from` {first} is after `to` {last}; swap them")
+            raise self.swapped()
         return period
+
+    def swapped(self) -> BadRecord:
+        return BadRecord("bad-option", f"`from` {self.since} is after `to` {self.until}; swap them")
 
     def filters(self) -> dict[str, Any]:
         """The options given, without the position: a report states its position separately."""
@@ -209,9 +215,11 @@ class PlayQuery(Query, kw_only=True):
         days = msgspec.structs.replace(
             query, since=None if since else query.since, until=None if until else query.until
         ).period()
-        # A table can stay open past the day's end, so a time can lie after the last day.
-        first = first and min(first, days.last or first)
-        return query, Span(days, since, until, Period(days.first or first, days.last or last))
+        if until and query.since and (since or calendar.start_of(query.since)) > until:
+            raise query.swapped()
+        starts_after = bool(first and days.last and first > days.last)
+        reach = Period(days.last if starts_after else days.first or first, days.last or last)
+        return query, Span(days, since, until, reach, starts_after)
 
     def _dated(self, calendar: Calendar) -> Self:
         """After a time in `from`, a time of day in `to` is the next such time."""

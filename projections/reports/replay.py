@@ -7,7 +7,6 @@ from ledger import Ledger
 from ledger.aggregates.opening import account
 from ledger.aggregates.rounds import Round
 from ledger.days import Calendar, add_days, elapsed
-from ledger.errors import BadRecord
 from ledger.events import streams
 from projections.books.as_of import AsOf, Period, ledger_as_of
 from projections.play.summary import Summary
@@ -27,7 +26,6 @@ def replay(ledger: Ledger, *, roles: Roles = None, **options: object) -> Report:
     """Rounds, shoe by shoe. The options are the command's; `since` and `until` may be times."""
     require_reader(roles, READERS, "replay")
     query, span = ReplayQuery.of(options, ledger.calendar).timed(ledger.calendar)
-    _require_in_order(ledger.calendar, query, span)
     run = CardRun(query.cards) if query.cards else None
     window = None
     if query.at:
@@ -37,7 +35,10 @@ def replay(ledger: Ledger, *, roles: Roles = None, **options: object) -> Report:
         rounds = _wanted(as_of, _candidates(as_of, query, span.reach, run), query, span)
         rows = (round_row(ledger, one) for one in (_during(rounds, *window) if window else rounds))
         sheet = ReportSheet("Replay", columns_of(RoundRow), rows)
-        return publish("replay", sheet, as_of, query, span.reach)
+        answer = publish("replay", sheet, as_of, query, span.reach)
+    if answer.is_empty and span.starts_after_its_days:
+        raise query.swapped()
+    return answer
 
 
 def shoes_named(as_of: AsOf, period: Period, query: PlayQuery) -> list[str]:
@@ -46,14 +47,6 @@ def shoes_named(as_of: AsOf, period: Period, query: PlayQuery) -> list[str]:
 
 def _is_named(stream: str, query: PlayQuery) -> bool:
     return query.shoe in (None, streams.label_of(stream))
-
-
-def _require_in_order(calendar: Calendar, query: ReplayQuery, span: Span) -> None:
-    """The trail does not ask this: programs that poll it rely on an empty answer."""
-    if span.until and query.since and (span.since or calendar.start_of(query.since)) > span.until:
-        raise BadRecord(
-            "bad-option", f"`from` {query.since} is after `to` {query.until}; swap them"
-        )
 
 
 def _window(calendar: Calendar, text: str, day: str | None) -> tuple[tuple[str, str], Period]:

@@ -69,15 +69,12 @@ def trail(ledger: Ledger, *, roles: Roles = None, **options: object) -> Report:
         events = _candidates(as_of, query, period, moved)
         found = (event for event in events if all(test(event) for test in tests))
         rows = (trail_row(ledger, event) for event in islice(found, query.limit))
-        return publish(
-            "trail",
-            ReportSheet(
-                "Audit trail", columns_of(TrailRow), rows, notes=[] if whole else [_LEFT_OUT]
-            ),
-            as_of,
-            query,
-            period,
-        )
+        notes = [] if whole else [_LEFT_OUT]
+        sheet = ReportSheet("Audit trail", columns_of(TrailRow), rows, notes=notes)
+        answer = publish("trail", sheet, as_of, query, period)
+    if answer.is_empty and span.starts_after_its_days:
+        raise query.swapped()
+    return answer
 
 
 def _moved_into(as_of: AsOf, period: Period) -> set[int]:

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl
 import pytest
 
 import projections
-from ledger import Ledger
+from ledger import Ledger, Refusal
 from ledger.events import CATALOGUE
 from projections.reports import REPORTS
 from tests.support import outside_verifier
@@ -22,16 +22,33 @@ FIXTURES = sorted(bundle.parent for bundle in FROZEN.parent.glob("*/bundle"))
 
 
 def answer(ledger, asked):
-    """`asked` is a feed's name, or a report's with its options: `history?patron=A`."""
+    """`asked` is `feed-v2`, or a report's name with its options: `history?patron=A`."""
     name, _, options = asked.partition("?")
-    if version := {"feed": 1, "feed-v2": 2}.get(name):
-        return as_json(projections.feed(ledger, version=version))
+    if name == "feed-v2":
+        return as_json(projections.feed(ledger))
     return rows(ledger, name, **dict(parse_qsl(options)))
+
+
+def assert_a_first_feeds_cursor_moves(ledger, first_feed):
+    """By the changelog, event N of `/v1/feeds/cage` is the Nth that is of none of four types."""
+    unheard = {"acknowledge_request", "decline_request", "set_credit_limit", "write_off"}
+    heard = [
+        event
+        for event in as_json(projections.feed(ledger))
+        if unheard.isdisjoint({event["type"].split(".")[1], event["data"].get("of_type")})
+    ]
+    for old, new in zip(first_feed, heard, strict=True):
+        assert new["type"] == old["type"].replace(".v1", ".v2")
+        assert holds(old["data"], new["data"])
+    with pytest.raises(Refusal, match=r"follow CHANGELOG\.md"):
+        projections.feed(ledger, first_feed[0]["id"])
 
 
 def assert_same_answers(db, folder=FROZEN):
     expected = json.loads((folder / "answers.json").read_text())
     with Ledger.open(db) as ledger:
+        if "feed" in expected:
+            assert_a_first_feeds_cursor_moves(ledger, expected.pop("feed"))
         for asked, frozen in expected.items():
             assert holds(frozen, answer(ledger, asked)), asked
 

@@ -13,7 +13,10 @@ from pathlib import Path
 import psycopg
 import pytest
 
+import projections
 from ledger import Ledger, Refusal, Session
+from projections.cage_feed.projection import Feed
+from projections.views.storage import View
 from tests.support.browsing import Visitor
 from tests.support.people import PASSWORD
 
@@ -69,6 +72,14 @@ def test_its_verdict_is_built_on_and_its_log_and_views_verify(kept, pitledger):
     since = pitledger(*verify, "--since", FOLDER / "verified.checkpoint").json()
     assert since["since"] > 256 and not any("no record" in text for text in since["warnings"])
     assert pitledger(*verify).json()["position"] == since["since"]
+
+
+def test_its_stored_feed_is_what_the_events_give(kept):
+    with Ledger.open(kept) as ledger:
+        assert View(ledger.database, Feed.name).position()
+        stored = projections.feed(ledger)
+        projections.rebuild(ledger)
+        assert stored and projections.feed(ledger) == stored
 
 
 def test_its_passwords_and_their_four_failures_count(kept):

@@ -124,16 +124,11 @@ REJECT = Operation(
     {"type": "object", "properties": {"reason": _STRING}},
 )
 FEED = Operation(
-    "get_cage_feed",
-    "The cage feed's next events, oldest first",
-    {routes.BATCH: {"type": "array", "items": _ref("CageEvent")}},
+    "get_cage_feed_v2",
+    "The cage feed's next events, oldest first. Skip those of a type that you do not know",
+    {routes.BATCH: {"type": "array", "items": _ref("CageEventV2")}},
     (400,),
     _fields(routes.FeedQuery),
-)
-FEED_V2 = FEED._replace(
-    id="get_cage_feed_v2",
-    summary="The same, with signers, replies to requests, limits and write-offs",
-    answers={routes.BATCH: {"type": "array", "items": _ref("CageEventV2")}},
 )
 CREDIT = Operation(
     "get_credit",
@@ -201,14 +196,12 @@ def describe(operation: Operation, scopes: tuple[str, ...]) -> Schema:
 def document(paths: Schema) -> Schema:
     record, of_records = schemas.record(_REFS)
     event, of_events = schemas.feed_event(_REFS)
-    event_v2, of_v2 = schemas.feed_event(_REFS, 2)
     _, of_problems = json.schema_components(
         [problems.ProblemDetails, posting.Held], ref_template=_REFS + "{name}"
     )
     rows = {name: kind.rows for name, kind in REPORTS.items()}
     rows |= {"replay": (RoundRow,), "trail": (TrailRow,)}
-    named = {"Record": record, "CageEvent": event, "CageEventV2": event_v2}
-    named |= of_v2 | {"PatronCredit": schemas.credit()}
+    named = {"Record": record, "CageEventV2": event, "PatronCredit": schemas.credit()}
     return {
         "openapi": "3.1.0",
         "info": {"title": "pitledger", "version": version("pitledger")},

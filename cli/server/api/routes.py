@@ -61,15 +61,15 @@ class CreditQuery(Struct):
     patron: Annotated[str, Meta(description="The patron's id.", min_length=1, max_length=256)]
 
 
-async def cage_feed(service: Service, request: Request, token: Token, version: int = 1) -> Response:
+async def cage_feed(service: Service, request: Request, token: Token) -> Response:
     query = read_query(request, FeedQuery)
     cursor = None if query.last_event_id == "null" else query.last_event_id
     deadline, seen = monotonic() + min(query.timeout, limits.WAIT_MS) / 1000, None
     while True:
         position = await service.read(lambda ledger: ledger.position)
         if position != seen:
-            found = await service.read(lambda ledger: page(ledger, cursor, query.limit, version))
-            seen, service.metrics.cursors[token.name] = position, (version, found.after)
+            found = await service.read(lambda ledger: page(ledger, cursor, query.limit))
+            seen, service.metrics.cursors[token.name] = position, found.after
         if found.events or (left := deadline - monotonic()) <= 0 or service.stopping.is_set():
             return Response(json_bytes(found.events), headers=_INERT, media_type=BATCH)
         with suppress(TimeoutError):

@@ -1,7 +1,7 @@
 """JSON Schemas of records, feed events and reports, generated from their types."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
+from functools import cache
 from typing import Any, cast
 
 from msgspec import UNSET, UnsetType, defstruct, json, structs
@@ -9,8 +9,7 @@ from msgspec import UNSET, UnsetType, defstruct, json, structs
 from cli.render.data import ENVELOPE
 from ledger.records import AnyRecord
 from projections import Report
-from projections.cage_feed.projection import FEEDS
-from projections.cage_feed.schema_v1 import CloudEvent, type_name
+from projections.cage_feed.schema import SHAPES, CloudEvent, Data, type_name
 from projections.reports.receivables import CREDIT_COLUMNS, PatronCredit
 from projections.reports.rows import Cells, published_types
 
@@ -36,16 +35,21 @@ def record(refs: str) -> tuple[Schema, Schema]:
     return schema, _with_decimals(definitions, {"type": ["string", "number"]})
 
 
-def feed_event(refs: str, version: int = 1) -> tuple[Schema, Schema]:
+def feed_event(refs: str) -> tuple[Schema, Schema]:
     """Each type of event is whole and named, since code generators cannot merge schemas."""
-    carried = FEEDS[version].shapes
-    (_, *shapes), definitions = json.schema_components(
-        [CloudEvent, *carried.values()], ref_template=refs + "{name}"
+    (_, common, *shapes), definitions = json.schema_components(
+        [CloudEvent, Data, *SHAPES.values()], ref_template=refs + "{name}"
     )
     envelope, choices = definitions["CloudEvent"], []
-    for name, shape in zip(carried, shapes, strict=True):
-        title = f"{title_of(name)}Event" + f"V{version}" * (version > 1)
-        own = {"type": {"type": "string", "const": type_name(name, version)}, "data": shape}
+    types: dict[str, Schema] = {name: {"const": type_name(name)} for name in SHAPES}
+    types["later"] = {
+        "description": "A record type that a later release added. Skip it, and keep its `id`",
+        "pattern": r"^pitledger\.[a-z0-9_]+\.v2$",
+        "not": {"enum": [type_name(name) for name in SHAPES]},
+    }
+    for name, shape in zip(types, [*shapes, common], strict=True):
+        title = f"{title_of(name)}EventV2"
+        own = {"type": {"type": "string", **types[name]}, "data": shape}
         definitions[title] = envelope | {"title": title, "properties": envelope["properties"] | own}
         choices.append({"$ref": refs + title})
     return {"oneOf": choices}, _with_decimals(definitions, _EXACT)
@@ -89,8 +93,7 @@ def _with_decimals(schema: Any, decimal: Schema) -> Any:
 
 SCHEMAS: dict[str, Callable[[str], tuple[Schema, Schema]]] = {
     "record": record,
-    "cage-event": feed_event,
-    "cage-event-v2": partial(feed_event, version=2),
+    "cage-event-v2": feed_event,
 }
 
 

@@ -16,7 +16,7 @@ from ledger.admin.tokens import Tokens
 from tests.support.postgres import Cluster
 from tests.support.server import bearing, children, eventually
 
-FEED = "/v1/feeds/cage"
+FEED = "/v2/feeds/cage"
 
 
 def test_the_deadlines_are_within_what_the_manual_promises():

@@ -84,7 +84,7 @@ def test_sigterm_ends_waits_finishes_posts_and_exits_cleanly(serve, db, key, tok
     with closing(sqlite3.connect(db)) as blocker, ThreadPoolExecutor() as pool:
         blocker.execute("BEGIN IMMEDIATE")
         post = pool.submit(server.post, script.make("fill", slip=1, amount=1), token)
-        wait = pool.submit(server.get, "/v1/feeds/cage", token, timeout=60_000)
+        wait = pool.submit(server.get, "/v2/feeds/cage", token, timeout=60_000)
         for sign in ("pitledger_queued_requests 1.0", 'holder="pit"'):
             eventually(lambda sign=sign: counted(server, token, sign))
         server.process.terminate()
@@ -112,7 +112,7 @@ def test_it_serves_tls(serve, db, key, token, tmp_path):
     server = serve(db, key, "--tls-cert", cert, "--tls-key", tls_key)
     assert server.url.startswith("https://")
     with httpx.Client(verify=ssl.create_default_context(cafile=cert), trust_env=False) as client:
-        assert client.get(server.url + "/v1/feeds/cage", headers=bearing(token)).json() == []
+        assert client.get(server.url + "/v2/feeds/cage", headers=bearing(token)).json() == []
 
 
 def test_with_no_key_it_serves_readers_and_tells_writers_503(serve, db, stored, script):

@@ -138,7 +138,7 @@ def test_nothing_is_lost_or_doubled_when_a_server_the_cage_and_the_database_are_
                     cage = consumer(servers[0], token)
                 go_on()
                 cluster.stop("immediate")
-                for path in ("/healthz", "/v1/feeds/cage", "/v1/reports/drop"):
+                for path in ("/healthz", "/v2/feeds/cage", "/v1/reports/drop"):
                     assert servers[1].get(path, token).json()["code"] == "unavailable"
                 cluster.start()
                 go_on()

@@ -32,7 +32,7 @@ def test_a_transfer_is_voided_and_the_marker_repaid_at_its_table(ledger, send):
     send("repay_marker", marker="M1", amount=200, tender="chips")
     send("transfer_marker", marker="M1")
     assert rows(ledger, "markers", "repaid transferred") == [("200.00", "300.00")]
-    [void] = [e["data"] for e in projections.feed(ledger) if e["type"] == "pitledger.void.v1"]
+    [void] = [e["data"] for e in projections.feed(ledger) if e["type"] == "pitledger.void.v2"]
     assert (void["of_type"], void["change"]) == ("transfer_marker", "-500.00")
 
 

@@ -14,6 +14,7 @@ import projections
 from cli.server.api.schemas import standalone
 from ledger import Ledger, Refusal, Unavailable
 from projections import feed
+from projections.cage_feed import schema
 from projections.views import runner
 from tests.support.records import BANKER_WINS, DAY, SLIP, TWO, WHY, Script
 from tests.support.server import PITLEDGER, ROOT
@@ -57,7 +58,7 @@ def by_kind(ledger):
 def test_it_carries_the_cages_records_in_a_gapless_sequence_and_nothing_else(ledger):
     a_day(ledger)
     events = feed(ledger)
-    assert [event["type"] for event in events] == [f"pitledger.{k}.v1" for k in KINDS.split()]
+    assert [event["type"] for event in events] == [f"pitledger.{k}.v2" for k in KINDS.split()]
     assert [event["sequence"] for event in events] == [str(n).zfill(20) for n in range(1, 14)]
     assert {event["data"]["day"] for event in events} == {DAY}
     assert not re.search("gambler|8S|banker", json.dumps(events))
@@ -148,7 +149,7 @@ def test_a_cursor_from_another_history_is_refused(ledger):
 def test_verify_finds_an_edited_feed_and_a_lost_row_is_never_skipped(ledger):
     a_day(ledger)
     projections.catch_up(ledger)
-    ledger.database.query("DELETE FROM views WHERE key = ?", f"cage.1/event/{3:020}")
+    ledger.database.query("DELETE FROM views WHERE key = ?", f"cage-v2.1/event/{3:020}")
     assert [problem.kind for problem in projections.verify(ledger).problems] == ["view"]
     with pytest.raises(Unavailable, match="rebuild"):
         feed(ledger)
@@ -158,14 +159,33 @@ def test_the_cloudevents_package_and_both_schemas_accept_it(ledger, shared):
     a_day(ledger)
     official = json.loads((shared / "vectors/cloudevents.schema.json").read_text())
     example = re.search(r"```json\n(.*?)```", (ROOT / "docs/feed.md").read_text(), re.DOTALL)[1]
-    ours = jsonschema.Draft202012Validator(standalone("cage-event"))
+    ours = jsonschema.Draft202012Validator(standalone("cage-event-v2"))
     for event in [*feed(ledger), json.loads(example)]:
         jsonschema.validate(event, official)
         ours.validate(event)
         read = JSONFormat().read(CloudEvent, json.dumps(event))
         assert (read.get_id(), read.get_data()) == (event["id"], event["data"])
         assert read.get_extension("sequence") == event["sequence"]
-    assert not ours.is_valid(event | {"type": "pitledger.issue_marker.v1"})
+    assert not ours.is_valid(event | {"type": "pitledger.issue_marker.v2"})
+    assert ours.is_valid(event | {"type": "pitledger.cage_copy.v2"})
+    assert not ours.is_valid(event | {"type": "pitledger.cage_copy.v2", "data": {}})
+
+
+def test_a_type_that_is_added_later_changes_no_event_that_was_published(ledger, monkeypatch):
+    send = a_day(ledger)
+    projections.catch_up(ledger)
+    published = feed(ledger)
+    monkeypatch.setitem(schema.SHAPES, "waive_commission", schema.SumData)
+    assert projections.verify(ledger).ok
+    send.at(f"{DAY}T11:00")("open_table", amount=900, rules={"commission_due": "marked"})
+    send("shuffle", shoe="2", decks=8)
+    send("bet", round=1, on="banker", amount=100)
+    send.deal(1, BANKER_WINS)
+    send("waive_commission", amount=5)
+    send("close_day", day=DAY, signed=TWO)
+    *earlier, _, added, closed = feed(ledger)
+    assert (earlier, added["type"]) == (published, "pitledger.waive_commission.v2")
+    assert closed["data"]["control_totals"]["waive_commission"]["amount"] == "5.00"
 
 
 def test_control_totals_agree_with_a_simulated_floors_own_books(ledger, shared):

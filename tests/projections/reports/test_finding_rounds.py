@@ -105,8 +105,6 @@ def test_an_empty_answer_says_what_was_looked_for(night):
         ({"cards": "8S QX"}, "`cards` has 'QX', which is not a card"),
         ({"cards": " , "}, "not a card"),
         ({"since": "02:00"}, "`from` 02:00 needs a date or a `day`"),
-        ({"since": f"{DAY}T12:00", "until": f"{DAY}T11:00"}, "swap them"),
-        ({"since": "2026-01-07", "until": f"{DAY}T11:00"}, "swap them"),
         ({"day": DAY, "since": "25:00"}, "is not a time"),
         ({"day": DAY, "until": "7:"}, "is not a time"),
     ],
@@ -116,6 +114,17 @@ def test_a_mistake_is_refused_and_not_answered_with_nothing(night, options, word
         found(night, **options)
 
 
-@pytest.mark.parametrize("since", [f"{DAY}T12:00", "2026-01-07"])
-def test_the_trail_is_empty_if_its_last_time_is_before_its_start(night, since):
-    assert rows(night, "trail", since=since, until=f"{DAY}T11:00") == []
+@pytest.mark.parametrize("name", ["trail", "replay"])
+@pytest.mark.parametrize(
+    ("since", "until"),
+    [
+        (f"{DAY}T12:00", f"{DAY}T11:00"),
+        (f"{DAY}T12:00", f"{DAY}T19:00Z"),
+        ("2026-01-07", f"{DAY}T11:00"),
+        ("2026-01-06T12:00", DAY),
+        ("2026-01-06", DAY),
+    ],
+)
+def test_a_range_that_ends_before_it_starts_is_refused(night, name, since, until):
+    with pytest.raises(Refusal, match=f"`from` {since} is after `to` {until}; swap them"):
+        rows(night, name, since=since, until=until)

@@ -170,11 +170,11 @@ def test_a_patrons_replay_draws_the_roads_of_the_whole_shoe(pitledger, enter):
     assert big_road("--patron", "P1") == big_road("--round", "4") == big_road() == expected
 
 
-def test_repeated_types_add_up_and_another_repeated_option_warns(pitledger, enter):
+def test_repeated_types_add_up_and_another_repeated_option_is_refused(pitledger, enter):
     signed_day(enter)
     asked = "trail", "--type", "buy_in", "--type", "day.closed", "--format", "json"
     assert [row["record"] for row in pitledger(*asked).json()["rows"]] == ["r3", "r8"]
-    assert "only 'B2' counts" in pitledger("report", "drop", "--table=B1", "--table=B2").stderr
+    assert "twice" in pitledger("report", "drop", "--table=B1", "--table=B2", status=2).stderr
 
 
 @pytest.mark.parametrize("how", [[], ["--dry-run"]])

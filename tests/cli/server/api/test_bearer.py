@@ -18,7 +18,6 @@ ROUTES = {
     "POST /v1/records": {"write", "cage"},
     "GET /v2/feeds/cage": {"feed"},
     "GET /v1/credit?patron=P1": {"cage", "read"},
-    "GET /v1/feeds/cage": {"feed"},
     "GET /v1/reports/drop": {"read"},
     "GET /v1/replay": {"read"},
     "GET /v1/trail": {"read"},
@@ -152,7 +151,7 @@ def test_a_wrong_name_or_scope_makes_no_token(pitledger, name, scope, said):
 
 def test_a_metrics_token_reads_nothing_else(running):
     token = running.tokens.create("prometheus", ["metrics"])
-    paths = "/metrics", "/v1/reports/drop", "/v1/trail", "/v1/checkpoint", "/v1/feeds/cage"
+    paths = "/metrics", "/v1/reports/drop", "/v1/trail", "/v1/checkpoint", "/v2/feeds/cage"
     assert [running.get(path, token).status_code for path in paths] == [200, 403, 403, 403, 403]
 
 

@@ -6,12 +6,12 @@ from tests.support.month import worked_day
 from tests.support.records import DAY, TWO, WHY, Script
 
 
-def test_the_cage_asks_replies_and_hears_of_it_in_version_2_alone(running):
+def test_the_cage_asks_replies_and_hears_of_it_in_the_feed(running):
     token = running.tokens.create("cage", ["cage", "feed"])
     send = worked_day(Script(running.ledger))
     send("issue_marker", marker="1003", patron="P1", amount=700, signed=TWO)
     request = send("request", kind="fill", amount=500, source="pit")
-    before = running.get("/v1/feeds/cage", token).json()
+    before = running.get("/v2/feeds/cage", token).json()
     send("set_credit_limit", patron="P1", amount=25_000, day=DAY)
     send("correct", of=send("write_off", marker="1001", amount=90, **WHY), amount=900, **WHY)
 
@@ -36,8 +36,6 @@ def test_the_cage_asks_replies_and_hears_of_it_in_version_2_alone(running):
         audits = running.tokens.create("cage", ["cage", "audit"])
         assert running.post(reply | {"type": other}, audits).status_code == 403
 
-    assert running.get("/v1/feeds/cage", token).json() == before
-    assert "signed" not in before[-2]["data"]
     send("close_day", day=DAY, signed=TWO)
     events = running.get("/v2/feeds/cage", token).json()
     assert [int(event["sequence"]) for event in events] == list(range(1, len(before) + 7))
@@ -50,7 +48,13 @@ def test_the_cage_asks_replies_and_hears_of_it_in_version_2_alone(running):
     assert totals["write_off"] == {"count": 1, "amount": "90.00", "change": "810.00"}
     schema = running.get("/v1/schemas/cage-event-v2", token).json()
     jsonschema.validate(events, schema | {"oneOf": [{"items": {"oneOf": schema["oneOf"]}}]})
-    mixed = running.get("/v2/feeds/cage", token, lastEventId=before[0]["id"])
-    assert mixed.json()["code"] == "unknown-reference"
     books = running.get("/v1/reports/journal", running.token, format="hledger")
     assert "= 60000.00 USD" in books.text
+
+
+def test_a_consumer_of_the_first_feed_is_told_where_the_feed_is(running):
+    answer = running.get("/v1/feeds/cage", running.token)
+    assert answer.status_code == 404
+    assert (
+        "has /v2/feeds/cage; if you have upgraded, follow CHANGELOG.md" in answer.json()["detail"]
+    )

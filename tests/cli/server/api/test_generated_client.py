@@ -4,6 +4,7 @@ import importlib
 import subprocess
 import sys
 
+import httpx
 import jsonschema
 import pytest
 
@@ -61,15 +62,22 @@ def test_a_generated_client_posts_and_reads_typed_values(floor, tmp_path, monkey
             call("post_records", body=models.Fill.from_dict(fill | {"amount": "12.50"})).accepted
             == 1
         )
-        *_, before, last = call("get_cage_feed")
-        assert (type(last).__name__, last.data.amount) == ("FillEvent", "12.50")
-        assert [event.id for event in call("get_cage_feed", last_event_id=before.id)] == [last.id]
+        *_, before, last = call("get_cage_feed_v2")
+        assert (type(last).__name__, last.data.amount) == ("FillEventV2", "12.50")
+        assert [event.id for event in call("get_cage_feed_v2", last_event_id=before.id)] == [
+            last.id
+        ]
+        later = last.to_dict() | {"type": "pitledger.cage_copy.v2"}
+        reading = importlib.import_module("made.api.default.get_cage_feed_v2")
+        [skipped] = reading._parse_response(
+            client=client, response=httpx.Response(200, json=[later])
+        )
+        assert (type(skipped).__name__, skipped.id) == ("LaterEventV2", last.id)
         [row] = call("report_drop", table="T9").rows
         assert (row.fills, row.win, row.changed_since_signed) == ("12.50", None, False)
         assert call("get_replay").rows[0].cards[0].hand == "player"
         assert call("get_trail", record="f").rows[0].type_ == "slip.written.1"
         assert call("get_credit", patron="P7").available == "90.00"
-        assert call("get_cage_feed_v2")[-1].type_ == "pitledger.fill.v2"
         assert call("report_drop", day="soon").code == "bad-record"
 
 

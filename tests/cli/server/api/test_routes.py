@@ -16,7 +16,7 @@ from projections import feed
 from tests.support.records import BANKER_WINS, DAY, Script
 from tests.support.server import bearing, eventually, records_after
 
-FEED = "/v1/feeds/cage"
+FEED = "/v2/feeds/cage"
 
 
 def buy_in(id, amount="1"):
@@ -99,6 +99,9 @@ def test_a_json_number_is_read_exactly_beyond_a_floats_reach(running):
         ("/v1/reports/drop?dya=1", 400, "'dya' is unknown"),
         ("/v1/reports/drop?day=soon", 400, "soon"),
         ("/v1/reports/drop?table=a&table=b", 400, "twice"),
+        ("/v1/trail?as-of=1&as_of=1", 400, "twice"),
+        (f"{FEED}?limit=1&limit=2", 400, "twice"),
+        ("/v1/trail?from=2026-01-05T12:00&to=2026-01-05T11:00", 400, "swap them"),
         ("/v1/reports/drop?format=pdf", 400, "no format"),
         ("/v1/replay?as_of=99999999", 400, "no position"),
         ("/v1/schemas/x", 404, "try record"),

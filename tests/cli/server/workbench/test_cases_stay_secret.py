@@ -67,7 +67,7 @@ def test_a_case_is_found_nowhere_else(open_office, details, tmp_path):
         }
         assert "case.sealed.1" in places["trail"] and "case.sealed.1" in places["export"]
         nameless = {
-            "feeds": json.dumps([as_json(projections.feed(ledger, version=n)) for n in (1, 2)]),
+            "feed": json.dumps(as_json(projections.feed(ledger))),
             "metrics": server.get("/metrics", token).text,
             "log": json.dumps(server.log()),
         }

@@ -1,7 +1,10 @@
-"""Version 1 of the cage feed: the record types that it carries, and their fields.
+"""The record types that the cage feed carries, and their fields.
 
 Consumers and their cursors depend on all of it, so the form of a published event never changes.
 Fields are listed, not borrowed from the events, so that a new one cannot leak into the feed.
+
+Add a record type to `SHAPES` in the release that first accepts it. One that ledgers already hold
+would renumber their feeds.
 """
 
 from decimal import Decimal
@@ -49,6 +52,11 @@ class OpenerData(SumData, kw_only=True):
     every_bet: bool
     rules: OpenerRules | None = None
     shift: str | None = None
+    signed: Signed | None = None
+
+
+class CloserData(SumData, kw_only=True):
+    signed: Signed | None = None
 
 
 class RequestData(SumData, kw_only=True):
@@ -74,22 +82,46 @@ class IssueData(SumData, kw_only=True):
     marker: str
     patron: str
     kind: str
+    signed: Signed | None = None
 
 
 class RepaymentData(SumData, kw_only=True):
     marker: str
     tender: str
+    signed: Signed | None = None
 
 
 class TransferData(Data, kw_only=True):
     marker: str
     patron: str
     amount: Annotated[Decimal, Meta(description="The balance that passed to the cage")]
+    signed: Signed | None = None
 
 
 class CountData(Data, kw_only=True):
     amount: Money
     shift: str | None = None
+    signed: Signed | None = None
+
+
+class ReplyData(Data, kw_only=True):
+    request: str | OtherSource
+    reason: str | None = None
+
+
+class LimitData(Data, kw_only=True):
+    patron: str
+    limit: Money
+    from_day: str | None = None
+    signed: Signed | None = None
+
+
+class WriteOffData(Data, kw_only=True):
+    marker: str
+    amount: Money
+    kind: str
+    reason: str
+    signed: Signed
 
 
 class VoidData(Data, kw_only=True):
@@ -128,7 +160,7 @@ class DayCloseData(Data, kw_only=True):
 
 SHAPES: dict[str, type[Data]] = {
     "open_table": OpenerData,
-    "close_table": SumData,
+    "close_table": CloserData,
     "request": RequestData,
     "fill": SlipData,
     "credit": SlipData,
@@ -140,7 +172,18 @@ SHAPES: dict[str, type[Data]] = {
     "void": VoidData,
     "correct": CorrectionData,
     "close_day": DayCloseData,
+    "acknowledge_request": ReplyData,
+    "decline_request": ReplyData,
+    "set_credit_limit": LimitData,
+    "write_off": WriteOffData,
 }
+ALWAYS_TOTALLED = (
+    *("open_table", "close_table", "request", "fill", "credit", "spoil_slip", "issue_marker"),
+    *("repay_marker", "transfer_marker", "count", "void", "correct", "close_day"),
+    *("acknowledge_request", "decline_request", "set_credit_limit", "write_off"),
+)
+"""Never add to these. A later type has a control total only on a day that has such a record, so
+that the day closes which were published before it stay as they are."""
 
 
 class CloudEvent(Struct, Generic[D]):
@@ -154,5 +197,5 @@ class CloudEvent(Struct, Generic[D]):
     data: D
 
 
-def type_name(record_type: str, version: int) -> str:
-    return f"pitledger.{record_type}.v{version}"
+def type_name(record_type: str) -> str:
+    return f"pitledger.{record_type}.v2"
