@@ -43,7 +43,7 @@ def keep_verdict(db: Database, verdict: Verdict, sender: str) -> bool:
     """Returns False if the store is read-only, damaged, or not upgraded."""
     with suppress(Unavailable):
         if db.has_table("verifications"):
-            with db.transaction():
+            with db.transaction("write-local"):
                 db.insert("verifications", [(now(), sender, json.encode(verdict).decode())])
             return True
     return False

@@ -249,9 +249,9 @@ def show(who: str, full: bool, reason: str | None, form: str) -> None:
 @vault_options
 def erase(who: str, reason: str, override_retention: bool) -> None:
     """Erase one patron's details for good. Their cash and play stay, under their id."""
-    others = erase_identity(open_vault(), who, reason, override_retention=override_retention)
-    say(f"The identity of {who} is erased. Backups made before now still hold it.")
-    for other in others:
+    erasure = erase_identity(open_vault(), who, reason, override_retention=override_retention)
+    say(f"The identity of {who} is erased. {erasure.copies}")
+    for other in erasure.other_ids:
         say(f"{other} is the same person, and still has an identity on file.")
 
 

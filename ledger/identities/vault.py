@@ -19,7 +19,7 @@ from ledger.identities import matches
 from ledger.identities.cipher import REMEDY, Cipher
 from ledger.identities.fincen_errors import FilingError, patron_errors
 from ledger.identities.identity import PatronIdentity
-from ledger.identities.retention import Retention
+from ledger.identities.retention import Retention, RetentionPeriod
 
 _A_COMMIT, _BLOCK = 500, 512
 
@@ -172,10 +172,11 @@ class Vault:
         logged = matches.logged_groups(self.ledger.reader)
         self.ledger.issue(work, [*matches.changes(logged, numbers.groups())], self.sender)
 
-    def erase(self, patron: str, reason: str, *, override: bool = False) -> None:
+    def erase(self, patron: str, reason: str, *, override: bool = False) -> bool:
         """Erase an identity. Within its retention period that is refused, without `override`.
 
-        It needs no identity key, so it works even when that is lost.
+        It needs no identity key, so it works even when that is lost. Returns whether the
+        encrypted row is gone from the database's files too.
         """
         try:
             identity = self.unlogged([patron]).get(patron)
@@ -183,18 +184,32 @@ class Vault:
             identity = None
         _require_anonymous(reason, identity)
         # The long search holds up no writer. What arrives meanwhile is searched under the lock.
-        retention = Retention(self.ledger.reader, patron)
-        retention.last_day(self.ledger.position)
+        retention, today = Retention(self.ledger.reader, patron), self.ledger.calendar.today()
+        retention.period(self.ledger.position, today)
         with self.ledger.writer.appending() as work:
-            erasure = IdentityErased(patron, reason, retention.last_day(work.position), override)
+            period = retention.period(work.position, today)
+            if not override:
+                self._require_settled(patron, period)
+            erasure = IdentityErased(patron, reason, period.last_day, override)
             logged = matches.logged_groups(self.ledger.reader)
             left = {tuple(id for id in ids if id != patron): logged[ids] for ids in logged}
             ended = matches.changes(logged, {ids: left[ids] for ids in left if ids[1:]})
             self.ledger.issue(work, [erasure, *ended], self.sender)
             self._delete([patron])
-        if self.db.dialect == "sqlite":
-            # The write-ahead log still holds the pages as they were.
-            self.db.query("PRAGMA wal_checkpoint(TRUNCATE)")
+        return self.db.wipe_deleted_rows()
+
+    def _require_settled(self, patron: str, period: RetentionPeriod) -> None:
+        money, open_items = self.ledger.currency.text, []
+        if period.owed:
+            open_items.append(f"owes {money(period.owed)} on markers")
+        if period.on_deposit:
+            open_items.append(f"has {money(period.on_deposit)} on deposit")
+        if open_items:
+            raise BadRecord(
+                "still-retained",
+                f"{patron} still {' and '.join(open_items)}, so their records must be kept until "
+                f"{period.last_day} at least; record how the account was settled, and wait",
+            )
 
     def backup(self) -> bytes:
         """Every row, still encrypted."""

@@ -11,7 +11,13 @@ from typing import Any, Literal
 from ledger.errors import Unavailable
 
 Rows = list[tuple[Any, ...]]
-Mode = Literal["read", "write", "try-write"]
+Mode = Literal["read", "write", "write-local", "try-write"]
+"""How a transaction runs.
+
+`read` sees one snapshot throughout. `write` returns once any synchronous standby has the commit.
+`write-local` waits for no standby, and is for rows that a failover may lose, such as views.
+`try-write` is like `write-local`, but raises `ReadOnly` rather than wait long for SQLite's lock.
+"""
 
 
 @lru_cache(maxsize=128)
@@ -94,12 +100,22 @@ class Database(ABC):
         """The ways in which the database's own indexes disagree with its rows, if it can check."""
         return []
 
+    def apply_safe_settings(self) -> None:  # noqa: B027
+        """Give a ledger that was copied, or made by an earlier release, a new one's settings."""
+
+    def wipe_deleted_rows(self) -> bool:
+        """Try to take deleted rows out of the database's files. Returns whether they are gone."""
+        return False
+
+    def _after_write(self) -> None:  # noqa: B027
+        """Upkeep after a commit. It must not raise."""
+
     def create_tables(self) -> None:
         self.run_script(files(__package__).joinpath(f"{self.dialect}.sql").read_text("utf-8"))
 
     @contextmanager
     def transaction(self, mode: Mode = "write") -> Iterator[None]:
-        """`read` sees one snapshot throughout; `try-write` raises ReadOnly rather than wait."""
+        """Inside another transaction, the block is part of that one, whatever its mode."""
         with self.lock:
             if self.in_transaction:
                 yield
@@ -117,3 +133,5 @@ class Database(ABC):
                 raise
             finally:
                 self.in_transaction = False
+            if mode != "read":
+                self._after_write()

@@ -28,12 +28,13 @@ _DEFAULTS = {
 # The seconds for which the server may be silent. A frozen one still answers TCP's keepalives.
 _PATIENCE, _WHOLE_TABLE_PATIENCE = 60, 3600
 # Every query has its index. A plan cached while a table was small must not scan it later.
+# Of the levels of `synchronous_commit`, only these two wait until a standby has a commit on disk.
 _SETTINGS = """
 SELECT set_config('lock_timeout', %(lock)s, %(local)s),
        set_config('enable_seqscan', 'off', %(local)s), set_config('jit', 'off', %(local)s),
        set_config('client_min_messages', 'warning', %(local)s),
-       CASE WHEN current_setting('synchronous_commit') = 'off'
-            THEN set_config('synchronous_commit', 'on', %(local)s) END
+       set_config('synchronous_commit', CASE current_setting('synchronous_commit')
+                  WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END, %(local)s)
 """
 _COPY_FROM = 20
 _TYPES = {int: "int8", str: "text", bytes: "bytea"}
@@ -91,6 +92,7 @@ class Postgres(Database):
         place = ":".join(str(given[key]) for key in ("host", "port") if key in given)
         self.name = f"postgresql://{place}/{given.get('dbname', '')}"
         self.address = url
+        self._on_standby = False
         self._connect()
 
     def _connect(self) -> None:
@@ -207,6 +209,14 @@ class Postgres(Database):
             # A writer that is itself frozen must not keep its locks for ever.
             idle = f"SET LOCAL idle_in_transaction_session_timeout = '{5 * _PATIENCE}s'"
             self.query(f"BEGIN ISOLATION LEVEL READ COMMITTED; {idle}")
+            if mode != "write":
+                self._without_standby()
+
+    def _without_standby(self) -> None:
+        try:
+            self._connection.execute("SET LOCAL synchronous_commit = local", prepare=False)
+        except psycopg.Error as error:
+            raise self._failure(error) from None
 
     def run_script(self, sql: str) -> None:
         try:
@@ -221,6 +231,8 @@ class Postgres(Database):
                 f"{said}; the database's encoding must be UTF8: make one with `createdb --encoding "
                 "UTF8 --template template0`, and `export` and `restore` any ledger into it"
             )
+        if isinstance(error, errors.SerializationFailure) and self._on_standby:
+            return Unavailable(f"{said}; run deploy/postgres/standby.sql on this standby")
         if isinstance(error, _CANNOT_WRITE):
             return ReadOnly(f"{said}; writing needs the primary, a role that may, and free disk")
         if isinstance(error, psycopg.IntegrityError | errors.UndefinedTable):

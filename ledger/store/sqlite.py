@@ -3,12 +3,13 @@
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 from time import monotonic, sleep
 from typing import Any
 
 from ledger.errors import Damaged, ReadOnly, Unavailable
+from ledger.store import sqlite_modes, sqlite_wal
 from ledger.store.database import Database, Mode, Rows, values_sql
 
 # The first with RETURNING.
@@ -65,9 +66,30 @@ class SQLite(Database):
         self._only_reads = bool(
             self._path and not create and not os.access(self._path.parent, os.W_OK)
         )
+        self._wal = None
+        if self._path:
+            self._wal = sqlite_wal.WriteAheadLog(self._path, f"{file_uri(self._path)}?mode=rw")
+            if create:
+                sqlite_modes.create_private(self._path)
         self._connect("rwc" if create else "rw")
-        if path and create and not self.query("SELECT 1 FROM sqlite_master LIMIT 1"):
+        if create and not self.query("SELECT 1 FROM sqlite_master LIMIT 1"):
+            self.apply_safe_settings()
+
+    def apply_safe_settings(self) -> None:
+        if not self._path:
+            return
+        sqlite_modes.close_to_others(self._path)
+        # `VACUUM INTO` makes a file without a WAL, in which every reader blocks the writers. If
+        # this user may not change that, or the file is in use, the next to open it does.
+        with suppress(ReadOnly), self._waiting_for_locks(_TRY_WAIT_MS):
             self.query("PRAGMA journal_mode = WAL")
+
+    def wipe_deleted_rows(self) -> bool:
+        return self._wal is None or self._wal.wipe()
+
+    def _after_write(self) -> None:
+        if self._wal:
+            self._wal.checkpoint_if_due()
 
     def _connect(self, mode: str = "rw") -> None:
         # In a folder that it cannot write, SQLite cannot make the files by which readers share a
@@ -92,6 +114,8 @@ class SQLite(Database):
         if self._path:
             # Under an older ledger's triggers, an insert first copies each page that it changes.
             self._query("PRAGMA temp_store = MEMORY")
+            for setting in sqlite_wal.SETTINGS:
+                self._query(setting)
 
     def _has_wal(self) -> bool:
         return Path(f"{self._path}-wal").exists()
@@ -164,9 +188,8 @@ class SQLite(Database):
             return
         # SQLite's own wait sleeps for up to 100 ms at a time, and so would miss the short gaps
         # between the commits of an import.
-        deadline = monotonic() + (_WAIT_MS if mode == "write" else _TRY_WAIT_MS) / 1000
-        self.query("PRAGMA busy_timeout = 0")
-        try:
+        deadline = monotonic() + (_TRY_WAIT_MS if mode == "try-write" else _WAIT_MS) / 1000
+        with self._waiting_for_locks(0):
             while True:
                 try:
                     self.query("BEGIN IMMEDIATE")
@@ -175,6 +198,12 @@ class SQLite(Database):
                     if monotonic() > deadline:
                         raise
                 sleep(_POLL_SECONDS)
+
+    @contextmanager
+    def _waiting_for_locks(self, milliseconds: int) -> Iterator[None]:
+        self.query(f"PRAGMA busy_timeout = {milliseconds}")
+        try:
+            yield
         finally:
             self.query(f"PRAGMA busy_timeout = {_WAIT_MS}")
 

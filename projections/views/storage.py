@@ -129,7 +129,7 @@ class TemporaryView(View):
 
 
 def delete_all_views(db: Database) -> None:
-    with db.transaction():
+    with db.transaction("write-local"):
         if db.dialect == "postgres":
             # Row locks would miss a runner that is inserting its tracking row just now.
             db.query("LOCK TABLE tracking IN EXCLUSIVE MODE")

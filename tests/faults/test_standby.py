@@ -1,3 +1,4 @@
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,7 +9,9 @@ from cli.simulator import simulate
 from ledger import Ledger, Unavailable
 from ledger.errors import Damaged
 from projections.reports import REPORTS
-from tests.support.postgres import SYNCHRONOUS, Cluster, binaries
+from tests.support.postgres import SYNCHRONOUS, Cluster, binaries, pgbouncer
+from tests.support.records import Script
+from tests.support.server import ROOT, eventually
 
 pytestmark = pytest.mark.skipif(binaries() is None, reason="PostgreSQL is not installed")
 
@@ -115,3 +118,65 @@ def test_moving_to_a_standby_that_lags_is_not_taken_for_damage(pair, stored, db)
         primary.stop()
         primary.start()
         standby.sql("SELECT pg_wal_replay_resume()")
+
+
+def waiting_for_standby(primary):
+    return primary.sql("SELECT pid FROM pg_stat_activity WHERE wait_event = 'SyncRep'")
+
+
+@pytest.mark.parametrize("level", ["off", "local", "remote_write"])
+@pytest.mark.parametrize("is_pooled", [False, True], ids=["direct", "pooled"])
+def test_no_setting_lets_a_commit_pass_the_standby_by(pair, stored, db, key, level, is_pooled):
+    primary, _ = pair
+    primary.sql(f"ALTER DATABASE {db.rpartition('/')[2]} SET synchronous_commit = {level}")
+    with pgbouncer(primary, 1) as port:
+        url = db.replace(f":{primary.port}/", f":{port}/") if is_pooled else db
+        with Ledger.open(url, key) as ledger:
+            projections.catch_up(ledger)
+            with ledger.writer.appending():
+                assert ledger.database.query("SHOW synchronous_commit") == [("on",)]
+
+
+def test_with_the_standby_down_records_wait_and_reports_do_not(pair, stored, db, key, pitledger):
+    primary, standby = pair
+    stored.submit(RECORDS[:-1])
+    standby.stop()
+    local = f"{db}?options=-csynchronous_commit%3Dlocal"
+    with Ledger.open(local, key) as ledger, ThreadPoolExecutor() as pool:
+        try:
+            post = pool.submit(ledger.submit, RECORDS[-1])
+            eventually(lambda: post.done() or waiting_for_standby(primary))
+            for command in ("report drop", "feed", "verify", "rebuild"):
+                pitledger("--db", db, *command.split())
+            assert stored.database.query("SELECT max(position) FROM tracking")[0][0] > 1
+            assert not post.done()
+        finally:
+            standby.start()
+        assert post.result().accepted == 1
+
+
+def test_the_runbooks_standby_is_waited_for_and_cancels_no_long_read(key):
+    # PostgreSQL's own limit is 30 seconds.
+    with Cluster("max_standby_streaming_delay=0") as primary:
+        ledger = Ledger.create(primary.url(), key, timezone="America/Los_Angeles")
+        ledger.submit(RECORDS[:300])
+        projections.catch_up(ledger)
+        with ledger, Cluster(primary=primary) as standby:
+            script = ROOT / "deploy/postgres/standby.sql"
+            for server in (primary, standby):
+                command = [binaries() / "psql", "-X", "-v", "ON_ERROR_STOP=1", "-f", script]
+                subprocess.run([*command, server.url()], check=True, capture_output=True)
+            states = "SELECT sync_state FROM pg_stat_replication"
+            eventually(lambda: primary.sql(states) == [("sync",)])
+            eventually(lambda: standby.sql("SHOW max_standby_streaming_delay") == [("-1",)])
+            with Ledger.open(standby.url()) as copy, copy.database.transaction("read"):
+                before = copy.database.query("SELECT * FROM views ORDER BY key")
+                ledger.submit(RECORDS)
+                projections.rebuild(ledger)
+                primary.sql("VACUUM")
+                primary.sql("VACUUM FULL views")
+                paused = "SELECT 1 FROM pg_stat_activity WHERE backend_type = 'startup' AND "
+                paused += "(wait_event = 'relation' OR wait_event LIKE 'RecoveryConflict%')"
+                eventually(lambda: standby.sql(paused), 20)
+                assert ledger.submit(Script(None).make("buy_in", amount=5)).accepted == 1
+                assert copy.database.query("SELECT * FROM views ORDER BY key") == before

@@ -101,9 +101,11 @@ def change(visit: Visit) -> PageResponse:
                 return page
             if action == "erase":
                 early = values["override_retention"]
-                others = erase_identity(vault, patron, values["reason"], override_retention=early)
-                same = f" The same person still has one under {', '.join(others)}." * bool(others)
-                return visit.done(back, f"The identity is erased. Backups still hold it.{same}")
+                erasure = erase_identity(vault, patron, values["reason"], override_retention=early)
+                said = f"The identity is erased. {erasure.copies}"
+                if erasure.other_ids:
+                    said += f" The same person still has one under {', '.join(erasure.other_ids)}."
+                return visit.done(back, said)
             if both := next((name for name in values.get("clear", ()) if name in values), None):
                 raise BadRecord("conflicting-values", f"`{both}` is also ticked below; do one")
             values = dict.fromkeys(values.pop("clear", ()), "") | values
