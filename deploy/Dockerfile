@@ -17,4 +17,5 @@ WORKDIR /var/lib/pitledger
 VOLUME /var/lib/pitledger
 EXPOSE 8080
 ENTRYPOINT ["pitledger"]
+# It starts only once --tls-cert or --trusted-proxy is added, as in compose.yaml.
 CMD ["serve", "--host", "0.0.0.0"]

@@ -41,6 +41,8 @@ services:
     <<: *pitledger
     restart: unless-stopped
     stop_grace_period: 30s
+    # The proxy on the host, which provides TLS, arrives from the network's gateway.
+    command: [serve, --host, 0.0.0.0, --trusted-proxy, "${PITLEDGER_NETWORK:-172.30.80}.1"]
     environment:
       PITLEDGER_DB: postgresql://pitledger_writer@db/pitledger
       PITLEDGER_KEY: /var/lib/pitledger/signing.key
@@ -62,6 +64,13 @@ services:
       PITLEDGER_DB: postgresql://pitledger_owner@db/pitledger
       PITLEDGER_KEY: /var/lib/pitledger/signing.key
       PGPASSWORD: ${OWNER_PASSWORD:?set it in the environment}
+
+networks:
+  default:
+    ipam:
+      config:
+        - subnet: ${PITLEDGER_NETWORK:-172.30.80}.0/24
+          gateway: ${PITLEDGER_NETWORK:-172.30.80}.1
 
 volumes:
   data:

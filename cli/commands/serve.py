@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Sequence
 from datetime import timedelta
-from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from socket import socket
 from typing import Any
@@ -40,8 +40,19 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _FOLLOW_SECONDS = 0.25
 
 
+def _proxy(text: str) -> IPv4Network | IPv6Network:
+    if (network := ip_network(text)).prefixlen == 0:
+        raise ValueError(f"{text} would let anyone claim any address; give the proxy's own")
+    return network
+
+
 @click.command()
-@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="The address to listen on. Any but loopback needs --tls-cert or --trusted-proxy.",
+)
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),
@@ -61,10 +72,11 @@ _FOLLOW_SECONDS = 0.25
 @click.option(
     "--trusted-proxy",
     "proxies",
-    type=ip_network,
+    type=_proxy,
     multiple=True,
     metavar="ADDRESS",
-    help="Log clients by the X-Forwarded-For of this address or network. May be repeated.",
+    help="The address or network of a proxy that provides TLS. Its X-Forwarded-For is believed. "
+    "May be repeated.",
 )
 @click.option(
     "--idle-minutes",
@@ -82,14 +94,21 @@ def serve(host: str, port: int, tls_cert: Path | None, tls_key: Path | None, **m
     (db, key), ledger = place(), open_ledger()
     if key:
         ledger.writer.signer()
-    run_server(db, ledger, listen(host, port), tls_cert, tls_key, **more)
+    listener = listen(host, port, is_encrypted=bool(tls_cert or more["proxies"]))
+    run_server(db, ledger, listener, tls_cert, tls_key, **more)
 
 
-def listen(host: str, port: int) -> socket:
-    from cli.server.listening import bind
+def listen(host: str, port: int, *, is_encrypted: bool = False) -> socket:
+    from cli.server.listening import Unencrypted, bind
 
     try:
-        return click.get_current_context().with_resource(bind(host, port))
+        listener = bind(host, port, is_encrypted=is_encrypted)
+        return click.get_current_context().with_resource(listener)
+    except Unencrypted:
+        raise click.UsageError(
+            "--host is not loopback, so passwords and tokens would cross the network unencrypted; "
+            "give --tls-cert, or name the proxy that provides TLS with --trusted-proxy"
+        ) from None
     except (OSError, UnicodeError) as error:
         fail(f"cannot listen on {host} port {port}: {error}; choose another --host or --port", 1)
 
@@ -119,8 +138,6 @@ def run_server(
         log("records cannot be stored", logging.WARNING, cause=str(error))
     host, port = listener.getsockname()[:2]
     url = f"{'https' if tls_cert else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
-    if not (tls_cert or ip_address(host).is_loopback):
-        log("tokens will cross the network unencrypted; give --tls-cert", logging.WARNING)
 
     def announce() -> None:
         log("listening", url=url, db=ledger.database.name)
@@ -130,7 +147,7 @@ def run_server(
     try:
         server = Server(
             *(Service(db, ledger), tls_cert, tls_key, announce),
-            *(max_connections, list(map(str, proxies)), settings),
+            *(max_connections, proxies, settings),
         )
     except OSError as error:
         fail(f"{tls_cert}: {error}; give a PEM certificate and its own unencrypted key", 2)

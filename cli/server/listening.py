@@ -6,6 +6,7 @@ import signal
 import socket
 from collections.abc import Callable, Sequence
 from functools import partial
+from ipaddress import ip_address
 from pathlib import Path
 from threading import Timer
 from typing import cast
@@ -16,14 +17,22 @@ from cli.server import limits
 from cli.server.app import application
 from cli.server.connections import Connection
 from cli.server.logs import log
+from cli.server.proxies import Network, OnlyThroughProxies
 from cli.server.service import Service
 from cli.server.workbench.messages import Settings
 
 
-def bind(host: str, port: int) -> socket.socket:
+class Unencrypted(Exception):
+    """The address can be reached from other machines, and nothing would encrypt the traffic."""
+
+
+def bind(host: str, port: int, *, is_encrypted: bool) -> socket.socket:
+    """`is_encrypted` says whether this server, or a trusted proxy before it, has TLS."""
     found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     # Of a name with addresses of both kinds, such as localhost, clients expect the IPv4 one.
     family, *_, address = min(found, key=lambda option: option[0] != socket.AF_INET)
+    if not (is_encrypted or ip_address(address[0]).is_loopback):
+        raise Unencrypted
     listener = socket.create_server(address, family=family)
     if hasattr(socket, "TCP_USER_TIMEOUT"):
         # Linux then drops a client that has stopped reading its answer.
@@ -45,7 +54,7 @@ class Server(uvicorn.Server):
         key: Path | None,
         on_ready: Callable[[], None],
         connections: int = limits.CONNECTIONS,
-        proxies: Sequence[str] = (),
+        proxies: Sequence[Network] = (),
         settings: Settings | None = None,
     ) -> None:
         config = uvicorn.Config(
@@ -56,7 +65,7 @@ class Server(uvicorn.Server):
             log_config=None,
             access_log=False,
             proxy_headers=bool(proxies),
-            forwarded_allow_ips=list(proxies),
+            forwarded_allow_ips=list(map(str, proxies)),
             server_header=False,
             timeout_keep_alive=limits.IDLE_SECONDS,
             timeout_graceful_shutdown=limits.SHUTDOWN_SECONDS,
@@ -64,6 +73,9 @@ class Server(uvicorn.Server):
             ssl_keyfile=key,
         )
         config.load()
+        if not cert:
+            # It goes around uvicorn's reading of X-Forwarded-For, and so sees the real peer.
+            config.loaded_app = OnlyThroughProxies(config.loaded_app, proxies)
         super().__init__(config)
         self._service, self._on_ready = service, on_ready
 
