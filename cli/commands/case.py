@@ -63,7 +63,7 @@ def _show(
     with as_usage(), ledger_as_of(vault.ledger) as as_of:
         query = ReportQuery.of(options, vault.ledger.calendar)
         report = build(as_of, CaseStore(vault).read(as_of.position), query)
-    with destination(output, private=True) as out:
+    with destination(output) as out:
         render(report, form, out)
     if report.caution and (output or form == "csv"):
         say(report.caution, err=True)
@@ -167,7 +167,7 @@ def summary_(number: int, output: Path) -> None:
     """Write a page to file from: subject, dates, sums, transactions and narrative."""
     if output.suffix.lower() not in ("", ".html", ".htm"):
         raise click.UsageError("--output: end the name in .html, which a browser can print as PDF")
-    with destination(output, private=True) as out:
+    with destination(output) as out:
         out.write(as_page(_work().summary(number)))
     say(f"Wrote {output}. {case_reports.CONFIDENTIAL}", err=str(output) == "-")
 
@@ -194,7 +194,7 @@ def verify(output: Path | None) -> None:
     if book.faults:
         fail("; ".join(book.faults), 1)
     if output:
-        with destination(output, private=True) as out:
+        with destination(output) as out:
             for one in (one for case in book.cases.values() for one in case.entries):
                 proof = {"position": one.seal.position, "sha256": one.seal.sha256, "text": one.json}
                 out.write(json_bytes(proof) + b"\n")

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable
-from contextlib import closing, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import click
 import msgspec
@@ -13,13 +13,22 @@ import projections
 from cli.actions.receipt_words import receipt_in_words
 from cli.actions.verifications import keep_verdict, warn_of_earlier_checks
 from cli.commands.common import fail, format_option, open_ledger, place, say, say_json, sender
-from cli.commands.output import destination, with_output
+from cli.commands.output import (
+    destination,
+    holds_something,
+    is_same_file,
+    output_option,
+    require_replaceable,
+    with_output,
+)
+from cli.commands.replaceable import checkpoint_in, is_report, report_or_extended
 from cli.options import F, ledger_options
-from cli.render.text import inert
+from cli.render.text import inert, json_bytes
 from ledger import Ledger
 from ledger.evidence import bundle, proofs
 from ledger.signing.notes import BadEvidence, Checkpoint, b64, verifiers
 from ledger.store import connect
+from ledger.store.log import Head
 from projections.verification.verdict import outside_checkpoints, what_held
 
 _PATH = click.Path(path_type=Path)
@@ -135,7 +144,8 @@ def _tell(verdict: projections.Verdict) -> None:
     "--save-checkpoint",
     "save_to",
     type=_PATH,
-    help="If it passes, write the checkpoint that it verified here, for the next --since.",
+    help="If it passes, write the checkpoint that it verified here, for the next --since. "
+    "The log must extend the one that is there.",
 )
 @click.option(
     "--no-record",
@@ -163,13 +173,19 @@ def verify(
             "--seal-only judges nothing, so it goes with neither --since nor --save-checkpoint; "
             "run it apart"
         )
-    if save_to and save_to == click.get_current_context().params["output"]:
+    output = click.get_current_context().params["output"]
+    if save_to and output and is_same_file(save_to, output):
         raise click.UsageError("--output and --save-checkpoint need a file each")
+    require_replaceable(output)
     options = _trust(checkpoints, public_key)
     options.update(cores=cores, seal_only=seal_only)
     options["since"] = since and evidence_text(since, Checkpoint.parse, "verify --save-checkpoint")
+    # The check fails, and so saves nothing, unless the log extends the checkpoint that is there.
+    earlier = checkpoint_in(save_to) if save_to and holds_something(save_to) else None
+    if earlier and earlier not in (options["since"], *options["checkpoints"]):
+        options["checkpoints"].append(earlier)
     # The file is opened first, so that a wrong path does not waste a long check.
-    with destination(save_to, option="--save-checkpoint") if save_to else nullcontext() as saved:
+    with _saving_over(earlier, save_to) if save_to else nullcontext() as saved:
         if folder:
             verdict = projections.verify_bundle(folder, **options)
         else:
@@ -177,6 +193,15 @@ def verify(
         show_verdict(verdict, form)
         if saved and verdict.verified:
             saved.write(verdict.verified.encode())
+
+
+def _saving_over(earlier: str | None, path: Path) -> AbstractContextManager[IO[bytes]]:
+    """Open a file that may hold this checkpoint, but no other that is put there meanwhile."""
+
+    def may_replace(file: Path) -> bool:
+        return is_report(file) or (earlier is not None and checkpoint_in(file) == earlier)
+
+    return destination(path, private=False, option="--save-checkpoint", may_replace=may_replace)
 
 
 def _verify_store(options: dict[str, Any], *, keep: bool) -> projections.Verdict:
@@ -223,15 +248,23 @@ def export(folder: Path, compress: bool, form: str) -> None:
 @click.command()
 @format_option
 @ledger_options
-@with_output
-def checkpoint(form: str) -> None:
-    """Print the signed checkpoint. Keep it where the ledger's owner cannot change it."""
-    note = open_ledger().checkpoint()
-    if form == "json":
-        origin, size, root = Checkpoint.parse(note)
-        say_json({"origin": origin, "position": size, "root": b64(root), "checkpoint": note})
-    else:
-        click.echo(note.encode(), nl=False)
+@output_option
+def checkpoint(form: str, output: Path | None) -> None:
+    """Print the signed checkpoint. Keep it where the ledger's owner cannot change it.
+
+    --output replaces an earlier checkpoint only if this one provably extends it.
+    """
+    log = open_ledger().log
+    head = log.head()
+    may_replace = report_or_extended(checkpoint_in, log, head)
+    with destination(output, private=False, may_replace=may_replace) as out:
+        out.write(_as_json(head) if form == "json" else head.checkpoint.encode())
+
+
+def _as_json(head: Head) -> bytes:
+    origin, size, root = Checkpoint.parse(head.checkpoint)
+    facts = {"origin": origin, "position": size, "root": b64(root), "checkpoint": head.checkpoint}
+    return msgspec.json.format(json_bytes(facts), indent=2) + b"\n"
 
 
 @click.command()

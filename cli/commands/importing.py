@@ -12,7 +12,7 @@ import projections
 from cli.actions.import_files import Progress, import_files, no_progress, require_source
 from cli.actions.import_outcome import ImportOutcome
 from cli.commands.common import as_usage, format_option, open_ledger, say, say_json, sender
-from cli.commands.output import destination
+from cli.commands.output import repeatable_destination
 from cli.options import F, ledger_options
 from cli.readers import Options, options
 from cli.render.text import inert
@@ -216,7 +216,7 @@ def _options(
     if save_mapping:
         if save_mapping.resolve() in {Path(file).resolve() for file in files}:
             raise click.UsageError("--save-mapping would replace a file to be read; name another")
-        with destination(save_mapping, option="--save-mapping") as out:
+        with repeatable_destination(save_mapping, private=False, option="--save-mapping") as out:
             out.write(options.as_mapping_file(settings))
     return settings
 

@@ -10,6 +10,7 @@ from cli.actions.journal_files import journal_files, misfits
 from cli.actions.month_pack import month_pack
 from cli.commands.common import as_usage, open_ledger, roles, say
 from cli.commands.output import destination, output_option
+from cli.commands.replaceable import checkpoint_of_pack, report_or_extended
 from cli.options import ledger_options
 from cli.render import as_page, render
 from cli.render.archive import zipped
@@ -65,12 +66,15 @@ def pack(month: str, output: Path, accounts: str | None, as_of: str | None) -> N
     with as_usage():
         days_of_month(month)
         position = position_at(ledger, as_of)
-    with ledger_as_of(ledger, position) as then:
+    may_replace = report_or_extended(checkpoint_of_pack, ledger.log, ledger.log.head())
+    with (
+        destination(output, may_replace=may_replace) as out,
+        ledger_as_of(ledger, position) as then,
+    ):
         then.roles = roles()
         made = month_pack(
             then, month, AccountMapping(accounts, then.tables()) if accounts else None
         )
-    with destination(output) as out:
         out.write(made.content)
     say(
         f"Wrote {output}, at position {position}. Unpack it, and open index.html.",

@@ -8,11 +8,13 @@ import projections
 from cli.commands.common import as_usage, format_option, open_ledger, roles, say, say_json
 from cli.commands.evidence import evidence_text
 from cli.commands.output import destination, with_output
+from cli.commands.replaceable import report_or_extended
 from cli.options import ledger_options
 from ledger import Refusal
 from ledger.errors import BadRecord
 from ledger.evidence.bundle import read_evidence
 from ledger.evidence.round_file.files import CheckedFile, check_file, make_file
+from ledger.evidence.round_file.page import read_page
 from ledger.evidence.round_file.story import Story
 from ledger.signing.notes import BadEvidence, b64, verifiers
 
@@ -47,11 +49,20 @@ def evidence(
         raise click.UsageError("--output: the file is a web page, so end its name in .html")
     with as_usage():
         position = _position_of(names) if position is None else position
-    page, story = make_file(open_ledger().log, position, with_other_rounds=with_other_rounds)
-    with destination(output) as out:
+    log = open_ledger().log
+    page, story = make_file(log, position, with_other_rounds=with_other_rounds)
+    may_replace = report_or_extended(_checkpoint_of_page, log, log.head())
+    with destination(output, may_replace=may_replace) as out:
         out.write(page)
     say(f"Wrote {output}. {story.title}. {story.result}.", err=True)
     _warn(story, err=True)
+
+
+def _checkpoint_of_page(path: Path) -> str | None:
+    try:
+        return read_page(read_evidence(path)).checkpoint
+    except BadEvidence:
+        return None
 
 
 def _position_of(names: dict[str, str | None]) -> int:

@@ -14,7 +14,8 @@ from cli import simulator
 from cli.actions.demo_casino import DemoCasino
 from cli.commands.common import fail, say, sender
 from cli.commands.evidence import show_verdict
-from cli.commands.output import with_output
+from cli.commands.output import destination, require_replaceable, with_public_output
+from cli.commands.replaceable import never
 from cli.commands.serve import listen, run_server
 from cli.render import render
 from cli.simulator.casino import ZONE
@@ -72,7 +73,7 @@ _DEMO_DAYS = 7
     help="Tables misdeal, misread, lose, repeat, delay and reorder records, go offline and have "
     "wrong clocks. Post the log, or import it with --quarantine.",
 )
-@with_output
+@with_public_output
 def simulate(
     tables: int,
     days: int,
@@ -160,7 +161,7 @@ def demo(out: Path, is_served: bool, days: int, port: int) -> None:
             "replay.html": projections.replay(ledger, day=last, table="B3"),
         }
         for name, answer in pages.items():
-            with (out / name).open("wb") as page:
+            with destination(out / name, option="--out") as page:
                 render(answer, "html", page)
     say()
     say(f"Pages to open: {', '.join(str(out / name) for name in pages)}")
@@ -170,6 +171,8 @@ def demo(out: Path, is_served: bool, days: int, port: int) -> None:
 
 def _serve(out: Path, days: int, port: int) -> None:
     listener, db, paper = listen("127.0.0.1", port), out / "casino.db", out / "count-sheet.csv"
+    if paper.exists() and not db.exists():
+        require_replaceable(paper, "--out", never)
     _clear(db)
     say(f"Simulating {days} days at six tables, afresh. This may take a minute.")
     today = date.fromisoformat(Calendar(ZONE, "06:00").today())

@@ -10,6 +10,7 @@ from cli.actions.account_mapping import blank_mapping
 from cli.actions.blank_paperwork import blank_paperwork
 from cli.commands.common import say
 from cli.commands.output import destination
+from cli.commands.replaceable import never
 from cli.options import ledger_options
 from cli.readers.options import Paper
 from cli.readers.values.denominations import denomination
@@ -42,9 +43,6 @@ def template(kind: Any, output: Path | None, denomination: list[Decimal]) -> Non
     all for a sheet of each. `accounts` is a CSV file in which to map the journal's accounts.
     """
     output = output or Path("accounts.csv" if kind == "accounts" else f"{kind}.xlsx")
-    if output.is_file() and output.stat().st_size:
-        fault = f"{str(output)!r} exists, and may be filled in"
-        raise click.UsageError(f"{fault}; move it, or name another file with --output")
     if kind == "accounts" and output.suffix.lower() not in ("", ".csv"):
         raise click.UsageError("--output: the mapping is written as CSV; end its name in .csv")
     if kind == "accounts":
@@ -52,7 +50,7 @@ def template(kind: Any, output: Path | None, denomination: list[Decimal]) -> Non
     else:
         kinds = get_args(Paper) if kind == "all" else [kind]
         content, then = blank_paperwork(kinds, denomination), "import it"
-    with destination(output) as out:
+    with destination(output, may_replace=never) as out:
         out.write(content)
     if str(output) != "-":
         say(f"Wrote {output}. Fill it in, and then {then}.")

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from ledger.files import PRIVATE_FILE
+
 MEDIA_TYPE = "application/zip"
 
 
@@ -12,6 +14,6 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
     with ZipFile(out, "w") as archive:
         for name, content in files.items():
             member = ZipInfo(name)
-            member.external_attr = 0o644 << 16
+            member.external_attr = PRIVATE_FILE << 16
             archive.writestr(member, content, ZIP_DEFLATED)
     return out.getvalue()

@@ -30,6 +30,8 @@ def write_csv(report: Report, out: IO[bytes]) -> None:
 
 
 def write_lines(header: Sequence[str], lines: Iterable[Iterable[object]], out: IO[bytes]) -> None:
+    """It starts with UTF-8's byte order mark, without which Excel reads a local code page."""
+    out.write(codecs.BOM_UTF8)
     writer = csv.writer(codecs.getwriter("utf-8")(out))
     writer.writerow(header)
     writer.writerows(map(_cell, line) for line in lines)

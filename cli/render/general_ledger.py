@@ -1,8 +1,10 @@
 """The journal as CSV, in the layouts that QuickBooks Online, Xero and NetSuite import."""
 
-from collections.abc import Iterator
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from hashlib import sha256
+from io import BytesIO
 from itertools import groupby
 from operator import itemgetter
 from typing import IO
@@ -52,7 +54,7 @@ def write_quickbooks(report: Report, out: IO[bytes]) -> None:
         )
         for row in report.rows
     )
-    write_lines(header, lines, out)
+    _write(header, lines, out)
 
 
 def write_xero(report: Report, out: IO[bytes]) -> None:
@@ -69,7 +71,7 @@ def write_xero(report: Report, out: IO[bytes]) -> None:
         )
         for row in report.rows
     )
-    write_lines(header, lines, out)
+    _write(header, lines, out)
 
 
 def write_netsuite(report: Report, out: IO[bytes]) -> None:
@@ -78,7 +80,14 @@ def write_netsuite(report: Report, out: IO[bytes]) -> None:
         (row["entry"], _us_date(row), row["account"], *_sides(row), title(row), row["memo"])
         for row in report.rows
     )
-    write_lines(header, lines, out)
+    _write(header, lines, out)
+
+
+def _write(header: Sequence[str], lines: Iterable[Iterable[object]], out: IO[bytes]) -> None:
+    """An importer may take Excel's mark for part of a header, so plain ASCII goes without it."""
+    write_lines(header, lines, marked := BytesIO())
+    text = marked.getvalue().removeprefix(BOM_UTF8)
+    out.write(text if text.isascii() else marked.getvalue())
 
 
 def _sides(row: ReportRow) -> tuple[object, object]:

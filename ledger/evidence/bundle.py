@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import os
 import zlib
 from codecs import BOM_UTF8, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
@@ -15,6 +14,7 @@ from ledger.batches import batches
 from ledger.errors import BadRecord, Damaged
 from ledger.events import decode
 from ledger.events.base import record_key
+from ledger.files import PRIVATE_FOLDER, whole_file
 from ledger.signing.merkle import Tree, leaf_hashes
 from ledger.signing.notes import BadEvidence
 from ledger.store.batch import EventBatch, RecordIds
@@ -30,7 +30,7 @@ _LONGEST_LINE = 1 << 24
 
 def export(log: Log, first_key: str, folder: Path, compress: bool = False) -> int:
     """Write the log as it stands now, whatever is appended meanwhile. Returns its size."""
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
     if any(
         (folder / name).exists() for name in (EVENTS, COMPRESSED_EVENTS, CHECKPOINT, PUBLIC_KEY)
     ):
@@ -62,21 +62,8 @@ def _gzipped(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _write(path: Path, chunks: Iterable[bytes]) -> None:
-    with whole_file(path) as draft, draft.open("wb") as file:
+    with whole_file(path) as file:
         file.writelines(chunks)
-        file.flush()
-        os.fsync(file.fileno())
-
-
-@contextmanager
-def whole_file(path: Path) -> Iterator[Path]:
-    """Give a temporary path to write to, and rename it to `path` once the block succeeds."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def read_evidence(path: Path) -> str:
@@ -138,6 +125,8 @@ def _load(path: Path, checkpoint: str, db: Database) -> Log:
             log.append(batch_of(page, log), lambda _: checkpoint)
     if not log.tree.size:
         raise BadEvidence(f"{path} is empty")
+    # Otherwise each process that shares the check would try to, and wait for the others.
+    db.apply_safe_settings()
     return log
 
 

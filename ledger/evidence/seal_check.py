@@ -193,3 +193,14 @@ class KeyChain:
 
     def recoveries(self) -> list[office.KeyRecovered]:
         return [event for event, _ in self.keys if isinstance(event, office.KeyRecovered)]
+
+
+def faults_against(log: Log, head: Head, earlier: str) -> list[VerifyProblem]:
+    """Why a head's signed checkpoint does not provably extend an earlier one. Empty if it does."""
+    log = log.until(head.size)
+    chain = KeyChain(log)
+    return [
+        *chain.problems,
+        *chain.check_head(head, log.range_hash(0, head.size)),
+        *chain.check_outside(earlier, head.size),
+    ]

@@ -5,7 +5,6 @@ A retired key is a line that PEM readers pass over. A backup from before a rotat
 
 import os
 import re
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from ledger.errors import Unavailable
+from ledger.files import whole_file
 from ledger.signing.notes import Signer, Verifier
 
 _PEM = re.compile(rb"-----BEGIN PRIVATE KEY-----.*?-----END PRIVATE KEY-----", re.DOTALL)
@@ -22,21 +22,9 @@ _RETIRED = re.compile(rb"^retired private key ([0-9a-f]{64})\b", re.MULTILINE)
 
 def write_private(path: Path, content: bytes) -> None:
     """Replace a file durably and at once, readable by its owner alone."""
-    path = path.resolve()
     try:
-        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-        with os.fdopen(descriptor, "wb") as file:
+        with whole_file(path) as file:
             file.write(content)
-            file.flush()
-            os.fsync(descriptor)
-        if path.exists() and os.name == "posix" and os.geteuid() == 0:
-            # An administrator's rotation must leave the key with the service that owns it.
-            os.chown(draft, path.stat().st_uid, path.stat().st_gid)
-        Path(draft).replace(path)
-        if os.name == "posix":
-            folder = os.open(path.parent, os.O_RDONLY)
-            os.fsync(folder)
-            os.close(folder)
     except OSError as error:
         raise Unavailable(f"{path}: cannot be written: {error.strerror}") from None
 

@@ -58,7 +58,7 @@ def test_each_day_starts_from_the_last_pass_and_meets_every_later_checkpoint(hou
     with Ledger.open(house.database.address) as forger:
         send = Script(forger)
         forger.submit([send.make("buy_in", id=id, amount=9) for id in ("large", "next")])
-    outside("copy-checkpoint")
+    assert outside("copy-checkpoint") == (1, {})
     status, files = outside("copy-verdict")
     assert (status, list(files)) == (1, ["rules.FAILED.json"])
     assert "forked" in files["rules.FAILED.json"]

@@ -232,6 +232,19 @@ def test_a_live_sqlite_ledger_is_backed_up_whole(tmp_path):
     assert (verdict.ok, verdict.position) == (True, position)
 
 
+def test_restoring_a_sqlite_backup_takes_nothing_from_a_wal_that_was_left_behind(house, tmp_path):
+    backup, restored = tmp_path / "backup.db", tmp_path / "restored.db"
+    with closing(sqlite3.connect(house.database.address)) as live:
+        live.execute("VACUUM INTO ?", [str(backup)])
+    position = house.position
+    house.submit(an_opening().sent)
+    shutil.copy(f"{house.database.address}-wal", f"{restored}-wal")
+    with closing(sqlite3.connect(backup)) as source:
+        source.execute("VACUUM INTO ?", [str(restored)])
+    verdict = projections.verify(restored)
+    assert (verdict.ok, verdict.position) == (True, position)
+
+
 def test_a_server_reads_a_standby_and_another_follows_its_promotion(postgres, serve, key):
     script = an_opening()
     with Cluster() as primary:
@@ -305,11 +318,14 @@ def test_the_container_files_name_what_exists_and_agree_with_each_other():
     assert copied == set(re.findall("!(.*)", (ROOT / ".dockerignore").read_text()))
     assert all((ROOT / name).exists() for name in copied)
     name, *arguments = json.loads(re.search("CMD (.*)", dockerfile)[1])
-    port = serve_command.make_context(name, arguments).params["port"]
+    port = serve_command.make_context(name, [*arguments]).params["port"]
     assert (name, f"EXPOSE {port}" in dockerfile) == ("serve", True)
-    db, server, _ = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"].values()
+    compose = yaml.safe_load((DEPLOY / "compose.yaml").read_text())
+    db, server, _ = compose["services"].values()
     assert (DEPLOY / server["build"]["context"] / server["build"]["dockerfile"]).is_file()
     assert server["ports"] == [f"127.0.0.1:{port}:{port}"]
+    [network] = compose["networks"]["default"]["ipam"]["config"]
+    assert server["command"] == [name, *arguments, "--trusted-proxy", network["gateway"]]
     assert "pitledger_writer@db" in server["environment"]["PITLEDGER_DB"]
     assert all((DEPLOY / volume.split(":")[0]).is_file() for volume in db["volumes"][1:])
     assert PASSWORDS.keys() <= db["environment"].keys()
