@@ -42,7 +42,7 @@ _FOLLOW_SECONDS = 0.25
 
 def _proxy(text: str) -> IPv4Network | IPv6Network:
     if (network := ip_network(text)).prefixlen == 0:
-        raise ValueError(f"{text} would let anyone claim any address; give the proxy's own")
+        raise click.BadParameter(f"{text} would let anyone claim any address; give the proxy's own")
     return network
 
 

@@ -10,7 +10,6 @@ from cli.actions.account_mapping import blank_mapping
 from cli.actions.blank_paperwork import blank_paperwork
 from cli.commands.common import say
 from cli.commands.output import destination
-from cli.commands.replaceable import never
 from cli.options import ledger_options
 from cli.readers.options import Paper
 from cli.readers.values.denominations import denomination
@@ -21,6 +20,11 @@ def _denominations(_: click.Context, __: click.Parameter, given: tuple[str, ...]
     if len(found) < len(given):
         raise click.BadParameter("write each like 25 or 0.50, and name each once")
     return sorted(found)
+
+
+def _refuse_as_filled_in(file: Path) -> bool:
+    fault = f"{str(file)!r} exists, and may be filled in"
+    raise click.UsageError(f"{fault}; move it, or name another file with --output")
 
 
 @click.command()
@@ -50,7 +54,7 @@ def template(kind: Any, output: Path | None, denomination: list[Decimal]) -> Non
     else:
         kinds = get_args(Paper) if kind == "all" else [kind]
         content, then = blank_paperwork(kinds, denomination), "import it"
-    with destination(output, may_replace=never) as out:
+    with destination(output, may_replace=_refuse_as_filled_in) as out:
         out.write(content)
     if str(output) != "-":
         say(f"Wrote {output}. Fill it in, and then {then}.")

@@ -63,8 +63,9 @@ def test_no_command_replaces_what_is_not_a_report_or_records_anything_first(run,
     for name, content in kept.items():
         Path("file").write_bytes(content)
         for number, line in enumerate(WRITERS):
-            said = run(line, ("file", "link")[number % 2], status=1).output
-            assert "exists already" in said or "another ledger" in said, (line, name)
+            status = 2 if line.startswith("template") else 1
+            said = run(line, ("file", "link")[number % 2], status=status).output
+            assert " exists" in said or "another ledger" in said, (line, name)
             assert Path("file").read_bytes() == content, (line, name)
     assert house.position == position
     # The only checks that ran were those against the other ledger's checkpoint.
