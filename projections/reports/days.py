@@ -49,7 +49,7 @@ class DayRow(Cells, frozen=True):
     late_records: Count
     """Those entered since the last sign-off."""
     win_change: Money | None
-    """Since the last sign-off."""
+    """Since the last sign-off. It is unknown while a table is open."""
 
 
 def days(as_of: AsOf, query: ReportQuery) -> ReportSheet:
@@ -107,7 +107,7 @@ def _rows(books: Books) -> list[DayRow]:
                 position=signing.position if signing else None,
                 missing_boxes=[box for table in tables for box in _missing_boxes(table)],
                 late_records=changed[day],
-                win_change=(win or 0) - (as_signed or 0) if signing else None,
+                win_change=(win or 0) - (as_signed or 0) if signing and not still_open else None,
             )
         )
     return rows

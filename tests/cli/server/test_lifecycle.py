@@ -132,6 +132,9 @@ def test_what_stops_it_from_starting_is_said_plainly(serve, db, key, stored, tmp
     }.items():
         with pytest.raises(RuntimeError, match=said):
             serve(db, *arguments)
+    server = serve(db, key)
+    server.stop()
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(RuntimeError) as failure:
-        serve(db, key, "--port", taken.getsockname()[1])
-    assert failure.match("with 1: .*choose another --host or --port")
+        server.port = taken.getsockname()[1]
+        server.start()
+    assert failure.match("(?s)with 1: .*choose another --host or --port")

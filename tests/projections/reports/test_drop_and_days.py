@@ -5,6 +5,8 @@ from decimal import Decimal
 import pytest
 
 import projections
+from cli.actions.certificate import certificate
+from projections.books.as_of import ledger_as_of
 from tests.support.month import worked_day
 from tests.support.records import BANKER_WINS, DAY, PLAYER_WINS, TWO, WHY, rows
 
@@ -94,3 +96,17 @@ def test_a_day_gives_its_missing_boxes_and_its_change_since_signing(ledger, send
     assert rows(ledger, "days", keys) == [([], 2, "-960.00")]
     send("count", table="B9", day="2026-01-06", amount=40)
     assert rows(ledger, "days", "status uncounted", day="2026-01-06") == [("uncounted", ["B9"])]
+
+
+def test_the_change_in_a_signed_days_win_is_unknown_while_a_late_shift_is_open(ledger, send):
+    worked_day(send)("close_day", day=DAY, signed=TWO)
+    send("open_table", amount=60_000)
+    assert rows(ledger, "days", "status win win_change") == [("changed", None, None)]
+    assert "its win is not known" in str(certificate_of(ledger).facts)
+    send("close_table", amount=60_500)
+    assert rows(ledger, "days", "win_change") == [("500.00",)]
+
+
+def certificate_of(ledger):
+    with ledger_as_of(ledger) as as_of:
+        return certificate(as_of, DAY)

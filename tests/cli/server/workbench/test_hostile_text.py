@@ -56,7 +56,9 @@ def test_text_in_an_address_stays_text(office):
             ("as_of",),
         ):
             more = "&".join(f"{quote(name)}={quote(HOSTILE)}%00" for name in names)
-            assert_inert(office.user.get(f"{path}?{query}&{more}"))
+            others = "&".join(p for p in query.split("&") if p.partition("=")[0] not in names)
+            assert_inert(office.user.get(f"{path}?{others}&{more}"))
+    assert_inert(office.user.get(f"/day?{quote(HOSTILE)}=1&{quote(HOSTILE)}=2"))
     for path in ("records", "rounds", "acts", "reports", "users", "approvals"):
         assert office.user.get(f"/{path}/{quote(HOSTILE, safe='')}").status == 404
 
