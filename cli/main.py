@@ -37,7 +37,7 @@ COMMANDS = {
     "controls": ("users:controls", "Show or set dual control and the rules for passwords."),
     "verify": ("evidence:verify", "Recheck hashes, signatures, rules and views."),
     "rebuild": ("admin:rebuild", "Recompute the views from the events."),
-    "upgrade": ("admin:upgrade", "Give an older store this release's new tables."),
+    "upgrade": ("upgrade:upgrade", "Bring an older store up to this release."),
     "checkpoint": ("evidence:checkpoint", "Print the signed checkpoint, to keep elsewhere."),
     "prove": ("evidence:prove", "Print a receipt for one event."),
     "check-receipt": ("evidence:check_receipt", "Check a receipt, with no ledger."),
@@ -52,7 +52,7 @@ COMMANDS = {
     "ctr": ("ctr:ctr", "Record the filer, cash thresholds and FinCEN's answers."),
     "case": ("case:case", "Take alerts up, and decide them."),
     "serve": ("serve:serve", "Serve the workbench, the API and the cage feed."),
-    "token": ("serve:token", "Create, list and revoke HTTP tokens."),
+    "token": ("tokens:token", "Create, list and revoke HTTP tokens."),
     "feed": ("serve:feed", "Print the cage feed as JSON Lines."),
 }
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from secrets import token_hex
@@ -10,13 +11,14 @@ from typing import Self
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from msgspec.structs import replace
 
+from ledger.aggregates.access import Access
 from ledger.application import LedgerApplication
 from ledger.commands import Command, Proposal, own_command_now
 from ledger.days import Calendar
 from ledger.decisions.admission import admit_all
 from ledger.decisions.unit_of_work import UnitOfWork
-from ledger.errors import BadRecord, Damaged, Refusal, Unavailable
-from ledger.events import Event
+from ledger.errors import BadRecord, Damaged, ReadOnly, Refusal, Unavailable
+from ledger.events import Event, streams
 from ledger.events.office import LedgerCreated
 from ledger.evidence import bundle, proofs
 from ledger.money import Currency
@@ -28,7 +30,7 @@ from ledger.store.database import Database
 from ledger.store.log import FORMAT, Log, create_log
 from ledger.store.reader import EventReader
 from ledger.store.sqlite import SQLite
-from ledger.store.upgrade import upgrade_if_sqlite
+from ledger.store.upgrade import add_missing_tables, require_upgraded
 from ledger.writer import Receipt, Request, Writer
 
 Place = str | PathLike[str]
@@ -82,7 +84,15 @@ class Ledger:
     def open(cls, db: Place, key: Place | None = None) -> Self:
         """Open a SQLite path or a `postgresql://` URL. Only appending needs the key."""
         ledger = cls(open_log(str(db)), key_file(db, key))
-        upgrade_if_sqlite(ledger.database)
+        try:
+            ledger.database.apply_safe_settings()
+            # SQLite has no roles, so whoever opens the file and may write it upgrades it.
+            if ledger.database.dialect == "sqlite":
+                ledger._upgrade_if_allowed()
+            require_upgraded(ledger.database)
+        except BaseException:
+            ledger.close()
+            raise
         return ledger
 
     @classmethod
@@ -150,7 +160,10 @@ class Ledger:
         A record is a mapping or JSON text. Raises `Refusal` or `Unavailable`.
         """
         many = [records] if isinstance(records, bytes | str | Mapping) else records
-        return self.append(self.commands(many, source=source, sender=sender))
+        [answer] = self.writer.submit([Request(self.commands(many, source=source, sender=sender))])
+        if isinstance(answer, Refusal):
+            raise answer
+        return answer.receipt
 
     def commands(
         self, records: Iterable[Text], *, source: str = "", sender: str
@@ -165,19 +178,33 @@ class Ledger:
             raise
         return commands
 
-    def append(self, commands: Sequence[Command[Proposal]]) -> Receipt:
-        """Decide and store what `commands` returned, whole or not at all."""
-        [answer] = self.writer.submit([Request(commands)])
-        if isinstance(answer, Refusal):
-            raise answer
-        return answer.receipt
-
     def issue(self, work: UnitOfWork, proposals: Sequence[Event], sender: str) -> list[Event]:
         """Decide the ledger's own commands inside `writer.appending()`. Returns their events."""
         commands = [own_command_now(proposal, self.calendar, sender) for proposal in proposals]
         keys = work.look_up(commands)
         admit_all(work, commands, keys)
         return [work.known[key] for key in keys]
+
+    def _upgrade_if_allowed(self) -> None:
+        with suppress(ReadOnly):
+            if add_missing_tables(self.database):
+                # A reader need not have the key. The first write then does this.
+                with suppress(Unavailable):
+                    self.start_dual_control()
+
+    def start_dual_control(self) -> bool:
+        """Turn it on if an earlier release left two administrators without it, as any write would.
+
+        Returns whether it did. Only then does it need the key.
+        """
+        if (
+            is_due := Access("")
+            .replay(self.reader.in_streams([streams.ACCESS]))
+            .is_due_dual_control
+        ):
+            with self.writer.appending():
+                pass
+        return is_due
 
     def events(self, after: int = 0, until: int | None = None) -> Iterator[Event]:
         """The events after one position, up to another or to the last."""

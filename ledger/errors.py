@@ -22,7 +22,9 @@ Code = Literal[
     "two-signers",
     "approval-required",
     "wrong-password",
+    "wrong-code",
     "locked-out",
+    "too-many-attempts",
     "password-expired",
     "user-disabled",
     "missing-role",
@@ -126,7 +128,7 @@ class ReadOnly(Unavailable):
 
 
 class NotUpgraded(Unavailable):
-    """The store lacks a table that this release needs."""
+    """The store is of an earlier release, and must be upgraded before it is used."""
 
 
 class Damaged(Unavailable):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ledger.application import LedgerApplication
 from ledger.commands import Command, Proposal
 from ledger.days import now
+from ledger.decisions import dual_control
 from ledger.decisions.admission import admit_all
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import Damaged, Refusal
@@ -59,7 +60,7 @@ class Writer:
         self._recorded_at = ""
 
     @contextmanager
-    def appending(self) -> Iterator[UnitOfWork]:
+    def appending(self, *, key_is_lost: bool = False) -> Iterator[UnitOfWork]:
         """Lock the head and give the unit of work. Its pending events are durable afterwards."""
         log, work = self._log, self._work
         with log.db.lock:
@@ -69,7 +70,11 @@ class Writer:
                     if not log.checkpoint or head.checkpoint != log.checkpoint:
                         self._catch_up(head)
                     work.recorded_at = self.recording_time()
+                    # An earlier release may have left two administrators without dual control.
+                    if not key_is_lost and dual_control.start_if_due(work):
+                        self._save()
                     yield work
+                    dual_control.start_if_due(work)
                     self._save()
             except BaseException:
                 # Memory may now be ahead of the log, or behind a commit that was not answered.

@@ -11,11 +11,11 @@ from ledger.events import Event
 from ledger.processes import WORTH_SHARING, Pool
 from ledger.store.reader import EventReader, NotingReader
 from projections.books.index import Index
-from projections.cage_feed.projection import FEEDS
+from projections.cage_feed.projection import Feed
 from projections.views.runner import Projection, advance
 from projections.views.storage import View, delete_all_views
 
-PROJECTIONS: tuple[type[Projection], ...] = (Index, *FEEDS.values())
+PROJECTIONS: tuple[type[Projection], ...] = (Index, Feed)
 _POLL_SECONDS = 0.01
 
 

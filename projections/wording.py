@@ -128,14 +128,16 @@ _WORDS = {
     "case.sealed.1": ("", "An entry in a case was sealed"),
     "identity.set.1": ("", "The identity of {patron} was set"),
     "identity.read.1": ("", "The identity of {patron} was read in full: {reason}"),
+    "erasure.allowed.1": ("", "An early erasure of the identity of {patron} was allowed: {reason}"),
     "identity.erased.1": (
         "",
         "The identity of {patron}, to be kept until {kept_until}, was erased: {reason}",
     ),
-    "user.added.1": ("", "User {user} was added as {roles}"),
+    "user.added.1": ("", "User {user} was added as {roles}[, {halves}]"),
+    "user.enrolled.1": ("", "{user} chose a password, with their one-time code"),
     "user.roles_set.1": ("", "The roles of {user} were set to {roles}"),
     "user.password_changed.1": ("", "{user} changed their own password"),
-    "user.password_reset.1": ("", "The password of {user} was reset"),
+    "user.password_reset.1": ("", "The password of {user} was reset[, {halves}]"),
     "user.disabled.1": ("", "User {user} was disabled"),
     "user.enabled.1": ("", "User {user} was enabled again"),
     "admin.recovered.1": ("", "The key's holder made {user} an administrator: {reason}"),
@@ -145,6 +147,11 @@ _WORDS = {
         "[; passwords of {min_length} characters][; lock-out after {attempts} failures]"
         "[; lock-out for {lock_minutes} minutes][; passwords last {password_days} days]",
     ),
+    "token.made.1": (
+        "",
+        "Token {sha256} was made for {holder}, with the scopes {scopes}[, until {expires_at}]",
+    ),
+    "token.revoked.1": ("", "Token {sha256} of {holder} was revoked[: {reason}]"),
     "act.signed.1": ("", "{user} signed: {content}"),
     "act.proposed.1": ("", "{user} proposed: {content}"),
     "act.approved.1": ("", "{user} approved proposal {proposal}"),
@@ -249,7 +256,11 @@ def sentence(
         fields["codes"] = ", ".join(f"{count} {code}" for code, count in event.codes.items())
     elif isinstance(event, ShoeShuffled):
         fields["inferred"] = "inferred, with no shuffle" if event.inferred else "shuffled"
-    for name in ("to_time", "closer_time"):
+    elif isinstance(event, access.Invitation):
+        fields["halves"] = "with a one-time code" if event.halves else None
+    elif isinstance(event, access.TokenMade | access.TokenRevoked):
+        fields["sha256"] = event.sha256[: access.TOKEN_ID_LENGTH]
+    for name in ("to_time", "closer_time", "expires_at"):
         fields[name] = fields.get(name) and calendar.local(fields[name])
     words = {name: _in_words(name, value) for name, value in fields.items()}
     text, form = "", _WORDS[event.type][1]
@@ -274,6 +285,8 @@ def _refused_in_words(held: RecordHeld, currency: Currency, calendar: Calendar) 
 def held_in_words(held: RecordHeld) -> str:
     """For an exception, which every reader sees. It has no amount and no patron."""
     refused = held_proposal(held)
+    if is_compliances(refused) and isinstance(refused, CageCash) and refused.is_accounting:
+        return f"a record of the cage is held ({held.code}), which auditors and compliance may read"
     if is_compliances(refused):
         return f"a record is held ({held.code}), which only compliance may read"
     if isinstance(refused, Amendment):
@@ -285,7 +298,7 @@ def held_in_words(held: RecordHeld) -> str:
 
 
 def is_compliances(event: Proposal) -> bool:
-    """Whether it is of the cage's cash or of compliance's work, which only compliance reads."""
+    """Whether it is of the cage's cash or of compliance's work, which most roles may not read."""
     return isinstance(event, CageCash) or type(event).__module__ == compliance.__name__
 
 

@@ -29,12 +29,16 @@ def test_only_what_is_to_be_handed_out_is_readable_by_others(pitledger, enter, v
         *("report ctr -o ctr.csv", "report ctr -o ctr.xlsx", "report ctr -o ctr.xml"),
         *("trail -o trail.txt", "feed -o feed", "prove 2 -o receipt", "patron backup identities"),
         *("user backup users", "pack --month 2026-03 -o pack.zip", "checkpoint -o checkpoint"),
-        "verify --save-checkpoint verified -o verdict",
+        *("verify --save-checkpoint verified -o verdict", "key show -o public.key"),
     ):
         pitledger(*line.split())
     found = modes("**/*")
     assert {"pitledger.db-wal", "pitledger.db-shm", "bundle/events.jsonl"} <= found.keys()
-    assert {name for name in found if found[name] & 0o077} == {"checkpoint", "verified"}
+    assert {name for name in found if found[name] & 0o077} == {
+        "checkpoint",
+        "verified",
+        "public.key",
+    }
     assert {one.external_attr >> 16 for one in ZipFile("pack.zip").infolist()} == {0o600}
 
 

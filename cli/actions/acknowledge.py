@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from cli.readers.fincen import Activity, Answer, NamedFile, read_answers, read_batch
 from ledger import Actor, Refusal
 from ledger.aggregates.office import not_void, standing_filings
@@ -38,7 +40,10 @@ class Acknowledgement(NamedTuple):
         )
 
 
-def acknowledge(actor: Actor, vault: Vault, answer: NamedFile, sent: NamedFile) -> Acknowledgement:
+def acknowledge(
+    actor: Actor, vault: Vault, answer: NamedFile, sent: NamedFile, *, paired: bool = False
+) -> Acknowledgement:
+    """`paired` is the officer's word that the answer is to this batch, and to no other like it."""
     require_reader(actor.roles, ("compliance",), "an acknowledgement")
     answers, file = read_answers(answer), read_batch(sent)
     if {*answers} != {activity.number for activity in file.activities}:
@@ -66,6 +71,8 @@ def acknowledge(actor: Actor, vault: Vault, answer: NamedFile, sent: NamedFile) 
                 "it as it was written, or record each BSA id with `pitledger ctr filed`",
             )
         batch = max(alike, key=lambda one: _fit(one, ordered, filed, standing, file.activities[0]))
+        if not paired and any(one.bsa_id not in filed for one in ordered):
+            _require_only_one_waits(batch, list(not_void(BatchWritten, written)), standing)
         done, notes = [], []
         for ctr, own, activity in zip(batch.ctrs, ordered, file.activities, strict=True):
             if (known := filed.get(own.bsa_id)) and not _is_of(known, ctr, batch):
@@ -73,7 +80,10 @@ def acknowledge(actor: Actor, vault: Vault, answer: NamedFile, sent: NamedFile) 
                 raise _another_batch(answer, sent, f"BSA id {own.bsa_id} is that of {whose}")
             if not known:
                 last = standing.get((ctr.for_day, ctr.patron))
-                actor.submit(record := _record(ctr, own, activity.sent, batch, filed, last))
+                record = _record(ctr, own, activity.sent, batch, filed, last)
+                command = actor.command(record)
+                backed = replace(command.proposal, acknowledged=True)
+                actor.perform(replace(command, proposal=backed))
                 if first := record["repeats"]:
                     notes.append(
                         f"{ctr.patron} ({ctr.for_day}) was filed twice, as {first} and "
@@ -86,17 +96,20 @@ def acknowledge(actor: Actor, vault: Vault, answer: NamedFile, sent: NamedFile) 
         for one in done
         if one.to_correct and not one.is_new and not filed[one.bsa_id].to_correct
     ]
-    others = (
-        one
-        for one in not_void(BatchWritten, written)
-        if len(one.ctrs) == len(batch.ctrs) and one.ctrs != batch.ctrs and _waits(one, standing)
-    )
-    if any(one.is_new for one in done) and (other := next(others, None)):
-        notes.append(
-            f"A batch of as many CTRs, for sending on {other.sent}, also awaits an answer, and an "
-            "answer does not name its batch. If you paired the wrong files, void these filings."
-        )
     return Acknowledgement(done, notes)
+
+
+def _require_only_one_waits(
+    batch: BatchWritten, written: list[BatchWritten], standing: dict[tuple[str, str], CtrFiled]
+) -> None:
+    for one in written:
+        if len(one.ctrs) == len(batch.ctrs) and one.ctrs != batch.ctrs and _waits(one, standing):
+            raise BadRecord(
+                "ambiguous",
+                f"a batch of as many CTRs, for sending on {one.sent}, also awaits an answer, and "
+                "an answer does not name its batch; nothing was recorded, so check that the two "
+                "files belong together, and then give --paired",
+            )
 
 
 def _record(

@@ -1,5 +1,6 @@
 """What is checked before a person's act, beyond the rules, and the preview of its effect."""
 
+from itertools import chain
 from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
@@ -8,7 +9,9 @@ import projections
 from ledger import Ledger, Refusal
 from ledger.admin.actors import rehearse
 from ledger.admin.credentials import current_access
-from ledger.aggregates.act import ALWAYS_TWO, SIGNED_BY_USERS
+from ledger.admin.second_person import entries_of, require_independent
+from ledger.aggregates.act import ALWAYS_TWO, SIGNED_BY_USERS, act_in
+from ledger.aggregates.base import count_people
 from ledger.aggregates.office import not_void
 from ledger.commands import Command, Proposal
 from ledger.errors import BadRecord, shown
@@ -17,9 +20,9 @@ from ledger.events.base import Signed, hold_key, record_key
 from ledger.identities.fincen_errors import filer_errors
 from ledger.records.compliance import CURRENCY_OF
 from projections.books.as_of import Period, ledger_as_of
-from projections.books.doubts import has_finding
+from projections.books.doubts import has_finding, no_such_finding
 from projections.books.unfinished import left_open, without_play
-from projections.reports.approvals import ApprovalRow, approval_row
+from projections.reports.approvals import ApprovalRow, approval_row, waiting
 from projections.reports.effect import Effect, effect
 from projections.reports.visibility import Roles, first_event
 from projections.wording import named
@@ -59,7 +62,7 @@ def preview(
     ledger: Ledger, act: Command[Proposal] | int, user: str | None, roles: Roles
 ) -> Preview:
     """What a command, or the approval of a proposal, would change. Nothing is stored."""
-    cautions = [] if isinstance(act, int) else check(ledger, act, user)
+    cautions = _before_approving(ledger, act) if isinstance(act, int) else check(ledger, act, user)
     return Preview(effect(ledger, lambda at: rehearse(ledger, at, act, user), roles), cautions)
 
 
@@ -73,17 +76,29 @@ def check(ledger: Ledger, command: Command[Proposal], user: str | None) -> list[
     if isinstance(act, office.ExceptionExplained):
         with ledger_as_of(ledger) as as_of:
             if not has_finding(as_of, act.code, act.target):
-                raise Refusal(
-                    "unknown-reference",
-                    f"there is no {act.code} at position {act.target}; take both from "
-                    "`report exceptions`",
-                )
+                raise no_such_finding(act)
     if isinstance(act, office.DayClosed):
+        if user:
+            with ledger_as_of(ledger) as as_of:
+                # The index also finds the records that another system says are by this user.
+                filed = as_of.filed(Period(act.for_day, act.for_day))
+            require_independent(
+                user, act.for_day, chain(filed, entries_of(ledger, user, act.for_day))
+            )
         return _before_signing(ledger, act.for_day)
-    return warnings(ledger, act)
+    return _doubts(ledger, act)
 
 
-def warnings(ledger: Ledger, act: Proposal) -> list[str]:
+def _before_approving(ledger: Ledger, position: int) -> list[str]:
+    for event in ledger.reader.at([position]):
+        act = act_in(event.content) if isinstance(event, access.ActProposed) else None
+        trusted = current_access(ledger).controls.trusted
+        if isinstance(act, access.TokenMade) and act.holder in trusted:
+            return [f"{act.holder} is trusted, so whoever has this token can state any signers"]
+    return []
+
+
+def _doubts(ledger: Ledger, act: Proposal) -> list[str]:
     """On compliance's records that the ledger takes, and that are probably not what was meant."""
     if isinstance(act, compliance.CtrFiled):
         return [
@@ -109,10 +124,11 @@ def warnings(ledger: Ledger, act: Proposal) -> list[str]:
 
 
 def _require_stated_signers(ledger: Ledger, signed: Signed, least: int) -> None:
-    """Stricter than the rules, for which one name in two spellings is two people."""
-    people = {person.casefold() for person in signed.values()}
-    if len(people) < least and not current_access(ledger).has_dual_control:
+    """It says how a person names signers, where the rules say how a record does."""
+    if count_people(signed.values()) < least and not current_access(ledger).has_dual_control:
         who = "two different people" if least == 2 else "a signer"
+        if len(signed) > 1:
+            who += f", and {' and '.join(signed.values())} are one"
         message = f"this needs {who}; sign with --user ID, or state each as --signed ROLE=ID"
         raise Refusal("two-signers", message) if least == 2 else BadRecord("missing-field", message)
 
@@ -132,6 +148,10 @@ def _before_signing(ledger: Ledger, day: str) -> list[str]:
             raise BadRecord("not-ready-to-sign", f"{day} {fault}")
     with ledger_as_of(ledger) as as_of:
         cautions = left_open(without_play(as_of, Period(day, day)))
+        for proposal in waiting(as_of):
+            row = approval_row(as_of, proposal, None)
+            if row and row.day == day and not {"auditor", "clerk"}.isdisjoint(row.needs):
+                cautions.append(f"proposal {row.proposal} of {row.proposer} is not yet decided")
     cautions += [f"the gaming day {day} is not over"] * (day == today)
     return cautions + [
         f"{row['code']} {row['position']} is not explained: "

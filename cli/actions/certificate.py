@@ -4,18 +4,22 @@ from msgspec.structs import replace
 
 from cli.render import Document
 from cli.render.text import readable
+from ledger.events import streams
+from ledger.events.office import DayClosed
 from projections import Report
 from projections.books.as_of import AsOf
+from projections.controls import exceptions_to_dual_control
 from projections.reports import report_at
 from projections.reports.query import ReportQuery
 from projections.reports.sheet import ReportRow
+from projections.wording import signers
 
 _SIGNATURE = {
     "proven": "Proven: it was made with the signer's own key.",
     "stated": "Stated: the record names its signers, and nothing proves that they signed.",
 }
 _DROP = """table opener fills credits closer cash_counted markers_issued markers_repaid
-    drop win hold status"""
+    drop win hold statistical_drop statistical_hold status"""
 _EXCEPTIONS = "code table expected actual message explanation"
 _ADJUSTMENTS = "table recorded_at what win_before win_after who"
 
@@ -25,11 +29,11 @@ def certificate(as_of: AsOf, day: str) -> Document:
     signed = ReportQuery(day=day, as_signed=True)
     drop, found = (report_at(as_of, name, signed) for name in ("drop", "exceptions"))
     later = report_at(as_of, "adjustments", ReportQuery(day=day))
-    later.rows = [row for row in later.rows if row["position"] > drop.position]
     [state] = report_at(as_of, "days", ReportQuery(day=day)).rows
     unexplained = sum(not row["explained"] for row in found.rows)
     facts = [
         ("sign-off", f"{drop.as_signed}."),
+        *_earlier_sign_offs(as_of, day),
         ("signature", _SIGNATURE[state["signers"]]),
         (
             "figures",
@@ -42,6 +46,7 @@ def certificate(as_of: AsOf, day: str) -> Document:
             f"{len(list(found.rows))} at the sign-off, of which {unexplained} unexplained.",
         ),
         ("since_then", _since(state, as_of.position)),
+        ("dual_control", exceptions_to_dual_control(as_of.reader)),
         ("to_check_it", f"pitledger report drop --day {day} --as-of {drop.position}"),
     ]
     sections = [_only(drop, _DROP)] + [
@@ -59,6 +64,23 @@ def certificate(as_of: AsOf, day: str) -> Document:
     return Document(head, facts, sections)
 
 
+def _earlier_sign_offs(as_of: AsOf, day: str) -> list[tuple[str, str]]:
+    """A day that is signed again must not look as if it had never changed."""
+    *earlier, _ = as_of.reader.in_streams([streams.sign_offs(day)])
+    said = [
+        f"By {' and '.join(event.signed.values())} at "
+        f"{readable(as_of.ledger.calendar.local(event.at or event.recorded_at), 'time')} "
+        f"({signers(event)}), at position {event.position}."
+        for event in earlier
+        if isinstance(event, DayClosed)
+    ]
+    if not said:
+        return []
+    return [
+        ("earlier_sign-offs", " ".join([*said, "What changed after the first is listed below."]))
+    ]
+
+
 def _since(state: ReportRow, position: int) -> str:
     if not state["late_records"]:
         return f"No play or money has been entered or amended for it, up to position {position}."
@@ -67,6 +89,8 @@ def _since(state: ReportRow, position: int) -> str:
         if state["win_change"]
         else "left its win as it was"
     )
+    if state["win_change"] is None:
+        change = "left a table open, so that its win is not known"
     return f"Up to position {position}, {state['late_records']} later record(s) {change}."
 
 

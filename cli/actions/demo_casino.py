@@ -23,7 +23,7 @@ USERS = (
     *("auditor", "auditor2", "clerk", "compliance", "compliance2"),
     *("surveillance", "viewer", "admin", "admin2"),
 )
-"""Each is named after its role."""
+"""Each is named after its role. The second administrator turns dual control on, so comes last."""
 _SENDER = "floor"
 _EXPLANATIONS = {
     "cash-variance": "Recounted with the same result; passed to surveillance",
@@ -63,7 +63,6 @@ class DemoCasino:
             users = Users(Actor(self.ledger, _SENDER))
             for user, password in self.passwords.items():
                 users.add(user, [user.rstrip("2")], password)
-            users.set_controls(dual_control="on")
             self.ledger.submit(FILER | {"at": now()}, sender=_SENDER)
         end = now()
         for at, work in sorted(self._office_work(), key=lambda one: one[0]):
@@ -73,7 +72,7 @@ class DemoCasino:
                     work()
         self._play_until(end)
         self._identify(leave_out=1)
-        Users(self._as("admin2")).add("trainee", ["clerk"], _password())
+        Users(self._as("admin2")).add("trainee", ["clerk"])
         projections.catch_up(self.ledger)
         with paper.open("w", newline="") as file:
             sheet = csv.DictWriter(file, ("id", "type", "at", "table", "day", "shift", "amount"))
@@ -157,4 +156,5 @@ class DemoCasino:
         for row in self._rows("filings", day=day):
             position = self.ledger.position
             bsa_id = f"31{position:012}"
-            record_filing(self._as("compliance"), day, row["patron"], bsa_id, position)
+            filed = record_filing(self._as("compliance"), day, row["patron"], bsa_id, position)
+            self._as("compliance2").approve(filed.proposal or 0)

@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+from ledger import Actor, Outcome, Refusal
 from ledger.aggregates.office import Links
 from ledger.events import streams
+from ledger.events.compliance import ErasureAllowed
 from ledger.identities import Vault
 
 _COPY_REMAINS = {
@@ -23,10 +25,17 @@ class Erasure(NamedTuple):
 
 
 def erase_identity(
-    vault: Vault, patron: str, reason: str, *, override_retention: bool = False
-) -> Erasure:
+    actor: Actor, vault: Vault, patron: str, reason: str, *, override_retention: bool = False
+) -> Erasure | Outcome:
+    """One that is early, and so takes a second officer, is only proposed until they approve."""
     aliases = Links(vault.ledger.reader.under(streams.LINKS)).aliases(patron)
     copies = "Backups made before now still hold it."
-    if not vault.erase(patron, reason, override=override_retention):
+    try:
+        is_wiped = vault.erase(patron, reason, override=override_retention)
+    except Refusal as refusal:
+        if refusal.code != "approval-required" or not actor.user:
+            raise
+        return actor.issue(ErasureAllowed(patron, reason))
+    if not is_wiped:
         copies += f" {_COPY_REMAINS[vault.db.dialect]}"
     return Erasure(sorted(aliases & {*vault.patrons()}), copies)

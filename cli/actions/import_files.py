@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
+from functools import partial
 
 from cli.actions.import_outcome import ImportOutcome
 from cli.actions.known_records import KnownRecords
@@ -10,13 +11,13 @@ from cli.readers import Options, Setting, Unreadable, read
 from cli.readers.formats.source import require_file
 from cli.readers.records.hand_history import table_of
 from cli.readers.remarks import Caution
-from ledger import Ledger
+from ledger import Ledger, Refusal, Session
 from ledger.commands import MAX_NAME
 from ledger.errors import BadRecord
 from ledger.events.base import OWN_SOURCE
-from ledger.importing.importer import Importer
+from ledger.importing.importer import Importer, Refused
 from ledger.processes import Pool
-from projections.books.doubts import doubts, lookalike_patrons
+from projections.books.doubts import doubts, lookalike_patrons, meaningless
 from projections.upkeep import Follower
 
 Progress = Callable[[str, int, int], object]
@@ -33,6 +34,7 @@ def import_files(
     options: Options,
     *,
     sender: str,
+    signer: Session | None = None,
     source: str = "",
     dry_run: bool = False,
     quarantine: bool = False,
@@ -40,6 +42,8 @@ def import_files(
     on_file: Callable[[ImportOutcome], object] = lambda outcome: None,
 ) -> list[ImportOutcome]:
     """Import files in order. `progress` is entered for each, and `on_file` is called after it.
+
+    `signer` is the user who is the `sender`. They propose each row that takes a second person.
 
     If any file is missing, none is read, since later files may depend on it: the outcomes then
     name the missing ones.
@@ -50,17 +54,34 @@ def import_files(
             on_file(outcome)
         return missing
     outcomes, setting = [], Setting.of(ledger, options)
+    vet = partial(meaningless, ledger)
     with (
         Pool(1) as pool,
-        Importer(ledger, source, dry_run, quarantine, sender, pool) as importer,
+        Importer(ledger, source, dry_run, quarantine, sender, pool, vet) as importer,
         closing(KnownRounds(ledger, importer)) as rounds,
     ):
         follower = Follower(ledger, pool)
         for file in files:
             with progress() as show:
                 outcomes.append(_import(importer, rounds, file, setting, follower, show))
+            if signer and outcomes[-1].written and not outcomes[-1].failed:
+                _propose(signer, outcomes[-1])
             on_file(outcomes[-1])
     return outcomes
+
+
+def _propose(signer: Session, outcome: ImportOutcome) -> None:
+    for line, command in list(outcome.result.to_propose):
+        try:
+            done = signer.perform(command)
+        except Refusal as no:
+            outcome.result.refused.append(
+                Refused(outcome.name, line, no.code, no.message, no.cause)
+            )
+            outcome.result.to_propose.remove((line, command))
+            outcome.not_proposed, outcome.failed = outcome.not_proposed + 1, True
+        else:
+            outcome.proposals += filter(None, [done.proposal])
 
 
 def require_source(source: str) -> None:
@@ -99,13 +120,12 @@ def _import(
     except Unreadable as fault:
         return outcome.stopped(fault)
     follower.finish()
-    passed = importer.quarantine or not result.refused
+    passed = not result.refused or (importer.quarantine and not result.is_rejected)
     outcome.finish(result, written=passed and not dry_run, failed=not (passed and result.complete))
     if passed and result.complete:
-        lines = {event.position: line for line, event in result.doubtful}
-        events = [event for _, event in result.doubtful]
-        for event, code, message in doubts(ledger, events, result.days, written=not dry_run):
-            outcome.warn(Caution(lines[event.position], code, message, code != "future-time"))
+        for line, event in result.doubtful:
+            for code, message in doubts(ledger, event):
+                outcome.warn(Caution(line, code, message, code != "future-time"))
         for patron, message in lookalike_patrons(ledger, result.patrons, result.days):
             outcome.warn(Caution(result.patrons[patron], "lookalike", message, True))
     return outcome

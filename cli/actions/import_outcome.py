@@ -12,6 +12,7 @@ from cli.readers.remarks import Caution, Choices, Fact, Remark, Skipped
 from ledger.errors import shown
 from ledger.importing.importer import Imported, Refused
 from ledger.importing.line import Line
+from projections.wording import some
 
 _AGAINST_THE_GAME = ("not-a-card", "card-not-due", "card-missing", "wrong-winner")
 _FEWEST_TO_JUDGE, _MOST_SHOWN = 3, 20
@@ -72,6 +73,10 @@ class ImportOutcome:
     cautions: dict[str, FileWarning] = field(default_factory=dict)
     known: int = 0
     """The rows that were known again before they reached the importer."""
+    proposals: list[int] = field(default_factory=list)
+    """The positions of those that were made of its rows."""
+    not_proposed: int = 0
+    """How many of the refused rows were refused only as proposals, after the rest went in."""
 
     @property
     def name(self) -> str:
@@ -110,7 +115,7 @@ class ImportOutcome:
         self.result, self.written, self.failed = result, written, failed
         result.duplicates += self.known
         self._blame_encoding()
-        rows = result.accepted + result.duplicates + len(result.refused)
+        rows = result.accepted + result.duplicates + len(result.refused) + len(result.to_propose)
         if not rows:
             message = "the file has no rows to import; check how it was exported"
             self.warn(Caution(0, "empty", message))
@@ -177,13 +182,19 @@ class ImportOutcome:
         counts = [f"{result.accepted:,} accepted"]
         counts += [f"{result.duplicates:,} seen before"] * bool(result.duplicates)
         counts += [f"{count:,} skipped ({why})" for why, count in self.skipped.items()]
-        if result.refused:
-            counts.append(f"{len(result.refused):,} {'quarantined' if self.written else 'refused'}")
+        if waiting := len(result.to_propose):
+            counts.append(f"{waiting:,} {'proposed' if self.written else 'to be proposed'}")
+        if refused := len(result.refused) - self.not_proposed:
+            counts.append(f"{refused:,} {'quarantined' if self.written else 'refused'}")
+        if self.not_proposed:
+            counts.append(f"{self.not_proposed:,} refused")
         if not result.complete:
             ending = "Only part was written: run it again."
         else:
-            kept = self.written and (result.accepted or result.refused)
-            ending = "Recorded." if kept else "Nothing was written."
+            kept = self.written and (result.accepted or refused)
+            ending = "Recorded." if kept or self.proposals else "Nothing was written."
+        if self.proposals:
+            ending += f" Nothing of proposal {some(self.proposals)} counts until it is approved."
         return f"{self.name}: {', '.join(counts)}. {ending}"
 
     def details(self) -> Iterator[tuple[str, str]]:

@@ -24,6 +24,7 @@ from projections import Report
 from projections.books.as_of import AsOf, Period
 from projections.books.table_days import Books
 from projections.books.unfinished import caution, listed, unfinished
+from projections.controls import exceptions_to_dual_control
 from projections.reports import report_at
 from projections.reports.approvals import approval_row, waiting
 from projections.reports.query import ReportQuery
@@ -123,6 +124,7 @@ def month_pack(as_of: AsOf, month: str, mapping: AccountMapping | None = None) -
     facts = [
         *month_facts(as_of, month, reports["days"]),
         *(("left_out", f"The journal for {form}: the mapping does not suit it.") for form in unfit),
+        ("dual_control", exceptions_to_dual_control(as_of.reader)),
         ("checkpoint", sealed),
         ("to_make_it_again", again + " --accounts FILE" * bool(mapping)),
     ]

@@ -42,10 +42,9 @@ class Verification(NamedTuple):
 def keep_verdict(db: Database, verdict: Verdict, sender: str) -> bool:
     """Returns False if the store is read-only, damaged, or not upgraded."""
     with suppress(Unavailable):
-        if db.has_table("verifications"):
-            with db.transaction("write-local"):
-                db.insert("verifications", [(now(), sender, json.encode(verdict).decode())])
-            return True
+        with db.transaction("write-local"):
+            db.insert("verifications", [(now(), sender, json.encode(verdict).decode())])
+        return True
     return False
 
 
@@ -54,7 +53,7 @@ def kept_in(db: Database) -> list[Verification]:
     found = []
     sql = "SELECT finished_at, sender, verdict FROM verifications ORDER BY finished_at"
     with suppress(Unavailable):
-        for at, sender, text in db.query(sql) if db.has_table("verifications") else ():
+        for at, sender, text in db.query(sql):
             with suppress(DecodeError):
                 found.append(Verification(at, sender, json.decode(text, type=Verdict)))
     return found

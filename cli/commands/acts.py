@@ -10,7 +10,6 @@ from msgspec import inspect, json
 from cli.actions.acts import (
     ENTERED,
     bet_named,
-    check,
     preview,
     proposed,
     source_of,
@@ -19,14 +18,13 @@ from cli.actions.acts import (
 from cli.commands.common import (
     actor,
     actor_if_user,
-    fail,
     format_option,
     open_ledger,
     open_without_signing_in,
     say,
     say_json,
 )
-from cli.commands.outcome import tell, tell_preview
+from cli.commands.outcome import confirm_and_perform, tell, tell_preview
 from cli.options import F, ledger_options
 from ledger import Session
 from ledger.events.office import ExceptionCode
@@ -81,7 +79,7 @@ def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) ->
 
 def _option(type: str, field: inspect.Field) -> Callable[[F], F]:
     name, kinds = field.name, getattr(field.type, "types", (field.type,))
-    flags = [f"--{name.replace('_', '-')}", *["--signer"] * (name == "signers")]
+    flag = f"--{name.replace('_', '-')}"
     how: dict[str, Any] = {"required": field.required and name not in ("at", "signed")}
     if name in _PAIRS:
         how = {"multiple": True, "metavar": _PAIRS[name], "callback": _pairs}
@@ -89,7 +87,7 @@ def _option(type: str, field: inspect.Field) -> Callable[[F], F]:
         how["type"] = click.Choice(choices)
     elif name in (types := {"slip": int, "every_bet": bool, "rules": json.decode}):
         how |= {"type": types[name], "metavar": name.upper()}
-    return click.option(*flags, name, help=_HELP.get(f"{type}.{name}") or _HELP[name], **how)
+    return click.option(flag, name, help=_HELP.get(f"{type}.{name}") or _HELP[name], **how)
 
 
 def _act_options(type: str, *without: str) -> Callable[[F], F]:
@@ -114,21 +112,7 @@ def _do(type: str, form: str, dry_run: bool, yes: bool = False, **fields: Any) -
     if dry_run:
         tell_preview(preview(who.ledger, command, who.user, who.roles), form)
         return
-    for caution in (cautions := check(who.ledger, command, who.user)):
-        say(f"  {caution}", err=True)
-    if cautions and not yes:
-        if not _confirmed():
-            fail("nothing was signed; answer what is listed first, or add --yes", 1)
-        if check(who.ledger, command, who.user) != cautions:
-            fail("the day changed while you were reading, so nothing was signed; run it again", 1)
-    tell(who.perform(command), form)
-
-
-def _confirmed() -> bool:
-    try:
-        return click.confirm("Sign all the same?", err=True)
-    except click.Abort:
-        return False
+    confirm_and_perform(who, command, form, yes)
 
 
 def _amend(type: str, record: str, source: str | None, **rest: Any) -> None:

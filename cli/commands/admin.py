@@ -1,20 +1,16 @@
-"""`init`, `upgrade`, `rebuild` and `key`: commands that create and maintain a ledger."""
-
-from contextlib import closing
+"""`init`, `rebuild` and `key`: commands that create and maintain a ledger."""
 
 import click
 
 import projections
 from cli.commands.common import as_usage, format_option, open_ledger, place, say, say_json, sender
-from cli.commands.output import with_output
+from cli.commands.output import with_public_output
 from cli.options import ledger_options
 from ledger import Ledger, Unavailable
 from ledger.admin.key_rotation import recover_key, rotate_key
 from ledger.days import Calendar
 from ledger.evidence.seal_check import KeyChain
 from ledger.money import Currency
-from ledger.store import open_log
-from ledger.store.upgrade import add_missing_tables
 
 
 @click.command()
@@ -54,31 +50,6 @@ def rebuild(form: str) -> None:
         say(f"Rebuilt the views from {position:,} events.")
 
 
-@click.command()
-@format_option
-@ledger_options
-def upgrade(form: str) -> None:
-    """Give an older store the tables that this release has added. It changes no event.
-
-    On PostgreSQL, run it as the ledger's owner, and then run grants.sql. A SQLite ledger upgrades
-    itself when it is opened.
-    """
-    log = open_log(place()[0])
-    with closing(log.db):
-        log.head()
-        added = add_missing_tables(log.db)
-    if form == "json":
-        say_json({"added": added})
-    elif added:
-        say(f"Added to {log.db.name}: {', '.join(added)}.")
-        if log.db.dialect == "postgres":
-            say(
-                "Run this release's deploy/postgres/grants.sql, so that the other roles can use it."
-            )
-    else:
-        say(f"{log.db.name} is up to date.")
-
-
 @click.group()
 def key() -> None:
     """Show, rotate or recover the signing key."""
@@ -87,7 +58,7 @@ def key() -> None:
 @key.command()
 @format_option
 @ledger_options
-@with_output
+@with_public_output
 def show(form: str) -> None:
     """Print every public key, oldest first: a file for --public-key."""
     chain = KeyChain(open_ledger().log)

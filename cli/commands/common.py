@@ -39,10 +39,10 @@ format_option = click.option(
 def place() -> tuple[str, str | None]:
     """The database's path or URL, and the key's file if one was named."""
     actor_if_user()
-    return _place()
+    return place_without_signing_in()
 
 
-def _place() -> tuple[str, str | None]:
+def place_without_signing_in() -> tuple[str, str | None]:
     given = click.get_current_context().meta
     db = given.get("db") or os.environ.get("PITLEDGER_DB") or DEFAULT_DB
     return db, given.get("key") or os.environ.get("PITLEDGER_KEY") or None
@@ -65,7 +65,7 @@ def open_without_signing_in() -> Ledger:
     """A command opens its ledger once, however often it asks."""
     context = click.get_current_context()
     if "ledger" not in context.meta:
-        context.meta["ledger"] = context.with_resource(Ledger.open(*_place()))
+        context.meta["ledger"] = context.with_resource(Ledger.open(*place_without_signing_in()))
     return cast(Ledger, context.meta["ledger"])
 
 

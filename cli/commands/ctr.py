@@ -9,7 +9,6 @@ import click
 from msgspec import inspect
 
 from cli.actions.acknowledge import acknowledge
-from cli.actions.acts import warnings
 from cli.actions.ctr_batch import BatchChoices, NotReady, batch_query, write_batch
 from cli.actions.record_filing import NoCtrDue, filing_fields, order_amendment
 from cli.commands.common import (
@@ -22,7 +21,7 @@ from cli.commands.common import (
     say,
     say_json,
 )
-from cli.commands.outcome import tell
+from cli.commands.outcome import confirm_and_perform, tell
 from cli.commands.patron import open_vault, vault_options
 from cli.options import F, ledger_options
 from cli.readers.fincen import NamedFile
@@ -31,6 +30,9 @@ from ledger.records.compliance import SetFiler, SetThresholds
 from projections.reports.visibility import require_reader
 
 _FILE = click.Path(path_type=Path, exists=True, dir_okay=False)
+_yes = click.option(
+    "--yes", "-y", is_flag=True, help="Record it without asking, whatever is doubted."
+)
 
 
 def print_batch(options: dict[str, Any], out: IO[bytes], choices: BatchChoices) -> None:
@@ -79,17 +81,14 @@ def _fields_of(kind: type[Record], /, **about: str) -> Callable[[F], F]:
                     required=field.required,
                     help=f"{about[field.name]}{default}.",
                 )(command)
-        return format_option(ledger_options(command))
+        return _yes(format_option(ledger_options(command)))
 
     return decorate
 
 
 def _set(type: str, form: str, fields: dict[str, Any]) -> None:
-    who = actor()
-    command = who.command({"type": type, **fields})
-    tell(who.perform(command), form)
-    for warning in warnings(who.ledger, command.proposal):
-        say(f"Warning: {warning}.", err=True)
+    who, yes = actor(), fields.pop("yes")
+    confirm_and_perform(who, who.command({"type": type, **fields}), form, yes)
 
 
 @click.group()
@@ -163,17 +162,18 @@ def thresholds(form: str, **fields: Any) -> None:
 @click.option("--amends", metavar="BSA_ID", help="The filing that this one replaces.")
 @click.option("--part", help="Which report it is, if `report filings` has several for the day.")
 @click.option("--sent", metavar="DAY", help="When it was sent [its batch's date, or today].")
+@_yes
 @format_option
 @ledger_options
-def filed(form: str, **fields: Any) -> None:
+def filed(form: str, yes: bool, **fields: Any) -> None:
     """Record that the CTR of a patron's gaming day was filed.
 
     BSA_ID is the 14-digit number that FinCEN gave the report when it accepted it, or another
-    regulator's reference.
+    regulator's reference. Under dual control a second officer must approve it.
     """
     try:
         with as_usage(only="bad-option"):
-            _set("file_ctr", form, filing_fields(actor(), **fields))
+            _set("file_ctr", form, filing_fields(actor(), **fields) | {"yes": yes})
     except NoCtrDue as refusal:
         fail(refusal.message, 1)
 
@@ -183,12 +183,15 @@ def filed(form: str, **fields: Any) -> None:
 @click.option(
     "--batch", type=_FILE, required=True, help="The batch that it answers, as it was sent."
 )
+@click.option(
+    "--paired", is_flag=True, help="The two files belong together, though a like batch also waits."
+)
 @format_option
 @vault_options
-def acknowledge_(answer: Path, batch: Path, form: str) -> None:
+def acknowledge_(answer: Path, batch: Path, paired: bool, form: str) -> None:
     """Record every BSA id and error in ANSWER, which is FinCEN's acknowledgement file."""
     files = (NamedFile(str(path), path.read_bytes()) for path in (answer, batch))
-    done = acknowledge(actor(), open_vault(), *files)
+    done = acknowledge(actor(), open_vault(), *files, paired=paired)
     if form == "json":
         say_json({"ctrs": [one._asdict() for one in done.ctrs], "notes": done.notes})
         return

@@ -125,6 +125,8 @@ def _tell(verdict: projections.Verdict) -> None:
     say(f"Trusted key         {verdict.key or 'none'}")
     say(f"On the word of      {verdict.trusted}")
     say(f"Outside checkpoint  {outside}")
+    for number, period in enumerate(verdict.dual_control_off):
+        say(f"{'' if number else 'Dual control off':20}{period}")
     for number, words in enumerate(verdict.not_checked):
         say(f"{'' if number else 'Not checked':20}{words}")
     for warning in verdict.warnings:
@@ -206,8 +208,10 @@ def _saving_over(earlier: str | None, path: Path) -> AbstractContextManager[IO[b
 
 def _verify_store(options: dict[str, Any], *, keep: bool) -> projections.Verdict:
     db, key = place()
-    verdict = projections.verify(db, key, **options)
     with closing(connect(db)) as database:
+        if keep and database.has_ledger():
+            database.apply_safe_settings()
+        verdict = projections.verify(db, key, **options)
         warn_of_earlier_checks(database, verdict)
         if keep:
             keep_verdict(database, verdict, sender())

@@ -11,7 +11,15 @@ import click
 import projections
 from cli.actions.import_files import Progress, import_files, no_progress, require_source
 from cli.actions.import_outcome import ImportOutcome
-from cli.commands.common import as_usage, format_option, open_ledger, say, say_json, sender
+from cli.commands.common import (
+    actor_if_user,
+    as_usage,
+    format_option,
+    open_ledger,
+    say,
+    say_json,
+    sender,
+)
 from cli.commands.output import repeatable_destination
 from cli.options import F, ledger_options
 from cli.readers import Options, options
@@ -179,6 +187,7 @@ def _run(
         files,
         settings,
         sender=sender(),
+        signer=actor_if_user(),
         source=source,
         dry_run=dry_run,
         quarantine=quarantine,
@@ -210,6 +219,8 @@ def _options(
         raise click.BadParameter(inert(f"write {bad[0]!r} as FIELD=HEADER"), param_hint="--column")
     pairs = (pair.partition("=") for pair in column)
     given["columns"] = {field.strip().lower(): header.strip() for field, _, header in pairs}
+    if len(given["columns"]) < len(column):
+        raise click.BadParameter("a field is given twice; name each once", param_hint="--column")
     given["rules"] = {key: value for key in _RULES if (value := given.pop(key)) is not None}
     with as_usage():
         settings = options.gathered(given, mapping, ledger.currency)
@@ -261,6 +272,7 @@ def _as_json(outcomes: list[ImportOutcome], position: int) -> dict[str, object]:
             for outcome in outcomes
             for no in outcome.result.refused
         ],
+        "proposals": [proposal for outcome in outcomes for proposal in outcome.proposals],
         "position": position,
         "skipped": sum(outcome.skipped.total() for outcome in outcomes),
         "warnings": [

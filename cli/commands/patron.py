@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 from cli.actions.erase_identity import erase_identity
 from cli.actions.identity_warnings import warnings_on
 from cli.commands.common import (
+    actor,
     as_usage,
     fail,
     format_option,
@@ -18,10 +19,11 @@ from cli.commands.common import (
     say_json,
     sender,
 )
+from cli.commands.outcome import tell
 from cli.commands.output import write_backup
 from cli.options import F, ledger_options
 from cli.render.text import heading
-from ledger import Ledger
+from ledger import Ledger, Outcome
 from ledger.identities import PatronIdentity, Vault
 
 _MOST_FAULTS = 20
@@ -181,17 +183,6 @@ def find(words: tuple[str, ...], form: str) -> None:
     _list(vault, vault.find(text), form, "Nobody on file has that name or number.")
 
 
-@patron.command()
-@vault_options
-def compare() -> None:
-    """Search the identities for ids with one number. `set` and `load` do so by themselves."""
-    vault = open_vault()
-    vault.set({})
-    for warning in (found := warnings_on(vault, [], 0)):
-        say(f"{warning}.")
-    say(f"{len(vault.patrons()):,} identities were compared; {len(found):,} match(es) need work.")
-
-
 def _list(vault: Vault, patrons: list[str], form: str, if_none: str) -> None:
     masked, errors = vault.masked(patrons), vault.errors(patrons)
     if form == "json":
@@ -226,6 +217,7 @@ def show(who: str, full: bool, reason: str | None, form: str) -> None:
         raise vault.absent(who)
     if full:
         shown |= asdict(vault.read([who], reason)[who])
+        shown["earlier"] = "; ".join(vault.replaced(who))
     if form == "json":
         say_json({"patron": who} | shown)
         return
@@ -249,7 +241,13 @@ def show(who: str, full: bool, reason: str | None, form: str) -> None:
 @vault_options
 def erase(who: str, reason: str, override_retention: bool) -> None:
     """Erase one patron's details for good. Their cash and play stay, under their id."""
-    erasure = erase_identity(open_vault(), who, reason, override_retention=override_retention)
+    erasure = erase_identity(
+        actor(), open_vault(), who, reason, override_retention=override_retention
+    )
+    if isinstance(erasure, Outcome):
+        tell(erasure, "table")
+        say("Then run this command again, to erase it.")
+        return
     say(f"The identity of {who} is erased. {erasure.copies}")
     for other in erasure.other_ids:
         say(f"{other} is the same person, and still has an identity on file.")

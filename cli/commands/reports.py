@@ -147,7 +147,7 @@ def report(
     from cli.actions.ctr_batch import BatchChoices
     from cli.commands.ctr import print_batch
 
-    with destination(output, private=True) as out:
+    with destination(output) as out:
         print_batch(options, out, BatchChoices(**choices))
 
 

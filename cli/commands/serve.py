@@ -1,4 +1,4 @@
-"""`serve`, `token` and `feed`: the HTTP server, its tokens and the cage feed."""
+"""`serve` and `feed`: the HTTP server and the cage feed."""
 
 import logging
 import re
@@ -14,17 +14,12 @@ from typing import Any
 import click
 
 import projections
-from cli.actions.create_token import create_token
 from cli.commands.common import (
-    as_usage,
     fail,
-    format_option,
     identity_key,
-    listed,
     open_ledger,
     place,
     say,
-    say_json,
 )
 from cli.commands.output import with_output
 from cli.commands.patron import identity_key_option
@@ -32,8 +27,6 @@ from cli.options import ledger_options
 from cli.render.text import json_bytes
 from cli.server import limits
 from ledger import Ledger, Unavailable
-from ledger.admin.permissions import SCOPES
-from ledger.admin.tokens import Tokens
 from ledger.errors import Damaged
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -154,85 +147,18 @@ def run_server(
     server.run([listener])
 
 
-@click.group()
-def token() -> None:
-    """Create, list and revoke HTTP tokens. Changes reach every server at once."""
-
-
-def _tokens() -> Tokens:
-    return Tokens(open_ledger().database)
-
-
-@token.command(epilog=listed(SCOPES))
-@click.argument("name")
-@click.argument("more", nargs=-1, metavar="")
-@click.option(
-    "--scope",
-    "scopes",
-    multiple=True,
-    required=True,
-    metavar="SCOPE",
-    help="What it may do: one or more of those below.",
-)
-@click.option(
-    "--expires",
-    metavar="WHEN",
-    help="When it stops working: after 90d, 12h, 30m or 5s, or at a local date or time [never].",
-)
-@ledger_options
-def create(name: str, more: tuple[str, ...], scopes: tuple[str, ...], expires: str | None) -> None:
-    """Print a new token, once. NAME is recorded as the sender of all that it posts."""
-    wanted = re.split(r"[,\s]+", " ".join((*scopes, *more)))
-    with as_usage():
-        secret, warnings = create_token(open_ledger(), name, wanted, expires)
-    say(secret)
-    for warning in warnings:
-        say(f"Warning: {warning}.", err=True)
-
-
-@token.command("list")
-@format_option
-@ledger_options
-def list_(form: str) -> None:
-    """List the tokens, revoked ones too. Their secrets are not kept."""
-    tokens = list(_tokens().all().values())
-    if form == "json":
-        say_json(tokens)
-        return
-    width = max((len(one.name) for one in tokens), default=0)
-    for one in tokens:
-        state = f"revoked {one.revoked_at[:10]}" if one.revoked_at else "live"
-        if one.expires_at:
-            state = f"{'expires' if one.is_live else 'expired'} {one.expires_at[:10]}"
-        scopes = ",".join(one.scopes)
-        say(f"{one.id}  {one.name:{width}}  made {one.created_at[:10]}  {state:18}  {scopes}")
-    if not tokens:
-        say("There are no tokens; `pitledger token create` makes one.", err=True)
-
-
-@token.command()
-@click.argument("name_or_id")
-@ledger_options
-def revoke(name_or_id: str) -> None:
-    """Revoke one token by its id, or all of a holder's by name."""
-    say(f"Revoked {_tokens().revoke(name_or_id)} token(s).")
-
-
 @click.command()
 @click.option("--after", metavar="ID", help="Start after the event with this id, or sequence.")
 @click.option("--follow", is_flag=True, help="Wait for new events, through outages too.")
-@click.option(
-    "--version", type=click.IntRange(1, 2), default=1, help="2 adds credit and replies [1]."
-)
 @ledger_options
 @with_output
-def feed(after: str | None, follow: bool, version: int) -> None:
+def feed(after: str | None, follow: bool) -> None:
     """Print the cage feed as JSON Lines: one CloudEvent a line, oldest first."""
     ledger, outage = open_ledger(), ""
     cursor = int(after) if after and re.fullmatch("[0-9]{1,20}", after) else after
     while True:
         try:
-            events, outage = projections.feed(ledger, cursor, version=version), ""
+            events, outage = projections.feed(ledger, cursor), ""
         except Unavailable as error:
             if not follow or isinstance(error, Damaged):
                 raise

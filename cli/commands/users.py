@@ -1,6 +1,8 @@
 """`user` and `controls`: who may do what, and whether it takes two of them."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,7 @@ from cli.commands.common import (
 from cli.commands.outcome import tell
 from cli.commands.output import write_backup
 from cli.options import F, ledger_options
-from ledger import Users
+from ledger import Actor, Users
 from ledger.admin.credentials import Credentials, current_access
 from ledger.admin.users import known_roles
 from ledger.aggregates.access import APPROVING_ROLES
@@ -46,11 +48,28 @@ def _new_password(id: str) -> str:
     return password("PITLEDGER_NEW_PASSWORD", f"New password of {id}", twice=True)
 
 
+def _password_unless_dual(id: str) -> str | None:
+    return None if current_access(open_ledger()).has_dual_control else _new_password(id)
+
+
+@contextmanager
+def _telling_of_dual_control() -> Iterator[None]:
+    was_on = current_access(open_ledger()).has_dual_control
+    yield
+    if not was_on and current_access(open_ledger()).has_dual_control:
+        say(
+            "There are two administrators, so dual control is now on. From here on, one of them "
+            "proposes each user or token (--user), and the other approves.",
+            err=True,
+        )
+
+
 @click.group()
 def user() -> None:
     """Add users, and change their roles and passwords.
 
-    An administrator does this with --user. While dual control is off, so can the key's holder.
+    An administrator does this with --user. So can the key's holder, until the second administrator
+    is added: that turns dual control on.
     """
 
 
@@ -59,11 +78,22 @@ def user() -> None:
 @_role_options
 @_options
 def add(id: str, roles: tuple[str, ...], more: tuple[str, ...], form: str) -> None:
-    """Add a user. Let them type the password themselves: whoever knows it can sign as them."""
+    """Add a user. Under dual control they get a code to `enrol` with; else they type a password."""
     if not roles:
         raise click.UsageError("a user needs a --role")
     users, wanted = Users(actor()), known_roles(_roles(roles, more))
-    tell(users.add(id, wanted, _new_password(id)), form, f"Added {id}")
+    with _telling_of_dual_control():
+        tell(users.add(id, wanted, _password_unless_dual(id)), form, f"Added {id}")
+
+
+@user.command()
+@click.argument("id")
+@_options
+def enrol(id: str, form: str) -> None:
+    """Choose your password, with the two halves of your one-time code."""
+    users = Users(Actor(open_ledger()))
+    code = password("PITLEDGER_CODE", "Both halves of your code, one after the other")
+    tell(users.enrol(id, code, _new_password(id)), form, f"{id} has a password")
 
 
 @user.command("list")
@@ -71,16 +101,13 @@ def add(id: str, roles: tuple[str, ...], more: tuple[str, ...], form: str) -> No
 def list_(form: str) -> None:
     """List the users. `report access` adds since when, and on whose word."""
     users = sorted(current_access(open_ledger()).users.items())
-    rows = [
-        {"user": id, "roles": list(one.grants), "status": "disabled" if one.disabled else "active"}
-        for id, one in users
-    ]
+    rows = [{"user": id, "roles": list(one.grants), "status": one.status} for id, one in users]
     if form == "json":
         say_json(rows)
         return
     width = max((len(id) for id, _ in users), default=0)
     for row in rows:
-        say(f"{row['user']:{width}}  {row['status']:8}  {', '.join(row['roles'])}")
+        say(f"{row['user']:{width}}  {row['status']:9}  {', '.join(row['roles'])}")
     if not rows:
         say("There are no users; `pitledger user add` makes one.", err=True)
 
@@ -93,7 +120,8 @@ def roles_(id: str, roles: tuple[str, ...], more: tuple[str, ...], form: str) ->
     """Give a user exactly these roles, in place of those that they have."""
     if not (wanted := _roles(roles, more)):
         raise click.UsageError("give each --role that the user is to have; see `user list`")
-    tell(Users(actor()).set_roles(id, wanted), form, f"{id} is now {', '.join(wanted)}")
+    with _telling_of_dual_control():
+        tell(Users(actor()).set_roles(id, wanted), form, f"{id} is now {', '.join(wanted)}")
 
 
 @user.command("password")
@@ -105,7 +133,8 @@ def password_(id: str | None, form: str) -> None:
     if not (id := id or own):
         raise click.UsageError("say whose password: give an ID, or --user for your own")
     users = Users(actor(expired=id == own))
-    tell(users.set_password(id, _new_password(id)), form, f"{id} has a new password")
+    new = _new_password(id) if id == own else _password_unless_dual(id)
+    tell(users.set_password(id, new), form, f"{id} has a new password")
 
 
 @user.command()
@@ -121,7 +150,8 @@ def disable(id: str, form: str) -> None:
 @_options
 def enable(id: str, form: str) -> None:
     """Let a disabled user in again, with the roles that they had."""
-    tell(Users(actor()).enable(id), form, f"Enabled {id}")
+    with _telling_of_dual_control():
+        tell(Users(actor()).enable(id), form, f"Enabled {id}")
 
 
 @user.command()
@@ -168,10 +198,13 @@ def restore(file: Path) -> None:
     "--trust",
     multiple=True,
     metavar="HOLDER",
-    help="Take the signers that this token holder states. Name them all, or give '' for none.",
+    help="Take the signers that this token holder states. Name them all, or give '' for none. "
+    "A holder's earlier tokens end.",
 )
 @click.option("--min-length", type=int, help="The fewest characters in a new password [8].")
-@click.option("--attempts", type=int, help="Wrong passwords in a row that lock a user out [5].")
+@click.option(
+    "--attempts", type=int, help="Wrong passwords that lock a user out, at one address [5]."
+)
 @click.option("--lock-minutes", type=int, help="How long a lock-out lasts [30].")
 @click.option("--password-days", type=int, help="How long a password lasts; 0 is for ever [90].")
 @_options
@@ -187,8 +220,4 @@ def controls(trust: tuple[str, ...], form: str, **changes: Any) -> None:
     access = current_access(who.ledger)
     for role in APPROVING_ROLES if changes["dual_control"] == "on" else ():
         if len(access.holders(role)) < 2:
-            way = "; `user recover` is then the only way to add one" * (role == "admin")
-            say(
-                f"Warning: fewer than two users are {role}, so none can approve another{way}.",
-                err=True,
-            )
+            say(f"Fewer than two users are {role}, so that role's proposals will wait.", err=True)

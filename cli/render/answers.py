@@ -72,7 +72,7 @@ _MENDS = {
         Mend("Enter a repayment", "repay_marker"),
     ],
     "unmatched-marker": [Mend("Enter the marker", "issue_marker")],
-    "missing-signature": [_correct("Correct the signers", "--signer ROLE=ID")],
+    "missing-signature": [_correct("Correct the signers", "--signers ROLE=ID")],
     "opener-mismatch": [
         _correct("Correct the opener", "--amount AMOUNT"),
         Mend("Correct the closer before", "correct", of=0),

@@ -30,6 +30,7 @@ _ANY = ("write", "feed", "read", "cage")
 _STATUSES = {
     **dict.fromkeys(("wrong-password", "locked-out", "password-expired", "user-disabled"), 401),
     **dict.fromkeys(("missing-role", "own-act"), 403),
+    "too-many-attempts": 429,
     **dict.fromkeys(("id-reused", "stale-proposal"), 409),
 }
 _NOBODY = Token("", "", [], "", None)
@@ -60,10 +61,7 @@ ROUTES = (
     Route("POST", "/v1/acts", (USER,), acts.act, openapi.ACT),
     Route("POST", "/v1/proposals/{position}/approve", (USER,), acts.approve, openapi.APPROVE),
     Route("POST", "/v1/proposals/{position}/reject", (USER,), acts.reject, openapi.REJECT),
-    Route("GET", "/v1/feeds/cage", ("feed",), routes.cage_feed, openapi.FEED),
-    Route(
-        "GET", "/v2/feeds/cage", ("feed",), partial(routes.cage_feed, version=2), openapi.FEED_V2
-    ),
+    Route("GET", "/v2/feeds/cage", ("feed",), routes.cage_feed, openapi.FEED),
     Route("GET", "/v1/credit", ("cage", "read"), routes.credit, openapi.CREDIT),
     Route("GET", "/v1/reports/{name}", ("read",), routes.report, openapi.REPORT),
     Route("GET", "/v1/replay", ("read",), routes.replay, openapi.REPLAY),
@@ -155,4 +153,12 @@ async def _no_route(workbench: Gateway, request: Request, error: Exception) -> R
     detail = f"there is no {request.method} {shown(request.scope['path'])}; see /openapi.json"
     if isinstance(error, HTTPException) and error.status_code == 405:
         return HttpProblem(405, "method-not-allowed", detail).response(error.headers)
+    if current := _under_another_version(request.scope["path"]):
+        detail += f". This release has {current}; if you have upgraded, follow CHANGELOG.md"
     return HttpProblem(404, "not-found", detail).response()
+
+
+def _under_another_version(path: str) -> str | None:
+    """The route that differs from a path only in its first part, such as /v1."""
+    wanted = path.split("/")[2:]
+    return next((r.path for r in ROUTES if wanted and r.path.split("/")[2:] == wanted), None)

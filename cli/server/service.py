@@ -17,7 +17,6 @@ from cli.server.refusals import RefusalTally, RefusedPost
 from cli.server.workers import Workers
 from ledger import Ledger, Session, Unavailable
 from ledger.admin.tokens import Tokens
-from ledger.store import connect
 from ledger.writer import Stored
 
 T = TypeVar("T")
@@ -29,9 +28,8 @@ _UPKEEP_SECONDS = 60
 class Service:
     def __init__(self, db: str, writer: Ledger) -> None:
         self._writer = writer
-        self._token_store = Tokens(connect(db))
-        self.reader = Ledger.open(db)
-        self.tokens = GroupedCalls(self._token_store.live, limits.TOKEN_SECONDS)
+        self._token_store, self.reader = Ledger.open(db), Ledger.open(db)
+        self.tokens = GroupedCalls(Tokens(self._token_store).live, limits.TOKEN_SECONDS)
         self.commits = GroupedCalls(self._commit, limits.STORE_SECONDS)
         self._tally = RefusalTally(writer)
         self._refusals = GroupedCalls(self._count, limits.TOKEN_SECONDS)
@@ -85,17 +83,19 @@ class Service:
     def close(self) -> None:
         """Close the connections. It waits for any thread that is using one."""
         self.reader.close()
-        self._token_store.db.close()
+        self._token_store.close()
 
     async def read(self, job: Callable[[Ledger], T]) -> T:
         """Do a short job on the reading connection, in a thread."""
         return await within(limits.STORE_SECONDS, asyncio.to_thread(job, self.reader))
 
-    async def sign_in(self, user: str, password: str) -> tuple[Session, frozenset[str]]:
+    async def sign_in(
+        self, user: str, password: str, address: str
+    ) -> tuple[Session, frozenset[str]]:
         """A user's session on the writing connection, and their roles."""
 
         def check() -> tuple[Session, frozenset[str]]:
-            session = Session.sign_in(self._writer, user, password)
+            session = Session.sign_in(self._writer, user, password, address=address)
             return session, session.roles
 
         return await within(

@@ -16,28 +16,18 @@ GRANT UPDATE (size, edge, checkpoint) ON head TO pitledger_writer, pitledger_com
 GRANT INSERT, UPDATE, DELETE ON views, tracking TO pitledger_writer, pitledger_compliance;
 
 -- Users sign in and change their passwords. A row counts only once the log names its key.
-DO $$ BEGIN
-    -- A store that has not been upgraded has no users yet.
-    IF to_regclass('credentials') IS NOT NULL THEN
-        GRANT SELECT, INSERT, DELETE, UPDATE (failures, locked_until) ON credentials
-        TO pitledger_writer, pitledger_compliance;
-    END IF;
-    -- The workbench keeps who is signed in, which forms were sent, and what `verify` found.
-    IF to_regclass('sessions') IS NOT NULL THEN
-        GRANT SELECT, INSERT, UPDATE, DELETE ON sessions, sent_forms
-        TO pitledger_writer, pitledger_compliance;
-        GRANT SELECT, INSERT ON verifications
-        TO pitledger_writer, pitledger_auditor, pitledger_compliance;
-    END IF;
-    -- Only compliance sees a case, even encrypted, and it cannot change or remove an entry.
-    IF to_regclass('cases') IS NOT NULL THEN
-        GRANT SELECT, INSERT ON cases TO pitledger_compliance;
-    END IF;
-END $$;
+GRANT SELECT, INSERT, DELETE ON credentials TO pitledger_writer, pitledger_compliance;
 
--- A server checks tokens. Only the owner makes or revokes them.
-GRANT SELECT ON tokens TO pitledger_writer;
+-- Wrong passwords, who is signed in, which forms were sent, and what `verify` found.
+GRANT SELECT, INSERT, UPDATE, DELETE ON guesses, sessions, sent_forms
+TO pitledger_writer, pitledger_compliance;
+GRANT SELECT, INSERT ON verifications TO pitledger_writer, pitledger_auditor, pitledger_compliance;
 
+-- The hashes of tokens from before they were logged. Nothing writes here.
+GRANT SELECT ON tokens TO pitledger_writer, pitledger_auditor, pitledger_compliance;
+
+-- Only compliance sees an identity or a case, even encrypted, and it cannot change a case's entry.
 GRANT SELECT, INSERT, DELETE ON identities TO pitledger_compliance;
+GRANT SELECT, INSERT ON cases TO pitledger_compliance;
 
 COMMIT;

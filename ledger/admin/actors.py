@@ -9,7 +9,10 @@ from typing import Any, NamedTuple, Self
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from msgspec import json
 
+from ledger.admin import codes
 from ledger.admin.credentials import Credentials, current_access
+from ledger.admin.second_person import SecondPerson, entries_of, require_independent
+from ledger.admin.tokens import Tokens
 from ledger.aggregates import act as acts
 from ledger.api import Ledger
 from ledger.application import LedgerApplication
@@ -19,12 +22,12 @@ from ledger.decisions import access as rules
 from ledger.decisions.admission import admit
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
-from ledger.events import Event, access
+from ledger.events import Event, access, office
 from ledger.events.access import Role
 from ledger.events.base import OWN_SOURCE
 from ledger.records.parser import Text
 from ledger.signing.notes import b64
-from ledger.signing.personal import Verb, statement
+from ledger.signing.personal import Verb, public_text, statement
 
 _SIGNED_BY_USERS = (
     "void",
@@ -38,6 +41,8 @@ _SIGNED_BY_USERS = (
     "explain",
     "close_day",
 )
+_UNSEALED = -1
+"""The `proof` of an act that is only rehearsed."""
 _exact = json.Decoder(dict[str, Any], float_hook=Decimal).decode
 
 
@@ -47,12 +52,15 @@ class Outcome(NamedTuple):
     record: str
     position: int | None = None
     proposal: int | None = None
+    code: str | None = None
+    """This person's half of a one-time code, for them to give to the user who is to enrol."""
 
     def published(self) -> dict[str, Any]:
         """As the command and the server give it."""
+        code = {"code_half": self.code} if self.code else {}
         if self.proposal:
-            return {"proposal": self.proposal}
-        return {"record": self.record, "position": self.position}
+            return {"proposal": self.proposal, **code}
+        return {"record": self.record, "position": self.position, **code}
 
 
 class Actor:
@@ -90,7 +98,17 @@ class Actor:
 
     def perform(self, command: Command[Proposal]) -> Outcome:
         with self.ledger.writer.appending() as work:
-            return Outcome(command.record, _enter(work, command).position)
+            event = _enter(self.ledger, work, command)
+            is_checked = (
+                isinstance(event, acts.PAPERWORK) and rules.access_of(work).has_dual_control
+            )
+            if is_checked and (reason := SecondPerson(self.ledger).reason(work.events)):
+                raise Refusal(
+                    "approval-required",
+                    f"under dual control this takes two people, since {reason}; a clerk must "
+                    "propose it (--user), and another user `approve` it",
+                )
+            return Outcome(command.record, event.position)
 
 
 class Session(Actor):
@@ -104,10 +122,15 @@ class Session(Actor):
         self.user, self._key = user, key
 
     @classmethod
-    def sign_in(cls, ledger: Ledger, user: str, password: str, *, expired: bool = False) -> Self:
-        """With `expired`, a password that is too old is taken, so that it can be changed."""
+    def sign_in(
+        cls, ledger: Ledger, user: str, password: str, *, expired: bool = False, address: str = ""
+    ) -> Self:
+        """With `expired`, a password that is too old is taken, so that it can be changed.
+
+        `address` is that of a server's client. Wrong passwords lock a user out only from there.
+        """
         people = current_access(ledger)
-        key = Credentials(ledger).unlock(people, user, password)
+        key = Credentials(ledger).unlock(people, user, password, address)
         age = elapsed(people.enabled(user).keyed.recorded_at, now())
         days = people.controls.password_days
         if days and age > timedelta(days) and not expired:
@@ -138,27 +161,40 @@ class Session(Actor):
 
     def perform(self, command: Command[Proposal]) -> Outcome:
         """Sign an act and record it or, if it needs two people, propose it."""
-        content, id = acts.content_of(command), acts.signing_id(command.source, command.record)
+        content, second = acts.content_of(command), SecondPerson(self.ledger)
+        # These may search the log, so they are first done while the tables are not kept waiting.
+        if isinstance(command.proposal, office.DayClosed):
+            day = command.proposal.for_day
+            require_independent(self.user, day, entries_of(self.ledger, self.user, day))
+        why_two(self.ledger, self.ledger.position, command, self.user, second)
         with self.ledger.writer.appending() as work:
-            rules.require_may(work, self.user, command.proposal)
-            if rules.needs_two(work, command.proposal):
-                # What the rules would refuse now is not worth a second person's time.
-                rehearse(self.ledger, work.position, command, self.user)
-                proposal = access.ActProposed(self.user, content, self._sign("propose", 0, content))
+            second.refresh()
+            follows, earlier = rules.last_proposal(work, command.source, command.record)
+            if isinstance(earlier, access.ActProposed):
+                return _proposed_before(command, earlier)
+            id = acts.signing_id(command.source, command.record, follows)
+            if why_two(self.ledger, work.position, command, self.user, second) or follows:
+                signature = self._sign("propose", follows, content)
+                proposal = access.ActProposed(self.user, content, signature, follows)
                 return Outcome(command.record, proposal=self._enter(work, proposal, id).position)
             signing = access.ActSigned(self.user, content, self._sign("sign", 0, content))
             proof = self._enter(work, signing, id).position
-            return _carry_out(work, acts.signed_command(content, self.user, None, proof))
+            due = acts.signed_command(content, self.user, None, proof)
+            return _carry_out(self.ledger, work, due)
 
     def approve(self, proposal: int) -> Outcome:
         """Give a proposal its second signature. The rules judge its act again, and record it."""
         with self.ledger.writer.appending() as work:
             proposed = rules.waiting(work, proposal)
-            signature = self._sign("approve", proposal, proposed.content)
-            self._enter(work, access.ActApproved(proposal, self.user, signature))
-            due = acts.signed_command(proposed.content, proposed.user, self.user, proposal)
+            act, code, half = acts.act_in(proposed.content), None, ""
+            if isinstance(act, access.Invitation) and act.halves:
+                code = codes.new_half()
+                half = public_text(codes.key_of(code, self.ledger.created.origin, act.user))
+            signature = self._sign("approve", proposal, acts.approved_text(proposed.content, half))
+            self._enter(work, access.ActApproved(proposal, self.user, signature, half))
+            due = acts.signed_command(proposed.content, proposed.user, self.user, proposal, half)
             try:
-                return _carry_out(work, due)
+                return _carry_out(self.ledger, work, due)._replace(code=code)
             except Refusal as refusal:
                 raise refusal.within(f"as the ledger stands since proposal {proposal}") from None
 
@@ -179,9 +215,33 @@ class Session(Actor):
         """Its time is left out of its fingerprint, so that the same act can be sent again."""
         at, day = self.ledger.calendar.resolve(work.recorded_at)
         id, stated = id or token_hex(12), fingerprint(signing, None, None, "")
-        return _enter(
-            work, Command(signing, at, day, None, "", id, OWN_SOURCE, self.sender, stated)
+        command = Command(signing, at, day, None, "", id, OWN_SOURCE, self.sender, stated)
+        return _enter(self.ledger, work, command)
+
+
+def _proposed_before(command: Command[Proposal], earlier: access.ActProposed) -> Outcome:
+    if acts.act_in(earlier.content).fingerprint != command.fingerprint:
+        raise Refusal(
+            "id-reused",
+            f"record {command.record} has other values in proposal {earlier.position}; if that one "
+            "is wrong, `reject` it first",
         )
+    return Outcome(command.record, proposal=earlier.position)
+
+
+def why_two(
+    ledger: Ledger,
+    position: int,
+    command: Command[Proposal],
+    user: str,
+    second: SecondPerson | None = None,
+) -> str | None:
+    """Why a user's act takes a second person, if it does. Raises what the rules would refuse."""
+    events = rehearse(ledger, position, command, user)
+    is_dual = current_access(ledger).has_dual_control
+    if acts.takes_two(command.proposal, is_dual):
+        return "it is an act of that kind"
+    return (second or SecondPerson(ledger)).reason(events) if is_dual else None
 
 
 def rehearse(
@@ -195,24 +255,29 @@ def rehearse(
     work.position, work.recorded_at = position, now()
     if isinstance(act, int):
         proposed = rules.approvable(work, act, user or "")
-        act = acts.signed_command(proposed.content, proposed.user, user, 0)
+        act = acts.signed_command(proposed.content, proposed.user, user, _UNSEALED)
     elif user:
         rules.require_may(work, user, act.proposal)
         approver = "(another user)" if rules.needs_two(work, act.proposal) else None
-        act = acts.signed_command(acts.content_of(act), user, approver, 0)
+        act = acts.signed_command(acts.content_of(act), user, approver, _UNSEALED)
     admit(work, act, work.look_up([act])[0], as_if_signed=bool(user))
     return work.events
 
 
-def _enter(work: UnitOfWork, command: Command[Proposal]) -> Event:
+def _enter(ledger: Ledger, work: UnitOfWork, command: Command[Proposal]) -> Event:
     """Admit one command. Returns its first event, which for a duplicate is the stored one."""
-    [key] = work.look_up([command])
+    [key], trusted = work.look_up([command]), rules.access_of(work).controls.trusted
     admit(work, command, key)
+    if holders := set(rules.access_of(work).controls.trusted).difference(trusted):
+        # Whoever made or kept an earlier token would gain the trust with it.
+        tokens = [one for one in Tokens(ledger).all() if one.name in holders and one.is_live]
+        ends = [one.revocation("its holder came to be trusted") for one in tokens]
+        ledger.issue(work, ends, OWN_SOURCE)
     return work.known[key]
 
 
-def _carry_out(work: UnitOfWork, command: Command[Event]) -> Outcome:
-    if (event := _enter(work, command)).proof != command.proof:
+def _carry_out(ledger: Ledger, work: UnitOfWork, command: Command[Event]) -> Outcome:
+    if (event := _enter(ledger, work, command)).proof != command.proof:
         raise Refusal(
             "id-reused", f"record {command.record} is in the ledger already; this one is not needed"
         )

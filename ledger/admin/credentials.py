@@ -4,19 +4,16 @@ A row is found by the public key that the log gives its user. So a password that
 or that has been replaced, opens nothing.
 """
 
-from datetime import UTC, datetime, timedelta
-
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from msgspec import DecodeError, json
 
 from ledger.admin.backups import Backup, read_backup
-from ledger.aggregates.access import Access, Controls, User
+from ledger.admin.guesses import Guesses
+from ledger.aggregates.access import Access, User
 from ledger.api import Ledger
-from ledger.days import instant, now
 from ledger.errors import Refusal, Unavailable
 from ledger.events import streams
 from ledger.signing.personal import LockedKey, public_text
-from ledger.store.upgrade import require_table
 
 
 class _Backup(Backup):
@@ -31,21 +28,21 @@ def current_access(ledger: Ledger) -> Access:
 class Credentials:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger, self.db = ledger, ledger.database
-        require_table(self.db, "credentials")
 
-    def unlock(self, access: Access, user: str, password: str) -> Ed25519PrivateKey:
+    def unlock(self, access: Access, user: str, password: str, address: str) -> Ed25519PrivateKey:
         """Check a password, and count the failure if it is wrong."""
-        wrong = Refusal("wrong-password", "the user's id or password is wrong; type both again")
-        if user not in access.users:
-            # It takes as long as for a real user.
+        guesses = Guesses(self.ledger, access, user, address)
+        guesses.require_allowed()
+        key = None
+        if public := access.users[user].keyed.key if user in access.users else "":
+            key = self._locked_key(user, public).unlock(password)
+        else:
+            # It takes as long as for a user who has a password.
             LockedKey.of(Ed25519PrivateKey.generate(), password)
-            raise wrong
-        public = access.users[user].keyed.key
-        key = self._locked_key(user, public).unlock(password)
         is_right = key is not None and public_text(key) == public
-        self._count(user, public, is_right, access.controls)
+        guesses.count(is_right)
         if key is None or not is_right:
-            raise wrong
+            raise Refusal("wrong-password", "the user's id or password is wrong; type both again")
         return key
 
     def is_current(self, user: User, password: str) -> bool:
@@ -62,24 +59,6 @@ class Credentials:
                 "`pitledger user restore`, or have it reset"
             ) from None
 
-    def _count(self, user: str, public: str, is_right: bool, controls: Controls) -> None:
-        """It always writes, so that no password can be tried where a failure would not count."""
-        with self.db.transaction():
-            sql = "SELECT failures, locked_until FROM credentials WHERE public_key = ?"
-            failures, until = next(iter(self.db.query(sql + self.db.for_update, public)), (0, ""))
-            if until > now():
-                raise Refusal(
-                    "locked-out",
-                    f"{user} is locked out after too many wrong passwords; wait until "
-                    f"{self.ledger.calendar.local(until)[:19]}, or have the password reset",
-                )
-            failures, until = 0 if is_right else failures + 1, ""
-            if failures >= controls.attempts:
-                end = datetime.now(UTC) + timedelta(minutes=controls.lock_minutes)
-                failures, until = 0, instant(end)
-            sql = "UPDATE credentials SET failures = ?, locked_until = ? WHERE public_key = ?"
-            self.db.query(sql, failures, until, public)
-
     def store(self, keys: dict[str, LockedKey]) -> int:
         """Add rows, and delete those of replaced keys. Returns how many were added and kept."""
         with self.db.transaction():
@@ -95,12 +74,7 @@ class Credentials:
         """The users who are not disabled, and whose password is not here."""
         held = {row[0] for row in self.db.query("SELECT public_key FROM credentials")}
         users = current_access(self.ledger).users.values()
-        return [user.id for user in users if user.roles and user.keyed.key not in held]
-
-    def locked_out(self) -> set[str]:
-        """The public keys of those who must wait before they try a password again."""
-        sql = "SELECT public_key, locked_until FROM credentials"
-        return {public for public, until in self.db.query(sql) if until > now()}
+        return [u.id for u in users if u.roles and not u.halves and u.keyed.key not in held]
 
     def backup(self) -> bytes:
         """Every row, still locked."""

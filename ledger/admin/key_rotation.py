@@ -25,7 +25,7 @@ def rotate_key(ledger: Ledger, sender: str, *, discard_old: bool = False) -> str
 def recover_key(ledger: Ledger, reason: str, sender: str) -> str:
     """Replace a lost key. No key endorses the new one, and `verify` will always say so."""
     file = required(ledger.keys)
-    with ledger.writer.appending() as work:
+    with ledger.writer.appending(key_is_lost=True) as work:
         if file.holds(Verifier.parse(work.current_key())):
             raise BadRecord(
                 "already-exists", f"{file.path} holds the key; use `pitledger key rotate`"

@@ -1,5 +1,7 @@
 """What a token may do."""
 
+from collections.abc import Collection
+
 from ledger.records import RECORD_TYPES
 
 SCOPES = {
@@ -13,6 +15,15 @@ SCOPES = {
 }
 # Each of these scopes works only together with the other.
 ON_TOP_OF = {"audit": "write", "compliance": "read"}
+
+
+def idle_scopes(scopes: Collection[str]) -> list[str]:
+    """A warning for each scope that lacks the one which it works with."""
+    return [
+        f"`{scope}` does nothing without `{base}`"
+        for scope, base in ON_TOP_OF.items()
+        if scope in scopes and base not in scopes
+    ]
 
 
 def scope_to_send(record_type: str, *, names_shoe: bool = False) -> str | None:

@@ -8,7 +8,6 @@ from ledger.admin.tokens import digest
 from ledger.aggregates.access import User
 from ledger.api import Ledger
 from ledger.days import elapsed, instant, now
-from ledger.store.upgrade import require_table
 
 LONGEST = timedelta(hours=12)
 
@@ -22,12 +21,11 @@ class BrowserSessions:
 
     def __init__(self, ledger: Ledger, idle: timedelta) -> None:
         self.ledger, self.db, self.idle = ledger, ledger.database, idle
-        require_table(self.db, "sessions")
 
     def start(self, user: str, position: int) -> str:
         """Returns the secret. `position` is one at which the password was the user's."""
         secret, at = new_secret(), now()
-        with self.db.transaction():
+        with self.db.transaction("write-local"):
             self.db.query("DELETE FROM sessions WHERE ends_at <= ?", at)
             self.db.insert("sessions", [(digest(secret).hex(), user, position, at, self._end(at))])
         return secret
@@ -46,7 +44,8 @@ class BrowserSessions:
             return None
         # A write for every page would keep the tables waiting.
         if is_activity and elapsed(ends_at, end := self._end(started_at)) > self.idle / 30:
-            self._change("UPDATE sessions SET ends_at = ? WHERE hash = ?", end, secret=secret)
+            with self.db.transaction("write-local"):
+                self._change("UPDATE sessions SET ends_at = ? WHERE hash = ?", end, secret=secret)
         return user
 
     def outlast(self, secret: str, position: int) -> None:

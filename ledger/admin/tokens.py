@@ -1,41 +1,66 @@
-"""Bearer tokens for the HTTP API. Only their hashes are stored, and no export holds them."""
+"""Bearer tokens for the HTTP API, as the log has them. It holds only the hash of each secret."""
 
 import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
-from secrets import token_urlsafe
+from typing import Any, Literal
+from unicodedata import normalize
 
 from msgspec import Struct
 
-from ledger.admin.permissions import SCOPES
+from ledger.api import Ledger
 from ledger.commands import MAX_NAME
 from ledger.days import Calendar, instant, now
 from ledger.errors import BadRecord, Refusal, shown
-from ledger.store.database import Database, Rows
+from ledger.events import Event, access, streams
+from ledger.events.base import OWN_SOURCE
+from ledger.store.database import Rows
 
-# The senders that the command line and Python record. No token's holder may have these names.
-_OTHER_SENDERS = ("cli", "init", "python")
-# An expiry is kept in `revoked_at`, so that a server of an older release refuses the token at once
-# rather than never.
-_EXPIRES = "expires "
+# The senders that the ledger records for itself and for people. No holder may pass for one.
+_OTHER_SENDERS = ("cli", "init", "python", "user", OWN_SOURCE)
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
-_SELECT = "SELECT hash, name, scopes, created_at, revoked_at FROM tokens"
+# Format 1 kept tokens in a table, which is now only read. An expiry stands in its `revoked_at`.
+_UNLOGGED = "SELECT hash, name, scopes, created_at, revoked_at FROM tokens"
+_EXPIRES = "expires "
 
 
 class Token(Struct):
-    """A token without its secret. `id` tells one holder's tokens apart, and grants nothing."""
+    """A token without its secret."""
 
-    id: str
+    sha256: str
     name: str
     scopes: list[str]
     created_at: str
     revoked_at: str | None
     expires_at: str | None = None
+    made: access.TokenMade | None = None
+    """None for one from before tokens were logged."""
+    revoked: access.TokenRevoked | None = None
+
+    @property
+    def id(self) -> str:
+        """It tells one holder's tokens apart, and grants nothing."""
+        return self.sha256[: access.TOKEN_ID_LENGTH]
 
     @property
     def is_live(self) -> bool:
-        return self.revoked_at is None and (self.expires_at is None or now() < self.expires_at)
+        return self.status(now()) == "active"
+
+    def status(self, at: str) -> Literal["active", "revoked", "expired", "barred"]:
+        """One is `barred` if an earlier release let it have a name that is reserved."""
+        if self.revoked_at and self.revoked_at <= at:
+            return "revoked"
+        if self.expires_at and self.expires_at <= at:
+            return "expired"
+        return "barred" if not self.made and _is_reserved(self.name) else "active"
+
+    def revocation(self, reason: str = "") -> access.TokenRevoked:
+        return access.TokenRevoked(self.name, self.sha256, reason)
+
+    def published(self) -> dict[str, Any]:
+        fields = "id", "name", "scopes", "created_at", "revoked_at", "expires_at"
+        return {name: getattr(self, name) for name in fields} | {"status": self.status(now())}
 
 
 def read_expiry(text: str, calendar: Calendar) -> str:
@@ -50,6 +75,10 @@ def read_expiry(text: str, calendar: Calendar) -> str:
         ) from None
 
 
+def _is_reserved(name: str) -> bool:
+    return normalize("NFKC", name).partition(":")[0].strip().casefold() in _OTHER_SENDERS
+
+
 def require_holder(name: str) -> str:
     """The name, if a token's holder may have it."""
     if not (name.isprintable() and name == name.strip() and 0 < len(name) <= MAX_NAME):
@@ -58,7 +87,7 @@ def require_holder(name: str) -> str:
             f"{shown(name)} cannot name a holder; use 1 to {MAX_NAME} printable characters, "
             "with no space at either end",
         )
-    if name.partition(":")[0] in _OTHER_SENDERS:
+    if _is_reserved(name):
         raise BadRecord("bad-value", f"the sender {shown(name)} is reserved; use another name")
     return name
 
@@ -69,53 +98,46 @@ def digest(secret: str) -> bytes:
 
 
 class Tokens:
-    def __init__(self, db: Database) -> None:
-        self.db = db
+    """It only reads. An administrator makes and revokes tokens through `Users`."""
 
-    def create(self, name: str, scopes: Iterable[str], expires_at: str | None = None) -> str:
-        """Create a token and return its secret, which is not stored and cannot be shown again."""
-        wanted = set(scopes)
-        require_holder(name)
-        if unknown := sorted(wanted.difference(SCOPES)):
-            raise BadRecord(
-                "bad-option", f"there is no scope {shown(unknown[0])}; use {', '.join(SCOPES)}"
-            )
-        if expires_at and expires_at <= now():
-            raise BadRecord("bad-time", "that expiry has passed already; give a later one")
-        secret = "pit_" + token_urlsafe(32)
-        listed = " ".join(scope for scope in SCOPES if scope in wanted)
-        sql = "INSERT INTO tokens VALUES (?, ?, ?, ?, ?)"
-        with self.db.transaction():
-            self.db.query(
-                sql, digest(secret), name, listed, now(), expires_at and _EXPIRES + expires_at
-            )
-        return secret
+    def __init__(self, ledger: Ledger, position: int | None = None) -> None:
+        self._db = ledger.database
+        self._reader = ledger.reader if position is None else ledger.reader.until(position)
 
-    def all(self) -> dict[bytes, Token]:
-        return _by_digest(self.db.query(f"{_SELECT} ORDER BY created_at, hash"))
+    def all(self) -> list[Token]:
+        """The oldest first, ended ones too."""
+        tokens = _tokens(self._db.query(_UNLOGGED), self._reader.under(streams.TOKENS))
+        return sorted(tokens.values(), key=lambda token: token.created_at)
 
     def live(self, digests: Sequence[bytes]) -> list[Token | None]:
-        """For each digest, its token, unless that is unknown, revoked or expired."""
-        found = _by_digest(self.db.among(f"{_SELECT} WHERE hash", list(set(digests))))
-        return [token if (token := found.get(one)) and token.is_live else None for one in digests]
+        """For each digest, its token, unless that is unknown or has ended."""
+        wanted = {one.hex() for one in digests}
+        events = self._reader.in_streams(map(streams.token, wanted))
+        wanted -= {event.sha256 for event in events if isinstance(event, access.TokenMade)}
+        others = [bytes.fromhex(one) for one in wanted]
+        rows = self._db.among(f"{_UNLOGGED} WHERE hash", others) if others else []
+        live = {key: token for key, token in _tokens(rows, events).items() if token.is_live}
+        return [live.get(one.hex()) for one in digests]
 
-    def revoke(self, name_or_id: str) -> int:
-        """Revoke one token, or all of a holder's. Returns how many were live."""
-        with self.db.transaction():
-            named = {one: t for one, t in self.all().items() if name_or_id in (t.name, t.id)}
-            if not named:
-                raise Refusal(
-                    "unknown-reference",
-                    f"no token has the name or id {shown(name_or_id)}; see `pitledger token list`",
-                )
-            live = [one for one in named if named[one].is_live]
-            self.db.among("UPDATE tokens SET revoked_at = ? WHERE hash", live, now())
-            return len(live)
+    def named(self, name_or_id: str) -> list[Token]:
+        """One token by its id, or all of a holder's."""
+        if found := [token for token in self.all() if name_or_id in (token.name, token.id)]:
+            return found
+        raise Refusal(
+            "unknown-reference",
+            f"no token has the name or id {shown(name_or_id)}; see `pitledger token list`",
+        )
 
 
-def _by_digest(rows: Rows) -> dict[bytes, Token]:
+def _tokens(unlogged: Rows, events: Iterable[Event]) -> dict[str, Token]:
     tokens = {}
-    for one, name, scopes, created_at, end in rows:
+    for hash, name, scopes, created_at, end in unlogged:
         ends = (None, end.removeprefix(_EXPIRES)) if _EXPIRES in (end or "") else (end, None)
-        tokens[one] = Token(one[:6].hex(), name, scopes.split(), created_at, *ends)
+        tokens[hash.hex()] = Token(hash.hex(), name, scopes.split(), created_at, *ends)
+    for event in events:
+        if isinstance(event, access.TokenMade):
+            stated = event.sha256, event.holder, list(event.scopes), event.recorded_at
+            tokens[event.sha256] = Token(*stated, None, event.expires_at, made=event)
+        elif isinstance(event, access.TokenRevoked) and (token := tokens.get(event.sha256)):
+            token.revoked, token.revoked_at = event, event.recorded_at
     return tokens

@@ -49,6 +49,17 @@ class User(Struct, frozen=True):
     def roles(self) -> frozenset[Role]:
         return frozenset(() if self.disabled else self.grants)
 
+    @property
+    def status(self) -> str:
+        if self.disabled:
+            return "disabled"
+        return "enrolling" if self.halves else "active"
+
+    @property
+    def halves(self) -> tuple[str, ...]:
+        """The public keys of a one-time code that the user has yet to use."""
+        return self.keyed.halves if isinstance(self.keyed, access.Invitation) else ()
+
 
 def require_role(roles: Collection[str], wanted: Collection[str], purpose: str) -> None:
     if set(roles).isdisjoint(wanted):
@@ -66,6 +77,7 @@ class Access(Aggregate):
         self.controls = Controls()
         self.keys: set[str] = set()
         """Every key that a user has, or has had."""
+        self._is_off_by_choice = False
 
     @property
     def is_active(self) -> bool:
@@ -74,6 +86,12 @@ class Access(Aggregate):
     @property
     def has_dual_control(self) -> bool:
         return self.controls.dual_control == "on"
+
+    @property
+    def is_due_dual_control(self) -> bool:
+        """Whether there are two administrators, and it has not been turned off since there were."""
+        is_settled = self.has_dual_control or self._is_off_by_choice
+        return not is_settled and len(self.holders("admin")) > 1
 
     def holders(self, role: Role) -> list[str]:
         return [user.id for user in self.users.values() if role in user.roles]
@@ -93,9 +111,12 @@ class Access(Aggregate):
     def apply(self, event: Event) -> None:
         if isinstance(event, access.ControlsSet):
             self.controls = replace(self.controls, **changes_in(event))
+            self._is_off_by_choice |= event.dual_control == "off"
         elif isinstance(event, access.UserEvent):
             self.users[event.user] = self._changed(event)
-        if isinstance(event, access.KeyGiven):
+        if self._is_off_by_choice and len(self.holders("admin")) < 2:
+            self._is_off_by_choice = False
+        if isinstance(event, access.KeyGiven) and event.key:
             self.keys.add(event.key)
 
     def _changed(self, event: access.UserEvent) -> User:
@@ -107,7 +128,7 @@ class Access(Aggregate):
             case access.RolesSet():
                 user = self.users[event.user]
                 return replace(user, grants={r: user.grants.get(r, event) for r in event.roles})
-            case access.PasswordChanged():
+            case access.PasswordChanged() | access.UserEnrolled():
                 return replace(self.users[event.user], keyed=event)
             case access.PasswordReset():
                 return replace(self.users[event.user], keyed=event, vouched_at=event.position)
@@ -130,7 +151,7 @@ class Access(Aggregate):
             case access.UserEnabled():
                 if not self.user(change.user).disabled:
                     raise BadRecord("already-exists", f"{change.user} is not disabled")
-            case access.UserDisabled() | access.PasswordChanged():
+            case access.UserDisabled() | access.PasswordChanged() | access.UserEnrolled():
                 self.enabled(change.user)
             case access.RolesSet() | access.PasswordReset():
                 self.user(change.user)
@@ -138,6 +159,8 @@ class Access(Aggregate):
             raise BadRecord("missing-field", "a user needs a role; to take all away, disable them")
         if isinstance(change, access.KeyGiven) and change.key in self.keys:
             raise BadRecord("already-exists", "that key has been used; each password has its own")
+        if isinstance(change, access.Invitation) and change.key and change.halves:
+            raise BadRecord("conflicting-values", "give a password or a one-time code, not both")
         self.record(change)
 
     def _require_free(self, id: str) -> None:

@@ -1,9 +1,11 @@
 """An act that users sign: its content, its signatures, and who may give them."""
 
+from collections.abc import Iterable
 from hashlib import sha256
 
 from msgspec.structs import replace
 
+from ledger.aggregates.access import Access
 from ledger.aggregates.base import Aggregate
 from ledger.commands import Command, Proposal, held_proposal
 from ledger.errors import BadRecord
@@ -25,7 +27,7 @@ from ledger.events.amendments import Amendment, RecordCorrected, RecordVoided
 from ledger.events.base import record_key
 
 # `verify` judges history by these tables. Add to them, and never take a role or an act away.
-_PAPERWORK = (
+PAPERWORK = (
     *(tables.TableOpened, tables.TableClosed, cash.BoxCounted, cash.BoughtIn, cash.CageCash),
     *(cash.ChipsRequested, cash.RequestReplied, cash.SlipWritten, cash.CommissionCleared),
     *(cash.MarkerIssued, cash.MarkerRepaid, cash.MarkerTransferred),
@@ -46,12 +48,13 @@ SIGNED_BY_USERS = *ALWAYS_TWO, office.ExceptionExplained, office.DayClosed
 """The acts whose `signed` names the users who signed, and is not part of what they sign."""
 _GRANTS = (
     *(access.UserAdded, access.RolesSet, access.PasswordReset, access.UserEnabled),
-    access.ControlsSet,
+    *(access.ControlsSet, access.TokenMade),
 )
 TWO_UNDER_DUAL_CONTROL = (
     *ALWAYS_TWO,
     compliance.PatronLinked,
     compliance.ThresholdsSet,
+    compliance.ErasureAllowed,
     credit.CreditLimitSet,
     *_GRANTS,
     *SENT_BY_TABLES,
@@ -60,7 +63,7 @@ PROVEN_UNDER_DUAL_CONTROL = frozenset(
     (*TWO_UNDER_DUAL_CONTROL, *SIGNED_BY_USERS, access.UserDisabled, compliance.CaseSealed)
 ).difference(SENT_BY_TABLES)
 ROLES_FOR: dict[type[Proposal], tuple[Role, ...]] = {
-    **dict.fromkeys(_PAPERWORK, ("clerk",)),
+    **dict.fromkeys(PAPERWORK, ("clerk",)),
     **dict.fromkeys((*SIGNED_BY_USERS, *SENT_BY_TABLES), ("auditor",)),
     credit.CreditLimitSet: ("auditor",),
     compliance.PatronLinked: ("compliance", "auditor"),
@@ -68,7 +71,8 @@ ROLES_FOR: dict[type[Proposal], tuple[Role, ...]] = {
         (compliance.ThresholdsSet, compliance.FilerSet, compliance.CtrFiled), ("compliance",)
     ),
     **dict.fromkeys((compliance.AmendmentOrdered, compliance.CaseSealed), ("compliance",)),
-    **dict.fromkeys((*_GRANTS, access.UserDisabled), ("admin",)),
+    compliance.ErasureAllowed: ("compliance",),
+    **dict.fromkeys((*_GRANTS, access.UserDisabled, access.TokenRevoked), ("admin",)),
 }
 _VOIDED_BY_COMPLIANCE = (
     *(compliance.PatronLinked, compliance.CtrFiled),
@@ -94,12 +98,43 @@ def roles_for(act: Proposal, target: Event | None) -> tuple[Role, ...]:
     return ROLES_FOR[type(act)]
 
 
+def roles_to_approve(
+    act: Proposal, target: Event | None, proposer: str, people: Access
+) -> tuple[Role, ...]:
+    """Those of `roles_for`, and those that check another role's work or stand in for it."""
+    own = roles_for(act, target)
+    if isinstance(act, cash.CageCash) and not act.is_accounting:
+        return *own, "compliance"
+    if isinstance(act, PAPERWORK):
+        return *own, "auditor"
+    if gives_second_admin(act, proposer, people):
+        return *own, "auditor", "compliance"
+    return own
+
+
+def gives_second_admin(act: Proposal, proposer: str, people: Access) -> bool:
+    """Whether it only makes or restores an administrator, and no third one could approve that."""
+    if not isinstance(act, access.UserEvent) or act.user == proposer:
+        return False
+    if set(people.holders("admin")) - {proposer, act.user}:
+        return False
+    had = set(people.users[act.user].grants) if act.user in people.users else set()
+    if isinstance(act, access.UserAdded | access.RolesSet):
+        return had ^ set(act.roles) == {"admin"} and "admin" in act.roles
+    return isinstance(act, access.UserEnabled | access.PasswordReset) and "admin" in had
+
+
 def takes_two(act: Proposal, dual_control: bool) -> bool:
     return isinstance(act, TWO_UNDER_DUAL_CONTROL if dual_control else ALWAYS_TWO)
 
 
 def sender_of(user: str) -> str:
     return f"user:{user}"
+
+
+def is_entered_by(event: Event, user: str) -> bool:
+    """Whether the user signed or imported its record, or is named as its `by`."""
+    return event.sender == sender_of(user) or (event.by or "").lower() == user.lower()
 
 
 def content_of(command: Command[Proposal]) -> str:
@@ -114,19 +149,40 @@ def act_in(content: str) -> Event:
     return decode(content.encode())
 
 
-def signing_id(source: str, record: str) -> str:
+def signing_id(source: str, record: str, follows: int = 0) -> str:
     """The id of the record that signs or proposes an act. So no signature can be entered twice."""
-    return "act/" + sha256(record_key(source, record)).hexdigest()[:32]
+    id = "act/" + sha256(record_key(source, record)).hexdigest()[:32]
+    return f"{id}/{follows}" if follows else id
 
 
-def signed_command(content: str, user: str, approver: str | None, proof: int) -> Command[Event]:
-    """The command that carries out what was signed."""
+def gives_code(act: Proposal) -> bool:
+    """Whether the act gives a user a one-time code, to which its approver must add a half."""
+    return isinstance(act, access.Invitation) and bool(act.halves)
+
+
+def approved_text(content: str, half: str) -> str:
+    """What an approver signs."""
+    return f"{content}\n{half}" if half else content
+
+
+def signed_command(
+    content: str, user: str, approver: str | None, proof: int, half: str = ""
+) -> Command[Event]:
+    """The command that carries out what was signed. `half` is that of `ActApproved`."""
     act = act_in(content)
+    if half and isinstance(act, access.Invitation):
+        act = replace(act, halves=(*act.halves, half))
     if isinstance(act, SIGNED_BY_USERS):
         two = {"approver": approver, "proposer": user}
         act = replace(act, signed=two if approver else {"auditor": user})
     envelope = act.at, act.day, act.by, act.table, act.record, act.source
     return Command(act, *envelope, sender_of(user), act.fingerprint, proof)
+
+
+def waiting_in(events: Iterable[Event]) -> list[access.ActProposed]:
+    """The proposals that are not decided, among whole streams of proposals."""
+    last = {event.stream: event for event in events}
+    return [event for event in last.values() if isinstance(event, access.ActProposed)]
 
 
 class Act(Aggregate):
@@ -149,5 +205,5 @@ class Act(Aggregate):
         is_whole = isinstance(last, access.ActSigned | access.ActApproved)
         if not (signing and last and is_whole and last.position == position):
             return None
-        approver = self.decision.user if self.decision else None
-        return signed_command(signing.content, signing.user, approver, signing.position)
+        approver, half = (last.user, last.half) if type(last) is access.ActApproved else (None, "")
+        return signed_command(signing.content, signing.user, approver, signing.position, half)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from typing import Self, TypeVar
+from unicodedata import normalize
 
 from msgspec.structs import replace
 
@@ -102,6 +103,12 @@ class Aggregate:
         pending.events.append(event)
         self.apply(event)
         return event
+
+
+def count_people(ids: Iterable[str]) -> int:
+    """How many people these staff ids name. Case, width, spaces and hidden marks do not count."""
+    plain = (normalize("NFKC", id).casefold().replace(" ", "") for id in ids)
+    return len({"".join(filter(str.isprintable, id)) for id in plain} - {""})
 
 
 def require_signers(signed: Signed, least: int = 2) -> None:

@@ -1,17 +1,18 @@
-"""Handlers of users, controls and personal signatures, and the check that an act has its own."""
+"""Handlers of users, tokens, controls and signatures, and the check that an act has its own."""
 
 from typing import cast
 
 from ledger.aggregates import act as acts
 from ledger.aggregates.access import Access, require_role
 from ledger.aggregates.act import Act
+from ledger.aggregates.base import Aggregate
 from ledger.aggregates.office import Property
 from ledger.commands import Command, Proposal
 from ledger.decisions.unit_of_work import UnitOfWork
-from ledger.errors import Refusal
+from ledger.errors import BadRecord, Refusal
 from ledger.events import Event, access, streams
 from ledger.events.amendments import Amendment
-from ledger.events.base import OWN_SOURCE
+from ledger.events.base import OWN_SOURCE, record_key
 from ledger.events.office import LedgerCreated
 from ledger.signing.personal import Verb, is_signed_by, statement
 
@@ -24,6 +25,27 @@ def access_of(work: UnitOfWork) -> Access:
 
 def change_user(work: UnitOfWork, command: Command[access.UserEvent]) -> None:
     access_of(work).change_user(command)
+
+
+def enrol(work: UnitOfWork, command: Command[access.UserEnrolled]) -> None:
+    enrolled = command.proposal
+    user = access_of(work).enabled(enrolled.user)
+    text = statement(_origin(work), "enrol", user.id, user.keyed.position, enrolled.key)
+    pairs = zip(user.halves, enrolled.signatures, strict=False)
+    if not user.halves or sum(is_signed_by(*pair, text) for pair in pairs) < len(user.halves):
+        raise Refusal("bad-signature", f"the one-time code of {user.id} did not sign this key")
+    change_user(work, command)
+
+
+def change_token(
+    work: UnitOfWork, command: Command[access.TokenMade | access.TokenRevoked]
+) -> None:
+    """A token from before tokens were logged has a revocation and nothing else."""
+    change = command.proposal
+    stream = streams.token(change.sha256)
+    if any(isinstance(e, type(change) | access.TokenRevoked) for e in work.history(stream)):
+        raise BadRecord("already-exists", "the log has that of this token already")
+    work.get(Aggregate, stream).record(change)
 
 
 def set_controls(work: UnitOfWork, command: Command[access.ControlsSet]) -> None:
@@ -68,8 +90,11 @@ def sign(work: UnitOfWork, command: Command[access.ActSigned | access.ActPropose
     signing = command.proposal
     act, is_proposal = acts.act_in(signing.content), isinstance(signing, access.ActProposed)
     require_may(work, signing.user, act)
-    _require_signature(work, signing, "propose" if is_proposal else "sign", 0, signing.content)
-    if (command.source, command.record) != (OWN_SOURCE, acts.signing_id(act.source, act.record)):
+    follows = signing.follows if isinstance(signing, access.ActProposed) else 0
+    verb: Verb = "propose" if is_proposal else "sign"
+    _require_signature(work, signing, verb, follows, signing.content)
+    id = acts.signing_id(act.source, act.record, follows)
+    if (command.source, command.record) != (OWN_SOURCE, id):
         raise Refusal("bad-signature", "this signature is not under the id of its act")
     if needs_two(work, act) and not is_proposal:
         raise Refusal("approval-required", "this act needs two people, and has one signature")
@@ -77,10 +102,25 @@ def sign(work: UnitOfWork, command: Command[access.ActSigned | access.ActPropose
     work.start(Act, stream(work.position + 1)).record(signing)
 
 
+def last_proposal(work: UnitOfWork, source: str, record: str) -> tuple[int, Event | None]:
+    """The position of a record's last rejected proposal, or 0, and what was signed after that."""
+    follows = 0
+    while signing := work.first_event(
+        record_key(OWN_SOURCE, acts.signing_id(source, record, follows))
+    ):
+        if not isinstance(work.get(Act, signing.stream).decision, access.ActRejected):
+            break
+        follows = signing.position
+    return follows, signing
+
+
 def approve(work: UnitOfWork, command: Command[access.ActApproved]) -> None:
     approval = command.proposal
     proposal = approvable(work, approval.proposal, approval.user)
-    _require_signature(work, approval, "approve", proposal.position, proposal.content)
+    if bool(approval.half) != acts.gives_code(acts.act_in(proposal.content)):
+        raise Refusal("bad-signature", "an approval adds half of a code only to an act with one")
+    text = acts.approved_text(proposal.content, approval.half)
+    _require_signature(work, approval, "approve", proposal.position, text)
     work.get(Act, proposal.stream).record(approval)
 
 
@@ -88,7 +128,7 @@ def reject(work: UnitOfWork, command: Command[access.ActRejected]) -> None:
     rejection = command.proposal
     proposal = waiting(work, rejection.proposal)
     if access_of(work).enabled(rejection.user).id != proposal.user:
-        require_may(work, rejection.user, acts.act_in(proposal.content))
+        _require_may_decide(work, rejection.user, proposal)
     _require_signature(work, rejection, "reject", proposal.position, rejection.reason)
     work.get(Act, proposal.stream).record(rejection)
 
@@ -113,13 +153,14 @@ def approvable(work: UnitOfWork, position: int, user: str) -> access.ActProposed
     """The proposal, if this user may approve it now. The rules have yet to judge its act."""
     proposal = waiting(work, position)
     act = acts.act_in(proposal.content)
-    require_may(work, user, act)
+    _require_may_decide(work, user, proposal)
     target = _target(work, act)
     if user == proposal.user:
         raise Refusal("own-act", f"{user} proposed this, so another user must approve it")
-    if target and (
-        target.sender == acts.sender_of(user) or (target.by or "").lower() == user.lower()
-    ):
+    is_admin = "admin" in access_of(work).user(user).roles
+    if isinstance(act, access.UserEvent) and act.user == user and not is_admin:
+        raise Refusal("own-act", f"this is about {user}, so another user must approve it")
+    if target and acts.is_entered_by(target, user):
         raise Refusal(
             "own-act", f"{user} entered record {target.record}, so another user must approve this"
         )
@@ -128,6 +169,12 @@ def approvable(work: UnitOfWork, position: int, user: str) -> access.ActProposed
             "stale-proposal", f"{why} since proposal {position}; `reject` it, and propose it again"
         )
     return proposal
+
+
+def _require_may_decide(work: UnitOfWork, user: str, proposal: access.ActProposed) -> None:
+    act, people = acts.act_in(proposal.content), access_of(work)
+    wanted = acts.roles_to_approve(act, _target(work, act), proposal.user, people)
+    require_role(people.enabled(user).roles, wanted, "this act")
 
 
 def _staleness(
@@ -150,11 +197,14 @@ def _target(work: UnitOfWork, act: Proposal) -> Event | None:
     return work.referenced(act.of) if isinstance(act, Amendment) else None
 
 
+def _origin(work: UnitOfWork) -> str:
+    return cast(LedgerCreated, work.get(Property, streams.PROPERTY).keys[0]).origin
+
+
 def _require_signature(
     work: UnitOfWork, signing: access.Signing, verb: Verb, proposal: int, content: str
 ) -> None:
-    origin = cast(LedgerCreated, work.get(Property, streams.PROPERTY).keys[0]).origin
-    text = statement(origin, verb, signing.user, proposal, content)
+    text = statement(_origin(work), verb, signing.user, proposal, content)
     if not is_signed_by(access_of(work).user(signing.user).keyed.key, signing.signature, text):
         raise Refusal(
             "bad-signature",

@@ -46,7 +46,7 @@ def admit(
         try:
             _enter_released(work, first)
         except Refusal as refusal:
-            _undo(work, start)
+            undo(work, start)
             raise refusal.within(f"the rules still refuse record {first.of}") from None
     return True
 
@@ -84,7 +84,7 @@ def admit_all(
         try:
             outcome = admit_or_hold(work, command, key) if hold else admit(work, command, key)
         except Refusal as refusal:
-            _undo(work, start)
+            undo(work, start)
             refusal.index = index
             raise
         if isinstance(outcome, Refusal):
@@ -118,7 +118,8 @@ def _is_new(work: UnitOfWork, command: Command[Proposal], key: bytes) -> bool:
     return earlier is None
 
 
-def _undo(work: UnitOfWork, start: int) -> None:
+def undo(work: UnitOfWork, start: int) -> None:
+    """Take back what was admitted after the first `start` pending events."""
     for event in work.events[start:]:
         work.known.pop(record_key(event.source, event.record), None)
     work.undo(start)
@@ -142,7 +143,7 @@ def _decide_in_its_place(
         command, doubt = recovery.make_way(work, command)
     except Refusal:
         # It has no place, as at a table that deals another game. The rules will say so.
-        _undo(work, start)
+        undo(work, start)
         doubt = None
     try:
         work.known[key] = decide(work, command)
@@ -199,5 +200,5 @@ def replace_held(
         if ending_of(work, held) is None:
             recovery.issue(work, command, HoldReplaced(held.of, "", {}))
     except Refusal:
-        _undo(work, start)
+        undo(work, start)
         raise

@@ -74,6 +74,12 @@ def read_identity(work: UnitOfWork, command: Command[compliance.IdentityRead]) -
     work.get(Aggregate, streams.name("identity-read", read.patron)).record(read)
 
 
+def allow_erasure(work: UnitOfWork, command: Command[compliance.ErasureAllowed]) -> None:
+    allowed = command.proposal
+    _require_identity(work, allowed.patron)
+    work.get(Aggregate, streams.erasure(allowed.patron)).record(allowed)
+
+
 def erase_identity(work: UnitOfWork, command: Command[compliance.IdentityErased]) -> None:
     erased = command.proposal
     _require_identity(work, erased.patron)

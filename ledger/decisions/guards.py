@@ -9,15 +9,16 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ledger.aggregates.act import ROLES_FOR, SENT_BY_TABLES, sender_of
+from ledger.aggregates.act import ALWAYS_TWO, ROLES_FOR, SENT_BY_TABLES, sender_of
 from ledger.aggregates.office import ThresholdSettings
 from ledger.commands import MAX_NAME, ORIGINAL_WAGERS, Command, Proposal
 from ledger.days import add_days
+from ledger.decisions import dual_control
 from ledger.decisions.access import access_of, require_may
 from ledger.decisions.play import imported_shoe_for
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, shown
-from ledger.events import CATALOGUE, Event, compliance, play, streams
+from ledger.events import CATALOGUE, Event, access, compliance, play, streams
 
 DAYS_AHEAD = 7
 """How long before its day of sending a batch of CTRs can be written."""
@@ -91,7 +92,15 @@ GUARDS: dict[type[Proposal], list[Callable[[UnitOfWork, Any], None]]] = {
     play.HandImported: [_round_offers_wager],
     **{kind: [_names_are_short] for kind in CATALOGUE.values() if kind not in _BULK},
 }
-GUARDS[compliance.CtrFiled].append(_filing_is_plausible)
+_kind: type[Proposal]
+GUARDS[compliance.CtrFiled] += _filing_is_plausible, dual_control.filing_is_backed
+GUARDS[compliance.IdentityErased].append(dual_control.early_erasure_is_allowed)
+for _kind in (access.UserDisabled, access.RolesSet):
+    GUARDS[_kind].append(dual_control.keeps_an_administrator)
+for _kind in (access.UserAdded, access.PasswordReset):
+    GUARDS[_kind].append(dual_control.password_is_the_users_own)
+for _kind in (*ALWAYS_TWO, play.RoundVoided):
+    GUARDS[_kind].append(dual_control.signers_are_two_people)
 for _kind, _roles in ROLES_FOR.items():
     if "clerk" not in _roles and _kind not in SENT_BY_TABLES:
         GUARDS[_kind].append(_importer_holds_role)

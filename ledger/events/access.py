@@ -1,18 +1,30 @@
-"""Events of users, of the controls, and of the personal signatures on an act."""
+"""Events of users, tokens and the controls, and of the personal signatures on an act."""
 
 from typing import Literal
 
 from ledger.events.base import Event
 
 Role = Literal["viewer", "clerk", "auditor", "compliance", "surveillance", "admin"]
+TOKEN_ID_LENGTH = 12
+"""A token's id is this much of its `sha256`."""
 
 
 class UserAdded(Event, tag="user.added.1", frozen=True):
-    """`key` is the user's Ed25519 public key, in base64."""
+    """`key` is the user's Ed25519 public key, in base64. It is empty if they have yet to enrol."""
 
     user: str
     roles: tuple[Role, ...]
     key: str
+    halves: tuple[str, ...] = ()
+    """The public key of each half of the one-time code: the proposer's, then the approver's."""
+
+
+class UserEnrolled(Event, tag="user.enrolled.1", frozen=True):
+    """The user chose a password. Each half of their one-time code signed its key."""
+
+    user: str
+    key: str
+    signatures: tuple[str, ...]
 
 
 class RolesSet(Event, tag="user.roles_set.1", frozen=True):
@@ -28,10 +40,11 @@ class PasswordChanged(Event, tag="user.password_changed.1", frozen=True):
 
 
 class PasswordReset(Event, tag="user.password_reset.1", frozen=True):
-    """A new password and key on someone else's word."""
+    """The end of a password, on someone else's word. `key` and `halves` are as in `UserAdded`."""
 
     user: str
     key: str
+    halves: tuple[str, ...] = ()
 
 
 class UserDisabled(Event, tag="user.disabled.1", frozen=True):
@@ -61,9 +74,25 @@ class ControlsSet(Event, tag="controls.set.1", frozen=True):
     password_days: int | None = None
 
 
-KeyGiven = UserAdded | PasswordChanged | PasswordReset | AdminRecovered
+class TokenMade(Event, tag="token.made.1", frozen=True):
+    """`sha256` is the hash of the secret, which is 256 random bits and is never stored."""
+
+    holder: str
+    sha256: str
+    scopes: tuple[str, ...]
+    expires_at: str | None = None
+
+
+class TokenRevoked(Event, tag="token.revoked.1", frozen=True):
+    holder: str
+    sha256: str
+    reason: str = ""
+
+
+Invitation = UserAdded | PasswordReset
+KeyGiven = Invitation | UserEnrolled | PasswordChanged | AdminRecovered
 UserEvent = KeyGiven | RolesSet | UserDisabled | UserEnabled
-AccessEvent = UserEvent | ControlsSet
+AccessEvent = UserEvent | ControlsSet | TokenMade | TokenRevoked
 
 
 class ActSigned(Event, tag="act.signed.1", frozen=True):
@@ -80,6 +109,8 @@ class ActProposed(Event, tag="act.proposed.1", frozen=True):
     user: str
     content: str
     signature: str
+    follows: int = 0
+    """The position of a proposal of the same record that was rejected, if there was one."""
 
 
 class ActApproved(Event, tag="act.approved.1", frozen=True):
@@ -88,6 +119,8 @@ class ActApproved(Event, tag="act.approved.1", frozen=True):
     proposal: int
     user: str
     signature: str
+    half: str = ""
+    """The public key of the approver's half of a one-time code, if the act gives one."""
 
 
 class ActRejected(Event, tag="act.rejected.1", frozen=True):

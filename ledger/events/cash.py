@@ -37,6 +37,8 @@ CashOut = Literal[
 ]
 # Chips that these list are what was paid. In a purchase or a redemption they are what was traded.
 _PAYMENTS_AND_DEPOSITS = ("marker_payment", "wager_payment", "deposit")
+# These change what a patron owes the casino, or has with it.
+_ON_ACCOUNT = ("marker_payment", "credit_advance", "deposit", "withdrawal")
 
 
 class Sum(EventWithMappings, frozen=True):
@@ -127,6 +129,11 @@ class CageCash(Sum, tag="cage.cash.1", frozen=True):
     marker: str | None = None
     tender: CageTender | None = None
     """Stored only where it differs from what `paid_in` would be without it."""
+
+    @property
+    def is_accounting(self) -> bool:
+        """Whether auditors check it. The cage's other cash is for compliance alone."""
+        return self.kind in _ON_ACCOUNT
 
     @property
     def paid_in(self) -> CageTender:

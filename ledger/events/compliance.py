@@ -90,6 +90,8 @@ class CtrFiled(Event, tag="ctr.filed.1", frozen=True):
     errors: tuple[str, ...] = ()
     to_correct: bool = False
     """Whether the errors call for an amendment."""
+    acknowledged: bool = False
+    """Whether it was read from the regulator's answer to a batch. No record can state this."""
 
     @property
     def replaces(self) -> str | None:
@@ -135,6 +137,13 @@ class IdentityErased(Event, tag="identity.erased.1", frozen=True):
     reason: str
     kept_until: str
     override: bool = False
+
+
+class ErasureAllowed(Event, tag="erasure.allowed.1", frozen=True):
+    """The identity, as it then stood, may be erased although it should still be kept."""
+
+    patron: str
+    reason: str
 
 
 class CaseSealed(Event, tag="case.sealed.1", frozen=True):

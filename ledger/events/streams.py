@@ -9,7 +9,7 @@ FILINGS, LINKS, MARKERS, MOVED = "ctr/", "link/", "marker/", "moved/"
 ACCESS, PROPOSALS, LIMITS = "access", "proposal/", "limit/"
 BATCHES, IDENTITIES, MATCHES, CASES = "batch/", "identity/", "matches", "cases"
 SHOES = ("shoe/", "history/")
-MISDRAWS = "misdraw/"
+MISDRAWS, TOKENS = "misdraw/", "token/"
 
 # The longest name that is stored whole, and how much is kept of a longer one.
 LONGEST, KEPT = 1600, 1000
@@ -94,6 +94,10 @@ def proposal(position: int) -> str:
     return PROPOSALS + ordinal(position)
 
 
+def token(sha256: str) -> str:
+    return TOKENS + sha256
+
+
 def explanation(code: str, position: int) -> str:
     return name("explained", code, str(position))
 
@@ -118,6 +122,10 @@ def link(patron: str) -> str:
 def identity(patron: str) -> str:
     """Readings are kept elsewhere, so the last event here says whether an identity is on file."""
     return name("identity", patron)
+
+
+def erasure(patron: str) -> str:
+    return name("erasure", patron)
 
 
 def short(stream: str) -> str:

@@ -125,8 +125,6 @@ def _load(path: Path, checkpoint: str, db: Database) -> Log:
             log.append(batch_of(page, log), lambda _: checkpoint)
     if not log.tree.size:
         raise BadEvidence(f"{path} is empty")
-    # Otherwise each process that shares the check would try to, and wait for the others.
-    db.apply_safe_settings()
     return log
 
 

@@ -15,7 +15,6 @@ from ledger.events import streams
 from ledger.events.compliance import CaseSealed
 from ledger.identities.cases import Case, Entry, Evidence, SealedEntry, cases_in
 from ledger.identities.vault import Vault
-from ledger.store.upgrade import require_table
 
 _BLOCK = 4096
 _MOST_NAMED = 10
@@ -89,7 +88,6 @@ class CaseStore:
 
     def add(self, actor: Actor, decide: Callable[[Casebook], Sequence[Entry]]) -> Case:
         """Add the entries that `decide` gives, under the ledger's lock. Returns their case."""
-        require_table(self._db, "cases")
         with self._ledger.writer.appending():
             self._vault.require_key()
             book = self.read()
@@ -125,7 +123,6 @@ class CaseStore:
         return [e for e in reader.in_streams([streams.CASES]) if isinstance(e, CaseSealed)]
 
     def _rows(self) -> dict[int, bytes]:
-        require_table(self._db, "cases")
         return dict(self._db.query("SELECT position, sealed FROM cases ORDER BY position"))
 
     def _opened(self, seal: CaseSealed, row: bytes | None) -> SealedEntry | None:

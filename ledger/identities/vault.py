@@ -31,6 +31,8 @@ class StoredIdentity(msgspec.Struct):
     identity: PatronIdentity
     editions: dict[str, int] = {}
     """The `edition` in the log of each set of particulars that the identity has had."""
+    replaced: list[str] = []
+    """Each detail that was changed or cleared. Only an erasure takes these away."""
 
     @property
     def all_editions(self) -> dict[str, int]:
@@ -105,6 +107,10 @@ class Vault:
             self.ledger.issue(work, readings, self.sender)
         return found
 
+    def replaced(self, patron: str) -> list[str]:
+        """The earlier details, for a caller that has just had the reading logged."""
+        return self._rows([patron])[patron].replaced
+
     def faults(self, patron: str, fields: Mapping[str, str]) -> list[Refusal]:
         """Every reason for which `set` would refuse these fields."""
         new, faults = self.unlogged([patron]).get(patron, PatronIdentity()).checked(fields)
@@ -159,6 +165,9 @@ class Vault:
                 position = work.position + len(new) + 1
                 own = {who.particulars: editions.setdefault(who.particulars, position)}
                 new[patron] = StoredIdentity(position, who, own | (was.all_editions if was else {}))
+                if was:
+                    day = self.ledger.calendar.today()
+                    new[patron].replaced = [*was.replaced, *_replaced(was.identity, who, day)]
         settings = [
             IdentitySet(patron, not missing, row.editions[row.identity.particulars], missing)
             for patron, row in new.items()
@@ -249,7 +258,7 @@ class Vault:
         """Check that the key is the one in use, or create it if none is."""
         if rows := self.db.query("SELECT patron, sealed FROM identities LIMIT 1"):
             self._opened(rows[0][0].decode(), rows[0][1])
-        elif self.ledger.reader.first_under(streams.CASES) and self.db.has_table("cases"):
+        elif self.ledger.reader.first_under(streams.CASES):
             self.require_key_of_cases()
         self.cipher.create_if_missing()
 
@@ -284,6 +293,14 @@ class Vault:
         if self.db.dialect == "sqlite":
             self.db.query("PRAGMA secure_delete = ON")
         self.db.among("DELETE FROM identities WHERE patron", [p.encode() for p in patrons])
+
+
+def _replaced(old: PatronIdentity, new: PatronIdentity, day: str) -> list[str]:
+    return [
+        f"{name.replace('_', ' ')} was {value} until {day}"
+        for name, value in msgspec.structs.asdict(old).items()
+        if value and value != getattr(new, name)
+    ]
 
 
 def _require_anonymous(reason: str, identity: PatronIdentity | None) -> None:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from copy import copy
 from io import BytesIO
 from itertools import accumulate
 from tempfile import TemporaryFile
@@ -29,10 +30,11 @@ _SHARED_AFTER_BATCHES = 10
 _OFFSET_BYTES = array("Q").itemsize
 _TABLES = """
 CREATE TABLE streams (
-    stream TEXT, batch INTEGER, positions BLOB NOT NULL, PRIMARY KEY (stream, batch)
+    stream TEXT, first INTEGER, positions BLOB NOT NULL, PRIMARY KEY (stream, first)
 ) WITHOUT ROWID;
 CREATE TABLE record_ids (id BLOB PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID
 """
+_STREAMS_IN_RANGE = "FROM streams WHERE stream >= ? AND stream < ? AND first <= ?"
 
 
 class _Kept(NamedTuple):
@@ -75,8 +77,15 @@ class Draft(Log):
             self._file.close()
 
     def until(self, position: int) -> Log:
-        """Itself: only its owner appends to a draft, so it needs no horizon."""
-        return self
+        """It shares this draft's files, and is only for reading."""
+        earlier = copy(self)
+        earlier.horizon, earlier.base = min(position, self.horizon), self.base.until(position)
+        return earlier
+
+    @property
+    def last(self) -> int:
+        """The position of the last event that it reads."""
+        return min(self._last, self.horizon)
 
     def append(
         self,
@@ -92,10 +101,10 @@ class Draft(Log):
             )
         else:
             self._keep(sealed or seal(batch, self.tree.edge))
-        number, positions = len(self._firsts), defaultdict(list)
+        positions = defaultdict(list)
         for position, stream in enumerate(batch.streams, batch.first):
             positions[stream].append(position)
-        rows = [(stream, number, msgpack.encode(own)) for stream, own in positions.items()]
+        rows = [(stream, own[0], msgpack.encode(own)) for stream, own in positions.items()]
         self.db.insert("streams", rows)
         self.db.insert_columns("record_ids", batch.ids)
         for key in batch.ids.keys:
@@ -128,15 +137,26 @@ class Draft(Log):
     def select_streams(self, streams: Sequence[str]) -> list[LogRow]:
         found = self.db.among("SELECT stream, positions FROM streams WHERE stream", streams)
         own = {at: stream for stream, positions in found for at in msgpack.decode(positions)}
-        rows = [LogRow(at, own[at], self._event_line(at)) for at in sorted(own)]
+        rows = [LogRow(at, own[at], self._event_line(at)) for at in sorted(own) if at <= self.last]
         return self.base.select_streams(streams) + rows
 
     def select_positions(self, positions: Sequence[int]) -> list[LogRow]:
         rows = self.base.select_positions([at for at in positions if at <= self.start])
-        for at in sorted({at for at in positions if self.start < at <= self._last}):
+        for at in sorted({at for at in positions if self.start < at <= self.last}):
             line = self._event_line(at)
             rows.append(LogRow(at, decode(line).stream, line))
         return rows
+
+    def select_range(self, first: str, end: str) -> list[LogRow]:
+        return self.select_streams(self.stream_names(first, end))
+
+    def lines_between(self, first: int, last: int) -> list[bytes]:
+        own = range(max(first, self.start + 1), min(last, self.last) + 1)
+        return [*self.base.lines_between(first, last), *map(self._event_line, own)]
+
+    def stream_names(self, first: str, end: str) -> list[str]:
+        rows = self.db.query(f"SELECT stream {_STREAMS_IN_RANGE}", first, end, self.horizon)
+        return sorted({*self.base.stream_names(first, end), *(name for (name,) in rows)})
 
     def positions(self, keys: Sequence[bytes]) -> dict[bytes, int]:
         maybe = [key for key in keys if self._seen[hash(key) & _SEEN_MASK]]
@@ -144,8 +164,11 @@ class Draft(Log):
         return self.base.positions([key for key in keys if key not in found]) | found
 
     def last_stream(self, first: str, end: str) -> str | None:
-        sql = "SELECT max(stream) FROM streams WHERE stream >= ? AND stream < ?"
-        found = self.db.query(sql, first, end)[0][0], self.base.last_stream(first, end)
+        sql = f"SELECT max(stream) {_STREAMS_IN_RANGE}"
+        found = (
+            self.db.query(sql, first, end, self.horizon)[0][0],
+            self.base.last_stream(first, end),
+        )
         return max(filter(None, found), default=None)
 
     def _finish_sealing(self) -> None:

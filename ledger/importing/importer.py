@@ -3,11 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from operator import attrgetter
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ledger.admin.credentials import current_access
+from ledger.admin.second_person import SecondPerson
+from ledger.aggregates.act import sender_of
 from ledger.api import Ledger
 from ledger.application import LedgerApplication
 from ledger.batches import batches
@@ -27,15 +30,17 @@ from ledger.importing.draft import Draft
 from ledger.importing.line import Line
 from ledger.importing.parsing import LineParser
 from ledger.importing.quarantine import Quarantine, admit_again
+from ledger.importing.two_people import CanBeProposed, require_one_is_enough
 from ledger.processes import Pool
 from ledger.store.batch import EventBatch
 from ledger.store.log import Log
+from ledger.store.reader import EventReader
 
 _RECORDS_A_BATCH = 3000
 # Larger commits write each page of an index fewer times, and keep live writers waiting longer.
 _BATCHES_A_COMMIT = 8
 _MOST_DOUBTFUL = 1000
-_DOUBTED = {DayClosed, ExceptionExplained, FilerSet}
+_VETTED = {DayClosed, ExceptionExplained}
 
 
 class Refused(NamedTuple):
@@ -48,6 +53,22 @@ class Refused(NamedTuple):
     cause: Cause
 
 
+class Drafted(NamedTuple):
+    """The log as a file would leave it, for the checks that need more than the rules."""
+
+    reader: EventReader
+    stored: int
+    """The position of the last event that it has from the ledger."""
+    position: int
+    answers: list[Event]
+    """The file's new sign-offs and explanations."""
+    days: set[str | None]
+    """The gaming days of its new play and money."""
+
+
+Vetting = Callable[[Drafted], Iterable[tuple[Event, Refusal]]]
+
+
 class Imported(Struct):
     """The result of importing one file."""
 
@@ -58,9 +79,13 @@ class Imported(Struct):
     complete: bool = True
     """False if a competing writer left the file only partly recorded: run it again."""
     doubtful: list[tuple[int, Event]] = []
-    """With their lines: each new sign-off, explanation and filer, and the first dated ahead."""
+    """With their lines: each new filer, and the first records that are dated ahead."""
+    to_propose: list[tuple[int, Command[Proposal]]] = []
+    """With their lines: a user's paperwork that was left out, because it takes a second person."""
+    is_rejected: bool = False
+    """Whether nothing was written even with `quarantine`, because of what `vet` found."""
     days: set[str | None] = set()
-    """The gaming days of the other new records."""
+    """The gaming days of the new play and money."""
     patrons: dict[str, int] = {}
     """The patrons that new records name, each with the first such line."""
 
@@ -74,6 +99,7 @@ class Importer:
         quarantine: bool = False,
         sender: str = "import",
         pool: Pool | None = None,
+        vet: Vetting = lambda drafted: (),
     ) -> None:
         self.ledger = ledger
         self.source = source
@@ -81,7 +107,10 @@ class Importer:
         self.quarantine = quarantine
         self.sender = sender
         self.pool = pool
+        self.vet = vet
         self._start = 0
+        self._second: SecondPerson | None = None
+        self._to_vet: dict[int, tuple[int, Event]] = {}
         # A dry run commits to a draft of its own, so that each file sees the ones before.
         self._rehearsal = _draft_of(ledger.log) if dry_run else None
 
@@ -112,10 +141,14 @@ class Importer:
                 # A wrong key or a read-only store should show before the long part, not after.
                 self.ledger.writer.signer()
             draft = _draft_of(self.ledger.log, self.pool)
-        result = Imported(0, 0, [], 0)
+        result, self._to_vet, self._second = Imported(0, 0, [], 0), {}, None
+        if self.sender.startswith(sender_of("")) and current_access(self.ledger).has_dual_control:
+            self._second = SecondPerson(self.ledger, is_typed=False)
         try:
             self._check(file, lines, draft, result)
             if self.quarantine or not result.refused:
+                self._vet(file, draft, result)
+            if not result.is_rejected and (self.quarantine or not result.refused):
                 for batch in self._commit(file, draft, result):
                     done = batch.first + len(batch.streams) - 1
                     written(done - draft.start, draft.tree.size - draft.start)
@@ -141,18 +174,25 @@ class Importer:
                 try:
                     if isinstance(command, Refusal):
                         raise command
-                    key = next(keys)
-                    if held := _held_under(work, key):
-                        is_new = self._admit_again(work, command, held)
-                    elif self.quarantine:
-                        is_new = quarantine.admit(command, key, line.number)
-                    else:
-                        is_new = admit(work, command, key)
+                    key, start = next(keys), len(work.events)
+                    try:
+                        if held := _held_under(work, key):
+                            is_new = self._admit_again(work, command, held)
+                        elif self.quarantine:
+                            is_new = quarantine.admit(command, key, line.number)
+                        else:
+                            is_new = admit(work, command, key)
+                    finally:
+                        # A record that is held is refused, and has events all the same.
+                        if self._second:
+                            require_one_is_enough(self._second, work, start, command)
                     if is_new:
                         result.accepted += 1
-                        _note(result, line.number, work.known.get(key))
+                        self._note(result, line.number, work.known.get(key))
                     else:
                         result.duplicates += 1
+                except CanBeProposed:
+                    result.to_propose.append((line.number, cast(Command[Proposal], command)))
                 except Refusal as raised:
                     if refusal := self._explained(work, line, command, raised):
                         result.refused.append(
@@ -165,6 +205,30 @@ class Importer:
                 draft.lines.append((work.position, line.number))
             _move_to_draft(work, draft)
             draft.lines.clear()
+
+    def _note(self, result: Imported, line: int, event: Event | None) -> None:
+        if event is None:
+            return
+        if type(event) in _VETTED:
+            self._to_vet[event.position] = line, event
+            return
+        if event.table or isinstance(event, Sum):
+            result.days.add(event.day)
+        if patron := getattr(event, "patron", None):
+            result.patrons.setdefault(patron, line)
+            result.days.add(event.own_day)
+        if type(event) is FilerSet or (time_ahead(event) and len(result.doubtful) < _MOST_DOUBTFUL):
+            result.doubtful.append((line, event))
+
+    def _vet(self, file: str, draft: Draft, result: Imported) -> None:
+        stored = (self._rehearsal or draft).start
+        if events := [event for _, event in self._to_vet.values()]:
+            for event, no in self.vet(
+                Drafted(EventReader(draft), stored, draft.last, events, result.days)
+            ):
+                line, _ = self._to_vet[event.position]
+                result.refused.append(Refused(file, line, no.code, no.message, no.cause))
+                result.accepted, result.is_rejected = result.accepted - 1, True
 
     def _admit_again(self, work: UnitOfWork, command: Command[Proposal], held: RecordHeld) -> bool:
         return admit_again(work, command, held, self._start, may_place=self.quarantine)
@@ -212,15 +276,20 @@ class Importer:
         records = [record for record in _records_in(batch) if _is_of_a_line(record[0])]
         commands = list(map(_as_sent, records))
         with self.ledger.writer.appending() as work:
+            if self._second:
+                self._second.refresh()
             for record, command, key in zip(records, commands, work.look_up(commands), strict=True):
                 first, line = record[0], draft.line_of(record[0].position) if self.quarantine else 0
                 try:
+                    start = len(work.events)
                     if held := _held_under(work, key):
                         outcome: bool | Refusal = self._admit_again(work, command, held)
                     elif self.quarantine:
                         outcome = admit_or_hold(work, command, key, file, line)
                     else:
                         outcome = admit(work, command, key)
+                    if self._second:
+                        require_one_is_enough(self._second, work, start, command)
                     _count_again(result, first, outcome, file, line)
                 except Refusal as refusal:
                     why = f"{refusal.message} (another writer came first; run the import again)"
@@ -262,20 +331,6 @@ def _count_again(
             result.refused.append(Refused(file, line, outcome.code, outcome.message, outcome.cause))
         else:
             result.duplicates += 1
-
-
-def _note(result: Imported, line: int, event: Event | None) -> None:
-    if event is None:
-        return
-    if type(event) in _DOUBTED:
-        result.doubtful.append((line, event))
-        return
-    result.days.add(event.day)
-    if patron := getattr(event, "patron", None):
-        result.patrons.setdefault(patron, line)
-        result.days.add(event.own_day)
-    if time_ahead(event) and len(result.doubtful) < _MOST_DOUBTFUL:
-        result.doubtful.append((line, event))
 
 
 def _draft_of(log: Log, pool: Pool | None = None) -> Draft:

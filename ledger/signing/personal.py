@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from ledger.signing.notes import b64
 
-Verb = Literal["sign", "propose", "approve", "reject"]
+Verb = Literal["sign", "propose", "approve", "reject", "enrol"]
 
 # KiB of memory, passes and lanes: the second choice that RFC 9106 recommends.
 COST = 64 * 1024, 3, 4

@@ -30,5 +30,4 @@ def open_log(db: str) -> Log:
     if not database.has_ledger():
         database.close()
         raise Unavailable(f"{database.name}: there is no ledger here; run `pitledger init`")
-    database.apply_safe_settings()
     return Log(database)

@@ -233,6 +233,8 @@ class Postgres(Database):
             )
         if isinstance(error, errors.SerializationFailure) and self._on_standby:
             return Unavailable(f"{said}; run deploy/postgres/standby.sql on this standby")
+        if isinstance(error, errors.InsufficientPrivilege):
+            return ReadOnly(f"{said}; use a role that may or, after an upgrade, run grants.sql")
         if isinstance(error, _CANNOT_WRITE):
             return ReadOnly(f"{said}; writing needs the primary, a role that may, and free disk")
         if isinstance(error, psycopg.IntegrityError | errors.UndefinedTable):

@@ -75,6 +75,11 @@ class EventReader:
         rows = self._log.select_containing(b'"patron":' + encode(patron), after, last)
         return (decode(row.line) for row in rows)
 
+    def sent_by(self, sender: str, after: int, last: int) -> Iterator[Event]:
+        """The events in a range with this `sender`. It searches the whole range."""
+        rows = self._log.select_containing(b'"sender":' + encode(sender), after, last)
+        return (decode(row.line) for row in rows)
+
     def positions_in(self, names: Iterable[str], patrons: Iterable[str] | None = None) -> list[int]:
         """Those of the events in these streams, which are not decoded.
 

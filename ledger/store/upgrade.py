@@ -1,13 +1,10 @@
 """Gives a store the tables that releases after format 1 have added.
 
-An upgrade only ever creates tables. It changes no event and no existing table, so a store works as
-before until it has run, and an earlier release can still use the store afterwards.
+This only ever creates tables. It changes no event and no existing table.
 """
 
-from contextlib import suppress
-
 from ledger.errors import NotUpgraded, ReadOnly
-from ledger.store.database import Database, Mode
+from ledger.store.database import Database
 
 _COLUMNS = {
     "credentials": "public_key text PRIMARY KEY, locked_key text NOT NULL, "
@@ -17,12 +14,23 @@ _COLUMNS = {
     "sent_forms": "hash text PRIMARY KEY, sent_at text NOT NULL, outcome text NOT NULL",
     "verifications": "finished_at text NOT NULL, sender text NOT NULL, verdict text NOT NULL",
     "cases": "position bigint PRIMARY KEY, sealed bytea NOT NULL",
+    "guesses": "address text, account text, failures integer NOT NULL, ends_at text NOT NULL, "
+    "PRIMARY KEY (address, account)",
 }
 # Each added table's name, and for `sqlite` and `postgres` the script that creates it.
 ADDED_TABLES: dict[str, dict[str, str]] = {
     table: dict.fromkeys(("sqlite", "postgres"), f"CREATE TABLE {table} ({columns});")
     for table, columns in _COLUMNS.items()
 }
+
+# `credentials` used to count failures at every address together, and to start again at a lock-out.
+for _dialect in ADDED_TABLES["guesses"]:
+    ADDED_TABLES["guesses"][_dialect] += """
+
+INSERT INTO guesses
+SELECT '', public_key, CASE WHEN locked_until = '' THEN failures ELSE 1000 END,
+       CASE WHEN locked_until = '' THEN '9999' ELSE locked_until END
+FROM credentials WHERE failures > 0 OR locked_until <> '';"""
 
 # It lasts until the transaction ends, and fails for a role that may not act as the owner.
 _ACT_AS_OWNER = """
@@ -31,12 +39,12 @@ FROM pg_class WHERE oid = 'head'::regclass
 """
 
 
-def add_missing_tables(db: Database, mode: Mode = "write") -> list[str]:
+def add_missing_tables(db: Database) -> list[str]:
     """Create the tables that the store lacks, all or none. Returns their names."""
     if not _missing(db):
         return []
     try:
-        with db.transaction(mode):
+        with db.transaction():
             if db.dialect == "postgres":
                 db.query(_ACT_AS_OWNER)
                 # Upgrades take turns. Waiting for a row lock would not refresh the list of tables.
@@ -48,19 +56,15 @@ def add_missing_tables(db: Database, mode: Mode = "write") -> list[str]:
     return missing
 
 
-def upgrade_if_sqlite(db: Database) -> None:
-    """SQLite has no roles, so whoever opens the file and may write it upgrades it."""
-    if db.dialect == "sqlite":
-        with suppress(ReadOnly):
-            add_missing_tables(db, "try-write")
-
-
-def require_table(db: Database, table: str) -> None:
-    """Call this before using an added table, so that an old store gets advice and not a failure."""
-    if not db.has_table(table):
+def require_upgraded(db: Database) -> None:
+    """Refuse a store that lacks a table."""
+    if missing := _missing(db):
+        remedy = "have the ledger's owner run `pitledger upgrade`"
+        if db.dialect == "sqlite":
+            remedy = "run `pitledger upgrade` on it or, if it may not be changed, on a copy"
         raise NotUpgraded(
-            f"{db.name}: this needs the table `{table}`, which the store does not have yet; "
-            "have the ledger's owner run `pitledger upgrade`"
+            f"{db.name}: this store is of an earlier release, and lacks the table `{missing[0]}`; "
+            f"{remedy}"
         )
 
 

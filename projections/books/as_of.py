@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -19,8 +19,8 @@ from projections.books.index import NO_DAY, Index, keys_of
 from projections.books.moved_openings import Moves
 from projections.books.stakes import Stakes, stakes_in
 from projections.play.summary import Summary, summarise
-from projections.views.runner import current_view
-from projections.views.storage import View, decode_row
+from projections.views.runner import advance, current_view
+from projections.views.storage import TemporaryView, View, decode_row
 
 
 class Period(NamedTuple):
@@ -52,14 +52,15 @@ class AsOf:
         self.ledger = ledger
         self.view = view
         self.position = position
-        self.reader = (reader or ledger.reader).until(position)
+        self._whole = reader or ledger.reader
+        self.reader = self._whole.until(position)
         self.roles: Collection[str] | None = None
         """Those of the user who asks, for a report whose rows depend on them."""
         self.worked_out: dict[object, Any] = {}
         """What one report has worked out, for the next at this position."""
 
     def earlier(self, position: int) -> "AsOf":
-        return AsOf(self.ledger, self.view, position)
+        return AsOf(self.ledger, self.view, position, self._whole)
 
     @cached_property
     def today(self) -> str:
@@ -253,3 +254,15 @@ def ledger_as_of(ledger: Ledger, when: int | str | None = None) -> Iterator[AsOf
     position = position_at(ledger, when)
     with current_view(Index, ledger.reader, ledger.database, position) as view:
         yield AsOf(ledger, view, position)
+
+
+@contextmanager
+def imagined(present: AsOf, reader: EventReader, position: int) -> Iterator[AsOf]:
+    """The ledger with events that are not stored. `reader` has them, up to `position`.
+
+    They must follow the last event of `present`'s view.
+    """
+    view = TemporaryView(Index.name, present.view)
+    with closing(view.db):
+        advance(Index, reader, view, position)
+        yield AsOf(present.ledger, view, position, reader)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ledger.aggregates.amounts import Amount
+from ledger.aggregates.base import count_people
 from ledger.aggregates.marker import markers_in
 from ledger.days import LONGEST_DAY, elapsed
 from ledger.events import cash, streams
@@ -153,12 +154,12 @@ def _amounts(books: Books) -> Iterator[Finding]:
         amount, event = booked.amount, booked.amount.event
         what = f"{record_type(event).replace('_', ' ').capitalize()} {event.record}"
         if isinstance(event, cash.SlipWritten):
-            signers = {amount.signed[role].strip() for role in SLIP_ROLES if role in amount.signed}
-            if len(signers - {""}) < len(SLIP_ROLES):
+            signers = count_people(amount.signed.get(role, "") for role in SLIP_ROLES)
+            if signers < len(SLIP_ROLES):
                 absent = [role for role in SLIP_ROLES if not amount.signed.get(role, "").strip()]
                 lack = f"lacks the {', '.join(absent)}" if absent else "has one person in two roles"
                 message = f"{event.kind.capitalize()} slip {event.slip} {lack}"
-                sides = "4 signers", f"{len(signers - {''})} signers"
+                sides = "4 signers", f"{signers} signers"
                 yield _about(booked, "missing-signature", message, *sides)
         if isinstance(event, cash.ChipsRequested):
             yield from _request(

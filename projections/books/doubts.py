@@ -1,16 +1,19 @@
-"""Warns of records that the rules accept, but that are probably not what their sender meant."""
+"""Finds records that the rules accept, but that are probably not what their sender meant."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack
 from functools import cache, partial
 
 from ledger import Ledger
 from ledger.days import add_days
+from ledger.errors import BadRecord, Refusal
 from ledger.events import Event
 from ledger.events.amendments import time_ahead
 from ledger.events.compliance import FilerSet
 from ledger.events.office import DayClosed, ExceptionExplained
 from ledger.identities.fincen_errors import filer_errors
-from projections.books.as_of import AsOf, Period, ledger_as_of
+from ledger.importing.importer import Drafted
+from projections.books.as_of import AsOf, Period, imagined, ledger_as_of
 from projections.books.checks import findings
 from projections.books.table_days import Books
 from projections.lookalikes import lookalikes, told_apart
@@ -19,44 +22,59 @@ Findings = set[tuple[str, int]]
 """The code and position of each."""
 
 
-def doubts(
-    ledger: Ledger, events: Sequence[Event], days: Collection[str | None], *, written: bool
-) -> Iterator[tuple[Event, str, str]]:
-    """A code and a message for each doubtful one of an import's new events.
+def doubts(ledger: Ledger, event: Event) -> Iterator[tuple[str, str]]:
+    """A code and a message for each doubt about one of an import's new events."""
+    if at := time_ahead(event):
+        day = (ledger.calendar.local(at) if at == event.at else at)[:10]
+        message = f"record {event.record} is dated {day}, which is in the future"
+        yield "future-time", f"{message}; check it, and see `report exceptions`"
+    if isinstance(event, FilerSet) and (errors := "; ".join(map(str, filer_errors(event)))):
+        yield "filing-error", f"in record {event.record}, {errors}"
 
-    `days` are those of its other records. If it was not `written`, an explanation is checked only
-    if its finding would come from what the ledger already holds.
-    """
-    for event in events:
-        if at := time_ahead(event):
-            day = (ledger.calendar.local(at) if at == event.at else at)[:10]
-            message = f"record {event.record} is dated {day}, which is in the future"
-            yield event, "future-time", f"{message}; check it, and see `report exceptions`"
-        if isinstance(event, FilerSet) and (errors := "; ".join(map(str, filer_errors(event)))):
-            yield event, "filing-error", f"in record {event.record}, {errors}"
-    events = [event for event in events if isinstance(event, DayClosed | ExceptionExplained)]
-    if not events:
-        return
-    with ledger_as_of(ledger) as as_of:
-        found = cache(partial(_found, as_of))
-        for event in events:
+
+def meaningless(ledger: Ledger, drafted: Drafted) -> list[tuple[Event, Refusal]]:
+    """A file's sign-offs of days with nothing to sign, and its explanations of nothing."""
+    found: list[tuple[Event, Refusal]] = []
+    unsure = []
+    for event in drafted.answers:
+        today = ledger.calendar.resolve(event.recorded_at)[1]
+        if isinstance(event, DayClosed) and event.for_day > min(today, event.own_day or today):
+            found.append((event, _cannot_sign(event, "had not begun")))
+        elif not isinstance(event, DayClosed) or event.for_day not in drafted.days:
+            unsure.append(event)
+    if not unsure:
+        return found
+    with ExitStack() as stack:
+        after = stack.enter_context(ledger_as_of(ledger, drafted.stored))
+        if after.view.position() == drafted.stored:
+            after = stack.enter_context(imagined(after, drafted.reader, drafted.position))
+        # Otherwise another writer has come first, and the file's own positions will not hold.
+        search = cache(partial(_found, after))
+        for event in unsure:
             if isinstance(event, DayClosed):
-                day, today = event.for_day, ledger.calendar.resolve(event.recorded_at)[1]
-                signs = f"record {event.record} signs off {day}"
-                if day > min(today, event.own_day or today):
-                    yield event, "future-day", f"{signs}, which had not begun; check `day`"
-                elif day not in days and not Books(as_of, Period(day, day)).has_records():
-                    yield event, "empty-day", f"{signs}, which has no play or money; check `day`"
-            elif isinstance(event, ExceptionExplained):
-                can_tell = written or event.target <= as_of.position
-                then = min(event.position - 1, as_of.position)
-                if can_tell and not has_finding(as_of, event.code, event.target, then, found):
-                    yield (
-                        event,
-                        "no-finding",
-                        f"record {event.record} explains nothing: there is no {event.code} at "
-                        f"position {event.target}; take both from `report exceptions`",
-                    )
+                if not Books(after, Period(event.for_day, event.for_day)).has_records():
+                    found.append((event, _cannot_sign(event, "has no play or money")))
+            elif isinstance(event, ExceptionExplained) and not has_finding(
+                after, event.code, event.target, event.position - 1, search
+            ):
+                found.append((event, no_such_finding(event)))
+    return found
+
+
+def _cannot_sign(event: DayClosed, why: str) -> Refusal:
+    return BadRecord(
+        "not-ready-to-sign",
+        f"record {event.record} signs off {event.for_day}, which {why}; check `day`, or first "
+        "import that day's records",
+    )
+
+
+def no_such_finding(event: ExceptionExplained) -> Refusal:
+    return Refusal(
+        "unknown-reference",
+        f"there is no {event.code} at position {event.target} to explain; take both from "
+        "`report exceptions`",
+    )
 
 
 def lookalike_patrons(

@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 from operator import attrgetter
 from typing import cast
 
+from ledger.aggregates.base import count_people
 from ledger.days import instant
 from ledger.events import cash
 from ledger.events.office import ExceptionCode
@@ -155,7 +156,7 @@ def _gap(books: Books, issue: Movement, series: str, *missing: int) -> Finding:
 def _unsigned(books: Books, movement: Movement) -> Iterator[Finding]:
     """Only a paper that names signers is checked, since a sender need not record them."""
     signed = _signed(movement)
-    signers = len({person.strip().casefold() for person in signed} - {""})
+    signers = count_people(signed)
     if signed and signers < 2:
         message = f"{_PAPERS[movement.what]} {_number(movement)} lacks a second signer"
         yield _about(

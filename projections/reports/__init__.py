@@ -11,6 +11,7 @@ from projections.books.as_of import AsOf, ledger_as_of
 from projections.books.slices import Slices
 from projections.reports import (
     access,
+    access_changes,
     adjustments,
     alerts,
     approvals,
@@ -203,9 +204,10 @@ REPORTS = {
     ),
     "access": ReportKind(
         access.access,
-        "Who can do what, since when, and on whose word",
+        "Who has had which role or token, and each change of a setting",
         "read",
-        rows=(access.AccessRow,),
+        by=("change",),
+        rows=(access.AccessRow, access_changes.ChangeRow),
         roles=EVERYONE,
     ),
     "approvals": ReportKind(

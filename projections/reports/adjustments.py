@@ -29,7 +29,7 @@ from projections.restatements import Restatement, restatements
 from projections.spool import Spool
 from projections.wording import named, record_type, sentence, signers
 
-_WITHHELD = "A record of the cage's cash, which only compliance may read"
+_WITHHELD = "A record of the cage's cash, which your roles may not read"
 
 
 class AdjustmentRow(Cells, frozen=True):

@@ -1,13 +1,14 @@
 """`report approvals`: the proposals that wait for a second person."""
 
-from ledger.aggregates.act import act_in, roles_for
+from ledger.aggregates.access import Access
+from ledger.aggregates.act import act_in, roles_to_approve, waiting_in
 from ledger.events import streams
 from ledger.events.access import AccessEvent, ActProposed
 from projections.books.as_of import AsOf
 from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Count, Day, Detail, Time, columns_of
 from projections.reports.sheet import ReportSheet
-from projections.reports.visibility import READERS, Roles, is_confidential, sees_cash, target_of
+from projections.reports.visibility import READERS, Roles, may_see, target_of
 from projections.wording import record_type, sentence
 
 
@@ -25,8 +26,7 @@ class ApprovalRow(Cells, frozen=True):
 
 
 def waiting(as_of: AsOf) -> list[ActProposed]:
-    last = {event.stream: event for event in as_of.reader.under(streams.PROPOSALS)}
-    return [event for event in last.values() if isinstance(event, ActProposed)]
+    return waiting_in(as_of.reader.under(streams.PROPOSALS))
 
 
 def approvals(as_of: AsOf, query: ReportQuery) -> ReportSheet:
@@ -48,10 +48,13 @@ def approval_row(as_of: AsOf, proposal: ActProposed, roles: Roles) -> ApprovalRo
     """None if these roles may not see it. Whoever may approve an act may see it."""
     ledger, act = as_of.ledger, act_in(proposal.content)
     target = target_of(as_of.reader, act)
-    needs = roles_for(act, target)
+    people = Access("")
+    if isinstance(act, AccessEvent):
+        people.replay(as_of.reader.in_streams([streams.ACCESS]))
+    needs = roles_to_approve(act, target, proposal.user, people)
     if roles is not None and set(roles).isdisjoint(needs):
         reads = isinstance(act, AccessEvent) or not set(roles).isdisjoint(READERS)
-        if not reads or (is_confidential(as_of.reader, act) and not sees_cash(roles)):
+        if not reads or not may_see(as_of.reader, act, roles):
             return None
     return ApprovalRow(
         proposal=proposal.position,

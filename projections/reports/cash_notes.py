@@ -3,7 +3,12 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from ledger.aggregates.act import act_in
+from ledger.events import streams
+from ledger.events.access import ActApproved, ActProposed, ActRejected
+from ledger.events.cash import Sum
 from ledger.events.compliance import ThresholdsSet
+from ledger.events.money_kinds import kind_of
 from ledger.identities.matches import are_uncompared
 from ledger.records.compliance import CURRENCY_OF
 from projections.books.as_of import AsOf, Period
@@ -37,6 +42,7 @@ class Doubts:
         yield from self._lookalikes
         yield from (f"{alert.message}." for alert in same_identity(as_of, digest, self._period))
         yield from uncompared(as_of)
+        yield from _only_proposed(as_of, self._period)
         if self._one_sided:
             yield (
                 "An exchange of currency counts both in and out, and only one side is recorded for "
@@ -73,8 +79,29 @@ def uncompared(as_of: AsOf) -> Iterator[str]:
     if are_uncompared(as_of.reader):
         yield (
             "The identities that an earlier release stored have not been searched for two ids "
-            "with one number. Run `pitledger patron compare`, or enter any patron's details."
+            "with one number. Run `pitledger upgrade`, or enter any patron's details."
         )
+
+
+def _only_proposed(as_of: AsOf, period: Period) -> Iterator[str]:
+    """Notes on cash that a clerk entered, and that no second person has approved."""
+    events = as_of.reader.under(streams.PROPOSALS)
+    decided = {e.proposal: e for e in events if isinstance(e, ActApproved | ActRejected)}
+    proposals = [event for event in events if isinstance(event, ActProposed)]
+    followed = {proposal.follows for proposal in proposals}
+    left: dict[str, list[str]] = {"waits for approval": [], "was rejected": []}
+    for proposal in proposals:
+        decision = decided.get(proposal.position)
+        if isinstance(decision, ActApproved) or proposal.position in followed:
+            continue
+        act = act_in(proposal.content)
+        if isinstance(act, Sum) and kind_of(act).reported_as and period.holds(act.day):
+            whose = f" of {patron}" if (patron := getattr(act, "patron", None)) else ""
+            said = f"{as_of.money(act.amount)}{whose} on {act.day} (proposal {proposal.position})"
+            left["was rejected" if decision else "waits for approval"].append(said)
+    for fate, sums in left.items():
+        if sums:
+            yield f"Not counted, since its record {fate}: cash of {some(sums, between='; ')}."
 
 
 def what_is_listed(as_of: AsOf, book: CashDigest, *, of_log: bool) -> Iterator[str]:

@@ -1,7 +1,6 @@
 """What an act would change in the reports, worked out before it is stored."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from decimal import Decimal
 from itertools import chain
 
@@ -12,8 +11,8 @@ from ledger.days import add_days
 from ledger.events import Event, cash, office, streams
 from ledger.events.compliance import PatronLinked
 from ledger.events.credit import CreditLimitSet
-from projections.books.as_of import AsOf, Period, ledger_as_of
-from projections.books.index import Index, keys_of
+from projections.books.as_of import AsOf, Period, imagined, ledger_as_of
+from projections.books.index import keys_of
 from projections.books.marker_terms import days_stated
 from projections.books.table_days import Books
 from projections.books.takings import takings
@@ -22,8 +21,6 @@ from projections.reports.exceptions import exceptions
 from projections.reports.query import ReportQuery
 from projections.reports.sheet import ReportRow, ReportSheet, published
 from projections.reports.visibility import Roles, sees_cash, target_of
-from projections.views.runner import advance
-from projections.views.storage import TemporaryView
 from projections.wording import sentence
 
 
@@ -56,10 +53,8 @@ def effect(ledger: Ledger, rehearse: Callable[[int], list[Event]], roles: Roles)
         before = present.earlier(present.view.position())
         if not (events := rehearse(before.position)):
             return Effect("The ledger holds this record already", None)
-        reader, view = before.reader.followed_by(events), TemporaryView(Index.name, before.view)
-        with closing(view.db):
-            advance(Index, reader, view, events[-1].position)
-            after = AsOf(ledger, view, events[-1].position, reader)
+        reader = before.reader.followed_by(events)
+        with imagined(before, reader, events[-1].position) as after:
             # What the passing of time raises is not the act's doing.
             before.now = after.now
             words = ledger.currency, ledger.calendar

@@ -32,8 +32,8 @@ from projections.wording import data, named, record_type, sentence, signers
 Test = Callable[[Event], bool]
 _STREAMS_A_READ = 10
 _LEFT_OUT = (
-    "Cage transactions, filings, thresholds, links and identities are left out; "
-    "they need the role or scope `compliance`."
+    "Cage transactions, filings, thresholds, links and identities are left out; they need the role "
+    "or scope `compliance`. Only auditors also see the cage's payments, advances and deposits."
 )
 
 

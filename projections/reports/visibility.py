@@ -8,6 +8,7 @@ from ledger.commands import Proposal, held_proposal
 from ledger.events import Event, access
 from ledger.events.amendments import Amendment
 from ledger.events.base import hold_key, record_key
+from ledger.events.cash import CageCash
 from ledger.events.holds import RecordHeld
 from ledger.store.reader import EventReader
 from projections.wording import is_compliances
@@ -41,23 +42,27 @@ def target_of(reader: EventReader, act: Proposal) -> Event | None:
     return first_event(reader, act.of.source, act.of.id) if isinstance(act, Amendment) else None
 
 
-def is_confidential(reader: EventReader, event: Event) -> bool:
-    """Whether it tells of the cage's cash or of compliance's work, itself or by what it signs."""
+def may_see(reader: EventReader, event: Event, roles: Roles) -> bool:
+    """For a reader of the books. The cage's cash and compliance's work are for fewer roles."""
+    if roles is None or sees_cash(roles):
+        return True
+    subject = _subject(reader, event)
+    if isinstance(subject, CageCash) and subject.is_accounting:
+        return "auditor" in roles
+    return subject is not None and not is_compliances(subject)
+
+
+def _subject(reader: EventReader, event: Event) -> Proposal | None:
+    """What an event tells of, itself or by what it signs, amends or holds. None if unknown."""
     if isinstance(event, access.ActApproved | access.ActRejected):
         [event] = reader.at([event.proposal])
     if isinstance(event, access.ActSigned | access.ActProposed):
         event = act_in(event.content)
     event = target_of(reader, event) or event
-    if isinstance(event, RecordHeld):
-        refused = held_proposal(event)
-        if not isinstance(refused, Amendment):
-            return is_compliances(refused)
-        # What amends an unknown record could be about anything.
-        target = target_of(reader, refused)
-        return target is None or isinstance(target, RecordHeld) or is_compliances(target)
-    return is_compliances(event)
-
-
-def may_see(reader: EventReader, event: Event, roles: Roles) -> bool:
-    """For a reader of the books."""
-    return sees_cash(roles) or not is_confidential(reader, event)
+    if not isinstance(event, RecordHeld):
+        return event
+    refused = held_proposal(event)
+    if not isinstance(refused, Amendment):
+        return refused
+    target = target_of(reader, refused)
+    return None if isinstance(target, RecordHeld) else target

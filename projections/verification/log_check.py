@@ -24,7 +24,7 @@ from ledger.store.log import Head, Log
 from projections.books.index import Index
 from projections.upkeep import PROJECTIONS
 from projections.verification.segments import Plan, Segment, check_segments, record_start
-from projections.verification.trust import check_keys, on_nobodys_signature
+from projections.verification.trust import check_controls, check_keys
 from projections.verification.verdict import Verdict, left_out
 from projections.verification.view_check import LaterRowsCheck, ViewCheck, WholeViewCheck
 
@@ -145,7 +145,7 @@ def _examine(log: Log, keys: KeyFile | None, request: _Request, verdict: Verdict
             chain = KeyChain(ProvedLog(prover, head.size))
         problems += chain.problems
         check_keys(chain, verdict, keys, request.public_key)
-        verdict.warnings += on_nobodys_signature(chain.log)
+        check_controls(chain.log, verdict)
         created = chain.keys[0][0] if chain.keys else None
         currency = Currency("", created.places if isinstance(created, office.LedgerCreated) else 2)
         plan = Plan(

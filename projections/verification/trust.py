@@ -1,16 +1,15 @@
 """Which key `verify` trusts, and its warnings of what no signature backs."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 
-from ledger.errors import Damaged, Unavailable
-from ledger.events import access, streams
+from ledger.errors import Damaged, Refusal, Unavailable
 from ledger.evidence.problems import VerifyProblem
 from ledger.evidence.seal_check import KeyChain
 from ledger.signing.keys import KeyFile, public
 from ledger.signing.notes import BadEvidence, verifiers
 from ledger.store.log import Log
 from ledger.store.reader import EventReader
+from projections.controls import on_nobodys_signature, periods_off
 from projections.verification.verdict import GIVEN_KEY, Verdict
 
 
@@ -52,20 +51,11 @@ def check_keys(
     ]
 
 
-def on_nobodys_signature(log: Log) -> Iterator[str]:
-    """Each use of a way round dual control, which the rules allow and no signature backs."""
-    with suppress(Damaged):
-        for event in EventReader(log).in_streams([streams.ACCESS]):
-            if isinstance(event, access.AdminRecovered):
-                yield (
-                    f"the key's holder made {event.user} an administrator at position "
-                    f"{event.position} ({event.reason}); no user approved that"
-                )
-            elif isinstance(event, access.ControlsSet) and event.trusted:
-                yield (
-                    f"at position {event.position} the controls came to trust "
-                    f"{', '.join(event.trusted)}; nothing proves the signers that they state"
-                )
+def check_controls(log: Log, verdict: Verdict) -> None:
+    """Note where one person could act alone. Damage is for the other checks to report."""
+    with suppress(Damaged, Refusal, ValueError):
+        verdict.warnings += on_nobodys_signature(EventReader(log))
+        verdict.dual_control_off = periods_off(EventReader(log))
 
 
 def _retired_signer(chain: KeyChain, keys: KeyFile | None) -> set[bytes]:

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from ledger.evidence.problems import VerifyProblem
+from projections.controls import PeriodOff
 
 _MOST_SIZES_SHOWN = 3
 GIVEN_KEY = "the public key given"
@@ -32,6 +33,7 @@ class Verdict(Struct):
     """What a full check covers, and this one does not."""
     verified: str | None = None
     """The checkpoint to give as the next `since`, if the events were judged and all held."""
+    dual_control_off: list[PeriodOff] = []
 
 
 def what_held(verdict: Verdict) -> str:

@@ -104,7 +104,7 @@ class TemporaryView(View):
 
     def __init__(self, name: str, base: View | None = None) -> None:
         super().__init__(SQLite(None), name)
-        # `verify` has six at once, and the operating system caches them too.
+        # `verify` has four at once, and the operating system caches them too.
         self.db.query("PRAGMA cache_size = -4000")
         self.db.create_tables()
         self.base = base

@@ -16,9 +16,9 @@ from time import perf_counter, sleep
 import uvloop
 
 from ledger import Ledger
-from ledger.admin.tokens import Tokens
 from ledger.store import connect
 from tests.benchmarks import screens
+from tests.support.people import make_token
 from tests.support.records import BANKER_WINS, DAY, Script
 from tests.support.server import Server
 
@@ -49,7 +49,7 @@ def measure(db: str, key: Path, seconds: int = 60, browsed: bool = False) -> dic
 
     starts = [2 + table % (head_start - 2) for table in range(TABLES)]
     with Ledger.create(db, key, timezone=_ZONE) as ledger:
-        token = Tokens(ledger.database).create("tables", ["write"])
+        token = make_token(ledger, "tables", ["write"])
         screens.add_user(ledger)
         plans, events = [[] for _ in range(TABLES)], 0
         for turn in count():

@@ -18,10 +18,10 @@ from urllib.parse import urlencode
 import projections
 from cli.render import FORMATS
 from ledger import Ledger
-from ledger.admin.tokens import Tokens
 from projections.reports import REPORTS
 from projections.reports.search import search
 from tests.benchmarks.processes import PITLEDGER
+from tests.support.people import make_token
 from tests.support.records import BANKER_WINS, SLIP, TWO, Script
 from tests.support.server import Server, bearing, children
 
@@ -112,9 +112,7 @@ def filled(bench, lines):
 def served(bench, db, path):
     """The peaks of a new server and of its workers, added up, once it has answered one request."""
     with Ledger.open(db, bench.key) as ledger:
-        token = Tokens(ledger.database).create(
-            f"bench{next(bench.numbers)}", ["read", "compliance"]
-        )
+        token = make_token(ledger, f"bench{next(bench.numbers)}", ["read", "compliance"])
     with Server(db, bench.key) as server:
         server.http.get(
             f"{server.url}/v1/{path}", headers=bearing(token), timeout=None

@@ -58,6 +58,7 @@ def test_the_frozen_ledger_verifies_and_answers_the_same(frozen, pitledger):
         pitledger(
             "--db", frozen, "verify", "--public-key", "keys.txt", "--checkpoint", "early.checkpoint"
         )
+        pitledger("--db", frozen, "upgrade")
         assert_same_answers(frozen)
         pitledger("--db", frozen, "rebuild")
     pitledger("--db", frozen, "export", "again")
@@ -80,6 +81,7 @@ def test_the_frozen_ledger_knows_its_records_and_takes_more(frozen, pitledger, k
     def run(*arguments):
         return pitledger("--db", frozen, "--key", key, *arguments)
 
+    run("upgrade")
     run("key", "recover", "--reason", "the fixture keeps no signing key")
     with Ledger.open(frozen, key) as ledger:
         position = ledger.position

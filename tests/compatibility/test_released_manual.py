@@ -14,6 +14,14 @@ from tests.support.manual import ROOT, examples_in, run_example, todays_examples
 # The page, the old text, the new text, and the heading in CHANGELOG.md that demands the change.
 STEPS = [
     ("feed", "/v1/feeds/cage", "/v2/feeds/cage", "One cage feed"),
+    (
+        "people",
+        "for id in adm1 adm2; do pitledger user add $id --role admin; done\n"
+        "pitledger user add clk1 --role clerk\n",
+        "pitledger user add clk1 --role clerk\n"
+        "for id in adm1 adm2; do pitledger user add $id --role admin; done\n",
+        "Dual control is on by default",
+    ),
 ]
 
 _FROZEN = (Path(__file__).with_name("released_manual") / "examples.txt").read_text("utf-8")

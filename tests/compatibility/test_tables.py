@@ -8,13 +8,15 @@ import json
 import lzma
 import sqlite3
 from contextlib import closing
+from hashlib import sha256
 from pathlib import Path
 
 import psycopg
 import pytest
 
 import projections
-from ledger import Ledger, Refusal, Session
+from ledger import Actor, Ledger, Refusal, Session, Users
+from ledger.admin.tokens import Tokens
 from projections.cage_feed.projection import Feed
 from projections.views.storage import View
 from tests.support.browsing import Visitor
@@ -42,12 +44,17 @@ def filled_columns(file):
 
 
 @pytest.fixture
-def kept(db, tmp_path):
+def kept(db, tmp_path, pitledger):
+    pitledger("--db", loaded(FOLDER, db, tmp_path), "upgrade")
+    return db
+
+
+def loaded(folder, db, tmp_path):
     if "://" not in db:
-        with unpacked(FOLDER, Path(db)):
+        with unpacked(folder, Path(db)):
             return db
-    with unpacked(FOLDER, tmp_path / "ledger.db") as file, psycopg.connect(db) as server:
-        server.execute((FOLDER / "postgres.sql").read_text())
+    with unpacked(folder, tmp_path / "ledger.db") as file, psycopg.connect(db) as server:
+        server.execute((folder / "postgres.sql").read_text())
         for table in {table for table, _ in filled_columns(file)}:
             for row in file.execute(f"SELECT * FROM {table}"):
                 server.execute(f"INSERT INTO {table} VALUES ({','.join(['%s'] * len(row))})", row)
@@ -111,3 +118,18 @@ def test_its_token_and_session_work_and_its_form_does_not_act_again(kept, serve,
     assert "A token was made for cage" in boss.get(again.headers["location"]).text
     tokens = pitledger("--db", kept, "token", "list", "--format", "json").json()
     assert sorted(token["name"] for token in tokens) == ["cage", "reader"]
+
+
+def test_a_lock_out_a_logged_token_and_a_code_hold(db, tmp_path, pitledger, key):
+    """The lock-out in `two_people/` lasts until the year 2100, and its code was made then."""
+    folder = HERE / "two_people"
+    secrets = json.loads((folder / "secrets.json").read_text())
+    pitledger("--db", loaded(folder, db, tmp_path), "upgrade")
+    pitledger("--db", db, "--key", key, "key", "recover", "--reason", "none is kept")
+    with Ledger.open(db, key) as ledger:
+        with pytest.raises(Refusal, match="locked-out"):
+            Session.sign_in(ledger, "clerk", PASSWORD, address="203.0.113.7")
+        digests = [sha256(secrets[name].encode()).digest() for name in ("live", "revoked")]
+        assert list(map(bool, Tokens(ledger).live(digests))) == [True, False]
+        Users(Actor(ledger)).enrol("late", secrets["code"], PASSWORD)
+        assert Session.sign_in(ledger, "late", PASSWORD).roles == {"viewer"}

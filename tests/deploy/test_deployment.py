@@ -20,10 +20,9 @@ from cli.commands.serve import serve as serve_command
 from cli.simulator.identities import FILER
 from ledger import Actor, Ledger, Users
 from ledger.admin.permissions import SCOPES
-from ledger.admin.tokens import Tokens
 from ledger.store.upgrade import ADDED_TABLES
 from tests.support.browsing import Visitor
-from tests.support.people import PASSWORD, ROLES, Staff
+from tests.support.people import PASSWORD, ROLES, Staff, make_token
 from tests.support.postgres import Cluster, binaries
 from tests.support.records import BANKER_WINS, Script
 from tests.support.server import PITLEDGER, ROOT, UNPRIVILEGED, eventually
@@ -72,11 +71,12 @@ def roles(postgres, pitledger, key):
 
 
 def test_the_product_runs_under_its_roles(roles, serve, pitledger, key):
-    owner, writer, auditor = roles
-    token = pitledger("token", "create", "pit", "--scope", *SCOPES, "--db", owner).stdout.strip()
+    _, writer, auditor = roles
+    made = pitledger("token", "create", "pit", "--scope", *SCOPES, "--db", writer, "--key", key)
+    token = made.stdout.strip()
     server, script = serve(writer, key), an_opening()
     assert server.post(script.sent, token).json()["accepted"] == 4
-    assert len(server.get("/v1/feeds/cage", token).json()) == 2
+    assert len(server.get("/v2/feeds/cage", token).json()) == 2
     assert server.get("/v1/reports/drop", token).json()["totals"]["fills"] == "500.00"
     pitledger("rebuild", "--db", writer)
     more = "\n".join(json.dumps(script.make("fill", slip=n, amount=1)) for n in range(2, 602))
@@ -86,11 +86,19 @@ def test_the_product_runs_under_its_roles(roles, serve, pitledger, key):
     drop = pitledger("report", "drop", "--format", "json", "--db", auditor).json()["totals"]
     assert (drop["fills"], drop["credits"]) == ("1100.00", "600.00")
     assert len(pitledger("feed", "--db", auditor).stdout.splitlines()) == 1202
-    for command in ("verify", "replay", "trail --limit 5", "report ctr", "prove 2", "export out"):
+    for command in (
+        "verify",
+        "replay",
+        "trail --limit 5",
+        "report ctr",
+        "report access",
+        "prove 2",
+        "export out",
+    ):
         pitledger(*command.split(), "--db", auditor)
     record = json.dumps(script.make("buy_in", amount=1))
     pitledger("import", "-", "--db", auditor, "--key", key, input=record, status=3)
-    pitledger("token", "create", "own", "--scope", "audit", "--db", writer, status=3)
+    pitledger("token", "create", "own", "--scope", "audit", "--db", auditor, status=3)
 
 
 def test_the_workbench_runs_as_the_writer_and_says_what_that_may_not_do(
@@ -99,21 +107,18 @@ def test_the_workbench_runs_as_the_writer_and_says_what_that_may_not_do(
     owner, writer, _ = roles
     with Ledger.open(owner, key) as ledger:
         Users(Actor(ledger)).add("all", ROLES, PASSWORD)
+        Users(Actor(ledger)).add("admin", ["admin"], PASSWORD)
     user = Visitor(serve(writer, key, PAGE_NICENESS=0), "all")
     review = user.send(user.get("/acts/buy_in"), table="B1", amount="5")
     assert "Signed and recorded" in user.sign(review).text
     assert "Passed" in user.send(user.get("/evidence")).text
     assert "cannot open patrons' identities" in user.get("/identity?patron=P").text
+    with psycopg.connect(owner) as connection:
+        for grant in re.findall("GRANT .*;", (ROOT / "docs/workbench.md").read_text()):
+            connection.execute(grant)
+    assert "cannot open patrons' identities" not in user.get("/identity?patron=P").text
     token = {"name": "pit", "scopes": "write", "password": PASSWORD}
-    assert "may not change tokens" in user.send(user.get("/tokens/create"), **token).text
-    with psycopg.connect(owner) as connection:
-        connection.execute(
-            *re.findall("`(GRANT INSERT.*)`", (ROOT / "docs/workbench.md").read_text())
-        )
     assert "pit_" in user.send(user.get("/tokens/create"), **token).text
-    with psycopg.connect(owner) as connection:
-        connection.execute("DROP TABLE sessions")
-    assert "owner upgrade it" in user.get("/").text
 
 
 @pytest.mark.parametrize("who", ["pitledger_owner", "postgres"])
@@ -122,7 +127,7 @@ def test_only_the_owner_upgrades_and_owns_what_is_added(roles, pitledger, key, m
     monkeypatch.setitem(ADDED_TABLES, "notes", NOTES)
     for url in (writer, auditor):
         assert "needs the ledger's owner" in pitledger("upgrade", "--db", url, status=3).stderr
-    pitledger("import", "-", "--db", writer, "--key", key, input=an_opening().jsonl())
+    assert "`pitledger upgrade`" in pitledger("report", "drop", "--db", auditor, status=3).stderr
     pitledger("verify", "--db", auditor)
     assert (
         "grants.sql" in pitledger("upgrade", "--db", owner.replace("pitledger_owner", who)).stdout
@@ -158,7 +163,7 @@ def test_compliance_does_its_work_under_its_own_role(
     server = serve(writer, key)
     assert server.http.get(server.url + "/v1/reports/ctr", auth=("compliance", PASSWORD)).is_success
     with psycopg.connect(officer, autocommit=True) as connection:
-        forbidden = "SELECT * FROM tokens", "DELETE FROM events", "DROP TABLE identities"
+        forbidden = "DELETE FROM tokens", "DELETE FROM events", "DROP TABLE identities"
         for statement in (*forbidden, "DELETE FROM cases", "UPDATE cases SET sealed = ''"):
             with pytest.raises(psycopg.errors.InsufficientPrivilege):
                 connection.execute(statement)
@@ -189,7 +194,7 @@ def test_the_writer_can_only_append_and_the_auditor_only_read(roles):
         "INSERT INTO events VALUES (9, '', '', '')",
         "UPDATE head SET size = 9",
         "DELETE FROM views",
-        "SELECT * FROM tokens",
+        "DELETE FROM guesses",
     ]
     for url, statements in ((writer, neither), (auditor, neither + writers)):
         with psycopg.connect(url, autocommit=True) as connection:
@@ -249,19 +254,19 @@ def test_a_server_reads_a_standby_and_another_follows_its_promotion(postgres, se
     script = an_opening()
     with Cluster() as primary:
         with Ledger.create(primary.url(), key, timezone="America/Los_Angeles") as ledger:
-            token = Tokens(ledger.database).create("pit", SCOPES)
+            token = make_token(ledger, "pit", SCOPES)
         with Cluster(primary=primary) as standby:
             hosts = f"127.0.0.1:{primary.port},127.0.0.1:{standby.port}"
             both = f"postgresql://postgres@{hosts}/postgres?target_session_attrs=read-write"
             writer, reader = serve(both, key), serve(standby.url(), None)
             writer.post(script.sent, token)
-            events = eventually(lambda: reader.get("/v1/feeds/cage", token).json())
+            events = eventually(lambda: reader.get("/v2/feeds/cage", token).json())
             assert reader.get("/v1/reports/drop", token).json()["totals"]["fills"] == "500.00"
             primary.stop()
             standby.run("pg_ctl", "-D", standby.data, "-w", "promote")
             fill = script.make("fill", slip=2, amount=1)
             assert writer.post(fill, token).json()["accepted"] == 1
-            [news] = writer.get("/v1/feeds/cage", token, lastEventId=events[-1]["id"]).json()
+            [news] = writer.get("/v2/feeds/cage", token, lastEventId=events[-1]["id"]).json()
             assert news["data"]["record"] == fill["id"]
 
 
@@ -340,4 +345,4 @@ def test_the_manuals_first_steps_work(pitledger, serve, tmp_path):
         serve(tmp_path / "pitledger.db", None),
     )
     answer = server.post(re.search("--json '(.*)'", steps, re.DOTALL)[1].encode(), token)
-    assert answer.json() == {"accepted": 2, "duplicates": 0, "position": 3, "held": []}
+    assert answer.json() == {"accepted": 2, "duplicates": 0, "position": 4, "held": []}

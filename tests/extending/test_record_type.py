@@ -2,8 +2,8 @@
 
 import pytest
 
-from ledger.admin.tokens import Tokens
 from tests.support import server
+from tests.support.people import make_token
 from tests.support.records import DAY, WHY, Script
 
 EVENT = """
@@ -79,10 +79,13 @@ def test_reports_count_it_as_its_row_says_and_not_by_its_fields(later, enter, ki
 def test_the_server_asks_for_the_scope_that_it_declares(later, house, serve, monkeypatch):
     add_record(later)
     monkeypatch.setattr(server, "ROOT", later.folder)
-    running, tokens = serve(later.db, None), Tokens(house.database)
+    running = serve(later.db, None)
     record = Script(None).make("hand_cash", amount=5, patron="A")
-    assert running.post(record, tokens.create("table", ["write"])).status_code == 403
-    assert running.post(record, tokens.create("office", ["write", "audit"])).json()["accepted"] == 1
+    assert running.post(record, make_token(house, "table", ["write"])).status_code == 403
+    assert (
+        running.post(record, make_token(house, "office", ["write", "audit"])).json()["accepted"]
+        == 1
+    )
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ def audit(db, testimony, command):
         *_decided_once(events),
         *_carried_out(events),
         *_signatures(events),
-        *_passwords(events, testimony, command),
+        *_passwords(testimony, command),
     ]
     status, output = command("verify")
     if status:
@@ -116,7 +116,8 @@ def _sent_once(events, testimony):
 
 
 def _is_by_a_person(event):
-    return "proof" in event or "signature" in event or event["stream"] == "access"
+    is_of_access = event["stream"].partition("/")[0] in ("access", "token")
+    return "proof" in event or "signature" in event or is_of_access
 
 
 def _agrees(record, event):
@@ -199,14 +200,14 @@ def _signatures(events):
         yield f"the signatures do not hold: {traceback.format_exc(-1)}"
 
 
-def _passwords(events, testimony, command):
-    """A password holds once its change is acknowledged, or its proposal has been carried out."""
+def _passwords(testimony, command):
+    """A password holds once its change is acknowledged."""
     possible = {user: [password] for user, password in testimony.passwords.items()}
     for form in (form for form in testimony.forms if form["password"]):
-        user, is_own = form["act"]["user"], form["act"]["type"] == "user.password_changed.1"
-        if is_own and form["answer"] is None:
+        user = form["act"]["user"]
+        if form["answer"] is None:
             possible[user].append(form["password"])
-        elif form["answer"] == "done" if is_own else any(_does(form, own) for own in events):
+        elif form["answer"] == "done":
             possible[user] = [form["password"]]
     for user, passwords in possible.items():
         sign_in = "report", "approvals", "--user", user

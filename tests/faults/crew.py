@@ -6,9 +6,6 @@ import time
 from contextlib import ExitStack
 from threading import Thread
 
-from ledger import Ledger
-from ledger.admin.permissions import SCOPES
-from ledger.admin.tokens import Tokens
 from tests.faults.forks import FORKS
 from tests.faults.fuse import Fuse
 from tests.faults.people import admin, approver, clerk
@@ -54,8 +51,6 @@ class Crew(ExitStack):
         self._has_finding = False
 
     def __enter__(self):
-        with Ledger.open(self.site.db) as ledger:
-            (self.folder / "token").write_text(Tokens(ledger.database).create("pit", SCOPES))
         self._port = self.enter_context(reserved_port())
         self._inbox, self._outbox = map(self.enter_context, FORKS.Pipe(duplex=False))
         self._listener = Thread(target=self._listen, daemon=True)

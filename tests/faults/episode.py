@@ -25,7 +25,7 @@ def episode(site, seed, kinds):
         folder = Path(name)
         site.empty()
         with Ledger.create(site.db, folder / "key", timezone="America/Los_Angeles") as ledger:
-            appoint(ledger)
+            (folder / "token").write_text(appoint(ledger))
         # The workers end by `kill -9` too, so no last retry can mend what the audit should find.
         with Crew(site, folder, seed) as crew:
             try:

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import count
 
 from ledger import Actor, Users
+from ledger.admin.permissions import SCOPES
 from tests.support.browsing import Page
 
 STAFF = {
@@ -20,10 +21,12 @@ FIRST_PASSWORDS = {user: f"first of {user}" for user in STAFF}
 
 
 def appoint(ledger):
+    """The second administrator turns dual control on. Returns a token for the machines."""
     users = Users(Actor(ledger))
+    token, _ = users.make_token("pit", SCOPES)
     for user, roles in STAFF.items():
         users.add(user, roles, FIRST_PASSWORDS[user])
-    users.set_controls(dual_control="on")
+    return token
 
 
 def clerk(shift):
@@ -45,20 +48,20 @@ def admin(shift):
     """Adds users, resets their passwords, changes its own, and decides proposals."""
     me, added = _Person(shift, "admin"), []
 
-    def add(password):
+    def add(_):
         added.append(user := f"user{len(added)}")
         page, act = me.get("/users/add"), {"type": "user.added.1", "user": user}
-        me.sign(page, act, user=user, roles="viewer", **_twice(password))
+        me.sign(page, act, user=user, roles="viewer")
 
-    def reset(password):
+    def reset(_):
         """Each user once at most, so that the auditor can tell which form a reset came from."""
         listed = me.get("/users").links
         for user in added:
             if user and (address := f"/users/password?id={user}") in listed:
                 added[added.index(user)] = None
                 act = {"type": "user.password_reset.1", "user": user}
-                return me.sign(me.get(address), act, **_twice(password))
-        return add(password)
+                return me.sign(me.get(address), act)
+        return add(None)
 
     jobs = add, reset, me.change_password, lambda _: me.decide_any()
     for number in count():
@@ -101,6 +104,9 @@ class _Person:
         if answer.status == 422 and "proposal" in act:
             self._shift.say("form", form | {"answer": "refused"})
             return ""
+        if answer.status == 200 and "Your half of the one-time code" in answer.text:
+            # It is shown once. Sent again, the form says where it led.
+            answer = self._shift.do(post)
         address = self._expect(answer, 303).response.headers["location"]
         if "done=" in address:
             self._shift.say("form", form | {"answer": "done"})

@@ -45,8 +45,8 @@ class Case:
         clerk.submit({"type": "buy_in", "table": "W", "amount": 1})
         self.tell("clerk", "buy_in.taken.1", {"amount": 100})
         for user, decide, type in (("in", approver.approve, YES), ("out", approver.reject, NO)):
-            proposal = Users(admin).add(user, ["viewer"], f"password of {user}").proposal
-            self.tell("admin", ADDED, {"user": user}, f"password of {user}")
+            proposal = Users(admin).add(user, ["viewer"]).proposal
+            self.tell("admin", ADDED, {"user": user})
             decide(proposal)
             self.tell("approver", type, {"proposal": proposal})
         Users(admin).set_password("admin", "the second")
@@ -117,7 +117,6 @@ SPOILS = {
         "DELETE FROM events WHERE position = ?", case.first(YES)["position"] + 1
     ),
     "stands without its signature": lambda case: case.remove(YES),
-    "in cannot sign in": lambda case: case.form(ADDED).update(password="not the one"),
     "admin cannot sign in with any of ['the third']": lambda case: case.tell(
         "admin", CHANGED, {"user": "admin"}, "the third"
     ),

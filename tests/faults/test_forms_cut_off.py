@@ -13,11 +13,10 @@ from ledger.admin.sessions import BrowserSessions
 from tests.support.browsing import Visitor
 from tests.support.people import PASSWORD, Staff
 
-NEW = {"new_password": "a new password", "again_password": "a new password"}
-# Each form's screen, address and fields, and the table in which it adds one row.
+# Each form's screen, address and fields. Each adds one event.
 FORMS = [
-    ("/users/{action}", "/users/add", {"user": "new", "roles": "viewer", **NEW}, "events"),
-    ("/tokens/create", "/tokens/create", {"name": "cage", "scopes": "feed"}, "tokens"),
+    ("/users/{action}", "/users/add", {"user": "new", "roles": "viewer"}),
+    ("/tokens/create", "/tokens/create", {"name": "cage", "scopes": "feed"}),
 ]
 
 
@@ -55,27 +54,23 @@ def cut_off(db, commit, how):
         yield seen
 
 
-def rows_in(ledger, table):
-    return ledger.database.query(f"SELECT count(*) FROM {table}")[0][0]
-
-
 @pytest.mark.parametrize("how", ["unanswered", "refused", "last"])
 def test_a_form_that_is_cut_off_acts_once(stored, request_for, how):
-    for *form, table in FORMS:
+    for form in FORMS:
         with cut_off(stored.database, 99, how) as commits:
             answer(stored, request_for(*form, "whole"))
         assert len(commits) >= 3
         for commit in range(1, len(commits) + 1):
-            request, before = request_for(*form, str(commit)), rows_in(stored, table)
+            request, before = request_for(*form, str(commit)), stored.position
             with cut_off(stored.database, commit, how):
                 answer(stored, request)
             assert answer(stored, request).status in (200, 303)
-            assert rows_in(stored, table) == before + 1
+            assert stored.position == before + 1
 
 
 def test_of_two_sendings_that_overlap_only_one_acts(stored, db, key, request_for):
-    *form, table = FORMS[0]
-    request, before = request_for(*form, "1"), rows_in(stored, table)
+    form = FORMS[0]
+    request, before = request_for(*form, "1"), stored.position
     appending, answers = stored.writer.appending, []
 
     def overtaken():
@@ -86,21 +81,21 @@ def test_of_two_sendings_that_overlap_only_one_acts(stored, db, key, request_for
 
     with patch.object(stored.writer, "appending", overtaken):
         second = answer(stored, request)
-    assert second.headers["location"] == answers[0].headers["location"]
-    assert rows_in(stored, table) == before + 1
+    assert second.status == 303 and b"one-time code" in answers[0].body
+    assert stored.position == before + 1
 
 
 def test_a_sign_in_that_the_ledger_did_not_answer_is_no_failure(tmp_path, key, passwords, serve):
     db, away = tmp_path / "ledger.db", tmp_path / "away"
     with Ledger.create(db, key, timezone="UTC") as ledger:
         Staff(ledger)
-    user = Visitor(serve(db, key, SIGN_IN_FAILURES=2, PAGE_NICENESS=0))
+    user = Visitor(serve(db, key, PAGE_NICENESS=0))
     page = user.get("/sign-in")
 
     def sign_in():
         return user.send(page, follow=False, user="clerk", password=PASSWORD).status
 
     db.rename(away)
-    assert [sign_in(), sign_in()] == [503, 503]
+    assert {sign_in() for _ in range(6)} == {503}
     away.rename(db)
     assert sign_in() == 303

@@ -7,9 +7,9 @@ import pytest
 import projections
 from cli.simulator.mishaps import CHANCES
 from ledger import Ledger, Refusal
-from ledger.admin.tokens import Tokens
 from tests.mishaps.trial import floor, trial
 from tests.support import mishap_oracle as oracle
+from tests.support.people import make_token
 from tests.support.posting import post_each
 from tests.support.records import rows
 
@@ -38,7 +38,7 @@ def test_with_every_payout_stated_a_day_of_misdeals_has_no_variance(ledger):
 def test_a_real_server_passes_the_oracle(serve, db, key, stored):
     meant, arrived = floor(7010, days=1, shoes=1)
     stored.submit(oracle.LOG_ALL_CASH)
-    token = Tokens(stored.database).create("pit", ["write", "read", "compliance"])
+    token = make_token(stored, "pit", ["write", "read", "compliance"])
     server = serve(db, key)
     statuses = [server.post(record, token).status_code for record in arrived]
 

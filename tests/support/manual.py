@@ -18,9 +18,9 @@ from pathlib import Path
 from textwrap import dedent
 
 from ledger import Ledger
-from ledger.admin.tokens import Tokens
 from tests.support.house import House
 from tests.support.month import worked_day
+from tests.support.people import make_token
 from tests.support.records import DAY, TWO, WHY, Script
 from tests.support.server import ROOT, Server, eventually
 
@@ -115,8 +115,8 @@ def _operators_first_steps(code, folder, request):
 def _integrators_first_steps(code, folder, request):
     """Run twice, they store once."""
     with _new_ledger(folder) as ledger:
-        tokens = Tokens(ledger.database)
-        pit, cage = tokens.create("pit", ["write"]), tokens.create("cage", ["feed", "cage"])
+        pit = make_token(ledger, "pit", ["write"])
+        cage = make_token(ledger, "cage", ["feed", "cage"])
     with Server(folder / "pitledger.db", None) as server:
         first, again = (
             _run(_bash(code), folder, URL=server.url, PIT=pit, CAGE=cage) for _ in range(2)
@@ -158,7 +158,7 @@ def _cage_consumer(code, folder, request):
         send = worked_day(Script(ledger))
         send("write_off", marker="1001", amount=90, **WHY)
         send("close_day", day=DAY, signed=TWO)
-        token = Tokens(ledger.database).create("cage", ["feed"])
+        token = make_token(ledger, "cage", ["feed"])
     with Server(folder / "pitledger.db", None) as server:
         command = [sys.executable, "-c", code, server.url, "cage.db"]
         with _running(command, folder, CAGE_TOKEN=token) as output:

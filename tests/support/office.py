@@ -7,7 +7,7 @@ from cli.simulator.identities import FILER
 from ledger.admin.tokens import Tokens
 from ledger.identities import Vault
 from projections.books.as_of import Period
-from tests.support.people import Staff
+from tests.support.people import ROLES, Staff, make_token
 from tests.support.posting import LiveTable
 from tests.support.records import BANKER_WINS, DAY, PLAYER_WINS, SLIP, TIE, TWO, Script, rows
 
@@ -17,6 +17,8 @@ ON_DAY = f"day={DAY}"
 
 def fill_office(ledger, text=lambda name: name):
     """`text` makes each name that a user can choose. Returns the positions of some records.
+
+    The user `all` has every role, and `others` all but compliance.
 
     On DAY the cards give B1 a win of -100 + 50 - 20 = -70, of which the last is a mispay. Its tray
     took 12,000 in cash and a marker of 3,000, so it closes at 50,000 + 2,000 - 15,070 = 36,930. The
@@ -41,7 +43,7 @@ def fill_office(ledger, text=lambda name: name):
     send("payout", id="mispay", bet=text("pushed"), net="20")
     send("close_table", amount="36930")
     send("count", id="box", day=DAY, shift=text("day"), amount="11500")
-    cage = {"table": None, "kind": "deposit", "amount": "7777.77", "patron": text("SECRET")}
+    cage = {"table": None, "kind": "chip_purchase", "amount": "7777.77", "patron": text("SECRET")}
     send("cage", id="deposit", **cage)
     send("open_table", table="B2", amount="1000", game=text("craps"))
     send("buy_in", id="twice", table="B2", amount="300")
@@ -52,13 +54,15 @@ def fill_office(ledger, text=lambda name: name):
     live("deal", id="misdeal", round=5, player=["4S", "AH"], banker=["KC", "4D"])
     live("bet", id=text("tardy"), round=5, on="tie", amount="5", patron=other)
     staff.dual_control()
+    staff.enrol("all", ROLES)
+    staff.enrol("others", sorted({*ROLES} - {"compliance"}))
     void = {"type": "void", "reason": text("entered twice")}
     proposals = [staff.auditor2.submit(void | {"of": of}).proposal for of in ("twice", "deposit")]
     work = Casework(staff.compliance, Vault(ledger))
     work.open(text("SECRET"), Period(), text("a word"))
     work.report(1, text("a narrative"))
-    Tokens(ledger.database).create("cage", ["feed"])
-    [token] = Tokens(ledger.database).all().values()
+    make_token(ledger, "cage", ["feed"])
+    [token] = Tokens(ledger).all()
     ids = {id: id for id in ("F1", "mispay", "deposit", "misdeal")} | {"held": text("tardy")}
     at = {name: rows(ledger, "trail", "position", record=id)[0][0] for name, id in ids.items()}
     return SimpleNamespace(**at, proposal=proposals[0], secret=proposals[1], token=token.id)

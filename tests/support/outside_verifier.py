@@ -101,8 +101,11 @@ AUDITORS = [
 FOR_TABLES = ["payout.stated", "gap.reported"]
 OFFICES = ["exception.explained", "day.closed"]
 GRANTS = ["user.added", "user.roles_set", "user.password_reset", "user.enabled", "controls.set"]
+GRANTS += ["token.made"]
 COMPLIANCE = ["thresholds.set", "filer.set", "ctr.filed", "amendment.ordered", "case.sealed"]
+COMPLIANCE += ["erasure.allowed"]
 TWO_WHEN_ON = [*AUDITORS, *GRANTS, "patron.linked", "thresholds.set", "credit.limit_set"]
+TWO_WHEN_ON += ["erasure.allowed"]
 ENVELOPE = [
     "position",
     "stream",
@@ -141,7 +144,7 @@ def roles_for(act, target):
         shared += ("cage.cash", "thresholds.set", "filer.set", "record.voided", "record.corrected")
     if name_of(act) == "patron.linked" or name_of(target) in shared:
         return {"auditor", "compliance"}
-    if name_of(act) in (*GRANTS, "user.disabled"):
+    if name_of(act) in (*GRANTS, "user.disabled", "token.revoked"):
         return {"admin"}
     if name_of(act) in COMPLIANCE:
         return {"compliance"}
@@ -149,24 +152,41 @@ def roles_for(act, target):
     return {"auditor" if name_of(act) in audited else "clerk"}
 
 
+def approving_roles(act, target, proposer, roles, disabled):
+    own, name = roles_for(act, target), name_of(act)
+    if own == {"clerk"}:
+        on_account = "marker_payment", "credit_advance", "deposit", "withdrawal"
+        is_secret = name == "cage.cash" and act["kind"] not in on_account
+        return own | {"compliance" if is_secret else "auditor"}
+    admins = {user for user in roles if "admin" in roles[user]} - disabled
+    if name in GRANTS[:4] and act["user"] != proposer and admins <= {proposer, act["user"]}:
+        had = roles.get(act["user"], set())
+        if set(act["roles"]) == had | {"admin"} != had if "roles" in act else "admin" in had:
+            return own | {"auditor", "compliance"}
+    return own
+
+
 def check_people(events):
     """Every signature is its user's, and what follows it is what was signed."""
     keys, roles, disabled, controls, waiting, firsts, seen = {}, {}, set(), {}, {}, {}, set()
-    holds, due = {}, None
+    holds, codes, due = {}, {}, None
 
-    def check_key(event, verb, proposal, text):
+    def check_key(event, verb, proposal, text, key=None):
         user = event["user"]
         lines = "pitledger act v1", events[0]["origin"], verb, user, str(proposal), text, ""
-        key = Ed25519PublicKey.from_public_bytes(b64decode(keys[user]))
+        key = Ed25519PublicKey.from_public_bytes(b64decode(key or keys[user]))
         key.verify(b64decode(event["signature"]), "\n".join(lines).encode())
 
-    def check_signature(event, verb, proposal, text, act):
+    def check_signature(event, verb, proposal, text, act, proposer=None):
         check_key(event, verb, proposal, text)
         user, of = event["user"], act.get("of", {"id": None})
         named = of.get("source", ""), of["id"]
         target = firsts.get(named) or holds.get(named, {"type": ""})
         is_own = name_of(act) == "user.password_changed" and act["user"] == user
-        assert user not in disabled and (is_own or roles[user] & roles_for(act, target))
+        wanted = roles_for(act, target)
+        if proposer:
+            wanted = approving_roles(act, target, proposer, roles, disabled)
+        assert user not in disabled and (is_own or roles[user] & wanted)
         return target
 
     for event in events:
@@ -185,12 +205,15 @@ def check_people(events):
         elif name == "user.password_changed":
             raise AssertionError
         elif dual and name in (*TWO_WHEN_ON, *OFFICES, "user.disabled", "case.sealed"):
-            assert event["stream"] != "access" and event["sender"] in controls.get("trusted", ())
+            assert name not in (*GRANTS, "user.disabled") and event["sender"] in controls.get(
+                "trusted", ()
+            )
         due = None
         if name in ("act.signed", "act.proposed"):
             act, is_proposal = json.loads(event["content"]), name == "act.proposed"
-            check_signature(event, "propose" if is_proposal else "sign", 0, event["content"], act)
-            id = act.get("source"), act["record"]
+            verb, follows = "propose" if is_proposal else "sign", event.get("follows", 0)
+            check_signature(event, verb, follows, event["content"], act)
+            id = act.get("source"), act["record"], follows
             assert id not in seen
             seen.add(id)
             if is_proposal:
@@ -201,7 +224,12 @@ def check_people(events):
         elif name == "act.approved":
             proposal = waiting.pop(event["proposal"])
             act, users = json.loads(proposal["content"]), (event["user"], proposal["user"])
-            target = check_signature(event, "approve", event["proposal"], proposal["content"], act)
+            text = proposal["content"]
+            assert ("half" in event) == ("halves" in act)
+            if "half" in event:
+                text, act["halves"] = f"{text}\n{event['half']}", [*act["halves"], event["half"]]
+            target = check_signature(event, "approve", event["proposal"], text, act, users[1])
+            assert act.get("user") != users[0] or "admin" in roles[users[0]]
             assert users[0] != users[1] and target.get("sender") != f"user:{users[0]}"
             assert users[1] not in disabled and roles[users[1]] & roles_for(act, target)
             due = act, event["proposal"], dict(zip(("approver", "proposer"), users, strict=True))
@@ -212,7 +240,13 @@ def check_people(events):
             controls |= event
         elif event["stream"] == "access":
             user = event["user"]
-            keys[user] = event.get("key") or keys[user]
+            if name == "user.enrolled":
+                code = codes[user]
+                for half, signature in zip(code["halves"], event["signatures"], strict=True):
+                    signed = event | {"signature": signature}
+                    check_key(signed, "enrol", code["position"], event["key"], half)
+            if "key" in event:
+                keys[user], codes[user] = event["key"], event
             roles[user] = (
                 {"admin"} if name == "admin.recovered" else set(event.get("roles") or roles[user])
             )

@@ -37,8 +37,9 @@ def children(pid):
 
 
 def records_after(ledger, position):
-    """The later events, but for counts of refusals, which a server seals in its own time."""
-    return [event for event in ledger.events(position) if event.type != "requests.refused.1"]
+    """The later events, but for tokens, and for the counts of refusals that a server seals."""
+    others = "requests.refused.1", "token.made.1"
+    return [event for event in ledger.events(position) if event.type not in others]
 
 
 def bearing(token):

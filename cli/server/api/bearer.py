@@ -24,7 +24,8 @@ async def bearer(request: Request, service: Service) -> Token:
     """The store is asked every time, so that revoking and disabling take effect at once."""
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "basic":
-        session, roles = await service.sign_in(*_id_and_password(secret))
+        address = request.client.host if request.client else "unknown"
+        session, roles = await service.sign_in(*_id_and_password(secret), address)
         return SignedIn("", session.sender, ["read", USER], "", None, session=session, roles=roles)
     if scheme.lower() != "bearer" or not secret:
         fault = "there is no `Authorization: Bearer TOKEN` header"

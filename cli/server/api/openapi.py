@@ -96,7 +96,8 @@ RECORDS = Operation(
 _OUTCOME = {
     "type": "object",
     "description": "`proposal`; or `record` and `position`; or with `dry_run`, what would change",
-    "properties": {"proposal": _INTEGER, "record": _STRING, "position": _INTEGER},
+    "properties": {"proposal": _INTEGER, "record": _STRING, "position": _INTEGER}
+    | {"code_half": _STRING},
 }
 _PROPOSAL = {"name": "position", "in": "path", "required": True, "schema": _INTEGER}
 _REFUSED = 400, 404, 408, 409, 413, 422
@@ -173,6 +174,8 @@ def describe(operation: Operation, scopes: tuple[str, ...]) -> Schema:
     problem = {problems.MEDIA_TYPE: {"schema": _ref("ProblemDetails")}}
     answers = {kind: {"schema": schema} for kind, schema in operation.answers.items()}
     statuses = sorted((200, *operation.problems, *((401, 403) if scopes else ()), 503))
+    if USER in scopes or "read" in scopes:
+        statuses = sorted((*statuses, 429))
     described: Schema = {
         "operationId": operation.id,
         "summary": operation.summary,

@@ -22,6 +22,7 @@ def answer(ledger: Ledger, request: PageRequest) -> PageResponse:
     try:
         if screen.roles:
             require_role(visit.roles, screen.roles, "this page")
+        visit.refuse_repeated_parameters()
         if re.fullmatch("[0-9a-f]{32}", done := visit.asked("done")):
             _, visit.notice = SentForm(ledger.database, visit.user, done).outcome() or ("", "")
         acts = visit.account and request.form.get("once")

@@ -31,6 +31,7 @@ _NUMBER = r"([1-9][0-9]{0,2}(,[0-9]{3})+|[0-9]+)"
 # For a refusal that names no field: those that it may be about, the likeliest first.
 _FIELDS_OF = {
     "wrong-password": ("password",),
+    "wrong-code": ("first_half",),
     "locked-out": ("password",),
     "weak-password": ("new_password",),
     "slip-reused": ("slip",),

@@ -19,7 +19,6 @@ from cli.server.logs import log, log_failure
 from cli.server.problems import HttpProblem, within
 from cli.server.requests import read_body, while_connected
 from cli.server.service import Service
-from cli.server.workbench.attempts import Attempts
 from cli.server.workbench.dispatch import answer
 from cli.server.workbench.forms import Typed
 from cli.server.workbench.messages import (
@@ -36,7 +35,6 @@ from cli.server.workbench.turns import Turns
 from cli.server.workbench.visit import Screen
 from ledger import Ledger, Unavailable
 from ledger.admin.sessions import BrowserSessions, new_secret
-from ledger.errors import NotUpgraded
 
 _HEADERS = {
     "content-type": "text/html; charset=utf-8",
@@ -56,7 +54,7 @@ _CONFIDENTIAL = "/compliance"
 class Gateway:
     def __init__(self, service: Service, settings: Settings) -> None:
         self._service, self._settings = service, settings
-        self._attempts, self._turns = Attempts(), Turns()
+        self._turns = Turns()
         # Cookies do not tell ports apart, and one host may serve several ledgers.
         origin = service.reader.created.origin
         self._cookie = f"pitledger-{sha256(origin.encode()).hexdigest()[:8]}"
@@ -81,7 +79,7 @@ class Gateway:
             page = failed(408, "timeout")
         except Unavailable as error:
             log("page not served", logging.ERROR, route=screen.path, cause=str(error))
-            page = failed(503, "not-upgraded" if isinstance(error, NotUpgraded) else "unavailable")
+            page = failed(503, "unavailable")
         except Exception:
             log_failure("unexpected failure")
             page = failed(500, "internal")
@@ -125,24 +123,13 @@ class Gateway:
             *(screen.path, request.method, request.scope["path"], dict(request.path_params)),
             *(Typed(request.query_params.multi_items()), form, uploads),
             *(secret or new_secret(), self._settings, position),
+            request.client.host if request.client else "unknown",
         )
         if screen.roles and not is_known:
             return to_sign_in(asked)
         if request.method == "POST":
             _require_own_page(request, form, secret)
-        attempt = None
-        if request.method == "POST" and not screen.roles:
-            attempt = self._attempts.begin(request.client.host if request.client else "")
-            if not attempt:
-                raise HttpProblem(429, "too-many-attempts", "")
-        try:
-            page = await self._work(screen, request, asked)
-        except (Unavailable, HttpProblem):
-            # It says nothing of the password, and an outage must not shut an office out.
-            self._attempts.forgive(attempt)
-            raise
-        if page.secret:
-            self._attempts.forgive(attempt)
+        page = await self._work(screen, request, asked)
         if not secret and page.secret is None:
             page.secret = asked.secret
         return page

@@ -33,6 +33,8 @@ class PageRequest:
     settings: Settings
     arrived_at: int = 0
     """The ledger's position when the request came. Its page shows at least that much."""
+    client: str = "unknown"
+    """The address from which it came."""
 
     @property
     def csrf(self) -> str:

@@ -40,6 +40,7 @@ SCREENS = {
     screen.path: screen
     for screen in (
         Screen("/sign-in", sign_in.sign_in, (), (), _FORM),
+        Screen("/enrol", sign_in.enrol, (), (), _FORM),
         Screen("/sign-out", sign_in.sign_out, EVERYONE, (), _POST),
         Screen("/password", sign_in.change_password, EVERYONE, (), _FORM),
         Screen(NOT_FOUND, errors.not_found, EVERYONE),
@@ -54,7 +55,7 @@ SCREENS = {
         Screen("/certificate", month_end.of_day, READERS, _DAY),
         Screen("/acts", acts.menu, _ACTING, ("day", "table")),
         Screen("/acts/{type}", acts.act, _ACTING, ("day", "table"), _FORM),
-        Screen("/approvals", approvals.inbox, EVERYONE, _PAST),
+        Screen("/approvals", approvals.inbox, EVERYONE, _PAST, _FORM),
         Screen("/approvals/{position}", approvals.proposal, EVERYONE, (), _FORM),
         Screen("/records/{position}", records.record, READERS, _PAST),
         Screen("/records/{position}/receipt", records.receipt, _COMPLIANCE),

@@ -17,6 +17,7 @@ from ledger import Ledger, Refusal, Session
 from ledger.admin.sessions import BrowserSessions
 from ledger.aggregates.access import User
 from ledger.days import add_days, days_of_month
+from ledger.errors import BadRecord, shown
 from projections import Report
 from projections.books.as_of import AsOf, Period, ledger_as_of, position_at
 from projections.books.index import Index
@@ -95,13 +96,24 @@ class Visit:
 
     def signer(self, password: str, *, expired: bool = False) -> Session:
         try:
-            session = Session.sign_in(self.ledger, self.user, password, expired=expired)
+            session = Session.sign_in(
+                self.ledger, self.user, password, expired=expired, address=self.request.client
+            )
         except Refusal as refusal:
             if refusal.code == "wrong-password":
                 raise Refusal(refusal.code, "that is not your password; type it again") from None
             raise
         self.before_acting()
         return session
+
+    def refuse_repeated_parameters(self) -> None:
+        """Only the form of an act takes lists from its address, such as several findings."""
+        if self.request.path.startswith("/acts/"):
+            return
+        for name in self.request.query:
+            if len(self.request.query.getlist(name)) > 1:
+                fault = f"the address gives {shown(name)} twice; give it once"
+                raise BadRecord("bad-option", fault)
 
     def asked(self, name: str) -> str:
         """A parameter of the address."""

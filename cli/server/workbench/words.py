@@ -183,12 +183,13 @@ _STATUSES = {
             "overdue",
             "disabled",
             "locked out",
+            "barred",
             "new evidence",
         )
     },
     **{
         status: (label(status), "warn")
-        for status in ("due", "corrected", "incomplete", "new", "to report")
+        for status in ("due", "corrected", "incomplete", "new", "to report", "enrolling")
     },
     **{status: (label(status), "good") for status in ("filed", "active", "on file", "reported")},
 }

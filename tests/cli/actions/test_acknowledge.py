@@ -82,7 +82,9 @@ def test_what_was_sent_can_be_left_out_or_taken_back(pitledger, house, enter, wr
 
 def test_an_answer_to_another_batch_is_refused_whole(house, write, answer, shared):
     one, other, both = write("--patron", "A"), write("--patron", "B"), write()
-    assert "also awaits an answer" in answer(one)
+    position = house.position
+    assert "also awaits an answer" in answer(one, status=1) and house.position == position
+    answer(one, "--paired")
     position = house.position
     sample = (shared / "fincen/acknowledgement.xml").read_text()
     for batch, text in ((both, sample), (both, answer_to(one, 7)), (one, answer_to(both, 7))):
@@ -231,7 +233,8 @@ def test_a_typed_filing_cannot_amend_anothers_or_share_its_id_unseen(
     filed = "ctr", "filed", "--position", house.position
     said = pitledger(*filed, DAY, "A", bsa(4), "--amends", bsa(2), status=1).stderr
     assert "no standing filing of that day, patron and part" in said
-    assert f"also that of B on {DAY}" in pitledger(*filed, "2026-01-06", "A", bsa(2)).stderr
+    position, said = house.position, pitledger(*filed, "2026-01-06", "A", bsa(2), status=1).stderr
+    assert f"also that of B on {DAY}" in said and house.position == position
 
 
 def test_the_copy_of_a_lost_batch_keeps_its_day_of_sending(pitledger, house, write, answer):

@@ -163,7 +163,10 @@ def test_the_casinos_details_are_checked_too(pitledger, enter, tmp_path, fields,
     own = {
         name: value for name, value in (FILER | fields).items() if name not in ("id", "type", "at")
     }
-    assert codes in pitledger("ctr", "filer", *(f"--{name}={own[name]}" for name in own)).stderr
+    before, options = enter.ledger.position, [f"--{name}={own[name]}" for name in own]
+    assert codes in pitledger("ctr", "filer", *options, status=1).stderr
+    assert enter.ledger.position == before
+    pitledger("ctr", "filer", *options, "--yes")
     (tmp_path / "filer.jsonl").write_text(json.dumps(FILER | fields | {"id": "again"}))
     assert codes in pitledger("import", "filer.jsonl").output
     enter("buy_in", amount="12000", patron="A")

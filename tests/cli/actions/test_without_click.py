@@ -35,8 +35,9 @@ def test_from_a_file_to_a_filing_and_an_erasure(house, vault, details, log, caps
 
     Script(house)("link_patron", id="link", patron="B", same_as="A")
     with pytest.raises(Refusal, match="must be kept until"):
-        erase_identity(vault, "A", "asked to")
-    assert erase_identity(vault, "A", "asked to", override_retention=True).other_ids == ["B"]
+        erase_identity(Actor(house), vault, "A", "asked to")
+    erased = erase_identity(Actor(house), vault, "A", "asked to", override_retention=True)
+    assert erased.other_ids == ["B"]
     assert capsys.readouterr() == ("", "")
 
 

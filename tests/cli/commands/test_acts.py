@@ -34,7 +34,7 @@ def day(enter):
 
 @pytest.mark.parametrize("who", [STATED, "--reason r --user auditor"])
 def test_a_dry_run_shows_the_win_and_the_exceptions_and_stores_nothing(
-    passwords, stored, on_stored, db, who
+    passwords, stored, on_stored, pitledger, db, who
 ):
     send = Script(stored).open()
     send("bet", round=1, on="player", amount=100)
@@ -46,7 +46,7 @@ def test_a_dry_run_shows_the_win_and_the_exceptions_and_stores_nothing(
     Staff(stored)
     before = stored.checkpoint()
     line = f"correct f1 --amount 2000 {who} --dry-run --format json --key none"
-    shown = on_stored(*line.split()).json()
+    shown = pitledger("--db", db, *line.split()).json()
     assert [(t["win_before"], t["win_after"]) for t in shown["tables"]] == [("-17900.00", "100.00")]
     assert [row["code"] for row in shown["answered"]] == ["win-variance"]
     assert [row["code"] for row in shown["raised"]] == ["late-entry"]

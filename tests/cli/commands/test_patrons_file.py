@@ -113,10 +113,11 @@ def test_an_erased_id_leaves_its_match(house, vault, details):
 
 def test_a_released_ledger_says_so_until_its_identities_are_compared(frozen, pitledger, key):
     place = "--db", frozen, "--key", key
-    assert "patron compare" in pitledger(*place, "report", "alerts").stdout
+    assert "have not been compared" in pitledger(*place, "upgrade").stderr
+    assert "pitledger upgrade" in pitledger(*place, "report", "alerts").stdout
     pitledger(*place, "key", "recover", "--reason", "the fixture keeps no signing key")
-    pitledger(*place, "patron", "compare", "--identity-key", "identity.key")
-    assert "patron compare" not in pitledger(*place, "report", "alerts").stdout
+    pitledger(*place, "upgrade", "--identity-key", "identity.key")
+    assert "pitledger upgrade" not in pitledger(*place, "report", "alerts").stdout
     with Ledger.open(frozen, key) as ledger:
         vault = Vault(ledger, key.with_name("identity.key"))
         for fields, status in (({"city": "Elsewhere"}, "filed"), ({"last_name": "New"}, "amend")):

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 import openpyxl
 import pytest
 
-from ledger.admin.tokens import Tokens
+from tests.support.people import make_token
 from tests.support.records import DAY, Script
 
 TABLE = "百家乐"
@@ -43,7 +43,7 @@ def test_saved_csv_has_the_mark_and_piped_csv_has_not(pitledger, floor):
 
 
 def test_downloaded_csv_has_the_mark(house, floor, serve):
-    token = Tokens(house.database).create("books", ["read"])
+    token = make_token(house, "books", ["read"])
     answer = serve(house.database.address, None).get("/v1/reports/drop", token, format="csv")
     assert answer.content.startswith(BOM_UTF8 + b"day,")
 

@@ -7,14 +7,14 @@ import pytest
 
 from ledger import Ledger
 from ledger.admin.permissions import SCOPES
-from ledger.admin.tokens import Tokens
+from tests.support.people import make_token
 from tests.support.records import Script
 from tests.support.server import ROOT, Server
 
 
 @pytest.fixture
 def token(stored):
-    return Tokens(stored.database).create("pit", SCOPES)
+    return make_token(stored, "pit", SCOPES)
 
 
 @pytest.fixture
@@ -28,8 +28,8 @@ def running(tmp_path_factory):
     """A server on SQLite that a module's tests share, with its `ledger`, `tokens` and a `token`."""
     db = str(tmp_path_factory.mktemp("house") / "ledger.db")
     with Ledger.create(db, timezone="America/Los_Angeles") as ledger, Server(db, None) as server:
-        server.db, server.ledger, server.tokens = db, ledger, Tokens(ledger.database)
-        server.token = server.tokens.create("pit", SCOPES)
+        server.db, server.ledger = db, ledger
+        server.token = make_token(ledger, "pit", SCOPES)
         yield server
 
 

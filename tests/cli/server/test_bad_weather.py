@@ -12,7 +12,7 @@ import pytest
 from cli.server import limits
 from ledger import Ledger
 from ledger.admin.permissions import SCOPES
-from ledger.admin.tokens import Tokens
+from tests.support.people import make_token
 from tests.support.postgres import Cluster
 from tests.support.server import bearing, children, eventually
 
@@ -28,7 +28,7 @@ def test_the_deadlines_are_within_what_the_manual_promises():
 def test_a_frozen_database_gives_503_and_the_server_recovers_or_stops(postgres, serve, key, script):
     with Cluster() as cluster, ThreadPoolExecutor(5) as threads:
         with Ledger.create(cluster.url(), key, timezone="UTC") as ledger:
-            token = Tokens(ledger.database).create("pit", SCOPES)
+            token = make_token(ledger, "pit", SCOPES)
         server = serve(cluster.url(), key, TOKEN_SECONDS=2, STORE_SECONDS=2)
         record = script.make("buy_in", amount=5)
         waiting = threads.submit(server.get, FEED, token, timeout=60_000)
@@ -53,7 +53,7 @@ def test_a_post_that_waits_too_long_gives_503_and_is_safe_to_repeat(
     server, record = serve(db, key, STORE_SECONDS=1), script.make("buy_in", amount=5)
     with stored.writer.appending():
         assert server.post(record, token).status_code == 503
-    assert eventually(lambda: server.post(record, token).json().get("position")) == 2
+    assert eventually(lambda: server.post(record, token).json().get("position")) == 3
 
 
 @pytest.fixture
@@ -74,7 +74,7 @@ def small(serve, house):
 
     def start(*options, **shortened):
         server = serve(house.database.address, None, *options, **shortened)
-        server.token = Tokens(house.database).create("pit", SCOPES)
+        server.token = make_token(house, "pit", SCOPES)
         return server
 
     return start

@@ -16,8 +16,8 @@ from msgspec import json
 from cli.server.group_commit import Submission, commit
 from ledger import Ledger, Receipt
 from ledger.admin.permissions import SCOPES
-from ledger.admin.tokens import Tokens
 from ledger.errors import Damaged
+from tests.support.people import make_token
 from tests.support.server import bearing, eventually
 from tests.support.tls import self_signed
 
@@ -90,7 +90,7 @@ def test_sigterm_ends_waits_finishes_posts_and_exits_cleanly(serve, db, key, tok
         server.process.terminate()
         assert wait.result().json() == []
         blocker.rollback()
-        assert post.result().json()["position"] == stored.position == 2
+        assert post.result().json()["position"] == stored.position == 3
     assert server.process.wait(60) == 0
     assert [line["event"] for line in server.log()] == ["listening", "read", "stopped"]
 
@@ -116,7 +116,7 @@ def test_it_serves_tls(serve, db, key, token, tmp_path):
 
 
 def test_with_no_key_it_serves_readers_and_tells_writers_503(serve, db, stored, script):
-    server, token = serve(db, None), Tokens(stored.database).create("pit", SCOPES)
+    server, token = serve(db, None), make_token(stored, "pit", SCOPES)
     assert server.get("/v1/checkpoint", token).text == stored.checkpoint()
     answer = server.post(script.make("buy_in", amount=1), token)
     assert (answer.status_code, answer.headers["retry-after"]) == (503, "1")

@@ -16,7 +16,7 @@ import pytest
 import projections
 from ledger import Ledger
 from ledger.admin.permissions import SCOPES
-from ledger.admin.tokens import Tokens
+from tests.support.people import make_token
 from tests.support.postgres import Cluster
 from tests.support.records import BANKER_WINS, DAY, SLIP, TWO, WHY, Script
 from tests.support.server import eventually
@@ -108,7 +108,7 @@ def test_nothing_is_lost_or_doubled_when_a_server_the_cage_and_the_database_are_
     with Cluster() as cluster:
         db = cluster.new_database()
         with Ledger.create(db, key, timezone="America/Los_Angeles") as ledger:
-            token = Tokens(ledger.database).create("floor", SCOPES)
+            token = make_token(ledger, "floor", SCOPES)
         servers = [serve(db, key), serve(db, key)]
         tables, closing_time = [Table(n, servers, token) for n in range(8)], Event()
         cage = consumer(servers[0], token)
@@ -153,7 +153,7 @@ def test_nothing_is_lost_or_doubled_when_a_server_the_cage_and_the_database_are_
         rows = eventually(lambda: (rows := taken())[-1][1] == "close_day" and rows)
         assert [server.get("/healthz").status_code for server in servers] == [200, 200]
         with Ledger.open(db) as ledger:
-            stored = [(e.source, e.record) for e in ledger.events(1) if e.fingerprint]
+            stored = [(e.source, e.record) for e in ledger.events(2) if e.fingerprint]
             assert projections.verify(ledger).problems == []
     acknowledged = [record for table in tables for record in table.acknowledged]
     assert sorted(stored) == sorted([*acknowledged, ("", close["id"])])

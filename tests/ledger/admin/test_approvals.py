@@ -5,10 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import projections
-from ledger import Refusal, Session, Users
 from ledger.admin.permissions import SCOPES
-from ledger.admin.tokens import Tokens
-from tests.support.people import PASSWORD, Staff, void
+from tests.support.people import PASSWORD, Staff, make_token, refused, void
 from tests.support.records import BANKER_WINS, DAY, PLAYER_WINS, SLIP, WHY, Script, rows
 
 
@@ -16,14 +14,6 @@ from tests.support.records import BANKER_WINS, DAY, PLAYER_WINS, SLIP, WHY, Scri
 def staff(passwords, ledger):
     yield Staff(ledger)
     assert projections.verify(ledger).problems == []
-
-
-def refused(ledger, code, act, *arguments):
-    before = ledger.position
-    with pytest.raises(Refusal) as raised:
-        act(*arguments)
-    assert (raised.value.code, ledger.position) == (code, before)
-    return raised.value.message
 
 
 def test_a_deposit_and_its_ctr_stand_until_a_second_person_approves(staff, ledger, send):
@@ -101,14 +91,14 @@ def test_dual_control_needs_two_who_can_approve_each_other(passwords, house, pit
         pitledger("user", "add", id, "--role", role)
     assert "two users" in pitledger("controls", "--dual-control", "on", status=1).stderr
     pitledger("user", "roles", "c", "--role", "auditor")
-    assert "user recover" in pitledger("controls", "--dual-control", "on").stderr
+    assert "two users are admin" in pitledger("controls", "--dual-control", "on").stderr
     assert pitledger("controls", "--format", "json").json()["dual_control"] == "on"
 
 
 def test_under_dual_control_stated_signers_count_by_no_way_in(
     passwords, house, enter, pitledger, serve
 ):
-    staff, token = Staff(house), Tokens(house.database).create("pit", SCOPES)
+    staff, token = Staff(house), make_token(house, "pit", SCOPES)
     server, fill = serve(house.database.address, None), enter.open()("fill", slip=1, amount=5)
     enter.deal(1, BANKER_WINS)
     old = enter.make("correct", of=fill, amount=6, **WHY)
@@ -124,6 +114,7 @@ def test_under_dual_control_stated_signers_count_by_no_way_in(
         "set_thresholds": {"day": DAY, "ctr": 90_000, "mtl": 90_000},
         "explain": {"code": "gap", "position": 2, **WHY},
         "close_day": {"day": DAY, "signed": WHY["signed"]},
+        "file_ctr": {"day": DAY, "patron": "P1", "bsa_id": "31000000000001", "position": 2},
     }.items():
         one = Script(None)
         record = one.make(type, id="new", **fields)
@@ -131,55 +122,20 @@ def test_under_dual_control_stated_signers_count_by_no_way_in(
         assert server.post(record, token).json()["code"] == "approval-required"
         assert "approval-required" in pitledger("import", "-", input=one.jsonl(), status=1).stderr
     for line in (
-        f"void {fill} --reason r --signed x=Mickey --signed y=mickey",
+        f"void {fill} --reason r --signed x=Mickey --signed y=Minnie",
         "user add eve --role auditor",
         "user roles clerk --role auditor",
         "user password auditor",
         "user disable auditor",
         "controls --dual-control off",
         "controls --trust pit",
+        "token create other --scope write",
     ):
         assert "approval-required" in pitledger(*line.split(), status=1).stderr
     assert house.submit(old).duplicates == 1
     enter("void_round", round=1, **WHY)
     enter("fill", slip=2, amount=5, signed=SLIP)
     assert projections.verify(house).ok
-
-
-def test_a_grant_a_reset_and_turning_it_off_wait_for_approval(staff, ledger):
-    admin = Users(staff.dual_control().admin)
-    added, reset = (
-        admin.add("new", ["viewer"], PASSWORD),
-        admin.set_password("clerk", "a new password"),
-    )
-    for id, password in (("new", PASSWORD), ("clerk", "a new password")):
-        refused(ledger, "wrong-password", Session.sign_in, ledger, id, password)
-    assert staff.clerk.roles == {"clerk"}
-    for outcome in (added, reset, admin.set_controls(dual_control="off")):
-        staff.admin2.approve(outcome.proposal)
-    assert staff.new.roles | Session.sign_in(ledger, "clerk", "a new password").roles == {
-        "viewer",
-        "clerk",
-    }
-    assert staff.holder.disable("new").position
-
-
-def test_a_trusted_holder_may_state_signers_and_verify_says_so(
-    passwords, house, enter, serve, pitledger
-):
-    staff = Staff(house)
-    trusted, other = (Tokens(house.database).create(name, SCOPES) for name in ("cage", "pit"))
-    assert "reserved" in pitledger("controls", "--trust", "cli:root", status=1).stderr
-    staff.holder.set_controls(dual_control="on", trusted=["cage"])
-    server, record = (
-        serve(house.database.address, None),
-        enter.make("void", id="v", of=enter("buy_in", amount=5), **WHY),
-    )
-    assert [server.post(record, token).status_code for token in (other, trusted)] == [422, 200]
-    assert rows(house, "trail", "signers", record="v") == [("stated",)]
-    pitledger("token", "create", "cage", "--scope", "write", "--user", "admin", status=1)
-    verdict = projections.verify(house)
-    assert verdict.ok and "trust cage" in verdict.warnings[0]
 
 
 def test_two_approvals_at_once_on_two_servers_act_once(passwords, stored, db, key, serve):

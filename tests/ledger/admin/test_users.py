@@ -60,7 +60,7 @@ def test_a_reset_ends_a_lock_out_and_the_old_password(staff, stored):
     assert refusal(stored, "clerk", PASSWORD) == "wrong-password"
     with pytest.raises(Refusal, match="bad-signature"):
         old.submit({"type": "buy_in", "table": "B1", "amount": 5})
-    assert stored.database.query("SELECT count(*) FROM credentials") == [(9,)]
+    assert stored.database.query("SELECT count(*) FROM credentials") == [(8,)]
 
 
 def test_an_expired_password_can_only_be_changed_and_that_needs_no_approval(
@@ -100,7 +100,7 @@ def test_passwords_are_asked_for_and_not_shown(passwords, house, pitledger, monk
 def test_an_id_that_could_pass_for_another_is_refused(passwords, ledger, id):
     with pytest.raises(Refusal):
         Staff(ledger).holder.add(id, ["viewer"], PASSWORD)
-    assert ledger.database.query("SELECT count(*) FROM credentials") == [(9,)]
+    assert ledger.database.query("SELECT count(*) FROM credentials") == [(8,)]
 
 
 def test_the_access_report_says_since_when_and_on_whose_word(staff, stored):
@@ -143,7 +143,7 @@ def test_users_move_with_a_backup(staff, stored, on_stored, pitledger, new_db, k
     pitledger(*moved, "restore", "out")
     assert "user restore" in pitledger(*moved, "user", "list", "--user", "clerk", status=3).stderr
     said = pitledger(*moved, "user", "restore", "users.json").stdout
-    assert "8 restored" in said and said.endswith("reset: viewer\n")
+    assert "7 restored" in said and said.endswith("reset: viewer\n")
     pitledger(*moved, "approve", proposal, "--user", "auditor2")
     Ledger.create("other.db", timezone="UTC").close()
     assert (
@@ -156,10 +156,10 @@ def test_a_released_ledger_takes_users_and_dual_control(passwords, frozen, pitle
     def run(line, **how):
         return pitledger("--db", frozen, "--key", key, *line.split(), **how)
 
-    run("key recover --reason none-kept")
     if "://" in str(frozen):
         assert "pitledger upgrade" in run("user add a --role auditor", status=3).stderr
         run("upgrade")
+    run("key recover --reason none-kept")
     for line in ("user add a --role auditor", "user add b --role auditor"):
         run(line)
     run("controls --dual-control on")

@@ -237,13 +237,14 @@ def test_a_fill_that_came_before_its_request_is_released(ledger, table):
     assert [one["data"]["record"] for one in projections.feed(ledger)][-1] == fill
 
 
-def test_held_cash_of_the_cage_counts_and_only_compliance_reads_it(ledger, table):
+def test_held_cash_of_the_cage_counts_and_only_some_roles_read_it(ledger, table):
     table("issue_marker", marker="M", patron="SECRET", amount="500")
     table("cage", table=None, kind="marker_payment", marker="M", amount="12345")
     assert rows(ledger, "ctr", "patron cash_in") == [("SECRET", "12345.00")]
     for name in ("exceptions", "trail", "worksheet"):
-        assert "12345" not in json.dumps(rows(ledger, name, roles=["auditor"]))
-    assert "12345" in json.dumps(rows(ledger, "trail", roles=["compliance"]))
+        assert "12345" not in json.dumps(rows(ledger, name, roles=["viewer", "clerk"]))
+    for role in ("auditor", "compliance"):
+        assert "12345" in json.dumps(rows(ledger, "trail", roles=[role]))
     assert "held" in codes(ledger)
 
 
@@ -471,7 +472,7 @@ def test_a_held_correction_of_the_cage_tells_others_nothing(ledger, table):
         table("correct", of=of, amount="12345", **WHY)
     assert len(table.held) == codes(ledger).count("held") == 3
     for name in ("exceptions", "trail"):
-        said = json.dumps(rows(ledger, name, roles=["auditor"]))
+        said = json.dumps(rows(ledger, name, roles=["viewer"]))
         assert "12345" not in said and "SECRET" not in said
 
 

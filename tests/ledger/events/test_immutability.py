@@ -13,6 +13,7 @@ from ledger import Event
 from ledger.commands import Command
 from ledger.events import CATALOGUE, decode, encode
 from ledger.events.base import EventWithMappings
+from ledger.writer import Request
 from tests.support.records import PLAYER_WINS, SLIP
 from tests.support.server import ROOT
 
@@ -69,7 +70,7 @@ def test_deciding_a_command_leaves_it_as_it_was_and_gives_frozen_events(ledger, 
     commands = ledger.commands(records, sender="test")
     assert all(isinstance(one, Command) and not isinstance(one, Event) for one in commands)
     before = copy.deepcopy(commands)
-    receipt = ledger.append(commands)
+    [(receipt, _)] = ledger.writer.submit([Request(commands)])
     assert (receipt.accepted, commands) == (6, before)
     assert_frozen((*commands, *ledger.events()))
 

@@ -1,19 +1,19 @@
 """A store of format 1 gets the tables that a later release adds."""
 
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
-import projections
-from ledger import Ledger, Unavailable
+from ledger import Ledger
 from ledger.store import connect
-from ledger.store.upgrade import ADDED_TABLES, add_missing_tables, require_table
-from tests.support.records import Script, rows
+from ledger.store.upgrade import ADDED_TABLES, add_missing_tables
+from tests.support.server import PITLEDGER, ROOT, UNPRIVILEGED
 from tests.support.tampering import drop_triggers
 from tests.support.upgrades import NOTES
 
-LATER = "credentials", "sessions", "sent_forms", "verifications", "cases"
+LATER = "credentials", "sessions", "sent_forms", "verifications", "cases", "guesses"
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def test_upgrade_adds_a_table_once_and_changes_no_event(frozen, later_release, p
 
     with closing(connect(str(frozen))) as store:
         before = store.query("SELECT * FROM events ORDER BY position")
-        assert run("upgrade", "--format", "json").json() == {"added": [*LATER, "notes"]}
+        assert run("upgrade", "--format", "json").json()["added"] == [*LATER, "notes"]
         store.query("INSERT INTO notes VALUES ('kept')")
         assert "is up to date" in run("upgrade").stdout
         assert store.query("SELECT * FROM notes") == [("kept",)]
@@ -41,26 +41,25 @@ def test_upgrade_adds_a_table_once_and_changes_no_event(frozen, later_release, p
     run("verify", "--public-key", "keys.txt", "--checkpoint", "early.checkpoint")
 
 
-def test_until_it_has_run_the_store_does_all_that_it_did(stored, later_release):
-    Script(stored).open()("buy_in", amount=5)
-    assert rows(stored, "drop", "drop") == [("5.00",)]
-    assert projections.rebuild(stored) == projections.verify(stored).position == 6
-    with pytest.raises(Unavailable, match="run `pitledger upgrade`"):
-        require_table(stored.database, "notes")
-    add_missing_tables(stored.database)
-    require_table(stored.database, "notes")
-
-
-def test_only_sqlite_upgrades_itself_when_it_is_opened(stored, later_release, db):
+def test_only_sqlite_upgrades_itself_and_only_verify_runs_before_that(
+    stored, later_release, db, on_stored
+):
+    on_stored("verify", "--no-record")
+    assert not stored.database.has_table("notes")
+    if stored.database.dialect == "postgres":
+        assert "`pitledger upgrade`" in on_stored("report", "drop", status=3).stderr
+        on_stored("upgrade")
     with Ledger.open(db) as ledger:
-        assert ledger.database.has_table("notes") == (ledger.database.dialect == "sqlite")
+        assert ledger.database.has_table("notes")
 
 
-def test_a_sqlite_ledger_that_cannot_be_written_just_now_still_opens(tmp_path, monkeypatch):
-    with Ledger.create(tmp_path / "old.db", timezone="UTC") as busy:
-        monkeypatch.setitem(ADDED_TABLES, "notes", NOTES)
-        with busy.database.transaction(), Ledger.open(tmp_path / "old.db") as reader:
-            assert (reader.position, reader.database.has_table("notes")) == (1, False)
+def test_an_old_sqlite_ledger_that_may_not_be_written_says_to_upgrade_a_copy(house, tmp_path):
+    house.database.query("DROP TABLE guesses")
+    house.close()
+    (tmp_path / "pitledger.db").chmod(0o400)
+    command = [*UNPRIVILEGED, *PITLEDGER, "--db", tmp_path / "pitledger.db", "report", "drop"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 3 and "on a copy" in done.stderr
 
 
 def test_a_new_or_restored_store_has_every_table(later_release, stored, pitledger, new_db):

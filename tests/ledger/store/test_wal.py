@@ -123,3 +123,12 @@ def test_erasing_beside_a_reader_stalls_no_writer_and_says_what_remains(
         assert written and time.monotonic() - began < 30
     fill_pages(house, 9)
     assert [files_holding(piece) for piece in ciphertexts] == [[], []]
+
+
+def test_verify_with_no_record_leaves_a_copy_just_as_it_was(house, pitledger, tmp_path):
+    copy = tmp_path / "evidence.db"
+    house.database.query("VACUUM INTO ?", str(copy))
+    copy.chmod(0o644)
+    before = copy.read_bytes(), copy.stat().st_mode
+    pitledger("verify", "--db", copy, "--no-record")
+    assert (copy.read_bytes(), copy.stat().st_mode) == before

@@ -137,7 +137,7 @@ def test_trays_that_follow_their_money_leave_the_day_before_signed(send, ledger)
 
 def test_only_compliance_reads_a_late_cage_transaction_and_all_see_that_there_is_one(send, ledger):
     send("close_day", table=None, day=DAY, signed=TWO)
-    cash = send("cage", table=None, kind="deposit", amount=10_777, patron="Secret")
+    cash = send("cage", table=None, kind="chip_purchase", amount=10_777, patron="Secret")
     send("correct", table=None, of=cash, amount=10_888, **WHY | {"reason": "Secret miscounted"})
     assert rows(ledger, "adjustments", "after", roles=["compliance"]) == [
         ("10777.00",),

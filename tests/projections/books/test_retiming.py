@@ -197,7 +197,7 @@ def test_a_shoe_dealt_by_a_wrong_clock_is_one_finding(on_the_day, ledger, send):
     assert len(positions) == 3
 
 
-def test_a_moved_fill_is_a_late_entry_of_both_signed_days(ledger, send):
+def test_a_moved_fill_is_a_late_entry_of_both_second_person(ledger, send):
     send("open_table", amount=1000)
     fill = send("fill", slip=1, amount=300, signed=SLIP)
     send("close_table", amount=1000)

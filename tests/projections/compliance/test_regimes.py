@@ -117,9 +117,11 @@ def test_each_report_takes_its_regulators_reference(pitledger, tmp_path):
 
 
 def test_another_regime_gives_no_batch_for_fincen(pitledger, enter):
-    said = pitledger("ctr", "thresholds", "--day", DAY, "--regime", "singapore").stderr
+    said = pitledger("ctr", "thresholds", "--day", DAY, "--regime", "singapore", "-y").stderr
     assert "reports in SGD" in said
-    plain = pitledger("ctr", "thresholds", "--day", "2026-02-01", "--ctr", 9, "--mtl", 1).stderr
+    plain = pitledger(
+        "ctr", "thresholds", "--day", "2026-02-01", "--ctr", 9, "--mtl", 1, status=1
+    ).stderr
     assert "does not keep the rules of singapore" in plain
     enter("buy_in", amount="12000", patron="A")
     assert "own regulator" in pitledger(*BATCH, "--allow-unknown", status=1).stderr

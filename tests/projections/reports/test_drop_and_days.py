@@ -98,7 +98,7 @@ def test_a_day_gives_its_missing_boxes_and_its_change_since_signing(ledger, send
     assert rows(ledger, "days", "status uncounted", day="2026-01-06") == [("uncounted", ["B9"])]
 
 
-def test_the_change_in_a_signed_days_win_is_unknown_while_a_late_shift_is_open(ledger, send):
+def test_the_change_in_a_second_person_win_is_unknown_while_a_late_shift_is_open(ledger, send):
     worked_day(send)("close_day", day=DAY, signed=TWO)
     send("open_table", amount=60_000)
     assert rows(ledger, "days", "status win win_change") == [("changed", None, None)]

@@ -3,13 +3,25 @@
 import io
 import json
 import re
+from pathlib import Path
 
 import pytest
 from python_calamine import CalamineWorkbook
 
 import projections
 from projections.reports import REPORTS
-from tests.support.records import BANKER_WINS, DAY, PLAYER_WINS, SLIP, TIE, TWO, WHY, as_json, rows
+from tests.support.records import (
+    BANKER_WINS,
+    DAY,
+    PLAYER_WINS,
+    SLIP,
+    TIE,
+    TWO,
+    WHY,
+    Script,
+    as_json,
+    rows,
+)
 
 FORMS = ["table", "json", "csv", "html", "xlsx"]
 
@@ -177,8 +189,8 @@ def test_repeated_types_add_up_and_another_repeated_option_is_refused(pitledger,
     assert "twice" in pitledger("report", "drop", "--table=B1", "--table=B2", status=2).stderr
 
 
-@pytest.mark.parametrize("how", [[], ["--dry-run"]])
-def test_import_warns_of_records_that_mean_nothing(pitledger, enter, tmp_path, how):
+@pytest.mark.parametrize("how", [[], ["--dry-run"], ["--quarantine"]])
+def test_import_refuses_records_that_mean_nothing(pitledger, enter, tmp_path, how):
     signed_day(enter)
     enter("request", kind="fill", amount=5)
     [(at,)] = rows(enter.ledger, "exceptions", "position", code="open-request")
@@ -193,13 +205,27 @@ def test_import_warns_of_records_that_mean_nothing(pitledger, enter, tmp_path, h
         enter.make("close_day", day="2026-01-03", signed=TWO),
     ]
     (tmp_path / "day.jsonl").write_text("\n".join(map(json.dumps, records)))
-    warnings = pitledger("import", "day.jsonl", "--format=json", *how).json()["warnings"]
-    assert sorted((one["line"], one["code"]) for one in warnings) == [
-        (2, "no-finding"),
-        (4, "empty-day"),
-        (5, "future-day"),
-        (6, "future-time"),
-    ]
+    before = enter.ledger.position
+    said = pitledger("import", "day.jsonl", "--format=json", *how, status=1).json()
+    assert sorted(one["line"] for one in said["refused"]) == [2, 4, 5]
+    assert enter.ledger.position == before
+    (tmp_path / "day.jsonl").write_text("\n".join(json.dumps(records[n]) for n in (0, 2, 5, 6, 7)))
+    [warning] = pitledger("import", "day.jsonl", "--format=json", *how).json()["warnings"]
+    assert warning["code"] == "future-time"
+
+
+@pytest.mark.parametrize("how", [[], ["--dry-run"]])
+def test_an_import_may_answer_what_it_or_the_file_before_it_raises(pitledger, house, how):
+    script = Script(None)
+    request = script("request", kind="fill", amount=5)
+    Path("first.jsonl").write_text(script.jsonl())
+    script("fill", slip=1, amount=5)
+    for code, later in (("open-request", 1), ("missing-signature", 2)):
+        script("explain", code=code, position=house.position + later, **WHY)
+    script("void", of=request, **WHY)
+    script("close_day", day=DAY, signed=TWO)
+    Path("second.jsonl").write_text(script.jsonl())
+    pitledger("import", "first.jsonl", "second.jsonl", *how)
 
 
 def test_the_nearest_day_is_one_with_play_or_money(ledger, send):

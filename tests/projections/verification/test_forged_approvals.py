@@ -10,7 +10,7 @@ import projections
 from ledger import Session, Users
 from projections.verification import segments
 from tests.support import outside_verifier
-from tests.support.people import PASSWORD, Staff, void
+from tests.support.people import PASSWORD, Staff, make_token, void
 from tests.support.posting import LiveTable
 from tests.support.records import BANKER_WINS, DAY, WHY
 from tests.support.tampering import lines_of, reseal
@@ -115,6 +115,33 @@ def given_a_new_key(staff):
     return [*events, {k: v for k, v in events[2].items() if k != "roles"} | reset]
 
 
+def enrolled_with_one_half(staff):
+    """Whoever has the ledger's key and one half of a code signs with that half twice."""
+    staff.enrol("new", ["auditor"])
+    *events, enrolled = lines_of(staff.ledger)
+    return [*events, enrolled | {"signatures": [enrolled["signatures"][0]] * 2}]
+
+
+def enrolled_with_another_key(staff):
+    staff.enrol("new", ["auditor"])
+    *events, enrolled = lines_of(staff.ledger)
+    return [*events, enrolled | {"key": "A" * 43 + "="}]
+
+
+def approvers_half_replaced(staff):
+    staff.approved(Users(staff.admin).add("new", ["auditor"]))
+    *events, approval, act = lines_of(staff.ledger)
+    own = act["halves"][0]
+    return [*events, approval | {"half": own}, act | {"halves": [own, own]}]
+
+
+def token_made_alone(staff):
+    make_token(staff.ledger, "pit", ["write"])
+    *events, _, _, made = lines_of(staff.ledger)
+    del made["proof"]
+    return [*events, made]
+
+
 def renumbered(events):
     versions = Counter()
     for position, event in enumerate(events, 1):
@@ -140,6 +167,10 @@ def renumbered(events):
         (act_left_out, "does not follow"),
         (merely_stated, "approval-required"),
         (given_a_new_key, "approval-required"),
+        (enrolled_with_one_half, "did not sign this key"),
+        (enrolled_with_another_key, "did not sign this key"),
+        (approvers_half_replaced, "admin2 did not sign"),
+        (token_made_alone, "approval-required"),
     ],
 )
 def test_a_well_sealed_forgery_is_caught_here_and_outside(staff, house, tmp_path, forge, words):
@@ -216,7 +247,15 @@ def test_honest_acts_of_every_kind_pass_here_and_outside(
     )
     staff.auditor.submit({"type": "close_day", "day": DAY})
     staff.auditor2.reject(staff.proposal, "no")
-    staff.admin2.approve(Users(staff.admin).set_password("clerk", PASSWORD).proposal)
+    late = staff.clerk.submit(enter.make("cage", kind="chip_purchase", amount=5, table=None))
+    staff.approved(late, "compliance")
+    staff.approved(staff.clerk.submit(enter.make("count", day=DAY, amount=1)), "auditor")
+    reset = Users(staff.admin).set_password("clerk")
+    staff.holder.enrol("clerk", staff.approved(reset).code + reset.code, PASSWORD)
+    make_token(house, "pit", ["write"])
+    Users(staff.admin).revoke_tokens("pit")
+    Users(staff.admin).disable("admin2")
+    staff.approved(Users(staff.admin).add("admin3", ["admin"]), "auditor")
     Users(staff.viewer).set_password("viewer", "another password")
     house.export(tmp_path / "out")
     assert outside_verifier.check(tmp_path / "out")[0] == house.position

@@ -1,6 +1,6 @@
 """A person's act: its form, then a review of its effect, then their signature."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from hashlib import sha256
 from typing import Any
 
@@ -16,9 +16,8 @@ from cli.server.workbench.pages.signing import after
 from cli.server.workbench.sheets import Sheet
 from cli.server.workbench.visit import Visit
 from ledger import Refusal, Session
-from ledger.admin.credentials import current_access
+from ledger.admin.actors import why_two
 from ledger.aggregates.access import require_role
-from ledger.aggregates.act import takes_two
 from ledger.commands import Command, Proposal
 from ledger.days import now, read_day
 from ledger.errors import BadRecord
@@ -162,14 +161,14 @@ def _review(
     previews: list[Preview],
     **more: Any,
 ) -> PageResponse:
-    first, is_dual = commands[0], current_access(visit.ledger).has_dual_control
+    first = commands[0]
     return visit.page(
         "review",
         type=type,
         act=ACTS[type],
         form=form,
         previews=previews,
-        is_proposal=takes_two(first.proposal, is_dual),
+        why_two=why_two(visit.ledger, visit.ledger.position, first, visit.user),
         falls_on=first.day if "at" in form.typed and type != "count" else None,
         is_new_table=bool(first.table) and first.table not in visit.tables,
         **more,
@@ -179,7 +178,8 @@ def _review(
 def _sign(
     visit: Visit, session: Session, commands: list[Command[Proposal]], values: dict[str, Any]
 ) -> PageResponse:
-    with visit.ledger.writer.appending():
+    # Several explanations are recorded together, or not at all.
+    with visit.ledger.writer.appending() if commands[1:] else nullcontext():
         outcome, *_ = [session.perform(command) for command in commands]
     type, day = visit.request.parts["type"], visit.request.form.get("day")
     if type == "close_day":

@@ -1,11 +1,15 @@
 """The inbox of proposals, and the second person's decision on one."""
 
+from itertools import islice
+
 from cli.actions.acts import preview
 from cli.server.workbench.forms import KEPT_FOR_EVER, PASSWORD, Field
 from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.pages.errors import missing, position_in
+from cli.server.workbench.pages.signing import after
+from cli.server.workbench.rewording import told
 from cli.server.workbench.sheets import Sheet
-from cli.server.workbench.visit import Visit
+from cli.server.workbench.visit import ROWS_A_PAGE, Visit
 from ledger import Refusal
 from ledger.aggregates.act import act_in
 from ledger.events import streams
@@ -17,12 +21,31 @@ from projections.reports.sheet import published
 from projections.reports.visibility import target_of
 from projections.wording import data, sentence
 
+_FOR_MACHINES = "key", "halves", "sha256", "acknowledged"
 _REASON = Field("reason", "long", hint=KEPT_FOR_EVER)
 
 
 def inbox(visit: Visit) -> PageResponse:
+    """A file can give many proposals, so clerks' paperwork can be approved together."""
     report = visit.report("approvals")
-    return visit.page("approvals", sheet=Sheet(visit, report, also=["day"]))
+    paperwork = {
+        str(row["proposal"]): f"{row['proposal']:,}: {told(row['what'])}, {row['day']}"
+        + (f", {told(row['table'])}" if row["table"] else "")
+        for row in report.rows
+        if "clerk" in row["needs"] and row["proposer"] != visit.user and visit.has(*row["needs"])
+    }
+    choices = dict(islice(paperwork.items(), ROWS_A_PAGE))
+    form = visit.form([Field("proposals", "checks", True, choices=choices), PASSWORD])
+    if visit.is_post:
+        with form.marking():
+            values = form.values()
+            session = visit.signer(values["password"])
+            with visit.ledger.writer.appending():
+                for position in sorted(map(int, values["proposals"])):
+                    session.approve(position)
+            return visit.done("/approvals", f"{len(values['proposals'])} approved and carried out.")
+    together = form if (len(choices) > 1 and not visit.is_past) or form.faults else None
+    return visit.page("approvals", sheet=Sheet(visit, report, also=["day"]), form=together)
 
 
 def proposal(visit: Visit) -> PageResponse:
@@ -39,8 +62,9 @@ def proposal(visit: Visit) -> PageResponse:
     approving, rejecting = visit.form([PASSWORD]), visit.form([_REASON, PASSWORD])
     if visit.request.form.get("step") == "approve":
         with approving.marking():
-            visit.signer(approving.values()["password"]).approve(position)
-            return visit.done("/approvals", f"Proposal {position:,} is approved and carried out.")
+            outcome = visit.signer(approving.values()["password"]).approve(position)
+            notice = f"Proposal {position:,} is approved and carried out."
+            return after(visit, outcome, "/approvals", notice)
     elif visit.request.form.get("step") == "reject":
         with rejecting.marking():
             values = rejecting.values()
@@ -55,7 +79,7 @@ def proposal(visit: Visit) -> PageResponse:
     return visit.page(
         "proposal",
         row=published(ledger, columns_of(ApprovalRow), row),
-        stated=data(act, ledger.currency),
+        stated={k: v for k, v in data(act, ledger.currency).items() if k not in _FOR_MACHINES},
         amended=amended,
         decisions=[(one, sentence(one, ledger.currency, ledger.calendar)) for one in decisions],
         preview=effect,

@@ -22,6 +22,12 @@ _CHOICES = (
     Field("allow_unknown", "flag"),
     Field("allow_warnings", "flag", hint="For a value that is right as it stands."),
 )
+_PAIRED = Field(
+    "paired",
+    "flag",
+    hint="Needed only if another batch of as many CTRs also awaits its answer.",
+    title="Paired: I have checked that these two files belong together",
+)
 _FILES = (
     Field("answer", "file", title="FinCEN's acknowledgement"),
     Field("batch", "file", title="The batch that it answers"),
@@ -73,12 +79,13 @@ def batch(visit: Visit) -> PageResponse:
 
 
 def answer(visit: Visit) -> PageResponse:
-    form, done = visit.form([*_FILES, PASSWORD]), None
+    form, done = visit.form([*_FILES, _PAIRED, PASSWORD]), None
     if visit.is_post:
         with form.marking(), refusing_if_shut():
             session, uploads = visit.signer(form.values()["password"]), visit.request.uploads
             if not all(field.name in uploads for field in _FILES):
                 raise BadRecord("missing-field", "choose both files")
             files = (NamedFile(*uploads[field.name]) for field in _FILES)
-            done = acknowledge(session, vault_of(visit, session.sender), *files)
+            vault, paired = vault_of(visit, session.sender), form.values()["paired"]
+            done = acknowledge(session, vault, *files, paired=paired)
     return visit.page("answer", form=form, done=done)

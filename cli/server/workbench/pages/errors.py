@@ -17,10 +17,6 @@ _FAILURES = {
         "It came from another site or from before you last signed in, or your browser refuses "
         "cookies. Nothing was recorded. Open the page again, and send it from there.",
     ),
-    "too-many-attempts": (
-        "Too many sign-ins have failed",
-        "None is taken from this computer for the time being. Try again in {minutes} minutes.",
-    ),
     "too-large": (
         "That is too large",
         "A file may have up to {megabytes} MB. Nothing was recorded. Split it, pack it with gzip, "
@@ -31,10 +27,6 @@ _FAILURES = {
         "Nothing was recorded. Go back, and send it again.",
     ),
     "timeout": ("That did not arrive in time", "Nothing was recorded. Go back, and send it again."),
-    "not-upgraded": (
-        "The ledger is not ready for the workbench",
-        "Have the ledger's owner upgrade it, as the manual's page on operations says.",
-    ),
     "unavailable": (
         "The ledger did not answer",
         "Reload this page in a moment: a form that is sent again is recorded only once. If you "
@@ -47,9 +39,8 @@ _FAILURES = {
 def failed(status: int, code: str) -> PageResponse:
     """It needs neither the ledger nor a session."""
     title, text = _FAILURES.get(code, _FAILURES["timeout"])
-    text = text.format(minutes=limits.SIGN_IN_SECONDS // 60, megabytes=limits.UPLOAD_BYTES >> 20)
-    headers = {"retry-after": str(limits.SIGN_IN_SECONDS)} if status == 429 else {}
-    return PageResponse(render("failure", title=title, text=text), status, headers)
+    text = text.format(megabytes=limits.UPLOAD_BYTES >> 20)
+    return PageResponse(render("failure", title=title, text=text), status)
 
 
 def missing(what: str) -> Refusal:
@@ -84,7 +75,9 @@ def refused(visit: Visit, error: Refusal | HttpProblem) -> PageResponse:
     status, title = known.get(error.code, (400, "That cannot be shown"))
     if status != 400 or visit.is_post:
         return visit.page("error", status, title=title, text=advice(error.message))
-    form = visit.form([Field(name) for name in visit.request.query if visit.asked(name)])
+    # A name becomes a label, and no screen takes one that is not a plain word.
+    names = [name for name in visit.request.query if name.isidentifier() and visit.asked(name)]
+    form = visit.form([Field(name) for name in names])
     with form.marking():
         raise error
     return visit.page("error", status, title=title, text="", form=form)

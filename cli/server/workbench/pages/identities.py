@@ -15,7 +15,7 @@ from cli.server.workbench.pages.vaults import casebook_of, refusing_if_shut, vau
 from cli.server.workbench.rewording import advice
 from cli.server.workbench.sheets import Sheet
 from cli.server.workbench.visit import Visit, at_one_position
-from ledger import Refusal, Session
+from ledger import Outcome, Refusal, Session
 from ledger.errors import BadRecord
 from ledger.identities import PatronIdentity
 from projections.compliance.identities import identities
@@ -96,12 +96,17 @@ def change(visit: Visit) -> PageResponse:
             if action == "read":
                 details = asdict(vault.read([patron], values["reason"])[patron])
                 shown = _masked(visit, patron) | {"details": details, "is_full": True}
-                page = visit.page("identity", 200, **shown)
+                page = visit.page("identity", 200, earlier=vault.replaced(patron), **shown)
                 page.done = back, "The details were shown once, and the ledger records that."
                 return page
             if action == "erase":
                 early = values["override_retention"]
-                erasure = erase_identity(vault, patron, values["reason"], override_retention=early)
+                erasure = erase_identity(
+                    session, vault, patron, values["reason"], override_retention=early
+                )
+                if isinstance(erasure, Outcome):
+                    said = "Proposed. Once another officer has approved it, erase it again here."
+                    return visit.done(back, said)
                 said = f"The identity is erased. {erasure.copies}"
                 if erasure.other_ids:
                     said += f" The same person still has one under {', '.join(erasure.other_ids)}."

@@ -161,8 +161,9 @@ def _record(
     visit: Visit, name: str, content: bytes, values: dict[str, Any], signing: Form
 ) -> PageResponse:
     confirmed = signing.values()
-    sender, quarantine = visit.signer(confirmed["password"]).sender, confirmed["quarantine"]
-    outcome, _ = _run(visit, name, content, values, sender=sender, quarantine=quarantine)
+    signer = visit.signer(confirmed["password"])
+    how = {"sender": signer.sender, "signer": signer, "quarantine": confirmed["quarantine"]}
+    outcome, _ = _run(visit, name, content, values, **how)
     if outcome.failed:
-        raise BadRecord("conflicting-values", outcome.verdict())
+        raise BadRecord("conflicting-values", " ".join([outcome.verdict(), *outcome.refusals()]))
     return visit.done("/import", " ".join([outcome.verdict(), *map(advice, outcome.warnings())]))

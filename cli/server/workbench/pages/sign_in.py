@@ -1,14 +1,21 @@
-"""Signing in and out, and changing one's own password."""
+"""Signing in and out, enrolling with a one-time code, and changing one's own password."""
 
 import re
 
 from cli.server.workbench.forms import NEW_PASSWORD, Field
 from cli.server.workbench.messages import PageResponse, redirect
+from cli.server.workbench.rewording import advice
 from cli.server.workbench.visit import Visit
-from ledger import Refusal, Session, Users
+from ledger import Actor, Refusal, Session, Users
 from ledger.admin.credentials import current_access
 
 _CREDENTIALS = Field("user", required=True), Field("password", "password", True)
+_ENROLMENT = (
+    Field("user", required=True),
+    Field("first_half", required=True, hint="From the person who proposed it."),
+    Field("second_half", required=True, hint="From the person who approved it."),
+    *NEW_PASSWORD,
+)
 _EXPIRED = "Your password has expired. Give it once more, and choose a new one."
 
 
@@ -18,12 +25,14 @@ def sign_in(visit: Visit) -> PageResponse:
     if visit.is_post:
         with form.marking():
             values, position = form.values(), ledger.position
-            # No two ids differ by case alone.
-            ids = {id.lower(): id for id in current_access(ledger).users}
-            user = ids.get(values["user"].lower(), values["user"])
+            user, client = _user_named(visit, values["user"]), visit.request.client
             try:
-                session = Session.sign_in(ledger, user, values["password"], expired=is_renewal)
+                session = Session.sign_in(
+                    ledger, user, values["password"], expired=is_renewal, address=client
+                )
             except Refusal as refusal:
+                if refusal.code == "too-many-attempts":
+                    return visit.page("sign_in", 429, form=form, note=advice(refusal.message))
                 if refusal.code != "password-expired":
                     raise
                 form = visit.form([*_CREDENTIALS, *NEW_PASSWORD])
@@ -31,15 +40,36 @@ def sign_in(visit: Visit) -> PageResponse:
             if is_renewal:
                 renewed = Users(session).set_password(session.user, values["new_password"])
                 position = renewed.position or 0
-            visit.sessions.end(visit.request.secret)
-            response = redirect(_local(visit.asked("next")))
-            response.secret = visit.sessions.start(session.user, position)
-            response.user = session.user
-            return response
+            return _start_session(visit, session.user, position)
     note = _EXPIRED if is_renewal else ""
     if not current_access(ledger).users:
         note = "This ledger has no users yet. Whoever runs it adds the first, as the manual says."
     return visit.page("sign_in", form=form, note=note)
+
+
+def enrol(visit: Visit) -> PageResponse:
+    form = visit.form(_ENROLMENT)
+    if visit.is_post:
+        with form.marking():
+            values = form.values()
+            user = _user_named(visit, values["user"])
+            code = values["first_half"] + values["second_half"]
+            enrolled = Users(Actor(visit.ledger)).enrol(user, code, values["new_password"])
+            return _start_session(visit, user, enrolled.position or 0)
+    return visit.page("enrol", form=form)
+
+
+def _user_named(visit: Visit, typed: str) -> str:
+    """No two ids differ by case alone."""
+    ids = {id.lower(): id for id in current_access(visit.ledger).users}
+    return ids.get(typed.lower(), typed)
+
+
+def _start_session(visit: Visit, user: str, position: int) -> PageResponse:
+    visit.sessions.end(visit.request.secret)
+    response = redirect(_local(visit.asked("next")))
+    response.secret, response.user = visit.sessions.start(user, position), user
+    return response
 
 
 def _local(address: str) -> str:

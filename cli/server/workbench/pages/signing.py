@@ -7,8 +7,13 @@ from cli.server.workbench.forms import PASSWORD, Field
 from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.visit import Visit
 from ledger import Outcome, Session
+from ledger.admin.codes import CODE_DAYS
 
 PROPOSED = "Proposed. Nothing changes until a second person approves it."
+_HAND_OVER = (
+    "Give it to the user yourself, and to nobody else. With both halves they choose a password, "
+    f"under “I have a one-time code” on the page for signing in, within {CODE_DAYS} days."
+)
 
 
 def signed_form(
@@ -31,5 +36,17 @@ def signed_form(
 
 def after(visit: Visit, outcome: Outcome, address: str, notice: str) -> PageResponse:
     if outcome.proposal:
-        return visit.done(f"/approvals/{outcome.proposal}", PROPOSED)
+        address, notice = f"/approvals/{outcome.proposal}", PROPOSED
+    if outcome.code:
+        title = "Your half of the one-time code"
+        return shown_once(visit, title, outcome.code, [notice, _HAND_OVER], address)
     return visit.done(address, notice)
+
+
+def shown_once(
+    visit: Visit, title: str, secret: str, notes: list[str], onward: str
+) -> PageResponse:
+    """If the form is sent again, it leads onward without the secret."""
+    page = visit.page("secret", title=title, secret=secret, notes=notes, onward=onward)
+    page.done = onward, f"{title} was shown once. If it is lost, start again."
+    return page

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from cli.server.logs import log
 from cli.server.workbench.visit import Visit
 from ledger import Refusal, Unavailable
-from ledger.errors import BadRecord, NotUpgraded
+from ledger.errors import BadRecord
 from ledger.identities import Vault
 from ledger.identities.case_store import Casebook, CaseStore
 
@@ -20,8 +20,6 @@ def vault_of(visit: Visit, sender: str = "") -> Vault:
 def refusing_if_shut() -> Iterator[None]:
     try:
         yield
-    except NotUpgraded:
-        raise
     except Unavailable as error:
         log(
             "identities not opened",

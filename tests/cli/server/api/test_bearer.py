@@ -6,8 +6,10 @@ import pytest
 from freezegun import freeze_time
 
 import projections
+from ledger import Actor, Users
 from ledger.admin.permissions import SCOPES
 from projections.reports import REPORTS
+from tests.support.people import make_token
 from tests.support.records import DAY, TWO, WHY, Script
 from tests.support.server import bearing, records_after
 
@@ -39,14 +41,14 @@ def test_a_route_needs_a_live_token_with_its_scope(running, route):
         )
 
     for scope in ROUTES[route]:
-        good = running.tokens.create(route, [scope])
+        good = make_token(running.ledger, route, [scope])
         assert ask(good).status_code == 200
-    running.tokens.revoke(route)
+    Users(Actor(running.ledger)).revoke_tokens(route)
     for bad in (None, "pit_unknown", good):
         answer = ask(bad)
         assert (answer.status_code, answer.json()["code"]) == (401, "unauthorized")
         assert answer.headers["www-authenticate"] == "Bearer"
-    answer = ask(running.tokens.create("others", set(SCOPES) - ROUTES[route]))
+    answer = ask(make_token(running.ledger, "others", set(SCOPES) - ROUTES[route]))
     assert (answer.status_code, answer.json()["code"]) == (403, "forbidden")
 
 
@@ -70,9 +72,9 @@ def test_those_are_all_the_routes_and_only_health_is_open(running):
 def test_the_offices_records_need_audit_on_top_of_write(running, script, kind):
     records = [script.make("buy_in", amount=1), script.make(kind)]
     before = running.ledger.position
-    refused = running.post(records, running.tokens.create("table", ["write"])).json()
+    refused = running.post(records, make_token(running.ledger, "table", ["write"])).json()
     assert (refused["status"], refused["index"]) == (403, 1)
-    assert running.post(records, running.tokens.create("office", ["audit"])).status_code == 403
+    assert running.post(records, make_token(running.ledger, "office", ["audit"])).status_code == 403
     # With both scopes it gets as far as the parser, which misses its fields.
     assert running.post(records, running.token).json()["code"] == "bad-record"
     assert records_after(running.ledger, before) == []
@@ -89,14 +91,14 @@ def test_the_offices_records_need_audit_on_top_of_write(running, script, kind):
 def test_no_spelling_of_a_type_gets_past_the_audit_scope(running, spelling):
     body = f'{{{spelling},"id":"x","at":"{DAY}T10:00:00","day":"{DAY}","signed":{{"a":"E9"}}}}'
     before = running.ledger.position
-    answer = running.post(body.encode(), running.tokens.create("table", ["write"]))
+    answer = running.post(body.encode(), make_token(running.ledger, "table", ["write"]))
     assert answer.status_code in (403, 422)
     assert records_after(running.ledger, before) == []
 
 
 def test_cash_reports_need_compliance_on_top_of_read(running):
     scopes = (["read"], ["compliance"], ["read", "compliance"])
-    tokens = [running.tokens.create("reader", some) for some in scopes]
+    tokens = [make_token(running.ledger, "reader", some) for some in scopes]
     for name in {"ctr", "mtl", "alerts"} | {n for n in REPORTS if REPORTS[n].scope != "read"}:
         statuses = [running.get(f"/v1/reports/{name}", token).status_code for token in tokens]
         assert statuses == [403, 403, 200], name
@@ -106,7 +108,7 @@ def test_every_event_names_the_tokens_holder_as_its_sender(running):
     script, before = Script(None, "S1").open(), running.ledger.position
     script("close_day", day=DAY, signed=TWO)
     script("spoil_slip", kind="fill", slip=1, **WHY)
-    token = running.tokens.create('Pit "1" 庄', ["write", "audit"])
+    token = make_token(running.ledger, 'Pit "1" 庄', ["write", "audit"])
     assert running.post(script.sent, token).json()["accepted"] == 4
     assert {event.sender for event in records_after(running.ledger, before)} == {'Pit "1" 庄'}
 
@@ -118,8 +120,8 @@ def test_tokens_are_stored_hashed_listed_and_revoked_by_id_or_name(on_stored, st
     ]
     assert [len(output.split()) for output in made] == [1, 1]
     secrets = [output.strip() for output in made]
-    rows = stored.database.query("SELECT * FROM tokens")
-    assert {row[0] for row in rows} == {sha256(secret.encode()).digest() for secret in secrets}
+    rows = list(stored.events(1))
+    assert [row.sha256 for row in rows] == [sha256(one.encode()).hexdigest() for one in secrets]
     assert not any(secret in f"{rows}{on_stored('token', 'list').stdout}" for secret in secrets)
     projections.rebuild(stored)
 
@@ -150,7 +152,7 @@ def test_a_wrong_name_or_scope_makes_no_token(pitledger, name, scope, said):
 
 
 def test_a_metrics_token_reads_nothing_else(running):
-    token = running.tokens.create("prometheus", ["metrics"])
+    token = make_token(running.ledger, "prometheus", ["metrics"])
     paths = "/metrics", "/v1/reports/drop", "/v1/trail", "/v1/checkpoint", "/v2/feeds/cage"
     assert [running.get(path, token).status_code for path in paths] == [200, 403, 403, 403, 403]
 
@@ -163,7 +165,7 @@ def test_the_trail_shows_the_cages_cash_only_with_the_compliance_scope(running):
     send("link_patron", id="linked", patron="P78", same_as="P77")
     part, whole = (
         running.get("/v1/trail", token, patron="P77").json()
-        for token in (running.tokens.create("auditor", ["read"]), running.token)
+        for token in (make_token(running.ledger, "auditor", ["read"]), running.token)
     )
     assert [row["record"] for row in whole["rows"]] == ["at table", "at cage", "undone", "linked"]
     assert [row["record"] for row in part["rows"]] == ["at table"]

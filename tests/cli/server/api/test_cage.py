@@ -3,11 +3,12 @@
 import jsonschema
 
 from tests.support.month import worked_day
+from tests.support.people import make_token
 from tests.support.records import DAY, TWO, WHY, Script
 
 
 def test_the_cage_asks_replies_and_hears_of_it_in_the_feed(running):
-    token = running.tokens.create("cage", ["cage", "feed"])
+    token = make_token(running.ledger, "cage", ["cage", "feed"])
     send = worked_day(Script(running.ledger))
     send("issue_marker", marker="1003", patron="P1", amount=700, signed=TWO)
     request = send("request", kind="fill", amount=500, source="pit")
@@ -30,10 +31,10 @@ def test_the_cage_asks_replies_and_hears_of_it_in_the_feed(running):
         reply | {"id": "a", "type": "acknowledge_request"},
         reply | {"id": "d", "type": "decline_request", "reason": "no chips"},
     ]
-    assert running.post(replies, running.tokens.create("table", ["write"])).status_code == 403
+    assert running.post(replies, make_token(running.ledger, "table", ["write"])).status_code == 403
     assert running.post(replies, token).json()["accepted"] == 2
     for other in ("buy_in", "write_off"):
-        audits = running.tokens.create("cage", ["cage", "audit"])
+        audits = make_token(running.ledger, "cage", ["cage", "audit"])
         assert running.post(reply | {"type": other}, audits).status_code == 403
 
     send("close_day", day=DAY, signed=TWO)

@@ -4,9 +4,8 @@ import pytest
 
 from cli.server import limits
 from cli.server.refusals import RefusalTally, RefusedPost
-from ledger.admin.tokens import Tokens
 from ledger.records.legible import Legible
-from tests.support.people import Staff
+from tests.support.people import Staff, make_token
 from tests.support.records import DAY, PLAYER_WINS, WHY, rows
 from tests.support.server import eventually
 
@@ -56,7 +55,7 @@ def test_a_flood_of_refusals_is_counted_in_full_and_leaves_few_events(
 
 
 def test_counts_that_had_to_wait_are_sealed_with_no_further_post(serve, tmp_path, house):
-    token = Tokens(house.database).create("pit", ["write"])
+    token = make_token(house, "pit", ["write"])
     server = serve(tmp_path / "pitledger.db", None, REFUSALS_SEALED_AT_ONCE=1)
     for _ in range(5):
         server.post(b"{", token)
@@ -94,8 +93,8 @@ def test_only_its_mended_form_takes_the_place_of_a_malformed_card(running, scrip
 
 @pytest.mark.parametrize("type", ["void_round", "release", "dismiss"])
 def test_a_table_cannot_do_an_auditors_part(serve, tmp_path, house, passwords, script, type):
-    tokens = Tokens(house.database)
-    pit, office = tokens.create("pit", ["write"]), tokens.create("office", ["write", "audit"])
+    pit = make_token(house, "pit", ["write"])
+    office = make_token(house, "office", ["write", "audit"])
     server = serve(tmp_path / "pitledger.db", None)
     script.open().deal(1, STANDS_ON_FIVE)
     server.post(script.sent, pit)

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -11,8 +12,9 @@ from prometheus_client.parser import text_string_to_metric_families
 import projections
 from cli.server import limits, workers
 from cli.server.problems import HttpProblem
-from ledger.admin.tokens import Tokens
+from ledger import Actor, Users
 from projections import feed
+from tests.support.people import make_token
 from tests.support.records import BANKER_WINS, DAY, Script
 from tests.support.server import bearing, eventually, records_after
 
@@ -36,7 +38,7 @@ def test_a_post_is_stored_once_and_read_back_as_the_commands_print_it(
     script.open()("bet", round=1, on="banker", amount=19.99)
     script.deal(1, BANKER_WINS)
     first = server.post(script.sent[0], token).json()
-    assert first == {"accepted": 1, "duplicates": 0, "position": 2, "held": []}
+    assert first == {"accepted": 1, "duplicates": 0, "position": 3, "held": []}
     rest = server.post(script.sent, token).json()
     assert (rest["accepted"], rest["duplicates"]) == (3, 1)
     [round] = server.get("/v1/replay", token, table="B1").json()["rows"]
@@ -48,7 +50,8 @@ def test_a_post_is_stored_once_and_read_back_as_the_commands_print_it(
         "/v1/checkpoint": "checkpoint",
     }.items():
         answer = server.http.get(server.url + path, headers=bearing(token))
-        assert answer.content == on_stored(*command.split()).stdout_bytes
+        on_stored(*command.split(), "--output", "saved")
+        assert answer.content == Path("saved").read_bytes()
     as_json = server.get("/v1/checkpoint", token, format="json").json()
     assert as_json == on_stored("checkpoint", "--format", "json").json()
     assert as_json["position"] == rest["position"]
@@ -144,14 +147,14 @@ def test_a_waiting_consumer_gets_another_writers_news_unless_it_was_revoked(runn
     with ThreadPoolExecutor() as pool:
 
         def waiting(holder):
-            token = running.tokens.create(holder, ["feed"])
+            token = make_token(running.ledger, holder, ["feed"])
             future = pool.submit(running.get, FEED, token, lastEventId=cursor, timeout=10**9)
             lag = "pitledger_feed_lag_events"
             eventually(lambda: metric(running, running.token, lag, holder=holder) == 0)
             return future
 
         kept, dropped = waiting("kept"), waiting("dropped")
-        running.tokens.revoke("dropped")
+        Users(Actor(running.ledger)).revoke_tokens("dropped")
         assert dropped.result().status_code == 401
         send("buy_in", id="w2", amount=1)
         send("fill", id="w3", slip=2, amount=1)
@@ -160,14 +163,14 @@ def test_a_waiting_consumer_gets_another_writers_news_unless_it_was_revoked(runn
 
 def test_metrics_and_the_log_tell_what_happened_and_keep_text_as_text(serve, db, key, stored):
     holder, server, script = 'a"} 1 \\n', serve(db, key), Script(None)
-    token = Tokens(stored.database).create(holder, ["write", "feed", "read"])
+    token = make_token(stored, holder, ["write", "feed", "read"])
     server.post([script.make("fill", slip=slip, amount=1) for slip in (1, 2, 3)], token)
     server.post(script.make("fill", slip=1, amount="77123"), token, strict=True)
     server.post(script.make("fill", slip=2, amount="77123"), token)
     server.get(FEED, token, lastEventId=server.get(FEED, token).json()[0]["id"])
     for name, labels, value in [
-        ("position", {}, 6),
-        ("projection_lag_events", {"view": "books.6"}, 6),
+        ("position", {}, 7),
+        ("projection_lag_events", {"view": "books.6"}, 7),
         ("feed_sequence", {}, 3),
         ("feed_lag_events", {"holder": holder}, 2),
         ("records_total", {"outcome": "accepted"}, 3),
@@ -194,7 +197,8 @@ def test_schemathesis_finds_no_failure_and_no_answer_outside_the_document(
     db = new_db("postgres")
     pitledger("--db", db, "--key", key, "init", "--timezone", "UTC")
     scopes = "write,audit,feed,read,compliance"
-    token = pitledger("--db", db, "token", "create", "fuzz", "--scope", scopes).stdout.strip()
+    token = pitledger("--db", db, "--key", key, "token", "create", "fuzz", "--scope", scopes)
+    token = token.stdout.strip()
     server = serve(db, key)
     server.post(Script(None).open().sent, token)
     checks = "not_a_server_error,status_code_conformance,content_type_conformance"

@@ -2,19 +2,15 @@ from contextlib import contextmanager
 
 import pytest
 
-from ledger import Actor, Ledger, Users
+from ledger import Ledger
 from ledger.signing import personal
 from tests.support.office import fill_office
-from tests.support.people import PASSWORD, ROLES
 from tests.support.server import Server
 
 
 @pytest.fixture(scope="session")
 def open_office(tmp_path_factory):
-    """Serves a new office. The server has its `ledger`, and the positions `at` of some records.
-
-    The user `all` has every role, and `others` all but compliance.
-    """
+    """Serves a new office. The server has its `ledger`, and the positions `at` of some records."""
 
     @contextmanager
     def serving(db=None, text=str, **limits):
@@ -25,8 +21,6 @@ def open_office(tmp_path_factory):
             Ledger.create(db, key, timezone="America/Los_Angeles", name=text("House")) as ledger,
         ):
             patch.setattr(personal, "COST", (64, 1, 1))
-            Users(Actor(ledger)).add("all", ROLES, PASSWORD)
-            Users(Actor(ledger)).add("others", sorted({*ROLES} - {"compliance"}), PASSWORD)
             at = fill_office(ledger, text)
             # Other tests keep every core busy.
             with Server(db, key, PAGE_NICENESS=0, **limits) as server:

@@ -5,12 +5,11 @@ import re
 from pathlib import Path
 
 import projections
-from ledger.admin.tokens import Tokens
 from ledger.identities import Vault
 from projections.reports import REPORTS
 from tests.support.browsing import Visitor
 from tests.support.office import addresses
-from tests.support.people import PASSWORD
+from tests.support.people import PASSWORD, make_token
 from tests.support.records import Script, as_json, rows
 
 TEXTS = {"note": "Zanzibar", "close": "Okapi", "reopen": "Quagga", "report": "Narwhal"}
@@ -28,14 +27,14 @@ def test_a_case_is_found_nowhere_else(open_office, details, tmp_path):
             send(
                 "cage",
                 id=day,
-                kind="deposit",
+                kind="chip_purchase",
                 amount="9500",
                 patron="HIDDEN",
                 at=f"2026-01-{day}T12:00",
             )
         [(alert,)] = rows(ledger, "alerts", "id", patron="HIDDEN")
         scopes = ["read", "compliance", "feed", "metrics"]
-        token = Tokens(ledger.database).create("program", scopes)
+        token = make_token(ledger, "program", scopes)
         before, officer = ledger.position, Visitor(server, "compliance")
         for path in ("/compliance/patron", "/reports/history"):
             assert "9,500.00" in officer.get(f"{path}?patron=HIDDEN&period=all").text

@@ -4,9 +4,10 @@ import re
 
 import pytest
 
-from ledger import Refusal, Session
+from ledger import Actor, Refusal, Session, Users
 from tests.support.browsing import Visitor
 from tests.support.office import NEXT_DAY, ON_DAY
+from tests.support.people import PASSWORD, Staff
 from tests.support.records import rows
 
 
@@ -56,8 +57,41 @@ def test_the_administrator_sees_who_is_locked_out(user, office):
         assert "Locked out" not in user.get("/users").text
         with pytest.raises(Refusal, match="wrong"):
             Session.sign_in(office.ledger, "viewer", "a guess")
-    assert re.findall(r"(\w+) \w+ Locked out", user.get("/users").text) == ["viewer"]
+    assert re.findall(
+        r"(\w+) \w+ Active Locked out at the command line", user.get("/users").text
+    ) == ["viewer"]
 
 
 def test_game_protection_names_the_screen_that_lists_overpayments(user):
     assert "“Exceptions” lists each" in user.get(f"/protection?{ON_DAY}").text
+
+
+def test_a_lone_administrator_can_add_only_the_second(passwords, house, serve):
+    users = Users(Actor(house))
+    for id in ("admin", "auditor"):
+        users.add(id, [id], PASSWORD)
+    admin = Visitor(serve(house.database.address, None, PAGE_NICENESS=0), "admin")
+    form, before = admin.get("/users/add"), house.position
+    typed = dict.fromkeys(("password", "new_password", "again_password"), PASSWORD)
+    for address in ("/tokens/create", "/users/controls", "/users/password?id=auditor"):
+        sent = admin.http.post(address, data=dict(form.form()[1]) | typed | {"name": "x"})
+        assert (admin.get(address).status, sent.status_code) == (403, 403)
+    assert admin.get("/users/roles?id=admin").status == 403
+    for roles in (["auditor"], ["admin", "auditor"]):
+        assert admin.send(form, user="new", roles=roles, **typed).status == 422
+    assert house.position == before
+    assert "Dual control is on" in admin.send(form, user="new", roles="admin", **typed).text
+
+
+def test_a_clerks_proposals_are_approved_together_or_not_at_all(passwords, house, enter, serve):
+    staff = Staff(house).dual_control()
+    enter("issue_marker", marker="M1", patron="P1", amount=100)
+    payment = {"type": "cage", "kind": "marker_payment", "marker": "M1"}
+    ids = [str(staff.clerk.submit(payment | {"amount": n}).proposal) for n in (30, 40, 50)]
+    server = serve(house.database.address, None, PAGE_NICENESS=0)
+    assert "together" not in Visitor(server, "clerk").get("/approvals").text
+    auditor, before = Visitor(server, "auditor"), house.position
+    too_much = auditor.send(auditor.get("/approvals"), proposals=ids, password=PASSWORD)
+    assert "120.00 on a marker of 100.00" in too_much.text and house.position == before
+    assert "2 approved" in auditor.send(too_much, proposals=ids[:2], password=PASSWORD).text
+    assert rows(house, "receivables", "owed") == [("30.00",)]

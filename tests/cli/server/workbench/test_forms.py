@@ -101,7 +101,7 @@ def test_a_form_that_is_sent_twice_acts_once(user, office):
     token = user.get("/tokens/create")
     made = [user.send(token, name="once", scopes="feed", password=PASSWORD) for _ in range(2)]
     assert ["pit_" in page.text for page in made] == [True, False]
-    assert office.ledger.database.query("SELECT count(*) FROM tokens WHERE name = 'once'") == [(1,)]
+    assert sum("for once" in what for (what,) in rows(office.ledger, "approvals", "what")) == 1
 
 
 def test_an_act_whose_answer_was_lost_is_not_doubled(user, office):

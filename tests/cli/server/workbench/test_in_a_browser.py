@@ -247,7 +247,11 @@ def compliance(at_desk, ledger, details, tmp_path):
     at_desk.press("Record its filing")
     at_desk.type(BSA_ID=bsa(2), Position=str(ledger.position))
     at_desk.enter()
+    at_desk.sees("takes two people, since it is a filing with no acknowledgement")
     at_desk.sign()
+    at_desk.sign_in("compliance2", f"/approvals/{ledger.position}")
+    at_desk.sign()
+    at_desk.sign_in("compliance")
     assert rows(ledger, "filings", "patron status amends") == [("P1", "filed", bsa(1))]
     assert rows(ledger, "trail", "sender", type="identity.read") == [("user:compliance",)] * 2
 
@@ -271,14 +275,23 @@ def compliance(at_desk, ledger, details, tmp_path):
 def administrators(at_desk, server):
     at_desk.sign_in("admin")
     at_desk.press("Add a user")
-    at_desk.type(
-        User_id="new", New_password="a long password", New_password_again="a long password"
-    )
+    at_desk.type(User_id="new")
     at_desk.box("Viewer: read the books").check()
     at_desk.sign()
+    at_desk.sees("Your half of the one-time code", check=True)
+    first = at_desk.main.locator("#secret").inner_text()
     at_desk.sign_in("admin2", "/approvals")
     at_desk.press("User new is to be added")
     at_desk.sign()
+    second = at_desk.main.locator("#secret").inner_text()
+    at_desk.context.clear_cookies()
+    at_desk.page.goto("/")
+    at_desk.press("I have a one-time code")
+    at_desk.sees("Choose your password", check=True)
+    own = dict.fromkeys(("New_password", "New_password_again"), "a long password")
+    at_desk.type(User="New", First_half=first, Second_half=second, **own)
+    at_desk.enter()
+    at_desk.sign_in("admin2")
     at_desk.press("Users and tokens")
     at_desk.press("Make a token")
     at_desk.type(Holder="board")
@@ -286,8 +299,13 @@ def administrators(at_desk, server):
     at_desk.sign()
     at_desk.sees("Copy it now", check=True)
     token = at_desk.main.locator("pre").inner_text()
+    assert server.get("/v1/checkpoint", token).status_code == 401
+    at_desk.press("Go on")
+    at_desk.sign_in("admin", at_desk.page.url.partition("?")[0])
+    at_desk.sees("is to be made for board", check=True)
+    at_desk.sign()
     assert server.get("/v1/checkpoint", token).status_code == 200
-    at_desk.press("Back to users")
+    at_desk.press("Users and tokens")
     at_desk.press("Revoke: board")
     at_desk.sign()
     assert server.get("/v1/checkpoint", token).status_code == 401

@@ -6,8 +6,8 @@ import pytest
 
 from cli.actions.import_files import import_files
 from cli.readers import Options
-from ledger.admin.tokens import Tokens
 from tests.support.browsing import Visitor
+from tests.support.people import make_token
 from tests.support.records import rows
 from tests.support.server import ROOT
 
@@ -55,7 +55,7 @@ def test_each_round_offers_its_evidence_file(user, office):
 
 
 def test_the_route_takes_cards_and_times(user, office):
-    token = Tokens(office.ledger.database).create("reader", ["read"])
+    token = make_token(office.ledger, "reader", ["read"])
     asked = {"cards": "4s kc", "from": "2026-03-15T02:11", "to": "02:20"}
     answer = office.get("/v1/replay", token, **asked).json()
     assert [(row["round"], bool(row["misdraws"])) for row in answer["rows"]] == [

@@ -37,7 +37,7 @@ def test_the_walk_covers_every_route(office):
     paths = [address.partition("?")[0] for address in (*addresses(office.at), *POSTS, CERTIFICATE)]
     patterns = {re.sub("{.*}", "[^/]+", path) for path in SCREENS}
     left = {one for one in patterns if not any(re.fullmatch(one, path) for path in paths)}
-    assert left == {"/sign-in", "/sign-out", "/not-found"}
+    assert left == {"/sign-in", "/enrol", "/sign-out", "/not-found"}
 
 
 @pytest.mark.parametrize("cookie", [None, "made-up"])

@@ -147,7 +147,7 @@ def test_a_page_may_not_be_kept_framed_or_given_inline_script(office):
 def test_under_tls_the_cookie_is_secure_and_the_limits_hold(office, serve, tmp_path):
     cert, key = self_signed(tmp_path)
     options = "--tls-cert", cert, "--tls-key", key
-    limits = {"SIGN_IN_FAILURES": 2, "UPLOAD_BYTES": 1000, "PAGE_NICENESS": 0}
+    limits = {"UPLOAD_BYTES": 1000, "PAGE_NICENESS": 0}
     server = serve(office.db, office.key, *options, **limits)
     user, trust = Visitor(server), ssl.create_default_context(cafile=cert)
     user.http = httpx.Client(base_url=server.url, verify=trust, trust_env=False, timeout=90)
@@ -160,8 +160,4 @@ def test_under_tls_the_cookie_is_secure_and_the_limits_hold(office, serve, tmp_p
     for size in (1001, 400_000):
         assert user.send(upload, files={"file": ("big.csv", b"x" * size)}).status == 413
     assert user.send(user.get("/acts/buy_in"), patron="x" * 300_000).status == 413
-    page = user.get("/sign-in")
-    tries = [("viewer", "wrong"), ("surveillance", "wrong"), ("viewer", PASSWORD)]
-    statuses = [user.send(page, user=id, password=word).status for id, word in tries]
-    assert statuses == [422, 422, 429]
     assert PASSWORD not in str(server.log())

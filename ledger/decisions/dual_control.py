@@ -1,0 +1,93 @@
+"""Turns dual control on by itself, and the guards that keep one person from getting round it.
+
+None of this is a rule, so `verify` does not hold older history to it.
+"""
+
+from typing import cast
+
+from ledger.aggregates.base import count_people
+from ledger.aggregates.office import Property
+from ledger.commands import Command, own_command
+from ledger.days import Calendar
+from ledger.decisions.access import access_of
+from ledger.decisions.handlers import decide
+from ledger.decisions.unit_of_work import UnitOfWork
+from ledger.errors import BadRecord, Refusal
+from ledger.events import Event, access, compliance, office, streams
+from ledger.events.base import OWN_SOURCE, record_key
+
+
+def start_if_due(work: UnitOfWork) -> bool:
+    """Turn it on if the ledger has come to have two administrators. Returns whether it did."""
+    if not access_of(work).is_due_dual_control:
+        return False
+    created = cast(office.LedgerCreated, work.get(Property, streams.PROPERTY).keys[0])
+    at, day = Calendar(created.timezone, created.day_starts).resolve(work.recorded_at)
+    name = f"controls.set/{work.position + 1}"
+    command = own_command(access.ControlsSet("on"), name, at, day, "", OWN_SOURCE)
+    work.known[record_key(OWN_SOURCE, name)] = decide(work, command)
+    return True
+
+
+def keeps_an_administrator(
+    work: UnitOfWork, command: Command[access.UserDisabled | access.RolesSet]
+) -> None:
+    change, people = command.proposal, access_of(work)
+    if isinstance(change, access.RolesSet) and "admin" in change.roles:
+        return
+    admins = people.holders("admin")
+    others = [id for id in admins if id != change.user and not people.users[id].halves]
+    if change.user in admins and not others:
+        raise BadRecord(
+            "too-few-approvers",
+            f"{change.user} is the last administrator who can sign in; first add another",
+        )
+
+
+def password_is_the_users_own(work: UnitOfWork, command: Command[access.Invitation]) -> None:
+    if command.proposal.key and access_of(work).has_dual_control:
+        raise Refusal(
+            "approval-required",
+            f"under dual control nobody but {command.proposal.user} may know their password; an "
+            "administrator must propose this with no password, and a second person approve it, "
+            "so that each gets half of a one-time code",
+        )
+
+
+def filing_is_backed(work: UnitOfWork, command: Command[compliance.CtrFiled]) -> None:
+    """Only the regulator's answer, or a second officer, may take a CTR off the list."""
+    people = access_of(work)
+    is_backed = command.proposal.acknowledged or command.sender in people.controls.trusted
+    if people.has_dual_control and not (is_backed or command.proof):
+        raise Refusal(
+            "approval-required",
+            "under dual control, a filing with no acknowledgement takes two people; load the "
+            "answer with `pitledger ctr acknowledge`, or have one officer propose it (--user)",
+        )
+
+
+def early_erasure_is_allowed(work: UnitOfWork, command: Command[compliance.IdentityErased]) -> None:
+    erased = command.proposal
+    is_early = erased.override and (command.day or "") <= erased.kept_until
+    if not (is_early and access_of(work).has_dual_control):
+        return
+    last_set, allowed = (
+        max((event.position for event in work.history(stream(erased.patron))), default=0)
+        for stream in (streams.identity, streams.erasure)
+    )
+    if allowed < last_set:
+        raise Refusal(
+            "approval-required",
+            f"the records of {erased.patron} must be kept until {erased.kept_until}, so under dual "
+            "control one officer must propose erasing them (--user), and another `approve` it",
+        )
+
+
+def signers_are_two_people(work: UnitOfWork, command: Command[Event]) -> None:
+    """The rules take one id in two spellings for two people."""
+    ids = {id.strip() for id in getattr(command.proposal, "signed", {}).values()} - {""}
+    if len(ids) > 1 and count_people(ids) < 2 and not command.proof:
+        raise Refusal(
+            "two-signers",
+            f"`signed` names one person, as {' and '.join(sorted(ids))}; name a second",
+        )
