@@ -23,6 +23,8 @@ DRIFT = timedelta(minutes=10)
 _PAUSE = timedelta(minutes=3)
 _LONGEST_BREAK = timedelta(hours=3)
 _FEWEST_CARDS = 4
+_MOST_ROUNDS_LATE = 15
+_HOUR, _MINUTE = timedelta(hours=1), timedelta(minutes=1)
 
 
 def is_well_before(at: str, other: str, margin: timedelta = DRIFT) -> bool:
@@ -125,6 +127,8 @@ class Whereabouts:
 
         shoe = max(self._near, key=lambda one: (claim(one), one.shuffled_at), default=None)
         if not (shoe and any(claim(shoe))):
+            if last and _is_recent_but_for_the_hour(last, number, at):
+                return last
             shoe = last if last and not last.ended and _could_continue(last, number) else None
         if shoe is None or _outlasts(shoe, number, at):
             return None
@@ -308,6 +312,18 @@ def _expects(shoe: Shoe, number: int, at: str) -> bool:
         return _is_during(round, at, _PAUSE) and not may_be_next_shoe
     before = _round_before(shoe, number)
     return number == (before.number if before else 0) + 1
+
+
+def _is_recent_but_for_the_hour(shoe: Shoe, number: int, at: str) -> bool:
+    """Whether this is the time of one of the last rounds, on a clock that is whole hours out.
+
+    A wrong time zone does that. The record is then late, and not from the middle of another shoe.
+    """
+    round = shoe.rounds.get(number)
+    if round is None or not 1 < number < max(shoe.rounds) <= number + _MOST_ROUNDS_LATE:
+        return False
+    apart = abs(elapsed(_began(round), at))
+    return apart < 13 * _HOUR and (apart + _MINUTE / 2) % _HOUR < _MINUTE
 
 
 def _could_continue(shoe: Shoe, number: int) -> bool:

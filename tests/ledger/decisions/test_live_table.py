@@ -553,3 +553,16 @@ def test_a_round_stays_whole_when_its_bet_comes_before_its_opener(ledger, table)
     table("end_shoe")
     post_each(ledger, late)
     assert rows(ledger, "replay", "round winner", day="2026-01-06") == [(9, "tie")]
+
+
+@pytest.mark.parametrize("hours", [1, 5])
+def test_a_late_bet_from_another_time_zone_is_held_in_its_round_and_begins_no_shoe(
+    ledger, table, hours
+):
+    for round in range(1, 9):
+        table.at(f"{DAY}T10:{round:02}:00")
+        play(table, round)
+    late = table("bet", round=3, on="tie", amount="5", at=f"{DAY}T{10 + hours}:03:01")
+    play(table, 9, TIE)
+    assert table.held == {late: "betting-closed"}
+    assert rows(ledger, "replay", "shoe round") == [("1", round) for round in range(1, 10)]
