@@ -9,7 +9,6 @@ from cli.options import ledger_options
 from ledger import Users
 from ledger.admin.permissions import SCOPES, idle_scopes
 from ledger.admin.tokens import Tokens
-from ledger.days import now
 
 
 @click.group()
@@ -61,7 +60,7 @@ def list_(form: str) -> None:
         return
     width = max((len(one.name) for one in tokens), default=0)
     for one in tokens:
-        state: str = one.status(now())
+        state: str = one.status
         end = one.revoked_at or one.expires_at
         if state == "active":
             state = f"expires {end[:10]}" if end else "live"

@@ -24,6 +24,8 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 _UNLOGGED = "SELECT hash, name, scopes, created_at, revoked_at FROM tokens"
 _EXPIRES = "expires "
 
+Status = Literal["active", "revoked", "expired", "barred"]
+
 
 class Token(Struct):
     """A token without its secret."""
@@ -45,9 +47,14 @@ class Token(Struct):
 
     @property
     def is_live(self) -> bool:
-        return self.status(now()) == "active"
+        return self.status == "active"
 
-    def status(self, at: str) -> Literal["active", "revoked", "expired", "barred"]:
+    @property
+    def status(self) -> Status:
+        """A revocation holds even where this machine's clock is behind the one that recorded it."""
+        return "revoked" if self.revoked_at else self.status_at(now())
+
+    def status_at(self, at: str) -> Status:
         """One is `barred` if an earlier release let it have a name that is reserved."""
         if self.revoked_at and self.revoked_at <= at:
             return "revoked"
@@ -59,8 +66,8 @@ class Token(Struct):
         return access.TokenRevoked(self.name, self.sha256, reason)
 
     def published(self) -> dict[str, Any]:
-        fields = "id", "name", "scopes", "created_at", "revoked_at", "expires_at"
-        return {name: getattr(self, name) for name in fields} | {"status": self.status(now())}
+        fields = "id", "name", "scopes", "created_at", "revoked_at", "expires_at", "status"
+        return {name: getattr(self, name) for name in fields}
 
 
 def read_expiry(text: str, calendar: Calendar) -> str:

@@ -110,7 +110,7 @@ class Users:
         """Revoke one token, or all of a holder's. Returns how many had not ended."""
         with self.ledger.writer.appending():
             named = Tokens(self.ledger).named(name_or_id)
-            live = [token for token in named if token.status(now()) in ("active", "barred")]
+            live = [token for token in named if token.status in ("active", "barred")]
             for token in live:
                 self.actor.issue(token.revocation())
         return len(live)

@@ -61,7 +61,7 @@ def access(as_of: AsOf, query: ReportQuery) -> ReportSheet:
         return ReportSheet(title, columns_of(ChangeRow), found, notes=notes, is_of_books=False)
     calendar, events = as_of.ledger.calendar, as_of.reader.in_streams([streams.ACCESS])
     # An expiry passes with no event, so the present needs the clock.
-    end = now() if as_of.position == as_of.ledger.position else as_of.now
+    end = max(now(), as_of.now) if as_of.position == as_of.ledger.position else as_of.now
     end = min(end, calendar.end_of(period.last)) if period.last else end
     events = [event for event in events if not period.last or event.recorded_at <= end]
     tokens = [one for one in Tokens(as_of.ledger, as_of.position).all() if one.created_at <= end]
@@ -128,7 +128,7 @@ def _role_row(as_of: AsOf, user: User, role: Role, end: Event | None) -> AccessR
 
 
 def _token_row(as_of: AsOf, token: Token, at: str) -> AccessRow:
-    status, made = token.status(at), token.made
+    status, made = token.status_at(at), token.made
     return AccessRow(
         kind="token",
         user=token.name,

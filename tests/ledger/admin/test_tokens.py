@@ -1,8 +1,10 @@
 """A token is a logged act of two administrators, and cannot pass for a person."""
 
+from datetime import timedelta
 from hashlib import sha256
 
 import pytest
+from freezegun import freeze_time
 
 import projections
 from ledger import Users
@@ -44,6 +46,17 @@ def test_it_works_once_a_second_administrator_approves_and_one_revokes_it(passwo
     refused(stored, "missing-role", Users(staff.auditor).revoke_tokens, "pit")
     assert Users(staff.admin2).revoke_tokens("pit") == 1
     assert not is_live(stored, secret) and projections.verify(stored).ok
+
+
+def test_a_revocation_holds_where_the_clock_is_behind_it(passwords, ledger):
+    holder = Staff(ledger).holder
+    secret, _ = holder.make_token("pit", ["write"])
+    with freeze_time(timedelta(hours=1)):
+        assert holder.revoke_tokens("pit") == 1
+    assert not is_live(ledger, secret)
+    assert [token.published()["status"] for token in Tokens(ledger).all()] == ["revoked"]
+    assert ("pit", "revoked") in rows(ledger, "access", "user status")
+    assert holder.revoke_tokens("pit") == 0
 
 
 def test_a_token_of_an_earlier_release_works_until_it_ends(stored, on_stored):

@@ -15,7 +15,6 @@ from ledger.admin.credentials import current_access
 from ledger.admin.guesses import locked_out
 from ledger.admin.tokens import Tokens
 from ledger.aggregates.access import Access, Controls
-from ledger.days import now
 from ledger.errors import BadRecord
 from projections.reports.access import MAY, in_words
 
@@ -61,7 +60,6 @@ def overview(visit: Visit) -> PageResponse:
         is_alone=_is_alone(access),
         controls=in_words(access.controls),
         tokens=visit.paged(sorted(tokens, key=lambda token: not token.is_live), key="tokens"),
-        now=now(),
     )
 
 
