@@ -197,11 +197,7 @@ class Ledger:
 
         Returns whether it did. Only then does it need the key.
         """
-        if (
-            is_due := Access("")
-            .replay(self.reader.in_streams([streams.ACCESS]))
-            .is_due_dual_control
-        ):
+        if is_due := read_access(self.reader).is_due_dual_control:
             with self.writer.appending():
                 pass
         return is_due
@@ -220,6 +216,11 @@ class Ledger:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def read_access(reader: EventReader) -> Access:
+    """The users and the controls, as the reader's events leave them."""
+    return Access(streams.ACCESS).replay(reader.in_streams([streams.ACCESS]))
 
 
 def _creation_event(timezone: str, day_starts: str, currency: str, name: str) -> LedgerCreated:

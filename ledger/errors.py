@@ -127,10 +127,6 @@ class ReadOnly(Unavailable):
     """The store can be read, but not written by this user or at this moment."""
 
 
-class NotUpgraded(Unavailable):
-    """The store is of an earlier release, and must be upgraded before it is used."""
-
-
 class Damaged(Unavailable):
     """The store holds something that this release did not write."""
 

@@ -29,22 +29,22 @@ def _when(at: str, position: int | None) -> str:
 
 def periods_off(reader: EventReader) -> list[PeriodOff]:
     """Every ledger starts with one."""
+    created = next(iter(reader.at([1])), None)
+    if not isinstance(created, LedgerCreated):
+        return []
     periods: list[PeriodOff] = []
-    for created in reader.at([1]):
-        if not isinstance(created, LedgerCreated):
-            break
-        local = Calendar(created.timezone, created.day_starts).local
-        start: Event | None = created
-        for event in reader.in_streams([streams.ACCESS]):
-            turned = event.dual_control if isinstance(event, access.ControlsSet) else None
-            if start and turned == "on":
-                since, until = local(start.recorded_at), local(event.recorded_at)
-                periods.append(PeriodOff(since, start.position, until, event.position))
-                start = None
-            elif not start and turned == "off":
-                start = event
-        if start:
-            periods.append(PeriodOff(local(start.recorded_at), start.position))
+    local = Calendar(created.timezone, created.day_starts).local
+    start: Event | None = created
+    for event in reader.in_streams([streams.ACCESS]):
+        turned = event.dual_control if isinstance(event, access.ControlsSet) else None
+        if start and turned == "on":
+            since, until = local(start.recorded_at), local(event.recorded_at)
+            periods.append(PeriodOff(since, start.position, until, event.position))
+            start = None
+        elif not start and turned == "off":
+            start = event
+    if start:
+        periods.append(PeriodOff(local(start.recorded_at), start.position))
     return periods
 
 

@@ -285,7 +285,7 @@ def _refused_in_words(held: RecordHeld, currency: Currency, calendar: Calendar) 
 def held_in_words(held: RecordHeld) -> str:
     """For an exception, which every reader sees. It has no amount and no patron."""
     refused = held_proposal(held)
-    if is_compliances(refused) and isinstance(refused, CageCash) and refused.is_accounting:
+    if isinstance(refused, CageCash) and refused.is_accounting:
         return f"a record of the cage is held ({held.code}), which auditors and compliance may read"
     if is_compliances(refused):
         return f"a record is held ({held.code}), which only compliance may read"

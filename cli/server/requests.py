@@ -48,3 +48,8 @@ async def while_connected(request: Request, work: Awaitable[T]) -> T:
     finally:
         answer.cancel()
         gone.cancel()
+
+
+def client_address(request: Request) -> str:
+    """The address under which wrong passwords are counted."""
+    return request.client.host if request.client else "unknown"

@@ -27,7 +27,7 @@ from ledger.events.access import Role
 from ledger.events.base import OWN_SOURCE
 from ledger.records.parser import Text
 from ledger.signing.notes import b64
-from ledger.signing.personal import Verb, public_text, statement
+from ledger.signing.personal import Verb, statement
 
 _SIGNED_BY_USERS = (
     "void",
@@ -187,9 +187,8 @@ class Session(Actor):
         with self.ledger.writer.appending() as work:
             proposed = rules.waiting(work, proposal)
             act, code, half = acts.act_in(proposed.content), None, ""
-            if isinstance(act, access.Invitation) and act.halves:
-                code = codes.new_half()
-                half = public_text(codes.key_of(code, self.ledger.created.origin, act.user))
+            if acts.gives_code(act):
+                code, half = codes.new_half(self.ledger.created.origin, act.user)
             signature = self._sign("approve", proposal, acts.approved_text(proposed.content, half))
             self._enter(work, access.ActApproved(proposal, self.user, signature, half))
             due = acts.signed_command(proposed.content, proposed.user, self.user, proposal, half)

@@ -10,6 +10,8 @@ from unicodedata import normalize
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from ledger.signing.personal import public_text
+
 # Crockford's base 32, which has no I, L, O or U. Sixteen of these are 80 bits.
 _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _MISREAD = str.maketrans("ILO", "110")
@@ -17,10 +19,11 @@ HALF_LENGTH = 16
 CODE_DAYS = 7
 
 
-def new_half() -> str:
-    """Such as 7K2M-Q9XD-04BT-HW6R."""
+def new_half(origin: str, user: str) -> tuple[str, str]:
+    """A half such as 7K2M-Q9XD-04BT-HW6R, and its public key for the log."""
     groups = ("".join(choice(_ALPHABET) for _ in range(4)) for _ in range(HALF_LENGTH // 4))
-    return "-".join(groups)
+    half = "-".join(groups)
+    return half, public_text(key_of(half, origin, user))
 
 
 def halves_in(typed: str) -> list[str]:

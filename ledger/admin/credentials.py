@@ -10,9 +10,8 @@ from msgspec import DecodeError, json
 from ledger.admin.backups import Backup, read_backup
 from ledger.admin.guesses import Guesses
 from ledger.aggregates.access import Access, User
-from ledger.api import Ledger
+from ledger.api import Ledger, read_access
 from ledger.errors import Refusal, Unavailable
-from ledger.events import streams
 from ledger.signing.personal import LockedKey, public_text
 
 
@@ -22,7 +21,7 @@ class _Backup(Backup):
 
 
 def current_access(ledger: Ledger) -> Access:
-    return Access(streams.ACCESS).replay(ledger.reader.in_streams([streams.ACCESS]))
+    return read_access(ledger.reader)
 
 
 class Credentials:

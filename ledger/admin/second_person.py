@@ -1,6 +1,5 @@
 """What one person may not do alone, where that depends on what the ledger already holds."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
@@ -23,6 +22,7 @@ from ledger.events.holds import RecordHeld
 # A day's records are sought from this long before it. One that came earlier raised `future-time`.
 _DAYS_AHEAD = 7
 _TRAYS = tables.TableOpened, tables.TableClosed
+_TRAYS_AND_COUNTS = *_TRAYS, cash.BoxCounted
 _END_OF_SIGN_OFFS = streams.end_of(streams.sign_offs(""))
 
 
@@ -111,7 +111,7 @@ class SecondPerson:
             yield event.filed_day
         if isinstance(event, _TRAYS):
             yield from self._days_moved_by(event)
-        elif not isinstance(event, cash.BoxCounted):
+        if not isinstance(event, _TRAYS_AND_COUNTS):
             yield event.own_day
         if isinstance(event, cash.MarkerIssued | cash.MarkerTransferred):
             # It decides what the marker's other records count as.
@@ -133,7 +133,7 @@ class SecondPerson:
                 is_moved = bool(event.to_table) or start <= (event.to_time or "") < end
             else:
                 is_placed = isinstance(event, cash.Sum | cash.MarkerTransferred)
-                is_placed &= not isinstance(event, (*_TRAYS, cash.BoxCounted))
+                is_placed &= not isinstance(event, _TRAYS_AND_COUNTS)
                 is_moved = is_placed and start <= (event.at or "") < end
             if is_moved:
                 yield from (event.day, event.own_day, getattr(event, "time_day", None))
@@ -175,7 +175,7 @@ def require_independent(user: str, day: str, events: Iterable[Event]) -> None:
             and type(event) not in SIGNED_BY_USERS
             and not event.proof
         )
-        own_day = event.day if isinstance(event, (*_TRAYS, cash.BoxCounted)) else event.own_day
+        own_day = event.day if isinstance(event, _TRAYS_AND_COUNTS) else event.own_day
         if is_entry and day in (event.day, own_day) and is_entered_by(event, user):
             raise Refusal(
                 "own-act",
@@ -185,8 +185,4 @@ def require_independent(user: str, day: str, events: Iterable[Event]) -> None:
 
 
 def _position_before(ledger: Ledger, day: str) -> int:
-    def recorded_at(position: int) -> str:
-        return ledger.reader.at([position])[0].recorded_at
-
-    positions = range(1, ledger.position + 1)
-    return bisect_left(positions, add_days(day, -_DAYS_AHEAD), key=recorded_at)
+    return ledger.reader.recorded_by(add_days(day, -_DAYS_AHEAD), ledger.position)

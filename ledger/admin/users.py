@@ -118,8 +118,7 @@ class Users:
     def _invite(self, event: access.Invitation, password: str | None) -> Outcome:
         if password is not None:
             return self._with_key(password, lambda key: replace(event, key=key))
-        code = codes.new_half()
-        half = public_text(codes.key_of(code, self.ledger.created.origin, event.user))
+        code, half = codes.new_half(self.ledger.created.origin, event.user)
         return self.actor.issue(replace(event, halves=(half,)))._replace(code=code)
 
     def _with_key(self, password: str, event: Callable[[str], Event]) -> Outcome:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from hashlib import sha256
+from typing import TypeGuard
 
 from msgspec.structs import replace
 
@@ -155,7 +156,7 @@ def signing_id(source: str, record: str, follows: int = 0) -> str:
     return f"{id}/{follows}" if follows else id
 
 
-def gives_code(act: Proposal) -> bool:
+def gives_code(act: Proposal) -> TypeGuard[access.Invitation]:
     """Whether the act gives a user a one-time code, to which its approver must add a half."""
     return isinstance(act, access.Invitation) and bool(act.halves)
 

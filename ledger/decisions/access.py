@@ -30,7 +30,7 @@ def change_user(work: UnitOfWork, command: Command[access.UserEvent]) -> None:
 def enrol(work: UnitOfWork, command: Command[access.UserEnrolled]) -> None:
     enrolled = command.proposal
     user = access_of(work).enabled(enrolled.user)
-    text = statement(_origin(work), "enrol", user.id, user.keyed.position, enrolled.key)
+    text = statement(creation_of(work).origin, "enrol", user.id, user.keyed.position, enrolled.key)
     pairs = zip(user.halves, enrolled.signatures, strict=False)
     if not user.halves or sum(is_signed_by(*pair, text) for pair in pairs) < len(user.halves):
         raise Refusal("bad-signature", f"the one-time code of {user.id} did not sign this key")
@@ -197,14 +197,14 @@ def _target(work: UnitOfWork, act: Proposal) -> Event | None:
     return work.referenced(act.of) if isinstance(act, Amendment) else None
 
 
-def _origin(work: UnitOfWork) -> str:
-    return cast(LedgerCreated, work.get(Property, streams.PROPERTY).keys[0]).origin
+def creation_of(work: UnitOfWork) -> LedgerCreated:
+    return cast(LedgerCreated, work.get(Property, streams.PROPERTY).keys[0])
 
 
 def _require_signature(
     work: UnitOfWork, signing: access.Signing, verb: Verb, proposal: int, content: str
 ) -> None:
-    text = statement(_origin(work), verb, signing.user, proposal, content)
+    text = statement(creation_of(work).origin, verb, signing.user, proposal, content)
     if not is_signed_by(access_of(work).user(signing.user).keyed.key, signing.signature, text):
         raise Refusal(
             "bad-signature",

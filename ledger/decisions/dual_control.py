@@ -3,17 +3,14 @@
 None of this is a rule, so `verify` does not hold older history to it.
 """
 
-from typing import cast
-
 from ledger.aggregates.base import count_people
-from ledger.aggregates.office import Property
 from ledger.commands import Command, own_command
 from ledger.days import Calendar
-from ledger.decisions.access import access_of
+from ledger.decisions.access import access_of, creation_of
 from ledger.decisions.handlers import decide
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
-from ledger.events import Event, access, compliance, office, streams
+from ledger.events import Event, access, compliance, streams
 from ledger.events.base import OWN_SOURCE, record_key
 
 
@@ -21,7 +18,7 @@ def start_if_due(work: UnitOfWork) -> bool:
     """Turn it on if the ledger has come to have two administrators. Returns whether it did."""
     if not access_of(work).is_due_dual_control:
         return False
-    created = cast(office.LedgerCreated, work.get(Property, streams.PROPERTY).keys[0])
+    created = creation_of(work)
     at, day = Calendar(created.timezone, created.day_starts).resolve(work.recorded_at)
     name = f"controls.set/{work.position + 1}"
     command = own_command(access.ControlsSet("on"), name, at, day, "", OWN_SOURCE)

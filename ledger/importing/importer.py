@@ -148,10 +148,10 @@ class Importer:
             self._check(file, lines, draft, result)
             if self.quarantine or not result.refused:
                 self._vet(file, draft, result)
-            if not result.is_rejected and (self.quarantine or not result.refused):
-                for batch in self._commit(file, draft, result):
-                    done = batch.first + len(batch.streams) - 1
-                    written(done - draft.start, draft.tree.size - draft.start)
+                if not result.is_rejected:
+                    for batch in self._commit(file, draft, result):
+                        done = batch.first + len(batch.streams) - 1
+                        written(done - draft.start, draft.tree.size - draft.start)
         finally:
             draft.close()
         result.position = self.ledger.position

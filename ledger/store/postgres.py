@@ -38,7 +38,7 @@ SELECT set_config('lock_timeout', %(lock)s, %(local)s),
 """
 _COPY_FROM = 20
 _TYPES = {int: "int8", str: "text", bytes: "bytea"}
-_CANNOT_WRITE = errors.ReadOnlySqlTransaction, errors.InsufficientPrivilege, errors.DiskFull
+_CANNOT_WRITE = errors.ReadOnlySqlTransaction, errors.DiskFull
 
 
 class _Silence(psycopg.OperationalError):

@@ -72,13 +72,19 @@ class EventReader:
 
     def naming_patron(self, patron: str, after: int, last: int) -> Iterator[Event]:
         """The events in a range with this `patron`. It searches the whole range."""
-        rows = self._log.select_containing(b'"patron":' + encode(patron), after, last)
-        return (decode(row.line) for row in rows)
+        return self._containing(b'"patron":' + encode(patron), after, last)
 
     def sent_by(self, sender: str, after: int, last: int) -> Iterator[Event]:
         """The events in a range with this `sender`. It searches the whole range."""
-        rows = self._log.select_containing(b'"sender":' + encode(sender), after, last)
-        return (decode(row.line) for row in rows)
+        return self._containing(b'"sender":' + encode(sender), after, last)
+
+    def _containing(self, text: bytes, after: int, last: int) -> Iterator[Event]:
+        return (decode(row.line) for row in self._log.select_containing(text, after, last))
+
+    def recorded_by(self, at: str, last: int) -> int:
+        """How many of the events up to `last` had been recorded by an instant."""
+        # The writer never lets the time of recording go back.
+        return bisect(range(1, last + 1), at, key=lambda n: self.at([n])[0].recorded_at)
 
     def positions_in(self, names: Iterable[str], patrons: Iterable[str] | None = None) -> list[int]:
         """Those of the events in these streams, which are not decoded.

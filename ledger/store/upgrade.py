@@ -3,7 +3,7 @@
 This only ever creates tables. It changes no event and no existing table.
 """
 
-from ledger.errors import NotUpgraded, ReadOnly
+from ledger.errors import ReadOnly, Unavailable
 from ledger.store.database import Database
 
 _COLUMNS = {
@@ -17,20 +17,22 @@ _COLUMNS = {
     "guesses": "address text, account text, failures integer NOT NULL, ends_at text NOT NULL, "
     "PRIMARY KEY (address, account)",
 }
-# Each added table's name, and for `sqlite` and `postgres` the script that creates it.
-ADDED_TABLES: dict[str, dict[str, str]] = {
-    table: dict.fromkeys(("sqlite", "postgres"), f"CREATE TABLE {table} ({columns});")
-    for table, columns in _COLUMNS.items()
-}
-
 # `credentials` used to count failures at every address together, and to start again at a lock-out.
-for _dialect in ADDED_TABLES["guesses"]:
-    ADDED_TABLES["guesses"][_dialect] += """
+_FIRST_ROWS = {
+    "guesses": """
 
 INSERT INTO guesses
 SELECT '', public_key, CASE WHEN locked_until = '' THEN failures ELSE 1000 END,
        CASE WHEN locked_until = '' THEN '9999' ELSE locked_until END
 FROM credentials WHERE failures > 0 OR locked_until <> '';"""
+}
+# Each added table's name, and for `sqlite` and `postgres` the script that creates it.
+ADDED_TABLES: dict[str, dict[str, str]] = {
+    table: dict.fromkeys(
+        ("sqlite", "postgres"), f"CREATE TABLE {table} ({columns});{_FIRST_ROWS.get(table, '')}"
+    )
+    for table, columns in _COLUMNS.items()
+}
 
 # It lasts until the transaction ends, and fails for a role that may not act as the owner.
 _ACT_AS_OWNER = """
@@ -62,7 +64,7 @@ def require_upgraded(db: Database) -> None:
         remedy = "have the ledger's owner run `pitledger upgrade`"
         if db.dialect == "sqlite":
             remedy = "run `pitledger upgrade` on it or, if it may not be changed, on a copy"
-        raise NotUpgraded(
+        raise Unavailable(
             f"{db.name}: this store is of an earlier release, and lacks the table `{missing[0]}`; "
             f"{remedy}"
         )

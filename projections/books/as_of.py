@@ -1,7 +1,6 @@
 """Reads the log and the index as they stood at one position."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
@@ -221,11 +220,7 @@ def position_at(ledger: Ledger, when: int | str | None) -> int:
     if when is None:
         return size
     if not re.fullmatch("-?[0-9]{1,30}", text):
-        at = _instant(ledger.calendar, text)
-        # The writer never lets the time of recording go back.
-        return bisect_right(
-            range(1, size + 1), at, key=lambda n: ledger.reader.at([n])[0].recorded_at
-        )
+        return ledger.reader.recorded_by(_instant(ledger.calendar, text), size)
     if not 0 <= (position := int(text)) <= size:
         raise BadRecord(
             "bad-option", f"there is no position {position}; the ledger holds {size} events"

@@ -99,8 +99,10 @@ def _roles(as_of: AsOf, events: list[Event]) -> Iterator[AccessRow]:
     for event in events:
         before = state.users.get(event.user) if isinstance(event, UserEvent) else None
         state.replay([event])
-        for role in before.grants if before else ():
-            if before and state.users[before.id].grants.get(role) is not before.grants[role]:
+        if before is None:
+            continue
+        for role, grant in before.grants.items():
+            if state.users[before.id].grants.get(role) is not grant:
                 yield _role_row(as_of, before, role, event)
     for user in state.users.values():
         yield from (_role_row(as_of, user, role, None) for role in user.grants)

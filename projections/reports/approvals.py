@@ -2,6 +2,7 @@
 
 from ledger.aggregates.access import Access
 from ledger.aggregates.act import act_in, roles_to_approve, waiting_in
+from ledger.api import read_access
 from ledger.events import streams
 from ledger.events.access import AccessEvent, ActProposed
 from projections.books.as_of import AsOf
@@ -48,9 +49,7 @@ def approval_row(as_of: AsOf, proposal: ActProposed, roles: Roles) -> ApprovalRo
     """None if these roles may not see it. Whoever may approve an act may see it."""
     ledger, act = as_of.ledger, act_in(proposal.content)
     target = target_of(as_of.reader, act)
-    people = Access("")
-    if isinstance(act, AccessEvent):
-        people.replay(as_of.reader.in_streams([streams.ACCESS]))
+    people = read_access(as_of.reader) if isinstance(act, AccessEvent) else Access("")
     needs = roles_to_approve(act, target, proposal.user, people)
     if roles is not None and set(roles).isdisjoint(needs):
         reads = isinstance(act, AccessEvent) or not set(roles).isdisjoint(READERS)

@@ -5,6 +5,7 @@ from base64 import b64decode
 from starlette.requests import Request
 
 from cli.server.problems import HttpProblem
+from cli.server.requests import client_address
 from cli.server.service import Service
 from ledger import Session
 from ledger.admin.tokens import Token, digest
@@ -24,8 +25,7 @@ async def bearer(request: Request, service: Service) -> Token:
     """The store is asked every time, so that revoking and disabling take effect at once."""
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "basic":
-        address = request.client.host if request.client else "unknown"
-        session, roles = await service.sign_in(*_id_and_password(secret), address)
+        session, roles = await service.sign_in(*_id_and_password(secret), client_address(request))
         return SignedIn("", session.sender, ["read", USER], "", None, session=session, roles=roles)
     if scheme.lower() != "bearer" or not secret:
         fault = "there is no `Authorization: Bearer TOKEN` header"

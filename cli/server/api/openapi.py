@@ -96,8 +96,12 @@ RECORDS = Operation(
 _OUTCOME = {
     "type": "object",
     "description": "`proposal`; or `record` and `position`; or with `dry_run`, what would change",
-    "properties": {"proposal": _INTEGER, "record": _STRING, "position": _INTEGER}
-    | {"code_half": _STRING},
+    "properties": {
+        "proposal": _INTEGER,
+        "record": _STRING,
+        "position": _INTEGER,
+        "code_half": _STRING,
+    },
 }
 _PROPOSAL = {"name": "position", "in": "path", "required": True, "schema": _INTEGER}
 _REFUSED = 400, 404, 408, 409, 413, 422

@@ -17,7 +17,7 @@ from starlette.types import Message
 from cli.server import limits
 from cli.server.logs import log, log_failure
 from cli.server.problems import HttpProblem, within
-from cli.server.requests import read_body, while_connected
+from cli.server.requests import client_address, read_body, while_connected
 from cli.server.service import Service
 from cli.server.workbench.dispatch import answer
 from cli.server.workbench.forms import Typed
@@ -123,7 +123,7 @@ class Gateway:
             *(screen.path, request.method, request.scope["path"], dict(request.path_params)),
             *(Typed(request.query_params.multi_items()), form, uploads),
             *(secret or new_secret(), self._settings, position),
-            request.client.host if request.client else "unknown",
+            client_address(request),
         )
         if screen.roles and not is_known:
             return to_sign_in(asked)
