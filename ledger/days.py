@@ -46,6 +46,10 @@ def elapsed(start: str, end: str) -> timedelta:
     return datetime.fromisoformat(end) - datetime.fromisoformat(start)
 
 
+def time_after(start: str, length: timedelta) -> str:
+    return instant(datetime.fromisoformat(start) + length)
+
+
 def is_future(at: str | None, recorded_at: str) -> bool:
     """Whether a time is more than a day after it was recorded, which no clock's drift explains."""
     return bool(at and at > recorded_at and elapsed(recorded_at, at) > timedelta(days=1))

@@ -23,6 +23,8 @@ class Finding(Struct, omit_defaults=True):
     positions: list[int] = []
     amount: int | None = None
     """What the house gained by it; negative for a loss."""
+    raised_after: str = ""
+    """For what is wrong only once time has passed: the last instant at which it is not."""
 
 
 def people(*staff: str | None) -> list[str]:

@@ -11,11 +11,13 @@ from ledger.events import Event
 from ledger.processes import WORTH_SHARING, Pool
 from ledger.store.reader import EventReader, NotingReader
 from projections.books.index import Index
+from projections.books.posting_view import Postings
+from projections.books.totals_view import Totals
 from projections.cage_feed.projection import Feed
 from projections.views.runner import Projection, advance
 from projections.views.storage import View, delete_all_views
 
-PROJECTIONS: tuple[type[Projection], ...] = (Index, Feed)
+PROJECTIONS: tuple[type[Projection], ...] = (Index, Postings, Totals, Feed)
 _POLL_SECONDS = 0.01
 
 

@@ -19,9 +19,10 @@ from ledger.events import access, compliance, office, streams
 from ledger.events.base import Signed, hold_key, record_key
 from ledger.identities.fincen_errors import filer_errors
 from ledger.records.compliance import CURRENCY_OF
-from projections.books.as_of import Period, ledger_as_of
+from projections.books.as_of import ledger_as_of
 from projections.books.doubts import has_finding, no_such_finding
-from projections.books.unfinished import left_open, without_play
+from projections.books.period import Period
+from projections.books.unfinished import left_open
 from projections.reports.approvals import ApprovalRow, approval_row, waiting
 from projections.reports.effect import Effect, effect
 from projections.reports.visibility import Roles, first_event
@@ -80,8 +81,8 @@ def check(ledger: Ledger, command: Command[Proposal], user: str | None) -> list[
     if isinstance(act, office.DayClosed):
         if user:
             with ledger_as_of(ledger) as as_of:
-                # The index also finds the records that another system says are by this user.
-                filed = as_of.filed(Period(act.for_day, act.for_day))
+                # The books also find the records that another system says are by this user.
+                filed = as_of.events_of_days([act.for_day])
             require_independent(
                 user, act.for_day, chain(filed, entries_of(ledger, user, act.for_day))
             )
@@ -147,7 +148,7 @@ def _before_signing(ledger: Ledger, day: str) -> list[str]:
         if found:
             raise BadRecord("not-ready-to-sign", f"{day} {fault}")
     with ledger_as_of(ledger) as as_of:
-        cautions = left_open(without_play(as_of, Period(day, day)))
+        cautions = left_open(as_of, Period.of_day(day))
         for proposal in waiting(as_of):
             row = approval_row(as_of, proposal, None)
             if row and row.day == day and not {"auditor", "clerk"}.isdisjoint(row.needs):

@@ -14,7 +14,8 @@ from ledger.events.money_kinds import is_cash_bet
 from ledger.events.play import BetPlaced
 from ledger.identities import PatronIdentity
 from ledger.identities.cases import Case
-from projections.books.as_of import AsOf, Period
+from projections.books.as_of import AsOf
+from projections.books.period import Period
 from projections.compliance.cash_book import patrons_of, side_of
 from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Count, Day, Money, Time, added, columns_of

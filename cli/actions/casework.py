@@ -13,7 +13,8 @@ from ledger.errors import BadRecord, shown
 from ledger.identities import PatronIdentity, Vault
 from ledger.identities.case_store import Casebook, CaseStore
 from ledger.identities.cases import Case, Entry, Evidence, Step
-from projections.books.as_of import AsOf, Period, ledger_as_of
+from projections.books.as_of import AsOf, ledger_as_of
+from projections.books.period import Period
 from projections.compliance.alerts.alert import Alert, day_in
 from projections.compliance.alerts.same_identity import same_identity
 from projections.compliance.alerts.search import alerts_in

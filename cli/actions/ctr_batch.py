@@ -14,7 +14,8 @@ from ledger.events.compliance import BatchedCtr, BatchWritten, FilerSet
 from ledger.events.streams import BATCHES, FILER
 from ledger.identities import PatronIdentity, Vault
 from ledger.identities.fincen_errors import TEST_TCC, FilingError, filer_errors, patron_errors
-from projections.books.as_of import Period, ledger_as_of
+from projections.books.as_of import ledger_as_of
+from projections.books.period import Period
 from projections.compliance.cash_book import SIDES, positions_of, side_of
 from projections.compliance.filings import Filings
 from projections.compliance.register import Ctr, Register

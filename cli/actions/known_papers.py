@@ -20,7 +20,7 @@ from ledger.events.base import record_key
 from ledger.events.cash import Sum
 from ledger.importing import changes
 from ledger.importing.line import Line
-from projections.books.as_of import Period, ledger_as_of
+from projections.books.as_of import ledger_as_of
 
 _PAPERS = ("opener/", "closer/", "fill/", "credit/", "count/", "marker/", "cage/")
 # Whose paper it is, and what else may be in its id.
@@ -60,7 +60,7 @@ def known_papers(ledger: Ledger, parse: Parse, lines: list[SheetLine]) -> Iterat
     with ledger_as_of(ledger) as as_of:
         lacking = {
             event.position: event
-            for event in as_of.filed(*(Period(day, day) for day in days))
+            for event in as_of.events_of_days(days)
             if isinstance(event, Sum) and record_key(event.source, event.record) not in found
         }
     match = _Match(ledger, [*lacking.values()], [*held.values()])

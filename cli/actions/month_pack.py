@@ -21,9 +21,9 @@ from ledger.errors import BadRecord, Damaged
 from ledger.events.access import AccessEvent
 from ledger.signing.notes import Checkpoint
 from projections import Report
-from projections.books.as_of import AsOf, Period
-from projections.books.table_days import Books
-from projections.books.unfinished import caution, listed, unfinished
+from projections.books.as_of import AsOf
+from projections.books.period import Period
+from projections.books.unfinished import caution, has_records, listed, unfinished
 from projections.controls import exceptions_to_dual_control
 from projections.reports import report_at
 from projections.reports.approvals import approval_row, waiting
@@ -59,11 +59,11 @@ class Pack(NamedTuple):
 
 def month_caution(as_of: AsOf, month: str) -> str | None:
     """Why a month's figures are not final, in one line."""
-    books = Books.of(as_of, Period(*days_of_month(month)))
+    period = Period(*days_of_month(month))
     reasons = {
-        caution(books): True,
-        "The month was not over at this position.": as_of.today <= (books.period.last or ""),
-        "The ledger has no play or money in this month.": not books.has_records(),
+        caution(as_of, period): True,
+        "The month was not over at this position.": as_of.today <= (period.last or ""),
+        "The ledger has no play or money in this month.": not has_records(as_of, period),
     }
     return " ".join(reason for reason, holds in reasons.items() if reason and holds) or None
 
@@ -78,7 +78,7 @@ def month_facts(as_of: AsOf, month: str, days: Report) -> Iterator[tuple[str, st
         "changed_since_signed": [day for day in rows if rows[day]["status"] == "changed"],
         "days_with_no_table": [day for day in every if day not in played and day < as_of.today],
     }
-    yield "uncounted", listed(unfinished(Books.of(as_of, Period(first, last)))) or "None"
+    yield "uncounted", listed(unfinished(as_of, Period(first, last))) or "None"
     yield from ((name, _runs(own) or "None") for name, own in lists.items())
     yield "unexplained_exceptions", str(sum(row["unexplained"] for row in rows.values()) or "None")
     yield "awaiting_approval", ", ".join(_proposals(as_of, month)) or "None"

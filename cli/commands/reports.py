@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from cli.commands.output import destination, output_option
 from cli.commands.patron import identity_key_option
 from cli.options import F, ledger_options
 from cli.render import FORMATS, JOURNAL_FORMATS, render
-from projections.reports import REPORTS, spooled_report
+from projections.reports import REPORTS, open_report
 from projections.reports.query import Query, ReplayQuery, ReportQuery, TrailQuery, parameters
 
 _BATCH = "fincen-xml"
@@ -83,12 +84,17 @@ def format_for(form: str | None, output: Path | None) -> str:
     return form
 
 
-def _answer(ask: Callable[[], projections.Report], form: str | None, output: Path | None) -> None:
+def _answer(
+    ask: Callable[[], AbstractContextManager[projections.Report]],
+    form: str | None,
+    output: Path | None,
+) -> None:
     form = format_for(form, output)
-    with as_usage():
-        answer = ask()
-    with destination(output) as out:
-        render(answer, form, out)
+    with ExitStack() as stack:
+        with as_usage():
+            answer = stack.enter_context(ask())
+        with destination(output) as out:
+            render(answer, form, out)
     # A CSV file has no place for notes, and nobody may open a file that seems to have been made.
     if answer.is_empty and (output or form == "csv"):
         say(" ".join(["No rows.", *answer.notes]), err=True)
@@ -105,9 +111,12 @@ def _journal(
     if ending == "zip" and form in (None, "table"):
         raise click.UsageError("--output: a ZIP file needs a --format, such as xero")
     form = format_for(form or _JOURNAL_ENDINGS.get(ending), output)
-    with as_usage():
-        answer = spooled_report(open_ledger(), "journal", roles=roles(), **options)
-    write_journal(answer, form, output, accounts)
+    with ExitStack() as stack:
+        with as_usage():
+            answer = stack.enter_context(
+                open_report(open_ledger(), "journal", roles=roles(), **options)
+            )
+        write_journal(answer, form, output, accounts)
 
 
 @click.command(
@@ -142,7 +151,7 @@ def report(
     if accounts or form in JOURNAL_FORMATS:
         raise click.UsageError(f"{'--accounts' if accounts else form} is for `report journal` only")
     if form != _BATCH:
-        _answer(lambda: spooled_report(open_ledger(), name, roles=roles(), **options), form, output)
+        _answer(lambda: open_report(open_ledger(), name, roles=roles(), **options), form, output)
         return
     from cli.actions.ctr_batch import BatchChoices
     from cli.commands.ctr import print_batch
@@ -158,11 +167,19 @@ def replay(form: str | None, output: Path | None, **options: Any) -> None:
 
     Find them by place, by time or by a run of cards. A misdraw is shown, marked as not play.
     """
-    _answer(lambda: projections.replay(open_ledger(), roles=roles(), **options), form, output)
+    _answer(
+        lambda: nullcontext(projections.replay(open_ledger(), roles=roles(), **options)),
+        form,
+        output,
+    )
 
 
 @click.command()
 @_options(TrailQuery)
 def trail(form: str | None, output: Path | None, **options: Any) -> None:
     """List the events themselves. --from and --to take days or times."""
-    _answer(lambda: projections.trail(open_ledger(), roles=roles(), **options), form, output)
+    _answer(
+        lambda: nullcontext(projections.trail(open_ledger(), roles=roles(), **options)),
+        form,
+        output,
+    )

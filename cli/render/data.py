@@ -19,7 +19,7 @@ def write_json(report: Report, out: IO[bytes]) -> None:
     out.write(envelope[:-1] + b',"rows":[')
     for number, row in enumerate(report.rows):
         out.write((b",\n" if number else b"\n") + json_bytes(row))
-    out.write(b'\n],"totals":' + json_bytes(report.totals) + b"}\n")
+    out.write(b'\n],"totals":' + json_bytes(dict(report.totals)) + b"}\n")
 
 
 def write_csv(report: Report, out: IO[bytes]) -> None:

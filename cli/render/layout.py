@@ -1,11 +1,10 @@
 """Fits a report's columns to a landscape sheet, in type that can be read."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from cli.render.text import heading, readable
 from projections.reports.rows import Column
-from projections.reports.sheet import ReportRow
 
 # In digits of 8-point type, across a sheet of Letter or A4. It allows for DejaVu Sans, the wide
 # font that Linux falls back on.
@@ -20,7 +19,7 @@ class Layout(NamedTuple):
     """The keys of the columns whose text may wrap."""
 
 
-def fit(columns: Sequence[Column], rows: Sequence[ReportRow]) -> Layout:
+def fit(columns: Sequence[Column], rows: Sequence[Mapping[str, Any]]) -> Layout:
     """The minor columns give way first, and then those on the right."""
     longest = {
         column: max((len(readable(row.get(column.key), column.kind)) for row in rows), default=0)

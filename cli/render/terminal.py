@@ -11,12 +11,12 @@ import click
 
 from cli.render import replay_text
 from cli.render.answers import answers
+from cli.render.spool import Spool
 from cli.render.text import heading, inert, provenance, readable
 from ledger.batches import batches
 from projections import Report
 from projections.reports.rows import Column
 from projections.reports.sheet import ReportRow
-from projections.spool import Spool
 from projections.wording import some
 
 _FIGURES = ("money", "ratio", "count")
@@ -108,7 +108,7 @@ def _tables(report: Report, width: int) -> Iterator[str]:
     rows = Spool(map(cells_of, report.rows))
     if not rows:
         return
-    totals = [cells_of({shown[0].key: "Total"} | report.totals)] if report.totals else []
+    totals = [cells_of({shown[0].key: "Total", **report.totals})] if report.totals else []
     extremes = _extremes(chain(rows, totals))
     shown = [c for c in shown if c.kind != "text" or any(extremes[c.key])]
     need = {c: 2 + _width(c, extremes[c.key]) for c in shown}

@@ -92,7 +92,7 @@ def _add_report(
             put(sheet, line, row)
         sheet.autofilter(top, 0, line, len(report.columns) - 1)
     if report.totals:
-        put(sheet, line + 2, {report.columns[0].key: "Total"} | report.totals, bold=True, top=1)
+        put(sheet, line + 2, {report.columns[0].key: "Total", **report.totals}, bold=True, top=1)
 
 
 def _sheets(rows: Iterator[ReportRow]) -> Iterator[Iterator[ReportRow]]:

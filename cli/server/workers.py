@@ -7,6 +7,7 @@ import asyncio
 import os
 from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import AbstractContextManager, nullcontext
 from io import BytesIO
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,6 +20,7 @@ from ledger import Ledger
 from ledger.processes import Pool
 
 T = TypeVar("T")
+Ask = Callable[..., projections.Report | AbstractContextManager[projections.Report]]
 _PROCESSES = 2
 
 
@@ -70,10 +72,10 @@ class _Bounded(BytesIO):
         return super().write(data)
 
 
-def answer(
-    ledger: Ledger, ask: Callable[..., projections.Report], options: dict[str, str], form: str
-) -> bytes:
-    return rendered(ask(ledger, **options), form)
+def answer(ledger: Ledger, ask: Ask, options: dict[str, str], form: str) -> bytes:
+    asked = ask(ledger, **options)
+    with nullcontext(asked) if isinstance(asked, projections.Report) else asked as report:
+        return rendered(report, form)
 
 
 def rendered(report: projections.Report, form: str) -> bytes:

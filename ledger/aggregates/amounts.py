@@ -44,6 +44,12 @@ class Amount(Struct):
         return replace(self.event, amount=self.stated, table=self.table, **named)
 
 
+def amount_of(event: cash.Sum) -> Amount:
+    """An amount as it was first stated."""
+    patron, signed = getattr(event, "patron", None), getattr(event, "signed", None)
+    return Amount(event, kind_of(event), event.amount, event.table, patron, signed or {}, [])
+
+
 class Amounts(Aggregate):
     """A stream of amounts, by position: one buy-in, one slip, or a marker and its repayments."""
 
@@ -53,10 +59,7 @@ class Amounts(Aggregate):
 
     def apply(self, event: Event) -> None:
         if isinstance(event, cash.Sum):
-            patron, signed = getattr(event, "patron", None), getattr(event, "signed", None)
-            self.amounts[event.position] = Amount(
-                event, kind_of(event), event.amount, event.table, patron, signed or {}, []
-            )
+            self.amounts[event.position] = amount_of(event)
         elif isinstance(event, Amendment) and event.target in self.amounts:
             amount = self.amounts[event.target]
             amount.amendments.append(event)

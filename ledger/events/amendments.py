@@ -117,3 +117,10 @@ def time_ahead(event: Event) -> str | None:
         return None
     times.append(day and f"{day}T00:00:00.000000Z")
     return next((at for at in times if is_future(at, event.recorded_at)), None)
+
+
+def days_stated(event: Event) -> list[str]:
+    """The days to which a correction moves its target."""
+    if not isinstance(event, RecordCorrected):
+        return []
+    return [day for day in (event.time_day, event.to_day, event.closer_day) if day]

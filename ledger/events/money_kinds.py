@@ -1,6 +1,7 @@
 """What each kind of money is. Drop, cash reports and alerts all take their answer from here."""
 
 from collections.abc import Mapping
+from operator import attrgetter
 from typing import Literal, NamedTuple, get_args
 
 from ledger.events import CATALOGUE, cash, credit, holds, play, tables
@@ -74,7 +75,9 @@ MONEY_KINDS = {
         "table", "commission_collected", False,       None,              None),
     "commission waived": MoneyKind(cash.CommissionCleared, {"how": "waived"},
         "table", None,                   False,       None,              None),
-    "write-off": MoneyKind(credit.MarkerWrittenOff, {},
+    "write-off": MoneyKind(credit.MarkerWrittenOff, {"kind": "bad_debt"},
+        "office", None,                  False,       None,              None),
+    "settlement": MoneyKind(credit.MarkerWrittenOff, {"kind": "settlement"},
         "office", None,                  False,       None,              None),
 } | {
     f"cage {kind} in {tender}": _cage(kind, tender)
@@ -109,12 +112,32 @@ if _missing := [event.__name__ for event, kinds in _BY_EVENT.items() if not kind
     raise TypeError(f"{_missing[0]} holds money, so it needs a row in {__name__}.MONEY_KINDS")
 
 
-def kind_of(event: MoneyEvent) -> MoneyKind:
-    """The event's row of the table. Money that has none is an error, and is never guessed at."""
-    for kind in _BY_EVENT[type(event)]:
-        if all(getattr(event, field) == value for field, value in kind.when.items()):
-            return kind
+# For each type of event: what gives its type and the fields that select its row.
+_SELECTORS = {
+    event: attrgetter("__class__", *{field for kind in kinds for field in kind.when})
+    for event, kinds in _BY_EVENT.items()
+}
+_names_found: dict[object, str] = {}
+
+
+def name_of_kind(event: MoneyEvent) -> str:
+    """The name of the event's row. Money that has none is an error, and is never guessed at."""
+    selector = _SELECTORS[type(event)](event)
+    if selector not in _names_found:
+        _names_found[selector] = _first_match(event)
+    return _names_found[selector]
+
+
+def _first_match(event: MoneyEvent) -> str:
+    for name, kind in MONEY_KINDS.items():
+        if kind.event is type(event) and all(getattr(event, f) == kind.when[f] for f in kind.when):
+            return name
     raise LookupError(f"no row of {__name__}.MONEY_KINDS matches this {event.type}")
+
+
+def kind_of(event: MoneyEvent) -> MoneyKind:
+    """The event's row of the table."""
+    return MONEY_KINDS[name_of_kind(event)]
 
 
 # Every bet is tested against this, so it is worked out once.

@@ -55,6 +55,14 @@ class Database(ABC):
         """Like `insert`, for rows that are given column by column."""
 
     @abstractmethod
+    def insert_values(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        """Like `insert`, for rows that may hold nulls, any text, and integers of any size."""
+
+    @abstractmethod
+    def query_values(self, sql: str, *parameters: object) -> Rows:
+        """Like `query`, on a table that `insert_values` filled. Each SUM is an exact integer."""
+
+    @abstractmethod
     def has_table(self, name: str) -> bool: ...
 
     @abstractmethod

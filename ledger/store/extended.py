@@ -48,5 +48,10 @@ class ExtendedLog(Log):
     def stream_names(self, first: str, end: str) -> list[str]:
         return sorted({*super().stream_names(first, end), *self._streams_in(first, end)})
 
+    def streams_between(self, after: int, last: int, starts: Sequence[str]) -> set[str]:
+        more = {row.stream for row in self._more if after < row.position <= last}
+        wanted = {stream for stream in more if stream.startswith(tuple(starts))}
+        return super().streams_between(after, last, starts) | wanted
+
     def _streams_in(self, first: str, end: str) -> list[str]:
         return [row.stream for row in self._more if first <= row.stream < end]

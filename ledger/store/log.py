@@ -179,6 +179,16 @@ class Log:
             for row in self.db.query(f"{sql} AND position + 0 <= ?", first, end, self.horizon)
         ]
 
+    def streams_between(self, after: int, last: int, starts: Sequence[str]) -> set[str]:
+        """The streams with one of these starts that have an event in a range of positions."""
+        sql = "SELECT DISTINCT stream FROM events WHERE position >= ? AND position <= ?"
+        wanted = " OR ".join(f"substr(stream, 1, {len(start)}) = ?" for start in starts)
+        return {
+            stream
+            for bounds in _page_bounds(after, min(last, self.horizon), 100 * PAGE)
+            for (stream,) in self.db.query(f"{sql} AND ({wanted})", *bounds, *starts)
+        }
+
     def tree_of(self, size: int) -> Tree:
         """The tree of the first `size` events."""
         ends = [size >> bit << bit for bit in reversed(range(size.bit_length())) if size >> bit & 1]

@@ -1,6 +1,7 @@
 """PostgreSQL: a primary for writing, or a standby for reading."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from itertools import chain
 from time import monotonic
 from typing import Any, TypeVar, cast
@@ -70,6 +71,23 @@ def _until_silent(steps: PQGen[T], seconds: int) -> PQGen[T]:
             wanted = steps.send(ready)
     except StopIteration as done:
         return cast(T, done.value)
+
+
+def _storable(value: object) -> object:
+    """PostgreSQL's text cannot hold U+0000. It is stored as two characters that sort as it does."""
+    if type(value) is str:
+        return value.replace("\1", "\1\2").replace("\0", "\1\1")
+    return value
+
+
+def _restored(column: Sequence[Any]) -> Sequence[Any]:
+    """The reverse of `_storable`, with each `numeric` as an integer."""
+    kinds = set(map(type, column))
+    if Decimal in kinds:
+        return [value if value is None else int(value) for value in column]
+    if str in kinds and "\1" in "".join(filter(None, column)):
+        return [text and text.replace("\1\1", "\0").replace("\1\2", "\1") for text in column]
+    return column
 
 
 class Postgres(Database):
@@ -195,6 +213,24 @@ class Postgres(Database):
                     copy.write_row(row)
         except psycopg.Error as error:
             raise self._failure(error) from None
+
+    def insert_values(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        if not rows:
+            return
+        columns: list[Sequence[Any]] = list(zip(*rows, strict=True))
+        for place, column in enumerate(columns):
+            if str in set(map(type, column)) and not "".join(filter(None, column)).isprintable():
+                columns[place] = list(map(_storable, column))
+        try:
+            with self._cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in zip(*columns, strict=True):
+                    copy.write_row(row)
+        except psycopg.Error as error:
+            raise self._failure(error) from None
+
+    def query_values(self, sql: str, *parameters: object) -> Rows:
+        rows = self.query(sql, *map(_storable, parameters))
+        return list(zip(*map(_restored, zip(*rows, strict=True)), strict=True))
 
     def has_table(self, name: str) -> bool:
         return bool(self.query("SELECT to_regclass(?) IS NOT NULL", name)[0][0])

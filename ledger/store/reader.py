@@ -57,6 +57,10 @@ class EventReader:
     def stream_names(self, first: str, end: str) -> list[str]:
         return self._log.stream_names(first, end)
 
+    def streams_between(self, after: int, last: int, starts: Sequence[str]) -> set[str]:
+        """The streams with one of these starts that have an event in a range of positions."""
+        return self._log.streams_between(after, last, starts)
+
     def last_stream(self, first: str, end: str) -> str | None:
         return self._log.last_stream(first, end)
 

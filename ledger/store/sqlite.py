@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path, PurePath
 from time import monotonic, sleep
 from typing import Any
@@ -22,6 +23,29 @@ _ROWS_A_STATEMENT = 512, 128, 32
 
 class _Busy(ReadOnly):
     pass
+
+
+class _Overflow(Damaged):
+    pass
+
+
+class _ExactSum:
+    """SQLite's own SUM stops at 64 bits."""
+
+    def __init__(self) -> None:
+        self._total: int | None = None
+
+    def step(self, value: int | bytes | None) -> None:
+        if value is not None:
+            self._total = (self._total or 0) + int(value)
+
+    def finalize(self) -> Any:
+        return _storable(self._total)
+
+
+def _storable(value: object) -> object:
+    """An integer beyond 64 bits is stored as the bytes of its digits."""
+    return b"%d" % value if type(value) is int and value.bit_length() > 63 else value
 
 
 def file_uri(path: PurePath) -> str:
@@ -172,6 +196,28 @@ class SQLite(Database):
             # The transaction is rolled back if this fails, so the statement need not undo itself.
             self.query(f"INSERT OR FAIL INTO {table} {values_sql(width, count)}", *values)
 
+    def insert_values(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        for some in _statements(len(rows)):
+            sql = f"INSERT OR FAIL INTO {table} {values_sql(len(rows[0]), some.stop - some.start)}"
+            values = list(chain.from_iterable(rows[some]))
+            try:
+                self.query(sql, *values)
+            except OverflowError:
+                self.query(sql, *map(_storable, values))
+
+    def query_values(self, sql: str, *parameters: object) -> Rows:
+        with suppress(_Overflow, OverflowError):
+            rows = self.query(sql, *parameters)
+            # SUM gives a float if it meets an integer that is stored as bytes.
+            if {bytes, float}.isdisjoint(map(type, chain.from_iterable(rows))):
+                return rows
+        self._connection.create_aggregate("exact_sum", 1, _ExactSum)
+        rows = self.query(sql.replace("SUM(", "exact_sum("), *map(_storable, parameters))
+        try:
+            return [tuple(int(v) if type(v) is bytes else v for v in row) for row in rows]
+        except ValueError:
+            raise Damaged(f"{self.name}: a stored amount is not a number") from None
+
     def has_table(self, name: str) -> bool:
         return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", name))
 
@@ -223,4 +269,4 @@ class SQLite(Database):
                 return ReadOnly(f"{said}; check the disk's free space, then try again")
             case sqlite3.SQLITE_NOTADB:
                 return Unavailable(f"{said}; check --db")
-        return Damaged(said)
+        return _Overflow(said) if str(error) == "integer overflow" else Damaged(said)

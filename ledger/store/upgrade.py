@@ -3,6 +3,8 @@
 This only ever creates tables. It changes no event and no existing table.
 """
 
+from importlib.resources import files
+
 from ledger.errors import ReadOnly, Unavailable
 from ledger.store.database import Database
 
@@ -32,6 +34,20 @@ ADDED_TABLES: dict[str, dict[str, str]] = {
         ("sqlite", "postgres"), f"CREATE TABLE {table} ({columns});{_FIRST_ROWS.get(table, '')}"
     )
     for table, columns in _COLUMNS.items()
+}
+_DIALECTS = {
+    "sqlite": {"text": "text", "amount": "", "without_rowid": " WITHOUT ROWID", "any_length": ""},
+    "postgres": {
+        "text": 'text COLLATE "C"',
+        "amount": "numeric",
+        "without_rowid": "",
+        "any_length": "USING hash",
+    },
+}
+# One script makes all the tables of the books.
+ADDED_TABLES["postings"] = {
+    dialect: files(__package__).joinpath("books.sql").read_text("utf-8").format_map(words)
+    for dialect, words in _DIALECTS.items()
 }
 
 # It lasts until the transaction ends, and fails for a role that may not act as the owner.

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from ledger.events import Event, streams
 from ledger.events.amendments import RecordVoided
 from ledger.events.credit import CreditLimitSet
-from projections.books.as_of import AsOf
+from projections.books.snapshot import Snapshot
 
 
 class CreditLimits:
     """Linked ids are one person, with one limit: the latest that any of them was given."""
 
-    def __init__(self, as_of: AsOf, patrons: set[str] | None = None) -> None:
+    def __init__(self, as_of: Snapshot, patrons: set[str] | None = None) -> None:
         """With `patrons`, only their limits are read."""
         self._as_of, reader = as_of, as_of.reader
         if patrons is None:
@@ -47,5 +47,5 @@ class CreditLimits:
         return (setting for setting in own if self._start(setting) <= instant)
 
     def _start(self, setting: CreditLimitSet) -> str:
-        calendar = self._as_of.ledger.calendar
+        calendar = self._as_of.calendar
         return calendar.start_of(setting.from_day) if setting.from_day else setting.at or ""

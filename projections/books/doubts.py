@@ -13,13 +13,14 @@ from ledger.events.compliance import FilerSet
 from ledger.events.office import DayClosed, ExceptionExplained
 from ledger.identities.fincen_errors import filer_errors
 from ledger.importing.importer import Drafted
-from projections.books.as_of import AsOf, Period, imagined, ledger_as_of
-from projections.books.checks import findings
-from projections.books.table_days import Books
+from projections.books.as_of import AsOf, imagined, ledger_as_of
+from projections.books.findings import Findings
+from projections.books.period import Period
+from projections.books.unfinished import has_records
 from projections.lookalikes import lookalikes, told_apart
 
-Findings = set[tuple[str, int]]
-"""The code and position of each."""
+_Named = set[tuple[str, int]]
+"""The code and position of each of some findings."""
 
 
 def doubts(ledger: Ledger, event: Event) -> Iterator[tuple[str, str]]:
@@ -52,7 +53,7 @@ def meaningless(ledger: Ledger, drafted: Drafted) -> list[tuple[Event, Refusal]]
         search = cache(partial(_found, after))
         for event in unsure:
             if isinstance(event, DayClosed):
-                if not Books(after, Period(event.for_day, event.for_day)).has_records():
+                if not has_records(after, Period.of_day(event.for_day)):
                     found.append((event, _cannot_sign(event, "has no play or money")))
             elif isinstance(event, ExceptionExplained) and not has_finding(
                 after, event.code, event.target, event.position - 1, search
@@ -84,8 +85,8 @@ def lookalike_patrons(
     if not patrons:
         return
     with ledger_as_of(ledger) as as_of:
-        events = as_of.filed(*(Period(day, day) for day in days if day))
-        held = (patron for event in events if (patron := getattr(event, "patron", None)))
+        own = (as_of.postings.timed_in(Period.of_day(day), "patron <> ''") for day in days if day)
+        held = (posting.patron for postings in own for posting in postings)
         for group in lookalikes([*patrons, *held]):
             new = [patron for patron in group if patron in patrons]
             if new and len({*map(as_of.links.person, group)}) > 1:
@@ -93,8 +94,8 @@ def lookalike_patrons(
                 yield new[-1], f"{message}; if they are one person, `link` them"
 
 
-def _found(as_of: AsOf, position: int, period: Period) -> Findings:
-    return {(f.code, f.position) for f in findings(Books(as_of.earlier(position), period))}
+def _found(as_of: AsOf, position: int, period: Period) -> _Named:
+    return {(f.code, f.position) for f in Findings(as_of.earlier(position), period).on(period)}
 
 
 def has_finding(
@@ -102,7 +103,7 @@ def has_finding(
     code: str,
     position: int,
     earlier: int = 0,
-    found: Callable[[int, Period], Findings] | None = None,
+    found: Callable[[int, Period], _Named] | None = None,
 ) -> bool:
     """Whether there is such a finding now, or was at an `earlier` position. `found` may cache."""
     day = as_of.reader.at([position])[0].day if position <= as_of.position else ""

@@ -5,8 +5,9 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from ledger.aggregates.opening import MovedOpenings, Opening
+from ledger.aggregates.opening import MovedOpenings
 from ledger.events import Event, play
+from ledger.events.tables import OpeningMoved
 
 _ATTENDED = play.ShoeAttended, play.RoundPlaced
 
@@ -19,14 +20,14 @@ class Moves(MovedOpenings):
         """The present day of each, by the position of its opener."""
         return {own[-1].opening: own[-1].to_day for own in self.moves.values()}
 
-    def days_of(self, opening: Opening) -> set[str | None]:
-        """An opening's day, and each that it had before."""
-        return {opening.day, *(move.from_day for move in self.moves.get(opening.id, ()))}
+    def day_left(self, opener: int, position: int) -> str | None:
+        """The day that an opening had at a position, if it has been moved since."""
+        moves = self._by_opener.get(opener, ())
+        return next((move.from_day for move in moves if move.position > position), None)
 
-    def day_at(self, opening: Opening, position: int) -> str | None:
-        """The day that an opening had when the event at a position was recorded."""
-        later = (m.from_day for m in self.moves.get(opening.id, ()) if m.position > position)
-        return next(later, opening.day)
+    @cached_property
+    def _by_opener(self) -> dict[int, list[OpeningMoved]]:
+        return {own[0].opening: own for own in self.moves.values()}
 
     def redated(self, shoe: list[Event]) -> Iterator[Event]:
         """A shoe's events, each under the day that its opening has now."""
@@ -39,19 +40,3 @@ class Moves(MovedOpenings):
                 yield event
             else:
                 yield replace(event, day=day, clock_day=event.own_day)
-
-    def day_owed(self, opening: Opening, day: str) -> str:
-        """The present day of marked commission that an opening's stream holds under `day`.
-
-        A table's latest opening also holds changes to the commission of earlier ones.
-        """
-        if day in self.days_of(opening) or not opening.opener:
-            return opening.day or day
-        earlier = [
-            move.opening
-            for own in self.moves.values()
-            for move in own
-            if (move.table, move.from_day) == (opening.opener.table, day)
-            and move.opening < opening.opener.position
-        ]
-        return self._days[max(earlier)] if earlier else day

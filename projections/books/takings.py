@@ -3,10 +3,10 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.aggregates.opening import Opening
-from ledger.events import cash
 from ledger.events.play import NO_OPENING
-from projections.books.table_days import TableDay, tray
+from projections.books.placement import BookedOpening
+from projections.books.postings import COUNT
+from projections.books.table_day import TableDay
 from projections.play.summary import ShoePlay
 
 STATUSES = ("open", "estimated", "counted", "signed")
@@ -40,19 +40,23 @@ class Takings(Struct):
         return self.status in ("counted", "signed")
 
 
-def shift_of(opening: Opening | None) -> str | None:
-    return opening.opener.shift if opening and opening.opener else None
+def shift_of(opening: BookedOpening) -> str | None:
+    return opening.opener.detail.shift
+
+
+def _shifts_by_opener(day: TableDay) -> dict[int, str | None]:
+    return {opening.opener.subject: shift_of(opening) for opening in day.openings}
 
 
 def _counted_shifts(day: TableDay) -> set[str | None]:
     """The shifts whose box was counted. None is the unnamed shift, and money in no opening."""
-    shifts = {shift_of(opening) for opening in day.openings} | {None}
-    named = {shift for _, shift in day.counts()}
+    shifts = {None, *map(shift_of, day.openings)}
+    named = {count.detail.shift for count in day.counts}
     # A count under a name that no opener used can only be of the unnamed shift.
     return shifts if None in named else {name if name in shifts else None for name in named}
 
 
-def uncounted(day: TableDay) -> list[Opening]:
+def uncounted(day: TableDay) -> list[BookedOpening]:
     """The openings whose drop box has no count."""
     counted = _counted_shifts(day)
     return [opening for opening in day.openings if shift_of(opening) not in counted]
@@ -60,18 +64,15 @@ def uncounted(day: TableDay) -> list[Opening]:
 
 def omits_bets(day: TableDay) -> bool:
     """Whether an opener is of another game, or says that not every bet is recorded."""
-    return any(o.opener and not (o.opener.every_bet and o.rules) for o in day.openings)
+    openers = (opening.opener.detail for opening in day.openings)
+    return any(not (opener.every_bet and opener.has_rules) for opener in openers)
 
 
-def _repaid_in_chips(day: TableDay) -> int:
-    repayments = (amount for amount, *_ in day.booked if amount.kind.figure == "markers_repaid")
-    return sum(amount.value for amount in repayments if not amount.kind.in_drop_box)
-
-
-def _play_win(day: TableDay, has_bets: bool) -> int | None:
-    if day.has_unknown_play or omits_bets(day) or not has_bets:
+def _play_win(day: TableDay, whole: TableDay) -> int | None:
+    has_bets = any(part.has_bets for part in whole.plays_at_table)
+    if not has_bets or day.has_unknown_play or omits_bets(day):
         return None
-    return day.total("commission_collected") - sum(map(paid_from_tray, day.plays))
+    return day.totals.get("commission_collected", 0) - sum(map(paid_from_tray, day.plays_at_table))
 
 
 def paid_from_tray(play: ShoePlay) -> int:
@@ -81,40 +82,37 @@ def paid_from_tray(play: ShoePlay) -> int:
 
 def spread(day: TableDay) -> tuple[int, int]:
     """The mean and the variance of the win that a day's decided bets give."""
-    mean = sum(totals.theoretical for play in day.plays for totals in play.dealers.values())
-    return mean, sum(play.variance for play in day.plays)
+    plays = day.plays_at_table
+    mean = sum(totals.theoretical for play in plays for totals in play.dealers.values())
+    return mean, sum(play.variance for play in plays)
 
 
 def takings(day: TableDay, whole: TableDay | None = None) -> Takings:
     """The figures of a day, or of one shift of the `whole` day."""
     opener = closer = win = None
-    is_open = any(opening.is_open for opening in day.openings)
-    if day.openings:
-        first, last = day.openings[0], day.openings[-1]
-        opener = amount.value if (amount := tray(first, first.opener)) else None
-        closer = amount.value if (amount := tray(last, last.closer)) and not is_open else None
-    counts, counted = day.counts(), _counted_shifts(day)
+    openings, is_open, counts = day.openings, day.is_open, day.counts
+    if openings:
+        opener = openings[0].opener.amount
+        closer = openings[-1].closer.amount if openings[-1].closer and not is_open else None
     all_counted = bool(counts) and not uncounted(day)
-    recorded = list(day.cash_in_box())
-    estimate = sum(cents for cents, opening, _ in recorded if shift_of(opening) not in counted)
-    cash_counted = sum(count.value for count, _ in counts)
-    issued, repaid = day.total("markers_issued"), day.total("markers_repaid")
-    fills, credits = day.total("fills"), day.total("credits")
-    drop = cash_counted + (0 if all_counted else estimate) + issued - repaid
+    cash_counted = sum(count.amount for count in counts)
+    issued, repaid = day.totals.get("markers_issued", 0), day.totals.get("markers_repaid", 0)
+    fills, credits = day.totals.get("fills", 0), day.totals.get("credits", 0)
+    drop = cash_counted + (0 if all_counted else _cash_in_uncounted_boxes(day)) + issued - repaid
     if opener is not None and closer is not None:
         win = closer + credits + drop - opener - fills
-    play_win = _play_win(day, any(part.has_bets for part in (whole or day).plays))
+    play_win = _play_win(day, whole or day)
     stage = 0 if is_open else 1 if not all_counted else 2 + day.is_signed
     return Takings(
         opener,
         fills,
         credits,
         closer,
-        sum(cents for cents, *_ in recorded),
+        sum(day.cash_in_box.values()),
         cash_counted if counts else None,
         issued,
         repaid,
-        _repaid_in_chips(day),
+        day.repaid_in_chips,
         drop,
         win,
         play_win,
@@ -123,31 +121,37 @@ def takings(day: TableDay, whole: TableDay | None = None) -> Takings:
     )
 
 
+def _cash_in_uncounted_boxes(day: TableDay) -> int:
+    counted, shift = _counted_shifts(day), _shifts_by_opener(day)
+    return sum(cash for opener, cash in day.cash_in_box.items() if shift.get(opener) not in counted)
+
+
+def why_unfinished(figures: Takings) -> str | None:
+    """Why a table's day is not counted, if it is not."""
+    if figures.opener is None:
+        return "never opened"
+    if figures.win is None:
+        return "still open"
+    return None if figures.is_counted else "not counted"
+
+
 def shifts(day: TableDay) -> dict[str | None, TableDay]:
     """A day split by shift. A box that was counted for the whole day cannot be split."""
-    names = list(dict.fromkeys(shift_of(opening) for opening in day.openings))
-    counts = [shift for _, shift in day.counts()]
-    if len(names) < 2 or None in counts:
+    names = list(dict.fromkeys(map(shift_of, day.openings)))
+    if len(names) < 2 or any(count.detail.shift is None for count in day.counts):
         return {", ".join(filter(None, names)) or None: day}
-    split = {
-        name: replace(day, openings=[], booked=[], cash_bets=[], plays=[], gaps=[])
-        for name in (*names, None)
-    }
-    for opening in day.openings:
-        shift = split[shift_of(opening)]
-        shift.openings.append(opening)
-        shift.gaps += [gap for gap in day.gaps if gap.stream == opening.id]
-        position = opening.opener and opening.opener.position
+    split = {name: TableDay(day.day, day.table) for name in (*names, None)}
+    shift = _shifts_by_opener(day)
+    for posting in day.postings:
+        name = posting.detail.shift if posting.kind == COUNT else shift.get(posting.opening)
+        split.get(name, split[None]).add([posting])
+    for opener, name in shift.items():
+        split[name].plays += [part for part in day.plays if part.opening == opener]
         # Play in no opening could be any shift's, so it leaves the win of each unknown.
-        shift.plays += [part for part in day.plays if part.opening == position]
-        shift.plays += [_without_sums(p) for p in day.plays if p.opening == NO_OPENING]
-    for booked in day.booked:
-        event = booked.amount.event
-        name = event.shift if isinstance(event, cash.BoxCounted) else shift_of(booked.opening)
-        split.get(name, split[None]).booked.append(booked)
-    for bet, at in day.cash_bets:
-        split.get(shift_of(at), split[None]).cash_bets.append((bet, at))
-    return {name: part for name, part in split.items() if part.openings or part.booked}
+        split[name].plays += [_without_sums(p) for p in day.plays if p.opening == NO_OPENING]
+    for part in split.values():
+        part.is_signed = day.is_signed
+    return {name: part for name, part in split.items() if part.is_of_table}
 
 
 def _without_sums(part: ShoePlay) -> ShoePlay:

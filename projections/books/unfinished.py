@@ -1,67 +1,65 @@
 """Which of a period's table days are not counted, so that their win is not final."""
 
-from projections.books.as_of import AsOf, Period
-from projections.books.table_days import Books, PeriodPlay, TableDay
-from projections.books.takings import takings
+from itertools import islice
+
+from projections.books.as_of import AsOf
+from projections.books.period import Period
+from projections.books.placement import PLACED_BY_TIME
+from projections.books.postings import CASH_BET, TRANSFER, standing
+from projections.books.table_day import Place, table_days
+from projections.books.totals import DAY_TOTALS
 
 MOST_NAMED = 6
 
 
-def why_unfinished(day: TableDay) -> str | None:
-    figures = takings(day)
-    if not day.openings:
-        return "never opened"
-    if figures.win is None:
-        return "still open"
-    return None if figures.is_counted else "not counted"
+def unfinished(as_of: AsOf, period: Period, table: str | None = None) -> dict[Place, str]:
+    """The reason for each, in order of day and table."""
+    where = "unfinished IS NOT NULL AND is_day"
+    rows = as_of.totals.query(DAY_TOTALS, "day, table_name, unfinished", period, table, where)
+    return {(day, name): why for day, name, why in sorted(rows)}
 
 
-def unfinished(books: Books) -> dict[tuple[str, str], str]:
-    """The reason for each, by day and table."""
-    return {(day.day, day.table): why for day in books.days if (why := why_unfinished(day))}
+def has_records(as_of: AsOf, period: Period, table: str | None = None) -> bool:
+    """Whether there is any play or money in a period, at the table if one is named."""
+    return bool(as_of.totals.query(DAY_TOTALS, "1", period, table, "has_records", then="LIMIT 1"))
 
 
-def without_play(as_of: AsOf, period: Period) -> Books:
-    """Books that read no shoe, which is enough to tell what is counted."""
-    books = Books(as_of, period)
-    books.play = PeriodPlay([], [])
-    return books
+def listed(days: dict[Place, str], most: int | None = None) -> str:
+    named = [f"{day} {table} ({why})" for (day, table), why in islice(days.items(), most)]
+    rest = len(days) - len(named)
+    return ", ".join(named) + (f", and {rest} more" if rest else "")
 
 
-def listed(days: dict[tuple[str, str], str], most: int | None = None) -> str:
-    named = [f"{day} {table} ({why})" for (day, table), why in days.items()]
-    rest = len(named[most:]) if most else 0
-    return ", ".join(named[:most]) + f", and {rest} more" * bool(rest)
-
-
-def holding_later_money(books: Books) -> set[tuple[str, str]]:
-    """Each table whose missing closer books the period's money to an earlier day, with that day."""
-    return {
-        (amount.table, day)
-        for amount, day, opening in books.booked
-        if opening and opening.is_open and amount.value and not books.whole.holds(day)
-        if books.wants(amount.event.own_day, amount.table)
+def left_open(as_of: AsOf, period: Period, table: str | None = None) -> list[str]:
+    """Each table whose missing closer books the period's money to an earlier day, in words."""
+    where = (
+        "own_day <> day AND own_day BETWEEN ? AND ? AND day NOT BETWEEN ? AND ? AND opening <> 0"
+    )
+    elsewhere = {
+        (posting.table, posting.day, posting.opening)
+        for posting in standing(as_of.postings.select(where, *period.ends, *period.ends))
+        if posting.amount and table in (None, posting.table)
+        if posting.kind in PLACED_BY_TIME and posting.kind not in (CASH_BET, TRANSFER)
     }
-
-
-def left_open(books: Books) -> list[str]:
-    return _in_words(holding_later_money(books))
-
-
-def _in_words(holding: set[tuple[str, str]]) -> list[str]:
+    names = sorted({(day, name) for name, day, _ in elsewhere})
+    still_open = {
+        (name, day, opening.opener.subject)
+        for day, name in names
+        if unfinished(as_of, Period.of_day(day), name)
+        for own in table_days(as_of, day, [name], open_play=False)
+        for opening in own.openings
+        if not opening.closer
+    }
     return [
-        f"table {table} has no closer for {day}, so its later money is booked to that day"
-        for table, day in sorted(holding)
+        f"table {name} has no closer for {day}, so its later money is booked to that day"
+        for name, day in sorted({(name, day) for name, day, _ in elsewhere & still_open})
     ]
 
 
-def caution(books: Books) -> str | None:
-    return caution_about(unfinished(books), holding_later_money(books))
-
-
-def caution_about(days: dict[tuple[str, str], str], holding: set[tuple[str, str]]) -> str | None:
+def caution(as_of: AsOf, period: Period, table: str | None = None) -> str | None:
     """One line, short enough to stand at the head of every page."""
-    many = "1 table day is" if len(days) == 1 else f"{len(days)} table days are"
-    reasons = [f"{many} uncounted: {listed(days, MOST_NAMED)}"] * bool(days)
-    reasons += _in_words(holding)[:MOST_NAMED]
+    reasons = left_open(as_of, period, table)[:MOST_NAMED]
+    if days := unfinished(as_of, period, table):
+        many = "1 table day is" if len(days) == 1 else f"{len(days)} table days are"
+        reasons.insert(0, f"{many} uncounted: {listed(days, MOST_NAMED)}")
     return f"Not final: {'; '.join(reasons)}." if reasons else None

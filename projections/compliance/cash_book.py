@@ -15,7 +15,8 @@ from ledger.events import Event, cash, streams
 from ledger.events.compliance import ThresholdsSet
 from ledger.events.money_kinds import kind_of
 from ledger.events.tables import TableOpened
-from projections.books.as_of import AsOf, Period
+from projections.books.as_of import AsOf
+from projections.books.period import Period
 from projections.compliance.thresholds import Thresholds
 
 Side = Literal["in", "out"]

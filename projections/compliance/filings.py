@@ -5,7 +5,8 @@ from collections import defaultdict
 from ledger.aggregates.office import not_void, standing_filings
 from ledger.events import streams
 from ledger.events.compliance import AmendmentOrdered, BatchWritten, CtrFiled
-from projections.books.as_of import AsOf, Period
+from projections.books.as_of import AsOf
+from projections.books.period import Period
 
 
 class Filings:

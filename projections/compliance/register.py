@@ -14,7 +14,8 @@ from ledger.events.amendments import RecordCorrected, RecordVoided
 from ledger.events.compliance import BatchWritten, CtrFiled, PatronLinked, ThresholdsSet
 from ledger.events.holds import HoldDismissed, HoldEnded
 from ledger.events.streams import LINKS
-from projections.books.as_of import AsOf, Period
+from projections.books.as_of import AsOf
+from projections.books.period import Period
 from projections.books.slices import sliced
 from projections.compliance.cash_book import SIDES, CashBook, PatronDay, side_of, transactions_in
 from projections.compliance.filings import Filings

@@ -13,7 +13,8 @@ from ledger.events import Event, streams
 from ledger.events.amendments import Amendment, subject
 from ledger.events.compliance import PatronLinked
 from ledger.events.play import BetCancelled
-from projections.books.as_of import AsOf, Period
+from projections.books.as_of import AsOf
+from projections.books.period import Period
 from projections.compliance.cash_book import (
     CashBook,
     PatronDay,

@@ -1,12 +1,11 @@
 """The journal's own chart of accounts. Its names are valid in beancount and hledger alike."""
 
 import re
+from functools import lru_cache
 from hashlib import sha256
 from unicodedata import normalize
 
 from ledger.events.cash import CageTender
-from ledger.events.credit import WriteOffKind
-from projections.books.movements import Holder, Nature
 
 TABLE = "TABLE"
 """It stands for the table, in an account that each table has."""
@@ -43,10 +42,9 @@ CHART = {
 """What goes into each account."""
 
 PAID_IN: dict[CageTender, str] = {"cash": CASH, "chips": CHIPS, "check": CHECKS, "wire": BANK}
-WRITTEN_OFF_TO: dict[WriteOffKind, str] = {"bad_debt": ALLOWANCE, "settlement": SETTLEMENTS}
 
 
-def marker_account(nature: Nature, holder: Holder) -> str:
+def marker_account(nature: str, holder: str) -> str:
     if nature == "credit":
         return PIT_MARKERS if holder == "pit" else CAGE_MARKERS
     return FRONT_MONEY if nature == "front_money" else UNMATCHED
@@ -64,6 +62,7 @@ def component(table: str) -> str:
     return "-".join([*words, sha256(table.encode()).hexdigest()[:6]]).upper()
 
 
+@lru_cache(maxsize=4096)
 def of_table(account: str, table: str) -> str:
     """An account of the chart, with a table in the place of `TABLE`."""
     parent, _, last = account.rpartition(":")

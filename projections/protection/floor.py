@@ -6,7 +6,8 @@ from typing import NamedTuple
 from ledger.baccarat.cards import VALUE
 from ledger.days import add_days
 from ledger.events import streams
-from projections.books.as_of import AsOf, Period
+from projections.books.as_of import AsOf
+from projections.books.period import Period
 from projections.play.summary import Summary
 
 LONG_DAYS, BET_DAYS = 30, 7

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from ledger.events import streams
-from projections.books.as_of import AsOf, Period
+from projections.books.as_of import AsOf
+from projections.books.period import Period
 from projections.protection.bets import BetWatch
 from projections.protection.floor import Floor
 from projections.protection.lead import Lead

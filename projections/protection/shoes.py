@@ -7,7 +7,7 @@ from math import log
 from posixpath import dirname
 from typing import NamedTuple
 
-from projections.books.as_of import Period
+from projections.books.period import Period
 from projections.protection.deck_order import PATTERNS, most_ordered
 from projections.protection.floor import LONG_DAYS, Floor, IndexedShoe, days_ending
 from projections.protection.lead import LIMIT, Code, Lead, Stretch, is_rare

@@ -1,6 +1,7 @@
 """The reports, by name. To add one, write a function that returns a `ReportSheet`, and list it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Literal, NamedTuple, cast
 
 from ledger import Ledger, Refusal
@@ -8,7 +9,7 @@ from ledger.errors import BadRecord, shown
 from ledger.events import streams
 from ledger.events.office import DayClosed
 from projections.books.as_of import AsOf, ledger_as_of
-from projections.books.slices import Slices
+from projections.books.unfinished import caution
 from projections.reports import (
     access,
     access_changes,
@@ -74,6 +75,7 @@ REPORTS = {
         days.days,
         "Which days are open, uncounted, signed, or changed since",
         "read",
+        ("open",),
         rows=(days.DayRow,),
         is_final_once_counted=True,
     ),
@@ -132,7 +134,7 @@ REPORTS = {
         exceptions.exceptions,
         "What looks wrong, and whether it has been explained",
         "read",
-        ("code",),
+        ("code", "open"),
         rows=(exceptions.ExceptionRow,),
     ),
     "markers": ReportKind(
@@ -225,36 +227,42 @@ def report(ledger: Ledger, name: str, *, roles: Roles = None, **options: object)
 
     `roles` are those of the user who asks.
     """
-    return _listed(spooled_report(ledger, name, roles=roles, **options))
+    with open_report(ledger, name, roles=roles, **options) as answer:
+        return in_full(answer)
 
 
-def spooled_report(ledger: Ledger, name: str, *, roles: Roles = None, **options: object) -> Report:
-    """Like `report`, for writing out: a long report's rows wait in a temporary file."""
+@contextmanager
+def open_report(
+    ledger: Ledger, name: str, *, roles: Roles = None, **options: object
+) -> Iterator[Report]:
+    """Like `report`, for writing out: inside the block, its rows are read as they are needed."""
     query = ReportQuery.of(options, ledger.calendar)
     _kind(name, query, roles)
     with ledger_as_of(ledger, query.as_of) as as_of:
         as_of.roles = roles
-        return _spooled_at(as_of, name, query)
+        yield open_report_at(as_of, name, query)
 
 
 def report_at(as_of: AsOf, name: str, query: ReportQuery) -> Report:
     """For several reports at one position."""
-    return _listed(_spooled_at(as_of, name, query))
+    return in_full(open_report_at(as_of, name, query))
 
 
-def _listed(answer: Report) -> Report:
+def in_full(answer: Report) -> Report:
+    """A report with all its rows read, so that it no longer needs the ledger."""
     answer.rows = list(answer.rows)
+    answer.totals, answer.charts = dict(answer.totals), list(answer.charts)
     return answer
 
 
-def _spooled_at(as_of: AsOf, name: str, query: ReportQuery) -> Report:
+def open_report_at(as_of: AsOf, name: str, query: ReportQuery) -> Report:
     ledger, roles, kind = as_of.ledger, as_of.roles, _kind(name, query, as_of.roles)
     signing = _last_signing(as_of, query) if query.as_signed else None
     as_of = as_of.earlier(signing.position) if signing else as_of
     as_of.roles = roles
     answer = publish(name, kind.build(as_of, query), as_of, query, query.period())
     if kind.is_final_once_counted:
-        answer.warn(Slices.of(as_of, query.period(), query.table).caution())
+        answer.warn(caution(as_of, query.period(), query.table))
     if signing:
         who = " and ".join(f"{role} {person}" for role, person in signing.signed.items())
         when = ledger.calendar.local(signing.at or signing.recorded_at)

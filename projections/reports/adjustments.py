@@ -1,17 +1,19 @@
 """`report adjustments`: what was entered for a day after its sign-off, and what that changed."""
 
+from bisect import bisect
+from collections import deque
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby
+from typing import cast
 
-from ledger.events import Event
+from ledger.events import Event, streams
 from ledger.events.money_kinds import MoneyEvent
 from ledger.events.office import DayClosed
 from projections.books.as_of import AsOf
 from projections.books.late_entries import late_entries
-from projections.books.past_takings import PastTakings
-from projections.books.slices import Slices
-from projections.books.table_days import Books
-from projections.books.takings import Takings
+from projections.books.table_day import TableDay, table_days
+from projections.books.takings import Takings, takings
+from projections.books.totals import DAY_TOTALS
 from projections.finding import who_did
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
@@ -26,7 +28,6 @@ from projections.reports.rows import (
 from projections.reports.sheet import ReportSheet
 from projections.reports.visibility import may_see
 from projections.restatements import Restatement, restatements
-from projections.spool import Spool
 from projections.wording import named, record_type, sentence, signers
 
 _WITHHELD = "A record of the cage's cash, which your roles may not read"
@@ -57,28 +58,64 @@ class AdjustmentRow(Cells, frozen=True):
 
 
 def adjustments(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    found = (row for books in Slices.of(as_of, query.period()) for row in _rows(books, query))
-    rows = Spool(found, key=lambda row: (row.position, row.day))
+    period, rows = query.period(), list[AdjustmentRow]()
+    signings = as_of.signings(period)
+    changed = as_of.totals.query(DAY_TOTALS, "day, table_name", period, None, "is_changed")
+    for day, own in signings.items():
+        # A day that was signed again no longer counts as changed.
+        tables = None if own[1:] else {table for on, table in changed if on == day}
+        if tables != set():
+            rows += _rows(as_of, table_days(as_of, day, tables), own[0], query.table)
+    rows.sort(key=lambda row: (row.position, row.day))
     return ReportSheet("Adjustments after sign-off", columns_of(AdjustmentRow), rows)
 
 
-def _rows(books: Books, query: ReportQuery) -> Iterator[AdjustmentRow]:
-    as_of, entries = books.as_of, list(late_entries(books, 0))
-    restated = restatements(as_of.reader, (event for *_, event in entries))
-    # Each row starts where the day's last one ended, so the rows lead from signed to present.
-    stops: dict[str, list[int]] = {}
-    for signing, _, event in entries:
-        own = stops.setdefault(signing.for_day, [signing.position])
-        own.append(event.position + event.events - 1)
-    steps = {day: (PastTakings(as_of, day, own), pairwise(own)) for day, own in stops.items()}
-    for signing, table, event in entries:
-        past, pairs = steps[signing.for_day]
-        was, now = next(pairs)
-        yield from (
-            _row(as_of, signing, name, event, restated, past.at(name, was), past.at(name, now))
-            for name in past.changed(was, now) or [table]
-            if query.table in (None, name)
-        )
+def _rows(
+    as_of: AsOf, days: list[TableDay], signing: DayClosed, only: str | None
+) -> Iterator[AdjustmentRow]:
+    entries = late_entries(as_of, days, signing.position)
+    restated = restatements(as_of.reader, (event for _, event in entries))
+    late = {day.table: day for day, _ in entries}
+    past = {table: _PastDay(as_of, day, signing.position) for table, day in late.items()}
+    for _, group in groupby(entries, lambda entry: entry[1].position):
+        steps = [(day.table, event, *past[day.table].step(event)) for day, event in group]
+        # A record that changed no figure stands once.
+        changes = [step for step in steps if step[2] != step[3]] or steps[:1]
+        for table, event, was, now in changes:
+            if only in (None, table):
+                yield _row(as_of, signing, table, event, restated, was, now)
+
+
+class _PastDay:
+    """A table's day as it stood at a position. Each step starts where the last one ended."""
+
+    def __init__(self, as_of: AsOf, day: TableDay, position: int) -> None:
+        self._as_of, self._pending = as_of, deque(day.history)
+        self._day = TableDay(day.day, day.table)
+        self._day.is_signed = True
+        self._shoes = [s for s in as_of.shoes_on(day.day) if streams.table_of(s) == day.table]
+        moves = (move.position for own in as_of.moved.moves.values() for move in own)
+        moved = [
+            stream for stream, summary in as_of.summaries(self._shoes) if summary.last > position
+        ]
+        self._play_changes = sorted([0, *moves, *as_of.reader.positions_in(moved)])
+        self._position, self._takings = -1, cast(Takings | None, None)
+        self._go_to(position)
+
+    def step(self, record: Event) -> tuple[Takings | None, Takings | None]:
+        """Its takings so far, and after a record."""
+        was = self._takings
+        self._go_to(record.position + record.events - 1)
+        return was, self._takings
+
+    def _go_to(self, position: int) -> None:
+        day = self._day
+        while self._pending and self._pending[0].position <= position:
+            day.add([self._pending.popleft()])
+        if bisect(self._play_changes, self._position) < bisect(self._play_changes, position):
+            summaries = self._as_of.earlier(position).summaries(self._shoes)
+            day.plays = [part for _, one in summaries for part in one.parts if part.day == day.day]
+        self._position, self._takings = position, takings(day) if day.is_of_table else None
 
 
 def _row(

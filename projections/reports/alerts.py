@@ -17,7 +17,6 @@ from projections.reports.rows import (
     columns_of,
 )
 from projections.reports.sheet import ReportSheet
-from projections.spool import Spool
 
 DECIDED_TOO = "Decided alerts are listed too. `pitledger case queue` shows those that wait."
 
@@ -38,7 +37,7 @@ def alerts(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     period = query.period()
     digest = CashDigest(as_of)
     person = query.patron and as_of.links.person(query.patron)
-    rows = Spool(
+    rows = [
         AlertRow(
             code=alert.code,
             day=alert.day or None,
@@ -53,7 +52,7 @@ def alerts(as_of: AsOf, query: ReportQuery) -> ReportSheet:
         if query.code in (None, alert.code)
         and query.table in (None, *alert.tables)
         and person in (None, *alert.patrons)
-    )
+    ]
     notes = [
         "These are leads for a person to look into, not verdicts. "
         "`pitledger trail --patron ID --day DAY` shows the events.",

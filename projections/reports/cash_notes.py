@@ -11,7 +11,8 @@ from ledger.events.compliance import ThresholdsSet
 from ledger.events.money_kinds import kind_of
 from ledger.identities.matches import are_uncompared
 from ledger.records.compliance import CURRENCY_OF
-from projections.books.as_of import AsOf, Period
+from projections.books.as_of import AsOf
+from projections.books.period import Period
 from projections.compliance.alerts.same_identity import same_identity
 from projections.compliance.cash_book import CashBook, CashDigest, PatronDay
 from projections.lookalikes import lookalikes, told_apart

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ledger.events.compliance import ThresholdsSet
-from projections.books.as_of import AsOf, Period
+from projections.books.as_of import AsOf
+from projections.books.period import Period
 from projections.books.slices import sliced
 from projections.compliance.cash_book import SIDES, CashBook, PatronDay, positions_of, side_of
 from projections.compliance.identities import IdentityStatus, identities
@@ -26,7 +27,6 @@ from projections.reports.rows import (
     columns_of,
 )
 from projections.reports.sheet import ReportSheet
-from projections.spool import Spool
 from projections.wording import some
 
 
@@ -94,8 +94,8 @@ class _Listing:
 
     def __init__(self, as_of: AsOf, query: ReportQuery) -> None:
         self._as_of, self._query, self._doubts = as_of, query, Doubts(as_of, query.period())
-        self._people = Spool[CtrRow | MtlRow]()
-        self._transactions = Spool[TransactionRow]()
+        self._people = list[CtrRow | MtlRow]()
+        self._transactions = list[TransactionRow]()
         self._unnamed: Counter[str] = Counter()
         self.has_people = False
 
@@ -176,7 +176,7 @@ def _ctr_row(one: Ctr) -> CtrRow:
 
 
 def filings(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    rows, doubts = Spool[FilingRow](), Doubts(as_of, query.period())
+    rows, doubts = list[FilingRow](), Doubts(as_of, query.period())
     for register in registers(as_of, query.period()):
         ctrs = register.ctrs(withdrawn=True, wanted=partial(is_wanted, as_of, query))
         rows.extend(_filing_row(register, one) for one in ctrs)

@@ -1,18 +1,20 @@
 """`report commission`: commission assessed, collected, waived and still owed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
 from functools import partial
 
+from msgspec import json
 from msgspec.structs import replace
 
-from ledger.aggregates.opening import account_of, patron_and_seat
-from ledger.events import cash
+from ledger.aggregates.opening import patron_and_seat
+from ledger.days import add_days
 from projections.books.as_of import AsOf
-from projections.books.openings import Booked, staff_at
-from projections.books.owed import Change, changes_owed
-from projections.books.slices import Slices
-from projections.books.table_days import Books, TableDay
+from projections.books.commission import CLEARED, account_of, commission_owed
+from projections.books.period import Period
+from projections.books.table_day import TableDay, on_day
+from projections.books.totals import DAY_TOTALS
+from projections.reports.listing import Listing
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
     Cells,
@@ -23,12 +25,9 @@ from projections.reports.rows import (
     grouped,
 )
 from projections.reports.sheet import ReportSheet
-from projections.spool import Spool
 
 # The columns that each value of `by` leaves out.
 _HIDDEN = {None: ("dealer", "patron", "seat"), "dealer": ("patron", "seat"), "patron": ("dealer",)}
-Changes = dict[str, list[Change]]
-"""Each table's days, the latest first, with the change in each account's marked commission."""
 
 
 class CommissionFigures(Cells, frozen=True):
@@ -48,68 +47,56 @@ class CommissionRow(Cells, frozen=True):
 
 
 def commission(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    period, days = query.period(), Spool[tuple[str, str, list[CommissionRow] | None]]()
-    moved: dict[int, tuple[Booked, str]] = {}
-    for books in Slices.of(as_of, period, query.table):
-        moved |= _moved(books)
-        days.extend((day.day, day.table, _lines(as_of, day, query.by)) for day in books.days)
-    changes = _changes(as_of, query, moved.values())
-    balances: dict[str, Counter[str]] = defaultdict(Counter)
-    rows = Spool[CommissionRow]()
-    for day, table, lines in days:
-        owed, pending = balances[table], changes[table]
-        while pending and pending[-1][0] <= day:
-            for account, change in pending.pop()[1].items():
-                owed[account] += change
-                if not owed[account]:
-                    del owed[account]
-        if lines is None:
-            continue
-        if query.by != "dealer":
-            line = partial(_line, as_of, day, table, query.by)
-            lines += [line(CommissionFigures(outstanding=owed[name]), name) for name in owed]
-        for own in grouped(lines, lambda line: (line.dealer, line.patron, line.seat)):
-            figures = added(CommissionFigures, (line.figures for line in own))
-            if query.by == "dealer":
-                figures = replace(figures, outstanding=None)
-            rows.append(replace(own[0], figures=figures))
-    # What is owed at the period's end, also by tables that did not open in it.
-    left = sum(sum(owed.values()) for owed in balances.values()) + sum(
-        sum(accounts.values())
-        for own in changes.values()
-        for name, accounts in own
-        if name <= (period.last or name)
-    )
-    totals = replace(added(CommissionFigures, (row.figures for row in rows)), outstanding=left)
+    period, table = query.period(), query.table
+
+    def batches() -> Iterator[list[CommissionRow]]:
+        before = add_days(period.first, -1) if period.first else None
+        balances = _owed(as_of, Period(None, before), table) if before else defaultdict(Counter)
+        for day in as_of.totals.days(period, table):
+            own = (one for one in on_day(as_of, day, table) if one.table)
+            yield [row for one in own for row in _rows(as_of, one, query.by, balances[one.table])]
+
+    rows = Listing(batches)
+    subtotals = rows.subtotals(lambda own: added(CommissionFigures, (row.figures for row in own)))
+
+    def totals() -> CommissionFigures:
+        """With what is owed at the period's end, also by tables that did not open in it."""
+        owed = _owed(as_of, Period(None, period.last), table).values()
+        return replace(
+            added(CommissionFigures, subtotals()), outstanding=sum(o.total() for o in owed)
+        )
+
     return ReportSheet("Commission", columns_of(CommissionRow, _HIDDEN[query.by]), rows, totals)
 
 
-def _moved(books: Books) -> dict[int, tuple[Booked, str]]:
-    """Collections that a late opener or closer has moved, each with the day that first took it."""
-    return {
-        event.position: (booked._replace(opening=None), taken)
-        for booked in books.booked
-        if isinstance(event := booked.amount.event, cash.CommissionCleared)
-        and (taken := books.day_taken(event)) != booked.day
-    }
+def _owed(as_of: AsOf, days: Period, table: str | None) -> dict[str, Counter[str]]:
+    """What some days added to each account, by table."""
+    balances: dict[str, Counter[str]] = defaultdict(Counter)
+    select, where = "table_name, commission_owed", "commission_owed <> ''"
+    for name, owed in as_of.totals.query(DAY_TOTALS, select, days, table, where):
+        balances[name].update(json.decode(owed))
+    return balances
 
 
-def _changes(as_of: AsOf, query: ReportQuery, moved: Iterable[tuple[Booked, str]]) -> Changes:
-    """Unless the report goes by patron, all of a table's accounts are taken as one."""
-    moves: dict[str, list[Change]] = defaultdict(list)
-    for (amount, day, _), taken in moved:
-        account = account_of(amount)
-        moves[amount.table] += (taken, {account: amount.value}), (day, {account: -amount.value})
-    found: Changes = defaultdict(list)
-    for table in [query.table] if query.table else as_of.tables():
-        days: dict[str, Counter[str]] = defaultdict(Counter)
-        for day, accounts in (*changes_owed(as_of, query.period(), table), *moves[table]):
-            days[day].update(accounts)
-        for day, own in sorted(days.items(), reverse=True):
-            accounts = own if query.by == "patron" else {"unnamed": own.total()}
-            if changed := {name: change for name, change in accounts.items() if change}:
-                found[table].append((day, changed))
-    return found
+def _rows(
+    as_of: AsOf, day: TableDay, by: str | None, owed: Counter[str]
+) -> Iterator[CommissionRow]:
+    """`owed` is what each account owed before the day, and is brought to its end."""
+    owed.update(commission_owed(day))
+    if (lines := _lines(as_of, day, by)) is None:
+        return
+    line = partial(_line, as_of, day.day, day.table, by)
+    if by == "patron":
+        lines += [
+            line(CommissionFigures(outstanding=owed[name]), name) for name in owed if owed[name]
+        ]
+    elif by is None:
+        lines.append(line(CommissionFigures(outstanding=owed.total()), ""))
+    for own in grouped(lines, lambda line: (line.dealer, line.patron, line.seat)):
+        figures = added(CommissionFigures, (line.figures for line in own))
+        yield replace(
+            own[0], figures=replace(figures, outstanding=None) if by == "dealer" else figures
+        )
 
 
 def _line(
@@ -138,18 +125,18 @@ def _lines(as_of: AsOf, day: TableDay, by: str | None) -> list[CommissionRow] | 
     line = partial(_line, as_of, day.day, day.table, by)
     lines = [
         line(
-            CommissionFigures(**{event.how: amount.value}),
-            account_of(amount),
-            staff_at(opening, event.at)[0],
+            CommissionFigures(**{CLEARED[cleared.kind]: cleared.amount}),
+            account_of(cleared),
+            day.staff_at(cleared.opening, cleared.at)[0],
         )
-        for amount, _, opening in day.booked
-        if isinstance(event := amount.event, cash.CommissionCleared)
+        for cleared in day.of_kinds(CLEARED)
+        if not cleared.is_void
     ]
     if not (lines or day.is_baccarat):
         return None
     lines += [
         line(CommissionFigures(bets.assessed, bets.assessed - bets.marked), name, name)
-        for play in day.plays
+        for play in day.plays_at_table
         for name, bets in (play.dealers if by == "dealer" else play.accounts).items()
     ]
-    return lines + [CommissionRow(day.day, day.table)] * (by is None)
+    return lines

@@ -2,17 +2,22 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import chain
 
 from msgspec.structs import replace
 
-from ledger.days import add_days, days_of_month
-from projections.books.as_of import AsOf, Period
-from projections.books.movements import Holder, Markers, Movement, movements_in
-from projections.books.slices import Slices
-from projections.books.unfinished import MOST_NAMED, listed, unfinished, without_play
+from projections.books.as_of import AsOf
+from projections.books.movements import (
+    Holder,
+    Moved,
+    Movement,
+    change,
+    moved_by,
+    movements_at,
+    of_person,
+)
+from projections.books.period import Period
+from projections.books.unfinished import MOST_NAMED, listed, unfinished
 from projections.journal.accounts import marker_account
-from projections.journal.postings import is_posted
 from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Day, Detail, Money, added, columns_of
 from projections.reports.sheet import ReportSheet
@@ -51,21 +56,17 @@ class _Moved:
         self._first, self._width = first, width
         self._before: Counter[str] = Counter()
         self._steps: dict[str, _Steps] = defaultdict(lambda: defaultdict(Counter))
-        self.positions: set[int] = set()
-        self.days_at_tables: set[str] = set()
 
-    def add(self, movement: Movement) -> None:
-        self.positions.add(movement.event.position)
-        self.days_at_tables.update([movement.day] * movement.is_at_table)
-        column = "collected" if movement.what == "paid" else movement.what
+    def add(self, day: str, movement: Movement) -> None:
+        column = "collected" if movement.movement == "paid" else movement.movement
         for holder in _HOLDERS:
-            change = movement.change(holder)
-            if movement.day < self._first:
-                self._before[holder] += change
+            amount = change(movement, holder)
+            if day < self._first:
+                self._before[holder] += amount
             else:
-                sums = self._steps[movement.day[: self._width]][holder]
-                sums[column] += change if column == "transferred" else abs(change)
-                sums["closing"] += change
+                sums = self._steps[day[: self._width]][holder]
+                sums[column] += amount if column == "transferred" else abs(amount)
+                sums["closing"] += amount
 
     def rows(self, unposted: _Steps) -> Iterator[CreditRow]:
         """A pair for each step in which credit moved; if none did, for the period's first."""
@@ -82,20 +83,19 @@ class _Moved:
 
 def credit(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     period, width = query.period(), _WIDTHS[query.by]
-    slices, first = Slices.of(as_of, period, query.table), period.first or ""
-    markers, moved, unmatched = Markers(as_of, period, slices.counting()), _Moved(first, width), 0
-    own = markers.of_person(query.patron) if query.patron else markers.so_far()
-    for movement in markers.movements(own):
-        if movement.value and query.table in (None, movement.table):
-            if movement.nature == "credit":
-                moved.add(movement)
-            elif movement.nature == "unmatched" and period.holds(movement.day):
-                unmatched += movement.value
+    so_far, moved, unmatched = Period(None, period.last), _Moved(period.first or "", width), 0
+    for own in _movements(as_of, query, so_far):
+        if own.nature == "credit":
+            moved.add(own.key, own)
+        elif own.nature == "unmatched" and period.holds(own.key):
+            unmatched += own.amount
     waiting: _Steps = defaultdict(Counter)
-    left_out: dict[tuple[str, str], str] = {}
-    for movement, why in _unposted(slices, moved):
-        waiting[movement.day[:width]].update({one: movement.change(one) for one in _HOLDERS})
-        left_out[movement.day, movement.table] = why
+    uncounted, left_out = unfinished(as_of, so_far, query.table), {}
+    ids = as_of.links.aliases(query.patron) if query.patron else None
+    for unposted in movements_at(as_of, uncounted):
+        if unposted.nature == "credit" and (ids is None or unposted.patron in ids):
+            waiting[unposted.day[:width]].update({one: change(unposted, one) for one in _HOLDERS})
+            left_out[unposted.day, unposted.table] = uncounted[unposted.day, unposted.table]
     rows = list(moved.rows(waiting))
     last = [row.figures for row in rows[-len(_HOLDERS) :]]
     totals = replace(
@@ -124,19 +124,11 @@ def credit(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     return ReportSheet("Credit roll-forward", columns, rows, totals, notes)
 
 
-def _unposted(slices: Slices, moved: _Moved) -> Iterator[tuple[Movement, str]]:
-    """Those that the journal leaves out, as the books of their own month date them, and why."""
-    first, uncounted = slices.period.first or "", {day for day, _ in slices.unfinished()}
-    # A late opener can have moved one to the day beside it.
-    days = {add_days(day, n) for day in moved.days_at_tables for n in (-1, 0, 1)}
-    months = map(days_of_month, sorted({day[:7] for day in days if day < first}))
-    earlier = (
-        without_play(slices.as_of, Period(start, min(end, add_days(first, -1))))
-        for start, end in months
-    )
-    own = (slices.books(period) for period in slices.periods if any(map(period.holds, uncounted)))
-    for books in chain(earlier, own):
-        left_out = unfinished(books)
-        for movement in movements_in(books) if left_out else ():
-            if movement.event.position in moved.positions and not is_posted(movement, left_out):
-                yield movement, left_out[movement.day, movement.table]
+def _movements(as_of: AsOf, query: ReportQuery, days: Period) -> list[Moved]:
+    if not query.patron:
+        return moved_by(as_of, "day", days, query.table)
+    return [
+        Moved(own.day, own.nature, own.movement, own.holder, own.kind, own.amount)
+        for own in of_person(as_of, query.patron)
+        if own.amount and days.holds(own.day) and query.table in (None, own.marker_table)
+    ]

@@ -1,28 +1,22 @@
 """`report days`: how far the audit of each gaming day has got."""
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Literal
 
-from projections.books.as_of import AsOf, Period
-from projections.books.late_entries import late_entries
-from projections.books.slices import Slices
-from projections.books.table_days import Books, TableDay
-from projections.books.takings import shift_of, takings, uncounted
-from projections.books.unfinished import why_unfinished
+from msgspec import json
+
+from ledger.events.office import DayClosed
+from projections.books.as_of import AsOf
+from projections.books.findings import Findings
+from projections.books.period import Period
+from projections.books.sums import Grouped, LineSums
+from projections.books.totals import DAY_TOTALS, DayTotals
 from projections.reports.causes import by_cause, is_answered
-from projections.reports.exceptions import exception_rows
+from projections.reports.exceptions import ExceptionRow, exception_rows
+from projections.reports.listing import Listing, in_steps
 from projections.reports.query import ReportQuery
-from projections.reports.rows import (
-    Cells,
-    Count,
-    Day,
-    Money,
-    Time,
-    columns_of,
-    flattened,
-    grouped,
-    known_sum,
-)
+from projections.reports.rows import Cells, Count, Day, Money, Time, columns_of, flattened
 from projections.reports.sheet import ReportSheet
 from projections.wording import signers
 
@@ -53,70 +47,79 @@ class DayRow(Cells, frozen=True):
 
 
 def days(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    slices = Slices.of(as_of, query.period(), query.table)
-    rows = [row for books in slices.counting() for row in _rows(books)]
+    period, table = query.period(), query.table
+    findings = Findings(as_of, period, table)
+    if query.open:
+        where = "(signers IS NULL OR is_changed) AND (status <> '' OR is_changed)"
+        listed = {*as_of.totals.days(period, table, where)}
+    else:
+        listed = {*as_of.totals.days(period, table, "status <> ''"), *findings.days()}
+        listed.update(() if table else as_of.signings(period))
+
+    def rows_of(step: Period) -> Iterator[DayRow]:
+        sums, signings = Grouped(as_of, step, table, ["day"]).sums(), as_of.signings(step)
+        found, unfinished = defaultdict(list), defaultdict(list)
+        for row in exception_rows(as_of, findings.on(step)):
+            found[row.day].append(row)
+        for own in as_of.totals.rows(DAY_TOTALS, step, table, "unfinished IS NOT NULL AND is_day"):
+            unfinished[own.day].append(own)
+        for day in sorted(filter(step.holds, listed - {""})):
+            figures = sums[day,].amounts if (day,) in sums else LineSums()
+            signing = signings[day][-1] if day in signings else None
+            yield _row(as_of, day, table, figures, unfinished[day], found[day], signing)
+
     notes = [
         "A day has changed if a record was entered for it after its last sign-off.",
         "Exceptions of one cause count once.",
     ]
+    rows = Listing.of(in_steps(sorted(listed - {""})), rows_of)
     return ReportSheet("Gaming days", columns_of(DayRow), rows, notes=notes)
 
 
-def _rows(books: Books) -> list[DayRow]:
-    findings = grouped(exception_rows(books), lambda row: (row.day,))
-    causes = [cause for own in findings for cause in by_cause(map(flattened, own))]
-    found = Counter(cause[0]["day"] for cause in causes)
-    unexplained = Counter(cause[0]["day"] for cause in causes if not is_answered(cause))
-    changed = Counter(signing.for_day for signing, *_ in late_entries(books, -1))
-    by_day = {own[0].day: own for own in grouped(books.days, lambda table: (table.day,))}
-    signed = filter(books.period.holds, books.signings if not books.table else ())
-    rows = []
-    for day in sorted({*by_day, *filter(None, found), *changed, *signed}):
-        tables = by_day.get(day, [])
-        figures = {table.table: takings(table) for table in tables}
-        still_open = [table for table in figures if figures[table].status == "open"]
-        estimated = [t.table for t in tables if why_unfinished(t) and t.table not in still_open]
-        signing = books.signings[day][-1] if day in books.signings else None
-        stages: dict[DayStatus, object] = {
-            "changed": day in changed,
-            "signed": signing,
-            "open": still_open,
-            "uncounted": estimated,
-            "no table": not tables,
-        }
-        win = as_signed = _win(tables)
-        if signing and day in changed:
-            as_signed = _win(
-                Books(books.as_of.earlier(signing.position), Period(day, day), books.table).days
-            )
-        rows.append(
-            DayRow(
-                day=day,
-                status=next((status for status in stages if stages[status]), "counted"),
-                tables=len(tables),
-                open=still_open,
-                uncounted=estimated,
-                drop=sum(own.drop for own in figures.values()),
-                statistical_drop=sum(own.statistical_drop for own in figures.values()),
-                win=win,
-                exceptions=found[day],
-                unexplained=unexplained[day],
-                signed_by=list(signing.signed.values()) if signing else [],
-                signed_at=signing.at if signing else None,
-                signers=signers(signing) if signing else None,
-                position=signing.position if signing else None,
-                missing_boxes=[box for table in tables for box in _missing_boxes(table)],
-                late_records=changed[day],
-                win_change=(win or 0) - (as_signed or 0) if signing and not still_open else None,
-            )
-        )
-    return rows
-
-
-def _win(tables: list[TableDay]) -> int | None:
-    return known_sum([takings(table).win for table in tables])
-
-
-def _missing_boxes(day: TableDay) -> list[str]:
-    shifts = dict.fromkeys(shift_of(opening) for opening in uncounted(day) if opening.closer)
-    return [day.table + f" ({shift})" * bool(shift) for shift in shifts]
+def _row(
+    as_of: AsOf,
+    day: str,
+    table: str | None,
+    figures: LineSums,
+    unfinished: list[DayTotals],
+    found: list[ExceptionRow],
+    signing: DayClosed | None,
+) -> DayRow:
+    causes = by_cause(map(flattened, found))
+    late = {row.position for row in found if row.code == "late-entry"}
+    still_open = [own.table for own in unfinished if own.status == "open"]
+    estimated = [own.table for own in unfinished if own.status != "open"]
+    stages: dict[DayStatus, object] = {
+        "changed": late,
+        "signed": signing,
+        "open": still_open,
+        "uncounted": estimated,
+        "no table": not figures.lines,
+    }
+    as_signed = figures.win
+    if signing and late:
+        then = Grouped(as_of.earlier(signing.position), Period.of_day(day), table, [])
+        as_signed = then.total().amounts.win
+    return DayRow(
+        day=day,
+        status=next((status for status in stages if stages[status]), "counted"),
+        tables=figures.lines,
+        open=still_open,
+        uncounted=estimated,
+        drop=figures.drop,
+        statistical_drop=figures.drop + figures.repaid_in_chips,
+        win=figures.win,
+        exceptions=len(causes),
+        unexplained=sum(not is_answered(cause) for cause in causes),
+        signed_by=list(signing.signed.values()) if signing else [],
+        signed_at=signing.at if signing else None,
+        signers=signers(signing) if signing else None,
+        position=signing.position if signing else None,
+        missing_boxes=[
+            f"{own.table} ({shift})" if shift else own.table
+            for own in unfinished
+            for shift in json.decode(own.missing_boxes)
+        ],
+        late_records=len(late),
+        win_change=(figures.win or 0) - (as_signed or 0) if signing and not still_open else None,
+    )

@@ -1,46 +1,33 @@
 """`report drop`, the master game report: each table's drop, win and hold."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from decimal import Decimal
+from functools import cache, partial
 from itertools import accumulate
-from sys import intern
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ledger.days import read_day
+from ledger.days import add_days, read_day
 from ledger.errors import BadRecord
-from projections.books.as_of import AsOf, Period
-from projections.books.late_entries import late_entries
-from projections.books.slices import Slices
-from projections.books.table_days import Books, TableDay
-from projections.books.takings import STATUSES, Takings, shifts, spread, takings
-from projections.books.unfinished import MOST_NAMED, listed
+from projections.books.as_of import AsOf
+from projections.books.period import Period
+from projections.books.sums import Grouped, Key, LineSums, Sums
+from projections.books.unfinished import MOST_NAMED, listed, unfinished
 from projections.play.summary import luck_margin
+from projections.reports.listing import Listing, in_steps
 from projections.reports.query import ReportQuery
-from projections.reports.rows import (
-    Cells,
-    Column,
-    Day,
-    Detail,
-    Money,
-    Ratio,
-    columns_of,
-    grouped,
-    known_sum,
-    ratio,
-)
+from projections.reports.rows import Cells, Column, Day, Detail, Money, Ratio, columns_of, ratio
 from projections.reports.sheet import Chart, ReportSheet
-from projections.spool import Spool
-from projections.wording import signers
 
 
 class Grouping(NamedTuple):
     keys: tuple[str, ...]
-    """The fields of a `Line` that a row stands for."""
+    """What a row stands for."""
     compared_on: tuple[str, ...]
-    """Those that a line must share with a row to count in its base, or in its figures to date."""
+    """What a table's day must share with a row to count in its base, or its figures to date."""
 
 
 GROUPINGS = {
@@ -56,20 +43,6 @@ _WHICH_DROP = (
     "Drop deducts all markers repaid at the table, and gives the win. Statistical drop, which "
     "regulators ask for, deducts only those repaid in cash. Each hold is win over its drop."
 )
-
-
-class Line(NamedTuple):
-    """One table's day, or one shift of it."""
-
-    day: str
-    month: str
-    table: str
-    shift: str | None
-    game: str | None
-    takings: Takings
-    signers: str | None
-    spread: tuple[int, int]
-    changed_since_signed: bool = False
 
 
 class DropFigures(Cells, frozen=True):
@@ -129,7 +102,7 @@ class DropTotals(Cells, frozen=True):
 
 
 class DropRow(Cells, frozen=True):
-    """Where a row covers several days or tables, it names the last, and hides that column."""
+    """Where a row covers several days or tables, the report hides that column."""
 
     day: Day
     month: str
@@ -147,190 +120,179 @@ class DropRow(Cells, frozen=True):
 
 
 def drop(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    keys, compared_on = GROUPINGS[query.by]
+    (keys, compared_on), period = GROUPINGS[query.by], query.period()
+    grouped = partial(Grouped, table=query.table, by_shift=query.by == "shift")
+    whole = grouped(as_of, period, keys=("table",) if "day" in keys else keys)
+    total, changed, notes = whole.total(), set[Key](), list[str]()
+    for day in as_of.totals.days(period, query.table, "is_changed"):
+        changes = _changes(as_of, day, grouped, query.by == "shift")
+        changed.update(tuple(line[key] for key in keys) for line in changes.lines)
+        notes += changes.notes
+    days = as_of.totals.days(period, query.table, "status <> ''")
+    hidden = {"day", "month", "table", "shift"} - {*keys}
+    hidden |= set() if query.by in (None, "shift") else {"game"}
+    to_date = cache(partial(_ToDates, as_of, grouped, days, compared_on))
+    base = _base_holds(as_of, query, grouped, compared_on)
 
-    def lines_of(books: Books) -> list[Line]:
-        signed = {day: signers(own[-1]) for day, own in books.signings.items()}
-        return [
-            line
-            for day in books.days
-            for line in _lines(day, signed.get(day.day), by_shift=query.by == "shift")
-        ]
+    def rows_of(step: Period) -> Iterator[DropRow]:
+        own = whole if step == period and "day" not in keys else grouped(as_of, step, keys=keys)
+        for key, sums in own.sums().items():
+            named = dict(zip(keys, key, strict=True))
+            row, compared = _row(named, sums, key in changed), tuple(map(named.get, compared_on))
+            if query.to_date:
+                row = replace(row, to_date=to_date().of(compared, row.day))
+            yield row if base is None else _against_base(row, base.get(compared), query.threshold)
 
-    def lines_in(slices: Iterable[Books]) -> list[Line]:
-        return [line for books in slices for line in lines_of(books)]
-
-    lines: list[Line] = []
-    notes: list[str] = []
-    for books in Slices.of(as_of, query.period(), query.table).counting():
-        signings = {signing.for_day: signing.position for signing, *_ in late_entries(books, -1)}
-        signed = {
-            day: lines_of(Books(as_of.earlier(signings[day]), Period(day, day), query.table))
-            for day in sorted(signings)
-        }
-        now = [_against_signed(line, signed.get(line.day)) for line in lines_of(books)]
-        days = {own[0].day: own for own in _grouped(now, ("day",))}
-        for day, was in signed.items():
-            notes += _changes(as_of, day, was, days.get(day, []))
-        lines += now
-    is_by_line = query.by in (None, "shift")
-    rows: Iterator[DropRow] = map(
-        _row, ([line] for line in lines) if is_by_line else _grouped(lines, keys)
-    )
-    hidden = {"day", "month", "table", "shift"} - {*keys} | (set() if is_by_line else {"game"})
-    to_date, earlier = None, {}
-    if not query.to_date:
-        hidden.add("to_date")
-    elif lines:
-        year = Slices(as_of, Period(f"{lines[0].day[:4]}-01-01", lines[-1].day), query.table)
-        years = lines_in(year.counting())
-        earlier = {key: why for key, why in year.unfinished().items() if key[0] < lines[0].day}
-        rows = _with_to_date(rows, years, compared_on)
-        to_date = _RunningTotals(years).to_date(lines[-1].day)
-    if query.base_from or query.base_to or query.threshold is not None:
-        base = lines_in(Slices(as_of, _base_period(query), query.table))
-        rows = _with_base(rows, base, compared_on, query.threshold)
-    else:
-        hidden.add("against_base")
-    columns = [Column("game")] * (query.by == "game") + columns_of(DropRow, without=hidden)
-    spooled = Spool(rows)
-    if unknown := sum(line.takings.win is None for line in lines):
+    rows = Listing.of(in_steps(days) if "day" in keys else [period], rows_of)
+    if unknown := total.amounts.lines - total.amounts.lines_with_win:
         notes.append(f"{unknown} of the table days have no win yet; win and hold leave them out.")
-    if earlier:
-        notes.append(f"The figures to date are not final, for {listed(earlier, MOST_NAMED)}.")
-    if any(row.against_bets.unusual for row in spooled):
+    if query.to_date and days:
+        before = Period(f"{days[0][:4]}-01-01", add_days(days[0], -1))
+        if earlier := unfinished(as_of, before, query.table):
+            notes.append(f"The figures to date are not final, for {listed(earlier, MOST_NAMED)}.")
+    if total.amounts.lines_with_variance and any(row.against_bets.unusual for row in rows):
         notes.append(
             "An unusual win is outside the 95% interval of its own bets, as 1 honest one in 20 is."
         )
-    if "against_base" not in hidden:
+    if base is not None:
         notes.append("The base hold, the hold change and the flag are of statistical hold.")
-    totals = DropTotals(_figures(lines), to_date)
-    if totals.figures.markers_repaid:
+    if total.amounts.markers_repaid:
         notes.append(_WHICH_DROP)
-    return ReportSheet(
-        "Master game report", columns, spooled, totals, notes, _charts(lines, query.by)
+    hidden |= {
+        name
+        for name, shown in (("to_date", query.to_date), ("against_base", base is not None))
+        if not shown
+    }
+    columns = [Column("game")] * (query.by == "game") + columns_of(DropRow, without=hidden)
+    totals = DropTotals(
+        _figures(total), to_date().of_floor(days[-1]) if query.to_date and days else None
     )
+    axis = query.by if query.by in ("table", "game", "month") else "day" if days[1:] else "table"
 
-
-def _lines(day: TableDay, signed: str | None, *, by_shift: bool) -> Iterator[Line]:
-    game = next((o.opener.game for o in day.openings if o.opener), None)
-    # A long period's lines share these.
-    place = intern(day.day), intern(day.day[:7]), intern(day.table)
-    for shift, part in (shifts(day) if by_shift else {None: day}).items():
-        yield Line(*place, shift, game, takings(part, day), signed, spread(part))
-
-
-def _stated(line: Line) -> tuple[object, ...]:
-    return line.table, line.shift, replace(line.takings, status="")
-
-
-def _against_signed(line: Line, signed: list[Line] | None) -> Line:
-    """`signed` is the day at its last sign-off, if any record has been entered for it since."""
-    own = (_stated(was) for was in signed or () if was.table == line.table)
-    changed = signed is not None and _stated(line) not in own
-    return line._replace(changed_since_signed=changed)
-
-
-def _changes(as_of: AsOf, day: str, signed: list[Line], now: list[Line]) -> Iterator[str]:
-    if list(map(_stated, signed)) != list(map(_stated, now)):
-        wins = (_figures(own).win for own in (signed, now))
-        was, is_now = ("unknown" if win is None else as_of.money(win) for win in wins)
-        yield (
-            f"{day} has changed since it was signed: its win was {was}, and is now {is_now}. "
-            "See `report adjustments`, or add --as-signed."
+    def charts() -> list[Chart]:
+        return _charts(
+            axis, (grouped(as_of, period, keys=[axis]) if axis == "day" else whole).sums()
         )
 
-
-def _key(item: Line | DropRow, fields: tuple[str, ...]) -> tuple[str | None, ...]:
-    return tuple(getattr(item, field) for field in fields)
+    return ReportSheet("Master game report", columns, rows, totals, notes, charts)
 
 
-def _grouped(lines: list[Line], fields: tuple[str, ...]) -> list[list[Line]]:
-    return grouped(lines, lambda line: _key(line, fields))
+_Grouper = Callable[..., Grouped]
+"""`Grouped`, for the table and the kind of line that the report is of."""
 
 
-def _row(lines: list[Line]) -> DropRow:
-    last = lines[-1]
-    status = min((line.takings.status for line in lines), key=STATUSES.index)
-    changed = any(line.changed_since_signed for line in lines)
-    signed = max(filter(None, (line.signers for line in lines)), default=None)
+class _Changes(NamedTuple):
+    lines: list[dict[str, str | None]]
+    """The keys of each line that differs from the one that was signed."""
+    notes: list[str]
+
+
+def _changes(as_of: AsOf, day: str, grouped: _Grouper, by_shift: bool) -> _Changes:
+    """How a day's figures differ from those at its last sign-off."""
+    period, keys = Period.of_day(day), ("table", "shift") if by_shift else ("table",)
+    signed = as_of.earlier(as_of.signings(period)[day][-1].position)
+    both = [grouped(when, period, keys=keys) for when in (signed, as_of)]
+    was, now = ({key: _figures(sums) for key, sums in own.sums().items()} for own in both)
+    if was == now:
+        return _Changes([], [])
+    lines = [
+        {"day": day, "month": day[:7], "game": sums.game, **dict(zip(keys, key, strict=True))}
+        for key, sums in both[1].sums().items()
+        if was.get(key) != now[key]
+    ]
+    wins = (own.total().amounts.win for own in both)
+    then, present = ("unknown" if win is None else as_of.money(win) for win in wins)
+    note = (
+        f"{day} has changed since it was signed: its win was {then}, and is now {present}. "
+        "See `report adjustments`, or add --as-signed."
+    )
+    return _Changes(lines, [note])
+
+
+def _row(named: dict[str, str | None], sums: Sums, is_changed: bool) -> DropRow:
     return DropRow(
-        last.day,
-        last.month,
-        last.table,
-        last.shift,
-        _figures(lines),
-        status,
-        last.game,
-        changed,
-        signed,
-        against_bets=_against_bets(lines),
+        sums.last_day,
+        sums.last_day[:7],
+        named.get("table") or "",
+        named.get("shift"),
+        _figures(sums),
+        sums.status,
+        sums.game,
+        is_changed,
+        sums.signers,
+        against_bets=_against_bets(sums.amounts),
     )
 
 
-def _against_bets(lines: list[Line]) -> AgainstBets:
+def _against_bets(own: LineSums) -> AgainstBets:
     """Only where every bet behind the win is known."""
-    won = [line for line in lines if line.takings.win is not None]
-    if not won or any(line.takings.play_win is None for line in won):
+    if own.win is None or own.lines_with_variance < own.lines_with_win:
         return AgainstBets()
-    mean, variance = map(sum, zip(*(line.spread for line in won), strict=True))
-    margin = luck_margin(variance)
-    win = sum(line.takings.win or 0 for line in won)
-    return AgainstBets(mean, mean - margin, mean + margin, abs(win - mean) > margin)
+    mean, margin = own.expected_win, luck_margin(own.win_variance)
+    return AgainstBets(mean, mean - margin, mean + margin, abs(own.win - mean) > margin)
 
 
-def _figures(lines: list[Line]) -> DropFigures:
-    """Add lines up. Trays do not add over time: each table has its first opener and last closer."""
-    each = [line.takings for line in lines]
-    tables = [[line.takings for line in own] for own in _grouped(lines, ("table",))]
-    opened = [[one for one in own if one.opener is not None] or own for own in tables]
-    win = known_sum([one.win for one in each])
-    with_win = [one for one in each if one.win is not None]
+def _figures(sums: Sums) -> DropFigures:
+    own = sums.amounts
     return DropFigures(
-        opener=known_sum([own[0].opener for own in opened]),
-        fills=sum(one.fills for one in each),
-        credits=sum(one.credits for one in each),
-        closer=known_sum([own[-1].closer for own in opened]),
-        cash_recorded=sum(one.cash_recorded for one in each),
-        cash_counted=known_sum([one.cash_counted for one in each]),
-        markers_issued=sum(one.markers_issued for one in each),
-        markers_repaid=sum(one.markers_repaid for one in each),
-        repaid_in_cash=sum(one.markers_repaid - one.repaid_in_chips for one in each),
-        repaid_in_chips=sum(one.repaid_in_chips for one in each),
-        drop=sum(one.drop for one in each),
-        win=win,
-        hold=ratio(win, sum(one.drop for one in with_win)),
-        statistical_drop=sum(one.statistical_drop for one in each),
-        statistical_hold=ratio(win, sum(one.statistical_drop for one in with_win)),
-        play_win=known_sum([one.play_win for one in each]),
-        variance=known_sum([one.variance for one in each]),
+        opener=sums.opener,
+        fills=own.fills,
+        credits=own.credits,
+        closer=sums.closer,
+        cash_recorded=own.cash_recorded,
+        cash_counted=own.cash_counted,
+        markers_issued=own.markers_issued,
+        markers_repaid=own.markers_repaid,
+        repaid_in_cash=own.markers_repaid - own.repaid_in_chips,
+        repaid_in_chips=own.repaid_in_chips,
+        drop=own.drop,
+        win=own.win,
+        hold=ratio(own.win, own.drop_with_win),
+        statistical_drop=own.drop + own.repaid_in_chips,
+        statistical_hold=ratio(own.win, own.drop_with_win + own.repaid_in_chips_with_win),
+        play_win=own.play_win,
+        variance=own.variance,
     )
 
 
-def _with_to_date(
-    rows: Iterable[DropRow], years: list[Line], compared_on: tuple[str, ...]
-) -> Iterator[DropRow]:
-    totals = {
-        _key(own[0], compared_on): _RunningTotals(own) for own in _grouped(years, compared_on)
-    }
-    for row in rows:
-        yield replace(row, to_date=totals[_key(row, compared_on)].to_date(row.day))
+class _ToDates:
+    """The month and the year to date, on each of some days."""
+
+    def __init__(
+        self, as_of: AsOf, grouped: _Grouper, days: list[str], compared_on: tuple[str, ...]
+    ) -> None:
+        # The months before the first day's are taken whole.
+        month = f"{days[0][:7]}-01"
+        spans = {
+            "month": Period(f"{month[:4]}-01-01", add_days(month, -1)),
+            "day": Period(month, days[-1]),
+        }
+        lines: dict[Key, list[Sums]] = defaultdict(list)
+        for step, span in spans.items():
+            for key, sums in grouped(as_of, span, keys=(step, *compared_on)).sums().items():
+                lines[key[1:]].append(sums)
+        self._totals = {key: _RunningTotals(own) for key, own in lines.items()}
+        self._all = [sums for own in lines.values() for sums in own]
+
+    def of(self, compared: Key, day: str) -> ToDate:
+        return self._totals[compared].to_date(day)
+
+    def of_floor(self, day: str) -> ToDate:
+        return _RunningTotals(sorted(self._all, key=lambda sums: sums.last_day)).to_date(day)
 
 
 class _RunningTotals:
-    """Of lines in order of day. The sum of any run of days is the difference of two totals."""
+    """Of sums in order of day. The sum of any run of days is the difference of two totals."""
 
-    def __init__(self, lines: list[Line]) -> None:
-        self._days, each = [line.day for line in lines], [line.takings for line in lines]
+    def __init__(self, lines: list[Sums]) -> None:
+        self._days, each = [line.last_day for line in lines], [line.amounts for line in lines]
         columns = {
             "win": [one.win or 0 for one in each],
-            "lines_with_win": [int(one.win is not None) for one in each],
+            "lines_with_win": [one.lines_with_win for one in each],
             "drop": [one.drop for one in each],
-            "drop_with_win": [0 if one.win is None else one.drop for one in each],
-            "statistical": [one.statistical_drop for one in each],
-            "statistical_with_win": [
-                0 if one.win is None else one.statistical_drop for one in each
-            ],
+            "drop_with_win": [one.drop_with_win for one in each],
+            "in_chips": [one.repaid_in_chips for one in each],
+            "in_chips_with_win": [one.repaid_in_chips_with_win for one in each],
         }
         self._totals = {name: list(accumulate(columns[name], initial=0)) for name in columns}
 
@@ -347,39 +309,39 @@ class _RunningTotals:
             sums["drop"],
             sums["win"] if sums["lines_with_win"] or start == end else None,
             ratio(sums["win"], sums["drop_with_win"]),
-            sums["statistical"],
-            ratio(sums["win"], sums["statistical_with_win"]),
+            sums["drop"] + sums["in_chips"],
+            ratio(sums["win"], sums["drop_with_win"] + sums["in_chips_with_win"]),
         )
 
 
-def _base_period(query: ReportQuery) -> Period:
+def _base_holds(
+    as_of: AsOf, query: ReportQuery, grouped: _Grouper, compared_on: tuple[str, ...]
+) -> dict[Key, Decimal | None] | None:
+    """The statistical holds of the base period, if the query asks for one."""
+    if not (query.base_from or query.base_to or query.threshold is not None):
+        return None
     if not (query.base_from and query.base_to and query.base_from <= query.base_to):
         raise BadRecord("bad-option", "a base period needs `base_from`, and a later `base_to`")
-    return Period(read_day(query.base_from, "base_from"), read_day(query.base_to, "base_to"))
-
-
-def _with_base(
-    rows: Iterable[DropRow], base: list[Line], compared_on: tuple[str, ...], limit: Decimal | None
-) -> Iterator[DropRow]:
-    limit = _USUAL_THRESHOLD if limit is None else limit
-    if not (limit.is_finite() and 0 <= limit <= 1):
+    period = Period(read_day(query.base_from, "base_from"), read_day(query.base_to, "base_to"))
+    if query.threshold is not None and not (
+        query.threshold.is_finite() and 0 <= query.threshold <= 1
+    ):
         raise BadRecord("bad-option", "`threshold` is a ratio from 0 to 1; three points is 0.03")
-    holds = {
-        _key(own[0], compared_on): _figures(own).statistical_hold
-        for own in _grouped(base, compared_on)
-    }
-    for row in rows:
-        usual, hold = holds.get(_key(row, compared_on)), row.figures.statistical_hold
-        change = None if usual is None or hold is None else hold - usual
-        flagged = None if change is None else abs(change) > limit
-        yield replace(row, against_base=AgainstBase(usual, change, flagged))
+    base = grouped(as_of, period, keys=compared_on).sums()
+    return {key: _figures(sums).statistical_hold for key, sums in base.items()}
 
 
-def _charts(lines: list[Line], by: str | None) -> list[Chart]:
-    days = {line.day for line in lines}
-    axis = by if by in ("table", "game", "month") else "day" if len(days) > 1 else "table"
-    groups = _grouped(lines, (axis,))
-    labels, figures = [str(getattr(own[0], axis)) for own in groups], list(map(_figures, groups))
+def _against_base(row: DropRow, usual: Decimal | None, limit: Decimal | None) -> DropRow:
+    hold = row.figures.statistical_hold
+    change = None if usual is None or hold is None else hold - usual
+    flagged = (
+        None if change is None else abs(change) > (_USUAL_THRESHOLD if limit is None else limit)
+    )
+    return replace(row, against_base=AgainstBase(usual, change, flagged))
+
+
+def _charts(axis: str, groups: dict[Key, Sums]) -> list[Chart]:
+    labels, figures = [str(label) for (label,) in groups], list(map(_figures, groups.values()))
     return [
         Chart(
             f"Statistical drop and win by {axis}",

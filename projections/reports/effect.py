@@ -2,20 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from decimal import Decimal
-from itertools import chain
 
 from msgspec import Struct
 
 from ledger import Ledger
-from ledger.days import add_days
-from ledger.events import Event, cash, office, streams
+from ledger.events import Event
 from ledger.events.compliance import PatronLinked
-from ledger.events.credit import CreditLimitSet
-from projections.books.as_of import AsOf, Period, imagined, ledger_as_of
-from projections.books.index import keys_of
-from projections.books.marker_terms import days_stated
-from projections.books.table_days import Books
-from projections.books.takings import takings
+from projections.books.as_of import AsOf, imagined, ledger_as_of
+from projections.books.period import Period
+from projections.books.totals import DAY_TOTALS
+from projections.books.touched import touched
 from projections.reports.cash_reporting import ctr
 from projections.reports.exceptions import exceptions
 from projections.reports.query import ReportQuery
@@ -63,43 +59,22 @@ def effect(ledger: Ledger, rehearse: Callable[[int], list[Event]], roles: Roles)
                 sentence(events[0], *words, proposed=True),
                 sentence(target, *words) if target else None,
             )
-            for day in sorted(_days(after, events)):
+            for day in sorted(_days(before, after, events)):
                 _compare(before, after, day, found, with_cash=sees_cash(roles))
             return found
 
 
-def _days(after: AsOf, events: list[Event]) -> set[str]:
-    """The days that the act concerns, and those beside them, whose openers it may touch."""
-    act, reader, concerned = events[0], after.reader, list(events)
-    if isinstance(act, office.ExceptionExplained):
-        concerned += reader.at([act.target])
-    elif isinstance(act, cash.SlipWritten | cash.SlipSpoiled):
-        # Missing numbers are a finding of the day of the slip after them.
-        series = streams.prefix("slip", act.kind, act.series)
-        later = reader.stream_names(streams.end_of(act.stream), streams.end_of(series))
-        concerned += reader.in_streams(sorted(later)[:1])
-    elif not act.stream.startswith(streams.SHOES):
-        concerned += reader.in_streams([act.stream])
-    for limit in [event for event in concerned if isinstance(event, CreditLimitSet)]:
-        if getattr(act, "target", act.position) == limit.position:
-            concerned += _markers_under(after, limit)
-    # A link concerns every day of its patron, and finding those takes a search of the log.
-    links = [event for event in concerned if isinstance(event, PatronLinked)]
-    linked = (e for link in links[-1:] for e in reader.naming_patron(link.patron, 0, act.position))
-    days = {
-        day
-        for event in chain(concerned, linked)
-        for day in (event.day, event.own_day, *days_stated(event))
-    }
-    return {add_days(day, step) for day in days if day for step in (-1, 0, 1)}
-
-
-def _markers_under(as_of: AsOf, limit: CreditLimitSet) -> Iterator[Event]:
-    """The events of the person's markers, from the day on which a limit starts."""
-    ids, first = as_of.links.aliases(limit.patron), limit.from_day or limit.day or ""
-    names = {name for id in ids for name in as_of.streams_listed(keys_of("debtor", id))}
-    events = as_of.reader.in_streams(names)
-    return (e for e in events if isinstance(e, cash.MarkerIssued) and (e.own_day or "") >= first)
+def _days(before: AsOf, after: AsOf, events: list[Event]) -> set[str]:
+    """The days whose totals or cash the act can change."""
+    days = set(touched(after, before.position, after.ledger.database).tables_by_day())
+    days.update(day for (day,) in after.postings.since(before.position, "DISTINCT own_day"))
+    act = events[0]
+    concerned = [*events, *after.reader.at([getattr(act, "target", act.position)])]
+    days.update(day for event in concerned for day in (event.day, event.own_day) if day)
+    for link in (event for event in concerned if isinstance(event, PatronLinked)):
+        own = after.postings.of_patrons(before.links.aliases(link.patron))
+        days.update(posting.own_day for posting in own)
+    return days - {""}
 
 
 def _compare(before: AsOf, after: AsOf, day: str, found: Effect, *, with_cash: bool) -> None:
@@ -133,13 +108,13 @@ def _only_in(
 
 def _drop_and_win(as_of: AsOf, day: str) -> dict[str, tuple[Decimal | None, ...]]:
     """Each table's drop, win and statistical drop."""
-    money = as_of.ledger.currency.decimal
-    figures = {table.table: takings(table) for table in Books(as_of, Period(day, day)).days}
+    money = as_of.currency.decimal
+    rows = as_of.totals.rows(DAY_TOTALS, Period.of_day(day), None, "is_day AND status <> ''")
     return {
-        table: (
+        own.table: (
             money(own.drop),
             None if own.win is None else money(own.win),
-            money(own.statistical_drop),
+            money(own.drop + own.repaid_in_chips),
         )
-        for table, own in figures.items()
+        for own in rows
     }

@@ -8,11 +8,14 @@ from ledger.aggregates.opening import patron_and_seat
 from ledger.days import add_days
 from ledger.errors import shown
 from ledger.events import streams
+from ledger.events.money_kinds import MONEY_KINDS
 from ledger.events.office import RecordQuarantined
-from projections.books.as_of import AsOf, Period
+from projections.books.as_of import AsOf
 from projections.books.index import NO_DAY
-from projections.books.slices import Slices
-from projections.books.table_days import Books
+from projections.books.period import Period
+from projections.books.postings import QUARANTINED
+from projections.books.table_day import on_day
+from projections.books.unfinished import has_records
 from projections.reports.query import Query
 
 _NEAR_DAYS = 366
@@ -36,16 +39,15 @@ def why_empty(
         ]
     if not is_of_books:
         return []
-    slices = Slices.of(as_of, period, query.table)
     scope = " ".join(filter(None, (query.table and f"at table {query.table}", _in_words(period))))
-    if not slices.has_records():
+    if not has_records(as_of, period, query.table):
         sentence = f"There is no play or money {scope or 'in the ledger'}, so nothing was examined."
         return [sentence, *_other_days(as_of, period)]
     reasons = []
     for name in [name for name in _NAMES if name in filters]:
         # The cage's patrons are named only to those who may see its cash.
         with_cage = report in ("ctr", "mtl", "filings", "history")
-        known = {one for books in slices for one in _known(books, name, with_cage=with_cage)}
+        known = _known(as_of, period, query.table, name, with_cage=with_cage)
         if filters[name] not in known and (hint := _near(filters[name], known)):
             reasons.append(f"Nothing was found for {name} {shown(filters[name])}. {hint}")
     given = [f"{n} {shown(filters[n])}" for n in filters if n in (*_NAMES, *_NARROWING)]
@@ -56,17 +58,20 @@ def why_empty(
     return reasons or [
         f"The records {scope or 'of all days'} were examined, and give no rows{matching}.",
         *[_DEALING_ORDER] * ("cards" in filters),
-        *(_held_without_cards(slices) if filters.keys() & {"cards", "misdraws"} else ()),
+        *(
+            _held_without_cards(as_of, period, query.table)
+            if filters.keys() & {"cards", "misdraws"}
+            else ()
+        ),
     ]
 
 
-def _held_without_cards(slices: Slices) -> Iterator[str]:
-    count = sum(
-        books.wants(event.day, event.table or books.table)
-        for books in slices
-        for event in books.events
-        if isinstance(event, RecordQuarantined) and not event.rule
+def _held_without_cards(as_of: AsOf, period: Period, table: str | None) -> Iterator[str]:
+    postings = as_of.postings.in_period(period, None, f"kind = '{QUARANTINED}'")
+    events = as_of.reader.at(
+        [one.subject for one in postings if table in (None, one.table or table)]
     )
+    count = sum(isinstance(event, RecordQuarantined) and not event.rule for event in events)
     if count:
         yield (
             f"{count:,} quarantined record(s) left only a hash, so any cards in them were not "
@@ -92,11 +97,12 @@ def nearest_day(as_of: AsOf, period: Period, within: int = 100 * _NEAR_DAYS) -> 
     """The day with records that is nearest to a period, and `within` so many days of it."""
     if not (day := period.first or period.last):
         return None
-    around = as_of.days(Period(add_days(day, -within), add_days(day, within)))
-    others = sorted(other for other in around if not period.holds(other))
-    others.sort(key=lambda other: abs(date.fromisoformat(other) - date.fromisoformat(day)))
-    # The index also lists a day that has only a sign-off, or a record that has been moved.
-    return next((o for o in others if Books(as_of, Period(o, o)).has_records()), None)
+    around = as_of.totals.days(Period(add_days(day, -within), add_days(day, within)), None)
+    return min(
+        (other for other in around if not period.holds(other)),
+        key=lambda other: abs(date.fromisoformat(other) - date.fromisoformat(day)),
+        default=None,
+    )
 
 
 def _other_days(as_of: AsOf, period: Period) -> Iterator[str]:
@@ -108,15 +114,32 @@ def _other_days(as_of: AsOf, period: Period) -> Iterator[str]:
         yield "Play with no date belongs to no day; leave the period out to see it."
 
 
-def _known(books: Books, name: str, *, with_cage: bool) -> set[str]:
+def _known(
+    as_of: AsOf, period: Period, table: str | None, name: str, *, with_cage: bool
+) -> set[str]:
     """The names of one kind that the period's records hold."""
     if name == "source":
-        return set(books.as_of.sources())
+        return set(as_of.sources())
+    shoes = as_of.shoes(period, table)
     if name == "shoe":
-        return {streams.label_of(shoe) for shoe in books.as_of.shoes(books.period, books.table)}
-    amounts = [a for a, *_ in books.booked if with_cage or a.kind.place != "cage"]
+        return set(map(streams.label_of, shoes))
+    hidden = set() if with_cage else {n for n, kind in MONEY_KINDS.items() if kind.place == "cage"}
     if name == "patron":
-        bettors = [patron_and_seat(one)[0] for part in books.play.parts for one in part.accounts]
-        return set(filter(None, (*bettors, *(amount.patron for amount in amounts))))
-    signers = {person for amount in amounts for person in amount.signed.values()}
-    return signers | {person for day in books.days for person in day.staff()}
+        parts = (
+            part
+            for _, one in as_of.summaries(shoes)
+            for part in one.parts
+            if period.holds(part.day)
+        )
+        bettors = [patron_and_seat(account)[0] for part in parts for account in part.accounts]
+        named = as_of.postings.query("DISTINCT patron, kind", "day BETWEEN ? AND ?", *period.ends)
+        return set(filter(None, (*bettors, *(id for id, kind in named if kind not in hidden))))
+    known: set[str] = set()
+    for day in as_of.totals.days(period, table):
+        days = on_day(as_of, day, table)
+        amounts = as_of.amounts(
+            [one for own in days for one in own.of_kinds(MONEY_KINDS.keys() - hidden)]
+        )
+        known.update(person for amount in amounts.values() for person in amount.signed.values())
+        known.update(person for own in days for person in own.staff())
+    return known

@@ -1,16 +1,18 @@
 """`report exceptions`: every finding of a period, the costliest kinds first, with any answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, get_args
 
 from ledger.errors import BadRecord
 from ledger.events import Event, office, streams
 from ledger.events.holds import RecordHeld
 from projections.books.as_of import AsOf
-from projections.books.checks import findings
-from projections.books.slices import Slices
-from projections.books.table_days import Books
+from projections.books.findings import Findings
+from projections.books.period import Period
+from projections.books.totals import answers_to, is_explained
+from projections.books.unfinished import has_records
 from projections.finding import Finding
+from projections.reports.listing import Listing, in_steps
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
     Cells,
@@ -22,7 +24,6 @@ from projections.reports.rows import (
 )
 from projections.reports.sheet import ReportSheet
 from projections.reports.visibility import may_see
-from projections.spool import Spool
 from projections.wording import named, signers
 
 _CODES = get_args(office.ExceptionCode)
@@ -58,45 +59,46 @@ def require_code(code: str | None, codes: Sequence[str] = _CODES) -> None:
 
 def exceptions(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     require_code(query.code)
-    slices = Slices.of(as_of, query.period(), query.table)
-    rows = Spool(row for books in slices for row in exception_rows(books, query.code))
-    explained = sum(row.explained for row in rows)
+    period = query.period()
+    findings = Findings(as_of, period, query.table, query.code)
+    explained, waiting = findings.counts(explained=True), findings.counts(explained=False)
+
+    def rows_of(days: Period) -> Iterator[ExceptionRow]:
+        rows = exception_rows(as_of, findings.on(days))
+        return (row for row in rows if not (query.open and row.explained))
+
     notes = [
-        f"{len(rows)} exception(s), {explained} explained. A negative amount is the house's loss."
+        f"{explained.total() + waiting.total()} exception(s), {explained.total()} explained. "
+        "A negative amount is the house's loss."
     ]
-    if not (rows or slices.has_records()):
+    if not (explained or waiting or has_records(as_of, period, query.table)):
         notes = []
+    rows = Listing.of(in_steps(sorted(waiting if query.open else waiting + explained)), rows_of)
     # Amounts are not added: one short box is both a cash variance and a win variance.
     return ReportSheet("Exceptions", columns_of(ExceptionRow), rows, notes=notes)
 
 
-def exception_rows(books: Books, code: str | None = None) -> list[ExceptionRow]:
-    as_of = books.as_of
-    found = [finding for finding in findings(books) if code in (None, finding.code)]
+def exception_rows(as_of: AsOf, found: list[Finding]) -> list[ExceptionRow]:
     found.sort(
         key=lambda f: (f.day or "", _CODES.index(f.code), f.table or "", f.position, f.positions)
     )
-    names = [streams.explanation(finding.code, finding.position) for finding in found]
-    answers = {event.stream: event for event in as_of.reader.in_streams(set(names))}
-    events = {e.position: e for e in as_of.reader.at(list({f.position for f in found}))}
+    events = as_of.events_at({finding.position for finding in found})
     for position, event in events.items():
         if isinstance(event, RecordHeld) and not may_see(as_of.reader, event, as_of.roles):
             # The id of a row of the cage's log names its patron.
             events[position] = Event(stream=event.stream)
     return [
-        _row(finding, events[finding.position], answers.get(name))
-        for finding, name in zip(found, names, strict=True)
+        _row(finding, events[finding.position], answer)
+        for finding, answer in zip(found, answers_to(as_of, found), strict=True)
     ]
 
 
 def _row(finding: Finding, event: Event, answer: Event | None) -> ExceptionRow:
     expected, actual = finding.expected, finding.actual
     positions = finding.positions or [finding.position]
-    explained, explanation = False, None
+    explained, explanation = is_explained(finding, answer), None
     in_shoe = event.stream.startswith("shoe/")
     if isinstance(answer, office.ExceptionExplained):
-        # An answer to one figure does not cover what later records made of it.
-        explained = answer.position > max(positions)
         stale = "" if explained else "; the finding has changed since"
         explanation = f"{answer.reason} ({', '.join(answer.signed.values())}{stale})"
     return ExceptionRow(

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from ledger.aggregates.amounts import amounts_in
 from ledger.aggregates.office import not_void
 from ledger.events import Event, cash, streams
-from projections.books.as_of import AsOf, Period
+from projections.books.as_of import AsOf
+from projections.books.period import Period
 from projections.compliance.alerts.search import alerts_in
 from projections.compliance.cash_book import CashBook, patrons_of, side_of
 from projections.compliance.register import Register, registers

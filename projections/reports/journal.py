@@ -1,9 +1,8 @@
 """`report journal`: balanced entries for the general ledger."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain
 
 from msgspec.structs import replace
 
@@ -12,11 +11,11 @@ from ledger.errors import BadRecord
 from projections.books.as_of import AsOf, position_at
 from projections.books.unfinished import listed
 from projections.journal import accounts
-from projections.journal.postings import Journal, Posting, changes, journal_at
+from projections.journal.entries import Journal, Pair, changed_days, changes
+from projections.reports.listing import Listing
 from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Day, Detail, Money, columns_of
 from projections.reports.sheet import ReportSheet, Trays
-from projections.spool import Spool
 
 
 class JournalRow(Cells, frozen=True):
@@ -36,46 +35,71 @@ class JournalTotals(Cells, frozen=True):
 
 
 def journal(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    now, period = journal_at(as_of, query.period(), query.table), query.period()
-    if query.changed_since is None:
-        if query.post_on:
-            raise BadRecord("bad-option", "`post_on` dates changes; give `changed_since` too")
-        then, postings, notes = None, now.postings, []
-    else:
+    period, table, then, notes = query.period(), query.table, None, list[str]()
+    now = Journal(as_of, period, table)
+    days = now.days()
+    pairs_on: Callable[[str], list[Pair]] = now.on
+    if query.changed_since is not None:
         since = _earlier_position(as_of, query.changed_since)
-        then = journal_at(as_of.earlier(since), period, query.table)
-        postings = Spool(changes(then, now))
-        notes = [
+        then = Journal(as_of.earlier(since), period, table)
+        days = changed_days(as_of, since, then, now)
+        changed = {day: changes(then.on(day), now.on(day)) for day in days}
+        pairs_on = changed.__getitem__
+        notes.append(
             f"These entries bring the export of position {since} up to date."
-            if postings
+            if any(changed.values())
             else f"No entry has changed since position {since}."
-        ]
-    rows = Spool(row for posting in postings for row in _rows(posting, query.table))
-    closers = now.closers
-    if query.by and rows:
-        last = max(chain((row.day for row in rows), (day for day, _ in closers)))
-        rows = Spool(_by_account(rows, last, query.table))
-        closers = {(last, table): held for (_, table), held in closers.items()}
-    if then:
-        # An id with the position of its export is never that of an entry which was posted.
-        post_on = read_day(query.post_on, "post_on") if query.post_on else ""
-        rows = Spool(
-            replace(
-                row,
-                day=max(row.day, post_on),
-                entry=f"A{as_of.position}-{row.entry}",
-                memo=f"{row.memo}, of {row.day}",
-            )
-            for row in rows
         )
+    elif query.post_on:
+        raise BadRecord("bad-option", "`post_on` dates changes; give `changed_since` too")
+    first = next(filter(pairs_on, days), None) if query.by else None
+    closers = {
+        (day, name): own.closer for day in now.posted for name, own in now.posted[day].items()
+    }
+    if first:
+        later = (day for day in reversed(days) if day in now.posted or pairs_on(day))
+        last = max([next(later), *now.posted])
+        whole = [pair for day in days for pair in pairs_on(day)] if then else now.net()
+        batches = [_by_account(whole, first, last, table)]
+        closers = {(last, name): held for (_, name), held in closers.items()}
+
+    def rows_on(day: str) -> list[JournalRow]:
+        return [row for pair in pairs_on(day) for row in _rows(pair, table)]
+
+    post_on = read_day(query.post_on, "post_on") if query.post_on else ""
+
+    def entries() -> Iterator[list[JournalRow]]:
+        for own in batches if first else map(rows_on, days):
+            yield _as_changes(as_of.position, post_on, own) if then else own
+
+    rows = Listing(entries)
+    subtotals = rows.subtotals(_totals)
     if now.left_out:
         notes.append(f"Left out until they are counted: {listed(now.left_out)}.")
     if query.table:
         notes.append("Payments that name no marker are of no table, and are left out.")
     notes.append(f"For later changes to these days, give --changed-since {as_of.position}.")
-    totals = JournalTotals(sum(row.debit for row in rows), sum(row.credit for row in rows))
     trays = _trays(as_of, now, then, closers)
-    return ReportSheet("Journal", columns_of(JournalRow), rows, totals, notes, trays=trays)
+    return ReportSheet(
+        "Journal", columns_of(JournalRow), rows, lambda: _totals(subtotals()), notes, trays=trays
+    )
+
+
+def _totals(rows: Sequence[JournalRow | JournalTotals]) -> JournalTotals:
+    return JournalTotals(sum(row.debit for row in rows), sum(row.credit for row in rows))
+
+
+def _as_changes(position: int, post_on: str, rows: list[JournalRow]) -> list[JournalRow]:
+    """An id with the position of its export is never that of an entry which was posted."""
+    return [
+        replace(
+            row,
+            day=max(row.day, post_on),
+            entry=f"A{position}-{row.entry}",
+            memo=f"{row.memo}, of {row.day}",
+        )
+        for row in rows
+    ]
 
 
 def _earlier_position(as_of: AsOf, given: int) -> int:
@@ -88,8 +112,8 @@ def _earlier_position(as_of: AsOf, given: int) -> int:
     return position_at(as_of.ledger, given)
 
 
-def _rows(posting: Posting, only: str | None) -> Iterator[JournalRow]:
-    (day, table, memo, debit, credit), amount, positions = posting
+def _rows(pair: Pair, only: str | None) -> Iterator[JournalRow]:
+    (day, table, memo, debit, credit), amount, positions = pair
     date = day.replace("-", "")
     # One table's part of the cage's entry must not have the id of another's.
     entry = f"{'C' if table is None else 'T'}{date}{_suffix(table or only)}"
@@ -103,13 +127,15 @@ def _suffix(table: str | None) -> str:
     return f"-{accounts.component(table)}" if table else ""
 
 
-def _by_account(rows: Spool[JournalRow], last: str, table: str | None) -> list[JournalRow]:
+def _by_account(
+    pairs: Iterable[Pair], first: str, last: str, table: str | None
+) -> list[JournalRow]:
     """One entry for all the days, with the net of each account."""
-    first = next(iter(rows)).day
     entry = f"S{first.replace('-', '')}-{last.replace('-', '')}{_suffix(table)}"
     nets: Counter[str] = Counter()
-    for row in rows:
-        nets[row.account] += row.debit - row.credit
+    for subject, amount, _ in pairs:
+        nets[subject.debit] += amount
+        nets[subject.credit] -= amount
     memo = f"Table games, {first} to {last}"
     return [
         JournalRow(last, entry, account, max(net, 0), max(-net, 0), memo, [], table)
@@ -129,5 +155,5 @@ def _trays(
         return Trays(
             forward, sorted((day, tray(table), money(n)) for (day, table), n in closers.items())
         )
-    days = {posting.subject.day for posting in then.postings} | then.ever_counted
-    return Trays(forward, [], add_days(max(days), 1) if days else "")
+    last = max(then.last_counted(), next(filter(then.on, reversed(then.days())), ""))
+    return Trays(forward, [], add_days(last, 1) if last else "")

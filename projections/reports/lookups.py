@@ -7,8 +7,9 @@ from ledger.events import Event, streams
 from ledger.events.amendments import Amendment
 from ledger.events.base import record_key
 from ledger.evidence.misdraws import as_misdraw
-from projections.books.as_of import AsOf, Period
-from projections.books.table_days import Books
+from projections.books.as_of import AsOf
+from projections.books.period import Period
+from projections.books.postings import CASH_BET, standing
 from projections.reports.misdraws import misdraws_by_shoe, rounds_of
 from projections.reports.round_rows import RoundRow, round_row
 from projections.reports.rows import columns_of
@@ -52,9 +53,9 @@ def record_of(as_of: AsOf, event: Event) -> tuple[list[Event], list[Event]]:
 
 def money_of(as_of: AsOf, patron: str, period: Period) -> list[Event]:
     """The amounts of a patron and of the ids linked to it, with their amendments."""
-    ids, books = as_of.links.aliases(patron), Books.of(as_of, period)
-    own = [one for one, day, _ in books.booked if period.holds(day) and one.patron in ids]
-    return as_of.reader.at([position for amount in own for position in amount.positions])
+    own = standing(as_of.postings.of_patrons(as_of.links.aliases(patron)))
+    own = [one for one in own if one.money and one.kind != CASH_BET and period.holds(one.day)]
+    return as_of.reader.at(sorted({position for posting in own for position in posting.positions}))
 
 
 def rounds_around(as_of: AsOf, event: Event) -> tuple[list[ReportRow], int]:

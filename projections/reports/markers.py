@@ -1,22 +1,19 @@
 """`report markers`: each marker's roll-forward, in the pit and at the cage."""
 
 from collections import Counter
-from operator import itemgetter
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import astuple
 
-from ledger.aggregates.marker import Marker, markers_in
-from ledger.days import add_days
-from ledger.events import Event, streams
-from projections.books.as_of import AsOf, Period
-from projections.books.marker_terms import days_stated
-from projections.books.movements import Markers, first_position
-from projections.books.slices import Slices
-from projections.books.table_days import Books
+from ledger.events import streams
+from projections.books.as_of import AsOf
+from projections.books.movements import by_marker, change, lives, marker_name
+from projections.books.period import Period
+from projections.books.postings import TRANSFER, Posting
+from projections.reports.listing import Listing, growing
 from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Day, Detail, Money, added, columns_of
 from projections.reports.sheet import ReportSheet
-from projections.spool import Spool
 
 
 class MarkerFigures(Cells, frozen=True):
@@ -58,69 +55,77 @@ class MarkerTotals(Cells, frozen=True):
 
 def markers(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     period = query.period()
-    found = Markers(as_of, period, Slices.of(as_of, period))
-    wanted = query.patron and as_of.links.person(query.patron)
-    listed = Spool[tuple[int, MarkerRow]](key=itemgetter(0))
-    for marker in found.moved() if query.moved else found.outstanding(period):
-        if not marker.id.startswith(streams.MARKERS):
-            continue
-        row = _row(marker, found)
-        own = row.figures
-        has_moved = own.issued or own.repaid or own.transferred or own.paid_at_cage
-        is_listed = has_moved or row.cage.written_off or (any(astuple(own)) and not query.moved)
-        tables = {None, *(amount.table for amount in marker.amounts.values())}
-        if is_listed and query.table in tables and wanted in (None, row.patron):
-            listed.append((first_position(marker), row))
-    rows = Spool(row for _, row in listed)
+    if query.patron:
+        names = list(
+            by_marker(as_of.postings.of_patrons(as_of.links.aliases(query.patron), "marker <> ''"))
+        )
+    else:
+        names = as_of.totals.markers(
+            *period.ends, ending="last_moved" if query.moved else "last_day"
+        )
+
+    def rows_of(some: Sequence[str]) -> Iterator[MarkerRow]:
+        found = lives(as_of, some)
+        for life in (
+            found[name] for name in some if name.startswith(streams.MARKERS) and found[name]
+        ):
+            row = marker_row(as_of, life, period)
+            own = row.figures
+            has_moved = own.issued or own.repaid or own.transferred or own.paid_at_cage
+            is_listed = has_moved or row.cage.written_off or (any(astuple(own)) and not query.moved)
+            tables = {None, *(posting.table for posting in life if posting.kind != TRANSFER)}
+            if is_listed and query.table in tables and (row.patron or not query.patron):
+                yield row
+
+    rows = Listing.of(growing(names, 250, 2000), rows_of)
+    subtotals = rows.subtotals(_totals)
     notes = [
         "Closing is what the pit holds. After a transfer, credit is owed at the cage, and front "
         "money is taken from the patron's deposit."
     ]
     notes += ["Markers that did not move are left out, even if they are owed."] * query.moved
-    totals = MarkerTotals(
+    return ReportSheet("Markers", columns_of(MarkerRow), rows, lambda: _totals(subtotals()), notes)
+
+
+def _totals(rows: Sequence[MarkerRow | MarkerTotals]) -> MarkerTotals:
+    return MarkerTotals(
         added(MarkerFigures, (row.figures for row in rows)),
         added(CageFigures, (row.cage for row in rows)),
     )
-    return ReportSheet("Markers", columns_of(MarkerRow), rows, totals, notes)
 
 
-def whole_life(as_of: AsOf, events: list[Event]) -> MarkerRow:
-    """The row of one marker, given its events, from its first day to its last."""
-    days = [day for event in events for day in (event.day, *days_stated(event)) if day]
-    books = Books(as_of, Period(add_days(min(days), -1), add_days(max(days), 1)))
-    [marker] = markers_in(events).values()
-    return _row(marker, Markers.of(books))
-
-
-def _row(marker: Marker, found: Markers) -> MarkerRow:
+def marker_row(as_of: AsOf, life: list[Posting], period: Period) -> MarkerRow:
+    """The row of one marker, given all its movements."""
     sums: Counter[str] = Counter()
     cage: Counter[str] = Counter()
-    movements = list(found.movements([marker]))
-    for movement in movements:
-        in_pit, at_cage = movement.change("pit"), movement.change("cage")
-        from_deposit = at_cage * marker.is_front_money
-        sums.update(closing=in_pit, at_cage=at_cage - from_deposit)
-        if not found.period.holds(movement.day):
+    so_far = [one for one in life if one.day <= period.ends[1]]
+    for movement in so_far:
+        in_pit, at_cage = change(movement, "pit"), change(movement, "cage")
+        from_deposit = at_cage if movement.nature == "front_money" else 0
+        sums["closing"] += in_pit
+        sums["at_cage"] += at_cage - from_deposit
+        if not period.holds(movement.day):
             sums["opening"] += in_pit
             cage["cage_opening"] += at_cage - from_deposit
             continue
         cage["from_deposit"] += from_deposit
-        if movement.what == "paid":
-            sums["repaid" if movement.holder == "pit" else "paid_at_cage"] += movement.value
-        elif movement.what in ("written_off", "recovered"):
+        if movement.movement == "paid":
+            sums["repaid" if movement.holder == "pit" else "paid_at_cage"] += movement.amount
+        elif movement.movement in ("written_off", "recovered"):
             cage["written_off"] -= at_cage
         else:
-            sums[movement.what] += movement.value
-    figures, issue = MarkerFigures(**sums), marker.issue
+            sums[movement.movement] += movement.amount
+    figures = MarkerFigures(**sums)
+    issue = next((one for one in life if one.movement == "issued"), None)
     holder = "pit" if figures.closing else "cage" if figures.at_cage else None
     return MarkerRow(
-        marker=streams.parts(marker.id)[1],
-        patron=marker.patron and found.as_of.links.person(marker.patron),
-        kind=getattr(issue.event, "kind", None) if issue else None,
+        marker=marker_name(life[0]),
+        patron=as_of.links.person(issue.patron) if issue else None,
+        kind=issue.nature if issue else None,
         table=issue.table if issue else None,
-        day=next((one.day for one in found.life_of(marker) if one.what == "issued"), None),
+        day=issue.day if issue else None,
         figures=figures,
         holder=holder if issue else "not issued",
-        positions=sorted({movement.event.position for movement in movements}),
+        positions=sorted({m.subject for m in so_far if m.amount or m.movement != "written_off"}),
         cage=CageFigures(**cage),
     )

@@ -19,7 +19,8 @@ from ledger.errors import Code
 from ledger.events import Event, play, streams
 from ledger.events.office import RecordQuarantined
 from ledger.evidence.misdraws import as_misdraw
-from projections.books.as_of import AsOf, Period
+from projections.books.as_of import AsOf
+from projections.books.period import Period
 from projections.play.summary import is_misdrawn
 
 

@@ -1,20 +1,17 @@
 """`report play` and `report patrons`: handle, and actual and theoretical win."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
-from operator import itemgetter
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ledger.aggregates.opening import Opening, patron_and_seat
+from ledger.aggregates.opening import patron_and_seat
 from ledger.baccarat.wagers import half_up
-from ledger.events.money_kinds import kind_of
+from ledger.events.money_kinds import MONEY_KINDS
 from projections.books.as_of import AsOf
-from projections.books.openings import staff_at
-from projections.books.slices import Slices
-from projections.books.table_days import Books, TableDay
+from projections.books.table_day import TableDay, on_day, table_days
 from projections.books.takings import omits_bets, takings
 from projections.play.summary import BetTotals, ShoePlay, luck_margin
 from projections.reports.query import ReportQuery
@@ -27,7 +24,6 @@ from projections.reports.rows import (
     columns_of,
 )
 from projections.reports.sheet import Chart, ReportSheet
-from projections.spool import Spool
 
 _MOST_BARS = 15
 _WHOSE_WIN = (
@@ -39,8 +35,7 @@ _UNKNOWN_WIN = (
     "Not every bet is recorded, so these figures are of the recorded bets alone. The actual win "
     "is unknown if it would include a table that sends no bets, or only some."
 )
-_Place = tuple[str | None, str]
-"""A day and a table."""
+_FIGURES = {n: k.figure for n, k in MONEY_KINDS.items() if k.figure in ("buy_in", "markers_issued")}
 _Line = tuple[str | None, str | None, str | None]
 """A person, a day and a dealer."""
 
@@ -140,11 +135,11 @@ class _Sums(Struct):
 
 
 def play(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    slices = Slices.of(as_of, query.period(), query.table)
-    rows = Spool(row for books in slices for row in _play_rows(books))
+    days = as_of.totals.days(query.period(), query.table)
+    rows = [row for day in days for row in _play_rows(as_of, on_day(as_of, day, query.table))]
     if len({row.day for row in rows}) > 1:
-        axis, days = "day", groupby(rows, lambda row: row.day)
-        bars = [(day, _play_totals([row.figures for row in own])) for day, own in days]
+        axis, by_day = "day", groupby(rows, lambda row: row.day)
+        bars = [(day, _play_totals([row.figures for row in own])) for day, own in by_day]
     else:
         axis, bars = "table", [(row.table, row.figures) for row in rows]
     totals = _play_totals([figures for _, figures in bars])
@@ -159,33 +154,28 @@ def _play_totals(figures: list[PlayFigures]) -> PlayFigures:
     return replace(totals, every_bet=all(one.every_bet for one in figures))
 
 
-def _play_rows(books: Books) -> list[PlayRow]:
-    plays: dict[_Place, list[ShoePlay]] = defaultdict(list)
-    plays |= {(day.day, day.table): [] for day in books.days if day.is_baccarat}
-    for one in books.play.parts:
-        plays[one.day, one.table].append(one)
-    lacking, gaps = _lacking_bets(books), _with_gaps(books)
+def _play_rows(as_of: AsOf, days: list[TableDay]) -> list[PlayRow]:
     return [
         PlayRow(
-            *place, play_figures(plays[place], lacks_bets=place in lacking, has_gap=place in gaps)
+            day.day or None,
+            day.table,
+            play_figures(
+                day.plays, lacks_bets=_lacks_bets(as_of, day), has_gap=day.has_unknown_play
+            ),
         )
-        for place in sorted(plays, key=lambda place: (place[0] or "", place[1]))
+        for day in days
+        if day.plays or day.is_baccarat
     ]
 
 
-def _lacking_bets(books: Books) -> set[_Place]:
-    """The table days that sent no bets, or only some. Nobody has played on a day to come."""
-    begun = (day for day in books.days if day.day <= books.as_of.today)
-    return {(day.day, day.table) for day in begun if omits_bets(day) or _is_on_paper(day)}
-
-
-def _with_gaps(books: Books) -> set[_Place]:
-    return {(day.day, day.table) for day in books.days if day.has_unknown_play}
+def _lacks_bets(as_of: AsOf, day: TableDay) -> bool:
+    """Whether a table sent no bets, or only some. Nobody has played on a day to come."""
+    return day.is_of_table and day.day <= as_of.today and (omits_bets(day) or _is_on_paper(day))
 
 
 def _is_on_paper(day: TableDay) -> bool:
     """Whether a table recorded no bet, although its money shows that people played."""
-    if any(part.has_bets for part in day.plays):
+    if any(part.has_bets for part in day.plays_at_table):
         return False
     figures = takings(day)
     return bool(figures.cash_recorded or figures.markers_issued or figures.drop or figures.win)
@@ -213,18 +203,18 @@ def play_figures(
 
 def patrons(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     wanted, variance = query.patron and as_of.links.person(query.patron), 0
-    parts = Spool[tuple[_Line, _Sums]](key=lambda one: [part or "" for part in one[0]])
-    for books in Slices.of(as_of, query.period(), query.table):
-        parts.extend(one for one in _sums(books, query.by).items() if wanted in (None, one[0][0]))
-        variance += sum(one.variance for one in books.play.parts)
+    lines: dict[_Line, _Sums] = defaultdict(_Sums)
+    for day in _days_of(as_of, query):
+        variance += sum(part.variance for part in day.plays)
+        _add_day(lines, as_of, day, query.by)
     axis = query.by or "patron"
     place = ("patron", "day", "dealer").index(axis)
-    rows = Spool[PatronRow]()
+    rows = []
     labelled: dict[str | None, _Sums] = defaultdict(_Sums)
-    for line, own in groupby(parts, itemgetter(0)):
-        sums = sum(map(itemgetter(1), own), _Sums())
-        rows.append(PatronRow(line[0], sums.figures(), *line[1:]))
-        labelled[line[place]] += sums
+    for line in sorted(lines, key=lambda line: [part or "" for part in line]):
+        if wanted in (None, line[0]):
+            rows.append(PatronRow(line[0], lines[line].figures(), *line[1:]))
+            labelled[line[place]] += lines[line]
     bars = [(one, labelled[one].figures()) for one in sorted(labelled, key=lambda one: one or "")]
     if axis != "day":
         bars = sorted(bars, key=lambda bar: -(bar[1].handle or 0))[:_MOST_BARS]
@@ -241,40 +231,46 @@ def patrons(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     return ReportSheet("Patrons", columns, rows, totals, notes, [_chart(axis, bars)])
 
 
-def _sums(books: Books, by: str | None) -> dict[_Line, _Sums]:
-    lines: dict[_Line, _Sums] = defaultdict(_Sums)
-    lacking, gaps = _lacking_bets(books), _with_gaps(books)
-    bettors: dict[_Place, set[str | None]] = defaultdict(set)
+def _days_of(as_of: AsOf, query: ReportQuery) -> Iterator[TableDay]:
+    """The period's table days. For one patron, only those at which that person may have been."""
+    period, table = query.period(), query.table
+    if not query.patron:
+        for day in as_of.totals.days(period, table):
+            yield from on_day(as_of, day, table)
+        return
+    ids, tables = as_of.links.aliases(query.patron), defaultdict(set)
+    places = [(posting.day, posting.table) for posting in as_of.postings.of_patrons(ids)]
+    for _, summary in as_of.summaries(as_of.shoes_of(ids, period)):
+        places += [(part.day or "", part.table) for part in summary.parts]
+    for day, name in places:
+        if period.holds(day) and table in (None, name):
+            tables[day].add(name)
+    for day in sorted(tables):
+        yield from table_days(as_of, day, tables[day])
 
-    def person_of(patron: str | None) -> str | None:
-        return patron and books.as_of.links.person(patron)
 
-    def line(person: str | None, place: _Place, dealer: str | None) -> _Sums:
-        sums = lines[person, place[0] if by == "day" else None, dealer if by == "dealer" else None]
-        sums.lacks_bets |= place in lacking
-        sums.has_gap |= place in gaps
-        sums.may_be_unnamed |= None in bettors[place] and person not in bettors[place]
+def _add_day(lines: dict[_Line, _Sums], as_of: AsOf, day: TableDay, by: str | None) -> None:
+    lacks_bets, has_gap, bettors = _lacks_bets(as_of, day), day.has_unknown_play, set[str | None]()
+
+    def line(patron: str | None, dealer: str | None, *, has_bet: bool = False) -> _Sums:
+        person = as_of.links.person(patron) if patron else None
+        bettors.update([person] if has_bet else [])
+        sums = lines[
+            person, day.day or None if by == "day" else None, dealer if by == "dealer" else None
+        ]
+        sums.lacks_bets |= lacks_bets
+        sums.has_gap |= has_gap
+        sums.may_be_unnamed |= None in bettors and person not in bettors
         return sums
 
-    def dealer_at(opening: Opening | None, at: str | None) -> str | None:
-        return staff_at(opening, at)[0] if by == "dealer" else None
-
-    for part in books.play.parts:
+    for part in day.plays:
         for dealer, accounts in part.by_dealer().items():
             for account, totals in accounts.items():
-                person, place = person_of(patron_and_seat(account)[0]), (part.day, part.table)
-                bettors[place].add(person)
-                line(person, place, dealer or None).bets += totals
-    for day in books.days:
-        place = day.day, day.table
-        for amount, _, opening in day.booked:
-            if amount.kind.figure in ("buy_in", "markers_issued"):
-                sums = line(person_of(amount.patron), place, dealer_at(opening, amount.event.at))
-                sums.add(amount.kind.figure, amount.value)
-        for (bet, _), opening in day.cash_bets:
-            sums = line(person_of(bet.patron), place, dealer_at(opening, bet.at))
-            sums.add(kind_of(bet).figure, bet.amount)
-    return lines
+                line(patron_and_seat(account)[0], dealer or None, has_bet=True).bets += totals
+    for posting in day.of_kinds(_FIGURES):
+        if not posting.is_void:
+            dealer_then = day.staff_at(posting.opening, posting.at)[0] if by == "dealer" else None
+            line(posting.patron, dealer_then).add(_FIGURES[posting.kind], posting.amount)
 
 
 def _chart(axis: str, bars: Sequence[tuple[str | None, PlayFigures | PatronFigures]]) -> Chart:

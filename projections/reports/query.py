@@ -10,7 +10,7 @@ from msgspec import Meta, Struct, inspect
 
 from ledger.days import Calendar, add_days, days_of_month, read_day
 from ledger.errors import BadRecord, shown
-from projections.books.as_of import Period
+from projections.books.period import Period
 
 
 def _about(text: str, shown_as: str, **limits: Any) -> Meta:
@@ -166,6 +166,9 @@ class ReportQuery(Query, kw_only=True):
     detail: Annotated[bool, _about("ctr, mtl: a row for each transaction.", "")] = False
     unnamed: Annotated[bool, _about("ctr, mtl: list all cash that has no patron.", "")] = False
     moved: Annotated[bool, _about("markers: only those that moved in the period.", "")] = False
+    open: Annotated[bool, _about("exceptions, days, filings: only what waits for someone.", "")] = (
+        False
+    )
     changed_since: (
         Annotated[
             int,

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from datetime import date
 from functools import cache
 from typing import Any
@@ -12,10 +12,10 @@ from msgspec import defstruct
 from ledger import Ledger
 from ledger.days import is_future, now
 from ledger.errors import BadRecord, shown
-from projections.books.as_of import AsOf, Period, ledger_as_of
+from projections.books.as_of import AsOf, ledger_as_of
 from projections.books.credit_limits import CreditLimits
-from projections.books.movements import Markers, Movement
-from projections.books.slices import Slices
+from projections.books.movements import change, lives, marker_name, of_person
+from projections.books.postings import Posting
 from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Count, Day, Detail, Money, added, columns_of
 from projections.reports.sheet import ReportRow, ReportSheet, published
@@ -81,14 +81,13 @@ class PatronCredit(Cells, frozen=True):
 
 def receivables(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     period, ends = query.period(), _bucket_ends(query.buckets)
-    slices, ages = Slices.of(as_of, period, query.table), _ages_type(ends)
-    markers = Markers(as_of, period, slices.counting())
+    ages = _ages_type(ends)
     # A period that ends on a day to come is cut off at the present.
     is_reached = bool(period.last and period.last <= as_of.today)
     day = period.last if period.last and is_reached else as_of.today
     instant = as_of.ledger.calendar.end_of(day) if is_reached else as_of.now
-    at_end = markers.outstanding(Period(day or None, period.last), or_unpaid=True)
-    movements = list(markers.movements(at_end))
+    at_end = lives(as_of, as_of.totals.markers(day, period.ends[1], or_unpaid=True))
+    movements = [one for life in at_end.values() for one in life if one.day <= period.ends[1]]
     counted = movements if is_reached else _not_ahead(movements, instant)
     limits, by_person = CreditLimits(as_of), _by_person(as_of, counted)
     wanted = query.patron and as_of.links.person(query.patron)
@@ -97,7 +96,7 @@ def receivables(as_of: AsOf, query: ReportQuery) -> ReportSheet:
         if wanted not in (None, person):
             continue
         standing = _standing(limits, person, instant, by_person[person])
-        own = [m for m in by_person[person] if query.table in (None, _issued_at(m))]
+        own = [m for m in by_person[person] if query.table in (None, _issued_at(m, at_end))]
         unpaid, balances = _unpaid(own), _balances(own)
         if unpaid or balances != Balances() or (standing.limit is not None and not query.table):
             aged = [0] * (len(ends) + 1)
@@ -143,10 +142,7 @@ def credit_of(ledger: Ledger, patron: str) -> ReportRow:
 
 def credit_at(as_of: AsOf, patron: str, instant: str) -> ReportRow:
     """Under the limit of this instant. It reads only the patron's own markers."""
-    # A balance needs no movement's day, and so no books.
-    markers = Markers(as_of, Period(), [])
-    own = [movement for marker in markers.of_person(patron) for movement in markers.life_of(marker)]
-    own = _not_ahead(own, instant)
+    own = _not_ahead(of_person(as_of, patron), instant)
     person, balances = as_of.links.person(patron), _balances(own)
     standing = _standing(CreditLimits(as_of, {patron}), person, instant, own)
     owed = Owed(balances.in_pit + balances.at_cage)
@@ -157,11 +153,9 @@ def credit_at(as_of: AsOf, patron: str, instant: str) -> ReportRow:
 CREDIT_COLUMNS = [column for column in columns_of(PatronCredit) if column.key != "unmatched"]
 
 
-def _not_ahead(movements: list[Movement], instant: str) -> list[Movement]:
+def _not_ahead(movements: list[Posting], instant: str) -> list[Posting]:
     """A mistyped year must neither clear a debt nor hide one."""
-    return [
-        one for one in movements if one.what == "issued" or not is_future(one.order[0], instant)
-    ]
+    return [one for one in movements if one.movement == "issued" or not is_future(one.at, instant)]
 
 
 def _bucket_ends(text: str | None) -> tuple[int, ...]:
@@ -186,51 +180,50 @@ def _ages_type(ends: tuple[int, ...]) -> Any:
     return defstruct("Ages", fields, bases=(Cells,), frozen=True)
 
 
-def _by_person(as_of: AsOf, movements: list[Movement]) -> dict[str | None, list[Movement]]:
-    found: dict[str | None, list[Movement]] = defaultdict(list)
+def _by_person(as_of: AsOf, movements: list[Posting]) -> dict[str | None, list[Posting]]:
+    found: dict[str | None, list[Posting]] = defaultdict(list)
     for movement in movements:
-        marker = movement.marker
-        patron = marker.patron or marker.amounts[movement.event.position].patron
-        found[patron and as_of.links.person(patron)].append(movement)
+        found[as_of.links.person(movement.patron) or None].append(movement)
     return found
 
 
-def _issued_at(movement: Movement) -> str:
-    issue = movement.marker.issue
-    return issue.table if issue else movement.table
+def _issued_at(movement: Posting, markers: dict[str, list[Posting]]) -> str:
+    issues = (one for one in markers[movement.marker] if one.movement == "issued")
+    return next(issues, movement).marker_table
 
 
-def _balances(movements: list[Movement]) -> Balances:
-    sums: Counter[str] = Counter()
+def _balances(movements: list[Posting]) -> Balances:
+    in_pit = at_cage = written_off = front_money = unmatched = 0
     for movement in movements:
-        if movement.nature == "credit":
-            sums.update(in_pit=movement.change("pit"), at_cage=movement.change("cage"))
-            if movement.what in ("written_off", "recovered"):
-                sums["written_off"] -= movement.change()
+        if movement.nature == "front_money":
+            front_money += change(movement)
+        elif movement.nature == "unmatched":
+            unmatched -= change(movement)
         else:
-            sums[movement.nature] += movement.change() * (
-                -1 if movement.nature == "unmatched" else 1
-            )
-    return Balances(**sums)
+            in_pit += change(movement, "pit")
+            at_cage += change(movement, "cage")
+            if movement.movement in ("written_off", "recovered"):
+                written_off -= change(movement)
+    return Balances(in_pit, at_cage, written_off, front_money, unmatched)
 
 
-def _unpaid(movements: list[Movement]) -> dict[tuple[str, str], int]:
+def _unpaid(movements: list[Posting]) -> dict[tuple[str, str], int]:
     """What is owed on each marker of credit, by its day and its number."""
-    days: dict[str, str] = {}
-    sums: Counter[str] = Counter()
+    dated: dict[str, Posting] = {}
+    sums: dict[str, int] = {}
     for movement in movements:
         if movement.nature == "credit":
-            number = getattr(movement.event, "marker", "")
-            if movement.what == "issued" or number not in days:
-                days[number] = movement.day
-            sums[number] += movement.change()
-    return dict(sorted(((days[number], number), owed) for number, owed in sums.items() if owed))
+            if movement.movement == "issued" or movement.marker not in dated:
+                dated[movement.marker] = movement
+            sums[movement.marker] = sums.get(movement.marker, 0) + change(movement)
+    owed = (((dated[m].day, marker_name(dated[m])), sums[m]) for m in sums if sums[m])
+    return dict(sorted(owed))
 
 
 def _standing(
-    limits: CreditLimits, person: str | None, instant: str, movements: list[Movement]
+    limits: CreditLimits, person: str | None, instant: str, movements: list[Posting]
 ) -> Standing:
     if not (person and (setting := limits.at(person, instant))):
         return Standing(None, None)
-    owed = sum(movement.change() for movement in movements if movement.nature == "credit")
+    owed = sum(change(movement) for movement in movements if movement.nature == "credit")
     return Standing(setting.limit, max(setting.limit - max(owed, 0), 0))

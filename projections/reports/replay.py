@@ -8,7 +8,8 @@ from ledger.aggregates.opening import account
 from ledger.aggregates.rounds import Round
 from ledger.days import Calendar, add_days, elapsed
 from ledger.events import streams
-from projections.books.as_of import AsOf, Period, ledger_as_of
+from projections.books.as_of import AsOf, ledger_as_of
+from projections.books.period import Period
 from projections.play.summary import Summary
 from projections.reports.card_runs import CardRun, unbroken
 from projections.reports.misdraws import ReplayedRound, misdraws_by_shoe, rounds_of

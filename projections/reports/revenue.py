@@ -3,10 +3,8 @@
 from collections import Counter, defaultdict
 
 from projections.books.as_of import AsOf
-from projections.books.movements import movements_in
-from projections.books.slices import Slices
-from projections.books.takings import takings
-from projections.books.unfinished import why_unfinished
+from projections.books.movements import AT_A_TABLE, moved_by
+from projections.books.totals import DAY_TOTALS
 from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Count, Day, Detail, Money, added, columns_of
 from projections.reports.sheet import Chart, ReportSheet
@@ -35,22 +33,24 @@ def revenue(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     by, unmatched = query.by or "day", 0
     width = len("2026-01" if by == "month" else "2026-01-31")
     sums: dict[str, Counter[str]] = defaultdict(Counter)
-    for books in Slices.of(as_of, query.period(), query.table).counting():
-        for day in books.days:
-            win, own = takings(day).win or 0, sums[day.day[:width]]
-            own.update(win=win, gross_revenue=win)
-            if why_unfinished(day):
-                own.update(estimated_win=win, uncounted=1)
-        for movement in movements_in(books):
-            if movement.nature == "front_money" or movement.what not in ("issued", "paid"):
-                continue
-            own, value = sums[movement.day[:width]], movement.value
-            if movement.what == "issued":
-                own.update(credit_issued=value, gross_revenue=-value)
-            else:
-                place = "collected_in_pit" if movement.is_at_table else "collected_at_cage"
-                own.update({place: value}, credit_collected=value, gross_revenue=value)
-                unmatched += value * (movement.nature == "unmatched")
+    period, where = query.period(), "is_day AND status <> ''"
+    select = "day, SUM(win), SUM(CASE WHEN unfinished IS NOT NULL THEN win END), count(unfinished)"
+    for day, win, estimated, uncounted in as_of.totals.query(
+        DAY_TOTALS, select, period, query.table, where, then="GROUP BY day"
+    ):
+        sums[day[:width]].update(
+            win=win or 0, gross_revenue=win or 0, estimated_win=estimated or 0, uncounted=uncounted
+        )
+    for moved in moved_by(as_of, "day", period, query.table):
+        if moved.nature == "front_money" or moved.movement not in ("issued", "paid"):
+            continue
+        own, amount = sums[moved.key[:width]], moved.amount
+        if moved.movement == "issued":
+            own.update(credit_issued=amount, gross_revenue=-amount)
+        else:
+            place = "collected_in_pit" if moved.kind in AT_A_TABLE else "collected_at_cage"
+            own.update({place: amount}, credit_collected=amount, gross_revenue=amount)
+            unmatched += amount if moved.nature == "unmatched" else 0
     rows = [RevenueRow(key, key[:7], RevenueFigures(**sums[key])) for key in sorted(sums)]
     totals = added(RevenueFigures, (row.figures for row in rows))
     notes = [

@@ -1,21 +1,23 @@
 """A report's typed rows, and the published form of them from which every format is rendered."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
-from functools import partial
+from functools import cache, partial
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from msgspec import Struct
 
 from ledger import Ledger
 from ledger.signing.notes import b64
-from projections.books.as_of import AsOf, Period
+from projections.books.as_of import AsOf
+from projections.books.period import Period
 from projections.reports.empty import why_empty
+from projections.reports.listing import Listing
 from projections.reports.query import Query
 from projections.reports.rows import Cells, Column, ColumnKind, flattened
-from projections.spool import Spool
 
+T = TypeVar("T")
 ReportRow = dict[str, Any]
 """A published row: each value under its column's key."""
 
@@ -40,14 +42,14 @@ class Trays(NamedTuple):
 
 
 class ReportSheet(Struct):
-    """What a report's function returns."""
+    """What a report's function returns. Totals and charts that take every row can be put off."""
 
     title: str
     columns: list[Column]
     rows: Iterable[Cells]
-    totals: Cells = Cells()
+    totals: Cells | Callable[[], Cells] = Cells()
     notes: list[str] = []
-    charts: list[Chart] = []
+    charts: list[Chart] | Callable[[], list[Chart]] = []
     is_of_books: bool = True
     """If not, its own notes must say why it is empty."""
     trays: Trays | None = None
@@ -57,7 +59,7 @@ class Report(Struct):
     """A published report. Money and ratios are exact decimals, and times are the property's.
 
     `rows` is a list, except from `replay` and `trail`: theirs are read as they are iterated, once.
-    Those of `spooled_report` can be iterated again and again.
+    Those of `open_report` are too, and can be iterated again while that is open.
     """
 
     report: str
@@ -71,8 +73,8 @@ class Report(Struct):
     notes: list[str]
     columns: list[Column]
     rows: Iterable[ReportRow]
-    totals: ReportRow
-    charts: list[Chart]
+    totals: Mapping[str, Any]
+    charts: Iterable[Chart]
     as_signed: str | None = None
     """For a report as of a sign-off: which day was signed, by whom and when."""
     is_empty: bool = False
@@ -90,14 +92,30 @@ class Report(Struct):
             self.caution, self.notes = caution, [*self.notes, caution]
 
 
-class _Published:
-    """Rows that are published each time that they are read."""
+class _Later(Generic[T]):
+    """Items that are worked out each time that they are read."""
 
-    def __init__(self, typed: Iterable[Cells], shown: Callable[[Cells], ReportRow]) -> None:
-        self._typed, self._shown = typed, shown
+    def __init__(self, items: Callable[[], Iterable[T]]) -> None:
+        self._items = items
 
-    def __iter__(self) -> Iterator[ReportRow]:
-        return map(self._shown, self._typed)
+    def __iter__(self) -> Iterator[T]:
+        return iter(self._items())
+
+
+class _LaterRow(Mapping[str, Any]):
+    """A row that is worked out when it is first read."""
+
+    def __init__(self, row: Callable[[], ReportRow]) -> None:
+        self._row = cache(row)
+
+    def __getitem__(self, key: str) -> Any:
+        return self._row()[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._row())
+
+    def __len__(self) -> int:
+        return len(self._row())
 
 
 def _in_main_unit(ledger: Ledger, minor: Any) -> Any:
@@ -117,17 +135,25 @@ def published(ledger: Ledger, columns: list[Column], typed: Cells) -> ReportRow:
     return cells
 
 
+def _published_chart(ledger: Ledger, chart: Chart) -> Chart:
+    series = {key: [_in_main_unit(ledger, v) for v in own] for key, own in chart.series.items()}
+    return chart._replace(series=series)
+
+
 def publish(name: str, sheet: ReportSheet, as_of: AsOf, query: Query, period: Period) -> Report:
     """Turn typed rows into a `Report`."""
     ledger = as_of.ledger
     shown = partial(published, ledger, sheet.columns)
-    typed = iter(sheet.rows)
-    first_row = list(islice(typed, 1))
-    rows: Iterable[ReportRow] = map(shown, chain(first_row, typed))
-    if isinstance(sheet.rows, list):
-        rows = list(rows)
-    elif isinstance(sheet.rows, Spool):
-        rows = _Published(sheet.rows, shown)
+    typed, totals, charts = sheet.rows, sheet.totals, sheet.charts
+    rows: Iterable[ReportRow]
+    if isinstance(typed, Listing):
+        rows, has_rows = _Later(partial(map, shown, typed)), bool(typed)
+    elif isinstance(typed, list):
+        rows, has_rows = list(map(shown, typed)), bool(typed)
+    else:
+        first_row = list(islice(rest := iter(typed), 1))
+        rows, has_rows = map(shown, chain(first_row, rest)), bool(first_row)
+    drawn = partial(map, partial(_published_chart, ledger))
     filters = query.filters()
     day, first, last = (filters.pop(key, None) for key in ("day", "from", "to"))
     return Report(
@@ -140,20 +166,12 @@ def publish(name: str, sheet: ReportSheet, as_of: AsOf, query: Query, period: Pe
         as_of.position,
         b64(as_of.root),
         sheet.notes
-        if first_row
+        if has_rows
         else [*why_empty(as_of, name, query, period, sheet.is_of_books), *sheet.notes],
         sheet.columns,
         rows,
-        shown(sheet.totals),
-        [
-            chart._replace(
-                series={
-                    key: [_in_main_unit(ledger, v) for v in chart.series[key]]
-                    for key in chart.series
-                }
-            )
-            for chart in sheet.charts
-        ],
-        is_empty=not first_row,
+        _LaterRow(lambda: shown(totals())) if callable(totals) else shown(totals),
+        _Later(lambda: drawn(charts())) if callable(charts) else list(drawn(charts)),
+        is_empty=not has_rows,
         trays=sheet.trays,
     )

@@ -1,14 +1,14 @@
 """`report shoes`: each shoe's results and win."""
 
 from ledger.events import streams
-from projections.books.as_of import AsOf, Period
-from projections.books.slices import sliced
+from projections.books.as_of import AsOf
+from projections.books.period import Period
 from projections.finding import people
+from projections.reports.listing import Listing, in_steps
 from projections.reports.play import play_figures
 from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Count, Day, Detail, Money, Time, columns_of
 from projections.reports.sheet import ReportSheet
-from projections.spool import Spool
 
 
 class ShoeRow(Cells, frozen=True):
@@ -30,8 +30,8 @@ class ShoeRow(Cells, frozen=True):
 
 
 def shoes(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    slices = sliced(as_of, query.period())
-    rows = Spool(row for days in slices for row in _rows(as_of, query, days))
+    days = as_of.totals.days(query.period(), query.table)
+    rows = Listing.of(in_steps(days), lambda step: _rows(as_of, query, step))
     return ReportSheet("Shoes", columns_of(ShoeRow), rows)
 
 

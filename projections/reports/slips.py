@@ -1,13 +1,18 @@
 """`report slips`: the register of fill and credit slips, with its voids and gaps."""
 
+from collections.abc import Iterator, Sequence
+from typing import cast
+
 from msgspec.structs import replace
 
 from ledger.aggregates.amounts import Amount
-from ledger.events import cash
+from ledger.events import cash, streams
 from projections.books.as_of import AsOf
-from projections.books.slices import Slices
-from projections.books.slip_gaps import Numbered, numbered_slips, slip_gaps
-from projections.books.table_days import Books
+from projections.books.checks.slips import Numbered, split_serial, unused_before
+from projections.books.period import Period
+from projections.books.postings import standing
+from projections.books.sums import Grouped
+from projections.reports.listing import Listing, growing
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
     Cells,
@@ -19,7 +24,6 @@ from projections.reports.rows import (
     columns_of,
 )
 from projections.reports.sheet import ReportSheet
-from projections.spool import Spool
 from projections.wording import signers
 
 
@@ -54,12 +58,19 @@ class SlipTotals(Cells, frozen=True):
 
 
 def slips(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    slices = Slices.of(as_of, query.period(), query.table)
-    rows = Spool(
-        (row for books in slices for row in _rows(books)),
-        key=lambda row: (row.kind != "fill", row.series, row.slip),
-    )
-    fills, credits = sum(row.fills or 0 for row in rows), sum(row.credits or 0 for row in rows)
+    period = query.period()
+
+    def batches() -> Iterator[list[SlipRow]]:
+        for series in _series(as_of):
+            where = "serial <> '' AND serial >= ? AND serial < ? AND day BETWEEN ? AND ?"
+            found = as_of.postings.query(
+                "serial", where, series, streams.end_of(series), *period.ends
+            )
+            for some in growing(sorted({serial for (serial,) in found}), 250, 2000):
+                yield _rows(as_of, some, period, query.table)
+
+    rows, sums = Listing(batches), Grouped(as_of, period, query.table, ["day"]).sums().values()
+    fills, credits = sum(s.amounts.fills for s in sums), sum(s.amounts.credits for s in sums)
     text = as_of.money
     notes = [
         f"Fills {text(fills)} and credits {text(credits)}; void slips are not added.",
@@ -74,28 +85,33 @@ def slips(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     )
 
 
-def _rows(books: Books) -> list[SlipRow]:
-    rows = [
-        _spoiled(slip, day)
-        for slip, day in numbered_slips(books)
-        if isinstance(slip, cash.SlipSpoiled) and books.wants(day, slip.table)
-    ]
-    rows += [
-        _written(amount.event, amount, day)
-        for amount, day, _ in books.booked
-        if isinstance(amount.event, cash.SlipWritten) and books.wants(day, amount.table)
-    ]
-    rows += [
-        replace(
-            _row(next_slip, day, "missing"),
-            slip=first,
-            through=next_slip.slip - 1,
-            record=None,
-            source=None,
-        )
-        for first, next_slip, day in slip_gaps(books)
-    ]
-    return rows
+def _series(as_of: AsOf) -> list[str]:
+    """The start of the serials of each series: fills, and then credits."""
+    found, after = [], "slip/"
+    while serial := as_of.postings.serial_after("slip/", after):
+        found.append(split_serial(serial)[0])
+        after = streams.end_of(found[-1])
+    return sorted(found, key=lambda one: (not one.startswith("slip/fill/"), streams.parts(one)))
+
+
+def _rows(as_of: AsOf, serials: Sequence[str], period: Period, table: str | None) -> list[SlipRow]:
+    own = standing(as_of.postings.among("serial", serials, "serial <> ''"))
+    own = [slip for slip in own if period.holds(slip.day) and table in (None, slip.table)]
+    amounts, rows = as_of.amounts(own), []
+    events = {at: amount.event for at, amount in amounts.items()}
+    slips = cast(
+        dict[int, Numbered], as_of.events_at({s.subject for s in own} - events.keys()) | events
+    )
+    for posting in own:
+        slip = slips[posting.subject]
+        if isinstance(slip, cash.SlipSpoiled):
+            rows.append(_spoiled(slip, posting.day))
+        else:
+            rows.append(_written(slip, amounts[slip.position], posting.day))
+    for first, last, before in () if table else unused_before(as_of, own):
+        missing = _row(slips[before.subject], before.day, "missing")
+        rows.append(replace(missing, slip=first, through=last, record=None, source=None))
+    return sorted(rows, key=lambda row: row.slip)
 
 
 def _row(slip: Numbered, day: str, status: str) -> SlipRow:

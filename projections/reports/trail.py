@@ -12,10 +12,10 @@ from ledger.events import CATALOGUE, Event, streams
 from ledger.events.amendments import Amendment
 from ledger.events.base import hold_key, record_key
 from ledger.records import RECORD_TYPES
-from projections.books.as_of import AsOf, Period, ledger_as_of
+from projections.books.as_of import AsOf, ledger_as_of
 from projections.books.index import BLOCK, NO_DAY, keys_of
-from projections.books.slices import Slices
-from projections.books.table_days import Books
+from projections.books.period import Period
+from projections.books.postings import CASH_BET, standing
 from projections.reports.query import Span, TrailQuery
 from projections.reports.replay import shoes_named
 from projections.reports.rows import Cells, Count, Day, Detail, Time, columns_of
@@ -84,22 +84,16 @@ def _moved_into(as_of: AsOf, period: Period) -> set[int]:
     """
     if period == Period():
         return set()
-    found = (event for books in Slices(as_of, period) for event in _booked_to(books))
-    return {event.position for event in found if not period.holds(event.day)}
+    # A posting that is neither of these has the day that its event has.
+    later = as_of.postings.in_period(period, None, "(position <> subject OR own_day <> day)")
+    amounts = (posting for posting in standing(later) if posting.money and posting.kind != CASH_BET)
+    moved = {at for posting in amounts for at in posting.positions}
+    return moved | {event.position for event in _of_moved_openings(as_of, period)}
 
 
-def _booked_to(books: Books) -> Iterator[Event]:
-    """The events of a period's amounts, and of the openings that were moved into it."""
-    as_of, period = books.as_of, books.period
-    amounts = [amount for amount, day, _ in books.booked if period.holds(day)]
-    moved = [
-        opening.id
-        for openings in books.openings.values()
-        for opening in openings
-        if period.holds(opening.day) and opening.id in as_of.moved.moves
-    ]
-    positions = {at for amount in amounts for at in amount.positions}
-    yield from (event for event in books.events if event.position in positions)
+def _of_moved_openings(as_of: AsOf, period: Period) -> Iterator[Event]:
+    """The events of the openings that were moved into a period, and of their play."""
+    moved = [stream for stream, own in as_of.moved.moves.items() if period.holds(own[-1].to_day)]
     yield from as_of.reader.in_streams(moved)
     for shoe in as_of.shoes(period) if moved else ():
         events = as_of.reader.in_streams([shoe])

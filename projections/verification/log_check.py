@@ -23,6 +23,7 @@ from ledger.store import connect, open_log
 from ledger.store.log import Head, Log
 from projections.books.index import Index
 from projections.upkeep import PROJECTIONS
+from projections.verification.books_check import check_books
 from projections.verification.segments import Plan, Segment, check_segments, record_start
 from projections.verification.trust import check_controls, check_keys
 from projections.verification.verdict import Verdict, left_out
@@ -163,6 +164,8 @@ def _examine(log: Log, keys: KeyFile | None, request: _Request, verdict: Verdict
             whole.leaned_on = prover.proved
         _join(whole, check_segments(log, plan, request.cores, problems), views)
         root = _check_whole(whole, head, counts, views)
+    if not (problems or request.seal_only):
+        problems += check_books(log, after)
     verdict.root, verdict.leaned_on = b64(root) if root else None, len(whole.leaned_on)
     problems += chain.check_head(head, root)
     for note in request.checkpoints:
@@ -194,7 +197,7 @@ def _view_checks(log: Log, request: _Request) -> Iterator[ViewCheck]:
     if request.since:
         yield LaterRowsCheck(Index, log)
     elif not request.seal_only:
-        yield from (WholeViewCheck(kind, log) for kind in PROJECTIONS)
+        yield from (WholeViewCheck(kind, log) for kind in PROJECTIONS if not kind.tables)
 
 
 def _join(whole: Segment, parts: Iterable[Segment], views: list[ViewCheck]) -> None:

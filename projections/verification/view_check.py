@@ -23,6 +23,15 @@ def _pages(views: View) -> Iterator[ViewRows]:
         first = max(page) + "\1"
 
 
+def beyond_the_end(view: View, position: int, size: int) -> VerifyProblem:
+    fault = f"the view {view.name} has reached position {position}, beyond the ledger's"
+    return VerifyProblem("view", size + 1, f"{fault} end: it was edited, or events were cut off")
+
+
+def being_rebuilt(view: View) -> Unavailable:
+    return Unavailable(f"the view {view.name} is being rebuilt; verify afterwards")
+
+
 class ViewCheck:
     """Builds a view's rows again, in a temporary file, as far as the stored view has reached."""
 
@@ -46,7 +55,7 @@ class ViewCheck:
         if 0 <= self.position <= size:
             yield from islice(self._differences(), 1)
         else:
-            yield self._beyond(self.position, size)
+            yield beyond_the_end(self.stored, self.position, size)
 
     def _differences(self) -> Iterator[VerifyProblem]:
         raise NotImplementedError
@@ -59,12 +68,6 @@ class ViewCheck:
                 row = " ".join(streams.parts(key))
                 fault = f"the view {one.name} differs from the events at `{row}`"
                 yield VerifyProblem("view", position or None, f"{fault}; run `pitledger rebuild`")
-
-    def _beyond(self, position: int, size: int) -> VerifyProblem:
-        fault = f"the view {self.stored.name} has reached position {position}, beyond the ledger's"
-        return VerifyProblem(
-            "view", size + 1, f"{fault} end: it was edited, or events were cut off"
-        )
 
     def close(self) -> None:
         self.fresh.db.close()
@@ -96,11 +99,9 @@ class LaterRowsCheck(ViewCheck):
             # Readers move the stored view on during the check, and `rebuild` starts it again.
             reached, size = self.stored.position(), self._log.head().size
             if reached > size:
-                found = [self._beyond(reached, size)]
+                found = [beyond_the_end(self.stored, reached, size)]
             elif reached < self.position:
-                raise Unavailable(
-                    f"the view {self.stored.name} is being rebuilt; verify afterwards"
-                )
+                raise being_rebuilt(self.stored)
             else:
                 if self.position and self.fresh.scan("", _END, 1):
                     self.fresh.store({}, 0, self.position)

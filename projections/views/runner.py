@@ -1,8 +1,8 @@
 """Runs a projection: folds new events into its view, in batches."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
-from typing import ClassVar
+from contextlib import closing, contextmanager, nullcontext, suppress
+from typing import Any, ClassVar
 
 from eventsourcing.persistence import IntegrityError
 
@@ -11,6 +11,7 @@ from ledger.events import Event
 from ledger.store.database import Database
 from ledger.store.reader import EventReader
 from projections.views.storage import TemporaryView, View, ViewRows
+from projections.views.tables import Table
 
 EVENTS_A_COMMIT = 200_000
 
@@ -23,10 +24,26 @@ class Projection:
     reads_play: ClassVar[bool] = True
     """Whether it is given the events of shoes. If so, it must not read its own stored rows."""
 
+    follows: ClassVar[tuple[type["Projection"], ...]] = ()
+    """The projections whose views it reads."""
+    tables: ClassVar[tuple[Table[Any], ...]] = ()
+    """Its own SQL tables, which `store_tables` fills."""
+
     def __init__(self, reader: EventReader, view: View) -> None:
         self.reader = reader
         self.view = view
         self.changes: ViewRows = {}
+
+    def step_from(self, position: int) -> int:
+        """The position up to which it folds before its rows are next stored."""
+        return position + max(EVENTS_A_COMMIT, 2 * self.events_held())
+
+    def fold(self, after: int, last: int) -> None:
+        for events in self.reader.pages(after, last, play=self.reads_play):
+            self.apply(events)
+
+    def store_tables(self) -> None:
+        """It runs in the transaction that moves the view's position."""
 
     def apply(self, events: list[Event]) -> None:
         raise NotImplementedError
@@ -48,21 +65,29 @@ def advance(kind: type[Projection], reader: EventReader, view: View, target: int
     """Bring a view up to position `target`. Other processes may be doing the same."""
     projection, reached = kind(reader, view), -1
     while True:
+        for other in kind.follows:
+            advance(other, reader, View(view.db, other.name), target)
         # A projection of play reads only the log, which never changes. A read transaction held
         # that long would keep SQLite from emptying its WAL, and slow every writer.
         with nullcontext() if kind.reads_play else view.db.transaction("read"):
             was = view.position()
             if was >= target:
                 return
+            if any(View(view.db, other.name).position() < target for other in kind.follows):
+                # They are being rebuilt.
+                continue
             if was != reached:
                 projection = kind(reader, view)
-            reached = min(target, was + max(EVENTS_A_COMMIT, 2 * projection.events_held()))
-            for events in reader.pages(was, reached, play=kind.reads_play):
-                projection.apply(events)
+            reached = min(target, projection.step_from(was))
+            projection.fold(was, reached)
             changes = projection.finish()
         # If another process stored these events first, go on from where it has got to.
-        with suppress(IntegrityError):
+        with suppress(IntegrityError), view.db.transaction("try-write"):
             view.store(changes, was, reached)
+            for table in () if was else kind.tables:
+                # They may hold the rows of another version, or from before a rebuild.
+                view.db.query_whole_table(f"DELETE FROM {table.name}")
+            projection.store_tables()
 
 
 @contextmanager
@@ -73,18 +98,30 @@ def current_view(
 
     A user who cannot write gets the newer rows in a temporary file.
     """
+    advance_if_allowed(kind, reader, db, position)
+    with db.transaction("read"), extended(kind, reader, View(db, kind.name), position) as view:
+        yield view
+
+
+def advance_if_allowed(
+    kind: type[Projection], reader: EventReader, db: Database, position: int
+) -> None:
     view = View(db, kind.name)
     if view.position() < position:
         with suppress(ReadOnly):
             view.require_writable()
             advance(kind, reader, view, position)
-    with db.transaction("read"):
-        if view.position() >= position:
-            yield view
-            return
-        newer = TemporaryView(kind.name, view)
-        try:
-            advance(kind, reader, newer, position)
-            yield newer
-        finally:
-            newer.db.close()
+
+
+@contextmanager
+def extended(
+    kind: type[Projection], reader: EventReader, view: View, position: int
+) -> Iterator[View]:
+    """A view as it is or, if it has not reached `position`, with the rest in a temporary file."""
+    if view.position() >= position:
+        yield view
+        return
+    newer = TemporaryView(kind.name, view)
+    with closing(newer.db):
+        advance(kind, reader, newer, position)
+        yield newer

@@ -6,7 +6,7 @@ from cli.actions.casework import Casework
 from cli.simulator.identities import FILER
 from ledger.admin.tokens import Tokens
 from ledger.identities import Vault
-from projections.books.as_of import Period
+from projections.books.period import Period
 from tests.support.people import ROLES, Staff, make_token
 from tests.support.posting import LiveTable
 from tests.support.records import BANKER_WINS, DAY, PLAYER_WINS, SLIP, TIE, TWO, Script, rows

@@ -1,7 +1,7 @@
 """The handler of each route that reads. The token has been checked before it runs."""
 
 import asyncio
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
 from time import monotonic
@@ -21,13 +21,13 @@ from cli.server.api.bearer import SignedIn, bearer, require, roles_of
 from cli.server.logs import log
 from cli.server.problems import HttpProblem, within
 from cli.server.service import Service
-from cli.server.workers import answer
+from cli.server.workers import Ask, answer
 from ledger import Ledger
 from ledger.admin.tokens import Token
 from ledger.errors import BadRecord, shown
 from ledger.signing.notes import Checkpoint, b64
 from projections.cage_feed.reader import MOST_EVENTS, page
-from projections.reports import REPORTS, spooled_report
+from projections.reports import REPORTS, open_report
 from projections.reports.query import Query, ReplayQuery, ReportQuery, TrailQuery
 from projections.reports.receivables import credit_of
 from projections.reports.visibility import READERS, require_reader
@@ -97,7 +97,7 @@ async def report(service: Service, request: Request, token: Token) -> Response:
     if not isinstance(token, SignedIn):
         require(token, (REPORTS[name].scope,), f"the report `{name}`")
     return await _answer(
-        service, request, token, name, partial(spooled_report, name=name), ReportQuery
+        service, request, token, name, partial(open_report, name=name), ReportQuery
     )
 
 
@@ -114,7 +114,7 @@ async def _answer(
     request: Request,
     token: Token,
     what: str,
-    ask: Callable[..., projections.Report],
+    ask: Ask,
     query: type[Query],
 ) -> Response:
     options = _options(request, (*query.__struct_encode_fields__, "format"))

@@ -43,6 +43,7 @@ class Sheet:
         self.visit, self.report = visit, report
         self.paged = visit.paged(report.rows, key=key)
         rows = self.paged.items
+        self.totals = {} if self.paged.after else dict(report.totals)
         columns = [
             column
             for column in report.columns
@@ -50,9 +51,8 @@ class Sheet:
             if column.kind in ("money", "ratio") or any(self.cell(row, column) for row in rows)
         ]
         under = [c for c in columns if report.report == "filings" and c.key in _UNDER_A_FILING]
-        self.layout = fit([c for c in columns if c not in under], [*rows, report.totals])
+        self.layout = fit([c for c in columns if c not in under], [*rows, self.totals])
         self.layout.under.extend(under)
-        self.totals = report.totals if not self.paged.after else {}
 
     def cell(self, row: ReportRow, column: Column) -> list[Piece]:
         key, value = column.key, row.get(column.key)
@@ -204,7 +204,7 @@ class Sheet:
         if name == "days" and key in ("exceptions", "unexplained"):
             return url("/exceptions", show="all" if key == "exceptions" else None, **period)
         if name in ("drop", "days"):
-            is_day = "day" in period and not table and row is not self.report.totals
+            is_day = "day" in period and not table and row is not self.totals
             return url("/day", **period) if is_day else url("/reports/drop", table=table, **period)
         if name == "revenue" and key in ("win", "estimated_win", "uncounted"):
             return url("/reports/drop", table=table, **period)
@@ -226,7 +226,7 @@ class Sheet:
         ):
             which = (
                 {"patron": patron, "detail": "true"}
-                if patron or row is self.report.totals
+                if patron or row is self.totals
                 else {"unnamed": "true"}
             )
             return url(f"/reports/{'mtl' if name == 'mtl' else 'ctr'}", **which, **period)

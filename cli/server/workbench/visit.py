@@ -19,8 +19,9 @@ from ledger.aggregates.access import User
 from ledger.days import add_days, days_of_month
 from ledger.errors import BadRecord, shown
 from projections import Report
-from projections.books.as_of import AsOf, Period, ledger_as_of, position_at
+from projections.books.as_of import AsOf, ledger_as_of, position_at
 from projections.books.index import Index
+from projections.books.period import Period
 from projections.reports import report_at
 from projections.reports.query import Query, ReportQuery
 from projections.views.storage import View

@@ -6,13 +6,13 @@ from datetime import timedelta
 
 from msgspec import Struct
 
-from ledger.aggregates.amounts import Amount
 from ledger.aggregates.opening import patron_and_seat
 from ledger.days import add_days, elapsed
-from projections.books.as_of import AsOf, Period
-from projections.books.table_days import Books, TableDay
+from projections.books.as_of import AsOf
+from projections.books.period import Period
+from projections.books.postings import CASH_BET, Posting
+from projections.books.table_day import TableDay, days_in, table_days
 from projections.compliance.alerts.alert import Alert, Code, first_named
-from projections.compliance.cash_book import patrons_of
 from projections.compliance.thresholds import Thresholds
 
 # Percentages of the chips that were taken.
@@ -23,9 +23,9 @@ _STRAIGHT_BACK = timedelta(hours=1)
 class PatronChips(Struct):
     """One person's chips on one day."""
 
-    taken: list[Amount] = []
-    repaid: list[Amount] = []
-    redeemed: list[Amount] = []
+    taken: list[Posting] = []
+    repaid: list[Posting] = []
+    redeemed: list[Posting] = []
     handle: int = 0
     won: int = 0
     tables: set[str] = set()
@@ -40,11 +40,12 @@ class PatronChips(Struct):
 
 
 def chips(as_of: AsOf, period: Period, thresholds: Thresholds) -> Iterator[Alert]:
-    books = Books(as_of, Period(period.first, period.last and add_days(period.last, 1)))
-    purses = _chips_by_patron(books)
-    cage_days = {day for amount, day, _ in books.booked if amount.kind.place == "cage"}
+    wider = Period(period.first, period.last and add_days(period.last, 1))
+    days = [own for day in days_in(as_of, wider) for own in table_days(as_of, day)]
+    purses = _chips_by_patron(as_of, days)
+    cage_days = {p.day for own in days for p in own.postings if p.money and p.money.place == "cage"}
     floors: dict[str, dict[str, TableDay]] = defaultdict(dict)
-    for table in books.days:
+    for table in (own for own in days if own.is_of_table):
         floors[table.day][table.table] = table
     for (day, person), purse in purses.items():
         if not (limits := thresholds.on(day)):
@@ -68,9 +69,10 @@ def chips(as_of: AsOf, period: Period, thresholds: Thresholds) -> Iterator[Alert
             )
         amounts = purse.taken + purse.repaid + purse.redeemed
         positions = sorted(position for amount in amounts for position in amount.positions)
-        named = first_named(((one.event.position, one.patron) for one in amounts), person)
         for code, message in found.items():
             if message and positions:
+                stated = as_of.amounts(amounts).items()
+                named = first_named(((at, one.patron) for at, one in stated), person)
                 yield Alert(day, code, [person], positions, purse.tables, message, [named])
 
 
@@ -83,7 +85,7 @@ def _little_play(as_of: AsOf, purse: PatronChips, *, has_left: bool) -> str | No
         )
     # Where bets are not all recorded, only the clock can show that there was little play.
     if 100 * back >= _NEARLY_ALL * purse.bought:
-        times = [amount.event.at or "" for amount in purse.taken + purse.redeemed]
+        times = [amount.at for amount in purse.taken + purse.redeemed]
         if (stay := elapsed(min(times), max(times))) <= _STRAIGHT_BACK:
             return (
                 f"Took {bought} in chips and redeemed {as_of.money(back)} within "
@@ -94,33 +96,29 @@ def _little_play(as_of: AsOf, purse: PatronChips, *, has_left: bool) -> str | No
 
 def _shows_all_play(table: TableDay) -> bool:
     """Whether every bet of a table's day is recorded."""
-    is_whole = all(opening.opener and opening.opener.every_bet for opening in table.openings)
-    has_bets = any(part.has_bets for part in table.plays)
+    is_whole = all(opening.opener.detail.every_bet for opening in table.openings)
+    has_bets = any(part.has_bets for part in table.plays_at_table)
     return bool(table.openings) and is_whole and has_bets and not table.has_unknown_play
 
 
-def _chips_by_patron(books: Books) -> dict[tuple[str, str], PatronChips]:
+def _chips_by_patron(as_of: AsOf, days: list[TableDay]) -> dict[tuple[str, str], PatronChips]:
     purses: dict[tuple[str, str], PatronChips] = defaultdict(PatronChips)
 
     def at(day: str | None, patron: str, table: str) -> PatronChips:
-        purse = purses[day or "", books.as_of.links.person(patron)]
+        purse = purses[day or "", as_of.links.person(patron)]
         purse.tables.update(filter(None, [table]))
         return purse
 
-    patrons = patrons_of(books.as_of, (booked.amount for booked in books.booked))
-    for amount, day, _ in books.booked:
-        patron, move = patrons[amount.event.position], amount.kind.chips
-        if patron and move and not amount.is_void:
-            purse = at(day, patron, amount.table if amount.kind.place == "table" else "")
-            {"taken": purse.taken, "repaid": purse.repaid, "redeemed": purse.redeemed}[move].append(
-                amount
-            )
-    for table in books.days:
-        for (bet, _), _ in table.cash_bets:
-            if bet.patron:
+    for table in days:
+        for posting in table.postings:
+            kind = posting.money
+            if posting.patron and kind and kind.chips and not posting.is_void:
+                purse = at(table.day, posting.patron, table.table if kind.place == "table" else "")
+                getattr(purse, kind.chips).append(posting)
+            elif posting.patron and posting.kind == CASH_BET:
                 # The stake was cash, and whatever came back of it was chips.
-                at(table.day, bet.patron, table.table).won += bet.amount
-        for part in table.plays:
+                at(table.day, posting.patron, table.table).won += posting.amount
+        for part in table.plays_at_table:
             for name, bets in part.accounts.items():
                 if patron := patron_and_seat(name)[0]:
                     purse = at(table.day, patron, table.table)
@@ -129,5 +127,5 @@ def _chips_by_patron(books: Books) -> dict[tuple[str, str], PatronChips]:
     return purses
 
 
-def _sum(amounts: list[Amount]) -> int:
-    return sum(amount.value for amount in amounts)
+def _sum(amounts: list[Posting]) -> int:
+    return sum(amount.amount for amount in amounts)

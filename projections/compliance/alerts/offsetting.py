@@ -6,7 +6,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from ledger.events import streams
-from projections.books.as_of import AsOf, Period
+from projections.books.as_of import AsOf
+from projections.books.period import Period
 from projections.books.stakes import DayStakes
 from projections.compliance.alerts.alert import Alert, first_named
 from projections.compliance.thresholds import Thresholds

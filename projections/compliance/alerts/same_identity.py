@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from ledger.events import streams
 from ledger.events.compliance import IdentitiesMatched
-from projections.books.as_of import AsOf, Period
+from projections.books.as_of import AsOf
+from projections.books.period import Period
 from projections.compliance.alerts.alert import Alert
 from projections.compliance.cash_book import CashDigest, PatronDay, in_order, positions_of
 from projections.compliance.windows import reportable

@@ -31,7 +31,7 @@ def test_a_rebuild_gives_the_rows_of_a_fold_after_each_record(
         ledger.submit(record)
         projections.catch_up(ledger)
     live = rows_of(ledger)
-    assert {"shoe", "played", "owed", "filed", "patron"} <= {key.split("/")[0] for key in live}
+    assert {"shoe", "played", "dealt", "patron"} <= {key.split("/")[0] for key in live}
     monkeypatch.setattr(reader, "FEW_EVENTS", page)
     monkeypatch.setattr(index, "_EVENTS_A_SWEEP", sweep)
     monkeypatch.setattr(index, "_MOST_STREAMS", streams)

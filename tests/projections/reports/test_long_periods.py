@@ -11,7 +11,8 @@ from ledger import Ledger
 from ledger.events import streams
 from projections import spool
 from projections.books import movements, owed, slices
-from projections.books.as_of import Period, ledger_as_of
+from projections.books.as_of import ledger_as_of
+from projections.books.period import Period
 from projections.reports import REPORTS, spooled_report, trail
 from projections.reports.search import search
 from tests.support.long_floor import DAYS, PATRONS, LongFloor

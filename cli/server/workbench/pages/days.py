@@ -6,7 +6,7 @@ from cli.server.workbench.messages import PageResponse, redirect
 from cli.server.workbench.sheets import Sheet
 from cli.server.workbench.visit import CAUSES_A_PAGE, Visit, at_one_position
 from ledger.days import days_of_month
-from projections.books.as_of import Period
+from projections.books.period import Period
 from projections.reports.causes import by_cause
 from projections.reports.empty import nearest_day
 from projections.reports.worksheet import FIGURES

@@ -6,8 +6,8 @@ from cli.server.workbench.messages import PageResponse, redirect
 from cli.server.workbench.sheets import Sheet
 from cli.server.workbench.visit import Visit, at_one_position
 from ledger.days import add_days, now
-from projections.books.as_of import Period
-from projections.books.table_days import Books
+from projections.books.period import Period
+from projections.books.table_day import table_days
 from projections.reports import floor as tables
 from projections.reports.causes import by_cause, is_answered
 from projections.reports.empty import nearest_day
@@ -29,9 +29,9 @@ def floor(visit: Visit) -> PageResponse:
         if not is_answered(cause):
             causes[cause[0]["table"]].append(cause)
     with visit.as_of() as as_of:
-        books = Books.of(as_of, Period(day, day))
-        typed, totals = tables.floor(books, day)
-        silent = tables.silent_tables(books, now()) if is_live else {}
+        days = table_days(as_of, day)
+        typed, totals = tables.floor(as_of, day, days)
+        silent = tables.silent_tables(as_of, day, days, now()) if is_live else {}
         rows = [published(visit.ledger, columns, row) for row in typed]
         paged = visit.paged([row for row in rows if row["status"] != "idle"], _TABLES_A_PAGE)
         lasts = as_of.reader.at([row["last_play"] for row in paged.items if row["last_play"]])

@@ -7,7 +7,8 @@ from cli.render.charts import Band, band
 from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.visit import PERIOD, Visit, at_one_position
 from ledger.days import add_days
-from projections.books.as_of import AsOf, Period
+from projections.books.as_of import AsOf
+from projections.books.period import Period
 from projections.protection.lead import Code, Lead, Stretch
 from projections.protection.shoe_cards import ShoeCards
 from projections.reports.protection import leads_for

@@ -6,8 +6,10 @@ from cli.server.workbench.sheets import Sheet
 from cli.server.workbench.visit import Visit, at_one_position
 from ledger.days import now
 from ledger.events import streams
+from projections.books.movements import lives
+from projections.books.period import Period
 from projections.reports.lookups import money_of, trail_rows
-from projections.reports.markers import MarkerRow, whole_life
+from projections.reports.markers import MarkerRow, marker_row
 from projections.reports.receivables import credit_at
 from projections.reports.rows import columns_of
 from projections.reports.sheet import published
@@ -58,7 +60,8 @@ def marker(visit: Visit) -> PageResponse:
     with visit.as_of() as as_of:
         if not (events := as_of.reader.in_streams([streams.marker(id)])):
             raise missing("marker")
-        row = published(visit.ledger, columns_of(MarkerRow), whole_life(as_of, events))
+        [life] = lives(as_of, [streams.short(streams.marker(id))]).values()
+        row = published(visit.ledger, columns_of(MarkerRow), marker_row(as_of, life, Period()))
         story = trail_rows(as_of, events)
     return visit.page(
         "marker", id=id, row=row, story=visit.paged(story), is_whole=len(story) == len(events)

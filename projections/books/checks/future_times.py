@@ -11,33 +11,34 @@ from ledger.events.base import OWN_SOURCE
 from ledger.events.cash import Sum
 from ledger.events.money_kinds import is_cash_bet
 from ledger.events.tables import TableClosed
-from projections.books.as_of import AsOf, Period
+from projections.books.period import Period
+from projections.books.snapshot import Snapshot
 from projections.finding import Finding, people
 from projections.wording import record_type
 
 
-def future_times(as_of: AsOf, period: Period, whole: Period) -> Iterator[Finding]:
+def future_times(snapshot: Snapshot, period: Period) -> Iterator[Finding]:
     """A finding for each such record. A shoe's play, other than its cash bets, has just one.
 
     It stands under the day on which it was recorded, since nobody will open its own for years. A
-    period that holds only its own day shows it there. `period` may be a slice of the `whole`.
+    period that holds only its own day shows it there.
     """
     # The index has the day of recording in UTC, which is within a day of the gaming day.
     wider = Period(
         period.first and add_days(period.first, -2), period.last and add_days(period.last, 2)
     )
     groups: dict[str | int, list[Event]] = {}
-    for event in _standing(as_of.dated_ahead(wider)):
+    for event in _standing(snapshot.dated_ahead(wider)):
         if time_ahead(event):
             is_play = event.stream.startswith(streams.SHOES) and not (
                 isinstance(event, play.BetPlaced) and is_cash_bet(event)
             )
             groups.setdefault(event.stream if is_play else event.position, []).append(event)
-    calendar = as_of.ledger.calendar
+    calendar = snapshot.calendar
     for first, *others in groups.values():
         recorded = calendar.resolve(first.recorded_at)[1]
         booked = first.day or recorded
-        day = next(filter(whole.holds, (min(recorded, booked), booked)), None)
+        day = next(filter(period.holds, (min(recorded, booked), booked)), None)
         if day is None:
             continue
         at = time_ahead(first) or ""

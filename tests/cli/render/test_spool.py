@@ -6,8 +6,8 @@ from random import Random
 
 import pytest
 
+from cli.render.spool import ROWS_IN_MEMORY, Spool
 from ledger import Unavailable
-from projections.spool import ROWS_IN_MEMORY, Spool
 
 
 @pytest.mark.parametrize("size", [0, 1, ROWS_IN_MEMORY, 3 * ROWS_IN_MEMORY + 7])
@@ -21,6 +21,6 @@ def test_rows_come_back_as_added_or_stably_sorted_and_as_often_as_asked(size):
 
 
 def test_a_full_disk_is_named_with_its_remedy(monkeypatch):
-    monkeypatch.setattr("projections.spool.TemporaryFile", partial(open, "/dev/full", "r+b"))
+    monkeypatch.setattr("cli.render.spool.TemporaryFile", partial(open, "/dev/full", "r+b"))
     with pytest.raises(Unavailable, match=r"TMPDIR.*No space left.*make room"):
         Spool(range(10_000))

@@ -1,0 +1,1 @@
+"""The checks of the books. Each gives a finding for everything of its kind that is wrong."""

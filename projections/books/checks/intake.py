@@ -1,0 +1,89 @@
+"""Findings about what was sent and did not get in: held, quarantined and refused records."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import cast
+
+from ledger.events import Event
+from ledger.events.base import hold_key, record_key
+from ledger.events.holds import RecordHeld
+from ledger.events.money_kinds import MONEY_KINDS
+from ledger.events.office import RecordQuarantined, RequestsRefused
+from ledger.evidence.misdraws import as_misdraw
+from projections.books.placement import spanning
+from projections.books.postings import QUARANTINED, REFUSED, Posting
+from projections.books.snapshot import Snapshot
+from projections.books.table_day import TableDay
+from projections.finding import Finding, people
+from projections.wording import held_in_words, misdraw_in_words
+
+_HELD = frozenset(name for name, kind in MONEY_KINDS.items() if kind.event is RecordHeld)
+
+
+def findings(snapshot: Snapshot, day: TableDay) -> Iterator[Finding]:
+    if held := day.of_kinds(_HELD):
+        yield from _held(snapshot, day, [posting for posting in held if not posting.is_void])
+    if quarantined := day.of_kind(QUARANTINED):
+        yield from _quarantined(snapshot, day, quarantined)
+    if refused := day.of_kind(REFUSED):
+        yield from _refused(snapshot, day, refused)
+
+
+def _held(snapshot: Snapshot, day: TableDay, postings: list[Posting]) -> Iterator[Finding]:
+    """Those that are in no round, whose shoe would report them. A history's round stands once."""
+    groups: dict[object, list[RecordHeld]] = defaultdict(list)
+    for amount in snapshot.amounts(postings).values():
+        event = cast(RecordHeld, amount.as_it_stands)
+        if not event.round:
+            row = as_misdraw(event)
+            deal = row and (row.shoe, row.label, row.player, row.banker)
+            groups[deal if row and row.label else event.position].append(event)
+    for own in groups.values():
+        first, positions = own[0], [event.position for event in own]
+        where = f"{first.file}:{first.line}: " if first.file else ""
+        place, staff = (day.day or None, day.table or None, first.position), _staff(day, first)
+        if row := as_misdraw(first):
+            sides = "a lawful deal", "a misdeal"
+            yield Finding(
+                "misdeal", *place, where + misdraw_in_words(row), *sides, staff, positions
+            )
+        else:
+            words = held_in_words(first)
+            message = where + words if where else words[0].upper() + words[1:]
+            yield Finding("held", *place, message, "a lawful record", first.code, staff)
+
+
+def _quarantined(snapshot: Snapshot, day: TableDay, postings: list[Posting]) -> Iterator[Finding]:
+    positions = [posting.subject for posting in postings]
+    events = cast(list[RecordQuarantined], snapshot.reader.at(positions))
+    keys = [record_key(event.refused_source, event.refused_id or "") for event in events]
+    taken = snapshot.reader.first_events([*keys, *map(hold_key, keys)])
+    for event, key in zip(events, keys, strict=True):
+        mended = taken.get(key) or taken.get(hold_key(key))
+        if mended is None or mended.position < event.position:
+            message = f"{event.file}:{event.line}: {event.code} (text's SHA-256 {event.sha256})"
+            message += f". {misdraw_in_words(event)}" if event.rule else ""
+            place, staff = (event.day, event.table or None, event.position), _staff(day, event)
+            yield Finding("quarantined", *place, message, "a lawful record", event.code, staff)
+
+
+def _refused(snapshot: Snapshot, day: TableDay, postings: list[Posting]) -> Iterator[Finding]:
+    """One for each sender."""
+    counts: dict[str, list[RequestsRefused]] = defaultdict(list)
+    for event in snapshot.reader.at([posting.subject for posting in postings]):
+        counts[event.sender].append(cast(RequestsRefused, event))
+    for sender, own in counts.items():
+        codes = sum((Counter(event.codes) for event in own), Counter[str]())
+        why = ", ".join(f"{count:,} {code}" for code, count in codes.most_common())
+        message = (
+            f"{codes.total():,} request(s) from {sender} were refused ({why}), and none of their "
+            f"{sum(event.records for event in own):,} record(s) was stored then"
+        )
+        positions, sides = [event.position for event in own], ("none", f"{codes.total():,} refused")
+        place = day.day, day.table or None, positions[0]
+        yield Finding("refused", *place, message, *sides, [], positions)
+
+
+def _staff(day: TableDay, event: Event) -> list[str]:
+    opening = spanning(day.openings, event.at or "", event.position)
+    return people(*day.staff_at(opening.opener.subject, event.at or "")) if opening else []

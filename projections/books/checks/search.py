@@ -1,0 +1,32 @@
+"""Runs every check that is of one table's day."""
+
+from collections.abc import Iterator
+
+from projections.books.checks import intake, markers, papers, requests, slips, table
+from projections.books.checks.late import late_findings
+from projections.books.snapshot import Snapshot
+from projections.books.table_day import TableDay
+from projections.books.takings import Takings
+from projections.finding import Finding
+
+
+def findings(
+    snapshot: Snapshot, days: list[TableDay], figures: dict[str, Takings]
+) -> Iterator[tuple[TableDay, Finding]]:
+    """Those of some tables on one day, whose takings are given by table.
+
+    A finding may rest on the postings of other days. `touched` must know of each way that it can.
+    """
+    for day in days:
+        yield from ((day, found) for found in day.findings_in_play)
+        if day.table in figures:
+            yield from ((day, found) for found in table.findings(snapshot, day, figures[day.table]))
+        yield from ((day, found) for found in intake.findings(snapshot, day))
+    for check in (
+        papers.findings,
+        requests.findings,
+        slips.findings,
+        markers.findings,
+        late_findings,
+    ):
+        yield from check(snapshot, days)

@@ -1,0 +1,129 @@
+"""Checks a table's day as a whole: its counts, its win, and its openers and closers."""
+
+from collections.abc import Iterator
+
+from ledger.aggregates.opening import Opening
+from ledger.days import LONGEST_DAY, time_after
+from ledger.events.money_kinds import MONEY_KINDS
+from ledger.events.office import ExceptionCode
+from ledger.events.tables import GapReported
+from projections.books.postings import CASH_BET, GAP, ODD_HANDOVER, REQUEST, SUPERSEDED, Posting
+from projections.books.snapshot import Snapshot
+from projections.books.table_day import TableDay
+from projections.books.takings import Takings, shift_of, shifts, takings, uncounted
+from projections.finding import Finding, people
+
+_IN_DROP_BOX = [name for name, kind in MONEY_KINDS.items() if kind.in_drop_box]
+_BEHIND_WIN = {n for n, kind in MONEY_KINDS.items() if kind.place == "table"} - {REQUEST, CASH_BET}
+
+
+def findings(snapshot: Snapshot, day: TableDay, figures: Takings) -> Iterator[Finding]:
+    if figures.is_counted:
+        yield from _cash_variances(day, figures)
+        yield from _win_variance(day, figures)
+    else:
+        yield from _omissions(day)
+    for gap in day.of_kind(GAP):
+        for event in snapshot.reader.at([gap.subject]):
+            if isinstance(event, GapReported):
+                message = f"Play went unrecorded: {event.reason}"
+                yield _omission(day, "gap", gap, message, "every round", "a gap")
+    for handover in day.of_kind(ODD_HANDOVER):
+        yield from _handover(snapshot, day, handover)
+
+
+def _positions(postings: list[Posting]) -> list[int]:
+    return [at for posting in postings if not posting.is_void for at in posting.positions]
+
+
+def _difference(
+    code: ExceptionCode,
+    day: TableDay,
+    at: int,
+    behind: list[int],
+    message: str,
+    should: int,
+    was: int,
+) -> Finding:
+    place = code, day.day, day.table, at
+    return Finding(*place, message, should, was, day.staff(), sorted(behind), was - should)
+
+
+def _cash_variances(day: TableDay, whole: Takings) -> Iterator[Finding]:
+    split = shifts(day)
+    if not all(part.counts for part in split.values()):
+        split = {None: day}
+    for shift, part in split.items():
+        figures = whole if part is day else takings(part)
+        counted, recorded = figures.cash_counted or 0, figures.cash_recorded
+        if counted != recorded:
+            box = f"The box of shift {shift}" if shift and len(split) > 1 else "The drop box"
+            message = f"{box} held {'less' if counted < recorded else 'more'} than was recorded"
+            behind, at = (
+                _positions(part.of_kinds(_IN_DROP_BOX) + part.counts),
+                part.counts[-1].subject,
+            )
+            yield _difference("cash-variance", part, at, behind, message, recorded, counted)
+
+
+def _win_variance(day: TableDay, figures: Takings) -> Iterator[Finding]:
+    if figures.variance and (closer := day.openings[-1].closer):
+        message = f"The table won {'less' if figures.variance < 0 else 'more'} than its cards give"
+        behind = _positions(day.of_kinds(_BEHIND_WIN))
+        behind += [at for part in day.plays_at_table for at in part.restatements]
+        sides = figures.play_win or 0, figures.win or 0
+        yield _difference("win-variance", day, closer.subject, behind, message, *sides)
+
+
+def _omission(
+    day: TableDay, code: ExceptionCode, of: Posting, message: str, *sides: str
+) -> Finding:
+    return Finding(code, day.day, day.table, of.subject, message, sides[0], sides[1], day.staff())
+
+
+def _omissions(day: TableDay) -> Iterator[Finding]:
+    """Boxes with no count, and tables that were never closed."""
+    for shift, opening in {shift_of(opening): opening for opening in uncounted(day)}.items():
+        if opening.closer:
+            message = f"The box{f' of shift {shift}' if shift else ''} has no count"
+            yield _omission(day, "uncounted", opening.closer, message, "a count", "none")
+    superseded = {posting.opening for posting in day.of_kind(SUPERSEDED)}
+    for opener in (opening.opener for opening in day.openings if not opening.closer):
+        if opener.subject in superseded:
+            message = "The table was opened again, and this opening has no closer"
+            yield _omission(day, "unclosed", opener, message, "a closer", "none")
+        else:
+            message = "The table has been open for over 25 hours"
+            found = _omission(day, "unclosed", opener, message, "a closer", "none")
+            found.raised_after = time_after(opener.at, LONGEST_DAY)
+            yield found
+
+
+def _handover(snapshot: Snapshot, day: TableDay, handover: Posting) -> Iterator[Finding]:
+    """What is wrong between an opener and the closer before it."""
+    trays = snapshot.events_at({*handover.positions[:2]})
+    opening, before = (
+        Opening(stream).replay(snapshot.reader.in_streams([stream]))
+        for stream in (trays[position].stream for position in handover.positions[:2])
+    )
+    opener, closer = opening.amounts[handover.subject], before.amounts[handover.positions[1]]
+    place, behind = (day.day, day.table, handover.subject), closer.positions + opener.positions
+    if opening.opened_at < before.closed_at and before.superseded:
+        message = (
+            f"Opener {opener.event.record} is dated before closer {closer.event.record}, "
+            "which it follows; money between the two counts in the later opening"
+        )
+        yield Finding("wrong-clock", *place, message, "times in order", "a jump", [], behind)
+    if closer.value != opener.value:
+        side = "less" if opener.value < closer.value else "more"
+        first_staffed = opening.staffing[min(1, len(opening.staffing) - 1)].at
+        yield Finding(
+            "opener-mismatch",
+            *place,
+            f"The tray opened with {side} than it last closed with",
+            closer.value,
+            opener.value,
+            people(*before.staff_at(closer.event.at), *opening.staff_at(first_staffed)),
+            behind,
+            opener.value - closer.value,
+        )

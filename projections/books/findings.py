@@ -1,0 +1,65 @@
+"""Reads a period's findings: those that are stored with the totals, and the few that are not."""
+
+from collections import Counter
+from functools import cached_property
+
+from projections.books.as_of import AsOf
+from projections.books.checks.future_times import future_times
+from projections.books.checks.markers import paid_before_issue
+from projections.books.period import Period
+from projections.books.totals import FINDINGS, answers_to, is_explained
+from projections.finding import Finding
+
+
+class Findings:
+    """Those of a period, at one table and of one code if these are named."""
+
+    def __init__(
+        self, as_of: AsOf, period: Period, table: str | None = None, code: str | None = None
+    ) -> None:
+        self._as_of, self._period, self._table, self._code = as_of, period, table, code
+        self._where = "raised_after < ?" + (" AND is_of_table" if table else "")
+        self._parameters = [as_of.now]
+        if code:
+            self._where += " AND code = ?"
+            self._parameters.append(code)
+
+    def on(self, days: Period) -> list[Finding]:
+        """Those of some of the period's days."""
+        stored = self._as_of.totals.rows(
+            FINDINGS, days, self._table, self._where, *self._parameters
+        )
+        others = (found for found, _ in self._of_either_day if days.holds(found.day))
+        return [*(row.finding for row in stored), *others]
+
+    def counts(self, *, explained: bool) -> Counter[str]:
+        """How many each day has that are explained, or that are not."""
+        where = f"{'' if explained else 'NOT '}is_explained AND {self._where}"
+        counts = Counter(one.day or "" for one, done in self._of_either_day if done == explained)
+        for day, count in self._as_of.totals.query(
+            FINDINGS,
+            "day, count(*)",
+            self._period,
+            self._table,
+            where,
+            *self._parameters,
+            then="GROUP BY day",
+        ):
+            counts[day] += count
+        return counts
+
+    def days(self) -> list[str]:
+        return sorted(self.counts(explained=True) + self.counts(explained=False))
+
+    @cached_property
+    def _of_either_day(self) -> list[tuple[Finding, bool]]:
+        """Those whose day depends on the period asked for, each with whether it is explained."""
+        found = [
+            one
+            for check in (future_times, paid_before_issue)
+            for one in check(self._as_of, self._period)
+            if self._table in (None, one.table) and self._code in (None, one.code)
+        ]
+        return list(
+            zip(found, map(is_explained, found, answers_to(self._as_of, found)), strict=True)
+        )

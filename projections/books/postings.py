@@ -1,0 +1,244 @@
+"""Postings: the rows of the books, and how they are read.
+
+A posting never changes. When the ledger learns that an amount has another value, day, table or
+patron, it appends a reversal of the standing posting, and then a new one.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+from operator import attrgetter
+
+from msgspec import Struct, field, json
+
+from ledger.events import streams
+from ledger.events.money_kinds import MONEY_KINDS, MoneyKind
+from ledger.store.database import Database, Rows
+from projections.books.period import Period
+from projections.views.storage import decode_row
+from projections.views.tables import Table, one_of
+
+# The kinds of posting, beyond the names in `MONEY_KINDS`. These are of no drop or win:
+TRANSFER, SPOILED = "transfer", "spoiled slip"
+RECOVERED = {"write-off": "write-off recovered", "settlement": "settlement recovered"}
+KEPT_COMMISSION = "commission paid before a correction"
+# These have no amount, and say what else happened at a table:
+GAP, STAFF, SUPERSEDED = "gap", "staff", "superseded"
+QUARANTINED, REFUSED = "quarantined", "refused"
+# These tell the checks where to look:
+ODD_HANDOVER, PAID_EARLY, NOTICE = "odd handover", "paid before issue", "notice"
+OPENER, CLOSER, COUNT, REQUEST, CASH_BET = "opener", "closer", "count", "request", "cash bet"
+SLIPS = "fill", "credit", SPOILED
+
+Key = tuple[int, int]
+"""A posting's `subject` and `part`."""
+# The day of a date is no serial number.
+_NUMBERED = re.compile(r"(?!.*\d{4}-\d\d-\d\d\Z)(.*?)(?<![0-9])([0-9]{1,15})", re.DOTALL)
+_IN_ORDER = attrgetter("position", "n")
+
+
+class Detail(Struct, frozen=True, omit_defaults=True):
+    """What only a few kinds of posting have, and no query selects by."""
+
+    shift: str | None = None
+    game: str | None = None
+    has_rules: bool = False
+    every_bet: bool = True
+    dealer: str | None = None
+    supervisor: str | None = None
+    seat: str | None = None
+    signers: int | None = None
+    """How many people signed a paper, if it names any or must."""
+    sealed_day: str | None = None
+    """For what stays with its round: the day in its event."""
+    is_placed: bool = False
+    """Whether that event did not simply follow on in its table's live shoe."""
+
+
+class Posting(Struct, gc=False):
+    """One amount in the books. Text that it lacks is ""."""
+
+    position: int
+    """Of the event by which the ledger learned of it."""
+    n: int
+    """Its place among the postings of that event."""
+    sign: int
+    """-1 for a reversal, which is otherwise the row that it reverses, with the amount negated."""
+    subject: int
+    """The position of the event that first stated it."""
+    part: int
+    """It tells apart the postings of one subject, and is 0 for the subject's own amount."""
+    kind: str
+    day: str
+    """The gaming day on which it counts."""
+    table: str = field(name="table_name")
+    opening: int
+    """The position of its opening's opener, or 0."""
+    own_day: str
+    """The gaming day of its time. Cash reports go by this."""
+    at: str
+    amount: int = 0
+    patron: str = ""
+    """For a marker's payment, the marker's patron."""
+    amendments: str = ""
+    """The positions of its corrections and void, with spaces between."""
+    is_void: bool = False
+    serial: str = ""
+    """Where it sorts in its series: a table's openings, a book of slips, or of markers."""
+    marker: str = ""
+    """The stream of its marker. A payment that names no marker has one of its own."""
+    movement: str = ""
+    holder: str = ""
+    nature: str = ""
+    marker_table: str = ""
+    """Where a marker moved. For the cage's own movements, the table that issued it."""
+    detail_json: str = field(default="{}", name="detail")
+
+    @property
+    def key(self) -> Key:
+        return self.subject, self.part
+
+    @property
+    def detail(self) -> Detail:
+        return _detail_in(self.detail_json)
+
+    @property
+    def money(self) -> MoneyKind | None:
+        return MONEY_KINDS.get(self.kind)
+
+    @property
+    def positions(self) -> list[int]:
+        """Its subject's, and those of its amendments."""
+        return [self.subject, *map(int, self.amendments.split())]
+
+    @property
+    def order(self) -> tuple[str, int]:
+        """Where it sorts in order of time."""
+        return self.at, self.part or self.subject
+
+
+POSTINGS = Table("postings", Posting)
+
+
+@lru_cache(maxsize=4096)
+def _detail_in(text: str) -> Detail:
+    return decode_row(text.encode(), Detail)
+
+
+@lru_cache(maxsize=4096)
+def detail_json(detail: Detail) -> str:
+    return json.encode(detail).decode()
+
+
+@lru_cache(maxsize=8192)
+def series_of(kind: str, name: str) -> str:
+    """The start of the serials of one table's openings, or of one series of markers."""
+    return f"{streams.short(streams.name(kind, name))}/"
+
+
+def marker_number(marker: str) -> tuple[str, int] | None:
+    """The series and the number of a marker whose name ends in digits, such as `M-` and 42."""
+    found = _NUMBERED.fullmatch(marker)
+    return (found[1], int(found[2])) if found else None
+
+
+def standing(postings: Iterable[Posting]) -> list[Posting]:
+    """Those that are not reversed, in the order of their subjects. They must be given in order."""
+    found: dict[Key, Posting] = {}
+    for posting in postings:
+        if posting.sign > 0:
+            found[posting.subject, posting.part] = posting
+        else:
+            found.pop((posting.subject, posting.part), None)
+    return [found[key] for key in sorted(found)]
+
+
+class PostingReader:
+    """The postings up to a position. The newest may be in a database of their own."""
+
+    def __init__(self, parts: Sequence[tuple[Database, int]]) -> None:
+        """Each part is a database, and the position up to which it is read."""
+        self.parts = [part for part in parts if part[1] > 0]
+        self.position = max((position for _, position in parts), default=0)
+
+    def until(self, position: int) -> "PostingReader":
+        return PostingReader([(db, min(last, position)) for db, last in self.parts])
+
+    def query(self, select: str, where: str, *parameters: object, then: str = "") -> Rows:
+        """The rows of each part in turn. So with GROUP BY in `then`, a group may come twice."""
+        # `+ 0` keeps the planner from reading every posting in order of position.
+        sql = f"SELECT {select} FROM postings WHERE position + 0 <= ? AND {where} {then}"
+        return [row for db, last in self.parts for row in db.query_values(sql, last, *parameters)]
+
+    def since(self, after: int, select: str, where: str = "true") -> Rows:
+        """Like `query`, among the postings after a position."""
+        sql = f"SELECT {select} FROM postings WHERE position > ? AND position <= ? AND {where}"
+        return [row for db, last in self.parts for row in db.query_values(sql, after, last)]
+
+    def select(self, where: str, *parameters: object) -> list[Posting]:
+        """The postings that meet a condition, reversals too, in order."""
+        where = f"position + 0 <= ? AND {where}"
+        return [p for db, last in self.parts for p in POSTINGS.select(db, where, last, *parameters)]
+
+    def among(self, column: str, values: Collection[object], where: str) -> list[Posting]:
+        found = (self.select(f"{where} AND {one}", *some) for one, some in one_of(column, values))
+        return sorted((posting for postings in found for posting in postings), key=_IN_ORDER)
+
+    def in_period(self, period: Period, table: str | None, where: str = "true") -> list[Posting]:
+        if table is None:
+            return self.select(f"day BETWEEN ? AND ? AND {where}", *period.ends)
+        return self.select(
+            f"day BETWEEN ? AND ? AND table_name = ? AND {where}", *period.ends, table
+        )
+
+    def timed_in(self, period: Period, where: str = "true") -> list[Posting]:
+        """Those whose own time is in a period, whichever day they count on."""
+        same = self.select(f"day BETWEEN ? AND ? AND own_day = day AND {where}", *period.ends)
+        others = self.select(
+            f"own_day BETWEEN ? AND ? AND own_day <> day AND {where}", *period.ends
+        )
+        return sorted(same + others, key=_IN_ORDER) if others else same
+
+    def of_subjects(self, subjects: Collection[int]) -> list[Posting]:
+        first = self.among("position", subjects, "subject = position")
+        return sorted(first + self.among("subject", subjects, "subject <> position"), key=_IN_ORDER)
+
+    def of_markers(self, markers: Collection[str]) -> list[Posting]:
+        return self.among("marker", markers, "marker <> ''")
+
+    def of_patrons(self, patrons: Collection[str], where: str = "true") -> list[Posting]:
+        return self.among("patron", patrons, f"patron <> '' AND {where}")
+
+    def with_serials(self, first: str, end: str) -> list[Posting]:
+        """From one serial up to, but not including, another."""
+        return self.select("serial <> '' AND serial >= ? AND serial < ?", first, end)
+
+    def serial_before(self, series: str, serial: str) -> str | None:
+        where, order = "serial <> '' AND serial >= ? AND serial < ?", "ORDER BY serial DESC LIMIT 1"
+        found = self.query("serial", where, series, serial, then=order)
+        return max((row[0] for row in found), default=None)
+
+    def serial_after(self, series: str, serial: str) -> str | None:
+        where, order = "serial <> '' AND serial > ? AND serial < ?", "ORDER BY serial LIMIT 1"
+        found = self.query("serial", where, serial, streams.end_of(series), then=order)
+        return min((row[0] for row in found), default=None)
+
+    def days(self, period: Period) -> set[str]:
+        """The days of a period on which anything was ever posted."""
+        found: set[str] = set()
+        for db, _ in self.parts:
+            found.update(
+                day for (day,) in db.query(_DAYS, *period.ends, period.ends[1]) if day is not None
+            )
+        return found
+
+
+# It steps from each day to the next, and so reads one entry of the index for each.
+_DAYS = """
+WITH RECURSIVE days (day) AS (
+    SELECT min(day) FROM postings WHERE day BETWEEN ? AND ?
+    UNION ALL
+    SELECT (SELECT min(day) FROM postings WHERE day > days.day AND day <= ?)
+    FROM days WHERE day IS NOT NULL
+) SELECT day FROM days
+"""

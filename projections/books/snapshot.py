@@ -1,0 +1,227 @@
+"""The log, the index and the postings as they stood at one position."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any, NamedTuple, cast
+
+from ledger.aggregates.amounts import Amount, amounts_in
+from ledger.aggregates.office import Links
+from ledger.aggregates.shoe_state import ShoeState
+from ledger.days import Calendar
+from ledger.events import Event, streams
+from ledger.events.office import DayClosed, LedgerCreated
+from ledger.money import Currency
+from ledger.store.reader import EventReader
+from projections.books.index import NO_DAY, keys_of
+from projections.books.moved_openings import Moves
+from projections.books.period import Period
+from projections.books.postings import Posting, PostingReader
+from projections.books.stakes import Stakes, stakes_in
+from projections.play.summary import Summary, summarise
+from projections.views.storage import View, decode_row
+
+
+class Sources(NamedTuple):
+    """All that is known. Each may have gone beyond the position that is asked about."""
+
+    reader: EventReader
+    view: View
+    """The index."""
+    postings: PostingReader
+
+
+class Snapshot:
+    def __init__(self, known: Sources, position: int) -> None:
+        self.known, self.position, self.view = known, position, known.view
+        self.reader, self.postings = known.reader.until(position), known.postings.until(position)
+        self.worked_out: dict[object, Any] = {}
+        """What one report or check has worked out, for the next at this position."""
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        return Calendar(self._created.timezone, self._created.day_starts)
+
+    @cached_property
+    def currency(self) -> Currency:
+        return Currency(self._created.currency, self._created.places)
+
+    @cached_property
+    def _created(self) -> LedgerCreated:
+        return cast(LedgerCreated, self.known.reader.at([1])[0])
+
+    @cached_property
+    def today(self) -> str:
+        """The gaming day of `now`."""
+        return self.calendar.resolve(self.now)[1] if self.now else ""
+
+    @cached_property
+    def root(self) -> bytes:
+        return self.reader.root(self.position)
+
+    @cached_property
+    def now(self) -> str:
+        """When the last event was recorded. Reports use this, and never the clock."""
+        return self.reader.at([max(self.position, 1)])[0].recorded_at if self.position else ""
+
+    def events_at(self, positions: set[int]) -> dict[int, Event]:
+        return {event.position: event for event in self.reader.at(sorted(positions))}
+
+    def events_of_days(self, days: Iterable[str]) -> list[Event]:
+        """The subjects of all the postings that ever counted, or were timed, on some days."""
+        where = "(day = ? OR (own_day = ? AND own_day <> day))"
+        subjects = (self.postings.query("subject", where, day, day) for day in days)
+        return self.reader.at(sorted({subject for own in subjects for (subject,) in own}))
+
+    def amounts(self, postings: list[Posting]) -> dict[int, Amount]:
+        """The amounts that these postings book, with their events, by subject."""
+        events = self.reader.at(sorted({at for posting in postings for at in posting.positions}))
+        return {amount.event.position: amount for amount in amounts_in(events)}
+
+    def signings(self, period: Period) -> dict[str, list[DayClosed]]:
+        """Each day's sign-offs, in order."""
+        first, last = map(streams.sign_offs, period.ends)
+        found: dict[str, list[DayClosed]] = {}
+        for signing in cast(list[DayClosed], self.reader.in_stream_range(first, last + "0")):
+            found.setdefault(signing.for_day, []).append(signing)
+        return found
+
+    def dated_ahead(self, period: Period) -> list[Event]:
+        """The events of the streams that hold a record dated ahead, which concerns this period."""
+        keys = self.view.keys(*period.bounds("future/"))
+        return self.reader.in_streams({key.split("/", 2)[2] for key in keys})
+
+    def tables(self) -> list[str]:
+        return [streams.parts(key)[1] for key in self.view.keys("table/", "table0")]
+
+    def days(self, period: Period) -> set[str]:
+        """The days of a period under which any event was recorded."""
+        return {key.split("/")[1] for key in self.view.keys(*period.bounds("block/"))}
+
+    def sources(self) -> list[str]:
+        return [streams.parts(key)[1] for key in self.view.keys("source/", "source0")]
+
+    def blocks(self, period: Period) -> list[int]:
+        """The first position of each block that holds events of a period."""
+        return [start for start, _ in self.view.scan(*period.bounds("block/")).values()]
+
+    def shoes(self, period: Period, table: str | None = None) -> list[str]:
+        """The streams of the shoes that may have been in play, even after this position."""
+        if period == Period():
+            prefixes = [
+                streams.prefix(kind[:-1], table) if table else kind for kind in streams.SHOES
+            ]
+            bounds = [(f"shoe/{prefix}", streams.end_of(f"shoe/{prefix}")) for prefix in prefixes]
+            return [key[5:] for first, end in bounds for key in self.view.keys(first, end)]
+        keys = (
+            key
+            for days in self.sealed_under(period)
+            for key in self.view.keys(*days.bounds("played/"))
+        )
+        names = sorted({key.split("/", 2)[2] for key in keys})
+        return [name for name in names if table in (None, streams.table_of(name))]
+
+    def shoes_on(self, day: str) -> list[str]:
+        """Like `shoes`, for one day. The day "" stands for play that has no date."""
+        return self.shoes(Period(day or NO_DAY, day or NO_DAY))
+
+    def days_played(self, period: Period) -> set[str]:
+        """The days of a period under which the index lists a shoe."""
+        days = (key.split("/")[1] for key in self.view.keys(*period.bounds("played/")))
+        return {"" if day == NO_DAY else day for day in days}
+
+    def histories(self, day: str | None) -> list[str]:
+        """The streams of the imported shoes that have rounds on a day, or rounds with no day."""
+        start = f"played/{day or NO_DAY}/"
+        keys = self.view.keys(f"{start}history/", f"{start}history0")
+        return [key.removeprefix(start) for key in keys]
+
+    def summaries(self, names: list[str]) -> Iterator[tuple[str, Summary]]:
+        """The summaries of these shoes, in the order in which they began."""
+        rows = self.view.get([f"shoe/{name}" for name in names])
+        former = self.moved.former_days()
+        for key, (first, data) in sorted(rows.items(), key=lambda row: row[1][0]):
+            if first <= self.position:
+                stream, summary = key.removeprefix("shoe/"), decode_row(data, Summary)
+                if summary.last > self.position or summary.days() & former:
+                    events = self.reader.in_streams([stream])
+                    summary = summarise(self._shoe_of(stream, events), events[-1].position)
+                yield stream, summary
+
+    def stakes(self, names: list[str]) -> Iterator[tuple[str, Stakes]]:
+        """The stakes in these shoes, in no set order."""
+        former = self.moved.former_days()
+        for key, (first, data) in self.view.get([f"stakes/{name}" for name in names]).items():
+            if first <= self.position:
+                stream, stakes = key.removeprefix("stakes/"), decode_row(data, Stakes)
+                if stakes.last > self.position or stakes.by_day.keys() & former:
+                    stakes = stakes_in(self.shoe(stream), self.position)
+                yield stream, stakes
+
+    def shoe(self, stream: str) -> ShoeState:
+        return self._shoe_of(stream, self.reader.in_streams([stream]))
+
+    def _shoe_of(self, stream: str, events: list[Event]) -> ShoeState:
+        return ShoeState(stream).replay(self.moved.redated(events))
+
+    def streams_naming(self, start: str) -> Iterator[tuple[str, str, str]]:
+        """From the index's keys of patrons that have this start: a patron's part, a day, a stream.
+
+        The stream may name the patron only after this position.
+        """
+        for key in self.view.keys(start, f"{start}\U0010ffff"):
+            _, patron, day, stream = key.split("/", 3)
+            yield f"patron/{patron}/", day, stream
+
+    def shoes_of(self, patrons: Iterable[str], period: Period) -> list[str]:
+        """The streams of the shoes in which these ids may have bet in a period."""
+        periods, corrected = self.sealed_under(period), self.corrected_streams()
+        return sorted(
+            {
+                stream
+                for patron in patrons
+                for _, day, stream in self.streams_naming(keys_of("patron", patron))
+                if stream.startswith(streams.SHOES)
+                if stream in corrected
+                or any(p.holds(None if day == NO_DAY else day) for p in periods)
+            }
+        )
+
+    def filed(self, *periods: Period) -> list[Event]:
+        found = [
+            p
+            for days in periods
+            for p in (*self.postings.timed_in(days), *self.postings.in_period(days, None))
+        ]
+        found = self.postings.of_subjects({p.subject for p in found})
+        return self.reader.at(
+            sorted(
+                {
+                    at
+                    for p in found
+                    for at in (p.position, *p.positions)
+                    if at in p.positions or (p.sign < 0 and p.kind in ("cash bet", "transfer"))
+                }
+            )
+        )
+
+    def corrected_streams(self) -> set[str]:
+        return {
+            key.removeprefix("corrected/") for key in self.view.keys("corrected/", "corrected0")
+        }
+
+    @cached_property
+    def moved(self) -> Moves:
+        return Moves("").replay(self.reader.under(streams.MOVED))
+
+    def sealed_under(self, period: Period) -> list[Period]:
+        """A period, and each day outside it under which one of its openings was first recorded."""
+        former = sorted(self.moved.former_days(period.holds))
+        return [period, *(Period(day, day) for day in former if not period.holds(day))]
+
+    @cached_property
+    def links(self) -> Links:
+        return Links(self.reader.under(streams.LINKS))
+
+    def money(self, minor: int) -> str:
+        """An amount as it is written in a sentence."""
+        return f"{self.currency.decimal(minor):,}"

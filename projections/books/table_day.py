@@ -1,0 +1,190 @@
+"""One table's gaming day: its postings and its play."""
+
+from collections.abc import Collection, Iterable
+from operator import attrgetter
+
+from ledger.events import streams
+from ledger.events.money_kinds import MONEY_KINDS, Figure
+from projections.books.period import Period
+from projections.books.placement import BookedOpening
+from projections.books.postings import CLOSER, COUNT, GAP, OPENER, STAFF, Key, Posting
+from projections.books.snapshot import Snapshot
+from projections.finding import Finding, people
+from projections.play.summary import ShoePlay, Summary
+from projections.views.tables import one_of
+
+Place = tuple[str, str]
+"""A day and a table. Either may be "", for what has no date or is at no table."""
+_AT_A_TABLE = frozenset({GAP, *(n for n, kind in MONEY_KINDS.items() if kind.place == "table")})
+_FIGURES = {name: kind.figure for name, kind in MONEY_KINDS.items() if kind.figure}
+_IN_DROP_BOX = frozenset(name for name, kind in MONEY_KINDS.items() if kind.in_drop_box)
+_SERIAL = attrgetter("opener.serial")
+
+
+class TableDay:
+    """It keeps its sums as postings are added, so its takings can be asked for after each."""
+
+    def __init__(self, day: str, table: str, postings: Iterable[Posting] = ()) -> None:
+        self.day, self.table = day, table
+        self.history: list[Posting] = []
+        """Every posting, reversals too, in order."""
+        self.plays: list[ShoePlay] = []
+        self.shoes: dict[str, Summary] = {}
+        """Those with play or a finding on this day, by stream."""
+        self.is_signed = False
+        self.totals: dict[Figure, int] = {}
+        self.cash_in_box: dict[int, int] = {}
+        """The currency that went into the drop box, by opening."""
+        self.repaid_in_chips = 0
+        self._by_kind: dict[str, dict[Key, Posting]] = {}
+        self._at_table = 0
+        self._openings: list[BookedOpening] | None = None
+        self.add(postings)
+
+    def add(self, postings: Iterable[Posting]) -> None:
+        for posting in postings:
+            kind, amount = posting.kind, posting.amount
+            self.history.append(posting)
+            if posting.sign > 0:
+                self._by_kind.setdefault(kind, {})[posting.subject, posting.part] = posting
+            else:
+                del self._by_kind[kind][posting.subject, posting.part]
+            if kind in _AT_A_TABLE and not posting.is_void:
+                self._at_table += posting.sign
+            if figure := _FIGURES.get(kind):
+                self.totals[figure] = self.totals.get(figure, 0) + amount
+            if kind in _IN_DROP_BOX:
+                self.cash_in_box[posting.opening] = (
+                    self.cash_in_box.get(posting.opening, 0) + amount
+                )
+            elif figure == "markers_repaid":
+                self.repaid_in_chips += amount
+            elif kind in (OPENER, CLOSER):
+                self._openings = None
+
+    @property
+    def place(self) -> Place:
+        return self.day, self.table
+
+    @property
+    def postings(self) -> list[Posting]:
+        """Those that stand, void ones too, in the order of their subjects."""
+        return self.of_kinds(self._by_kind)
+
+    def of_kinds(self, kinds: Iterable[str]) -> list[Posting]:
+        found: dict[Key, Posting] = {}
+        for kind in self._by_kind.keys() & kinds:
+            found |= self._by_kind[kind]
+        return [found[key] for key in sorted(found)]
+
+    def of_kind(self, kind: str) -> list[Posting]:
+        own = self._by_kind.get(kind)
+        return [own[key] for key in sorted(own)] if own else []
+
+    @property
+    def is_of_table(self) -> bool:
+        """Whether a table opened, or has money or live play. Only then has it any takings."""
+        return bool(self._at_table or self.plays_at_table)
+
+    @property
+    def has_records(self) -> bool:
+        return bool(self._at_table or self.plays or self.of_kinds(MONEY_KINDS))
+
+    @property
+    def plays_at_table(self) -> list[ShoePlay]:
+        """Its play, other than that of hand histories."""
+        return [part for part in self.plays if part.opening] if self.plays else []
+
+    @property
+    def openings(self) -> list[BookedOpening]:
+        """In order of time."""
+        if self._openings is None:
+            closers = {closer.opening: closer for closer in self.of_kind(CLOSER)}
+            own = (BookedOpening(one, closers.get(one.subject)) for one in self.of_kind(OPENER))
+            self._openings = sorted(own, key=_SERIAL)
+        return self._openings
+
+    @property
+    def is_open(self) -> bool:
+        return any(opening.closer is None for opening in self.openings)
+
+    @property
+    def is_baccarat(self) -> bool:
+        return any(opening.opener.detail.has_rules for opening in self.openings)
+
+    @property
+    def counts(self) -> list[Posting]:
+        return [count for count in self.of_kind(COUNT) if not count.is_void]
+
+    @property
+    def has_unknown_play(self) -> bool:
+        """Whether rounds went unrecorded, or a bet's result is not known."""
+        return bool(self.of_kind(GAP)) or any(part.is_win_unknown for part in self.plays_at_table)
+
+    @property
+    def findings_in_play(self) -> list[Finding]:
+        own = (found for summary in self.shoes.values() for found in summary.findings)
+        return [found for found in own if (found.day or "") == self.day]
+
+    def staffing(self, opening: BookedOpening) -> list[Posting]:
+        """An opening's opener, and each change of staff within it."""
+        changes = (one for one in self.of_kind(STAFF) if one.opening == opening.opener.subject)
+        return [opening.opener, *(change for change in changes if opening.spans(change.at))]
+
+    def staff_at(self, opener: int, at: str) -> tuple[str | None, str | None]:
+        """The dealer and the supervisor of an opening at a time."""
+        dealer = supervisor = None
+        for opening in (one for one in self.openings if one.opener.subject == opener):
+            for change in (one.detail for one in self.staffing(opening) if one.at <= at):
+                dealer, supervisor = change.dealer or dealer, change.supervisor or supervisor
+        return dealer, supervisor
+
+    def staff(self) -> list[str]:
+        changes = [change.detail for opening in self.openings for change in self.staffing(opening)]
+        return people(*(person for one in changes for person in (one.dealer, one.supervisor)))
+
+
+def table_days(
+    snapshot: Snapshot, day: str, tables: Collection[str] | None = None, *, open_play: bool = True
+) -> list[TableDay]:
+    """One day at these tables, by table. Without `open_play`, open tables lack their play."""
+    if tables is None:
+        postings = snapshot.postings.select("day = ?", day)
+    else:
+        conditions = one_of("table_name", tables)
+        found = (
+            snapshot.postings.select(f"day = ? AND {one}", day, *some) for one, some in conditions
+        )
+        postings = [posting for own in found for posting in own]
+    by_table: dict[str, list[Posting]] = {}
+    for posting in postings:
+        by_table.setdefault(posting.table, []).append(posting)
+    days = {table: TableDay(day, table, own) for table, own in by_table.items()}
+    skipped = set() if open_play else {table for table in days if days[table].is_open}
+    shoes = [
+        stream
+        for stream in snapshot.shoes_on(day)
+        if (table := streams.table_of(stream)) not in skipped
+        and (tables is None or table in tables)
+    ]
+    for stream, summary in snapshot.summaries(shoes):
+        if (day or None) in summary.days():
+            table = streams.table_of(stream)
+            own = days.get(table) or days.setdefault(table, TableDay(day, table))
+            own.shoes[stream] = summary
+            own.plays += [part for part in summary.parts if (part.day or "") == day]
+    is_signed = bool(day and days and snapshot.signings(Period(day, day)))
+    for own in days.values():
+        own.is_signed = is_signed
+    return [days[table] for table in sorted(days)]
+
+
+def days_in(snapshot: Snapshot, period: Period) -> list[str]:
+    """The days of a period that may have a posting or play, in order."""
+    played = {day for under in snapshot.sealed_under(period) for day in snapshot.days_played(under)}
+    return sorted(day for day in {*snapshot.postings.days(period), *played} if period.holds(day))
+
+
+def on_day(snapshot: Snapshot, day: str, table: str | None) -> list[TableDay]:
+    """Like `table_days`, for one table or for all."""
+    return table_days(snapshot, day, None if table is None else [table])

@@ -1,0 +1,227 @@
+"""The totals of the books: each table day's figures and findings, and each marker's term.
+
+They follow from the postings and the shoes' summaries, and are stored only to save adding those up
+again. Unlike a posting, a row here is replaced when what it rests on changes.
+"""
+
+from collections.abc import Collection, Iterator
+from itertools import count
+
+from msgspec import Struct, field, json
+from msgspec.structs import asdict
+
+from ledger.events import Event, streams
+from ledger.events.office import ExceptionExplained
+from projections.books.checks.search import findings
+from projections.books.commission import commission_owed
+from projections.books.movements import by_marker, change
+from projections.books.period import Period
+from projections.books.postings import QUARANTINED
+from projections.books.snapshot import Snapshot
+from projections.books.table_day import TableDay, table_days
+from projections.books.takings import (
+    Takings,
+    shift_of,
+    shifts,
+    spread,
+    takings,
+    uncounted,
+    why_unfinished,
+)
+from projections.finding import Finding
+from projections.views.storage import decode_row
+from projections.views.tables import Table
+from projections.wording import signers
+
+UNSETTLED = "9"
+"""The last day of a marker that is still owed. It sorts after every day."""
+_NO_TAKINGS = Takings(None, 0, 0, None, 0, None, 0, 0, 0, 0, None, None, None, "")
+
+
+class DayTotals(Struct, gc=False):
+    """One table's day, or one shift of it. What is at no table has a row with no `status`."""
+
+    day: str
+    table: str = field(name="table_name")
+    n: int
+    last_position: int
+    """Of the last event that it rests on. It holds as of that position and later ones."""
+    is_live: bool
+    """Whether it can change with no new posting, so that readers work it out afresh."""
+    has_records: bool
+    is_day: bool
+    is_shift: bool
+    """A day that cannot be split has one row, which is both."""
+    shift: str | None
+    game: str | None
+    unfinished: str | None
+    """Why it is not counted."""
+    signers: str | None
+    """Whether the day's last sign-off is proven or stated."""
+    is_changed: bool
+    """Whether a record changed it after that sign-off."""
+    missing_boxes: str
+    """As JSON: each shift that has closed and has no count."""
+    commission_owed: str
+    """As JSON: what it added to each account's marked commission. It is "" if nothing."""
+    last_closer: int | None
+    """That of its last opening, even if an earlier one has none."""
+    opener: int | None
+    fills: int
+    credits: int
+    closer: int | None
+    cash_recorded: int
+    cash_counted: int | None
+    markers_issued: int
+    markers_repaid: int
+    repaid_in_chips: int
+    drop: int = field(name="table_drop")
+    win: int | None
+    play_win: int | None
+    variance: int | None
+    status: str
+    expected_win: int
+    win_variance: int
+
+
+class StoredFinding(Struct, gc=False):
+    day: str
+    table: str = field(name="table_name")
+    """That of the table day whose checks gave it."""
+    n: int
+    code: str
+    position: int
+    is_of_table: bool
+    raised_after: str
+    is_explained: bool
+    finding_json: str = field(name="finding")
+
+    @property
+    def finding(self) -> Finding:
+        return decode_row(self.finding_json.encode(), Finding)
+
+
+class MarkerTerm(Struct, gc=False):
+    """From a marker's first movement until it is paid or written off, or its front money is met."""
+
+    marker: str
+    first_position: int
+    last_position: int
+    first_day: str
+    last_moved: str
+    last_day: str
+    is_unpaid: bool
+    """Whether its payments come to less or more than was issued."""
+
+
+DAY_TOTALS = Table("table_days", DayTotals)
+FINDINGS = Table("findings", StoredFinding)
+MARKER_TERMS = Table("marker_terms", MarkerTerm)
+
+
+def is_explained(finding: Finding, answer: Event | None) -> bool:
+    """An answer to one figure does not cover what later records made of it."""
+    last = max(finding.positions or [finding.position])
+    return isinstance(answer, ExceptionExplained) and answer.position > last
+
+
+def answers_to(snapshot: Snapshot, found: list[Finding]) -> list[Event | None]:
+    """For each finding, its last explanation or the void of that."""
+    names = [streams.explanation(finding.code, finding.position) for finding in found]
+    answers = {event.stream: event for event in snapshot.reader.in_streams(set(names))}
+    return [answers.get(name) for name in names]
+
+
+def totals_of_day(
+    snapshot: Snapshot, day: str, tables: Collection[str] | None, *, to_store: bool
+) -> tuple[list[DayTotals], list[StoredFinding]]:
+    """Those of some tables, or of all. A live row is stored without its findings or live play."""
+    days = table_days(snapshot, day, tables, open_play=not to_store)
+    figures = {own.table: takings(own) for own in days if own.is_of_table}
+    live = {own.table for own in days if own.is_open or own.of_kind(QUARANTINED)}
+    checked = [own for own in days if not (to_store and own.table in live)]
+    found = list(findings(snapshot, checked, figures))
+    late = {own.table: finding.position for own, finding in found if finding.code == "late-entry"}
+    signing = (
+        next((own[-1] for own in snapshot.signings(Period(day, day)).values()), None)
+        if day
+        else None
+    )
+    rows = [
+        row
+        for own in days
+        for row in _rows(
+            own, figures.get(own.table), signing, late.get(own.table, 0), own.table in live
+        )
+    ]
+    answers, numbers = (
+        answers_to(snapshot, [one for _, one in found]),
+        {t.table: count() for t in days},
+    )
+    stored = [
+        StoredFinding(
+            *(day, own.table, next(numbers[own.table]), one.code, one.position, bool(one.table)),
+            *(one.raised_after, is_explained(one, answer), json.encode(one).decode()),
+        )
+        for (own, one), answer in zip(found, answers, strict=True)
+    ]
+    return rows, sorted(stored, key=lambda row: (row.table, row.n))
+
+
+def _rows(
+    day: TableDay, figures: Takings | None, signing: Event | None, late: int, is_live: bool
+) -> Iterator[DayTotals]:
+    """`late` is the position of the last record that changed it after its sign-off, or 0."""
+    last = max(
+        late,
+        signing.position if signing else 0,
+        day.history[-1].position if day.history else 0,
+        *(summary.last for summary in day.shoes.values()),
+    )
+    game = day.openings[0].opener.detail.game if day.openings else None
+    unfinished = why_unfinished(figures) if figures else None
+    boxes = [shift_of(one) for one in uncounted(day) if one.closer] if unfinished else []
+    owed, closer = commission_owed(day), day.openings[-1].closer if day.openings else None
+    split = shifts(day) if figures else {None: day}
+    parts = [(None, day), *split.items()] if day not in split.values() else [*split.items()]
+    for n, (shift, part) in enumerate(parts):
+        own = figures or _NO_TAKINGS if part is day else takings(part, day)
+        expected_win, win_variance = spread(part)
+        yield DayTotals(
+            day=day.day,
+            table=day.table,
+            n=n,
+            last_position=last,
+            is_live=is_live,
+            has_records=day.has_records,
+            is_day=part is day,
+            is_shift=part in split.values(),
+            shift=shift,
+            game=game,
+            unfinished=unfinished,
+            signers=signers(signing) if signing else None,
+            is_changed=bool(late),
+            missing_boxes=json.encode([*dict.fromkeys(boxes)]).decode(),
+            commission_owed=json.encode(owed).decode() if owed and part is day else "",
+            last_closer=closer.amount if closer else None,
+            expected_win=expected_win,
+            win_variance=win_variance,
+            **asdict(own),
+        )
+
+
+def terms_of(snapshot: Snapshot, markers: Collection[str]) -> list[MarkerTerm]:
+    postings = snapshot.postings.of_markers(markers)
+    last = {posting.marker: posting.position for posting in postings}
+    first = {posting.marker: posting.position for posting in reversed(postings)}
+    terms = []
+    for marker, life in sorted(by_marker(postings).items()):
+        days, nature = [movement.day for movement in life], life[0].nature
+        in_pit, owed = sum(change(m, "pit") for m in life), sum(map(change, life))
+        is_settled = not in_pit and (nature == "front_money" or not owed)
+        is_unpaid = bool(sum(change(m) for m in life if m.movement in ("issued", "paid")))
+        ends = max(days) if is_settled else UNSETTLED
+        terms.append(
+            MarkerTerm(marker, first[marker], last[marker], min(days), max(days), ends, is_unpaid)
+        )
+    return terms

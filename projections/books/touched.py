@@ -1,0 +1,131 @@
+"""Finds the table days and the markers whose totals may differ between two positions."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from ledger.events import streams
+from ledger.events.compliance import PatronLinked
+from ledger.store.database import Database
+from projections.books.checks.markers import numbers_near
+from projections.books.checks.slips import split_serial
+from projections.books.index import days_of_shoe
+from projections.books.period import Period
+from projections.books.postings import series_of
+from projections.books.snapshot import Snapshot
+from projections.books.table_day import Place, days_in
+from projections.books.totals import FINDINGS
+from projections.views.tables import one_of
+
+_EXPLAINED, _SIGN_OFFS = "explained/", "day/"
+_WATCHED = *streams.SHOES, _EXPLAINED, _SIGN_OFFS, streams.LIMITS, streams.LINKS
+_ISSUED = "movement = 'issued'"
+
+
+class Touched(NamedTuple):
+    whole_days: set[str]
+    places: set[Place]
+    markers: set[str]
+
+    def tables_by_day(self) -> dict[str, set[str] | None]:
+        """In order of day. None stands for all of a day's tables."""
+        tables: dict[str, set[str]] = defaultdict(set)
+        for day, table in self.places:
+            tables[day].add(table)
+        days = sorted({*tables, *self.whole_days})
+        return {day: None if day in self.whole_days else tables[day] for day in days}
+
+
+def touched(later: Snapshot, after: int, stored: Database) -> Touched:
+    """What the events after a position, up to a later one, can have changed.
+
+    `stored` has the totals as of either of the two.
+    """
+    new = later.postings.since(after, "DISTINCT marker", "marker <> ''")
+    markers = {marker for (marker,) in new}
+    if not after:
+        return Touched(set(days_in(later, Period())), set(), markers)
+    changed: dict[str, list[str]] = defaultdict(list)
+    for stream in later.reader.streams_between(after, later.position, _WATCHED):
+        changed[stream.partition("/")[0] + "/"].append(stream)
+    places = {
+        *later.postings.since(after, "DISTINCT day, table_name"),
+        *_of_play(later, [shoe for kind in streams.SHOES for shoe in changed[kind]], stored),
+        *_of_explanations(changed[_EXPLAINED], stored),
+        *_places(later, "marker", markers, f"marker <> '' AND {_ISSUED}"),
+        *_of_credit(later, after, changed[streams.LIMITS], changed[streams.LINKS]),
+        *_of_numbers(later, after),
+    }
+    return Touched({streams.parts(name)[1] for name in changed[_SIGN_OFFS]}, places, markers)
+
+
+def _places(later: Snapshot, column: str, values: set[str], where: str) -> Iterator[Place]:
+    for condition, some in one_of(column, values):
+        yield from later.postings.query("day, table_name", f"{where} AND {condition}", *some)
+
+
+def _of_play(later: Snapshot, shoes: list[str], stored: Database) -> set[Place]:
+    """An open table's stored row has no play, and readers never use it."""
+    if not shoes:
+        return set()
+    moves = [move for own in later.moved.moves.values() for move in own]
+    places: set[Place] = set()
+    for shoe in shoes:
+        table, days = streams.table_of(shoe), days_of_shoe(later.view, shoe)
+        own = [move for move in moves if move.table == table]
+        openers = {move.opening for move in own if move.from_day in days}
+        days.update(move.to_day for move in own if move.opening in openers)
+        places.update((day, table) for day in days)
+    sql = "SELECT day, table_name FROM table_days WHERE is_live AND is_day AND status = 'open'"
+    return places.difference(stored.query_values(sql))
+
+
+def _of_explanations(names: list[str], stored: Database) -> Iterator[Place]:
+    for condition, some in one_of("position", {int(streams.parts(name)[2]) for name in names}):
+        sql = f"SELECT day, table_name FROM {FINDINGS.name} WHERE {condition}"
+        yield from stored.query_values(sql, *some)
+
+
+def _of_credit(later: Snapshot, after: int, limits: list[str], links: list[str]) -> Iterator[Place]:
+    """A marker is checked against its person's limit, and against what that person owed by then."""
+    person = later.links.person
+    since: dict[str, str] = {}
+    for patron, at in later.postings.since(
+        after, "patron, at", "nature = 'credit' AND movement <> ''"
+    ):
+        since[person(patron)] = min(str(at), since.get(person(patron), "9"))
+    ids = (id for one in since for id in later.links.aliases(one))
+    limited = {event.stream for event in later.reader.in_streams(map(streams.limit, ids))}
+    since = {who: since[who] for who in (person(streams.parts(name)[1]) for name in limited)}
+    since |= dict.fromkeys(map(person, _named_in(later, limits, links)), "")
+    patrons = {id for one in since for id in later.links.aliases(one)}
+    for issue in later.postings.of_patrons(patrons, _ISSUED):
+        if issue.at >= since[person(issue.patron)]:
+            yield issue.day, issue.table
+
+
+def _named_in(later: Snapshot, limits: list[str], links: list[str]) -> Iterable[str]:
+    for event in later.reader.in_streams([*limits, *links]):
+        yield streams.parts(event.stream)[1]
+        if isinstance(event, PatronLinked):
+            yield event.same_as
+
+
+def _of_numbers(later: Snapshot, after: int) -> Iterator[Place]:
+    """Unused numbers are a finding of the slip or the marker that follows them."""
+    where = "subject = position AND serial <> '' AND kind NOT IN ('opener', 'closer') AND part = 0"
+    new: dict[str, set[int]] = defaultdict(set)
+    for (serial,) in later.postings.since(after, "serial", where):
+        series, number = split_serial(serial)
+        new[series].add(number)
+    following = set()
+    for series, numbers in new.items():
+        for number in (number for number in numbers if number + 1 not in numbers):
+            following.add(later.postings.serial_after(series, series + streams.ordinal(number)))
+        if series.startswith(streams.MARKERS) and series != series_of("marker", ""):
+            # Two numbers that run on make a series of the others near them.
+            used = numbers_near(later, series, min(numbers) - 1, max(numbers) + 1)
+            after_gaps = (b for a, b in pairwise([-2, *used]) if b > a + 1)
+            following.update(series + streams.ordinal(number) for number in after_gaps)
+    return _places(later, "serial", set(filter(None, following)), "serial <> ''")

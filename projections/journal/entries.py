@@ -1,0 +1,280 @@
+"""A period's counted table days, and the cage's dealings in markers, in double entry."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from typing import Any, NamedTuple, cast
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from ledger.days import add_days
+from ledger.events.cash import CageTender
+from ledger.events.money_kinds import MONEY_KINDS
+from projections.books.as_of import AsOf
+from projections.books.movements import AT_A_TABLE, Moved, moved_by, movements_at
+from projections.books.period import Period
+from projections.books.postings import CLOSER, COUNT, RECOVERED, TRANSFER, Posting, standing
+from projections.books.table_day import TableDay
+from projections.books.totals import DAY_TOTALS
+from projections.books.unfinished import unfinished
+from projections.journal import accounts
+from projections.journal.accounts import marker_account, of_table
+
+_PAPERS = {"credit": "Markers", "front_money": "Front money", "unmatched": "Unmatched markers"}
+_GIVEN_UP = {
+    "write-off": ("Bad debts written off", accounts.ALLOWANCE),
+    "settlement": ("Settlements", accounts.SETTLEMENTS),
+}
+_TRAY_KINDS = "kind IN ('opener', 'closer', 'fill', 'credit', 'count')"
+
+
+class Subject(NamedTuple):
+    """What a pair of lines is about. With no table, they are in the cage's entry of the day."""
+
+    day: str
+    table: str | None
+    memo: str
+    debit: str
+    credit: str
+
+
+class Pair(NamedTuple):
+    """A debit and a credit of one amount. Below zero, they change sides."""
+
+    subject: Subject
+    amount: int
+    positions: list[int]
+
+
+class Flows(Struct, gc=False):
+    """What went into and out of a table's tray and box: one field for each of `TABLE_LINES`."""
+
+    first_inventory: int
+    left_out: int
+    short: int
+    fills: int
+    credits: int
+    count: int
+    closer: int
+
+
+TABLE_LINES = (
+    ("First inventory", accounts.TRAY, accounts.OPENING),
+    ("Days left out", accounts.UNCOUNTED, accounts.TRAY),
+    ("Opener over or short", accounts.OVER_AND_SHORT, accounts.TRAY),
+    ("Fills", accounts.TRAY, accounts.CHIPS),
+    ("Credits", accounts.CHIPS, accounts.TRAY),
+    ("Count", accounts.CASH, accounts.WIN),
+    ("Closer", accounts.TRAY, accounts.WIN),
+)
+"""The memo, the debit and the credit of each line of a table's day, other than its markers'."""
+
+
+@cache
+def marker_line(kind: str, nature: str, movement: str, holder: str) -> tuple[str, str, str] | None:
+    """The memo, debit and credit of a marker's movement. Front money's transfer has none."""
+    held, paper = marker_account(nature, holder), _PAPERS[nature]
+    if movement == "issued":
+        return f"{paper} {'issued' if nature == 'credit' else 'drawn'}", held, accounts.WIN
+    if kind == TRANSFER:
+        passed = "Markers passed to the cage", accounts.CAGE_MARKERS, held
+        return passed if nature == "credit" else None
+    if kind in AT_A_TABLE:
+        return f"{paper} repaid in the pit", accounts.WIN, held
+    if movement == "paid":
+        tender = cast(CageTender, MONEY_KINDS[kind].when["paid_in"])
+        return f"{paper} paid at the cage", accounts.PAID_IN[tender], held
+    if movement == "recovered":
+        given_up = {recovered: first for first, recovered in RECOVERED.items()}[kind]
+        return "Write-offs recovered", held, _GIVEN_UP[given_up][1]
+    return *_GIVEN_UP[kind], held
+
+
+class _Closer(NamedTuple):
+    day: str
+    amount: int
+
+
+class _PostedDay(Struct, gc=False):
+    flows: Flows
+    closer: int
+    last: _Closer | None
+    """The closer of the table's day before."""
+    posted: _Closer | None
+    """That of its last posted day."""
+
+
+class Journal:
+    def __init__(self, as_of: AsOf, period: Period, table: str | None) -> None:
+        self._as_of, self._period, self._table = as_of, period, table
+        self.left_out = unfinished(as_of, period, table)
+        self.posted: dict[str, dict[str, _PostedDay]] = defaultdict(dict)
+        """By day and table."""
+        self.brought_forward: dict[str, int] = {}
+        """What the journal's earlier days left in each tray that has a posted day here."""
+        self._closers_on = lru_cache(maxsize=8)(self._read_closers)
+        self._post_trays()
+
+    def days(self) -> list[str]:
+        """Those that may have an entry, in order."""
+        return sorted(filter(None, self._as_of.postings.days(self._period)))
+
+    def on(self, day: str) -> list[Pair]:
+        where = f"(movement <> '' OR {_TRAY_KINDS})"
+        by_table: dict[str, list[Posting]] = defaultdict(list)
+        pairs = []
+        for posting in standing(self._as_of.postings.in_period(Period.of_day(day), None, where)):
+            if not posting.movement:
+                by_table[posting.table].append(posting)
+            elif posting.amount and self._is_posted(posting):
+                pairs += _of_markers(day, posting.marker_table, posting, posting.positions)
+        of_trays = [
+            pair
+            for table, posted in self.posted.get(day, {}).items()
+            for pair in self._of_table_day(TableDay(day, table, by_table[table]), posted)
+        ]
+        return merged([*of_trays, *pairs])
+
+    def net(self) -> Iterator[Pair]:
+        """Pairs with no day or positions, which come to the same as all of the period's."""
+        by_table: dict[str, list[tuple[int, ...]]] = defaultdict(list)
+        for tables in self.posted.values():
+            for table, posted in tables.items():
+                by_table[table].append(astuple(posted.flows))
+        for table, flows in by_table.items():
+            for line, amounts in zip(TABLE_LINES, zip(*flows, strict=True), strict=True):
+                yield Pair(_subject("", table, table, line), sum(amounts), [])
+        for moved in moved_by(self._as_of, "marker_table", self._period, self._table):
+            yield from _of_markers("", moved.key, moved, [])
+        for unposted in movements_at(self._as_of, self.left_out):
+            for pair in _of_markers("", unposted.marker_table, unposted, []):
+                yield pair._replace(amount=-pair.amount)
+
+    def last_counted(self) -> str:
+        """The last day that an export may have posted, even if its count is now void or moved."""
+        where, latest = f"day BETWEEN ? AND ? AND kind = '{COUNT}'", "ORDER BY day DESC LIMIT 1"
+        found = self._as_of.postings.query("day", where, *self._period.ends, then=latest)
+        return max((day for (day,) in found), default="")
+
+    def _is_posted(self, movement: Posting) -> bool:
+        waits = movement.kind in AT_A_TABLE and (movement.day, movement.table) in self.left_out
+        return not waits and self._table in (None, movement.marker_table)
+
+    def _post_trays(self) -> None:
+        columns = "opener, last_closer, fills, credits, cash_counted"
+        days = self._opened(self._period, columns)
+        lasts, posteds = self._before({table for _, table, why, *_ in days if not why})
+        self.brought_forward = {table: closer.amount for table, closer in posteds.items()}
+        for day, table, why, opener, closer, fills, credits, counted in days:
+            if why:
+                lasts[table] = None if closer is None else _Closer(day, closer)
+                continue
+            last, posted = lasts.get(table), posteds.get(table)
+            held = last.amount if last else opener
+            before = (0, posted.amount - held) if posted else (held, 0)
+            flows = Flows(
+                *before, held - opener, fills, credits, counted, closer - opener - fills + credits
+            )
+            self.posted[day][table] = _PostedDay(flows, closer, last, posted)
+            lasts[table] = posteds[table] = _Closer(day, closer)
+
+    def _opened(self, days: Period, columns: str) -> list[tuple[Any, ...]]:
+        """Of each day with an opener: its day, its table, why it is not counted, and more."""
+        select, where = f"day, table_name, unfinished, {columns}", "is_day AND opener IS NOT NULL"
+        return sorted(self._as_of.totals.query(DAY_TOTALS, select, days, self._table, where))
+
+    def _before(self, tables: set[str]) -> tuple[dict[str, _Closer | None], dict[str, _Closer]]:
+        """Each table's closer on its last day before the period, and on its last posted day."""
+        lasts: dict[str, _Closer | None] = {}
+        posteds: dict[str, _Closer] = {}
+        end = self._period.first
+        for length in (2, 40, None):
+            if not end or tables <= posteds.keys():
+                break
+            start = length and add_days(end, -length)
+            earlier = self._opened(Period(start or None, add_days(end, -1)), "last_closer")
+            for day, table, why, closer in reversed(earlier):
+                lasts.setdefault(table, None if closer is None else _Closer(day, closer))
+                if not why and table in tables:
+                    posteds.setdefault(table, _Closer(day, closer))
+            end = start or None
+        return lasts, posteds
+
+    def _read_closers(self, day: str) -> dict[str, Posting]:
+        """The closer of each table's last opening that has one."""
+        closers = self._as_of.postings.in_period(
+            Period.of_day(day), self._table, f"kind = '{CLOSER}'"
+        )
+        return {
+            closer.table: closer for closer in sorted(standing(closers), key=lambda one: one.serial)
+        }
+
+    def _of_table_day(self, day: TableDay, own: _PostedDay) -> Iterator[Pair]:
+        opener, closer = day.openings[0].opener, cast(Posting, day.openings[-1].closer)
+        fills, credits = day.of_kind("fill"), day.of_kind("credit")
+        trays = [opener, closer, *fills, *credits]
+
+        def closer_of(earlier: _Closer | None) -> Posting:
+            return self._closers_on(earlier.day)[day.table] if earlier else opener
+
+        flows = own.flows
+        last = (
+            [closer_of(own.last)] if flows.first_inventory or flows.left_out or flows.short else []
+        )
+        posted = [closer_of(own.posted)] if flows.left_out else []
+        behind = last, posted + last, [*last, opener], fills, credits, day.counts, trays
+        for line, amount, postings in zip(TABLE_LINES, astuple(flows), behind, strict=True):
+            if amount:
+                positions = [at for one in postings if not one.is_void for at in one.positions]
+                yield Pair(_subject(day.day, day.table, day.table, line), amount, positions)
+
+
+def _subject(day: str, entry: str | None, table: str, line: tuple[str, str, str]) -> Subject:
+    memo, debit, credit = line
+    return Subject(day, entry, memo, of_table(debit, table), of_table(credit, table))
+
+
+def _of_markers(day: str, table: str, moved: Posting | Moved, positions: list[int]) -> list[Pair]:
+    line = marker_line(moved.kind, moved.nature, moved.movement, moved.holder)
+    entry = table if moved.kind in AT_A_TABLE else None
+    return [Pair(_subject(day, entry, table, line), moved.amount, positions)] if line else []
+
+
+def changed_days(as_of: AsOf, since: int, earlier: Journal, now: Journal) -> list[str]:
+    """The days whose entries may differ between an earlier position's journal and this one's."""
+    moved = {day for (day,) in as_of.postings.since(since, "DISTINCT day", "movement <> ''")}
+    return [
+        day
+        for day in now.days()
+        if day in moved
+        or earlier.posted.get(day) != now.posted.get(day)
+        or _waiting(earlier, day) != _waiting(now, day)
+    ]
+
+
+def _waiting(journal: Journal, day: str) -> set[str]:
+    return {table for on, table in journal.left_out if on == day}
+
+
+def changes(earlier: list[Pair], now: list[Pair]) -> list[Pair]:
+    """The pairs that, added to a day's earlier ones, give its present ones."""
+    then = {pair.subject: set(pair.positions) for pair in earlier}
+    present = {pair.subject: set(pair.positions) for pair in now}
+    reversals = (pair._replace(amount=-pair.amount) for pair in earlier)
+    return [
+        Pair(subject, amount, sorted(then.get(subject, set()) ^ present.get(subject, set())) or own)
+        for subject, amount, own in merged([*now, *reversals])
+    ]
+
+
+def merged(pairs: Iterable[Pair]) -> list[Pair]:
+    """One for each subject that does not come to nothing, by day and table, the cage's last."""
+    groups: dict[Subject, list[Pair]] = defaultdict(list)
+    for pair in pairs:
+        groups[pair.subject].append(pair)
+    return [
+        Pair(subject, amount, sorted({at for one in groups[subject] for at in one.positions}))
+        for subject in sorted(groups, key=lambda one: (one.day, one.table is None, one.table))
+        if (amount := sum(one.amount for one in groups[subject]))
+    ]

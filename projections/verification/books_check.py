@@ -1,0 +1,141 @@
+"""Checks the postings and the totals by working them out again, and comparing the rows.
+
+Each step reads the stored rows that it builds on, which an earlier step has checked. So nothing is
+copied, and no read transaction stays open for long.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice, zip_longest
+from typing import Any
+
+from msgspec import Struct
+
+from ledger import Refusal
+from ledger.batches import batches
+from ledger.evidence.problems import VerifyProblem
+from ledger.evidence.rule_check import IMPOSSIBLE_EVENT_ERRORS
+from ledger.store.log import Log
+from ledger.store.reader import EventReader
+from projections.books.bookkeeper import Bookkeeper
+from projections.books.index import Index
+from projections.books.posting_view import EVENTS_A_BATCH, Postings
+from projections.books.postings import POSTINGS, PostingReader
+from projections.books.snapshot import Snapshot
+from projections.books.totals import DAY_TOTALS, FINDINGS, MARKER_TERMS, terms_of, totals_of_day
+from projections.books.totals_view import MARKERS_A_READ, Totals, stored_sources
+from projections.books.touched import Touched, touched
+from projections.verification.view_check import being_rebuilt, beyond_the_end
+from projections.views.runner import Projection
+from projections.views.storage import View
+from projections.views.tables import Table, one_of
+
+
+class _Differs(Exception):
+    def __init__(self, problem: VerifyProblem) -> None:
+        self.problem = problem
+
+
+def check_books(log: Log, after: int) -> list[VerifyProblem]:
+    """Check what the events after a position gave, as far as the stored views have reached."""
+    try:
+        _PostingsCheck(log).run(after)
+        _TotalsCheck(log).run(after)
+    except _Differs as difference:
+        return [difference.problem]
+    return []
+
+
+class _Check:
+    kind: type[Projection]
+
+    def __init__(self, log: Log) -> None:
+        # The views may have gone beyond the events that are being verified.
+        self._log, self._db, self._reader = log, log.db, EventReader(Log(log.db))
+        self._view, self._reached = View(log.db, self.kind.name), 0
+
+    @contextmanager
+    def _reading(self) -> Iterator[int]:
+        """Gives the view's position, which holds inside the block."""
+        with self._db.transaction("read"):
+            position, size = self._view.position(), self._log.head().size
+            if not 0 <= position <= size:
+                raise _Differs(beyond_the_end(self._view, position, size))
+            if position < self._reached:
+                raise being_rebuilt(self._view)
+            self._reached = position
+            try:
+                yield position
+            except (*IMPOSSIBLE_EVENT_ERRORS, Refusal):
+                raise self._differs("rows that it is worked out from") from None
+
+    def _compare(self, due: Sequence[Struct], stored: Sequence[Struct], key: int) -> None:
+        """`key` is the number of columns that name a row."""
+        if due != stored:
+            pairs = (pair for pair in zip_longest(due, stored) if pair[0] != pair[1])
+            row: Any = next(filter(None, next(pairs)))
+            name = " ".join(str(getattr(row, f)) for f in islice(row.__struct_fields__, key))
+            raise self._differs(f"`{name}`", row.position if self.kind is Postings else None)
+
+    def _differs(self, where: str, position: int | None = None) -> _Differs:
+        fault = f"the view {self._view.name} differs from the events at {where}"
+        return _Differs(VerifyProblem("view", position, f"{fault}; run `pitledger rebuild`"))
+
+
+class _PostingsCheck(_Check):
+    kind = Postings
+
+    def run(self, after: int) -> None:
+        bookkeeper = Bookkeeper(self._reader, View(self._db, Index.name))
+        with self._reading() as end:
+            for outside in ("position < 1", f"position > {end}") if end else ():
+                self._compare([], POSTINGS.select(self._db, f"{outside} LIMIT 1"), 2)
+        for start in range(after, end, EVENTS_A_BATCH):
+            last = min(end, start + EVENTS_A_BATCH)
+            with self._reading():
+                due = bookkeeper.book(PostingReader([(self._db, start)]), last)
+                stored = POSTINGS.select(self._db, "position > ? AND position <= ?", start, last)
+                self._compare(due, stored, 2)
+
+
+class _TotalsCheck(_Check):
+    kind = Totals
+    _snapshot: Snapshot | None = None
+
+    def run(self, after: int) -> None:
+        with self._reading() as position:
+            if position <= after:
+                return
+            due = touched(self._at(position), after, self._db)
+            if not after:
+                due = self._with_all_stored(due)
+        for day, tables in due.tables_by_day().items():
+            with self._reading() as position:
+                totals, findings = totals_of_day(self._at(position), day, tables, to_store=True)
+                self._compare(totals, self._stored(DAY_TOTALS, day, tables), 2)
+                self._compare(findings, self._stored(FINDINGS, day, tables), 2)
+        for markers in batches(sorted(due.markers), MARKERS_A_READ):
+            with self._reading() as position:
+                found = (
+                    MARKER_TERMS.select(self._db, where, *some)
+                    for where, some in one_of("marker", markers)
+                )
+                self._compare(
+                    terms_of(self._at(position), markers), [t for own in found for t in own], 1
+                )
+
+    def _stored(self, table: Table[Any], day: str, tables: set[str] | None) -> list[Struct]:
+        rows = table.select(self._db, "day = ?", day)
+        return [row for row in rows if tables is None or row.table in tables]
+
+    def _at(self, position: int) -> Snapshot:
+        if self._snapshot is None or self._snapshot.position != position:
+            self._snapshot = Snapshot(stored_sources(self._reader, self._db), position)
+        return self._snapshot
+
+    def _with_all_stored(self, due: Touched) -> Touched:
+        """So that a row which no event gives is found too."""
+        sql = f"SELECT day FROM {DAY_TOTALS.name} UNION SELECT day FROM {FINDINGS.name}"
+        days = {day for (day,) in self._db.query_values(sql)}
+        markers = {m for (m,) in self._db.query_values(f"SELECT marker FROM {MARKER_TERMS.name}")}
+        return Touched(due.whole_days | days, set(), due.markers | markers)

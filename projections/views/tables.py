@@ -1,0 +1,46 @@
+"""The rows of a view that has SQL tables of its own, as structs."""
+
+from collections.abc import Collection, Iterable, Iterator
+from itertools import starmap
+from typing import Generic, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from ledger.batches import batches
+from ledger.store.database import Database
+from ledger.store.sqlite import SQLite
+from ledger.store.upgrade import ADDED_TABLES
+
+R = TypeVar("R", bound=Struct)
+T = TypeVar("T")
+_VALUES_A_QUERY = 500
+
+
+class Table(Generic[R]):
+    """A table in `ledger/store/books.sql`. Its columns are the fields of `row`, in their order."""
+
+    def __init__(self, name: str, row: type[R]) -> None:
+        self.name, self.row = name, row
+        self.columns = ", ".join(row.__struct_encode_fields__)
+
+    def insert(self, db: Database, rows: Iterable[R]) -> None:
+        db.insert_values(self.name, list(map(astuple, rows)))
+
+    def select(self, db: Database, where: str, *parameters: object) -> list[R]:
+        """The rows in the order of their first columns, which are their key."""
+        rows = db.query_values(f"SELECT {self.columns} FROM {self.name} WHERE {where}", *parameters)
+        return list(starmap(self.row, sorted(rows)))
+
+
+def one_of(column: str, values: Collection[T]) -> Iterator[tuple[str, list[T]]]:
+    """Conditions that a column has one of these values, each with its parameters."""
+    for some in batches(values, _VALUES_A_QUERY):
+        yield f"{column} IN ({','.join('?' * len(some))})", some
+
+
+def scratch_tables() -> Database:
+    """Empty tables in a temporary file, for rows that cannot or must not be stored."""
+    db = SQLite(None)
+    db.run_script(ADDED_TABLES["postings"]["sqlite"])
+    return db
