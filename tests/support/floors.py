@@ -1,0 +1,263 @@
+"""Every kind of seeded, disordered floor, by name."""
+
+import json
+from collections.abc import Callable
+from contextlib import contextmanager, suppress
+from datetime import date, datetime, timedelta
+from itertools import count
+from random import Random
+from typing import NamedTuple
+
+from cli.simulator import simulate
+from cli.simulator.mishaps import CHANCES, Mishaps
+from ledger import Ledger, Refusal
+from ledger.days import simulated_time
+from ledger.importing.importer import Importer
+from ledger.importing.line import Line
+from tests.support.disorder import disorder
+from tests.support.long_floor import LongFloor
+from tests.support.month import MessyFloor
+from tests.support.posting import LiveTable, post_each
+from tests.support.records import BANKER_WINS, PLAYER_WINS, SLIP, TIE, TWO, WHY
+
+LATER = "2026-06-01T12:00:00.000000Z"
+
+
+class UnrulyFloor:
+    """Two tables post four days in little order, while the offices answer and mend.
+
+    So records are held, openings are superseded, and play is placed late. Times are whole hours,
+    so that money often has the very time of an opener or a closer.
+    """
+
+    TABLES, PATRONS, FIRST, HOURS = ("B1", "B2"), ("P1", "P2", "P3"), datetime(2026, 1, 30), 96
+
+    def __init__(self, ledger, seed, tries=220):
+        self.ledger, self.random, self.post = ledger, Random(seed), LiveTable(ledger)
+        self.pick, self.numbers = self.random.choice, count(1)
+        self.taken = {kind: [] for kind in ("money", "opener", "closer", "bet", "request", "other")}
+        self.markers, self.holds, self.rounds = [], [], dict.fromkeys(self.TABLES, 0)
+        acts = [
+            *[self._money, self._play, self._mend] * 4,
+            *[self._marker, self._answer_hold] * 3,
+            *[self._opener, self._closer, self._move_tray, self._office] * 2,
+            self._cage,
+            self._sign,
+            lambda: self.random.random() < 0.3 and self._bad_line(),
+        ]
+        for step in range(tries):
+            hour = step * self.HOURS // tries + self.pick([0] * 8 + [-1, -2, -9, -26, 20])
+            self.table, self.hour = self.pick(self.TABLES), hour
+            with suppress(Refusal):
+                self.pick(acts if step > 2 else [self._opener])()
+
+    def _time(self, shift=0):
+        return (self.FIRST + timedelta(hours=(self.hour + shift) % self.HOURS)).isoformat()
+
+    def _day(self):
+        return self._time(self.pick([0, -6, -24]))[:10]
+
+    def _amount(self):
+        return self.pick([self.random.randint(1, 999), 4800, 9500, 10_500])
+
+    def _send(self, kept_as, type, /, **fields):
+        id = self.post(type, **{"at": self._time(), "table": self.table} | fields)
+        (self.holds if id in self.post.held else self.taken[kept_as]).append(id)
+        return id
+
+    def _enter(self, type, /, **fields):
+        """As an office does: at no table, and refused rather than held."""
+        record = self.post.make(type, **{"at": self._time(), "table": None} | fields)
+        self.ledger.submit(record)
+        return record["id"]
+
+    def _amend(self, kind, type="correct", **fields):
+        if self.taken[kind]:
+            self._enter(type, of=self.pick(self.taken[kind][-12:]), **fields, **WHY)
+
+    def _opener(self):
+        rules, shift = self.pick([{"commission_due": "marked"}, {}]), self.pick([None, "a", "b"])
+        day = self.pick([None, None, None, self._day()])
+        self._send("opener", "open_table", amount=self._amount(), rules=rules, shift=shift, day=day)
+        if self.random.random() < 0.7:
+            self._send("other", "shuffle", shoe=next(self.numbers), decks=8)
+
+    def _closer(self):
+        self._send("closer", "close_table", amount=self.pick([0, self._amount(), self._amount()]))
+        if self.random.random() < 0.3:
+            self._money()
+        if self.random.random() < 0.6:
+            self._opener()
+
+    def _money(self):
+        slip = {"slip": self.pick([1, *[next(self.numbers)] * 5]), "signed": SLIP}
+        request = self.pick([None, *self.taken["request"][-1:]])
+        kept_as, type, fields = self.pick(
+            [
+                *[("money", "buy_in", {"patron": self.pick([None, *self.PATRONS])})] * 2,
+                ("money", self.pick(["fill", "credit"]), slip | {"request": request}),
+                ("money", "count", {"day": self._day(), "shift": self.pick([None, None, "a"])}),
+                ("request", "request", {"kind": self.pick(["fill", "credit"])}),
+            ]
+        )
+        self._send(kept_as, type, amount=self._amount(), **fields)
+
+    def _play(self):
+        self.rounds[self.table] += 1
+        round = self.rounds[self.table]
+
+        def bet():
+            stake = {"amount": self._amount(), "tender": self.pick(["cash", "cash", "chips"])}
+            patron = self.pick(["P1", *self.PATRONS])
+            return self._send("bet", "bet", round=round, on="banker", patron=patron, **stake)
+
+        first = bet()
+        if self.random.random() < 0.15:
+            self._send("other", "cancel_bet", bet=first)
+        player, banker = self.pick([BANKER_WINS, BANKER_WINS, PLAYER_WINS, TIE])
+        if self.random.random() < 0.9:
+            self._send("other", "deal", round=round, player=player, banker=banker)
+        if self.random.random() < 0.25:
+            bet()
+        if self.random.random() < 0.3:
+            type = self.pick(["collect_commission", "waive_commission"])
+            self._send("money", type, patron="P1", amount=1)
+
+    def _marker(self):
+        """Some steps of a marker's life. Its issue may be among the later ones, or never come."""
+        if len(self.markers) < 2 or self.random.random() < 0.3:
+            self.markers.append(next(self.numbers))
+        issue = {"patron": self.pick(self.PATRONS), "amount": 9000}
+        steps = [
+            ("issue_marker", issue | {"kind": self.pick(["credit"] * 3 + ["front_money"])}),
+            ("repay_marker", {"tender": self.pick(["cash", "chips"])}),
+            ("transfer_marker", {"amount": None}),
+            ("cage", {"kind": "marker_payment", "table": self.pick([None, None, self.table])}),
+            ("write_off", {"table": None, **WHY}),
+        ]
+        marker = self.pick([*self.markers[-2:], self.markers[-1]])
+        for type, fields in steps:
+            if self.random.random() < 0.4:
+                paid = {"marker": marker, "amount": self.pick([500, 1000, 3000])}
+                self._send("money", type, **paid | fields)
+
+    def _cage(self):
+        kind = self.pick(["deposit", "chip_redemption", "marker_payment"])
+        who = {"patron": self.pick([None, *self.PATRONS]), "table": self.pick([None, self.table])}
+        self._send("money", "cage", kind=kind, amount=self._amount(), **who)
+
+    def _mend(self):
+        earlier = self._time(-self.random.randrange(30))
+        kind, fields = self.pick(
+            [
+                (self.pick(["money", "opener", "closer"]), {"amount": self._amount()}),
+                *[(self.pick(["money", "bet"]), {"to_time": earlier})] * 2,
+                ("money", {"to_table": self.pick([*self.TABLES, "B3"])}),
+                ("money", {"to_day": self._day()}),
+                *[(self.pick(["money", "money", "request"]), {"type": "void"})] * 2,
+                (self.pick(["money", "bet"]), {"tender": self.pick(["cash", "chips"])}),
+                (self.pick(["money", "bet"]), {"patron": self.pick(self.PATRONS)}),
+            ]
+        )
+        self._amend(kind, **fields)
+
+    def _move_tray(self):
+        """Most are refused, since openings may not overlap."""
+        kind = self.pick(["opener", "opener", "closer"])
+        if not self.taken[kind]:
+            return
+        id = self.pick(self.taken[kind][-5:])
+        was = datetime.fromisoformat(next(r["at"] for r in self.post.sent if r["id"] == id))
+        to = was + timedelta(hours=self.pick([-7, -2, -1, 1, 2, 7, 50]))
+        both = {"to_time": to.isoformat(), "closer_time": (to + timedelta(hours=3)).isoformat()}
+        ways = [{"to_time": to.isoformat()}, both, {"to_day": self._day()}]
+        self._enter("correct", of=id, **self.pick(ways if kind == "opener" else ways[:1]), **WHY)
+
+    def _answer_hold(self):
+        if self.holds:
+            type = self.pick(["release", "release", "dismiss", "correct"])
+            whose = {"patron": self.pick(self.PATRONS)} if type == "correct" else {}
+            self._enter(type, of=self.pick(self.holds[-6:]), **whose, **WHY)
+
+    def _office(self):
+        one, other = self.random.sample(self.PATRONS, 2)
+        filing = {"bsa_id": f"{next(self.numbers):014}", "position": self.ledger.position}
+        request = {"request": self.pick(self.taken["request"] or ["none"])}
+        limit = {"patron": one, "amount": 5000, "day": self.pick([None, self._day()])}
+        type, fields = self.pick(
+            [
+                ("set_credit_limit", limit | {"signed": TWO}),
+                ("link_patron", {"patron": one, "same_as": other}),
+                ("file_ctr", {"day": self._day(), "patron": one, **filing}),
+                ("acknowledge_request", request),
+                ("decline_request", request | {"reason": "over par"}),
+                ("gap", {"table": self.table, "reason": "a reason"}),
+                ("staff", {"table": self.table, "dealer": self.pick(["D1", "D2"])}),
+            ]
+        )
+        self.taken["money"] += [self._enter(type, **fields)] * (self.random.random() < 0.5)
+
+    def _sign(self):
+        self._enter("close_day", day=self._day(), signed=TWO)
+
+    def _bad_line(self):
+        record = self.post.make("buy_in", at=self._time(), table=self.table, amount="plenty")
+        with Importer(self.ledger, quarantine=True) as importer:
+            importer.run("bad.jsonl", [Line(1, json.dumps(record).encode())])
+
+
+def unreliable_tables(ledger, seed):
+    """A simulated table's two days, as they come through a bad network and a bad clock."""
+    post_each(ledger, Mishaps(seed, CHANCES).upon(simulate(1, 2, seed, 1)))
+
+
+class Floor(NamedTuple):
+    fill: Callable[[Ledger, int], object]
+    first_day: str
+    length: int
+    now: str = LATER
+    """When its records are recorded."""
+
+    @property
+    def days(self):
+        """Those on which most of it happens."""
+        first = date.fromisoformat(self.first_day)
+        return [(first + timedelta(n)).isoformat() for n in range(self.length)]
+
+
+FLOORS = {
+    "disorder": Floor(disorder, "2026-01-04", 4),
+    "messy": Floor(MessyFloor, "2026-01-27", 10),
+    "long": Floor(LongFloor, "2026-01-27", 16),
+    "unruly": Floor(UnrulyFloor, "2026-01-29", 5),
+    # Its last days are dated in the future.
+    "ahead": Floor(UnrulyFloor, "2026-01-29", 5, "2026-01-31T20:00:00.000000Z"),
+    "mishaps": Floor(unreliable_tables, "2026-01-04", 4),
+}
+
+
+@contextmanager
+def floor_in(db, key, name, seed, prepare=lambda ledger: None):
+    """A new ledger with a floor in it. `prepare` is given the ledger while it is empty."""
+    floor = FLOORS[name]
+    with simulated_time(floor.now):
+        ledger = Ledger.create(db, key, timezone="America/Los_Angeles", name="Test House")
+    with ledger:
+        with simulated_time(floor.now):
+            prepare(ledger)
+            floor.fill(ledger, seed)
+        yield ledger
+
+
+def cases(sqlite, postgres):
+    """Parameters for `stored_floor`, from the floors for each database, such as `long-0`."""
+    return [f"sqlite-{one}" for one in sqlite.split()] + [f"postgres-{o}" for o in postgres.split()]
+
+
+def stored_floor(request, prepare=lambda ledger: None):
+    """For a fixture of any scope, whose parameter is one of `cases`."""
+    kind, name, seed = request.param.split("-")
+    folder = request.getfixturevalue("tmp_path_factory").mktemp("floor")
+    is_file = kind == "sqlite"
+    db = folder / "ledger.db" if is_file else request.getfixturevalue("postgres").new_database()
+    return floor_in(db, folder / "signing.key", name, int(seed), prepare)
