@@ -55,13 +55,14 @@ _KEYS = {
     "day": "day",
     "month": "substr(day, 1, 7)",
     "table": "table_name",
+    "line": "CAST(1000000 + n AS text)",
     "shift": "shift",
     "game": "game",
 }
 _STAGES = " ".join(f"WHEN '{status}' THEN {stage}" for stage, status in enumerate(STATUSES))
 _STATE = f"max(day), min(CASE status {_STAGES} END), max(signers), max(game)"
 # The least and the greatest of these texts are of the first and the last line that has an opener.
-_LINE = "day || CAST(1000000 + n AS text) || ':'"
+_LINE = f"day || {_KEYS['line']} || ':'"
 _TRAYS = (
     f"min({_LINE} || CAST(opener AS text)), "
     f"max(CASE WHEN opener IS NOT NULL THEN {_LINE} || coalesce(CAST(closer AS text), '') END)"
@@ -89,7 +90,10 @@ class _Part(NamedTuple):
 
 
 class Grouped:
-    """A period's lines, added up by some of `day`, `month`, `table`, `shift` and `game`."""
+    """A period's lines, added up by some of `day`, `month`, `table`, `line`, `shift` and `game`.
+
+    A `line` is the place of a shift in its table's day.
+    """
 
     def __init__(
         self,

@@ -33,7 +33,7 @@ class Grouping(NamedTuple):
 GROUPINGS = {
     None: Grouping(("day", "table"), ("table",)),
     "day": Grouping(("day",), ()),
-    "shift": Grouping(("day", "table", "shift"), ("table", "shift")),
+    "shift": Grouping(("day", "table", "line", "shift"), ("table", "shift")),
     "table": Grouping(("table",), ("table",)),
     "game": Grouping(("game",), ("game",)),
     "month": Grouping(("month",), ()),
@@ -189,7 +189,7 @@ class _Changes(NamedTuple):
 
 def _changes(as_of: AsOf, day: str, grouped: _Grouper, by_shift: bool) -> _Changes:
     """How a day's figures differ from those at its last sign-off."""
-    period, keys = Period.of_day(day), ("table", "shift") if by_shift else ("table",)
+    period, keys = Period.of_day(day), ("table", "line", "shift") if by_shift else ("table",)
     signed = as_of.earlier(as_of.signings(period)[day][-1].position)
     both = [grouped(when, period, keys=keys) for when in (signed, as_of)]
     was, now = ({key: _figures(sums) for key, sums in own.sums().items()} for own in both)
