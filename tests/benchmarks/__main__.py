@@ -188,9 +188,12 @@ class Bench:
 
     def http(self):
         runs = {False: [], True: []}
+        pages = []
         for browsed in (False, True) * self.runs:
             figures = http_load.measure(self.empty(), self.key, browsed=browsed)
             runs[browsed].append(figures["p99_ms"])
+            if browsed:
+                pages.append((figures["page_p50_p99_ms"][0], figures["quiet_page_p50_p99_ms"][0]))
             self.show(
                 "500 tables over HTTP for a minute" + f", {screens.PEOPLE} browsing" * browsed,
                 ", ".join(f"{k} {v}" for k, v in figures.items()),
@@ -198,6 +201,10 @@ class Bench:
         alone, beside = (median(runs[browsed]) for browsed in (False, True))
         self.show(
             "The tables' p99 while people browse, ms", beside, f"{alone} alone", beside / alone
+        )
+        busy, quiet = map(median, zip(*pages, strict=True))
+        self.show(
+            "A page while 500 tables post, ms", f"{busy:.0f}", f"{quiet:.0f} quiet", busy / quiet
         )
 
 

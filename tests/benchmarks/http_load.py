@@ -29,6 +29,7 @@ _ZONE = "America/Los_Angeles"
 _HANDS = BANKER_WINS, (["2H", "3D", "4S"], ["AH", "2S", "5C"])
 _LENGTH = re.compile(rb"content-length: (\d+)")
 _PATIENCE_SECONDS = 60
+_QUIET_SECONDS = 30
 # All of them are of the day that is being played.
 _BROWSED = [
     f"{screen}day={DAY}"
@@ -65,15 +66,19 @@ def measure(db: str, key: Path, seconds: int = 60, browsed: bool = False) -> dic
                 opening = [record(table, step) for step in range(start)]
                 server.post(opening, token).raise_for_status()
             before = ledger.position
-            pages = []
+            pages, quiet_pages = [], []
             with screens.browsing(server, _BROWSED, pages) if browsed else nullcontext():
                 latencies, took = uvloop.run(_drive(server.port, plans))
+            if browsed:
+                # The same people open the same pages, now that no table posts.
+                with screens.browsing(server, _BROWSED, quiet_pages):
+                    sleep(_QUIET_SECONDS)
             server.stop()
         stored = ledger.position - before
     p50, p99 = _percentiles(latencies)
     bare_p50, bare_p99 = _percentiles(_bare_commits(db))
     requests = sum(map(len, plans))
-    return {
+    figures = {
         "events_a_second": round(stored / max(took, seconds)),
         "requests": requests,
         "errors": requests - len(latencies),
@@ -81,7 +86,12 @@ def measure(db: str, key: Path, seconds: int = 60, browsed: bool = False) -> dic
         "p99_ms": p99,
         "bare_commit_p50_ms": bare_p50,
         "bare_commit_p99_ms": bare_p99,
-    } | ({"pages": len(pages), "page_p50_p99_ms": _percentiles(pages)} if browsed else {})
+    }
+    if browsed:
+        figures["pages"] = len(pages)
+        figures["page_p50_p99_ms"] = _percentiles(pages)
+        figures["quiet_page_p50_p99_ms"] = _percentiles(quiet_pages)
+    return figures
 
 
 def _play():
