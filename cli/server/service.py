@@ -21,8 +21,8 @@ from ledger.writer import Stored
 
 T = TypeVar("T")
 
-# Readers fold what is new for themselves, so this only keeps their share small.
-_UPKEEP_SECONDS = 60
+# Our readers fold what is new for themselves. Those who read the views by SQL cannot.
+_UPKEEP_SECONDS = 15
 
 
 class Service:
@@ -38,6 +38,8 @@ class Service:
         key = writer.keys.path if writer.keys else None
         self.page_workers = Workers(db, key, limits.PAGE_NICENESS)
         self.job_workers = Workers(db, key, limits.PAGE_NICENESS)
+        # So has the upkeep of views, which long reports would otherwise hold up for minutes.
+        self._upkeep_workers = Workers(db)
         # Each check of a password takes a core and 64 MiB.
         self._passwords = ThreadPoolExecutor(1)
         self.metrics = Metrics()
@@ -79,6 +81,7 @@ class Service:
                 await self.count_refusal()
             for workers in (self.workers, self.page_workers, self.job_workers):
                 workers.close()
+            self._upkeep_workers.close()
 
     def close(self) -> None:
         """Close the connections. It waits for any thread that is using one."""
@@ -106,7 +109,7 @@ class Service:
         while True:
             await asyncio.sleep(_UPKEEP_SECONDS)
             try:
-                await self.workers.run(projections.catch_up)
+                await self._upkeep_workers.run(projections.catch_up)
             except Unavailable as error:
                 log("views not caught up", logging.WARNING, cause=str(error))
             except Exception:

@@ -1,6 +1,7 @@
 """What a real server would take a minute, or thousands of clients, to show."""
 
 import asyncio
+import time
 from contextlib import closing
 
 import pytest
@@ -12,24 +13,54 @@ from cli.server.problems import HttpProblem
 from cli.server.requests import read_body
 from projections.upkeep import PROJECTIONS
 from projections.views.storage import View
-from tests.support.records import Script
-from tests.support.server import eventually
+from tests.support.records import TIE, Script
+from tests.support.server import Server, eventually
+
+
+def has_caught_up(ledger):
+    return {View(ledger.database, k.name).position() for k in PROJECTIONS} == {ledger.position}
 
 
 def test_views_catch_up_with_no_reader(stored, db, monkeypatch):
     monkeypatch.setattr(service, "_UPKEEP_SECONDS", 0.05)
     Script(stored).open()
 
-    def caught_up():
-        return {View(stored.database, k.name).position() for k in PROJECTIONS} == {stored.position}
-
     async def run():
         with closing(service.Service(db, stored)) as own:
             async with own.running(None):
-                await asyncio.to_thread(eventually, caught_up)
+                await asyncio.to_thread(eventually, lambda: has_caught_up(stored))
 
-    assert not caught_up()
+    assert not has_caught_up(stored)
     asyncio.run(run())
+
+
+def endless_report(ledger):
+    time.sleep(600)
+
+
+def test_views_catch_up_while_reports_take_every_worker(stored, db, monkeypatch):
+    monkeypatch.setattr(service, "_UPKEEP_SECONDS", 0.05)
+    send = Script(stored).open()
+
+    async def run():
+        with closing(service.Service(db, stored)) as own:
+            reports = [asyncio.create_task(own.workers.run(endless_report)) for _ in range(4)]
+            async with own.running(None):
+                for number in (1, 2):
+                    send.deal(number, TIE)
+                    await asyncio.to_thread(eventually, lambda: has_caught_up(stored))
+                assert not any(report.done() for report in reports)
+                for report in reports:
+                    report.cancel()
+                await asyncio.wait(reports)
+
+    asyncio.run(run())
+
+
+def test_a_real_server_brings_the_views_up_to_date_within_half_a_minute(stored, db):
+    with Server(db, stored.keys.path):
+        Script(stored).open()
+        eventually(lambda: has_caught_up(stored), seconds=30)
 
 
 def test_a_full_queue_turns_away_only_what_does_not_fit():
