@@ -16,6 +16,7 @@ from ledger.events.amendments import RecordCorrected, subject
 from ledger.store.reader import EventReader
 from projections.books.index import NO_DAY, Index, keys_of
 from projections.books.moved_openings import Moves
+from projections.books.shoe_fold import bookmarked_summary
 from projections.books.stakes import Stakes, stakes_in
 from projections.play.summary import Summary, summarise
 from projections.views.runner import advance, current_view
@@ -143,6 +144,8 @@ class AsOf:
         for key, (first, data) in sorted(rows.items(), key=lambda row: row[1][0]):
             if first <= self.position:
                 stream, summary = key.removeprefix("shoe/"), decode_row(data, Summary)
+                if summary.last > self.position:
+                    summary = bookmarked_summary(self.reader, self.view, stream) or summary
                 if summary.last > self.position or summary.days() & former:
                     events = self.reader.in_streams([stream])
                     summary = summarise(self._shoe_of(stream, events), events[-1].position)

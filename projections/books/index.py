@@ -17,9 +17,10 @@
     table/TABLE          a table that a record names
     shoe/STREAM          a shoe's summary
     stakes/STREAM        each patron's stakes on the two hands in a shoe
+    bookmark/STREAM      where the fold of a live shoe goes on from: see `shoe_fold`
     owed/STREAM          an opening's changes in marked commission, by day and account
 
-Only the last three kinds ever change, and they name the last event in them. So the same
+Only the last four kinds ever change, and they name the last event in them. So the same
 rows answer for any earlier position, by folding again only the streams that have moved since.
 
 `marker_terms` adds rows of its own, and deletes one kind: `finish` gives those as `DELETED`.
@@ -36,7 +37,6 @@ from msgspec import Struct, json
 
 from ledger.aggregates.base import Aggregate
 from ledger.aggregates.imported_shoe import MOST_ROUNDS
-from ledger.aggregates.shoe_state import ShoeState
 from ledger.events import Event, cash, streams
 from ledger.events.amendments import RecordCorrected, filed_day, time_ahead
 from ledger.events.compliance import PatronLinked
@@ -52,8 +52,7 @@ from ledger.events.tables import (
 )
 from ledger.store.reader import EventReader
 from projections.books.marker_terms import days_stated, term_rows
-from projections.books.stakes import stakes_in
-from projections.play.summary import summarise
+from projections.books.shoe_fold import Bookmarks, ShoeFold
 from projections.views.runner import Projection
 from projections.views.storage import View, ViewRows
 
@@ -107,13 +106,14 @@ def keys_of(kind: str, name: str) -> str:
 
 
 class Index(Projection):
-    name = "books.6"
+    name = "books.7"
 
     def __init__(self, reader: EventReader, view: View) -> None:
         super().__init__(reader, view)
         # Shoes that `verify` has just replayed, which this projection then need not replay.
         self.replayed: Mapping[str, Aggregate] = {}
-        self._shoes: dict[str, ShoeState] = {}
+        self._shoes: dict[str, ShoeFold] = {}
+        self._bookmarks = Bookmarks(reader, view)
         self._moved: dict[str, int] = {}
         self._owed: dict[str, Owed] = {}
         self._listed: set[_Envelope] = set()
@@ -129,6 +129,7 @@ class Index(Projection):
             envelopes.add((stream, e.day, e.clock_day, e.table, e.source, patron))
             if at and at > e.recorded_at:
                 self._flag_if_ahead(e)
+        self._shoes |= self._bookmarks.folds(events, [s for s in by_stream if s not in self._shoes])
         for stream, own in by_stream.items():
             if stream.startswith(streams.SHOES):
                 self._play(stream, own)
@@ -153,7 +154,7 @@ class Index(Projection):
         return super().finish()
 
     def events_held(self) -> int:
-        return sum(shoe.version for shoe in self._shoes.values())
+        return sum(fold.shoe.version for fold in self._shoes.values())
 
     def _sweep(self) -> None:
         """Do the work that costs a whole stream, however few of its events are new."""
@@ -162,7 +163,7 @@ class Index(Projection):
         self._outside_play.clear()
         self._unswept = 0
         for stream in list(self._moved):
-            if (shoe := self._shoes[stream]).ended or len(shoe.rounds) >= MOST_ROUNDS:
+            if (shoe := self._shoes[stream].shoe).ended or len(shoe.rounds) >= MOST_ROUNDS:
                 self._summarise([stream])
                 del self._shoes[stream]
         if len(self._shoes) + len(self._owed) > _MOST_STREAMS:
@@ -184,22 +185,18 @@ class Index(Projection):
             self.changes[streams.name("table", table)] = 0, b""
         if patron:
             self._name(patron, day, stream)
-        if shoe := self._shoes.get(stream):
+        if fold := self._shoes.get(stream):
             for one in (day or NO_DAY, *filter(None, [clock_day])):
-                self.changes[f"played/{one}/{short(stream)}"] = shoe.first.position, b""
+                self.changes[f"played/{one}/{short(stream)}"] = fold.shoe.first.position, b""
 
     def _name(self, patron: str, day: str | None, stream: str) -> None:
         self.changes[f"{keys_of('patron', patron)}{day or NO_DAY}/{short(stream)}"] = 0, b""
 
     def _play(self, stream: str, events: list[Event]) -> None:
-        shoe, last = self.replayed.get(stream), events[-1]
-        if not (isinstance(shoe, ShoeState) and shoe.version == last.version):
-            shoe = self._shoes.get(stream)
-            if shoe is None or shoe.version != events[0].version - 1:
-                shoe = ShoeState(stream).replay(self._before(events[0]))
-            shoe.replay(events)
-        self._shoes[stream], self._moved[stream] = shoe, last.position
-        for day, event in reversed(shoe.cash):
+        fold = self._shoes.get(stream) or ShoeFold(self.reader, stream)
+        fold.add(events, self.replayed.get(stream))
+        self._shoes[stream], self._moved[stream] = fold, events[-1].position
+        for day, event in reversed(fold.shoe.cash):
             if event.position < events[0].position:
                 break
             self._file(day, event)
@@ -256,6 +253,5 @@ class Index(Projection):
 
     def _summarise(self, names: list[str]) -> None:
         for stream in names:
-            shoe, last = self._shoes[stream], self._moved.pop(stream)
-            for kind, row in (("shoe", summarise(shoe, last)), ("stakes", stakes_in(shoe, last))):
-                self.changes[f"{kind}/{short(stream)}"] = shoe.first.position, json.encode(row)
+            del self._moved[stream]
+            self.changes.update(self._shoes[stream].rows())

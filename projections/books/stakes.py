@@ -1,7 +1,5 @@
 """What each patron staked on Player and on Banker in a shoe. Alerts read this, and not the shoe."""
 
-from collections import defaultdict
-
 from msgspec import Struct
 
 from ledger.aggregates.shoe_state import ShoeState
@@ -24,10 +22,17 @@ class Stakes(Struct, array_like=True):
 
 
 def stakes_in(shoe: ShoeState, last: int) -> Stakes:
-    days: dict[str, DayStakes] = defaultdict(lambda: DayStakes(0, defaultdict(list)))
+    stakes = Stakes(last, {})
+    add_stakes(stakes.by_day, shoe)
+    return stakes
+
+
+def add_stakes(by_day: dict[str, DayStakes], shoe: ShoeState) -> None:
+    """Add a whole shoe, or a shoe that holds only the rounds after those already added."""
     for round in shoe.rounds.values():
         if round.bets and round.is_decided:
-            own = days[round.context.day or ""]
+            day = round.context.day or ""
+            own = by_day.get(day) or by_day.setdefault(day, DayStakes(0, {}))
             for bet in round.bets:
                 placed = bet.placed
                 if bet.result == "cancelled":
@@ -36,7 +41,6 @@ def stakes_in(shoe: ShoeState, last: int) -> Stakes:
                     own.largest_bet = placed.amount
                 if placed.patron and placed.on in ("player", "banker"):
                     on_player = placed.amount * (placed.on == "player")
-                    own.patrons[placed.patron].append(
+                    own.patrons.setdefault(placed.patron, []).append(
                         (round.number, on_player, placed.amount - on_player, placed.position)
                     )
-    return Stakes(last, days)

@@ -6,7 +6,7 @@ from hashlib import sha256
 from itertools import groupby
 
 from ledger.aggregates.rounds import DealingContext, Round
-from ledger.aggregates.shoe_state import ShoeState
+from ledger.aggregates.shoe_state import Interruption, ShoeState
 from ledger.baccarat.cards import VALUE, could_be, excess, read_card
 from ledger.events import Event, play
 from ledger.events.office import ExceptionCode
@@ -14,9 +14,26 @@ from projections.finding import Finding, people
 from projections.play.drawn import BREAK, HIDDEN
 from projections.wording import held_in_words, some
 
+# A summary lists the findings of single rounds first, and then these groups in turn.
+_GROUPS: dict[ExceptionCode, int] = {
+    "inferred-shoe": 1,
+    "wrong-clock": 1,
+    "no-opening": 1,
+    "void-round": 2,
+    "irregularity": 2,
+    "round-gap": 3,
+    "past-cut-card": 4,
+    "commitment-mismatch": 5,
+}
 
-def findings_in(shoe: ShoeState, drawn: list[str]) -> Iterator[Finding]:
-    """`drawn` are the shoe's `cards_drawn`."""
+
+def in_order(findings: list[Finding]) -> list[Finding]:
+    """A shoe's findings in one order, whether its rounds were checked together or in parts."""
+    return sorted(findings, key=lambda finding: _GROUPS.get(finding.code, 0))
+
+
+def findings_in(shoe: ShoeState, drawn: list[str], first_round: int) -> Iterator[Finding]:
+    """`drawn` are the shoe's `cards_drawn`. `first_round` is the number that is due first."""
     for round in shoe.rounds.values():
         if round.bets:
             yield from _bets(shoe, round)
@@ -30,7 +47,7 @@ def findings_in(shoe: ShoeState, drawn: list[str]) -> Iterator[Finding]:
         elif isinstance(event, play.IrregularityRuled):
             message = f"{_name(shoe, event.round)} went on after a ruling: {event.reason}"
             yield _finding("irregularity", event, context, message, "a regular deal", "a ruling")
-    yield from _skipped_rounds(shoe)
+    yield from _skipped_rounds(shoe, first_round)
     yield from _past_cut_card(shoe)
     if shoe.ended and shoe.ended.order is not None and (fault := _broken_commitment(shoe, drawn)):
         message = f"Shoe {shoe.label}: {fault[0]}"
@@ -139,14 +156,14 @@ def _bets(shoe: ShoeState, round: Round) -> Iterator[Finding]:
                 )
 
 
-def _skipped_rounds(shoe: ShoeState) -> Iterator[Finding]:
+def _skipped_rounds(shoe: ShoeState, first_round: int) -> Iterator[Finding]:
     # A reported gap already accounts for the rounds that it hid.
     gaps = {
         interruption.round
         for interruption in shoe.interruptions
         if isinstance(interruption.event, play.PlayInterrupted)
     }
-    expected = 1
+    expected = first_round
     for round in shoe.rounds.values():
         if round.number != expected and expected - 1 not in gaps:
             message = f"Shoe {shoe.label} skips to round {round.number} where {expected} was due"
@@ -155,8 +172,13 @@ def _skipped_rounds(shoe: ShoeState) -> Iterator[Finding]:
         expected = round.number + 1
 
 
+def cut_card(shoe: ShoeState) -> Interruption | None:
+    """When the cut card first showed, if it has."""
+    return next((a for a in shoe.interruptions if isinstance(a.event, play.CutCardShown)), None)
+
+
 def _past_cut_card(shoe: ShoeState) -> Iterator[Finding]:
-    shown = next((a for a in shoe.interruptions if isinstance(a.event, play.CutCardShown)), None)
+    shown = cut_card(shoe)
     if shown is None:
         return
     cut = shown.event

@@ -1,7 +1,6 @@
 """Summarises a shoe's rounds and bets. The summary is stored in the index."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
 from math import isqrt
@@ -19,13 +18,16 @@ from ledger.events import play
 from ledger.events.amendments import RecordCorrected
 from ledger.events.holds import HoldEnded, RecordHeld
 from projections.finding import Finding
-from projections.play.checks import findings_in
+from projections.play.checks import findings_in, in_order
 from projections.play.drawn import cards_drawn
 
 DECKS_IF_UNKNOWN = 8
 _Bettor = tuple[str | None, str | None]
 """A patron, or else a seat."""
 _Stakes = dict[str, int]
+_Products = dict[str, dict[str, int]]
+"""For each two wagers, the sum over rounds of one's stake times the other's."""
+_MOST_ODDS = 16
 _RESTATING = (
     *(play.PayoutStated, play.RoundCorrected, play.RoundVoided, RecordCorrected),
     *(play.RoundLeft, RecordHeld, HoldEnded),
@@ -90,30 +92,76 @@ class Summary(Struct, omit_defaults=True):
         return {part.day for part in self.parts} | {found.day for found in self.findings}
 
 
+class _Stint(Struct, array_like=True):
+    """The bets of consecutive rounds that were dealt in one context.
+
+    A variance is rounded once for a whole stint, so the stint keeps the exact products of stakes.
+    """
+
+    context: DealingContext
+    decks: int
+    bettors: list[tuple[_Bettor, BetTotals]] = []
+    by_patron: dict[str, _Products] = {}
+    """Bets that name nobody make one line of a report, so they are taken together, under ""."""
+    at_table: _Products = {}
+
+
+class Tally(Struct, array_like=True):
+    """A summary in the making. It can be stored, and take more rounds later."""
+
+    parts: list[ShoePlay] = []
+    stint: _Stint | None = None
+    """The latest. Its bets are not yet in `parts`."""
+    findings: list[Finding] = []
+    cards: str = ""
+    has_misdraws: bool = False
+    has_holds: bool = False
+
+    def add(self, shoe: ShoeState, first_round: int = 1) -> None:
+        """Add a whole shoe, or a shoe that holds only its play from `first_round` on."""
+        table = shoe.first.table
+        for context, rounds in groupby(shoe.rounds.values(), attrgetter("context")):
+            if self.stint is None or self.stint.context != context:
+                self._end_stint(table)
+                self.stint = _Stint(context, shoe.decks or DECKS_IF_UNKNOWN)
+            _add_rounds(self._part(table, context), self.stint, list(rounds))
+        for event, *_ in shoe.interruptions:
+            if event.starts_record and isinstance(event, _RESTATING):
+                part = self._part(table, shoe.rounds[event.round].context)
+                part.restatements.append(event.position)
+        cards = cards_drawn(shoe)
+        self.findings = in_order([*self.findings, *findings_in(shoe, cards, first_round)])
+        self.cards = " ".join([self.cards, *cards] if self.cards else cards)
+        self.has_misdraws |= any(map(is_misdrawn, shoe.rounds.values()))
+        self.has_holds |= any(round.holds for round in shoe.rounds.values())
+
+    def finish(self, table: str, last: int) -> Summary:
+        """The summary. The tally takes no more rounds after this."""
+        self._end_stint(table)
+        for part in self.parts:
+            if len(part.dealers) == 1:
+                part.shared = {}
+        return Summary(
+            last, self.parts, self.findings, self.cards, self.has_misdraws, self.has_holds
+        )
+
+    def _part(self, table: str, context: DealingContext) -> ShoePlay:
+        for part in self.parts:
+            if part.day == context.day and part.opening == context.opening:
+                return part
+        self.parts.append(ShoePlay(table, context.day, context.opening, {}, {}, {}))
+        return self.parts[-1]
+
+    def _end_stint(self, table: str) -> None:
+        if self.stint:
+            _add_stint(self._part(table, self.stint.context), self.stint)
+        self.stint = None
+
+
 def summarise(shoe: ShoeState, last: int) -> Summary:
-    parts: dict[tuple[str | None, int], ShoePlay] = {}
-
-    def part_of(context: DealingContext) -> ShoePlay:
-        key = context.day, context.opening
-        return parts.get(key) or parts.setdefault(key, ShoePlay(shoe.first.table, *key, {}, {}, {}))
-
-    for context, rounds in groupby(shoe.rounds.values(), attrgetter("context")):
-        _add_rounds(part_of(context), context, list(rounds), shoe.decks or DECKS_IF_UNKNOWN)
-    for event, *_ in shoe.interruptions:
-        if event.starts_record and isinstance(event, _RESTATING):
-            part_of(shoe.rounds[event.round].context).restatements.append(event.position)
-    for part in parts.values():
-        if len(part.dealers) == 1:
-            part.shared = {}
-    cards = cards_drawn(shoe)
-    return Summary(
-        last,
-        list(parts.values()),
-        list(findings_in(shoe, cards)),
-        " ".join(cards),
-        has_misdraws=any(map(is_misdrawn, shoe.rounds.values())),
-        has_holds=any(round.holds for round in shoe.rounds.values()),
-    )
+    tally = Tally()
+    tally.add(shoe)
+    return tally.finish(shoe.first.table, last)
 
 
 def is_misdrawn(round: Round) -> bool:
@@ -137,7 +185,9 @@ def play_in(shoe: ShoeState, round: Round, bets: list[Bet]) -> ShoePlay:
     """The summary of one round, as if it had only these bets."""
     context = round.context
     part = ShoePlay(shoe.first.table, context.day, context.opening, {}, {}, {})
-    _add_rounds(part, context, [replace(round, bets=bets)], shoe.decks or DECKS_IF_UNKNOWN)
+    stint = _Stint(context, shoe.decks or DECKS_IF_UNKNOWN)
+    _add_rounds(part, stint, [replace(round, bets=bets)])
+    _add_stint(part, stint)
     return part
 
 
@@ -153,31 +203,47 @@ class _Odds:
         self.edge = cache(lambda on: edge(rules, on, decks).as_integer_ratio())
         self._covariance = cache(lambda a, b: covariance(rules, a, b, decks).as_integer_ratio())
 
-    def variance(self, rounds: Iterable[_Stakes]) -> int:
-        """Bets of one round win and lose together, so its stakes are multiplied wager by wager."""
-        products: dict[tuple[str, str], int] = defaultdict(int)
-        for staked in rounds:
-            for one, first in staked.items():
-                for other, second in staked.items():
-                    products[one, other] += first * second
+    def variance(self, products: _Products) -> int:
         variance = 0
-        for wagers, product in products.items():
-            numerator, denominator = self._covariance(*wagers)
-            variance += half_up(product * numerator, denominator)
+        for one, by_other in products.items():
+            for other, product in by_other.items():
+                numerator, denominator = self._covariance(one, other)
+                variance += half_up(product * numerator, denominator)
         return variance
 
 
-def _add_rounds(part: ShoePlay, context: DealingContext, rounds: list[Round], decks: int) -> None:
-    """Add rounds that were all dealt in one context."""
-    odds = _Odds(context.rules, decks)
+_known_odds: list[tuple[Rules, int, _Odds]] = []
+
+
+def _odds_of(stint: _Stint) -> _Odds:
+    """A floor has few sets of rules, so the latest are kept. Rules cannot be a dict's keys."""
+    rules, decks = stint.context.rules, stint.decks
+    for known_rules, known_decks, odds in _known_odds:
+        if known_decks == decks and known_rules == rules:
+            return odds
+    odds = _Odds(rules, decks)
+    _known_odds[:] = [(rules, decks, odds), *_known_odds[: _MOST_ODDS - 1]]
+    return odds
+
+
+def _add_products(products: _Products, staked: _Stakes) -> None:
+    """Bets of one round win and lose together, so its stakes are multiplied wager by wager."""
+    for one, first in staked.items():
+        by_other = products.get(one) or products.setdefault(one, {})
+        for other, second in staked.items():
+            by_other[other] = by_other.get(other, 0) + first * second
+
+
+def _add_rounds(part: ShoePlay, stint: _Stint, rounds: list[Round]) -> None:
+    """Add rounds that were dealt in the stint's context. Their bets go to the stint."""
+    odds, context = _odds_of(stint), stint.context
     ends = (max(r.last.position, r.bets[-1].placed.position if r.bets else 0) for r in rounds)
     part.last_play = max(part.last_play, *ends)
-    by_bettor: dict[_Bettor, BetTotals] = defaultdict(BetTotals)
-    # Bets that name nobody make one line of a report, so their stakes are taken together.
-    stakes: dict[str | None, dict[int, _Stakes]] = defaultdict(dict)
-    at_table: list[_Stakes] = []
+    by_bettor: dict[_Bettor, BetTotals] = defaultdict(BetTotals, stint.bettors)
+    by_patron: dict[str, _Products] = defaultdict(dict, stint.by_patron)
     for round in rounds:
         staked: _Stakes = {}
+        staked_by: dict[str, _Stakes] = {}
         decided = round.is_decided
         if end := "misdeal" if not decided and round.is_misdeal else round.end:
             part.ends[end] = part.ends.get(end, 0) + 1
@@ -198,16 +264,24 @@ def _add_rounds(part: ShoePlay, context: DealingContext, rounds: list[Round], de
                 own.handle += stake
                 own.theoretical += half_up(stake * kept, whole)
                 staked[on] = staked.get(on, 0) + stake
-                theirs = stakes[patron].setdefault(round.number, {})
+                theirs = staked_by.setdefault(patron or "", {})
                 theirs[on] = theirs.get(on, 0) + stake
-        at_table.append(staked)
-    part.variance += odds.variance(at_table)
+        _add_products(stint.at_table, staked)
+        for name, theirs in staked_by.items():
+            _add_products(by_patron[name], theirs)
+    stint.bettors, stint.by_patron = list(by_bettor.items()), dict(by_patron)
+
+
+def _add_stint(part: ShoePlay, stint: _Stint) -> None:
+    """Add the bets of a stint that takes no more rounds."""
+    odds, context = _odds_of(stint), stint.context
+    part.variance += odds.variance(stint.at_table)
     dealer = context.dealer or ""
     part.dealers.setdefault(dealer, BetTotals())
     shared = part.shared.setdefault(dealer, {})
-    for who, own in by_bettor.items():
+    for (patron, seat), own in stint.bettors:
         own.marked = own.assessed * (context.rules.commission_due == "marked")
-        own.variance = odds.variance(stakes.pop(who[0], {}).values())
-        name = account(*who)
+        own.variance = odds.variance(stint.by_patron.pop(patron or "", {}))
+        name = account(patron, seat)
         for totals, key in ((part.accounts, name), (shared, name), (part.dealers, dealer)):
             totals[key] = totals[key] + own if key in totals else own

@@ -21,7 +21,7 @@ class Projection:
     name: ClassVar[str]
     """It ends in a version. Raise that when the rows change, and the view is built again."""
     reads_play: ClassVar[bool] = True
-    """Whether it is given the events of shoes. If so, it must not read its own stored rows."""
+    """Whether it is given the events of shoes. If so, its rows must follow from the log alone."""
 
     def __init__(self, reader: EventReader, view: View) -> None:
         self.reader = reader
@@ -48,8 +48,8 @@ def advance(kind: type[Projection], reader: EventReader, view: View, target: int
     """Bring a view up to position `target`. Other processes may be doing the same."""
     projection, reached = kind(reader, view), -1
     while True:
-        # A projection of play reads only the log, which never changes. A read transaction held
-        # that long would keep SQLite from emptying its WAL, and slow every writer.
+        # A projection of play depends only on the log, which never changes. A read transaction
+        # held that long would keep SQLite from emptying its WAL, and slow every writer.
         with nullcontext() if kind.reads_play else view.db.transaction("read"):
             was = view.position()
             if was >= target:

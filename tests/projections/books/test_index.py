@@ -8,6 +8,7 @@ import projections
 from ledger.store import reader
 from projections.books import index
 from projections.books.index import Index
+from projections.books.shoe_fold import ShoeFold
 from projections.views import runner
 from projections.views.storage import View
 from tests.support.house import House
@@ -48,10 +49,10 @@ def test_shoes_in_play_are_not_summarised_again_at_every_step(ledger, monkeypatc
     for number in range(1, 21):
         for table in tables:
             send.deal(number, (["9", "K"], ["2", "3"]), table=table)
-    summarised, summarise = [], index.summarise
+    summarised, rows = [], ShoeFold.rows
     monkeypatch.setattr(runner, "EVENTS_A_COMMIT", 50)
     monkeypatch.setattr(
-        index, "summarise", lambda shoe, at: summarised.append(shoe.version) or summarise(shoe, at)
+        ShoeFold, "rows", lambda fold: summarised.append(fold.shoe.version) or rows(fold)
     )
     projections.rebuild(ledger)
     # Steps that at least double add up to twice the log at most, and the last to once more.

@@ -49,8 +49,8 @@ def test_a_change_in_any_column_is_caught(owner, on_stored, problems):
         "record_ids": ("position = 2", "id"),
         "nodes": ("level = 8 AND number = 1", "hash"),
         "head": ("format = 1", "size edge checkpoint"),
-        "views": ("key = (SELECT min(key) FROM views WHERE key > 'books.6/shoe')", "position data"),
-        "tracking": ("name = 'books.6'", "position"),
+        "views": ("key = (SELECT min(key) FROM views WHERE key > 'books.7/shoe')", "position data"),
+        "tracking": ("name = 'books.7'", "position"),
     }
     for table, (row, columns) in targets.items():
         for column in columns.split():
@@ -82,7 +82,7 @@ def test_a_change_in_any_column_is_caught(owner, on_stored, problems):
         ("INSERT INTO record_ids SELECT hash, 2 FROM events WHERE position = 2", None),
         ("UPDATE nodes SET number = 9 WHERE level = 8 AND number = 1", 257),
         ("UPDATE nodes SET level = 20 WHERE level = 9", 1),
-        ("DELETE FROM views WHERE key LIKE 'books.6/filed/' || ? AND position = 2", 2),
+        ("DELETE FROM views WHERE key LIKE 'books.7/filed/' || ? AND position = 2", 2),
         ("INSERT INTO views SELECT key || '0', position, data FROM views WHERE position = 2", None),
         ("DELETE FROM head", None),
     ],
@@ -110,7 +110,7 @@ def test_a_changed_card_is_named_with_its_table_and_round(played, owner, problem
 
 
 def test_rebuild_mends_an_edited_view(owner, on_stored, problems):
-    owner.query("UPDATE views SET data = ? WHERE key > 'books.6/shoe'", b"{")
+    owner.query("UPDATE views SET data = ? WHERE key > 'books.7/shoe'", b"{")
     assert problems()[0]["kind"] == "view"
     assert "rebuild" in on_stored("report", "play", status=3).stderr
     on_stored("rebuild")
