@@ -48,7 +48,7 @@ def eventful_shoes(ledger, seed):
     def shuffle():
         nonlocal number, shoe
         number, shoe = 1, shoe + 1
-        if random.random() < 0.7:
+        if random.random() < 0.85:
             send("shuffle", shoe=shoe, decks=pick([6, 8]))
 
     def some_bet():
@@ -62,8 +62,8 @@ def eventful_shoes(ledger, seed):
         *[deal] * 18,
         lambda: send("card", round=number, hand="player", card="4"),
         lambda: send("burn", cards=["5"]),
-        lambda: random.random() < 0.4 and send("cut_card"),
-        lambda: random.random() < 0.4 and shuffle(),
+        lambda: number > 8 and send("cut_card"),
+        shuffle,
         lambda: send("staff", dealer=pick(["D1", "D2", "D3"])),
         lambda: send("gap", reason="a reason"),
         lambda: send("irregularity", round=number, reason="a reason", cards=["6"]),
