@@ -12,7 +12,6 @@ from ledger.baccarat.wagers import house_rules
 from ledger.commands import held_proposal
 from ledger.events import Event, holds, play
 from ledger.events.amendments import RecordCorrected
-from ledger.events.money_kinds import is_cash_bet
 
 _UNATTENDED = DealingContext(0, None, house_rules())
 # An interruption's `cards` when the last round was over. No round has more than six.
@@ -47,8 +46,6 @@ class ShoeState(Aggregate):
         self.round: Round | None = None
         """The one with the highest number."""
         self.interruptions: list[Interruption] = []
-        # Cash bets, held records and what amends them, each with the day that it is filed under.
-        self.cash: list[tuple[str | None, Event]] = []
         self.seen: dict[str, int] = {}
         self.drawn = 0
         self.all_suited = True
@@ -136,14 +133,12 @@ class ShoeState(Aggregate):
 
     def _held(self, event: holds.RecordHeld) -> None:
         self.rounds[event.round].holds += (Hold(event, held_proposal(event)),)
-        self.cash.append((event.own_day, event))
         self._interrupt(event)
 
     def _hold_ended(self, event: holds.HoldEnded) -> None:
         for hold in self.rounds[event.round].holds:
             if hold.event.position == event.target:
                 hold.ended = event
-        self.cash.append((event.filed_day, event))
         self._interrupt(event)
 
     def _card_unread(self, event: play.CardUnread) -> None:
@@ -164,14 +159,10 @@ class ShoeState(Aggregate):
     def _bet_placed(self, event: play.BetPlaced) -> None:
         round = self.rounds.get(event.round) or self._round(event.round, event)
         round.bets.append(Bet(event))
-        if is_cash_bet(event):
-            self.cash.append((event.own_day, event))
 
     def _bet_cancelled(self, event: play.BetCancelled) -> None:
         bet = self.rounds[event.round].bet(event.bet)
         bet.result, bet.net, bet.commission = "cancelled", 0, 0
-        if event.cash_day:
-            self.cash.append((event.cash_day, event))
 
     def _bet_corrected(self, event: RecordCorrected) -> None:
         round = self.rounds[event.round]
@@ -184,7 +175,6 @@ class ShoeState(Aggregate):
                 bet.placed if end.position == event.target else end
                 for end in (round.first, round.last)
             )
-        self.cash.append((event.filed_day, event))
         self._interrupt(event)
 
     def _card_dealt(self, event: play.CardDealt) -> None:

@@ -11,8 +11,9 @@
     table/TABLE          a table that a record names
     shoe/STREAM          a shoe's summary
     stakes/STREAM        each patron's stakes on the two hands in a shoe
+    bookmark/STREAM      where the fold of a live shoe goes on from: see `shoe_fold`
 
-Only the last two kinds ever change, and they name the last event in them. So the same
+Only the last three kinds ever change, and they name the last event in them. So the same
 rows answer for any earlier position, by folding again only the shoes that have moved since.
 """
 
@@ -21,11 +22,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from operator import attrgetter
 
-from msgspec import json
-
 from ledger.aggregates.base import Aggregate
 from ledger.aggregates.imported_shoe import MOST_ROUNDS
-from ledger.aggregates.shoe_state import ShoeState
 from ledger.events import Event, streams
 from ledger.events.amendments import RecordCorrected, days_stated, time_ahead
 from ledger.events.cash import BoxCounted
@@ -36,8 +34,7 @@ from ledger.events.play import BetCancelled, BetPlaced
 from ledger.events.streams import short
 from ledger.events.tables import TableOpened
 from ledger.store.reader import EventReader
-from projections.books.stakes import stakes_in
-from projections.play.summary import summarise
+from projections.books.shoe_fold import Bookmarks, ShoeFold
 from projections.views.runner import Projection
 from projections.views.storage import View, ViewRows
 
@@ -82,7 +79,8 @@ class Index(Projection):
         super().__init__(reader, view)
         # Shoes that `verify` has just replayed, which this projection then need not replay.
         self.replayed: Mapping[str, Aggregate] = {}
-        self._shoes: dict[str, ShoeState] = {}
+        self._shoes: dict[str, ShoeFold] = {}
+        self._bookmarks = Bookmarks(reader, view)
         self._moved: dict[str, int] = {}
         self._listed: set[_Envelope] = set()
         self._unswept = 0
@@ -98,6 +96,7 @@ class Index(Projection):
                 self._flag_if_ahead(e)
             if type(e) in _MAY_NEED_KEYS or (type(e) is BetPlaced and is_cash_bet(e)):
                 self._list(e)
+        self._shoes |= self._bookmarks.folds(events, [s for s in by_stream if s not in self._shoes])
         for stream, own in by_stream.items():
             if stream.startswith(streams.SHOES):
                 self._play(stream, own)
@@ -120,24 +119,18 @@ class Index(Projection):
         return super().finish()
 
     def events_held(self) -> int:
-        return sum(shoe.version for shoe in self._shoes.values())
+        return sum(fold.shoe.version for fold in self._shoes.values())
 
     def _sweep(self) -> None:
         """Do the work that costs a whole stream, however few of its events are new."""
         self._unswept = 0
         for stream in list(self._moved):
-            if (shoe := self._shoes[stream]).ended or len(shoe.rounds) >= MOST_ROUNDS:
+            if (shoe := self._shoes[stream].shoe).ended or len(shoe.rounds) >= MOST_ROUNDS:
                 self._summarise([stream])
                 del self._shoes[stream]
         if len(self._shoes) > _MOST_STREAMS:
             self._summarise(list(self._moved))
             self._shoes.clear()
-
-    def _before(self, event: Event) -> list[Event]:
-        """The earlier events of an event's stream. With them the fold can start at any position."""
-        if event.version == 1:
-            return []
-        return self.reader.until(event.position - 1).in_streams([event.stream])
 
     def _list_envelope(self, envelope: _Envelope) -> None:
         stream, day, clock_day, table, source, patron = envelope
@@ -147,22 +140,18 @@ class Index(Projection):
             self.changes[streams.name("table", table)] = 0, b""
         if patron:
             self._name(patron, day, stream)
-        if shoe := self._shoes.get(stream):
+        if fold := self._shoes.get(stream):
             for one in (day or NO_DAY, *filter(None, [clock_day])):
-                self.changes[f"played/{one}/{short(stream)}"] = shoe.first.position, b""
+                self.changes[f"played/{one}/{short(stream)}"] = fold.shoe.first.position, b""
                 self.changes[f"dealt/{short(stream)}/{one}"] = 0, b""
 
     def _name(self, patron: str, day: str | None, stream: str) -> None:
         self.changes[f"{keys_of('patron', patron)}{day or NO_DAY}/{short(stream)}"] = 0, b""
 
     def _play(self, stream: str, events: list[Event]) -> None:
-        shoe, last = self.replayed.get(stream), events[-1]
-        if not (isinstance(shoe, ShoeState) and shoe.version == last.version):
-            shoe = self._shoes.get(stream)
-            if shoe is None or shoe.version != events[0].version - 1:
-                shoe = ShoeState(stream).replay(self._before(events[0]))
-            shoe.replay(events)
-        self._shoes[stream], self._moved[stream] = shoe, last.position
+        fold = self._shoes.get(stream) or ShoeFold(self.reader, stream)
+        fold.add(events, self.replayed.get(stream))
+        self._shoes[stream], self._moved[stream] = fold, events[-1].position
 
     def _list(self, event: Event) -> None:
         is_chips_cancelled = isinstance(event, BetCancelled) and not event.cash_day
@@ -185,6 +174,5 @@ class Index(Projection):
 
     def _summarise(self, names: list[str]) -> None:
         for stream in names:
-            shoe, last = self._shoes[stream], self._moved.pop(stream)
-            for kind, row in (("shoe", summarise(shoe, last)), ("stakes", stakes_in(shoe, last))):
-                self.changes[f"{kind}/{short(stream)}"] = shoe.first.position, json.encode(row)
+            del self._moved[stream]
+            self.changes.update(self._shoes[stream].rows())

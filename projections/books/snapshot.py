@@ -16,6 +16,7 @@ from projections.books.index import NO_DAY, keys_of
 from projections.books.moved_openings import Moves
 from projections.books.period import Period
 from projections.books.postings import Posting, PostingReader
+from projections.books.shoe_fold import bookmarked_summary
 from projections.books.stakes import Stakes, stakes_in
 from projections.play.summary import Summary, summarise
 from projections.views.storage import View, decode_row
@@ -142,6 +143,8 @@ class Snapshot:
         for key, (first, data) in sorted(rows.items(), key=lambda row: row[1][0]):
             if first <= self.position:
                 stream, summary = key.removeprefix("shoe/"), decode_row(data, Summary)
+                if summary.last > self.position:
+                    summary = bookmarked_summary(self.reader, self.view, stream) or summary
                 if summary.last > self.position or summary.days() & former:
                     events = self.reader.in_streams([stream])
                     summary = summarise(self._shoe_of(stream, events), events[-1].position)

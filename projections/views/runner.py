@@ -22,8 +22,7 @@ class Projection:
     name: ClassVar[str]
     """It ends in a version. Raise that when the rows change, and the view is built again."""
     reads_play: ClassVar[bool] = True
-    """Whether it is given the events of shoes. If so, it must not read its own stored rows."""
-
+    """Whether it is given the events of shoes. If so, its rows must follow from the log alone."""
     follows: ClassVar[tuple[type["Projection"], ...]] = ()
     """The projections whose views it reads."""
     tables: ClassVar[tuple[Table[Any], ...]] = ()
@@ -67,8 +66,8 @@ def advance(kind: type[Projection], reader: EventReader, view: View, target: int
     while True:
         for other in kind.follows:
             advance(other, reader, View(view.db, other.name), target)
-        # A projection of play reads only the log, which never changes. A read transaction held
-        # that long would keep SQLite from emptying its WAL, and slow every writer.
+        # A projection of play depends only on the log, which never changes. A read transaction
+        # held that long would keep SQLite from emptying its WAL, and slow every writer.
         with nullcontext() if kind.reads_play else view.db.transaction("read"):
             was = view.position()
             if was >= target:
