@@ -22,7 +22,7 @@ from projections import Report
 from projections.books.as_of import AsOf, ledger_as_of, position_at
 from projections.books.index import Index
 from projections.books.period import Period
-from projections.reports import report_at
+from projections.reports import REPORTS, open_report_at, report_at
 from projections.reports.query import Query, ReportQuery
 from projections.views.storage import View
 
@@ -180,6 +180,14 @@ class Visit:
             return ask(self.ledger, roles=self.roles, as_of=self.position, **options)
         with self.as_of() as as_of:
             return report_at(as_of, name, ReportQuery.of(options, self.calendar))
+
+    def listing(self, name: str, **options: object) -> Report:
+        """Like `report`, but it reads only the rows that are shown. It needs `at_one_position`."""
+        if name not in REPORTS:
+            return self.report(name, **options)
+        if self._as_of is None:
+            raise RuntimeError("a listing is read while the ledger is held at one position")
+        return open_report_at(self._as_of, name, ReportQuery.of(options, self.calendar))
 
     @contextmanager
     def as_of(self) -> Iterator[AsOf]:
