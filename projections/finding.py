@@ -25,6 +25,8 @@ class Finding(Struct, omit_defaults=True):
     """What the house gained by it; negative for a loss."""
     raised_after: str = ""
     """For what is wrong only once time has passed: the last instant at which it is not."""
+    is_repeat: bool = False
+    """Whether another table's day has it too, and shows it when no table is asked for."""
 
 
 def people(*staff: str | None) -> list[str]:

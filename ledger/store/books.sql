@@ -94,6 +94,7 @@ CREATE TABLE findings (
     code {text} NOT NULL,
     position bigint NOT NULL,
     is_of_table boolean NOT NULL,
+    is_of_floor boolean NOT NULL,
     raised_after {text} NOT NULL,
     is_explained boolean NOT NULL,
     finding {text} NOT NULL,

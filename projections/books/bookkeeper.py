@@ -102,7 +102,7 @@ class _Batch:
             case tables.OpeningSuperseded():
                 self._post_in_opening(entries.of_event(postings.SUPERSEDED, event), event)
             case tables.GapReported():
-                self._post_new(entries.of_event(postings.GAP, event, entries.with_its_round(event)))
+                self._post_in_opening(entries.of_event(postings.GAP, event), event)
             case cash.SlipSpoiled():
                 spoiled = entries.of_event(postings.SPOILED, event)
                 self._post_new(replace(spoiled, serial=streams.short(event.stream)))

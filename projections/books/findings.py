@@ -18,7 +18,7 @@ class Findings:
         self, as_of: AsOf, period: Period, table: str | None = None, code: str | None = None
     ) -> None:
         self._as_of, self._period, self._table, self._code = as_of, period, table, code
-        self._where = "raised_after < ?" + (" AND is_of_table" if table else "")
+        self._where = f"raised_after < ? AND {'is_of_table' if table else 'is_of_floor'}"
         self._parameters = [as_of.now]
         if code:
             self._where += " AND code = ?"

@@ -10,7 +10,7 @@ from projections.books.postings import CASH_BET, GAP, RECOVERED, SPOILED, TRANSF
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import TableDay
 
-_OF_FIGURES = frozenset({*MONEY_KINDS, *RECOVERED.values(), TRANSFER, SPOILED, GAP})
+OF_FIGURES = frozenset({*MONEY_KINDS, *RECOVERED.values(), TRANSFER, SPOILED, GAP})
 
 
 def late_entries(
@@ -40,7 +40,7 @@ def _changes(day: TableDay) -> Iterator[int]:
     """The positions at which it changed. A shoe's ordinary play stands once, as its last event."""
     for posting in day.history:
         is_bet = posting.kind == CASH_BET and posting.position == posting.subject
-        if posting.kind in _OF_FIGURES and not is_bet:
+        if posting.kind in OF_FIGURES and not is_bet:
             yield posting.position
     for part in day.plays_at_table:
         yield part.last_play

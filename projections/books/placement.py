@@ -13,6 +13,7 @@ from projections.books.period import Period
 from projections.books.postings import (
     CLOSER,
     COUNT,
+    GAP,
     OPENER,
     STAFF,
     SUPERSEDED,
@@ -132,7 +133,7 @@ def place(posting: Posting, openings: TableOpenings, moves: Moves) -> tuple[str,
     belongs to a round stays with the opening that took the round, even after the closer. A count
     names its day, and money away from the tables has the day that was sealed.
     """
-    if posting.kind in (STAFF, SUPERSEDED):
+    if posting.kind in (GAP, STAFF, SUPERSEDED):
         return openings.opened_by(posting.opening).opener.day, posting.opening
     sealed_day = posting.detail.sealed_day
     if posting.kind not in PLACED_BY_TIME and sealed_day is None:

@@ -7,6 +7,7 @@ patron, it appends a reversal of the standing posting, and then a new one.
 import re
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 from operator import attrgetter
 
 from msgspec import Struct, field, json
@@ -205,6 +206,14 @@ class PostingReader:
 
     def of_markers(self, markers: Collection[str]) -> list[Posting]:
         return self.among("marker", markers, "marker <> ''")
+
+    def first_positions(self, markers: Collection[str]) -> dict[str, int]:
+        """Where each of these markers begins in the log."""
+        found = (
+            self.query("position, marker", f"marker <> '' AND {where}", *some)
+            for where, some in one_of("marker", markers)
+        )
+        return {marker: at for at, marker in sorted(chain.from_iterable(found), reverse=True)}
 
     def of_patrons(self, patrons: Collection[str], where: str = "true") -> list[Posting]:
         return self.among("patron", patrons, f"patron <> '' AND {where}")

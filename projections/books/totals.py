@@ -92,6 +92,9 @@ class StoredFinding(Struct, gc=False):
     code: str
     position: int
     is_of_table: bool
+    """Whether it is shown when its table is asked for."""
+    is_of_floor: bool
+    """Whether it is shown when no table is."""
     raised_after: str
     is_explained: bool
     finding_json: str = field(name="finding")
@@ -160,8 +163,16 @@ def totals_of_day(
     )
     stored = [
         StoredFinding(
-            *(day, own.table, next(numbers[own.table]), one.code, one.position, bool(one.table)),
-            *(one.raised_after, is_explained(one, answer), json.encode(one).decode()),
+            day=day,
+            table=own.table,
+            n=next(numbers[own.table]),
+            code=one.code,
+            position=one.position,
+            is_of_table=bool(one.table),
+            is_of_floor=not one.is_repeat,
+            raised_after=one.raised_after,
+            is_explained=is_explained(one, answer),
+            finding_json=json.encode(one).decode(),
         )
         for (own, one), answer in zip(found, answers, strict=True)
     ]

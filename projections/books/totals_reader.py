@@ -96,10 +96,8 @@ class TotalsReader:
         if or_unpaid:
             conditions["is_unpaid AND first_day <= ?"] = (last,)
         newer = self._snapshot.postings.since(stored_at, "DISTINCT marker", "marker <> ''")
-        found = [
-            (one.position, one.marker)
-            for one in self._snapshot.postings.of_markers({m for (m,) in newer})
-        ]
+        began = self._snapshot.postings.first_positions({marker for (marker,) in newer})
+        found: Rows = [(position, marker) for marker, position in began.items()]
         for where, parameters in conditions.items() if stored_at else ():
             sql = (
                 f"SELECT first_position, marker FROM {MARKER_TERMS.name} WHERE first_position <= ?"

@@ -123,12 +123,15 @@ class Journal:
     def on(self, day: str) -> list[Pair]:
         where = f"(movement <> '' OR {_TRAY_KINDS})"
         by_table: dict[str, list[Posting]] = defaultdict(list)
-        pairs = []
+        movements = []
         for posting in standing(self._as_of.postings.in_period(Period.of_day(day), None, where)):
             if not posting.movement:
                 by_table[posting.table].append(posting)
             elif posting.amount and self._is_posted(posting):
-                pairs += _of_markers(day, posting.marker_table, posting, posting.positions)
+                movements.append(posting)
+        began = self._as_of.postings.first_positions({movement.marker for movement in movements})
+        movements.sort(key=lambda movement: (began[movement.marker], movement.order))
+        pairs = [p for m in movements for p in _of_markers(day, m.marker_table, m, m.positions)]
         of_trays = [
             pair
             for table, posted in self.posted.get(day, {}).items()

@@ -80,7 +80,9 @@ def _rows(
     for _, group in groupby(entries, lambda entry: entry[1].position):
         steps = [(day.table, event, *past[day.table].step(event)) for day, event in group]
         # A record that changed no figure stands once.
-        changes = [step for step in steps if step[2] != step[3]] or steps[:1]
+        changes = [step for step in steps if step[2] != step[3]] or [
+            s for s in steps if only in (None, s[0])
+        ][:1]
         for table, event, was, now in changes:
             if only in (None, table):
                 yield _row(as_of, signing, table, event, restated, was, now)

@@ -192,21 +192,34 @@ def _changes(as_of: AsOf, day: str, grouped: _Grouper, by_shift: bool) -> _Chang
     period, keys = Period.of_day(day), ("table", "line", "shift") if by_shift else ("table",)
     signed = as_of.earlier(as_of.signings(period)[day][-1].position)
     both = [grouped(when, period, keys=keys) for when in (signed, as_of)]
-    was, now = ({key: _figures(sums) for key, sums in own.sums().items()} for own in both)
+    then_lines, lines = (_lines(day, keys, own) for own in both)
+    was, now = (
+        [(line["table"], line.get("shift"), figures) for line, figures in own]
+        for own in (then_lines, lines)
+    )
     if was == now:
         return _Changes([], [])
-    lines = [
-        {"day": day, "month": day[:7], "game": sums.game, **dict(zip(keys, key, strict=True))}
-        for key, sums in both[1].sums().items()
-        if was.get(key) != now[key]
-    ]
+    changed = [line for (line, _), stated in zip(lines, now, strict=True) if stated not in was]
     wins = (own.total().amounts.win for own in both)
     then, present = ("unknown" if win is None else as_of.money(win) for win in wins)
     note = (
         f"{day} has changed since it was signed: its win was {then}, and is now {present}. "
         "See `report adjustments`, or add --as-signed."
     )
-    return _Changes(lines, [note])
+    return _Changes(changed, [note])
+
+
+def _lines(
+    day: str, keys: tuple[str, ...], own: Grouped
+) -> list[tuple[dict[str, str | None], DropFigures]]:
+    """Each line of one day, with every key that a row may stand for."""
+    return [
+        (
+            {"day": day, "month": day[:7], "game": sums.game, **dict(zip(keys, key, strict=True))},
+            _figures(sums),
+        )
+        for key, sums in own.sums().items()
+    ]
 
 
 def _row(named: dict[str, str | None], sums: Sums, is_changed: bool) -> DropRow:
