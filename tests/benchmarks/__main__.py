@@ -19,6 +19,7 @@ from cli.simulator import FIRST_DAY
 from ledger import Ledger
 from tests.benchmarks import (
     baseline,
+    books,
     http_load,
     periods,
     scaling,
@@ -37,6 +38,7 @@ PARTS = (
     "growth",
     "verification",
     "periods",
+    "books",
     "protection",
     "scaling",
     "screens",
@@ -55,15 +57,15 @@ QUESTIONS = {
 
 
 class Bench:
-    def __init__(self, kind, folder, cluster, runs, largest):
+    def __init__(self, kind, folder, cluster, runs, largest, choices):
         self.kind, self.folder, self.cluster, self.runs = kind, folder, cluster, runs
         self.key, self.numbers = folder / "key", count()
-        self.largest = largest
+        self.largest, self.choices = largest, choices
         # The parts share the large ledgers, and the long commands that were run on them.
         self.kept, self.once = cache(self.filled), cache(self.run)
 
-    def show(self, work, ours, against="", ratio=None):
-        ratio = f"{ratio:.2f}x" if ratio else ""
+    def show(self, work, ours, against="", ratio=None, aim=""):
+        ratio = (f"{ratio:.2f}x" if ratio else "") + (aim and f", {aim}")
         print(f"| {work} | {self.kind} | {ours} | {against} | {ratio} |", flush=True)
 
     def empty(self):
@@ -173,7 +175,7 @@ class Bench:
             self.show(work, f"{own * 1000:.0f}", f"{seconds[0] * 1000:.0f}", own / seconds[0])
 
     bulk, verification = throughput.measure, verification.measure
-    periods, scaling = periods.measure, scaling.measure
+    periods, scaling, books = periods.measure, scaling.measure, books.measure
 
     def screens(self):
         (large, many, _), (small, few, _) = self.kept(self.largest), self.kept(100_000)
@@ -206,13 +208,14 @@ class Bench:
 @click.option("--on", "kinds", multiple=True, default=("sqlite", "postgres"))
 @click.option("--runs", default=3)
 @click.option("--largest", default=10_000_000)
-def main(parts, kinds, runs, largest):
+@books.options
+def main(parts, kinds, runs, largest, **choices):
     print("| Work | Database | pitledger | Against | Ratio |\n|---|---|--:|--:|--:|")
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         cluster = stack.enter_context(Cluster()) if "postgres" in kinds else None
         for kind in kinds:
-            bench = Bench(kind, folder, cluster, runs, largest)
+            bench = Bench(kind, folder, cluster, runs, largest, books.Choices(**choices))
             for part in (part for part in PARTS[:-1] if part in parts):
                 getattr(bench, part)()
     if "help" in parts:
