@@ -232,7 +232,7 @@ class Side:
 
     def pages(self, of_a_day, of_all_days):
         """A new server's seconds for each, and its peak MB while it answered."""
-        with OwnServer(self.program, self.ledger(), self.key) as server:
+        with OwnServer(self) as server:
             visitor = Visitor(server, "reader")
             # The first page starts a worker, and loads code and templates.
             fetch(visitor, of_a_day)
@@ -259,12 +259,13 @@ def steadied(visitor, address, first):
 
 
 class OwnServer(Server):
-    def __init__(self, program, db, key):
-        self._own = program
-        super().__init__(db, key)
+    def __init__(self, side):
+        self._python = side.python
+        # At their usual niceness, pages would be timed by whatever else the machine is doing.
+        super().__init__(side.ledger(), side.key, PAGE_NICENESS=0)
 
     def start(self):
-        self.program = self._own
+        self.program = [*self._python, *self.program[-2:]]
         super().start()
 
     def _processes(self):
@@ -334,7 +335,7 @@ class Books:
 
     def show(self, work, ours, against, ratio, least=None, most=None):
         if self.choices.release_only:
-            self.bench.show(work, "", against)
+            self.bench.show(work, "", against[against.index("release") :])
             return
         is_met = ratio >= least if least else ratio <= most
         aim = f"at least {least}x" if least else f"at most {most}x"

@@ -76,7 +76,8 @@ class Floor:
             if record["type"] == "explain":
                 record["position"] = self.positions[record["position"]]
             elif record["type"] == "file_ctr":
-                record["position"] = self.position
+                # A day's CTRs are drawn in one batch.
+                record["position"] = self.positions.setdefault(record["day"], self.position)
             self.position += 1
             self.positions[record["id"]] = self.position
             yield json.dumps(record) + "\n"
