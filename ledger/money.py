@@ -92,7 +92,7 @@ class Currency:
         return worth, dict(sorted(counts.items()))
 
     def decimal(self, minor: int) -> Decimal:
-        return Decimal(self.text(minor))
+        return Decimal(f"{minor}E-{self.places}")
 
     def text(self, minor: int) -> str:
         """Minor units as decimal text, such as `-12.50`."""

@@ -65,6 +65,11 @@ class Follower:
             # The other process is waiting for events that will not come.
             self._pool.close(kill=True)
         elif job:
+            # This process has nothing else to do, and the feed needs no other view.
+            with suppress(ReadOnly):
+                advance(
+                    Feed, self._ledger.reader, View(self._ledger.database, Feed.name), self._target
+                )
             wait([job])
 
 
@@ -83,4 +88,7 @@ class _WaitingReader(NotingReader):
 
 def _follow(db: str, target: int) -> None:
     with Ledger.open(db) as ledger:
-        _advance(ledger, _WaitingReader(ledger.log), target)
+        reader = _WaitingReader(ledger.log)
+        for kind in PROJECTIONS:
+            if kind is not Feed:
+                advance(kind, reader, View(ledger.database, kind.name), target)

@@ -159,6 +159,8 @@ _WORDS = {
 }
 if _unworded := sorted(CATALOGUE.keys() - _WORDS.keys()):
     raise TypeError(f"event type `{_unworded[0]}` needs a sentence in {__name__}._WORDS")
+_RECORD_TYPES: dict[type, str] = {Deal: "deal"}
+_RECORD_TYPES |= {kind: _WORDS[tag][0] for tag, kind in CATALOGUE.items()}
 _TYPE_OF_VALUE = {
     "collected": "collect_commission",
     "waived": "waive_commission",
@@ -169,11 +171,9 @@ _TYPE_OF_VALUE = {
 
 def record_type(event: Proposal) -> str:
     """The `type` of the record that asks for this event, or nothing if the rules add it."""
-    if isinstance(event, Deal):
-        return "deal"
-    name = _WORDS[event.type][0]
+    name = _RECORD_TYPES[type(event)]
     if name.startswith("{"):
-        name = getattr(event, name.strip("{}"))
+        name = getattr(event, name[1:-1])
     return _TYPE_OF_VALUE.get(name, name)
 
 
@@ -198,6 +198,11 @@ def _fields(kind: type[Event]) -> dict[str, inspect.Type]:
     return {field.name: field.type for field in own if field.name not in Event.__struct_fields__}
 
 
+@cache
+def _money_fields(kind: type[Event]) -> set[str]:
+    return {name for name, field in _fields(kind).items() if _is_money(field)}
+
+
 def _is_money(kind: inspect.Type) -> bool:
     return any(isinstance(option, inspect.Metadata) for option in getattr(kind, "types", (kind,)))
 
@@ -209,11 +214,14 @@ def data(event: Event, currency: Currency) -> dict[str, Any]:
         return None if minor is None else currency.decimal(minor)
 
     shown: dict[str, Any] = {}
-    for name, kind in _fields(type(event)).items():
+    of_money = _money_fields(type(event))
+    for name in _fields(type(event)):
         value = getattr(event, name)
-        if name == "tender" and isinstance(event, CageCash):
+        if name == "tender" and type(event) is CageCash:
             value = event.paid_in
-        if value is None or _is_money(kind):
+        if value is None or type(value) is str:
+            shown[name] = value
+        elif name in of_money:
             shown[name] = money(value)
         elif name == "chips":
             shown[name] = {currency.text(chip): count for chip, count in value.items()}

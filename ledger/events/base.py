@@ -1,10 +1,11 @@
 """The fields that every event carries, and the kinds of value that events share."""
 
 from collections.abc import Mapping
-from typing import Annotated, ClassVar
+from functools import cache
+from typing import Annotated, ClassVar, get_args, get_origin
 
 from msgspec import Meta, Struct
-from msgspec.structs import force_setattr
+from msgspec.structs import fields, force_setattr
 
 from ledger.frozen import FrozenDict
 
@@ -105,9 +106,17 @@ class EventWithMappings(Event, frozen=True):
     """The base of events that hold a mapping, which it freezes. Bets and cards skip this cost."""
 
     def __post_init__(self) -> None:
-        for name in self.__struct_fields__:
+        for name in _mapping_fields(type(self)):
             if type(value := getattr(self, name)) is dict:
                 force_setattr(self, name, FrozenDict(value))
+
+
+@cache
+def _mapping_fields(kind: type) -> list[str]:
+    def holds_mapping(annotation: object) -> bool:
+        return get_origin(annotation) is Mapping or any(map(holds_mapping, get_args(annotation)))
+
+    return [field.name for field in fields(kind) if holds_mapping(field.type)]
 
 
 class Ref(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

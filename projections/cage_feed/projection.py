@@ -39,10 +39,13 @@ class Feed(Projection):
             return
         leaves = self.reader.leaf_hashes([event.position for event in carried])
         sequence, restated = self.last(), restatements(self.reader, carried)
+        days: dict[str | None, Totals] = {}
+        last_of_day: dict[str | None, int] = {}
         for event, leaf in zip(carried, leaves, strict=True):
-            if payload := self._payload(event, restated.get(event.position)):
-                sequence += 1
-                kind = record_type(event)
+            kind = record_type(event)
+            totals = days.get(event.day) or days.setdefault(event.day, self._totals(event.day))
+            if payload := self._payload(event, kind, totals, restated.get(event.position)):
+                sequence, last_of_day[event.day] = sequence + 1, event.position
                 published = CloudEvent(
                     "1.0",
                     f"{sequence}-{leaf[16:].hex()}",
@@ -54,7 +57,10 @@ class Feed(Projection):
                     convert(payload, SHAPES[kind]),
                 )
                 self.changes[f"event/{padded(sequence)}"] = event.position, json.encode(published)
-                self.changes["last"] = event.position, json.encode(sequence)
+        for day, position in last_of_day.items():
+            self.changes[f"totals/{day}"] = position, json.encode(days[day])
+        if last_of_day:
+            self.changes["last"] = max(last_of_day.values()), json.encode(sequence)
 
     def last(self) -> int:
         row = self.row("last")
@@ -68,15 +74,19 @@ class Feed(Projection):
     def _currency(self) -> Currency:
         return Currency(self._created.currency, self._created.places)
 
-    def _payload(self, event: Event, restated: Restatement | None) -> dict[str, Any] | None:
-        """Add an event to its day's totals, and return its `data`. None leaves it out."""
-        text, fields = self._currency.text, data(event, self._currency)
-        key = f"totals/{event.day}"
-        row = self.row(key)
+    def _totals(self, day: str | None) -> Totals:
+        row = self.row(f"totals/{day}")
         totals: Totals = defaultdict(lambda: [0, 0, 0])
         totals |= (
             decode_row(row[1], Totals) if row else {kind: [0, 0, 0] for kind in ALWAYS_TOTALLED}
         )
+        return totals
+
+    def _payload(
+        self, event: Event, kind: str, totals: Totals, restated: Restatement | None
+    ) -> dict[str, Any] | None:
+        """Add an event to its day's totals, and return its `data`. None leaves it out."""
+        text, fields = self._currency.text, data(event, self._currency)
         amount = event.amount if isinstance(event, cash.Sum | RecordCorrected) else None
         if restated:
             target, change = restated.target, _change(restated)
@@ -88,12 +98,11 @@ class Feed(Projection):
             amount, fields["amount"] = event.balance, fields["balance"]
         elif isinstance(event, office.DayClosed):
             fields["control_totals"] = {
-                kind: {"count": count, "amount": text(total), "change": text(change)}
-                for kind, (count, total, change) in totals.items()
+                name: {"count": count, "amount": text(total), "change": text(change)}
+                for name, (count, total, change) in totals.items()
             }
-        totals[record_type(event)][0] += 1
-        totals[record_type(event)][1] += amount or 0
-        self.changes[key] = event.position, json.encode(totals)
+        totals[kind][0] += 1
+        totals[kind][1] += amount or 0
         for name in ("of", "request"):
             if isinstance(ref := getattr(event, name, None), Ref):
                 foreign = ref.source != event.source

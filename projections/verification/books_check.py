@@ -25,7 +25,7 @@ from projections.books.snapshot import Snapshot
 from projections.books.totals import DAY_TOTALS, FINDINGS, MARKER_TERMS, terms_of, totals_of_day
 from projections.books.totals_view import MARKERS_A_READ, Totals, stored_sources
 from projections.books.touched import Touched, touched
-from projections.verification.view_check import being_rebuilt, beyond_the_end
+from projections.verification.view_faults import being_rebuilt, beyond_the_end
 from projections.views.runner import Projection
 from projections.views.storage import View
 from projections.views.tables import Table, one_of
@@ -36,16 +36,6 @@ class _Differs(Exception):
         self.problem = problem
 
 
-def check_books(log: Log, after: int) -> list[VerifyProblem]:
-    """Check what the events after a position gave, as far as the stored views have reached."""
-    try:
-        _PostingsCheck(log).run(after)
-        _TotalsCheck(log).run(after)
-    except _Differs as difference:
-        return [difference.problem]
-    return []
-
-
 class _Check:
     kind: type[Projection]
 
@@ -53,6 +43,21 @@ class _Check:
         # The views may have gone beyond the events that are being verified.
         self._log, self._db, self._reader = log, log.db, EventReader(Log(log.db))
         self._view, self._reached = View(log.db, self.kind.name), 0
+
+    @classmethod
+    def problems(cls, log: Log, after: int) -> list[VerifyProblem]:
+        """Check what the events after a position gave, as far as the stored view has reached."""
+        check = cls(log)
+        try:
+            check.run(after)
+        except _Differs as difference:
+            return [difference.problem]
+        except (*IMPOSSIBLE_EVENT_ERRORS, Refusal):
+            return [check._differs("rows that it is worked out from").problem]
+        return []
+
+    def run(self, after: int) -> None:
+        raise NotImplementedError
 
     @contextmanager
     def _reading(self) -> Iterator[int]:
@@ -64,10 +69,7 @@ class _Check:
             if position < self._reached:
                 raise being_rebuilt(self._view)
             self._reached = position
-            try:
-                yield position
-            except (*IMPOSSIBLE_EVENT_ERRORS, Refusal):
-                raise self._differs("rows that it is worked out from") from None
+            yield position
 
     def _compare(self, due: Sequence[Struct], stored: Sequence[Struct], key: int) -> None:
         """`key` is the number of columns that name a row."""
@@ -139,3 +141,6 @@ class _TotalsCheck(_Check):
         days = {day for (day,) in self._db.query_values(sql)}
         markers = {m for (m,) in self._db.query_values(f"SELECT marker FROM {MARKER_TERMS.name}")}
         return Touched(due.whole_days | days, set(), due.markers | markers)
+
+
+BOOKS_CHECKS = _PostingsCheck.problems, _TotalsCheck.problems

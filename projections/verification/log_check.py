@@ -23,7 +23,6 @@ from ledger.store import connect, open_log
 from ledger.store.log import Head, Log
 from projections.books.index import Index
 from projections.upkeep import PROJECTIONS
-from projections.verification.books_check import check_books
 from projections.verification.segments import Plan, Segment, check_segments, record_start
 from projections.verification.trust import check_controls, check_keys
 from projections.verification.verdict import Verdict, left_out
@@ -162,10 +161,10 @@ def _examine(log: Log, keys: KeyFile | None, request: _Request, verdict: Verdict
         if since:
             problems += prover.problems
             whole.leaned_on = prover.proved
-        _join(whole, check_segments(log, plan, request.cores, problems), views)
+        of_books: list[VerifyProblem] = []
+        _join(whole, check_segments(log, plan, request.cores, problems, of_books), views)
         root = _check_whole(whole, head, counts, views)
-    if not (problems or request.seal_only):
-        problems += check_books(log, after)
+    problems += [] if problems else of_books[:1]
     verdict.root, verdict.leaned_on = b64(root) if root else None, len(whole.leaned_on)
     problems += chain.check_head(head, root)
     for note in request.checkpoints:

@@ -27,6 +27,7 @@ from ledger.store import open_log
 from ledger.store.log import Log
 from ledger.store.reader import EventReader
 from projections.books.index import Index
+from projections.verification.books_check import BOOKS_CHECKS
 from projections.views.storage import View, ViewRows
 
 T = TypeVar("T")
@@ -64,20 +65,24 @@ class Segment(Struct):
 
 
 def check_segments(
-    log: Log, plan: Plan, cores: int, problems: list[VerifyProblem]
+    log: Log, plan: Plan, cores: int, problems: list[VerifyProblem], of_books: list[VerifyProblem]
 ) -> Iterator[Segment]:
     """Give each segment's result, in order. With several cores, other processes open the log.
 
-    What the database finds wrong with its own indexes is added to `problems`.
+    What the database finds wrong with its own indexes is added to `problems`. What is wrong with
+    the postings or the totals is added to `of_books`, since any damage to the log would cause it.
     """
     address = log.db.address
     cores = cores if address and plan.last - plan.after >= processes.WORTH_SHARING else 1
     jobs = [partial(_check, plan, *span) for span in pairwise(_cuts(log, plan, cores))]
+    books = [] if plan.seal_only else [partial(check, after=plan.after) for check in BOOKS_CHECKS]
     if cores == 1:
         problems += _inner_faults(log) if plan.with_indexes else []
         yield from (job(log) for job in jobs)
+        of_books += [problem for check in books for problem in check(log)]
         return
     with processes.Pool(cores) as pool:
+        checking = [pool.submit(_run_apart, address, check) for check in books]
         faults = pool.submit(_run_apart, address, _inner_faults) if plan.with_indexes else None
         # Results wait in memory for their turn, so only a few jobs are started ahead.
         started = (pool.submit(_run_apart, address, job) for job in jobs)
@@ -86,6 +91,7 @@ def check_segments(
             running += islice(started, 1)
             yield running.popleft().result()
         problems += faults.result() if faults else []
+        of_books += [problem for check in checking for problem in check.result()]
 
 
 def record_start(log: Log, position: int, least: int) -> int:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from ledger.errors import Unavailable
 from ledger.events import streams
 from ledger.evidence.problems import VerifyProblem
 from ledger.store.log import PAGE, Log
 from ledger.store.reader import EventReader
 from projections.verification.segments import Segment
+from projections.verification.view_faults import being_rebuilt, beyond_the_end
 from projections.views.runner import Projection, advance
 from projections.views.storage import TemporaryView, View, ViewRows
 
@@ -21,15 +21,6 @@ def _pages(views: View) -> Iterator[ViewRows]:
     while page := views.scan(first, _END, _ROWS_A_PAGE):
         yield page
         first = max(page) + "\1"
-
-
-def beyond_the_end(view: View, position: int, size: int) -> VerifyProblem:
-    fault = f"the view {view.name} has reached position {position}, beyond the ledger's"
-    return VerifyProblem("view", size + 1, f"{fault} end: it was edited, or events were cut off")
-
-
-def being_rebuilt(view: View) -> Unavailable:
-    return Unavailable(f"the view {view.name} is being rebuilt; verify afterwards")
 
 
 class ViewCheck:
