@@ -14,10 +14,11 @@ from projections.books.index import Index
 from projections.books.posting_view import Postings
 from projections.books.totals_view import Totals
 from projections.cage_feed.projection import Feed
+from projections.compliance.day_view import ComplianceDays
 from projections.views.runner import Projection, advance
 from projections.views.storage import View, delete_all_views
 
-PROJECTIONS: tuple[type[Projection], ...] = (Index, Postings, Totals, Feed)
+PROJECTIONS: tuple[type[Projection], ...] = (Index, Postings, Totals, ComplianceDays, Feed)
 _POLL_SECONDS = 0.01
 
 

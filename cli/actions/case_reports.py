@@ -3,6 +3,7 @@
 These open the cases, so they are not among the reports that a token can ask for.
 """
 
+from collections.abc import Iterable
 from typing import cast
 
 from msgspec.structs import replace
@@ -61,7 +62,7 @@ class EntryRow(Cells, frozen=True):
 def queue(as_of: AsOf, book: Casebook, query: ReportQuery) -> Report:
     """The alerts that nobody has decided, and the decided ones that have new evidence."""
     sheet, rows, decided = alerts.alerts(as_of, query), [], 0
-    for alert in cast(list[alerts.AlertRow], sheet.rows):
+    for alert in cast(Iterable[alerts.AlertRow], sheet.rows):
         seen = Evidence(alert.id, alert.code, "", alert.patrons, alert.positions, alert.message)
         case = book.case_of(seen, as_of.links.person)
         if status := _in_queue(case, seen):

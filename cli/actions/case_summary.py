@@ -8,15 +8,16 @@ from cli.actions.case_reports import CONFIDENTIAL, officer_of
 from cli.render import Document
 from cli.render.text import heading
 from ledger.aggregates.amounts import amounts_in
+from ledger.aggregates.marker import markers_in
 from ledger.aggregates.rounds import bets_in
-from ledger.events import Event
+from ledger.events import Event, streams
 from ledger.events.money_kinds import is_cash_bet
 from ledger.events.play import BetPlaced
 from ledger.identities import PatronIdentity
 from ledger.identities.cases import Case
 from projections.books.as_of import AsOf
 from projections.books.period import Period
-from projections.compliance.cash_book import patrons_of, side_of
+from projections.compliance.cash_book import side_of
 from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Count, Day, Money, Time, added, columns_of
 from projections.reports.sheet import ReportSheet, publish
@@ -90,11 +91,12 @@ def _rows(as_of: AsOf, case: Case) -> Iterator[EvidenceRow]:
 
     events = as_of.reader.in_streams({event.stream for event in as_of.reader.at(sorted(wanted))})
     amounts = [one for one in amounts_in(events) if one.event.position in wanted]
-    patrons = patrons_of(as_of, amounts)
+    markers = markers_in(event for event in events if event.stream.startswith(streams.MARKERS))
     for one in amounts:
         kind = one.kind.reported_as
         sums = Sums(**{f"cash_{side_of(kind)}" if kind else "other": one.value})
-        what, patron = amount_in_words(one, *words), patrons[one.event.position]
+        marker = markers.get(one.event.stream)
+        what, patron = amount_in_words(one, *words), marker.patron_of(one) if marker else one.patron
         yield row(one.as_it_stands, what, Sums() if one.is_void else sums, patron)
     standing = {one.placed.position: one.placed for one in bets_in(events)}
     for placed in events:

@@ -17,8 +17,8 @@ from projections.books.as_of import AsOf, ledger_as_of
 from projections.books.period import Period
 from projections.compliance.alerts.alert import Alert, day_in
 from projections.compliance.alerts.same_identity import same_identity
-from projections.compliance.alerts.search import alerts_in
-from projections.compliance.cash_book import CashBook, CashDigest, positions_of
+from projections.compliance.alerts.search import alerts_on
+from projections.compliance.cash_book import CashBooks, cash_of, positions_of
 from projections.compliance.identities import identities
 from projections.compliance.thresholds import Thresholds
 from projections.reports.visibility import require_reader
@@ -59,7 +59,7 @@ class Casework:
             raise BadRecord("missing-field", "give the `patron`, by their id in the records")
         with ledger_as_of(self._ledger) as as_of:
             person = as_of.links.person(patron)
-            own = [own for own in CashBook(as_of, period) if own.patron == person]
+            own = cash_of(as_of, [person], period)
             positions = positions_of(moved for day in own for moved in day.transactions)
         day = own[-1].day if own else self._ledger.calendar.today()
         about = f"Opened by an officer, on {len(positions)} record(s) of the patron's cash"
@@ -158,11 +158,8 @@ def _evidence(as_of: AsOf, id: str) -> Evidence:
 
 def _alerts_like(as_of: AsOf, id: str) -> list[Alert]:
     if day := day_in(id):
-        period = Period(read_day(day), day)
-        return list(alerts_in(as_of, period))
-    digest = CashDigest(as_of)
-    digest.add(CashBook(as_of, Period()), Period())
-    return [*same_identity(as_of, digest, Period())]
+        return alerts_on(CashBooks(as_of), read_day(day))
+    return list(same_identity(as_of, Period()))
 
 
 def _required(text: str, what: str) -> str:

@@ -15,12 +15,14 @@ from ledger.events.streams import BATCHES, FILER
 from ledger.identities import PatronIdentity, Vault
 from ledger.identities.fincen_errors import TEST_TCC, FilingError, filer_errors, patron_errors
 from projections.books.as_of import ledger_as_of
-from projections.books.period import Period
 from projections.compliance.cash_book import SIDES, positions_of, side_of
-from projections.compliance.filings import Filings
-from projections.compliance.register import Ctr, Register
+from projections.compliance.day_reader import day_reader
+from projections.compliance.day_view import ComplianceDays
+from projections.compliance.filings import Batches, Filings
+from projections.compliance.register import Ctr
+from projections.compliance.thresholds import Thresholds
 from projections.reports.cash_notes import doubts
-from projections.reports.cash_reporting import is_wanted
+from projections.reports.cash_reporting import wanted_ctrs
 from projections.reports.query import ReportQuery
 from projections.wording import some
 
@@ -153,13 +155,10 @@ def _due(
     vault: Vault, query: ReportQuery, choices: BatchChoices
 ) -> tuple[list[Ctr], int, list[str]]:
     """The CTRs to write, the position at which they are due, and notes on them."""
-    with ledger_as_of(vault.ledger, query.as_of) as as_of:
-        register = Register(as_of, query.period())
-        ctrs = [
-            c for c in register.ctrs() if c.status != "filed" and is_wanted(as_of, query, c.cash)
-        ]
-        notes = [*doubts(as_of, register.book, query.period())]
-    is_us = register.thresholds.is_under_fincen
+    with ledger_as_of(vault.ledger, query.as_of, [ComplianceDays]) as as_of:
+        reader = day_reader(as_of, query.period())
+        ctrs, notes = wanted_ctrs(as_of, query, reader.waiting), list(doubts(reader))
+        is_us = Thresholds(as_of).is_under_fincen
     if abroad := sorted({c.cash.day for c in ctrs if c.cash.part or not is_us(c.cash.day)}):
         fault = f"FinCEN's rules are not those in force on {some(abroad)}"
         raise NotReady([f"{fault}; leave those days out, and file them with their own regulator"])
@@ -175,13 +174,14 @@ def _repeated(ledger: Ledger, ctrs: list[Ctr], position: int) -> str:
     since = []
     if position < ledger.position:
         with ledger_as_of(ledger) as present:
-            filings = Filings(present, Period(ctrs[0].cash.day, ctrs[-1].cash.day))
-        filed = {(f.for_day, f.patron) for f in filings.all if f.position > position}
+            batches = Batches(present)
+            filings = {
+                day: Filings(present, day, batches) for day in sorted({c.cash.day for c in ctrs})
+            }
         since = [
-            f"{patron} ({day})"
+            f"{ctr.cash.patron} ({ctr.cash.day})"
             for ctr in ctrs
-            for day, patron in [(ctr.cash.day, ctr.cash.patron or "")]
-            if (day, patron) in filed or filings.unanswered(day, patron, ctr.filing) != ctr.batch
+            if _has_gone_since(ctr, filings[ctr.cash.day], position)
         ]
     if since:
         return (
@@ -191,6 +191,13 @@ def _repeated(ledger: Ledger, ctrs: list[Ctr], position: int) -> str:
         f"CTRs in this batch were already sent, and await an answer: {again}. Unless that batch "
         "was rejected or never left, this one files them twice; write it again with --skip-sent."
     )
+
+
+def _has_gone_since(ctr: Ctr, filings: Filings, position: int) -> bool:
+    if any(f.patron == ctr.cash.patron and f.position > position for f in filings.all):
+        return True
+    batch = filings.unanswered(ctr.cash.patron or "", ctr.filing)
+    return (batch.position if batch else None) != (ctr.batch.position if ctr.batch else None)
 
 
 def _already_sent(ctrs: list[Ctr]) -> str:

@@ -19,6 +19,7 @@ from ledger.identities.case_store import Casebook, CaseStore
 from ledger.identities.cases import Case, Step
 from projections import Report
 from projections.books.as_of import AsOf, ledger_as_of
+from projections.compliance.day_view import ComplianceDays
 from projections.reports.query import ReportQuery
 
 _number = click.argument("number", metavar="CASE", type=click.IntRange(1))
@@ -60,7 +61,7 @@ def _show(
     **options: Any,
 ) -> None:
     vault, form = open_vault(), format_for(form, output)
-    with as_usage(), ledger_as_of(vault.ledger) as as_of:
+    with as_usage(), ledger_as_of(vault.ledger, views=[ComplianceDays]) as as_of:
         query = ReportQuery.of(options, vault.ledger.calendar)
         report = build(as_of, CaseStore(vault).read(as_of.position), query)
     with destination(output) as out:

@@ -1,7 +1,7 @@
 """The ledger as it stood at one position. Every report is worked out from one of these."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
@@ -14,7 +14,7 @@ from projections.books.posting_view import postings_up_to
 from projections.books.snapshot import Snapshot, Sources
 from projections.books.totals_reader import TotalsReader
 from projections.books.totals_view import Totals, stored_sources
-from projections.views.runner import advance_if_allowed, extended
+from projections.views.runner import Projection, advance_if_allowed, extended
 from projections.views.storage import View
 
 
@@ -65,10 +65,17 @@ def _instant(calendar: Calendar, text: str) -> str:
 
 
 @contextmanager
-def ledger_as_of(ledger: Ledger, when: int | str | None = None) -> Iterator[AsOf]:
-    """The ledger at `position_at`; by default, as it is now. Nothing changes inside the block."""
+def ledger_as_of(
+    ledger: Ledger, when: int | str | None = None, views: Iterable[type[Projection]] = ()
+) -> Iterator[AsOf]:
+    """The ledger at `position_at`; by default, as it is now. Nothing changes inside the block.
+
+    `views` are those beyond the books that the caller will read, which are brought up to date too.
+    """
     position, db = position_at(ledger, when), ledger.database
     advance_if_allowed(Totals, ledger.reader, db, position)
+    for kind in views:
+        advance_if_allowed(kind, ledger.reader, db, position)
     with db.transaction("read"), _up_to(position, stored_sources(ledger.reader, db)) as known:
         yield AsOf(ledger, known, position)
 

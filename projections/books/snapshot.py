@@ -189,24 +189,6 @@ class Snapshot:
             }
         )
 
-    def filed(self, *periods: Period) -> list[Event]:
-        found = [
-            p
-            for days in periods
-            for p in (*self.postings.timed_in(days), *self.postings.in_period(days, None))
-        ]
-        found = self.postings.of_subjects({p.subject for p in found})
-        return self.reader.at(
-            sorted(
-                {
-                    at
-                    for p in found
-                    for at in (p.position, *p.positions)
-                    if at in p.positions or (p.sign < 0 and p.kind in ("cash bet", "transfer"))
-                }
-            )
-        )
-
     def corrected_streams(self) -> set[str]:
         return {
             key.removeprefix("corrected/") for key in self.view.keys("corrected/", "corrected0")

@@ -1,23 +1,23 @@
 """Totals currency in and out, by person and by the gaming day of each record's own time."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cached_property
-from typing import Literal, NamedTuple, get_args
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+from operator import attrgetter
+from typing import Literal, get_args
 
 from msgspec import Struct
 
-from ledger.aggregates.amounts import Amount, amounts_in
-from ledger.aggregates.marker import markers_in
-from ledger.aggregates.office import matching_ids
-from ledger.aggregates.rounds import cash_bets_in
-from ledger.events import Event, cash, streams
+from ledger.aggregates.office import Links
+from ledger.events import cash
 from ledger.events.compliance import ThresholdsSet
-from ledger.events.money_kinds import kind_of
-from ledger.events.tables import TableOpened
-from projections.books.as_of import AsOf
+from ledger.events.money_kinds import MONEY_KINDS
+from ledger.store.database import Rows
 from projections.books.period import Period
+from projections.books.snapshot import Snapshot
+from projections.compliance.families import Families
 from projections.compliance.thresholds import Thresholds
+from projections.views.tables import one_of
 
 Side = Literal["in", "out"]
 SIDES: tuple[Side, ...] = ("in", "out")
@@ -28,26 +28,50 @@ def side_of(kind: str) -> Side:
     return "in" if kind in _IN else "out"
 
 
-class Transaction(NamedTuple):
+def kind_among(names: Iterable[str]) -> str:
+    """The SQL condition that a posting is of one of these kinds of money."""
+    quoted = (f"'{name}'" for name in names)
+    return f"kind IN ({', '.join(quoted)})"
+
+
+# For each kind of posting that can be reported, its kind in a CTR. Chips paid out never count.
+_CURRENCY = {name: kind.reported_as for name, kind in MONEY_KINDS.items() if kind.reported_as}
+_REPORTED_AS: dict[str, str] = _CURRENCY | {
+    name: str(kind.when["kind"])
+    for name, kind in MONEY_KINDS.items()
+    if kind.when.get("paid_in") in ("check", "wire") and kind.when["kind"] not in _IN
+}
+_IS_REPORTED = f"{kind_among(_REPORTED_AS)} AND NOT is_void"
+_COLUMNS = "position, n, sign, own_day, subject, at, kind, amount, patron, table_name, amendments"
+_AT_THE_CAGE = kind_among(name for name, kind in MONEY_KINDS.items() if kind.place == "cage")
+_BOOKS_KEPT = 8
+
+
+class Transaction(Struct, frozen=True, array_like=True, gc=False):
     """One movement of currency, or a payout by check or wire.
 
     `kind` is its kind in a CTR; `patron` is the id as recorded.
     """
 
-    event: Event
+    position: int
+    at: str
     kind: str
     amount: int
     patron: str | None
     table: str
-    positions: list[int]
-    """Its own, and those of its corrections."""
-    is_cash: bool = True
+    amendments: str
+    is_cash: bool
+
+    @property
+    def positions(self) -> list[int]:
+        """Its own, and those of its corrections."""
+        return [self.position, *map(int, self.amendments.split())]
 
     def counts_under(self, limits: ThresholdsSet | None) -> bool:
         return self.is_cash or bool(limits and limits.counts == "all_payouts")
 
 
-class PatronDay(Struct):
+class PatronDay(Struct, array_like=True):
     """One person's transactions in a gaming day. Cash with no patron is under None."""
 
     day: str
@@ -55,6 +79,10 @@ class PatronDay(Struct):
     transactions: list[Transaction] = []
     part: str = ""
     """Which of the day's reports these make, where it can have several."""
+
+    @property
+    def tables(self) -> list[str]:
+        return sorted({moved.table for moved in self.transactions})
 
     def on(self, side: Side) -> list[Transaction]:
         return [moved for moved in self.transactions if side_of(moved.kind) == side]
@@ -83,111 +111,111 @@ def positions_of(transactions: Iterable[Transaction]) -> list[int]:
 
 
 def in_order(transactions: Iterable[Transaction]) -> list[Transaction]:
-    return sorted(transactions, key=lambda moved: (moved.event.at, moved.event.position))
+    return sorted(transactions, key=attrgetter("at", "position"))
+
+
+class Version(Struct, gc=False):
+    """A transaction as it stood from one position on, until another."""
+
+    day: str
+    moved: Transaction
+    since: int
+    until: int = 0
+    """0 if it still stands."""
+
+    def stood_at(self, position: int) -> bool:
+        return self.since <= position and not 0 < self.until <= position
+
+
+def _versions(postings: Rows) -> list[Version]:
+    """Each posting starts a version, and its reversal ends it."""
+    versions, latest = [], {}
+    for position, _, sign, day, subject, at, kind, amount, patron, table, fixes in sorted(postings):
+        if sign > 0:
+            reported_as, is_cash = _REPORTED_AS[kind], kind in _CURRENCY
+            moved = Transaction(
+                subject, at, reported_as, amount, patron or None, table, fixes, is_cash
+            )
+            latest[subject] = version = Version(day, moved, position)
+            versions.append(version)
+        else:
+            latest[subject].until = position
+    return versions
+
+
+def _timed_on(snapshot: Snapshot, day: str, select: str, where: str) -> Rows:
+    """Some columns of the postings whose own time is in a day, whichever day they count on."""
+    query = snapshot.postings.query
+    return [
+        *query(select, f"day = ? AND own_day = day AND {where}", day),
+        *query(select, f"own_day = ? AND own_day <> day AND {where}", day),
+    ]
+
+
+def has_cage_data(snapshot: Snapshot, day: str) -> bool:
+    """Whether the cage has any record of a day, even a void one."""
+    return sum(sign for (sign,) in _timed_on(snapshot, day, "sign", _AT_THE_CAGE)) > 0
 
 
 class CashBook:
-    def __init__(self, as_of: AsOf, period: Period) -> None:
-        self.thresholds, events = Thresholds(as_of), as_of.filed(period)
-        amounts = amounts_in(events)
-        # A repayment is the money of its marker's patron, so the whole marker is needed.
-        markers = {a.event.stream for a in amounts if _is_payment_of_marker(a)}
-        self.events = [e for e in events if e.stream not in markers] + as_of.reader.in_streams(
-            markers
+    """One day's transactions by person, under the links and thresholds of one position."""
+
+    def __init__(
+        self, day: str, moves: Iterable[Transaction], links: Links, limits: ThresholdsSet | None
+    ) -> None:
+        self.day, self.limits = day, limits
+        self.transactions = in_order(t for t in moves if t.is_cash or t.counts_under(limits))
+        self.sums: dict[str | None, int] = defaultdict(int)
+        """Each person's cash in and out together. Most are too small to need a closer look."""
+        self._by_person: dict[str | None, list[Transaction]] = defaultdict(list)
+        for moved in self.transactions:
+            person = moved.patron and links.person(moved.patron)
+            self._by_person[person].append(moved)
+            self.sums[person] += moved.amount
+
+    def of(self, person: str | None) -> PatronDay:
+        return PatronDay(self.day, person, self._by_person.get(person, []))
+
+    def with_at_least(self, least: int) -> list[PatronDay]:
+        """The people whose cash in and out together comes to this much, in order."""
+        people = (person for person, total in self.sums.items() if total >= least)
+        return [self.of(person) for person in sorted(people, key=lambda person: person or "")]
+
+
+class CashBooks:
+    """Reads the cash of any day at one position. It keeps the last few days that it read."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.thresholds, self.families = Thresholds(snapshot), Families(snapshot)
+        self.versions = lru_cache(_BOOKS_KEPT)(self._read_versions)
+        self.on = lru_cache(_BOOKS_KEPT)(self._read_book)
+
+    def _read_versions(self, day: str) -> list[Version]:
+        return _versions(_timed_on(self.snapshot, day, _COLUMNS, _IS_REPORTED))
+
+    def _read_book(self, day: str) -> CashBook:
+        moves = (version.moved for version in self.versions(day) if not version.until)
+        return CashBook(day, moves, self.snapshot.links, self.thresholds.on(day))
+
+
+def cash_of(snapshot: Snapshot, people: Collection[str], period: Period) -> list[PatronDay]:
+    """The days on which these people have cash, in order. It reads nobody else's postings."""
+    ids = {id for person in people for id in snapshot.links.aliases(person)}
+    where = f"patron <> '' AND own_day BETWEEN ? AND ? AND {_IS_REPORTED}"
+    postings = [
+        row
+        for condition, some in one_of("patron", ids)
+        for row in snapshot.postings.query(
+            _COLUMNS, f"{where} AND {condition}", *period.ends, *some
         )
-        cage_days = {a.event.own_day or "" for a in amounts if a.kind.place == "cage"}
-        self.cage_days = set(filter(period.holds, cage_days))
-        self.days: dict[tuple[str, str | None], PatronDay] = {}
-        moves = (
-            moved
-            for moved in transactions_in(self.events)
-            if period.holds(day := moved.event.own_day)
-            and (moved.is_cash or moved.counts_under(self.thresholds.on(day or "")))
-        )
-        for moved in in_order(moves):
-            key = moved.event.own_day or "", moved.patron and as_of.links.person(moved.patron)
-            self.days.setdefault(key, PatronDay(*key)).transactions.append(moved)
-        opened = {a.event.day or "" for a in amounts if isinstance(a.event, TableOpened)}
-        self.active_days = {*filter(period.holds, opened), *(day for day, _ in self.days)}
-
-    def __iter__(self) -> Iterator[PatronDay]:
-        return iter(sorted(self.days.values(), key=lambda own: (own.day, own.patron or "")))
-
-    @cached_property
-    def by_position(self) -> dict[str, dict[int, Transaction]]:
-        """Each day's transactions, whoever made them."""
-        found: dict[str, dict[int, Transaction]] = {}
-        for own in self.days.values():
-            found.setdefault(own.day, {}).update((t.event.position, t) for t in own.transactions)
-        return found
-
-    def of(self, day: str, patron: str | None) -> PatronDay:
-        return self.days.get((day, patron)) or PatronDay(day, patron)
-
-
-class CashDigest:
-    """What is kept of the cash books of a period's slices, for what is said of the whole period."""
-
-    def __init__(self, as_of: AsOf) -> None:
-        self.thresholds = Thresholds(as_of)
-        self.active_days: set[str] = set()
-        self.cage_days: set[str] = set()
-        self.matches = list(matching_ids(as_of.reader.in_streams([streams.MATCHES])).values())
-        self.of_matched: dict[str | None, list[PatronDay]] = {
-            as_of.links.person(id): [] for match in self.matches for id in match.patrons
-        }
-        """The days of each person who has an identity's number in common with another."""
-
-    def add(self, book: CashBook, period: Period) -> None:
-        """Take in a slice. Its book may also hold the days before it."""
-        self.active_days.update(filter(period.holds, book.active_days))
-        self.cage_days.update(filter(period.holds, book.cage_days))
-        for own in book.days.values():
-            if own.patron in self.of_matched and period.holds(own.day):
-                self.of_matched[own.patron].append(own)
-
-
-def patrons_of(as_of: AsOf, amounts: Iterable[Amount]) -> dict[int, str | None]:
-    """Each amount's patron, by position. What repays a marker is the money of its patron."""
-    amounts = list(amounts)
-    names = {a.event.stream for a in amounts if a.event.stream.startswith(streams.MARKERS)}
-    markers = markers_in(as_of.reader.in_streams(names))
-    return {
-        amount.event.position: marker.patron_of(amount)
-        if (marker := markers.get(amount.event.stream))
-        else amount.patron
-        for amount in amounts
-    }
-
-
-def _is_payment_of_marker(amount: Amount) -> bool:
-    event = amount.event
-    is_payment = isinstance(event, cash.MarkerRepaid | cash.CageCash)
-    return is_payment and event.stream.startswith(streams.MARKERS)
-
-
-def transactions_in(events: list[Event]) -> Iterator[Transaction]:
-    """As the events void and correct them. The stream of a marker that is paid must be whole."""
-    live = [amount for amount in amounts_in(events) if not amount.is_void]
-    paid = {amount.event.stream for amount in live if _is_payment_of_marker(amount)}
-    markers = markers_in(event for event in events if event.stream in paid)
-    for amount in live:
-        event, marker = amount.event, markers.get(amount.event.stream)
-        if kind := amount.kind.reported_as or _payout(event):
-            patron, is_cash = (
-                marker.patron_of(amount) if marker else amount.patron,
-                bool(amount.kind.reported_as),
-            )
-            yield Transaction(
-                event, kind, amount.value, patron, amount.table, amount.positions, is_cash
-            )
-    for bet, positions in cash_bets_in(events):
-        if wager := kind_of(bet).reported_as:
-            yield Transaction(bet, wager, bet.amount, bet.patron, bet.table, positions)
-
-
-def _payout(event: Event) -> str | None:
-    """The kind of a payout by check or wire. Chips that are paid out never count."""
-    if isinstance(event, cash.CageCash) and event.paid_in != "chips":
-        return event.kind if side_of(event.kind) == "out" else None
-    return None
+    ]
+    by_day = defaultdict(list)
+    for version in _versions(postings):
+        if not version.until:
+            by_day[version.day].append(version.moved)
+    thresholds = Thresholds(snapshot)
+    books = (
+        CashBook(day, by_day[day], snapshot.links, thresholds.on(day)) for day in sorted(by_day)
+    )
+    return [own for book in books for own in book.with_at_least(0)]

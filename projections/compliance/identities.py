@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from ledger.aggregates.office import Links
 from ledger.events import streams
 from ledger.events.compliance import IdentitySet
-from projections.books.as_of import AsOf
+from ledger.store.reader import EventReader
+from projections.books.snapshot import Snapshot
 
 State = Literal["on file", "incomplete", "erased", "missing"]
 _BEST_FIRST: tuple[State, ...] = ("on file", "incomplete", "erased", "missing")
@@ -21,21 +23,27 @@ class IdentityStatus(NamedTuple):
     missing: tuple[str, ...] = ()
 
 
-def identities(as_of: AsOf, people: Iterable[str]) -> dict[str, IdentityStatus]:
-    person_of = {id: as_of.links.person(id) for id in people}
-    ids = {person: sorted(as_of.links.aliases(person)) for person in set(person_of.values())}
-    names = {streams.identity(patron) for own in ids.values() for patron in own}
-    last = {event.stream: event for event in as_of.reader.in_streams(names)}
+def identities(snapshot: Snapshot, people: Iterable[str]) -> dict[str, IdentityStatus]:
+    return identities_in(snapshot.reader, snapshot.links, people)
+
+
+def identities_in(
+    reader: EventReader, links: Links, people: Iterable[str]
+) -> dict[str, IdentityStatus]:
+    person_of = {id: links.person(id) for id in people}
+    ids = {person: sorted(links.aliases(person)) for person in set(person_of.values())}
+    names = {patron: streams.identity(patron) for own in ids.values() for patron in own}
+    last = {event.stream: event for event in reader.in_streams(names.values())}
 
     def held(patron: str) -> IdentityStatus:
-        event = last.get(streams.identity(patron))
+        event = last.get(names[patron])
         if isinstance(event, IdentitySet):
             state: State = "on file" if event.complete else "incomplete"
             return IdentityStatus(state, patron, event.edition, event.missing)
         return IdentityStatus("erased" if event else "missing", patron)
 
-    def best(found: Iterable[IdentityStatus]) -> IdentityStatus:
-        return min(found, key=lambda status: _BEST_FIRST.index(status.state))
+    def best(id: str) -> IdentityStatus:
+        others = (held(other) for other in ids[person_of[id]] if other != id)
+        return min([held(id), *others], key=lambda status: _BEST_FIRST.index(status.state))
 
-    of_person = {person: best(map(held, own)) for person, own in ids.items()}
-    return {id: best((held(id), of_person[person])) for id, person in person_of.items()}
+    return {id: best(id) for id in person_of}

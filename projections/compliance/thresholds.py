@@ -7,15 +7,20 @@ from ledger.days import add_days
 from ledger.events.compliance import ThresholdsSet
 from ledger.events.streams import THRESHOLDS
 from ledger.records.compliance import US_DUE_DAYS, US_RETENTION_YEARS
-from projections.books.as_of import AsOf
+from projections.books.snapshot import Snapshot
 
 US = ThresholdsSet("", 10_000_00, 3_000_00, 5_000_00, 500_00, US_DUE_DAYS, US_RETENTION_YEARS)
 _SATURDAY = 5
 
 
+def least_close(limits: ThresholdsSet) -> int:
+    """90% of the CTR threshold, rounded up."""
+    return -(-9 * limits.ctr // 10)
+
+
 def is_close(amount: int, limits: ThresholdsSet) -> bool:
     """Whether an amount is at least 90% of the CTR threshold, and is not reported."""
-    return 9 * limits.ctr <= 10 * amount <= 10 * limits.most_unreported
+    return least_close(limits) <= amount <= limits.most_unreported
 
 
 def deadline(day: str, limits: ThresholdsSet) -> str:
@@ -30,12 +35,12 @@ def deadline(day: str, limits: ThresholdsSet) -> str:
 
 
 class Thresholds:
-    def __init__(self, as_of: AsOf) -> None:
-        events = as_of.reader.in_streams([THRESHOLDS])
+    def __init__(self, snapshot: Snapshot) -> None:
+        events = snapshot.reader.in_streams([THRESHOLDS])
         self.settings = [event for event in events if isinstance(event, ThresholdsSet)]
         self._now, self._currency = (
             ThresholdSettings(THRESHOLDS).replay(events),
-            as_of.ledger.currency.code,
+            snapshot.currency.code,
         )
 
     def on(self, day: str, position: int | None = None) -> ThresholdsSet | None:

@@ -27,13 +27,10 @@ def reportable(own: PatronDay, limits: ThresholdsSet, calendar: Calendar) -> lis
 
 def _part(moved: Transaction, day: str, limits: ThresholdsSet, calendar: Calendar) -> str:
     if limits.window == "transaction":
-        return str(moved.event.position)
+        return str(moved.position)
     # Payouts by any means go in a report of their own.
     words: list[str] = [side_of(moved.kind)] * (limits.counts == "all_payouts")
     # A gaming day has 25 hours when the clocks go back.
-    if (
-        limits.window == "24_hours"
-        and elapsed(calendar.start_of(day), moved.event.at or "") >= _LONGEST
-    ):
+    if limits.window == "24_hours" and elapsed(calendar.start_of(day), moved.at) >= _LONGEST:
         words.append("last-hour")
     return "-".join(words)

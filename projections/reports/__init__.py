@@ -10,6 +10,7 @@ from ledger.events import streams
 from ledger.events.office import DayClosed
 from projections.books.as_of import AsOf, ledger_as_of
 from projections.books.unfinished import caution
+from projections.compliance.day_view import ComplianceDays
 from projections.reports import (
     access,
     access_changes,
@@ -187,7 +188,7 @@ REPORTS = {
         cash.filings,
         "CTRs that are due, sent, filed, to be amended or withdrawn",
         "compliance",
-        ("patron",),
+        ("patron", "open"),
         rows=(cash.FilingRow,),
     ),
     "alerts": ReportKind(
@@ -237,8 +238,8 @@ def open_report(
 ) -> Iterator[Report]:
     """Like `report`, for writing out: inside the block, its rows are read as they are needed."""
     query = ReportQuery.of(options, ledger.calendar)
-    _kind(name, query, roles)
-    with ledger_as_of(ledger, query.as_of) as as_of:
+    views = [ComplianceDays] if _kind(name, query, roles).scope == "compliance" else []
+    with ledger_as_of(ledger, query.as_of, views) as as_of:
         as_of.roles = roles
         yield open_report_at(as_of, name, query)
 

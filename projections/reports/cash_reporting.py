@@ -1,20 +1,23 @@
 """`report ctr`, `report mtl` (the multiple transaction log) and `report filings`."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import TypeVar
 
+from ledger.events import Event
 from ledger.events.compliance import ThresholdsSet
 from projections.books.as_of import AsOf
-from projections.books.period import Period
-from projections.books.slices import sliced
-from projections.compliance.cash_book import SIDES, CashBook, PatronDay, positions_of, side_of
+from projections.compliance.cash_book import SIDES, CashBooks, PatronDay, positions_of, side_of
+from projections.compliance.day_reader import DayReader, day_reader
+from projections.compliance.day_view import CTRS, FILED, WAITING, WITHDRAWN
+from projections.compliance.families import Families
 from projections.compliance.identities import IdentityStatus, identities
-from projections.compliance.register import Ctr, Register, registers
+from projections.compliance.register import Ctr
 from projections.compliance.thresholds import is_close
-from projections.compliance.windows import reportable, windows
+from projections.compliance.touched_days import days_of_patrons
+from projections.compliance.windows import windows
 from projections.finding import who_did
-from projections.reports.cash_notes import Doubts, what_is_listed
+from projections.reports.cash_notes import doubts, what_is_listed
+from projections.reports.listing import Listing, by_days
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
     Cells,
@@ -89,78 +92,42 @@ class TransactionRow(Cells, frozen=True):
     positions: Detail[list[int]]
 
 
-class _Listing:
-    """The rows of `ctr` or `mtl`, and the notes that both have, gathered slice by slice."""
-
-    def __init__(self, as_of: AsOf, query: ReportQuery) -> None:
-        self._as_of, self._query, self._doubts = as_of, query, Doubts(as_of, query.period())
-        self._people = list[CtrRow | MtlRow]()
-        self._transactions = list[TransactionRow]()
-        self._unnamed: Counter[str] = Counter()
-        self.has_people = False
-
-    def add(
-        self, book: CashBook, days: Period, listed: Sequence[tuple[PatronDay, CtrRow | MtlRow]]
-    ) -> None:
-        query = self._query
-        self._doubts.add(book, days)
-        unnamed = _unnamed(query, book)
-        for own in unnamed:
-            self._unnamed.update(
-                {side: own.total(side) for side in SIDES}, count=len(own.transactions)
-            )
-        self.has_people |= bool(listed)
-        if query.unnamed or query.detail:
-            for own in unnamed if query.unnamed else (own for own, _ in listed):
-                self._transactions.extend(_transaction_rows(own))
-        else:
-            self._people.extend(row for _, row in listed)
-
-    def notes(self, *, of_log: bool) -> Iterator[str]:
-        if count := self._unnamed["count"]:
-            sums = " and ".join(f"{self._as_of.money(self._unnamed[s])} {s}" for s in SIDES)
-            yield f"Cash with no patron: {sums}, in {count} transaction(s). --unnamed lists them."
-        yield from self._doubts
-        yield from what_is_listed(self._as_of, self._doubts.digest, of_log=of_log)
-
-    def sheet(self, title: str, kind: type[CtrRow | MtlRow], notes: list[str]) -> ReportSheet:
-        """Of people or, if `detail` or `unnamed` asks for them, of their transactions."""
-        if not (self._query.unnamed or self._query.detail):
-            totals = added(Cash, (row.person.cash for row in self._people))
-            return ReportSheet(title, columns_of(kind), self._people, totals, notes)
-        title = "Cash with no patron" if self._query.unnamed else f"{title}, by transaction"
-        totals = added(Cash, (row.cash for row in self._transactions))
-        return ReportSheet(title, columns_of(TransactionRow), self._transactions, totals, notes)
+Row = TypeVar("Row", CtrRow, MtlRow, FilingRow, TransactionRow)
 
 
 def ctr(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    listing, calendar = _Listing(as_of, query), as_of.ledger.calendar
-    fallen: list[str] = []
-    close: list[str] = []
-    for register in registers(as_of, query.period()):
-        over = []
-        for one in register.ctrs(wanted=partial(is_wanted, as_of, query)):
-            limits = register.thresholds.on(one.cash.day)
-            if limits and reportable(one.cash, limits, calendar):
-                over.append((one.cash, _ctr_row(one)))
-            elif one.status != "filed":
-                fallen.append(f"{one.cash.patron} on {one.cash.day}")
-        listing.add(register.book, register.period, over)
-        close += [
-            f"{one.patron} on {one.day} ({as_of.money(one.total(side))} {side})"
-            for own in register.book
-            if own.patron and (limits := register.thresholds.on(own.day))
-            if is_wanted(as_of, query, own)
-            for one in windows(own, limits, calendar)
-            for side in SIDES
-            if is_close(one.total(side), limits) and not one.over(limits.most_unreported)
-        ]
-    notes = [f"Filed, and no longer listed: {some(fallen)}. See `report filings`."] * bool(fallen)
+    reader = day_reader(as_of, query.period())
+
+    def over_on(days: Sequence[str]) -> list[Ctr]:
+        ctrs = wanted_ctrs(as_of, query, reader.ctrs(days, [WAITING, FILED]))
+        return [one for one in ctrs if one.is_over]
+
+    days = _narrowed(as_of, query, reader.days(WAITING, FILED))
+    notes = []
+    waiting = wanted_ctrs(as_of, query, reader.waiting)
+    if fallen := [f"{one.cash.patron} on {one.cash.day}" for one in waiting if not one.is_over]:
+        notes.append(f"Filed, and no longer listed: {some(fallen)}. See `report filings`.")
+    close = [
+        f"{one.patron} on {day.day} ({as_of.money(one.amount)} {one.side})"
+        for day in reader.cash_days
+        for one in day.close
+        if _is_wanted(as_of, query, one.patron, one.tables)
+    ]
     if close:
         notes.append(f"Close to the threshold: {some(close)}. See `report mtl`.")
-    notes += listing.notes(of_log=False)
-    notes += [_status_note(as_of)] if listing.has_people else []
-    return listing.sheet("Currency transaction reports", CtrRow, notes)
+    notes += _notes(reader, query, of_log=False)
+    rows = by_days(days, lambda some_days: map(_ctr_row, over_on(some_days)))
+    if rows:
+        notes.append(_status_note(as_of))
+    title = "Currency transaction reports"
+    if query.unnamed:
+        return _unnamed_sheet(reader, query, notes)
+    if query.detail:
+        moves = by_days(
+            days, lambda some: _transaction_rows(as_of, (c.cash for c in over_on(some)))
+        )
+        return _sheet(f"{title}, by transaction", TransactionRow, moves, notes)
+    return _sheet(title, CtrRow, rows, notes)
 
 
 def _ctr_row(one: Ctr) -> CtrRow:
@@ -176,48 +143,116 @@ def _ctr_row(one: Ctr) -> CtrRow:
 
 
 def filings(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    rows, doubts = list[FilingRow](), Doubts(as_of, query.period())
-    for register in registers(as_of, query.period()):
-        ctrs = register.ctrs(withdrawn=True, wanted=partial(is_wanted, as_of, query))
-        rows.extend(_filing_row(register, one) for one in ctrs)
-        doubts.add(register.book, register.period)
-    notes = [*doubts]
-    notes += [_status_note(as_of)] if rows else []
-    if any(row.status == "withdrawn" for row in rows):
+    reader = day_reader(as_of, query.period())
+
+    def listed(sections: Sequence[str]) -> Listing[FilingRow]:
+        def rows_on(days: Sequence[str]) -> list[FilingRow]:
+            ctrs = wanted_ctrs(as_of, query, reader.ctrs(days, sections))
+            endings = as_of.events_at({one.ended_by for one in ctrs if one.ended_by})
+            return [_filing_row(one, endings.get(one.ended_by or 0)) for one in ctrs]
+
+        return by_days(_narrowed(as_of, query, reader.days(*sections)), rows_on)
+
+    rows, notes = listed([WAITING] if query.open else CTRS), list(doubts(reader))
+    if rows:
+        notes.append(_status_note(as_of))
+    if not query.open and listed([WITHDRAWN]):
         notes.append("A withdrawn CTR shows the cash that it had, which is not in the totals.")
-    totals = added(Cash, (row.person.cash for row in rows if row.status != "withdrawn"))
-    return ReportSheet("Register of CTRs", columns_of(FilingRow), rows, totals, notes)
+    return _sheet("CTRs that wait" if query.open else "Register of CTRs", FilingRow, rows, notes)
 
 
-def mtl(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    listing = _Listing(as_of, query)
-    for days in sliced(as_of, query.period()):
-        book = CashBook(as_of, days)
-        listing.add(book, days, _logged(as_of, query, book))
-    return listing.sheet("Multiple transaction log", MtlRow, [*listing.notes(of_log=True)])
+def mtl(as_of: AsOf, query: ReportQuery, *, latest_first: bool = False) -> ReportSheet:
+    reader, books = day_reader(as_of, query.period()), CashBooks(as_of)
+    title, notes = "Multiple transaction log", list(_notes(reader, query, of_log=True))
+    if query.unnamed:
+        return _unnamed_sheet(reader, query, notes)
+    days = sorted(_narrowed(as_of, query, [d.day for d in reader.cash_days]), reverse=latest_first)
+
+    def logged_on(day: str) -> list[PatronDay]:
+        book = books.on(day)
+        if not (limits := book.limits):
+            return []
+        most = limits.most_unlogged
+        people = (own if own.patron else own.singly_over(most) for own in book.with_at_least(most))
+        logged = (own for own in people if own.over(most))
+        return [own for own in logged if _is_wanted(as_of, query, own.patron, own.tables)]
+
+    def rows_on(day: str) -> Iterator[MtlRow]:
+        logged, limits = logged_on(day), books.thresholds.on(day)
+        held = identities(as_of, filter(None, (own.patron for own in logged)))
+        for own in logged:
+            person = _person(own, held.get(own.patron or ""))
+            nearness = _nearness(as_of, own, limits) if limits else None
+            yield MtlRow(person, nearness, positions_of(own.transactions))
+
+    if query.detail:
+        moves = Listing.of(days, lambda day: _transaction_rows(as_of, logged_on(day)))
+        return _sheet(f"{title}, by transaction", TransactionRow, moves, notes)
+    return _sheet(title, MtlRow, Listing.of(days, rows_on), notes)
 
 
-def _logged(as_of: AsOf, query: ReportQuery, book: CashBook) -> list[tuple[PatronDay, MtlRow]]:
-    logged: list[tuple[PatronDay, ThresholdsSet]] = []
-    for own in book:
-        if limits := book.thresholds.on(own.day):
-            own = own if own.patron else own.singly_over(limits.most_unlogged)
-            if own.over(limits.most_unlogged) and is_wanted(as_of, query, own):
-                logged.append((own, limits))
-    held = identities(as_of, filter(None, (own.patron for own, _ in logged)))
+def _unnamed_sheet(reader: DayReader, query: ReportQuery, notes: list[str]) -> ReportSheet:
+    books = CashBooks(reader.as_of)
 
-    def row(own: PatronDay, limits: ThresholdsSet) -> MtlRow:
-        person = _person(own, held.get(own.patron or ""))
-        return MtlRow(person, _nearness(as_of, own, limits), positions_of(own.transactions))
+    def rows_on(day: str) -> list[TransactionRow]:
+        moves = [t for t in books.on(day).of(None).transactions if query.table in (None, t.table)]
+        return _transaction_rows(reader.as_of, [PatronDay(day, None, moves)])
 
-    return [(own, row(own, limits)) for own, limits in logged]
+    days = [day.day for day in reader.cash_days if day.unnamed]
+    return _sheet("Cash with no patron", TransactionRow, Listing.of(days, rows_on), notes)
 
 
-def is_wanted(as_of: AsOf, query: ReportQuery, own: PatronDay) -> bool:
+def _sheet(title: str, kind: type[Row], rows: Listing[Row], notes: list[str]) -> ReportSheet:
+    subtotals = rows.subtotals(lambda batch: added(Cash, map(_counted, batch)))
+    return ReportSheet(title, columns_of(kind), rows, lambda: added(Cash, subtotals()), notes)
+
+
+def _counted(row: CtrRow | MtlRow | FilingRow | TransactionRow) -> Cash:
+    """What a row adds to the totals."""
+    if type(row) is FilingRow and row.status == "withdrawn":
+        return Cash(0, 0)
+    return row.cash if isinstance(row, TransactionRow) else row.person.cash
+
+
+def _notes(reader: DayReader, query: ReportQuery, *, of_log: bool) -> Iterator[str]:
+    """Those that both `ctr` and `mtl` have."""
+    unnamed = [
+        sums
+        for day in reader.cash_days
+        for table, sums in day.unnamed.items()
+        if query.table in (None, table)
+    ]
+    if unnamed:
+        cash_in = reader.as_of.money(sum(sums.cash_in for sums in unnamed))
+        cash_out = reader.as_of.money(sum(sums.cash_out for sums in unnamed))
+        yield (
+            f"Cash with no patron: {cash_in} in and {cash_out} out, in "
+            f"{sum(sums.count for sums in unnamed)} transaction(s). --unnamed lists them."
+        )
+    yield from doubts(reader)
+    yield from what_is_listed(reader, of_log=of_log)
+
+
+def _narrowed(as_of: AsOf, query: ReportQuery, days: list[str]) -> list[str]:
+    """With the option `patron`, only the days on which that person can have a row."""
+    if not query.patron:
+        return days
+    return sorted(days_of_patrons(as_of, Families(as_of).ids(query.patron)).intersection(days))
+
+
+def wanted_ctrs(as_of: AsOf, query: ReportQuery, ctrs: list[Ctr]) -> list[Ctr]:
+    if not (query.patron or query.table):
+        return ctrs
+    return [one for one in ctrs if _is_wanted(as_of, query, one.cash.patron, one.cash.tables)]
+
+
+def _is_wanted(
+    as_of: AsOf, query: ReportQuery, patron: str | None, tables: Collection[str]
+) -> bool:
     """Whether the filters select this person. A table selects people, with all of their cash."""
-    if query.patron and as_of.links.person(query.patron) != as_of.links.person(own.patron or ""):
+    if query.patron and as_of.links.person(query.patron) != as_of.links.person(patron or ""):
         return False
-    return query.table in (None, *(moved.table for moved in own.transactions))
+    return query.table in (None, *tables)
 
 
 def _status_note(as_of: AsOf) -> str:
@@ -237,9 +272,9 @@ def _person(own: PatronDay, identity: IdentityStatus | None) -> PersonsDay:
     return PersonsDay(own.day, own.patron, cash, identity.state if identity else "no patron")
 
 
-def _filing_row(register: Register, ctr: Ctr) -> FilingRow:
-    filed, sent = ctr.filing, register.first_sent(ctr)
-    last = ctr.ended_by or ctr.batch or filed
+def _filing_row(ctr: Ctr, ending: Event | None) -> FilingRow:
+    filed, sent = ctr.filing, ctr.first_sent
+    last = ending or ctr.batch or filed
     return FilingRow(
         person=_person(ctr.cash, ctr.identity),
         status=ctr.status,
@@ -254,34 +289,28 @@ def _filing_row(register: Register, ctr: Ctr) -> FilingRow:
         sent=sent,
         late=sent > ctr.due if sent else None,
         errors=list(filed.errors) if filed else [],
-        who=who_did(ctr.ended_by) if ctr.ended_by else [],
+        who=who_did(ending) if ending else [],
     )
 
 
-def _transaction_rows(own: PatronDay) -> list[TransactionRow]:
+def _transaction_rows(as_of: AsOf, people: Iterable[PatronDay]) -> list[TransactionRow]:
+    moves = [(own, moved) for own in people for moved in own.transactions]
+    events = as_of.events_at({moved.position for _, moved in moves})
     return [
         TransactionRow(
             day=own.day,
             patron=own.patron,
-            at=moved.event.at,
+            at=moved.at or None,
             table=moved.table or None,
             kind=moved.kind,
             cash=Cash(moved.amount, None)
             if side_of(moved.kind) == "in"
             else Cash(None, moved.amount),
-            position=moved.event.position,
-            record=moved.event.record,
-            source=moved.event.source,
+            position=moved.position,
+            record=events[moved.position].record,
+            source=events[moved.position].source,
             recorded_as=None if moved.patron == own.patron else moved.patron,
             positions=moved.positions,
         )
-        for moved in own.transactions
-    ]
-
-
-def _unnamed(query: ReportQuery, book: CashBook) -> list[PatronDay]:
-    return [
-        PatronDay(own.day, None, [t for t in own.transactions if query.table in (None, t.table)])
-        for own in book
-        if not own.patron
+        for own, moved in moves
     ]

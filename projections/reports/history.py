@@ -1,18 +1,26 @@
 """`report history`: one person's cash, markers, play, filings and alerts, in order of time."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
-from ledger.aggregates.amounts import amounts_in
-from ledger.aggregates.office import not_void
-from ledger.events import Event, cash, streams
+from ledger.aggregates.rounds import bets_in
+from ledger.events import Event, streams
+from ledger.events.money_kinds import MONEY_KINDS
 from projections.books.as_of import AsOf
 from projections.books.period import Period
-from projections.compliance.alerts.search import alerts_in
-from projections.compliance.cash_book import CashBook, patrons_of, side_of
-from projections.compliance.register import Register, registers
+from projections.books.postings import CASH_BET, TRANSFER, standing
+from projections.compliance.alerts.alert import Alert
+from projections.compliance.alerts.same_identity import same_identity
+from projections.compliance.cash_book import cash_of, side_of
+from projections.compliance.day_reader import day_reader
+from projections.compliance.day_view import CTRS
+from projections.compliance.families import Families
+from projections.compliance.register import Ctr
+from projections.compliance.touched_days import days_of_patrons, shoes_naming
 from projections.play.summary import BetTotals
 from projections.reports.cash_reporting import Cash
+from projections.reports.listing import by_days
 from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Count, Day, Time, added, columns_of
 from projections.reports.sheet import ReportSheet
@@ -31,28 +39,38 @@ class HistoryRow(Cells, frozen=True):
     position: Count | None = None
 
 
-def history(as_of: AsOf, query: ReportQuery) -> ReportSheet:
+def history(as_of: AsOf, query: ReportQuery, *, latest_first: bool = False) -> ReportSheet:
     title, columns = "Patron's history", columns_of(HistoryRow)
     if not query.patron:
         notes = ["Give --patron. `pitledger patron find` finds a person by name or number."]
         return ReportSheet(title, columns, [], notes=notes, is_of_books=False)
     period, ids = query.period(), as_of.links.aliases(query.patron)
-    person, found = as_of.links.person(query.patron), list(_office(as_of, period, ids))
-    for register in registers(as_of, period):
-        found += _money(as_of, register.book, register.period, ids)
-        found += _play(as_of, register.period, ids)
-        found += _filings(register, ids)
-    found += (
-        HistoryRow(one.day, None, "alert", None, f"{one.code} {one.id}: {one.message}")
-        for one in alerts_in(as_of, period)
-        if person in one.patrons
-    )
-    rows = sorted(
-        (row for row in found if query.table in (None, row.table)),
-        key=lambda row: (row.day or "", row.at or "~", row.position or 0),
-    )
-    notes = [f"These ids are one person: {', '.join(sorted(ids))}."] * (len(ids) > 1)
-    return ReportSheet(title, columns, rows, added(Cash, (row.cash for row in rows)), notes)
+    person, reader = as_of.links.person(query.patron), day_reader(as_of, period)
+    office, shoes = list(_office(as_of, period, ids)), shoes_naming(as_of, ids)
+    alike = [alert for alert in same_identity(as_of, period, person) if period.holds(alert.day)]
+
+    def rows_on(days: Sequence[str]) -> list[HistoryRow]:
+        found = chain(
+            (row for row in office if (row.day or "") in days),
+            _money(as_of, Period(min(days), Period.of_day(max(days)).last), person),
+            (row for day in days for row in _play(as_of, day, ids, shoes)),
+            (_filing(ctr) for ctr in reader.ctrs(days, CTRS) if ctr.cash.patron in ids),
+            _alerts(reader.alerts(days) + [one for one in alike if one.day in days], person),
+        )
+        rows = sorted(
+            (row for row in found if query.table in (None, row.table)),
+            key=lambda row: (row.day or "", row.at or "~", row.position or 0),
+        )
+        return rows[::-1] if latest_first else rows
+
+    days = days_of_patrons(as_of, Families(as_of).ids(person))
+    days.update((row.day or "" for row in office), (alert.day for alert in alike))
+    rows = by_days(sorted(filter(period.holds, days), reverse=latest_first), rows_on)
+    subtotals = rows.subtotals(lambda batch: added(Cash, (row.cash for row in batch)))
+    notes = []
+    if len(ids) > 1:
+        notes.append(f"These ids are one person: {', '.join(sorted(ids))}.")
+    return ReportSheet(title, columns, rows, lambda: added(Cash, subtotals()), notes)
 
 
 def _row(
@@ -64,55 +82,46 @@ def _row(
     )
 
 
-def _money(as_of: AsOf, book: CashBook, period: Period, ids: set[str]) -> Iterator[HistoryRow]:
+def _money(as_of: AsOf, period: Period, person: str) -> Iterator[HistoryRow]:
     """Each amount as it stands after its corrections. A void one is shown, and is not added."""
-    moves = {
-        moved.event.position: moved
-        for own in book.days.values()
-        if own.patron in ids
+    where = "own_day BETWEEN ? AND ?"
+    postings = standing(as_of.postings.of_patrons(as_of.links.aliases(person), where, *period.ends))
+    cash = {
+        moved.position: _cash(moved.kind, moved.amount)
+        for own in cash_of(as_of, [person], period)
         for moved in own.transactions
     }
-    amounts = [one for one in amounts_in(book.events) if period.holds(one.event.own_day)]
-    patrons = patrons_of(as_of, amounts)
-    for one in amounts:
-        if patrons[one.event.position] in ids:
-            event, what = (
-                one.as_it_stands,
-                amount_in_words(one, as_of.ledger.currency, as_of.ledger.calendar),
-            )
-            moved = moves.pop(event.position, None)
-            kind = (
-                "marker"
-                if event.stream.startswith(streams.MARKERS)
-                else "cash"
-                if moved
-                else "money"
-            )
-            yield _row(
-                as_of, event, kind, _cash(moved.kind, moved.amount) if moved else _NO_CASH, what
-            )
-    for bet in moves.values():
-        yield _row(as_of, bet.event, "cash", _cash(bet.kind, bet.amount))
-    for transfer in not_void(cash.MarkerTransferred, book.events):
-        if transfer.patron in ids and period.holds(transfer.own_day):
-            yield _row(as_of, transfer, "marker")
+    sums = [one for one in postings if one.kind in MONEY_KINDS and one.kind != CASH_BET]
+    for position, amount in as_of.amounts(sums).items():
+        kind = "cash" if position in cash else "money"
+        if amount.event.stream.startswith(streams.MARKERS):
+            kind = "marker"
+        what = amount_in_words(amount, as_of.currency, as_of.calendar)
+        yield _row(as_of, amount.as_it_stands, kind, cash.get(position, _NO_CASH), what)
+    of_bets = [at for one in postings if one.kind == CASH_BET for at in one.positions]
+    for bet, _ in bets_in(as_of.reader.at(of_bets)):
+        yield _row(as_of, bet, "cash", cash[bet.position])
+    for transfer in as_of.reader.at([one.subject for one in postings if one.kind == TRANSFER]):
+        yield _row(as_of, transfer, "marker")
 
 
 def _cash(kind: str, amount: int) -> Cash:
     return Cash(amount, None) if side_of(kind) == "in" else Cash(None, amount)
 
 
-def _play(as_of: AsOf, period: Period, ids: set[str]) -> Iterator[HistoryRow]:
-    played: dict[tuple[str | None, str], BetTotals] = defaultdict(BetTotals)
-    parts = (part for _, shoe in as_of.summaries(as_of.shoes(period)) for part in shoe.parts)
-    for part in parts:
-        for id in ids if period.holds(part.day) else ():
-            if bets := part.accounts.get(streams.name("patron", id)):
-                played[part.day, part.table] += bets
-    for (day, table), bets in played.items():
+def _play(as_of: AsOf, day: str, ids: set[str], shoes: set[str]) -> Iterator[HistoryRow]:
+    """`shoes` are all those in which the ids have played."""
+    played: dict[str, BetTotals] = defaultdict(BetTotals)
+    names = sorted(shoes.intersection(as_of.shoes_on(day))) if shoes else []
+    for _, shoe in as_of.summaries(names):
+        for part in (part for part in shoe.parts if (part.day or "") == day):
+            for id in ids:
+                if bets := part.accounts.get(streams.name("patron", id)):
+                    played[part.table] += bets
+    for table, bets in played.items():
         result = f"{'lost' if bets.paid < 0 else 'won'} {as_of.money(abs(bets.paid))}"
         what = f"Staked {as_of.money(bets.handle)} in {bets.bets:,} bet(s), and {result}"
-        yield HistoryRow(day, None, "play", table, what)
+        yield HistoryRow(day or None, None, "play", table, what)
 
 
 def _office(as_of: AsOf, period: Period, ids: set[str]) -> Iterator[HistoryRow]:
@@ -122,16 +131,18 @@ def _office(as_of: AsOf, period: Period, ids: set[str]) -> Iterator[HistoryRow]:
             yield _row(as_of, event, kinds[streams.parts(event.stream)[0]])
 
 
-def _filings(register: Register, ids: set[str]) -> Iterator[HistoryRow]:
-    for ctr in register.ctrs(withdrawn=True):
-        if ctr.cash.patron in ids:
-            chain = register.filings.chain(ctr.filing) if ctr.filing else []
-            facts = [
-                f"The CTR is {'to be amended' if ctr.status == 'amend' else ctr.status}",
-                ", replacing ".join(filed.bsa_id for filed in chain) or f"deadline {ctr.due}",
-                ctr.why,
-            ]
-            at = ctr.filing.position if ctr.filing else None
-            yield HistoryRow(
-                ctr.cash.day, None, "filing", None, "; ".join(filter(None, facts)), position=at
-            )
+def _filing(ctr: Ctr) -> HistoryRow:
+    bsa_ids = [ctr.filing.bsa_id, *ctr.replaces] if ctr.filing else []
+    facts = [
+        f"The CTR is {'to be amended' if ctr.status == 'amend' else ctr.status}",
+        ", replacing ".join(bsa_ids) or f"deadline {ctr.due}",
+        ctr.why,
+    ]
+    what, at = "; ".join(filter(None, facts)), ctr.filing.position if ctr.filing else None
+    return HistoryRow(ctr.cash.day, None, "filing", None, what, position=at)
+
+
+def _alerts(alerts: Iterable[Alert], person: str) -> Iterator[HistoryRow]:
+    for one in sorted(alerts, key=lambda alert: alert.order):
+        if person in one.patrons:
+            yield HistoryRow(one.day, None, "alert", None, f"{one.code} {one.id}: {one.message}")

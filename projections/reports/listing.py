@@ -71,6 +71,11 @@ def growing(items: Sequence[T], first: int, most: int) -> Iterator[Sequence[T]]:
         start, size = start + size, min(2 * size, most)
 
 
+def by_days(days: Sequence[str], rows: Callable[[Sequence[str]], Iterable[R]]) -> Listing[R]:
+    """The rows of these days, which are read a few days at a time."""
+    return Listing.of(growing(days, 1, _MOST_DAYS), rows)
+
+
 def in_steps(days: Sequence[str]) -> Iterator[Period]:
     """Some days in order, a few at a time."""
     for some in growing(days, 1, _MOST_DAYS):

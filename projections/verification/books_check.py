@@ -25,9 +25,19 @@ from projections.books.snapshot import Snapshot
 from projections.books.totals import DAY_TOTALS, FINDINGS, MARKER_TERMS, terms_of, totals_of_day
 from projections.books.totals_view import MARKERS_A_READ, Totals, stored_sources
 from projections.books.touched import Touched, touched
+from projections.compliance.day_view import (
+    PROPOSED,
+    SECTIONS,
+    ComplianceDays,
+    DayRows,
+    key_of,
+    row_of,
+)
+from projections.compliance.proposed_cash import proposed_cash
+from projections.compliance.touched_days import touched_days
 from projections.verification.view_faults import being_rebuilt, beyond_the_end
 from projections.views.runner import Projection
-from projections.views.storage import View
+from projections.views.storage import DELETED, View, ViewRows
 from projections.views.tables import Table, one_of
 
 
@@ -38,6 +48,7 @@ class _Differs(Exception):
 
 class _Check:
     kind: type[Projection]
+    _snapshot: Snapshot | None = None
 
     def __init__(self, log: Log) -> None:
         # The views may have gone beyond the events that are being verified.
@@ -71,6 +82,11 @@ class _Check:
             self._reached = position
             yield position
 
+    def _at(self, position: int) -> Snapshot:
+        if self._snapshot is None or self._snapshot.position != position:
+            self._snapshot = Snapshot(stored_sources(self._reader, self._db), position)
+        return self._snapshot
+
     def _compare(self, due: Sequence[Struct], stored: Sequence[Struct], key: int) -> None:
         """`key` is the number of columns that name a row."""
         if due != stored:
@@ -102,7 +118,6 @@ class _PostingsCheck(_Check):
 
 class _TotalsCheck(_Check):
     kind = Totals
-    _snapshot: Snapshot | None = None
 
     def run(self, after: int) -> None:
         with self._reading() as position:
@@ -130,11 +145,6 @@ class _TotalsCheck(_Check):
         rows = table.select(self._db, "day = ?", day)
         return [row for row in rows if tables is None or row.table in tables]
 
-    def _at(self, position: int) -> Snapshot:
-        if self._snapshot is None or self._snapshot.position != position:
-            self._snapshot = Snapshot(stored_sources(self._reader, self._db), position)
-        return self._snapshot
-
     def _with_all_stored(self, due: Touched) -> Touched:
         """So that a row which no event gives is found too."""
         sql = f"SELECT day FROM {DAY_TOTALS.name} UNION SELECT day FROM {FINDINGS.name}"
@@ -143,4 +153,33 @@ class _TotalsCheck(_Check):
         return Touched(due.whole_days | days, set(), due.markers | markers)
 
 
-BOOKS_CHECKS = _PostingsCheck.problems, _TotalsCheck.problems
+class _ComplianceCheck(_Check):
+    kind = ComplianceDays
+
+    def run(self, after: int) -> None:
+        with self._reading() as position:
+            if position <= after:
+                return
+            snapshot = self._at(position)
+            self._compare_rows({PROPOSED: row_of(proposed_cash(snapshot, [], 0))})
+            rows, due = DayRows(snapshot), touched_days(snapshot, after)
+            days = due.cash | due.alerts
+            if not after:
+                given = {PROPOSED, *(key_of(section, day) for section in SECTIONS for day in days)}
+                others = set(self._view.keys("", "\U0010ffff")) - given
+                self._compare_rows(dict.fromkeys(others, DELETED))
+        for day in sorted(days):
+            with self._reading() as position:
+                if position != snapshot.position:
+                    snapshot = self._at(position)
+                    rows = DayRows(snapshot)
+                self._compare_rows(rows.to_store(day, due))
+
+    def _compare_rows(self, due: ViewRows) -> None:
+        stored = self._view.get(list(due))
+        for key in sorted(due):
+            if stored.get(key, DELETED) != due[key]:
+                raise self._differs(f"`{key.replace('/', ' ')}`")
+
+
+BOOKS_CHECKS = _PostingsCheck.problems, _TotalsCheck.problems, _ComplianceCheck.problems

@@ -196,7 +196,7 @@ def _view_checks(log: Log, request: _Request) -> Iterator[ViewCheck]:
     if request.since:
         yield LaterRowsCheck(Index, log)
     elif not request.seal_only:
-        yield from (WholeViewCheck(kind, log) for kind in PROJECTIONS if not kind.tables)
+        yield from (WholeViewCheck(kind, log) for kind in PROJECTIONS if not kind.follows)
 
 
 def _join(whole: Segment, parts: Iterable[Segment], views: list[ViewCheck]) -> None:

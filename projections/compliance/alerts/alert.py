@@ -20,6 +20,10 @@ class Alert(NamedTuple):
     """Each person's id in their first record here. A link changes it only if it adds records."""
 
     @property
+    def order(self) -> tuple[str, str, list[str]]:
+        return self.day, self.code, self.patrons
+
+    @property
     def id(self) -> str:
         """It starts with the day, so that it can be found again. Cases hold it: never change it."""
         day = "" if self.code == "same-identity" else self.day.replace("-", "")

@@ -8,16 +8,22 @@ from msgspec import Struct
 
 from ledger.aggregates.opening import patron_and_seat
 from ledger.days import add_days, elapsed
-from projections.books.as_of import AsOf
-from projections.books.period import Period
-from projections.books.postings import CASH_BET, Posting
-from projections.books.table_day import TableDay, days_in, table_days
+from ledger.events.compliance import ThresholdsSet
+from ledger.events.money_kinds import MONEY_KINDS
+from projections.books.postings import CASH_BET, Posting, standing
+from projections.books.snapshot import Snapshot
+from projections.books.table_day import TableDay, table_days
 from projections.compliance.alerts.alert import Alert, Code, first_named
-from projections.compliance.thresholds import Thresholds
+from projections.compliance.cash_book import has_cage_data, kind_among
+from projections.play.summary import BetTotals
 
 # Percentages of the chips that were taken.
 _LITTLE_PLAY, _NEARLY_ALL = 25, 90
 _STRAIGHT_BACK = timedelta(hours=1)
+_MOVES_CHIPS = kind_among([CASH_BET, *(name for name, kind in MONEY_KINDS.items() if kind.chips)])
+_GIVES_CHIPS = kind_among(
+    [CASH_BET, *(name for name, kind in MONEY_KINDS.items() if kind.chips == "taken")]
+)
 
 
 class PatronChips(Struct):
@@ -39,56 +45,54 @@ class PatronChips(Struct):
         return self.bought + self.won - _sum(self.redeemed)
 
 
-def chips(as_of: AsOf, period: Period, thresholds: Thresholds) -> Iterator[Alert]:
-    wider = Period(period.first, period.last and add_days(period.last, 1))
-    days = [own for day in days_in(as_of, wider) for own in table_days(as_of, day)]
-    purses = _chips_by_patron(as_of, days)
-    cage_days = {p.day for own in days for p in own.postings if p.money and p.money.place == "cage"}
-    floors: dict[str, dict[str, TableDay]] = defaultdict(dict)
-    for table in (own for own in days if own.is_of_table):
-        floors[table.day][table.table] = table
-    for (day, person), purse in purses.items():
-        if not (limits := thresholds.on(day)):
-            continue
+def chips(snapshot: Snapshot, day: str, limits: ThresholdsSet) -> Iterator[Alert]:
+    floor = _floor(snapshot, day)
+    people = _with_many_chips(snapshot, day, floor, limits.suspicious)
+    has_cage = bool(floor) and has_cage_data(snapshot, day)
+    next_days: dict[str, PatronChips] | None = None
+    for person, purse in _chips_of(snapshot, day, floor, people).items():
         # Chips from the cage could have been played anywhere.
-        tables = [floors[day].get(name) for name in purse.tables or floors[day]]
+        tables = [floor.get(name) for name in purse.tables or floor]
         is_seen = bool(tables) and all(table and _shows_all_play(table) for table in tables)
         is_over = is_seen and all(table and table.openings[-1].closer for table in tables)
         found: dict[Code, str | None] = {}
         if purse.bought >= limits.suspicious and 100 * purse.handle < _LITTLE_PLAY * purse.bought:
             has_left = is_over or (is_seen and bool(purse.redeemed))
-            found["minimal-gaming"] = _little_play(as_of, purse, has_left=has_left)
-        next_day = purses.get((add_days(day, 1), person), PatronChips())
-        left = purse.left + min(next_day.left, 0)
-        if is_over and day in cage_days and left >= limits.suspicious:
-            found["chip-walking"] = (
-                f"Chips worth {as_of.money(left)} did not come back that day or the next: "
-                f"{as_of.money(purse.bought)} taken, {as_of.money(abs(purse.won))} "
-                f"{'lost' if purse.won < 0 else 'won'}, "
-                f"{as_of.money(purse.bought + purse.won - left)} returned"
-            )
+            found["minimal-gaming"] = _little_play(snapshot, purse, has_left=has_left)
+        if is_over and has_cage and purse.left >= limits.suspicious:
+            if next_days is None:
+                next_day = add_days(day, 1)
+                next_days = _chips_of(snapshot, next_day, _floor(snapshot, next_day), people)
+            left = purse.left + min(next_days[person].left, 0)
+            if left >= limits.suspicious:
+                found["chip-walking"] = (
+                    f"Chips worth {snapshot.money(left)} did not come back that day or the next: "
+                    f"{snapshot.money(purse.bought)} taken, {snapshot.money(abs(purse.won))} "
+                    f"{'lost' if purse.won < 0 else 'won'}, "
+                    f"{snapshot.money(purse.bought + purse.won - left)} returned"
+                )
         amounts = purse.taken + purse.repaid + purse.redeemed
         positions = sorted(position for amount in amounts for position in amount.positions)
         for code, message in found.items():
             if message and positions:
-                stated = as_of.amounts(amounts).items()
+                stated = snapshot.amounts(amounts).items()
                 named = first_named(((at, one.patron) for at, one in stated), person)
                 yield Alert(day, code, [person], positions, purse.tables, message, [named])
 
 
-def _little_play(as_of: AsOf, purse: PatronChips, *, has_left: bool) -> str | None:
-    bought, back = as_of.money(purse.bought), _sum(purse.redeemed)
+def _little_play(snapshot: Snapshot, purse: PatronChips, *, has_left: bool) -> str | None:
+    bought, back = snapshot.money(purse.bought), _sum(purse.redeemed)
     if has_left:
         return (
-            f"Took {bought} in chips, bet only {as_of.money(purse.handle)}, "
-            f"and redeemed {as_of.money(back)}"
+            f"Took {bought} in chips, bet only {snapshot.money(purse.handle)}, "
+            f"and redeemed {snapshot.money(back)}"
         )
     # Where bets are not all recorded, only the clock can show that there was little play.
     if 100 * back >= _NEARLY_ALL * purse.bought:
         times = [amount.at for amount in purse.taken + purse.redeemed]
         if (stay := elapsed(min(times), max(times))) <= _STRAIGHT_BACK:
             return (
-                f"Took {bought} in chips and redeemed {as_of.money(back)} within "
+                f"Took {bought} in chips and redeemed {snapshot.money(back)} within "
                 f"{stay // timedelta(minutes=1)} minutes; not every bet is recorded there"
             )
     return None
@@ -101,29 +105,55 @@ def _shows_all_play(table: TableDay) -> bool:
     return bool(table.openings) and is_whole and has_bets and not table.has_unknown_play
 
 
-def _chips_by_patron(as_of: AsOf, days: list[TableDay]) -> dict[tuple[str, str], PatronChips]:
-    purses: dict[tuple[str, str], PatronChips] = defaultdict(PatronChips)
+def _floor(snapshot: Snapshot, day: str) -> dict[str, TableDay]:
+    """A day's tables, by name. On a day with no play they show nothing, and are not read."""
+    tables = table_days(snapshot, day) if snapshot.shoes_on(day) else []
+    return {table.table: table for table in tables if table.is_of_table}
 
-    def at(day: str | None, patron: str, table: str) -> PatronChips:
-        purse = purses[day or "", as_of.links.person(patron)]
-        purse.tables.update(filter(None, [table]))
-        return purse
 
-    for table in days:
-        for posting in table.postings:
-            kind = posting.money
-            if posting.patron and kind and kind.chips and not posting.is_void:
-                purse = at(table.day, posting.patron, table.table if kind.place == "table" else "")
-                getattr(purse, kind.chips).append(posting)
-            elif posting.patron and posting.kind == CASH_BET:
-                # The stake was cash, and whatever came back of it was chips.
-                at(table.day, posting.patron, table.table).won += posting.amount
+def _bets(snapshot: Snapshot, floor: dict[str, TableDay]) -> Iterator[tuple[str, str, BetTotals]]:
+    """Each person's bets, with their table."""
+    for table in floor.values():
         for part in table.plays_at_table:
             for name, bets in part.accounts.items():
                 if patron := patron_and_seat(name)[0]:
-                    purse = at(table.day, patron, table.table)
-                    purse.handle += bets.handle
-                    purse.won += bets.paid
+                    yield snapshot.links.person(patron), table.table, bets
+
+
+def _with_many_chips(
+    snapshot: Snapshot, day: str, floor: dict[str, TableDay], least: int
+) -> set[str]:
+    """The people who took and won at least this much. Nobody else can have an alert."""
+    totals: dict[str, int] = defaultdict(int)
+    where, then = f"day = ? AND {_GIVES_CHIPS}", "GROUP BY patron"
+    for patron, amount in snapshot.postings.query("patron, SUM(amount)", where, day, then=then):
+        totals[snapshot.links.person(patron)] += amount
+    for person, _, bets in _bets(snapshot, floor):
+        totals[person] += max(bets.paid, 0)
+    return {person for person, total in totals.items() if person and total >= least}
+
+
+def _chips_of(
+    snapshot: Snapshot, day: str, floor: dict[str, TableDay], people: set[str]
+) -> dict[str, PatronChips]:
+    purses = {person: PatronChips() for person in people}
+    ids = {id for person in people for id in snapshot.links.aliases(person)}
+    where = f"day = ? AND {_MOVES_CHIPS} AND NOT is_void"
+    # Not `of_patrons`, which would go through all of each patron's days.
+    for posting in standing(snapshot.postings.among("patron", ids, where, day)):
+        purse, kind = purses[snapshot.links.person(posting.patron)], MONEY_KINDS[posting.kind]
+        if kind.place == "table" and posting.table:
+            purse.tables.add(posting.table)
+        if kind.chips:
+            getattr(purse, kind.chips).append(posting)
+        else:
+            # The stake was cash, and whatever came back of it was chips.
+            purse.won += posting.amount
+    for person, table, bets in _bets(snapshot, floor):
+        if person in purses:
+            purses[person].tables.add(table)
+            purses[person].handle += bets.handle
+            purses[person].won += bets.paid
     return purses
 
 

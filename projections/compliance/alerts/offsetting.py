@@ -6,11 +6,10 @@ from itertools import chain
 from typing import NamedTuple
 
 from ledger.events import streams
-from projections.books.as_of import AsOf
-from projections.books.period import Period
+from ledger.events.compliance import ThresholdsSet
+from projections.books.snapshot import Snapshot
 from projections.books.stakes import DayStakes
 from projections.compliance.alerts.alert import Alert, first_named
-from projections.compliance.thresholds import Thresholds
 
 _ROUNDS = 5
 # Percentages. Strangers oppose each other in half of their rounds, so a pair must do it in more.
@@ -38,24 +37,24 @@ _Stakes = dict[_Round, _Stake]
 """One person's on one day."""
 
 
-def offsetting(as_of: AsOf, period: Period, thresholds: Thresholds) -> Iterator[Alert]:
-    for day, everyone in _large_stakes(as_of, period, thresholds).items():
-        people = {person: own for person, own in everyone.items() if len(own) >= _ROUNDS}
-        for person, own in people.items():
-            rounds = [round for round, stake in own.items() if not stake.side and _offset(stake)]
-            if len(rounds) >= _ROUNDS:
-                what = f"{person} backed both hands with like stakes in {len(rounds)} rounds"
-                yield _alert(as_of, day, {person: own}, rounds, what)
-        for one, other, together in _often_opposite(people):
-            pairs = ((round, people[one][round], people[other][round]) for round in together)
-            # Two people who each back both hands are two alerts, and not a third as a pair.
-            rounds = [round for round, a, b in pairs if a.side and b.side and _offset(a, b)]
-            if _is_steady(len(rounds), len(together)):
-                what = (
-                    f"{one} and {other} backed opposite hands with like stakes in {len(rounds)} "
-                    f"of the {len(together)} rounds in which both bet large"
-                )
-                yield _alert(as_of, day, {one: people[one], other: people[other]}, rounds, what)
+def offsetting(snapshot: Snapshot, day: str, limits: ThresholdsSet) -> Iterator[Alert]:
+    everyone = _large_stakes(snapshot, day, limits.large_bet)
+    people = {person: own for person, own in everyone.items() if len(own) >= _ROUNDS}
+    for person, own in people.items():
+        rounds = [round for round, stake in own.items() if not stake.side and _offset(stake)]
+        if len(rounds) >= _ROUNDS:
+            what = f"{person} backed both hands with like stakes in {len(rounds)} rounds"
+            yield _alert(snapshot, day, {person: own}, rounds, what)
+    for one, other, together in _often_opposite(people):
+        pairs = ((round, people[one][round], people[other][round]) for round in together)
+        # Two people who each back both hands are two alerts, and not a third as a pair.
+        rounds = [round for round, a, b in pairs if a.side and b.side and _offset(a, b)]
+        if _is_steady(len(rounds), len(together)):
+            what = (
+                f"{one} and {other} backed opposite hands with like stakes in {len(rounds)} "
+                f"of the {len(together)} rounds in which both bet large"
+            )
+            yield _alert(snapshot, day, {one: people[one], other: people[other]}, rounds, what)
 
 
 def _offset(*stakes: _Stake) -> bool:
@@ -86,7 +85,7 @@ def _often_opposite(people: dict[str, _Stakes]) -> Iterator[tuple[str, str, set[
 
 
 def _alert(
-    as_of: AsOf, day: str, people: dict[str, _Stakes], rounds: list[_Round], what: str
+    snapshot: Snapshot, day: str, people: dict[str, _Stakes], rounds: list[_Round], what: str
 ) -> Alert:
     named = {
         person: [bet for round in rounds for bet in own[round].bets]
@@ -99,35 +98,31 @@ def _alert(
         list(people),
         sorted(position for own in named.values() for position, _ in own),
         {streams.table_of(stream) for stream, _ in rounds},
-        f"{what}, staking {as_of.money(staked)} in all",
+        f"{what}, staking {snapshot.money(staked)} in all",
         [first_named(named[person], person) for person in people],
     )
 
 
-def _large_stakes(
-    as_of: AsOf, period: Period, thresholds: Thresholds
-) -> dict[str, dict[str, _Stakes]]:
-    """By day and person."""
-    days: dict[str, dict[str, _Stakes]] = defaultdict(lambda: defaultdict(dict))
-    for stream, stakes in as_of.stakes(as_of.shoes(period)):
-        for day, own in stakes.by_day.items():
-            limits = thresholds.on(day) if period.holds(day or None) else None
-            # A large stake may be made of a few smaller bets.
-            if limits and 2 * own.largest_bet >= (large := limits.large_bet):
-                for person, rounds in _by_person(as_of, own, large).items():
-                    days[day][person].update(
-                        ((stream, number), stake)
-                        for number, stake in rounds.items()
-                        if stake.player + stake.banker >= large
-                    )
-    return days
+def _large_stakes(snapshot: Snapshot, day: str, large: int) -> dict[str, _Stakes]:
+    """By person."""
+    people: dict[str, _Stakes] = defaultdict(dict)
+    for stream, stakes in snapshot.stakes(snapshot.shoes_on(day)):
+        # A large stake may be made of a few smaller bets.
+        if (own := stakes.by_day.get(day)) and 2 * own.largest_bet >= large:
+            for person, rounds in _by_person(snapshot, own, large).items():
+                people[person].update(
+                    ((stream, number), stake)
+                    for number, stake in rounds.items()
+                    if stake.player + stake.banker >= large
+                )
+    return people
 
 
-def _by_person(as_of: AsOf, stakes: DayStakes, large: int) -> dict[str, dict[int, _Stake]]:
+def _by_person(snapshot: Snapshot, stakes: DayStakes, large: int) -> dict[str, dict[int, _Stake]]:
     """What each person staked in all on Player and on Banker, by round."""
     people: dict[str, dict[int, _Stake]] = defaultdict(dict)
     for patron, bets in stakes.patrons.items():
-        rounds = people[as_of.links.person(patron)]
+        rounds = people[snapshot.links.person(patron)]
         for number, player, banker, position in bets:
             was = rounds.get(number) or _Stake(0, 0, large, [])
             was.bets.append((position, patron))

@@ -3,50 +3,49 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ledger.aggregates.office import matching_ids
 from ledger.events import streams
 from ledger.events.compliance import IdentitiesMatched
-from projections.books.as_of import AsOf
 from projections.books.period import Period
+from projections.books.snapshot import Snapshot
 from projections.compliance.alerts.alert import Alert
-from projections.compliance.cash_book import CashDigest, PatronDay, in_order, positions_of
+from projections.compliance.cash_book import PatronDay, cash_of, in_order, positions_of
+from projections.compliance.thresholds import Thresholds
 from projections.compliance.windows import reportable
 from projections.wording import numbers_in_common
 
 _MOST_DAYS = 5
 
 
-def same_identity(as_of: AsOf, book: CashDigest, period: Period) -> Iterator[Alert]:
+def same_identity(snapshot: Snapshot, period: Period, person: str | None = None) -> Iterator[Alert]:
     """An alert is listed in any period in which the match was found, or one of its ids has cash."""
-    for match in book.matches:
-        people = sorted({*map(as_of.links.person, match.patrons)})
-        cash = [own for person in people for own in book.of_matched[person]]
-        if people[1:] and (cash or period.holds(match.day)):
-            yield _alert(as_of, book, match, people, cash)
+    for match in matching_ids(snapshot.reader.in_streams([streams.MATCHES])).values():
+        people = sorted({*map(snapshot.links.person, match.patrons)})
+        if people[1:] and person in (None, *people):
+            cash = cash_of(snapshot, people, period)
+            if cash or period.holds(match.day):
+                yield _alert(snapshot, match, people, cash)
 
 
 def _alert(
-    as_of: AsOf,
-    book: CashDigest,
-    match: IdentitiesMatched,
-    people: list[str],
-    cash: list[PatronDay],
+    snapshot: Snapshot, match: IdentitiesMatched, people: list[str], cash: list[PatronDay]
 ) -> Alert:
-    by_day = defaultdict(list)
+    thresholds, by_day = Thresholds(snapshot), defaultdict(list)
     for own in cash:
         by_day[own.day].append(own)
     split = [
         one
         for day, apart in sorted(by_day.items())
-        if apart[1:] and (limits := book.thresholds.on(day))
+        if apart[1:] and (limits := thresholds.on(day))
         for one in reportable(
             PatronDay(day, people[0], in_order(t for own in apart for t in own.transactions)),
             limits,
-            as_of.ledger.calendar,
+            snapshot.calendar,
         )
-        if len({as_of.links.person(moved.patron or "") for moved in one.transactions}) > 1
+        if len({snapshot.links.person(moved.patron or "") for moved in one.transactions}) > 1
     ]
     sums = [
-        " and ".join(f"{as_of.money(one.total(side))} {side}" for side in one.over(0))
+        " and ".join(f"{snapshot.money(one.total(side))} {side}" for side in one.over(0))
         + f" on {one.day}"
         for one in split[-_MOST_DAYS:]
     ]
@@ -54,7 +53,7 @@ def _alert(
     together = f". Together they have {', '.join(sums)}, which calls for a CTR" * bool(split)
     moves = [moved for one in split for moved in one.transactions]
     # A person whose own id was once linked has had that link voided, which is new evidence.
-    unlinked = as_of.reader.in_streams([*map(streams.link, people)])
+    unlinked = snapshot.reader.in_streams([*map(streams.link, people)])
     return Alert(
         split[-1].day if split else max(by_day, default=match.day or ""),
         "same-identity",

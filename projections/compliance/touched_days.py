@@ -1,0 +1,112 @@
+"""Finds the days whose CTRs or alerts may differ between two positions."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from ledger.days import add_days
+from ledger.events import streams
+from ledger.events.compliance import BatchWritten
+from ledger.events.tables import OpeningMoved
+from projections.books.index import days_of_shoe, keys_of
+from projections.books.period import Period
+from projections.books.snapshot import Snapshot
+from projections.books.table_day import days_in
+from projections.compliance.alerts.structuring import DAYS
+from projections.compliance.families import Families
+from projections.compliance.thresholds import Thresholds
+from projections.views.tables import one_of
+
+_WATCHED = *streams.SHOES, streams.FILINGS, streams.BATCHES, streams.IDENTITIES, streams.LINKS
+
+
+class TouchedDays(NamedTuple):
+    cash: set[str]
+    """Those whose CTRs or notes may differ."""
+    alerts: set[str]
+
+
+def touched_days(later: Snapshot, after: int) -> TouchedDays:
+    """What the events after a position, up to a later one, can have changed."""
+    if not after:
+        days = all_days(later, Period())
+        return TouchedDays(days, days)
+    changed: dict[str, list[str]] = defaultdict(list)
+    for stream in later.reader.streams_between(after, later.position, _WATCHED):
+        changed[stream.partition("/")[0] + "/"].append(stream)
+    posted = {day for days in later.postings.since(after, "DISTINCT day, own_day") for day in days}
+    played = days_of_play(later, [shoe for kind in streams.SHOES for shoe in changed[kind]])
+    filed = set(map(_subject_of, changed[streams.FILINGS]))
+    for batch in later.reader.in_streams(changed[streams.BATCHES]):
+        if isinstance(batch, BatchWritten):
+            filed.update(ctr.for_day for ctr in batch.ctrs)
+    filed |= _days_filed(later, _families_of(later, changed[streams.IDENTITIES]))
+    posted |= days_of_patrons(later, _families_of(later, changed[streams.LINKS]))
+    for move in later.reader.under(streams.MOVED):
+        if isinstance(move, OpeningMoved) and move.position > after:
+            played.update((move.from_day, move.to_day))
+    settings = [setting for setting in Thresholds(later).settings if setting.position > after]
+    if settings:
+        posted |= all_days(later, Period(min(setting.from_day for setting in settings), None))
+    # Chips can come back the next day, and cash can start a pattern that ends days later.
+    eves = _shifted(posted, [-1])
+    alerts = posted | eves | _shifted(posted, range(1, DAYS)) | played | _shifted(played, [-1])
+    return TouchedDays(posted | eves | filed, alerts)
+
+
+def all_days(snapshot: Snapshot, period: Period) -> set[str]:
+    """The days of a period that may have a CTR, an alert or a note."""
+    first, last = period.ends
+    where = "own_day <> day AND own_day BETWEEN ? AND ?"
+    timed = snapshot.postings.query("DISTINCT own_day", where, first, last)
+    filed = snapshot.reader.stream_names(streams.filings(first), streams.filings(last) + "0")
+    days = {*days_in(snapshot, period), *(day for (day,) in timed), *map(_subject_of, filed)}
+    return set(filter(period.holds, days))
+
+
+def days_of_patrons(snapshot: Snapshot, ids: Collection[str]) -> set[str]:
+    """The days on which these ids may ever have had money, play or a filing."""
+    days = _days_filed(snapshot, ids) | days_of_play(snapshot, shoes_naming(snapshot, ids))
+    for condition, some in one_of("patron", ids):
+        where = f"patron <> '' AND {condition}"
+        for both in snapshot.postings.query("DISTINCT day, own_day", where, *some):
+            days.update(both)
+    return days
+
+
+def days_of_play(snapshot: Snapshot, shoes: Collection[str]) -> set[str]:
+    """The days that these shoes were recorded under, and those to which a correction moved them."""
+    days = {day for shoe in shoes for day in days_of_shoe(snapshot.view, shoe)}
+    moves = [move for own in snapshot.moved.moves.values() for move in own] if days else []
+    openers = {move.opening for move in moves if move.from_day in days}
+    return days | {move.to_day for move in moves if move.opening in openers}
+
+
+def shoes_naming(snapshot: Snapshot, ids: Iterable[str]) -> set[str]:
+    return {stream for stream in _streams_naming(snapshot, ids) if stream.startswith(streams.SHOES)}
+
+
+def _days_filed(snapshot: Snapshot, ids: Iterable[str]) -> set[str]:
+    names = _streams_naming(snapshot, ids)
+    return {_subject_of(stream) for stream in names if stream.startswith(streams.FILINGS)}
+
+
+def _streams_naming(snapshot: Snapshot, ids: Iterable[str]) -> list[str]:
+    keys = (key for id in ids for key in snapshot.streams_naming(keys_of("patron", id)))
+    return [stream for _, _, stream in keys]
+
+
+def _families_of(snapshot: Snapshot, names: list[str]) -> set[str]:
+    """The patrons that these streams are about, and all who were ever linked to them."""
+    if not names:
+        return set()
+    families = Families(snapshot)
+    return {id for stream in names for id in families.ids(_subject_of(stream))}
+
+
+def _subject_of(stream: str) -> str:
+    return streams.parts(stream)[1]
+
+
+def _shifted(days: set[str], steps: Collection[int]) -> set[str]:
+    return {add_days(day, step) for day in days if day for step in steps}
