@@ -16,6 +16,7 @@ from msgspec import msgpack
 
 from ledger.errors import Unavailable
 from ledger.events import decode
+from ledger.events.streams import SHOES
 from ledger.processes import Pool
 from ledger.signing.merkle import Tree
 from ledger.store.batch import EventBatch, RecordIds, Seal, seal
@@ -153,6 +154,26 @@ class Draft(Log):
     def lines_between(self, first: int, last: int) -> list[bytes]:
         own = range(max(first, self.start + 1), min(last, self.last) + 1)
         return [*self.base.lines_between(first, last), *map(self._event_line, own)]
+
+    def pages_outside_play(self, after: int, last: int) -> Iterator[list[LogRow]]:
+        yield from self.base.pages_outside_play(after, min(last, self.start))
+        for page in self._streams_by_position(after, last):
+            own = (row for row in page if not row[1].startswith(SHOES))
+            yield [LogRow(at, stream, self._event_line(at)) for at, stream in own]
+
+    def streams_between(self, after: int, last: int, starts: Sequence[str]) -> set[str]:
+        own = {stream for page in self._streams_by_position(after, last) for _, stream in page}
+        wanted = {stream for stream in own if stream.startswith(tuple(starts))}
+        return self.base.streams_between(after, last, starts) | wanted
+
+    def _streams_by_position(self, after: int, last: int) -> Iterator[list[tuple[int, str]]]:
+        """For each of its batches: the position and the stream of each event in a range."""
+        last = min(last, self.last)
+        for number in range(
+            max(bisect_right(self._firsts, after + 1) - 1, 0), bisect_right(self._firsts, last)
+        ):
+            batch = self._read(self._batches[number].columns, EventBatch)
+            yield [row for row in enumerate(batch.streams, batch.first) if after < row[0] <= last]
 
     def stream_names(self, first: str, end: str) -> list[str]:
         rows = self.db.query(f"SELECT stream {_STREAMS_IN_RANGE}", first, end, self.horizon)

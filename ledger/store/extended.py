@@ -1,9 +1,10 @@
 """A log as it would read with a few more events, which are only in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ledger.events import Event, encode
 from ledger.events.base import record_key
+from ledger.events.streams import SHOES
 from ledger.store.log import Log, LogRow
 
 
@@ -36,6 +37,13 @@ class ExtendedLog(Log):
 
     def lines_between(self, first: int, last: int) -> list[bytes]:
         return [row.line for row in self.select_between(first, last)]
+
+    def pages_outside_play(self, after: int, last: int) -> Iterator[list[LogRow]]:
+        stored = min(last, self._more[0].position - 1) if self._more else last
+        yield from Log(self.db, self.horizon).pages_outside_play(after, stored)
+        yield [
+            r for r in self._more if after < r.position <= last and not r.stream.startswith(SHOES)
+        ]
 
     def positions(self, keys: Sequence[bytes]) -> dict[bytes, int]:
         own = {record_key(e.source, e.record): e.position for e in self._events if e.starts_record}

@@ -48,6 +48,10 @@ class Findings:
             counts[day] += count
         return counts
 
+    def exist(self) -> bool:
+        query = FINDINGS, "1", self._period, self._table, self._where, *self._parameters
+        return bool(self._of_either_day or self._as_of.totals.query(*query, then="LIMIT 1"))
+
     def days(self) -> list[str]:
         return sorted(self.counts(explained=True) + self.counts(explained=False))
 

@@ -6,7 +6,7 @@ from ledger.events import Event
 from ledger.events.base import record_key
 from ledger.events.money_kinds import MONEY_KINDS
 from projections.books.credit_limits import CreditLimits
-from projections.books.postings import CASH_BET, GAP, RECOVERED, SPOILED, TRANSFER
+from projections.books.postings import BETS, GAP, RECOVERED, SPOILED, TRANSFER
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import TableDay
 
@@ -39,7 +39,7 @@ def late_entries(
 def _changes(day: TableDay) -> Iterator[int]:
     """The positions at which it changed. A shoe's ordinary play stands once, as its last event."""
     for posting in day.history:
-        is_bet = posting.kind == CASH_BET and posting.position == posting.subject
+        is_bet = posting.kind in BETS and posting.position == posting.subject
         if posting.kind in OF_FIGURES and not is_bet:
             yield posting.position
     for part in day.plays_at_table:

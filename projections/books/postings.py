@@ -14,6 +14,7 @@ from msgspec import Struct, field, json
 
 from ledger.events import streams
 from ledger.events.money_kinds import MONEY_KINDS, MoneyKind
+from ledger.events.play import BetPlaced
 from ledger.store.database import Database, Rows
 from projections.books.period import Period
 from projections.views.storage import decode_row
@@ -28,7 +29,8 @@ GAP, STAFF, SUPERSEDED = "gap", "staff", "superseded"
 QUARANTINED, REFUSED = "quarantined", "refused"
 # These tell the checks where to look:
 ODD_HANDOVER, PAID_EARLY, NOTICE = "odd handover", "paid before issue", "notice"
-OPENER, CLOSER, COUNT, REQUEST, CASH_BET = "opener", "closer", "count", "request", "cash bet"
+OPENER, CLOSER, COUNT, REQUEST = "opener", "closer", "count", "request"
+BETS = frozenset(name for name, kind in MONEY_KINDS.items() if kind.event is BetPlaced)
 SLIPS = "fill", "credit", SPOILED
 
 Key = tuple[int, int]

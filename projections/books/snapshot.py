@@ -202,7 +202,8 @@ class Snapshot:
                     at
                     for p in found
                     for at in (p.position, *p.positions)
-                    if at in p.positions or (p.sign < 0 and p.kind in ("cash bet", "transfer"))
+                    if at in p.positions
+                    or (p.sign < 0 and p.kind in ("cash bet", "plaque bet", "transfer"))
                 }
             )
         )

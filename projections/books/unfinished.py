@@ -5,7 +5,7 @@ from itertools import islice
 from projections.books.as_of import AsOf
 from projections.books.period import Period
 from projections.books.placement import PLACED_BY_TIME
-from projections.books.postings import CASH_BET, TRANSFER, standing
+from projections.books.postings import BETS, TRANSFER, standing
 from projections.books.table_day import Place, table_days
 from projections.books.totals import DAY_TOTALS
 
@@ -39,7 +39,7 @@ def left_open(as_of: AsOf, period: Period, table: str | None = None) -> list[str
         (posting.table, posting.day, posting.opening)
         for posting in standing(as_of.postings.select(where, *period.ends, *period.ends))
         if posting.amount and table in (None, posting.table)
-        if posting.kind in PLACED_BY_TIME and posting.kind not in (CASH_BET, TRANSFER)
+        if posting.kind in PLACED_BY_TIME and posting.kind not in (*BETS, TRANSFER)
     }
     names = sorted({(day, name) for name, day, _ in elsewhere})
     still_open = {

@@ -20,6 +20,8 @@ from projections.reports.rows import Cells, Count, Day, Money, Time, columns_of,
 from projections.reports.sheet import ReportSheet
 from projections.wording import signers
 
+NOT_SIGNED = "(signers IS NULL OR is_changed) AND (status <> '' OR is_changed)"
+"""What selects the table days that wait for a sign-off: their first, or one after a change."""
 DayStatus = Literal["open", "uncounted", "counted", "signed", "changed", "no table"]
 
 
@@ -50,8 +52,7 @@ def days(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     period, table = query.period(), query.table
     findings = Findings(as_of, period, table)
     if query.open:
-        where = "(signers IS NULL OR is_changed) AND (status <> '' OR is_changed)"
-        listed = {*as_of.totals.days(period, table, where)}
+        listed = {*as_of.totals.days(period, table, NOT_SIGNED)}
     else:
         listed = {*as_of.totals.days(period, table, "status <> ''"), *findings.days()}
         listed.update(() if table else as_of.signings(period))

@@ -1,5 +1,6 @@
 """`report exceptions`: every finding of a period, the costliest kinds first, with any answer."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Annotated, get_args
 
@@ -61,19 +62,20 @@ def exceptions(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     require_code(query.code)
     period = query.period()
     findings = Findings(as_of, period, query.table, query.code)
-    explained, waiting = findings.counts(explained=True), findings.counts(explained=False)
+    waiting = findings.counts(explained=False)
+    explained = Counter[str]() if query.open else findings.counts(explained=True)
 
     def rows_of(days: Period) -> Iterator[ExceptionRow]:
         rows = exception_rows(as_of, findings.on(days))
         return (row for row in rows if not (query.open and row.explained))
 
-    notes = [
-        f"{explained.total() + waiting.total()} exception(s), {explained.total()} explained. "
-        "A negative amount is the house's loss."
-    ]
+    counted = f"{explained.total() + waiting.total()} exception(s), {explained.total()} explained"
+    if query.open:
+        counted = f"{waiting.total()} exception(s) wait for an explanation"
+    notes = [f"{counted}. A negative amount is the house's loss."]
     if not (explained or waiting or has_records(as_of, period, query.table)):
         notes = []
-    rows = Listing.of(in_steps(sorted(waiting if query.open else waiting + explained)), rows_of)
+    rows = Listing.of(in_steps(sorted(waiting + explained)), rows_of)
     # Amounts are not added: one short box is both a cash variance and a win variance.
     return ReportSheet("Exceptions", columns_of(ExceptionRow), rows, notes=notes)
 

@@ -9,7 +9,7 @@ from ledger.events.base import record_key
 from ledger.evidence.misdraws import as_misdraw
 from projections.books.as_of import AsOf
 from projections.books.period import Period
-from projections.books.postings import CASH_BET, standing
+from projections.books.postings import BETS, standing
 from projections.reports.misdraws import misdraws_by_shoe, rounds_of
 from projections.reports.round_rows import RoundRow, round_row
 from projections.reports.rows import columns_of
@@ -54,7 +54,7 @@ def record_of(as_of: AsOf, event: Event) -> tuple[list[Event], list[Event]]:
 def money_of(as_of: AsOf, patron: str, period: Period) -> list[Event]:
     """The amounts of a patron and of the ids linked to it, with their amendments."""
     own = standing(as_of.postings.of_patrons(as_of.links.aliases(patron)))
-    own = [one for one in own if one.money and one.kind != CASH_BET and period.holds(one.day)]
+    own = [one for one in own if one.money and one.kind not in BETS and period.holds(one.day)]
     return as_of.reader.at(sorted({position for posting in own for position in posting.positions}))
 
 

@@ -15,7 +15,7 @@ from ledger.records import RECORD_TYPES
 from projections.books.as_of import AsOf, ledger_as_of
 from projections.books.index import BLOCK, NO_DAY, keys_of
 from projections.books.period import Period
-from projections.books.postings import CASH_BET, standing
+from projections.books.postings import BETS, standing
 from projections.reports.query import Span, TrailQuery
 from projections.reports.replay import shoes_named
 from projections.reports.rows import Cells, Count, Day, Detail, Time, columns_of
@@ -86,7 +86,7 @@ def _moved_into(as_of: AsOf, period: Period) -> set[int]:
         return set()
     # A posting that is neither of these has the day that its event has.
     later = as_of.postings.in_period(period, None, "(position <> subject OR own_day <> day)")
-    amounts = (posting for posting in standing(later) if posting.money and posting.kind != CASH_BET)
+    amounts = (posting for posting in standing(later) if posting.money and posting.kind not in BETS)
     moved = {at for posting in amounts for at in posting.positions}
     return moved | {event.position for event in _of_moved_openings(as_of, period)}
 

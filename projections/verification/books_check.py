@@ -27,7 +27,7 @@ from projections.books.totals_view import MARKERS_A_READ, Totals, stored_sources
 from projections.books.touched import Touched, touched
 from projections.verification.view_faults import being_rebuilt, beyond_the_end
 from projections.views.runner import Projection
-from projections.views.storage import View
+from projections.views.storage import DamagedView, View
 from projections.views.tables import Table, one_of
 
 
@@ -52,7 +52,7 @@ class _Check:
             check.run(after)
         except _Differs as difference:
             return [difference.problem]
-        except (*IMPOSSIBLE_EVENT_ERRORS, Refusal):
+        except (*IMPOSSIBLE_EVENT_ERRORS, Refusal, DamagedView):
             return [check._differs("rows that it is worked out from").problem]
         return []
 

@@ -17,6 +17,10 @@ DELETED = -1, b""
 """In place of a row that is to be stored: there is to be no row under this key."""
 
 
+class DamagedView(Unavailable):
+    pass
+
+
 class View(TrackingRecorder):
     """One projection's rows. They are stored in the same transaction as its position."""
 
@@ -141,6 +145,6 @@ def decode_row(data: bytes, kind: type[T]) -> T:
     try:
         return json.decode(data, type=kind)
     except (DecodeError, UnicodeError):
-        raise Unavailable(
+        raise DamagedView(
             "a stored view is damaged; run `pitledger verify`, then `pitledger rebuild`"
         ) from None

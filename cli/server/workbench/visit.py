@@ -166,6 +166,11 @@ class Visit:
             return Query.of(given, self.calendar).period()
         return Period(add_days(self.today, 1 - RECENT_DAYS), None)
 
+    def default_to_all_days(self) -> None:
+        """For a screen of what waits, which must not hide the oldest."""
+        if not any(map(self.asked, PERIOD)):
+            self.period = Period()
+
     @property
     def scope(self) -> dict[str, str | None]:
         """The period and the table, as the options of a report."""

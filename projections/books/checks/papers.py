@@ -7,7 +7,7 @@ from ledger.events import cash, streams
 from ledger.events.holds import RecordHeld
 from ledger.events.money_kinds import MONEY_KINDS
 from ledger.events.office import ExceptionCode
-from projections.books.postings import CASH_BET, CLOSER, COUNT, OPENER, REQUEST, Posting
+from projections.books.postings import BETS, CLOSER, COUNT, OPENER, REQUEST, Posting
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import TableDay
 from projections.books.takings import shift_of
@@ -18,7 +18,7 @@ _NEED_AN_OPENING = {
     name
     for name, kind in MONEY_KINDS.items()
     if kind.place == "table" and kind.event is not RecordHeld
-} - {OPENER, CLOSER, REQUEST, CASH_BET}
+} - {OPENER, CLOSER, REQUEST, *BETS}
 
 
 def findings(snapshot: Snapshot, days: list[TableDay]) -> Iterator[tuple[TableDay, Finding]]:

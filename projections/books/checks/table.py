@@ -7,14 +7,14 @@ from ledger.days import LONGEST_DAY, time_after
 from ledger.events.money_kinds import MONEY_KINDS
 from ledger.events.office import ExceptionCode
 from ledger.events.tables import GapReported
-from projections.books.postings import CASH_BET, GAP, ODD_HANDOVER, REQUEST, SUPERSEDED, Posting
+from projections.books.postings import BETS, GAP, ODD_HANDOVER, REQUEST, SUPERSEDED, Posting
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import TableDay
 from projections.books.takings import Takings, shift_of, shifts, takings, uncounted
 from projections.finding import Finding, people
 
 _IN_DROP_BOX = [name for name, kind in MONEY_KINDS.items() if kind.in_drop_box]
-_BEHIND_WIN = {n for n, kind in MONEY_KINDS.items() if kind.place == "table"} - {REQUEST, CASH_BET}
+_BEHIND_WIN = {n for n, kind in MONEY_KINDS.items() if kind.place == "table"} - {REQUEST, *BETS}
 
 
 def findings(snapshot: Snapshot, day: TableDay, figures: Takings) -> Iterator[Finding]:

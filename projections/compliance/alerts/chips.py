@@ -10,7 +10,7 @@ from ledger.aggregates.opening import patron_and_seat
 from ledger.days import add_days, elapsed
 from projections.books.as_of import AsOf
 from projections.books.period import Period
-from projections.books.postings import CASH_BET, Posting
+from projections.books.postings import BETS, Posting
 from projections.books.table_day import TableDay, days_in, table_days
 from projections.compliance.alerts.alert import Alert, Code, first_named
 from projections.compliance.thresholds import Thresholds
@@ -115,7 +115,7 @@ def _chips_by_patron(as_of: AsOf, days: list[TableDay]) -> dict[tuple[str, str],
             if posting.patron and kind and kind.chips and not posting.is_void:
                 purse = at(table.day, posting.patron, table.table if kind.place == "table" else "")
                 getattr(purse, kind.chips).append(posting)
-            elif posting.patron and posting.kind == CASH_BET:
+            elif posting.patron and posting.kind in BETS:
                 # The stake was cash, and whatever came back of it was chips.
                 at(table.day, posting.patron, table.table).won += posting.amount
         for part in table.plays_at_table:

@@ -12,8 +12,9 @@ import projections
 from ledger import Refusal
 from ledger.aggregates.shoe_state import ShoeState
 from ledger.store import reader as reading
-from projections.books.as_of import Period, ledger_as_of
+from projections.books.as_of import ledger_as_of
 from projections.books.index import Index
+from projections.books.period import Period
 from projections.books.stakes import stakes_in
 from projections.play.summary import summarise
 from projections.views.runner import advance

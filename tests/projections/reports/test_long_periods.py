@@ -1,5 +1,6 @@
-"""Slices, spools and the index's short cuts change no answer, on floors full of mistakes."""
+"""Reading rows a few at a time, and the index's short cuts, change no answer."""
 
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -9,11 +10,10 @@ import projections
 from cli.render import FORMATS, as_bytes, page, terminal
 from ledger import Ledger
 from ledger.events import streams
-from projections import spool
-from projections.books import movements, owed, slices
 from projections.books.as_of import ledger_as_of
 from projections.books.period import Period
-from projections.reports import REPORTS, spooled_report, trail
+from projections.books.totals_reader import TotalsReader
+from projections.reports import REPORTS, open_report, trail
 from projections.reports.search import search
 from tests.support.long_floor import DAYS, PATRONS, LongFloor
 from tests.support.records import BANKER_WINS, SLIP, TWO, WHY, Script, rows
@@ -38,53 +38,46 @@ def floor(request):
         yield ledger
 
 
-def make_small(patch, days=2):
-    patch.setattr(slices, "MOST_DAYS", days)
-    patch.setattr(slices, "SLICE_DAYS", days)
-    patch.setattr(spool, "ROWS_IN_MEMORY", 25)
-    patch.setattr(terminal, "_ROWS_A_BATCH", 9)
-    patch.setattr(page, "_ROWS_A_BATCH", 9)
-
-
 def answers(ledger, questions, form="json", **period):
-    found = {}
-    for name, options in questions:
-        answer = spooled_report(ledger, name, **options, **period)
-        found[name, *options] = as_bytes(answer, form), answer.charts, answer.trays
-    return found
+    return {
+        (name, *options): as_bytes(projections.report(ledger, name, **options, **period), form)
+        for name, options in questions
+    }
 
 
 @pytest.mark.parametrize("period", [{}, {"since": DAYS[2], "until": DAYS[10], "as_of": 1500}])
-def test_a_period_in_slices_gives_what_it_gives_whole(floor, period, monkeypatch):
-    whole = answers(floor, QUESTIONS, **period), rows(floor, "trail", type="buy_in", **period)
-    make_small(monkeypatch)
-    with ledger_as_of(floor) as as_of:
-        assert len(slices.sliced(as_of, Period(DAYS[2], DAYS[10]))) == 5
-    assert answers(floor, QUESTIONS, **period) == whole[0]
-    assert rows(floor, "trail", type="buy_in", **period) == whole[1]
+def test_rows_read_as_they_are_needed_are_those_of_the_whole_list(floor, period):
+    for name, options in QUESTIONS:
+        whole = projections.report(floor, name, **options, **period)
+        with open_report(floor, name, **options, **period) as answer:
+            first_rows = list(islice(answer.rows, 3))
+            assert (first_rows, dict(answer.totals)) == (whole.rows[:3], whole.totals), name
+            assert list(answer.rows) == list(answer.rows) == whole.rows, name
 
 
 @pytest.mark.parametrize("form", FORMATS)
 def test_rows_in_batches_are_drawn_as_they_are_all_at_once(floor, form, monkeypatch):
     questions = [("slips", {}), ("filings", {})]
     whole = answers(floor, questions, form)
-    make_small(monkeypatch)
+    monkeypatch.setattr(terminal, "_ROWS_A_BATCH", 9)
+    monkeypatch.setattr(page, "_ROWS_A_BATCH", 9)
     assert answers(floor, questions, form) == whole
 
 
-def test_the_python_api_gives_a_list_of_any_length(floor, monkeypatch):
-    make_small(monkeypatch)
-    found = projections.report(floor, "worksheet").rows
-    assert type(found) is list and len(found) > spool.ROWS_IN_MEMORY
+def test_the_python_api_gives_a_list(floor):
+    found = projections.report(floor, "worksheet")
+    assert (type(found.rows), type(found.totals), type(found.charts)) == (list, dict, list)
 
 
-def test_a_day_owes_what_reading_every_marker_and_opening_gives(floor, monkeypatch):
-    questions = [("markers", {}), ("receivables", {}), ("commission", {"by": "patron"})]
+def test_a_day_owes_what_reading_every_marker_gives(floor, monkeypatch):
+    questions = [("markers", {}), ("markers", {"moved": True}), ("receivables", {})]
     asked = [{"day": day, "as_of": at} for day in DAYS[1::3] for at in (None, 1100)]
     found = [answers(floor, questions, **one) for one in asked]
-    markers = floor.reader.stream_names(streams.MARKERS, streams.end_of(streams.MARKERS))
-    monkeypatch.setattr(movements, "in_term", lambda *_: markers)
-    monkeypatch.setattr(owed, "NEAR_DAYS", 1000)
+    posted = floor.database.query(
+        "SELECT marker FROM postings WHERE marker <> '' ORDER BY position"
+    )
+    markers = list(dict.fromkeys(marker for (marker,) in posted))
+    monkeypatch.setattr(TotalsReader, "markers", lambda *_, **__: markers)
     assert found == [answers(floor, questions, **one) for one in asked]
 
 
@@ -128,16 +121,14 @@ def test_commission_collected_long_after_the_last_opening_is_owed_until_then(led
         assert projections.report(ledger, "commission", day=day).totals["outstanding"] == left
 
 
-def test_unnamed_cash_that_moves_to_another_slice_is_not_withdrawn(ledger, send, monkeypatch):
-    make_small(monkeypatch)
+def test_unnamed_cash_that_moves_to_a_far_day_is_not_withdrawn(ledger, send):
     cash = send("cage", table=None, kind="deposit", amount=10_001)
     send.at("2026-01-20T10:00:00")("fill", slip=1, amount=1, signed=SLIP)
     send("correct", table=None, of=cash, to_time="2026-01-20T09:00", **WHY)
     assert rows(ledger, "filings", "day status", until="2026-01-31") == [("2026-01-20", "overdue")]
 
 
-def test_undated_play_is_in_one_slice_of_all_days_only(pitledger, monkeypatch):
-    make_small(monkeypatch)
+def test_undated_play_stands_once_among_all_days(pitledger):
     Path("hands.csv").write_text("table,player,banker\nH,9H KD,2C 3S\n")
     pitledger("init", "--timezone", "UTC")
     pitledger("import", "hands.csv")

@@ -183,9 +183,28 @@ def test_since_follows_a_rotation_on_either_side_of_its_checkpoint(days, on_stor
 
 @pytest.mark.parametrize("edit", ["DELETE FROM views", "UPDATE views SET position = 5"])
 def test_an_edited_row_of_the_index_for_a_later_event_is_caught(days, edit):
-    days.db.query(f"{edit} WHERE position = ? AND key < ?", days.size + 1, f"{Index.name}0")
+    days.db.query(f"{edit} WHERE key LIKE ?", f"{Index.name}/shoe/%")
+    assert [problem.kind for problem in days.since().problems] == ["view"]
+
+
+@pytest.mark.parametrize("edit", ["DELETE FROM postings", "UPDATE postings SET amount = 5"])
+def test_an_edited_posting_of_a_later_event_is_caught(days, edit):
+    days.db.query(f"{edit} WHERE position = ?", days.size + 1)
     [problem] = days.since().problems
     assert (problem.kind, problem.position) == ("view", days.size + 1)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "UPDATE table_days SET table_drop = 5",
+        "UPDATE marker_terms SET last_day = '9'",
+        "DELETE FROM table_days",
+    ],
+)
+def test_an_edited_total_that_a_later_event_touches_is_caught(days, edit):
+    days.db.query(edit)
+    assert [problem.kind for problem in days.since().problems] == ["view"]
 
 
 def test_a_view_that_moves_during_the_check_is_no_problem(days, monkeypatch):

@@ -7,8 +7,10 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from ledger import Ledger, processes
 from ledger.signing.notes import Signer
-from projections import verify, verify_bundle
+from projections import catch_up, verify, verify_bundle
 from projections.books.index import Index
+from projections.books.postings import POSTINGS
+from projections.books.totals import DAY_TOTALS, FINDINGS, MARKER_TERMS
 from projections.verification import segments
 from tests.support.records import Script
 from tests.support.tampering import drop_triggers, lines_of, reseal
@@ -64,6 +66,28 @@ def test_a_change_in_any_column_is_caught(owner, on_stored, problems):
 
 
 @pytest.mark.parametrize(
+    "table", [POSTINGS, DAY_TOTALS, FINDINGS, MARKER_TERMS], ids=lambda t: t.name
+)
+def test_a_change_in_any_column_of_the_books_is_caught(played, owner, table):
+    Script(played, "T1", "2026-02-01T20:00:05")("fill", id="unsigned", slip=90, amount=5)
+    catch_up(played)
+    columns = table.columns.split(", ")
+    [row] = owner.query(f"SELECT {table.columns} FROM {table.name} ORDER BY 1, 2, 3 LIMIT 1")
+    for column, value in zip(columns, row, strict=True):
+        if column.startswith(("is_", "has_")):
+            other = not value
+        else:
+            other = f"{value}x" if isinstance(value, str) else (value or 0) + 7001
+        for before, after, is_right in ((value, other, False), (other, value, True)):
+            key = dict(zip(columns[:3], row, strict=False))
+            key |= {column: before} if column in key else {}
+            where = " AND ".join(f"{name} = ?" for name in key)
+            owner.query(f"UPDATE {table.name} SET {column} = ? WHERE {where}", after, *key.values())
+            assert is_right or [p.kind for p in verify(played).problems] == ["view"], column
+    assert verify(played).ok
+
+
+@pytest.mark.parametrize(
     ("statement", "position"),
     [
         ("DELETE FROM events WHERE position = 300", 300),
@@ -82,8 +106,16 @@ def test_a_change_in_any_column_is_caught(owner, on_stored, problems):
         ("INSERT INTO record_ids SELECT hash, 2 FROM events WHERE position = 2", None),
         ("UPDATE nodes SET number = 9 WHERE level = 8 AND number = 1", 257),
         ("UPDATE nodes SET level = 20 WHERE level = 9", 1),
-        ("DELETE FROM views WHERE key LIKE 'books.7/filed/' || ? AND position = 2", 2),
-        ("INSERT INTO views SELECT key || '0', position, data FROM views WHERE position = 2", None),
+        ("DELETE FROM views WHERE key LIKE 'books.7/table/' || ?", None),
+        ("INSERT INTO views SELECT key || '0', position, data FROM views WHERE position = 0", None),
+        ("DELETE FROM postings WHERE position = 2", 2),
+        ("UPDATE postings SET position = -2 WHERE position = 2", -2),
+        ("UPDATE postings SET position = 9000 WHERE position = 2", 9000),
+        ("DELETE FROM table_days WHERE table_name = 'T2'", None),
+        ("UPDATE table_days SET day = '2030' || day WHERE table_name = 'T2'", None),
+        ("INSERT INTO findings VALUES ('2030', '', 0, '', 2, true, true, '', false, '')", None),
+        ("DELETE FROM marker_terms", None),
+        ("INSERT INTO marker_terms VALUES ('marker/none', 1, 1, '', '', '9', false)", None),
         ("DELETE FROM head", None),
     ],
 )  # fmt: skip

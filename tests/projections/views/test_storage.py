@@ -22,9 +22,9 @@ def test_the_librarys_tests_of_a_tracking_recorder_pass(stored, test):
 def test_our_views_track_their_position_in_the_application(stored):
     Script(stored).open()
     views = [View(stored.database, kind.name) for kind in PROJECTIONS]
-    assert [view.max_tracking_id(stored.application.name) for view in views] == [None] * 2
+    assert [view.max_tracking_id(stored.application.name) for view in views] == [None] * len(views)
     projections.catch_up(stored)
-    assert [view.max_tracking_id(stored.application.name) for view in views] == [5] * 2
+    assert [view.max_tracking_id(stored.application.name) for view in views] == [5] * len(views)
 
 
 def test_rows_are_stored_with_their_position_or_not_at_all(stored):

@@ -5,9 +5,10 @@ from calendar import Calendar
 from cli.server.workbench.messages import PageResponse, redirect
 from cli.server.workbench.sheets import Sheet
 from cli.server.workbench.visit import CAUSES_A_PAGE, Visit, at_one_position
-from ledger.days import days_of_month
+from ledger.days import add_days, days_of_month
 from projections.books.period import Period
 from projections.reports.causes import by_cause
+from projections.reports.days import NOT_SIGNED
 from projections.reports.empty import nearest_day
 from projections.reports.worksheet import FIGURES
 
@@ -20,6 +21,7 @@ def calendar(visit: Visit) -> PageResponse:
     report = visit.report("days", month=month)
     days = {row["day"]: row for row in report.rows}
     with visit.as_of() as as_of:
+        waiting = as_of.totals.days(Period(None, add_days(first, -1)), None, NOT_SIGNED)
         nearest = None if days else nearest_day(as_of, Period(first, last))
     weeks = Calendar().monthdatescalendar(int(month[:4]), int(month[5:]))
     return visit.page(
@@ -28,6 +30,7 @@ def calendar(visit: Visit) -> PageResponse:
         weeks=[[day.isoformat() for day in week] for week in weeks],
         days=days,
         nearest=nearest,
+        waiting=waiting,
         caution=report.caution,
     )
 

@@ -1,26 +1,52 @@
 """The queue of exceptions."""
 
+from collections.abc import Iterator
 from typing import get_args
 
 from cli.server.workbench.messages import PageResponse
-from cli.server.workbench.visit import CAUSES_A_PAGE, Visit
+from cli.server.workbench.visit import CAUSES_A_PAGE, Visit, at_one_position
 from ledger.events.office import ExceptionCode
+from projections.books.findings import Findings
+from projections.books.period import Period
 from projections.reports.causes import by_cause, is_answered
-from projections.reports.exceptions import require_code
+from projections.reports.exceptions import ExceptionRow, exception_rows, require_code
+from projections.reports.rows import columns_of
+from projections.reports.sheet import ReportRow, published
 
 
+@at_one_position
 def queue(visit: Visit) -> PageResponse:
-    report, code = visit.report("exceptions", **visit.scope), visit.asked("code")
-    require_code(code or None)
-    causes = [
-        cause for cause in by_cause(report.rows) if not code or code in (r["code"] for r in cause)
-    ]
-    causes.sort(key=lambda cause: cause[0]["day"] or "", reverse=True)
-    waiting = [cause for cause in causes if not is_answered(cause)]
+    """The latest day comes first. What waits is listed over all days, unless a period is asked for."""
+    code, is_all = visit.asked("code") or None, visit.asked("show") == "all"
+    require_code(code)
+    visit.default_to_all_days()
+    table, columns = visit.scope["table"], columns_of(ExceptionRow)
+    with visit.as_of() as as_of:
+        # A cause can hold findings of several codes, so whole days are read.
+        findings, wanted = (Findings(as_of, visit.period, table, one) for one in (None, code))
+        waiting = wanted.counts(explained=False)
+
+        def causes_on(day: str) -> Iterator[list[ReportRow]]:
+            rows = exception_rows(as_of, findings.on(Period.of_day(day)))
+            for cause in by_cause(published(visit.ledger, columns, row) for row in rows):
+                if code in (None, *(row["code"] for row in cause)) and (
+                    is_all or not is_answered(cause)
+                ):
+                    yield cause
+
+        days = wanted.days() if is_all else sorted(waiting)
+        causes = visit.paged(
+            (cause for day in reversed(days) for cause in causes_on(day)), CAUSES_A_PAGE
+        )
+        has_any = bool(causes.items) or wanted.exist()
+        notes = (
+            [] if has_any or findings.exist() else visit.report("exceptions", **visit.scope).notes
+        )
     return visit.page(
         "exceptions",
-        report=report,
         codes=get_args(ExceptionCode),
-        counts=(len(waiting), len(causes)),
-        causes=visit.paged(causes if visit.asked("show") == "all" else waiting, CAUSES_A_PAGE),
+        waiting=waiting.total(),
+        has_any=has_any,
+        why_empty=notes[:2],
+        causes=causes,
     )

@@ -21,13 +21,15 @@ def patrons(visit: Visit) -> PageResponse:
     return visit.page("register", title="Patrons", sheet=Sheet(visit, report))
 
 
+@at_one_position
 def markers(visit: Visit) -> PageResponse:
-    report = visit.report("markers", moved=not visit.asked("owed"), **visit.scope)
+    report = visit.listing("markers", moved=not visit.asked("owed"), **visit.scope)
     return visit.page("register", title="Markers", sheet=Sheet(visit, report, also=["day"]))
 
 
+@at_one_position
 def slips(visit: Visit) -> PageResponse:
-    report = visit.report("slips", **visit.scope)
+    report = visit.listing("slips", **visit.scope)
     sheet = Sheet(visit, report, without=("record", "source", "position", "signers"))
     return visit.page("register", title="Slips", sheet=sheet)
 

@@ -10,7 +10,7 @@ from cli.server.workbench.forms import Field
 from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.pages.errors import missing
 from cli.server.workbench.sheets import Sheet
-from cli.server.workbench.visit import PERIOD, Visit
+from cli.server.workbench.visit import PERIOD, Visit, at_one_position
 from cli.server.workbench.words import label
 from cli.server.workers import rendered
 from ledger.aggregates.access import require_role
@@ -32,7 +32,7 @@ _OTHERS = {
     "trail": ("Every event, in order", ("type", "patron", "staff", "shoe", "record", "source")),
 }
 _CODES = {"alerts": alert.Code, "protection": lead.Code}
-_FLAGS = "to_date", "detail", "unnamed", "moved", "misdraws", "as_signed"
+_FLAGS = "to_date", "detail", "unnamed", "moved", "open", "misdraws", "as_signed"
 # Programs want these, and the downloads have them.
 _NOT_SHOWN = "data", "stream", "cards", "stands", "road", "on_road", "misdraws", "held"
 
@@ -81,6 +81,7 @@ def _bounded(rows: Iterable[ReportRow]) -> Iterator[ReportRow]:
         yield row
 
 
+@at_one_position
 def report(visit: Visit) -> PageResponse:
     name, form_of_file = visit.request.parts["name"], visit.asked("format")
     if name not in (*REPORTS, *_OTHERS) or form_of_file not in ("", *DOWNLOADS):
@@ -92,9 +93,9 @@ def report(visit: Visit) -> PageResponse:
     scope: dict[str, Any] = {"table": visit.scope["table"]} if is_timeless else visit.scope
     with form.marking():
         options = {option: value for option, value in form.values().items() if value is not False}
-        answer = visit.report(name, **scope, **options)
+        answer = visit.listing(name, **scope, **options)
         if form_of_file:
-            answer.rows = answer.rows if isinstance(answer.rows, list) else _bounded(answer.rows)
+            answer.rows = answer.rows if name in REPORTS else _bounded(answer.rows)
             days = "-to-".join(dict.fromkeys(filter(None, answer.period.values()))) or "all-days"
             file = f"{name}-{days}-position-{answer.position}.{form_of_file}"
             return visit.download(file, rendered(answer, form_of_file), FORMATS[form_of_file][1])
