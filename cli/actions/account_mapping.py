@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from difflib import get_close_matches
 from io import BytesIO
@@ -174,7 +174,7 @@ def _summed(trays: dict[str, Decimal], own: dict[str, str]) -> dict[str, Decimal
 
 
 def _closers(
-    forward: dict[str, Decimal], closers: list[tuple[str, str, Decimal]], own: dict[str, str]
+    forward: dict[str, Decimal], closers: Iterable[tuple[str, str, Decimal]], own: dict[str, str]
 ) -> Iterator[tuple[str, str, Decimal]]:
     """An account that several trays share holds the last closer of each."""
     held = dict(forward)

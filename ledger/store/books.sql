@@ -28,13 +28,13 @@ CREATE TABLE postings (
 
 CREATE INDEX postings_by_day ON postings (day, table_name);
 
-CREATE INDEX postings_by_own_day ON postings (own_day) WHERE own_day <> day;
+CREATE INDEX postings_by_own_day ON postings (own_day, day) WHERE own_day <> day;
 
 CREATE INDEX postings_by_time ON postings (table_name, at);
 
 CREATE INDEX postings_by_subject ON postings (subject) WHERE subject <> position;
 
-CREATE INDEX postings_by_patron ON postings {any_length} (patron) WHERE patron <> '';
+CREATE INDEX postings_by_patron ON postings {by_patron} WHERE patron <> '';
 
 CREATE INDEX postings_by_marker ON postings (marker) WHERE marker <> '';
 
@@ -57,6 +57,9 @@ CREATE TABLE table_days (
     unfinished {text},
     signers {text},
     is_changed boolean NOT NULL,
+    first_adjustment bigint NOT NULL,
+    has_every_bet boolean NOT NULL,
+    has_unknown_play boolean NOT NULL,
     missing_boxes {text} NOT NULL,
     commission_owed {text} NOT NULL,
     last_closer {amount},

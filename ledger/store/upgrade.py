@@ -36,12 +36,18 @@ ADDED_TABLES: dict[str, dict[str, str]] = {
     for table, columns in _COLUMNS.items()
 }
 _DIALECTS = {
-    "sqlite": {"text": "text", "amount": "", "without_rowid": " WITHOUT ROWID", "any_length": ""},
+    "sqlite": {
+        "text": "text",
+        "amount": "",
+        "without_rowid": " WITHOUT ROWID",
+        "by_patron": "(patron, day, kind)",
+    },
     "postgres": {
         "text": 'text COLLATE "C"',
         "amount": "numeric",
         "without_rowid": "",
-        "any_length": "USING hash",
+        # Its other indexes refuse an id as long as format 1 let in.
+        "by_patron": "USING hash (patron)",
     },
 }
 # One script makes all the tables of the books.

@@ -1,12 +1,15 @@
-"""The books: each table's gaming day, with its money, its play and its findings.
+"""The books: each amount booked once, as a row in SQL, and each table day's totals and findings.
 
 Every report starts here, and the parts build on one another in this order:
 
-    index        the projection: where each day's events are, and each shoe's summary
-    as_of        the index and the log as they stood at one position
-    table_days   `Books`, which puts each amount and each shoe's play in its table's day
-    slices       a long period's `Books`, a few days at a time
-    takings      drop and win, from a table's day
-    movements    what became of each marker, day by day
-    checks       exceptions, with the help of `late_entries`, `slip_gaps` and the other `_checks`
+    index, shoe_fold       a projection: each shoe's summary, and where each day's events are
+    postings               the rows of the books, and how they are read
+    entries, placement     the postings of an amount, and the day on which each counts
+    bookkeeper             what each event adds to them; `posting_view` stores that
+    snapshot               the log, the index and the postings at one position
+    table_day, takings     one table's day, and its drop and win
+    checks                 the findings of a table's day
+    totals, touched        each table day's figures and findings; `totals_view` stores them
+    as_of, totals_reader   all of these at one position, for a report
+    sums, findings, movements, unfinished     the queries that reports share
 """

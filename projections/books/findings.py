@@ -49,8 +49,10 @@ class Findings:
         return counts
 
     def exist(self) -> bool:
-        query = FINDINGS, "1", self._period, self._table, self._where, *self._parameters
-        return bool(self._of_either_day or self._as_of.totals.query(*query, then="LIMIT 1"))
+        stored = self._as_of.totals.query(
+            FINDINGS, "1", self._period, self._table, self._where, *self._parameters, then="LIMIT 1"
+        )
+        return bool(stored or self._of_either_day)
 
     def days(self) -> list[str]:
         return sorted(self.counts(explained=True) + self.counts(explained=False))

@@ -183,8 +183,13 @@ class PostingReader:
         where = f"position + 0 <= ? AND {where}"
         return [p for db, last in self.parts for p in POSTINGS.select(db, where, last, *parameters)]
 
-    def among(self, column: str, values: Collection[object], where: str) -> list[Posting]:
-        found = (self.select(f"{where} AND {one}", *some) for one, some in one_of(column, values))
+    def among(
+        self, column: str, values: Collection[object], where: str, *parameters: object
+    ) -> list[Posting]:
+        found = (
+            self.select(f"{where} AND {one}", *parameters, *some)
+            for one, some in one_of(column, values)
+        )
         return sorted((posting for postings in found for posting in postings), key=_IN_ORDER)
 
     def in_period(self, period: Period, table: str | None, where: str = "true") -> list[Posting]:
@@ -217,8 +222,10 @@ class PostingReader:
         )
         return {marker: at for at, marker in sorted(chain.from_iterable(found), reverse=True)}
 
-    def of_patrons(self, patrons: Collection[str], where: str = "true") -> list[Posting]:
-        return self.among("patron", patrons, f"patron <> '' AND {where}")
+    def of_patrons(
+        self, patrons: Collection[str], where: str = "true", *parameters: object
+    ) -> list[Posting]:
+        return self.among("patron", patrons, f"patron <> '' AND {where}", *parameters)
 
     def with_serials(self, first: str, end: str) -> list[Posting]:
         """From one serial up to, but not including, another."""

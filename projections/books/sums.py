@@ -1,7 +1,7 @@
 """Adds up the takings of table days, in the database."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -136,6 +136,10 @@ class Grouped:
     def total(self) -> Sums:
         """It needs keys that leave the day out."""
         return _added(self._parts) if self._parts else Sums()
+
+
+Grouper = Callable[..., Grouped]
+"""`Grouped`, for the table and the kind of line that a report is of."""
 
 
 def _added(parts: list[_Part]) -> Sums:

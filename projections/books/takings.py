@@ -126,6 +126,14 @@ def _cash_in_uncounted_boxes(day: TableDay) -> int:
     return sum(cash for opener, cash in day.cash_in_box.items() if shift.get(opener) not in counted)
 
 
+def has_every_bet(day: TableDay, figures: Takings) -> bool:
+    """Not if an opener says so, or if no bet was recorded although the money shows play."""
+    if omits_bets(day):
+        return False
+    was_played = figures.cash_recorded or figures.markers_issued or figures.drop or figures.win
+    return not was_played or any(part.has_bets for part in day.plays_at_table)
+
+
 def why_unfinished(figures: Takings) -> str | None:
     """Why a table's day is not counted, if it is not."""
     if figures.opener is None:

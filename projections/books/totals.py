@@ -4,16 +4,19 @@ They follow from the postings and the shoes' summaries, and are stored only to s
 again. Unlike a posting, a row here is replaced when what it rests on changes.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from itertools import count
 
 from msgspec import Struct, field, json
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from ledger.events import Event, streams
 from ledger.events.office import ExceptionExplained
+from projections.books.checks.late import late_findings
 from projections.books.checks.search import findings
 from projections.books.commission import commission_owed
+from projections.books.late_entries import late_entries
 from projections.books.movements import by_marker, change
 from projections.books.period import Period
 from projections.books.postings import QUARANTINED
@@ -21,6 +24,7 @@ from projections.books.snapshot import Snapshot
 from projections.books.table_day import TableDay, table_days
 from projections.books.takings import (
     Takings,
+    has_every_bet,
     shift_of,
     shifts,
     spread,
@@ -35,6 +39,8 @@ from projections.wording import signers
 
 UNSETTLED = "9"
 """The last day of a marker that is still owed. It sorts after every day."""
+NOT_SIGNED = "(signers IS NULL OR is_changed) AND (status <> '' OR is_changed)"
+"""What selects the table days that wait for a sign-off: their first, or one after a change."""
 _NO_TAKINGS = Takings(None, 0, 0, None, 0, None, 0, 0, 0, 0, None, None, None, "")
 
 
@@ -60,6 +66,10 @@ class DayTotals(Struct, gc=False):
     """Whether the day's last sign-off is proven or stated."""
     is_changed: bool
     """Whether a record changed it after that sign-off."""
+    first_adjustment: int
+    """The position of the first record that changed it after its first sign-off, or 0."""
+    has_every_bet: bool
+    has_unknown_play: bool
     missing_boxes: str
     """As JSON: each shift that has closed and has no count."""
     commission_owed: str
@@ -141,83 +151,97 @@ def totals_of_day(
     """Those of some tables, or of all. A live row is stored without its findings or live play."""
     days = table_days(snapshot, day, tables, open_play=not to_store)
     figures = {own.table: takings(own) for own in days if own.is_of_table}
-    live = {own.table for own in days if own.is_open or own.of_kind(QUARANTINED)}
-    checked = [own for own in days if not (to_store and own.table in live)]
+    checked = [own for own in days if not (to_store and _is_live(own))]
+    signings = snapshot.signings(Period.of_day(day)).get(day, [])
+    late = late_entries(snapshot, checked, signings[0].position) if signings else []
     found = list(findings(snapshot, checked, figures))
-    late = {own.table: finding.position for own, finding in found if finding.code == "late-entry"}
-    signing = (
-        next((own[-1] for own in snapshot.signings(Period(day, day)).values()), None)
-        if day
-        else None
-    )
+    found += late_findings(snapshot, late, signings[-1]) if late else []
+    adjustments: dict[str, list[int]] = defaultdict(list)
+    for own, record in late:
+        adjustments[own.table].append(record.position)
+    signing = signings[-1] if signings else None
     rows = [
         row
         for own in days
-        for row in _rows(
-            own, figures.get(own.table), signing, late.get(own.table, 0), own.table in live
-        )
+        for row in _rows(own, figures.get(own.table), signing, adjustments[own.table])
     ]
-    answers, numbers = (
-        answers_to(snapshot, [one for _, one in found]),
-        {t.table: count() for t in days},
-    )
-    stored = [
+    return rows, _stored(snapshot, found)
+
+
+def _is_live(day: TableDay) -> bool:
+    """Play goes on at an open table, and any later record can mend a quarantined one."""
+    return day.is_open or bool(day.of_kind(QUARANTINED))
+
+
+def _stored(snapshot: Snapshot, found: list[tuple[TableDay, Finding]]) -> list[StoredFinding]:
+    found = sorted(found, key=lambda pair: pair[0].table)
+    numbers: dict[str, Iterator[int]] = defaultdict(count)
+    return [
         StoredFinding(
-            day=day,
-            table=own.table,
-            n=next(numbers[own.table]),
-            code=one.code,
-            position=one.position,
-            is_of_table=bool(one.table),
-            is_of_floor=not one.is_repeat,
-            raised_after=one.raised_after,
-            is_explained=is_explained(one, answer),
-            finding_json=json.encode(one).decode(),
+            day=day.day,
+            table=day.table,
+            n=next(numbers[day.table]),
+            code=finding.code,
+            position=finding.position,
+            is_of_table=bool(finding.table),
+            is_of_floor=not finding.is_repeat,
+            raised_after=finding.raised_after,
+            is_explained=is_explained(finding, answer),
+            finding_json=json.encode(finding).decode(),
         )
-        for (own, one), answer in zip(found, answers, strict=True)
+        for (day, finding), answer in zip(
+            found, answers_to(snapshot, [f for _, f in found]), strict=True
+        )
     ]
-    return rows, sorted(stored, key=lambda row: (row.table, row.n))
 
 
 def _rows(
-    day: TableDay, figures: Takings | None, signing: Event | None, late: int, is_live: bool
+    day: TableDay, figures: Takings | None, signing: Event | None, adjustments: list[int]
 ) -> Iterator[DayTotals]:
-    """`late` is the position of the last record that changed it after its sign-off, or 0."""
-    last = max(
-        late,
-        signing.position if signing else 0,
-        day.history[-1].position if day.history else 0,
-        *(summary.last for summary in day.shoes.values()),
-    )
-    game = day.openings[0].opener.detail.game if day.openings else None
+    """`signing` is the day's last sign-off. `adjustments` are the records after its first."""
+    signed_at = signing.position if signing else 0
+    last_posted = day.history[-1].position if day.history else 0
     unfinished = why_unfinished(figures) if figures else None
     boxes = [shift_of(one) for one in uncounted(day) if one.closer] if unfinished else []
     owed, closer = commission_owed(day), day.openings[-1].closer if day.openings else None
     split = shifts(day) if figures else {None: day}
-    parts = [(None, day), *split.items()] if day not in split.values() else [*split.items()]
-    for n, (shift, part) in enumerate(parts):
-        own = figures or _NO_TAKINGS if part is day else takings(part, day)
+    is_split = day not in split.values()
+    expected_win, win_variance = spread(day)
+    whole = DayTotals(
+        day=day.day,
+        table=day.table,
+        n=0,
+        last_position=max(
+            signed_at, last_posted, *adjustments, *(s.last for s in day.shoes.values())
+        ),
+        is_live=_is_live(day),
+        has_records=day.has_records,
+        is_day=True,
+        is_shift=not is_split,
+        shift=None if is_split else next(iter(split)),
+        game=day.openings[0].opener.detail.game if day.openings else None,
+        unfinished=unfinished,
+        signers=signers(signing) if signing else None,
+        is_changed=bool(adjustments) and adjustments[-1] > signed_at,
+        first_adjustment=adjustments[0] if adjustments else 0,
+        has_every_bet=figures is None or has_every_bet(day, figures),
+        has_unknown_play=day.has_unknown_play,
+        missing_boxes=json.encode([*dict.fromkeys(boxes)]).decode(),
+        commission_owed=json.encode(owed).decode() if owed else "",
+        last_closer=closer.amount if closer else None,
+        expected_win=expected_win,
+        win_variance=win_variance,
+        **asdict(figures or _NO_TAKINGS),
+    )
+    yield whole
+    for n, (shift, part) in enumerate(split.items() if is_split else (), 1):
         expected_win, win_variance = spread(part)
-        yield DayTotals(
-            day=day.day,
-            table=day.table,
-            n=n,
-            last_position=last,
-            is_live=is_live,
-            has_records=day.has_records,
-            is_day=part is day,
-            is_shift=part in split.values(),
-            shift=shift,
-            game=game,
-            unfinished=unfinished,
-            signers=signers(signing) if signing else None,
-            is_changed=bool(late),
-            missing_boxes=json.encode([*dict.fromkeys(boxes)]).decode(),
-            commission_owed=json.encode(owed).decode() if owed and part is day else "",
-            last_closer=closer.amount if closer else None,
+        of_shift = replace(whole, n=n, is_day=False, is_shift=True, shift=shift, commission_owed="")
+        yield replace(
+            of_shift,
             expected_win=expected_win,
             win_variance=win_variance,
-            **asdict(own),
+            **asdict(takings(part, day)),
         )
 
 

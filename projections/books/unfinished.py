@@ -32,6 +32,8 @@ def listed(days: dict[Place, str], most: int | None = None) -> str:
 
 def left_open(as_of: AsOf, period: Period, table: str | None = None) -> list[str]:
     """Each table whose missing closer books the period's money to an earlier day, in words."""
+    if period == Period():
+        return []
     where = (
         "own_day <> day AND own_day BETWEEN ? AND ? AND day NOT BETWEEN ? AND ? AND opening <> 0"
     )

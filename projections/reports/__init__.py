@@ -20,10 +20,12 @@ from projections.reports import (
     credit,
     days,
     drop,
+    drop_rows,
     exceptions,
     history,
     journal,
     markers,
+    patrons,
     play,
     protection,
     receivables,
@@ -68,7 +70,7 @@ REPORTS = {
         "read",
         ("to_date", "base_from", "base_to", "threshold"),
         tuple(filter(None, drop.GROUPINGS)),
-        rows=(drop.DropRow,),
+        rows=(drop_rows.DropRow,),
         is_final_once_counted=True,
     ),
     "days": ReportKind(
@@ -154,12 +156,12 @@ REPORTS = {
         rows=(adjustments.AdjustmentRow,),
     ),
     "patrons": ReportKind(
-        play.patrons,
+        patrons.patrons,
         "Each patron's buy-in, stakes and win",
         "read",
         ("patron",),
         ("day", "dealer"),
-        rows=(play.PatronRow,),
+        rows=(patrons.PatronRow,),
     ),
     "protection": ReportKind(
         protection.protection,
@@ -252,6 +254,7 @@ def in_full(answer: Report) -> Report:
     """A report with all its rows read, so that it no longer needs the ledger."""
     answer.rows = list(answer.rows)
     answer.totals, answer.charts = dict(answer.totals), list(answer.charts)
+    answer.trays = answer.trays and answer.trays._replace(closers=list(answer.trays.closers))
     return answer
 
 

@@ -1,7 +1,7 @@
 """`report adjustments`: what was entered for a day after its sign-off, and what that changed."""
 
-from bisect import bisect
-from collections import deque
+from bisect import bisect, bisect_left
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from itertools import groupby
 from typing import cast
@@ -15,6 +15,7 @@ from projections.books.table_day import TableDay, table_days
 from projections.books.takings import Takings, takings
 from projections.books.totals import DAY_TOTALS
 from projections.finding import who_did
+from projections.reports.listing import Listing
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
     Cells,
@@ -58,16 +59,25 @@ class AdjustmentRow(Cells, frozen=True):
 
 
 def adjustments(as_of: AsOf, query: ReportQuery) -> ReportSheet:
-    period, rows = query.period(), list[AdjustmentRow]()
-    signings = as_of.signings(period)
-    changed = as_of.totals.query(DAY_TOTALS, "day, table_name", period, None, "is_changed")
-    for day, own in signings.items():
-        # A day that was signed again no longer counts as changed.
-        tables = None if own[1:] else {table for on, table in changed if on == day}
-        if tables != set():
-            rows += _rows(as_of, table_days(as_of, day, tables), own[0], query.table)
-    rows.sort(key=lambda row: (row.position, row.day))
-    return ReportSheet("Adjustments after sign-off", columns_of(AdjustmentRow), rows)
+    period, tables = query.period(), defaultdict(set)
+    signings, first = as_of.signings(period), dict[str, int]()
+    select, where = "first_adjustment, day, table_name", "first_adjustment > 0 AND is_day"
+    for position, day, table in sorted(as_of.totals.query(DAY_TOTALS, select, period, None, where)):
+        first.setdefault(day, position)
+        tables[day].add(table)
+
+    def batches() -> Iterator[list[AdjustmentRow]]:
+        """In order of position. No day has a row before its first adjustment."""
+        rows: list[AdjustmentRow] = []
+        for day, position in first.items():
+            done = bisect_left(rows, position, key=lambda row: row.position)
+            yield rows[:done]
+            own = _rows(as_of, table_days(as_of, day, tables[day]), signings[day][0], query.table)
+            rows = sorted([*rows[done:], *own], key=lambda row: (row.position, row.day))
+        yield rows
+
+    listing = Listing(batches)
+    return ReportSheet("Adjustments after sign-off", columns_of(AdjustmentRow), listing)
 
 
 def _rows(

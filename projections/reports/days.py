@@ -11,7 +11,7 @@ from projections.books.as_of import AsOf
 from projections.books.findings import Findings
 from projections.books.period import Period
 from projections.books.sums import Grouped, LineSums
-from projections.books.totals import DAY_TOTALS, DayTotals
+from projections.books.totals import DAY_TOTALS, NOT_SIGNED, DayTotals
 from projections.reports.causes import by_cause, is_answered
 from projections.reports.exceptions import ExceptionRow, exception_rows
 from projections.reports.listing import Listing, in_steps
@@ -20,8 +20,6 @@ from projections.reports.rows import Cells, Count, Day, Money, Time, columns_of,
 from projections.reports.sheet import ReportSheet
 from projections.wording import signers
 
-NOT_SIGNED = "(signers IS NULL OR is_changed) AND (status <> '' OR is_changed)"
-"""What selects the table days that wait for a sign-off: their first, or one after a change."""
 DayStatus = Literal["open", "uncounted", "counted", "signed", "changed", "no table"]
 
 

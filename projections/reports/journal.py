@@ -15,7 +15,7 @@ from projections.journal.entries import Journal, Pair, changed_days, changes
 from projections.reports.listing import Listing
 from projections.reports.query import ReportQuery
 from projections.reports.rows import Cells, Day, Detail, Money, columns_of
-from projections.reports.sheet import ReportSheet, Trays
+from projections.reports.sheet import Later, ReportSheet, Trays
 
 
 class JournalRow(Cells, frozen=True):
@@ -153,7 +153,7 @@ def _trays(
     forward = {tray(table): money(held[table]) for table in sorted(held) if held[table]}
     if then is None:
         return Trays(
-            forward, sorted((day, tray(table), money(n)) for (day, table), n in closers.items())
+            forward, Later(lambda: sorted((d, tray(t), money(n)) for (d, t), n in closers.items()))
         )
     last = max(then.last_counted(), next(filter(then.on, reversed(then.days())), ""))
     return Trays(forward, [], add_days(last, 1) if last else "")

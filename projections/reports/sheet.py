@@ -35,7 +35,7 @@ class Trays(NamedTuple):
 
     brought_forward: dict[str, Decimal]
     """What each tray's account held before the period; with `changed_since`, the change in it."""
-    closers: list[tuple[str, str, Decimal]]
+    closers: Iterable[tuple[str, str, Decimal]]
     """A day, an account, and what was counted in that tray at the day's end."""
     open_from: str = ""
     """With `changed_since`: the first day after those of the earlier export."""
@@ -92,7 +92,7 @@ class Report(Struct):
             self.caution, self.notes = caution, [*self.notes, caution]
 
 
-class _Later(Generic[T]):
+class Later(Generic[T]):
     """Items that are worked out each time that they are read."""
 
     def __init__(self, items: Callable[[], Iterable[T]]) -> None:
@@ -147,7 +147,7 @@ def publish(name: str, sheet: ReportSheet, as_of: AsOf, query: Query, period: Pe
     typed, totals, charts = sheet.rows, sheet.totals, sheet.charts
     rows: Iterable[ReportRow]
     if isinstance(typed, Listing):
-        rows, has_rows = _Later(partial(map, shown, typed)), bool(typed)
+        rows, has_rows = Later(partial(map, shown, typed)), bool(typed)
     elif isinstance(typed, list):
         rows, has_rows = list(map(shown, typed)), bool(typed)
     else:
@@ -171,7 +171,7 @@ def publish(name: str, sheet: ReportSheet, as_of: AsOf, query: Query, period: Pe
         sheet.columns,
         rows,
         _LaterRow(lambda: shown(totals())) if callable(totals) else shown(totals),
-        _Later(lambda: drawn(charts())) if callable(charts) else list(drawn(charts)),
+        Later(lambda: drawn(charts())) if callable(charts) else list(drawn(charts)),
         is_empty=not has_rows,
         trays=sheet.trays,
     )

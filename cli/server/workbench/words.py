@@ -81,6 +81,7 @@ LABELS = {
     "detail": "Each transaction",
     "unnamed": "Cash with no patron",
     "moved": "Only those that moved",
+    "waiting": "Only those that wait",
     "changed_since": "Changes since position",
     "post_on": "Date no change before",
     "buckets": "Ages, in days",

@@ -2,26 +2,26 @@
 
 from collections.abc import Iterator
 
-from projections.books.late_entries import OF_FIGURES, late_entries
-from projections.books.period import Period
+from ledger.events import Event
+from ledger.events.office import DayClosed
+from projections.books.late_entries import OF_FIGURES
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import TableDay
 from projections.finding import Finding, people
 from projections.wording import named, record_type
 
 
-def late_findings(snapshot: Snapshot, days: list[TableDay]) -> Iterator[tuple[TableDay, Finding]]:
-    if not (days and days[0].is_signed):
-        return
-    [signings] = snapshot.signings(Period.of_day(days[0].day)).values()
-    signing = signings[-1]
-    entries = late_entries(snapshot, days, signing.position)
+def late_findings(
+    snapshot: Snapshot, adjustments: list[tuple[TableDay, Event]], signing: DayClosed
+) -> Iterator[tuple[TableDay, Finding]]:
+    """`adjustments` are the day's `late_entries` since its first sign-off."""
+    entries = [(day, event) for day, event in adjustments if event.position > signing.position]
     # A correction can change two tables' days. It stands at the one that it posted to last.
     posted = snapshot.postings.among("position", {event.position for _, event in entries}, "true")
     last_table = {
         one.position: one.table
         for one in posted
-        if one.day == days[0].day and one.kind in OF_FIGURES
+        if one.day == signing.for_day and one.kind in OF_FIGURES
     }
     for day, event in entries:
         found = Finding(

@@ -1,9 +1,8 @@
-"""Runs every check that is of one table's day."""
+"""Runs the checks of one table's day, other than that for late entries."""
 
 from collections.abc import Iterator
 
 from projections.books.checks import intake, markers, papers, requests, slips, table
-from projections.books.checks.late import late_findings
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import TableDay
 from projections.books.takings import Takings
@@ -27,6 +26,5 @@ def findings(
         requests.findings,
         slips.findings,
         markers.findings,
-        late_findings,
     ):
         yield from check(snapshot, days)

@@ -7,8 +7,8 @@ from cli.server.workbench.sheets import Sheet
 from cli.server.workbench.visit import CAUSES_A_PAGE, Visit, at_one_position
 from ledger.days import add_days, days_of_month
 from projections.books.period import Period
+from projections.books.totals import NOT_SIGNED
 from projections.reports.causes import by_cause
-from projections.reports.days import NOT_SIGNED
 from projections.reports.empty import nearest_day
 from projections.reports.worksheet import FIGURES
 

@@ -16,7 +16,7 @@ from projections.reports.sheet import ReportRow, published
 
 @at_one_position
 def queue(visit: Visit) -> PageResponse:
-    """The latest day comes first. What waits is listed over all days, unless a period is asked for."""
+    """The latest day comes first. It is of all days, unless a period is asked for."""
     code, is_all = visit.asked("code") or None, visit.asked("show") == "all"
     require_code(code)
     visit.default_to_all_days()

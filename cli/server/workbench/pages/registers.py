@@ -10,14 +10,19 @@ from projections.books.movements import lives
 from projections.books.period import Period
 from projections.reports.lookups import money_of, trail_rows
 from projections.reports.markers import MarkerRow, marker_row
+from projections.reports.patrons import patrons as patrons_report
+from projections.reports.query import ReportQuery
 from projections.reports.receivables import credit_at
 from projections.reports.rows import columns_of
-from projections.reports.sheet import published
+from projections.reports.sheet import publish, published
 
 
+@at_one_position
 def patrons(visit: Visit) -> PageResponse:
-    report = visit.report("patrons", **visit.scope)
-    report.rows = sorted(report.rows, key=lambda row: -(row["handle"] or 0))
+    query = ReportQuery.of(visit.scope)
+    with visit.as_of() as as_of:
+        sheet = patrons_report(as_of, query, by_handle=True)
+        report = publish("patrons", sheet, as_of, query, visit.period)
     return visit.page("register", title="Patrons", sheet=Sheet(visit, report))
 
 

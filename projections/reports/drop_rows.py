@@ -1,0 +1,125 @@
+"""The rows of `report drop`, from the sums of table days."""
+
+from projections.books.sums import LineSums, Sums
+from projections.play.summary import luck_margin
+from projections.reports.rows import Cells, Day, Detail, Money, Ratio, ratio
+
+
+class DropFigures(Cells, frozen=True):
+    opener: Money | None
+    fills: Money
+    credits: Money
+    closer: Money | None
+    cash_recorded: Detail[Money]
+    cash_counted: Detail[Money | None]
+    markers_issued: Detail[Money]
+    markers_repaid: Detail[Money]
+    repaid_in_cash: Detail[Money]
+    repaid_in_chips: Detail[Money]
+    drop: Money
+    win: Money | None
+    hold: Ratio | None
+    statistical_drop: Money
+    statistical_hold: Ratio | None
+    play_win: Money | None
+    variance: Money | None
+
+
+class ToDate(Cells, frozen=True):
+    mtd_drop: Detail[Money]
+    mtd_win: Money | None
+    mtd_hold: Detail[Ratio | None]
+    mtd_statistical_drop: Detail[Money]
+    mtd_statistical_hold: Ratio | None
+    ytd_drop: Detail[Money]
+    ytd_win: Money | None
+    ytd_hold: Detail[Ratio | None]
+    ytd_statistical_drop: Detail[Money]
+    ytd_statistical_hold: Ratio | None
+
+
+class AgainstBase(Cells, frozen=True):
+    """All three are of statistical hold."""
+
+    base_hold: Ratio | None
+    hold_change: Ratio | None
+    flagged: bool | None
+
+
+class AgainstBets(Cells, frozen=True):
+    """The range in which fair play of these very bets puts the win, 19 times in 20."""
+
+    expected_win: Detail[Money | None] = None
+    win_low: Detail[Money | None] = None
+    win_high: Detail[Money | None] = None
+    unusual: bool | None = None
+
+
+class DropTotals(Cells, frozen=True):
+    figures: DropFigures
+    to_date: ToDate | None
+    """Of the whole floor, with the tables that did not open in the period."""
+
+
+class DropRow(Cells, frozen=True):
+    """Where a row covers several days or tables, the report hides that column."""
+
+    day: Day
+    month: str
+    table: str
+    shift: str | None
+    figures: DropFigures
+    status: str
+    game: Detail[str | None]
+    changed_since_signed: bool
+    signers: str | None
+    """Whether the last sign-off is proven or stated. One stated day makes a row stated."""
+    to_date: ToDate | None = None
+    against_base: AgainstBase | None = None
+    against_bets: AgainstBets = AgainstBets()
+
+
+def drop_row(named: dict[str, str | None], sums: Sums, is_changed: bool) -> DropRow:
+    return DropRow(
+        sums.last_day,
+        sums.last_day[:7],
+        named.get("table") or "",
+        named.get("shift"),
+        figures_of(sums),
+        sums.status,
+        sums.game,
+        is_changed,
+        sums.signers,
+        against_bets=_against_bets(sums.amounts),
+    )
+
+
+def _against_bets(own: LineSums) -> AgainstBets:
+    """Only where every bet behind the win is known."""
+    if own.win is None or own.lines_with_variance < own.lines_with_win:
+        return AgainstBets()
+    mean, margin = own.expected_win, luck_margin(own.win_variance)
+    return AgainstBets(mean, mean - margin, mean + margin, abs(own.win - mean) > margin)
+
+
+def figures_of(sums: Sums) -> DropFigures:
+    own = sums.amounts
+    return DropFigures(
+        opener=sums.opener,
+        fills=own.fills,
+        credits=own.credits,
+        closer=sums.closer,
+        cash_recorded=own.cash_recorded,
+        cash_counted=own.cash_counted,
+        markers_issued=own.markers_issued,
+        markers_repaid=own.markers_repaid,
+        repaid_in_cash=own.markers_repaid - own.repaid_in_chips,
+        repaid_in_chips=own.repaid_in_chips,
+        drop=own.drop,
+        win=own.win,
+        hold=ratio(own.win, own.drop_with_win),
+        statistical_drop=own.drop + own.repaid_in_chips,
+        statistical_hold=ratio(own.win, own.drop_with_win + own.repaid_in_chips_with_win),
+        play_win=own.play_win,
+        variance=own.variance,
+    )
