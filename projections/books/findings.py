@@ -48,6 +48,12 @@ class Findings:
             counts[day] += count
         return counts
 
+    def exist(self) -> bool:
+        stored = self._as_of.totals.query(
+            FINDINGS, "1", self._period, self._table, self._where, *self._parameters, then="LIMIT 1"
+        )
+        return bool(stored or self._of_either_day)
+
     def days(self) -> list[str]:
         return sorted(self.counts(explained=True) + self.counts(explained=False))
 

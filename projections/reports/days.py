@@ -11,7 +11,7 @@ from projections.books.as_of import AsOf
 from projections.books.findings import Findings
 from projections.books.period import Period
 from projections.books.sums import Grouped, LineSums
-from projections.books.totals import DAY_TOTALS, DayTotals
+from projections.books.totals import DAY_TOTALS, NOT_SIGNED, DayTotals
 from projections.reports.causes import by_cause, is_answered
 from projections.reports.exceptions import ExceptionRow, exception_rows
 from projections.reports.listing import Listing, in_steps
@@ -50,8 +50,7 @@ def days(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     period, table = query.period(), query.table
     findings = Findings(as_of, period, table)
     if query.open:
-        where = "(signers IS NULL OR is_changed) AND (status <> '' OR is_changed)"
-        listed = {*as_of.totals.days(period, table, where)}
+        listed = {*as_of.totals.days(period, table, NOT_SIGNED)}
     else:
         listed = {*as_of.totals.days(period, table, "status <> ''"), *findings.days()}
         listed.update(() if table else as_of.signings(period))

@@ -9,7 +9,7 @@ from ledger.events import Event, streams
 from ledger.events.money_kinds import MONEY_KINDS
 from projections.books.as_of import AsOf
 from projections.books.period import Period
-from projections.books.postings import CASH_BET, TRANSFER, standing
+from projections.books.postings import BETS, TRANSFER, standing
 from projections.compliance.alerts.alert import Alert
 from projections.compliance.alerts.same_identity import same_identity
 from projections.compliance.cash_book import cash_of, side_of
@@ -91,16 +91,16 @@ def _money(as_of: AsOf, period: Period, person: str) -> Iterator[HistoryRow]:
         for own in cash_of(as_of, [person], period)
         for moved in own.transactions
     }
-    sums = [one for one in postings if one.kind in MONEY_KINDS and one.kind != CASH_BET]
+    sums = [one for one in postings if one.kind in MONEY_KINDS and one.kind not in BETS]
     for position, amount in as_of.amounts(sums).items():
         kind = "cash" if position in cash else "money"
         if amount.event.stream.startswith(streams.MARKERS):
             kind = "marker"
         what = amount_in_words(amount, as_of.currency, as_of.calendar)
         yield _row(as_of, amount.as_it_stands, kind, cash.get(position, _NO_CASH), what)
-    of_bets = [at for one in postings if one.kind == CASH_BET for at in one.positions]
+    of_bets = [at for one in postings if one.kind in BETS for at in one.positions]
     for bet, _ in bets_in(as_of.reader.at(of_bets)):
-        yield _row(as_of, bet, "cash", cash[bet.position])
+        yield _row(as_of, bet, "cash", cash.get(bet.position, _NO_CASH))
     for transfer in as_of.reader.at([one.subject for one in postings if one.kind == TRANSFER]):
         yield _row(as_of, transfer, "marker")
 

@@ -37,7 +37,7 @@ from projections.compliance.proposed_cash import proposed_cash
 from projections.compliance.touched_days import touched_days
 from projections.verification.view_faults import being_rebuilt, beyond_the_end
 from projections.views.runner import Projection
-from projections.views.storage import DELETED, View, ViewRows
+from projections.views.storage import DELETED, DamagedView, View, ViewRows
 from projections.views.tables import Table, one_of
 
 
@@ -63,7 +63,7 @@ class _Check:
             check.run(after)
         except _Differs as difference:
             return [difference.problem]
-        except (*IMPOSSIBLE_EVENT_ERRORS, Refusal):
+        except (*IMPOSSIBLE_EVENT_ERRORS, Refusal, DamagedView):
             return [check._differs("rows that it is worked out from").problem]
         return []
 

@@ -10,7 +10,7 @@ from ledger.aggregates.opening import patron_and_seat
 from ledger.days import add_days, elapsed
 from ledger.events.compliance import ThresholdsSet
 from ledger.events.money_kinds import MONEY_KINDS
-from projections.books.postings import CASH_BET, Posting, standing
+from projections.books.postings import BETS, Posting, standing
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import TableDay, table_days
 from projections.compliance.alerts.alert import Alert, Code, first_named
@@ -20,9 +20,9 @@ from projections.play.summary import BetTotals
 # Percentages of the chips that were taken.
 _LITTLE_PLAY, _NEARLY_ALL = 25, 90
 _STRAIGHT_BACK = timedelta(hours=1)
-_MOVES_CHIPS = kind_among([CASH_BET, *(name for name, kind in MONEY_KINDS.items() if kind.chips)])
+_MOVES_CHIPS = kind_among([*BETS, *(name for name, kind in MONEY_KINDS.items() if kind.chips)])
 _GIVES_CHIPS = kind_among(
-    [CASH_BET, *(name for name, kind in MONEY_KINDS.items() if kind.chips == "taken")]
+    [*BETS, *(name for name, kind in MONEY_KINDS.items() if kind.chips == "taken")]
 )
 
 

@@ -1,6 +1,7 @@
 """Compliance's desk: the CTRs, the alerts and the transaction log; a batch, and its answer."""
 
 from base64 import b64encode
+from itertools import chain
 from typing import Any
 
 from cli.actions.acknowledge import acknowledge
@@ -13,7 +14,10 @@ from cli.server.workbench.pages.vaults import casebook_of, refusing_if_shut, vau
 from cli.server.workbench.sheets import Sheet
 from cli.server.workbench.visit import PERIOD, Visit, at_one_position
 from ledger.errors import BadRecord
+from projections.books.period import Period
+from projections.reports.cash_reporting import mtl
 from projections.reports.query import ReportQuery
+from projections.reports.sheet import publish
 
 _DONE = "filed", "withdrawn"
 _CHOICES = (
@@ -36,15 +40,23 @@ _FILES = (
 
 @at_one_position
 def overview(visit: Visit) -> PageResponse:
-    filings = visit.report("filings", **visit.scope)
-    filings.rows = sorted(filings.rows, key=lambda row: (row["status"] in _DONE, row["due"]))
-    log = visit.report("mtl", **visit.scope)
-    log.rows = sorted(log.rows, key=lambda row: row["day"], reverse=True)
-    book = casebook_of(visit)
+    """Unless a period is asked for, it shows what waits from all days."""
+    looks_back = any(map(visit.asked, PERIOD))
+    if not looks_back:
+        visit.period = Period()
+    filings = visit.report("filings", **visit.scope, open=True)
+    filings.rows = waiting = sorted(filings.rows, key=lambda row: row["due"])
+    if looks_back:
+        filings = visit.listing("filings", **visit.scope)
+        filings.rows = chain(waiting, (row for row in filings.rows if row["status"] in _DONE))
+    book, query = casebook_of(visit), ReportQuery.of(visit.scope)
     with visit.as_of() as as_of:
-        alerts = queue(as_of, book, ReportQuery.of(visit.scope))
+        alerts = queue(as_of, book, query)
+        log = publish("mtl", mtl(as_of, query, latest_first=True), as_of, query, query.period())
     return visit.page(
         "compliance",
+        looks_back=looks_back,
+        waiting=waiting,
         filings=Sheet(visit, filings),
         alerts=Sheet(visit, alerts, without=["id"], also=["positions"], key="alerts"),
         to_report=sum(bool(case.awaited) for case in book.cases.values()),
@@ -69,8 +81,8 @@ def batch(visit: Visit) -> PageResponse:
                 context |= {"made": made, "file": b64encode(made.xml).decode()}
             except NotReady as refusal:
                 context["faults"] = refusal.faults
-    due = visit.report("filings", **visit.scope)
-    due.rows, due.totals = [row for row in due.rows if row["status"] not in _DONE], {}
+    due = visit.report("filings", **visit.scope, open=True)
+    due.totals = {}
     status = 422 if context["faults"] else 200
     page = visit.page("batch", status, form=form, due=Sheet(visit, due), **context)
     if context["made"]:

@@ -19,6 +19,9 @@ from ledger import Outcome, Refusal, Session
 from ledger.errors import BadRecord
 from ledger.identities import PatronIdentity
 from projections.compliance.identities import identities
+from projections.reports.history import history
+from projections.reports.query import ReportQuery
+from projections.reports.sheet import publish
 
 _REASON = Field("reason", "long", True, "It stays in the ledger for ever, so name nobody.")
 _CODE = "Two letters, such as "
@@ -66,14 +69,15 @@ def find(visit: Visit) -> PageResponse:
 @at_one_position
 def patrons_file(visit: Visit) -> PageResponse:
     patron, book = _patron(visit), casebook_of(visit)
-    history = visit.report("history", **visit.scope, patron=patron)
-    history.rows = list(history.rows)[::-1]
+    query = ReportQuery.of({**visit.scope, "patron": patron})
     with visit.as_of() as as_of:
+        sheet = history(as_of, query, latest_first=True)
+        latest_first = publish("history", sheet, as_of, query, query.period())
         under, cases = identities(as_of, [patron])[patron].under, case_list(as_of, book, patron)
     return visit.page(
         "patrons_file",
         id=patron,
-        history=Sheet(visit, history, without=["position"]),
+        history=Sheet(visit, latest_first, without=["position"]),
         cases=Sheet(visit, cases, key="cases"),
         caution=cases.caution,
         **_masked(visit, under),
