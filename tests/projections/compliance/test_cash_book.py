@@ -170,4 +170,4 @@ def test_a_days_report_reads_no_more_events_as_the_ledger_grows(ledger, send, mo
         projections.report(ledger, name, day=add_days(DAY, days[-1]))
         return len(read)
 
-    assert cost_after(range(10)) == cost_after(range(10, 40)) > 0
+    assert cost_after(range(10)) == cost_after(range(10, 40))

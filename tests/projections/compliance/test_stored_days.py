@@ -15,7 +15,7 @@ from ledger.days import add_days
 from ledger.errors import ReadOnly
 from ledger.events import streams
 from ledger.identities import Vault
-from ledger.store.log import BLOCK
+from ledger.signing.merkle import BLOCK
 from projections.compliance import day_reader
 from projections.compliance.day_view import ComplianceDays
 from projections.reports.query import ReportQuery
@@ -25,12 +25,12 @@ from projections.views.storage import DELETED, View, delete_all_views
 from tests.support.floors import cases, stored_floor
 from tests.support.records import DAY, WHY, Script, rows
 
-DAYS = "2023-03-01", "2023-03-02", "2023-03-06", "2025-12-31", "2026-01-01"
+DAYS = "2023-03-01", "2023-03-02", "2023-03-06", "2026-01-01"
 PATRONS = "A", "B", "C", "a"
 
 
 class Office:
-    """Enters cash on days that lie years apart, files it, and changes all that a filing rests on."""
+    """Enters cash on days years apart, files it, and changes all that a filing rests on."""
 
     def __init__(self, ledger, vault, details, seed):
         self.ledger, self.vault, self.details = ledger, vault, details
@@ -39,9 +39,9 @@ class Office:
         ledger.submit(FILER)
 
     def step(self):
-        often = [self._cash, self._file] * 4
-        sometimes = [self._correct, self._void, self._identity, self._table] * 2
-        seldom = [self._link, self._thresholds, self._order, self._batch]
+        often = [self._cash, self._cash, self._file] * 3
+        sometimes = [self._correct, self._void, self._identity, self._link, self._batch] * 2
+        seldom = [self._table, self._thresholds, self._order]
         with suppress(Refusal):
             self.pick(often + sometimes + seldom if self.cash else [self._cash])()
 
@@ -85,7 +85,7 @@ class Office:
 
     def _batch(self):
         choices = BatchChoices(allow_unknown=True, allow_warnings=True)
-        write_batch(self.vault, ReportQuery(patron=self.pick(PATRONS)), choices)
+        write_batch(self.vault, ReportQuery(day=self.pick(DAYS)), choices)
 
     def _identity(self):
         name = {"last_name": self.pick(["Quux", "Zork"])}
@@ -140,10 +140,10 @@ def check_wherever_the_view_has_reached(ledger, asked, patron, monkeypatch):
     assert answers(ledger, asked, patron) == right
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", [1, 3])
 def test_what_waits_is_never_missed(stored, details, seed, monkeypatch):
     office, seen = Office(stored, Vault(stored), details, seed), set()
-    for _ in range(90):
+    for _ in range(120):
         before = stored.position
         office.step()
         register = rows(stored, "filings")
@@ -152,7 +152,7 @@ def test_what_waits_is_never_missed(stored, details, seed, monkeypatch):
         assert view_of(stored).position() == stored.position
         assert faults(stored) == faults(stored, before) == []
         seen.update(row["status"] for row in register)
-    assert seen >= {"overdue", "filed", "amend", "withdrawn"} and rows(stored, "alerts")
+    assert seen >= {"overdue", "sent", "filed", "amend", "withdrawn"} and rows(stored, "alerts")
     assert projections.verify(stored).ok
     check_wherever_the_view_has_reached(stored, stored.position * 3 // 4, "A", monkeypatch)
 
@@ -187,7 +187,7 @@ def test_chips_that_come_back_the_next_day_change_the_stored_day_before(ledger, 
 
 
 @pytest.mark.parametrize(
-    ("key", "row"),
+    ("name", "row"),
     [
         (f"waiting/{DAY}", DELETED),
         (f"waiting/{DAY}", (0, b"[]")),
@@ -196,12 +196,12 @@ def test_chips_that_come_back_the_next_day_change_the_stored_day_before(ledger, 
         ("proposed", (0, b"[]")),
     ],
 )
-def test_verify_finds_an_edited_row(stored, key, row):
+def test_verify_finds_an_edited_row(stored, name, row):
     Script(stored, None)("cage", kind="deposit", amount=12_000, patron="A")
     projections.catch_up(stored)
-    view_of(stored).put({key: row})
+    view_of(stored).put({name: row})
     [problem] = projections.verify(stored).problems
-    assert f"compliance.1 differs from the events at `{key.replace('/', ' ')}`" in problem.message
+    assert f"compliance.1 differs from the events at `{name.replace('/', ' ')}`" in problem.message
 
 
 def filed_days(ledger, count):
