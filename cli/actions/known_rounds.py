@@ -21,8 +21,9 @@ from msgspec.structs import replace
 from cli.readers import Unreadable
 from cli.readers.formats.cells import encode
 from cli.readers.records.lines import HistoryLine
-from cli.readers.records.spool import Spool, digest
+from cli.readers.records.tally import digest
 from cli.readers.remarks import Caution, Known, Remark
+from cli.spool import Spool
 from ledger import Ledger, Refusal
 from ledger.events import Event, streams
 from ledger.events.play import HandImported

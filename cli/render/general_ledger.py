@@ -3,6 +3,7 @@
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from functools import lru_cache
 from hashlib import sha256
 from io import BytesIO
 from itertools import groupby
@@ -19,6 +20,7 @@ MOST_LINES = {"quickbooks": 999, "xero": 299, "netsuite": 9_999}
 """What each takes in one file, below its header."""
 _LONGEST_JOURNAL_NUMBER = 21
 _NO_TAX = "Tax Exempt"
+_US_DATE, _XERO_DATE = "%m/%d/%Y", "%d %b %Y"
 
 
 def entries(report: Report) -> Iterator[list[ReportRow]]:
@@ -47,7 +49,7 @@ def write_quickbooks(report: Report, out: IO[bytes]) -> None:
     lines = (
         (
             _short(row["entry"]),
-            _us_date(row),
+            _date(row["day"], _US_DATE),
             row["account"],
             f"{title(row)}: {row['memo']}",
             *_sides(row),
@@ -63,7 +65,7 @@ def write_xero(report: Report, out: IO[bytes]) -> None:
     lines = (
         (
             f"{title(row)} ({row['entry']})",
-            f"{date.fromisoformat(row['day']):%d %b %Y}",
+            _date(row["day"], _XERO_DATE),
             row["memo"],
             row["account"],
             row.get("tax_rate") or _NO_TAX,
@@ -77,7 +79,14 @@ def write_xero(report: Report, out: IO[bytes]) -> None:
 def write_netsuite(report: Report, out: IO[bytes]) -> None:
     header = "External ID", "Date", "Account", "Debit", "Credit", "Memo", "Line Memo"
     lines = (
-        (row["entry"], _us_date(row), row["account"], *_sides(row), title(row), row["memo"])
+        (
+            row["entry"],
+            _date(row["day"], _US_DATE),
+            row["account"],
+            *_sides(row),
+            title(row),
+            row["memo"],
+        )
         for row in report.rows
     )
     _write(header, lines, out)
@@ -94,8 +103,9 @@ def _sides(row: ReportRow) -> tuple[object, object]:
     return row["debit"] or None, row["credit"] or None
 
 
-def _us_date(row: ReportRow) -> str:
-    return f"{date.fromisoformat(row['day']):%m/%d/%Y}"
+@lru_cache
+def _date(day: str, pattern: str) -> str:
+    return date.fromisoformat(day).strftime(pattern)
 
 
 def _short(entry: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from cli.render.text import heading, readable
+from cli.render.text import heading, readable_column
 from projections.reports.rows import Column
 
 # In digits of 8-point type, across a sheet of Letter or A4. It allows for DejaVu Sans, the wide
@@ -22,8 +22,7 @@ class Layout(NamedTuple):
 def fit(columns: Sequence[Column], rows: Sequence[Mapping[str, Any]]) -> Layout:
     """The minor columns give way first, and then those on the right."""
     longest = {
-        column: max((len(readable(row.get(column.key), column.kind)) for row in rows), default=0)
-        for column in columns
+        column: max(map(len, readable_column(rows, column)), default=0) for column in columns
     }
     room, fitted = float(_ROOM), set()
     for column in sorted(columns, key=lambda column: column.minor):

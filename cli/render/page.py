@@ -7,6 +7,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from cli.render import Document, charts, replay_text, roads
 from cli.render.layout import fit
+from cli.render.page_rows import draw_rows
 from cli.render.text import heading, plain, provenance, readable
 from ledger.batches import batches
 from projections import Report
@@ -30,6 +31,7 @@ def environment(*packages: str) -> Environment:
         "roads": roads,
         "replay_text": replay_text,
         "heading": heading,
+        "draw_rows": draw_rows,
     }
     return pages
 

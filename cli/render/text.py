@@ -1,13 +1,14 @@
 """Formats values as text, with control characters escaped so that they cannot affect a terminal."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 
 import msgspec
 
 from projections import Report
 from projections.protection.lead import one_in
+from projections.reports.rows import Column
 
 # Control characters, and those that reorder or hide the text around them.
 _UNSAFE = "\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff"
@@ -17,6 +18,8 @@ _ACTIVE_IN_JSON = re.compile(f"[{_UNSAFE}]")
 
 def inert(text: str) -> str:
     """The text with each control character escaped, as in `\\x1b`."""
+    if text.isprintable():
+        return text
     return _ACTIVE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
@@ -29,6 +32,13 @@ def json_bytes(value: object) -> bytes:
 
 def plain(value: object) -> str:
     """Format a cell for programs, with no thousands separators."""
+    # Nearly every cell is one of these, and asking whether a value is a `Mapping` is slow.
+    if type(value) is str:
+        return inert(value)
+    if value is None:
+        return ""
+    if type(value) in (Decimal, int):
+        return str(value)
     if isinstance(value, Mapping | list | tuple):
         items = value.values() if isinstance(value, Mapping) else value
         if any(isinstance(item, Mapping | list | tuple) for item in items):
@@ -40,18 +50,41 @@ def plain(value: object) -> str:
         return " ".join(map(plain, value))
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return "" if value is None else inert(str(value))
+    return inert(str(value))
 
 
 def readable(value: object, kind: str = "text") -> str:
     """Format a cell for people."""
-    if isinstance(value, Decimal) and kind == "chance":
-        return f"1 in {one_in(value)}"
-    if isinstance(value, Decimal):
-        return f"{value:.2%}" if kind == "ratio" else f"{value:,}"
-    if kind == "time" and isinstance(value, str):
-        return f"{value[:10]} {value[11:19]}"
-    return plain(value)
+    return _FORMATTERS.get(kind, _readable_amount)(value)
+
+
+def readable_column(rows: Iterable[Mapping[str, object]], column: Column) -> list[str]:
+    """Format one column of each row for people."""
+    key, formatter = column.key, _FORMATTERS.get(column.kind, _readable_amount)
+    return [formatter(row.get(key)) for row in rows]
+
+
+def _readable_amount(value: object) -> str:
+    return f"{value:,}" if isinstance(value, Decimal) else plain(value)
+
+
+def _readable_ratio(value: object) -> str:
+    return f"{value:.2%}" if isinstance(value, Decimal) else plain(value)
+
+
+def _readable_chance(value: object) -> str:
+    return f"1 in {one_in(value)}" if isinstance(value, Decimal) else plain(value)
+
+
+def _readable_time(value: object) -> str:
+    return f"{value[:10]} {value[11:19]}" if isinstance(value, str) else _readable_amount(value)
+
+
+_FORMATTERS: dict[str, Callable[[object], str]] = {
+    "ratio": _readable_ratio,
+    "chance": _readable_chance,
+    "time": _readable_time,
+}
 
 
 def heading(key: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache, partial
 from io import BytesIO
 from itertools import chain, islice
 from tempfile import gettempdir
@@ -71,13 +71,6 @@ def _build(reports: Mapping[str, Report], facts: Facts, out: IO[bytes]) -> None:
 def _add_report(
     book: Any, style: Callable[..., Any], name: str, report: Report, *, has_banner: bool
 ) -> None:
-    def put(sheet: Any, line: int, row: ReportRow, **looks: object) -> None:
-        for place, (key, kind, _) in enumerate(report.columns):
-            if row.get(key) is not None:
-                value, pattern = _typed(row[key], kind)
-                writer = sheet.write_string if isinstance(value, str) else sheet.write
-                writer(line, place, value, style(num_format=pattern, **looks))
-
     top = int(has_banner and bool(report.caution))
     for number, rows in enumerate(_sheets(iter(report.rows)), 1):
         sheet = book.add_worksheet(name + (f" {number}" if number > 1 else ""))
@@ -87,12 +80,13 @@ def _add_report(
             # In a page's header an ampersand starts a code, and there is room for 255 characters.
             sheet.set_header(f"&L{plain(report.caution).replace('&', '+')[:250]}")
         _lay_out(sheet, top, report.columns, style(bold=True, bottom=1))
-        line = top
+        line, write_row = top, _row_writer(sheet, report.columns, style)
         for line, row in enumerate(rows, top + 1):
-            put(sheet, line, row)
+            write_row(line, row)
         sheet.autofilter(top, 0, line, len(report.columns) - 1)
     if report.totals:
-        put(sheet, line + 2, {report.columns[0].key: "Total", **report.totals}, bold=True, top=1)
+        write_totals = _row_writer(sheet, report.columns, partial(style, bold=True, top=1))
+        write_totals(line + 2, {report.columns[0].key: "Total", **report.totals})
 
 
 def _sheets(rows: Iterator[ReportRow]) -> Iterator[Iterator[ReportRow]]:
@@ -112,15 +106,42 @@ def _lay_out(sheet: Any, top: int, columns: list[Column], style: Any) -> None:
         sheet.write_string(top, place, key, style)
 
 
-def _typed(value: Any, kind: str) -> tuple[Any, str]:
-    """A cell's value and its number format."""
-    if isinstance(value, Decimal) and kind == "chance":
-        return value, "0.0E+00"
-    if isinstance(value, Decimal) and len(value.as_tuple().digits) <= _MOST_DIGITS:
-        places = len(str(value).partition(".")[2])
-        return value, "0.00%" if kind == "ratio" else f"#,##0.{'0' * places}".rstrip(".")
-    if isinstance(value, int):
-        return value, "General" if isinstance(value, bool) else "0"
-    if kind in _DATES and value[:1].isdigit():
-        return datetime.fromisoformat(value).replace(tzinfo=None), _DATES[kind]
-    return plain(value), "@"
+def _row_writer(
+    sheet: Any, columns: list[Column], style: Callable[..., Any]
+) -> Callable[[int, ReportRow], None]:
+    """Return a function that writes a row on a line, each value with its type and number format."""
+    places = [(place, column.key, column.kind) for place, column in enumerate(columns)]
+
+    @cache
+    def shown_as(pattern: str) -> Any:
+        return style(num_format=pattern)
+
+    def write_row(line: int, row: ReportRow) -> None:
+        for place, key, kind in places:
+            value = row.get(key)
+            if value is None:
+                continue
+            if isinstance(value, Decimal) and (pattern := _number_format(str(value), kind)):
+                sheet.write_number(line, place, value, shown_as(pattern))
+            elif isinstance(value, bool):
+                sheet.write_boolean(line, place, value, shown_as("General"))
+            elif isinstance(value, int):
+                sheet.write_number(line, place, value, shown_as("0"))
+            elif kind in _DATES and value[:1].isdigit():
+                moment = datetime.fromisoformat(value).replace(tzinfo=None)
+                sheet.write_datetime(line, place, moment, shown_as(_DATES[kind]))
+            else:
+                sheet.write_string(line, place, plain(value), shown_as("@"))
+
+    return write_row
+
+
+@lru_cache(maxsize=4096)
+def _number_format(number: str, kind: str) -> str | None:
+    """None if the number has too many digits for a spreadsheet."""
+    if kind == "chance":
+        return "0.0E+00"
+    if len(number) > _MOST_DIGITS and len(Decimal(number).as_tuple().digits) > _MOST_DIGITS:
+        return None
+    places = len(number.partition(".")[2])
+    return "0.00%" if kind == "ratio" else f"#,##0.{'0' * places}".rstrip(".")

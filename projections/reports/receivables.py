@@ -96,7 +96,9 @@ def receivables(as_of: AsOf, query: ReportQuery) -> ReportSheet:
         if wanted not in (None, person):
             continue
         standing = _standing(limits, person, instant, by_person[person])
-        own = [m for m in by_person[person] if query.table in (None, _issued_at(m, at_end))]
+        own = by_person[person]
+        if query.table is not None:
+            own = [movement for movement in own if _issued_at(movement, at_end) == query.table]
         unpaid, balances = _unpaid(own), _balances(own)
         if unpaid or balances != Balances() or (standing.limit is not None and not query.table):
             aged = [0] * (len(ends) + 1)

@@ -21,7 +21,6 @@ from msgspec.structs import asdict, astuple
 
 from ledger.baccarat.wagers import half_up
 from ledger.batches import batches
-from ledger.money import decimal_text
 
 T = TypeVar("T")
 _ROWS_A_SUM = 1000
@@ -105,9 +104,17 @@ def _parts(annotation: object) -> Iterator[object]:
 def flattened(row: Cells) -> dict[str, Any]:
     """A row's values under their columns' keys."""
     values = asdict(row)
-    for group in [value for value in values.values() if isinstance(value, Cells)]:
-        values |= flattened(group)
+    for name in _group_fields(type(row)):
+        if (group := values[name]) is not None:
+            values |= flattened(group)
     return values
+
+
+@cache
+def _group_fields(row: type[Cells]) -> list[str]:
+    """The names of the fields that hold a group of cells."""
+    annotations = get_type_hints(row, include_extras=True)
+    return [name for name in annotations if _group(list(_parts(annotations[name])))]
 
 
 def known_sum(values: Sequence[int | None]) -> int | None:
@@ -138,4 +145,4 @@ def ratio(numerator: int | None, denominator: int | None) -> Decimal | None:
     """To four places. None unless the denominator is above zero."""
     if numerator is None or not denominator or denominator < 0:
         return None
-    return Decimal(decimal_text(half_up(numerator * 10_000, denominator), 4))
+    return Decimal(f"{half_up(numerator * 10_000, denominator)}E-4")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import chain, islice
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -18,6 +18,7 @@ from projections.reports.query import Query
 from projections.reports.rows import Cells, Column, ColumnKind, flattened
 
 T = TypeVar("T")
+_AMOUNTS_KEPT = 1024
 ReportRow = dict[str, Any]
 """A published row: each value under its column's key."""
 
@@ -125,14 +126,29 @@ def _in_main_unit(ledger: Ledger, minor: Any) -> Any:
 
 def published(ledger: Ledger, columns: list[Column], typed: Cells) -> ReportRow:
     """A row with decimal money and local times."""
-    row, cells = flattened(typed), {}
-    for key, kind, _ in columns:
-        if key in row:
-            value = row[key]
-            if kind == "time" and value:
-                value = ledger.calendar.local(value)
-            cells[key] = _in_main_unit(ledger, value) if kind == "money" else value
-    return cells
+    return _publisher(ledger, columns)(typed)
+
+
+def _publisher(ledger: Ledger, columns: list[Column]) -> Callable[[Cells], ReportRow]:
+    """`published`, for any number of rows with the same columns."""
+    keys = [column.key for column in columns]
+    money_keys = [column.key for column in columns if column.kind == "money"]
+    time_keys = [column.key for column in columns if column.kind == "time"]
+    # Zero and round amounts come again and again.
+    decimal, local = lru_cache(_AMOUNTS_KEPT)(ledger.currency.decimal), ledger.calendar.local
+
+    def publish_row(typed: Cells) -> ReportRow:
+        values = flattened(typed)
+        row = {key: values[key] for key in keys if key in values}
+        for key in money_keys:
+            if type(amount := row.get(key)) is int:
+                row[key] = decimal(amount)
+        for key in time_keys:
+            if time := row.get(key):
+                row[key] = local(time)
+        return row
+
+    return publish_row
 
 
 def _published_chart(ledger: Ledger, chart: Chart) -> Chart:
@@ -143,7 +159,7 @@ def _published_chart(ledger: Ledger, chart: Chart) -> Chart:
 def publish(name: str, sheet: ReportSheet, as_of: AsOf, query: Query, period: Period) -> Report:
     """Turn typed rows into a `Report`."""
     ledger = as_of.ledger
-    shown = partial(published, ledger, sheet.columns)
+    shown = _publisher(ledger, sheet.columns)
     typed, totals, charts = sheet.rows, sheet.totals, sheet.charts
     rows: Iterable[ReportRow]
     if isinstance(typed, Listing):

@@ -15,10 +15,11 @@ from cli.readers.options import Setting
 from cli.readers.records.history_rows import HistoryRows
 from cli.readers.records.lines import HistoryLine
 from cli.readers.records.row_ids import RowIds
-from cli.readers.records.spool import Spool, Tally, digest
+from cli.readers.records.tally import Tally, digest
 from cli.readers.remarks import Caution, Fact, Remark, Skipped
 from cli.readers.values import rounds, words
 from cli.readers.values.labels import is_total
+from cli.spool import Spool
 from ledger.commands import MAX_NAME
 from ledger.errors import BadRecord, Refusal
 from ledger.importing.line import Line

@@ -7,8 +7,8 @@ from typing import Any
 
 import msgspec
 
-from cli.readers.records.spool import Spool
 from cli.readers.remarks import Fact, Remark
+from cli.spool import Spool
 from ledger.days import Calendar
 from ledger.errors import Refusal
 from ledger.importing.line import Line

@@ -9,7 +9,7 @@ its values: see `cli/actions/known_rounds.py`.
 from collections.abc import Mapping
 from typing import Any
 
-from cli.readers.records.spool import Tally, digest
+from cli.readers.records.tally import Tally, digest
 from ledger.days import Calendar
 
 
