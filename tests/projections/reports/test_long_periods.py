@@ -7,7 +7,7 @@ import pytest
 from freezegun import freeze_time
 
 import projections
-from cli.render import FORMATS, as_bytes, page, terminal
+from cli.render import FORMATS, as_bytes, page, terminal_tables
 from ledger import Ledger
 from ledger.events import streams
 from projections.books.as_of import ledger_as_of
@@ -59,7 +59,7 @@ def test_rows_read_as_they_are_needed_are_those_of_the_whole_list(floor, period)
 def test_rows_in_batches_are_drawn_as_they_are_all_at_once(floor, form, monkeypatch):
     questions = [("slips", {}), ("filings", {})]
     whole = answers(floor, questions, form)
-    monkeypatch.setattr(terminal, "_ROWS_A_BATCH", 9)
+    monkeypatch.setattr(terminal_tables, "_ROWS_A_BATCH", 9)
     monkeypatch.setattr(page, "_ROWS_A_BATCH", 9)
     assert answers(floor, questions, form) == whole
 
