@@ -14,12 +14,13 @@ def journal_files(journal: Report, form: str, name: str) -> dict[str, bytes]:
     """Each under a name that starts with `name`."""
     if form not in MOST_LINES:
         return {f"{name}.{_ENDINGS.get(form, form)}": as_bytes(journal, form)}
-    own = parts(journal, form)
-    numbers = [
-        f"-{n:0{len(str(len(own)))}}-of-{len(own)}" * (len(own) > 1) for n in range(1, len(own) + 1)
-    ]
+    contents = [as_bytes(part, form) for part in parts(journal, form)]
+    if len(contents) == 1:
+        return {f"{name}-{form}.csv": contents[0]}
+    count = str(len(contents))
     return {
-        f"{name}-{form}{n}.csv": as_bytes(part, form) for n, part in zip(numbers, own, strict=True)
+        f"{name}-{form}-{number:0{len(count)}}-of-{count}.csv": content
+        for number, content in enumerate(contents, 1)
     }
 
 

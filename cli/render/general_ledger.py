@@ -34,14 +34,15 @@ def title(row: ReportRow) -> str:
     )
 
 
-def parts(report: Report, form: str) -> list[Report]:
+def parts(report: Report, form: str) -> Iterator[Report]:
     """The journal in as many files as a program needs. No entry is split."""
-    files: list[list[ReportRow]] = [[]]
+    part: list[ReportRow] = []
     for rows in entries(report):
-        if files[-1] and len(files[-1]) + len(rows) > MOST_LINES[form]:
-            files.append([])
-        files[-1] += rows
-    return [replace(report, rows=rows) for rows in files]
+        if part and len(part) + len(rows) > MOST_LINES[form]:
+            yield replace(report, rows=part)
+            part = []
+        part += rows
+    yield replace(report, rows=part)
 
 
 def write_quickbooks(report: Report, out: IO[bytes]) -> None:

@@ -6,11 +6,13 @@ from typing import IO, NamedTuple, cast
 
 from cli.render.general_ledger import entries, title
 from cli.render.text import heading, inert, plain, provenance
+from ledger.batches import batches
 from ledger.days import add_days
 from projections import Report
 from projections.reports.sheet import Trays
 
 _BROUGHT_FORWARD = "Equity:BroughtForward"
+_LINES_A_BATCH = 500
 
 
 class _Transaction(NamedTuple):
@@ -22,34 +24,44 @@ class _Transaction(NamedTuple):
 
 
 def write_beancount(report: Report, out: IO[bytes]) -> None:
-    # With the plugin no account is opened twice, so a later file can be appended to this one.
-    text = [*_about(report), 'plugin "beancount.plugins.auto_accounts"']
-    for day, entry, words, lines in _transactions(report):
-        quoted = words.replace("\\", "\\\\").replace('"', '\\"')
-        text += ["", f'{day} * "{quoted}"', f'  entry: "{entry}"', *_postings(report, lines)]
-    # A balance holds at the start of its day. Without `~ 0` it could be a cent out.
-    text += [""] + [
-        f"{add_days(day, 1)} balance {account}  {held} ~ 0 {report.currency}"
-        for day, account, held in cast(Trays, report.trays).closers
-    ]
-    out.write("\n".join([*text, ""]).encode())
+    _write(_beancount_lines(report), out)
 
 
 def write_hledger(report: Report, out: IO[bytes]) -> None:
+    _write(_hledger_lines(report), out)
+
+
+def _write(lines: Iterator[str], out: IO[bytes]) -> None:
+    for batch in batches(lines, _LINES_A_BATCH):
+        out.write("\n".join([*batch, ""]).encode())
+
+
+def _beancount_lines(report: Report) -> Iterator[str]:
+    yield from _about(report)
+    # With the plugin no account is opened twice, so a later file can be appended to this one.
+    yield 'plugin "beancount.plugins.auto_accounts"'
+    for day, entry, words, lines in _transactions(report):
+        quoted = words.replace("\\", "\\\\").replace('"', '\\"')
+        yield from ("", f'{day} * "{quoted}"', f'  entry: "{entry}"')
+        yield from _postings(report, lines)
+    yield ""
+    # A balance holds at the start of its day. Without `~ 0` it could be a cent out.
+    for day, account, held in cast(Trays, report.trays).closers:
+        yield f"{add_days(day, 1)} balance {account}  {held} ~ 0 {report.currency}"
+
+
+def _hledger_lines(report: Report) -> Iterator[str]:
     """Only mapped accounts go beyond ASCII, since hledger reads in the machine's own encoding."""
+    yield from map(_ascii, _about(report))
     # Without this, hledger has to guess whether 1.000 is one or a thousand.
-    text = [*map(_ascii, _about(report)), "decimal-mark ."]
+    yield "decimal-mark ."
     for day, entry, words, lines in _transactions(report):
         # A semicolon would start a comment, in which a tag can change the date.
-        text += [
-            "",
-            f"{day} * ({entry}) {_ascii(words).replace(';', ',')}",
-            *_postings(report, lines),
-        ]
+        yield from ("", f"{day} * ({entry}) {_ascii(words).replace(';', ',')}")
+        yield from _postings(report, lines)
     for day, account, held in cast(Trays, report.trays).closers:
-        zero, unit = held * 0, report.currency
-        text += ["", f"{day} * Closer as counted", f"  {account}  {zero} {unit} = {held} {unit}"]
-    out.write("\n".join([*text, ""]).encode())
+        yield from ("", f"{day} * Closer as counted")
+        yield f"  {account}  {held * 0} {report.currency} = {held} {report.currency}"
 
 
 def _about(report: Report) -> list[str]:
