@@ -1,5 +1,6 @@
 """`pack` and `certificate`, and the writing of the journal for an accounting program."""
 
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
@@ -9,12 +10,12 @@ from cli.actions.account_mapping import AccountMapping
 from cli.actions.journal_files import journal_files, misfits
 from cli.actions.month_pack import month_pack
 from cli.commands.common import as_usage, open_ledger, roles, say
-from cli.commands.output import destination, output_option
+from cli.commands.output import destination, not_kept_waiting, output_option
 from cli.commands.replaceable import checkpoint_of_pack, report_or_extended
 from cli.options import ledger_options
 from cli.render import as_page, render
 from cli.render.archive import zipped
-from cli.render.general_ledger import MOST_LINES
+from cli.render.general_ledger import MOST_LINES, parts
 from ledger.days import days_of_month, read_day
 from projections import Report
 from projections.books.as_of import ledger_as_of, position_at
@@ -24,22 +25,25 @@ _as_of_option = click.option(
 )
 
 
-def write_journal(journal: Report, form: str, output: Path | None, accounts: str | None) -> None:
+def write_journal(
+    journal: Report, form: str, output: Path | None, accounts: str | None, held: ExitStack
+) -> None:
+    """`held` keeps the journal open."""
     if accounts:
         with ledger_as_of(open_ledger()) as as_of:
             journal = AccountMapping(accounts, as_of.tables()).applied(journal, form)
     is_zipped = output is not None and output.suffix.lower() == ".zip"
-    files = journal_files(journal, form, "journal") if is_zipped or form in MOST_LINES else {}
-    with destination(output) as out:
-        if is_zipped:
-            out.write(zipped(files))
-        else:
-            render(journal, form, out)
     notes = list(misfits(journal, form, is_mapped=bool(accounts)))
-    if len(files) > 1 and not is_zipped:
+    files = sum(1 for _ in parts(journal, form)) if form in MOST_LINES and not is_zipped else 1
+    with destination(output) as out, not_kept_waiting(out, output, held) as buffer:
+        if is_zipped:
+            buffer.write(zipped(journal_files(journal, form, "journal")))
+        else:
+            render(journal, form, buffer)
+    if files > 1:
         notes.append(
             f"{form} takes {MOST_LINES[form]:,} lines in a file, and this has more. Give --output "
-            f"FILE.zip for {len(files)} files that fit, or --by account for one entry."
+            f"FILE.zip for {files} files that fit, or --by account for one entry."
         )
     if output or form in ("csv", *MOST_LINES):
         notes += ["No rows."] * journal.is_empty + journal.other_notes()

@@ -10,9 +10,11 @@ import stat
 import sys
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from functools import wraps
 from pathlib import Path
+from shutil import copyfileobj
+from tempfile import SpooledTemporaryFile
 from typing import IO, Any, cast
 
 import click
@@ -31,6 +33,7 @@ _SQLITE_ENDINGS = "-wal", "-shm", "-journal"
 output_option = click.option(
     "--output", "-o", type=click.Path(path_type=Path), help="Write to a file."
 )
+_BYTES_IN_MEMORY = 4_000_000
 
 
 def with_output(command: F) -> F:
@@ -204,3 +207,19 @@ class _Pipe(io.RawIOBase):
         self._stream.write(bytes(data).removeprefix(BOM_UTF8) if self._is_at_start else data)
         self._is_at_start = False
         return len(data)
+
+
+@contextmanager
+def not_kept_waiting(out: IO[bytes], output: Path | None, held: ExitStack) -> Iterator[IO[bytes]]:
+    """Where to write, so that a slow reader of a pipe does not keep what is `held` open.
+
+    A long read transaction would make SQLite's WAL grow, and hold a standby back.
+    """
+    if out.isatty() or (output is not None and not output.is_fifo()):
+        yield out
+        return
+    with SpooledTemporaryFile(_BYTES_IN_MEMORY) as buffer:
+        yield buffer
+        held.close()
+        buffer.seek(0)
+        copyfileobj(buffer, out)

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from msgspec import inspect
 
 import projections
 from cli.commands.common import as_usage, listed, open_ledger, roles, say
-from cli.commands.output import destination, output_option
+from cli.commands.output import destination, not_kept_waiting, output_option
 from cli.commands.patron import identity_key_option
 from cli.options import F, ledger_options
 from cli.render import FORMATS, JOURNAL_FORMATS, render
@@ -84,17 +84,26 @@ def format_for(form: str | None, output: Path | None) -> str:
     return form
 
 
-def _answer(
-    ask: Callable[[], AbstractContextManager[projections.Report]],
-    form: str | None,
-    output: Path | None,
-) -> None:
+def _report(name: str, form: str | None, output: Path | None, options: dict[str, Any]) -> None:
     form = format_for(form, output)
-    with ExitStack() as stack:
+    with ExitStack() as held:
         with as_usage():
-            answer = stack.enter_context(ask())
-        with destination(output) as out:
-            render(answer, form, out)
+            answer = held.enter_context(open_report(open_ledger(), name, roles=roles(), **options))
+        with destination(output) as out, not_kept_waiting(out, output, held) as buffer:
+            render(answer, form, buffer)
+    _say_notes(answer, form, output)
+
+
+def _answer(ask: Callable[[], projections.Report], form: str | None, output: Path | None) -> None:
+    form = format_for(form, output)
+    with as_usage():
+        answer = ask()
+    with destination(output) as out:
+        render(answer, form, out)
+    _say_notes(answer, form, output)
+
+
+def _say_notes(answer: projections.Report, form: str, output: Path | None) -> None:
     # A CSV file has no place for notes, and nobody may open a file that seems to have been made.
     if answer.is_empty and (output or form == "csv"):
         say(" ".join(["No rows.", *answer.notes]), err=True)
@@ -116,7 +125,7 @@ def _journal(
             answer = stack.enter_context(
                 open_report(open_ledger(), "journal", roles=roles(), **options)
             )
-        write_journal(answer, form, output, accounts)
+        write_journal(answer, form, output, accounts, stack)
 
 
 @click.command(
@@ -151,7 +160,7 @@ def report(
     if accounts or form in JOURNAL_FORMATS:
         raise click.UsageError(f"{'--accounts' if accounts else form} is for `report journal` only")
     if form != _BATCH:
-        _answer(lambda: open_report(open_ledger(), name, roles=roles(), **options), form, output)
+        _report(name, form, output, options)
         return
     from cli.actions.ctr_batch import BatchChoices
     from cli.commands.ctr import print_batch
@@ -168,7 +177,7 @@ def replay(form: str | None, output: Path | None, **options: Any) -> None:
     Find them by place, by time or by a run of cards. A misdraw is shown, marked as not play.
     """
     _answer(
-        lambda: nullcontext(projections.replay(open_ledger(), roles=roles(), **options)),
+        lambda: projections.replay(open_ledger(), roles=roles(), **options),
         form,
         output,
     )
@@ -179,7 +188,7 @@ def replay(form: str | None, output: Path | None, **options: Any) -> None:
 def trail(form: str | None, output: Path | None, **options: Any) -> None:
     """List the events themselves. --from and --to take days or times."""
     _answer(
-        lambda: nullcontext(projections.trail(open_ledger(), roles=roles(), **options)),
+        lambda: projections.trail(open_ledger(), roles=roles(), **options),
         form,
         output,
     )

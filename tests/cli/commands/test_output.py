@@ -1,12 +1,17 @@
 """Files that commands write, and files that auditors hand back."""
 
+import json
 import os
 import resource
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+
+from tests.support.records import DAY, Script
 
 
 @pytest.mark.parametrize(
@@ -97,3 +102,23 @@ def test_a_mapping_is_not_saved_over_the_file_that_it_reads(pitledger):
     Path("hands.csv").write_text(hands := "player,banker\n9H KD,2C 3S\n")
     pitledger("check", "hands.csv", "--save-mapping", "./hands.csv", status=2)
     assert Path("hands.csv").read_text() == hands
+
+
+@pytest.mark.parametrize("name", ["worksheet", "journal"])
+def test_a_reader_who_pauses_does_not_hold_the_ledger_open(pitledger, name):
+    pitledger("init", "--timezone", "UTC")
+    send = Script(None)
+    for table in range(400):
+        send.table = f"T{table}"
+        send("open_table", amount=100)
+        send("close_table", amount=90)
+        send("count", day=DAY, amount=20)
+    pitledger("import", "-", input=send.jsonl())
+    command = [sys.executable, "-m", "cli", "report", name, "--format", "json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as paused:
+        begun = paused.stdout.read(1)
+        pitledger("import", "-", input=json.dumps(send.make("buy_in", amount=1)))
+        with closing(sqlite3.connect("pitledger.db", timeout=1)) as db:
+            is_blocked, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        assert paused.poll() is None and not is_blocked
+        assert len(json.loads(begun + paused.stdout.read())["rows"]) > 1000
