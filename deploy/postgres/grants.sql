@@ -15,6 +15,12 @@ GRANT UPDATE (size, edge, checkpoint) ON head TO pitledger_writer, pitledger_com
 -- Views are disposable, and `verify` checks them against the log.
 GRANT INSERT, UPDATE, DELETE ON views, tracking TO pitledger_writer, pitledger_compliance;
 
+-- So are the books. A posting is never updated, and is deleted only to fold the books afresh.
+GRANT SELECT ON postings, table_days, findings, marker_terms
+TO pitledger_writer, pitledger_auditor, pitledger_compliance;
+GRANT INSERT, DELETE ON postings, table_days, findings, marker_terms
+TO pitledger_writer, pitledger_compliance;
+
 -- Users sign in and change their passwords. A row counts only once the log names its key.
 GRANT SELECT, INSERT, DELETE ON credentials TO pitledger_writer, pitledger_compliance;
 

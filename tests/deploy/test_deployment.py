@@ -188,12 +188,14 @@ def test_the_writer_can_only_append_and_the_auditor_only_read(roles):
             for table in ("events", "record_ids", "nodes", "head", "tokens")
         ),
     ]
-    neither += ["UPDATE credentials SET locked_key = ''"]
+    neither += ["UPDATE credentials SET locked_key = ''", "UPDATE postings SET amount = 0"]
     writers = [
         "SELECT * FROM credentials",
         "INSERT INTO events VALUES (9, '', '', '')",
         "UPDATE head SET size = 9",
         "DELETE FROM views",
+        "DELETE FROM postings",
+        "DELETE FROM table_days",
         "DELETE FROM guesses",
     ]
     for url, statements in ((writer, neither), (auditor, neither + writers)):
