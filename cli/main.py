@@ -1,5 +1,7 @@
 """The `pitledger` command. It imports nothing but click until a subcommand runs."""
 
+import sys
+from contextlib import ExitStack
 from importlib import import_module
 from typing import Any
 
@@ -81,7 +83,11 @@ class Commands(click.Group):
         from ledger.processes import tune_for_bulk
 
         tune_for_bulk()
-        with plain_errors():
+        with plain_errors(), ExitStack() as stack:
+            if sys.stderr.isatty():
+                from cli.commands.progress import long_folds_shown, progress_bar
+
+                stack.enter_context(long_folds_shown(progress_bar))
             return super().invoke(ctx)
 
 

@@ -15,7 +15,7 @@ from projections.books.posting_view import Postings
 from projections.books.totals_view import Totals
 from projections.cage_feed.projection import Feed
 from projections.views.runner import Projection, advance
-from projections.views.storage import View, delete_all_views
+from projections.views.storage import View, delete_all_views, delete_earlier_versions
 
 PROJECTIONS: tuple[type[Projection], ...] = (Index, Postings, Totals, Feed)
 _POLL_SECONDS = 0.01
@@ -24,7 +24,18 @@ _POLL_SECONDS = 0.01
 def catch_up(ledger: Ledger) -> None:
     """Fold new events into the stored views now, so that the next reader need not."""
     with suppress(ReadOnly):
-        _advance(ledger, NotingReader(ledger.log), ledger.position)
+        update_views(ledger)
+
+
+def update_views(ledger: Ledger) -> None:
+    """Like `catch_up`, but it raises `ReadOnly` if the views cannot be stored."""
+    delete_earlier_versions(ledger.database, [kind.name for kind in PROJECTIONS])
+    _advance(ledger, NotingReader(ledger.log), ledger.position)
+
+
+def events_unfolded(ledger: Ledger) -> int:
+    """How many events the view that is furthest behind has yet to fold."""
+    return ledger.position - min(View(ledger.database, k.name).position() for k in PROJECTIONS)
 
 
 def rebuild(ledger: Ledger) -> int:

@@ -5,6 +5,7 @@ import click
 import projections
 from cli.commands.common import as_usage, format_option, open_ledger, place, say, say_json, sender
 from cli.commands.output import with_public_output
+from cli.commands.progress import long_folds_shown_or_logged
 from cli.options import ledger_options
 from ledger import Ledger, Unavailable
 from ledger.admin.key_rotation import recover_key, rotate_key
@@ -43,7 +44,8 @@ def init(timezone: str, day_starts: str, currency: str, name: str, form: str) ->
 @ledger_options
 def rebuild(form: str) -> None:
     """Recompute the views from the events. Reports go on working meanwhile."""
-    position = projections.rebuild(open_ledger())
+    with long_folds_shown_or_logged():
+        position = projections.rebuild(open_ledger())
     if form == "json":
         say_json({"position": position})
     else:

@@ -1,15 +1,14 @@
 """`import`, and `check`, which is a dry run of an import into an empty ledger."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_args
 
 import click
 
 import projections
-from cli.actions.import_files import Progress, import_files, no_progress, require_source
+from cli.actions.import_files import import_files, no_progress, require_source
 from cli.actions.import_outcome import ImportOutcome
 from cli.commands.common import (
     actor_if_user,
@@ -21,6 +20,7 @@ from cli.commands.common import (
     sender,
 )
 from cli.commands.output import repeatable_destination
+from cli.commands.progress import import_bar
 from cli.options import F, ledger_options
 from cli.readers import Options, options
 from cli.render.text import inert
@@ -175,7 +175,7 @@ def _run(
     except Refusal as refusal:
         raise click.BadParameter(refusal.message, param_hint="--source") from None
     settings, start = _options(ledger, files, **given), ledger.position
-    progress = _progress if sys.stderr.isatty() else no_progress
+    progress = import_bar if sys.stderr.isatty() else no_progress
 
     def tell(outcome: ImportOutcome) -> None:
         _tell_faults(outcome)
@@ -230,24 +230,6 @@ def _options(
         with repeatable_destination(save_mapping, private=False, option="--save-mapping") as out:
             out.write(options.as_mapping_file(settings))
     return settings
-
-
-@contextmanager
-def _progress() -> Iterator[Progress]:
-    """A progress bar on the terminal."""
-    from rich import progress
-    from rich.console import Console
-
-    columns = (
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-    )
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda doing, done, total: bar.update(
-            task, description=inert(doing), completed=done, total=total or None
-        )
 
 
 def _tell_faults(outcome: ImportOutcome) -> None:

@@ -8,10 +8,12 @@ import click
 from cli.actions.identity_warnings import warnings_on
 from cli.commands.common import format_option, open_ledger, place_without_signing_in, say, say_json
 from cli.commands.patron import open_vault, vault_options
+from cli.commands.progress import long_folds_shown_or_logged
 from ledger import Unavailable
 from ledger.identities.matches import are_uncompared
 from ledger.store import open_log
 from ledger.store.upgrade import add_missing_tables
+from projections.upkeep import update_views
 
 
 @click.command()
@@ -20,9 +22,9 @@ from ledger.store.upgrade import add_missing_tables
 def upgrade(form: str) -> None:
     """Bring an older store up to this release. It changes no event.
 
-    It adds tables, turns dual control on where there are two administrators, and searches old
-    identities for ids with one number. On PostgreSQL, run it as the ledger's owner, and then run
-    grants.sql.
+    It adds tables, turns dual control on where there are two administrators, searches old
+    identities for ids with one number, and folds the views. On PostgreSQL, run it as the ledger's
+    owner, and then run grants.sql.
     """
     log = open_log(place_without_signing_in()[0])
     with closing(log.db):
@@ -32,6 +34,7 @@ def upgrade(form: str) -> None:
     steps: dict[str, Callable[[], list[str]]] = {
         "Dual control will come on with the next record": _start_dual_control,
         "The identities have not been compared": _compare_identities,
+        "The views will be folded by the next reader": _fold_views,
     }
     open_ledger()
     for otherwise, step in steps.items():
@@ -68,3 +71,9 @@ def _compare_identities() -> list[str]:
     found = warnings_on(vault, [], 0)
     count = f"{len(vault.patrons()):,} identities were compared; {len(found):,} match(es) need work"
     return [*found, count]
+
+
+def _fold_views() -> list[str]:
+    with long_folds_shown_or_logged():
+        update_views(open_ledger())
+    return []

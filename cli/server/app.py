@@ -16,7 +16,7 @@ from cli.render.text import json_bytes
 from cli.server.api import acts, openapi, posting, routes, schemas
 from cli.server.api.bearer import USER, bearer, require
 from cli.server.logs import log, log_failure
-from cli.server.problems import HttpProblem, unavailable
+from cli.server.problems import HttpProblem, Updating, unavailable
 from cli.server.requests import while_connected
 from cli.server.service import Service
 from cli.server.workbench.gateway import Gateway
@@ -139,6 +139,8 @@ def _problem(error: Exception, refused: int) -> HttpProblem:
             return HttpProblem.of(
                 error, _STATUSES.get(error.code, refused) if error.cause != "bad-option" else 400
             )
+        case Updating():
+            return unavailable(f"the reports are being brought up to date: {error}")
         case Unavailable():
             return unavailable()
         case ClientDisconnect():

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from starlette.responses import Response
 
 from cli.render.text import json_bytes
-from ledger import Refusal
+from ledger import Refusal, Unavailable
 
 T = TypeVar("T")
 MEDIA_TYPE = "application/problem+json"
@@ -42,6 +42,10 @@ class HttpProblem(Exception):
         )
         headers = headers or _HEADERS.get(self.status)
         return Response(json_bytes(details), self.status, headers, MEDIA_TYPE)
+
+
+class Updating(Unavailable):
+    """The server is still folding the views, as it must after an upgrade."""
 
 
 def unavailable(why: str = "the store or the signing key cannot be used") -> HttpProblem:

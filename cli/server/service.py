@@ -18,6 +18,8 @@ from cli.server.workers import Workers
 from ledger import Ledger, Session, Unavailable
 from ledger.admin.tokens import Tokens
 from ledger.writer import Stored
+from projections.upkeep import events_unfolded
+from projections.views.progress import LONG_FOLD
 
 T = TypeVar("T")
 
@@ -40,6 +42,9 @@ class Service:
         self.job_workers = Workers(db, key, limits.PAGE_NICENESS)
         # So has the upkeep of views, which long reports would otherwise hold up for minutes.
         self._upkeep_workers = Workers(db)
+        # After an upgrade, each page would begin the same long fold, and be killed for its time.
+        self._unfolded_at_start = events_unfolded(self.reader)
+        self._refuse_long_folds(self._unfolded_at_start >= LONG_FOLD)
         # Each check of a password takes a core and 64 MiB.
         self._passwords = ThreadPoolExecutor(1)
         self.metrics = Metrics()
@@ -106,11 +111,23 @@ class Service:
         )
 
     async def _keep_views(self) -> None:
+        if self._unfolded_at_start >= LONG_FOLD:
+            log("folding the views", events=self._unfolded_at_start)
+            await self._catch_up()
+            self._refuse_long_folds(False)
+            log("folding ended")
         while True:
             await asyncio.sleep(_UPKEEP_SECONDS)
-            try:
-                await self._upkeep_workers.run(projections.catch_up)
-            except Unavailable as error:
-                log("views not caught up", logging.WARNING, cause=str(error))
-            except Exception:
-                log_failure("views not caught up")
+            await self._catch_up()
+
+    async def _catch_up(self) -> None:
+        try:
+            await self._upkeep_workers.run(projections.catch_up)
+        except Unavailable as error:
+            log("views not caught up", logging.WARNING, cause=str(error))
+        except Exception:
+            log_failure("views not caught up")
+
+    def _refuse_long_folds(self, is_refused: bool) -> None:
+        for workers in (self.workers, self.page_workers, self.job_workers):
+            workers.refuses_long_folds = is_refused

@@ -15,9 +15,10 @@ from typing import Any, TypeVar
 import projections
 from cli.render import render
 from cli.server import limits
-from cli.server.problems import HttpProblem, unavailable
+from cli.server.problems import HttpProblem, Updating, unavailable
 from ledger import Ledger
 from ledger.processes import Pool
+from projections.views.progress import LONG_FOLD, folds_watched
 
 T = TypeVar("T")
 Ask = Callable[..., projections.Report | AbstractContextManager[projections.Report]]
@@ -29,6 +30,8 @@ class Workers:
 
     def __init__(self, db: str, key: Path | None = None, niceness: int = 0) -> None:
         self._setting = db, key, niceness
+        self.refuses_long_folds = False
+        """Whether a job that needs a long fold fails at once, since another process is folding."""
         self._pools = [Pool(1) for _ in range(_PROCESSES)]
         self._free: asyncio.LifoQueue[Pool] = asyncio.LifoQueue()
         for pool in self._pools:
@@ -37,6 +40,8 @@ class Workers:
     async def run(self, job: Callable[..., T], *arguments: object) -> T:
         """Call `job` with the ledger and these arguments. Cancelling the call ends the job."""
         pool = await self._free.get()
+        if self.refuses_long_folds:
+            job, arguments = _without_long_folds, (job, *arguments)
         try:
             return await asyncio.wrap_future(pool.submit(_work, *self._setting, job, *arguments))
         except asyncio.CancelledError:
@@ -58,6 +63,16 @@ def _work(db: str, key: Path | None, niceness: int, job: Callable[..., T], *argu
         os.nice(max(niceness - os.nice(0), 0))
     with Ledger.open(db, key) as ledger:
         return job(ledger, *arguments)
+
+
+def _without_long_folds(ledger: Ledger, job: Callable[..., T], *arguments: object) -> T:
+    with folds_watched(_refuse_if_long):
+        return job(ledger, *arguments)
+
+
+def _refuse_if_long(view: str, reached: int, target: int) -> None:
+    if target - reached >= LONG_FOLD:
+        raise Updating(f"the view {view} has reached position {reached:,} of {target:,}")
 
 
 class _Bounded(BytesIO):

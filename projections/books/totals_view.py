@@ -50,7 +50,7 @@ class Totals(Projection):
     def fold(self, after: int, last: int) -> None:
         snapshot = Snapshot(stored_sources(self.reader, self.view.db), last)
         self._touched, self._days, self._findings = touched(snapshot, after, self.view.db), [], []
-        for day, tables in self._touched.tables_by_day().items():
+        for day, tables in self.with_progress(self._touched.tables_by_day().items(), after, last):
             totals, findings = totals_of_day(snapshot, day, tables, to_store=True)
             self._days += totals
             self._findings += findings

@@ -1,8 +1,8 @@
 """Runs a projection: folds new events into its view, in batches."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from eventsourcing.persistence import IntegrityError
 
@@ -10,9 +10,11 @@ from ledger.errors import ReadOnly
 from ledger.events import Event
 from ledger.store.database import Database
 from ledger.store.reader import EventReader
+from projections.views.progress import tell_progress
 from projections.views.storage import TemporaryView, View, ViewRows
 from projections.views.tables import Table
 
+T = TypeVar("T")
 EVENTS_A_COMMIT = 200_000
 
 
@@ -32,6 +34,8 @@ class Projection:
         self.reader = reader
         self.view = view
         self.changes: ViewRows = {}
+        self.target = 0
+        """Where the whole advance ends, of which each fold is a step."""
 
     def step_from(self, position: int) -> int:
         """The position up to which it folds before its rows are next stored."""
@@ -40,6 +44,18 @@ class Projection:
     def fold(self, after: int, last: int) -> None:
         for events in self.reader.pages(after, last, play=self.reads_play):
             self.apply(events)
+            if events:
+                self.tell_reached(events[-1].position)
+
+    def tell_reached(self, position: int) -> None:
+        """Tell of progress within a step. Only `advance` tells that the target is reached."""
+        tell_progress(self.name, min(position, self.target - 1), self.target)
+
+    def with_progress(self, parts: Collection[T], after: int, last: int) -> Iterator[T]:
+        """The parts of a step that does not go by position, each taken as an equal share of it."""
+        for done, part in enumerate(parts):
+            self.tell_reached(after + (last - after) * done // len(parts))
+            yield part
 
     def store_tables(self) -> None:
         """It runs in the transaction that moves the view's position."""
@@ -70,6 +86,7 @@ def advance(kind: type[Projection], reader: EventReader, view: View, target: int
         # held that long would keep SQLite from emptying its WAL, and slow every writer.
         with nullcontext() if kind.reads_play else view.db.transaction("read"):
             was = view.position()
+            tell_progress(kind.name, was, target)
             if was >= target:
                 return
             if any(View(view.db, other.name).position() < target for other in kind.follows):
@@ -77,6 +94,7 @@ def advance(kind: type[Projection], reader: EventReader, view: View, target: int
                 continue
             if was != reached:
                 projection = kind(reader, view)
+            projection.target = target
             reached = min(target, projection.step_from(was))
             projection.fold(was, reached)
             changes = projection.finish()

@@ -15,6 +15,8 @@ ViewRows = dict[str, tuple[int, bytes]]
 """For each key, the position at which it first existed, and its data."""
 DELETED = -1, b""
 """In place of a row that is to be stored: there is to be no row under this key."""
+# Few enough that tables, which wait for SQLite's lock meanwhile, do not notice.
+_ROWS_A_DELETE = 20_000
 
 
 class View(TrackingRecorder):
@@ -135,6 +137,25 @@ def delete_all_views(db: Database) -> None:
             db.query("LOCK TABLE tracking IN EXCLUSIVE MODE")
         db.query("DELETE FROM tracking")
         db.query_whole_table("DELETE FROM views")
+
+
+def delete_earlier_versions(db: Database, names: list[str]) -> None:
+    """Given `books.7`, delete any of the views `books.1` to `books.6` that a store still has."""
+    earlier = []
+    for name in names:
+        stem, _, version = name.rpartition(".")
+        earlier += [f"{stem}.{number}" for number in range(1, int(version))]
+    some_keys = f"SELECT key FROM views WHERE key >= ? AND key < ? LIMIT {_ROWS_A_DELETE}"
+    for (name,) in db.among("SELECT name FROM tracking WHERE name", earlier):
+        # Until its last row has gone, the view stays listed, as one that has folded nothing.
+        is_gone = False
+        while not is_gone:
+            with db.transaction("try-write"):
+                db.query("UPDATE tracking SET position = 0 WHERE name = ?", name)
+                sql = f"DELETE FROM views WHERE key IN ({some_keys}) RETURNING 1"
+                is_gone = not db.query(sql, f"{name}/", f"{name}0")
+                if is_gone:
+                    db.query("DELETE FROM tracking WHERE name = ?", name)
 
 
 def decode_row(data: bytes, kind: type[T]) -> T:

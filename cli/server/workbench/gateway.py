@@ -16,7 +16,7 @@ from starlette.types import Message
 
 from cli.server import limits
 from cli.server.logs import log, log_failure
-from cli.server.problems import HttpProblem, within
+from cli.server.problems import HttpProblem, Updating, within
 from cli.server.requests import client_address, read_body, while_connected
 from cli.server.service import Service
 from cli.server.workbench.dispatch import answer
@@ -77,6 +77,8 @@ class Gateway:
             page = failed(problem.status, problem.code)
         except ClientDisconnect:
             page = failed(408, "timeout")
+        except Updating:
+            page = failed(503, "updating")
         except Unavailable as error:
             log("page not served", logging.ERROR, route=screen.path, cause=str(error))
             page = failed(503, "unavailable")

@@ -32,6 +32,11 @@ _FAILURES = {
         "Reload this page in a moment: a form that is sent again is recorded only once. If you "
         "asked for a long period, ask for a shorter one. If it goes on, tell the operator.",
     ),
+    "updating": (
+        "The reports are being brought up to date",
+        "The server does this once, after an upgrade. Tables can post meanwhile. Reload this page "
+        "in a minute: a form that is sent again is recorded only once.",
+    ),
     "internal": ("Something went wrong", "Tell the operator. The server's log says what it was."),
 }
 
