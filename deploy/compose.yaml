@@ -26,6 +26,7 @@ services:
       WRITER_PASSWORD: ${WRITER_PASSWORD:?set it in the environment}
       AUDITOR_PASSWORD: ${AUDITOR_PASSWORD:?set it in the environment}
       COMPLIANCE_PASSWORD:
+      ANALYST_PASSWORD:
     volumes:
       - data:/var/lib/postgresql/data
       - ./postgres/roles.sql:/docker-entrypoint-initdb.d/1-roles.sql:ro

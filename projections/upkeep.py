@@ -10,6 +10,7 @@ from ledger.errors import ReadOnly
 from ledger.events import Event
 from ledger.processes import WORTH_SHARING, Pool
 from ledger.store.reader import EventReader, NotingReader
+from projections.analysis.projection import Analysis
 from projections.books.index import Index
 from projections.books.posting_view import Postings
 from projections.books.totals_view import Totals
@@ -17,7 +18,7 @@ from projections.cage_feed.projection import Feed
 from projections.views.runner import Projection, advance
 from projections.views.storage import View, delete_all_views, delete_earlier_versions
 
-PROJECTIONS: tuple[type[Projection], ...] = (Index, Postings, Totals, Feed)
+PROJECTIONS: tuple[type[Projection], ...] = (Index, Postings, Totals, Analysis, Feed)
 _POLL_SECONDS = 0.01
 
 

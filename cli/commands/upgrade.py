@@ -12,7 +12,7 @@ from cli.commands.progress import long_folds_shown_or_logged
 from ledger import Unavailable
 from ledger.identities.matches import are_uncompared
 from ledger.store import open_log
-from ledger.store.upgrade import add_missing_tables
+from ledger.store.upgrade import add_missing_tables, define_views_again
 from projections.upkeep import update_views
 
 
@@ -30,6 +30,7 @@ def upgrade(form: str) -> None:
     with closing(log.db):
         log.head()
         added = add_missing_tables(log.db)
+        define_views_again(log.db)
     done, left = list[str](), list[str]()
     steps: dict[str, Callable[[], list[str]]] = {
         "Dual control will come on with the next record": _start_dual_control,

@@ -3,7 +3,7 @@
 BEGIN;
 
 REVOKE ALL ON ALL TABLES IN SCHEMA public
-FROM pitledger_writer, pitledger_auditor, pitledger_compliance;
+FROM pitledger_writer, pitledger_auditor, pitledger_compliance, pitledger_analyst;
 
 GRANT SELECT ON events, record_ids, nodes, head, views, tracking
 TO pitledger_writer, pitledger_auditor, pitledger_compliance;
@@ -20,6 +20,14 @@ GRANT SELECT ON postings, table_days, findings, marker_terms
 TO pitledger_writer, pitledger_auditor, pitledger_compliance;
 GRANT INSERT, DELETE ON postings, table_days, findings, marker_terms
 TO pitledger_writer, pitledger_compliance;
+
+-- An analyst reads these SQL views, and nothing else. `verify` reads them to check them.
+GRANT SELECT ON analysis_status, analysis_table_days, analysis_commission, analysis_markers,
+    analysis_journal, analysis_play_by_hour
+TO pitledger_writer, pitledger_auditor, pitledger_compliance, pitledger_analyst;
+GRANT SELECT ON shoe_hours, journal_lines, reach, play_postings
+TO pitledger_writer, pitledger_auditor, pitledger_compliance;
+GRANT INSERT, DELETE ON shoe_hours, journal_lines, reach TO pitledger_writer, pitledger_compliance;
 
 -- Users sign in and change their passwords. A row counts only once the log names its key.
 GRANT SELECT, INSERT, DELETE ON credentials TO pitledger_writer, pitledger_compliance;

@@ -9,3 +9,7 @@ ALTER ROLE pitledger_auditor PASSWORD :'auditor';
 \if :{?compliance}
 ALTER ROLE pitledger_compliance PASSWORD :'compliance';
 \endif
+\getenv analyst ANALYST_PASSWORD
+\if :{?analyst}
+ALTER ROLE pitledger_analyst PASSWORD :'analyst';
+\endif

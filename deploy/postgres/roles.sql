@@ -6,7 +6,8 @@ DECLARE
 BEGIN
     EXECUTE format('REVOKE ALL ON DATABASE %I FROM PUBLIC', current_database());
     FOREACH name IN ARRAY ARRAY[
-        'pitledger_owner', 'pitledger_writer', 'pitledger_auditor', 'pitledger_compliance'
+        'pitledger_owner', 'pitledger_writer', 'pitledger_auditor', 'pitledger_compliance',
+        'pitledger_analyst'
     ] LOOP
         IF to_regrole(name) IS NULL THEN
             EXECUTE format('CREATE ROLE %I LOGIN', name);
@@ -17,4 +18,5 @@ END $$;
 
 ALTER SCHEMA public OWNER TO pitledger_owner;
 REVOKE ALL ON SCHEMA public FROM PUBLIC;
-GRANT USAGE ON SCHEMA public TO pitledger_writer, pitledger_auditor, pitledger_compliance;
+GRANT USAGE ON SCHEMA public
+TO pitledger_writer, pitledger_auditor, pitledger_compliance, pitledger_analyst;

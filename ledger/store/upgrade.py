@@ -1,11 +1,13 @@
 """Gives a store the tables that releases after format 1 have added.
 
-This only ever creates tables. It changes no event and no existing table.
+This only ever creates tables, and defines SQL views. It changes no event and no existing table.
 """
 
+from contextlib import suppress
 from importlib.resources import files
 
 from ledger.errors import ReadOnly, Unavailable
+from ledger.store import analysis
 from ledger.store.database import Database
 
 _COLUMNS = {
@@ -44,11 +46,11 @@ _DIALECTS = {
         "any_length": "USING hash",
     },
 }
-# One script makes all the tables of the books.
-ADDED_TABLES["postings"] = {
-    dialect: files(__package__).joinpath("books.sql").read_text("utf-8").format_map(words)
-    for dialect, words in _DIALECTS.items()
-}
+# Each of these scripts makes several tables, and is listed under its first.
+for _table, _file in (("postings", "books.sql"), ("shoe_hours", "analysis_tables.sql")):
+    _script = files(__package__).joinpath(_file).read_text("utf-8")
+    ADDED_TABLES[_table] = {name: _script.format_map(words) for name, words in _DIALECTS.items()}
+ADDED_TABLES[analysis.VERSION_VIEW] = {name: analysis.script(name) for name in _DIALECTS}
 
 # It lasts until the transaction ends, and fails for a role that may not act as the owner.
 _ACT_AS_OWNER = """
@@ -72,6 +74,14 @@ def add_missing_tables(db: Database) -> list[str]:
     except ReadOnly as error:
         raise ReadOnly(f"{error}; `pitledger upgrade` needs the ledger's owner") from None
     return missing
+
+
+def define_views_again(db: Database) -> None:
+    """Put back any SQL view that was replaced or dropped, if this user may."""
+    with suppress(ReadOnly), db.transaction():
+        if db.dialect == "postgres":
+            db.query(_ACT_AS_OWNER)
+        db.run_script(analysis.script(db.dialect))
 
 
 def require_upgraded(db: Database) -> None:

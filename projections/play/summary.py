@@ -52,6 +52,34 @@ class BetTotals(Struct, array_like=True, gc=False):
         return BetTotals(*map(add, astuple(self), astuple(other)))
 
 
+class PlayTotals(Struct, array_like=True, gc=False):
+    """How some rounds ended, and their bets' totals as in `BetTotals`."""
+
+    player: int = 0
+    banker: int = 0
+    tie: int = 0
+    void: int = 0
+    bets: int = 0
+    handle: int = 0
+    theoretical: int = 0
+    paid: int = 0
+    assessed: int = 0
+    marked: int = 0
+
+    def __add__(self, other: "PlayTotals") -> "PlayTotals":
+        return PlayTotals(*map(add, astuple(self), astuple(other)))
+
+    def count_end(self, end: str | None) -> None:
+        if end == "player":
+            self.player += 1
+        elif end == "banker":
+            self.banker += 1
+        elif end == "tie":
+            self.tie += 1
+        elif end == "void":
+            self.void += 1
+
+
 class ShoePlay(Struct, omit_defaults=True):
     """A shoe's play within one opening or, in a hand history, within one day."""
 
@@ -72,6 +100,8 @@ class ShoePlay(Struct, omit_defaults=True):
     """The accounts under each dealer, if there was more than one dealer."""
     is_win_unknown: bool = False
     """Whether it has a bet of which neither the cards nor a payout say what it was paid."""
+    quarters: dict[str, PlayTotals] = {}
+    """By the quarter of an hour in which each round began. Any zone's hours are made of these."""
 
     def by_dealer(self) -> dict[str, dict[str, BetTotals]]:
         return self.shared or dict.fromkeys(self.dealers, self.accounts)
@@ -234,9 +264,15 @@ def _add_products(products: _Products, staked: _Stakes) -> None:
             by_other[other] = by_other.get(other, 0) + first * second
 
 
+def _quarter_of(at: str | None) -> str:
+    """Such as `2026-03-08T13:45`, in UTC. It is "" for a round with no time."""
+    return f"{at[:14]}{int(at[14:16]) // 15 * 15:02}" if at else ""
+
+
 def _add_rounds(part: ShoePlay, stint: _Stint, rounds: list[Round]) -> None:
     """Add rounds that were dealt in the stint's context. Their bets go to the stint."""
     odds, context = _odds_of(stint), stint.context
+    is_marked = context.rules.commission_due == "marked"
     ends = (max(r.last.position, r.bets[-1].placed.position if r.bets else 0) for r in rounds)
     part.last_play = max(part.last_play, *ends)
     by_bettor: dict[_Bettor, BetTotals] = defaultdict(BetTotals, stint.bettors)
@@ -247,6 +283,9 @@ def _add_rounds(part: ShoePlay, stint: _Stint, rounds: list[Round]) -> None:
         decided = round.is_decided
         if end := "misdeal" if not decided and round.is_misdeal else round.end:
             part.ends[end] = part.ends.get(end, 0) + 1
+        began = _quarter_of(round.first.at)
+        quarter = part.quarters.get(began) or part.quarters.setdefault(began, PlayTotals())
+        quarter.count_end(end)
         if not decided or round.holds or context.opening == play.NO_OPENING:
             part.is_win_unknown |= _is_win_unknown(round)
         for bet in round.bets:
@@ -258,11 +297,19 @@ def _add_rounds(part: ShoePlay, stint: _Stint, rounds: list[Round]) -> None:
             part.has_bets = True
             own.paid += bet.paid
             own.assessed += bet.taken
+            quarter.paid += bet.paid
+            quarter.assessed += bet.taken
+            if is_marked:
+                quarter.marked += bet.taken
             if decided:
                 kept, whole = odds.edge(on)
+                theoretical = half_up(stake * kept, whole)
                 own.bets += 1
                 own.handle += stake
-                own.theoretical += half_up(stake * kept, whole)
+                own.theoretical += theoretical
+                quarter.bets += 1
+                quarter.handle += stake
+                quarter.theoretical += theoretical
                 staked[on] = staked.get(on, 0) + stake
                 theirs = staked_by.setdefault(patron or "", {})
                 theirs[on] = theirs.get(on, 0) + stake

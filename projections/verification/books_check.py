@@ -17,6 +17,8 @@ from ledger.evidence.problems import VerifyProblem
 from ledger.evidence.rule_check import IMPOSSIBLE_EVENT_ERRORS
 from ledger.store.log import Log
 from ledger.store.reader import EventReader
+from projections.analysis import rows as analysis
+from projections.analysis.projection import SHOES_A_READ, Analysis
 from projections.books.bookkeeper import Bookkeeper
 from projections.books.index import Index
 from projections.books.posting_view import EVENTS_A_BATCH, Postings
@@ -41,6 +43,7 @@ def check_books(log: Log, after: int) -> list[VerifyProblem]:
     try:
         _PostingsCheck(log).run(after)
         _TotalsCheck(log).run(after)
+        _AnalysisCheck(log).run(after)
     except _Differs as difference:
         return [difference.problem]
     return []
@@ -48,6 +51,7 @@ def check_books(log: Log, after: int) -> list[VerifyProblem]:
 
 class _Check:
     kind: type[Projection]
+    _snapshot: Snapshot | None = None
 
     def __init__(self, log: Log) -> None:
         # The views may have gone beyond the events that are being verified.
@@ -68,6 +72,11 @@ class _Check:
                 yield position
             except (*IMPOSSIBLE_EVENT_ERRORS, Refusal):
                 raise self._differs("rows that it is worked out from") from None
+
+    def _at(self, position: int) -> Snapshot:
+        if self._snapshot is None or self._snapshot.position != position:
+            self._snapshot = Snapshot(stored_sources(self._reader, self._db), position)
+        return self._snapshot
 
     def _compare(self, due: Sequence[Struct], stored: Sequence[Struct], key: int) -> None:
         """`key` is the number of columns that name a row."""
@@ -100,7 +109,6 @@ class _PostingsCheck(_Check):
 
 class _TotalsCheck(_Check):
     kind = Totals
-    _snapshot: Snapshot | None = None
 
     def run(self, after: int) -> None:
         with self._reading() as position:
@@ -128,14 +136,43 @@ class _TotalsCheck(_Check):
         rows = table.select(self._db, "day = ?", day)
         return [row for row in rows if tables is None or row.table in tables]
 
-    def _at(self, position: int) -> Snapshot:
-        if self._snapshot is None or self._snapshot.position != position:
-            self._snapshot = Snapshot(stored_sources(self._reader, self._db), position)
-        return self._snapshot
-
     def _with_all_stored(self, due: Touched) -> Touched:
         """So that a row which no event gives is found too."""
         sql = f"SELECT day FROM {DAY_TOTALS.name} UNION SELECT day FROM {FINDINGS.name}"
         days = {day for (day,) in self._db.query_values(sql)}
         markers = {m for (m,) in self._db.query_values(f"SELECT marker FROM {MARKER_TERMS.name}")}
         return Touched(due.whole_days | days, set(), due.markers | markers)
+
+
+class _AnalysisCheck(_Check):
+    kind = Analysis
+
+    def run(self, after: int) -> None:
+        with self._reading() as position:
+            if not position:
+                return
+            # A view is checked only as far as it says that it has got, and analysts read all of it.
+            if any(View(self._db, kind.name).position() < position for kind in Analysis.follows):
+                raise self._differs("the views that it follows")
+            snapshot = self._at(position)
+            self._compare([analysis.reach(snapshot)], analysis.REACH.select(self._db, "true"), 1)
+            self._compare_lines(analysis.journal_lines(snapshot, after), is_all=not after)
+            shoes = set(analysis.changed_shoes(snapshot, after))
+            if not after:
+                sql = f"SELECT DISTINCT shoe FROM {analysis.SHOE_HOURS.name}"
+                shoes.update(shoe for (shoe,) in self._db.query_values(sql))
+        for batch in batches(sorted(shoes), SHOES_A_READ):
+            with self._reading() as position:
+                stored = [
+                    row
+                    for where, names in one_of("shoe", batch)
+                    for row in analysis.SHOE_HOURS.select(self._db, where, *names)
+                ]
+                self._compare(analysis.shoe_hours(self._at(position), batch), stored, 2)
+
+    def _compare_lines(self, due: list[analysis.JournalLine], *, is_all: bool) -> None:
+        stored = analysis.JOURNAL_LINES.select(self._db, "true")
+        if not is_all:
+            keys = {(line.table, line.line) for line in due}
+            stored = [line for line in stored if (line.table, line.line) in keys]
+        self._compare(due, stored, 2)

@@ -24,6 +24,7 @@ from ledger.store.log import Head, Log
 from projections.books.index import Index
 from projections.upkeep import PROJECTIONS
 from projections.verification.books_check import check_books
+from projections.verification.definitions_check import check_definitions
 from projections.verification.segments import Plan, Segment, check_segments, record_start
 from projections.verification.trust import check_controls, check_keys
 from projections.verification.verdict import Verdict, left_out
@@ -166,6 +167,7 @@ def _examine(log: Log, keys: KeyFile | None, request: _Request, verdict: Verdict
         root = _check_whole(whole, head, counts, views)
     if not (problems or request.seal_only):
         problems += check_books(log, after)
+        problems += check_definitions(log.db, in_full=not after)
     verdict.root, verdict.leaned_on = b64(root) if root else None, len(whole.leaned_on)
     problems += chain.check_head(head, root)
     for note in request.checkpoints:

@@ -21,6 +21,7 @@ from cli.simulator.identities import FILER
 from ledger import Actor, Ledger, Users
 from ledger.admin.permissions import SCOPES
 from ledger.store.upgrade import ADDED_TABLES
+from tests.support.analysis import VIEWS, select
 from tests.support.browsing import Visitor
 from tests.support.people import PASSWORD, ROLES, Staff, make_token
 from tests.support.postgres import Cluster, binaries
@@ -30,7 +31,9 @@ from tests.support.tls import self_signed
 from tests.support.upgrades import NOTES
 
 DEPLOY = ROOT / "deploy"
-PASSWORDS = {f"{role}_PASSWORD": "it's secret" for role in ("OWNER", "WRITER", "AUDITOR")}
+PASSWORDS = {
+    f"{role}_PASSWORD": "it's secret" for role in ("OWNER", "WRITER", "AUDITOR", "ANALYST")
+}
 
 
 def run(*command, **environment):
@@ -203,6 +206,32 @@ def test_the_writer_can_only_append_and_the_auditor_only_read(roles):
             for statement in statements:
                 with pytest.raises(psycopg.errors.InsufficientPrivilege):
                     connection.execute(statement)
+
+
+def test_an_analyst_reads_the_views_and_nothing_else(roles, pitledger, key):
+    owner, writer, auditor = roles
+    analyst = owner.replace("pitledger_owner", "pitledger_analyst")
+    pitledger("import", "-", "--db", writer, "--key", key, input=an_opening().jsonl())
+    pitledger("upgrade", "--db", owner)
+    assert select(analyst, "SELECT fills FROM analysis_table_days") == [{"fills": 50000}]
+    pitledger("verify", "--db", auditor)
+    relations = "SELECT relname FROM pg_class WHERE relnamespace = 'public'::regnamespace"
+    names = {row["relname"] for row in select(owner, f"{relations} AND relkind IN ('r', 'v')")}
+    assert names > {*VIEWS, "events", "postings", "play_postings"}
+    for name in VIEWS:
+        select(analyst, f"SELECT * FROM {name}")
+    forbidden = [f"SELECT 1 FROM {name}" for name in names - {*VIEWS}]
+    forbidden += ["CREATE TABLE mine ()", "CREATE TEMPORARY TABLE mine ()"]
+    forbidden += ["DROP VIEW analysis_journal", "SET ROLE pitledger_auditor"]
+    with psycopg.connect(analyst, autocommit=True) as connection:
+        for statement in forbidden:
+            with pytest.raises(psycopg.errors.InsufficientPrivilege):
+                connection.execute(statement)
+    rights = "SELECT DISTINCT privilege_type FROM information_schema.table_privileges"
+    assert select(analyst, rights + " WHERE table_schema = 'public'") == [
+        {"privilege_type": "SELECT"}
+    ]
+    assert not select(analyst, "SELECT 1 FROM pg_stats WHERE schemaname = 'public'")
 
 
 def test_the_timers_checkpoint_proves_a_restored_dump_whole_or_short(

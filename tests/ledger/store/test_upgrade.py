@@ -13,7 +13,8 @@ from tests.support.server import PITLEDGER, ROOT, UNPRIVILEGED
 from tests.support.tampering import drop_triggers
 from tests.support.upgrades import NOTES
 
-LATER = "credentials", "sessions", "sent_forms", "verifications", "cases", "guesses", "postings"
+LATER = "credentials", "sessions", "sent_forms", "verifications", "cases", "guesses"
+LATER += "postings", "shoe_hours", "sql_views_1"
 
 
 @pytest.fixture

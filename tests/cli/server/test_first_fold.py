@@ -1,0 +1,47 @@
+"""A server that starts far behind, as after an upgrade, folds the views once for everyone."""
+
+from contextlib import closing
+
+import psycopg
+import pytest
+
+from ledger import Ledger
+from ledger.admin.permissions import SCOPES
+from projections.upkeep import events_unfolded
+from projections.views.progress import LONG_FOLD
+from tests.support.browsing import Visitor
+from tests.support.people import Staff, make_token
+from tests.support.records import BANKER_WINS, Script
+from tests.support.server import eventually
+
+
+@pytest.fixture
+def far_behind(new_db, key):
+    with Ledger.create(new_db("postgres"), key, timezone="America/Los_Angeles") as ledger:
+        yield ledger
+
+
+def test_pages_say_so_at_once_and_tables_post_until_the_fold_ends(
+    passwords, far_behind, key, serve
+):
+    ledger, db, send = far_behind, far_behind.database.address, Script(None).open()
+    token = make_token(ledger, "pit", SCOPES)
+    Staff(ledger)
+    for shoe in range(2, 2 + LONG_FOLD // 300):
+        for round in range(1, 61):
+            send.deal(round, BANKER_WINS)
+        send("shuffle", shoe=shoe, decks=8)
+    ledger.submit(send.sent)
+    with closing(psycopg.connect(db)) as blocker:
+        # The fold cannot store its rows until this ends.
+        blocker.execute("LOCK TABLE views IN EXCLUSIVE MODE")
+        server = serve(db, key, PAGE_NICENESS=0)
+        viewer = Visitor(server, "viewer")
+        page, report = viewer.get("/days"), server.get("/v1/reports/drop", token)
+        assert (page.status_code, report.status_code) == (503, 503)
+        assert "being brought up to date" in page.text
+        assert "being brought up to date" in report.json()["detail"]
+        assert server.post(send.make("fill", slip=1, amount=1), token).json()["accepted"] == 1
+    eventually(lambda: any("folding ended" in line.values() for line in server.log()))
+    assert events_unfolded(ledger) < 10
+    assert viewer.get("/days").status_code == 200
