@@ -27,7 +27,7 @@ from projections.books.snapshot import Snapshot
 from projections.books.totals import DAY_TOTALS, FINDINGS, MARKER_TERMS, terms_of, totals_of_day
 from projections.books.totals_view import MARKERS_A_READ, Totals, stored_sources
 from projections.books.touched import Touched, touched
-from projections.verification.view_check import being_rebuilt, beyond_the_end
+from projections.verification.view_faults import being_rebuilt, beyond_the_end
 from projections.views.runner import Projection
 from projections.views.storage import View
 from projections.views.tables import Table, one_of
@@ -36,17 +36,6 @@ from projections.views.tables import Table, one_of
 class _Differs(Exception):
     def __init__(self, problem: VerifyProblem) -> None:
         self.problem = problem
-
-
-def check_books(log: Log, after: int) -> list[VerifyProblem]:
-    """Check what the events after a position gave, as far as the stored views have reached."""
-    try:
-        _PostingsCheck(log).run(after)
-        _TotalsCheck(log).run(after)
-        _AnalysisCheck(log).run(after)
-    except _Differs as difference:
-        return [difference.problem]
-    return []
 
 
 class _Check:
@@ -58,6 +47,21 @@ class _Check:
         self._log, self._db, self._reader = log, log.db, EventReader(Log(log.db))
         self._view, self._reached = View(log.db, self.kind.name), 0
 
+    @classmethod
+    def problems(cls, log: Log, after: int) -> list[VerifyProblem]:
+        """Check what the events after a position gave, as far as the stored view has reached."""
+        check = cls(log)
+        try:
+            check.run(after)
+        except _Differs as difference:
+            return [difference.problem]
+        except (*IMPOSSIBLE_EVENT_ERRORS, Refusal):
+            return [check._differs("rows that it is worked out from").problem]
+        return []
+
+    def run(self, after: int) -> None:
+        raise NotImplementedError
+
     @contextmanager
     def _reading(self) -> Iterator[int]:
         """Gives the view's position, which holds inside the block."""
@@ -68,10 +72,7 @@ class _Check:
             if position < self._reached:
                 raise being_rebuilt(self._view)
             self._reached = position
-            try:
-                yield position
-            except (*IMPOSSIBLE_EVENT_ERRORS, Refusal):
-                raise self._differs("rows that it is worked out from") from None
+            yield position
 
     def _at(self, position: int) -> Snapshot:
         if self._snapshot is None or self._snapshot.position != position:
@@ -176,3 +177,6 @@ class _AnalysisCheck(_Check):
             keys = {(line.table, line.line) for line in due}
             stored = [line for line in stored if (line.table, line.line) in keys]
         self._compare(due, stored, 2)
+
+
+BOOKS_CHECKS = _PostingsCheck.problems, _TotalsCheck.problems, _AnalysisCheck.problems

@@ -44,7 +44,7 @@ def test_a_report_shows_a_long_fold_only_at_a_terminal(played, db):
     ) as process:
         os.close(terminal)
         # Reading fails once the command has closed its end.
-        with suppress(OSError), open(screen, "rb", buffering=0) as reading:
+        with suppress(OSError), os.fdopen(screen, "rb", buffering=0) as reading:
             while more := reading.read(4096):
                 shown += more
         assert json.loads(process.stdout.read()) == json.loads(piped.stdout)

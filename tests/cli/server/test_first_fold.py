@@ -38,10 +38,10 @@ def test_pages_say_so_at_once_and_tables_post_until_the_fold_ends(
         server = serve(db, key, PAGE_NICENESS=0)
         viewer = Visitor(server, "viewer")
         page, report = viewer.get("/days"), server.get("/v1/reports/drop", token)
-        assert (page.status_code, report.status_code) == (503, 503)
+        assert (page.status, report.status_code) == (503, 503)
         assert "being brought up to date" in page.text
         assert "being brought up to date" in report.json()["detail"]
         assert server.post(send.make("fill", slip=1, amount=1), token).json()["accepted"] == 1
     eventually(lambda: any("folding ended" in line.values() for line in server.log()))
     assert events_unfolded(ledger) < 10
-    assert viewer.get("/days").status_code == 200
+    assert viewer.get("/days").status == 200
