@@ -32,7 +32,10 @@ class Analysis(Projection):
     """
 
     name = "analysis.1"
-    """`ledger/store/analysis/analysis_status.sql` has this name too."""
+    """`ledger/store/analysis/analysis_status.sql` has this name too.
+
+    Raise its version with that of any view that it follows.
+    """
     reads_play = False
     follows = Index, Postings, Totals
     tables = SHOE_HOURS, JOURNAL_LINES, REACH

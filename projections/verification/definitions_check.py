@@ -23,9 +23,6 @@ def check_definitions(db: Database, *, in_full: bool) -> list[VerifyProblem]:
 
 
 def _has_rows_of(db: Database, name: str, select: str) -> bool:
-    if not db.query("SELECT has_table_privilege(?, 'SELECT')", name)[0][0]:
-        # Between `upgrade` and grants.sql, only the owner may read it.
-        return True
     digest = "SELECT count(*), SUM(hashtextextended(CAST(listed AS text), 0)) FROM"
     with db.transaction("read"):
         # These queries read whole tables, unlike those for which the connection is set up.

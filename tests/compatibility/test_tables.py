@@ -29,7 +29,8 @@ COLUMNS = {
     "sqlite": "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c "
     "WHERE t.type = 'table'",
     "postgres": "SELECT table_name::text, column_name::text FROM information_schema.columns "
-    "WHERE table_schema = 'public' AND table_name NOT IN (SELECT viewname FROM pg_views)",
+    "NATURAL JOIN information_schema.tables "
+    "WHERE table_schema = 'public' AND table_type = 'BASE TABLE'",
 }
 
 

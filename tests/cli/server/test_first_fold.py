@@ -5,13 +5,14 @@ from contextlib import closing
 import psycopg
 import pytest
 
+from cli.simulator import simulate
 from ledger import Ledger
 from ledger.admin.permissions import SCOPES
 from projections.upkeep import events_unfolded
 from projections.views.progress import LONG_FOLD
 from tests.support.browsing import Visitor
 from tests.support.people import Staff, make_token
-from tests.support.records import BANKER_WINS, Script
+from tests.support.records import Script
 from tests.support.server import eventually
 
 
@@ -24,14 +25,11 @@ def far_behind(new_db, key):
 def test_pages_say_so_at_once_and_tables_post_until_the_fold_ends(
     passwords, far_behind, key, serve
 ):
-    ledger, db, send = far_behind, far_behind.database.address, Script(None).open()
+    ledger, db, send = far_behind, far_behind.database.address, Script(None, "R1")
     token = make_token(ledger, "pit", SCOPES)
     Staff(ledger)
-    for shoe in range(2, 2 + LONG_FOLD // 300):
-        for round in range(1, 61):
-            send.deal(round, BANKER_WINS)
-        send("shuffle", shoe=shoe, decks=8)
-    ledger.submit(send.sent)
+    ledger.submit(simulate(3, 9, seed=1))
+    assert events_unfolded(ledger) > LONG_FOLD
     with closing(psycopg.connect(db)) as blocker:
         # The fold cannot store its rows until this ends.
         blocker.execute("LOCK TABLE views IN EXCLUSIVE MODE")
@@ -41,7 +39,7 @@ def test_pages_say_so_at_once_and_tables_post_until_the_fold_ends(
         assert (page.status, report.status_code) == (503, 503)
         assert "being brought up to date" in page.text
         assert "being brought up to date" in report.json()["detail"]
-        assert server.post(send.make("fill", slip=1, amount=1), token).json()["accepted"] == 1
+        assert server.post(send.make("open_table", amount=1), token).json()["accepted"] == 1
     eventually(lambda: any("folding ended" in line.values() for line in server.log()))
     assert events_unfolded(ledger) < 10
     assert viewer.get("/days").status == 200
