@@ -12,7 +12,8 @@ import projections
 from ledger import Refusal
 from ledger.aggregates.shoe_state import ShoeState
 from ledger.store import reader as reading
-from projections.books.as_of import Period, ledger_as_of
+from projections.books.as_of import ledger_as_of
+from projections.books.period import Period
 from projections.books.index import Index
 from projections.books.stakes import stakes_in
 from projections.play.summary import summarise
@@ -175,6 +176,11 @@ def events_read(monkeypatch):
     return counts
 
 
+def advance_as_a_page_does(ledger):
+    with ledger_as_of(ledger):
+        pass
+
+
 def test_an_advance_does_not_read_a_long_live_shoe_again(ledger, long_shoe, events_read):
     assert ledger.position > 350
     for number in range(51, 56):
@@ -182,7 +188,7 @@ def test_an_advance_does_not_read_a_long_live_shoe_again(ledger, long_shoe, even
             long_shoe("cut_card")
         for _ in play_round(long_shoe, number):
             events_read.clear()
-            projections.catch_up(ledger)
+            advance_as_a_page_does(ledger)
             # The shuffle and one round of 7 events; or, from the cut card on, three rounds.
             assert 0 < events_read.total() <= (9 if number < 54 else 23)
 
@@ -204,7 +210,7 @@ def test_after_an_earlier_round_is_voided_the_next_round_has_a_bookmark(
     projections.catch_up(ledger)
     next(records)
     events_read.clear()
-    projections.catch_up(ledger)
+    advance_as_a_page_does(ledger)
     assert events_read.total() <= 3
 
 
