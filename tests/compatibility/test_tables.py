@@ -58,7 +58,9 @@ def loaded(folder, db, tmp_path):
         server.execute((folder / "postgres.sql").read_text())
         for table in {table for table, _ in filled_columns(file)}:
             for row in file.execute(f"SELECT * FROM {table}"):
-                server.execute(f"INSERT INTO {table} VALUES ({','.join(['%s'] * len(row))})", row)
+                # SQLite's booleans are numbers, which PostgreSQL takes for booleans only as text.
+                cells = [str(cell) if isinstance(cell, int) else cell for cell in row]
+                server.execute(f"INSERT INTO {table} VALUES ({','.join(['%s'] * len(row))})", cells)
     return db
 
 
