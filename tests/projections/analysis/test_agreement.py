@@ -8,6 +8,7 @@ import pytest
 import projections
 from tests.support.analysis import view
 from tests.support.floors import cases, stored_floor
+from tests.support.records import BANKER_WINS, DAY, Script
 
 CASES = cases(
     "disorder-0 messy-0 long-0 unruly-0 unruly-1 unruly-2 unruly-3 ahead-4 mishaps-0",
@@ -110,3 +111,20 @@ def test_a_view_agrees_with_its_report(floor, check):
 
 def test_views_that_were_advanced_in_steps_verify(floor):
     assert projections.verify(floor).problems == []
+
+
+@pytest.mark.parametrize(
+    "opener", [{"every_bet": False}, {"game": "blackjack"}, {"dealer": '"every_bet":false'}]
+)
+def test_tables_that_send_only_some_bets_or_none_agree_too(stored, opener):
+    send = Script(stored, "b 1")
+    send("open_table", amount="1000", **opener)
+    if "game" not in opener:
+        send("shuffle", shoe="1", decks=8)
+        send("bet", round=1, on="banker", amount="100")
+        send.deal(1, BANKER_WINS)
+    for type, fields in [("buy_in", {}), ("close_table", {}), ("count", {"day": DAY})]:
+        send(type, amount="50", **fields)
+        projections.catch_up(stored)
+        for check in CHECKS:
+            check(stored)
