@@ -19,6 +19,10 @@ DELETED = -1, b""
 _ROWS_A_DELETE = 20_000
 
 
+class DamagedView(Unavailable):
+    pass
+
+
 class View(TrackingRecorder):
     """One projection's rows. They are stored in the same transaction as its position."""
 
@@ -162,6 +166,6 @@ def decode_row(data: bytes, kind: type[T]) -> T:
     try:
         return json.decode(data, type=kind)
     except (DecodeError, UnicodeError):
-        raise Unavailable(
+        raise DamagedView(
             "a stored view is damaged; run `pitledger verify`, then `pitledger rebuild`"
         ) from None
