@@ -29,14 +29,13 @@ def definitions(dialect: str) -> dict[str, str]:
     """Each view's name and its SELECT."""
     folder = files(__package__)
     selects = {name: folder.joinpath(f"{name}.sql").read_text("utf-8").strip() for name in _NAMES}
-    selects[VERSION_VIEW] = "SELECT 1 AS present"
     return {name: select.format_map(_TYPES[dialect]) for name, select in selects.items()}
 
 
 def script(dialect: str) -> str:
     """It creates the views, or replaces them."""
     statements = []
-    for name, select in definitions(dialect).items():
+    for name, select in (definitions(dialect) | {VERSION_VIEW: "SELECT 1 AS present"}).items():
         if dialect == "sqlite":
             statements += [f"DROP VIEW IF EXISTS {name}", f"CREATE VIEW {name} AS\n{select}"]
         else:

@@ -114,7 +114,7 @@ def test_views_that_were_advanced_in_steps_verify(floor):
 
 
 @pytest.mark.parametrize(
-    "opener", [{"every_bet": False}, {"game": "blackjack"}, {"dealer": '"every_bet":false'}]
+    "opener", [{"every_bet": False}, {"game": "blackjack"}, {"shift": '"every_bet":false'}]
 )
 def test_tables_that_send_only_some_bets_or_none_agree_too(stored, opener):
     send = Script(stored, "b 1")
