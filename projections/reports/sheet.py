@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import chain, islice
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -18,6 +18,7 @@ from projections.reports.query import Query
 from projections.reports.rows import Cells, Column, ColumnKind, flattened
 
 T = TypeVar("T")
+_AMOUNTS_KEPT = 1024
 ReportRow = dict[str, Any]
 """A published row: each value under its column's key."""
 
@@ -35,7 +36,7 @@ class Trays(NamedTuple):
 
     brought_forward: dict[str, Decimal]
     """What each tray's account held before the period; with `changed_since`, the change in it."""
-    closers: list[tuple[str, str, Decimal]]
+    closers: Iterable[tuple[str, str, Decimal]]
     """A day, an account, and what was counted in that tray at the day's end."""
     open_from: str = ""
     """With `changed_since`: the first day after those of the earlier export."""
@@ -92,7 +93,7 @@ class Report(Struct):
             self.caution, self.notes = caution, [*self.notes, caution]
 
 
-class _Later(Generic[T]):
+class Later(Generic[T]):
     """Items that are worked out each time that they are read."""
 
     def __init__(self, items: Callable[[], Iterable[T]]) -> None:
@@ -125,14 +126,29 @@ def _in_main_unit(ledger: Ledger, minor: Any) -> Any:
 
 def published(ledger: Ledger, columns: list[Column], typed: Cells) -> ReportRow:
     """A row with decimal money and local times."""
-    row, cells = flattened(typed), {}
-    for key, kind, _ in columns:
-        if key in row:
-            value = row[key]
-            if kind == "time" and value:
-                value = ledger.calendar.local(value)
-            cells[key] = _in_main_unit(ledger, value) if kind == "money" else value
-    return cells
+    return _publisher(ledger, columns)(typed)
+
+
+def _publisher(ledger: Ledger, columns: list[Column]) -> Callable[[Cells], ReportRow]:
+    """`published`, for any number of rows with the same columns."""
+    keys = [column.key for column in columns]
+    money_keys = [column.key for column in columns if column.kind == "money"]
+    time_keys = [column.key for column in columns if column.kind == "time"]
+    # Zero and round amounts come again and again.
+    decimal, local = lru_cache(_AMOUNTS_KEPT)(ledger.currency.decimal), ledger.calendar.local
+
+    def publish_row(typed: Cells) -> ReportRow:
+        values = flattened(typed)
+        row = {key: values[key] for key in keys if key in values}
+        for key in money_keys:
+            if type(amount := row.get(key)) is int:
+                row[key] = decimal(amount)
+        for key in time_keys:
+            if time := row.get(key):
+                row[key] = local(time)
+        return row
+
+    return publish_row
 
 
 def _published_chart(ledger: Ledger, chart: Chart) -> Chart:
@@ -143,11 +159,11 @@ def _published_chart(ledger: Ledger, chart: Chart) -> Chart:
 def publish(name: str, sheet: ReportSheet, as_of: AsOf, query: Query, period: Period) -> Report:
     """Turn typed rows into a `Report`."""
     ledger = as_of.ledger
-    shown = partial(published, ledger, sheet.columns)
+    shown = _publisher(ledger, sheet.columns)
     typed, totals, charts = sheet.rows, sheet.totals, sheet.charts
     rows: Iterable[ReportRow]
     if isinstance(typed, Listing):
-        rows, has_rows = _Later(partial(map, shown, typed)), bool(typed)
+        rows, has_rows = Later(partial(map, shown, typed)), bool(typed)
     elif isinstance(typed, list):
         rows, has_rows = list(map(shown, typed)), bool(typed)
     else:
@@ -171,7 +187,7 @@ def publish(name: str, sheet: ReportSheet, as_of: AsOf, query: Query, period: Pe
         sheet.columns,
         rows,
         _LaterRow(lambda: shown(totals())) if callable(totals) else shown(totals),
-        _Later(lambda: drawn(charts())) if callable(charts) else list(drawn(charts)),
+        Later(lambda: drawn(charts())) if callable(charts) else list(drawn(charts)),
         is_empty=not has_rows,
         trays=sheet.trays,
     )
