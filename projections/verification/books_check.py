@@ -17,6 +17,8 @@ from ledger.evidence.problems import VerifyProblem
 from ledger.evidence.rule_check import IMPOSSIBLE_EVENT_ERRORS
 from ledger.store.log import Log
 from ledger.store.reader import EventReader
+from projections.analysis import rows as analysis
+from projections.analysis.projection import SHOES_A_READ, Analysis
 from projections.books.bookkeeper import Bookkeeper
 from projections.books.index import Index
 from projections.books.posting_view import EVENTS_A_BATCH, Postings
@@ -86,6 +88,11 @@ class _Check:
         if self._snapshot is None or self._snapshot.position != position:
             self._snapshot = Snapshot(stored_sources(self._reader, self._db), position)
         return self._snapshot
+
+    def _require_sources_at(self, position: int) -> None:
+        """Its sources are checked only as far as they have got, so it may not be ahead of them."""
+        if any(View(self._db, kind.name).position() < position for kind in self.kind.follows):
+            raise self._differs("the views that it follows")
 
     def _compare(self, due: Sequence[Struct], stored: Sequence[Struct], key: int) -> None:
         """`key` is the number of columns that name a row."""
@@ -160,6 +167,7 @@ class _ComplianceCheck(_Check):
         with self._reading() as position:
             if position <= after:
                 return
+            self._require_sources_at(position)
             snapshot = self._at(position)
             self._compare_rows({PROPOSED: row_of(proposed_cash(snapshot, [], 0))})
             rows, due = DayRows(snapshot), touched_days(snapshot, after)
@@ -182,4 +190,41 @@ class _ComplianceCheck(_Check):
                 raise self._differs(f"`{key.replace('/', ' ')}`")
 
 
-BOOKS_CHECKS = _PostingsCheck.problems, _TotalsCheck.problems, _ComplianceCheck.problems
+class _AnalysisCheck(_Check):
+    kind = Analysis
+
+    def run(self, after: int) -> None:
+        with self._reading() as position:
+            if not position:
+                return
+            self._require_sources_at(position)
+            snapshot = self._at(position)
+            self._compare([analysis.reach(snapshot)], analysis.REACH.select(self._db, "true"), 1)
+            self._compare_lines(analysis.journal_lines(snapshot, after), is_all=not after)
+            shoes = set(analysis.changed_shoes(snapshot, after))
+            if not after:
+                sql = f"SELECT DISTINCT shoe FROM {analysis.SHOE_HOURS.name}"
+                shoes.update(shoe for (shoe,) in self._db.query_values(sql))
+        for batch in batches(sorted(shoes), SHOES_A_READ):
+            with self._reading() as position:
+                stored = [
+                    row
+                    for where, names in one_of("shoe", batch)
+                    for row in analysis.SHOE_HOURS.select(self._db, where, *names)
+                ]
+                self._compare(analysis.shoe_hours(self._at(position), batch), stored, 2)
+
+    def _compare_lines(self, due: list[analysis.JournalLine], *, is_all: bool) -> None:
+        stored = analysis.JOURNAL_LINES.select(self._db, "true")
+        if not is_all:
+            keys = {(line.table, line.line) for line in due}
+            stored = [line for line in stored if (line.table, line.line) in keys]
+        self._compare(due, stored, 2)
+
+
+BOOKS_CHECKS = (
+    _PostingsCheck.problems,
+    _TotalsCheck.problems,
+    _AnalysisCheck.problems,
+    _ComplianceCheck.problems,
+)

@@ -23,6 +23,7 @@ from ledger.store import connect, open_log
 from ledger.store.log import Head, Log
 from projections.books.index import Index
 from projections.upkeep import PROJECTIONS
+from projections.verification.definitions_check import check_definitions
 from projections.verification.segments import Plan, Segment, check_segments, record_start
 from projections.verification.trust import check_controls, check_keys
 from projections.verification.verdict import Verdict, left_out
@@ -165,6 +166,8 @@ def _examine(log: Log, keys: KeyFile | None, request: _Request, verdict: Verdict
         _join(whole, check_segments(log, plan, request.cores, problems, of_books), views)
         root = _check_whole(whole, head, counts, views)
     problems += [] if problems else of_books[:1]
+    if not (problems or request.seal_only):
+        problems += check_definitions(log.db, in_full=not after)
     verdict.root, verdict.leaned_on = b64(root) if root else None, len(whole.leaned_on)
     problems += chain.check_head(head, root)
     for note in request.checkpoints:

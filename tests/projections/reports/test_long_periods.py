@@ -121,11 +121,13 @@ def test_commission_collected_long_after_the_last_opening_is_owed_until_then(led
         assert projections.report(ledger, "commission", day=day).totals["outstanding"] == left
 
 
-def test_unnamed_cash_that_moves_to_a_far_day_is_not_withdrawn(ledger, send):
+def test_unnamed_cash_that_moves_to_a_far_day_is_withdrawn_on_the_first_in_any_period(ledger, send):
     cash = send("cage", table=None, kind="deposit", amount=10_001)
     send.at("2026-01-20T10:00:00")("fill", slip=1, amount=1, signed=SLIP)
     send("correct", table=None, of=cash, to_time="2026-01-20T09:00", **WHY)
-    assert rows(ledger, "filings", "day status", until="2026-01-31") == [("2026-01-20", "overdue")]
+    both = [("2026-01-05", "withdrawn"), ("2026-01-20", "overdue")]
+    assert rows(ledger, "filings", "day status", until="2026-01-31") == both
+    assert rows(ledger, "filings", "day status", day="2026-01-05") == both[:1]
 
 
 def test_undated_play_stands_once_among_all_days(pitledger):
