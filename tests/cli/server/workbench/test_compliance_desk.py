@@ -14,7 +14,7 @@ def test_the_desk_shows_an_old_ctr_and_alert_and_looks_back_on_request(open_offi
         send.at("2021-03-02T12:00:00")
         send("cage", id="again", kind="deposit", amount=9500, patron="SLY")
         proposed = Session.sign_in(server.ledger, "auditor", PASSWORD).submit(void("ENDED"))
-        Session.sign_in(server.ledger, "compliance", PASSWORD).approve(proposed.proposal)
+        Session.sign_in(server.ledger, "auditor2", PASSWORD).approve(proposed.proposal)
         officer = Visitor(server, "compliance")
 
         def listed(address):
