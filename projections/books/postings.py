@@ -146,9 +146,9 @@ def marker_number(marker: str) -> tuple[str, int] | None:
 
 
 def standing(postings: Iterable[Posting]) -> list[Posting]:
-    """Those that are not reversed, in the order of their subjects. They must be given in order."""
+    """Those that are not reversed, in the order of their subjects."""
     found: dict[Key, Posting] = {}
-    for posting in postings:
+    for posting in sorted(postings, key=_IN_ORDER):
         if posting.sign > 0:
             found[posting.subject, posting.part] = posting
         else:

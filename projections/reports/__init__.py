@@ -78,7 +78,7 @@ REPORTS = {
         days.days,
         "Which days are open, uncounted, signed, or changed since",
         "read",
-        ("open",),
+        ("waiting",),
         rows=(days.DayRow,),
         is_final_once_counted=True,
     ),
@@ -137,7 +137,7 @@ REPORTS = {
         exceptions.exceptions,
         "What looks wrong, and whether it has been explained",
         "read",
-        ("code", "open"),
+        ("code", "waiting"),
         rows=(exceptions.ExceptionRow,),
     ),
     "markers": ReportKind(
@@ -190,7 +190,7 @@ REPORTS = {
         cash.filings,
         "CTRs that are due, sent, filed, to be amended or withdrawn",
         "compliance",
-        ("patron", "open"),
+        ("patron", "waiting"),
         rows=(cash.FilingRow,),
     ),
     "alerts": ReportKind(

@@ -153,12 +153,12 @@ def filings(as_of: AsOf, query: ReportQuery) -> ReportSheet:
 
         return by_days(_narrowed(as_of, query, reader.days(*sections)), rows_on)
 
-    rows, notes = listed([WAITING] if query.open else CTRS), list(doubts(reader))
+    rows, notes = listed([WAITING] if query.waiting else CTRS), list(doubts(reader))
     if rows:
         notes.append(_status_note(as_of))
-    if not query.open and listed([WITHDRAWN]):
+    if not query.waiting and listed([WITHDRAWN]):
         notes.append("A withdrawn CTR shows the cash that it had, which is not in the totals.")
-    return _sheet("CTRs that wait" if query.open else "Register of CTRs", FilingRow, rows, notes)
+    return _sheet("CTRs that wait" if query.waiting else "Register of CTRs", FilingRow, rows, notes)
 
 
 def mtl(as_of: AsOf, query: ReportQuery, *, latest_first: bool = False) -> ReportSheet:

@@ -49,7 +49,7 @@ class DayRow(Cells, frozen=True):
 def days(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     period, table = query.period(), query.table
     findings = Findings(as_of, period, table)
-    if query.open:
+    if query.waiting:
         listed = {*as_of.totals.days(period, table, NOT_SIGNED)}
     else:
         listed = {*as_of.totals.days(period, table, "status <> ''"), *findings.days()}

@@ -132,7 +132,12 @@ def _known(
             if period.holds(part.day)
         )
         bettors = [patron_and_seat(account)[0] for part in parts for account in part.accounts]
-        named = as_of.postings.query("DISTINCT patron, kind", "day BETWEEN ? AND ?", *period.ends)
+        named = as_of.postings.query(
+            "patron, kind",
+            "day BETWEEN ? AND ?",
+            *period.ends,
+            then="GROUP BY patron, kind HAVING SUM(sign) > 0",
+        )
         return set(filter(None, (*bettors, *(id for id, kind in named if kind not in hidden))))
     known: set[str] = set()
     for day in as_of.totals.days(period, table):

@@ -63,14 +63,14 @@ def exceptions(as_of: AsOf, query: ReportQuery) -> ReportSheet:
     period = query.period()
     findings = Findings(as_of, period, query.table, query.code)
     waiting = findings.counts(explained=False)
-    explained = Counter[str]() if query.open else findings.counts(explained=True)
+    explained = Counter[str]() if query.waiting else findings.counts(explained=True)
 
     def rows_of(days: Period) -> Iterator[ExceptionRow]:
         rows = exception_rows(as_of, findings.on(days))
-        return (row for row in rows if not (query.open and row.explained))
+        return (row for row in rows if not (query.waiting and row.explained))
 
     counted = f"{explained.total() + waiting.total()} exception(s), {explained.total()} explained"
-    if query.open:
+    if query.waiting:
         counted = f"{waiting.total()} exception(s) wait for an explanation"
     notes = [f"{counted}. A negative amount is the house's loss."]
     if not (explained or waiting or has_records(as_of, period, query.table)):

@@ -166,9 +166,9 @@ class ReportQuery(Query, kw_only=True):
     detail: Annotated[bool, _about("ctr, mtl: a row for each transaction.", "")] = False
     unnamed: Annotated[bool, _about("ctr, mtl: list all cash that has no patron.", "")] = False
     moved: Annotated[bool, _about("markers: only those that moved in the period.", "")] = False
-    open: Annotated[bool, _about("exceptions, days, filings: only what waits for someone.", "")] = (
-        False
-    )
+    waiting: Annotated[
+        bool, _about("exceptions, days, filings: only what waits for someone.", "")
+    ] = False
     changed_since: (
         Annotated[
             int,

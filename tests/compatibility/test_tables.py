@@ -19,6 +19,7 @@ from ledger import Actor, Ledger, Refusal, Session, Users
 from ledger.admin.tokens import Tokens
 from projections.cage_feed.projection import Feed
 from projections.views.storage import View
+from tests.support.analysis import select
 from tests.support.browsing import Visitor
 from tests.support.people import PASSWORD
 
@@ -136,3 +137,11 @@ def test_a_lock_out_a_logged_token_and_a_code_hold(db, tmp_path, pitledger, key)
         assert list(map(bool, Tokens(ledger).live(digests))) == [True, False]
         Users(Actor(ledger)).enrol("late", secrets["code"], PASSWORD)
         assert Session.sign_in(ledger, "late", PASSWORD).roles == {"viewer"}
+
+
+def test_stored_postings_and_totals_verify_and_give_their_figures(db, tmp_path, pitledger):
+    folder = HERE / "postings"
+    pitledger("--db", loaded(folder, db, tmp_path), "upgrade")
+    pitledger("--db", db, "verify", "--public-key", folder / "keys.txt")
+    assert select(db, "SELECT SUM(win) AS n FROM analysis_table_days") == [{"n": 29608865}]
+    assert select(db, "SELECT SUM(handle) AS n FROM analysis_play_by_hour") == [{"n": 10000}]

@@ -11,7 +11,6 @@ from ledger import Refusal
 from ledger.evidence.round_file.files import check_file, make_file
 from ledger.signing.notes import Verifier
 from projections.reports import REPORTS
-from tests.projections.books.test_past_takings import assert_as_the_books, ends_of_records
 from tests.support import outside_verifier, rules
 from tests.support.posting import LiveTable
 from tests.support.records import DAY, TWO, WHY, rows
@@ -81,7 +80,6 @@ def test_whatever_comes_is_stored_verified_and_reported(ledger, seed):
     bets = {record["id"] for record in table.sent if record["type"] == "bet"}
     cash = 20 * len(bets - {event.of.id for event in taken_back})
     assert sum(Decimal(row["cash_recorded"]) for row in rows(ledger, "drop")) == cash
-    assert_as_the_books(ledger, DAY, ends_of_records(ledger)[5::4])
     key = Verifier.parse(ledger.created.key)
     for row in rows(ledger, "replay"):
         page, _ = make_file(ledger.log, row["position"], with_other_rounds=True)

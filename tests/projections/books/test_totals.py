@@ -24,8 +24,8 @@ QUESTIONS = [
     ("drop", {"by": "shift"}),
     ("drop", {"by": "month"}),
     ("commission", {"by": "patron"}),
-    ("exceptions", {"open": True}),
-    ("days", {"open": True}),
+    ("exceptions", {"waiting": True}),
+    ("days", {"waiting": True}),
 ]
 
 
@@ -88,11 +88,11 @@ def test_the_open_items_are_those_of_the_whole_lists_that_wait(floor):
     def listed(name, **options):
         return projections.report(floor, name, **options).rows
 
-    assert listed("exceptions", open=True) == [
+    assert listed("exceptions", waiting=True) == [
         r for r in listed("exceptions") if not r["explained"]
     ]
     waiting = [r for r in listed("days") if r["status"] not in ("signed", "no table")]
-    assert listed("days", open=True) == waiting != []
+    assert listed("days", waiting=True) == waiting != []
 
 
 def some_days(ledger, count):
@@ -130,10 +130,10 @@ def test_open_items_and_an_advance_read_no_more_rows_than_they_concern(stored, m
     send = some_days(stored, 300)
 
     def open_items():
-        assert rows(stored, "exceptions", "day code", open=True) == [
+        assert rows(stored, "exceptions", "day code", waiting=True) == [
             ("2025-01-01", "cash-variance")
         ]
-        assert rows(stored, "days", "day status", open=True) == [("2025-01-01", "counted")]
+        assert rows(stored, "days", "day status", waiting=True) == [("2025-01-01", "counted")]
 
     def one_more():
         send("fill", slip=301, amount=10, signed=SLIP)

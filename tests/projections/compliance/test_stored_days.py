@@ -72,7 +72,7 @@ class Office:
         self.send("void", of=self.pick(self.cash[-1:] + self.voidable[-4:] + of_batches), **WHY)
 
     def _file(self):
-        if waiting := [row for row in rows(self.ledger, "filings", open=True) if row["patron"]]:
+        if waiting := [row for row in rows(self.ledger, "filings", waiting=True) if row["patron"]]:
             row, bsa_id = self.pick(waiting), f"31{self.ledger.position:012}"
             fields = {key: row[key] for key in ("day", "patron", "part")}
             fields |= {"position": self.ledger.position, "amends": row["bsa_id"]}
@@ -111,7 +111,7 @@ class Office:
 
 def answers(ledger, position, patron="A"):
     questions = [(name, {}) for name in ("ctr", "mtl", "filings", "alerts")]
-    questions += [("filings", {"open": True}), ("history", {"patron": patron})]
+    questions += [("filings", {"waiting": True}), ("history", {"patron": patron})]
     reports = (projections.report(ledger, name, as_of=position, **own) for name, own in questions)
     return [as_bytes(report, "json") for report in reports]
 
@@ -148,7 +148,7 @@ def test_what_waits_is_never_missed(stored, details, seed, monkeypatch):
         office.step()
         register = rows(stored, "filings")
         waiting = [row for row in register if row["status"] not in ("filed", "withdrawn")]
-        assert rows(stored, "filings", open=True) == waiting
+        assert rows(stored, "filings", waiting=True) == waiting
         assert view_of(stored).position() == stored.position
         assert faults(stored) == faults(stored, before) == []
         seen.update(row["status"] for row in register)
@@ -240,11 +240,11 @@ def costs(days, monkeypatch):
         send = filed_days(ledger, days)
 
         def waiting():
-            assert rows(ledger, "filings", "patron", open=True) == [("P0-0",)]
+            assert rows(ledger, "filings", "patron", waiting=True) == [("P0-0",)]
 
         def late_cash():
             send("cage", kind="deposit", amount=5, patron="P1-1", at="2025-01-02T13:00:00")
-            assert rows(ledger, "filings", "status", open=True) == [("overdue",), ("amend",)]
+            assert rows(ledger, "filings", "status", waiting=True) == [("overdue",), ("amend",)]
 
         def history():
             assert len(rows(ledger, "history", patron="P2-2")) == 2

@@ -44,7 +44,7 @@ def overview(visit: Visit) -> PageResponse:
     looks_back = any(map(visit.asked, PERIOD))
     if not looks_back:
         visit.period = Period()
-    filings = visit.report("filings", **visit.scope, open=True)
+    filings = visit.report("filings", **visit.scope, waiting=True)
     filings.rows = waiting = sorted(filings.rows, key=lambda row: row["due"])
     if looks_back:
         filings = visit.listing("filings", **visit.scope)
@@ -81,7 +81,7 @@ def batch(visit: Visit) -> PageResponse:
                 context |= {"made": made, "file": b64encode(made.xml).decode()}
             except NotReady as refusal:
                 context["faults"] = refusal.faults
-    due = visit.report("filings", **visit.scope, open=True)
+    due = visit.report("filings", **visit.scope, waiting=True)
     due.totals = {}
     status = 422 if context["faults"] else 200
     page = visit.page("batch", status, form=form, due=Sheet(visit, due), **context)

@@ -32,7 +32,7 @@ _OTHERS = {
     "trail": ("Every event, in order", ("type", "patron", "staff", "shoe", "record", "source")),
 }
 _CODES = {"alerts": alert.Code, "protection": lead.Code}
-_FLAGS = "to_date", "detail", "unnamed", "moved", "open", "misdraws", "as_signed"
+_FLAGS = "to_date", "detail", "unnamed", "moved", "waiting", "misdraws", "as_signed"
 # Programs want these, and the downloads have them.
 _NOT_SHOWN = "data", "stream", "cards", "stands", "road", "on_road", "misdraws", "held"
 
