@@ -65,18 +65,20 @@ def _places(later: Snapshot, column: str, values: set[str], where: str) -> Itera
         yield from later.postings.query("day, table_name", f"{where} AND {condition}", *some)
 
 
+def days_of_play(snapshot: Snapshot, shoe: str) -> set[str]:
+    """The days that a shoe was recorded under, and those to which a correction moved them."""
+    days, table = days_of_shoe(snapshot.view, shoe), streams.table_of(shoe)
+    for moves in snapshot.moved.moves.values():
+        if moves[0].table == table and any(move.from_day in days for move in moves):
+            days.update(move.to_day for move in moves)
+    return days
+
+
 def _of_play(later: Snapshot, shoes: list[str], stored: Database) -> set[Place]:
     """An open table's stored row has no play, and readers never use it."""
     if not shoes:
         return set()
-    moves = [move for own in later.moved.moves.values() for move in own]
-    places: set[Place] = set()
-    for shoe in shoes:
-        table, days = streams.table_of(shoe), days_of_shoe(later.view, shoe)
-        own = [move for move in moves if move.table == table]
-        openers = {move.opening for move in own if move.from_day in days}
-        days.update(move.to_day for move in own if move.opening in openers)
-        places.update((day, table) for day in days)
+    places = {(day, streams.table_of(shoe)) for shoe in shoes for day in days_of_play(later, shoe)}
     sql = "SELECT day, table_name FROM table_days WHERE is_live AND is_day AND status = 'open'"
     return places.difference(stored.query_values(sql))
 

@@ -8,10 +8,11 @@ from ledger.days import add_days
 from ledger.events import streams
 from ledger.events.compliance import BatchWritten
 from ledger.events.tables import OpeningMoved
-from projections.books.index import days_of_shoe, keys_of
+from projections.books.index import keys_of
 from projections.books.period import Period
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import days_in
+from projections.books.touched import days_of_play
 from projections.compliance.alerts.structuring import DAYS
 from projections.compliance.families import Families
 from projections.compliance.thresholds import Thresholds
@@ -35,7 +36,7 @@ def touched_days(later: Snapshot, after: int) -> TouchedDays:
     for stream in later.reader.streams_between(after, later.position, _WATCHED):
         changed[stream.partition("/")[0] + "/"].append(stream)
     posted = {day for days in later.postings.since(after, "DISTINCT day, own_day") for day in days}
-    played = days_of_play(later, [shoe for kind in streams.SHOES for shoe in changed[kind]])
+    played = _days_played(later, [shoe for kind in streams.SHOES for shoe in changed[kind]])
     filed = set(map(_subject_of, changed[streams.FILINGS]))
     for batch in later.reader.in_streams(changed[streams.BATCHES]):
         if isinstance(batch, BatchWritten):
@@ -66,7 +67,7 @@ def all_days(snapshot: Snapshot, period: Period) -> set[str]:
 
 def days_of_patrons(snapshot: Snapshot, ids: Collection[str]) -> set[str]:
     """The days on which these ids may ever have had money, play or a filing."""
-    days = _days_filed(snapshot, ids) | days_of_play(snapshot, shoes_naming(snapshot, ids))
+    days = _days_filed(snapshot, ids) | _days_played(snapshot, shoes_naming(snapshot, ids))
     for condition, some in one_of("patron", ids):
         where = f"patron <> '' AND {condition}"
         for both in snapshot.postings.query("DISTINCT day, own_day", where, *some):
@@ -74,12 +75,8 @@ def days_of_patrons(snapshot: Snapshot, ids: Collection[str]) -> set[str]:
     return days
 
 
-def days_of_play(snapshot: Snapshot, shoes: Collection[str]) -> set[str]:
-    """The days that these shoes were recorded under, and those to which a correction moved them."""
-    days = {day for shoe in shoes for day in days_of_shoe(snapshot.view, shoe)}
-    moves = [move for own in snapshot.moved.moves.values() for move in own] if days else []
-    openers = {move.opening for move in moves if move.from_day in days}
-    return days | {move.to_day for move in moves if move.opening in openers}
+def _days_played(snapshot: Snapshot, shoes: Collection[str]) -> set[str]:
+    return {day for shoe in shoes for day in days_of_play(snapshot, shoe)}
 
 
 def shoes_naming(snapshot: Snapshot, ids: Iterable[str]) -> set[str]:

@@ -13,7 +13,7 @@ from ledger.events.office import RecordQuarantined
 from projections.books.as_of import AsOf
 from projections.books.index import NO_DAY
 from projections.books.period import Period
-from projections.books.postings import QUARANTINED
+from projections.books.postings import QUARANTINED, standing
 from projections.books.table_day import on_day
 from projections.books.unfinished import has_records
 from projections.reports.query import Query
@@ -47,6 +47,8 @@ def why_empty(
     for name in [name for name in _NAMES if name in filters]:
         # The cage's patrons are named only to those who may see its cash.
         with_cage = report in ("ctr", "mtl", "filings", "history")
+        if name == "patron" and _has_money(as_of, period, filters[name], with_cage=with_cage):
+            continue
         known = _known(as_of, period, query.table, name, with_cage=with_cage)
         if filters[name] not in known and (hint := _near(filters[name], known)):
             reasons.append(f"Nothing was found for {name} {shown(filters[name])}. {hint}")
@@ -112,6 +114,12 @@ def _other_days(as_of: AsOf, period: Period) -> Iterator[str]:
         yield f"The nearest day with records is {nearest}."
     if as_of.shoes(Period(NO_DAY, NO_DAY)):
         yield "Play with no date belongs to no day; leave the period out to see it."
+
+
+def _has_money(as_of: AsOf, period: Period, patron: str, *, with_cage: bool) -> bool:
+    """It spares reading every patron's id, to suggest one."""
+    own = (one for one in standing(as_of.postings.of_patrons([patron])) if period.holds(one.day))
+    return any(one.money and (with_cage or one.money.place != "cage") for one in own)
 
 
 def _known(
