@@ -1,4 +1,4 @@
-"""The desk shows what waits from all days, unless a period is asked for."""
+"""The screens show what waits from all days, unless a period is asked for."""
 
 from ledger import Session
 from tests.support.browsing import Visitor
@@ -27,3 +27,15 @@ def test_the_desk_shows_an_old_ctr_and_alert_and_looks_back_on_request(open_offi
         assert month.index("WAITS") < month.index("ENDED")
         assert "WAITS" not in listed("/compliance?month=2026-01")
         assert "WAITS" in officer.get("/compliance/batch").text
+
+
+def test_an_old_exception_and_an_unsigned_day_are_shown(open_office):
+    with open_office() as server:
+        Script(server.ledger, "OLD1", "2021-03-01T12:00:00")("buy_in", id="stray", amount=5)
+        auditor = Visitor(server, "auditor")
+        assert "stray" in auditor.get("/exceptions?table=OLD1").text
+        assert "stray" not in auditor.get("/exceptions?table=OLD1&month=2026-01").text
+        assert "period=all" in auditor.get("/exceptions").text.partition("As a report")[0][-99:]
+        calendar = auditor.get("/days").text
+        assert "for a sign-off, the oldest" in calendar and "2021-03-01" in calendar
+        assert "for a sign-off, the oldest" not in auditor.get("/days?month=2021-03").text
