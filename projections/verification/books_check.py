@@ -113,6 +113,7 @@ class _PostingsCheck(_Check):
     def run(self, after: int) -> None:
         bookkeeper = Bookkeeper(self._reader, View(self._db, Index.name))
         with self._reading() as end:
+            self._require_sources_at(end)
             for outside in ("position < 1", f"position > {end}") if end else ():
                 self._compare([], POSTINGS.select(self._db, f"{outside} LIMIT 1"), 2)
         for start in range(after, end, EVENTS_A_BATCH):
@@ -130,6 +131,7 @@ class _TotalsCheck(_Check):
         with self._reading() as position:
             if position <= after:
                 return
+            self._require_sources_at(position)
             due = touched(self._at(position), after, self._db)
             if not after:
                 due = self._with_all_stored(due)

@@ -115,6 +115,9 @@ def test_a_change_in_any_column_of_the_books_is_caught(played, owner, table):
         ("UPDATE table_days SET day = '2030' || day WHERE table_name = 'T2'", None),
         ("INSERT INTO findings VALUES ('2030', '', 0, '', 2, true, true, '', false, '')", None),
         ("DELETE FROM marker_terms", None),
+        ("DELETE FROM table_days; DELETE FROM findings;"
+         "DELETE FROM tracking WHERE name IN ('postings.1', 'analysis.1', 'compliance.1')", None),
+        ("DELETE FROM views; DELETE FROM tracking WHERE name <> 'postings.1'", None),
         ("INSERT INTO marker_terms VALUES ('marker/none', 1, 1, '', '', '9', false)", None),
         ("DELETE FROM head", None),
     ],
