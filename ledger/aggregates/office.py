@@ -86,14 +86,20 @@ class Links:
     """Which patron ids are one person, from the events of every `Alias`."""
 
     def __init__(self, events: Iterable[Event]) -> None:
-        last = {event.stream: event for event in events}.values()
-        self._same_as = {
-            e.patron: e.same_as for e in last if isinstance(e, compliance.PatronLinked)
-        }
+        self._changed: dict[str, int] = {}
+        standing: dict[str, compliance.PatronLinked] = {}
+        for event in events:
+            link = standing.pop(event.stream, None)
+            if isinstance(event, compliance.PatronLinked):
+                link = standing[event.stream] = event
+            for patron in (link.patron, link.same_as) if link else ():
+                self._changed[patron] = max(event.position, self._changed.get(patron, 0))
+        self._same_as = {link.patron: link.same_as for link in standing.values()}
 
     def add(self, link: compliance.PatronLinked) -> None:
         """Take in the next link of the log."""
         self._same_as[link.patron] = link.same_as
+        self._changed[link.patron] = self._changed[link.same_as] = link.position
         vars(self).pop("_aliases", None)
 
     def person(self, patron: str) -> str:
@@ -110,6 +116,10 @@ class Links:
         """Every id of the person who has this one."""
         person = self.person(patron)
         return {person, *self._aliases.get(person, ())}
+
+    def last_changed(self, patron: str) -> int:
+        """The position of the last link, or void of one, that names an id of this person, or 0."""
+        return max(self._changed.get(alias, 0) for alias in self.aliases(patron))
 
     @cached_property
     def _aliases(self) -> dict[str, list[str]]:

@@ -163,7 +163,7 @@ def totals_of_day(
     rows = [
         row
         for own in days
-        for row in _rows(own, figures.get(own.table), signing, adjustments[own.table])
+        for row in _rows(snapshot, own, figures.get(own.table), signing, adjustments[own.table])
     ]
     return rows, _stored(snapshot, found)
 
@@ -196,11 +196,18 @@ def _stored(snapshot: Snapshot, found: list[tuple[TableDay, Finding]]) -> list[S
 
 
 def _rows(
-    day: TableDay, figures: Takings | None, signing: Event | None, adjustments: list[int]
+    snapshot: Snapshot,
+    day: TableDay,
+    figures: Takings | None,
+    signing: Event | None,
+    adjustments: list[int],
 ) -> Iterator[DayTotals]:
     """`signing` is the day's last sign-off. `adjustments` are the records after its first."""
     signed_at = signing.position if signing else 0
     last_posted = day.history[-1].position if day.history else 0
+    # A link decides whose credit limits are adjustments of a marker's day.
+    issues = day.of_kind("marker issued") if signing else []
+    linked = (snapshot.links.last_changed(issue.patron) for issue in issues)
     unfinished = why_unfinished(figures) if figures else None
     boxes = [shift_of(one) for one in uncounted(day) if one.closer] if unfinished else []
     owed, closer = commission_owed(day), day.openings[-1].closer if day.openings else None
@@ -212,7 +219,7 @@ def _rows(
         table=day.table,
         n=0,
         last_position=max(
-            signed_at, last_posted, *adjustments, *(s.last for s in day.shoes.values())
+            signed_at, last_posted, *adjustments, *linked, *(s.last for s in day.shoes.values())
         ),
         is_live=_is_live(day),
         has_records=day.has_records,

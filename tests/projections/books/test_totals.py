@@ -15,7 +15,7 @@ from projections.verification.books_check import BOOKS_CHECKS
 from projections.views.runner import advance
 from projections.views.storage import View, delete_all_views
 from tests.support.floors import cases, stored_floor
-from tests.support.records import SLIP, TWO, WHY, Script, rows
+from tests.support.records import DAY, SLIP, TWO, WHY, Script, rows
 
 CASES = cases(sqlite="unruly-1 messy-2 disorder-3 long-1", postgres="unruly-4")
 QUESTIONS = [
@@ -175,3 +175,21 @@ def test_names_keep_every_character_in_both_databases(stored):
     for name in REPORTS:
         projections.report(stored, name, table=names[0])
     assert projections.verify(stored).ok
+
+
+def test_the_void_of_a_link_leaves_earlier_answers_as_they_were(stored):
+    send = Script(stored)
+    send("open_table", amount=1000)
+    send("issue_marker", marker="1", patron="A", amount=500)
+    send("transfer_marker", marker="1")
+    send("close_table", amount=500)
+    send("count", day=DAY, amount=0)
+    send("close_day", table=None, day=DAY, signed=TWO)
+    send.at("2026-01-08T10:00:00")
+    send("set_credit_limit", table=None, patron="B", amount=100, day="2026-01-01")
+    limit = stored.position
+    link = send("link_patron", table=None, patron="A", same_as="B")
+    send("void", table=None, of=link, **WHY)
+    projections.catch_up(stored)
+    answers = [rows(stored, "adjustments", "day position", as_of=limit + n) for n in range(3)]
+    assert answers == [[], [(DAY, limit)], []]
