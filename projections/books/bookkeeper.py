@@ -69,6 +69,8 @@ class _Batch:
         self.postings: list[Posting] = []
         self.times: dict[str, list[tuple[str, int, int]]] = defaultdict(list)
         """The time and key of each table's new postings, other than its openings', in order."""
+        self._posted_to: dict[tuple[str, str], list[Key]] = defaultdict(list)
+        """The keys of the same postings, by day and table."""
         self._standing: dict[Key, Posting | None] = {}
         """Those that this batch has read or posted. None is one that it has reversed."""
         self._streams: dict[str, Amounts] = {}
@@ -203,15 +205,35 @@ class _Batch:
         openings.add(now)
         for opening in filter(None, (now, openings.beside(now, 1), *neighbours)):
             self._check_handover(opening, openings)
-        moved: list[Posting] = []
-        for start in {_earliest_affected(one, is_whole=bool(opener)) for one in (was, now) if one}:
-            moved += self._timed(
-                table, start, openings.next_opened_after(max(start, now.opener.at))
-            )
-        if was and (was.opener.day, was.opener.at) != (now.opener.day, now.opener.at):
-            moved += self._on_days(table, {was.opener.day, now.opener.day})
+        if was and opener:
+            moved = self._around_corrected(was, now, openings)
+        else:
+            moved = self._around_new(was, now, openings)
         for key in sorted({posting.key for posting in moved}):
             self._place_again(key)
+
+    def _around_new(
+        self, was: BookedOpening | None, now: BookedOpening, openings: TableOpenings
+    ) -> Iterator[Posting]:
+        """The postings that a new opener, or the new closer of `was`, may move."""
+        table = openings.table
+        first, last = sorted((was.reach if was else now.opener.at, now.reach))
+        following = openings.next_opened_after(max(first, now.opener.at))
+        yield from self._timed(table, first, min(last, following))
+        # Later ones can only leave the opening that had them.
+        if last < following and last < self._latest_at(table):
+            left = was or openings.beside(now, -1)
+            yield from self._on_days(table, {left.opener.day}) if left else ()
+
+    def _around_corrected(
+        self, was: BookedOpening, now: BookedOpening, openings: TableOpenings
+    ) -> Iterator[Posting]:
+        """The postings that the correction of an opener or a closer may move."""
+        for first in {min(one.opener.at, one.reach) for one in (was, now)}:
+            last = openings.next_opened_after(max(first, now.opener.at))
+            yield from self._timed(openings.table, first, last)
+        if (was.opener.day, was.opener.at) != (now.opener.day, now.opener.at):
+            yield from self._on_days(openings.table, {was.opener.day, now.opener.day})
 
     def _with_trays(
         self,
@@ -257,25 +279,35 @@ class _Batch:
             if following := openings.beside(openings.opened_by(opener), 1):
                 self._give_notice(following.handover)
 
-    def _timed(self, table: str, first: str, last: str) -> Iterator[Posting]:
-        """A table's standing postings from one time to another."""
+    def _latest_at(self, table: str) -> str:
+        """A time that none of a table's postings is after, other than those of its openings."""
+        times = self.times.get(table)
+        return max(self._latest_stored(table), times[-1][0] if times else "")
+
+    def _latest_stored(self, table: str) -> str:
         if table not in self._latest:
             latest = self._stored.query(
                 "at", "table_name = ?", table, then="ORDER BY at DESC LIMIT 1"
             )
             self._latest[table] = max((at for (at,) in latest), default="")
+        return self._latest[table]
+
+    def _timed(self, table: str, first: str, last: str) -> Iterator[Posting]:
+        """A table's standing postings from one time to another."""
         times = self.times.get(table, [])
         new = times[bisect_left(times, (first,)) : bisect_left(times, (last + "0",))]
         found = [self._standing[subject, part] for _, subject, part in new]
-        if first <= self._latest[table]:
+        if first <= self._latest_stored(table):
             where = "table_name = ? AND at BETWEEN ? AND ?"
             found += self._remembered(self._stored.select(where, table, first, last))
         return (p for p in found if p and p.table == table and first <= p.at <= last)
 
     def _on_days(self, table: str, days: set[str]) -> list[Posting]:
+        found: list[Posting | None] = []
         for day in days:
-            self._remembered(self._stored.in_period(Period.of_day(day), table))
-        return [p for p in self._standing.values() if p and p.day in days and p.table == table]
+            found += self._remembered(self._stored.in_period(Period.of_day(day), table))
+            found += (self._standing[key] for key in self._posted_to.get((day, table), ()))
+        return [p for p in found if p and p.day in days and p.table == table]
 
     def _place_again(self, key: Key) -> None:
         posting = self._standing[key]
@@ -323,6 +355,7 @@ class _Batch:
             self._standing[now.subject, now.part] = posted = self._append_change(was, now)
             if posted is now:
                 insort(self.times[now.table], (now.at, now.subject, now.part))
+                self._posted_to[now.day, now.table].append(now.key)
         elif was:
             self._append_reversal(was)
             self._standing[was.key] = None
@@ -361,9 +394,3 @@ _NOT_REMEMBERED = postings.OPENER, postings.CLOSER, postings.ODD_HANDOVER, posti
 def _opener_of(stream: str) -> int:
     """The position of an opening's opener. It is 0 for a table that has never opened."""
     return int(stream.rpartition("/")[2] or 0)
-
-
-def _earliest_affected(opening: BookedOpening, *, is_whole: bool) -> str:
-    """The time from which its opener and closer, or its closer alone, bear on money's place."""
-    times = [opening.closer.at] if opening.closer else []
-    return min([*times, opening.opener.at] if is_whole else times, default="9")

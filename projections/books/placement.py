@@ -6,6 +6,7 @@ from operator import attrgetter
 
 from msgspec import Struct
 
+from ledger.days import add_days
 from ledger.events import streams
 from ledger.events.money_kinds import MONEY_KINDS
 from projections.books.moved_openings import Moves
@@ -43,6 +44,19 @@ class BookedOpening(Struct, gc=False):
     def spans(self, at: str) -> bool:
         return self.opener.at <= at <= (self.closer.at if self.closer else at)
 
+    @property
+    def reach(self) -> str:
+        """The time of its closer or, until it has one, 24 hours after its opener."""
+        at = self.opener.at
+        return self.closer.at if self.closer else add_days(at[:10], 1) + at[10:]
+
+    def takes(self, at: str, subject: int) -> bool:
+        """Of what was sent before its opener, it takes only what is within its reach.
+
+        Otherwise a back-filled opener would take all the later days' money until its closer came.
+        """
+        return self.spans(at) and (subject > self.opener.subject or at <= self.reach)
+
 
 def openings_in(postings: Sequence[Posting]) -> list[BookedOpening]:
     """The openings of one table's standing postings that have an opening's serial, by time."""
@@ -59,11 +73,11 @@ def spanning(openings: list[BookedOpening], at: str, subject: int) -> BookedOpen
     """The opening that spans a time. Of two, the one that was open when the record was sent."""
     end = bisect_right(openings, at, key=_OPENED_AT)
     if end and openings[end - 1].opener.at < at:
-        return openings[end - 1] if openings[end - 1].spans(at) else None
+        return openings[end - 1] if openings[end - 1].takes(at, subject) else None
     start = end - 1
     while start > 0 and openings[start].opener.at == at:
         start -= 1
-    found = [opening for opening in openings[max(start, 0) : end] if opening.spans(at)]
+    found = [opening for opening in openings[max(start, 0) : end] if opening.takes(at, subject)]
     earlier = [opening for opening in found if opening.opener.subject < subject]
     return (earlier or found)[-1] if found else None
 
@@ -143,7 +157,7 @@ def place(posting: Posting, openings: TableOpenings, moves: Moves) -> tuple[str,
         return (around.opener.day, around.opener.subject) if around else (posting.own_day, 0)
     if took := _opening_that_took(posting, sealed_day, around, openings, moves):
         return took.opener.day, took.opener.subject
-    return sealed_day, around.opener.subject if around else 0
+    return sealed_day, around.opener.subject if around and around.opener.day == sealed_day else 0
 
 
 def _opening_that_took(

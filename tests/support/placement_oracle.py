@@ -210,6 +210,8 @@ class Log:
             dealt_in = self.dealt_in(paper)
             opener = dealt_in or self.open_at(paper)
             day = self.day_of(dealt_in) if dealt_in else paper.line["day"]
+            if opener and self.day_of(opener) != day:
+                opener = None
         else:
             opener = self.open_at(paper)
             day = self.day_of(opener) if opener else self.own_day(paper)
@@ -222,6 +224,14 @@ class Log:
         begun = [o for o in openers if o.at < paper.at][-1:]
         begun += [o for o in openers if o.at == paper.at]
         spanning = [o for o in begun if not o.closer or paper.at <= o.closer.at]
+        # With no closer, an opener that came after the amount takes it only within 24 hours.
+        spanning = [
+            o
+            for o in spanning
+            if o.closer
+            or o.position < paper.position
+            or datetime.fromisoformat(paper.at) - datetime.fromisoformat(o.at) <= timedelta(1)
+        ]
         # At the instant of a handover, it is the last that the ledger knew when the amount came.
         known = [o for o in spanning if o.position < paper.position]
         return (known or spanning or [None])[-1]

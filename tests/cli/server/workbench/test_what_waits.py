@@ -35,7 +35,7 @@ def test_an_old_exception_and_an_unsigned_day_are_shown(open_office):
         auditor = Visitor(server, "auditor")
         assert "stray" in auditor.get("/exceptions?table=OLD1").text
         assert "stray" not in auditor.get("/exceptions?table=OLD1&month=2026-01").text
-        assert "period=all" in auditor.get("/exceptions").text.partition("As a report")[0][-99:]
+        assert any("period=all" in link for link in auditor.get("/exceptions").links)
         calendar = auditor.get("/days").text
         assert "for a sign-off, the oldest" in calendar and "2021-03-01" in calendar
         assert "for a sign-off, the oldest" not in auditor.get("/days?month=2021-03").text
