@@ -18,6 +18,7 @@ from projections.compliance.day_view import (
     ALERTS,
     CASH,
     OPEN,
+    TOO_LONG,
     WAITING,
     ComplianceDays,
     DayRows,
@@ -83,6 +84,8 @@ class DayReader:
                     work_out = self._rows.of_alerts if section == ALERTS else self._rows.of_cash
                     self._worked_out |= work_out(day)
                 rows[key] = self._worked_out[key]
+            if rows.get(key) == TOO_LONG:
+                rows[key] = self._rows.of_cash(day, in_full=True)[key]
         found = (rows[key][1] for key in keys if rows.get(key, DELETED) != DELETED)
         return [item for data in found for item in decode_row(data, kind)]
 

@@ -39,6 +39,10 @@ CASH, WAITING, FILED, WITHDRAWN = "cash", "waiting", "filed", "withdrawn"
 ALERTS, OPEN, PROPOSED = "alerts", "open", "proposed"
 CTRS = WAITING, FILED, WITHDRAWN
 SECTIONS = CASH, *CTRS, ALERTS, OPEN
+MOST_WITHDRAWN = 5000
+"""Amounts in a day's withdrawn CTRs. In a chain of links each has the cash of all before it."""
+TOO_LONG = 0, b""
+"""Stands for a day's withdrawn CTRs beyond that. Only a reader that lists them works them out."""
 
 
 def key_of(section: str, day: str) -> str:
@@ -58,18 +62,24 @@ class DayRows:
         self._books, self._batches = CashBooks(snapshot), Batches(snapshot)
         self._trays = cache(self._count_trays)
 
-    def of_cash(self, day: str) -> ViewRows:
-        ctrs: dict[str, list[Ctr]] = {section: [] for section in CTRS}
+    def of_cash(self, day: str, *, in_full: bool = False) -> ViewRows:
+        ctrs: list[Ctr] = []
+        withdrawn: list[Ctr] | None = []
         summaries = []
         if day:
-            for ctr in Register(self._books, day, self._batches).ctrs():
-                ctrs[ctr.status if ctr.status in (FILED, WITHDRAWN) else WAITING].append(ctr)
+            register = Register(self._books, day, self._batches)
+            ctrs = register.ctrs()
+            withdrawn = register.withdrawn(ctrs, None if in_full else MOST_WITHDRAWN)
             has_opener = self._trays(day)[OPENER] > 0
             summary = cash_day(self._snapshot, self._books.on(day), has_opener=has_opener)
             if summary.is_active:
                 summaries.append(summary)
-        rows = {key_of(section, day): row_of(ctrs[section]) for section in CTRS}
-        return rows | {key_of(CASH, day): row_of(summaries)}
+        return {
+            key_of(CASH, day): row_of(summaries),
+            key_of(WAITING, day): row_of([ctr for ctr in ctrs if ctr.status != FILED]),
+            key_of(FILED, day): row_of([ctr for ctr in ctrs if ctr.status == FILED]),
+            key_of(WITHDRAWN, day): TOO_LONG if withdrawn is None else row_of(withdrawn),
+        }
 
     def of_alerts(self, day: str) -> ViewRows:
         alerts = alerts_on(self._books, day)

@@ -3,7 +3,7 @@
 What a filing said is worked out again from the cash that the ledger held at the filing's `basis`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct
@@ -21,7 +21,7 @@ from projections.compliance.filings import Batches, Filings
 from projections.compliance.identities import IdentityStatus, identities, identities_in
 from projections.compliance.thresholds import US, deadline
 from projections.compliance.windows import reportable, windows
-from projections.compliance.withdrawals import withdrawals
+from projections.compliance.withdrawals import Withdrawal, withdrawals
 
 Status = Literal["due", "overdue", "sent", "filed", "amend", "withdrawn"]
 # FinCEN's guide asks for corrections within 30 days (p. 83). The wait for an answer is our own.
@@ -91,7 +91,7 @@ class Register:
         self._identities = identities(books.snapshot, filed_for)
 
     def ctrs(self) -> list[Ctr]:
-        """Every CTR. One with no patron holds a day's unnamed transactions over the threshold."""
+        """All but the withdrawn. One with no patron holds unnamed cash over the threshold."""
         found = [self._judged(one, now, is_second=again) for one, now, again in self._filed()]
         covered = {_key(ctr.cash) for ctr in found}
         if limits := self._book.limits:
@@ -100,8 +100,20 @@ class Register:
                     if covered.isdisjoint((_key(one), _key(own))):
                         due = deadline(self._day, limits)
                         found.append(Ctr(one, self._lines(one, limits), "due", due))
-        found += self._withdrawn([ctr.cash for ctr in found])
-        return sorted(map(self._if_sent, found), key=lambda ctr: ctr.order)
+        return self._in_order(found)
+
+    def withdrawn(self, current: list[Ctr], most: int | None) -> list[Ctr] | None:
+        """Each at its last withdrawal. None if that means going over more than `most` amounts."""
+        last, size = {}, 0
+        for one in withdrawals(self._books, self._day):
+            last[_key(one.cash)] = one
+            size += len(one.cash.transactions)
+            if most is not None and size > most:
+                return None
+        return self._in_order(self._not_listed(last.values(), [ctr.cash for ctr in current]))
+
+    def _in_order(self, ctrs: list[Ctr]) -> list[Ctr]:
+        return sorted(map(self._if_sent, ctrs), key=lambda ctr: ctr.order)
 
     def _if_sent(self, ctr: Ctr) -> Ctr:
         patron = ctr.cash.patron
@@ -120,12 +132,12 @@ class Register:
             why="; ".join(filter(None, notes)) or None,
         )
 
-    def _withdrawn(self, current: list[PatronDay]) -> list[Ctr]:
+    def _not_listed(self, ended: Iterable[Withdrawal], current: list[PatronDay]) -> list[Ctr]:
         listed = set(map(_key, current))
         listed |= {(filed.for_day, filed.patron, filed.part) for filed in self._filings.all}
         reported = {moved.position for own in current for moved in own.transactions}
         found = []
-        for cash, cause in withdrawals(self._books, self._day):
+        for cash, cause in ended:
             # Cash that has only been given a name, or divided in another way, is still reported.
             has_moved = not cash.patron or isinstance(cause, ThresholdsSet)
             still = has_moved and all(moved.position in reported for moved in cash.transactions)

@@ -59,7 +59,7 @@ class _People:
 
 
 def withdrawals(books: CashBooks, day: str) -> Iterator[Withdrawal]:
-    """The last withdrawal of each CTR, even of one that has since become due again."""
+    """Each CTR's withdrawals in order, even those of one that has since become due again."""
     by_family: dict[str, list[Version]] = defaultdict(list)
     for version in books.versions(day):
         patron = version.moved.patron or ""
@@ -93,7 +93,6 @@ def _of_one_family(
         begun[one.since].append(one.moved)
         if one.until:
             ended[one.until].append(one.moved)
-    found: dict[Key, Withdrawal] = {}
     for position in sorted({*begun, *causes}):
         cause = causes.get(position)
         # More cash ends no CTR, so only those who can lose some are looked at.
@@ -113,5 +112,4 @@ def _of_one_family(
             people.add(moved)
         if cause and before:
             after = due_at(position, losers)
-            found |= {key: Withdrawal(before[key], cause) for key in before if key not in after}
-    yield from found.values()
+            yield from (Withdrawal(before[key], cause) for key in before if key not in after)

@@ -259,3 +259,18 @@ def test_what_waits_costs_no_more_events_or_postings_in_an_older_ledger(monkeypa
         assert old["events"] <= young["events"] + BLOCK
         # The notes take a key and a row for each day.
         assert old["views"] <= young["views"] + 2 * 30
+
+
+def test_a_chain_of_links_is_listed_in_full_and_not_stored_in_full(stored):
+    send, size = Script(None, None), 150
+    for n in range(size):
+        send("cage", kind="chip_purchase", amount=10_001, patron=f"P{n:03}")
+        send("link_patron", patron=f"P{n:03}", same_as=f"P{n + 1:03}")
+    stored.submit(send.sent)
+    assert rows(stored, "filings", "patron status cash_in") == [
+        *((f"P{n:03}", "withdrawn", f"{10_001 * (n + 1)}.00") for n in range(size)),
+        (f"P{size}", "overdue", f"{10_001 * size}.00"),
+    ]
+    [(longest,)] = stored.database.query("SELECT max(length(data)) FROM views")
+    assert longest < 1000 * size
+    assert projections.verify(stored).ok
