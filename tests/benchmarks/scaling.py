@@ -173,8 +173,8 @@ def import_(ledger, records):
 
 def post(ledger, records):
     """What the server does with a request while other tables wait."""
-    [receipt] = commit(ledger, [Submission(records, "bench")])
-    assert receipt.accepted == len(records)
+    [stored] = commit(ledger, [Submission(records, "bench")])
+    assert stored.receipt.accepted == len(records)
 
 
 def verify(ledger):
