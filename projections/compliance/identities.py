@@ -42,8 +42,8 @@ def identities_in(
             return IdentityStatus(state, patron, event.edition, event.missing)
         return IdentityStatus("erased" if event else "missing", patron)
 
-    def best(id: str) -> IdentityStatus:
-        others = (held(other) for other in ids[person_of[id]] if other != id)
-        return min([held(id), *others], key=lambda status: _BEST_FIRST.index(status.state))
+    def best(statuses: Iterable[IdentityStatus]) -> IdentityStatus:
+        return min(statuses, key=lambda status: _BEST_FIRST.index(status.state))
 
-    return {id: best(id) for id in person_of}
+    of_person = {person: best(map(held, own)) for person, own in ids.items()}
+    return {id: best((held(id), of_person[person])) for id, person in person_of.items()}

@@ -3,6 +3,7 @@
 What a filing said is worked out again from the cash that the ledger held at the filing's `basis`.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
@@ -16,7 +17,7 @@ from ledger.events.cash import MarkerIssued
 from ledger.events.compliance import CtrFiled, PatronLinked, ThresholdsSet
 from ledger.events.holds import HoldDismissed, HoldEnded
 from projections.books.snapshot import Snapshot
-from projections.compliance.cash_book import SIDES, CashBook, CashBooks, PatronDay, side_of
+from projections.compliance.cash_book import SIDES, CashBook, CashBooks, PatronDay, Version, side_of
 from projections.compliance.filings import Batches, Filings
 from projections.compliance.identities import IdentityStatus, identities, identities_in
 from projections.compliance.thresholds import US, deadline
@@ -89,6 +90,12 @@ class Register:
         self._calendar = books.snapshot.calendar
         filed_for = (books.snapshot.links.person(filed.patron) for filed in self._filings.standing)
         self._identities = identities(books.snapshot, filed_for)
+        self._transactions = {moved.position: moved for moved in self._book.transactions}
+        self._versions_at: dict[int, list[Version]] = defaultdict(list)
+        self._versions_of: dict[str | None, list[Version]] = defaultdict(list)
+        for version in books.versions(day):
+            self._versions_at[version.moved.position].append(version)
+            self._versions_of[version.moved.patron].append(version)
 
     def ctrs(self) -> list[Ctr]:
         """All but the withdrawn. One with no patron holds unnamed cash over the threshold."""
@@ -168,8 +175,7 @@ class Register:
         links_then = self._books.families.links_at(filed.patron, basis)
         person = links_then.person(filed.patron)
         ids = links_then.aliases(person)
-        versions = self._books.versions(day)
-        moves = (v.moved for v in versions if v.moved.patron in ids and v.stood_at(basis))
+        moves = (v.moved for id in sorted(ids) for v in self._versions_of[id] if v.stood_at(basis))
         was = CashBook(day, moves, links_then, limits_then).of(person)
         was = self._part(was, filed.part, limits_then)
         if is_second and person != filed.patron and filed.amends:
@@ -231,11 +237,12 @@ class Register:
         """Say why each transaction was added, removed or changed since the filing."""
         mine = [{moved.position: moved for moved in own.transactions} for own in (was, now)]
         limits_then = self._thresholds.on(self._day, basis)
-        then = (v.moved for v in self._books.versions(self._day) if v.stood_at(basis))
+        positions = sorted({*mine[0], *mine[1]})
+        then = (v.moved for at in positions for v in self._versions_at[at] if v.stood_at(basis))
         old = {moved.position: moved for moved in then if moved.counts_under(limits_then)}
-        new = {moved.position: moved for moved in self._book.transactions}
+        new = self._transactions
         causes: dict[str, list[str]] = {}
-        for position in sorted({*mine[0], *mine[1]}):
+        for position in positions:
             if mine[0].get(position) != mine[1].get(position):
                 if position not in old:
                     cause = "late entry"

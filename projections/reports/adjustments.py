@@ -15,6 +15,7 @@ from projections.books.table_day import TableDay, table_days
 from projections.books.takings import Takings, takings
 from projections.books.totals import DAY_TOTALS
 from projections.finding import who_did
+from projections.play.summary import ShoePlay
 from projections.reports.listing import Listing
 from projections.reports.query import ReportQuery
 from projections.reports.rows import (
@@ -106,11 +107,15 @@ class _PastDay:
         self._day = TableDay(day.day, day.table)
         self._day.is_signed = True
         self._shoes = [s for s in as_of.shoes_on(day.day) if streams.table_of(s) == day.table]
-        moves = (move.position for own in as_of.moved.moves.values() for move in own)
+        moves = [0, *(move.position for own in as_of.moved.moves.values() for move in own)]
         moved = [
             stream for stream, summary in as_of.summaries(self._shoes) if summary.last > position
         ]
-        self._play_changes = sorted([0, *moves, *as_of.reader.positions_in(moved)])
+        self._changes = {
+            shoe: sorted([*moves, *(as_of.reader.positions_in([shoe]) if shoe in moved else ())])
+            for shoe in self._shoes
+        }
+        self._plays: dict[str, list[ShoePlay]] = {shoe: [] for shoe in self._shoes}
         self._position, self._takings = -1, cast(Takings | None, None)
         self._go_to(position)
 
@@ -124,9 +129,15 @@ class _PastDay:
         day = self._day
         while self._pending and self._pending[0].position <= position:
             day.add([self._pending.popleft()])
-        if bisect(self._play_changes, self._position) < bisect(self._play_changes, position):
-            summaries = self._as_of.earlier(position).summaries(self._shoes)
-            day.plays = [part for _, one in summaries for part in one.parts if part.day == day.day]
+        changed = [
+            shoe
+            for shoe, changes in self._changes.items()
+            if bisect(changes, self._position) < bisect(changes, position)
+        ]
+        if changed:
+            for shoe, summary in self._as_of.earlier(position).summaries(changed):
+                self._plays[shoe] = [part for part in summary.parts if part.day == day.day]
+            day.plays = [part for parts in self._plays.values() for part in parts]
         self._position, self._takings = position, takings(day) if day.is_of_table else None
 
 
