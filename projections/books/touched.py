@@ -46,9 +46,7 @@ def touched(later: Snapshot, after: int, stored: Database) -> Touched:
     markers = {marker for (marker,) in new}
     if not after:
         return Touched(set(days_in(later, Period())), set(), markers)
-    changed: dict[str, list[str]] = defaultdict(list)
-    for stream in later.reader.streams_between(after, later.position, _WATCHED):
-        changed[stream.partition("/")[0] + "/"].append(stream)
+    changed = changed_streams(later, after, _WATCHED)
     places = {
         *later.postings.since(after, "DISTINCT day, table_name"),
         *_of_play(later, [shoe for kind in streams.SHOES for shoe in changed[kind]], stored),
@@ -58,6 +56,14 @@ def touched(later: Snapshot, after: int, stored: Database) -> Touched:
         *_of_numbers(later, after),
     }
     return Touched({streams.parts(name)[1] for name in changed[_SIGN_OFFS]}, places, markers)
+
+
+def changed_streams(later: Snapshot, after: int, kinds: tuple[str, ...]) -> dict[str, list[str]]:
+    """The streams of these kinds that have an event after a position, by kind."""
+    changed: dict[str, list[str]] = defaultdict(list)
+    for stream in later.reader.streams_between(after, later.position, kinds):
+        changed[stream.partition("/")[0] + "/"].append(stream)
+    return changed
 
 
 def _places(later: Snapshot, column: str, values: set[str], where: str) -> Iterator[Place]:

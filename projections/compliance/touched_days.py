@@ -1,6 +1,5 @@
 """Finds the days whose CTRs or alerts may differ between two positions."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from projections.books.index import keys_of
 from projections.books.period import Period
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import days_in
-from projections.books.touched import days_of_play
+from projections.books.touched import changed_streams, days_of_play
 from projections.compliance.alerts.structuring import DAYS
 from projections.compliance.families import Families
 from projections.compliance.thresholds import Thresholds
@@ -32,9 +31,7 @@ def touched_days(later: Snapshot, after: int) -> TouchedDays:
     if not after:
         days = all_days(later, Period())
         return TouchedDays(days, days)
-    changed: dict[str, list[str]] = defaultdict(list)
-    for stream in later.reader.streams_between(after, later.position, _WATCHED):
-        changed[stream.partition("/")[0] + "/"].append(stream)
+    changed = changed_streams(later, after, _WATCHED)
     posted = {day for days in later.postings.since(after, "DISTINCT day, own_day") for day in days}
     played = _days_played(later, [shoe for kind in streams.SHOES for shoe in changed[kind]])
     filed = set(map(_subject_of, changed[streams.FILINGS]))

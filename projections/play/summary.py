@@ -7,10 +7,10 @@ from math import isqrt
 from operator import add, attrgetter
 
 from msgspec import Struct
-from msgspec.structs import astuple, replace
+from msgspec.structs import astuple
 
 from ledger.aggregates.opening import account
-from ledger.aggregates.rounds import Bet, DealingContext, Round
+from ledger.aggregates.rounds import DealingContext, Round
 from ledger.aggregates.shoe_state import ShoeState
 from ledger.baccarat.odds import covariance, edge
 from ledger.baccarat.wagers import Rules, half_up
@@ -209,16 +209,6 @@ def _is_win_unknown(round: Round) -> bool:
         return bool(round.live_bets())
     has_no_result = round.end == "abandoned" or round.is_misdeal
     return has_no_result and not all(bet.is_paid_unsettled for bet in round.live_bets())
-
-
-def play_in(shoe: ShoeState, round: Round, bets: list[Bet]) -> ShoePlay:
-    """The summary of one round, as if it had only these bets."""
-    context = round.context
-    part = ShoePlay(shoe.first.table, context.day, context.opening, {}, {}, {})
-    stint = _Stint(context, shoe.decks or DECKS_IF_UNKNOWN)
-    _add_rounds(part, stint, [replace(round, bets=bets)])
-    _add_stint(part, stint)
-    return part
 
 
 def luck_margin(variance: int) -> int:
