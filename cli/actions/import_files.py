@@ -120,11 +120,11 @@ def _import(
     items = read(file, setting, lambda done, total: show(f"Checking {name}", done, total))
     items = rounds.sift(KnownRecords(ledger, importer.source).sift(items), table_of(name))
     try:
-        result = importer.run(name, outcome.lines(items), written)
+        result = importer.run(name, outcome.lines(items), written, outcome.reading)
     except Unreadable as fault:
         return outcome.stopped(fault)
     follower.finish()
-    passed = not result.refused or (importer.quarantine and not result.is_rejected)
+    passed = not result.is_rejected and (importer.quarantine or not result.refused)
     outcome.finish(result, written=passed and not dry_run, failed=not (passed and result.complete))
     if passed and result.complete:
         for line, event in result.doubtful:

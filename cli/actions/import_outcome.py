@@ -8,8 +8,8 @@ from typing import Any, Self
 from cli.readers import Unreadable
 from cli.readers.formats.source import name_as_text
 from cli.readers.questions import Question, no_column_for, questions_in, values_in
-from cli.readers.remarks import Caution, Choices, Fact, Remark, Skipped
-from ledger.importing.importer import Imported, Refused
+from cli.readers.remarks import Caution, Choices, Fact, OpenQuestion, Remark, Skipped
+from ledger.importing.importer import Imported, Reading, Refused
 from ledger.importing.line import Line
 from ledger.messages import ByInterface, Message
 from projections.descriptions.sentences import some
@@ -77,6 +77,7 @@ class ImportOutcome:
     choices: dict[str, list[str]] = field(default_factory=dict)
     skipped: Counter[str] = field(default_factory=Counter)
     cautions: dict[str, FileWarning] = field(default_factory=dict)
+    open_questions: list[OpenQuestion] = field(default_factory=list)
     known: int = 0
     """The rows that were known again before they reached the importer."""
     proposals: list[int] = field(default_factory=list)
@@ -93,6 +94,8 @@ class ImportOutcome:
         for item in items:
             if isinstance(item, Line):
                 yield item
+            elif isinstance(item, OpenQuestion):
+                self.open_questions.append(item)
             elif isinstance(item, Caution):
                 self.warn(item)
             elif isinstance(item, Fact):
@@ -103,6 +106,10 @@ class ImportOutcome:
                 self.skipped[item.why] += 1
             else:
                 self.known += 1
+
+    def reading(self) -> Reading:
+        sha256, has_questions = str(self.how.get("sha256", "")), bool(self.open_questions)
+        return Reading(sha256, self.skipped.total(), self.known, (), has_questions)
 
     def warn(self, caution: Caution) -> None:
         line, code, text, apart, sheet, at_fault = caution
@@ -122,7 +129,6 @@ class ImportOutcome:
     def finish(self, result: Imported, *, written: bool, failed: bool) -> None:
         """Take the result, and warn of the file as a whole, as of columns that seem swapped."""
         self.result, self.written, self.failed = result, written, failed
-        result.duplicates += self.known
         self._blame_encoding()
         rows = result.accepted + result.duplicates + len(result.refused) + len(result.to_propose)
         if not rows:
@@ -269,6 +275,6 @@ def _details(how: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             continue
         if isinstance(value, dict):
             value = [key if key == text else f"{key}={text}" for key, text in value.items()]
-        if name not in _PHRASES and value:
+        if name not in (*_PHRASES, "sha256") and value:
             text = ", ".join(value) if isinstance(value, list) else str(value)
             yield name.replace("rows_", "").replace("_", " "), _WORDS.get(text, text)

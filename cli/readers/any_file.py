@@ -35,6 +35,7 @@ def read(file: str, setting: Setting, progress: Progress = lambda done, total: N
     name = name_as_text(file)
     judge, shape = partial(vocabulary.judge, setting), vocabulary.shape(setting)
     with opened(file, progress) as source:
+        yield Fact("sha256", source.sha256())
         content = yield from contents(source, setting.options, judge, shape)
         if isinstance(content, Json) and _is_log(content, setting):
             yield Fact("kind", "log")

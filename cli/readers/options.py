@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import msgspec
 
+from cli.readers.remarks import row_name
 from cli.readers.zones import zone_named
 from ledger import Ledger
 from ledger.errors import BadRecord
@@ -46,6 +47,17 @@ class Options(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     ignore: list[str] = []
     columns: dict[str, str] = {}
     rules: dict[str, str | int] = {}
+    keep_row: list[str] = []
+    skip_row: list[str] = []
+
+    def row_answer(self, sheet: str, line: int) -> Literal["keep", "skip"] | None:
+        """What the user has said of a row that is in question. `all` stands for every such row."""
+        for name in (row_name(sheet, line), "all"):
+            if name in self.skip_row:
+                return "skip"
+            if name in self.keep_row:
+                return "keep"
+        return None
 
 
 class Setting(NamedTuple):

@@ -18,6 +18,43 @@ class Caution(NamedTuple):
     """The field or option that it is about, if it is one."""
 
 
+class Answer(NamedTuple):
+    """One way to settle a question: an option, its value, and what that means in plain words."""
+
+    option: str
+    value: str
+    meaning: Message
+
+
+class OpenQuestion(NamedTuple):
+    """Something that the reader would have to guess. A file that has one writes nothing."""
+
+    line: int
+    code: str
+    text: Message
+    answers: tuple[Answer, ...]
+    """The likely one first. There are none if only a change to the file or the ledger can help."""
+    samples: tuple[str, ...] = ()
+    """Some of the cells in question, as they are written."""
+    column: str | None = None
+    sheet: str = ""
+
+
+def about_row(
+    line: int, sheet: str, code: str, text: Message, *, keep: Message, skip: Message, likely: str
+) -> OpenQuestion:
+    """Whether to record a row. `keep` and `skip` say what each answer means for this one."""
+    row = row_name(sheet, line)
+    answers = Answer("keep_row", row, keep), Answer("skip_row", row, skip)
+    return OpenQuestion(
+        line, code, text, answers if likely == "keep" else answers[::-1], sheet=sheet
+    )
+
+
+def row_name(sheet: str, line: int) -> str:
+    return f"{sheet}!{line}" if sheet else str(line)
+
+
 class Skipped(NamedTuple):
     """A row that is no record, such as a total."""
 
@@ -42,4 +79,4 @@ class Choices(NamedTuple):
     values: list[str]
 
 
-Remark = Caution | Skipped | Known | Fact | Choices
+Remark = OpenQuestion | Caution | Skipped | Known | Fact | Choices

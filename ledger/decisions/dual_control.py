@@ -5,11 +5,11 @@ None of this is a rule, so `verify` does not hold older history to it.
 
 from ledger.aggregates.base import count_people
 from ledger.decisions.access import access_of
-from ledger.decisions.handlers import decide
+from ledger.decisions.handlers import decide_own
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
 from ledger.events import Event, access, compliance, streams
-from ledger.events.base import OWN_SOURCE, record_key
+from ledger.events.base import OWN_SOURCE
 from ledger.events.fields import signed_of
 from ledger.messages import Joined
 from ledger.records.commands import Command, own_command
@@ -22,7 +22,7 @@ def start_if_due(work: UnitOfWork) -> bool:
     at, day = work.calendar.resolve(work.recorded_at)
     name = f"controls.set/{work.position + 1}"
     command = own_command(access.ControlsSet("on"), name, at, day, "", OWN_SOURCE)
-    work.known[record_key(OWN_SOURCE, name)] = decide(work, command)
+    decide_own(work, command)
     return True
 
 

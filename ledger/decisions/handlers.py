@@ -14,6 +14,7 @@ from ledger.decisions import (
     compliance,
     credit,
     holds,
+    imports,
     office,
     placed_play,
     play,
@@ -23,6 +24,7 @@ from ledger.decisions import (
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
 from ledger.events import Event
+from ledger.events.base import record_key
 from ledger.records.base import TableRecord
 from ledger.records.commands import Command, Deal, Proposal
 
@@ -82,6 +84,8 @@ HANDLERS: dict[type[Proposal], Callable[[UnitOfWork, Any], object]] = {
     events.office.ExceptionExplained: office.explain,
     events.office.RecordQuarantined: office.quarantine,
     events.office.RequestsRefused: office.count_refusals,
+    events.imports.FileImported: imports.note_import,
+    events.imports.AnswersGiven: imports.note_answers,
     events.compliance.PatronLinked: compliance.link_patron,
     events.compliance.ThresholdsSet: compliance.set_thresholds,
     events.compliance.FilerSet: compliance.set_filer,
@@ -155,6 +159,12 @@ def decide(work: UnitOfWork, command: Command[Proposal], as_if_signed: bool = Fa
     if len(pending) > start + 1 or command.proof:
         pending[start] = replace(pending[start], events=len(pending) - start, proof=command.proof)
     return pending[start]
+
+
+def decide_own(work: UnitOfWork, command: Command[Proposal]) -> Event:
+    """Decide a command that the ledger issues itself, under an id that must be new."""
+    first = work.known[record_key(command.source, command.record)] = decide(work, command)
+    return first
 
 
 def _never_sent(work: UnitOfWork, command: Command[Event]) -> None:

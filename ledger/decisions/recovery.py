@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from ledger.aggregates.opening import Opening
 from ledger.aggregates.shoe import Shoe
-from ledger.decisions.handlers import decide
+from ledger.decisions.handlers import decide_own
 from ledger.decisions.holds import bet_concerned, round_named_by
 from ledger.decisions.openings import latest_opening, opening_at, opening_before, shoe_holder
 from ledger.decisions.placed_play import closers_gap
@@ -25,7 +25,7 @@ from ledger.decisions.placement import (
 )
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.events import Event, play, streams, tables
-from ledger.events.base import OWN_SOURCE, Placement, record_key
+from ledger.events.base import Placement
 from ledger.parsing.legible import Legible
 from ledger.records.commands import Command, Deal, Proposal, own_command
 from ledger.values.days import elapsed
@@ -98,8 +98,7 @@ def issue(
     """Decide one of the ledger's own records, at the table and time of its cause."""
     name = f"{values.type.rpartition('.')[0]}/{work.position + 1}"
     command = own_command(values, name, cause.at, cause.day, cause.table, cause.sender)
-    event = work.known[record_key(OWN_SOURCE, name)] = decide(work, replace(command, placed=placed))
-    return event
+    return decide_own(work, replace(command, placed=placed))
 
 
 def _in_a_round(work: UnitOfWork, command: Command[Proposal]) -> Placed:

@@ -13,6 +13,7 @@ MISDRAWS, TOKENS = "misdraw/", "token/"
 SETTINGS = "setting/"
 REGISTER, TOLERANCES, CLOSINGS = "setting/tables", "setting/tolerances", "setting/closings"
 CHART, EXPORTS = "chart", "exports"
+IMPORTS = "import/"
 
 # The longest name that is stored whole, and how much is kept of a longer one.
 LONGEST, KEPT = 1600, 1000
@@ -95,6 +96,14 @@ def act(position: int) -> str:
 
 def proposal(position: int) -> str:
     return PROPOSALS + ordinal(position)
+
+
+def imported(number: int) -> str:
+    return IMPORTS + ordinal(number)
+
+
+def layout(hash: str) -> str:
+    return name("layout", hash)
 
 
 def token(sha256: str) -> str:

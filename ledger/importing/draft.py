@@ -46,7 +46,6 @@ class _Kept(NamedTuple):
     text: Span
     offsets: Span
     """Where each event starts in the text, and where the last ends: one can be read alone."""
-    lines: Span
 
 
 class Draft(Log):
@@ -59,8 +58,6 @@ class Draft(Log):
         self.base = base.until(tree.size)
         self.start = self._last = tree.size
         self.tree = tree.copy()
-        # For the batch in the making: the position that each line of the file led up to.
-        self.lines: list[tuple[int, int]] = []
         self._pool = pool
         self._file = TemporaryFile()  # noqa: SIM115
         self._firsts: list[int] = []
@@ -121,22 +118,14 @@ class Draft(Log):
                 self._write(batch._replace(text=b"")),
                 self._write_bytes(batch.text),
                 self._write_bytes(offsets.tobytes()),
-                self._write(self.lines),
             )
         )
-        self.lines = []
 
     def batches(self, after: int = 0) -> Iterator[tuple[EventBatch, Seal]]:
         """The batches that start after a position."""
         self._finish_sealing()
         for number in range(bisect_right(self._firsts, after), len(self._seals)):
             yield self._batch(number), self._read(self._seals[number], Seal)
-
-    def line_of(self, position: int) -> int:
-        """The number of the file's line that gave the event at a position, or 0."""
-        span = self._batches[bisect_right(self._firsts, position) - 1].lines
-        lines = self._read(span, list[tuple[int, int]])
-        return next((line for reached, line in lines if reached >= position), 0)
 
     def select_streams(self, streams: Sequence[str]) -> list[LogRow]:
         stored = self.db.among("SELECT stream, positions FROM streams WHERE stream", streams)

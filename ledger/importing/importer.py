@@ -1,6 +1,7 @@
 """Imports one file: decides all of it in a draft, and only then commits it, batch by batch."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from operator import attrgetter
 from typing import NamedTuple, Self, cast
@@ -12,15 +13,18 @@ from ledger.admin.second_person import SecondPerson
 from ledger.aggregates.act import sender_of
 from ledger.api import Ledger
 from ledger.decisions.admission import admit, admit_or_hold
+from ledger.decisions.handlers import decide_own
+from ledger.decisions.imports import Part, of_import
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import Cause, Code, Refusal
 from ledger.events import Event, decode, encode_lines
 from ledger.events.amendments import time_ahead
-from ledger.events.base import OWN_SOURCE, hold_key, record_key
+from ledger.events.base import OWN_SOURCE, Ref, hold_key, record_key
 from ledger.events.cash import Sum
 from ledger.events.compliance import FilerSet
 from ledger.events.fields import patron_of
 from ledger.events.holds import RecordHeld
+from ledger.events.imports import AnswersGiven, FileImported, ProposedRow, each_row
 from ledger.events.office import DayClosed, ExceptionExplained, RecordQuarantined
 from ledger.importing import changes
 from ledger.importing.draft import Draft
@@ -29,7 +33,7 @@ from ledger.importing.parsing import LineParser
 from ledger.importing.quarantine import Quarantine, admit_again
 from ledger.importing.two_people import CanBeProposed, require_one_is_enough
 from ledger.messages import Message
-from ledger.records.commands import Command, Proposal, command_of, held_command
+from ledger.records.commands import Command, Proposal, command_of, held_command, stated
 from ledger.runtime.batches import batches
 from ledger.runtime.processes import Pool
 from ledger.store.application import LedgerApplication
@@ -83,6 +87,18 @@ class Drafted(NamedTuple):
 Vetting = Callable[[Drafted], Iterable[tuple[Event, Refusal]]]
 
 
+class Reading(NamedTuple):
+    """What a file's reader has found so far, beside its lines."""
+
+    sha256: str = ""
+    skipped: int = 0
+    known: int = 0
+    """The rows that it left out, since the ledger has them under other ids."""
+    answers: Sequence[AnswersGiven] = ()
+    has_questions: bool = False
+    """Whether it has an open question. Nothing is then written."""
+
+
 class Imported(Struct):
     """The result of importing one file."""
 
@@ -97,11 +113,13 @@ class Imported(Struct):
     to_propose: list[tuple[int, Command[Proposal]]] = []
     """With their lines: a user's paperwork that was left out, because it takes a second person."""
     is_rejected: bool = False
-    """Whether nothing was written even with `quarantine`, because of what `vet` found."""
+    """Whether nothing was written even with `quarantine`, for a question or what `vet` found."""
     days: set[str | None] = set()
     """The gaming days of the new play and money."""
     patrons: dict[str, int] = {}
     """The patrons that new records name, each with the first such line."""
+    number: int = 0
+    """The import's id, if anything was written."""
 
 
 class Importer:
@@ -123,6 +141,8 @@ class Importer:
         self.pool = pool
         self.vet = vet
         self._start = 0
+        self._counted = 0, 0
+        self._proposed: list[ProposedRow] = []
         self._second: SecondPerson | None = None
         self._to_vet: dict[int, tuple[int, Event]] = {}
         # A dry run commits to a draft of its own, so that each file sees the ones before.
@@ -146,6 +166,7 @@ class Importer:
         file: str,
         lines: Iterable[Line],
         written: Callable[[int, int], object] = lambda done, total: None,
+        reading: Callable[[], Reading] = Reading,
     ) -> Imported:
         """Import a file's lines. `written` is told the events committed so far, and in all."""
         if self._rehearsal:
@@ -160,26 +181,42 @@ class Importer:
         if self.sender.startswith(sender_of("")) and second.may_be_needed:
             self._second = second
         try:
-            self._check(file, lines, draft, result)
-            if self.quarantine or not result.refused:
+            self._check(file, lines, draft, result, reading)
+            result.duplicates += reading().known
+            result.is_rejected, is_committed = reading().has_questions, False
+            if not result.is_rejected and (self.quarantine or not result.refused):
                 self._vet(file, draft, result)
-                if not result.is_rejected:
-                    for batch in self._commit(file, draft, result):
-                        done = batch.first + len(batch.streams) - 1
-                        written(done - draft.start, draft.tree.size - draft.start)
+                is_committed = not result.is_rejected
+            if is_committed:
+                for batch in self._commit(file, draft, result):
+                    done = batch.first + len(batch.streams) - 1
+                    written(done - draft.start, draft.tree.size - draft.start)
         finally:
             draft.close()
         result.position = self.ledger.position
+        if self.is_dry_run or not is_committed:
+            result.number = 0
         return result
 
-    def _check(self, file: str, lines: Iterable[Line], draft: Draft, result: Imported) -> None:
+    def _check(
+        self,
+        file: str,
+        lines: Iterable[Line],
+        draft: Draft,
+        result: Imported,
+        reading: Callable[[], Reading],
+    ) -> None:
         """Decide every line, and put the events in the draft."""
         work = UnitOfWork(LedgerApplication(log=draft), self.ledger.currency)
         work.position = self._start = draft.start
         quarantine = Quarantine(work, self.ledger.calendar, file, self.source, self.sender)
         parser = LineParser(self.ledger.created, self.source, self.sender)
+        part, self._counted, self._proposed = Part(work), (0, 0), []
         for batch, all_keys, parsed in parser.batches(lines, _RECORDS_A_BATCH, self.pool):
-            work.recorded_at = self.ledger.writer.recording_time()
+            if part.has_records:
+                self._end_part(work, part, FileImported(file, reading().sha256, 0), result)
+            _move_to_draft(work, draft)
+            part, work.recorded_at = Part(work), self.ledger.writer.recording_time()
             work.look_up_keys(all_keys)
             keys = iter(all_keys)
             if self.quarantine:
@@ -207,7 +244,7 @@ class Importer:
                     else:
                         result.duplicates += 1
                 except CanBeProposed:
-                    result.to_propose.append((line.number, cast(Command[Proposal], command)))
+                    self._propose(result, line, cast(Command[Proposal], command))
                 except Refusal as raised:
                     if refusal := self._explained(work, line, command, raised):
                         result.refused.append(Refused.of(file, line.number, refusal))
@@ -215,9 +252,45 @@ class Importer:
                             quarantine.keep(line, command, raised)
                     else:
                         result.duplicates += 1
-                draft.lines.append((work.position, line.number))
-            _move_to_draft(work, draft)
-            draft.lines.clear()
+                part.came_from(line.sheet, line.number)
+        if part.has_records or result.number or self._proposed:
+            self._end_file(work, part, file, reading(), result)
+        _move_to_draft(work, draft)
+
+    def _propose(self, result: Imported, line: Line, command: Command[Proposal]) -> None:
+        result.to_propose.append((line.number, command))
+        of = Ref(command.record, command.source)
+        self._proposed.append(ProposedRow(of, command.fingerprint, line.number, line.sheet))
+
+    def _end_file(
+        self, work: UnitOfWork, part: Part, file: str, reading: Reading, result: Imported
+    ) -> None:
+        for answers in reading.answers:
+            decide_own(work, of_import(work, answers, self.sender))
+        part.came_from("", 0)
+        last = FileImported(
+            *(file, reading.sha256, 0),
+            is_last=True,
+            duplicates=result.duplicates + reading.known,
+            skipped=reading.skipped,
+            proposed=tuple(self._proposed),
+        )
+        self._end_part(work, part, last, result)
+
+    def _end_part(
+        self, work: UnitOfWork, part: Part, values: FileImported, result: Imported
+    ) -> None:
+        (accepted, refused), self._counted = self._counted, (result.accepted, len(result.refused))
+        values = replace(
+            part.ending(values),
+            continues=result.number,
+            quarantine=self.quarantine,
+            accepted=result.accepted - accepted,
+            refused=len(result.refused) - refused,
+        )
+        result.number = cast(
+            FileImported, decide_own(work, of_import(work, values, self.sender))
+        ).number
 
     def _note(self, result: Imported, line: int, event: Event | None) -> None:
         if event is None:
@@ -270,51 +343,82 @@ class Importer:
 
     def _commit(self, file: str, draft: Draft, result: Imported) -> Iterator[EventBatch]:
         """Append the draft to the log. Gives the last batch of each commit, once that is made."""
-        rest = draft.batches()
+        rest, drafted_number, result.number = draft.batches(), result.number, 0
         for group in batches(rest, _BATCHES_A_COMMIT):
             if self._rehearsal:
                 for batch, sealed in group:
                     self._rehearsal.append(batch, sealed=sealed)
             elif not self.ledger.writer.bulk_append_bypassing_save(group):
                 break
+            result.number = drafted_number
             yield group[-1][0]
         else:
             return
         for batch, _ in chain(group, rest):
-            if not self._decide_again(file, batch, result, draft):
+            if not self._decide_again(file, batch, result):
                 return
             yield batch
 
-    def _decide_again(self, file: str, batch: EventBatch, result: Imported, draft: Draft) -> bool:
+    def _decide_again(self, file: str, batch: EventBatch, result: Imported) -> bool:
         """Another writer has appended since the draft was made, so decide after its events."""
-        records = [record for record in _records_in(batch) if _is_of_a_line(record[0])]
-        commands = list(map(_as_sent, records))
+        *drafted, [last] = _records_in(batch)
+        ending = cast(FileImported, last)
+        records = [
+            (record[0], _as_sent(record), row)
+            for record, row in zip(drafted, each_row(ending.rows), strict=True)
+            if _is_of_a_line(record[0])
+        ]
         with self.ledger.writer.appending() as work:
             if self._second:
                 self._second.refresh()
-            for record, command, key in zip(records, commands, work.look_up(commands), strict=True):
-                first, line = record[0], draft.line_of(record[0].position) if self.quarantine else 0
+            keys, part = work.look_up([command for _, command, _ in records]), Part(work)
+            counts = Counter[bool | str]()
+            for (first, command, row), key in zip(records, keys, strict=True):
                 try:
-                    start = len(work.events)
-                    if held := _held_under(work, key):
-                        outcome: bool | Refusal = self._admit_again(work, command, held)
-                    elif self.quarantine:
-                        outcome = admit_or_hold(work, command, key, file, line)
-                    else:
-                        outcome = admit(work, command, key)
-                    if self._second:
-                        require_one_is_enough(self._second, work, start, command)
-                    _count_again(result, first, outcome, file, line)
+                    outcome = self._admit_drafted(work, command, key, file, row.number)
                 except Refusal as refusal:
                     why = Message(
                         "{refusal} (another writer came first; run the import again)",
                         refusal=refusal.text,
                     )
-                    refused = Refused.of(file, draft.line_of(first.position), refusal)
-                    result.refused.append(refused._replace(text=why))
+                    result.refused.append(Refused.of(file, row.number, refusal)._replace(text=why))
                     result.complete = False
-                    return False
-        return True
+                    ending = replace(ending, is_last=False, proposed=())
+                    break
+                finally:
+                    part.came_from(*row)
+                _count_again(result, first, outcome, file, row.number)
+                is_refused = isinstance(outcome, Refusal) or isinstance(first, RecordQuarantined)
+                counts["refused" if is_refused else bool(outcome)] += 1
+            if part.has_records or result.number or ending.proposed:
+                for answers, *_ in drafted if result.complete else ():
+                    if isinstance(answers, AnswersGiven):
+                        decide_own(work, of_import(work, stated(answers), self.sender))
+                part.came_from("", 0)
+                ending = replace(
+                    part.ending(stated(ending)),
+                    continues=result.number,
+                    accepted=counts[True],
+                    refused=counts["refused"],
+                    duplicates=result.duplicates if ending.is_last else 0,
+                )
+                noted = decide_own(work, of_import(work, ending, self.sender))
+                result.number = cast(FileImported, noted).number
+        return result.complete
+
+    def _admit_drafted(
+        self, work: UnitOfWork, command: Command[Proposal], key: bytes, file: str, line: int
+    ) -> bool | Refusal:
+        start = len(work.events)
+        if held := _held_under(work, key):
+            outcome: bool | Refusal = self._admit_again(work, command, held)
+        elif self.quarantine:
+            outcome = admit_or_hold(work, command, key, file, line)
+        else:
+            outcome = admit(work, command, key)
+        if self._second:
+            require_one_is_enough(self._second, work, start, command)
+        return outcome
 
 
 def _held_under(work: UnitOfWork, key: bytes) -> RecordHeld | None:

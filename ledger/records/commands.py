@@ -54,6 +54,7 @@ class Deal(Struct, frozen=True, tag_field="type", tag="deal", omit_defaults=True
 
 
 Proposal = Event | Deal
+P = TypeVar("P", bound=Proposal)
 P_co = TypeVar("P_co", bound=Proposal, covariant=True)
 AnyProposal: Any = Union[(*CATALOGUE.values(), Deal)]
 
@@ -83,10 +84,10 @@ def fingerprint(proposal: Proposal, at: str | None, by: str | None, table: str) 
     It is stored, so a later release must compute the same for the same record. Fields at their
     defaults are left out, and so are the pay tables of side bets added after format 1.
     """
-    stated = replace(proposal, at=at, by=by, table=table)
-    if type(stated) is tables.TableOpened and stated.rules:
-        stated = replace(stated, rules=_stated_rules(stated.rules))
-    return sha256(encode(stated)).hexdigest()[:24]
+    values = replace(proposal, at=at, by=by, table=table)
+    if type(values) is tables.TableOpened and values.rules:
+        values = replace(values, rules=_stated_rules(values.rules))
+    return sha256(encode(values)).hexdigest()[:24]
 
 
 def _stated_rules(rules: Rules) -> dict[str, object]:
@@ -102,8 +103,8 @@ def own_command(
     proposal: Event, record: str, at: str | None, day: str | None, table: str, sender: str
 ) -> Command[Event]:
     """A command that the ledger issues itself, and that no record asked for."""
-    stated = fingerprint(proposal, at, None, table)
-    return Command(proposal, at, day, None, table, record, OWN_SOURCE, sender, stated)
+    hashed = fingerprint(proposal, at, None, table)
+    return Command(proposal, at, day, None, table, record, OWN_SOURCE, sender, hashed)
 
 
 def own_command_now(proposal: Event, calendar: Calendar, sender: str) -> Command[Event]:
@@ -134,10 +135,14 @@ def command_of(record: Sequence[Event]) -> Command[Proposal]:
     )
 
 
-def stated_json(proposal: Proposal) -> str:
+def stated(proposal: P) -> P:
     """A proposal's own values, with no envelope."""
     own = (name for name in proposal.__struct_fields__ if name not in Event.__struct_fields__)
-    return encode(type(proposal)(**{name: getattr(proposal, name) for name in own})).decode()
+    return type(proposal)(**{name: getattr(proposal, name) for name in own})
+
+
+def stated_json(proposal: Proposal) -> str:
+    return encode(stated(proposal)).decode()
 
 
 def held_command(held: RecordHeld) -> Command[Proposal]:

@@ -7,6 +7,8 @@
     future/DAY/STREAM    a stream with a record that is dated ahead, for each day that it concerns
     corrected/STREAM     a stream that holds a correction
     patron/PATRON/DAY/STREAM   a stream in which an event of a day names a patron
+    imported/POSITION    a part of an import, by the position of its first record
+    proposed/RECORD/POSITION   a row that an import proposed, by a hash of its record's id
     source/SOURCE        a sending system
     table/TABLE          a table that a record names
     shoe/STREAM          a shoe's summary
@@ -20,15 +22,18 @@ rows answer for any earlier position, by folding again only the shoes that have 
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
+from hashlib import sha256
 from operator import attrgetter
 
 from ledger.aggregates.base import Aggregate
 from ledger.aggregates.imported_shoe import MOST_ROUNDS
 from ledger.events import Event, streams
 from ledger.events.amendments import RecordCorrected, days_stated, time_ahead
+from ledger.events.base import Ref, record_key
 from ledger.events.cash import BoxCounted
 from ledger.events.compliance import PatronLinked
 from ledger.events.holds import HoldEnded, RecordHeld
+from ledger.events.imports import FileImported
 from ledger.events.money_kinds import is_cash_bet
 from ledger.events.play import BetCancelled, BetPlaced
 from ledger.events.streams import short
@@ -49,7 +54,7 @@ _Envelope = tuple[str, str | None, str | None, str, str, str | None]
 
 _MAY_NEED_KEYS = frozenset(
     {BetCancelled, RecordCorrected, RecordHeld, *HoldEnded.__subclasses__()}
-    | {TableOpened, BoxCounted, PatronLinked}
+    | {TableOpened, BoxCounted, PatronLinked, FileImported}
 )
 
 
@@ -70,6 +75,10 @@ def days_of_shoe(index: View, stream: str) -> set[str]:
 def keys_of(kind: str, name: str) -> str:
     """The start of the keys that list the events of one patron, table or series."""
     return f"{short(streams.name(kind, name))}/"
+
+
+def keys_of_proposed(record: Ref) -> str:
+    return f"proposed/{sha256(record_key(record.source, record.id)).hexdigest()[:32]}/"
 
 
 class Index(Projection):
@@ -163,6 +172,11 @@ class Index(Projection):
             self.changes[f"cash/{streams.ordinal(event.position)}"] = event.position, b""
         if isinstance(event, PatronLinked):
             self._name(event.same_as, event.day, event.stream)
+        elif isinstance(event, FileImported):
+            self.changes[f"imported/{streams.ordinal(event.first)}"] = event.position, b""
+            for row in event.proposed:
+                key = keys_of_proposed(row.of) + streams.ordinal(event.position)
+                self.changes[key] = event.position, b""
         elif isinstance(event, RecordHeld):
             self.changes[streams.name("source", event.of.source)] = 0, b""
         elif isinstance(event, RecordCorrected):

@@ -22,6 +22,7 @@ from ledger.events.compliance import BatchWritten, IdentitiesMatched, Thresholds
 from ledger.events.fields import signed_of
 from ledger.events.floor import TableSet
 from ledger.events.holds import RecordHeld
+from ledger.events.imports import FileImported
 from ledger.events.office import ExceptionExplained, RecordQuarantined, RequestsRefused
 from ledger.events.play import ShoeShuffled
 from ledger.messages import Message, Text
@@ -36,6 +37,8 @@ _WORDS = {
     "ledger.created.1": ("", "The ledger[ of {name}] was created: {timezone}, {currency}"),
     "key.rotated.1": ("", "The signing key was changed to {key}"),
     "key.recovered.1": ("", "The signing key was lost, and replaced by {key}: {reason}"),
+    "file.imported.1": ("", "Import {number} recorded {accepted} row(s) of {file}"),
+    "answers.given.1": ("", "Sheets with these headers are read with {answers}"),
     "staff.changed.1": ("staff", "Staff changed[; dealer {dealer}][; supervisor {supervisor}]"),
     "shoe.changed.1": ("", "The table's live shoe changed[ to {shoe}]"),
     "shoe.added.1": ("", "A shoe that came late was added: {shoe}"),
@@ -208,6 +211,8 @@ def sentence(
         fields["ctrs"] = len(event.ctrs)
     elif isinstance(event, IdentitiesMatched):
         fields |= {"patrons": " and ".join(event.patrons), "numbers": event.numbers_in_words}
+    elif isinstance(event, FileImported):
+        fields = {"number": event.number, "accepted": f"{event.accepted:,}", "file": event.file}
     elif isinstance(event, RecordQuarantined):
         fields["misdraw"] = event.rule and misdraw_in_words(event)
     elif isinstance(event, RecordHeld):

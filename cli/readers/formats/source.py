@@ -8,7 +8,8 @@ import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from io import TextIOWrapper
+from hashlib import file_digest
+from io import BufferedReader, TextIOWrapper
 from pathlib import Path
 from stat import S_ISDIR
 from typing import IO, cast
@@ -108,6 +109,11 @@ class Source:
         stream = self.open()
         while block := stream.read(_BLOCK) + stream.readline(MAX_LINE):
             yield block
+
+    def sha256(self) -> str:
+        """Of the file as it was given, packed or not."""
+        self._stream.seek(0)
+        return file_digest(cast(BufferedReader, self._stream), "sha256").hexdigest()
 
     def tell_progress(self) -> None:
         self._progress(self._stream.tell(), self._size)
