@@ -131,7 +131,7 @@ class ImportOutcome:
         self.result, self.written, self.failed = result, written, failed
         self._blame_encoding()
         rows = result.accepted + result.duplicates + len(result.refused) + len(result.to_propose)
-        if not rows:
+        if not (rows or self.open_questions):
             text = Message("the file has no rows to import; check how it was exported")
             self.warn(Caution(0, "empty", text))
         if result.accepted and result.duplicates:
@@ -202,7 +202,7 @@ class ImportOutcome:
         for refused in every[:most]:
             yield Message(
                 ByInterface("{place}: {code}: {text}", page="{place}: {text}"),
-                place=self._place(refused.line),
+                place=self.place(refused.line),
                 code=refused.code,
                 text=refused.text,
             )
@@ -221,7 +221,7 @@ class ImportOutcome:
         for warning in self.cautions.values():
             yield Message(
                 "{place}: warning: {text}{rows}",
-                place=self._place(warning.line),
+                place=self.place(warning.line),
                 text=warning.text,
                 rows=f" ({warning.count:,} rows)" if warning.count > 1 else "",
             )
@@ -239,11 +239,15 @@ class ImportOutcome:
             counts.append(f"{refused:,} {'quarantined' if self.written else 'refused'}")
         if self.not_proposed:
             counts.append(f"{self.not_proposed:,} refused")
+        if asked := len(self.open_questions):
+            counts.append(f"{asked:,} {'question' if asked == 1 else 'questions'} to answer")
         if not result.complete:
             ending = "Only part was written: run it again."
         else:
             kept = self.written and (result.accepted or refused)
             ending = "Recorded." if kept or self.proposals else "Nothing was written."
+        if result.number:
+            ending += f" This is import {result.number}."
         if self.proposals:
             ending += f" Nothing of proposal {some(self.proposals)} counts until it is approved."
         return f"{self.name}: {', '.join(counts)}. {ending}"
@@ -252,7 +256,7 @@ class ImportOutcome:
         """How the file was read, a label and a text for each line."""
         return _details(self.how)
 
-    def _place(self, line: int) -> str:
+    def place(self, line: int) -> str:
         return f"{self.name}:{line}" if line else self.name
 
 

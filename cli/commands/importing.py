@@ -21,6 +21,7 @@ from cli.commands.common import (
 )
 from cli.commands.output import repeatable_destination
 from cli.commands.progress import import_bar
+from cli.commands.questions import MOST_SHOWN, question_as_json, tell_question
 from cli.options import F, ledger_options
 from cli.readers import Options, options
 from cli.readers.questions import questions_in
@@ -54,6 +55,13 @@ def _reading_options(command: F) -> F:
                 help="Say which column holds a field.",
             ),
             click.option("--ignore", multiple=True, metavar="HEADER", help="Leave a column out."),
+            click.option(
+                "--keep-row",
+                multiple=True,
+                metavar="ROW",
+                help="Record a row that is in question: 12, Slips!12, or all.",
+            ),
+            click.option("--skip-row", multiple=True, metavar="ROW", help="Leave such a row out."),
             click.option("--mapping", type=file, help="Read these options from a TOML file."),
             click.option("--save-mapping", type=file, help="Save these options for next time."),
             _choice(
@@ -237,6 +245,10 @@ def _options(
 def _tell_faults(outcome: ImportOutcome) -> None:
     for message in outcome.refusals():
         say(message.worded(), err=True, fg="red")
+    for question in outcome.open_questions[:MOST_SHOWN]:
+        tell_question(outcome, question)
+    if rest := outcome.open_questions[MOST_SHOWN:]:
+        say(f"{outcome.name}: {len(rest):,} more questions; --format json lists them all", err=True)
     for message in outcome.warnings():
         say(message.worded(), err=True, fg="yellow")
 
@@ -267,6 +279,11 @@ def _as_json(outcomes: list[ImportOutcome], position: int) -> dict[str, object]:
             }
             for outcome in outcomes
             for refused in outcome.result.refused
+        ]
+        + [
+            question_as_json(outcome, question)
+            for outcome in outcomes
+            for question in outcome.open_questions
         ],
         "proposals": [proposal for outcome in outcomes for proposal in outcome.proposals],
         "position": position,
@@ -290,7 +307,9 @@ def _as_json(outcomes: list[ImportOutcome], position: int) -> dict[str, object]:
                 "file": outcome.name,
                 "accepted": outcome.result.accepted,
                 "duplicates": outcome.result.duplicates,
-                "refused": len(outcome.result.refused),
+                "refused": len(outcome.result.refused) + len(outcome.open_questions),
+                "questions": len(outcome.open_questions),
+                "import": outcome.result.number or None,
                 "skipped": outcome.skipped.total(),
                 "written": outcome.written,
                 "read": outcome.how,

@@ -39,6 +39,16 @@ class OpenQuestion(NamedTuple):
     column: str | None = None
     sheet: str = ""
 
+    @property
+    def wording(self) -> Message:
+        """`text`, with its sheet and its samples."""
+        text = self.text
+        if self.sheet:
+            text = Message("sheet {name:quoted}: {text}", name=self.sheet, text=text)
+        if self.samples:
+            text = Message("{text} (it holds {cells:quoted})", text=text, cells=[*self.samples])
+        return text
+
 
 def about_row(
     line: int, sheet: str, code: str, text: Message, *, keep: Message, skip: Message, likely: str
