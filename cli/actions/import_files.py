@@ -5,11 +5,9 @@ from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
 
 from cli.actions.import_outcome import ImportOutcome
-from cli.actions.known_records import KnownRecords
-from cli.actions.known_rounds import KnownRounds
+from cli.actions.known_rows import KnownRows
 from cli.readers import Options, Setting, Unreadable, read
 from cli.readers.formats.source import require_file
-from cli.readers.records.hand_history import table_of
 from cli.readers.remarks import Caution
 from ledger import Ledger, Refusal, Session
 from ledger.errors import BadRecord
@@ -58,12 +56,12 @@ def import_files(
     with (
         Pool(1) as pool,
         Importer(ledger, source, dry_run, quarantine, sender, pool, vet) as importer,
-        closing(KnownRounds(ledger, importer)) as rounds,
+        closing(KnownRows(importer)) as known,
     ):
         follower = Follower(ledger, pool)
         for file in files:
             with progress() as show:
-                outcomes.append(_import(importer, rounds, file, setting, follower, show))
+                outcomes.append(_import(importer, known, file, setting, follower, show))
             if signer and outcomes[-1].written and not outcomes[-1].failed:
                 _propose(signer, outcomes[-1])
             on_file(outcomes[-1])
@@ -103,7 +101,7 @@ def _if_missing(file: str) -> ImportOutcome | None:
 
 def _import(
     importer: Importer,
-    rounds: KnownRounds,
+    known: KnownRows,
     file: str,
     setting: Setting,
     follower: Follower,
@@ -118,7 +116,7 @@ def _import(
             follower.follow(done, total)
 
     items = read(file, setting, lambda done, total: show(f"Checking {name}", done, total))
-    items = rounds.sift(KnownRecords(ledger, importer.source).sift(items), table_of(name))
+    items = known.sift(items, name, setting.options)
     try:
         result = importer.run(name, outcome.lines(items), written, outcome.reading)
     except Unreadable as fault:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from cli.actions.known_papers import known_papers
 from cli.readers.records.lines import SheetLine
-from cli.readers.remarks import Caution, Known, Remark
+from cli.readers.remarks import Caution, Remark
 from ledger import Ledger, Refusal
 from ledger.events import Event
 from ledger.events.base import record_key
@@ -30,7 +30,7 @@ class KnownRecords:
             elif item.is_paper:
                 papers.append(item)
             else:
-                yield from self._if_read_before(item) if item.former else [item]
+                yield item
         yield from known_papers(self._ledger, self._command, papers) if papers else ()
 
     def _command(self, text: bytes | None) -> Command[Proposal] | None:
@@ -56,23 +56,3 @@ class KnownRecords:
                 position=earlier.position,
             )
             yield Caution(line.number, "cancelled-since", text, apart=True, sheet=line.sheet)
-
-    def _if_read_before(self, line: SheetLine) -> Iterator[Line | Remark]:
-        """A row that format 1 recorded is a duplicate, though it misread the row."""
-        former, command = self._command(line.former), self._command(line.json)
-        earlier = self._earlier(former)
-        if not (former and command and earlier and earlier.fingerprint == former.fingerprint):
-            yield line
-            return
-        yield Known()
-        (old, is_void), ledger = self._standing(earlier), self._ledger
-        differences = changes.in_words(
-            changes.stated(command), old, ledger.currency, ledger.calendar
-        )
-        if differences and not is_void:
-            text = Message(
-                "an earlier release misread record {record}: {differences}; <act correct> it",
-                record=earlier.record,
-                differences=differences,
-            )
-            yield Caution(line.number, "misread-before", text, apart=True)

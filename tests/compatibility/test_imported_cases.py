@@ -19,8 +19,6 @@ CASES = BUNDLE.parents[1] / "cases"
         ("newest-first-1.csv", 0, {"no-time"}),
         ("lost-field.json", 0, {"held-without"}),
         ("cancelled.csv", 0, {"cancelled", "cancelled-since"}),
-        ("denominations.csv", 0, {"misread-before"}),
-        ("sheet-id.xlsx", 0, {"misread-before"}),
         # Format 1 kept its rounds, and dropped its three bets.
         ("bets-dropped.csv", 3, set()),
     ],
@@ -35,3 +33,11 @@ def test_only_what_format_1_lacks_is_recorded(pitledger, name, new, warned):
     done = pitledger("import", CASES / name, "--source", name, "--format=json").json()
     assert (done["accepted"], {one["code"] for one in done["warnings"]}) == (new, warned)
     assert rounds() == before > 0
+
+
+@pytest.mark.parametrize("name", ["denominations.csv", "sheet-id.xlsx"])
+def test_a_row_that_format_1_misread_is_refused_as_changed(pitledger, name):
+    pitledger("restore", BUNDLE, "--public-key", BUNDLE / "public.key")
+    pitledger("key", "recover", "--reason", "the fixture keeps no signing key")
+    done = pitledger("import", CASES / name, "--source", name, "--format=json", status=1).json()
+    assert (done["accepted"], {one["code"] for one in done["refused"]}) == (0, {"id-reused"})

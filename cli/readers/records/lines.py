@@ -18,8 +18,6 @@ class HistoryLine(Line, kw_only=True):
 class SheetLine(Line, kw_only=True):
     """A record from a spreadsheet."""
 
-    former: bytes | None = None
-    """The record as format 1 read it, if that differs."""
     is_void: bool = False
     """The sheet says that it is void, so it is not to be recorded."""
     is_paper: bool = False

@@ -20,7 +20,6 @@ from cli.readers.formats.cells import (
     Fields,
     FileRow,
     FileSheet,
-    Formatted,
     encode,
     is_nothing,
     key,
@@ -33,7 +32,7 @@ from cli.readers.remarks import Caution, Fact, Remark, Skipped
 from cli.readers.spellings import meanings, section
 from cli.readers.values import amounts, cards, words
 from cli.readers.values.denominations import DenominationColumns, larger_reading
-from cli.readers.values.labels import is_total, label, stored_label
+from cli.readers.values.labels import is_total, label
 from cli.readers.values.time_columns import RESTATED, TimeColumns
 from ledger.acting.reading import names_in
 from ledger.errors import BadRecord, Refusal
@@ -45,7 +44,6 @@ from ledger.records.base import TableRules
 
 _exact_json = msgspec.json.Decoder(float_hook=Decimal).decode
 _CLOCK = re.compile(r"[T\s]+\S+[:.]\S.*")
-Labeller = Callable[[Cell, str], str | None]
 
 
 def table_log(sheet: FileSheet, setting: Setting) -> Iterator[Line | Remark]:
@@ -138,12 +136,7 @@ class _TableLog:
         if caution and cells.keys() & {"at", "date"}:
             yield caution
         timed = {"at": at} if cells.keys() & {"at", "date"} or self.has_gaming_date else {}
-        text = encode(self._record(cells, label, self.denominations.holds) | timed)
-        former = None
-        if self.denominations.holds != "pieces" or any(map(_is_restyled, cells.values())):
-            with suppress(Refusal):
-                former = encode(self._record(cells, stored_label, "pieces") | timed)
-        yield SheetLine(row.line, text, former=former if former != text else None, is_void=is_void)
+        yield SheetLine(row.line, encode(self._record(cells) | timed), is_void=is_void)
 
     def legible(self, row: FileRow) -> dict[str, object]:
         """As much as can be read of a refused row's name and place."""
@@ -151,7 +144,7 @@ class _TableLog:
         kinds = self._kinds(cells)
         for field in cells.keys() & {"id", "source", "type", "table", "round", "day", "amount"}:
             with suppress(Refusal):
-                known[field] = self._value(field, cells[field], kinds.get(field, ()), label)
+                known[field] = self._value(field, cells[field], kinds.get(field, ()))
         with suppress(Refusal):
             known["at"] = self.times.read_aside(row.line, cells)
         if known.keys().isdisjoint({"at", "day"}) and (dated := cells.keys() & {"at", "date"}):
@@ -160,7 +153,7 @@ class _TableLog:
                 known["day"] = str(self.times.written(field, _CLOCK.sub("", plain(cells[field]))))
         return known
 
-    def _record(self, cells: Fields, name: Labeller, chips_hold: str) -> dict[str, Any]:
+    def _record(self, cells: Fields) -> dict[str, Any]:
         kinds = self._kinds(cells)
         record: dict[str, Any] = {}
         if self.setting.options.table and "table" in kinds:
@@ -171,7 +164,7 @@ class _TableLog:
                 continue
             if field in SLIP_ROLES and "signed" in kinds:
                 field = f"signed.{field}"
-            value = self._value(field, cell, kinds.get(field, ()), name)
+            value = self._value(field, cell, kinds.get(field, ()))
             group, _, member = field.partition(".")
             if member:
                 _require_parts_alone(group, cells)
@@ -180,7 +173,7 @@ class _TableLog:
                 record[field] = value
         if chips := self._chips(cells):
             _require_parts_alone("chips", cells)
-            record["chips"] = self.denominations.pieces(chips, chips_hold)
+            record["chips"] = self.denominations.pieces(chips, self.denominations.holds)
         return record
 
     def _chips(self, cells: Fields) -> dict[Decimal, Cell]:
@@ -190,7 +183,7 @@ class _TableLog:
         name = record_type(cells.get("type", ""))
         return _with_rules(RECORD_TYPES[name]) if name else {}
 
-    def _value(self, field: str, cell: Cell, kinds: Kinds, name: Labeller) -> object:
+    def _value(self, field: str, cell: Cell, kinds: Kinds) -> object:
         """The cell as its field's type. What will not convert is left for the ledger to refuse."""
         text, types = plain(cell), set(map(type, kinds))
         if field in ("type", "on", "winner"):
@@ -221,12 +214,12 @@ class _TableLog:
             return text if (flag := words.truth(cell)) is None else flag
         for kind in kinds:
             if isinstance(kind, inspect.LiteralType):
-                word = key(stored_label(cell, field) or "")
+                word = key(label(cell, field) or "")
                 choices = {key(str(choice)): choice for choice in kind.values}
                 return choices.get(word) or choices.get(meanings("tenders").get(word, ""), text)
         if types - {inspect.NoneType} == {inspect.IntType}:
             return _whole(cell)
-        return cards.card(cell) if field == "card" else name(cell, field)
+        return cards.card(cell) if field == "card" else label(cell, field)
 
 
 _LISTS: dict[str, Callable[[str], list[str]]] = {
@@ -249,13 +242,6 @@ def _with_rules(kind: type) -> dict[str, Kinds]:
 
 def _is_money(field: str, kinds: Kinds) -> bool:
     return field != "rules.commission" and any(isinstance(k, inspect.DecimalType) for k in kinds)
-
-
-def _is_restyled(cell: Cell) -> bool:
-    """Whether `label` may read a cell otherwise than as it is stored."""
-    if isinstance(cell, Formatted):
-        return bool(cell.digits)
-    return isinstance(cell, str) and cell[0] in "='"
 
 
 def _unknown_column(line: int, header: str) -> Unreadable:

@@ -18,12 +18,6 @@ def label(cell: Cell, name: str) -> str | None:
     """An id as its cell shows it: `12.0` is `12`, and 73 under the format 00000 is `00073`."""
     if isinstance(cell, Formatted) and cell.digits:
         return cell.digits
-    protected = _PROTECTED.fullmatch(text := stored_label(cell, name) or "")
-    return (protected[1] or protected[2] if protected else text) or None
-
-
-def stored_label(cell: Cell, name: str) -> str | None:
-    """An id as its cell stores it, which is how format 1 read it."""
     if is_nothing(cell):
         return None
     if isinstance(cell, list | dict):
@@ -45,7 +39,9 @@ def stored_label(cell: Cell, name: str) -> str | None:
             name=name,
             cell=text,
         )
-    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
+    if protected := _PROTECTED.fullmatch(text):
+        return protected[1] or protected[2]
+    return (text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text) or None
 
 
 def is_total(row: FileRow) -> bool:
