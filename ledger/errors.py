@@ -59,6 +59,7 @@ BadRecordCause = Literal[
     "conflicting-values",
     "already-exists",
     "not-amendable",
+    "in-the-way",
     "not-baccarat",
     "not-settled",
     "wager-not-offered",

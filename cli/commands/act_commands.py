@@ -17,7 +17,7 @@ from cli.commands.common import (
     listed,
     password,
 )
-from cli.commands.outcome import confirm, tell, tell_preview
+from cli.commands.outcome import confirm, show_and_confirm, tell, tell_preview
 from cli.options import F, ledger_options
 from ledger import Outcome, Refusal
 from ledger.acting import pipeline
@@ -120,6 +120,8 @@ def run_act(kind: type[Declared], given: dict[str, Any]) -> Outcome | None:
         if given.get("dry_run"):
             tell_preview(pipeline.preview(desk, prepared), given["form"])
             return None
+        if kind.command_line().shows_effect:
+            show_and_confirm(pipeline.preview(desk, prepared), given["yes"])
         confirm(lambda: pipeline.check(desk, prepared), given.get("yes", False))
         return pipeline.perform(desk, prepared)
 

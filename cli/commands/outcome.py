@@ -1,5 +1,6 @@
 """Asks before a doubtful act, and tells what came of it, or what would."""
 
+import sys
 from collections.abc import Callable
 from decimal import Decimal
 
@@ -18,15 +19,15 @@ def confirm(check: Callable[[], list[Message]], yes: bool) -> None:
     for caution in (cautions := check()):
         say(f"  {caution}", err=True)
     if cautions and not yes:
-        if not _confirmed():
+        if not _confirmed("Sign all the same?"):
             fail("nothing was signed; answer what is listed first, or add --yes", 1)
         if check() != cautions:
             fail("the day changed while you were reading, so nothing was signed; run it again", 1)
 
 
-def _confirmed() -> bool:
+def _confirmed(question: str) -> bool:
     try:
-        return click.confirm("Sign all the same?", err=True)
+        return click.confirm(question, err=True)
     except click.Abort:
         return False
 
@@ -60,12 +61,28 @@ def tell(outcome: Outcome, form: str, done: str | None = None) -> None:
 
 
 def tell_preview(preview: Preview, form: str) -> None:
-    effect, cautions = preview.effect, preview.cautions
     if form == "json":
         say_json(preview.published())
         return
-    say(f"Dry run: {effect.what}.")
+    say(f"Dry run: {preview.effect.what}.")
+    for line in _effect_in_words(preview):
+        say(f"  {line}")
+    say("Nothing was recorded.")
+
+
+def show_and_confirm(preview: Preview, yes: bool) -> None:
+    """Print an act's effect on standard error. At a terminal, the user can then stop it."""
+    say(f"{preview.effect.what}.", err=True)
+    for line in _effect_in_words(preview._replace(cautions=[])):
+        say(f"  {line}", err=True)
+    if sys.stdin.isatty() and not (yes or preview.cautions or _confirmed("Sign it?")):
+        fail("nothing was signed", 1)
+
+
+def _effect_in_words(preview: Preview) -> list[str]:
+    effect, cautions = preview.effect, preview.cautions
     lines = [f"That record: {effect.amends}"] if effect.amends else []
+    lines += effect.notes
     lines += [
         f"{one.day} {one.table}: win {_moved(one.win_before, one.win_after)}; "
         f"drop {_moved(one.drop_before, one.drop_after)}; "
@@ -90,9 +107,7 @@ def tell_preview(preview: Preview, form: str) -> None:
             f"{readable(row['cash_in'])}, out {readable(row['cash_out'])}"
             for row in ctrs
         ]
-    for line in (*lines, *(f"Note: {caution}" for caution in cautions)):
-        say(f"  {line}")
-    say("Nothing was recorded.")
+    return [*lines, *(f"Note: {caution}" for caution in cautions)]
 
 
 def _moved(*amounts: Decimal | None) -> str:

@@ -11,7 +11,7 @@ from ledger.admin.credentials import current_access
 from ledger.admin.second_person import entries_of, require_independent
 from ledger.admin.users import Users
 from ledger.aggregates.access import Access
-from ledger.aggregates.act import act_in, amending
+from ledger.aggregates.act import act_in, amending, waiting_in
 from ledger.aggregates.amounts import require_correctable
 from ledger.aggregates.office import Links, not_void, standing_filings
 from ledger.aggregates.settings import Exports, Register
@@ -19,7 +19,9 @@ from ledger.errors import Refusal
 from ledger.events import Event, cash, compliance, play, streams
 from ledger.events.amendments import RecordCorrected
 from ledger.events.base import Ref, hold_key, record_key
+from ledger.events.imports import FileImported
 from ledger.messages import PLAIN, Message, Wording
+from ledger.store.imports import imports_since
 
 if TYPE_CHECKING:
     from ledger.acting.actors import Actor
@@ -112,6 +114,14 @@ class Desk:
             return None
         id, source = str(values["id"]), values.get("source", "")
         return signed_before(self.ledger, source, id) or self.record({"id": id, "source": source})
+
+    def imports_since(self, voided: int) -> list[FileImported]:
+        return imports_since(self.ledger.reader, voided)
+
+    def proposals(self) -> list[tuple[int, Event]]:
+        """The position and the act of each that waits."""
+        waiting = waiting_in(self.ledger.reader.under(streams.PROPOSALS))
+        return [(proposal.position, act_in(proposal.content)) for proposal in waiting]
 
     def proposals_about(self, record: Ref) -> list[tuple[int, Event]]:
         """Each amendment of a record that waits, with its proposal's position."""

@@ -52,6 +52,8 @@ class CommandLine(NamedTuple):
     """What its help says after the act's `about`."""
     wrong_usage: tuple[Cause, ...] = ()
     """The causes of a refusal for which it exits with 2."""
+    shows_effect: bool = False
+    """Whether it prints its preview first and, at a terminal, asks whether to go on."""
 
 
 class Page(NamedTuple):

@@ -187,7 +187,11 @@ class SecondPerson:
         if day < self._read_from:
             self._by_table, self._read_from = {}, day
             self._read_to = min(_position_before(self._ledger, day), self._end)
-        for event in chain.from_iterable(self._reader.pages(self._read_to, self._end, play=False)):
+        pages, gone = (
+            self._reader.pages(self._read_to, self._end, play=False),
+            self._reader.taken_back(),
+        )
+        for event in (e for e in chain.from_iterable(pages) if e.position not in gone):
             moved_to = event.to_table if isinstance(event, RecordCorrected) else None
             for table in {event.table, moved_to or event.table}:
                 self._by_table.setdefault(table, []).append(event)

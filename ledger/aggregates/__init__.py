@@ -10,6 +10,7 @@ from ledger.aggregates.marker import Marker
 from ledger.aggregates.office import Alias, Property, ThresholdSettings
 from ledger.aggregates.opening import MovedOpenings, Opening
 from ledger.aggregates.shoe import Shoe
+from ledger.aggregates.taken_back import TakenBack
 from ledger.events import streams
 
 # The aggregate for each first part of a stream's name.
@@ -29,6 +30,7 @@ _KINDS: dict[str, type[Aggregate]] = {
     "proposal": Act,
     streams.ACCESS: Access,
     streams.PROPERTY: Property,
+    streams.TAKEN_BACK: TakenBack,
 }
 
 

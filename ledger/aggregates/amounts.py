@@ -190,7 +190,7 @@ class Slip(Amounts):
         slip = command.proposal
         if isinstance(slip, cash.SlipSpoiled):
             require_signers(slip.signed)
-        if self.version:
+        if not self.is_blank:
             series = Message(" of series {series}", series=slip.series) if slip.series else ""
             raise Refusal(
                 "slip-reused",

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ledger.errors import BadRecord, Damaged, OutsideAppend, Refusal
 from ledger.events import Event
 from ledger.events.base import Signed
+from ledger.events.taking_back import standing
 from ledger.messages import ByInterface
 from ledger.records.commands import Command, Proposal
 from ledger.values.money import Currency
@@ -58,6 +59,12 @@ class Aggregate:
     def __init__(self, stream: str) -> None:
         self.id = stream
         self.version = 0
+        self._blank_at = 0
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether its stream has no event, or only those that were taken back."""
+        return self.version == self._blank_at
 
     @property
     def is_active(self) -> bool:
@@ -75,6 +82,14 @@ class Aggregate:
                 self.apply(event)
         except (LookupError, Refusal):
             raise Damaged(f"the events of stream {self.id} do not fit together") from None
+        return self
+
+    def load(self, stream: list[Event]) -> Self:
+        """Give a new aggregate all of its stream, as that is stored."""
+        self.replay(counting := standing(stream))
+        if stream:
+            self.version = stream[-1].version
+            self._blank_at = 0 if counting else self.version
         return self
 
     def record(self, values: E) -> E:

@@ -57,8 +57,8 @@ class ImportedShoe(Shoe):
         cards = self._check_cards(
             row.player, row.banker, row.winner, [row.on or ""], returned=again
         )
-        number = joined.number if joined else len(self.rounds) + 1
-        rules_unchanged = joined or (self.version and row.rules == self.context.rules)
+        number = joined.number if joined else self._next_number()
+        rules_unchanged = joined or (self.rounds and row.rules == self.context.rules)
         if joined:
             self.pending.day = joined.context.day
         self.record(replace(row, round=number, rules=None if rules_unchanged else row.rules))
@@ -73,6 +73,9 @@ class ImportedShoe(Shoe):
             self._record_payout(
                 play.PayoutStated(Ref(command.record, command.source), row.net), placed
             )
+
+    def _next_number(self) -> int:
+        return self.round.number + 1 if self.round else 1
 
     def round_joined_by(self, command: Command[play.HandImported]) -> Round | None:
         """The earlier round with the same cards that a bet names, by `joins` or by its label."""

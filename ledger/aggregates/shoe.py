@@ -29,7 +29,7 @@ from ledger.records.commands import Command, Deal, Proposal
 class Shoe(Settlement):
     def shuffle(self, command: Command[play.ShoeShuffled]) -> None:
         shuffle = command.proposal
-        if self.version and not (command.placed and self.lacks_shuffle):
+        if not self.is_blank and not (command.placed and self.lacks_shuffle):
             raise Refusal(
                 "shoe-reused",
                 "table {table} already had a shoe {shoe} on {day}",

@@ -152,7 +152,7 @@ class ShoeState(Aggregate):
         self.clock_doubted = self.clock_doubted or event
 
     def _imported(self, event: play.HandImported) -> None:
-        if event.version == 1:
+        if not self.rounds:
             self.first, self.label, self.decks = event, event.shoe, event.decks
         if event.rules or event.day != self.context.day:
             self.context = replace(

@@ -7,12 +7,15 @@ from ledger.aggregates.access import Access
 from ledger.aggregates.act import Act
 from ledger.aggregates.base import Aggregate
 from ledger.aggregates.office import Property
+from ledger.decisions.imports import parts_of
+from ledger.decisions.restoring import as_restored
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
 from ledger.events import Event, access, streams
 from ledger.events.amendments import Amendment
 from ledger.events.base import OWN_SOURCE, record_key
 from ledger.events.office import LedgerCreated
+from ledger.events.taking_back import ImportVoided, VoidUndone
 from ledger.messages import Message
 from ledger.records.commands import Command, Proposal
 from ledger.signing.personal import Verb, is_signed_by, statement
@@ -73,6 +76,8 @@ def authorised(work: UnitOfWork, command: Command[Proposal]) -> Command[Proposal
         act, access.AccessEvent
     )
     if isinstance(act, access.PasswordChanged) or (people.has_dual_control and not is_trusted):
+        if restored := as_restored(work, command):
+            return restored
         how = Message("a user must sign it<aside --user>")
         if needs_two(work, act):
             how = Message("one user must propose it<aside --user>, and another <act approve> it")
@@ -110,12 +115,17 @@ def sign(work: UnitOfWork, command: Command[access.ActSigned | access.ActPropose
 
 
 def last_proposal(work: UnitOfWork, source: str, record: str) -> tuple[int, Event | None]:
-    """The position of a record's last rejected proposal, or 0, and what was signed after that."""
+    """The position of a record's last spent proposal, or 0, and what was signed after that.
+
+    A proposal is spent once it is rejected, or its record is taken back.
+    """
     follows = 0
     while signing := work.first_event(
         record_key(OWN_SOURCE, acts.signing_id(source, record, follows))
     ):
-        if not isinstance(work.get(Act, signing.stream).decision, access.ActRejected):
+        decision = work.get(Act, signing.stream).decision
+        is_rejected = isinstance(decision, access.ActRejected)
+        if not (is_rejected or (decision and decision.position + 1 in work.taken_back)):
             break
         follows = signing.position
     return follows, signing
@@ -209,6 +219,9 @@ def _staleness(
         return Message("{user} has been disabled, or had a password reset,", user=proposer.id)
     if not acts.permission_for(act, target).is_held_by(proposer.roles):
         return Message("{user} has lost the role for it", user=proposer.id)
+    if target and target.position > proposal.position:
+        for cause in (c for c in work.taken_back.causes if c.position > proposal.position):
+            return Message("records were taken back, at position {at},", at=cause.position)
     if target:
         for event in work.history(target.stream):
             amends = isinstance(event, Amendment) and event.target == target.position
@@ -222,7 +235,9 @@ def _staleness(
 
 
 def _target(work: UnitOfWork, act: Proposal) -> Event | None:
-    return work.referenced(act.of) if isinstance(act, Amendment) else None
+    if isinstance(act, ImportVoided):
+        return parts_of(work, act.import_id)[0]
+    return work.referenced(act.of) if isinstance(act, Amendment | VoidUndone) else None
 
 
 def creation_of(work: UnitOfWork) -> LedgerCreated:

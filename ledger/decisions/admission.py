@@ -6,6 +6,7 @@ then holds it.
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -13,18 +14,22 @@ from msgspec.structs import replace
 from ledger.aggregates.shoe import Shoe
 from ledger.decisions import recovery
 from ledger.decisions.guards import GUARDS, require_short
-from ledger.decisions.handlers import decide
+from ledger.decisions.handlers import decide, decide_own
 from ledger.decisions.holds import as_it_stands, bet_concerned, ending_of
+from ledger.decisions.restoring import record_again
 from ledger.decisions.unit_of_work import UnitOfWork
-from ledger.errors import Refusal
+from ledger.errors import BadRecord, Refusal
 from ledger.events import play, tables
 from ledger.events.base import OWN_SOURCE, Placement, Ref, hold_id, hold_key, record_key
 from ledger.events.holds import HoldEnded, HoldReleased, HoldReplaced, RecordHeld
+from ledger.events.taking_back import ImportRestored, ImportVoided, VoidUndone
 from ledger.messages import ByInterface, Message
 from ledger.records.commands import MAX_ID, Command, Proposal, held_command, stated_json
 
 # These are about who sends a record, and not about what happened at a table.
 _NEVER_HELD = ("approval-required", "missing-role", "bad-signature")
+SENT_ALONE = frozenset((ImportVoided, ImportRestored, VoidUndone))
+"""They change which records the ledger holds, so no other may follow one in its request."""
 
 
 class Admitted(NamedTuple):
@@ -50,14 +55,27 @@ def admit(
             undo(work, start)
             place = Message("the rules still refuse record {record}", record=first.of)
             raise refusal.within(place).about("of") from None
+    elif type(first) is ImportRestored:
+        try:
+            record_again(work, first, partial(_admit_restored, work), partial(decide_own, work))
+        except Refusal:
+            undo(work, start)
+            raise
     return True
+
+
+def _admit_restored(
+    work: UnitOfWork, command: Command[Proposal], may_hold: bool, file: str, line: int
+) -> bool | Refusal:
+    key = record_key(command.source, command.record)
+    return admit_or_hold(work, command, key, file, line) if may_hold else admit(work, command, key)
 
 
 def admit_or_hold(
     work: UnitOfWork, command: Command[Proposal], key: bytes, file: str = "", line: int = 0
 ) -> bool | Refusal:
     """Like `admit`, but what the rules refuse is held, and its refusal is returned."""
-    if isinstance(command.proposal, HoldEnded):
+    if isinstance(command.proposal, HoldEnded) or type(command.proposal) in SENT_ALONE:
         return admit(work, command, key)
     if not _is_new(work, command, key):
         return False
@@ -84,6 +102,8 @@ def admit_all(
     start, accepted, held = len(work.events), 0, []
     for index, (command, key) in enumerate(zip(commands, keys, strict=True)):
         try:
+            if index + 1 < len(commands) and type(command.proposal) in SENT_ALONE:
+                raise BadRecord("not-sendable", "other records follow it", "send it by itself")
             outcome = admit_or_hold(work, command, key) if hold else admit(work, command, key)
         except Refusal as refusal:
             undo(work, start)

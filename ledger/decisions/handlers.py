@@ -18,8 +18,10 @@ from ledger.decisions import (
     office,
     placed_play,
     play,
+    restoring,
     settings,
     tables,
+    taking_back,
 )
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
@@ -86,6 +88,9 @@ HANDLERS: dict[type[Proposal], Callable[[UnitOfWork, Any], object]] = {
     events.office.RequestsRefused: office.count_refusals,
     events.imports.FileImported: imports.note_import,
     events.imports.AnswersGiven: imports.note_answers,
+    events.taking_back.ImportVoided: taking_back.void_import,
+    events.taking_back.VoidUndone: taking_back.undo_void,
+    events.taking_back.ImportRestored: restoring.restore_import,
     events.compliance.PatronLinked: compliance.link_patron,
     events.compliance.ThresholdsSet: compliance.set_thresholds,
     events.compliance.FilerSet: compliance.set_filer,
@@ -131,6 +136,7 @@ _CONSEQUENCES = {
     events.tables.CommissionCarried,
     events.tables.OpeningMoved,
     events.cash.RequestAnswered,
+    events.taking_back.EventsTakenBack,
 }
 # An act that no rule ties to other records needs no line above: each has a stream of its own.
 for _act in ACTS.values():

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import islice
+from typing import cast
 
 from msgspec.structs import replace
 
@@ -10,8 +11,10 @@ from ledger.aggregates.base import Aggregate
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import Refusal
 from ledger.events import Event, streams
-from ledger.events.imports import AnswersGiven, FileImported, Row, as_runs
-from ledger.records.commands import Command, own_command
+from ledger.events.base import Ref
+from ledger.events.holds import RecordHeld
+from ledger.events.imports import AnswersGiven, FileImported, Row, row_runs
+from ledger.records.commands import Command, Proposal, command_of, held_command, own_command
 
 
 def note_import(work: UnitOfWork, command: Command[FileImported]) -> None:
@@ -28,6 +31,40 @@ def note_import(work: UnitOfWork, command: Command[FileImported]) -> None:
 
 def note_answers(work: UnitOfWork, command: Command[AnswersGiven]) -> None:
     work.get(Aggregate, streams.layout(command.proposal.layout)).record(command.proposal)
+
+
+def parts_of(work: UnitOfWork, number: int) -> list[FileImported]:
+    if parts := work.history(streams.imported(number)):
+        return cast(list[FileImported], parts)
+    raise Refusal(
+        "unknown-reference",
+        "there is no import {number}",
+        "see <report imports>",
+        field="import_id",
+        number=number,
+    )
+
+
+def records_in(events: Iterator[Event]) -> Iterator[list[Event]]:
+    """The events of each record, from the start of one."""
+    for first in events:
+        yield [first, *islice(events, first.events - 1)]
+
+
+def records_between(work: UnitOfWork, first: int, last: int) -> Iterator[list[Event]]:
+    return records_in(work.between(first, last))
+
+
+def sent_as(first: Event) -> Ref:
+    """The name under which a record was sent. A held one has another in the log."""
+    return first.of if isinstance(first, RecordHeld) else Ref(first.record, first.source)
+
+
+def as_sent(record: list[Event]) -> Command[Proposal]:
+    """The command to decide again for a record, wherever it is to be placed now."""
+    if isinstance(record[0], RecordHeld):
+        return held_command(record[0])
+    return replace(command_of(record), placed=None, proof=0)
 
 
 def of_import(work: UnitOfWork, event: FileImported | AnswersGiven, sender: str) -> Command[Event]:
@@ -55,7 +92,7 @@ class Part:
 
     def ending(self, values: FileImported) -> FileImported:
         """The event that ends it."""
-        return replace(values, first=self._first, rows=as_runs(self._row_of_each_record()))
+        return replace(values, first=self._first, rows=row_runs(self._row_of_each_record()))
 
     def _row_of_each_record(self) -> Iterator[Row]:
         for event in islice(self._work.events, self._start, None):

@@ -126,7 +126,8 @@ def _remedy_if_not_open(work: UnitOfWork, where: AtTable, closed: Opening) -> Me
 def _entered_last(work: UnitOfWork, table: str) -> Opening:
     """An opening's stream is named by its time, and then by its opener's position."""
     prefix = streams.prefix("table", table)
-    names = work.reader.stream_names(prefix, streams.end_of(prefix))
+    stored = work.reader.stream_names(prefix, streams.end_of(prefix))
+    names = [name for name in stored if streams.began_at(name) not in work.taken_back]
     return work.get(Opening, max(names, key=lambda name: name[-15:], default=prefix))
 
 

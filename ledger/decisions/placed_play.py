@@ -24,7 +24,7 @@ def placed_shoe(work: UnitOfWork, where: AtTable) -> Shoe:
     """The shoe that a record was placed in. The events go into that shoe's day."""
     stream = where.placed.shoe if where.placed else ""
     shoe = work.get(Shoe, stream)
-    if not (stream.startswith(streams.prefix("shoe", where.table)) and shoe.version):
+    if shoe.is_blank or not stream.startswith(streams.prefix("shoe", where.table)):
         raise Refusal(
             "no-shoe", "table {table} has no shoe {stream}", table=where.table, stream=stream
         )
@@ -99,7 +99,7 @@ def shuffle_placed(
     work: UnitOfWork, command: Command[play.ShoeShuffled], placed: Placement
 ) -> None:
     """Begin a shoe in any opening, or give an inferred shoe the shuffle that it lacked."""
-    if work.get(Shoe, placed.shoe).version:
+    if not work.get(Shoe, placed.shoe).is_blank:
         placed_shoe(work, command).shuffle(command)
         return
     attended = _attendance(work, command)

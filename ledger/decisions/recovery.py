@@ -157,9 +157,9 @@ def _new_shoe(work: UnitOfWork, command: Command[Proposal], name: str | None) ->
     stream = next(
         stream
         for stream in (streams.shoe(command.table, day, label) for label in names)
-        if name or not work.get(Shoe, stream).version
+        if name or work.get(Shoe, stream).is_blank
     )
-    if work.get(Shoe, stream).version:
+    if not work.get(Shoe, stream).is_blank:
         # The name is taken, which the rules will say.
         return Placed(replace(command, placed=Placement(stream, opening.id if opening else None)))
     doubt = where.doubt(where.last, opening, is_late=is_late)
@@ -173,7 +173,7 @@ def _infer_shoe(
     work: UnitOfWork, cause: Command[Proposal], where: Whereabouts
 ) -> tuple[Shoe | None, str | None]:
     """Begin a shoe for play whose shuffle was lost. Also gives any doubt about the play's time."""
-    if not where.holder.version:
+    if where.holder.is_blank:
         # No opener, shuffle or staff says that such a table exists.
         return None, None
     shuffle, doubt = _new_shoe(work, cause, None)

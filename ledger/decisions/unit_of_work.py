@@ -1,7 +1,7 @@
 """The unit of work: loads aggregates, keeps them between commands, and undoes a refused one."""
 
 from bisect import bisect_left, insort
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from operator import attrgetter
 from typing import TypeVar, cast
@@ -12,11 +12,13 @@ from ledger.aggregates import blank
 from ledger.aggregates.base import Aggregate, PendingEvents
 from ledger.aggregates.office import Property
 from ledger.aggregates.opening import Opening
+from ledger.aggregates.taken_back import TakenBack
 from ledger.errors import Refusal
 from ledger.events import Event, streams
 from ledger.events.base import Ref, hold_key, record_key
 from ledger.events.holds import RecordHeld
 from ledger.events.office import LedgerCreated
+from ledger.events.taking_back import EventsTakenBack, standing
 from ledger.records.commands import Command, Proposal
 from ledger.store.application import LedgerApplication
 from ledger.store.batch import RecordIds
@@ -29,6 +31,7 @@ A = TypeVar("A", bound=Aggregate)
 
 # How many aggregates may stay in memory, beyond those of open tables.
 _SPARE_ROOM = 2000
+_NAMED_BY_POSITION = "table/", "history/"
 
 
 class UnitOfWork(PendingEvents):
@@ -47,8 +50,9 @@ class UnitOfWork(PendingEvents):
         self.known: dict[bytes, Event] = {}
         """The first event of each record that was looked up or decided since the last save."""
         self._latest: dict[str, str] = {}
-        # The streams that `start_under` has begun since the last save: in that order, and sorted.
-        self._started: list[str] = []
+        self._standing: dict[str, list[str]] = {}
+        # The streams that `start_under` has begun since the last save: by position, and by name.
+        self._started: list[tuple[int, str]] = []
         self._started_by_name: list[str] = []
         # Where each stream's events are among the first `_indexed` of the pending ones.
         self._places: dict[str, list[int]] = {}
@@ -59,12 +63,21 @@ class UnitOfWork(PendingEvents):
         """A stream's aggregate, which is blank if the stream has no events."""
         aggregate = self.aggregates.get(stream)
         if aggregate is None:
-            try:
-                aggregate = self._keep(self._repository.get(stream))
-            except AggregateNotFoundError:
-                aggregate = self._keep(blank(stream))
-            aggregate.replay(self._pending_in(stream))
+            aggregate = self._keep(self._load(stream))
         return aggregate  # type: ignore[return-value]  # a cast would cost a call
+
+    def _load(self, stream: str) -> Aggregate:
+        pending = self._pending_in(stream)
+        if EventsTakenBack in map(type, pending):
+            return blank(stream).load(self.as_stored([stream]))
+        try:
+            return cast(Aggregate, self._repository.get(stream)).replay(pending)
+        except AggregateNotFoundError:
+            return blank(stream).replay(pending)
+
+    @property
+    def taken_back(self) -> TakenBack:
+        return self.get(TakenBack, streams.TAKEN_BACK)
 
     def start(self, kind: type[A], stream: str) -> A:
         """The aggregate of a stream named after the next position, which cannot exist yet."""
@@ -73,8 +86,10 @@ class UnitOfWork(PendingEvents):
     def start_under(self, kind: type[A], prefix: str, stream: str) -> A:
         """Like `start`, for a stream that `latest` and `before` must find."""
         self._latest[prefix] = max(self.latest(prefix), stream)
-        self._started.append(stream)
+        self._started.append((self.position + 1, stream))
         insort(self._started_by_name, stream)
+        if prefix in self._standing:
+            insort(self._standing[prefix], stream)
         return self.start(kind, stream)
 
     def _keep(self, aggregate: Aggregate) -> Aggregate:
@@ -92,10 +107,45 @@ class UnitOfWork(PendingEvents):
         """Like `latest`, among the streams whose names sort before `bound`."""
         end = bisect_left(self._started_by_name, bound)
         started = self._started_by_name[max(end - 1, 0) : end]
-        return max(self.reader.last_stream(prefix, bound) or prefix, *started, prefix)
+        stream = max(self.reader.last_stream(prefix, bound) or prefix, *started, prefix)
+        if prefix.startswith(_NAMED_BY_POSITION) and streams.began_at(stream) in self.taken_back:
+            names = self._standing_under(prefix)
+            return names[bisect_left(names, bound) - 1]
+        return stream
+
+    def _standing_under(self, prefix: str) -> list[str]:
+        """The prefix itself, and then its streams whose first event is not taken back, in order."""
+        if prefix not in self._standing:
+            started = (name for name in self._started_by_name if name.startswith(prefix))
+            names = {prefix, *self.reader.stream_names(prefix, streams.end_of(prefix)), *started}
+            gone = self.taken_back
+            self._standing[prefix] = sorted(n for n in names if streams.began_at(n) not in gone)
+        return self._standing[prefix]
 
     def history(self, stream: str) -> list[Event]:
-        return self.reader.in_streams([stream]) + self._pending_in(stream)
+        return standing(self.as_stored([stream]))
+
+    def as_stored(self, names: Sequence[str]) -> list[Event]:
+        """The events of streams, with those that are taken back. Each stream's are in order."""
+        pending = (event for stream in names for event in self._pending_in(stream))
+        return [*self.reader.as_stored().in_streams(names), *pending]
+
+    def between(self, first: int, last: int) -> Iterator[Event]:
+        """Every event from one position to another."""
+        saved = self.position - len(self.events)
+        for page in self.reader.pages(first - 1, min(last, saved)):
+            yield from page
+        yield from self.events[max(first - 1 - saved, 0) : max(last - saved, 0)]
+
+    def forget_taken_back(self, names: Iterable[str]) -> None:
+        """Call once events of these streams are taken back."""
+        for stream in names:
+            self.aggregates.pop(stream, None)
+        gone = self.taken_back
+        for key in [key for key, first in self.known.items() if first.position in gone]:
+            del self.known[key]
+        for cache in (self.openings, self._latest, self._standing):
+            cache.clear()
 
     def _pending_in(self, stream: str) -> list[Event]:
         events = self.events
@@ -140,10 +190,17 @@ class UnitOfWork(PendingEvents):
         of_holds = list(map(hold_key, keys))
         # Holds are rare and sort together, so one look usually rules out all of a long list.
         for batch in (keys, of_holds) if len(keys) >= MANY_KEYS else ([*keys, *of_holds],):
-            self.known.update(self.reader.first_events(batch))
+            self.known.update(self._saved_firsts(batch))
 
     def first_event(self, key: bytes) -> Event | None:
-        return self.known.get(key) or self.reader.first_events([key]).get(key)
+        return self.known.get(key) or self._saved_firsts([key]).get(key)
+
+    def _saved_firsts(self, keys: Sequence[bytes]) -> dict[bytes, Event]:
+        """The reader does not know what the pending events take back."""
+        firsts = self.reader.first_events(keys)
+        if firsts and (gone := self.taken_back).causes:
+            return {key: first for key, first in firsts.items() if first.position not in gone}
+        return firsts
 
     def hold_of(self, ref: Ref) -> RecordHeld | None:
         """The event that holds the record with this name, or that once did."""
@@ -165,6 +222,8 @@ class UnitOfWork(PendingEvents):
 
     def new_record_ids(self) -> RecordIds:
         """The key and first position of each pending record, for the index of record ids."""
+        if self.taken_back.causes:
+            return self.reader.record_ids(event for event in self.events if event.events)
         saved = self.position - len(self.events)
         return RecordIds.of(
             {key: at for key, first in self.known.items() if (at := first.position) > saved}
@@ -174,20 +233,26 @@ class UnitOfWork(PendingEvents):
         """Drop the pending events after the first `keep`, and the aggregates that they changed."""
         for event in self.events[keep:]:
             self.aggregates.pop(event.stream, None)
+            if event.version == 1 or type(event) is EventsTakenBack:
+                self._standing.clear()
+                self._latest.clear()
             self.position -= 1
         self._unindex(keep)
         del self.events[keep:]
         self.openings.clear()
-        while self._started and int(self._started[-1].rpartition("/")[2]) > self.position:
-            del self._started_by_name[bisect_left(self._started_by_name, self._started.pop())]
-            self._latest.clear()
+        while self._started and self._started[-1][0] > self.position:
+            stream = self._started.pop()[1]
+            del self._started_by_name[bisect_left(self._started_by_name, stream)]
 
     def follow(self, events: Iterable[Event]) -> None:
         """Bring the aggregates in memory up to date with another writer's events."""
         for event in events:
-            if aggregate := self.aggregates.get(event.stream):
+            if type(event) is EventsTakenBack:
+                self.forget()
+            elif aggregate := self.aggregates.get(event.stream):
                 aggregate.replay((event,))
             if event.version == 1 or event.stream.startswith(streams.MOVED):
+                self._standing.clear()
                 self.openings.pop(event.table, None)
                 self._latest.pop(event.stream.rpartition("/")[0] + "/", None)
                 self._latest.pop(streams.prefix("table", event.table), None)
@@ -210,6 +275,7 @@ class UnitOfWork(PendingEvents):
             }
             self.openings = {table: o for table, o in self.openings.items() if o.is_open}
             self._latest.clear()
+            self._standing.clear()
             self._room = 2 * len(keep) + _SPARE_ROOM
 
     def forget(self) -> None:
@@ -217,5 +283,5 @@ class UnitOfWork(PendingEvents):
         self._unindex(0)
         for memory in (self.aggregates, self._latest, self._started, self.known, self.events):
             memory.clear()
-        self._started_by_name.clear()
-        self.openings.clear()
+        for cache in (self._started_by_name, self._standing, self.openings):
+            cache.clear()

@@ -18,6 +18,7 @@ from ledger.events import (
     office,
     play,
     tables,
+    taking_back,
 )
 from ledger.events.base import Event
 from ledger.runtime.tags import tagged_subclasses
@@ -39,6 +40,7 @@ __all__ = [
     "office",
     "play",
     "tables",
+    "taking_back",
 ]
 
 CATALOGUE = dict(tagged_subclasses(Event))

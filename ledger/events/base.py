@@ -142,6 +142,16 @@ def record_key(source: str, record: str) -> bytes:
     return f"{len(source)}:{source}{record}".encode()
 
 
+def successor_key(position: int) -> bytes:
+    """The key of a record that has the id of the one at a position, which was taken back."""
+    return b"after/%d" % position
+
+
+def predecessor_in(key: bytes) -> int | None:
+    """The reverse of `successor_key`. None for a `record_key`."""
+    return int(key.removeprefix(b"after/")) if key.startswith(b"after/") else None
+
+
 def hold_id(source: str, record: str) -> str:
     """The id of the ledger's own record that holds a refused one, whose id stays free."""
     return f"held/{record_key(source, record).decode()}"

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from ledger.events.base import Event, Ref
+from ledger.events.base import OWN_SOURCE, Event, Ref
+from ledger.events.holds import RecordHeld
+from ledger.events.office import RecordQuarantined
 
 
 class Row(NamedTuple):
@@ -48,6 +50,8 @@ class FileImported(Event, tag="file.imported.1", frozen=True):
     duplicates: int = 0
     skipped: int = 0
     proposed: tuple[ProposedRow, ...] = ()
+    sheet: str = ""
+    """The name of a workbook's sheet, if only one was read."""
     restores: int = 0
     """The id of the import, taken back by mistake, whose records these are again."""
 
@@ -68,7 +72,12 @@ class AnswersGiven(Event, tag="answers.given.1", frozen=True):
     """Who first gave them, as a `sender`."""
 
 
-def as_runs(rows: Iterable[Row]) -> Rows:
+def is_of_a_row(first: Event) -> bool:
+    """Whether a record stands for a row of a file. Others are the ledger's own."""
+    return first.source != OWN_SOURCE or isinstance(first, RecordHeld | RecordQuarantined)
+
+
+def row_runs(rows: Iterable[Row]) -> Rows:
     runs: list[tuple[str, int, int]] = []
     for sheet, number in rows:
         if runs:

@@ -13,7 +13,7 @@ MISDRAWS, TOKENS = "misdraw/", "token/"
 SETTINGS = "setting/"
 REGISTER, TOLERANCES, CLOSINGS = "setting/tables", "setting/tolerances", "setting/closings"
 CHART, EXPORTS = "chart", "exports"
-IMPORTS = "import/"
+IMPORTS, LAYOUTS, TAKEN_BACK = "import/", "layout/", "taken-back"
 
 # The longest name that is stored whole, and how much is kept of a longer one.
 LONGEST, KEPT = 1600, 1000
@@ -43,6 +43,11 @@ def table_of(stream: str) -> str:
 def label_of(stream: str) -> str:
     """The name that a shoe's own records give it."""
     return parts(stream)[3]
+
+
+def began_at(stream: str) -> int:
+    """The position of the first event of an opening or a history. 0 for a bare prefix."""
+    return int(stream.rpartition("/")[2] or 0)
 
 
 def end_of(start: str) -> str:

@@ -10,16 +10,18 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from msgspec.structs import replace
+
 from ledger.errors import BadRecord, Damaged
 from ledger.events import decode
-from ledger.events.base import record_key
 from ledger.runtime.batches import batches
 from ledger.runtime.files import PRIVATE_FOLDER, whole_file
 from ledger.signing.merkle import Tree, leaf_hashes
 from ledger.signing.notes import BadEvidence
-from ledger.store.batch import EventBatch, RecordIds
+from ledger.store.batch import EventBatch
 from ledger.store.database import Database
 from ledger.store.log import PAGE, Log, create_log
+from ledger.store.reader import EventReader
 from ledger.store.sqlite import SQLite
 
 EVENTS, CHECKPOINT, PUBLIC_KEY = "events.jsonl", "checkpoint", "public.key"
@@ -137,17 +139,15 @@ def _load(path: Path, checkpoint: str, db: Database) -> Log:
 
 def batch_of(lines: list[bytes], log: Log) -> EventBatch:
     """Make a batch of lines, unchanged. A line that cannot be decoded gets no stream."""
-    first, names = log.tree.size + 1, [""] * len(lines)
-    ids: dict[bytes, int] = {}
+    first, names, firsts = log.tree.size + 1, [""] * len(lines), []
     for place, line in enumerate(lines):
         with suppress(Damaged):
             event = decode(line)
             names[place] = event.stream
             if event.starts_record:
-                ids.setdefault(record_key(event.source, event.record), first + place)
-    taken = log.positions(list(ids))
-    new = RecordIds.of({key: ids[key] for key in ids if key not in taken})
-    return EventBatch(first, names, b"\n".join([*lines, b""]), new)
+                firsts.append(replace(event, position=first + place))
+    ids = EventReader(log).record_ids(firsts)
+    return EventBatch(first, names, b"\n".join([*lines, b""]), ids)
 
 
 def copy(source: Log, db: Database) -> None:

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from ledger.errors import Damaged
 from ledger.events import decode
-from ledger.events.base import record_key
+from ledger.events.base import predecessor_in, record_key
 from ledger.evidence.problems import VerifyProblem
 from ledger.evidence.seal_check import check_streams, damage_in_block
 from ledger.signing.merkle import BLOCK, Tree, includes, inclusion_proof, leaf_hashes
@@ -96,13 +96,16 @@ class ProvedLog(Log):
         return [row.line for row in self.select_between(first, last)]
 
     def positions(self, keys: Sequence[bytes]) -> dict[bytes, int]:
-        indexed, proved = super().positions(keys), {}
-        for row in self.select_positions(list(indexed.values())):
+        indexed, ids = super().positions(keys), {}
+        predecessors = {key: at for key in indexed if (at := predecessor_in(key))}
+        for row in self.select_positions([*indexed.values(), *predecessors.values()]):
             with suppress(Damaged):
                 if (event := decode(row.line)).starts_record:
-                    proved[record_key(event.source, event.record)] = row.position
-        for position in (at for key, at in indexed.items() if proved.get(key) != at):
-            self.prover.report("index", position, "the index of record ids leads here by mistake")
+                    ids[row.position] = record_key(event.source, event.record)
+        for key, position in indexed.items():
+            if ids.get(position) != ids.get(predecessors.get(key, 0), key):
+                fault = "the index of record ids leads here by mistake"
+                self.prover.report("index", position, fault)
         return indexed
 
     def range_hash(self, low: int, high: int) -> bytes:

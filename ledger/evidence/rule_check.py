@@ -14,7 +14,7 @@ from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import Damaged, Refusal
 from ledger.events import Event
 from ledger.events.access import ActApproved, ActSigned
-from ledger.events.base import record_key
+from ledger.events.base import record_key, successor_key
 from ledger.evidence.problems import VerifyProblem
 from ledger.records.commands import command_of
 from ledger.store.application import LedgerApplication
@@ -47,6 +47,8 @@ class RuleCheck:
         # After a check: the events of whole records. `work` has the aggregates as those left them.
         self.checked: list[Event] = []
         self._ids: dict[bytes, int] = {}
+        # Those whose id an earlier record of the same page had, until it was taken back.
+        self._again: list[tuple[bytes, int]] = []
         self._waiting: list[Event] = []
         # The position of an act's last signature, if that was the last record.
         self._signed_at = 0
@@ -63,7 +65,10 @@ class RuleCheck:
             record, start, mark = events[start:end], end, len(pending)
             key = record_key(first.source, first.record)
             if ids.setdefault(key, first.position) != first.position:
-                yield VerifyProblem("rule", first.position, "this record's id is used twice")
+                if ids[key] in work.taken_back:
+                    self._again.append((key, first.position))
+                else:
+                    yield VerifyProblem("rule", first.position, "this record's id is used twice")
             if self._signed_at and not first.proof:
                 yield self._not_carried_out()
             self._signed_at = first.position if type(first) in _LAST_SIGNATURES else 0
@@ -88,11 +93,25 @@ class RuleCheck:
         work, ids, self._ids = self.work, self._ids, {}
         work.saved(work.collect_events())
         self._checked.horizon = work.position
-        if (indexed := self._stored.positions(list(ids))) != ids:
-            wrong = min(position for key, position in ids.items() if indexed.get(key) != position)
-            yield VerifyProblem(
-                "index", wrong, "the index of record ids does not lead to this record"
-            )
+        again, self._again = self._again, []
+        if again or self._stored.positions(list(ids)) != ids:
+            for wrong in sorted(self._not_indexed([*ids.items(), *again]))[:1]:
+                yield VerifyProblem(
+                    "index", wrong, "the index of record ids does not lead to this record"
+                )
+
+    def _not_indexed(self, waiting: list[tuple[bytes, int]]) -> Iterator[int]:
+        """A key may lead to its record through earlier ones that were taken back before it came."""
+        taken_back = self.work.taken_back
+        while waiting:
+            indexed, wanted, waiting = self._stored.positions([k for k, _ in waiting]), waiting, []
+            for key, position in wanted:
+                if (holder := indexed.get(key, 0)) == position:
+                    continue
+                if (cause := taken_back.cause_of(holder)) and cause.position < position:
+                    waiting.append((successor_key(holder), position))
+                else:
+                    yield position
 
     def _not_carried_out(self) -> VerifyProblem:
         return VerifyProblem(

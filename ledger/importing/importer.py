@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple, Self, cast
 
@@ -12,11 +12,11 @@ from msgspec.structs import replace
 from ledger.admin.second_person import SecondPerson
 from ledger.aggregates.act import sender_of
 from ledger.api import Ledger
-from ledger.decisions.admission import admit, admit_or_hold
+from ledger.decisions.admission import SENT_ALONE, admit, admit_or_hold
 from ledger.decisions.handlers import decide_own
-from ledger.decisions.imports import Part, of_import
+from ledger.decisions.imports import Part, as_sent, of_import, records_in
 from ledger.decisions.unit_of_work import UnitOfWork
-from ledger.errors import Cause, Code, Refusal
+from ledger.errors import BadRecord, Cause, Code, Refusal
 from ledger.events import Event, decode, encode_lines
 from ledger.events.amendments import time_ahead
 from ledger.events.base import OWN_SOURCE, Ref, hold_key, record_key
@@ -24,7 +24,7 @@ from ledger.events.cash import Sum
 from ledger.events.compliance import FilerSet
 from ledger.events.fields import patron_of
 from ledger.events.holds import RecordHeld
-from ledger.events.imports import AnswersGiven, FileImported, ProposedRow, each_row
+from ledger.events.imports import AnswersGiven, FileImported, ProposedRow, each_row, is_of_a_row
 from ledger.events.office import DayClosed, ExceptionExplained, RecordQuarantined
 from ledger.importing import changes
 from ledger.importing.draft import Draft
@@ -33,7 +33,7 @@ from ledger.importing.parsing import LineParser
 from ledger.importing.quarantine import Quarantine, admit_again
 from ledger.importing.two_people import CanBeProposed, require_one_is_enough
 from ledger.messages import Message
-from ledger.records.commands import Command, Proposal, command_of, held_command, stated
+from ledger.records.commands import MAX_NAME, Command, Proposal, stated
 from ledger.runtime.batches import batches
 from ledger.runtime.processes import Pool
 from ledger.store.application import LedgerApplication
@@ -45,6 +45,7 @@ _RECORDS_A_BATCH = 3000
 # Larger commits write each page of an index fewer times, and keep live writers waiting longer.
 _BATCHES_A_COMMIT = 8
 _MOST_DOUBTFUL = 1000
+_NOT_IN_A_FILE = "a file cannot take an import or a void back, or restore one"
 _VETTED = {DayClosed, ExceptionExplained}
 
 
@@ -97,6 +98,8 @@ class Reading(NamedTuple):
     answers: Sequence[AnswersGiven] = ()
     has_questions: bool = False
     """Whether it has an open question. Nothing is then written."""
+    sheet: str = ""
+    """The name of a workbook's sheet, if only one is read."""
 
 
 class Imported(Struct):
@@ -214,7 +217,7 @@ class Importer:
         part, self._counted, self._proposed = Part(work), (0, 0), []
         for batch, all_keys, parsed in parser.batches(lines, _RECORDS_A_BATCH, self.pool):
             if part.has_records:
-                self._end_part(work, part, FileImported(file, reading().sha256, 0), result)
+                self._end_part(work, part, _of_file(file, reading()), result)
             _move_to_draft(work, draft)
             part, work.recorded_at = Part(work), self.ledger.writer.recording_time()
             work.look_up_keys(all_keys)
@@ -227,6 +230,8 @@ class Importer:
                     if isinstance(command, Refusal):
                         raise command
                     key, start = next(keys), len(work.events)
+                    if type(command.proposal) in SENT_ALONE:
+                        raise BadRecord("not-sendable", _NOT_IN_A_FILE, "use its command or form")
                     try:
                         if held := _held_under(work, key):
                             is_new = self._admit_again(work, command, held)
@@ -268,8 +273,8 @@ class Importer:
         for answers in reading.answers:
             decide_own(work, of_import(work, answers, self.sender))
         part.came_from("", 0)
-        last = FileImported(
-            *(file, reading.sha256, 0),
+        last = replace(
+            _of_file(file, reading),
             is_last=True,
             duplicates=result.duplicates + reading.known,
             skipped=reading.skipped,
@@ -361,12 +366,12 @@ class Importer:
 
     def _decide_again(self, file: str, batch: EventBatch, result: Imported) -> bool:
         """Another writer has appended since the draft was made, so decide after its events."""
-        *drafted, [last] = _records_in(batch)
+        *drafted, [last] = records_in(map(decode, batch.lines()))
         ending = cast(FileImported, last)
         records = [
-            (record[0], _as_sent(record), row)
+            (record[0], as_sent(record), row)
             for record, row in zip(drafted, each_row(ending.rows), strict=True)
-            if _is_of_a_line(record[0])
+            if is_of_a_row(record[0])
         ]
         with self.ledger.writer.appending() as work:
             if self._second:
@@ -421,21 +426,14 @@ class Importer:
         return outcome
 
 
+def _of_file(file: str, reading: Reading) -> FileImported:
+    return FileImported(file, reading.sha256, 0, sheet=reading.sheet[:MAX_NAME])
+
+
 def _held_under(work: UnitOfWork, key: bytes) -> RecordHeld | None:
     """The event that holds a record with this key, if no other has taken the key since."""
     held = work.known.get(hold_key(key))
     return held if type(held) is RecordHeld and key not in work.known else None
-
-
-def _is_of_a_line(first: Event) -> bool:
-    """Whether it stands for a line of the file. What made way for a line is decided afresh."""
-    return first.source != OWN_SOURCE or isinstance(first, RecordHeld | RecordQuarantined)
-
-
-def _as_sent(record: list[Event]) -> Command[Proposal]:
-    if isinstance(record[0], RecordHeld):
-        return held_command(record[0])
-    return replace(command_of(record), placed=None)
 
 
 def _count_again(
@@ -464,9 +462,3 @@ def _move_to_draft(work: UnitOfWork, draft: Draft) -> None:
         names = list(map(attrgetter("stream"), events))
         draft.append(EventBatch(events[0].position, names, encode_lines(events), ids))
     work.saved(events)
-
-
-def _records_in(batch: EventBatch) -> Iterator[list[Event]]:
-    events = map(decode, batch.lines())
-    for first in events:
-        yield [first, *islice(events, first.events - 1)]

@@ -37,7 +37,7 @@ class AggregateRepository(Repository[str]):
     def get(self, aggregate_id: str, **options: Any) -> Any:
         def replay(_: object, events: Iterable[Event]) -> Aggregate | None:
             history = list(events)
-            return blank(aggregate_id).replay(history) if history else None
+            return blank(aggregate_id).load(history) if history else None
 
         options.setdefault("projector_func", replay)
         return super().get(aggregate_id, **options)

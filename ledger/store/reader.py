@@ -6,28 +6,44 @@ from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
+from ledger.aggregates.taken_back import TakenBack
 from ledger.errors import Damaged
 from ledger.events import Event, decode, encode, streams
+from ledger.events.base import record_key, successor_key
 from ledger.events.streams import SHOES
+from ledger.events.taking_back import standing
 from ledger.runtime.batches import FEW_EVENTS, batches
 from ledger.signing.merkle import leaf_hashes
+from ledger.store.batch import RecordIds
 from ledger.store.extended import ExtendedLog
 from ledger.store.log import PAGE, Log, LogRow
 
 
 class EventReader:
-    """Finds events by position, by stream or by record. They come in order of position."""
+    """Finds events by position, by stream or by record. They come in order of position.
 
-    def __init__(self, log: Log) -> None:
-        self._log = log
+    Streams and records are given as they stand, without what was taken back. Positions give every
+    event.
+    """
+
+    def __init__(self, log: Log, *, as_stored: bool = False) -> None:
+        self._log, self._as_stored = log, as_stored
+
+    def as_stored(self) -> "EventReader":
+        """A reader whose streams keep the events that were taken back."""
+        return EventReader(self._log, as_stored=True)
+
+    def taken_back(self) -> TakenBack:
+        return TakenBack(streams.TAKEN_BACK).replay(self.in_streams([streams.TAKEN_BACK]))
 
     def until(self, position: int) -> "EventReader":
         """A reader that sees no event after `position`."""
-        return EventReader(self._log.until(position))
+        return EventReader(self._log.until(position), as_stored=self._as_stored)
 
     def followed_by(self, events: Sequence[Event]) -> "EventReader":
         """A reader that also sees these events, which are not stored and follow its own."""
-        return EventReader(ExtendedLog(self._log, events))
+        ids = self.record_ids(event for event in events if event.starts_record)
+        return EventReader(ExtendedLog(self._log, events, ids))
 
     def pages(self, after: int, last: int, *, play: bool = True) -> Iterator[list[Event]]:
         """The events after one position and up to another, with or without those of shoes."""
@@ -40,7 +56,7 @@ class EventReader:
         return _decoded(self._log.select_positions(positions))
 
     def in_streams(self, names: Iterable[str]) -> list[Event]:
-        return _decoded(self._log.select_streams(sorted(names)))
+        return self._of_streams(self._log.select_streams(sorted(names)))
 
     def under(self, prefix: str) -> list[Event]:
         """The events of every stream whose name starts with `prefix`."""
@@ -52,7 +68,10 @@ class EventReader:
 
     def in_stream_range(self, first: str, end: str) -> list[Event]:
         """The events of the streams named from `first` up to, but not including, `end`."""
-        return _decoded(self._log.select_range(first, end))
+        return self._of_streams(self._log.select_range(first, end))
+
+    def _of_streams(self, rows: list[LogRow]) -> list[Event]:
+        return _decoded(rows) if self._as_stored else standing(_decoded(rows))
 
     def stream_names(self, first: str, end: str) -> list[str]:
         return self._log.stream_names(first, end)
@@ -67,17 +86,63 @@ class EventReader:
     def has_table(self, table: str) -> bool:
         """Whether a table of this name has ever been opened, staffed or played at."""
         starts = (streams.prefix(kind, table) for kind in ("table", "shoe", "history"))
-        return any(self.last_stream(start, streams.end_of(start)) for start in starts)
+        return any(self._has_stream(start) for start in starts)
+
+    def _has_stream(self, start: str) -> bool:
+        end = streams.end_of(start)
+        while name := self.last_stream(start, end):
+            if self.in_streams([name]):
+                return True
+            end = name
+        return False
 
     def first_events(self, keys: Sequence[bytes]) -> dict[bytes, Event]:
         """The first event of each of these records that the log holds, by `record_key`."""
         positions = self._log.positions(keys)
+        if positions and (taken_back := self.taken_back()).causes:
+            gone = {key: at for key, at in positions.items() if at in taken_back}
+            positions |= {key: holders[-1] for key, holders in self._holders(gone).items()}
+            positions = {key: at for key, at in positions.items() if at not in taken_back}
         if not positions:
             return {}
         events = {event.position: event for event in self.at(list(positions.values()))}
         if missing := set(positions.values()) - events.keys():
             raise Damaged(f"{self._log.db.name}: event {min(missing)} is missing")
         return {key: events[position] for key, position in positions.items()}
+
+    def every_first_event(self, keys: Sequence[bytes]) -> list[Event]:
+        """Like `first_events`, with the records that had these ids before they were taken back."""
+        holders = self._holders(self._log.positions(keys)).values()
+        return self.at(sorted(chain.from_iterable(holders)))
+
+    def firsts_of(self, events: Iterable[Event]) -> dict[int, Event]:
+        """For the position of each event, the first event of its record."""
+        keys = {event.position: record_key(event.source, event.record) for event in events}
+        holders = self._holders(self._log.positions(list(set(keys.values()))))
+        starts = {at: holders[key][bisect(holders[key], at) - 1] for at, key in keys.items()}
+        firsts = {event.position: event for event in self.at(sorted(set(starts.values())))}
+        return {at: firsts[start] for at, start in starts.items()}
+
+    def _holders(self, firsts: dict[bytes, int]) -> dict[bytes, list[int]]:
+        """The positions of all the records that have had each id, given that of the first."""
+        holders, lasts = {key: [position] for key, position in firsts.items()}, firsts
+        while lasts:
+            keys = {successor_key(position): key for key, position in lasts.items()}
+            lasts = {keys[found]: at for found, at in self._log.positions(list(keys)).items()}
+            for key, position in lasts.items():
+                holders[key].append(position)
+        return holders
+
+    def record_ids(self, firsts: Iterable[Event]) -> RecordIds:
+        """The rows that the index of ids needs for new records, whose ids others may have had."""
+        waiting = [(record_key(first.source, first.record), first.position) for first in firsts]
+        ids: dict[bytes, int] = {}
+        while waiting:
+            taken, wanted, waiting = self._log.positions([k for k, _ in waiting]), waiting, []
+            for key, position in wanted:
+                if (holder := taken.get(key) or ids.setdefault(key, position)) != position:
+                    waiting.append((successor_key(holder), position))
+        return RecordIds.of(ids)
 
     def naming_patron(self, patron: str, after: int, last: int) -> Iterator[Event]:
         """The events in a range with this `patron`. It searches the whole range."""
@@ -102,7 +167,11 @@ class EventReader:
         """
         rows = self._log.select_streams(sorted(names))
         if patrons is not None:
-            texts = [b'"target":', *(b'"patron":' + encode(patron) for patron in patrons)]
+            texts = [
+                b'"target":',
+                b'"versions":',
+                *(b'"patron":' + encode(patron) for patron in patrons),
+            ]
             is_wanted = re.compile(b"|".join(map(re.escape, texts))).search
             return [row.position for row in rows if is_wanted(row.line)]
         return [row.position for row in rows]

@@ -7,11 +7,12 @@ from typing import TypeVar, cast
 
 from msgspec.structs import replace
 
-from ledger.aggregates.amounts import Amount, Amounts, amount_of
+from ledger.aggregates.amounts import TRAYS, Amount, Amounts, amount_of
 from ledger.aggregates.opening import Opening
 from ledger.aggregates.rounds import StandingBet, cash_bets_in
 from ledger.events import Event, cash, floor, office, play, streams, tables
-from ledger.events.amendments import Amendment
+from ledger.events.amendments import Amendment, subject
+from ledger.events.taking_back import EventsTakenBack, ImportVoided, TakingBack
 from ledger.store.reader import EventReader
 from projections.books import entries, postings
 from projections.books.early_dates import EARLY_DATES, SlipOrder, is_typed_long_after
@@ -21,6 +22,7 @@ from projections.books.opening_postings import OpeningPostings
 from projections.books.placement import TableOpenings
 from projections.books.posting_batch import PostingBatch
 from projections.books.postings import Detail, Posting, PostingReader
+from projections.descriptions.losses import Loss, losses_in
 from projections.views.storage import View
 
 A = TypeVar("A", bound=Amounts)
@@ -65,9 +67,18 @@ class _EventPostings:
 
     def book(self, events: list[Event]) -> None:
         self._markers.read({e.stream for e in events if e.stream.startswith(streams.MARKERS)})
+        losses = losses_in(self._reader, events)
+        self._batch.remembered(
+            self._batch.stored.of_subjects(
+                [e.position for loss in losses.values() for e in loss.going]
+            )
+        )
         for event in events:
             self._batch.position = event.position
-            if self._markers.knows(event.stream):
+            if type(event) is EventsTakenBack:
+                if event.position in losses:
+                    self._take_back(event, losses[event.position])
+            elif self._markers.knows(event.stream):
                 self._markers.add(event)
             else:
                 self._book(event)
@@ -86,6 +97,12 @@ class _EventPostings:
                 self._batch.restate((event.bet, 0), None)
             case Amendment():
                 self._amend(event)
+            case TakingBack():
+                self._batch.taken_back.apply(event)
+                if type(event) is ImportVoided:
+                    record = self._reader.at(range(event.position, event.position + event.events))
+                    slips = [e.stream for e in record if e.stream.startswith("slip/")]
+                    self._slips.take_back(list(map(streams.short, slips)))
             case tables.StaffChanged():
                 detail = Detail(dealer=event.dealer, supervisor=event.supervisor)
                 self._trays.post_in_opening(entries.of_event(postings.STAFF, event, detail), event)
@@ -116,7 +133,7 @@ class _EventPostings:
             self._trays.post_trays(event.stream, event.table, amount, None)
         elif type(event) is tables.TableClosed:
             self._trays.post_trays(event.stream, event.table, None, amount)
-        elif type(event) is cash.CageCash and event.kind == "marker_payment":
+        elif _is_marker_payment(event):
             self._markers.add(event)
         else:
             self._batch.post_new(posting := entries.of_amount(amount))
@@ -124,39 +141,72 @@ class _EventPostings:
                 self._slips.check(posting)
 
     def _amend(self, fix: Amendment) -> None:
-        key = fix.target, 0
         [target] = self._reader.at([fix.target])
-        if isinstance(target, tables.TableOpened | tables.TableClosed):
-            opening = self._replayed(Opening, fix)
+        if isinstance(target, tables.GapReported | floor.TableNotOpened):
+            self._batch.restate((fix.target, 0), None)
+        self._post_again(target, fix)
+        if isinstance(target, play.BetPlaced):
+            shoe = self._reader.until(fix.position).in_streams([fix.stream])
+            record = self._reader.at(range(fix.position, fix.position + fix.events))
+            for posting in entries.of_commission_kept(shoe, record):
+                self._batch.post_new(posting)
+
+    def _post_again(self, target: Event, now: Event) -> None:
+        """Post an amount or a bet as it stands after a later event of its stream."""
+        key = target.position, 0
+        if isinstance(target, TRAYS):
+            opening = self._replayed(Opening, now)
             opener, closer = (
                 opening.amounts[e.position] if e else None for e in (opening.opener, opening.closer)
             )
-            self._trays.post_trays(fix.stream, target.table, opener, closer)
-        elif isinstance(target, cash.CageCash) and target.kind == "marker_payment":
-            self._markers.post(fix.stream)
+            self._trays.post_trays(now.stream, target.table, opener, closer)
+        elif _is_marker_payment(target):
+            self._markers.post(now.stream)
         elif isinstance(target, cash.Sum):
-            posting = entries.of_amount(self._replayed(Amounts, fix).amounts[fix.target])
+            posting = entries.of_amount(self._replayed(Amounts, now).amounts[target.position])
             self._batch.restate(key, posting)
             if isinstance(target, cash.SlipWritten):
                 self._slips.check(posting)
             if isinstance(target, cash.SlipWritten) and target.request:
-                [answer] = cast(list[cash.RequestAnswered], self._reader.at([fix.target + 1]))
+                [answer] = cast(list[cash.RequestAnswered], self._reader.at([target.position + 1]))
                 self._batch.give_notice(self._batch.standing_at((answer.request, 0)))
         elif isinstance(target, play.BetPlaced):
-            shoe = self._reader.until(fix.position).in_streams([fix.stream])
-            amended = (bet for bet in cash_bets_in(shoe) if bet.placed.position == fix.target)
+            shoe = self._reader.until(now.position).in_streams([now.stream])
+            amended = (bet for bet in cash_bets_in(shoe) if bet.placed.position == target.position)
             self._batch.restate(key, next(map(entries.of_bet, amended), None))
-            record = self._reader.at(range(fix.position, fix.position + fix.events))
-            for posting in entries.of_commission_kept(shoe, record):
-                self._batch.post_new(posting)
-        elif isinstance(target, tables.GapReported | floor.TableNotOpened):
-            self._batch.restate(key, None)
+
+    def _take_back(self, event: EventsTakenBack, loss: Loss) -> None:
+        """Reverse the postings of the events that go, and post again what they had amended."""
+        stream, first = event.stream, loss.going[0]
+        if stream.startswith(streams.MARKERS) or _is_marker_payment([*loss.remaining, first][0]):
+            self._markers.take_back(stream, loss.remaining)
+            return
+        self._batch.reverse(going.position for going in loss.going)
+        if type(first) is tables.TableOpened:
+            self._trays.take_back(stream, first.table)
+            return
+        amended = set(map(subject, loss.going))
+        for target in loss.remaining:
+            if isinstance(target, tables.GapReported | floor.TableNotOpened):
+                if target.position in amended:
+                    self._book(target)
+            elif target.position in amended or type(target) is tables.TableOpened:
+                self._post_again(target, event)
+            if type(target) is tables.TableOpened:
+                self._trays.notify_next(target.table, target.position)
+            elif type(target) is cash.ChipsRequested:
+                self._batch.give_notice(self._batch.standing_at((target.position, 0)))
 
     def _replayed(self, kind: type[A], event: Event) -> A:
         """An event's stream, up to and with that event."""
         stream = self._streams.get(event.stream)
-        if isinstance(stream, kind) and stream.version == event.version - 1:
+        is_next = stream is not None and stream.version == event.version - 1
+        if isinstance(stream, kind) and is_next and type(event) is not EventsTakenBack:
             return stream.replay([event])
         events = self._reader.until(event.position).in_streams([event.stream])
         self._streams[event.stream] = replayed = kind(event.stream).replay(events)
         return replayed
+
+
+def _is_marker_payment(event: Event) -> bool:
+    return type(event) is cash.CageCash and event.kind == "marker_payment"

@@ -38,6 +38,7 @@ from ledger.events.money_kinds import is_cash_bet
 from ledger.events.play import BetCancelled, BetPlaced
 from ledger.events.streams import short
 from ledger.events.tables import TableOpened
+from ledger.events.taking_back import EventsTakenBack
 from ledger.store.reader import EventReader
 from projections.books.shoe_fold import Bookmarks, ShoeFold
 from projections.views.runner import Projection
@@ -54,7 +55,7 @@ _Envelope = tuple[str, str | None, str | None, str, str, str | None]
 
 _MAY_NEED_KEYS = frozenset(
     {BetCancelled, RecordCorrected, RecordHeld, *HoldEnded.__subclasses__()}
-    | {TableOpened, BoxCounted, PatronLinked, FileImported}
+    | {TableOpened, BoxCounted, PatronLinked, FileImported, EventsTakenBack}
 )
 
 
@@ -155,7 +156,7 @@ class Index(Projection):
             if clock_day:
                 days.append(clock_day)
             for played in days:
-                self.changes[f"played/{played}/{short(stream)}"] = fold.shoe.first.position, b""
+                self.changes[f"played/{played}/{short(stream)}"] = fold.began, b""
                 self.changes[f"dealt/{short(stream)}/{played}"] = 0, b""
 
     def _name(self, patron: str, day: str | None, stream: str) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ledger.events import Event
-from ledger.events.base import record_key
 from ledger.events.money_kinds import MONEY_KINDS
 from projections.books.credit_limits import CreditLimits
 from projections.books.postings import BETS, GAP, NOT_OPENED, RECOVERED, SPOILED, TRANSFER
@@ -34,10 +33,15 @@ def late_entries(
     if days:
         loosenings = snapshot.register.loosenings(days[0].day, since)
         changes |= {(position, table) for position, table in loosenings if table in issues}
-    events = snapshot.events_at({position for position, _ in changes})
-    keys = {at: record_key(event.source, event.record) for at, event in events.items()}
-    firsts = snapshot.reader.first_events(list(set(keys.values())))
-    late = {(firsts[keys[at]].position, table): firsts[keys[at]] for at, table in changes}
+    # So does the loss of its play.
+    changes |= {
+        (cause.position, day.table)
+        for cause in snapshot.taken_back.causes
+        for day in days
+        if cause.position > since and day.place in cause.played
+    }
+    firsts = snapshot.reader.firsts_of(snapshot.reader.at(sorted({at for at, _ in changes})))
+    late = {(firsts[at].position, table): firsts[at] for at, table in changes}
     by_table = {day.table: day for day in days}
     return [(by_table[table], late[position, table]) for position, table in sorted(late)]
 

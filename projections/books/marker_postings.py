@@ -23,6 +23,12 @@ class MarkerPostings:
         marker.apply(event)
         self.post(event.stream)
 
+    def take_back(self, stream: str, remaining: list[Event]) -> None:
+        if stream not in self._markers:
+            self.read({stream}, self._batch.position - 1)
+        self._markers[stream] = Marker(stream).replay(remaining), self._markers[stream][1]
+        self.post(stream)
+
     def read(self, names: set[str], position: int | None = None) -> None:
         """Read markers as they stood at a position, by default before this batch."""
         by_short_name = {streams.short(name): (Marker(name), set[Key]()) for name in names}

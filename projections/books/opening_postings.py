@@ -22,8 +22,8 @@ class OpeningPostings:
     def post_trays(
         self, stream: str, table: str, opener: Amount | None, closer: Amount | None
     ) -> None:
-        """Post an opening's new or corrected opener, its closer, or both."""
-        openings, subject = self._batch.openings(table), _opener_of(stream)
+        """Post a new opener, or a new closer; or else both trays, as they now stand."""
+        openings, subject = self._batch.openings(table), streams.began_at(stream)
         was = None if subject == self._batch.position else openings.opened_by(subject)
         neighbours = [openings.beside(was, 1)] if was and opener else []
         now = self._with_trays(was, opener, closer, openings)
@@ -37,6 +37,19 @@ class OpeningPostings:
         else:
             moved = self._around_new(was, now, openings)
         for key in sorted({posting.key for posting in moved}):
+            self._place_again(key)
+
+    def take_back(self, stream: str, table: str) -> None:
+        """Reverse a whole opening. Its money goes to the opening around it, or to its own day."""
+        openings = self._batch.openings(table)
+        was = openings.opened_by(streams.began_at(stream))
+        following = openings.beside(was, 1)
+        for posting in filter(None, (was.handover, was.closer, was.opener)):
+            self._batch.append_reversal(posting)
+        openings.remove(was)
+        if following:
+            self._check_handover(following, openings)
+        for key in sorted({p.key for p in self._batch.on_days(table, {was.opener.day})}):
             self._place_again(key)
 
     def _around_new(
@@ -86,6 +99,8 @@ class OpeningPostings:
                 now.opener.serial,
             )
             now.closer = self._batch.append_change(was.closer if was else None, last)
+        elif was and was.closer:
+            self._batch.append_reversal(was.closer)
         return now
 
     def _check_handover(self, opening: BookedOpening, openings: TableOpenings) -> None:
@@ -101,11 +116,15 @@ class OpeningPostings:
             opening.handover = None
 
     def post_in_opening(self, posting: Posting, event: Event) -> None:
-        if opener := _opener_of(event.stream):
-            openings = self._batch.openings(event.table)
+        if opener := streams.began_at(event.stream):
             self._batch.post_new(replace(posting, opening=opener))
-            if following := openings.beside(openings.opened_by(opener), 1):
-                self._batch.give_notice(following.handover)
+            self.notify_next(event.table, opener)
+
+    def notify_next(self, table: str, opener: int) -> None:
+        """A finding about the next opener names the staff of this opening."""
+        openings = self._batch.openings(table)
+        if following := openings.beside(openings.opened_by(opener), 1):
+            self._batch.give_notice(following.handover)
 
     def _place_again(self, key: Key) -> None:
         posting = self._batch.standing_at(key)
@@ -118,8 +137,3 @@ class OpeningPostings:
             self._markers.post(self._reader.at([posting.subject])[0].stream)
         else:
             self._batch.replace(posting, now)
-
-
-def _opener_of(stream: str) -> int:
-    """The position of an opening's opener. It is 0 for a table that has never opened."""
-    return int(stream.rpartition("/")[2] or 0)

@@ -4,12 +4,13 @@ from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import product
 from operator import attrgetter
 
 from msgspec.structs import replace
 
 from ledger.aggregates.settings import Register
-from ledger.events import Event, streams
+from ledger.events import Event, streams, taking_back
 from ledger.store.reader import EventReader
 from ledger.values.lookalikes import appearance
 from projections.books import postings
@@ -19,6 +20,8 @@ from projections.books.placement import TableOpenings, place
 from projections.books.postings import Key, Posting, PostingReader, standing
 
 _NOT_REMEMBERED = postings.OPENER, postings.CLOSER, postings.ODD_HANDOVER, postings.NOTICE
+# Those that a posting can have, unless it is a marker's.
+_PARTS = 0, 1, 2
 
 
 class PostingBatch:
@@ -32,7 +35,8 @@ class PostingBatch:
         """`openings` and `latest` are the bookkeeper's, and outlast the batch."""
         self.stored, self._by_table, self._latest = stored, openings, latest
         self._reader, self._registers = reader, dict[int, Register]()
-        self._moves = Moves("").replay(reader.under(streams.MOVED))
+        self._moves = Moves("").replay(reader.as_stored().under(streams.MOVED))
+        self.taken_back = reader.until(stored.position).taken_back()
         self.position = 0
         """That of the event which is being booked."""
         self.postings: list[Posting] = []
@@ -114,6 +118,11 @@ class PostingBatch:
             self.append_reversal(was)
             self._standing[was.key] = None
 
+    def reverse(self, subjects: Iterable[int]) -> None:
+        """Reverse the `remembered` postings of events that are taken back."""
+        for key in product(subjects, _PARTS):
+            self.replace(self._standing.get(key), None)
+
     def give_notice(self, about: Posting | None, series: str = "") -> None:
         """Have the checks look again at a posting's day, for what happened elsewhere.
 
@@ -140,13 +149,13 @@ class PostingBatch:
 
     @cached_property
     def _register_events(self) -> list[Event]:
-        return self._reader.in_streams([streams.REGISTER])
+        return self._reader.as_stored().in_streams([streams.REGISTER])
 
     def _spell_shift(self, paper: Posting) -> None:
         """A shift is spelled as the register had it when the paper came, so `Day` is `day`."""
         known = bisect_left(self._register_events, paper.subject, key=attrgetter("position"))
         if known not in self._registers:
-            self._registers[known] = Register(self._register_events[:known])
+            self._registers[known] = Register(taking_back.standing(self._register_events[:known]))
         entry = self._registers[known].entry(paper.table, paper.day)
         if entry and entry.shifts and paper.detail.shift not in entry.shifts:
             written = appearance(paper.detail.shift or "")

@@ -5,10 +5,10 @@ patron, it appends a reversal of the standing posting, and then a new one.
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 from heapq import merge
-from itertools import chain, groupby
+from itertools import chain, count, groupby
 from operator import attrgetter
 
 from msgspec import Struct, field, json
@@ -279,7 +279,31 @@ class PostingReader:
         """From one serial up to, but not including, another."""
         return self.select("serial <> '' AND serial >= ? AND serial < ?", first, end)
 
+    def nearest(
+        self, serial: str, step: int, gone: Container[int], where: str = "true", *parameters: object
+    ) -> tuple[str, int] | None:
+        """The serial and the subject of the posting before (-1) or after (1) one of a series.
+
+        The subjects that are `gone` were taken back, and are passed over.
+        """
+        series = serial.rpartition("/")[0] + "/"
+        bounds = (series, serial) if step < 0 else (serial, streams.end_of(series))
+        where = f"serial <> '' AND serial > ? AND serial < ? AND {where}"
+        found: list[tuple[str, int]] = []
+        for part in self.parts:
+            for limit in (16**power for power in count()):
+                then = f"ORDER BY serial {'DESC' if step < 0 else 'ASC'} LIMIT {limit}"
+                rows = PostingReader([part]).query(
+                    "serial, subject", where, *bounds, *parameters, then=then
+                )
+                others = [(serial, subject) for serial, subject in rows if subject not in gone]
+                if others or len(rows) < limit:
+                    found += others[:1]
+                    break
+        return (max if step < 0 else min)(found, default=None)
+
     def serial_before(self, series: str, serial: str) -> str | None:
+        """The last that any posting ever had."""
         where, order = "serial <> '' AND serial >= ? AND serial < ?", "ORDER BY serial DESC LIMIT 1"
         rows = self.query("serial", where, series, serial, then=order)
         return max((row[0] for row in rows), default=None)

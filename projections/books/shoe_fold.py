@@ -21,13 +21,14 @@ from ledger.aggregates.shoe_state import ShoeState
 from ledger.events import Event, play
 from ledger.events.fields import round_of
 from ledger.events.streams import SHOES, short
+from ledger.events.taking_back import EventsTakenBack
 from ledger.store.reader import EventReader
 from projections.books.stakes import DayStakes, Stakes, add_stakes
 from projections.play.checks import cut_card
 from projections.play.summary import Summary, Tally
 from projections.views.storage import View, ViewRows, decode_row
 
-_ABOUT_THE_WHOLE_SHOE = {play.ShoeShuffled, play.ShoeEnded}
+_ABOUT_THE_WHOLE_SHOE = {play.ShoeShuffled, play.ShoeEnded, EventsTakenBack}
 _EVENTS_BEFORE_TRIMMING = 100
 _POSITION = attrgetter("position")
 
@@ -65,7 +66,17 @@ class ShoeFold:
         self._bookmark: Bookmark | None = None
         self._latest: list[Event] = []
         """The last of the shoe's events, from which the next bookmark takes its positions."""
-        self._last = 0
+        self._last = self._began = 0
+
+    @property
+    def began(self) -> int:
+        """The position of its stream's first event, even if that was taken back."""
+        if not self._began:
+            first = self.shoe.first
+            self._began = (
+                first.position if first.version == 1 else self._read(self._last)[0].position
+            )
+        return self._began
 
     def resume(self, bookmark: Bookmark, events: list[Event]) -> None:
         """Start from a bookmark, given the events that it names or the first of them."""
@@ -77,11 +88,11 @@ class ShoeFold:
         """Add the next events. `replayed` saves work if it is the whole shoe just after them."""
         if isinstance(replayed, ShoeState) and replayed.version == events[-1].version:
             self.shoe, self._bookmark = replayed, None
-        else:
-            if not self._can_take(events):
-                self._latest, self._bookmark = self._read(events[0].position - 1), None
-                self.shoe = ShoeState(self.shoe.id).replay(self._latest)
+        elif self._can_take(events):
             self.shoe.replay(events)
+        else:
+            self._latest, self._bookmark = self._read(events[0].position - 1), None
+            self.shoe = ShoeState(self.shoe.id).load(self._latest + events)
         self._latest += events
         self._last = events[-1].position
         if len(self._latest) > _EVENTS_BEFORE_TRIMMING:
@@ -90,7 +101,7 @@ class ShoeFold:
 
     def rows(self) -> ViewRows:
         summary, stakes, bookmark = self.results()
-        stream, first = short(self.shoe.id), self.shoe.first.position
+        stream, first = short(self.shoe.id), self.began
         return {
             f"shoe/{stream}": (first, json.encode(summary)),
             f"stakes/{stream}": (first, json.encode(stakes)),
@@ -112,13 +123,13 @@ class ShoeFold:
         return summary, Stakes(self._last, totals.stakes), bookmark
 
     def _can_take(self, events: list[Event]) -> bool:
-        if self.shoe.version != events[0].version - 1:
+        if self.shoe.version != events[0].version - 1 or EventsTakenBack in map(type, events):
             return False
         bookmark = self._bookmark
         return not (bookmark and any(_reaches_back(event, bookmark.round) for event in events))
 
     def _read(self, last: int) -> list[Event]:
-        return self._reader.until(last).in_streams([self.shoe.id])
+        return self._reader.as_stored().until(last).in_streams([self.shoe.id])
 
     def _next_bookmark(self, first_round: int) -> Bookmark | None:
         """A bookmark at the open round, or None if the shoe cannot be split there.

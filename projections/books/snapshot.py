@@ -8,7 +8,8 @@ from ledger.aggregates.amounts import Amount, amounts_in
 from ledger.aggregates.office import Links
 from ledger.aggregates.settings import Closings, Exports, Register, Tolerances
 from ledger.aggregates.shoe_state import ShoeState
-from ledger.events import Event, streams
+from ledger.aggregates.taken_back import TakenBack
+from ledger.events import Event, streams, taking_back
 from ledger.events.office import DayClosed, LedgerCreated
 from ledger.store.reader import EventReader
 from ledger.values.days import Calendar
@@ -111,6 +112,11 @@ class Snapshot:
         subjects = (self.postings.query("subject", where, day, day) for day in days)
         return self.reader.at(sorted({subject for rows in subjects for (subject,) in rows}))
 
+    def serial_beside(self, serial: str, step: int) -> str | None:
+        """The slip's or marker's number that is used before (-1) or after (1) one of its series."""
+        nearest = self.postings.nearest(serial, step, self.taken_back)
+        return nearest[0] if nearest else None
+
     def amounts(self, postings: list[Posting]) -> dict[int, Amount]:
         """The amounts that these postings book, with their events, by subject."""
         events = self.reader.at(sorted({at for posting in postings for at in posting.positions}))
@@ -184,9 +190,19 @@ class Snapshot:
                 if summary.last > self.position:
                     summary = bookmarked_summary(self.reader, self.view, stream) or summary
                 if summary.last > self.position or summary.days() & former:
-                    events = self.reader.in_streams([stream])
-                    summary = summarise(self._shoe_of(stream, events), events[-1].position)
-                yield stream, summary
+                    events = self.reader.as_stored().in_streams([stream])
+                    summary = summarise(
+                        self._shoe_of(stream, taking_back.standing(events)), events[-1].position
+                    )
+                if summary.parts or summary.findings or not self._is_taken_back(stream, first):
+                    yield stream, summary
+
+    def _is_taken_back(self, stream: str, began: int) -> bool:
+        return began in self.taken_back and not self.reader.in_streams([stream])
+
+    @cached_property
+    def taken_back(self) -> TakenBack:
+        return self.reader.taken_back()
 
     def stakes(self, names: list[str]) -> Iterator[tuple[str, Stakes]]:
         """The stakes in these shoes, in no set order."""
@@ -235,6 +251,11 @@ class Snapshot:
     @cached_property
     def moved(self) -> Moves:
         return Moves("").replay(self.reader.under(streams.MOVED))
+
+    @cached_property
+    def ever_moved(self) -> Moves:
+        """Like `moved`, with the openings that were taken back since."""
+        return Moves("").replay(self.reader.as_stored().under(streams.MOVED))
 
     def sealed_under(self, period: Period) -> list[Period]:
         """A period, and each day outside it under which one of its openings was first recorded."""

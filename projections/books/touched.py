@@ -11,6 +11,7 @@ from ledger.events import streams
 from ledger.events.compliance import PatronLinked
 from ledger.events.floor import TableSet, ToleranceSet
 from ledger.events.office import NAMED_BY_DAY
+from ledger.events.taking_back import EventsTakenBack
 from ledger.store.database import Database
 from ledger.values.days import add_days
 from ledger.values.lookalikes import appearance
@@ -62,15 +63,24 @@ def touched(later: Snapshot, after: int, stored: Database) -> Touched:
         *_of_credit(later, after, changed[streams.LIMITS], changed[streams.LINKS]),
         *_of_numbers(later, after),
         *_of_gaps_reaching_back(later, after),
+        *_of_slips_taken_back(later, after),
     }
     days = {streams.parts(name)[1] for name in changed[_SIGN_OFFS]}
-    if later.settings:
+    if later.taken_back.causes and _loses_a_setting(later, after):
+        earlier = Snapshot(later.known, after)
+        days.update(days_in(earlier, Period()), days_in(later, Period()))
+    elif later.settings:
         earlier = Snapshot(later.known, after)
         days.update(registered_days(later, Period(add_days(earlier.today, 1), None)))
         for period in _periods_reset(earlier, later):
             days.update(days_in(later, period), registered_days(earlier, period))
         places.update(_of_the_register(later, after))
     return Touched(days, places, markers)
+
+
+def _loses_a_setting(later: Snapshot, after: int) -> bool:
+    settings = later.reader.as_stored().under(streams.SETTINGS)
+    return any(type(event) is EventsTakenBack and event.position > after for event in settings)
 
 
 def _periods_reset(earlier: Snapshot, later: Snapshot) -> Iterator[Period]:
@@ -111,10 +121,10 @@ def _of_gaps_reaching_back(later: Snapshot, after: int) -> Iterator[Place]:
         series, number = split_serial(serial)
         before, following = (series + streams.ordinal(number + step) for step in (-1, 1))
         others = []
-        if before not in new and (found := later.postings.serial_before(series, serial)) != before:
+        if before not in new and (found := later.serial_beside(serial, -1)) != before:
             others.append(found)
         if following not in new:
-            others.append(later.postings.serial_after(series, serial))
+            others.append(later.serial_beside(serial, 1))
         if beside := set(filter(None, others)):
             ends = {serial, *beside, before}
             days = [day for day, _ in _places(later, "serial", ends, "serial <> ''")]
@@ -124,6 +134,25 @@ def _of_gaps_reaching_back(later: Snapshot, after: int) -> Iterator[Place]:
             for second, _ in seconds:
                 reached = Period(add_days(second, -DAYS_REACHED), second)
                 yield from ((day, "") for day in registered_days(later, reached))
+
+
+def _of_slips_taken_back(later: Snapshot, after: int) -> Iterator[Place]:
+    """A gap opens before the next slip, and one that a lost slip followed ends."""
+    if later.register.first_day is None or not later.taken_back.causes:
+        return
+    where = f"kind IN ({', '.join(map(repr, SLIPS))})"
+    rows = later.postings.since(after, "serial, subject, day", where)
+    lost = {
+        split_serial(serial): day for serial, subject, day in rows if subject in later.taken_back
+    }
+    ends = (series + streams.ordinal(n) for series, n in lost if (series, n + 1) not in lost)
+    following = set(filter(None, (later.serial_beside(serial, 1) for serial in ends)))
+    for day in {
+        *lost.values(),
+        *(d for d, _ in _places(later, "serial", following, "serial <> ''")),
+    }:
+        reached = Period(add_days(day, -DAYS_REACHED), day)
+        yield from ((earlier, "") for earlier in registered_days(later, reached))
 
 
 def changed_streams(later: Snapshot, after: int, kinds: tuple[str, ...]) -> dict[str, list[str]]:
@@ -142,7 +171,7 @@ def _places(later: Snapshot, column: str, values: set[str], where: str) -> Itera
 def days_of_play(snapshot: Snapshot, shoe: str) -> set[str]:
     """The days that a shoe was recorded under, and those to which a correction moved them."""
     days, table = days_of_shoe(snapshot.view, shoe), streams.table_of(shoe)
-    for moves in snapshot.moved.moves.values():
+    for moves in snapshot.ever_moved.moves.values():
         if moves[0].table == table and any(move.from_day in days for move in moves):
             days.update(move.to_day for move in moves)
     return days
@@ -192,7 +221,7 @@ def _of_credit(later: Snapshot, after: int, limits: list[str], links: list[str])
 
 
 def _named_in(later: Snapshot, limits: list[str], links: list[str]) -> Iterable[str]:
-    for event in later.reader.in_streams([*limits, *links]):
+    for event in later.reader.as_stored().in_streams([*limits, *links]):
         yield streams.parts(event.stream)[1]
         if isinstance(event, PatronLinked):
             yield event.same_as
@@ -200,15 +229,16 @@ def _named_in(later: Snapshot, limits: list[str], links: list[str]) -> Iterable[
 
 def _of_numbers(later: Snapshot, after: int) -> Iterator[Place]:
     """Unused numbers are a finding of the slip or the marker that follows them."""
-    where = "subject = position AND serial <> '' AND kind NOT IN ('opener', 'closer') AND part = 0"
+    where = "serial <> '' AND kind NOT IN ('opener', 'closer') AND part = 0"
     new: dict[str, set[int]] = defaultdict(set)
-    for (serial,) in later.postings.since(after, "serial", where):
-        series, number = split_serial(serial)
-        new[series].add(number)
+    for serial, subject in later.postings.since(after, "serial, subject", where):
+        if subject > after or subject in later.taken_back:
+            series, number = split_serial(serial)
+            new[series].add(number)
     following = set()
     for series, numbers in new.items():
         for number in (number for number in numbers if number + 1 not in numbers):
-            following.add(later.postings.serial_after(series, series + streams.ordinal(number)))
+            following.add(later.serial_beside(series + streams.ordinal(number), 1))
         if series.startswith(streams.MARKERS) and series != series_of("marker", ""):
             # Two numbers that run on make a series of the others near them.
             used = numbers_near(later, series, min(numbers) - 1, max(numbers) + 1)

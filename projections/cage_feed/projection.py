@@ -14,7 +14,9 @@ from msgspec import convert, json
 from ledger.events import Event, cash, office
 from ledger.events.amendments import Amendment, RecordCorrected
 from ledger.events.base import Ref
+from ledger.events.taking_back import EventsTakenBack
 from ledger.values.money import Currency
+from projections.cage_feed.losses import news_of_losses
 from projections.cage_feed.schema import ALWAYS_TOTALLED, SHAPES, CloudEvent, type_name
 from projections.descriptions.restatements import Restatement, restatements
 from projections.descriptions.sentences import data, record_type
@@ -34,17 +36,24 @@ class Feed(Projection):
     reads_play = False
 
     def apply(self, events: list[Event]) -> None:
-        carried = [event for event in events if record_type(event) in SHAPES]
+        carried = [e for e in events if type(e) is EventsTakenBack or record_type(e) in SHAPES]
         if not carried:
             return
         leaves = self.reader.leaf_hashes([event.position for event in carried])
         sequence, restated = self.last(), restatements(self.reader, carried)
+        instead = news_of_losses(self.reader, carried)
         days: dict[str | None, Totals] = {}
         last_of_day: dict[str | None, int] = {}
-        for event, leaf in zip(carried, leaves, strict=True):
-            kind = record_type(event)
+        each = (
+            (news, leaf)
+            for event, leaf in zip(carried, leaves, strict=True)
+            for news in instead.get(event.position, [(event, restated.get(event.position))])
+        )
+        for (event, restatement), leaf in each:
+            if (kind := record_type(event)) not in SHAPES:
+                continue
             totals = days.get(event.day) or days.setdefault(event.day, self._totals(event.day))
-            if payload := self._payload(event, kind, totals, restated.get(event.position)):
+            if payload := self._payload(event, kind, totals, restatement):
                 sequence, last_of_day[event.day] = sequence + 1, event.position
                 published = CloudEvent(
                     "1.0",

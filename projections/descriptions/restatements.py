@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ledger.aggregates.amounts import Amounts
 from ledger.events import Event
 from ledger.events.amendments import Amendment
+from ledger.events.taking_back import EventsTakenBack
 from ledger.store.reader import EventReader
 
 
@@ -26,10 +27,14 @@ def restatements(reader: EventReader, events: Iterable[Event]) -> dict[int, Rest
             wanted[event.stream][event.position] = event
     restated = {}
     for stream, amendments in wanted.items():
-        whole = {event.position: event for event in reader.in_streams([stream])} | amendments
+        stored = reader.as_stored().in_streams([stream])
+        whole = {event.position: event for event in stored} | amendments
         state, last = Amounts(stream), max(amendments)
         for position in sorted(at for at in whole if at <= last):
             amendment = amendments.get(position)
+            if type(whole[position]) is EventsTakenBack:
+                state = Amounts(stream).load([e for e in stored if e.position <= position])
+                continue
             if amendment is None:
                 state.replay([whole[position]])
                 continue

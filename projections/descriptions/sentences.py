@@ -13,7 +13,7 @@ from ledger.acts import ACTS
 from ledger.acts.declaration import Procedure
 from ledger.aggregates.act import act_in
 from ledger.aggregates.amounts import Amount
-from ledger.events import CATALOGUE, Event, access
+from ledger.events import CATALOGUE, Event, access, streams
 from ledger.events.accounting import ChartSet
 from ledger.events.amendments import Amendment
 from ledger.events.base import OWN_SOURCE, Ref, held_under
@@ -25,6 +25,7 @@ from ledger.events.holds import RecordHeld
 from ledger.events.imports import FileImported
 from ledger.events.office import ExceptionExplained, RecordQuarantined, RequestsRefused
 from ledger.events.play import ShoeShuffled
+from ledger.events.taking_back import EventsTakenBack, ImportVoided
 from ledger.messages import Message, Text
 from ledger.policy import Permission
 from ledger.records.commands import Deal, Proposal, held_proposal
@@ -39,6 +40,7 @@ _WORDS = {
     "key.recovered.1": ("", "The signing key was lost, and replaced by {key}: {reason}"),
     "file.imported.1": ("", "Import {number} recorded {accepted} row(s) of {file}"),
     "answers.given.1": ("", "Sheets with these headers are read with {answers}"),
+    "events.taken_back.1": ("", "{count} earlier event(s) of {what} no longer count"),
     "staff.changed.1": ("staff", "Staff changed[; dealer {dealer}][; supervisor {supervisor}]"),
     "shoe.changed.1": ("", "The table's live shoe changed[ to {shoe}]"),
     "shoe.added.1": ("", "A shoe that came late was added: {shoe}"),
@@ -211,6 +213,12 @@ def sentence(
         fields["ctrs"] = len(event.ctrs)
     elif isinstance(event, IdentitiesMatched):
         fields |= {"patrons": " and ".join(event.patrons), "numbers": event.numbers_in_words}
+    elif isinstance(event, EventsTakenBack):
+        count = sum(last + 1 - first for first, last in event.versions)
+        fields = {"count": f"{count:,}", "what": _stream_in_words(event.stream)}
+    elif isinstance(event, ImportVoided):
+        fields["records"] = f"{event.records:,}" if event.records else None
+        fields["later"] = some(event.later or event.also, 5)
     elif isinstance(event, FileImported):
         fields = {"number": event.number, "accepted": f"{event.accepted:,}", "file": event.file}
     elif isinstance(event, RecordQuarantined):
@@ -236,6 +244,22 @@ def sentence(
         if place % 2 == 0 or all(words[name] != "" for name in _NAMES.findall(part)):
             template += part
     return Message(template, **words)
+
+
+def _stream_in_words(stream: str) -> str:
+    kind, *parts = streams.parts(stream)
+    match kind:
+        case "slip":
+            return f"{parts[0]} slip {int(parts[2])}"
+        case "marker":
+            return f"marker {parts[0]}"
+        case "entry" | "held":
+            return f"the record at position {int(parts[-1])}"
+        case "table":
+            return f"an opening of {parts[0]}"
+        case "shoe" | "history":
+            return f"a shoe of {parts[0]}"
+    return f"the stream {stream}"
 
 
 def _refused_in_words(held: RecordHeld, currency: Currency, calendar: Calendar) -> Text:

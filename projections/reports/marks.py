@@ -23,6 +23,7 @@ Subject = Literal[
     "record",
     "round",
     "proposal",
+    "import",
     "case",
     "lead",
 ]

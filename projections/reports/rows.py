@@ -62,7 +62,10 @@ RecordSentence = Annotated[Sentence, ITS_RECORD]
 
 
 class Cells(Struct, frozen=True):
-    """A row, or a group of cells within a row. Money is in minor units, and times are UTC."""
+    """A row, or a group of cells within a row. Money is in minor units, and times are UTC.
+
+    A field's `name`, if it is given one, is its column's key.
+    """
 
     figure_links: ClassVar[Sequence[Link]] = ()
     """Where each of its figures leads, unless a link of the figure's own applies."""
@@ -103,7 +106,8 @@ def _fields(row: type[Cells]) -> dict[str, list[Column]]:
 @cache
 def _annotations(row: type[Cells]) -> dict[str, object]:
     annotations = get_type_hints(row, include_extras=True)
-    return {name: annotations[name] for name in row.__struct_fields__}
+    keys = zip(row.__struct_fields__, row.__struct_encode_fields__, strict=True)
+    return {key: annotations[name] for name, key in keys}
 
 
 def _column(key: str, annotation: object) -> Column:
@@ -158,6 +162,8 @@ def _parts(annotation: object) -> Iterator[object]:
 def flattened(row: Cells) -> dict[str, Any]:
     """A row's values under their columns' keys."""
     values = asdict(row)
+    if row.__struct_encode_fields__ != row.__struct_fields__:
+        values = dict(zip(row.__struct_encode_fields__, values.values(), strict=True))
     for name in _group_fields(type(row)):
         if (group := values[name]) is not None:
             values |= flattened(group)

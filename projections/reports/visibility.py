@@ -1,10 +1,13 @@
 """What a reader with certain roles may see. With no roles given, the reader has the database."""
 
+from msgspec.structs import replace
+
 from ledger.aggregates.act import act_in
 from ledger.events import Event, access
 from ledger.events.amendments import Amendment
 from ledger.events.base import hold_key, record_key
 from ledger.events.holds import RecordHeld
+from ledger.events.taking_back import VoidUndone
 from ledger.policy import Permission, Roles
 from ledger.records.commands import Proposal, held_proposal
 from ledger.store.reader import EventReader
@@ -19,7 +22,13 @@ def first_event(reader: EventReader, source: str, record: str) -> Event | None:
 
 def target_of(reader: EventReader, act: Proposal) -> Event | None:
     """The first event of the record that a void, a correction or the like amends."""
-    return first_event(reader, act.of.source, act.of.id) if isinstance(act, Amendment) else None
+    if not isinstance(act, Amendment | VoidUndone):
+        return None
+    key = record_key(act.of.source, act.of.id)
+    # It may have been taken back, and its id given to another record.
+    holders = reader.every_first_event([key]) or reader.every_first_event([hold_key(key)])
+    earlier = [first for first in holders if first.position < act.position]
+    return next(reversed(earlier or holders), None)
 
 
 def may_see(reader: EventReader, event: Event, roles: Roles) -> bool:
@@ -46,7 +55,7 @@ def _subject(reader: EventReader, event: Event) -> Proposal | None:
     if isinstance(event, access.ActApproved | access.ActRejected):
         [event] = reader.at([event.proposal])
     if isinstance(event, access.ActSigned | access.ActProposed):
-        event = act_in(event.content)
+        event = replace(act_in(event.content), position=event.position)
     event = target_of(reader, event) or event
     if not isinstance(event, RecordHeld):
         return event

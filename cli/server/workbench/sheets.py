@@ -205,6 +205,8 @@ class Sheet:
                 return url("/marker", id=id)
             case "proposal":
                 return url(f"/approvals/{id}")
+            case "import":
+                return url(f"/imports/{id}")
             case "case":
                 return url("/case", id=id)
             case "lead":

@@ -82,7 +82,7 @@ def _number(slip: Posting) -> int:
 
 
 def _beside(snapshot: Snapshot, slip: Posting, step: int, table: str = "") -> Posting | None:
-    found = slip_beside(snapshot.postings, slip.serial, step, table)
+    found = slip_beside(snapshot.postings, slip.serial, step, snapshot.taken_back, table)
     return standing(snapshot.postings.of_subjects([found[1]]))[0] if found else None
 
 

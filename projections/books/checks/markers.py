@@ -144,7 +144,8 @@ def _is_in_a_series(snapshot: Snapshot, issue: Posting) -> bool:
     Of two markers with one number, such as 42 and 042, the first stands for both.
     """
     series, number = split_serial(issue.serial)
-    if snapshot.postings.with_serials(issue.serial, issue.serial + "0")[0].subject != issue.subject:
+    alike = standing(snapshot.postings.with_serials(issue.serial, issue.serial + "0"))
+    if alike[0].subject != issue.subject:
         return False
     if series == series_of("marker", ""):
         return True
@@ -156,8 +157,9 @@ def numbers_near(snapshot: Snapshot, series: str, least: int, most: int) -> list
     """The numbers that markers have used, void ones too, within a book's length of a range."""
     bounds = max(least - NEW_BOOK, 0), min(most + NEW_BOOK, 10**15 - 1)
     where = "serial <> '' AND serial BETWEEN ? AND ?"
-    rows = snapshot.postings.query("serial", where, *(series + streams.ordinal(n) for n in bounds))
-    return sorted({int(serial[len(series) :]) for (serial,) in rows})
+    ends = (series + streams.ordinal(number) for number in bounds)
+    rows, gone = snapshot.postings.query("serial, subject", where, *ends), snapshot.taken_back
+    return sorted({int(serial[len(series) :]) for serial, subject in rows if subject not in gone})
 
 
 def _unsigned(movements: list[Posting]) -> Iterator[tuple[Posting, Finding]]:

@@ -38,7 +38,7 @@ def unused_before(snapshot: Snapshot, papers: list[Posting]) -> Iterator[Unused]
     for paper in papers:
         series, number = split_serial(paper.serial)
         if series + streams.ordinal(number - 1) not in serials:
-            previous = snapshot.postings.serial_before(series, paper.serial)
+            previous = snapshot.serial_beside(paper.serial, -1)
             if previous and (first := split_serial(previous)[1] + 1) < number:
                 yield Unused(first, number - 1, paper)
             elif not previous and number == 2 and _is_a_registered_slip(snapshot, paper):

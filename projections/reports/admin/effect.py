@@ -1,28 +1,39 @@
 """What an act would change in the reports, worked out before it is stored."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from decimal import Decimal
+from itertools import chain
 
 from msgspec import Struct
 
 from ledger.events import Event, streams
 from ledger.events.amendments import Amendment
-from ledger.events.cash import RequestReplied
+from ledger.events.cash import RequestReplied, Sum
 from ledger.events.compliance import PatronLinked
-from ledger.events.office import ExceptionExplained
-from ledger.messages import Wording
+from ledger.events.holds import RecordHeld
+from ledger.events.imports import is_of_a_row
+from ledger.events.office import ExceptionExplained, RecordQuarantined
+from ledger.events.play import HandImported
+from ledger.events.taking_back import ImportRestored, ImportVoided
+from ledger.messages import Joined, Message, Wording
 from ledger.policy import Permission
 from projections.books.as_of import AsOf, imagined
 from projections.books.period import Period
 from projections.books.totals import DAY_TOTALS
 from projections.books.touched import touched
-from projections.descriptions.sentences import sentence
+from projections.descriptions.sentences import record_type, sentence
 from projections.reports.audit.exceptions import ExceptionOptions, exceptions
 from projections.reports.compliance.cash_reporting import CashOptions, ctr
 from projections.reports.sheet import ReportRow, ReportSheet, published
 from projections.reports.visibility import target_of
 
-_MOST_DAYS = 7
+_MOST_DAYS, _MOST_DAYS_OF_AN_IMPORT = 7, 62
+_UNTYPED = {
+    HandImported: "history row",
+    RecordHeld: "held row",
+    RecordQuarantined: "quarantined row",
+}
 
 
 class TableChange(Struct):
@@ -47,7 +58,9 @@ class Effect(Struct):
     ctrs_raised: list[ReportRow] = []
     ctrs_ended: list[ReportRow] = []
     days_left_out: int = 0
-    """For a setting that is dated far back: how many earlier days it concerns too."""
+    """For a long import, or a setting that is dated far back: how many days come before."""
+    notes: list[str] = []
+    """For an import that is taken back: what it brought, and what stays."""
 
 
 def effect(before: AsOf, events: list[Event], wording: Wording) -> Effect:
@@ -67,11 +80,41 @@ def effect(before: AsOf, events: list[Event], wording: Wording) -> Effect:
         with_cash = Permission.READ_CASH.is_held_by(before.roles)
         days = sorted(_days(then, after, events))
         is_setting = any(event.stream.startswith(streams.SETTINGS) for event in events)
-        if is_setting and len(days) > _MOST_DAYS:
-            found.days_left_out, days = len(days) - _MOST_DAYS, days[-_MOST_DAYS:]
+        is_import = isinstance(events[0], ImportVoided | ImportRestored)
+        most = _MOST_DAYS_OF_AN_IMPORT if is_import else _MOST_DAYS
+        if (is_setting or is_import) and len(days) > most:
+            found.days_left_out, days = len(days) - most, days[-most:]
+        if isinstance(events[0], ImportVoided):
+            found.notes = [note.worded(wording) for note in _what_goes(then, events[0])]
         for day in days:
             _compare(then, after, day, found, with_cash=with_cash)
         return found
+
+
+def _what_goes(before: AsOf, void: ImportVoided) -> Iterator[Message]:
+    """A cage record's amount is not for every auditor, so those are only counted."""
+    counts, sums, days = Counter[str](), Counter[str](), set[str]()
+    for first, last in void.positions:
+        for event in chain.from_iterable(before.reader.pages(first - 1, last)):
+            if event.starts_record and is_of_a_row(event):
+                counts[kind := record_type(event) or _UNTYPED.get(type(event), "row")] += 1
+                days.add(event.day or "")
+                if isinstance(event, Sum) and event.seen_with.is_held_by(before.roles):
+                    sums[kind] += event.amount
+    each: list[object] = [
+        f"{count:,} {kind.replace('_', ' ')}"
+        + (f" ({before.money(sums[kind])})" if sums[kind] else "")
+        for kind, count in counts.items()
+    ]
+    dated = sorted(days - {""})
+    span = " to ".join(dict.fromkeys(dated[:1] + dated[-1:])) or "no day"
+    yield Message("It takes back, of {span}: {each}", span=span, each=Joined(", ", each))
+    if void.staying:
+        yield Message(
+            "{count:,} of its records stay, and are mended one by one: those for compliance or for "
+            "the month's end, and new times for another import's openers",
+            count=void.staying,
+        )
 
 
 def _days(before: AsOf, after: AsOf, events: list[Event]) -> set[str]:

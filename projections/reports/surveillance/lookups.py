@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from ledger import Refusal
 from ledger.events import Event, streams
 from ledger.events.amendments import Amendment
-from ledger.events.base import record_key
 from ledger.events.cash import BoxCounted
 from ledger.events.fields import round_of
 from ledger.evidence.misdraws import as_misdraw
@@ -47,9 +46,9 @@ def trail_rows(as_of: AsOf, events: Iterable[Event]) -> list[ReportRow]:
 
 def record_of(as_of: AsOf, event: Event) -> tuple[list[Event], list[Event]]:
     """All the events of an event's record, and the voids and corrections of that record."""
-    key = record_key(event.source, event.record)
-    first = as_of.reader.first_events([key])[key]
-    later = as_of.reader.in_streams([first.stream])
+    first = as_of.reader.firsts_of([event])[event.position]
+    is_gone = first.position in as_of.taken_back
+    later = (as_of.reader.as_stored() if is_gone else as_of.reader).in_streams([first.stream])
     return (
         as_of.reader.at(range(first.position, first.position + first.events)),
         [e for e in later if isinstance(e, Amendment) and e.target == first.position],

@@ -103,7 +103,7 @@ def _events(as_of: AsOf, text: str, spellings: list[str]) -> Iterator[Event]:
         number = int(numbered[2].replace(",", ""))
         names += [streams.marker(numbered[2]), *_slips(as_of, number)]
         yield from reader.at([min(number, as_of.position + 1)])
-    yield from (event for event in reader.in_streams(set(names)) if event.version == 1)
+    yield from reversed({e.stream: e for e in reversed(reader.in_streams(set(names)))}.values())
     keys = [record_key(source, id) for source in as_of.sources() for id in spellings]
     yield from reader.first_events([*keys, *map(hold_key, keys)]).values()
 
@@ -124,8 +124,11 @@ def _match(ledger: Ledger, event: Event, wording: Wording) -> Match:
         event.position,
     )
     kind, *parts = streams.parts(event.stream)
-    if event.version == 1 and kind == "marker":
+    is_first = kind in ("marker", "slip") and ledger.reader.in_streams([event.stream])[:1] == [
+        event
+    ]
+    if is_first and kind == "marker":
         return Match("marker", parts[0], *about)
-    if event.version == 1 and kind == "slip":
+    if is_first and kind == "slip":
         return Match("slip", str(int(parts[-1])), *about)
     return Match("record", named(event).id, *about)

@@ -23,6 +23,7 @@ from ledger.events import (
 from ledger.events.amendments import Amendment, RecordCorrected
 from ledger.events.base import hold_key, record_key
 from ledger.events.fields import patron_of, signed_of
+from ledger.events.taking_back import EventsTakenBack
 from ledger.messages import PLAIN, ByInterface, Message, Wording
 from ledger.parsing.record_types import RECORD_TYPES
 from ledger.policy import Permission, Roles
@@ -154,10 +155,10 @@ def _candidates(
     as_of: AsOf, query: TrailOptions, period: Period, moved: set[int]
 ) -> Iterable[Event]:
     """The events that may match, in order, narrowed by the index where it can be."""
-    reader, end = as_of.reader, as_of.position
+    reader, end = as_of.reader.as_stored(), as_of.position
     if query.record:
         keys = [record_key(source, query.record) for source in as_of.sources()]
-        firsts = reader.first_events([*keys, *map(hold_key, keys)]).values()
+        firsts = reader.every_first_event([*keys, *map(hold_key, keys)])
         of_record = [
             at for first in firsts for at in range(first.position, first.position + first.events)
         ]
@@ -198,10 +199,17 @@ def _tests(as_of: AsOf, query: TrailOptions, span: Span) -> Iterator[Test]:
 
     @lru_cache(maxsize=64)
     def stream(name: str) -> list[Event]:
-        return as_of.reader.in_streams([name])
+        return as_of.reader.as_stored().in_streams([name])
+
+    def taken_by(event: Event) -> list[Event]:
+        if not isinstance(event, EventsTakenBack):
+            return []
+        return list(filter(event.takes, stream(event.stream)))
 
     def story(event: Event) -> list[Event]:
         """An event with the corrections of it or, for an amendment, of what it amends."""
+        if isinstance(event, EventsTakenBack):
+            return [event, *taken_by(event)]
         if not (isinstance(event, Amendment) or streams.short(event.stream) in corrected):
             return [event]
         target = _target_of(event)
@@ -232,7 +240,8 @@ def _tests(as_of: AsOf, query: TrailOptions, span: Span) -> Iterator[Test]:
         kinds = [_of_type(name.strip()) for name in query.type.split(",")]
         yield lambda event: any(is_kind(event) for is_kind in kinds)
     if query.record:
-        yield _names_record(query.record, query.source)
+        names_it = _names_record(query.record, query.source)
+        yield lambda event: names_it(event) or any(map(names_it, taken_by(event)))
     elif query.source is not None:
         yield lambda event: named(event).source == query.source
     if query.staff:

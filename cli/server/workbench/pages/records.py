@@ -14,6 +14,7 @@ from ledger.events.amendments import RecordVoided
 from ledger.events.base import Ref
 from ledger.events.holds import HoldEnded, HoldReleased, RecordHeld
 from ledger.policy import Permission
+from projections.books.origins import origin_of
 from projections.descriptions.sentences import record_type
 from projections.reports.admin.approvals import proposals_about
 from projections.reports.surveillance.lookups import event_at, record_of, trail_rows
@@ -32,11 +33,13 @@ def record(visit: Visit) -> PageResponse:
         events, signed = trail_rows(as_of, own), trail_rows(as_of, signatures)
         day, table = as_of.place_of(event)
         waiting = proposals_about(as_of, first)
+        origin, cause = origin_of(as_of, first), as_of.taken_back.cause_of(first.position)
+        story += trail_rows(as_of, [cause] if cause else [])
     row |= {"day": day, "table": table}
     is_void = any(isinstance(one, RecordVoided) for one in amendments)
     ended = [record_type(one) or "replace" for one in amendments if isinstance(one, HoldEnded)]
-    may_amend = not (visit.is_past or is_void or ended)
-    is_held = isinstance(first, RecordHeld) and not ended
+    may_amend = not (visit.is_past or is_void or ended or cause)
+    is_held = isinstance(first, RecordHeld) and not (ended or cause)
     type = record_type(first)
     if isinstance(event, RecordHeld):
         # Its sentence has these, in the words of the record that is held.
@@ -50,23 +53,26 @@ def record(visit: Visit) -> PageResponse:
         amendments=story,
         signatures=signed,
         is_void=is_void,
+        is_taken_back=cause is not None,
+        origin=origin,
+        may_undo=is_void and not (visit.is_past or cause) and _may(visit, "undo_void", first),
         waiting=waiting,
         hold=("held" if is_held else _FATES[ended[0]] if ended else None),
         may_answer=is_held and may_amend and visit.may(permission_for(_RELEASE, first)),
-        is_play=event.stream.startswith((*streams.SHOES, streams.MISDRAWS)),
+        is_play=not cause and event.stream.startswith((*streams.SHOES, streams.MISDRAWS)),
         may_correct=may_amend and visit.may_do("correct") and Desk.correctable(first),
-        may_void=may_amend and visit.may_do("void") and _may_void(visit, first),
+        may_void=may_amend and _may(visit, "void", first),
         another=ACTS[type].act
         if visit.notice and type in ACTS and visit.may(Permission.ENTER_PAPERWORK)
         else None,
     )
 
 
-def _may_void(visit: Visit, target: Event) -> bool:
+def _may(visit: Visit, act: str, target: Event) -> bool:
     """Whether the rules would now let this user propose it."""
     desk, of = desk_of(visit), {"id": target.record, "source": target.source}
     try:
-        pipeline.check(desk, pipeline.prepare(desk, {"type": "void", "of": of, "reason": "any"}))
+        pipeline.check(desk, pipeline.prepare(desk, {"type": act, "of": of, "reason": "any"}))
     except Refusal:
         return False
     return True

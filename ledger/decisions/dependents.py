@@ -1,0 +1,52 @@
+"""Finds the later events that rest on those which are to be taken back."""
+
+from collections.abc import Iterator
+
+from ledger.events import Event, cash, play, streams, tables
+from ledger.events.amendments import RecordCorrected, RecordVoided, subject
+from ledger.events.fields import round_of
+
+# Each event of these streams is judged by itself.
+_INDEPENDENT = (
+    *(streams.SETTINGS, streams.LIMITS, streams.LAYOUTS, streams.MOVED),
+    *("day/", "explained/"),
+)
+_PAYMENTS = cash.MarkerRepaid, cash.CageCash
+
+
+def dependents(going: list[Event], others: list[Event]) -> Iterator[Event]:
+    """Of one stream's standing events, those of `others` that rest on any of `going`."""
+    stream, positions = going[0].stream, {event.position for event in going}
+    later = [event for event in others if event.position > going[0].position]
+    if stream.startswith("history/"):
+        rounds = set(map(round_of, going))
+        yield from (e for e in later if isinstance(e, play.HandImported) and e.round in rounds)
+    elif stream.startswith(_INDEPENDENT) or _are_only_payments(going):
+        yield from (event for event in later if subject(event) in positions)
+    elif stream.startswith(streams.MARKERS):
+        yield from _not_void(later, positions)
+    elif _is_only_closer(going):
+        yield from (e for e in later if subject(e) in positions or _moves_closer(e))
+    else:
+        yield from later
+
+
+def _are_only_payments(going: list[Event]) -> bool:
+    """A marker's other records stay lawful when a payment goes, as they do when it is voided."""
+    payments = {event.position for event in going if isinstance(event, _PAYMENTS)}
+    return all(subject(event) in payments for event in going)
+
+
+def _is_only_closer(going: list[Event]) -> bool:
+    closers = {event.position for event in going if isinstance(event, tables.TableClosed)}
+    return all(subject(event) in closers for event in going)
+
+
+def _moves_closer(event: Event) -> bool:
+    return isinstance(event, RecordCorrected) and bool(event.closer_time)
+
+
+def _not_void(later: list[Event], going: set[int]) -> Iterator[Event]:
+    """A payment, a transfer or a write-off that is void rests on nothing."""
+    void = {e.target for e in later if isinstance(e, RecordVoided)} - going
+    return (event for event in later if subject(event) not in void)
