@@ -274,4 +274,5 @@ def _in_the_way(work: UnitOfWork, firsts: list[Event], remedy: str) -> Refusal:
         "what came later rests on it, and stands in the way: {records}",
         remedy,
         records=Joined(", ", named),
+        in_the_way=list(map(sent_as, firsts)),
     )

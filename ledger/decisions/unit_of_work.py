@@ -144,8 +144,8 @@ class UnitOfWork(PendingEvents):
         gone = self.taken_back
         for key in [key for key, first in self.known.items() if first.position in gone]:
             del self.known[key]
-        for cache in (self.openings, self._latest, self._standing):
-            cache.clear()
+        self.openings.clear()
+        self._forget_names()
 
     def _pending_in(self, stream: str) -> list[Event]:
         events = self.events
@@ -233,9 +233,8 @@ class UnitOfWork(PendingEvents):
         """Drop the pending events after the first `keep`, and the aggregates that they changed."""
         for event in self.events[keep:]:
             self.aggregates.pop(event.stream, None)
-            if event.version == 1 or type(event) is EventsTakenBack:
-                self._standing.clear()
-                self._latest.clear()
+            if type(event) is EventsTakenBack:
+                self._forget_names()
             self.position -= 1
         self._unindex(keep)
         del self.events[keep:]
@@ -243,6 +242,11 @@ class UnitOfWork(PendingEvents):
         while self._started and self._started[-1][0] > self.position:
             stream = self._started.pop()[1]
             del self._started_by_name[bisect_left(self._started_by_name, stream)]
+            self._forget_names()
+
+    def _forget_names(self) -> None:
+        self._latest.clear()
+        self._standing.clear()
 
     def follow(self, events: Iterable[Event]) -> None:
         """Bring the aggregates in memory up to date with another writer's events."""
@@ -274,8 +278,7 @@ class UnitOfWork(PendingEvents):
                 name: self.aggregates[name] for name in self.aggregates if name in keep
             }
             self.openings = {table: o for table, o in self.openings.items() if o.is_open}
-            self._latest.clear()
-            self._standing.clear()
+            self._forget_names()
             self._room = 2 * len(keep) + _SPARE_ROOM
 
     def forget(self) -> None:

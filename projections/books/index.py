@@ -11,11 +11,12 @@
     proposed/RECORD/POSITION   a row that an import proposed, by a hash of its record's id
     source/SOURCE        a sending system
     table/TABLE          a table that a record names
+    again/STREAM         where a shoe now begins, if its first events were taken back
     shoe/STREAM          a shoe's summary
     stakes/STREAM        each patron's stakes on the two hands in a shoe
     bookmark/STREAM      where the fold of a live shoe goes on from: see `shoe_fold`
 
-Only the last three kinds ever change, and they name the last event in them. So the same
+Only the last four kinds ever change, and a shoe's rows name the last event in them. So the same
 rows answer for any earlier position, by folding again only the shoes that have moved since.
 """
 

@@ -111,8 +111,9 @@ class TableOpenings:
 
     def ever_on(self, day: str) -> list[BookedOpening]:
         """Some openings in order of time, among them all that have had this day."""
-        for opener in self.stored.in_period(Period.of_day(day), self.table, f"kind = '{OPENER}'"):
-            self.opened_by(opener.subject)
+        openers = self.stored.in_period(Period.of_day(day), self.table, f"kind = '{OPENER}'")
+        for opener in standing(self.stored.of_subjects({opener.subject for opener in openers})):
+            self.around(opener.at)
         return self._read
 
     def beside(self, opening: BookedOpening, step: int) -> BookedOpening | None:

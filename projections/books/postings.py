@@ -235,13 +235,14 @@ class PostingReader:
     def of_markers(self, markers: Collection[str]) -> list[Posting]:
         return self.among("marker", markers, "marker <> ''")
 
-    def first_positions(self, markers: Collection[str]) -> dict[str, int]:
-        """Where each of these markers begins in the log."""
+    def first_positions(self, markers: Collection[str], gone: Container[int]) -> dict[str, int]:
+        """Where each of these markers begins in the log, without the subjects that are `gone`."""
         rows = (
-            self.query("position, marker", f"marker <> '' AND {where}", *batch)
+            self.query("position, marker, subject", f"marker <> '' AND {where}", *batch)
             for where, batch in one_of("marker", markers)
         )
-        return {marker: at for at, marker in sorted(chain.from_iterable(rows), reverse=True)}
+        latest_first = sorted(chain.from_iterable(rows), reverse=True)
+        return {marker: at for at, marker, subject in latest_first if subject not in gone}
 
     def of_patrons(
         self, patrons: Collection[str], where: str = "true", *parameters: object

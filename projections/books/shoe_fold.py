@@ -102,11 +102,14 @@ class ShoeFold:
     def rows(self) -> ViewRows:
         summary, stakes, bookmark = self.results()
         stream, first = short(self.shoe.id), self.began
-        return {
+        rows: ViewRows = {
             f"shoe/{stream}": (first, json.encode(summary)),
             f"stakes/{stream}": (first, json.encode(stakes)),
             f"bookmark/{stream}": (first, json.encode(bookmark) if bookmark else b""),
         }
+        if self.shoe.first.position != first:
+            rows[f"again/{stream}"] = self.shoe.first.position, b""
+        return rows
 
     def results(self) -> tuple[Summary, Stakes, Bookmark | None]:
         shoe, first_round, totals = self.shoe, 1, _Totals(Tally(), {})

@@ -184,7 +184,10 @@ class Snapshot:
         """The summaries of these shoes, in the order in which they began."""
         rows = self.view.get([f"shoe/{name}" for name in names])
         former = self.moved.former_days()
-        for key, (first, data) in sorted(rows.items(), key=lambda row: row[1][0]):
+        began = {key: first for key, (first, _) in rows.items()}
+        lost = [f"again/{key[5:]}" for key, first in began.items() if first in self.taken_back]
+        began |= {f"shoe/{key[6:]}": at for key, (at, _) in self.view.get(lost).items()}
+        for key, (first, data) in sorted(rows.items(), key=lambda row: began[row[0]]):
             if first <= self.position:
                 stream, summary = key.removeprefix("shoe/"), decode_row(data, Summary)
                 if summary.last > self.position:

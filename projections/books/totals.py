@@ -293,8 +293,12 @@ def terms_of(snapshot: Snapshot, markers: Collection[str]) -> list[MarkerTerm]:
     postings = snapshot.postings.of_markers(markers)
     last = {posting.marker: posting.position for posting in postings}
     first = {posting.marker: posting.position for posting in reversed(postings)}
-    terms = []
-    for marker, life in sorted(by_marker(postings).items()):
+    terms, lives = [], by_marker(postings)
+    for marker in sorted(last):
+        if not (life := lives.get(marker)):
+            # It was taken back. A reader of an earlier position still finds it by this row.
+            terms.append(MarkerTerm(marker, first[marker], last[marker], UNSETTLED, "", "", False))
+            continue
         days, nature = [movement.day for movement in life], life[0].nature
         in_pit, owed = sum(change(m, "pit") for m in life), sum(map(change, life))
         is_settled = not in_pit and (nature == "front_money" or not owed)

@@ -120,14 +120,16 @@ class TotalsReader:
         if or_unpaid:
             conditions["is_unpaid AND first_day <= ?"] = (last,)
         newer = self._snapshot.postings.since(stored_at, "DISTINCT marker", "marker <> ''")
-        began = self._snapshot.postings.first_positions({marker for (marker,) in newer})
-        rows: Rows = [(position, marker) for marker, position in began.items()]
+        rows: Rows = []
         for where, parameters in conditions.items() if stored_at else ():
             sql = (
                 f"SELECT first_position, marker FROM {MARKER_TERMS.name} WHERE first_position <= ?"
             )
             rows += self._db.query_values(f"{sql} AND {where}", position, *parameters)
-        return list(dict.fromkeys(marker for _, marker in sorted(rows)))
+        gone, began = self._snapshot.taken_back, {marker: at for at, marker in rows}
+        unsure = {marker for (marker,) in newer} | {m for m, at in began.items() if at in gone}
+        began |= self._snapshot.postings.first_positions(unsure, gone)
+        return sorted(began, key=began.__getitem__)
 
     def _condition(self, table: Table[Any], period: Period) -> tuple[str, list[object]]:
         """What selects the stored rows that hold. The others are put in the temporary file."""
@@ -148,7 +150,7 @@ class TotalsReader:
             since = add_days(self._snapshot.today, 1), add_days(self._snapshot.clock_day, -1)
             days += filter(period.holds, registered_days(self._snapshot, Period(*since)))
         # A row of figures says from when it holds. A finding can also rest on other days.
-        if stored_at > position and table is DAY_TOTALS:
+        if stored_at > position and table is DAY_TOTALS and not self._is_any_taken_back_since:
             stale |= self._stored_places(f"last_position > {position}", period)
         elif stored_at != position:
             if self._touched is None:
@@ -170,6 +172,12 @@ class TotalsReader:
     def _stored_places(self, where: str, period: Period) -> set[Place]:
         sql = f"SELECT day, table_name FROM {DAY_TOTALS.name} WHERE {where} AND day BETWEEN ? AND ?"
         return set(self._db.query_values(sql, *period.ends)) if self._stored_at else set()
+
+    @cached_property
+    def _is_any_taken_back_since(self) -> bool:
+        """A day whose only play was taken back has no stored row."""
+        causes = self._snapshot.known.reader.taken_back().causes
+        return any(cause.position + cause.events - 1 > self._snapshot.position for cause in causes)
 
     @cached_property
     def _touched(self) -> Touched | None:

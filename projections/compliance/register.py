@@ -15,6 +15,7 @@ from ledger.events.amendments import RecordCorrected, RecordVoided
 from ledger.events.cash import MarkerIssued
 from ledger.events.compliance import CtrFiled, PatronLinked, ThresholdsSet
 from ledger.events.holds import HoldDismissed, HoldEnded
+from ledger.events.taking_back import EventsTakenBack, ImportVoided
 from ledger.values.days import add_days
 from projections.books.snapshot import Snapshot
 from projections.compliance.cash_book import SIDES, CashBook, CashBooks, PatronDay, Version, side_of
@@ -153,6 +154,8 @@ class Register:
             still = has_moved and all(moved.position in reported for moved in cash.transactions)
             if not still and listed.isdisjoint((_key(cash), (cash.day, cash.patron, ""))):
                 due = deadline(cash.day, self._thresholds.on(cash.day, cause.position - 1) or US)
+                if isinstance(cause, EventsTakenBack):
+                    [cause] = self._snapshot.reader.at([cause.cause])
                 ctrs.append(
                     Ctr(cash, {}, "withdrawn", due, why=_ending(cause), ended_by=cause.position)
                 )
@@ -311,6 +314,8 @@ def _ending(cause: Event) -> str:
     if isinstance(cause, RecordVoided):
         void = "void of a link" if cause.stream.startswith(streams.LINKS) else "void"
         return f"{void} {event}: {cause.reason}"
+    if isinstance(cause, ImportVoided):
+        return f"import {cause.import_id} taken back {event}: {cause.reason}"
     if isinstance(cause, RecordCorrected):
         return f"correction {event}: {cause.reason}"
     if isinstance(cause, HoldDismissed):

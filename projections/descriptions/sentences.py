@@ -335,5 +335,5 @@ def _in_words(name: str, value: Any) -> object:
     if isinstance(value, dict):
         return value["id"] if name in ("of", "request") else ", ".join(map(str, value.values()))
     if isinstance(value, list | tuple):
-        return " ".join(value) or ("none" if name == "trusted" else "")
+        return " ".join(map(str, value)) or ("none" if name == "trusted" else "")
     return "" if value is None or (name == "hidden" and not value) else str(value)

@@ -87,7 +87,9 @@ class Journal:
                 by_table[posting.table].append(posting)
             elif posting.amount and self._is_posted(posting):
                 movements.append(posting)
-        began = self._as_of.postings.first_positions({movement.marker for movement in movements})
+        began = self._as_of.postings.first_positions(
+            {movement.marker for movement in movements}, self._as_of.taken_back
+        )
         movements.sort(key=lambda movement: (began[movement.marker], movement.order))
         pairs = [p for m in movements for p in _of_markers(day, m.marker_table, m, m.positions)]
         of_trays = [

@@ -23,7 +23,8 @@ def findings(snapshot: Snapshot, day: TableDay) -> Iterator[Finding]:
     shifts = not_reported(day, entry)
     message = _too_few_counts(day, entry) if shifts is None else _no_papers(day, shifts)
     if message and day.day <= snapshot.clock_day:
-        papers = (p.position for p in day.history if p.kind in (OPENER, COUNT, NOT_OPENED))
+        history = (posting for posting in day.history if posting.subject not in snapshot.taken_back)
+        papers = (p.position for p in history if p.kind in (OPENER, COUNT, NOT_OPENED))
         yield Finding(
             "not-reported",
             *(day.day, day.table, entry.position, message, "its papers", "none"),
