@@ -116,7 +116,7 @@ def _import(
             follower.follow(done, total)
 
     items = read(file, setting, lambda done, total: show(f"Checking {name}", done, total))
-    items = known.sift(items, name, setting.options)
+    items = known.sift(items, setting.options)
     try:
         result = importer.run(name, outcome.lines(items), written, outcome.reading)
     except Unreadable as fault:

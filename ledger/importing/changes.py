@@ -1,4 +1,4 @@
-"""Says how a record differs from the one that the ledger holds under its id."""
+"""Puts a record into words, and says how it differs from the one that has its id in the ledger."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -19,6 +19,20 @@ from ledger.values.money import Currency
 _NOT_STATED = {*Event.__struct_fields__, "decks", "joins"} - {"at", "by", "table"}
 _NAMES = {"at": "time", "for_day": "day", "label": "round", "signed": "list of signers"}
 _NAMES |= {"by": "author", "chips": "breakdown"}
+_DESCRIBED: tuple[str, ...] = (
+    "kind",
+    "on",
+    "amount",
+    "tender",
+    "at",
+    "for_day",
+    "table",
+    "shift",
+    "series",
+    "slip",
+)
+_DESCRIBED += ("marker", "shoe", "label", "patron", "player", "banker")
+_MEND = Message("<act correct> or <act void> it")
 Values = dict[str, Any]
 
 
@@ -55,23 +69,24 @@ def differing(new: Values, old: Values) -> list[str]:
     return [name for name in new if old[name] is not ... and new[name] != old[name]]
 
 
+def _text(name: str, value: Any, currency: Currency, calendar: Calendar) -> Text:
+    if value is None:
+        return "empty"
+    if name == "chips":
+        return " + ".join(f"{n} of {currency.decimal(chip):,}" for chip, n in value.items())
+    if isinstance(value, Mapping | tuple):
+        return " ".join(value.values() if isinstance(value, Mapping) else value)
+    if name in ("amount", "net"):
+        return f"{currency.decimal(value):,}"
+    if name in ("kind", "on", "tender"):
+        return Message("<choice {value}>", value=value)
+    return calendar.local(value)[:19].replace("T", " ") if name == "at" else str(value)[:80]
+
+
 def in_words(
     new: Values, old: Values, currency: Currency, calendar: Calendar, where: str = "in the ledger"
 ) -> Message | None:
     """Each difference, as in "its amount is 5.00 here and 50.00 in the ledger". None if none."""
-
-    def text(name: str, value: Any) -> Text:
-        if value is None:
-            return "empty"
-        if name == "chips":
-            return " + ".join(f"{n} of {currency.decimal(chip):,}" for chip, n in value.items())
-        if isinstance(value, Mapping | tuple):
-            return " ".join(value.values() if isinstance(value, Mapping) else value)
-        if name in ("amount", "net"):
-            return f"{currency.decimal(value):,}"
-        if name in ("kind", "on"):
-            return Message("<choice {value}>", value=value)
-        return calendar.local(value)[:19].replace("T", " ") if name == "at" else str(value)[:80]
 
     def difference(name: str) -> Message:
         if name == "type":
@@ -81,8 +96,8 @@ def in_words(
         return Message(
             "its <choice {name}> is {new} here and {old} {where}",
             name=_NAMES.get(name, name),
-            new=text(name, new[name]),
-            old=text(name, old[name]),
+            new=_text(name, new[name], currency, calendar),
+            old=_text(name, old[name], currency, calendar),
             where=where,
         )
 
@@ -90,20 +105,42 @@ def in_words(
     return Message("{each}", each=Joined(", and ", differences)) if differences else None
 
 
+def described(event: Event, currency: Currency, calendar: Calendar) -> Message:
+    """A record in a few words, as in "chip_purchase, 500.00, 2026-03-14 21:30, patron K2"."""
+    values = stated(command_of([replace(event, events=1)]))
+    parts: list[object] = []
+    for name in _DESCRIBED:
+        if value := values.get(name):
+            text = _text(name, value, currency, calendar)
+            if name not in ("kind", "on", "amount", "at"):
+                text = Message("<choice {name}> {text}", name=_NAMES.get(name, name), text=text)
+            parts.append(text)
+        elif name == "patron" and name in values and values["amount"]:
+            parts.append(Message("no patron"))
+    return Message("{parts}", parts=parts)
+
+
+def remedy(record: Event, take_back: Message | None, mend: Message = _MEND) -> Message:
+    """How to put a wrong record right. `take_back` says how to void its import, if it has one."""
+    if isinstance(record, HandImported):
+        return take_back or Message("note that a history's row cannot be mended")
+    return Message("{mend}, or {take_back}", mend=mend, take_back=take_back) if take_back else mend
+
+
 def changed(
     new: Values, old: Values, earlier: Event, currency: Currency, calendar: Calendar
 ) -> Refusal:
     """The refusal of a row that was imported before with other values."""
-    remedy = "if the ledger is wrong, <act correct> or <act void> the record; else put the row back"
+    otherwise = Message("put the row back")
     if isinstance(earlier, HandImported):
-        remedy = (
-            "a history's row cannot be mended, so put it back as it was, or, if it is another "
-            "bet, put both in the file"
-        )
+        otherwise = Message("put the row back or, if it is another bet, put both in the file")
+    take_back = Message("take its import back with <act void_import>")
     return Refusal(
         "id-reused",
         "record {record} (event {position}) has changed since it was recorded: {differences}",
-        remedy,
+        "if the ledger is wrong, {how}; else {otherwise}",
+        how=remedy(earlier, take_back),
+        otherwise=otherwise,
         field="id",
         record=earlier.record,
         position=earlier.position,

@@ -158,6 +158,11 @@ class Importer:
         if self._rehearsal:
             self._rehearsal.close()
 
+    @property
+    def reader(self) -> EventReader:
+        """The log as this importer has left it, which a dry run only imagines."""
+        return EventReader(self._rehearsal) if self._rehearsal else self.ledger.reader
+
     def events_after(self, position: int) -> Iterator[list[Event]]:
         """Pages of the log as this importer has left it, which a dry run only imagines."""
         if self._rehearsal is None:

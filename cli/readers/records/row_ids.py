@@ -3,7 +3,7 @@
 An id depends only on its own row and those above it, and on their values rather than their
 spelling. So it stays the same when the file grows at its end, or is saved in another format.
 Ledgers hold these ids, so the way to make them must not change. A row that moved is known again by
-its values: see `cli/actions/known_rounds.py`.
+its values: see `cli/actions/known_rows/`.
 """
 
 from collections.abc import Mapping

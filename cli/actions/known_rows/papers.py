@@ -1,0 +1,182 @@
+"""The values that identify a paper, or a sum in a table log, and the rules for comparing them."""
+
+import re
+from typing import cast
+
+from cli.actions.known_rows.pairing import (
+    BY_ID,
+    COMPARED,
+    MISSED,
+    STANDING,
+    WHOLE_DAY,
+    Pairing,
+    Rule,
+    Values,
+    Verdict,
+)
+from cli.actions.known_rows.times import either_way, time_values
+from ledger.events import Event, cash, streams, tables
+from ledger.events.fields import marker_of, patron_of
+from ledger.events.holds import RecordHeld
+from ledger.values.days import Calendar
+from ledger.values.lookalikes import appearance
+from projections.compliance.cash_book import side_of
+
+_PAPER_ID = re.compile("(opener|closer|fill|credit|count|marker|cage)/")
+_FORM_ID = re.compile("[a-z_]+-[0-9a-f]{12}")
+_NUMBERS = "number series mark own_id"
+_TIME = "time second clock"
+
+
+def _alike(equal: str, may_differ: str = "", among: str = STANDING, is_weak: bool = False) -> Rule:
+    """A kind or a tender is easily misread, so neither tells two papers apart."""
+    return Rule(Verdict.ALIKE, equal, f"kind tender {may_differ}", among, is_weak=is_weak)
+
+
+SURE = (
+    *BY_ID,
+    Rule(Verdict.SAME, "day amount number"),
+    Rule(Verdict.SAME, "day amount own_id"),
+    Rule(Verdict.SAME, "day amount time"),
+    Rule(Verdict.SAME, "day amount is_daily"),
+)
+_SAME_DROP = Rule(Verdict.SAME, "day table_name total", "amount", is_shared=True)
+_SAME_ID = Rule(Verdict.ALIKE, "source id", COMPARED, among="is_open = 1")
+_IN_DOUBT = (
+    # Nothing differs, but there is no number or time to go by.
+    _alike("day amount"),
+    _alike("date amount", "day"),
+    # A number, a time or a patron agrees, and something else does not.
+    _alike("day number", f"amount patron marker own_id {_TIME}"),
+    _alike("time amount patron", f"side {_NUMBERS}"),
+    _alike("time amount", "own_id"),
+    _alike("time patron", "amount"),
+    _alike("day amount patron", _TIME),
+    _alike("day marker amount", _TIME),
+    _alike("time marker", "amount"),
+    _alike("day amount is_daily", f"own_id {_TIME}"),
+    _alike("day is_daily", "amount")._replace(is_shared=True),
+    # One cell was edited in a sheet that was imported before.
+    *(
+        _alike("day amount", edited, MISSED)
+        for edited in (_NUMBERS, _TIME, "table_name", "patron", "marker", "shift", "window", "side")
+    ),
+    _alike("time", "amount", MISSED),
+    _alike("day patron", f"amount {_TIME}", MISSED),
+    _alike("marker", f"amount day {_TIME}", MISSED),
+    _alike("number amount", f"day {_TIME}", MISSED),
+    _alike("clock amount", "day time", MISSED),
+    # A whole column was read in another way: day and month swapped, or in another time zone.
+    _alike("day_either_way amount", "day time", is_weak=True),
+    _alike("date_either_way amount", "day time", is_weak=True),
+    _alike("night_clock amount", "day time", is_weak=True),
+    _alike("day amount", _TIME, is_weak=True),
+    _alike("time amount", f"patron side {_NUMBERS}", is_weak=True),
+    _alike("time", "amount", is_weak=True),
+)
+_WHOLE_SHEET = (
+    "record IN (SELECT position FROM records WHERE day NOT IN "
+    f"(SELECT day FROM records WHERE {STANDING}))"
+)
+
+
+def compare(pairing: Pairing) -> None:
+    pairing.apply(*SURE)
+    if not pairing.has_open_rows():
+        return
+    # A table's drop may be counted by the day in one place, and by shift or box in another.
+    for side in ("rows", "records"):
+        counts = f"FROM {side} WHERE {STANDING} AND total NOT NULL"
+        sql = f"SELECT sum(amount) OVER (PARTITION BY table_name, day), position {counts}"
+        totals = pairing.db.execute(sql).fetchall()
+        pairing.db.executemany(f"UPDATE {side} SET total = ? WHERE position = ?", totals)
+    pairing.apply(_SAME_DROP, _SAME_ID)
+    pairing.mark_missed()
+    pairing.apply(*_IN_DOUBT)
+    pairing.drop_weak_pairs(unless=f"{WHOLE_DAY} OR {_WHOLE_SHEET}")
+
+
+def is_paper(event: object) -> bool:
+    has_amount = isinstance(event, cash.Sum) and not isinstance(event, RecordHeld)
+    return has_amount or isinstance(event, cash.MarkerTransferred)
+
+
+def values_of(paper: Event, first: Event, calendar: Calendar) -> Values:
+    """`paper` is as it stands after its corrections, and `first` as it was when it got its id."""
+    is_from_paper = bool(_PAPER_ID.match(paper.record))
+    is_typed = bool(_FORM_ID.fullmatch(paper.record))
+    day, times = paper.own_day or "", time_values(paper, calendar)
+    names: dict[str, str | None] = {"table_name": paper.table, "patron": patron_of(paper)}
+    names["own_id"] = None if is_from_paper or is_typed else paper.record
+    values: Values = {"amount": paper.amount if isinstance(paper, cash.Sum) else 0}
+    match paper:
+        case tables.TableOpened():
+            day, names["shift"], values["is_daily"] = paper.for_day or day, paper.shift, 1
+        case tables.TableClosed():
+            values["is_daily"] = 1
+            names["shift"] = (
+                "".join(streams.parts(without_number(paper.record))[3:4]) if is_from_paper else ""
+            )
+        case cash.BoxCounted():
+            day, times = paper.for_day, {}
+            names |= {"shift": paper.shift, "number": cast(cash.BoxCounted, first).box}
+            values |= {"is_daily": 1, "total": paper.amount}
+        case cash.SlipWritten() if re.fullmatch(r"\d+,", paper.series):
+            # The reader takes `7,001` for slip 1 of the series `7,`.
+            names |= {"side": paper.kind, "number": f"{paper.series}{paper.slip:03}"}
+        case cash.SlipWritten():
+            names |= {"side": paper.kind, "number": str(paper.slip), "series": paper.series}
+        case cash.ChipsRequested():
+            names["side"] = paper.kind
+        case cash.MarkerIssued():
+            names |= {"number": paper.marker, "kind": paper.kind}
+        case cash.MarkerTransferred():
+            names |= {"number": paper.marker, "patron": None}
+        case cash.MarkerRepaid():
+            names |= {"marker": paper.marker, "tender": paper.tender}
+        case cash.CageCash():
+            names |= {"side": side_of(paper.kind), "kind": paper.kind, "tender": paper.paid_in}
+            names |= {"marker": paper.marker} | (_marks(first, calendar) if is_from_paper else {})
+        case _:
+            names["marker"] = marker_of(paper)
+    date = str(times.get("date") or day)
+    if "is_daily" in values:
+        times.pop("night_clock", None)
+    values |= times | {name: _plain(text) for name, text in names.items() if text}
+    values |= {"type": paper.type, "gist": paper.type, "day": day, "date": date}
+    values |= {"day_either_way": either_way(day), "date_either_way": either_way(date)}
+    values["base_id"] = without_number(paper.record) if is_from_paper else paper.record
+    return values | {"sheet": None if is_typed else f"{paper.type} {day}"}
+
+
+def without_number(id: str) -> str:
+    """An id without the `#2` that a second row with the same marks is given."""
+    return re.sub(r"(?<!/)#\d+$", "", id)
+
+
+def _plain(name: str) -> str:
+    """A name or a number however a spreadsheet shows it: `7,001` and `#07001` are `7001`."""
+    digits = re.sub(r"^#|[.,]00?$|(?<=\d)[,.'\s](?=\d{3}(?!\d))", "", name)
+    return appearance(digits)
+
+
+def _marks(first: Event, calendar: Calendar) -> dict[str, str | None]:
+    """The window, receipt and shift of a cage row, which only its id holds.
+
+    The id is `cage/DAY/WINDOW/RECEIPT/KIND`, less what the sheet lacked. With no receipt,
+    `TIME/PATRON` or `SHIFT/PATRON` is in its place. A part that may be any of these is a `mark`.
+    """
+    parts = streams.parts(without_number(first.record))[2:]
+    kind = first.kind if isinstance(first, cash.CageCash) else ""
+    parts = parts[: parts.index(kind)] if kind in parts else []
+    has_patron = parts[-1:] == [patron_of(first)]
+    parts = parts[:-1] if has_patron else parts
+    if not parts:
+        return {}
+    last, window = parts[-1], "".join(parts[:-1])
+    if last == calendar.local(first.at or "")[11:19].replace(":", ""):
+        return {"window": window}
+    digits = sum(map(str.isdigit, last))
+    if time_values(first, calendar) or (not has_patron and digits >= (1 if window else 3)):
+        return {"window": window, "number": last}
+    return {"window": window, "shift": last} if window else {"mark": last}

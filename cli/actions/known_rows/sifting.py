@@ -1,0 +1,229 @@
+"""Takes out of a file the rows that the ledger holds, and asks about those that it may hold."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import groupby
+from typing import NamedTuple
+
+from msgspec import json
+from msgspec.structs import replace
+
+from cli.actions.known_rows import papers, rounds
+from cli.actions.known_rows.pairing import ID_TAKEN, Pair, Pairing, Values, Verdict
+from cli.actions.known_rows.questions import Questions
+from cli.actions.known_rows.recorded import Recorded, as_it_stands, ids_of
+from cli.actions.known_rows.times import minute_and_second, swapped
+from cli.readers import Options
+from cli.readers.formats.cells import encode
+from cli.readers.records.lines import HistoryLine, SheetLine, is_void
+from cli.readers.records.tally import Tally
+from cli.readers.remarks import Caution, Known, Remark
+from cli.spool import Spool
+from ledger import Refusal
+from ledger.events import Event
+from ledger.events.base import record_key
+from ledger.events.fields import patron_of
+from ledger.events.play import HandImported
+from ledger.importing.importer import Importer
+from ledger.importing.line import Line
+from ledger.messages import Message
+from ledger.parsing.parser import Parser
+from ledger.values.days import add_days
+
+_PLAY = ("bet", "card", "deal")
+Items = Iterator[Line | Remark]
+
+
+class _Row(NamedTuple):
+    line: Line
+    pair: Pair | None = None
+
+
+class KnownRows:
+    """It serves all the files of one command."""
+
+    def __init__(self, importer: Importer) -> None:
+        self._importer, self._calendar = importer, importer.ledger.calendar
+        self._parser = Parser(self._calendar, importer.ledger.currency)
+        self._pairing, self._numbers = Pairing(), Tally()
+        self._recorded = Recorded(importer, self._pairing)
+
+    def close(self) -> None:
+        self._pairing.db.close()
+        self._numbers.close()
+
+    def sift(self, items: Iterable[Line | Remark], options: Options) -> Items:
+        """A file's lines and remarks, less the rows that the ledger holds or that are in doubt."""
+        days: set[str | None] = set()
+        tables: set[str | None] = set()
+        with closing(Spool[Line]()) as spool:
+            is_spooling = False
+            for item in items:
+                # A table log in JSON is known by its ids alone, and passes straight through.
+                is_spooling = is_spooling or isinstance(item, HistoryLine | SheetLine)
+                if not (is_spooling and isinstance(item, Line)):
+                    yield item
+                    continue
+                spool.add(item)
+                if isinstance(item, HistoryLine):
+                    days.add(item.day)
+                    tables.add(item.table)
+                elif values := self._values(item):
+                    days |= _days_to_search(values)
+            if tables:
+                days |= {swapped(day) for day in days if day}
+                streams = self._recorded.load_rounds(days, tables)
+            else:
+                streams = self._recorded.load_papers({day for day in days if day}) if days else []
+            questions = Questions(self._importer, options)
+            self._pairing.start()
+            if streams:
+                rows = self._paired(spool, streams, is_history=bool(tables))
+                for _, of_round in groupby(rows, _round_of):
+                    yield from self._fates(list(of_round), questions)
+            else:
+                for line in spool.items():
+                    yield from self._void(line, None, questions) if is_void(line) else [line]
+            yield from questions.rest()
+
+    def _event(self, line: Line) -> Event | None:
+        """The first event that a line would give. None if the importer will refuse the line."""
+        try:
+            parse = self._parser.hand if line.hand else self._parser.record
+            command = parse(line.json, self._importer.source, "")
+        except Refusal:
+            return None
+        if line.refusal or not isinstance(command.proposal, Event):
+            return None
+        return replace(
+            command.proposal,
+            at=command.at,
+            day=command.day,
+            table=command.table,
+            record=command.record,
+            source=command.source,
+            fingerprint=command.fingerprint,
+        )
+
+    def _values(self, line: Line) -> Values | None:
+        if isinstance(line, HistoryLine):
+            if isinstance(row := self._event(line), HandImported):
+                return ids_of(row) | rounds.values_of(row, bool(line.table), self._calendar)
+        elif isinstance(line, SheetLine) and json.decode(line.json).get("type") not in _PLAY:
+            paper = self._event(line)
+            if paper and papers.is_paper(paper):
+                return ids_of(paper) | papers.values_of(paper, paper, self._calendar)
+        return None
+
+    def _paired(self, spool: Spool[Line], streams: list[str], is_history: bool) -> Iterator[_Row]:
+        pairing = self._pairing
+        for place, line in enumerate(spool.items()):
+            if values := self._values(line):
+                pairing.add_row(place, is_void(line), values)
+        pairing.choose_records(streams)
+        (rounds.compare if is_history else papers.compare)(pairing)
+        pairing.apply(ID_TAKEN)
+        pairing.turn_to_void_rows()
+        pairing.apply(*(rounds.SURE if is_history else papers.SURE))
+        for place, line in enumerate(spool.items()):
+            yield _Row(line, pairing.pair_of(place))
+
+    def _fates(self, rows: list[_Row], questions: Questions) -> Items:
+        """`rows` are those of one round, or one paper."""
+        of_round = (Verdict.IDENTICAL, Verdict.SAME, Verdict.ALIKE_IN_ROUND, Verdict.IN_ROUND)
+        pairs = (pair for line, pair in rows if line.hand and pair and pair.position)
+        round = next((pair for pair in pairs if pair.verdict in of_round), None)
+        for line, pair in rows:
+            if is_void(line):
+                yield from self._void(line, pair, questions)
+            elif pair and pair.verdict == Verdict.IDENTICAL:
+                yield Known()
+            elif not ((pair or round) and (row := self._event(line))):
+                yield line
+            elif pair is None or pair.verdict == Verdict.ID_TAKEN:
+                yield self._as_new(line, row, round)
+            elif _is_changed(row, pair):
+                # The importer refuses it, and says what differs.
+                yield line
+            elif _is_in_doubt(row, pair):
+                answer = questions.answer(line)
+                if answer is None:
+                    yield from questions.alike(line, row, pair.position)
+                else:
+                    yield self._as_new(line, row, round) if answer == "keep" else Known()
+            else:
+                is_new = isinstance(row, HandImported) and (row.on or not pair.has_bet)
+                is_new = is_new and pair.verdict == Verdict.IN_ROUND
+                yield self._as_new(line, row, round) if is_new else Known()
+                yield from self._held_without(line, row, pair)
+
+    def _as_new(self, line: Line, row: Event, round: Pair | None) -> Line:
+        """The line under an id that is free. A late bet joins its round."""
+        fields = {"id": row.record, "source": row.source}
+        if round and isinstance(row, HandImported) and row.on:
+            [first] = self._importer.reader.at([round.position])
+            fields |= {"joins": round.id, "source": round.source, "table": first.table}
+        base = papers.without_number(row.record)
+        while self._first_event(fields["source"], fields["id"]) or (
+            fields["id"] != row.record and self._pairing.has_row(fields["id"])
+        ):
+            fields["id"] = f"{base}#{self._numbers.add(base) + 1}"
+        return replace(line, json=encode(json.decode(line.json) | fields))
+
+    def _first_event(self, source: str, id: str) -> Event | None:
+        key = record_key(source, id)
+        return self._importer.reader.first_events([key]).get(key)
+
+    def _void(self, line: Line, pair: Pair | None, questions: Questions) -> Items:
+        """Ask about a row that its file says is void, if its record still counts."""
+        position = pair.position if pair and not pair.is_void else 0
+        if not (pair or line.hand) and (row := self._event(line)):
+            first = self._first_event(row.source, row.record)
+            if first and not self._pairing.is_paired(first.position):
+                _, is_void = as_it_stands(first, self._importer.reader.in_streams([first.stream]))
+                position = 0 if is_void else first.position
+        if position and questions.answer(line) != "keep":
+            yield from questions.still_counts(line, position)
+
+    def _held_without(self, line: Line, row: Event, pair: Pair) -> Items:
+        if not isinstance(line, HistoryLine):
+            return
+        lacks = ["table"] if line.table and line.table != pair.table else []
+        if minute_and_second(row, self._calendar) and not pair.has_time:
+            lacks.append("time")
+        if lacks:
+            text = Message(
+                "the ledger has a round without the {what} that it has here; it counts once",
+                what=" or ".join(lacks),
+            )
+            yield Caution(line.number, "held-without", text)
+
+
+def _days_to_search(paper: Values) -> set[str | None]:
+    """Its own day, and those on which another reading of its date would have put it."""
+    day, date = str(paper["day"]), str(paper["date"])
+    days: set[str | None] = {day, date, swapped(day), swapped(date)}
+    if paper.get("night_clock"):
+        days |= {add_days(day, -1), add_days(swapped(day), -1), add_days(swapped(date), -1)}
+    return days if paper.get("time") else days | {add_days(day, -1)}
+
+
+def _round_of(row: _Row) -> object:
+    return row.line.round if isinstance(row.line, HistoryLine) else object()
+
+
+def _is_changed(row: Event, pair: Pair) -> bool:
+    """Whether the row has the id of a standing record, and other values."""
+    if (row.source, row.record) != (pair.source, pair.id) or pair.is_void:
+        return False
+    if isinstance(row, HandImported):
+        # A bet's id may be only its place in the round, which another patron's bet can have too.
+        return pair.verdict == Verdict.ALIKE_IN_ROUND and row.patron == pair.patron
+    return True
+
+
+def _is_in_doubt(row: Event, pair: Pair) -> bool:
+    """A row that brings a patron is no mere duplicate: the patron would be lost."""
+    if pair.verdict == Verdict.SAME:
+        return bool(patron_of(row)) and not pair.patron
+    return pair.verdict in (Verdict.ALIKE, Verdict.ALIKE_IN_ROUND)
