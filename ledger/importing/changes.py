@@ -108,6 +108,9 @@ def in_words(
 def described(event: Event, currency: Currency, calendar: Calendar) -> Message:
     """A record in a few words, as in "chip_purchase, 500.00, 2026-03-14 21:30, patron K2"."""
     values = stated(command_of([replace(event, events=1)]))
+    if event.own_day and event.at == calendar.start_of(event.own_day):
+        # A row with no time is put at the start of its day.
+        values |= {"at": None, "for_day": values.get("for_day") or event.own_day}
     parts: list[object] = []
     for name in _DESCRIBED:
         if value := values.get(name):

@@ -6,7 +6,7 @@ becomes one join for each two shapes.
 """
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from enum import Enum
 from itertools import product
 from typing import NamedTuple
@@ -94,6 +94,8 @@ class Pair(NamedTuple):
     has_time: bool
     has_bet: bool
     is_void: bool
+    is_in_doubt: bool
+    """A row that brings a patron is in doubt too: as a duplicate it would lose the patron."""
 
 
 BY_ID = (
@@ -172,16 +174,20 @@ class Pairing:
             shapes = self.db.execute(f"SELECT DISTINCT shape FROM {side} ORDER BY shape")
             self._shapes_in[side] = [shape for (shape,) in shapes]
 
-    def joins(self, rule: Rule) -> Iterator[tuple[int, int, list[str]]]:
-        """A shape of rows, a shape of records, and the columns in which the two must be equal."""
-        shapes, equal = list(self._shapes), set(rule.equal.split())
+    def joins(self, rule: Rule) -> list[tuple[int, int, list[str]]]:
+        """A shape of rows, a shape of records, and the columns in which the two must be equal.
+
+        Those with the most to compare come first.
+        """
+        shapes, equal, joins = list(self._shapes), set(rule.equal.split()), []
         compared = set(COMPARED.split()) - set(rule.may_differ.split())
         for of_rows, of_records in product(self._shapes_in["rows"], self._shapes_in["records"]):
             (row_type, in_row), (record_type, in_record) = shapes[of_rows], shapes[of_records]
             in_both = in_row & in_record
             if row_type == record_type and equal <= in_both:
                 names = sorted(equal | (compared & in_both))
-                yield of_rows, of_records, [f'"{name}"' for name in names]
+                joins.append((of_rows, of_records, [f'"{name}"' for name in names]))
+        return sorted(joins, key=lambda join: -len(join[2]))
 
     def has_open_rows(self) -> bool:
         return bool(self.db.execute("SELECT 1 FROM rows WHERE is_open = 1").fetchone())
@@ -219,14 +225,21 @@ class Pairing:
         self.db.execute(f"DELETE FROM pairs WHERE is_weak AND NOT ({unless})")
         self.db.execute("UPDATE pairs SET is_weak = 0 WHERE is_weak")
 
+    def release(self, place: int) -> None:
+        """The user says that this row is not its record, so another row may be."""
+        record = "SELECT record FROM pairs WHERE row = ?"
+        self.db.execute(f"UPDATE records SET is_open = 1 WHERE position = ({record})", (place,))
+
     def turn_to_void_rows(self) -> None:
         """Void rows come last, so that they take no record from a row that stands."""
         self.db.execute("UPDATE rows SET is_open = is_void WHERE is_open = 1 OR is_void")
 
     def pair_of(self, place: int) -> Pair | None:
         cells = self.db.execute(
-            "SELECT verdict, position, id, source, table_name, patron, time NOT NULL, "
-            "has_bet NOT NULL, is_void FROM pairs LEFT JOIN records ON position = record "
+            "SELECT verdict, record, b.id, b.source, b.table_name, b.patron, b.time NOT NULL, "
+            "b.has_bet NOT NULL, b.is_void, verdict LIKE 'ALIKE%' OR "
+            "(verdict = 'SAME' AND a.patron NOT NULL AND b.patron IS NULL) FROM pairs "
+            "LEFT JOIN rows a ON a.position = row LEFT JOIN records b ON b.position = record "
             "WHERE row = ?",
             (place,),
         ).fetchone()

@@ -42,9 +42,15 @@ SURE = (
 )
 _SAME_DROP = Rule(Verdict.SAME, "day table_name total", "amount", is_shared=True)
 _SAME_ID = Rule(Verdict.ALIKE, "source id", COMPARED, among="is_open = 1")
+# A record that says little may have gone to the wrong row, while its equal is still unpaired.
+_CONTESTED = (
+    "position IN (SELECT record FROM pairs WHERE verdict = 'ALIKE') AND "
+    f"(gist, day, amount) IN (SELECT gist, day, amount FROM records WHERE {STANDING})"
+)
 _IN_DOUBT = (
     # Nothing differs, but there is no number or time to go by.
     _alike("day amount"),
+    _alike("day amount", among=_CONTESTED)._replace(is_shared=True),
     _alike("date amount", "day"),
     # A number, a time or a patron agrees, and something else does not.
     _alike("day number", f"amount patron marker own_id {_TIME}"),

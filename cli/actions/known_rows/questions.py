@@ -1,6 +1,7 @@
 """Words the questions about a row that the ledger may hold already."""
 
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import Literal
 
 from cli.actions.known_rows.recorded import as_it_stands
@@ -98,7 +99,7 @@ class Questions:
             origin = origin_of(as_of, first) if is_stored else None
         if origin is None:
             return name, None
-        number, file = origin.part.number, origin.part.file
+        number, file = origin.part.number, PurePath(origin.part.file).name
         name = Message(
             "{name}, from row {row} of {file:quoted}",
             name=name,

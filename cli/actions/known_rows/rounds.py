@@ -104,7 +104,7 @@ def _mark_runs(pairing: Pairing) -> None:
         )
     if not (chance := _chance(pairing, _COULD_BE_ITS_ROUND, "1")):
         return
-    db.execute("CREATE INDEX in_sequence ON records (sequence)")
+    db.execute("CREATE INDEX IF NOT EXISTS in_sequence ON records (sequence)")
     runs = db.execute(
         "SELECT min(sequence), max(sequence) FROM (SELECT sequence, sequence - row_number() OVER "
         "(ORDER BY sequence) AS start FROM records WHERE run = 'seen' GROUP BY sequence) "
@@ -122,7 +122,7 @@ def _mark_runs(pairing: Pairing) -> None:
 def _mark_edges(pairing: Pairing, runs: list[tuple[int, int]], most: int) -> None:
     """Luck may lengthen a run. Doubt each end that is not beside its neighbour in the file too."""
     db = pairing.db
-    db.execute("CREATE INDEX by_cards ON rows (gist)")
+    db.execute("CREATE INDEX IF NOT EXISTS by_cards ON rows (gist)")
     are_neighbours = (
         "SELECT 1 FROM records x, records y, rows a, rows b WHERE x.sequence = ? "
         "AND y.sequence = ? AND a.gist = x.gist AND +b.gist = y.gist "

@@ -17,12 +17,11 @@ from cli.readers import Options
 from cli.readers.formats.cells import encode
 from cli.readers.records.lines import HistoryLine, SheetLine, is_void
 from cli.readers.records.tally import Tally
-from cli.readers.remarks import Caution, Known, Remark
+from cli.readers.remarks import Caution, Known, Remark, row_name
 from cli.spool import Spool
 from ledger import Refusal
 from ledger.events import Event
 from ledger.events.base import record_key
-from ledger.events.fields import patron_of
 from ledger.events.play import HandImported
 from ledger.importing.importer import Importer
 from ledger.importing.line import Line
@@ -78,7 +77,7 @@ class KnownRows:
             questions = Questions(self._importer, options)
             self._pairing.start()
             if streams:
-                rows = self._paired(spool, streams, is_history=bool(tables))
+                rows = self._paired(spool, streams, is_history=bool(tables), options=options)
                 for _, of_round in groupby(rows, _round_of):
                     yield from self._fates(list(of_round), questions)
             else:
@@ -115,13 +114,23 @@ class KnownRows:
                 return ids_of(paper) | papers.values_of(paper, paper, self._calendar)
         return None
 
-    def _paired(self, spool: Spool[Line], streams: list[str], is_history: bool) -> Iterator[_Row]:
-        pairing = self._pairing
+    def _paired(
+        self, spool: Spool[Line], streams: list[str], is_history: bool, options: Options
+    ) -> Iterator[_Row]:
+        pairing, kept, named = self._pairing, set(), set(options.keep_row)
         for place, line in enumerate(spool.items()):
             if values := self._values(line):
                 pairing.add_row(place, is_void(line), values)
+            if row_name(line.sheet, line.number) in named:
+                kept.add(place)
         pairing.choose_records(streams)
-        (rounds.compare if is_history else papers.compare)(pairing)
+        compare = rounds.compare if is_history else papers.compare
+        compare(pairing)
+        while answered := {p for p in kept if (pair := pairing.pair_of(p)) and pair.is_in_doubt}:
+            kept -= answered
+            for place in answered:
+                pairing.release(place)
+            compare(pairing)
         pairing.apply(ID_TAKEN)
         pairing.turn_to_void_rows()
         pairing.apply(*(rounds.SURE if is_history else papers.SURE))
@@ -145,7 +154,7 @@ class KnownRows:
             elif _is_changed(row, pair):
                 # The importer refuses it, and says what differs.
                 yield line
-            elif _is_in_doubt(row, pair):
+            elif pair.is_in_doubt:
                 answer = questions.answer(line)
                 if answer is None:
                     yield from questions.alike(line, row, pair.position)
@@ -220,10 +229,3 @@ def _is_changed(row: Event, pair: Pair) -> bool:
         # A bet's id may be only its place in the round, which another patron's bet can have too.
         return pair.verdict == Verdict.ALIKE_IN_ROUND and row.patron == pair.patron
     return True
-
-
-def _is_in_doubt(row: Event, pair: Pair) -> bool:
-    """A row that brings a patron is no mere duplicate: the patron would be lost."""
-    if pair.verdict == Verdict.SAME:
-        return bool(patron_of(row)) and not pair.patron
-    return pair.verdict in (Verdict.ALIKE, Verdict.ALIKE_IN_ROUND)

@@ -59,7 +59,7 @@ def test_it_gives_the_bets_that_stand_once(imports, ledger, layout):
     file, expected = LAYOUTS[layout]
     for _ in range(2):
         outcome = imports(file)
-        assert not outcome.failed and not outcome.codes & {"repeated-id", "cancelled-since"}
+        assert not outcome.failed and not outcome.codes & {"repeated-id"}
         assert bets(ledger) == expected
 
 
@@ -88,4 +88,4 @@ def test_a_cancelled_row_with_no_id_is_named_beside_its_twin(imports):
 def test_a_patron_that_comes_too_late_is_named(imports):
     file = flat("Bet type,Stake", "Player,100")
     imports(file, columns={"patron": ""})
-    assert "holds a row without the patron" in imports(file).said
+    assert [question.code for question in imports(file).open_questions] == ["like-recorded"]

@@ -75,12 +75,18 @@ def test_late_bets_join_their_rounds_and_the_ledger_verifies(imports, ledger, la
     assert projections.verify(ledger).problems == []
 
 
-def test_rows_that_cannot_be_told_from_held_ones_stop_the_file(imports, ledger):
+def test_rows_that_cannot_be_told_from_held_ones_are_questions(imports, ledger):
     first, other = history(1, False), history(2, False)
     imports(file("player banker", first))
     other[5], other[15] = first[3], first[20]
     position, outcome = ledger.position, imports(file("player banker", other))
-    assert outcome.failed and "lines 7, 17" in outcome.said and ledger.position == position
+    assert [question.line for question in outcome.open_questions] == [7, 17]
+    assert ledger.position == position
+    assert imports(file("player banker", other), keep_row=["7"], skip_row=["17"]).counts == (
+        29,
+        1,
+        0,
+    )
 
 
 def test_a_changed_stake_is_named_and_never_a_second_bet(imports):
@@ -94,7 +100,9 @@ def test_a_changed_stake_is_named_and_never_a_second_bet(imports):
 def test_a_bet_that_was_cancelled_after_it_was_imported_is_named(imports):
     bets = "id,on,amount,player,banker,status\n1,P,5,KH 9S,2D 3C,{}\n"
     imports(bets.format("Settled"))
-    assert "cancelled-since" in imports(bets.format("Refunded")).codes
+    [question] = imports(bets.format("Refunded")).open_questions
+    assert question.code == "cancelled-since"
+    assert not imports(bets.format("Refunded"), keep_row=["2"]).failed
 
 
 def test_an_envelope_gives_its_values_to_rounds_and_they_to_their_bets(imports, ledger):

@@ -136,11 +136,11 @@ def test_denominations_hold_values_or_pieces(imports, ledger, headers, cells, op
     ],
     ids=lambda value: value[:9],
 )
-def test_a_changed_row_is_named_as_changed(imports, ledger, sheet, old, new, shown):
+def test_a_changed_row_is_refused_or_asked_about(imports, ledger, sheet, old, new, shown):
     imports(sheet)
     position, again = ledger.position, imports(sheet.replace(old, new))
-    assert "has changed" in again.said and shown in again.said and "--source" not in again.said
-    assert (again.counts[2], ledger.position) == (1, position)
+    [text] = [*again.refusals(), *(question.text for question in again.open_questions)]
+    assert shown in str(text) and "--source" not in str(text) and ledger.position == position
 
 
 def test_a_row_and_its_record_that_were_both_mended_agree(imports, ledger, send):
@@ -154,7 +154,7 @@ def test_a_void_slip_is_not_recorded_and_one_voided_since_is_named(imports, ledg
     voided = REGISTER.replace("E1,E2,", "E1,E2,VOID")
     assert (imports(voided).counts, rows(ledger, "drop", "fills")) == ((2, 0, 0), [("3000.00",)])
     imports(REGISTER)
-    assert "fill/1041" in imports(voided).said
+    assert "fill/1041" in str(imports(voided).open_questions[0].text)
 
 
 def test_a_status_that_is_not_acted_on_gets_a_warning(imports):
@@ -169,7 +169,7 @@ def test_a_status_that_is_not_acted_on_gets_a_warning(imports):
 def test_a_paper_that_was_entered_by_hand_counts_once(imports, ledger, send):
     send.at("2026-03-14T14:10:00")("fill", slip=1041, amount=10_000)
     outcome = imports(REGISTER)
-    assert (outcome.counts, "entered-before" in outcome.codes) == ((2, 1, 0), True)
+    assert outcome.counts == (2, 1, 0)
     assert rows(ledger, "drop", "fills") == [("13000.00",)]
 
 
