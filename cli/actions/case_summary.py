@@ -12,6 +12,8 @@ from ledger.aggregates.amounts import amounts_in
 from ledger.aggregates.marker import markers_in
 from ledger.aggregates.rounds import bets_in
 from ledger.events import Event, streams
+from ledger.events.cash import Sum
+from ledger.events.fields import patron_of
 from ledger.events.money_kinds import is_cash_bet
 from ledger.events.play import BetPlaced
 from ledger.identities import PatronIdentity, Vault
@@ -119,6 +121,10 @@ def _rows(as_of: AsOf, case: Case) -> Iterator[EvidenceRow]:
             marker.patron_of(amount) if marker else amount.patron,
         )
         yield row(amount.as_it_stands, what, Sums() if amount.is_void else sums, patron)
+    for event in as_of.reader.at(sorted(at for at in wanted if at in as_of.taken_back)):
+        if isinstance(event, Sum | BetPlaced):
+            what = Message("{record} (taken back)", record=sentence(event, *words))
+            yield row(event, what, Sums(), patron_of(event))
     standing = {bet.placed.position: bet.placed for bet in bets_in(events)}
     for placed in events:
         if isinstance(placed, BetPlaced) and placed.position in wanted:

@@ -36,7 +36,7 @@ class VoidImport(Record, Declared, tag="void_import"):
         signing=Signing.ALWAYS_TWO,
         event=ImportVoided,
         sentence="Import {import_id}[, of {file},] was taken back[ with its {records} record(s)]"
-        "[, and so were the later {later}]: {reason}",
+        "[, together with the later {later}]: {reason}",
         command=CommandLine(
             "void-import",
             ("import_id",),

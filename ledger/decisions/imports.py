@@ -14,7 +14,7 @@ from ledger.events import Event, streams
 from ledger.events.base import Ref
 from ledger.events.holds import RecordHeld
 from ledger.events.imports import AnswersGiven, FileImported, Row, row_runs
-from ledger.records.commands import Command, Proposal, command_of, held_command, own_command
+from ledger.records.commands import Command, Proposal, command_of, held_command, own_command, stated
 
 
 def note_import(work: UnitOfWork, command: Command[FileImported]) -> None:
@@ -64,7 +64,8 @@ def as_sent(record: list[Event]) -> Command[Proposal]:
     """The command to decide again for a record, wherever it is to be placed now."""
     if isinstance(record[0], RecordHeld):
         return held_command(record[0])
-    return replace(command_of(record), placed=None, proof=0)
+    command = command_of(record)
+    return replace(command, proposal=stated(command.proposal), placed=None, proof=0)
 
 
 def of_import(work: UnitOfWork, event: FileImported | AnswersGiven, sender: str) -> Command[Event]:

@@ -40,6 +40,10 @@ _STAYING = (
 )
 _STREAMS_A_READ = 50
 _MOST_NAMED = 10
+_REMEDY_FOR_IMPORT = (
+    "take back its import first, or <act void> it, or name its id under <option also> to take it "
+    "back with this one"
+)
 
 
 class _Going:
@@ -194,6 +198,8 @@ def void_import(work: UnitOfWork, command: Command[ImportVoided]) -> None:
             taken += is_taken and is_of_a_row(record[0])
             staying += not is_taken
     later, in_the_way = going.settle(lambda first: sent_as(first).id in void.also)
+    if fixed := [first for first in in_the_way if sent_as(first).id in void.also]:
+        raise _in_the_way(work, fixed, "that cannot be taken back, so mend the rows one by one")
     if in_the_way:
         raise _in_the_way(work, in_the_way, _REMEDY_FOR_IMPORT)
     if unknown := set(void.also) - {sent_as(first).id for first in later}:
@@ -242,7 +248,7 @@ def undo_void(work: UnitOfWork, command: Command[VoidUndone]) -> None:
         raise BadRecord(
             "not-amendable",
             "record {record} is no amount or transfer that is void",
-            "send any other record again under a new id; for an import, see <act restore_import>",
+            "send any other again under a new id; for an import, see <command restore-import>",
             field="of",
             record=undoing.of,
         )
@@ -252,12 +258,6 @@ def undo_void(work: UnitOfWork, command: Command[VoidUndone]) -> None:
         raise _in_the_way(work, in_the_way, "<act void> each of those first")
     work.day = target.day
     going.record(undoing)
-
-
-_REMEDY_FOR_IMPORT = (
-    "take back its import first, or <act void> it, or name its id under <option also> to take it "
-    "back with this one"
-)
 
 
 def _in_the_way(work: UnitOfWork, firsts: list[Event], remedy: str) -> Refusal:

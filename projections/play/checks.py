@@ -165,6 +165,9 @@ def _bets(shoe: ShoeState, round: Round) -> Iterator[Finding]:
 
 
 def _skipped_rounds(shoe: ShoeState, first_round: int) -> Iterator[Finding]:
+    if isinstance(shoe.first, play.HandImported):
+        # The ledger numbers these itself, and skips only those that were taken back.
+        return
     # A reported gap already accounts for the rounds that it hid.
     gaps = {
         interruption.round

@@ -7,6 +7,7 @@ from ledger.admin.tokens import Tokens
 from tests.support.people import ROLES, Staff, make_token
 from tests.support.posting import LiveTable
 from tests.support.records import BANKER_WINS, DAY, PLAYER_WINS, SLIP, TIE, TWO, Script, rows
+from tests.support.taking_back import imported
 
 NEXT_DAY = "2026-01-06"
 ON_DAY = f"day={DAY}"
@@ -29,7 +30,8 @@ def fill_office(ledger, text=lambda name: name):
     send("buy_in", id=text("cash"), amount="12000", patron=patron, source=text("pit"))
     send("issue_marker", marker=marker, patron=other, amount="3000")
     signed = SLIP | {"dealer": text("E3")}
-    send("fill", id="F1", slip=7, series=text("A"), amount="2000", signed=signed)
+    fill = send.make("fill", id="F1", slip=7, series=text("A"), amount="2000", signed=signed)
+    imported(ledger, [fill], file=text("slips.csv"))
     send("bet", round=1, on="player", amount="100", patron=patron)
     send.deal(1, PLAYER_WINS)
     send.at(f"{DAY}T14:14:00")("bet", round=2, on="player", amount="50", patron=other)
@@ -126,6 +128,9 @@ def addresses(at, quoted=lambda name: name):
         "/search?q=7": READERS,
         "/import": "clerk",
         "/import/blank": "clerk",
+        "/imports/1": READERS,
+        "/reports/imports": READERS,
+        "/acts/void_import?import=1": "auditor",
         "/reports": EVERYONE,
         "/reports/drop?month=2026-01&to_date=true&columns=all": READERS,
         f"/reports/trail?{ON_DAY}": READERS,

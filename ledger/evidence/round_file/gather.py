@@ -7,7 +7,9 @@ from ledger.errors import Damaged, Refusal
 from ledger.events import Event, encode, streams
 from ledger.events.base import record_key
 from ledger.events.office import KeyEvent, KeyRotated, LedgerCreated
+from ledger.events.play import HandImported
 from ledger.events.tables import GapReported
+from ledger.events.taking_back import standing
 from ledger.evidence.proofs import inclusion_proofs
 from ledger.evidence.round_file.contents import FORMAT, Contents, SealedEvent
 from ledger.evidence.round_file.selection import (
@@ -30,8 +32,16 @@ def gather(log: Log, position: int, *, with_other_rounds: bool) -> Contents:
     [named] = with_misdraws(reader.at([position] if 0 < position <= head.size else [])) or [Event()]
     stream, number = round_of(named) or ("", 0)
     misdraws = with_misdraws(reader.under(streams.prefix("misdraw", named.table)))
-    shoe = reader.in_streams([stream]) if stream.startswith(streams.SHOES) else []
-    if not (chosen := select([*shoe, *misdraws], stream, number)):
+    if cause := reader.taken_back().cause_of(position):
+        raise Refusal(
+            "already-voided",
+            "the event at position {position} was taken back, at position {cause}",
+            "<command trail> shows both",
+            field="position",
+            position=position,
+            cause=cause.position,
+        )
+    if not (chosen := select([*_sealed_shoe(reader, stream), *misdraws], stream, number)):
         raise Refusal(
             "unknown-reference",
             "position {position} is no event of a round",
@@ -64,6 +74,13 @@ def gather(log: Log, position: int, *, with_other_rounds: bool) -> Contents:
         checkpoint=head.checkpoint,
         events=events,
     )
+
+
+def _sealed_shoe(reader: EventReader, stream: str) -> list[Event]:
+    """Its events that stand. A history's first row has the rules, even if it was taken back."""
+    stored = reader.as_stored().in_streams([stream]) if stream.startswith(streams.SHOES) else []
+    kept = {event.position for event in standing(stored)}
+    return [e for e in stored if e.position in kept or (e.version, type(e)) == (1, HandImported)]
 
 
 def _positions(reader: EventReader, chosen: Selection) -> set[int]:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ledger.events import Event, streams
 from ledger.events.amendments import Amendment
-from ledger.events.cash import RequestReplied, Sum
+from ledger.events.cash import CageCash, RequestReplied, Sum
 from ledger.events.compliance import PatronLinked
 from ledger.events.holds import RecordHeld
 from ledger.events.imports import is_of_a_row
@@ -29,6 +29,7 @@ from projections.reports.sheet import ReportRow, ReportSheet, published
 from projections.reports.visibility import target_of
 
 _MOST_DAYS, _MOST_DAYS_OF_AN_IMPORT = 7, 62
+_OF_THE_CAGE = CageCash, RecordHeld
 _UNTYPED = {
     HandImported: "history row",
     RecordHeld: "held row",
@@ -93,13 +94,14 @@ def effect(before: AsOf, events: list[Event], wording: Wording) -> Effect:
 
 def _what_goes(before: AsOf, void: ImportVoided) -> Iterator[Message]:
     """A cage record's amount is not for every auditor, so those are only counted."""
+    reads_cash = Permission.READ_CASH.is_held_by(before.roles)
     counts, sums, days = Counter[str](), Counter[str](), set[str]()
     for first, last in void.positions:
         for event in chain.from_iterable(before.reader.pages(first - 1, last)):
             if event.starts_record and is_of_a_row(event):
                 counts[kind := record_type(event) or _UNTYPED.get(type(event), "row")] += 1
                 days.add(event.day or "")
-                if isinstance(event, Sum) and event.seen_with.is_held_by(before.roles):
+                if isinstance(event, Sum) and (reads_cash or not isinstance(event, _OF_THE_CAGE)):
                     sums[kind] += event.amount
     each: list[object] = [
         f"{count:,} {kind.replace('_', ' ')}"

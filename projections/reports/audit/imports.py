@@ -56,7 +56,7 @@ def imports(as_of: AsOf, query: ReportOptions) -> ReportSheet:
         by_number[part.number].append(part)
     period = query.period()
     rows = [import_row(as_of, parts) for parts in by_number.values() if period.holds(parts[0].day)]
-    notes: list[Text] = [Message("To take one back, see <act void_import>.")]
+    notes: list[Text] = [Message("To take one back, see <command void-import>.")]
     if not rows:
         notes = ["No file was imported on these days." if by_number else _NONE]
     return ReportSheet(columns_of(ImportRow), rows, notes=notes, is_of_books=False)

@@ -15,6 +15,7 @@ from tests.support.interfaces import DONE, ByCommand, ByForm, ByRoute, InPython
 from tests.support.people import PASSWORD, ROLES, Staff, make_token
 from tests.support.posting import LiveTable
 from tests.support.records import BANKER_WINS, DAY, PLAYER_WINS, SLIP, Script, rows
+from tests.support.taking_back import imported
 
 NEXT = "2026-01-06"
 AT = {"table": "B2", "at": f"{NEXT}T12:00"}
@@ -50,7 +51,7 @@ def trials(at):
     """In an order in which each can be done. `at` has the positions and ids that some need."""
     gone = "unknown-reference"
     no_table, no_record, cents = {"table": "B9"}, {"of": "none"}, {"amount": "1.005"}
-    note, nobody = {"text": "a note"}, {"user": "nobody"}
+    note, nobody, no_import = {"text": "a note"}, {"user": "nobody"}, {"import_id": 9}
     return {
         "open_table": clerks(
             AT | {"at": f"{NEXT}T11:00", "chips": {"100": 500}}, "with 50000.00", cents
@@ -115,6 +116,20 @@ def trials(at):
         "void": Trial("auditor", TWO, {"of": "twice"} | WHY, "twice was voided", no_record, gone),
         "correct": Trial(
             "auditor", TWO, {"of": "typo", "amount": "21"} | WHY, "21.00", no_record, gone
+        ),
+        "undo_void": Trial(
+            "auditor", TWO, {"of": "twice"} | WHY, "record twice was undone", no_record, gone
+        ),
+        "void_import": Trial(
+            "auditor",
+            TWO,
+            {"import_id": 1} | WHY,
+            "Import 1, of a.jsonl, was taken",
+            no_import,
+            gone,
+        ),
+        "restore_import": Trial(
+            "auditor", TWO, {"import_id": 1} | WHY, "was restored: a reason", no_import, gone
         ),
         "explain": Trial(
             "auditor",
@@ -352,6 +367,7 @@ def at(passwords, house, details):
     for id in ("tardy", "tardy2"):
         live("bet", id=id, round=1, on="tie", amount=5)
     live.deal(2, (["4S", "AH"], ["KC", "4D"]), id="misdeal")
+    imported(house, [send.make("cage", table=None, kind="chip_purchase", amount=1)])
     Vault(house).set({"KEPT": details})
     staff.dual_control()
     make_token(house, "cage", ["feed"])

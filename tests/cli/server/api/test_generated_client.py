@@ -14,6 +14,7 @@ from tests.support.house import House
 from tests.support.people import PASSWORD, void
 from tests.support.records import TWO, Script
 from tests.support.shoes import play, shuffled
+from tests.support.taking_back import imported
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +33,7 @@ def floor(running):
     send("count", id="short", table="P1", day="2026-02-01", amount=19)
     for number in range(3):
         send("buy_in", id=f"cash{number}", amount=9000, patron="P7")
-    send("set_credit_limit", id="limit", patron="P7", amount=100)
+    imported(running.ledger, [send.make("set_credit_limit", id="limit", patron="P7", amount=100)])
     send("issue_marker", id="iou", marker="A", patron="P7", amount=10)
     for table in ("G1", "G2"):
         play(running.ledger, table, [shuffled(1)], "2026-02-10", most=4)
