@@ -22,6 +22,7 @@ STEPS = [
         "for id in adm1 adm2; do pitledger user add $id --role admin; done\n",
         "Dual control is on by default",
     ),
+    ("people", "approve 13 ", "approve 14 ", "Each import is an event, and can be taken back"),
 ]
 
 _FROZEN = (Path(__file__).with_name("released_manual") / "examples.txt").read_text("utf-8")

@@ -184,7 +184,7 @@ def test_a_rounds_evidence_holds_after_a_void_and_is_refused_for_what_went(house
     play("bet", round=1, on="banker", amount=100)
     play.deal(1, BANKER_WINS)
     imported(house, play.sent)
-    Path("public").write_text(house.public_key)
+    Path("public").write_text(pitledger("key", "show").stdout)
     gone = rows(house, "replay", "position")[0][0]
     for number in (1, 3):
         act(house, "void_import", import_id=number)
