@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from itertools import chain
+from typing import cast
 
 from msgspec import Struct
 
@@ -12,7 +13,7 @@ from ledger.events.amendments import Amendment
 from ledger.events.cash import CageCash, RequestReplied, Sum
 from ledger.events.compliance import PatronLinked
 from ledger.events.holds import RecordHeld
-from ledger.events.imports import is_of_a_row
+from ledger.events.imports import FileImported, is_of_a_row
 from ledger.events.office import ExceptionExplained, RecordQuarantined
 from ledger.events.play import HandImported
 from ledger.events.taking_back import ImportRestored, ImportVoided
@@ -22,7 +23,7 @@ from projections.books.as_of import AsOf, imagined
 from projections.books.period import Period
 from projections.books.totals import DAY_TOTALS
 from projections.books.touched import touched
-from projections.descriptions.sentences import record_type, sentence
+from projections.descriptions.sentences import record_type, sentence, some
 from projections.reports.audit.exceptions import ExceptionOptions, exceptions
 from projections.reports.compliance.cash_reporting import CashOptions, ctr
 from projections.reports.sheet import ReportRow, ReportSheet, published
@@ -111,6 +112,17 @@ def _what_goes(before: AsOf, void: ImportVoided) -> Iterator[Message]:
     dated = sorted(days - {""})
     span = " to ".join(dict.fromkeys(dated[:1] + dated[-1:])) or "no day"
     yield Message("It takes back, of {span}: {each}", span=span, each=Joined(", ", each))
+    first, end = streams.imported(void.import_id + 1), streams.end_of(streams.IMPORTS)
+    later = cast(list[FileImported], before.reader.in_stream_range(first, end))
+    overlapping = [
+        p.number for p in later if p.duplicates and p.number not in before.taken_back.voids
+    ]
+    if overlapping:
+        yield Message(
+            "Import {numbers} passed over rows that the ledger had. Any that were this file's go "
+            "too, so import that file again",
+            numbers=some(overlapping, 5),
+        )
     if void.staying:
         yield Message(
             "{count:,} of its records stay, and are mended one by one: those for compliance or for "
