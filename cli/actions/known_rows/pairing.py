@@ -203,12 +203,15 @@ class Pairing:
                 if not self.db.execute(f"SELECT 1 {records}").fetchone():
                     continue
                 rank = f"row_number() OVER (PARTITION BY {columns} ORDER BY position)"
+                # Sorting both sides together takes n log n. SQLite may take n * n for a join.
                 self.db.execute(
-                    "INSERT INTO pairs SELECT a.position, b.position, ?, ?, ? FROM "
-                    f"(SELECT position, {columns}, {1 if rule.is_shared else rank} AS rank "
-                    f"FROM rows WHERE is_open = 1 AND shape = {of_rows}) a "
-                    f"JOIN (SELECT position, {columns}, {rank} AS rank {records}) b "
-                    f"USING ({columns}, rank)",
+                    "INSERT INTO pairs SELECT row, record, ?, ?, ? FROM (SELECT row, min(record) "
+                    f"OVER (PARTITION BY {columns}, rank) AS record FROM ("
+                    f"SELECT position AS row, NULL AS record, {columns}, "
+                    f"{1 if rule.is_shared else rank} AS rank "
+                    f"FROM rows WHERE is_open = 1 AND shape = {of_rows} "
+                    f"UNION ALL SELECT NULL, position, {columns}, {rank} {records}"
+                    ")) WHERE row NOT NULL AND record NOT NULL",
                     (rule.verdict.name, rule.is_shared, rule.is_weak),
                 )
 
