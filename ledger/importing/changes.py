@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ledger.aggregates.amounts import Amounts
+from ledger.aggregates.amounts import TRAYS, Amounts
 from ledger.errors import Refusal
 from ledger.events import Event
 from ledger.events.amendments import RecordCorrected
@@ -111,6 +111,8 @@ def described(event: Event, currency: Currency, calendar: Calendar) -> Message:
     if event.own_day and event.at == calendar.start_of(event.own_day):
         # A row with no time is put at the start of its day.
         values |= {"at": None, "for_day": values.get("for_day") or event.own_day}
+    elif values.get("for_day") == event.own_day:
+        values["for_day"] = None
     parts: list[object] = []
     for name in _DESCRIBED:
         if value := values.get(name):
@@ -127,6 +129,8 @@ def remedy(record: Event, take_back: Message | None, mend: Message = _MEND) -> M
     """How to put a wrong record right. `take_back` says how to void its import, if it has one."""
     if isinstance(record, HandImported):
         return take_back or Message("note that a history's row cannot be mended")
+    if isinstance(record, TRAYS):
+        mend = Message("<act correct> it")
     return Message("{mend}, or {take_back}", mend=mend, take_back=take_back) if take_back else mend
 
 
@@ -137,7 +141,7 @@ def changed(
     otherwise = Message("put the row back")
     if isinstance(earlier, HandImported):
         otherwise = Message("put the row back or, if it is another bet, put both in the file")
-    take_back = Message("take its import back with <act void_import>")
+    take_back = Message("take its import back with <command void-import>")
     return Refusal(
         "id-reused",
         "record {record} (event {position}) has changed since it was recorded: {differences}",

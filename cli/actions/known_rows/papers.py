@@ -1,6 +1,8 @@
 """The values that identify a paper, or a sum in a table log, and the rules for comparing them."""
 
 import re
+from datetime import timedelta
+from functools import lru_cache
 from typing import cast
 
 from cli.actions.known_rows.pairing import (
@@ -14,16 +16,17 @@ from cli.actions.known_rows.pairing import (
     Values,
     Verdict,
 )
-from cli.actions.known_rows.times import either_way, time_values
+from cli.actions.known_rows.times import either_way, swapped, time_values
 from ledger.events import Event, cash, streams, tables
 from ledger.events.fields import marker_of, patron_of
 from ledger.events.holds import RecordHeld
-from ledger.values.days import Calendar
+from ledger.values.days import Calendar, add_days, time_after
 from ledger.values.lookalikes import appearance
 from projections.compliance.cash_book import side_of
 
 _PAPER_ID = re.compile("(opener|closer|fill|credit|count|marker|cage)/")
 _FORM_ID = re.compile("[a-z_]+-[0-9a-f]{12}")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMBERS = "number series mark own_id"
 _TIME = "time second clock"
 
@@ -107,6 +110,19 @@ def is_paper(event: object) -> bool:
     return has_amount or isinstance(event, cash.MarkerTransferred)
 
 
+def days_to_search(paper: Event, calendar: Calendar) -> frozenset[str]:
+    """A paper's own day, and those on which another reading of its date would have put it."""
+    stated = paper.for_day if isinstance(paper, cash.BoxCounted | tables.TableOpened) else None
+    return _readings(stated or paper.own_day or "", calendar.local(paper.at or "")[:10])
+
+
+@lru_cache(maxsize=1024)
+def _readings(day: str, date: str) -> frozenset[str]:
+    """A time after midnight is in the gaming day before its date."""
+    dates = {day, date, swapped(day), swapped(date)}
+    return frozenset(dates | {add_days(written, -1) for written in dates})
+
+
 def values_of(paper: Event, first: Event, calendar: Calendar) -> Values:
     """`paper` is as it stands after its corrections, and `first` as it was when it got its id."""
     is_from_paper = bool(_PAPER_ID.match(paper.record))
@@ -119,10 +135,12 @@ def values_of(paper: Event, first: Event, calendar: Calendar) -> Values:
         case tables.TableOpened():
             day, names["shift"], values["is_daily"] = paper.for_day or day, paper.shift, 1
         case tables.TableClosed():
-            values["is_daily"] = 1
-            names["shift"] = (
-                "".join(streams.parts(without_number(paper.record))[3:4]) if is_from_paper else ""
+            # It may be timed at, or just after, the start of the next gaming day.
+            stated = streams.parts(without_number(paper.record))[2:] if is_from_paper else []
+            day = (
+                stated[0] if stated and _DAY.fullmatch(stated[0]) else _day_before(paper, calendar)
             )
+            names["shift"], values["is_daily"] = "".join(stated[1:]), 1
         case cash.BoxCounted():
             day, times = paper.for_day, {}
             names |= {"shift": paper.shift, "number": cast(cash.BoxCounted, first).box}
@@ -155,11 +173,17 @@ def values_of(paper: Event, first: Event, calendar: Calendar) -> Values:
     return values | {"sheet": None if is_typed else f"{paper.type} {day}"}
 
 
+def _day_before(closer: Event, calendar: Calendar) -> str:
+    """The gaming day of the moment before a closer."""
+    return calendar.resolve(time_after(closer.at or "", timedelta(seconds=-1)))[1]
+
+
 def without_number(id: str) -> str:
     """An id without the `#2` that a second row with the same marks is given."""
     return re.sub(r"(?<!/)#\d+$", "", id)
 
 
+@lru_cache(maxsize=4096)
 def _plain(name: str) -> str:
     """A name or a number however a spreadsheet shows it: `7,001` and `#07001` are `7001`."""
     digits = re.sub(r"^#|[.,]00?$|(?<=\d)[,.'\s](?=\d{3}(?!\d))", "", name)

@@ -107,7 +107,7 @@ class Questions:
             file=file,
         )
         return name, Message(
-            "take import {number} back with <act void_import>, and import the right file",
+            "take import {number} back with <command void-import>, and import the right file",
             number=number,
         )
 

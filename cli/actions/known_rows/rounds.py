@@ -115,7 +115,9 @@ def _mark_runs(pairing: Pairing) -> None:
         db.execute(
             "UPDATE records SET run = 'inside' WHERE sequence BETWEEN ? AND ?", (first, last)
         )
-    if runs and chance > _RARELY:
+    in_runs = f"SELECT gist FROM records WHERE {_IN_RUN}"
+    has_new_rows = db.execute(f"SELECT 1 FROM rows WHERE gist NOT IN ({in_runs})").fetchone()
+    if runs and has_new_rows and chance > _RARELY:
         _mark_edges(pairing, runs, ceil(log(_RARELY) / log(chance)))
 
 

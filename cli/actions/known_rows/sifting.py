@@ -27,7 +27,6 @@ from ledger.importing.importer import Importer
 from ledger.importing.line import Line
 from ledger.messages import Message
 from ledger.parsing.parser import Parser
-from ledger.values.days import add_days
 
 _PLAY = ("bet", "card", "deal")
 Items = Iterator[Line | Remark]
@@ -67,8 +66,8 @@ class KnownRows:
                 if isinstance(item, HistoryLine):
                     days.add(item.day)
                     tables.add(item.table)
-                elif values := self._values(item):
-                    days |= _days_to_search(values)
+                elif paper := self._paper(item):
+                    days |= papers.days_to_search(paper, self._calendar)
             if tables:
                 days |= {swapped(day) for day in days if day}
                 streams = self._recorded.load_rounds(days, tables)
@@ -107,12 +106,18 @@ class KnownRows:
     def _values(self, line: Line) -> Values | None:
         if isinstance(line, HistoryLine):
             if isinstance(row := self._event(line), HandImported):
-                return ids_of(row) | rounds.values_of(row, bool(line.table), self._calendar)
-        elif isinstance(line, SheetLine) and json.decode(line.json).get("type") not in _PLAY:
-            paper = self._event(line)
-            if paper and papers.is_paper(paper):
-                return ids_of(paper) | papers.values_of(paper, paper, self._calendar)
+                values = ids_of(row) | rounds.values_of(row, bool(line.table), self._calendar)
+                # A round's number that comes again in its file says nothing of its place.
+                return values if line.label_counts else values | {"place": None}
+        elif paper := self._paper(line):
+            return ids_of(paper) | papers.values_of(paper, paper, self._calendar)
         return None
+
+    def _paper(self, line: Line) -> Event | None:
+        if not isinstance(line, SheetLine) or json.decode(line.json).get("type") in _PLAY:
+            return None
+        event = self._event(line)
+        return event if papers.is_paper(event) else None
 
     def _paired(
         self, spool: Spool[Line], streams: list[str], is_history: bool, options: Options
@@ -206,15 +211,6 @@ class KnownRows:
                 what=" or ".join(lacks),
             )
             yield Caution(line.number, "held-without", text)
-
-
-def _days_to_search(paper: Values) -> set[str | None]:
-    """Its own day, and those on which another reading of its date would have put it."""
-    day, date = str(paper["day"]), str(paper["date"])
-    days: set[str | None] = {day, date, swapped(day), swapped(date)}
-    if paper.get("night_clock"):
-        days |= {add_days(day, -1), add_days(swapped(day), -1), add_days(swapped(date), -1)}
-    return days if paper.get("time") else days | {add_days(day, -1)}
 
 
 def _round_of(row: _Row) -> object:

@@ -105,6 +105,10 @@ def test_a_row_much_like_a_record_is_a_question(imports, ledger, first, second):
             cage(("15:00", "70,2,R1"), marks=",Window,Receipt"),
         ),
         (TRAYS.format("2026-05-11", 500), TRAYS.format("2026-05-12", 500)),
+        (
+            TRAYS.format("2026-05-11", 500).replace("03:00", "06:00"),
+            TRAYS.format("2026-05-12", 500),
+        ),
         (TRAYS.format("2026-05-11", 510), TRAYS.format("2026-11-05", 520)),
     ],
     ids=lambda sheet: sheet[-12:],

@@ -89,6 +89,16 @@ def test_rows_that_cannot_be_told_from_held_ones_are_questions(imports, ledger):
     )
 
 
+def test_a_number_that_starts_again_does_not_make_two_rounds_one(imports):
+    first, other = history(1, False), history(2, False)
+    other[5] = first[5]
+    for own in (first, other):
+        outcome = imports(
+            file("round player banker", [row | {"round": row["round"] % 3} for row in own])
+        )
+    assert [question.line for question in outcome.open_questions] == [7]
+
+
 def test_a_changed_stake_is_named_and_never_a_second_bet(imports):
     bets = "shoe,round,patron,on,amount,player,banker\n1,1,A,P,{},KH 9S,2D 3C\n"
     imports(bets.format(50))
