@@ -13,7 +13,6 @@ from msgspec.structs import replace
 from cli.readers import Unreadable
 from cli.readers.phrases import verbatim
 from cli.readers.records.accounts import AccountRow, read_accounts
-from cli.readers.remarks import Caution
 from cli.render.data import write_lines
 from ledger.events.accounting import MappedAccount
 from projections import Report
@@ -38,8 +37,6 @@ def read_mapping(file: str, tables: list[str], name: str | None = None) -> Accou
         for row in read_accounts(file):
             if isinstance(row, AccountRow) and (row.account or row.maps_to):
                 rows.append(row)
-            elif isinstance(row, Caution) and row.code == "cell-errors":
-                raise Unreadable(0, "{errors}", "mend or clear them", errors=row.text)
         if not any(row.maps_to for row in rows):
             remedy = "fill in the column {header}"
             raise Unreadable(0, "it maps no account", remedy, header=verbatim("Maps to"))

@@ -4,22 +4,23 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
 
+from cli.actions.import_file import FileImporter, Progress
 from cli.actions.import_outcome import ImportOutcome
 from cli.actions.known_rows import KnownRows
-from cli.readers import Options, Setting, Unreadable, read
-from cli.readers.formats.source import require_file
-from cli.readers.remarks import Caution
+from cli.readers import Options, Unreadable
+from cli.readers.formats.source import kept_open, require_file
+from cli.readers.remarks import Answer
 from ledger import Ledger, Refusal, Session
 from ledger.errors import BadRecord
 from ledger.events.base import OWN_SOURCE
 from ledger.importing.importer import Importer, Refused
 from ledger.records.commands import MAX_NAME
 from ledger.runtime.processes import Pool
-from projections.books.doubts import doubts, lookalike_patrons, meaningless
+from projections.books.doubts import meaningless
 from projections.upkeep import Follower
 
-Progress = Callable[[str, int, int], object]
-"""Is told what is being done, how much of it is done, and how much there is."""
+Answering = Callable[[ImportOutcome], list[Answer]]
+"""Is given a file's open questions, and gives answers to go on with, or none to stop."""
 
 
 def no_progress() -> AbstractContextManager[Progress]:
@@ -38,6 +39,7 @@ def import_files(
     quarantine: bool = False,
     progress: Callable[[], AbstractContextManager[Progress]] = no_progress,
     on_file: Callable[[ImportOutcome], object] = lambda outcome: None,
+    answering: Answering = lambda outcome: [],
 ) -> list[ImportOutcome]:
     """Import files in order. `progress` is entered for each, and `on_file` is called after it.
 
@@ -51,21 +53,39 @@ def import_files(
         for outcome in missing:
             on_file(outcome)
         return missing
-    outcomes, setting = [], Setting.of(ledger, options)
+    outcomes = []
     vet = partial(meaningless, ledger)
     with (
         Pool(1) as pool,
         Importer(ledger, source, dry_run, quarantine, sender, pool, vet) as importer,
         closing(KnownRows(importer)) as known,
     ):
-        follower = Follower(ledger, pool)
+        each = FileImporter(importer, known, Follower(ledger, pool))
         for file in files:
-            with progress() as show:
-                outcomes.append(_import(importer, known, file, setting, follower, show))
+            outcomes.append(_import(each, file, options, progress, answering))
             if signer and outcomes[-1].written and not outcomes[-1].failed:
                 _propose(signer, outcomes[-1])
             on_file(outcomes[-1])
     return outcomes
+
+
+def _import(
+    importer: FileImporter,
+    file: str,
+    options: Options,
+    progress: Callable[[], AbstractContextManager[Progress]],
+    answering: Answering,
+) -> ImportOutcome:
+    try:
+        with kept_open(file) as stream:
+            while True:
+                with progress() as show:
+                    outcome = importer.run(file, stream, options, show)
+                if not (outcome.open_questions and (answers := answering(outcome))):
+                    return outcome
+                options = options.answered(answers)
+    except Unreadable as fault:
+        return ImportOutcome(file).stopped(fault)
 
 
 def _propose(signer: Session, outcome: ImportOutcome) -> None:
@@ -97,38 +117,3 @@ def _if_missing(file: str) -> ImportOutcome | None:
     except Unreadable as fault:
         return ImportOutcome(file, is_missing=True).stopped(fault)
     return None
-
-
-def _import(
-    importer: Importer,
-    known: KnownRows,
-    file: str,
-    setting: Setting,
-    follower: Follower,
-    show: Progress,
-) -> ImportOutcome:
-    outcome, ledger, dry_run = ImportOutcome(file), importer.ledger, importer.is_dry_run
-    name = outcome.name
-
-    def written(done: int, total: int) -> None:
-        show(f"{'Checking' if dry_run else 'Recording'} {name}", done, total)
-        if not dry_run:
-            follower.follow(done, total)
-
-    items = read(file, setting, lambda done, total: show(f"Checking {name}", done, total))
-    items = known.sift(items, setting.options)
-    try:
-        result = importer.run(name, outcome.lines(items), written, outcome.reading)
-    except Unreadable as fault:
-        return outcome.stopped(fault)
-    follower.finish()
-    passed = not result.is_rejected and (importer.quarantine or not result.refused)
-    outcome.finish(result, written=passed and not dry_run, failed=not (passed and result.complete))
-    if passed and result.complete:
-        for line, event in result.doubtful:
-            for code, text in doubts(ledger, event):
-                outcome.warn(Caution(line, code, text, apart=code != "future-time"))
-        for patron, text in lookalike_patrons(ledger, result.patrons, result.days):
-            line = result.patrons[patron]
-            outcome.warn(Caution(line, "lookalike", text, apart=True, field="patron"))
-    return outcome

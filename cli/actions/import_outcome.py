@@ -1,17 +1,31 @@
 """The outcome of importing one file, and the messages that report it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from cli.readers import Unreadable
+from cli.readers import Options, Unreadable
 from cli.readers.formats.source import name_as_text
-from cli.readers.questions import Question, no_column_for, questions_in, values_in
-from cli.readers.remarks import Caution, Choices, Fact, OpenQuestion, Remark, Skipped
+from cli.readers.options import KINDS
+from cli.readers.phrases import no_column_for
+from cli.readers.remarks import (
+    Answer,
+    Caution,
+    Fact,
+    Known,
+    OpenQuestion,
+    Preview,
+    Remark,
+    SheetRead,
+    Skipped,
+    row_name,
+)
+from cli.readers.values.conventions import MEANINGS
+from ledger.events.imports import AnswersGiven
 from ledger.importing.importer import Imported, Reading, Refused
 from ledger.importing.line import Line
-from ledger.messages import ByInterface, Message
+from ledger.messages import PLAIN, ByInterface, Message, Wording
 from projections.descriptions.sentences import some
 
 _AGAINST_THE_GAME = ("not-a-card", "card-not-due", "card-missing", "wrong-winner")
@@ -25,15 +39,6 @@ _PHRASES = {
     "sheet": "sheet {!r}",
     "header_line": "header on line {}",
 }
-KINDS = {
-    "log": "Table log",
-    "history": "Hand history",
-    "inventory": "Table inventory",
-    "slips": "Fill and credit register",
-    "count": "Count sheet",
-    "markers": "Marker log",
-    "cage": "Cage log",
-}
 _WORDS = {
     **{kind: title.lower() for kind, title in KINDS.items()},
     "xls": "XLS",
@@ -42,9 +47,7 @@ _WORDS = {
     "json": "JSON",
     "csv": "CSV",
     "xlsx": "XLSX",
-    "dmy": "day, month, year",
-    "mdy": "month, day, year",
-    "ymd": "year, month, day",
+    **{order: MEANINGS[order] for order in ("dmy", "mdy", "ymd")},
 }
 
 
@@ -74,7 +77,12 @@ class ImportOutcome:
     is_missing: bool = False
     """Whether there was no such file to read."""
     how: dict[str, object] = field(default_factory=dict)
-    choices: dict[str, list[str]] = field(default_factory=dict)
+    previews: list[Preview] = field(default_factory=list)
+    sheets: list[SheetRead] = field(default_factory=list)
+    remembered: list[Message] = field(default_factory=list)
+    """The earlier answers that its sheets were read with."""
+    is_held: bool = False
+    """Whether it must not be written, though it may have no open question yet."""
     skipped: Counter[str] = field(default_factory=Counter)
     cautions: dict[str, FileWarning] = field(default_factory=dict)
     open_questions: list[OpenQuestion] = field(default_factory=list)
@@ -89,27 +97,80 @@ class ImportOutcome:
     def name(self) -> str:
         return name_as_text(self.file)
 
-    def lines(self, items: Iterable[Line | Remark]) -> Iterator[Line]:
+    def lines(self, items: Iterable[Line | Remark], options: Options) -> Iterator[Line]:
         """Pass on a file's lines, and take note of the remarks among them."""
-        for item in items:
-            if isinstance(item, Line):
-                yield item
-            elif isinstance(item, OpenQuestion):
-                self.open_questions.append(item)
-            elif isinstance(item, Caution):
-                self.warn(item)
-            elif isinstance(item, Fact):
-                self.how[item.name] = item.value
-            elif isinstance(item, Choices):
-                self.choices[item.name] = item.values
-            elif isinstance(item, Skipped):
-                self.skipped[item.why] += 1
-            else:
-                self.known += 1
+        named, asked = {*options.skip_row} - {"all"}, []
+        try:
+            for item in items:
+                if isinstance(item, Line):
+                    if named and row_name(item.sheet, item.number) in named:
+                        self.skipped["as answered"] += 1
+                    else:
+                        yield item
+                elif isinstance(item, OpenQuestion):
+                    asked.append(item)
+                else:
+                    self._note(item)
+        finally:
+            self.ask(asked)
 
-    def reading(self) -> Reading:
-        sha256, has_questions = str(self.how.get("sha256", "")), bool(self.open_questions)
-        return Reading(sha256, self.skipped.total(), self.known, (), has_questions)
+    def _note(self, remark: Remark) -> None:
+        if isinstance(remark, Known):
+            self.known += 1
+        elif isinstance(remark, Skipped):
+            self.skipped[remark.why] += 1
+        elif isinstance(remark, Caution):
+            self.warn(remark)
+        elif isinstance(remark, Fact):
+            self.how[remark.name] = remark.value
+        elif isinstance(remark, Preview):
+            self.previews.append(remark)
+        elif isinstance(remark, SheetRead):
+            self.sheets.append(remark)
+
+    def ask(self, questions: Iterable[OpenQuestion], about_rows: bool = True) -> None:
+        """Add questions, but for those that an answer to an open one would settle."""
+        by_subject = {_subject(question): question for question in self.open_questions}
+        for question in questions:
+            if about_rows or not question.is_about_row:
+                by_subject.setdefault(_subject(question), question)
+        self.open_questions = [*by_subject.values()]
+
+    def read_as(self, sheet: str) -> dict[str, str]:
+        """The field that each column of a sheet was read as, by the column's key."""
+        settled = (item for read in self.sheets if read.sheet == sheet for item in read.settled)
+        return {item.name: item.value for item in settled if item.option == "column"}
+
+    def forget_row_questions(self) -> None:
+        self.open_questions = [q for q in self.open_questions if not q.is_about_row]
+
+    def likely_answers(self) -> list[Answer]:
+        """The first answer to each question about more than a row."""
+        wider = [question for question in self.open_questions if not question.is_about_row]
+        # The questions of a wrong kind of sheet would only mislead.
+        return [q.answers[0] for q in wider if q.answers and q.code != "kind"]
+
+    def put_questions_first(self) -> None:
+        """Drop the counts and the refusals of rows that were read on a guess."""
+        self.open_questions.sort(key=lambda question: question.is_about_row)
+        if any(not question.is_about_row for question in self.open_questions):
+            whole = [no for no in self.result.refused if no.cause == "unreadable-file"]
+            self.result = Imported(0, 0, whole, self.result.position)
+            self.skipped.clear()
+            self.cautions = {
+                code: self.cautions[code] for code in self.cautions if code == "encoding"
+            }
+
+    def reading(self, answers: Sequence[AnswersGiven] = ()) -> Reading:
+        sha256, is_held = str(self.how.get("sha256", "")), self.is_held or bool(self.open_questions)
+        return Reading(
+            sha256,
+            self.skipped.total(),
+            self.known,
+            answers,
+            is_held,
+            str(self.how.get("sheet", "")),
+        )
 
     def warn(self, caution: Caution) -> None:
         line, code, text, apart, sheet, at_fault = caution
@@ -123,13 +184,11 @@ class ImportOutcome:
     def stopped(self, fault: Unreadable) -> Self:
         refused = Refused.of(self.name, fault.line, fault)
         self.result, self.failed = Imported(0, 0, [refused], 0), True
-        self._blame_encoding()
         return self
 
     def finish(self, result: Imported, *, written: bool, failed: bool) -> None:
         """Take the result, and warn of the file as a whole, as of columns that seem swapped."""
         self.result, self.written, self.failed = result, written, failed
-        self._blame_encoding()
         rows = result.accepted + result.duplicates + len(result.refused) + len(result.to_propose)
         if not (rows or self.open_questions):
             text = Message("the file has no rows to import; check how it was exported")
@@ -144,28 +203,16 @@ class ImportOutcome:
         if self.how.get("kind") == "history" and result.refused:
             self._diagnose_history(rows)
 
-    def _blame_encoding(self) -> None:
-        """A refusal that quotes text beyond ASCII may follow from a wrong guess."""
-        if not (guess := self.cautions.get("encoding")):
-            return
-        for place, refused in enumerate(self.result.refused):
-            if any(
-                isinstance(value, str) and not value.isascii() for value in values_in(refused.text)
-            ):
-                text = Message("{refusal}; {guess}", refusal=refused.text, guess=guess.text)
-                self.result.refused[place] = refused._replace(text=text)
-
     def _diagnose_history(self, rows: int) -> None:
         causes = Counter[str](refused.cause for refused in self.result.refused)
         unlawful = sum(causes[cause] for cause in _AGAINST_THE_GAME)
         # With Player and Banker swapped, over half of all rounds are still lawful.
-        if unlawful >= _FEWEST_TO_JUDGE and 4 * unlawful > rows and "zero" not in self.cautions:
+        if unlawful >= _FEWEST_TO_JUDGE and 4 * unlawful > rows:
             text = Message(
                 "{unlawful:,} of {rows:,} rows break the rules: this may not be baccarat, or the "
                 "Player and Banker columns may be swapped; see <option column>",
                 unlawful=unlawful,
                 rows=rows,
-                asks=Question("column"),
             )
             self.warn(Caution(0, "not-baccarat", text))
         # Other cards under a known id are another round, which no option could record twice.
@@ -180,20 +227,13 @@ class ImportOutcome:
     def _why_ids_are_taken(self, first: Refused) -> Message:
         if not first.values.get("is_in_file"):
             return Message(
-                "another system has the same numbering: then give this one its own <option source>",
-                asks=Question("source"),
+                "another system has the same numbering: then give this one its own <option source>"
             )
         if self.how.get("rows_known_by") in ("id", "id and place"):
             return Message(
                 "the column is no row id: leave it out with {no_ids}", no_ids=no_column_for("id")
             )
         return Message("a column of tables or dates is missing")
-
-    def questions(self) -> list[Question]:
-        """What its refusals and warnings ask, each once."""
-        texts = [refused.text for refused in self.result.refused]
-        texts += [warning.text for warning in self.cautions.values()]
-        return [*dict.fromkeys(question for text in texts for question in questions_in(text))]
 
     def refusals(self) -> Iterator[Message]:
         """A message for each of the first refusals, and then a count of the rest."""
@@ -229,7 +269,9 @@ class ImportOutcome:
     def verdict(self) -> str:
         """One line with the counts, and whether anything was written."""
         result = self.result
-        counts = [f"{result.accepted:,} accepted"]
+        counts = (
+            [f"{result.accepted:,} accepted"] if result.accepted or not self.open_questions else []
+        )
         if result.duplicates:
             counts.append(f"{result.duplicates:,} seen before")
         counts += [f"{count:,} skipped ({why})" for why, count in self.skipped.items()]
@@ -252,12 +294,24 @@ class ImportOutcome:
             ending += f" Nothing of proposal {some(self.proposals)} counts until it is approved."
         return f"{self.name}: {', '.join(counts)}. {ending}"
 
-    def details(self) -> Iterator[tuple[str, str]]:
+    def details(self, wording: Wording = PLAIN) -> Iterator[tuple[str, str]]:
         """How the file was read, a label and a text for each line."""
-        return _details(self.how)
+        yield from _details(self.how)
+        for answers in self.remembered:
+            yield "remembered", answers.worded(wording)
 
     def place(self, line: int) -> str:
         return f"{self.name}:{line}" if line else self.name
+
+
+def _subject(question: OpenQuestion) -> object:
+    """What two questions share if one answer settles both."""
+    if question.code == "unread-column":
+        return question.sheet, question.column
+    if question.answers and question.answers[0].option in ("dates", "decimal"):
+        return question.answers[0].option
+    answers = frozenset(answer[:2] for answer in question.answers)
+    return question.code, answers or (question.sheet, question.line)
 
 
 def _has_other_cards(refused: Refused) -> bool:

@@ -12,6 +12,7 @@ from msgspec import json
 import projections
 from cli.actions.import_files import import_files
 from cli.actions.import_outcome import ImportOutcome
+from cli.actions.layout_memory import LayoutMemory
 from cli.readers import Options, Setting, Unreadable, read
 from cli.readers.records.lines import is_void
 from ledger import Ledger, Refusal
@@ -36,7 +37,10 @@ def import_upload(
     with TemporaryDirectory() as folder, chdir(folder):
         Path(name).write_bytes(content)
         [outcome] = import_files(ledger, [name], options, **how)
-        sample = [] if outcome.written else _sample(name, Setting.of(ledger, options))
+        sample: Sample = []
+        if not (outcome.written or outcome.open_questions):
+            setting = Setting.of(ledger, options, how.get("source", ""))
+            sample = _sample(name, setting._replace(recall=LayoutMemory(ledger, "").recall))
     if outcome.written:
         projections.catch_up(ledger)
     return outcome, sample

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 from typing import Any, get_args
 
@@ -21,14 +22,19 @@ from cli.commands.common import (
 )
 from cli.commands.output import repeatable_destination
 from cli.commands.progress import import_bar
-from cli.commands.questions import MOST_SHOWN, question_as_json, tell_question
+from cli.commands.questions import (
+    ask_at_terminal,
+    options_at_fault,
+    question_as_json,
+    tell_questions,
+)
 from cli.options import F, ledger_options
 from cli.readers import Options, options
-from cli.readers.questions import questions_in
+from cli.readers.columns.paper import SEVERAL
+from cli.readers.remarks import Answer
 from cli.render.text import inert
 from ledger import Ledger, Refusal
 from ledger.baccarat.wagers import Variant
-from ledger.messages import Message
 
 _RULES = ("variant", "tie_pays", "commission", "commission_step")
 
@@ -56,12 +62,24 @@ def _reading_options(command: F) -> F:
             ),
             click.option("--ignore", multiple=True, metavar="HEADER", help="Leave a column out."),
             click.option(
+                "--means",
+                multiple=True,
+                metavar="WORD=MEANING",
+                help="Say what a type, a status, a tender or a game in the file means.",
+            ),
+            click.option(
                 "--keep-row",
                 multiple=True,
                 metavar="ROW",
                 help="Record a row that is in question: 12, Slips!12, or all.",
             ),
             click.option("--skip-row", multiple=True, metavar="ROW", help="Leave such a row out."),
+            click.option("--skip-sheet", multiple=True, metavar="NAME", help="Leave a sheet out."),
+            click.option(
+                "--change-answers",
+                is_flag=True,
+                help="Read these headers otherwise than they were read before.",
+            ),
             click.option("--mapping", type=file, help="Read these options from a TOML file."),
             click.option("--save-mapping", type=file, help="Save these options for next time."),
             _choice(
@@ -80,6 +98,11 @@ def _reading_options(command: F) -> F:
                 "--dates",
                 options.DateOrder,
                 "The order of day and month in a date such as 03/04/2026.",
+            ),
+            _choice(
+                "--date-cells",
+                options.DateCells,
+                "Whether a spreadsheet swapped the day and month of its real dates.",
             ),
             _choice("--decimal", options.DecimalMark, "The decimal mark in amounts."),
             _choice("--zero", options.Zero, "What a third card of 0 means."),
@@ -144,8 +167,9 @@ def _reading_options(command: F) -> F:
 def import_(dry_run: bool, quarantine: bool, **given: Any) -> None:
     """Record paperwork, table logs and hand histories: XLSX, XLS, ODS, CSV or JSON.
 
-    A file with a refused row writes nothing. Rows that the ledger already holds are passed over,
-    so it is safe to import a file again. FILE may be - for standard input.
+    A file with a refused row or an open question writes nothing. Answers are remembered for the
+    next file with the same headers. Rows that the ledger already holds are passed over, so it is
+    safe to import a file again. FILE may be - for standard input.
     """
     _run(open_ledger(), dry_run, quarantine, **given)
 
@@ -192,6 +216,10 @@ def _run(
         if form != "json" and not outcome.is_missing:
             _tell_result(outcome)
 
+    def answering(outcome: ImportOutcome) -> list[Answer]:
+        is_at_terminal = sys.stdin.isatty() and sys.stderr.isatty() and "-" not in files
+        return ask_at_terminal(outcome) if is_at_terminal and not dry_run else []
+
     outcomes = import_files(
         ledger,
         files,
@@ -203,6 +231,7 @@ def _run(
         quarantine=quarantine,
         progress=progress,
         on_file=tell,
+        answering=answering,
     )
     position = ledger.position
     if form == "json":
@@ -227,10 +256,15 @@ def _options(
 ) -> Options:
     if bad := [pair for pair in column if "=" not in pair]:
         raise click.BadParameter(inert(f"write {bad[0]!r} as FIELD=HEADER"), param_hint="--column")
-    pairs = (pair.partition("=") for pair in column)
-    given["columns"] = {field.strip().lower(): header.strip() for field, _, header in pairs}
-    if len(given["columns"]) < len(column):
-        raise click.BadParameter("a field is given twice; name each once", param_hint="--column")
+    if bad := [pair for pair in given["means"] if "=" not in pair]:
+        raise click.BadParameter(inert(f"write {bad[0]!r} as WORD=MEANING"), param_hint="--means")
+    given["columns"] = reduce(options.with_column, column, dict[str, str]())
+    for name, header in given["columns"].items():
+        # Each sheet of a workbook may have its own, as in `patron=Cage!Rated As`.
+        if "#" in name and name.partition("#")[0] not in SEVERAL and "!" not in header:
+            raise click.BadParameter(
+                "a field is given twice; name each once", param_hint="--column"
+            )
     given["rules"] = {key: value for key in _RULES if (value := given.pop(key)) is not None}
     with as_usage():
         settings = options.gathered(given, mapping, ledger.currency)
@@ -243,12 +277,9 @@ def _options(
 
 
 def _tell_faults(outcome: ImportOutcome) -> None:
+    tell_questions(outcome)
     for message in outcome.refusals():
         say(message.worded(), err=True, fg="red")
-    for question in outcome.open_questions[:MOST_SHOWN]:
-        tell_question(outcome, question)
-    if rest := outcome.open_questions[MOST_SHOWN:]:
-        say(f"{outcome.name}: {len(rest):,} more questions; --format json lists them all", err=True)
     for message in outcome.warnings():
         say(message.worded(), err=True, fg="yellow")
 
@@ -259,15 +290,16 @@ def _tell_result(outcome: ImportOutcome) -> None:
         say(f"  {label:<13} {text}")
 
 
-def _questions(text: Message) -> list[dict[str, object]]:
-    return [question._asdict() for question in questions_in(text)]
-
-
 def _as_json(outcomes: list[ImportOutcome], position: int) -> dict[str, object]:
     return {
         "accepted": sum(outcome.result.accepted for outcome in outcomes),
         "duplicates": sum(outcome.result.duplicates for outcome in outcomes),
         "refused": [
+            question_as_json(outcome, question)
+            for outcome in outcomes
+            for question in outcome.open_questions
+        ]
+        + [
             {
                 "file": refused.file,
                 "line": refused.line,
@@ -275,15 +307,10 @@ def _as_json(outcomes: list[ImportOutcome], position: int) -> dict[str, object]:
                 "cause": refused.cause,
                 "field": refused.field,
                 "message": refused.message,
-                "questions": _questions(refused.text),
+                "questions": options_at_fault(refused.field, refused.values),
             }
             for outcome in outcomes
             for refused in outcome.result.refused
-        ]
-        + [
-            question_as_json(outcome, question)
-            for outcome in outcomes
-            for question in outcome.open_questions
         ],
         "proposals": [proposal for outcome in outcomes for proposal in outcome.proposals],
         "position": position,
@@ -297,7 +324,7 @@ def _as_json(outcomes: list[ImportOutcome], position: int) -> dict[str, object]:
                 "field": warning.field,
                 "message": warning.message,
                 "count": warning.count,
-                "questions": _questions(warning.text),
+                "questions": options_at_fault(warning.field, warning.text.values),
             }
             for outcome in outcomes
             for warning in outcome.cautions.values()
@@ -313,6 +340,7 @@ def _as_json(outcomes: list[ImportOutcome], position: int) -> dict[str, object]:
                 "skipped": outcome.skipped.total(),
                 "written": outcome.written,
                 "read": outcome.how,
+                "remembered": [answers.worded() for answers in outcome.remembered],
             }
             for outcome in outcomes
         ],

@@ -8,7 +8,8 @@ Start at `any_file`. The way is one-way:
     records   a row as a record, a round or a patron's details
 
 A frozen `Setting` goes in. Lines come out, with `remarks` among them on how the file was read.
-A refusal or a warning that an option would answer carries one of the `questions`.
+Whatever a reader would have to guess is an `OpenQuestion` among them, which an option answers.
+The answers are kept for each of the `layouts` of headers.
 Spellings are resolved here; the rules are applied by the ledger.
 """
 

@@ -2,9 +2,8 @@
 
 from typing import Self
 
-from cli.readers.questions import Question, column_for
 from ledger.errors import BadRecord, Refusal
-from ledger.messages import ByInterface, Message, Template
+from ledger.messages import Template
 
 
 class Unreadable(BadRecord):
@@ -29,29 +28,3 @@ class Unreadable(BadRecord):
         whole = cls(line, "", field=refusal.field)
         whole.fault, whole.remedy, whole.values = refusal.fault, refusal.remedy, refusal.values
         return whole
-
-
-def rival_columns(line: int, field: str, first: str, second: str) -> Unreadable:
-    return Unreadable(
-        line,
-        "columns {first:quoted} and {second:quoted} could both hold <field {name}>",
-        "choose {column}",
-        field=field,
-        first=first,
-        second=second,
-        name=field,
-        column=Message(
-            ByInterface("with {column}", page="{column}"), column=column_for(field, (first, second))
-        ),
-    )
-
-
-def several_sheets(names: list[str]) -> Unreadable:
-    return Unreadable(
-        0,
-        "sheets {names:quoted} each hold rows",
-        "choose one with <option sheet>",
-        field="sheet",
-        names=names,
-        asks=Question("sheet", tuple(names)),
-    )

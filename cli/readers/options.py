@@ -1,14 +1,14 @@
 """The options for reading a file, from the command line or from a saved mapping."""
 
 import codecs
-from collections.abc import Mapping
-from datetime import time
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date, time, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import msgspec
 
-from cli.readers.remarks import row_name
+from cli.readers.remarks import Answer, row_name
 from cli.readers.zones import zone_named
 from ledger import Ledger
 from ledger.errors import BadRecord
@@ -26,6 +26,16 @@ Zero = Literal["ten", "none", "either"]
 CardOrder = Literal["slots", "dealt", "hands", "banker-first"]
 Denominations = Literal["values", "pieces"]
 RepeatedHour = Literal["first", "second", "in-order"]
+DateCells = Literal["swapped", "as-stored"]
+KINDS = {
+    "log": "Table log",
+    "history": "Hand history",
+    "inventory": "Table inventory",
+    "slips": "Fill and credit register",
+    "count": "Count sheet",
+    "markers": "Marker log",
+    "cage": "Cage log",
+}
 _TABLES = ("columns", "rules")
 
 
@@ -40,15 +50,35 @@ class Options(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     card_order: CardOrder | None = None
     denominations: Denominations | None = None
     date_hands: DateOrder | None = None
+    date_cells: DateCells | None = None
     file_timezone: str | None = None
     repeated_hour: RepeatedHour | None = None
     table: Annotated[str, msgspec.Meta(max_length=MAX_NAME)] | None = None
     decks: Decks | None = None
     ignore: list[str] = []
     columns: dict[str, str] = {}
+    """The header of each field. A field's second column is under `FIELD#2`."""
+    means: list[Annotated[str, msgspec.Meta(pattern="=")]] = []
+    """Each is `WORD=MEANING`."""
     rules: dict[str, str | int] = {}
     keep_row: list[str] = []
     skip_row: list[str] = []
+    skip_sheet: list[str] = []
+    change_answers: bool = False
+
+    def answered(self, answers: Iterable[Answer]) -> "Options":
+        """These options, with the answers added."""
+        values = msgspec.structs.asdict(self)
+        for option, value, _ in answers:
+            if option == "column":
+                values["columns"] = with_column(values["columns"], value)
+            elif option == "variant":
+                values["rules"] = values["rules"] | {"variant": value}
+            elif isinstance(values[option], list):
+                values[option] = [*values[option], value]
+            else:
+                values[option] = value or True
+        return Options(**values)
 
     def row_answer(self, sheet: str, line: int) -> Literal["keep", "skip"] | None:
         """What the user has said of a row that is in question. `all` stands for every such row."""
@@ -59,6 +89,31 @@ class Options(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
                 return "keep"
         return None
 
+    def less_remembered(self) -> "Options":
+        """Only the options that no layout remembers."""
+        kept = ("encoding", "separator", "sheet", "repeated_hour", "table", "decks", "rules")
+        return Options(**{name: getattr(self, name) for name in (*kept, "skip_sheet")})
+
+
+def with_column(columns: Mapping[str, str], choice: str) -> dict[str, str]:
+    """The columns, with one more that is written as `FIELD=HEADER`."""
+    field, _, header = (part.strip() for part in choice.partition("="))
+    name, number = field.lower(), 1
+    while columns.get(name, header) != header:
+        number += 1
+        name = f"{field.lower()}#{number}"
+    return {**columns, name: header}
+
+
+class Remembered(msgspec.Struct, frozen=True, omit_defaults=True):
+    """How the last sheet of a layout was read. The ledger holds it as JSON."""
+
+    options: Options = msgspec.field(default_factory=Options)
+    settled: dict[str, str] = {}
+    """All that was decided, with or without an option: `dates`, `column KEY`, `means KEY`."""
+    detected: str | None = None
+    """The kind that the sheet seemed to be, if `options` has another."""
+
 
 class Setting(NamedTuple):
     """All that a file is read with: the user's options, and the property's clock and currency."""
@@ -67,11 +122,20 @@ class Setting(NamedTuple):
     calendar: Calendar
     day_starts: time
     currency: Currency
+    tomorrow: str = str(date.max)
+    """A row that is dated later is in question."""
+    source: str = ""
+    recall: Callable[[str], Remembered] = lambda layout: Remembered()
+    """Gives the answers for a layout."""
+    earlier: Options = Options()
+    """Those of the sheet that is being read. They settle what its cells leave open."""
 
     @classmethod
-    def of(cls, ledger: Ledger, options: Options) -> Self:
+    def of(cls, ledger: Ledger, options: Options, source: str = "") -> Self:
         starts = time.fromisoformat(ledger.created.day_starts)
-        return cls(options, ledger.calendar, starts, ledger.currency)
+        today = date.fromisoformat(ledger.calendar.local(ledger.writer.recording_time())[:10])
+        tomorrow = str(today + timedelta(days=1))
+        return cls(options, ledger.calendar, starts, ledger.currency, tomorrow, source)
 
 
 def gathered(given: Mapping[str, Any], mapping: Path | None, currency: Currency) -> Options:
@@ -127,4 +191,6 @@ def _load(path: Path) -> dict[str, Any]:
 def as_mapping_file(options: Options) -> bytes:
     import tomli_w
 
-    return tomli_w.dumps(msgspec.to_builtins(options)).encode()
+    # What was said of one file's rows must not hold for the next file.
+    lasting = msgspec.structs.replace(options, keep_row=[], skip_row=[], change_answers=False)
+    return tomli_w.dumps(msgspec.to_builtins(lasting)).encode()

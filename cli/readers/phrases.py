@@ -13,3 +13,19 @@ def first_few(names: list[str], most: int) -> Message:
     if len(names) > most:
         return Message("{names:quoted} and more", names=names[:most])
     return Message("{names:quoted}", names=names)
+
+
+def column_for(field: str) -> Message:
+    """The words `--column day=HEADER`."""
+    return Message(
+        ByInterface("<option column> {name}=HEADER", page="the column that holds <field {name}>"),
+        name=field,
+    )
+
+
+def no_column_for(field: str) -> Message:
+    """The words `--column id=`, which read a field from no column."""
+    return Message(
+        ByInterface("<option column> {name}=", page="“Leave out” above the <field {name}> column"),
+        name=field,
+    )

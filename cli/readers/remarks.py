@@ -38,6 +38,16 @@ class OpenQuestion(NamedTuple):
     """Some of the cells in question, as they are written."""
     column: str | None = None
     sheet: str = ""
+    has_likely: bool = True
+    """False if nothing makes the first answer likelier than the others."""
+    record: str = ""
+    """The id that a row would get. If the ledger has it, an earlier import answered this."""
+    imports: tuple[int, ...] = ()
+    """The imports that could be taken back to settle it."""
+
+    @property
+    def is_about_row(self) -> bool:
+        return any(answer.option in ("keep_row", "skip_row") for answer in self.answers)
 
     @property
     def wording(self) -> Message:
@@ -45,8 +55,8 @@ class OpenQuestion(NamedTuple):
         text = self.text
         if self.sheet:
             text = Message("sheet {name:quoted}: {text}", name=self.sheet, text=text)
-        if self.samples:
-            text = Message("{text} (it holds {cells:quoted})", text=text, cells=[*self.samples])
+        if self.samples and "cell" not in self.text.values:
+            text = Message("{text} (cells: {cells:quoted})", text=text, cells=[*self.samples])
         return text
 
 
@@ -82,11 +92,40 @@ class Fact(NamedTuple):
     value: object
 
 
-class Choices(NamedTuple):
-    """What the file offers for an option: its `headers`, or its `sheets`."""
+class Settled(NamedTuple):
+    """One thing that was decided for a whole sheet, such as the order of its dates."""
 
-    name: str
-    values: list[str]
+    option: str
+    """The option that decides it: `dates`, `column`, `means` and so on."""
+    value: str
+    name: str = ""
+    """The key of the column, or of the word, that it is about."""
+    usual: str = ""
+    """What a word means when no option says otherwise."""
 
 
-Remark = OpenQuestion | Caution | Skipped | Known | Fact | Choices
+class Preview(NamedTuple):
+    """A sheet's first rows as they are written, for a page to show."""
+
+    sheet: str
+    headers: dict[str, str]
+    """Each column's key and name."""
+    rows: list[tuple[int, dict[str, str]]]
+    fields: tuple[str, ...]
+    """What a column of such a sheet can be read as."""
+
+
+class SheetRead(NamedTuple):
+    """How a sheet was read, for the ledger to remember."""
+
+    sheet: str
+    layout: str
+    headers: dict[str, str]
+    settled: list[Settled]
+    answers: dict[str, object]
+    """The options that the next sheet of this layout is to be read with."""
+    detected: str | None
+    """The kind that the sheet seemed to be."""
+
+
+Remark = OpenQuestion | Caution | Skipped | Known | Fact | Settled | Preview | SheetRead

@@ -31,7 +31,7 @@ class Page(HTMLParser):
             self.refusal = own.get("data-refusal", "")
         if "aria-invalid" in own:
             self.marked.append(own["name"])
-        is_sent = own.get("type") not in ("checkbox", "file") or "checked" in own
+        is_sent = own.get("type") not in ("checkbox", "radio", "file") or "checked" in own
         if tag == "input" and "name" in own and is_sent:
             self.forms[-1][1].append((own["name"], own.get("value") or ""))
         self._area = own["name"] if tag == "textarea" else None

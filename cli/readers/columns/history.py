@@ -1,30 +1,40 @@
 """Matches a hand history's columns to its fields, by the names that vendors use."""
 
-from collections.abc import Callable, Collection, Generator, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from cli.readers.columns.left_out import is_in_other_currency, require_own_currency
-from cli.readers.errors import Unreadable, rival_columns
-from cli.readers.formats.cells import Cell, FileSheet, key
+from cli.readers.columns.units import is_in_other_currency, require_own_currency
+from cli.readers.errors import Unreadable
+from cli.readers.formats.cells import Cell, FileSheet, key, plain
 from cli.readers.options import Setting
-from cli.readers.questions import Question, column_for, no_column_for
-from cli.readers.remarks import Caution
+from cli.readers.phrases import column_for, no_column_for
 from cli.readers.spellings import section
 from cli.readers.values import amounts, cards, dates, rounds, words
+from ledger.baccarat.wagers import Wager
 from ledger.errors import Refusal
-from ledger.messages import ByInterface, Joined, Message
 
 _MATCHED = tuple(section("history"))
-FIELDS = (*_MATCHED, "status")
+STAKES = tuple(f"{wager}_stake" for wager in get_args(Wager))
+FIELDS = (*_MATCHED, "status", *STAKES)
 SLOTS = ("p1", "p2", "p3", "b1", "b2", "b3")
-MONEY = ("amount", "net", "returned")
+MONEY = ("amount", "net", "returned", "payout")
 _SIDES = ("player", "banker")
 _LAYOUTS = (_SIDES, ("p1", "p2", "b1", "b2"), ("cards",))
 _OF_CARDS = (*_SIDES, *SLOTS, "cards")
 _OF_A_BET = ("on", "patron", *MONEY)
 # An envelope's `id` and `timestamp` are those of the export, and say nothing of its rounds.
-_INHERITED = ("table", "shoe", "round", "date", "day", "patron", "currency")
+_INHERITED = ("table", "shoe", "round", "date", "day", "patron", "currency", "variant")
+
+
+def _names_game(cell: Cell) -> bool:
+    """A round's label has a digit."""
+    return (
+        "baccarat" in str(cell).lower()
+        or bool(words.variant(cell))
+        or str(cell).replace(" ", "").isalpha()
+    )
+
 
 # Names such as `player`, `result` and `bet` mean several things, and the cells tell which.
 _HOLDS: dict[str, Callable[[Cell], object]] = {
@@ -34,7 +44,8 @@ _HOLDS: dict[str, Callable[[Cell], object]] = {
     "amount": amounts.readings,
     "at": dates.is_like_time,
     "date": dates.readings,
-    "round": lambda cell: "baccarat" not in str(cell).lower(),
+    "payout": amounts.readings,
+    "variant": _names_game,
 }
 
 
@@ -47,8 +58,8 @@ class HistoryColumns(NamedTuple):
     """The column of each wager's stakes, in a file that has one for each."""
     level: int
     """In nested JSON, the level of the objects that are rounds."""
-    dropped: set[str]
-    """The columns that were of no use alone, and have had their warning."""
+    passed_over: dict[str, str]
+    """The columns whose headers name a field, and that are not read."""
 
 
 @cache
@@ -97,7 +108,7 @@ def holds_both_hands(cell: Cell) -> bool:
         return False
 
 
-def assign(sheet: FileSheet, setting: Setting) -> Generator[Caution, None, HistoryColumns]:
+def assign(sheet: FileSheet, setting: Setting) -> HistoryColumns:
     given = setting.options.columns
     if unknown := sorted(given.keys() - FIELDS):
         raise Unreadable(
@@ -112,15 +123,17 @@ def assign(sheet: FileSheet, setting: Setting) -> Generator[Caution, None, Histo
     match = _Match(sheet, setting)
     level = match.cards()
     outer = match.others(level)
-    columns = {field: column for field, column in match.columns.items() if field != "status"}
-    stakes = {} if "on" in columns or "on" in given else match.stakes()
+    stakes = {} if "on" in match.columns or "on" in given else match.stakes()
+    stakes |= {f.removesuffix("_stake"): c for f, c in match.columns.items() if f in STAKES}
+    columns = {field: column for field, column in match.columns.items() if field in _MATCHED}
     # Where the stakes are in another currency, no advice may lead to reading them.
     foreign = [c for c in sheet.headers if is_in_other_currency(sheet, c, setting.currency)]
     if foreign and "on" in columns and "amount" not in columns:
         require_own_currency(sheet, foreign, setting.currency)
-    whole = {*columns.values()}
-    yield from _drop_incomplete(sheet, columns, given, bool(stakes))
-    dropped = whole - {*columns.values()}
+    passed_over = match.rivals | {column: f for f, column in columns.items() if f not in MONEY}
+    _drop_incomplete(sheet, columns, given, bool(stakes))
+    if columns.keys() & {"net", "returned"}:
+        columns.pop("payout", None)
     # Beside a `banker` column, `player` holds a hand or its total, and is no patron.
     is_side = columns.get("patron") == "player" and "banker" in sheet.headers
     if "patron" not in given and (is_side or not (stakes or "on" in columns)):
@@ -130,7 +143,7 @@ def assign(sheet: FileSheet, setting: Setting) -> Generator[Caution, None, Histo
     money = [*filter(None, map(columns.get, MONEY)), *stakes.values()]
     require_own_currency(sheet, money, setting.currency)
     outer = {field: outer[field] for field in outer if field in columns}
-    return HistoryColumns(columns, outer, stakes, level, dropped)
+    return HistoryColumns(columns, outer, stakes, level, passed_over)
 
 
 def _require_bets(sheet: FileSheet, setting: Setting) -> None:
@@ -154,7 +167,11 @@ class _Match:
         self._sheet, self._currency = sheet, setting.currency
         self._given = setting.options.columns
         self.columns = {field: sheet.find(name) for field, name in self._given.items() if name}
-        taken = {*self.columns.values(), *map(sheet.named, setting.options.ignore)}
+        self.rivals: dict[str, str] = {}
+        """The columns that could hold a field as well as the one that was taken."""
+        # A table's name may give its game.
+        taken = {column for field, column in self.columns.items() if field != "variant"}
+        taken |= {column for name in setting.options.ignore if (column := sheet.named(name))}
         self._free = {c: self._names_of(c) for c in sheet.headers if c not in taken}
 
     def _names_of(self, column: str) -> list[str]:
@@ -181,19 +198,24 @@ class _Match:
             if (ranks := [rank[name] for name in names if name in rank])
             if _fits(self._sheet, column, field)
         }
-        return [] if field in self._given else sorted(best_rank, key=best_rank.__getitem__)
+        if field in self._given:
+            self.rivals |= dict.fromkeys(best_rank, field)
+            return []
+        return sorted(best_rank, key=best_rank.__getitem__)
 
     def _take(self, field: str, candidates: list[str]) -> None:
         if candidates:
             self.columns[field] = candidates[0]
             del self._free[candidates[0]]
-            _require_single(self._sheet, field, candidates)
+            twins = [c for c in self._free if c.partition("#")[0] == candidates[0]]
+            self.rivals |= dict.fromkeys([*candidates[1:], *twins], field)
 
     def cards(self) -> int:
         """Choose one set of card columns: the user's, if any. Returns their level."""
         sheet, columns, free = self._sheet, self.columns, dict(self._free)
         for field in _OF_CARDS:
             self._take(field, self._candidates(field))
+        _require_faces(sheet, [c for c in free if {*free[c]} & _keys_of_cards(self._currency.code)])
         if not layout(columns):
             both = [c for c in free if any(map(holds_both_hands, sheet.samples.get(c, ())))]
             # Cells that are no cards at all are then refused one by one, each with its line.
@@ -204,17 +226,13 @@ class _Match:
             raise Unreadable(
                 sheet.line,
                 "no column is known to hold cards, or a record's <field type>, among {headers}",
-                ByInterface(
-                    "if this is baccarat, give {player} {banker}, or {cards}; if it is paperwork, "
-                    "say which with <option kind>",
-                    page="if this is baccarat, give {player} and {banker}, or {cards}; if it is "
-                    "paperwork, say which under <option kind>",
-                ),
+                "if this is baccarat, give {player} and {banker}, or {cards}; if it is paperwork, "
+                "say which with <option kind>",
                 headers=sheet.listed_headers(),
                 player=column_for("player"),
                 banker=column_for("banker"),
                 cards=column_for("cards"),
-                asks=Question("kind"),
+                option="kind",
             )
         chosen = max(whole, key=lambda names: any(name in self._given for name in names))
         for field in _OF_CARDS:
@@ -252,21 +270,8 @@ class _Match:
             header = sheet.own_name(column)
             names = (name.removesuffix(key(self._currency.code)) for name in _unwrapped(header))
             wager = next(filter(None, map(words.staked_on, names)), None)
-            if (
-                wager
-                and _fits(sheet, column, "amount")
-                and by_wager.setdefault(wager, column) != column
-            ):
-                both = sheet.headers[by_wager[wager]], sheet.headers[column]
-                raise Unreadable(
-                    sheet.line,
-                    "columns {both:quoted} both hold stakes on <choice {wager}>",
-                    "leave one out with <option ignore>",
-                    field="ignore",
-                    both=Joined(" and ", [*both]),
-                    wager=wager,
-                    asks=Question("ignore", both),
-                )
+            if wager and _fits(sheet, column, "amount"):
+                by_wager.setdefault(wager, column)
         for column in (c for c in sheet.headers if by_wager and (c in self._free or c == amount)):
             # Beside those, `Tie` holds stakes too, unless it only says whether there was one.
             sums = {n for c in sheet.samples.get(column, ()) for n in amounts.readings(c).values()}
@@ -279,38 +284,55 @@ class _Match:
         return by_wager
 
 
+@cache
+def _keys_of_cards(currency: str) -> set[str]:
+    return {name for field in _OF_CARDS for name in _keys(field, currency)}
+
+
+def _require_faces(sheet: FileSheet, columns: list[str]) -> None:
+    """Refuse cards that are given as numbers, such as 0 to 51. Each system has its own."""
+    slots = {name for field in SLOTS for name in _keys(field, "")}
+    coded = [
+        column
+        for column in columns
+        if cards.are_codes(sheet.samples.get(column, []), 1 if column in slots else 2)
+    ]
+    if coded:
+        raise Unreadable(
+            sheet.line,
+            "the cards in column {column:quoted} are numeric codes, such as {cell:quoted}, and "
+            "each system numbers its cards in its own way",
+            "export them as ranks and suits, such as KH or 10S",
+            column=sheet.headers[coded[0]],
+            cell=plain(sheet.samples[coded[0]][0]),
+        )
+
+
 def _drop_incomplete(
     sheet: FileSheet, columns: dict[str, str], given: Collection[str], has_stakes: bool
-) -> Iterable[Caution]:
-    """Drop a guessed column that lacks its partner, such as a stake with no wager."""
+) -> None:
+    """Leave unread a column that lacks its partner, such as a stake with no wager."""
     wanting: dict[str, str] = {}
     lacks = next((field for field in ("on", "amount") if field not in columns), None)
-    if lacks and not has_stakes:
+    if lacks and (not has_stakes or "on" in columns):
         wanting = {field: lacks for field in ("on", *MONEY) if field in columns}
     clocks = sheet.samples.get(columns.get("at", ""))
     if clocks and not columns.keys() & {"date", "day"} and all(map(dates.clock, clocks)):
         wanting["at"] = "date"
     for field, lacks in wanting.items():
         column = columns.pop(field)
-        useless = Message(
-            "column {column:quoted} is of no use without <field {name}>",
-            column=sheet.headers[column],
-            name=lacks,
-        )
-        if column == field or field in given:
+        if field in given:
             raise Unreadable(
                 sheet.line,
-                "{useless}",
-                "give {partner}, or drop it with {no_column}",
+                "column {column:quoted} is of no use without <field {name}>",
+                "give {partner}, or {no_column}",
                 field=lacks,
-                useless=useless,
+                column=sheet.headers[column],
+                name=lacks,
                 partner=column_for(lacks),
                 no_column=no_column_for(field),
+                option="column",
             )
-        text = Message(
-            "{useless}, and was ignored; give {partner}", useless=useless, partner=column_for(lacks)
-        )
-        yield Caution(sheet.line, f"no-{lacks}", text, field=lacks)
 
 
 def _fits(sheet: FileSheet, column: str, field: str) -> bool:
@@ -320,6 +342,8 @@ def _fits(sheet: FileSheet, column: str, field: str) -> bool:
         return False
     if field == "cards" and cells and isinstance(cells[0], dict):
         return False
+    if field == "round" and column != field:
+        return not (cells and 2 * sum(map(_names_game, cells)) >= len(cells))
     # A column under the field's own name is never passed over: its bad cells must be refused.
     if field not in _HOLDS or (column == field and field not in _SIDES):
         return True
@@ -330,10 +354,3 @@ def _fits(sheet: FileSheet, column: str, field: str) -> bool:
         except Refusal:
             continue
     return not cells
-
-
-def _require_single(sheet: FileSheet, field: str, names: list[str]) -> None:
-    twin = f"{names[0]}#2" in sheet.headers
-    if twin or (names[1:] and names[0] != field and field in ("amount", "net")):
-        other = sheet.headers[f"{names[0]}#2" if twin else names[1]]
-        raise rival_columns(sheet.line, field, sheet.headers[names[0]], other)

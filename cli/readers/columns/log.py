@@ -1,10 +1,14 @@
 """Matches the columns of a table log in a spreadsheet to the fields of records."""
 
 import re
+from collections.abc import Collection
+from difflib import get_close_matches
 from functools import cache
 
 from msgspec import inspect
 
+from cli.readers.columns import looks
+from cli.readers.columns.unread import Doubt
 from cli.readers.formats.cells import Cell, FileSheet, key
 from cli.readers.options import Setting
 from cli.readers.spellings import meanings, section
@@ -15,6 +19,7 @@ from ledger.records.base import TableRules
 
 _TYPES = {key(name): name for name in RECORD_TYPES}
 _GROUP = re.compile(r"(signed|signers|rules|of|bet|request)[._: ]+(.+)", re.IGNORECASE)
+_USUAL = ("id", "at", "table", "amount", "patron")
 Kinds = tuple[inspect.Type, ...]
 
 
@@ -71,9 +76,26 @@ def assign(sheet: FileSheet, setting: Setting) -> tuple[dict[str, str], list[str
     unknown = []
     # A field's own name goes before its other names.
     for column in sorted(sheet.headers, key=lambda column: key(_known().get(column, "")) != column):
-        if column not in ignored:
-            field = _field_named(sheet.headers[column], setting.currency.code)
-            if not field or given.get(field) == "" or columns.setdefault(field, column) != column:
-                unknown.append(column)
+        field = _field_named(sheet.headers[column], setting.currency.code)
+        if column in ignored or field in given:
+            continue
+        if not field or columns.setdefault(field, column) != column:
+            unknown.append(column)
     order = [*sheet.headers]
     return dict(sorted(columns.items(), key=lambda item: order.index(item[1]))), unknown
+
+
+def doubt_of(sheet: FileSheet, column: str, read: Collection[str], setting: Setting) -> Doubt:
+    """A log has no harmless column but remarks, so that a mistyped header cannot pass unseen."""
+    header = sheet.headers[column]
+    near = [_known()[name] for name in get_close_matches(key(header), _known(), 3, 0.75)]
+    near += sorted(looks.hints(header) & {"patron", "table", "status"})
+    fields = [field for field in near if field not in read]
+    likely = _field_named(header.partition("#")[0], setting.currency.code) or next(
+        iter(fields), None
+    )
+    return Doubt(likely, [*fields, *(field for field in _USUAL if field not in read)])
+
+
+def fields() -> tuple[str, ...]:
+    return (*sorted({*_known().values(), "status"}),)

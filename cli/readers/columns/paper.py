@@ -1,16 +1,16 @@
 """Tells which kind of paperwork a sheet is, and matches its columns to fields."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple, get_args
 
-from cli.readers.errors import Unreadable, rival_columns
+from cli.readers.columns import looks
+from cli.readers.errors import Unreadable
 from cli.readers.formats.cells import Cell, FileSheet, key, plain
 from cli.readers.options import Paper, Setting
-from cli.readers.questions import Question
 from cli.readers.spellings import meanings, section
 from cli.readers.values import amounts
 from cli.readers.values.denominations import denomination, stated_as
@@ -33,15 +33,30 @@ PARTS: dict[Paper, dict[str, str]] = {
 }
 # Where a cage log has a column for each tender, the tender of each field.
 TENDERS = {"cash": "cash", "check": "check", "wire": "wire", "other": "chips"}
-MONEY = ("amount", "markers", *TENDERS, *(part for own in PARTS.values() for part in own))
-_SIGNERS = (*SLIP_ROLES, "verifier")
+MONEY = (
+    "amount",
+    "markers",
+    "free",
+    "chips",
+    *TENDERS,
+    *(p for own in PARTS.values() for p in own),
+)
+SEVERAL = ("other", "free")
+"""The fields that may have more than one column. They are added up."""
+WORDED = ("type", "tender", "kind", "direction")
+"""The fields whose cells are words that we know."""
+_IDS = ("patron", "table", "by", "window", "box", "marker", "serial", *SLIP_ROLES, "verifier")
+SIGNERS = (*SLIP_ROLES, "verifier")
 _EVERYWHERE = ("day", "date", "at", "amount", "currency", "by")
 _READ: dict[Paper, tuple[str, ...]] = {
-    "inventory": ("table", "type", "shift", "game", "other", "opener_at", "closer_at", *_SIGNERS),
-    "slips": ("table", "type", "slip", "serial", "series", *_SIGNERS),
-    "count": ("table", "shift", "box", "cash", "other", "markers", *_SIGNERS),
+    "inventory": (
+        *("table", "type", "shift", "game", "chips", "other", "markers"),
+        *("opener_at", "closer_at", *SIGNERS),
+    ),
+    "slips": ("table", "type", "slip", "serial", "series", "chips", "other", "markers", *SIGNERS),
+    "count": ("table", "shift", "box", "cash", "other", "free", "markers", *SIGNERS),
     "markers": (
-        *("table", "type", "marker", "patron", "tender", "kind", *_SIGNERS),
+        *("table", "type", "marker", "patron", "tender", "kind", *SIGNERS),
         *("repaid_at", "repaid_date", "transferred_at", "transferred_date"),
     ),
     "cage": (
@@ -69,12 +84,32 @@ def field_named(header: str) -> str | None:
     return known.get(name) or known.get(bare) or phrase(header, known)
 
 
-def _last_resort(header: str) -> str | None:
+def last_resort(header: str) -> str | None:
     return phrase(header, meanings("paper_last_resort"))
 
 
 def type_named(cell: Cell, kind: Paper) -> str | None:
     return phrase(plain(cell), types_of(kind))
+
+
+def is_unclear(cell: Cell) -> bool:
+    """Whether it is a cage's type of row that has two meanings, as `Cash out` has."""
+    return bool(phrase(plain(cell), meanings("types.unclear")))
+
+
+def word_for(field: str, cell: Cell, kind: Paper) -> str | None:
+    """What a cell means as one of the fields that are `WORDED`."""
+    if field == "type":
+        return type_named(cell, kind) or (
+            "other_out" if kind == "cage" and is_unclear(cell) else None
+        )
+    if field == "kind":
+        named_kind = type_named(cell, "markers")
+        return named_kind if named_kind in ("credit", "front_money") else None
+    word = key(plain(cell))
+    if field == "direction":
+        return word if word in PARTS["cage"] else meanings("directions").get(word)
+    return phrase(plain(cell), meanings("tenders"))
 
 
 @cache
@@ -112,12 +147,18 @@ def is_whole(fields: set[str]) -> bool:
 def kind_of(sheet: FileSheet, setting: Setting, file: str) -> Paper | None:
     """By its headers, then by the words in its `type` column, then by what it is called."""
     fields = named(sheet.headers.values(), setting)
-    if not is_whole(fields):
+    samples = sheet.samples
+    has_sums = any(map(looks.are_numbers, samples.values()))
+    is_dated = any(map(looks.are_times, samples.values()))
+    if not (is_whole(fields) or (has_sums and is_dated)):
         return None
     typed = [c for c, header in sheet.headers.items() if named([header], setting) == {"type"}]
-    typed = typed or [c for c, header in sheet.headers.items() if _last_resort(header) == "type"]
-    words = {plain(cell) for column in typed for cell in sheet.samples.get(column, ())}
-    says = {kind: sum(bool(type_named(word, kind)) for word in words) for kind in PARTS}
+    typed = typed or [c for c, header in sheet.headers.items() if last_resort(header) == "type"]
+    words = {plain(cell) for column in typed for cell in samples.get(column, ())}
+    if not any(word_for("type", word, kind) for word in words for kind in PARTS):
+        # Under a header that says nothing, only a whole word is a type.
+        words = {plain(cell) for cells in samples.values() for cell in cells if plain(cell)[3:]}
+    says = {kind: sum(bool(word_for("type", word, kind)) for word in words) for kind in PARTS}
     called = _title_words(sheet, file)
     tests: list[tuple[Paper, object]] = [
         ("inventory", fields & {*PARTS["inventory"]} and "patron" not in fields),
@@ -126,12 +167,20 @@ def kind_of(sheet: FileSheet, setting: Setting, file: str) -> Paper | None:
         ("cage", says["cage"] > max(says["slips"], says["inventory"])),
         ("slips", "slip" in fields or ("fill" in fields and "serial" in fields)),
         ("inventory", says["inventory"] > says["slips"]),
+        ("markers", says["markers"] > says["slips"]),
         ("slips", says["slips"]),
         ("count", "box" in fields or any(re.search("drop|counted", c) for c in sheet.headers)),
         ("inventory", called & {"opener", "openers", "closer", "closers", "inventory"}),
         ("count", called & types_of("count").keys()),
         ("cage", fields & {*PARTS["cage"]} or "cage" in called),
+        (
+            "count",
+            "table" in fields and fields & {"cash", "free"} and not fields & {"type", "patron"},
+        ),
+        ("cage", {"patron", "type"} <= fields and "table" not in fields),
     ]
+    if not (is_whole(fields) or any(says.values()) or len(fields) > 1):
+        return None
     return next((kind for kind, holds in tests if holds), None)
 
 
@@ -140,64 +189,61 @@ def _title_words(sheet: FileSheet, file: str) -> set[str]:
     return {*re.findall("[a-z]{4,}", " ".join(titles).lower())}
 
 
-def _fields_of(kind: Paper) -> tuple[str, ...]:
+def fields_of(kind: Paper) -> tuple[str, ...]:
     return (*_EVERYWHERE, *_READ[kind], *PARTS[kind])
 
 
-def require_columns(sheets: list[tuple[FileSheet, Paper]], setting: Setting) -> None:
+def require_fields(kinds: list[Paper], line: int, setting: Setting) -> None:
     """Refuse a choice of column that would do nothing in any of the sheets."""
-    known = [*dict.fromkeys(f for _, kind in sheets for f in (*_fields_of(kind), "status"))]
-    for field, header in setting.options.columns.items():
-        with_field = [sheet for sheet, kind in sheets if field in (*_fields_of(kind), "status")]
-        if not with_field:
-            kinds = Joined(" or ", [*dict.fromkeys(kind for _, kind in sheets)])
+    known = [*dict.fromkeys(f for kind in kinds for f in (*fields_of(kind), "status"))]
+    for field in setting.options.columns:
+        if field.partition("#")[0] not in known:
             raise Unreadable(
-                sheets[0][0].line,
+                line,
                 "paperwork of kind {kinds} has no field {name:quoted}",
                 "use {fields}, or another <option kind>",
                 field="column",
-                kinds=kinds,
+                kinds=Joined(" or ", [*dict.fromkeys(kinds)]),
                 name=field,
                 fields=[Message("<choice {name}>", name=name) for name in known],
-                asks=Question("kind"),
             )
-        if header and not any(sheet.named(header) for sheet in with_field):
-            with_field[0].find(header)
 
 
 def assign(sheet: FileSheet, kind: Paper, setting: Setting, file: str) -> PaperColumns:
-    given, read = setting.options.columns, _fields_of(kind)
-    # The user's choices hold for each sheet of a workbook that has such a column.
-    columns = {f: column for f in read if given.get(f) and (column := sheet.named(given[f]))}
-    taken = {*columns.values(), *map(sheet.named, setting.options.ignore)}
+    given, read = setting.options.columns, fields_of(kind)
+    columns = {
+        field.replace("#", "."): sheet.find(header)
+        for field, header in given.items()
+        if header and field.partition("#")[0] in read
+    }
+    taken = {*map(sheet.named, (*filter(None, given.values()), *setting.options.ignore))}
     free = {column: header for column, header in sheet.headers.items() if column not in taken}
-    holds = {column: _field_of(sheet, column) for column in free}
-    for field in (field for field in read if field not in columns and given.get(field) != ""):
-        candidates = [c for c in free if holds[c] == field and c not in columns.values()]
-        # A column that says nothing, or that holds no sums, gives way to one that does.
-        candidates = [
-            c for c in candidates if _fits(sheet.samples.get(c, []), field, kind)
-        ] or candidates[:1]
-        candidates = candidates or [c for c in free if _stands_in(sheet, c, field, kind)]
-        is_single = field in (*MONEY, "slip", "marker", "table", "day", "tender")
-        if candidates[1:] and is_single and field != "other":
-            raise rival_columns(sheet.line, field, free[candidates[0]], free[candidates[1]])
+    holds = _by_header(sheet, kind, free)
+    wanted = [f for f in read if f not in given or (f in SEVERAL and given[f])]
+    for field in wanted:
         names = section("paper")[field]
-        candidates.sort(key=lambda column: names.index(column) if column in names else len(names))
-        for number, column in enumerate(candidates if field == "other" else candidates[:1]):
-            columns[f"{field}.{number}" if number else field] = column
-    # Beside an opener and a closer, a sum is the table's drop or win.
-    is_other_sum = {"opener", "closer"} <= {*columns} and "type" not in columns
-    is_other_sum |= kind != "count" and "drop" in columns.get("amount", "")
-    if is_other_sum and "amount" not in given:
-        columns.pop("amount", None)
-    if kind == "cage" and ("cash" not in columns or columns.keys() & {*PARTS[kind], "tender"}):
-        columns = {f: column for f, column in columns.items() if f.split(".")[0] not in TENDERS}
+        candidates = [c for c in free if holds[c] == field and _fits(sheet, c, field, kind)]
+        # A column that says nothing gives way to one that does.
+        candidates.sort(key=lambda c: (c not in sheet.samples, [*names, c].index(c)))
+        for column in candidates if field in SEVERAL else candidates[:1]:
+            columns[f"{field}.{column}" if field in columns else field] = column
+    for field in wanted:
+        spare = [column for column in free if column not in columns.values()]
+        if columns.get(field) not in sheet.samples:
+            # A column under the field's own header is taken last: its cells are then asked about.
+            named_so = [c for c in spare if holds[c] == field and field in (*MONEY, *WORDED)]
+            named_so = [c for c in named_so if not _are_figures(sheet.samples.get(c, []))]
+            stand_ins = [c for c in spare if _stands_in(sheet, c, field, kind, holds[c])]
+            if candidates := stand_ins or (named_so if field not in columns else []):
+                columns[field] = candidates[0]
+    columns = {
+        f: c for f, c in columns.items() if f in given or _is_usable(f, columns, sheet, kind)
+    }
     if field_named(sheet.headers.get(columns.get("date", ""), "")) == "day":
         columns.setdefault("day", columns.pop("date"))
     chips: dict[Decimal, str] = {}
     for column in sorted(free, key=lambda column: stated_as(free[column]) == "values"):
-        if chip := denomination(free[column]):
+        if (chip := denomination(free[column])) and column not in columns.values():
             chips.setdefault(chip, column)
     titles = {f: cell for row in sheet.titles[::-1] for f, cell in in_title(row).items()}
     name = _TABLE.fullmatch(sheet.name) or _TABLE_ALONE.fullmatch(sheet.name)
@@ -212,12 +258,44 @@ def assign(sheet: FileSheet, kind: Paper, setting: Setting, file: str) -> PaperC
     return PaperColumns(columns, dict(sorted(chips.items())), constants)
 
 
-def _field_of(sheet: FileSheet, column: str) -> str | None:
+def _by_header(sheet: FileSheet, kind: Paper, free: Collection[str]) -> dict[str, str | None]:
+    holds = {column: field_of(sheet, column) for column in free}
+    if "table" not in holds.values():
+        holds |= {column: None for column in free if last_resort(sheet.headers[column]) == "table"}
+    if kind in ("inventory", "slips") and not any(map(denomination, sheet.headers.values())):
+        has_total = sum(field == "amount" for field in holds.values()) > 1
+        for column, field in holds.items():
+            if "chip" in column and (field == "other" or (field == "amount" and has_total)):
+                holds[column] = "chips"
+    return holds
+
+
+def _is_usable(field: str, columns: dict[str, str], sheet: FileSheet, kind: Paper) -> bool:
+    """Whether a sum means what its header says, beside the other columns. If not, it is asked."""
+    name, column = field.partition(".")[0], columns[field]
+    is_wide = {"opener", "closer"} <= {*columns} and "type" not in columns
+    if name == "amount":
+        return not is_wide and (kind == "count" or "drop" not in column)
+    if kind == "cage":
+        is_split = "cash" in columns and columns.keys().isdisjoint({*PARTS[kind], "tender"})
+        return name not in TENDERS or is_split
+    if name == "markers" and kind != "count":
+        # Only the chips can show whether the total includes the markers.
+        return not is_wide and bool(
+            "chips" in columns or any(map(denomination, sheet.headers.values()))
+        )
+    # Only a total shows that foreign money has been converted.
+    return (
+        "amount" in columns if "foreign" in column else not (is_wide and name in ("other", "chips"))
+    )
+
+
+def field_of(sheet: FileSheet, column: str) -> str | None:
     """By its header, unless its cells show otherwise, as under `Paid by` or `Currency`."""
     field = field_named(re.sub(r"#\d+$", "", sheet.headers[column]))
     cells = sheet.samples.get(column, [])
     is_tender = [key(plain(cell)) in meanings("tenders") for cell in cells]
-    if field in (None, "by", "currency") and sum(is_tender) * 2 > len(cells):
+    if field in (None, "by", "currency", "type") and sum(is_tender) * 2 > len(cells):
         return "tender"
     if field == "currency" and cells and all(map(amounts.readings, cells)):
         return "cash"
@@ -226,19 +304,36 @@ def _field_of(sheet: FileSheet, column: str) -> str | None:
     return field
 
 
-def _stands_in(sheet: FileSheet, column: str, field: str, kind: Paper) -> bool:
-    """Whether a column such as `Description` or `Location` holds types, or tables' numbers."""
-    if _last_resort(sheet.headers[column]) != field:
+def _stands_in(sheet: FileSheet, column: str, field: str, kind: Paper, holds: str | None) -> bool:
+    """Whether a column's cells show that it holds a field, though its header does not."""
+    header, cells = sheet.headers[column], sheet.samples.get(column, [])
+    if field in WORDED and cells and holds in (None, *WORDED) and last_resort(header) != field:
+        is_apart = key(header) in (*section("cells")["remarks"], *section("status")["columns"])
+        return not is_apart and all(plain(c)[2:] and word_for(field, c, kind) for c in cells)
+    if last_resort(header) != field:
         return False
-    cells = sheet.samples.get(column, [])
-    fit = [type_named(c, kind) if field == "type" else re.search(r"\d", plain(c)) for c in cells]
+    if field == "at":
+        return looks.are_times(cells) and kind != "count"
+    fit = [
+        word_for(field, c, kind) if field == "type" else re.search(r"\d", plain(c)) for c in cells
+    ]
     return sum(map(bool, fit)) * 2 > len(cells)
 
 
-def _fits(cells: list[Cell], field: str, kind: Paper) -> bool:
-    if field == "type":
-        return any(type_named(cell, kind) for cell in cells)
-    return any(map(amounts.readings, cells)) if field in MONEY else bool(cells)
+def _are_figures(cells: list[Cell]) -> bool:
+    return looks.are_times(cells) or looks.are_money(cells) or looks.are_round(cells)
+
+
+def _fits(sheet: FileSheet, column: str, field: str, kind: Paper) -> bool:
+    """Whether a column's cells could be what its header says."""
+    if not (cells := sheet.samples.get(column)):
+        return True
+    if field in WORDED:
+        return any(word_for(field, cell, kind) for cell in cells)
+    if field in _IDS:
+        are_words = all(plain(c)[3:] and any(word_for(f, c, kind) for f in WORDED) for c in cells)
+        return not (are_words or looks.are_times(cells) or looks.are_money(cells))
+    return field not in MONEY or any(map(amounts.readings, cells))
 
 
 def in_title(row: Iterable[Cell]) -> dict[str, Cell]:

@@ -2,29 +2,44 @@
 
 import re
 from collections.abc import Collection
-from typing import NamedTuple, get_args
+from typing import NamedTuple, cast, get_args
 
 from cli.readers.formats.cells import Cell, FileRow, FileSheet, is_nothing, key, plain
 from cli.readers.options import Options
-from cli.readers.spellings import section
+from cli.readers.spellings import meanings, section
 from cli.readers.values import words
+from cli.readers.values.unknown_words import UnknownWords, unknown
 from ledger.messages import Message
 
 _NO_TIME = re.compile(r"000[01]-|1970-01-01|1900-01-0|1899-12-3|none$", re.IGNORECASE)
+_MEANINGS = {
+    "settled": Message("such rows stand: record them"),
+    "cancelled": Message("such rows do not count: leave them out"),
+}
 
 
 class RowStatus(NamedTuple):
     status: words.Status | None
-    """None if the cell's word is unknown."""
+    """None if a remark speaks of voiding, and may not mean its own row."""
     column: str = ""
     cell: Cell = ""
 
 
 class StatusColumns:
     def __init__(
-        self, sheet: FileSheet, free: Collection[str], options: Options, level: int = 0
+        self,
+        sheet: FileSheet,
+        free: Collection[str],
+        options: Options,
+        level: int = 0,
+        settled: Collection[str] = (),
     ) -> None:
-        """Only the columns that are `free`, and no further out than `level`, are looked at."""
+        """Only the columns that are `free`, and no further out than `level`, are looked at.
+
+        `settled` has the keys of more words that leave a row standing.
+        """
+        self.words, self._settled = UnknownWords(options), settled
+        self._has_answers = bool(options.means)
         names = {
             column: key(sheet.own_name(column).rpartition(".")[2])
             for column in free
@@ -66,11 +81,19 @@ class StatusColumns:
                 status = "settled" if is_empty else "cancelled"
             elif column in self._flags and (flag := words.truth(cell)) is not None:
                 status = "cancelled" if flag else "settled"
+            elif status is None or self._has_answers:
+                status = self._meaning(row.line, column, plain(cell), status)
             if status == "cancelled":
                 return RowStatus(status, column, cell)
             if status != "settled" and worst.status != "pending":
                 worst = RowStatus(status, column, cell)
         return worst
+
+    def _meaning(self, line: int, column: str, word: str, usual: str | None) -> words.Status:
+        usual = usual or ("settled" if key(word) in self._settled else None)
+        asked = unknown(line, self._headers[column], "status")
+        meaning = self.words.meaning(asked, word, _MEANINGS, usual, meanings("status"))
+        return cast(words.Status, meaning)
 
     def quoted(self, status: RowStatus) -> Message:
         """The cell that gave a status, and its column, for a message."""

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time
 from decimal import Decimal
@@ -25,7 +25,7 @@ Grid = Callable[[], Iterator[tuple[int, Sequence[Cell]]]]
 MAX_COLUMNS = 1000
 _SAMPLES = 20
 _MOST_LISTED = 30
-_NOTHING = frozenset(("", "-", "--", "–", "—", "n/a", "#n/a", "null", "\\n"))
+_NOTHING = frozenset(("", "-", "--", "–", "—", "n/a", "null", "\\n"))
 _PADDING = re.compile(r"^[\s\0\u200b\ufeff]+|(?<![\s\0\u200b\ufeff])[\s\0\u200b\ufeff]+$")
 encode = msgspec.json.Encoder(enc_hook=str).encode
 
@@ -88,13 +88,27 @@ class FileSheet:
     """The rows above the header."""
     array: str = ""
     """In JSON, the name of the array whose elements are level 0."""
+    struck: Collection[int] = ()
+    """The lines that have a cell with a line through it."""
+    label: str = ""
+    """Its name, if several sheets are read. Questions and answers then name it."""
 
     def sample(self, rows: Iterable[Fields]) -> None:
         for cells in rows:
             for column, cell in cells.items():
-                seen = self.samples.setdefault(column, [])
+                seen = self.samples.get(column, [])
                 if len(seen) < _SAMPLES and not is_nothing(cell) and cell not in seen:
-                    seen.append(cell)
+                    self.samples[column] = [*seen, cell]
+
+    def sample_if_new(self, row: FileRow) -> None:
+        """Notice a column whose first value lies below the rows that were sampled."""
+        for column in row.cells.keys() - self.samples.keys():
+            if not (row.fault or is_nothing(row.cells[column])):
+                self.samples[column] = [row.cells[column]]
+
+    def option_name(self, column: str) -> str:
+        """How an option names a column: `Kind`, or `Markers!Kind` among several sheets."""
+        return f"{self.label}!{self.headers[column]}" if self.label else self.headers[column]
 
     def level(self, column: str) -> int:
         return self.nesting.get(column, Nesting()).level
@@ -106,6 +120,8 @@ class FileSheet:
 
     def named(self, header: str) -> str | None:
         """The key of the column that a user means by this name, if there is one."""
+        if self.name and header not in self.headers.values():
+            header = header.removeprefix(f"{self.name}!")
         exact = (column for column, name in self.headers.items() if name == header)
         alike = (column for column in self.headers if column == key(header))
         inner = (column for column in self.nesting if key(self.own_name(column)) == key(header))

@@ -13,8 +13,8 @@ from cli.readers.formats.header_row import Judge
 from cli.readers.formats.json_values import Document, Element, Shape
 from cli.readers.formats.source import MAX_LINE, Source, Text, too_long
 from cli.readers.options import Options
-from cli.readers.remarks import Caution, Choices, Fact, Remark
-from ledger.messages import Message, shown
+from cli.readers.remarks import Fact, Remark
+from ledger.messages import shown
 
 _WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _encode = msgspec.json.Encoder(decimal_format="number").encode
@@ -79,26 +79,10 @@ def _workbook(
 
     book, sheets = Workbook(source), []
     yield Fact("format", book.format)
-    yield Choices("sheets", book.visible + book.hidden)
     if book.hidden:
         yield Fact("hidden_sheets", ", ".join(map(shown, book.hidden)))
     for name, grid, marks in book.sheets(wanted):
-        if marks.struck:
-            text = Message(
-                "cells that are struck through were read like any other, as {cells} of sheet "
-                "{sheet:quoted}; write VOID under a header Status",
-                cells=marks.struck,
-                sheet=name,
-            )
-            yield Caution(0, "struck-through", text)
-        if marks.errors:
-            text = Message(
-                "errors such as #REF! were read as empty cells, starting with {cells} of sheet "
-                "{sheet:quoted}",
-                cells=marks.errors,
-                sheet=name,
-            )
-            yield Caution(0, "cell-errors", text)
         if header := header_row.find_header(grid, judge):
             sheets.append(header_row.sheet_of(grid, header, name))
+            sheets[-1].struck = {row + 1 for row in marks.struck}
     return sheets

@@ -97,7 +97,11 @@ def sheet_of(grid: Grid, header: Header, name: str = "") -> FileSheet:
 
     titles = [cells for _, cells in takewhile(lambda row: row[0] < top, grid()) if any(cells)]
     sheet = FileSheet(rows, top, headers, name=name, titles=titles)
+    # A column with no header is one only if it holds a value, however far down.
+    has_blanks = not all(header.names)
     sheet.sample(row.cells for row in islice(rows(), _SAMPLED_ROWS))
+    for row in rows() if has_blanks else ():
+        sheet.sample_if_new(row)
     sheet.headers = {
         c: n for c, n in headers.items() if c in repeats or c[0] != "#" or c in sheet.samples
     }

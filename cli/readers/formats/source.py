@@ -7,7 +7,7 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from hashlib import file_digest
 from io import BufferedReader, TextIOWrapper
 from pathlib import Path
@@ -15,7 +15,6 @@ from stat import S_ISDIR
 from typing import IO, cast
 
 from cli.readers.errors import Unreadable
-from cli.readers.questions import Question
 from cli.readers.remarks import Caution
 from ledger.errors import Unavailable
 from ledger.messages import Message
@@ -57,14 +56,26 @@ def _unopened(error: OSError) -> Unreadable:
 
 
 @contextmanager
-def opened(file: str, progress: Progress = lambda done, total: None) -> Iterator["Source"]:
+def kept_open(file: str) -> Iterator[IO[bytes]]:
+    """A file's bytes, to be read as often as its questions need. A pipe is copied for that."""
     with ExitStack() as stack:
         stream: IO[bytes]
         try:
             stream = sys.stdin.buffer if file == "-" else stack.enter_context(Path(file).open("rb"))
             if file == "-" or not stream.seekable():
-                # A column's convention is known only at its end, so a pipe must be read twice.
                 stream = stack.enter_context(_copy_of(stream))
+        except OSError as error:
+            raise _unopened(error) from None
+        yield stream
+
+
+@contextmanager
+def opened(
+    file: str | IO[bytes], progress: Progress = lambda done, total: None
+) -> Iterator["Source"]:
+    """`file` is a name, or what `kept_open` gave."""
+    with kept_open(file) if isinstance(file, str) else nullcontext(file) as stream:
+        try:
             yield Source(stream, progress)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise Unreadable(
@@ -174,7 +185,6 @@ class Text:
                     "{words:quoted}; if that is wrong, give <option encoding>",
                     encoding=self.encoding,
                     words=words,
-                    asks=Question("encoding"),
                 ),
                 field="encoding",
             )
@@ -210,7 +220,6 @@ class Text:
             "save it as CSV in UTF-8, or give <option encoding>",
             field="encoding",
             encoding=self.encoding,
-            asks=Question("encoding"),
         )
 
 

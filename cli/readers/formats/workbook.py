@@ -15,7 +15,6 @@ from cli.readers.formats.cells import Cell, Grid, key, tidy
 from cli.readers.formats.source import Source
 from cli.readers.formats.workbook_marks import MAX_UNPACKED, Marks, formatted, too_large
 from cli.readers.formats.workbook_scan import scan
-from cli.readers.questions import Question
 
 
 class Worksheet(NamedTuple):
@@ -51,7 +50,6 @@ class Workbook:
                     field="sheet",
                     name=wanted,
                     names=every,
-                    asks=Question("sheet", tuple(every)),
                 )
         with _refusing_damage():
             loaded = [
@@ -93,8 +91,8 @@ def _rows(sheet: CalamineSheet, marks: Marks) -> Iterator[tuple[int, Sequence[Ce
         for column, code in marks.formats.get(index, {}).items():
             if isinstance(number := cells[column], Decimal):
                 cells[column] = formatted(number, code)
-        for column, formula in marks.unsaved.get(index, {}).items():
-            cells[column] = formula
+        for column, text in (marks.errors.get(index, {}) | marks.unsaved.get(index, {})).items():
+            cells[column] = text
         for column, cell in enumerate(cells if merged else ()):
             if (index, column) in merged:
                 carried[column] = merged[index, column], cell

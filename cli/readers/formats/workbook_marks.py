@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
 
-from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
+from xlsxwriter.utility import xl_rowcol_to_cell
 
 from cli.readers.errors import Unreadable
 from cli.readers.formats.cells import Formatted, Unsaved
@@ -24,10 +24,10 @@ class Marks:
 
     formats: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
     unsaved: dict[int, dict[int, Unsaved]] = field(default_factory=lambda: defaultdict(dict))
-    errors: list[str] = field(default_factory=list)
-    """The names of the first cells that hold an error, such as #REF!."""
-    struck: list[str] = field(default_factory=list)
-    """The names of the first cells that are struck through."""
+    errors: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+    """The text of each error, such as #REF!."""
+    struck: set[int] = field(default_factory=set)
+    """The rows in which a cell is struck through."""
     height: int = 0
     width: int = 0
     text: int = 0
@@ -41,16 +41,6 @@ class Marks:
             raise too_large()
         if is_special:
             self.formats[row][column] = code
-
-    def add_error(self, row: int, column: int) -> None:
-        if len(self.errors) < 5:
-            self.errors.append(xl_rowcol_to_cell(row, column))
-
-    def add_struck(self, row: int, column: int) -> None:
-        """Only the first of a row is kept."""
-        name = xl_rowcol_to_cell(row, column)
-        if len(self.struck) < 5 and row not in (xl_cell_to_rowcol(n)[0] for n in self.struck):
-            self.struck.append(name)
 
     def add_unsaved(self, row: int, column: int) -> None:
         self.unsaved[row][column] = Unsaved(xl_rowcol_to_cell(row, column))

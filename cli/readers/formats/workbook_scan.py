@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from io import BytesIO, StringIO
+from itertools import product
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, fromstring
 from xml.parsers import expat
@@ -71,11 +72,11 @@ def _xls(packed: BytesIO) -> dict[str, Marks]:
         for row, cells in enumerate(sheet.get_rows()):
             for column, cell in enumerate(cells):
                 if cell.ctype == xlrd.XL_CELL_ERROR:
-                    marks.add_error(row, column)
+                    marks.errors[row][column] = xlrd.error_text_from_code[cell.value]
                 if cell.value != "":
                     marks.add(row, column, len(str(cell.value)), codes[cell.xf_index])
                     if book.font_list[book.xf_list[cell.xf_index].font_index].struck_out:
-                        marks.add_struck(row, column)
+                        marks.struck.add(row)
     return sheets
 
 
@@ -191,9 +192,9 @@ class _Xlsx:
         length = self._lengths[int(value)] if kind == "s" else 0
         self.marks.add(*place, length, code if kind == "n" else "")
         if is_struck:
-            self.marks.add_struck(*place)
+            self.marks.struck.add(self._row)
         if kind == "e":
-            self.marks.add_error(*place)
+            self.marks.errors[self._row][self._column] = value
         elif self._is_formula and not value and kind != "str":
             self.marks.add_unsaved(*place)
         elif self._is_formula:
@@ -245,16 +246,19 @@ class _Ods:
             return
         marks.add(self._row + self._rows - 1, self._column - 1, self._length * self._rows * columns)
         if cell.get("table:style-name") in self._struck:
-            marks.add_struck(self._row, first)
+            marks.struck.update(self._row_span())
         kind = cell.get("office:value-type")
         if cell.get("calcext:value-type") == "error":
-            marks.add_error(self._row, first)
+            for row, column in product(self._row_span(), range(first, self._column)):
+                marks.errors[row][column] = self._shown if self._shown[:1] == "#" else "#VALUE!"
         elif kind is None and "table:formula" in cell and "calcext:value-type" not in cell:
             marks.add_unsaved(self._row, first)
         elif kind in ("float", "currency") and (code := self._code(cell)):
-            for row in range(self._row, self._row + self._rows):
-                for column in range(first, self._column):
-                    marks.add(row, column, 0, code)
+            for row, column in product(self._row_span(), range(first, self._column)):
+                marks.add(row, column, 0, code)
+
+    def _row_span(self) -> range:
+        return range(self._row, self._row + self._rows)
 
     def _code(self, cell: Attributes) -> str:
         """A number format that would show the cell's value as its text."""

@@ -1,6 +1,5 @@
 """Reads a mapping of the journal's accounts to a property's own, one account a row."""
 
-import re
 from collections.abc import Generator, Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
@@ -17,8 +16,6 @@ from cli.readers.remarks import Remark
 from cli.readers.spellings import meanings
 from cli.readers.values.labels import label
 from ledger.errors import Refusal
-
-_FORMULA_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]")
 
 
 class AccountRow(NamedTuple):
@@ -78,10 +75,6 @@ def _row(row: FileRow, columns: dict[str, str]) -> AccountRow:
             "{cell} is stored as a number, and may have lost a zero at its end",
             "format the column as text, and type it again",
             cell=str(code),
-        )
-    if isinstance(code, str) and _FORMULA_ERROR.fullmatch(code):
-        raise Unreadable(
-            row.line, "{cell} is a formula's error", "mend or clear the cell", cell=code
         )
     try:
         return AccountRow(

@@ -8,16 +8,18 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from cli.readers.columns import history
-from cli.readers.columns.left_out import left_out
+from cli.readers.columns.history_doubts import HistoryDoubts
 from cli.readers.columns.statuses import StatusColumns
+from cli.readers.columns.unread import account_for_columns
 from cli.readers.formats.cells import Fields, FileRow, FileSheet, encode, tidy
 from cli.readers.options import Setting
-from cli.readers.questions import Question, column_for, no_column_for
+from cli.readers.phrases import column_for, no_column_for
 from cli.readers.records.history_rows import HistoryRows
 from cli.readers.records.lines import HistoryLine
 from cli.readers.records.row_ids import RowIds
+from cli.readers.records.row_questions import RowQuestions
 from cli.readers.records.tally import Tally, digest
-from cli.readers.remarks import Caution, Fact, Remark, Skipped
+from cli.readers.remarks import Caution, Fact, OpenQuestion, Remark, Skipped
 from cli.readers.values import rounds, words
 from cli.readers.values.labels import is_total
 from cli.spool import Spool
@@ -31,9 +33,7 @@ _OF_A_BET = ("patron", "on", "amount", "net")
 _NET_UNCHECKED = Message(
     "a row has one net for several bets, so it was not checked against the rules"
 )
-_CANCELLED_TWIN = Message(
-    "a bet was recorded, though a row just like it is cancelled; if they are one bet, take both out"
-)
+_CANCELLED_TWIN = Message("a row just like this bet is cancelled, and no id says if they are one")
 _REPEATED_ID = Message(
     "a bet repeats an earlier row, id and all, and counts as a duplicate; if the column is no "
     "row id, leave it out with {no_ids}",
@@ -58,6 +58,7 @@ class _Read(NamedTuple):
     own_id: str | None = None
     repeats: bool = False
     """Whether it repeats an earlier bet, id and all."""
+    variant: str | None = None
 
 
 def table_of(file: str) -> str:
@@ -68,10 +69,14 @@ def table_of(file: str) -> str:
 
 
 def hand_history(sheet: FileSheet, setting: Setting, file: str) -> Iterator[Line | Remark]:
-    columns = yield from history.assign(sheet, setting)
+    columns = history.assign(sheet, setting)
     with closing(Tally()) as tally, closing(Spool[_Read | Line]()) as spool:
         reader = _HandHistory(sheet, columns, setting, table_of(file), tally)
-        yield from reader.survey()
+        remarks = [*reader.survey()]
+        yield from remarks
+        if any(isinstance(remark, OpenQuestion) for remark in remarks):
+            # The rows are read once there are answers, or likely ones.
+            return
         for row in sheet.rows():
             for item in reader.read(row):
                 if isinstance(item, _Read | Line):
@@ -79,6 +84,8 @@ def hand_history(sheet: FileSheet, setting: Setting, file: str) -> Iterator[Line
                 else:
                     yield item
         yield from reader.lines(spool)
+        yield from (*reader.rows.words.remarks(), *reader.statuses.words.remarks())
+        yield from (*reader.rows.times.questions, *reader.questions.asked())
 
 
 class _HandHistory:
@@ -97,6 +104,7 @@ class _HandHistory:
         ignored = {*map(sheet.named, setting.options.ignore)}
         free = [column for column in sheet.headers if column not in ignored]
         self.statuses = StatusColumns(sheet, free, setting.options, columns.level)
+        self.questions = RowQuestions(sheet, setting)
         self.previous = _Read(0, {}, None, None, "")
         # The last time that was read, and whether any rose or fell from the one before.
         self.at, self.rose, self.fell = "", False, False
@@ -104,44 +112,51 @@ class _HandHistory:
     def survey(self) -> Iterator[Remark]:
         """Read the whole file once, to decide how each column is written."""
         sheet, rows, options = self.sheet, self.rows, self.setting.options
-        statuses = {"status": ", ".join(sheet.headers[c] for c in self.statuses.columns)}
-        yield Fact("columns", rows.names | (statuses if self.statuses.columns else {}))
-        used = {*rows.columns.values(), *self.columns.outer.values(), *self.statuses.columns}
-        yield from left_out(sheet, used, self.setting, self.columns.dropped, is_history=True)
-        if options.decks and "shoe" not in rows.columns:
-            text = Message(
-                "<option decks> does nothing without a <field shoe> column", asks=Question("decks")
-            )
-            yield Caution(sheet.line, "no-shoe", text, field="decks")
-        if "table" not in rows.columns:
-            yield Fact("table", options.table or self.table)
         for row in sheet.rows():
+            sheet.sample_if_new(row)
             cells = rows.fields(row)
             if (hands := rows.see(row, cells)) and "id" in cells:
                 for bet in rows.stated_bets(cells):
                     self.row_ids.see(cells["id"], hands, bet)
+        rows.settle_payouts()
+        statuses = {"status": ", ".join(sheet.headers[c] for c in self.statuses.columns)}
+        yield Fact("columns", rows.names | (statuses if self.statuses.columns else {}))
+        read = dict.fromkeys(self.statuses.columns, "status")
+        for columns in (self.columns.outer, rows.columns):
+            read |= {column: field.replace(" ", "_") for field, column in columns.items()}
+        doubts = HistoryDoubts(sheet, self.columns, self.setting)
+        yield from account_for_columns(sheet, self.setting, read, doubts.of)
+        yield from doubts.about_tables()
+        if options.decks and "shoe" not in rows.columns:
+            text = Message("<option decks> does nothing without a <field shoe> column")
+            yield Caution(sheet.line, "no-shoe", text, field="decks")
+        if "table" not in rows.columns:
+            yield Fact("table", options.table or self.table)
         yield from rows.settle()
 
     def read(self, row: FileRow) -> Iterator[_Read | Line | Remark]:
         status, column, _ = row_status = self.statuses.of(row)
-        cells, says = self.rows.fields(row), self.statuses.quoted(row_status)
-        voids = ""
+        cells, voids = self.rows.fields(row), ""
+        variant = self.rows.variant(row.line, cells)
+        if variant == "skip":
+            yield Skipped("another game")
+            return
         if status == "cancelled" or (status == "pending" and self.rows.has_bet(cells)):
             is_deeper = self.sheet.level(column) > self.columns.level
             is_rounds = not is_deeper and (row.within[1:] or re.match("round|game", column))
             voids = "round" if is_rounds or not self.rows.has_bet(cells) else "bet"
             yield Skipped(status)
+            says = self.statuses.quoted(row_status)
             warning = Message("a {what} was not recorded, for {says}", what=voids, says=says)
             yield Caution(row.line, status, warning, field="status")
-        elif status is None:
-            warning = Message(
-                "{says} is no status that is known, and the row was taken as settled; take it "
-                "out if it was not",
-                says=says,
-            )
-            yield Caution(row.line, "unknown-status", warning, field="status")
+        elif self.questions.skips_struck(row.line) or (
+            status is None
+            and self.questions.skips_remarked(row.line, self.statuses.quoted(row_status))
+        ):
+            voids = "bet" if self.rows.has_bet(cells) else "round"
+            yield Skipped("void")
         try:
-            if not (yield from self._hands(row, cells, voids, status)) and not voids:
+            if not (yield from self._hands(row, cells, voids, status, variant)) and not voids:
                 yield Skipped("no cards")
         except Refusal as refusal:
             # Quarantine knows a row by this text, so two like rows need their places.
@@ -157,7 +172,7 @@ class _HandHistory:
                 yield line
 
     def _hands(
-        self, row: FileRow, cells: Fields, voids: str, status: str | None
+        self, row: FileRow, cells: Fields, voids: str, status: str | None, variant: str | None
     ) -> Generator[_Read | Remark, None, bool]:
         """Returns whether the row has cards, or a bet that takes them from the row above."""
         if row.fault:
@@ -176,9 +191,8 @@ class _HandHistory:
         if not (player or banker):
             if not hand.get("round") or any(hand.get(f) != last.get(f) for f in _PLACE):
                 if not voids:
-                    yield Caution(
-                        row.line, "bet-skipped", Message("a bet has no cards, and was skipped")
-                    )
+                    text = Message("the bet has no cards, so it cannot be settled; add them")
+                    self.questions.skips(row.line, "bet-skipped", text, None)
                 return False
             # Sheets often give a round's cards on the row of its first bet only.
             player, banker = last["player"], last["banker"]
@@ -188,12 +202,17 @@ class _HandHistory:
         hand["at"], has_clock, caution = rows.times.read(row.line, cells)
         if caution:
             yield caution
+        if not voids and self.questions.skips_future(row.line, hand["at"]):
+            voids = "round"
+            yield Skipped("as answered")
         bets = rows.bets(cells)
         if bets[1:] and cells.keys() & {"net", "returned"}:
             yield Caution(row.line, "net-unchecked", _NET_UNCHECKED, field="net")
         hand = {field: value for field, value in hand.items() if value is not None}
         for bet in bets or [{}]:
-            read = self._named(row, hand | bet, has_clock)._replace(voids=voids, status=status)
+            read = self._named(row, hand | bet, has_clock)._replace(
+                voids=voids, status=status, variant=variant
+            )
             yield from self._repeats(read)
             self.previous = read
             yield read
@@ -251,14 +270,17 @@ class _HandHistory:
                 else:
                     reads.append(item)
             joins = None
-            reads = yield from _last_word(reads)
+            reads = yield from _last_word(reads, self.questions)
             for read in _of_one_round(reads, is_nested=bool(self.sheet.nesting)):
                 yield self._line(read, number, None if read.voids else joins, restart)
                 joins = joins if read.voids else read.hand
 
     def _line(self, read: _Read, round: int, joins: Hand | None, restart: bool) -> HistoryLine:
         hand, options = read.hand, self.setting.options
-        more: Hand = {"decks": options.decks, "rules": options.rules or None}
+        rules = options.rules
+        if read.variant and read.variant != rules.get("variant", "standard"):
+            rules = rules | {"variant": read.variant}
+        more: Hand = {"decks": options.decks, "rules": rules or None}
         if joins and "on" in hand and hand.get("round", "") != joins.get("round"):
             more["joins"] = joins["id"]
         assumed = {} if "table" in hand else {"table": self.table, "table_assumed": True}
@@ -290,7 +312,7 @@ def _of_one_round(reads: list[_Read], is_nested: bool) -> list[_Read]:
     return bare + sorted(bets, key=lambda read: bool(read.voids))
 
 
-def _last_word(reads: list[_Read]) -> Generator[Remark, None, list[_Read]]:
+def _last_word(reads: list[_Read], questions: RowQuestions) -> Generator[Remark, None, list[_Read]]:
     """A bet may have a row for each status that it had. One that was cancelled does not stand."""
 
     def bet(read: _Read) -> tuple[object, ...]:
@@ -306,7 +328,10 @@ def _last_word(reads: list[_Read]) -> Generator[Remark, None, list[_Read]]:
             yield Skipped("cancelled")
             read = read._replace(voids="bet")
         elif bet(read) in cancelled:
-            yield Caution(read.line, "cancelled-twin", _CANCELLED_TWIN)
+            keep = Message("it is another bet: record it")
+            if questions.skips(read.line, "cancelled-twin", _CANCELLED_TWIN, keep, "keep"):
+                yield Skipped("cancelled")
+                read = read._replace(voids="bet")
         elif read.repeats and read.hand["id"] not in void_ids:
             yield Caution(read.line, "repeated-id", _REPEATED_ID, field="id")
         settled.append(read)

@@ -4,34 +4,33 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
-from typing import Any
+from typing import Any, get_args
 
 from cli.readers.columns.history import MONEY, SLOTS, HistoryColumns
-from cli.readers.errors import Unreadable
 from cli.readers.formats.cells import Cell, Fields, FileRow, FileSheet, plain
 from cli.readers.options import Setting
 from cli.readers.phrases import verbatim
-from cli.readers.questions import Question
-from cli.readers.remarks import Caution, Remark
+from cli.readers.remarks import Answer, OpenQuestion, Remark, Settled
 from cli.readers.values import amounts, cards, rounds, words
+from cli.readers.values.conventions import MEANINGS
 from cli.readers.values.labels import is_total, label
+from cli.readers.values.payouts import Payouts
 from cli.readers.values.rounds import Hands
 from cli.readers.values.time_columns import TimeColumns
+from cli.readers.values.unknown_words import UnknownWords, named_choices, unknown
 from ledger.baccarat.cards import SOME_TEN
+from ledger.baccarat.wagers import Variant
 from ledger.errors import BadRecord, Refusal
-from ledger.messages import ByInterface, Message
+from ledger.messages import Message
 
 _LABELS = ("id", "table", "shoe", "round", "patron")
 _MARKER = re.compile(r"[^\W\d]{4}|[\u4e00-\u9fff]{2}|^[-=*#~_ ]{3}")
-_ZERO_MEANS_BOTH = Message("{zero} seems to mean both a ten and no card", zero=verbatim("0"))
-_CHOOSE_ZERO = Message(
-    ByInterface(
-        "give <option zero> either (the drawing rules tell which), <option zero> none or "
-        "<option zero> ten",
-        page="choose under <option zero>",
-    ),
-    asks=Question("zero", ("either", "none", "ten")),
-)
+_ZEROS = {
+    "either": Message("a ten where the drawing rules call for a card, and otherwise no card"),
+    "none": Message("always no card"),
+    "ten": Message("always a ten or a picture"),
+}
+_GAMES = named_choices(*get_args(Variant)) | {"skip": Message("another game: leave its rows out")}
 
 
 class HistoryRows:
@@ -47,7 +46,9 @@ class HistoryRows:
         self.times = TimeColumns(setting, self.names)
         self._amounts, self._orders = amounts.AmountColumns(setting), rounds.CardOrders()
         # The first line where a third card of `0` can only mean "no card", by the drawing rules.
-        self._idle_zero, self._some_stood = 0, False
+        self._idle_zero = 0
+        self._date_for_hand: OpenQuestion | None = None
+        self._payouts, self.words = Payouts(), UnknownWords(setting.options)
 
     def fields(self, row: FileRow) -> Fields:
         cells = row.fields(self.columns)
@@ -61,8 +62,8 @@ class HistoryRows:
         try:
             player, banker = self.hands(cells)
         except cards.DateForHand as refusal:
-            if not self.is_marker(row):
-                raise Unreadable.of(row.line, refusal) from None
+            if not (self._date_for_hand or self.is_marker(row)):
+                self._date_for_hand = _which_dates(row.line, refusal)
             return None
         except Refusal:
             return None
@@ -72,33 +73,50 @@ class HistoryRows:
         for field in (*MONEY, *self._stakes):
             if field in cells:
                 self._amounts.see(row.line, self.names[field], cells[field])
-        self._some_stood = self._some_stood or 2 in (len(player), len(banker))
+        if "payout" in cells:
+            self._payouts.see(player, banker, self.stated_bets(cells), cells["payout"])
         in_doubt = not (self._idle_zero or self._options.zero)
         if in_doubt and rounds.without_idle_zeros(player, banker) != (player, banker):
             self._idle_zero = row.line
         return player, banker
 
     def settle(self) -> Iterator[Remark]:
-        self._orders.require_slots(self.names.get("cards", ""))
-        if self._idle_zero and not self._some_stood:
-            raise Unreadable(
-                self._idle_zero,
-                "third cards are never empty, so {doubt}",
-                "{choose}",
-                field="zero",
-                doubt=_ZERO_MEANS_BOTH,
-                choose=_CHOOSE_ZERO,
-            )
+        options = self._options
+        yield from self._orders.questions(self.names.get("cards", ""))
+        yield from filter(None, [self._date_for_hand])
         if self._idle_zero:
             text = Message(
-                "a third card is {zero} where none is due, so {doubt}; {choose}",
+                "a third card is {zero} where none is due, so {zero} seems to mean both a ten and "
+                "no card",
                 zero=verbatim("0"),
-                doubt=_ZERO_MEANS_BOTH,
-                choose=_CHOOSE_ZERO,
             )
-            yield Caution(self._idle_zero, "zero", text, field="zero")
+            answers = tuple(Answer("zero", name, meaning) for name, meaning in _ZEROS.items())
+            yield OpenQuestion(self._idle_zero, "zero", text, answers, ("0",))
+        yield Settled("zero", options.zero or "ten")
+        if "cards" in self.columns:
+            yield Settled("card_order", options.card_order or "slots")
+        if options.date_hands:
+            yield Settled("date_hands", options.date_hands)
         yield from self._amounts.settle()
         yield from self.times.settle()
+
+    def settle_payouts(self) -> None:
+        """Read a column of payouts as what the rounds show it to be. Otherwise it is unread."""
+        if (column := self.columns.pop("payout", None)) is not None:
+            header = self.names.pop("payout")
+            if field := self._payouts.field():
+                self.columns[field], self.names[field] = column, header
+
+    def variant(self, line: int, cells: Fields) -> str | None:
+        """The game that a row's bets were paid under, or `skip`, if the row names one."""
+        given = self._options.rules.get("variant")
+        if "variant" not in cells or not self.has_bet(cells):
+            return None
+        word, asked = plain(cells["variant"]), unknown(line, self.names["variant"], "variant")
+        # The option says what the house means by plain `Baccarat`.
+        usual = words.variant(word)
+        usual = str(given) if given and usual in (None, "standard") else usual
+        return self.words.meaning(asked, word, _GAMES, usual, {})
 
     def hands(self, cells: Fields) -> Hands:
         options = self._options
@@ -163,7 +181,7 @@ class HistoryRows:
         staked = {field: amount for field, amount in money.items() if Decimal(amount)}
         bets = [{"amount": staked[s], "on": s.split()[0]} for s in self._stakes if s in staked]
         on = words.wager(cells.get("on", ""))
-        if "on" in self.columns and (on or staked):
+        if "on" in self.columns and (on or staked.keys() - {*self._stakes}):
             if not (on and "amount" in money):
                 empty = "amount" if on else "on"
                 raise BadRecord(
@@ -173,7 +191,7 @@ class HistoryRows:
                     field=empty,
                     column=self.names[empty],
                 )
-            bets = [{"amount": money["amount"], "on": on}]
+            bets.insert(0, {"amount": money["amount"], "on": on})
         if bets and "currency" in cells:
             currency = cells["currency"]
             amounts.require_own(
@@ -198,3 +216,17 @@ class HistoryRows:
                 return False
         alone = len(row.cells) == 1 and "cards" not in self.columns
         return is_total(row) or (alone and bool(_MARKER.search(first)))
+
+
+def _which_dates(line: int, refusal: cards.DateForHand) -> OpenQuestion:
+    cell = str(refusal.values["cell"])
+    text = Message(
+        "{cell:quoted} looks like a hand such as 3-4 that a spreadsheet turned into a date; save "
+        "the column as text, or say how that spreadsheet reads dates",
+        cell=cell,
+    )
+    answers = tuple(
+        Answer("date_hands", order, Message("{order}", order=MEANINGS[order]))
+        for order in ("mdy", "dmy")
+    )
+    return OpenQuestion(line, "date-hands", text, answers, (cell,), has_likely=False)

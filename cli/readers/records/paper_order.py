@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from cli.readers.records.lines import SheetLine
 from cli.readers.records.paper_rows import Record
-from cli.readers.remarks import Caution, Remark, Skipped
+from cli.readers.remarks import Remark, Skipped
 from ledger.errors import BadRecord
 from ledger.importing.line import Line
 from ledger.messages import Message
@@ -55,10 +55,6 @@ def _as_recap(line: Line, record: Record, counts: _Papers) -> Iterator[Line | Re
     )
     if (sheets or finer[1:]) and total == Decimal(record["amount"]):
         yield Skipped("totals")
-        text = Message(
-            "{what} is the sum of other rows, and was skipped as a row of totals", what=what
-        )
-        yield Caution(line.number, "bare-total", text, sheet=line.sheet)
     elif sheets:
         refusal = BadRecord(
             "conflicting-values",

@@ -6,19 +6,20 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
-from cli.readers.columns.paper import MONEY, PARTS, TENDERS, PaperColumns, type_named
+from cli.readers.columns.paper import MONEY, PARTS, TENDERS, PaperColumns
 from cli.readers.formats.cells import Cell, Fields, FileSheet, key, plain
 from cli.readers.options import Paper, Setting
-from cli.readers.questions import Question, column_for
+from cli.readers.phrases import column_for
+from cli.readers.records.paper_words import PaperWords
 from cli.readers.remarks import Caution, Remark
-from cli.readers.spellings import meanings, section
+from cli.readers.spellings import section
 from cli.readers.values import amounts
 from cli.readers.values.denominations import DenominationColumns, larger_reading
-from cli.readers.values.labels import label
+from cli.readers.values.labels import label, paper_number
 from ledger.errors import BadRecord, Refusal
 from ledger.events.cash import SLIP_ROLES
 from ledger.events.tables import BACCARAT
-from ledger.messages import ByInterface, Message
+from ledger.messages import Message
 from projections.compliance.cash_book import side_of
 
 Record = dict[str, Any]
@@ -37,15 +38,12 @@ _WANTED = {
     "markers": "Issue, Front money, Payment or Transfer",
     "cage": "a kind such as Chip purchase, Chip redemption, Deposit or Marker payment",
 }
-_NAMED_PATRON = Message(
-    "a patron is given by name, which the log can never erase, and which adds up with no id; "
-    "write ids"
-)
-_MARKERS_IN_COUNT = Message(
-    "markers are left out of a box's count, since the marker log brings them into the drop; "
-    "import that too"
-)
-_ONLY_TOTAL = Message("a tray holds more than its denominations, so only its total was kept")
+_NOT_COUNTED = {
+    "markers": Message(
+        "markers are left out of the amount, since the marker log has them; import that too"
+    ),
+    "free": Message("coupons and promotional chips are left out of the count, and are no drop"),
+}
 
 
 class PaperRows:
@@ -58,7 +56,8 @@ class PaperRows:
         self.names = {field: sheet.headers[column] for field, column in columns.fields.items()}
         self._chips = [*map(str, columns.denominations)]
         headers = {chip: sheet.headers[column] for chip, column in columns.denominations.items()}
-        self._denominations = DenominationColumns(setting, headers, is_log=False)
+        self._denominations = DenominationColumns(setting, headers)
+        self.words = PaperWords(sheet, kind, columns, setting.options)
         self._amounts = amounts.AmountColumns(setting, is_paper=True)
         self._money = [field for field in self.names if field.partition(".")[0] in MONEY]
 
@@ -82,7 +81,8 @@ class PaperRows:
         for field in self._money:
             if field in cells:
                 self._amounts.see(line, self.names[field], cells[field])
-        rest = sum(larger_reading(cells[f]) for f in cells if f.startswith(("other", "markers")))
+        apart = ("other", *_NOT_COUNTED)
+        rest = sum(larger_reading(cells[field]) for field in cells if field.startswith(apart))
         total = larger_reading(cells["amount"]) - rest if "amount" in cells else None
         total = larger_reading(cells["cash"]) if "cash" in cells else total
         self._denominations.see(line, self._counted(cells), total)
@@ -97,7 +97,7 @@ class PaperRows:
     def _sum(self, cells: Fields, field: str) -> Decimal | None:
         if field not in cells:
             return None
-        # A sheet's second column of other money is `other.1`.
+        # A sheet's second column of other money is `other.coin`.
         name = field.partition(".")[0]
         amount = self._amounts.read(name, self.names[field], cells[field])
         if amount and abs(Decimal(amount).adjusted()) > 20:
@@ -115,7 +115,7 @@ class PaperRows:
             amounts.require_own(
                 plain(currency).upper(), currency, self._setting.currency, "currency"
             )
-        stated_type, parts = self.type_of(cells), self._parts(cells)
+        stated_type, parts = self.type_of(line, cells), self._parts(cells)
         is_wide = self._kind == "markers" and stated_type not in ("repay_marker", "transfer_marker")
         if "amount" in cells and is_wide and "issued" not in parts:
             parts = {"": self._sum(cells, "amount")} | parts
@@ -123,48 +123,32 @@ class PaperRows:
         for part, amount in (parts or {"": self._sum(cells, "amount")}).items():
             type = PARTS[self._kind].get(part) or stated_type
             if self._kind == "cage":
-                type = self._cage_kind(cells, stated_type, part)
+                type = self._cage_kind(line, cells, stated_type, part)
             elif self._kind == "markers" and part == "issued" and is_wide:
                 type = stated_type
             if type is None:
                 raise BadRecord(
                     "missing-field",
                     "the row does not say what it is",
-                    ByInterface(
-                        "put {wanted} in a column headed Type, or name that column with {column}",
-                        page="put {wanted} in a column headed Type, or give {column}",
-                    ),
+                    "put {wanted} in a column headed Type, or give {column}",
                     field="type",
                     wanted=_WANTED[self._kind],
                     column=column_for("type"),
                 )
             record = self._record(
-                {**cells, "tender": TENDERS[part]} if part in TENDERS else cells, type
+                line, {**cells, "tender": TENDERS[part]} if part in TENDERS else cells, type
             )
             if self._kind == "markers" and parts and part != next(iter(parts)):
                 # The signers of a row that holds a marker's whole life are those of its first step.
                 record.pop("signed", None)
-            if re.search(r"^\D+[ ,]\D+$", record.get("patron") or ""):
-                yield Caution(line, "patron-name", _NAMED_PATRON, field="patron")
             if record["type"] != "transfer_marker":
                 is_out = type == "credit" or (self._kind == "cage" and side_of(type) == "out")
                 amount = abs(amount) if amount and is_out else amount
                 yield from self._add_money(line, record, cells if is_whole else {}, amount)
             yield part, record
 
-    def type_of(self, cells: Fields) -> str | None:
-        if "type" not in cells:
-            return _DEFAULT_TYPES.get(self._kind)
-        if type := type_named(cells["type"], self._kind):
-            return type
-        raise BadRecord(
-            "bad-value",
-            "{cell:quoted} is no known type of row",
-            "write {wanted}",
-            field="type",
-            cell=plain(cells["type"]),
-            wanted=_WANTED[self._kind],
-        )
+    def type_of(self, line: int, cells: Fields) -> str | None:
+        return self.words.read(line, cells, "type") or _DEFAULT_TYPES.get(self._kind)
 
     def _parts(self, cells: Fields) -> dict[str, Decimal | None]:
         """The amounts in columns of their own. A zero is none, except in a tray."""
@@ -182,9 +166,8 @@ class PaperRows:
             return {**filled, "transferred": None}
         return {**filled}
 
-    def _cage_kind(self, cells: Fields, row_type: str | None, part: str) -> str | None:
-        word = key(plain(cells.get("direction", "")))
-        side = part if part in PARTS["cage"] else meanings("directions").get(word, word)
+    def _cage_kind(self, line: int, cells: Fields, row_type: str | None, part: str) -> str | None:
+        side = part if part in PARTS["cage"] else self.words.read(line, cells, "direction")
         kind = row_type or ("other" if side else None)
         if kind in ("other", "exchange", "funds_transfer"):
             if side not in ("in", "out"):
@@ -207,29 +190,26 @@ class PaperRows:
             )
         return kind
 
-    def _record(self, cells: Fields, type: str) -> Record:
+    def _record(self, line: int, cells: Fields, type: str) -> Record:
         record: Record = {"type": type}
         if self._kind == "cage":
             record = {"type": "cage", "kind": type}
         elif self._kind == "markers" and type in ("issue_marker", "credit", "front_money"):
-            kind = type_named(cells.get("kind", type), "markers") or cells.get("kind")
-            record = {
-                "type": "issue_marker",
-                "kind": "credit" if kind == "issue_marker" else kind,
-            }
+            kind = self.words.read(line, cells, "kind") or type
+            record = {"type": "issue_marker", "kind": "credit" if kind == "issue_marker" else kind}
         elif self._kind == "slips":
             record |= _slip(cells)
         for field in (*_LABELS.get(record["type"], ("table",)), "by"):
             if field in cells:
-                record[field] = label(cells[field], field)
+                read = paper_number if field in ("marker", "patron") else label
+                record[field] = read(cells[field], field)
         if key(record.get("patron") or "") in section("cells")["nobody"]:
             del record["patron"]
         if "game" in record and re.search("bac|punto", key(record["game"])):
             full_size, mini = BACCARAT
             record["game"] = mini if "mini" in key(record["game"]) else full_size
         if record["type"] in ("cage", "repay_marker") and "tender" in cells:
-            word = key(plain(cells["tender"]))
-            record["tender"] = meanings("tenders").get(word, word)
+            record["tender"] = self.words.read(line, cells, "tender")
         elif record["type"] == "repay_marker":
             raise BadRecord(
                 "missing-field",
@@ -245,29 +225,41 @@ class PaperRows:
     def _add_money(
         self, line: int, record: Record, cells: Fields, total: Decimal | None
     ) -> Iterator[Caution]:
-        counts = self._denominations.pieces(self._counted(cells), self._denominations.holds)
+        counts = self._denominations.pieces(self._counted(cells))
         chips = {chip: count for chip, count in counts.items() if count}
-        other = sum(self._sum(cells, f) or 0 for f in self._money if f.startswith("other"))
-        markers = self._sum(cells, "markers") or 0
-        notes, cash = sum(Decimal(chip) * n for chip, n in chips.items()), self._sum(cells, "cash")
+        other, apart = self._added(cells, "other"), {f: self._added(cells, f) for f in _NOT_COUNTED}
+        main = "chips" if "chips" in self.names else "cash"
+        notes, subtotal = (
+            sum(Decimal(chip) * n for chip, n in chips.items()),
+            self._sum(cells, main),
+        )
+        if subtotal is None and main == "chips" and apart["markers"]:
+            subtotal = Decimal(0)
         # A subtotal of cash may hold the coin.
-        if counts and cash is not None and cash not in (notes, notes + other):
-            raise _miscounted("denominations", notes, cash).about("cash")
-        worth, has_parts = (notes if counts else cash or 0) + other, counts or cash is not None
+        if counts and subtotal is not None and subtotal not in (notes, notes + other):
+            raise _miscounted("denominations", notes, subtotal).about(main)
+        worth, has_parts = (
+            (notes if counts else subtotal or 0) + other,
+            counts or subtotal is not None,
+        )
         if total is None and not (has_parts or other):
             raise BadRecord("missing-field", "the row has no amount", "fill it in", field="amount")
-        if total is not None and has_parts and total not in (worth, worth + markers):
+        left_out = sum(apart.values())
+        if total is not None and has_parts and total - worth not in (0, left_out, *apart.values()):
             raise _miscounted("denominations" if counts else "parts that are read", worth, total)
-        record["amount"] = f"{worth if has_parts or total is None else total - markers:f}"
-        if markers:
-            yield Caution(line, "markers-in-count", _MARKERS_IN_COUNT, field="markers")
-        if chips and other and record["type"] != "count":
-            yield Caution(line, "denominations-left-out", _ONLY_TOTAL)
-        elif chips:
+        record["amount"] = f"{worth if has_parts or total is None else total - left_out:f}"
+        for field in filter(apart.get, apart):
+            yield Caution(line, f"{field}-in-count", _NOT_COUNTED[field], field=field)
+        # Only a count can hold more than its denominations.
+        if chips and (not other or record["type"] == "count"):
             record |= {"chips": chips} | ({"other": f"{other:f}"} if other else {})
             # Notes that are counted by denomination are still cash.
             if record["type"] == "cage":
                 record.setdefault("tender", "cash")
+
+    def _added(self, cells: Fields, name: str) -> Decimal:
+        fields = (field for field in self._money if field.partition(".")[0] == name)
+        return sum((self._sum(cells, field) or Decimal(0) for field in fields), Decimal(0))
 
 
 def _miscounted(parts: str, worth: Decimal | int, total: Decimal) -> BadRecord:
@@ -279,13 +271,13 @@ def _miscounted(parts: str, worth: Decimal | int, total: Decimal) -> BadRecord:
         parts=parts,
         worth=f"{Decimal(worth):,f}",
         total=f"{total:,f}",
-        asks=Question("ignore"),
+        option="ignore",
     )
 
 
 def _slip(cells: Fields) -> Record:
     """A slip's number, and its series, which may stand before the number as in `F-1042`."""
-    text = label(cells.get("slip", cells.get("serial", "")), "slip") or ""
+    text = paper_number(cells.get("slip", cells.get("serial", "")), "slip") or ""
     if not (match := re.fullmatch(r"#? ?(.*?)[- #/]*([0-9]{1,15})", text)):
         fault = "{cell:quoted} is no slip number" if text else "the row has no slip number"
         raise BadRecord("bad-value", fault, "write it like 1042 or F-1042", field="slip", cell=text)

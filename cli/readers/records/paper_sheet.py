@@ -1,16 +1,20 @@
 """Gives each row of paperwork with its fields, as someone who reads down the page takes them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
+from decimal import Decimal
 from typing import NamedTuple
 
 from cli.readers.columns import paper
 from cli.readers.formats.cells import Cell, Fields, FileRow, FileSheet, is_nothing, key, plain
 from cli.readers.phrases import verbatim
-from cli.readers.remarks import Caution, Remark, Skipped
+from cli.readers.records.row_questions import RowQuestions
+from cli.readers.remarks import Remark, Skipped
 from cli.readers.spellings import section
 from cli.readers.values import amounts, dates
+from cli.readers.values.denominations import larger_reading
 from cli.readers.values.labels import is_total, says_all, says_total
 from ledger.messages import Message
 
@@ -36,7 +40,7 @@ class PaperRow(NamedTuple):
 
 
 def paper_rows(
-    sheet: FileSheet, columns: paper.PaperColumns, table: str | None
+    sheet: FileSheet, columns: paper.PaperColumns, table: str | None, questions: RowQuestions
 ) -> Iterator[PaperRow | Remark]:
     """Totals are passed over, a title holds until the next, and a ditto is the cell above it."""
     named = columns.fields | {str(chip): column for chip, column in columns.denominations.items()}
@@ -44,16 +48,44 @@ def paper_rows(
     above: Fields = {}
     # Where titles say all that identifies a paper, its row has only sums.
     is_marked = bool(columns.fields.keys() & _MARKS)
+    totals = _RunningTotals()
     for row in sheet.rows():
         cells = {field: cell for field, cell in row.fields(named).items() if not is_nothing(cell)}
         cells = {f: above.get(f, "") if _is_ditto(cell) else cell for f, cell in cells.items()}
         if not row.fault and (title := _title(row, titles)):
             titles |= title
-        elif not row.fault and (remarks := [*_not_a_paper(row, cells, titles, is_marked)]):
-            yield from remarks
+        elif not row.fault and _is_no_paper(row, cells, titles, is_marked, totals, questions):
+            totals.end_block()
+            yield Skipped("totals")
         else:
             above = {field: cell for field, cell in cells.items() if cell != ""}
+            totals.add(above)
             yield PaperRow(row, {**titles, **above})
+
+
+class _RunningTotals:
+    """The sum of each column of money, from the top and since the last row of totals."""
+
+    def __init__(self) -> None:
+        self._whole: dict[str, Decimal] = defaultdict(Decimal)
+        self._before: dict[str, Decimal] = {}
+
+    def add(self, cells: Fields) -> None:
+        for field in filter(_is_sum, cells):
+            self._whole[field] += larger_reading(cells[field])
+
+    def end_block(self) -> None:
+        self._before = dict(self._whole)
+
+    def are_in(self, cells: Fields) -> bool:
+        return all(
+            self._whole[field] - larger_reading(cells[field]) in (0, self._before.get(field))
+            for field in filter(_is_sum, cells)
+        )
+
+
+def _is_sum(field: str) -> bool:
+    return field.partition(".")[0] in paper.MONEY or field[0].isdigit()
 
 
 def _is_ditto(cell: Cell) -> bool:
@@ -77,29 +109,36 @@ def _title(row: FileRow, titles: Fields) -> dict[str, Cell]:
     return {field: dated[0] for field in ("day", "date") if dated and field in titles} | by_field
 
 
-def _not_a_paper(row: FileRow, cells: Fields, titles: Fields, is_marked: bool) -> Iterator[Remark]:
-    """A row of totals says so, or else has sums and nothing that identifies a paper."""
-    labels = [
-        cell
-        for field, cell in cells.items()
-        if field.partition(".")[0] not in paper.MONEY and not field[0].isdigit()
-    ]
+def _is_no_paper(
+    row: FileRow,
+    cells: Fields,
+    titles: Fields,
+    is_marked: bool,
+    totals: _RunningTotals,
+    questions: RowQuestions,
+) -> bool:
+    """A row of totals says so, or else has only sums, which are those of the rows above."""
+    labels = [cell for field, cell in cells.items() if not _is_sum(field)]
     is_numbered = cells.keys() & {"slip", "marker"}
     is_all = any(says_all(cells[field]) for field in cells.keys() & {"table", "day", "date"})
     is_named = is_total(row) or is_all or (any(map(says_total, labels)) and not is_numbered)
-    has_sums = any(map(amounts.readings, cells.values()))
+    has_sums = any(map(amounts.readings, cells.values())) if not labels else False
     if (labels or (has_sums and not is_marked)) and not is_named:
-        return
-    yield Skipped("totals")
+        return False
     if is_named or any(map(says_total, row.cells.values())):
-        return
-    if has_sums:
-        text = Message("a row has sums and nothing else, and was skipped as a row of totals")
-        yield Caution(row.line, "bare-total", text)
-    elif titles.keys() & {"table", "day", "date"}:
+        return True
+    if has_sums and not totals.are_in(cells):
+        text = Message("the row has only sums, and they are not the totals of the rows above")
+        keep = Message("it is a paper: read it like the others")
+        return questions.skips(row.line, "bare-total", text, keep) or questions.is_open(row.line)
+    if not has_sums and titles.keys() & {"table", "day", "date"}:
+        cell = plain(next(iter(row.cells.values())))
         text = Message(
-            "{cell:quoted} was skipped; if it heads the rows below, write it like {title}",
-            cell=plain(next(iter(row.cells.values()))),
+            "{cell:quoted} stands alone; if it heads the rows below, write it like {title}",
+            cell=cell,
             title=verbatim("Table: B2"),
         )
-        yield Caution(row.line, "no-amount", text)
+        # A table and a date both have a digit.
+        if re.search(r"\d", cell):
+            questions.skips(row.line, "lone-cell", text, None)
+    return True

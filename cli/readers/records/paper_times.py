@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from cli.readers.formats.cells import Cell, Fields, key, plain
 from cli.readers.options import Setting
-from cli.readers.questions import column_for
-from cli.readers.remarks import Caution, Remark
+from cli.readers.phrases import column_for
+from cli.readers.remarks import Answer, Caution, OpenQuestion, Remark
 from cli.readers.spellings import meanings
 from cli.readers.values import dates
 from cli.readers.values.time_columns import TimeColumns
 from ledger.errors import BadRecord
-from ledger.messages import ByInterface, Message
+from ledger.messages import Message
 
 _DAY, _SHIFT = timedelta(days=1), timedelta(hours=8)
 _PARTS = ("opener", "closer", "repaid", "transferred")
@@ -38,18 +38,19 @@ class PaperTimes:
 
     def __init__(self, setting: Setting, headers: Mapping[str, str]) -> None:
         self._starts = setting.day_starts
-        self._has_plain_dates = "date" in headers and "day" not in headers
+        is_open = "day" not in headers and "date" not in setting.options.columns
+        self._plain_dates = headers.get("date") if is_open else None
         # The times of repayments and closers follow the convention of the rows' own.
         time_headers = {name: headers.get(name, name) for name in ("at", "date", "day")}
         self._columns = TimeColumns(setting, time_headers)
-        self.placed = self._columns.placed
+        self.placed, self.questions = self._columns.placed, self._columns.questions
 
     def see(self, line: int, cells: Fields) -> None:
         for part in ("", *_PARTS):
             self._columns.see(line, _of_part(cells, part))
 
     def settle(self) -> Iterator[Remark]:
-        return self._columns.settle()
+        return self._columns.settle(timed_by=("at",))
 
     def when(self, cells: Fields, part: str) -> When:
         timing = _of_part(cells, part)
@@ -59,10 +60,7 @@ class PaperTimes:
             raise BadRecord(
                 "missing-field",
                 "the row has no date",
-                ByInterface(
-                    "fill it in, or name its column with {column}",
-                    page="fill it in, or give {column}",
-                ),
+                "fill it in, or give {column}",
                 field="day",
                 column=column_for("day"),
             )
@@ -120,15 +118,32 @@ class PaperTimes:
                 "a row has no time of day, and was given one within its gaming day or shift"
             )
             yield Caution(line, "no-time", text, field="at")
-        elif not when.is_gaming_day and when.clock < self._starts and self._has_plain_dates:
-            text = Message(
-                "{clock} on {day} was read by the calendar, and is in the gaming "
-                "day before; if these are gaming dates, give {column}",
-                clock=f"{when.clock:%H:%M}",
-                day=when.day,
-                column=column_for("day"),
-            )
-            yield Caution(line, "calendar-date", text, field="date")
+
+    def is_in_doubt(self, when: When, cells: Fields) -> bool:
+        """Whether a time before the day's start stands beside a date that is of either kind."""
+        if not self._plain_dates or "calendar" in key(self._plain_dates) or when.is_gaming_day:
+            return False
+        is_apart = any(_clock(cells[field]) for field in cells if re.search("(^|_)at$", field))
+        return is_apart and when.clock is not None and when.clock < self._starts
+
+    def which_dates(self, line: int, when: When, column: str, likely: str) -> OpenQuestion:
+        """`column` is as an option names it, and `likely` is `day` or `date`."""
+        text = Message(
+            "{clock} on {day} is before the gaming day starts, and column {column:quoted} could "
+            "hold gaming dates or calendar dates",
+            clock=f"{when.clock:%H:%M}",
+            day=when.day,
+            column=self._plain_dates,
+        )
+        meaning = "{kind} dates: the row is of the gaming day {day}"
+        answers = (
+            Answer("column", f"day={column}", Message(meaning, kind="gaming", day=when.day)),
+            Answer(
+                "column", f"date={column}", Message(meaning, kind="calendar", day=when.day - _DAY)
+            ),
+        )
+        answers = answers if likely == "day" else answers[::-1]
+        return OpenQuestion(line, "calendar-date", text, answers, column=self._plain_dates)
 
 
 def _of_part(cells: Fields, part: str) -> dict[str, Cell]:

@@ -4,24 +4,30 @@ A record's id is made from what identifies its paper, so importing a sheet again
 Ledgers hold these ids, so the way to make them must not change.
 """
 
-from collections import Counter
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
+from itertools import pairwise
 
 from cli.readers.columns import paper
-from cli.readers.columns.left_out import left_out, require_own_currency
+from cli.readers.columns.paper_doubts import PaperDoubts
 from cli.readers.columns.statuses import StatusColumns
+from cli.readers.columns.units import require_own_currency
+from cli.readers.columns.unread import account_for_columns
 from cli.readers.formats.cells import Fields, FileRow, FileSheet, encode, key, plain
 from cli.readers.options import Paper, Setting
 from cli.readers.records.lines import SheetLine
 from cli.readers.records.paper_rows import PaperRows, Record
 from cli.readers.records.paper_sheet import PaperRow, paper_rows
 from cli.readers.records.paper_times import PaperTimes, When
-from cli.readers.remarks import Caution, Fact, Remark, Skipped
+from cli.readers.records.row_questions import RowQuestions
+from cli.readers.remarks import Answer, Caution, Fact, OpenQuestion, Remark, Skipped
 from cli.readers.spellings import section
-from cli.readers.values.labels import label
+from cli.readers.values.labels import label, paper_number
 from ledger.errors import Refusal
 from ledger.events.streams import name
 from ledger.importing.line import Line
@@ -49,6 +55,8 @@ class _Entry:
     when: When
     is_void: bool
     local: datetime | None = None
+    doubt: Message | None = None
+    """What in the row may mean that it does not count."""
 
     def opening(self) -> tuple[object, ...]:
         return self.record.get("table"), self.when.day, key(plain(self.cells.get("shift", "")))
@@ -59,7 +67,7 @@ def paperwork(
 ) -> Iterator[Line | Remark]:
     """The lines are in the sheet's order."""
     reader = _Paperwork(sheet, kind, setting, file)
-    rows = [*paper_rows(sheet, reader.columns, setting.options.table)]
+    rows = [*paper_rows(sheet, reader.columns, setting.options.table, reader.questions)]
     yield from reader.survey([row for row in rows if isinstance(row, PaperRow)])
     entries: list[_Entry] = []
     for row in rows:
@@ -70,7 +78,10 @@ def paperwork(
                 yield item
     if kind == "inventory":
         yield from reader.pair(entries)
+    yield from reader.ask_about_dates(entries)
     yield from reader.lines(entries)
+    yield from (*reader.rows.words.remarks(), *reader.statuses.words.remarks())
+    yield from (*reader.times.questions, *reader.questions.asked())
 
 
 class _Paperwork:
@@ -79,10 +90,14 @@ class _Paperwork:
         self.columns = paper.assign(sheet, kind, setting, file)
         self.rows = PaperRows(sheet, kind, self.columns, setting)
         self.times = PaperTimes(setting, self.rows.names)
-        self.used = {*self.columns.fields.values(), *self.columns.denominations.values()}
-        taken = {*self.used, *map(sheet.named, setting.options.ignore)}
+        self.questions = RowQuestions(sheet, setting)
+        self.read_as = {column: f"{chip}" for chip, column in self.columns.denominations.items()}
+        self.read_as |= {c: field.partition(".")[0] for field, c in self.columns.fields.items()}
+        taken = {*self.read_as, *map(sheet.named, setting.options.ignore)}
         free = [column for column in sheet.headers if column not in taken]
-        self.statuses = StatusColumns(sheet, free, setting.options)
+        fates = paper.types_of("markers") if kind == "markers" else {}
+        self.statuses = StatusColumns(sheet, free, setting.options, settled=fates)
+        self.read_as |= dict.fromkeys(self.statuses.columns, "status")
 
     def survey(self, rows: list[PaperRow]) -> Iterator[Remark]:
         sheet, (fields, chips, constants) = self.sheet, self.columns
@@ -92,9 +107,14 @@ class _Paperwork:
         yield Fact("columns", self.rows.names | names)
         if constants:
             yield Fact("titles", {field: plain(cell) for field, cell in constants.items()})
-        yield from left_out(sheet, {*self.used, *self.statuses.columns}, self.setting)
         money = [column for field, column in fields.items() if field in paper.MONEY]
         require_own_currency(sheet, [*money, *chips.values()], self.setting.currency)
+        # Titles and totals between the papers are no values of their columns.
+        sheet.samples.clear()
+        sheet.sample(row.cells for row, _ in rows if not row.fault)
+        doubts = PaperDoubts(sheet, self.kind, self.columns, self.setting)
+        yield from account_for_columns(sheet, self.setting, self.read_as, doubts.of)
+        yield from self._ask_about_names()
         for row, cells in rows:
             if not row.fault:
                 self.rows.see(row.line, cells)
@@ -102,24 +122,47 @@ class _Paperwork:
         yield from self.rows.settle()
         yield from self.times.settle()
 
+    def _ask_about_names(self) -> Iterator[OpenQuestion]:
+        column = self.columns.fields.get("patron", "")
+        cells = [plain(cell) for cell in self.sheet.samples.get(column, ())]
+        names = [cell for cell in cells if re.search(r"^\D+[ ,]\D+$", cell)]
+        names = [name for name in names if key(name) not in section("cells")["nobody"]]
+        if names and "patron" not in self.setting.options.columns:
+            header = self.sheet.headers[column]
+            text = Message(
+                "column {column:quoted} seems to give patrons by name. The log can never erase a "
+                "name, and cash under a name does not add up with cash under an id; write ids",
+                column=header,
+            )
+            meaning = Message("record these as the patrons' ids, for ever")
+            answer = Answer("column", f"patron={self.sheet.option_name(column)}", meaning)
+            yield OpenQuestion(
+                self.sheet.line,
+                "patron-name",
+                text,
+                (answer,),
+                (*names[:3],),
+                header,
+                has_likely=False,
+            )
+
     def read(self, row: FileRow, cells: Fields) -> Iterator[_Entry | Line | Remark]:
-        status, column, _ = row_status = self.statuses.of(row)
-        says = self.statuses.quoted(row_status)
+        row_status = self.statuses.of(row)
+        status, says = row_status.status, self.statuses.quoted(row_status)
         for field in {"amount", "type", "table"} & cells.keys():
             if key(plain(cells[field])) in section("status")["cancelled"]:
                 status, says = "cancelled", Message("{cell:quoted}", cell=str(cells[field]))
+        if "type" in cells and self.rows.words.is_skipped(cells["type"]):
+            status, says = "cancelled", Message("{cell:quoted}", cell=str(cells["type"]))
         if is_void := status == "cancelled":
             text = Message("a row was not recorded, for {says}", says=says)
             if self.kind == "slips":
                 text = Message("{void}; account for its number with <act spoil_slip>", void=text)
             yield Skipped("void")
             yield Caution(row.line, "cancelled", text, apart=True, field="status")
-        elif status is None or self._is_in_doubt(row, cells, status):
-            says = says if column else Message("the marker's status")
-            text = Message(
-                "{says} was not acted on: only the row's amounts were recorded", says=says
-            )
-            yield Caution(row.line, "unknown-status", text, field="status")
+        elif is_void := self.questions.skips_struck(row.line):
+            yield Skipped("void")
+        doubt = self._doubt(row, cells, status, says)
         try:
             if row.fault:
                 raise row.fault
@@ -140,7 +183,9 @@ class _Paperwork:
             yield from [
                 item
                 if isinstance(item, Caution)
-                else _Entry(row.line, *item, cells, self.times.when(cells, item[0]), is_void)
+                else _Entry(
+                    row.line, *item, cells, self.times.when(cells, item[0]), is_void, None, doubt
+                )
                 for item in items
             ]
         except Refusal as refusal:
@@ -155,7 +200,7 @@ class _Paperwork:
             known["table"] = label(cells.get("table", ""), "table")
         with suppress(Refusal):
             if self.kind in ("slips", "inventory"):
-                known["type"] = self.rows.type_of(cells) or self.kind
+                known["type"] = self.rows.type_of(line, cells) or self.kind
         with suppress(Refusal):
             items = self.rows.records(line, self.rows.with_any_amount(cells))
             part, known = next(item for item in items if not isinstance(item, Caution))
@@ -171,14 +216,42 @@ class _Paperwork:
                 known["id"] = _id(known, cells, part, known.get("day", ""), has_clock)
         return Line(line, encode(cells), False, refusal.with_traceback(None), legible=encode(known))
 
-    def _is_in_doubt(self, row: FileRow, cells: Fields, status: str) -> bool:
-        """Whether a paper is said to be pending, or a marker to be paid with no payment shown."""
-        if self.kind != "markers":
-            return status == "pending" and self.kind != "inventory"
-        words = {key(plain(row.cells.get(column, ""))) for column in self.statuses.columns}
-        said = {paper.types_of("markers").get(word) for word in words}
-        has_more = cells.keys() & {"type", "repaid", "transferred", "transferred_date"}
-        return bool(said & {"repay_marker", "transfer_marker"}) and not has_more
+    def _doubt(
+        self, row: FileRow, cells: Fields, status: str | None, says: Message
+    ) -> Message | None:
+        """A remark on voiding; a paper that is pending; a marker that is paid, with no payment."""
+        if status is None or (status == "pending" and self.kind not in ("markers", "inventory")):
+            return Message("{says} may mean that the row does not count", says=says)
+        if self.kind != "markers" or cells.keys() & {
+            "type",
+            "repaid",
+            "transferred",
+            "transferred_date",
+        }:
+            return None
+        for cell in filter(None, map(row.cells.get, self.statuses.columns)):
+            if paper.type_named(cell, "markers") in ("repay_marker", "transfer_marker"):
+                return Message(
+                    "the marker is {cell:quoted}, but the row shows only its issue, so it would "
+                    "stay owed at the table",
+                    cell=plain(cell),
+                )
+        return None
+
+    def ask_about_dates(self, entries: list[_Entry]) -> Iterator[OpenQuestion]:
+        """Ask whether plain dates are gaming dates, unless a closer's date shows otherwise."""
+        early = [e for e in entries if not e.is_void and self.times.is_in_doubt(e.when, e.cells)]
+        if not early or _has_calendar_dates(entries):
+            return
+        # Under gaming dates, the clock goes past midnight while the date stays.
+        is_gaming = any(
+            after is early[0] and before.when.day == after.when.day
+            for before, after in pairwise(entries)
+        )
+        column = self.sheet.option_name(self.columns.fields["date"])
+        yield self.times.which_dates(
+            early[0].line, early[0].when, column, "day" if is_gaming else "date"
+        )
 
     def pair(self, entries: list[_Entry]) -> Iterator[Remark]:
         """Give each closer a time after its opener's."""
@@ -206,38 +279,49 @@ class _Paperwork:
                 timed.append((self._time(entry), entry))
                 if not entry.is_void and (entry.when.clock or entry.record["type"] != "count"):
                     yield from self.times.doubt(entry.line, entry.when)
-                    yield from self._other_day(entry, timed[-1][0][1])
             except Refusal as refusal:
                 yield self._refused(entry.line, entry.cells, refusal)
-        seen = Counter[str]()
+        twins: dict[str, list[_Entry]] = defaultdict(list)
         for (_, day), entry in sorted(timed, key=lambda one: (one[0][0], one[1].is_void)):
-            record, id = (
-                entry.record,
-                _id(entry.record, entry.cells, entry.part, day, entry.when.clock is not None),
-            )
-            seen[id] += 1
+            record = entry.record
+            id = _id(record, entry.cells, entry.part, day, entry.when.clock is not None)
+            earlier = twins[id]
             # A slip or a marker has one number for ever. Other papers may come twice.
-            if seen[id] > 1 and record["type"] not in ("fill", "credit", "issue_marker"):
-                warning = Message(
-                    "a row has the same marks as an earlier one ({id}), and both count; check "
-                    "that it is not a copy",
-                    id=id,
-                )
-                yield Caution(entry.line, "same-paper", warning)
-                id += f"#{seen[id]}"
+            if earlier and record["type"] not in ("fill", "credit", "issue_marker"):
+                id += f"#{len(earlier) + 1}"
+            if not entry.is_void and self._skips(entry, id, day, earlier):
+                yield Skipped("as answered")
+                continue
+            earlier.append(entry)
+            if record["type"] in ("fill", "credit") and _is_of_markers_alone(entry):
+                yield Skipped("only markers")
+                continue
             text = encode({"id": id} | record)
             yield SheetLine(entry.line, text, is_void=entry.is_void, is_paper=True)
 
-    def _other_day(self, entry: _Entry, day: str) -> Iterator[Caution]:
+    def _skips(self, entry: _Entry, id: str, day: str, earlier: list[_Entry]) -> bool:
+        """Ask about a paper that is in doubt. Returns whether the user leaves it out."""
+        line, ask = entry.line, self.questions.skips
+        if entry.doubt and ask(
+            line, "unsure-status", entry.doubt, Message("record it"), "keep", id
+        ):
+            return True
+        if "#" in id and (twin := next((e for e in earlier if _is_copy(entry, e)), None)):
+            text = Message("the row is much like the one on line {line}", line=twin.line)
+            if ask(
+                line, "same-paper", text, Message("it is another paper: record both"), "skip", id
+            ):
+                return True
         stated = self.times.gaming_day(entry.cells)
         if stated and str(stated) != day and entry.record["type"] in _OF_THE_ROWS_DAY:
             text = Message(
-                "a row's gaming date is {stated}, but it was booked by its time, on {booked}; "
-                "check its dates",
+                "the row's gaming date is {stated}, but its time is in the gaming day {booked}",
                 stated=stated,
                 booked=day,
             )
-            yield Caution(entry.line, "other-day", text, field="day")
+            if ask(line, "other-day", text, Message("record it on {day}", day=day), "keep", id):
+                return True
+        return self.questions.skips_future(line, day, id)
 
     def _time(self, entry: _Entry) -> tuple[str, str]:
         """Add the record's time and day to it. Returns its instant and its gaming day."""
@@ -247,7 +331,7 @@ class _Paperwork:
             moment = self.times.untimed(when, record["type"], shift).replace(tzinfo=calendar.zone)
         else:
             local = entry.local or when.local(self.setting.day_starts)
-            moment = self.times.placed(local, when.zone, record.get("table"))
+            moment = self.times.placed(entry.line, local, when.zone, record.get("table"))
         record["at"] = moment.isoformat()
         at, day = calendar.resolve(record["at"])
         stated = self.times.gaming_day(entry.cells) or (when.day if when.is_gaming_day else None)
@@ -267,6 +351,34 @@ def _without_times(cells: Fields) -> Fields:
     return {field: cells[field] for field in cells if field != "at" and not field.endswith("_at")}
 
 
+def _is_copy(entry: _Entry, twin: _Entry) -> bool:
+    """Whether a row with another's id may be the same paper, written twice or written again."""
+    new, old = entry.record, twin.record
+    if twin.is_void or new.get("tender") != old.get("tender"):
+        return False
+    is_numbered = entry.cells.keys() & {"serial", "slip", "box"}
+    sums = [Decimal(record.get("amount", 0)) for record in (new, old)]
+    # A second count that differs by little is a recount, and otherwise another box.
+    is_near = max(sums) - min(sums) <= (max(sums) / 20 if new["type"] == "count" else 0)
+    return bool(is_numbered) or (new["at"] == old["at"] and is_near)
+
+
+def _is_of_markers_alone(entry: _Entry) -> bool:
+    return "markers" in entry.cells and not Decimal(entry.record["amount"])
+
+
+def _has_calendar_dates(entries: list[_Entry]) -> bool:
+    """Whether plain dates must be the calendar's: a table closes on the date after it opened."""
+    by_table: dict[object, list[_Entry]] = defaultdict(list)
+    for entry in entries:
+        by_table[entry.record.get("table")].append(entry)
+    return any(
+        (first.record["type"], second.record["type"]) == tuple(_TRAYS)
+        and (second.when.day - first.when.day).days == 1
+        for first, second, *_ in (of_table for of_table in by_table.values() if of_table[1:])
+    )
+
+
 def _has_gaming_dates(entries: list[_Entry]) -> bool:
     """Whether plain dates must be gaming dates: a table's first closer is before its opener."""
     days = [entry.when.day for entry in entries]
@@ -284,9 +396,8 @@ def _has_gaming_dates(entries: list[_Entry]) -> bool:
 
 def _id(record: Record, cells: Fields, part: str, day: str, has_clock: bool) -> str:
     type, table, marker = record["type"], record.get("table"), record.get("marker")
-    shift, box, serial, slip, window = (
-        label(cells.get(field, ""), field) for field in ("shift", "box", "serial", "slip", "window")
-    )
+    shift, window = (label(cells.get(field, ""), field) for field in ("shift", "window"))
+    box, serial, slip = (paper_number(cells.get(f, ""), f) for f in ("box", "serial", "slip"))
     shift = shift and shift.casefold()
     clock = record.get("at", "")[11:19].replace(":", "")
     parts: tuple[str | None, ...]

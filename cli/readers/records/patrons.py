@@ -6,14 +6,14 @@ from functools import cache, partial
 from typing import NamedTuple
 from unicodedata import normalize
 
-from cli.readers.errors import Unreadable, several_sheets
+from cli.readers.errors import Unreadable
 from cli.readers.formats.cells import Cell, FileRow, FileSheet, is_nothing, key, plain
 from cli.readers.formats.contents import as_sheets, contents
 from cli.readers.formats.header_row import Fit
 from cli.readers.formats.json_values import FLAT
 from cli.readers.formats.source import opened
 from cli.readers.options import Options
-from cli.readers.questions import Question, column_for, give_one_of
+from cli.readers.phrases import column_for
 from cli.readers.remarks import Caution, Remark
 from cli.readers.spellings import meanings
 from cli.readers.values import dates
@@ -73,7 +73,13 @@ def _judge(given: Mapping[str, str], names: Sequence[str]) -> Fit:
 def _sheet(sheets: list[FileSheet], given: Mapping[str, str]) -> FileSheet:
     whole = [sheet for sheet in sheets if _judge(given, [*sheet.headers.values()]).is_whole]
     if whole[1:]:
-        raise several_sheets([sheet.name for sheet in whole])
+        raise Unreadable(
+            0,
+            "sheets {names:quoted} each hold rows",
+            "choose one with <option sheet>",
+            field="sheet",
+            names=[sheet.name for sheet in whole],
+        )
     if not whole:
         raise Unreadable(
             0,
@@ -144,6 +150,8 @@ def _text(name: str, cell: Cell) -> str:
         fault = "a spreadsheet rounded <field {name}>"
         if isinstance(cell, list | dict):
             fault = "<field {name}> holds several values"
+        elif str(cell).startswith("#"):
+            fault = "<field {name}> is a formula's error"
         raise BadRecord("bad-value", fault, "export it as text", field=name, name=name) from None
 
 
@@ -158,10 +166,9 @@ def _date(name: str, cell: Cell, orders: Sequence[str]) -> str:
         raise BadRecord(
             "ambiguous",
             "<field {name}> can be read two ways",
-            "{choose}",
+            "give <option dates> mdy or <option dates> dmy",
             field=name,
             name=name,
-            choose=give_one_of(Question("dates", ("mdy", "dmy"))),
         )
     return days.pop().isoformat() if days else plain(cell)
 

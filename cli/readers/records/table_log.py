@@ -11,10 +11,10 @@ import msgspec
 from msgspec import inspect
 
 from cli.readers.columns import log
-from cli.readers.columns.left_out import left_out, require_own_currency
 from cli.readers.columns.log import Kinds, fields_of, record_type
 from cli.readers.columns.statuses import StatusColumns
-from cli.readers.errors import Unreadable
+from cli.readers.columns.units import require_own_currency
+from cli.readers.columns.unread import Doubt, account_for_columns
 from cli.readers.formats.cells import (
     Cell,
     Fields,
@@ -26,8 +26,8 @@ from cli.readers.formats.cells import (
     plain,
 )
 from cli.readers.options import Setting
-from cli.readers.questions import Question
 from cli.readers.records.lines import SheetLine
+from cli.readers.records.row_questions import RowQuestions
 from cli.readers.remarks import Caution, Fact, Remark, Skipped
 from cli.readers.spellings import meanings, section
 from cli.readers.values import amounts, cards, words
@@ -38,7 +38,7 @@ from ledger.acting.reading import names_in
 from ledger.errors import BadRecord, Refusal
 from ledger.events.cash import SLIP_ROLES
 from ledger.importing.line import Line
-from ledger.messages import ByInterface, Message
+from ledger.messages import Message
 from ledger.parsing.record_types import RECORD_TYPES
 from ledger.records.base import TableRules
 
@@ -60,12 +60,22 @@ def table_log(sheet: FileSheet, setting: Setting) -> Iterator[Line | Remark]:
             )
             yield Skipped("cancelled")
             yield Caution(row.line, "cancelled", warning, field="status")
+        elif is_void := reader.questions.skips_struck(row.line) or (
+            row_status.status == "pending"
+            and reader.questions.skips_remarked(row.line, reader.statuses.quoted(row_status))
+        ):
+            yield Skipped("void")
         try:
             yield from reader.lines(row, is_void)
         except Refusal as refusal:
             if not is_void:
                 text, legible = encode(reader.fields(row)), encode(reader.legible(row))
                 yield Line(row.line, text, False, refusal.with_traceback(None), legible=legible)
+    yield from (
+        *reader.statuses.words.remarks(),
+        *reader.times.questions,
+        *reader.questions.asked(),
+    )
 
 
 class _TableLog:
@@ -74,9 +84,13 @@ class _TableLog:
         self.columns, unknown = log.assign(sheet, setting)
         self.statuses = StatusColumns(sheet, unknown, setting.options)
         self.unknown = {*unknown} - {*self.statuses.columns}
+        self.questions = RowQuestions(sheet, setting)
         # A gaming date places the row's time. A record takes it as its `day` only if it needs one.
         dated = next(filter(None, map(self.columns.get, ("date", "day"))), "")
-        self.has_gaming_date = dated in section("paper")["day"]
+        is_only_time = "day" in setting.options.columns and self.columns.keys().isdisjoint(
+            {"at", "date"}
+        )
+        self.has_gaming_date = dated in section("paper")["day"] or is_only_time
         if self.has_gaming_date and "day" not in self.columns:
             self.columns["day"] = self.columns.pop("date")
         self.names = {field: sheet.headers[column] for field, column in self.columns.items()}
@@ -86,7 +100,7 @@ class _TableLog:
             if field.startswith("chips.") and (chip := larger_reading(field[6:]))
         }
         headers = {chip: self.names[field] for field, chip in self.chips.items()}
-        self.denominations = DenominationColumns(setting, headers, is_log=True)
+        self.denominations = DenominationColumns(setting, headers)
         self.amounts, self.times = amounts.AmountColumns(setting), TimeColumns(setting, self.names)
 
     def fields(self, row: FileRow) -> dict[str, Cell]:
@@ -101,17 +115,13 @@ class _TableLog:
             [c for f, c in self.columns.items() if f in ("amount", *self.chips)],
         )
         yield Fact("columns", self.names)
-        used = {*self.columns.values(), *self.statuses.columns, *self.unknown}
-        yield from left_out(sheet, used, self.setting)
         require_own_currency(
             sheet, [*money, *self.unknown & {*sheet.samples}], self.setting.currency
         )
         for row in sheet.rows():
             if row.fault or self.is_footer(row):
                 continue
-            # The table log refuses an unknown field, so that a typo cannot pass unseen.
-            for column in sorted(self.unknown & row.cells.keys()):
-                raise _unknown_column(sheet.line, sheet.headers[column])
+            sheet.sample_if_new(row)
             cells = self.fields(row)
             self.times.see(row.line, cells)
             kinds = self._kinds(cells)
@@ -120,9 +130,17 @@ class _TableLog:
                     self.amounts.see(row.line, self.names[field], cell)
             if chips := self._chips(cells):
                 self.denominations.see(row.line, chips, cells.get("amount"))
+        read = {column: field for field, column in self.columns.items()}
+        read |= dict.fromkeys(self.statuses.columns, "status")
+        yield from account_for_columns(sheet, self.setting, read, self._doubt)
         yield from self.amounts.settle()
         yield from self.times.settle()
         yield from self.denominations.settle() if self.chips else ()
+
+    def _doubt(self, column: str) -> Doubt | None:
+        if column not in self.unknown:
+            return None
+        return log.doubt_of(self.sheet, column, self.columns, self.setting)
 
     def lines(self, row: FileRow, is_void: bool) -> Iterator[Line | Remark]:
         if row.fault:
@@ -135,8 +153,11 @@ class _TableLog:
         at, _, caution = self.times.read(row.line, cells)
         if caution and cells.keys() & {"at", "date"}:
             yield caution
+        if not is_void and self.questions.skips_future(row.line, at):
+            yield Skipped("as answered")
+            return
         timed = {"at": at} if cells.keys() & {"at", "date"} or self.has_gaming_date else {}
-        yield SheetLine(row.line, encode(self._record(cells) | timed), is_void=is_void)
+        yield SheetLine(row.line, encode(self._record(row.line, cells) | timed), is_void=is_void)
 
     def legible(self, row: FileRow) -> dict[str, object]:
         """As much as can be read of a refused row's name and place."""
@@ -153,7 +174,7 @@ class _TableLog:
                 known["day"] = str(self.times.written(field, _CLOCK.sub("", plain(cells[field]))))
         return known
 
-    def _record(self, cells: Fields) -> dict[str, Any]:
+    def _record(self, line: int, cells: Fields) -> dict[str, Any]:
         kinds = self._kinds(cells)
         record: dict[str, Any] = {}
         if self.setting.options.table and "table" in kinds:
@@ -164,6 +185,9 @@ class _TableLog:
                 continue
             if field in SLIP_ROLES and "signed" in kinds:
                 field = f"signed.{field}"
+            if field in RESTATED:
+                record[field] = self.times.restated(line, field, cell)
+                continue
             value = self._value(field, cell, kinds.get(field, ()))
             group, _, member = field.partition(".")
             if member:
@@ -173,7 +197,7 @@ class _TableLog:
                 record[field] = value
         if chips := self._chips(cells):
             _require_parts_alone("chips", cells)
-            record["chips"] = self.denominations.pieces(chips, self.denominations.holds)
+            record["chips"] = self.denominations.pieces(chips)
         return record
 
     def _chips(self, cells: Fields) -> dict[Decimal, Cell]:
@@ -191,8 +215,6 @@ class _TableLog:
             return read(cell) or text
         if field == "day":
             return str(self.times.written(field, cell))
-        if field in RESTATED:
-            return self.times.restated(field, cell)
         if field == "rules.commission":
             rate = text.replace(",", ".")
             return Decimal(rate[:-1]) / 100 if re.fullmatch(r"\d+(\.\d+)? ?%", rate) else rate
@@ -242,20 +264,6 @@ def _with_rules(kind: type) -> dict[str, Kinds]:
 
 def _is_money(field: str, kinds: Kinds) -> bool:
     return field != "rules.commission" and any(isinstance(k, inspect.DecimalType) for k in kinds)
-
-
-def _unknown_column(line: int, header: str) -> Unreadable:
-    return Unreadable(
-        line,
-        "column {header:quoted} is no field of a record, or repeats one",
-        ByInterface(
-            "rename it, give <option column> FIELD={header:quoted}, or leave it out with "
-            "<option ignore> {header:quoted}",
-            page="rename it, say what it holds, or leave it out",
-        ),
-        header=header,
-        asks=[Question("column", column=header), Question("ignore", column=header)],
-    )
 
 
 def _require_parts_alone(group: str, cells: Fields) -> None:

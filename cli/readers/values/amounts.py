@@ -8,9 +8,10 @@ from functools import lru_cache
 
 from cli.readers.formats.cells import Cell, Formatted, is_nothing, plain
 from cli.readers.options import Setting
-from cli.readers.remarks import Caution, Fact, Remark
+from cli.readers.remarks import Fact, Remark, Settled
 from cli.readers.spellings import section
 from cli.readers.values.conventions import Convention, possible_in_all
+from cli.readers.values.unknown_words import Asked, UnknownWords
 from ledger.errors import BadRecord, Refusal
 from ledger.messages import Message
 from ledger.values.money import Currency
@@ -138,34 +139,36 @@ class AmountColumns:
         self._sign = "".join(signs[:1])
         self._columns: dict[str, Convention] = {}
         self._marks: dict[str, str] = {}
-        self._foreign: Caution | None = None
+        self._earlier, self._formats = setting.earlier.decimal, UnknownWords(setting.options)
 
     def see(self, line: int, column: str, cell: Cell) -> None:
         if isinstance(cell, str):
             if column not in self._columns:
                 self._columns[column] = Convention("decimal", tuple(_MARKS))
             self._columns[column].see(line, cell, readings(self._sign + cell) or readings(cell))
-        elif not self._foreign and is_foreign(unit(cell), self._currency):
-            self._foreign = Caution(
-                line,
-                "other-currency",
-                Message(
-                    "column {column:quoted} is formatted as {unit}, and was read as "
-                    "{currency}; if it holds another currency, convert it first",
-                    column=column,
-                    unit=unit(cell),
-                    currency=self._currency.code,
-                ),
+        elif is_foreign(sign := unit(cell), self._currency):
+            text = Message(
+                "column {column:quoted} is formatted as {unit}; if it holds that currency, "
+                "convert it first",
+                column=column,
+                unit=sign,
             )
+            own = self._currency.code
+            meaning = Message("the sign is only the cells' format, and they hold {own}", own=own)
+            self._formats.meaning(Asked(line, column, "other-currency", text), sign, {own: meaning})
 
     def settle(self) -> Iterator[Remark]:
         agreed = possible_in_all(_MARKS, self._columns.values())
         for name, column in self._columns.items():
-            self._marks[name] = self._given or column.choice(name, agreed)
+            self._marks[name] = self._given or (
+                yield from column.choice(name, agreed, self._earlier)
+            )
         if self._marks:
             yield Fact("decimal", " and ".join(dict.fromkeys(self._marks.values())))
-        if self._foreign:
-            yield self._foreign
+        marks = {self._marks[name] for name, column in self._columns.items() if column.matters}
+        if len(marks) == 1:
+            yield Settled("decimal", marks.pop())
+        yield from self._formats.remarks()
 
     def read(self, field: str, column: str, cell: Cell) -> str | None:
         if is_nothing(cell):

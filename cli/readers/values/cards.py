@@ -8,12 +8,11 @@ from decimal import Decimal
 from functools import lru_cache
 
 from cli.readers.formats.cells import Cell, is_nothing, plain
-from cli.readers.questions import Question
 from cli.readers.spellings import section
 from cli.readers.values import dates
 from ledger.baccarat.cards import SOME_TEN, read_card, read_suit
 from ledger.errors import BadRecord, Refusal
-from ledger.messages import ByInterface, Message
+from ledger.messages import Message
 from ledger.records import base
 
 Cards = tuple[str, ...]
@@ -27,7 +26,7 @@ _SUITED = "(?:1[0-3]|[A0-9TJQK])"
 _RUN_TOGETHER = [re.compile(card) for card in (_RANK, _SUITED + _SUIT, _SUIT + _SUITED)]
 # With a suit, a zero is the ten, written in one character.
 _TEN_AS_ZERO = re.compile(f"0(?={_SUIT}$)|(?<=^{_SUIT})0$", re.IGNORECASE)
-_NO_CARD = frozenset(("_", ".", "*", *section("cells")["nothing"]))
+_NO_CARD = frozenset(("_", ".", "*", "#n/a", *section("cells")["nothing"]))
 _HIGHEST_RANK = 13
 
 
@@ -36,14 +35,9 @@ class DateForHand(BadRecord):
         super().__init__(
             "ambiguous",
             "{cell:quoted} looks like a hand such as 3-4 that a spreadsheet turned into a date",
-            ByInterface(
-                "save the column as text, or give <option date_hands> mdy or dmy, as it reads "
-                "dates",
-                page="save the column as text, or choose under <option date_hands>",
-            ),
+            "save the column as text, or give <option date_hands>",
             field="date_hands",
             cell=str(cell),
-            asks=Question("date_hands", ("mdy", "dmy")),
         )
 
 
@@ -96,6 +90,14 @@ def is_like_hand(cell: Cell) -> bool:
         return len(hand(cell)) in (2, 3) and not plain(cell).isdigit()
     except DateForHand:
         return not plain(cell).isdigit()
+
+
+def are_codes(cells: Sequence[Cell], least: int) -> bool:
+    """Whether cells that should hold `least` cards or more hold a system's numbers for them."""
+    texts = [text for text in map(plain, cells) if not re.search(r"[^\d\W]", text)]
+    found = [numbers for text in texts if len(numbers := re.findall(r"\d+", text)) >= least]
+    codes = [int(number[:9]) > _HIGHEST_RANK for numbers in found for number in numbers]
+    return 2 * len(found) > len(cells) and 2 * sum(codes) > len(codes)
 
 
 def _is_no_card(cell: Cell) -> bool:

@@ -1,18 +1,27 @@
 """Decides how a whole column is written, such as day first or month first."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Generator, Iterable, Mapping
 from itertools import combinations
 
-from cli.readers.errors import Unreadable
 from cli.readers.formats.cells import Cell
-from cli.readers.questions import Question, give_one_of
-from ledger.messages import Joined
+from cli.readers.remarks import Answer, OpenQuestion
+from ledger.messages import Message
 
+MEANINGS = {
+    "dmy": "day, month, year",
+    "mdy": "month, day, year",
+    "ymd": "year, month, day",
+    "point": "a point before the cents",
+    "comma": "a comma before the cents",
+}
 _Place = tuple[int, Cell, Mapping[str, object]]
 
 
 class Convention:
-    """Collects what each cell would mean under each choice, then picks the one that fits all."""
+    """Collects what each cell would mean under each choice, then picks the one that fits all.
+
+    The likeliest of `choices` comes first.
+    """
 
     def __init__(self, option: str, choices: tuple[str, ...]) -> None:
         self._option, self._choices = option, choices
@@ -36,39 +45,56 @@ class Convention:
     def possible(self) -> list[str]:
         return [choice for choice in self._choices if choice not in self._ruled_out]
 
-    def choice(self, column: str, hint: list[str] | None = None) -> str:
-        """The choice that fits, or `Unreadable`. `hint` is what similar columns allow."""
-        possible = self.possible
-        if not possible:
+    @property
+    def matters(self) -> bool:
+        """Whether some cell is not the same under every choice."""
+        return bool(self._ruled_out or self._differ)
+
+    def choice(
+        self, column: str, agreed: list[str], earlier: str | None
+    ) -> Generator[OpenQuestion, None, str]:
+        """The choice that fits. If the cells leave it open, the likeliest, after a question.
+
+        `agreed` is what similar columns allow, and `earlier` is the layout's last answer.
+        """
+        if not (possible := self.possible):
             places = sorted(self._ruled_out.values(), key=lambda place: place[0])
-            (first_line, first_cell, _), (line, cell, _) = places[0], places[-1]
-            raise Unreadable(
-                line,
+            text = Message(
                 "{cell:quoted} in column {column:quoted} is written another way than "
-                "{first_cell:quoted} on line {first_line}",
-                "mend one, or {choose}",
-                field=self._option,
-                cell=str(cell),
+                "{first_cell:quoted} on line {first_line}; mend one, or say which way is right",
+                cell=str(places[-1][1]),
                 column=column,
-                first_cell=str(first_cell),
-                first_line=first_line,
-                choose=give_one_of(Question(self._option, self._choices, column=column)),
+                first_cell=str(places[0][1]),
+                first_line=places[0][0],
             )
-        possible = [choice for choice in possible if choice in (hint or ())] or possible
-        for pair, (line, cell, readings) in self._differ.items():
+            yield self._question(places[-1], text, column, self._choices)
+            return self._choices[0]
+        possible = [choice for choice in possible if choice in agreed] or possible
+        if earlier and earlier in possible:
+            return earlier
+        for pair, place in self._differ.items():
             if pair[0] in possible and pair[1] in possible:
-                raise Unreadable(
-                    line,
-                    "{cell:quoted} is ambiguous: it could be {meanings}, and nothing in column "
-                    "{column:quoted} tells which",
-                    "{choose}",
-                    field=self._option,
-                    cell=str(cell),
-                    meanings=Joined(" or ", [str(readings[choice]) for choice in possible]),
+                text = Message(
+                    "{cell:quoted} is ambiguous, and nothing in column {column:quoted} tells "
+                    "how it is written",
+                    cell=str(place[1]),
                     column=column,
-                    choose=give_one_of(Question(self._option, tuple(possible), column=column)),
                 )
+                yield self._question(place, text, column, possible)
+                break
         return possible[0]
+
+    def _question(
+        self, place: _Place, text: Message, column: str, choices: Iterable[str]
+    ) -> OpenQuestion:
+        line, cell, readings = place
+        answers = []
+        for choice in choices:
+            meaning = Message("{how}", how=MEANINGS[choice])
+            if choice in readings:
+                meaning = Message("{how}: {value}", how=meaning, value=str(readings[choice]))
+            answers.append(Answer(self._option, choice, meaning))
+        return OpenQuestion(line, self._option, text, tuple(answers), (str(cell),), column)
 
 
 def possible_in_all(choices: Iterable[str], columns: Collection[Convention]) -> list[str]:

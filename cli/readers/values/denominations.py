@@ -5,17 +5,15 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from functools import cache, lru_cache
 
-from cli.readers.errors import Unreadable
 from cli.readers.formats.cells import Cell, is_nothing, key, plain
 from cli.readers.options import Setting
-from cli.readers.questions import Question, give_one_of
-from cli.readers.remarks import Caution, Fact, Remark
+from cli.readers.remarks import Answer, Fact, OpenQuestion, Remark, Settled
 from cli.readers.spellings import meanings, section
 from cli.readers.values import amounts
 from ledger.errors import BadRecord
 from ledger.messages import Message
 
-# No tray holds this many of one chip, so beyond it even a table log's `chips` are in doubt.
+# A tray seldom holds this many of one chip.
 _MOST_PIECES = 2000
 _MEANINGS = {"values": "what they are worth", "pieces": "how many there are"}
 
@@ -37,6 +35,11 @@ def denomination(header: str) -> Decimal | None:
     worth = larger_reading(text[:-1] if scale else text) * (scale or 1)
     # Unlike a year or a serial number, it has at most two digits before its zeros.
     is_other = header.isdigit() and len(header.rstrip("0")) > 2
+    # In `Ref 2`, the three letters are no currency.
+    unit = amounts.unit(text)
+    is_other = is_other or (
+        unit.isascii() and unit.isalpha() and not amounts.unit_in_header(f"({unit})")
+    )
     return Decimal(f"{worth.normalize():f}") if worth > 0 and not is_other else None
 
 
@@ -56,8 +59,8 @@ def stated_as(header: str) -> str | None:
 class DenominationColumns:
     """Call `see` on every row, then `settle`, then `pieces`."""
 
-    def __init__(self, setting: Setting, headers: Mapping[Decimal, str], is_log: bool) -> None:
-        self._headers, self._is_log = headers, is_log
+    def __init__(self, setting: Setting, headers: Mapping[Decimal, str]) -> None:
+        self._headers, self._earlier = headers, setting.earlier.denominations
         self._given, self._currency = setting.options.denominations, setting.currency
         self._evidence: dict[str, dict[str, int]] = {"total": {}, "sign": {}, "division": {}}
         self._doubt: tuple[int, Decimal, Decimal] | None = None
@@ -89,37 +92,32 @@ class DenominationColumns:
         indicated = [*(by_total or by_header or by_sign or by_division)]
         if self._given or len(indicated) == 1:
             self.holds = self._given or indicated[0]
+        elif self._earlier and not indicated:
+            self.holds = self._earlier
         elif self._doubt:
             line, chip, number = self._doubt
-            doubt = Message(
-                "{number:,} under {header:quoted} could be what the pieces are "
-                "worth or how many there are",
+            text = Message(
+                "{number:,} under {header:quoted} could be what the pieces are worth or how many "
+                "there are, and {why}",
                 number=Decimal(f"{number:f}"),
                 header=self._headers[chip],
+                why="the rows disagree" if indicated else "no total or currency sign tells which",
             )
-            choose = give_one_of(
-                Question("denominations", ("values", "pieces"), column=self._headers[chip])
+            answers = [
+                Answer("denominations", name, Message("{meaning}", meaning=meaning))
+                for name, meaning in _MEANINGS.items()
+            ]
+            if number < _MOST_PIECES:
+                answers.reverse()
+            self.holds = answers[0].value
+            yield OpenQuestion(
+                line, "denominations", text, tuple(answers), (f"{number:f}",), self._headers[chip]
             )
-            if indicated or not self._is_log or number >= _MOST_PIECES:
-                raise Unreadable(
-                    line,
-                    "{doubt}, and the rows disagree"
-                    if indicated
-                    else "{doubt}, and no total or currency sign tells which",
-                    "{choose}",
-                    field="denominations",
-                    doubt=doubt,
-                    choose=choose,
-                )
-            text = Message(
-                "{doubt}, and was read as how many; to be sure, {choose}",
-                doubt=doubt,
-                choose=choose,
-            )
-            yield Caution(line, "pieces", text, field="denominations")
         yield Fact("denominations", self.holds)
+        if self._doubt:
+            yield Settled("denominations", self.holds)
 
-    def pieces(self, cells: Mapping[Decimal, Cell], holds: str) -> dict[str, int]:
+    def pieces(self, cells: Mapping[Decimal, Cell]) -> dict[str, int]:
         """The count of each denomination that has a cell."""
         counts = {}
         for chip, cell in cells.items():
@@ -128,7 +126,7 @@ class DenominationColumns:
             header = self._headers[chip]
             if isinstance(cell, str):
                 amounts.require_own(amounts.unit(cell), cell, self._currency, "chips")
-            count = larger_reading(cell) / (chip if holds == "values" else 1)
+            count = larger_reading(cell) / (chip if self.holds == "values" else 1)
             if count % 1 or count < 0 or not amounts.readings(cell):
                 raise BadRecord(
                     "bad-amount",
@@ -138,7 +136,7 @@ class DenominationColumns:
                     field="chips",
                     cell=plain(cell),
                     header=header,
-                    meaning=_MEANINGS[holds],
+                    meaning=_MEANINGS[self.holds],
                 )
             counts[f"{chip:f}"] = int(count)
         return counts

@@ -12,6 +12,9 @@ _TOTAL = re.compile(
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
 # The two ways in which an export keeps a spreadsheet from dropping leading zeros.
 _PROTECTED = re.compile(r"""="(.*)"|'(\d[-\d]*)""")
+_FORMULA_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]", re.IGNORECASE)
+_GROUPED = re.compile(r"\d{1,3}(,\d{3})+(\.0+)?|\d+\.00")
+_GROUPED_ABROAD = re.compile(r"\d{1,3}([.' ]\d{3})+")
 
 
 def label(cell: Cell, name: str) -> str | None:
@@ -30,6 +33,14 @@ def label(cell: Cell, name: str) -> str | None:
             cell=plain(cell),
         )
     text = str(cell)
+    if text[0] == "#" and _FORMULA_ERROR.fullmatch(text):
+        raise BadRecord(
+            "bad-value",
+            "{cell} is a formula's error",
+            "mend or clear the cell",
+            field=name,
+            cell=text,
+        )
     if "E" in text and _ROUNDED.fullmatch(text):
         raise BadRecord(
             "bad-value",
@@ -42,6 +53,16 @@ def label(cell: Cell, name: str) -> str | None:
     if protected := _PROTECTED.fullmatch(text):
         return protected[1] or protected[2]
     return (text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text) or None
+
+
+def paper_number(cell: Cell, name: str) -> str | None:
+    """A number on a paper, such as a receipt's: `7,001` is 7001. An account may have spaces."""
+    text = label(cell, name)
+    if text and _GROUPED.fullmatch(text):
+        return text.partition(".")[0].replace(",", "")
+    if text and name != "patron" and _GROUPED_ABROAD.fullmatch(text):
+        return re.sub(r"\D", "", text)
+    return text
 
 
 def is_total(row: FileRow) -> bool:

@@ -2,25 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import get_args
 
-from cli.readers.errors import Unreadable
 from cli.readers.formats.cells import Cell, plain
 from cli.readers.options import CardOrder
-from cli.readers.questions import Question
+from cli.readers.remarks import Answer, OpenQuestion
 from cli.readers.spellings import section
 from cli.readers.values import cards
 from cli.readers.values.cards import Cards
 from ledger.baccarat.cards import SOME_TEN, VALUE, total
 from ledger.baccarat.drawing import due, outcome
 from ledger.errors import BadRecord, Refusal
-from ledger.messages import ByInterface, Joined, Message
+from ledger.messages import Message
 
 Hands = tuple[Cards, Cards]
 _MEANINGS = {
+    "slots": "P1,B1,P2,B2,P3,B3, and the rounds really are wrong",
     "dealt": "in the order dealt, with no gap where Player stands",
     "hands": "Player's cards and then Banker's",
     "banker-first": "Banker's cards and then Player's",
@@ -166,29 +166,19 @@ class CardOrders:
         except Refusal:
             return False
 
-    def require_slots(self, column: str) -> None:
-        """Refuse the file if another order explains it far better. A few misdraws do not."""
+    def questions(self, column: str) -> Iterator[OpenQuestion]:
+        """Ask if another order explains the file far better. A few misdraws do not."""
         wrong = self._unlawful["slots"]
         better = [order for order in _MEANINGS if 4 * self._unlawful[order] < wrong]
         if better and 20 * wrong >= self._rounds:
             line, cell = self._first
-            answers: list[object] = [
-                Message(
-                    "<option card_order> {order} ({meaning})", order=order, meaning=_MEANINGS[order]
-                )
-                for order in better
-            ]
-            raise Unreadable(
-                line,
-                "{cell:quoted} in column {column:quoted} does not fit the rules or its "
-                "winner as P1,B1,P2,B2,P3,B3, and fits in another order",
-                ByInterface(
-                    "give {answers}, or <option card_order> slots if the rounds really are wrong",
-                    page="choose under <option card_order>",
-                ),
-                field="card_order",
-                cell=plain(cell),
+            text = Message(
+                "column {column:quoted} does not fit the rules or its winners as "
+                "P1,B1,P2,B2,P3,B3, and fits in another order",
                 column=column,
-                answers=Joined(" or ", answers),
-                asks=Question("card_order", (*better, "slots"), column=column),
             )
+            answers = tuple(
+                Answer("card_order", order, Message("{meaning}", meaning=_MEANINGS[order]))
+                for order in (*sorted(better, key=self._unlawful.__getitem__), "slots")
+            )
+            yield OpenQuestion(line, "card-order", text, answers, (plain(cell),), column)

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from cli.readers.formats.cells import Cell, Fields, is_nothing, plain
 from cli.readers.options import Setting
-from cli.readers.questions import Question, column_for, no_column_for
-from cli.readers.remarks import Caution, Fact, Remark
+from cli.readers.phrases import column_for, no_column_for
+from cli.readers.remarks import Answer, Caution, Fact, OpenQuestion, Remark, Settled
 from cli.readers.values import dates
 from cli.readers.values.conventions import Convention, possible_in_all
+from cli.readers.values.swapped_dates import SwappedDates
 from cli.readers.zones import zone_named
 from ledger.errors import BadRecord
-from ledger.messages import ByInterface, Joined, Message
+from ledger.messages import Joined, Message
 
 _ZONE_IN_HEADER = re.compile(r"(UTC|GMT)(?![A-Z])( ?[-+][01]?[0-9](:?[0-5][0-9])?)?")
 # A step back this long in the repeated hour is the clock's, not a row out of order.
@@ -21,11 +22,11 @@ _CLOCK_WENT_BACK = timedelta(minutes=10)
 _OWN = ("at", "date", "day")
 # The times and the day that a correction gives to another record.
 RESTATED = ("to_time", "closer_time", "to_day")
-_ALL_MIDNIGHT = Message(
-    "every time is 00:00, and was taken as written, which can be in the gaming day "
-    "before; if these are dates, leave the time out or give {day_column}",
-    day_column=column_for("day"),
-)
+_PASSES = {
+    "in-order": "the second pass starts where a table's times step back",
+    "first": "all such times are before the clocks went back",
+    "second": "all such times are after the clocks went back",
+}
 
 
 class RowTime(NamedTuple):
@@ -36,12 +37,20 @@ class RowTime(NamedTuple):
 
 
 class TimeColumns:
-    """A file's columns of times and days. Call `see` on every row, `settle`, then `read`."""
+    """A file's columns of times and days. Call `see` on every row, `settle`, then `read`.
+
+    `questions` then has those that only came up as the rows were read.
+    """
 
     def __init__(self, setting: Setting, headers: Mapping[str, str]) -> None:
         self._options, self._calendar = setting.options, setting.calendar
         self._headers = {name: headers[name] for name in (*_OWN, *RESTATED) if name in headers}
-        self._conventions = {name: Convention("dates", dates.ORDERS) for name in self._headers}
+        is_american = str(setting.calendar.zone).startswith(("America/", "US/"))
+        orders = ("mdy", "dmy", "ymd") if is_american else dates.ORDERS
+        self._conventions = {name: Convention("dates", orders) for name in self._headers}
+        self._earlier, self._swapped = setting.earlier.dates, SwappedDates(setting)
+        self._midnight: tuple[int, str, Cell] | None = None
+        self.questions: list[OpenQuestion] = []
         self._orders: dict[str, str] = {}
         self._has_clock = False
         self._day_starts = setting.day_starts
@@ -57,23 +66,45 @@ class TimeColumns:
         for name, convention in self._conventions.items():
             if readings := dates.readings(cells.get(name, "")):
                 convention.see(line, cells[name], readings)
+                self._swapped.see(line, self._headers[name], cells[name], readings)
                 if name in ("at", "date") and not self._has_clock:
-                    self._has_clock = any(w.clock not in (None, time()) for w in readings.values())
+                    self._see_clock(line, name, cells, next(iter(readings.values())))
 
-    def settle(self) -> Iterator[Remark]:
-        agreed = possible_in_all(dates.ORDERS, self._conventions.values())
-        for name, convention in self._conventions.items():
-            given = self._options.dates
-            self._orders[name] = given or convention.choice(self._headers[name], agreed)
-        if self._orders:
-            told = self._options.dates or len(agreed) < len(dates.ORDERS)
-            orders = " and ".join(dict.fromkeys(self._orders.values()))
-            yield Fact("dates", orders if told else "unambiguous")
-            yield Fact("timezone", str(self._zone))
+    def _see_clock(self, line: int, name: str, cells: Fields, written: dates.Written) -> None:
+        self._has_clock = written.clock not in (None, time())
+        is_timed_apart = name == "date" and "at" in cells
+        if written.clock == time() and not (written.zone or is_timed_apart or self._midnight):
+            self._midnight = line, name, cells[name]
+
+    def settle(self, timed_by: tuple[str, ...] = ("at", "date")) -> Iterator[Remark]:
+        """`timed_by` are the fields in which 00:00 would be read as a time of day."""
+        agreed, given = (
+            possible_in_all(dates.ORDERS, self._conventions.values()),
+            self._options.dates,
+        )
+        for name, column in self._conventions.items():
+            header = self._headers[name]
+            self._orders[name] = given or (yield from column.choice(header, agreed, self._earlier))
+        if not self._orders:
+            return
+        orders = {
+            self._orders[name] for name, column in self._conventions.items() if column.matters
+        }
+        is_told = orders and (given or len(agreed) < 2 or self._earlier in agreed)
+        yield Fact("dates", " and ".join(sorted(orders)) if is_told else "unambiguous")
+        if is_told and len(orders) == 1:
+            yield Settled("dates", orders.pop())
+        yield Fact("timezone", str(self._zone))
+        yield Settled("file_timezone", str(self._zone))
+        yield from self._swapped.settle()
+        if self._midnight and not self._has_clock and self._day_starts != time():
+            line, name, cell = self._midnight
+            if name in timed_by and name not in self._options.columns:
+                yield _all_midnight(line, name, self._headers[name], cell)
 
     def written(self, name: str, cell: Cell) -> dates.Written:
-        if written := dates.readings(cell).get(self._orders[name]):
-            return written
+        if written := (readings := dates.readings(cell)).get(self._orders[name]):
+            return self._swapped.mended(readings, written)
         if name == "at" and dates.clock(cell):
             raise BadRecord(
                 "bad-time",
@@ -100,7 +131,7 @@ class TimeColumns:
         if not given:
             return RowTime(None)
         apart = dates.clock(cells["at"]) if given[0] == "at" and given[1:] else None
-        name, caution = given[1 if apart else 0], None
+        name = given[1 if apart else 0]
         day, clock, zone = self.written(name, cells[name])
         if apart:
             clock, zone = apart
@@ -110,10 +141,8 @@ class TimeColumns:
             clock = time()
         elif name == "day" or clock is None:
             return self._start_of(line, datetime.combine(day, self._day_starts))
-        elif not self._has_clock and not zone:
-            caution = Caution(line, "midnight", _ALL_MIDNIGHT, field="at")
-        moment = self.placed(datetime.combine(day, clock), zone, cells.get("table"))
-        return RowTime(moment.isoformat(), True, caution)
+        moment = self.placed(line, datetime.combine(day, clock), zone, cells.get("table"))
+        return RowTime(moment.isoformat(), True)
 
     def read_aside(self, line: int, cells: Fields) -> str | None:
         """The time of a refused row, which has no say in how later rows are read."""
@@ -123,7 +152,7 @@ class TimeColumns:
         finally:
             self._repeated = repeated
 
-    def restated(self, name: str, cell: Cell) -> str:
+    def restated(self, line: int, name: str, cell: Cell) -> str:
         written = self.written(name, cell)
         day, clock, zone = written
         if name == "to_day":
@@ -137,7 +166,7 @@ class TimeColumns:
                 name=name,
                 cell=plain(cell),
             )
-        return self.placed(datetime.combine(day, clock or time()), zone, name).isoformat()
+        return self.placed(line, datetime.combine(day, clock or time()), zone, name).isoformat()
 
     def _start_of(self, line: int, start: datetime) -> RowTime:
         # At midnight the row would fall in the gaming day before the one that it names.
@@ -152,7 +181,7 @@ class TimeColumns:
         )
         return RowTime(start.replace(tzinfo=self._calendar.zone).isoformat(), False, caution)
 
-    def placed(self, local: datetime, zone: dates.Zone, table: object) -> datetime:
+    def placed(self, line: int, local: datetime, zone: dates.Zone, table: object) -> datetime:
         """`table` names the run of rows in which times rise, for the repeated hour."""
         if isinstance(zone, tzinfo):
             return local.replace(tzinfo=zone)
@@ -169,7 +198,7 @@ class TimeColumns:
                 name=zone,
                 zone=str(self._zone),
                 day=f"{local:%Y-%m-%d}",
-                asks=Question("file_timezone"),
+                option="file_timezone",
             )
         if first.utcoffset() == second.utcoffset():
             return first
@@ -184,25 +213,21 @@ class TimeColumns:
                 at=local.isoformat(),
                 zone=str(self._zone),
                 offsets=offsets,
-                asks=Question("file_timezone"),
+                option="file_timezone",
             )
         which = self._options.repeated_hour
-        if which is None:
-            raise BadRecord(
-                "ambiguous",
+        if which is None and not self.questions:
+            text = Message(
                 "{at:time} came twice in {zone}, as the clocks changed",
-                ByInterface(
-                    "write an offset ({offsets}), or give <option repeated_hour> first, second or "
-                    "in-order",
-                    page="write an offset ({offsets}), or choose under <option repeated_hour>",
-                ),
-                field="at",
                 at=local.isoformat(),
                 zone=str(self._zone),
-                offsets=offsets,
-                asks=Question("repeated_hour", ("first", "second", "in-order")),
             )
-        if which == "in-order":
+            answers = tuple(
+                Answer("repeated_hour", name, Message("{meaning}", meaning=meaning))
+                for name, meaning in _PASSES.items()
+            )
+            self.questions.append(OpenQuestion(line, "repeated-hour", text, answers))
+        if which in (None, "in-order"):
             night = str(table), local.date()
             last, fold = self._repeated.get(night, (local, 0))
             if last - local >= _CLOCK_WENT_BACK:
@@ -210,3 +235,15 @@ class TimeColumns:
             self._repeated[night] = local, fold
             return second if fold else first
         return first if which == "first" else second
+
+
+def _all_midnight(line: int, field: str, header: str, cell: Cell) -> OpenQuestion:
+    text = Message(
+        "every time in column {column:quoted} is 00:00, which is in the gaming day before",
+        column=header,
+    )
+    answers = (
+        Answer("column", f"day={header}", Message("these are gaming dates, with no time")),
+        Answer("column", f"{field}={header}", Message("it all happened at midnight")),
+    )
+    return OpenQuestion(line, "midnight", text, answers, (str(cell),), header)

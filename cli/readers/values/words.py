@@ -23,8 +23,7 @@ def phrase(text: str, known: Mapping[str, str]) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _wordings(text: str) -> list[str]:
-    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", plain(text)).casefold().replace("#", " no ")
-    parts = [w for w in re.findall(r"[^\W_]+", spaced) if w not in section("cells")["fillers"]]
+    parts = [word for word in split(text) if word not in section("cells")["fillers"]]
     if parts[_MOST_WORDS:]:
         return []
     full = meanings("abbreviations")
@@ -101,6 +100,28 @@ def _status(text: str) -> Status | None:
     if words & {"not", "no", "non"}:
         return "pending" if words & {"settled", "resolved"} else None
     return next((name for name in get_args(Status) if words.intersection(known[name])), None)
+
+
+def variant(cell: Cell) -> str | None:
+    """The rules of a game such as `Speed Baccarat A` or `No Commission Baccarat`, if known."""
+    return _variant(plain(cell)[:80])
+
+
+@lru_cache(maxsize=1024)
+def _variant(text: str) -> str | None:
+    parts, known = split(text), section("variants")
+    runs = {"".join(parts[start:end]) for end in range(len(parts) + 1) for start in range(end)}
+    for name in ("no-commission", "ez"):
+        if any(word in runs or (not word.isascii() and word in text) for word in known[name]):
+            return name
+    rest = {part for part in parts if len(part) > 1 and not part.isdigit()}
+    return "standard" if rest and rest <= {*known["standard"]} else None
+
+
+def split(text: str) -> list[str]:
+    """The words of a header or a cell, in lower case: `playerBet_2` has player, bet and 2."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", plain(text)).casefold().replace("#", " no ")
+    return re.findall(r"[^\W_]+", spaced)
 
 
 def truth(cell: Cell) -> bool | None:

@@ -18,13 +18,12 @@ from ledger.errors import BadRecord
 Typed = ImmutableMultiDict[str, str]
 Kind = Literal[
     "text", "id", "long", "lines", "money", "signed money", "whole", "day", "time", "cards",
-    "password", "choice", "checks", "flag", "chips", "columns", "hidden", "file",
+    "password", "choice", "checks", "flag", "chips", "hidden", "file",
 ]  # fmt: skip
 
 NO_CHIPS = [
     (chip, "") for chip in ("1", "5", "25", "100", "500", "1,000", "5,000", "25,000", "", "")
 ]
-NO_COLUMN = "(no column)"
 T = TypeVar("T")
 
 
@@ -129,12 +128,6 @@ class Form:
                 return text not in ("", "false")
             case "chips":
                 return [(chip, pieces) for chip, pieces in self.pairs(field) if pieces.strip()]
-            case "columns":
-                return {
-                    name: "" if header == NO_COLUMN else header
-                    for name, header in self.pairs(field)
-                    if name and header
-                }
         text = text.strip().replace("\r\n", "\n")
         if field.kind == "choice" and text and text not in field.options:
             raise BadRecord("bad-value", "choose one of those that are offered")

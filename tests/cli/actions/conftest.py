@@ -3,12 +3,13 @@ from pathlib import Path
 import pytest
 
 from cli.actions.import_files import import_files
+from cli.commands.questions import question_as_json
 from cli.readers import Options
 
 
 @pytest.fixture
 def imports(ledger, tmp_path, monkeypatch):
-    """Imports text or bytes into `ledger`. The outcome has `counts`, `said` and `codes`."""
+    """Imports text or bytes into `ledger`. The outcome has `counts`, `said`, `asked`, `codes`."""
     monkeypatch.chdir(tmp_path)
 
     def imports(content, name="file.csv", quarantine=False, **options):
@@ -18,7 +19,9 @@ def imports(ledger, tmp_path, monkeypatch):
         )
         result = outcome.result
         outcome.counts = result.accepted, result.duplicates, len(result.refused)
-        outcome.said = "\n".join(map(str, [*outcome.refusals(), *outcome.warnings()]))
+        asked = [question_as_json(outcome, q)["message"] for q in outcome.open_questions]
+        outcome.said = "\n".join(map(str, [*asked, *outcome.refusals(), *outcome.warnings()]))
+        outcome.asked = [question.code for question in outcome.open_questions]
         outcome.codes = {warning.code for warning in outcome.cautions.values()}
         return outcome
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from cli.actions.import_upload import import_upload
+from cli.commands.questions import question_as_json
 from cli.readers import Options
 from ledger import Ledger
 from ledger.identities import Vault
@@ -24,7 +25,10 @@ def run(request, books, pitledger):
     """Imports a case. Gives the rows accepted, each refusal's line and code, and all messages."""
 
     def command(name, **options):
-        flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+        flags = [
+            f"--column={field}={header}" for field, header in options.pop("columns", {}).items()
+        ]
+        flags += [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
         done = pitledger("import", CASES / name, *flags, "--format=json", status=None)
         refused = [(no["line"], no["code"]) for no in done.json()["refused"]]
         assert done.exit_code == bool(refused)
@@ -33,12 +37,11 @@ def run(request, books, pitledger):
     def upload(name, **options):
         content = (CASES / name).read_bytes()
         outcome, _ = import_upload(books, name, content, Options(**options), sender="test")
-        refused = [(no.line, no.code) for no in outcome.result.refused]
-        return (
-            outcome.result.accepted,
-            refused,
-            " ".join(map(str, [*outcome.refusals(), *outcome.warnings()])),
-        )
+        asked = [question_as_json(outcome, question) for question in outcome.open_questions]
+        refused = [(no["line"], no["code"]) for no in asked]
+        refused += [(no.line, no.code) for no in outcome.result.refused]
+        said = [*(no["message"] for no in asked), *outcome.refusals(), *outcome.warnings()]
+        return outcome.result.accepted, refused, " ".join(map(str, said))
 
     return command if request.param == "command" else upload
 
@@ -65,6 +68,8 @@ def played(ledger):
         ("winner.csv", {}, [("winner", [])] * 3),
         ("float.json", {}, [("float", ["2.85"])]),
         ("cardp1.csv", {}, [("cardp1", [])] * 2),
+        ("flat-bets.csv", {}, [("flat-bets", ["25.00"]), ("flat-bets", ["-60.00"])]),
+        ("no-commission.csv", {}, [("T2", ["500.00"]), ("T2", ["200.00"])]),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -82,8 +87,8 @@ def test_labelled_hands_go_to_their_sides(run, books):
     assert rows(books, "replay", "player banker") == [(["8S", "QH"], ["2C", "5D"])]
 
 
-def test_a_bet_takes_its_participants_id_and_a_payout_is_not_dropped_in_silence(run, books):
-    assert "looks like money: 'bets.payout'" in run("evolution.json")[2]
+def test_a_bet_takes_its_participants_id(run, books):
+    assert run("evolution.json") == (2, [], "")
     assert [bet["patron"] for bet in rows(books, "replay")[0]["bets"]] == ["u7", "u7"]
 
 
@@ -94,6 +99,11 @@ def test_a_bet_takes_its_participants_id_and_a_payout_is_not_dropped_in_silence(
         ("zero-hidden.csv", "--zero either"),
         ("zero-crash.csv", "--zero either"),
         ("hand-order.csv", "--card-order hands"),
+        ("rated-as.csv", "--column 'patron=Rated As'"),
+        ("cash-desk.csv", "--column 'amount=Original Amount'"),
+        ("cash-desk.csv", "column 'Badge' is not read"),
+        ("master-game-report.csv", "is a summary"),
+        ("card-codes.json", "numeric codes"),
     ],
 )
 def test_a_refusal_names_its_cause(run, books, name, words):
@@ -151,3 +161,54 @@ def test_a_log_may_run_newest_first(run):
 def test_one_birth_date_settles_the_order_of_the_others(books, pitledger):
     pitledger("patron", "load", CASES / "birth.csv")
     assert Vault(books).read(["P1"])["P1"].birth_date == "1971-06-05"
+
+
+@pytest.mark.parametrize(
+    ("names", "options", "report", "keys", "right"),
+    [
+        (
+            "marker-kind.csv",
+            {},
+            "markers",
+            "marker kind",
+            [("7001", "front_money"), ("7002", "credit")],
+        ),
+        (
+            "rated-as.csv",
+            {"columns": {"patron": "Rated As"}},
+            "ctr",
+            "patron cash_in",
+            [("K2", "12000.00")],
+        ),
+        ("cage-headers.csv", {}, "ctr", "patron cash_in", [("C-31", "11000.00")]),
+        ("receipt-1.csv receipt-2.csv", {}, "ctr", "patron", []),
+        ("markers-on-slip.csv", {}, "drop", "credits", [("2000.00",)]),
+        ("box-contents.csv", {}, "drop", "drop", [("8500.00",)]),
+    ],
+    ids=lambda value: value if str(value).endswith("csv") else "",
+)
+def test_paperwork_gives_the_right_books(run, books, names, options, report, keys, right):
+    assert [run(name, **options)[1] for name in names.split()] == [[]] * len(names.split())
+    assert rows(books, report, keys) == right
+
+
+def test_cash_out_beside_a_buy_in_is_a_redemption(run, books):
+    run("cash-out.csv")
+    kinds = [data.get("kind") for (data,) in rows(books, "trail", "data")]
+    assert [*filter(None, kinds)] == ["chip_purchase", "chip_redemption"]
+
+
+def test_naming_the_columns_afterwards_records_nothing_twice(run, books):
+    run("read-again.csv")
+    assert run("read-again.csv", columns={"patron": "patron_uuid", "at": "occurred_at"})[:2] == (
+        0,
+        [],
+    )
+    assert rows(books, "ctr", "patron cash_in cash_out") == [("a71", "12000.00", "2800.00")]
+
+
+def test_another_order_of_dates_offers_to_take_the_first_import_back(run, books):
+    run("two-orders.csv", dates="mdy")
+    accepted, _, said = run("two-orders.csv", dates="dmy")
+    assert accepted == 0 and "void-import 1" in said and "2 rows, 2026-05-11" in said
+    assert rows(books, "drop", "day") == [("2026-05-11",)]

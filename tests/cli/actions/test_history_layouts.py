@@ -80,12 +80,13 @@ def test_what_would_be_booked_wrongly_is_refused(imports, file, options, words):
     assert outcome.failed and words in outcome.said
 
 
-def test_a_cancelled_row_with_no_id_is_named_beside_its_twin(imports):
+def test_a_cancelled_row_with_no_id_is_a_question_beside_its_twin(imports):
     file = flat("Bet type,Stake,Status", "Player,100,Settled", "Player,100,Cancelled")
-    assert "cancelled-twin" in imports(file).codes
+    assert imports(file).asked == ["cancelled-twin"]
+    assert imports(file, keep_row=["2"]).counts == (1, 0, 0)
 
 
 def test_a_patron_that_comes_too_late_is_named(imports):
     file = flat("Bet type,Stake", "Player,100")
     imports(file, columns={"patron": ""})
-    assert [question.code for question in imports(file).open_questions] == ["like-recorded"]
+    assert imports(file, columns={"patron": "Player id"}).asked == ["changed-answer"]

@@ -66,8 +66,8 @@ TRAYS = "Gaming Date,Table,Type,Time,Total\n{0},B1,Opener,10:00,500\n{0},B1,Clos
         (cage(("14:00", "60,R1"), marks=RECEIPTS), cage(("14:00", "60,R2"), marks=RECEIPTS)),
         (ANONYMOUS.format("Chip purchase"), cage(("14:00", 60))),
         (ANONYMOUS.format("Other out"), ANONYMOUS.format("Chip redemption")),
-        (cage(("02:00", 60)).replace("Gaming ", ""), cage(("02:00", 60))),
-        (cage(("", 60)), cage(("02:00", 60)).replace("Gaming ", "")),
+        (cage(("02:00", 60)).replace("Gaming ", "Calendar "), cage(("02:00", 60))),
+        (cage(("", 60)), cage(("02:00", 60)).replace("Gaming ", "Calendar ")),
         (
             cage(("14:00", 6)).replace("3/14/2026", "2026-05-11"),
             cage(("14:00", 6)).replace("3/14/2026", "2026-11-05"),

@@ -128,21 +128,3 @@ def test_an_envelope_gives_its_values_to_rounds_and_they_to_their_bets(imports, 
     [(table, day, bets)] = rows(ledger, "replay", "table day bets")
     assert (table, day) == ("9", "2026-03-14")
     assert [(bet["patron"], bet["net"]) for bet in bets] == [("u1", "10.00"), ("u4", "22.00")]
-
-
-@pytest.mark.parametrize(
-    ("header", "cell", "looks"),
-    [
-        ("Rebate", "$12.50", "money"),
-        ("Side wager total", "25", "money"),
-        ("Stake (HKD)", "25", "another currency"),
-        ("Guest ref", "G7", "a patron"),
-        ("Closed", "2026-03-14 20:00", "a time"),
-        ("Flag", "voided by pit", "a status"),
-    ],
-)
-def test_a_column_that_seems_to_matter_is_not_left_out_in_silence(imports, header, cell, looks):
-    content = f"player,banker,{header},Lighting\nKH 9S,2D 3C,{cell},dim\n"
-    said = imports(content).said
-    assert f"{looks}: '{header}'" in said and "Lighting" not in said
-    assert imports(content, ignore=[header]).said == ""

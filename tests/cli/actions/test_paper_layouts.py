@@ -108,7 +108,7 @@ def test_only_cash_counts_towards_a_ctr(imports, ledger, headers, cells, cash_ou
 @pytest.mark.parametrize("word", ["Unknown", "REFUSED", "No card"])
 def test_a_word_for_nobody_is_no_patron(imports, ledger, word):
     imports(CAGE.format("Amount", word, 5))
-    assert rows(ledger, "trail", "data")[-1][0]["patron"] is None
+    assert rows(ledger, "trail", "data")[1][0]["patron"] is None
 
 
 def test_a_transfer_with_no_time_follows_the_payment(imports, ledger):
@@ -118,25 +118,27 @@ def test_a_transfer_with_no_time_follows_the_payment(imports, ledger):
 
 
 @pytest.mark.parametrize(
-    ("header", "cell", "options", "recorded", "code"),
+    ("header", "cell", "options", "code"),
     [
-        ("Remarks", "VOID - wrong table", {}, 0, "cancelled"),
-        ("Remarks", "replaces voided slip 6", {}, 1, "unknown-status"),
-        ("Fate", "void", {}, 0, "cancelled"),
-        ("Fate", "voided by pit", {}, 1, "left-out"),
-        ("Fate", "voided by pit", {"columns": {"status": "Fate"}}, 0, "cancelled"),
-        ("Date", "3/16/2026", {}, 1, "other-day"),
+        ("Remarks", "VOID - wrong table", {}, "cancelled"),
+        ("Remarks", "replaces voided slip 6", {}, "unsure-status"),
+        ("Fate", "void", {}, "cancelled"),
+        ("Fate", "voided by pit", {}, "unread-column"),
+        ("Fate", "voided by pit", {"columns": {"status": "Fate"}}, "cancelled"),
+        ("Date", "3/16/2026", {}, "other-day"),
     ],
 )
-def test_what_stands_beside_a_slip_is_acted_on_or_named(
-    imports, header, cell, options, recorded, code
+def test_what_stands_beside_a_slip_is_acted_on_or_asked(
+    imports, ledger, header, cell, options, code
 ):
     outcome = imports(SLIP.format(header, cell), **options)
-    assert (outcome.counts[0], outcome.codes - {"empty"}) == (recorded, {code})
+    assert ({*outcome.asked, *outcome.codes} - {"empty"}, ledger.position) == ({code}, 1)
 
 
-def test_a_patrons_name_gets_a_warning(imports):
-    assert imports(CAGE.format("Amount", '"Quux, Zebulon"', 5)).codes == {"patron-name"}
+def test_patrons_names_are_a_question(imports):
+    sheet = CAGE.format("Amount", '"Quux, Zebulon"', 5)
+    assert imports(sheet).asked == ["patron-name"]
+    assert imports(sheet, columns={"patron": "Patron"}).counts == (1, 0, 0)
 
 
 @pytest.mark.parametrize(
@@ -183,6 +185,109 @@ def struck_xls(cells):
 
 
 @pytest.mark.parametrize("save", [struck_xlsx, struck_xls])
-def test_a_row_that_is_struck_through_is_named(imports, save):
-    said = imports(save([line.split(",") for line in COUNT.splitlines()])).said
-    assert "struck through were read like any other, as A3 of" in said
+def test_a_row_that_is_struck_through_is_a_question(imports, ledger, save):
+    book = save([line.split(",") for line in COUNT.splitlines()])
+    assert (imports(book, quarantine=True).asked, ledger.position) == (["struck-through"], 1)
+    imports(book, skip_row=["3"])
+    assert drops(ledger) == DROPS[:1]
+    imports(book, keep_row=["3"])
+    assert drops(ledger) == DROPS
+
+
+def test_a_formulas_error_is_no_empty_cell(imports):
+    saved = BytesIO()
+    with xlsxwriter.Workbook(saved) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(CAGE.format("Amount", "", 5).splitlines()):
+            sheet.write_row(number, 0, row.split(","))
+        sheet.write_formula("C2", "=Z9", None, "#REF!")
+    for content in (saved.getvalue(), CAGE.format("Amount", "#N/A", 5)):
+        outcome = imports(content)
+        assert outcome.failed and "is a formula's error" in outcome.said
+
+
+def test_a_row_of_bare_sums_is_a_question_unless_they_are_the_totals(imports, ledger):
+    assert imports(COUNT + ",,300\n").asked == ["bare-total"]
+    assert imports(COUNT + ",,1200\n").said == "" and drops(ledger) == DROPS
+
+
+def test_a_row_that_is_written_twice_is_a_question_until_it_is_recorded(imports):
+    twice = COUNT + "3/14/2026,B2,700\n"
+    assert imports(twice).asked == ["same-paper"]
+    assert imports(twice, keep_row=["4"]).counts == (3, 0, 0)
+    assert (imports(twice).asked, imports(twice).counts) == ([], (0, 3, 0))
+
+
+@pytest.mark.parametrize(("field", "day"), [("day", "2026-03-14"), ("date", "2026-03-13")])
+def test_a_plain_date_with_a_time_after_midnight_is_a_question(imports, ledger, field, day):
+    sheet = "Date,Time,Table,Type,Slip No,Amount\n3/14/2026,01:30,B1,Fill,7,900\n"
+    assert imports(sheet).asked == ["calendar-date"]
+    imports(sheet, columns={field: "Date"})
+    assert rows(ledger, "drop", "day fills") == [(day, "900.00")]
+
+
+SUMMARY = ["Date", "Tbl", "Net Win", "Beg. Inv.", "Total Fills", "Ending Bank", "Cash Drop"]
+
+
+@pytest.mark.parametrize("options", [{}, {"kind": "inventory"}, {"quarantine": True}])
+def test_a_summary_is_never_half_read(imports, ledger, options):
+    outcome = imports(",".join(SUMMARY) + "\n3/14/2026,B1,50,900,100,850,200\n", **options)
+    assert "is a summary" in outcome.said and "count sheet" in outcome.said
+    assert ledger.position == 1
+
+
+def test_a_sheet_with_figures_that_is_not_read_is_a_question_once(imports, ledger):
+    def book(day):
+        return workbook(
+            Count=[["Gaming date", "Table", "Drop"], [day, "B1", 500]],
+            Report=[SUMMARY, [day, "B1", 50, 900, 100, 850, 500]],
+            Notes=[["Read me"], ["Ask the pit"]],
+        )
+
+    outcome = imports(book(DAY))
+    assert outcome.asked == ["unread-sheet"] and "'Report': it is a summary" in outcome.said
+    assert imports(book(DAY), skip_sheet=["Report"]).counts == (1, 0, 0)
+    assert imports(book(date(2026, 3, 15))).counts == (1, 0, 0)
+
+
+def test_each_sheet_of_a_workbook_has_its_own_answers(imports, ledger):
+    cage = [["Gaming date", "Type", "Amount", "Who"], [DAY, "Chip purchase", 11_000, "K2"]]
+    book = workbook(
+        Cage=cage, Count=[["Gaming date", "Table", "Drop", "Who"], [DAY, "B1", 5, "E1"]]
+    )
+    assert "--column 'patron=Cage!Who'" in imports(book).said
+    assert not imports(book, columns={"patron": "Cage!Who"}, ignore=["Count!Who"]).failed
+    assert rows(ledger, "ctr", "patron cash_in") == [("K2", "11000.00")]
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "is_asked"),
+    [
+        ("Notes", "at the north window", False),
+        ("Patron name", "Quux Zebulon", False),
+        ("Approved by", "E4", False),
+        ("Running balance", "91250.75", False),
+        ("Zahlart", "Scheck", True),
+        ("Window", "$250.00", True),
+        ("Ref 2", "4471", True),
+        ("Tender", "Visa", True),
+    ],
+)
+def test_a_column_beside_cash_is_harmless_or_a_question(imports, header, cell, is_asked):
+    outcome = imports(CAGE.format(f"Amount,{header}", "P1", f"12000,{cell}"))
+    assert (bool(outcome.asked), outcome.written) == (is_asked, not is_asked)
+
+
+@pytest.mark.parametrize(
+    ("headers", "cells", "opener"),
+    [
+        ("Chips,Markers,Total", "2000,30000,32000", "2000.00"),
+        ("Total Chips,Markers,Total", "2000,30000,32000", "2000.00"),
+        ("$25 qty,Markers,Total", "80,30000,32000", "2000.00"),
+        ("Markers,Amount", "300,2000", None),
+        ("Chips,IOUs,Total", "2000,30000,32000", None),
+    ],
+)
+def test_markers_in_a_tray_are_no_chips(imports, ledger, headers, cells, opener):
+    imports(f"Gaming Date,Time,Table,Type,{headers}\n3/14/2026,10:00,B1,Opener,{cells}\n")
+    assert rows(ledger, "drop", "opener") == ([(opener,)] if opener else [])

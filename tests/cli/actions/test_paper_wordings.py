@@ -48,9 +48,9 @@ def test_a_description_gives_the_type(imports, ledger):
 
 
 @pytest.mark.parametrize("type", ["Chips for cash", "Cash for chips", "Cash/Chips"])
-def test_a_type_that_could_go_either_way_is_refused(imports, type):
+def test_a_type_that_could_go_either_way_is_a_question(imports, type):
     done = imports(f"Gaming Date,Time,Patron,Cash In,Type\n2026-04-17,19:00,55,700,{type}\n")
-    assert "is no known type of row" in done.said
+    assert done.asked == ["unknown-type"]
 
 
 def test_a_markers_open_balance_is_no_opener(imports, ledger):
@@ -61,7 +61,9 @@ def test_a_markers_open_balance_is_no_opener(imports, ledger):
     assert rows(ledger, "markers", "marker issued repaid") == [("91", "5000.00", "2000.00")]
 
 
-@pytest.mark.parametrize(("cell", "warned"), [('"1,234"', True), ("700", True), ("4471", False)])
-def test_sums_under_any_header_are_not_left_out_in_silence(imports, cell, warned):
-    said = imports(f"Lammers,Gaming Date,Time,Table,Slip No,Fill\n{cell},{SLIP}").said
-    assert ("looks like money: 'Lammers'" in said) == warned
+def test_an_unknown_word_is_given_a_meaning_or_its_rows_are_left_out(imports, ledger):
+    sheet = "Gaming Date,Time,Patron,Type,Amount,Tender\n2026-04-17,19:00,55,CP,11000,1\n"
+    sheet += "2026-04-17,20:00,55,CP,900,2\n2026-04-17,21:00,55,Float,70,1\n"
+    assert sorted(imports(sheet).asked) == ["unknown-tender"] * 2 + ["unknown-type"] * 2
+    imports(sheet, means=["CP=chip_purchase", "Float=skip", "1=cash", "2=check"])
+    assert rows(ledger, "ctr", "patron cash_in") == [("55", "11000.00")]

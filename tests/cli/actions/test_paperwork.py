@@ -97,11 +97,12 @@ def test_a_cage_log_counts_towards_a_ctr(imports, ledger, layout):
     ]
 
 
-def test_an_opener_and_its_closer_may_share_a_row_and_the_drop_beside_them_is_named(
+def test_an_opener_and_its_closer_may_share_a_row_and_the_drop_beside_them_is_a_question(
     imports, ledger
 ):
-    outcome = imports("Gaming date,Table,Opener,Closer,Drop\n2026-03-16,B2,1000,950,200\n")
-    assert "looks like money: 'Drop'" in outcome.said
+    sheet = "Gaming date,Table,Opener,Closer,Drop\n2026-03-16,B2,1000,950,200\n"
+    assert imports(sheet).asked == ["unread-column"]
+    imports(sheet, ignore=["Drop"])
     assert rows(ledger, "drop", "day opener closer") == [("2026-03-16", "1000.00", "950.00")]
 
 
@@ -114,7 +115,7 @@ def test_an_opener_and_its_closer_may_share_a_row_and_the_drop_beside_them_is_na
         ("$25,$100", "7,200", {}, "20175.00"),
         ("$25 qty,$100 qty", "100,200", {}, "22500.00"),
         ("$25,$100", "100,200", {"denominations": "values"}, "300.00"),
-        ("$25,$100", "100,200", {}, "--denominations values or --denominations pieces"),
+        ("$25,$100", "100,200", {}, "--denominations pieces or --denominations values"),
         ("$25,$100,Total", "7,200,20000", {}, "add up to 20,175, and the total is 20,000"),
     ],
 )
@@ -157,12 +158,12 @@ def test_a_void_slip_is_not_recorded_and_one_voided_since_is_named(imports, ledg
     assert "fill/1041" in str(imports(voided).open_questions[0].text)
 
 
-def test_a_status_that_is_not_acted_on_gets_a_warning(imports):
+def test_a_status_that_is_not_acted_on_is_a_question(imports):
     assert "'Pending' in column 'Status'" in imports(REGISTER.replace("E2,", "E2,Pending")).said
     log = "Marker #,Gaming Date,Time,Table,Patron,Amount,Status\n1,3/14/2026,19:00,B1,P9,80,{}\n"
-    assert [imports(log.format(word)).codes for word in ("Outstanding", "Paid")] == [
-        set(),
-        {"unknown-status"},
+    assert [imports(log.format(word)).asked for word in ("Paid", "Outstanding")] == [
+        ["unsure-status"],
+        [],
     ]
 
 

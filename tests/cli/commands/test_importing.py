@@ -3,7 +3,9 @@
 import csv
 import gzip
 import json
+import os
 import random
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -263,7 +265,7 @@ def test_a_refusal_in_json_has_its_cause_its_field_and_its_questions(run):
     file = saved("player,banker,At\nK-9,2-3,03/04/2026 10:00\n")
     [refused] = run("import", file, status=1)["refused"]
     assert (refused["cause"], refused["field"]) == ("unreadable-file", "dates")
-    assert refused["message"].endswith("; give --dates dmy or --dates mdy")
+    assert refused["message"].endswith("; give --dates mdy or --dates dmy")
     assert refused["questions"] == [
         {"option": "dates", "choices": ["dmy", "mdy"], "field": None, "column": "At"}
     ]
@@ -272,9 +274,34 @@ def test_a_refusal_in_json_has_its_cause_its_field_and_its_questions(run):
     assert refused["questions"] == []
 
 
-def test_a_warning_in_json_has_its_cause_its_field_and_its_questions(run):
-    [warning] = run("import", saved("player,banker,Stake\nK-9,2-3,25\n"))["warnings"]
-    assert (warning["code"], warning["cause"], warning["field"]) == ("no-on", "no-on", "on")
-    assert warning["questions"] == [
-        {"option": "column", "choices": [], "field": "on", "column": None}
+def test_a_file_lists_all_its_questions_and_their_likely_answers_take_it_in(run, pitledger):
+    file = saved(
+        "Gaming Date,Time,Type,Rated As,Amount,Paid With\n"
+        "03/04/2026,12:00,Chip purchse,K2,11000,Cash\n"
+        "03/04/2026,13:00,Chip purchase,K2,500,Chek\n"
+    )
+    asked = run("import", "--quarantine", file, status=1)
+    assert (asked["position"], asked["files"][0]["import"]) == (1, None)
+    assert [(no["question"], no["samples"]) for no in asked["refused"]] == [
+        ("unread-column", ["K2"]),
+        ("dates", ["03/04/2026"]),
+        ("unknown-type", ["Chip purchse"]),
+        ("unknown-tender", ["Chek"]),
+    ]
+    options = pitledger("import", file, status=1).stderr.rpartition(" with: ")[2]
+    assert run("import", file, *shlex.split(options))["files"][0]["import"] == 1
+    [row] = run("report", "ctr")["rows"]
+    assert (row["day"], row["patron"], row["cash_in"]) == ("2026-03-04", "K2", "11000.00")
+
+
+def test_at_a_terminal_the_questions_are_asked(run):
+    file = saved("Gaming Date,Time,Type,Rated As,Amount\n03/04/2026,12:00,Chip purchase,K2,11000\n")
+    ours, theirs = os.openpty()
+    os.write(ours, b"1\nx\n2\n")
+    command = [sys.executable, "-m", "cli", "import", file]
+    done = subprocess.run(command, stdin=theirs, stderr=theirs, stdout=subprocess.PIPE, timeout=60)
+    os.close(ours), os.close(theirs)
+    assert done.returncode == 0
+    assert [(row["day"], row["patron"]) for row in run("report", "ctr")["rows"]] == [
+        ("2026-04-03", "K2")
     ]

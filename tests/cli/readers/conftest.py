@@ -7,6 +7,7 @@ import pytest
 import xlsxwriter
 
 from cli.actions.import_outcome import ImportOutcome
+from cli.commands.questions import question_as_json
 from cli.readers import Options, Setting, Unreadable, read
 from cli.readers.records.lines import is_void
 from ledger.values.days import Calendar
@@ -20,7 +21,7 @@ class Read:
 
     @property
     def rows(self):
-        assert self.refused == {}
+        assert (self.refused, self.reading.open_questions) == ({}, [])
         return [json.loads(line.json) for line in self.lines]
 
     @property
@@ -41,7 +42,7 @@ def reads(tmp_path_factory):
         calendar = Calendar("America/Los_Angeles", "06:00")
         setting = Setting(Options(**options), calendar, time(6), Currency.named(currency))
         reading = ImportOutcome(name)
-        lines = reading.lines(read(str(folder / name), setting))
+        lines = reading.lines(read(str(folder / name), setting), setting.options)
         return Read(reading, [line for line in lines if not is_void(line)])
 
     return reads
@@ -49,12 +50,14 @@ def reads(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def stops(reads):
-    """The line and message with which a whole file is refused."""
+    """The line and message of a file's first question, or with which it is refused whole."""
 
     def stops(content, **options):
-        with pytest.raises(Unreadable) as caught:
-            reads(content, **options)
-        return f"{caught.value.line}: {caught.value.message}"
+        try:
+            reading = reads(content, **options).reading
+        except Unreadable as fault:
+            return f"{fault.line}: {fault.message}"
+        return "{line}: {message}".format(**question_as_json(reading, reading.open_questions[0]))
 
     return stops
 

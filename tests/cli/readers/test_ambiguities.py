@@ -58,7 +58,7 @@ def test_a_later_row_tells_the_order_of_day_and_month(reads):
 def test_a_date_that_reads_both_ways_needs_dates(reads, stops):
     message = stops(timed("04/04/2026 10:00", "03/04/2026 10:00"))
     assert message.startswith("3: '03/04/2026 10:00' is ambiguous")
-    assert "--dates dmy or --dates mdy" in message
+    assert "--dates mdy or --dates dmy" in message
     assert reads(timed("03/04/2026 10:00"), dates="mdy").column("at") == [
         "2026-03-04T10:00:00-08:00"
     ]
@@ -98,9 +98,9 @@ def test_a_skipped_local_time_is_refused(reads):
     assert "did not exist" in reads(timed("2026-03-08T02:30:00")).refused[2]
 
 
-def test_the_repeated_hour_needs_an_offset_or_an_option(reads):
+def test_the_repeated_hour_needs_an_offset_or_an_option(reads, stops):
     night = timed("2025-11-02 01:50", "2025-11-02 01:05", "2025-11-02 01:55")
-    assert "--repeated-hour" in reads(night).refused[2]
+    assert "--repeated-hour" in stops(night)
     for choice, hours in {"first": "777", "second": "888", "in-order": "788"}.items():
         assert "".join(at[-4] for at in reads(night, repeated_hour=choice).column("at")) == hours
     assert reads(timed("2025-11-02 01:50 PST")).column("at") == ["2025-11-02T01:50:00-08:00"]
@@ -111,7 +111,7 @@ ZEROS = "p1,p2,p3,b1,b2,b3\n0,9,0,2,3,0\n2,3,0,0,4,0\n"
 
 
 def test_zero_in_third_columns_that_are_never_empty_needs_zero(reads, stops):
-    assert "`0` seems to mean both a ten and no card; give --zero" in stops(ZEROS)
+    assert "`0` seems to mean both a ten and no card" in stops(ZEROS)
     for choice, sizes in {"either": [4, 5], "none": [4, 4], "ten": [6, 6]}.items():
         rows = reads(ZEROS, zero=choice).rows
         assert [len(row["player"] + row["banker"]) for row in rows] == sizes
@@ -142,3 +142,19 @@ def test_an_id_that_a_spreadsheet_rounded_is_refused(reads, xlsx):
     assert "rounded" in reads("id,player,banker\n5.24395E+11,K-9,2-3\n").refused[2]
     book = xlsx([["id", "player", "banker"], [12, "K-9", "2-3"], [10**17 + 1, "K-9", "2-3"]])
     assert [*reads(book).refused] == [3]
+
+
+def test_real_dates_beside_texts_may_have_been_swapped(reads, stops, xlsx):
+    cells = [date(2026, 11, 8), date(2026, 12, 8), "13/08/2026", "14/08/2026"]
+    book = xlsx([["player", "banker", "date"], *(["K-9", "2-3", cell] for cell in cells)])
+    assert "--date-cells swapped" in stops(book)
+    days = [at[:10] for at in reads(book, date_cells="swapped").column("at")]
+    assert days == ["2026-08-11", "2026-08-12", "2026-08-13", "2026-08-14"]
+    assert reads(book, date_cells="as-stored").column("at")[0][:10] == "2026-11-08"
+
+
+def test_times_that_are_all_midnight_may_be_gaming_dates(reads, stops):
+    content = timed("2026-03-18 00:00:00")
+    assert "--column day=at or --column at=at" in stops(content)
+    assert reads(content, columns={"day": "at"}).column("at") == ["2026-03-18T06:00:00-07:00"]
+    assert reads(content, columns={"at": "at"}).column("at") == ["2026-03-18T00:00:00-07:00"]

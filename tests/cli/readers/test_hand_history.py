@@ -86,13 +86,14 @@ def test_a_repeat_of_the_last_rounds_cards_is_kept_with_a_warning(reads):
     assert read.reading.cautions["repeated-cards"].line == 3
 
 
-def test_a_bet_takes_the_cards_of_its_rounds_first_row_or_is_skipped_with_a_warning(reads):
-    read = reads("round,player,banker,on,amount\n1,K-9,2-3,P,5\n1,,,B,7\n2,,,B,9\n")
+def test_a_bet_takes_the_cards_of_its_rounds_first_row_or_is_a_question(reads, stops):
+    content = "round,player,banker,on,amount\n1,K-9,2-3,P,5\n1,,,B,7\n2,,,B,9\n"
+    read = reads(content, skip_row=["4"])
     assert [(row["amount"], row["player"]) for row in read.rows] == [
         ("5", ["K", "9"]),
         ("7", ["K", "9"]),
     ]
-    assert read.reading.cautions["bet-skipped"].line == 4
+    assert stops(content).startswith("4: the bet has no cards")
 
 
 def test_a_name_that_means_several_things_is_told_by_its_cells(reads):
@@ -114,7 +115,54 @@ def test_a_column_of_totals_is_not_taken_for_the_patron(reads):
     assert (row["player"], row.get("patron")) == (["K", "9"], None)
 
 
-def test_half_a_bet_and_a_time_with_no_date_are_ignored_with_a_warning(reads):
+def test_half_a_bet_and_a_time_with_no_date_are_not_read(reads):
     read = reads("time,player,banker,bet\n21:30,K-9,2-3,Banker\n")
     assert read.rows[0].keys() & {"at", "on"} == set()
-    assert read.reading.cautions.keys() == {"no-amount", "no-date"}
+    assert read.reading.how["ignored"] == ["time", "bet"]
+
+
+@pytest.mark.parametrize(
+    ("won", "lost", "nets"),
+    [("25", "-60", ["25", "-60"]), ("50", "0", ["25", "-60"]), ("25", "0", None)],
+)
+def test_the_rounds_show_whether_a_payout_includes_the_stake(reads, stops, won, lost, nets):
+    content = f"player,banker,on,amount,Payout\nK-9,2-3,P,25,{won}\n2-3,K-9,P,60,{lost}\n"
+    if nets:
+        assert reads(content).column("net") == nets
+    else:
+        assert "--column returned=Payout" in stops(content)
+
+
+BET = "player,banker,on,amount,{}\nK-9,2-3,P,5,{}\n"
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "option"),
+    [
+        ("Rebate", "$12.50", "--column net=Rebate"),
+        ("Zusatz", "25", "--column tie_stake=Zusatz"),
+        ("Guest ref", "G7", "--column 'patron=Guest ref'"),
+        ("Spieler", "K204", "--column patron=Spieler"),
+        ("Closed", "2026-03-14 20:00", "--column at=Closed"),
+        ("Flag", "voided by pit", "--column status=Flag"),
+        ("Spiel", "EZ Baccarat", "--column variant=Spiel"),
+        ("Table", "No Commission 2", "--column variant=Table"),
+        ("Game", "Lightning Baccarat", "--means 'Lightning Baccarat=skip'"),
+        ("Status", "7", "--means 7=cancelled"),
+    ],
+)
+def test_a_column_that_could_matter_is_a_question(stops, header, cell, option):
+    assert option in stops(BET.format(header, cell))
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"),
+    [("Seat", "3"), ("Dealer", "Ann"), ("Balance", "1250.50"), ("Total bet", "50"), ("Pair", "no")],
+)
+def test_what_else_a_vendor_exports_is_no_question(reads, header, cell):
+    assert reads(BET.format(header, cell)).column("amount") == ["5"]
+
+
+def test_a_column_whose_first_value_is_far_down_is_a_question(stops):
+    rows = "K-9,2-3,P,5,\n" * 1100
+    assert "'Extra' is not read" in stops(f"player,banker,on,amount,Extra\n{rows}K-9,2-3,P,5,$20\n")

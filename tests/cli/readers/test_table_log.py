@@ -12,7 +12,8 @@ def test_each_column_is_read_as_its_fields_type(reads):
         "1;Open Table;18.03.2026 21:30;7;1.250,50;;;;;7;2,5%;FALSE;;;;\n"
         "2;fill;18.03.2026 21:30;7;;12.0;E1;E2;1.200;;;;;;;E3\n"
         "3;deal;18.03.2026 21:30;7;;;;;;;;;4;KH 9S;2,3;\n"
-        "4;staff;18.03.2026 21:30;7;;;;;;;;;;;;E3\n"
+        "4;staff;18.03.2026 21:30;7;;;;;;;;;;;;E3\n",
+        denominations="pieces",
     )
     common = {"at": AT, "table": "7"}
     assert read.rows == [
@@ -42,9 +43,9 @@ def test_a_cell_may_hold_json(reads):
     assert row["chips"] == {"25": 4}
 
 
-def test_an_unknown_column_is_refused_until_it_is_named_or_ignored(reads, stops):
+def test_an_unknown_column_is_a_question_until_it_is_named_or_ignored(reads, stops):
     content = f"id,type,at,amount,patorn\n1,buy_in,{AT},5,P7\n"
-    assert "'patorn' is no field" in stops(content)
+    assert "--column patron=patorn" in stops(content)
     assert reads(content, columns={"patron": "patorn"}).column("patron") == ["P7"]
     assert reads(content, ignore=["patorn"]).column("patron") == [None]
 

@@ -51,8 +51,8 @@ def test_each_case_is_read_and_asks_its_question_in_plain_words(user):
         assert not re.search("--[a-z]|`", page.text), name
         if choice:
             field, value = choice.split("=")
-            assert field in page.response.text.split("Your choices")[1].split("</section>")[0]
-            page = user.send(page, **{field: value})
+            assert f"{field} {value}" in asked(page)
+            page = user.send(page, **{"answer.1": f"{field} {value}"})
         assert re.search(rf"New rows {count} ", page.text), name
     assert "E3 is a formula with no saved value" in upload(user, "formula.xlsx").text
 
@@ -85,7 +85,7 @@ LOOK_ALIKES = [
     "--dates",
     "--column at=HEADER",
     "`amount`",
-    "high_limit_a",
+    "high_roller_a",
     "ticket 20260105.01",
     "{amount}",
     "<field at>",
@@ -101,25 +101,27 @@ def upload_rows(user, *rows):
 
 
 def asked(page):
-    """The names of the controls under "Your choices"."""
-    section = page.response.text.partition("Your choices")[2].partition("</section>")[0]
-    return {*re.findall(r'name="([a-z_]+)', section)}
+    """The answers that its questions offer."""
+    return re.findall(r'type="radio" name="[^"]+" value="([^"]*)"', page.response.text)
+
+
+def kept(page):
+    """The earlier answers that a browser would send again."""
+    controls = (own for _, own in page.tags if own.keys() & {"selected", "checked"})
+    return [own["value"] for own in controls if " " in own["value"]]
 
 
 def test_cells_that_look_like_our_words_come_back_unchanged_and_ask_nothing(user):
-    status = "--zero `at` high_limit_a {says} <field at>; 20260105.01"
     page = upload_rows(
         user,
-        ("player", "banker", "on", "amount", "status"),
+        ("player", "banker", "on", "amount", "note"),
         *(("K-9", "2-3", "P", cell, "") for cell in LOOK_ALIKES),
         ("K-7", "2-4", "20260105.01", "5", ""),
-        ("K-8", "2-4", "P", "5", status),
     )
     for cell in LOOK_ALIKES:
         assert f"'{cell}' in column 'amount' is not an amount; write it like 1250.50." in page.text
     assert "'20260105.01' is not a wager" in page.text
-    assert f"'{status}' in column 'status' is no status that is known" in page.text
-    assert asked(page) == set()
+    assert asked(page) == []
 
 
 @pytest.mark.parametrize("header", [*LOOK_ALIKES, "ref 20260105.01"])
@@ -130,13 +132,27 @@ def test_a_header_that_looks_like_our_words_comes_back_unchanged(user, header):
         ("K-9", "2-3", "P", "10", "10", "$12.50"),
     )
     assert f"'{header}'" in page.text.partition("How it was read")[0]
-    assert asked(page) <= {"column", "ignore"}
+    assert {answer.split()[0] for answer in asked(page)} <= {"column", "ignore"}
     assert 'value="at" selected' not in page.response.text
 
 
 def test_a_question_offers_only_the_choices_that_fit_the_file(user):
     page = upload_rows(user, ("player", "banker", "at"), ("K-9", "2-3", "03/04/2026 10:00"))
-    assert asked(page) == {"dates"}
-    assert "tells which; choose under “Order of dates”." in page.text
-    control = page.response.text.partition('name="dates"')[2].partition("</select>")[0]
-    assert re.findall(r'value="(\w+)"', control) == ["dmy", "mdy"]
+    assert sorted(asked(page)) == ["dates dmy", "dates mdy"]
+
+
+def test_each_question_is_answered_on_the_page_and_the_answers_are_remembered(user, office):
+    headers = ("Gaming date", "Time", "Type", "Rated As", "Amount", "Drawer total")
+    row = ("2026-06-02", "12:00", "CP", "K2", "6000", "9000")
+    page = upload_rows(user, headers, row, row)
+    assert "4 questions to answer" in page.text and 'value="record"' not in page.response.text
+    answers = ["column patron=Rated As", "ignore Drawer total", "means CP=chip_purchase"]
+    assert {*answers, "keep_row 3"} <= {*asked(page)}
+    page = user.send(page, **{f"answer.{n}": answer for n, answer in enumerate(answers, 1)})
+    page = user.send(page, answer=kept(page), **{"answer.1": "keep_row 3"})
+    user.send(page, answer=kept(page), step="record", password=PASSWORD)
+    assert rows(office.ledger, "ctr", "patron cash_in", day="2026-06-02") == [("K2", "12000.00")]
+    page = upload_rows(user, headers, ("2026-06-03", *row[1:]))
+    assert "New rows 1 " in page.text and "'Rated As' as “Patron”" in page.text
+    page = user.send(page, **{"answer.1": "ignore Rated As"})
+    assert any(link.startswith("/acts/void_import?import=") for link in page.links)

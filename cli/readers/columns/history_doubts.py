@@ -1,0 +1,155 @@
+"""Judges a column of a hand history that is not read.
+
+Vendors export much that the books have no use for. A column is in doubt only if it could be money,
+a patron, a time, a status, the table or the game.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from cli.readers.columns import looks
+from cli.readers.columns.history import STAKES, HistoryColumns
+from cli.readers.columns.unread import Doubt
+from cli.readers.formats.cells import Cell, FileSheet, key, plain
+from cli.readers.options import Setting
+from cli.readers.remarks import Answer, OpenQuestion
+from cli.readers.spellings import section
+from cli.readers.values import dates, words
+from ledger.errors import Refusal
+from ledger.messages import Message
+
+_OUTCOMES = ("net", "returned")
+
+
+class HistoryDoubts:
+    def __init__(self, sheet: FileSheet, columns: HistoryColumns, setting: Setting) -> None:
+        self._sheet, self._columns, self._options = sheet, columns, setting.options
+        self._filled = {*columns.fields, *setting.options.columns}
+        self._has_bets = "on" in columns.fields or bool(columns.stakes)
+        self._may_have_variant = self._has_bets and "variant" not in {
+            *self._filled,
+            *setting.options.rules,
+        }
+        read = {*columns.fields.values(), *map(sheet.named, setting.options.ignore)}
+        free = [column for column in sheet.samples if column not in read]
+        self._wagers = [c for c in free if all(map(_is_wager, sheet.samples[c]))]
+        self._money = [column for column in free if self._is_money(column)]
+
+    def of(self, column: str) -> Doubt | None:
+        sheet, filled = self._sheet, self._filled
+        header, cells = sheet.own_name(column), sheet.samples[column]
+        hints, field = looks.hints(header), self._columns.passed_over.get(column)
+        if column == self._columns.fields.get("payout"):
+            return Doubt(None, _OUTCOMES, is_unclear=True)
+        if field in self._options.columns:
+            return None
+        is_of_games = any(
+            "baccarat" in plain(cell).lower() for cell in cells if isinstance(cell, str)
+        )
+        has_unknown_game = is_of_games and not all(map(words.variant, cells))
+        if self._may_have_variant and (_names_variant(cells) or has_unknown_game):
+            return Doubt("variant")
+        if sheet.level(column) < 0:
+            return None
+        if field in ("amount", "net") or (field and "#" in column):
+            return Doubt(field)
+        if looks.are_times(cells) or ("time" in hints and all(map(dates.is_like_time, cells))):
+            return self._of_times(cells)
+        if self._may_have_variant and "variant" in hints and column not in self._money:
+            return Doubt(None, ["variant"], is_unclear=True)
+        if column in self._money:
+            return self._of_money(column)
+        if key(header) in section("cells")["remarks"] or isinstance(cells[0], list | dict):
+            return None
+        statuses = {words.status(cell) or words.truth(cell) for cell in cells}
+        if "cancelled" in statuses or ("status" in hints and statuses - {"settled", False}):
+            return None if "status" in filled else Doubt("status")
+        if column in self._wagers:
+            is_wanted = "on" not in filled and any(map(self._of_money, self._money))
+            return Doubt("on") if is_wanted and field != "on" else None
+        is_short = all(len(plain(cell)) < 2 for cell in cells)
+        if (looks.has_word(header, "of_a_game") or is_short) and "patron" not in hints:
+            return None
+        if "table" in hints and "table" not in filled and not self._options.table:
+            return Doubt("table")
+        if "patron" not in filled and (self._has_bets or (self._money and self._wagers)):
+            is_flag = all(words.truth(cell) is not None for cell in cells)
+            return None if field or is_flag else Doubt("patron")
+        return None
+
+    def about_tables(self) -> Iterator[OpenQuestion]:
+        """Ask if a table is named for a game, as `No Commission Baccarat 2` is."""
+        column = self._columns.fields.get("table", "")
+        if self._may_have_variant and (
+            names := _names_variant(self._sheet.samples.get(column, []))
+        ):
+            header = self._sheet.headers[column]
+            text = Message("column {column:quoted} may name the game's variant", column=header)
+            answers = (
+                Answer("column", f"variant={header}", Message("settle each bet as its table says")),
+                Answer("column", "variant=", Message("all tables have the standard rules")),
+            )
+            yield OpenQuestion(self._sheet.line, "variant", text, answers, (*names[:3],), header)
+
+    def _of_times(self, cells: list[Cell]) -> Doubt | None:
+        is_dated = bool(self._filled & {"date", "day"})
+        if "at" in self._filled:
+            return None
+        if all(map(dates.clock, cells)):
+            return Doubt("at") if is_dated else None
+        if any(written.clock for cell in cells for written in dates.readings(cell).values()):
+            return Doubt("at", ["day"])
+        return None if is_dated else Doubt("date", ["day"])
+
+    def _is_money(self, column: str) -> bool:
+        header, cells = self._sheet.own_name(column), self._sheet.samples[column]
+        is_hinted = "money" in looks.hints(header) or bool(words.staked_on(f"{key(header)}bet"))
+        if isinstance(cells[0], list) and isinstance(cells[0][0], dict):
+            return is_hinted or any("money" in looks.hints(name) for name in cells[0][0])
+        if not looks.are_numbers(cells) or looks.has_word(header, "of_a_game"):
+            return False
+        # Beside a column of wagers that has no stakes, any number may be them.
+        if not self._has_bets and "on" in self._columns.passed_over.values():
+            return True
+        if re.search("(id|no|number|code)$", key(header)):
+            return looks.are_money(cells)
+        # Single digits are a hand's points, or flags.
+        is_long = any(re.search(r"\d\d", plain(cell)) for cell in cells)
+        is_stake = is_hinted and (is_long or bool(re.search("amount|stake|payout", key(header))))
+        # One column of sides may be the winner's, but a second is of bets.
+        has_wagers = len(self._wagers) + ("winner" in self._filled) > 1 and not self._has_bets
+        return (
+            is_stake or (is_long and has_wagers) or looks.are_money(cells) or looks.are_round(cells)
+        )
+
+    def _of_money(self, column: str) -> Doubt | None:
+        header, fields = self._sheet.own_name(column), self._columns.fields
+        is_settled = bool(fields.keys() & {*_OUTCOMES, "payout"})
+        # In nested JSON, the sums of a round or a patron only add up their bets.
+        is_outer = "on" in fields and self._sheet.level(column) < self._sheet.level(fields["on"])
+        if self._has_bets and (
+            (is_outer and not isinstance(self._sheet.samples[column][0], list))
+            or looks.has_word(header, "of_bets")
+            or (is_settled and looks.has_word(header, "of_nets"))
+        ):
+            return None
+        outcomes = _OUTCOMES if self._has_bets and not is_settled else ()
+        if wager := words.staked_on(header) or words.side_bet(header):
+            return Doubt(f"{wager}_stake", outcomes)
+        if self._wagers and "on" not in fields:
+            is_outcome = looks.has_word(header, "of_nets") or "net" in key(header)
+            return Doubt("payout" if is_outcome else "amount", ["amount", *_OUTCOMES])
+        return Doubt(None, [*outcomes, *STAKES[:3]], is_unclear=True)
+
+
+def _names_variant(cells: list[Cell]) -> list[str]:
+    """The cells that name other rules than the standard ones. Two letters may be initials."""
+    names = [cell for cell in cells if isinstance(cell, str) and cell[2:]]
+    return [name for name in names if words.variant(name) not in (None, "standard")]
+
+
+def _is_wager(cell: Cell) -> bool:
+    with suppress(Refusal):
+        return bool(words.wager(cell))
+    return False

@@ -1,0 +1,148 @@
+"""Judges a column of paperwork that is not read: whether it is harmless, or what it could hold."""
+
+import re
+from collections.abc import Sequence
+
+from cli.readers.columns import looks, paper
+from cli.readers.columns.unread import Doubt
+from cli.readers.formats.cells import FileSheet, is_nothing, key, plain
+from cli.readers.options import Paper, Setting
+from cli.readers.spellings import section
+from cli.readers.values import dates, words
+from cli.readers.values.denominations import denomination
+
+# What no kind of paper needs for its money, its patron or its day.
+_BESIDE_THE_BOOKS = ("game", "window", "shift", "by", "series", "box", "table", *paper.SIGNERS)
+_IDS = ("patron", "table", "serial", "slip", "marker", "box", "by", "shift", "window")
+_MOST_IDS = 4
+_NEEDED = {
+    "inventory": ("table",),
+    "slips": ("slip", "table"),
+    "count": ("table",),
+    "markers": ("marker", "patron", "table"),
+    "cage": ("patron",),
+}
+_TIMES = (
+    *("at", "day", "date", "opener_at", "closer_at"),
+    *("repaid_at", "repaid_date", "transferred_at", "transferred_date"),
+)
+
+
+class PaperDoubts:
+    def __init__(
+        self, sheet: FileSheet, kind: Paper, columns: paper.PaperColumns, setting: Setting
+    ) -> None:
+        self._sheet, self._kind, self._columns = sheet, kind, columns
+        self._given = setting.options.columns
+        filled = {*columns.fields, *columns.constants, *self._given}
+        filled |= {"table"} if setting.options.table else set()
+        # A slip's number may be called a serial, and a receipt's a slip.
+        filled |= {"slip", "serial"} if filled & {"slip", "serial"} else set()
+        filled.add("slip" if kind == "cage" else "serial")
+        self._unfilled = [field for field in paper.fields_of(kind) if field not in filled]
+
+    def _free(self, fields: Sequence[str]) -> list[str]:
+        return [field for field in fields if field in self._unfilled]
+
+    def of(self, column: str) -> Doubt | None:
+        header, cells = self._sheet.headers[column], self._sheet.samples[column]
+        named, hints = paper.field_of(self._sheet, column), looks.hints(header)
+        if (named in self._given and named not in paper.SEVERAL) or (
+            denomination(header) in self._columns.denominations
+        ):
+            return None
+        for field in self._free(paper.WORDED):
+            if any(plain(cell)[1:] and paper.word_for(field, cell, self._kind) for cell in cells):
+                return Doubt(field)
+        if key(header) in section("cells")["remarks"] or looks.has_word(header, "remarks"):
+            is_type = "type" in self._unfilled and self._kind != "count"
+            return Doubt("type") if is_type and paper.last_resort(header) == "type" else None
+        if "status" in hints or any(words.status(cell) == "cancelled" for cell in cells):
+            return Doubt("status")
+        if looks.are_times(cells):
+            return self._of_times(column, named)
+        if self._is_harmless(column, named):
+            return None
+        if named in self._columns.fields and named not in ("type", "by", *paper.SEVERAL):
+            return Doubt(named, self._free(_IDS)[:_MOST_IDS] if named not in paper.MONEY else ())
+        is_money = looks.are_money(cells) or looks.are_round(cells)
+        is_id = "patron" in hints or looks.header_words(header) & {"id", "no", "number", "code"}
+        if looks.are_numbers(cells) and (is_money or "money" in hints) and not is_id:
+            return self._of_money()
+        likely = self._free([*sorted(hints), *_NEEDED[self._kind]])
+        if looks.header_words(header) & {"badge", "employee", "user", "operator"} and not likely:
+            likely = self._free(["cashier" if self._kind == "cage" else "by"])
+        others = self._free(_IDS)[:_MOST_IDS]
+        if looks.are_numbers(cells):
+            others += self._of_money().others
+        elif not any(re.search(r"\d\D*\d|\D\d", plain(cell)) for cell in cells):
+            others += [*self._free(paper.WORDED), "status"]
+        return Doubt(next(iter(likely), None), others)
+
+    def _of_times(self, column: str, named: str | None) -> Doubt | None:
+        header, cells = self._sheet.headers[column], self._sheet.samples[column]
+        is_dated = len(self._free(("day", "date"))) < 2
+        is_timed = "at" not in self._unfilled or self._kind == "count"
+        if is_dated and (looks.has_word(header, "dates") or named in ("shift", "date", "at")):
+            has_clock = any(":" in plain(cell) for cell in cells)
+            if is_timed or not has_clock:
+                return None
+        likely = "day"
+        if any(dates.clock(cell) or ":" in plain(cell) for cell in cells):
+            likely = "at"
+        return Doubt(likely if likely in self._unfilled else None, self._free(_TIMES))
+
+    def _of_money(self) -> Doubt:
+        fields = [f for f in paper.fields_of(self._kind) if f in paper.MONEY]
+        others = [f for f in fields if f in self._unfilled or f in paper.SEVERAL]
+        has_money = self._columns.denominations or self._columns.fields.keys() & {*fields}
+        if not has_money:
+            return Doubt("amount", others)
+        # A total shows whether it is part of the count.
+        is_checked = self._kind == "count" and "amount" in self._columns.fields
+        return Doubt("other" if is_checked else None, others, is_unclear=True)
+
+    def _is_harmless(self, column: str, named: str | None) -> bool:
+        header, cells = self._sheet.headers[column], self._sheet.samples[column]
+        if "patron" in looks.hints(header) or "name" in looks.header_words(header):
+            is_name = not any(re.search(r"\d", plain(cell)) for cell in cells)
+            if is_name and self._restates(column, "patron"):
+                return True
+            if "patron" in paper.fields_of(self._kind) and not looks.has_word(header, "staff"):
+                return False
+        if looks.has_word(header, "balances"):
+            return True
+        if looks.are_money(cells):
+            return False
+        numbers = [plain(cell) for cell in cells]
+        if numbers == [str(n + 1) for n in range(len(cells))] and not self._free(
+            _NEEDED[self._kind]
+        ):
+            return looks.has_word(header, "row_numbers") or column.startswith("#")
+        if named == "type":
+            return (
+                all(paper.type_named(cell, self._kind) for cell in cells) and self._kind == "count"
+            )
+        if named in ("serial", "slip"):
+            return not self._free(("slip", "marker")) or self._kind == "cage"
+        if looks.are_round(cells) and "money" in looks.hints(header):
+            return False
+        # Under `Paid by` stands an employee's number, or else a tender or a patron.
+        is_by = "by" in looks.header_words(header) and "patron" not in self._unfilled
+        is_staff = is_by and all(re.search(r"\d", plain(cell)) for cell in cells)
+        is_staff = is_staff or looks.has_word(header, "staff") or looks.has_word(header, "places")
+        return (
+            (named in _BESIDE_THE_BOOKS or is_staff)
+            and named not in self._unfilled
+            and not (
+                named == "table" and self._kind != "cage" and not self._restates(column, "table")
+            )
+        )
+
+    def _restates(self, column: str, field: str) -> bool:
+        """Whether every row that has this column has the field too, as a name has its id."""
+        read = self._columns.fields.get(field)
+        return read is not None and not any(
+            column in row.cells and is_nothing(row.cells.get(read, ""))
+            for row in self._sheet.rows()
+        )

@@ -1,0 +1,36 @@
+"""Knows a summary, such as a master game report, which restates papers and is none of them."""
+
+from cli.readers.columns import looks, paper
+from cli.readers.formats.cells import FileSheet, plain
+from cli.readers.options import Setting
+from cli.readers.spellings import section
+from ledger.messages import Message
+
+PAPERS_TO_BRING = Message(
+    "import the papers that it sums up: the table inventory, the register of fills and credits, "
+    "the count sheet and any marker log. <report drop> then gives its figures"
+)
+
+
+def is_summary(sheet: FileSheet, setting: Setting) -> bool:
+    """Whether it sets the sums of several kinds of paper, or a win, side by side."""
+    if "patron" in paper.named(sheet.headers.values(), setting):
+        return False
+    ignored = {*map(sheet.named, setting.options.ignore)}
+    samples = {column: cells for column, cells in sheet.samples.items() if column not in ignored}
+    across = {_sum_of(sheet.headers[c]) for c in samples if looks.are_numbers(samples[c])} - {None}
+    # An inventory may show its table's drop or win, and a count the slips in its box.
+    if len(across) > 2 or across in ({"tray", "slips"}, {"slips", "win"}, {"drop", "win"}):
+        return True
+    for cells in samples.values():
+        down = {_sum_of(plain(cell)) for cell in cells} - {None}
+        if len(down) > 2 and "win" in down:
+            return True
+    return False
+
+
+def _sum_of(header: str) -> str | None:
+    parts = looks.header_words(header[:80])
+    if parts & {"time", "date", "no", "number", "id"}:
+        return None
+    return next((name for name, own in section("summaries").items() if parts & {*own}), None)
