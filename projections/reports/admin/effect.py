@@ -112,8 +112,8 @@ def _what_goes(before: AsOf, void: ImportVoided) -> Iterator[Message]:
     dated = sorted(days - {""})
     span = " to ".join(dict.fromkeys(dated[:1] + dated[-1:])) or "no day"
     yield Message("It takes back, of {span}: {each}", span=span, each=Joined(", ", each))
-    first, end = streams.imported(void.import_id + 1), streams.end_of(streams.IMPORTS)
-    later = cast(list[FileImported], before.reader.in_stream_range(first, end))
+    bounds = streams.imported(void.import_id + 1), streams.end_of(streams.IMPORTS)
+    later = cast(list[FileImported], before.reader.in_stream_range(*bounds))
     overlapping = [
         p.number for p in later if p.duplicates and p.number not in before.taken_back.voids
     ]
