@@ -21,6 +21,7 @@ from ledger.aggregates.base import count_people
 from ledger.errors import BadRecord, Refusal, raise_all
 from ledger.events import Event, access
 from ledger.events.fields import signed_of
+from ledger.events.taking_back import ImportRestored
 from ledger.messages import PLAIN, ByInterface, Joined, Message, Text, Wording
 from ledger.parsing.parser import unknown_field, unknown_type
 from ledger.parsing.record_types import RECORD_TYPES
@@ -122,6 +123,8 @@ def preview_approval(desk: Desk, proposal: int) -> Preview:
         if isinstance(act, access.TokenMade) and act.holder in desk.access.controls.trusted:
             trusted = "{holder} is trusted, so whoever has this token can state any signers"
             cautions.append(Message(trusted, holder=act.holder))
+        if isinstance(act, ImportRestored):
+            cautions += desk.books.entered_again(act.import_id)
         return Preview(desk.books.effect(events), cautions)
 
 

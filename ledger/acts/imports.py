@@ -92,7 +92,7 @@ class RestoreImport(Record, Declared, tag="restore_import"):
         """A mended file can give other ids, as when its dates were read the other way round."""
         _require_no_proposal(desk, self)
         later = desk.imports_since(self.import_id)[:_MOST_CAUTIONS]
-        return [
+        return desk.books.entered_again(self.import_id) + [
             Message(
                 "import {number}, of {file}, has come since; if that is its mended form, the "
                 "papers may count twice",

@@ -1,5 +1,6 @@
 """Handlers of users, tokens, controls and signatures, and the check that an act has its own."""
 
+from contextlib import suppress
 from typing import cast
 
 from ledger.aggregates import act as acts
@@ -12,10 +13,10 @@ from ledger.decisions.restoring import as_restored
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
 from ledger.events import Event, access, streams
-from ledger.events.amendments import Amendment
+from ledger.events.amendments import Amendment, RecordVoided
 from ledger.events.base import OWN_SOURCE, record_key
 from ledger.events.office import LedgerCreated
-from ledger.events.taking_back import ImportVoided, VoidUndone
+from ledger.events.taking_back import ImportRestored, ImportVoided, VoidUndone
 from ledger.messages import Message
 from ledger.records.commands import Command, Proposal
 from ledger.signing.personal import Verb, is_signed_by, statement
@@ -207,7 +208,11 @@ def approvable(work: UnitOfWork, position: int, user: str) -> access.ActProposed
 
 def _require_may_decide(work: UnitOfWork, user: str, proposal: access.ActProposed) -> None:
     act, people = acts.act_in(proposal.content), access_of(work)
-    wanted = acts.permission_to_approve(act, _target(work, act), proposal.user, people)
+    target = None
+    # A proposal can still be rejected when its record has been taken back.
+    with suppress(Refusal):
+        target = _target(work, act)
+    wanted = acts.permission_to_approve(act, target, proposal.user, people)
     wanted.require(people.enabled(user).roles, "this act")
 
 
@@ -219,6 +224,10 @@ def _staleness(
         return Message("{user} has been disabled, or had a password reset,", user=proposer.id)
     if not acts.permission_for(act, target).is_held_by(proposer.roles):
         return Message("{user} has lost the role for it", user=proposer.id)
+    if isinstance(act, ImportRestored):
+        for newest in work.history(work.latest(streams.IMPORTS))[-1:]:
+            if newest.position > proposal.position:
+                return Message("a file has been imported, which may be its mended form,")
     if target and target.position > proposal.position:
         for cause in (c for c in work.taken_back.causes if c.position > proposal.position):
             return Message("records were taken back, at position {at},", at=cause.position)
@@ -237,7 +246,15 @@ def _staleness(
 def _target(work: UnitOfWork, act: Proposal) -> Event | None:
     if isinstance(act, ImportVoided):
         return parts_of(work, act.import_id)[0]
-    return work.referenced(act.of) if isinstance(act, Amendment | VoidUndone) else None
+    if isinstance(act, VoidUndone):
+        return voided_record(work, act)
+    return work.referenced(act.of) if isinstance(act, Amendment) else None
+
+
+def voided_record(work: UnitOfWork, undoing: VoidUndone) -> Event:
+    """It may name that record, or the void."""
+    named = work.referenced(undoing.of)
+    return next(work.between(named.target, named.target)) if type(named) is RecordVoided else named
 
 
 def creation_of(work: UnitOfWork) -> LedgerCreated:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from ledger.events import Event, cash, play, streams, tables
-from ledger.events.amendments import RecordCorrected, RecordVoided, subject
+from ledger.events.amendments import Amendment, RecordCorrected, RecordVoided, subject
 from ledger.events.fields import round_of
+from ledger.events.taking_back import EventsTakenBack
 
 # Each event of these streams is judged by itself.
 _INDEPENDENT = (
@@ -18,7 +19,9 @@ def dependents(going: list[Event], others: list[Event]) -> Iterator[Event]:
     """Of one stream's standing events, those of `others` that rest on any of `going`."""
     stream, positions = going[0].stream, {event.position for event in going}
     later = [event for event in others if event.position > going[0].position]
-    if stream.startswith("history/"):
+    if _amend_others(going):
+        yield from later
+    elif stream.startswith("history/"):
         rounds = set(map(round_of, going))
         yield from (e for e in later if isinstance(e, play.HandImported) and e.round in rounds)
     elif stream.startswith(_INDEPENDENT) or _are_only_payments(going):
@@ -29,6 +32,22 @@ def dependents(going: list[Event], others: list[Event]) -> Iterator[Event]:
         yield from (e for e in later if subject(e) in positions or _moves_closer(e))
     else:
         yield from later
+
+
+def _amend_others(going: list[Event]) -> bool:
+    """Whether a marker's earlier records would change, which is safe only if nothing followed."""
+    positions = {event.position for event in going}
+    amended = {event.target for event in going if isinstance(event, Amendment)}
+    return going[0].stream.startswith(streams.MARKERS) and not amended <= positions
+
+
+def losses_beneath(going: list[Event], stored: list[Event]) -> Iterator[Event]:
+    """The later events that took back what such an amendment was judged by."""
+    if _amend_others(going):
+        since = going[0].version
+        for loss in stored:
+            if type(loss) is EventsTakenBack and loss.versions[0][0] < since < loss.version:
+                yield loss
 
 
 def _are_only_payments(going: list[Event]) -> bool:

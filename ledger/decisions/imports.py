@@ -23,10 +23,17 @@ def note_import(work: UnitOfWork, command: Command[FileImported]) -> None:
     last = int(work.latest(streams.IMPORTS).removeprefix(streams.IMPORTS) or 0)
     if part.continues > last or not 1 < part.first <= work.first_position:
         raise Refusal("unknown-reference", "the log has no such part of an import")
+    require_standing(work, part.continues)
     if part.continues:
         work.get(Aggregate, streams.imported(part.continues)).record(part)
     else:
         work.start_under(Aggregate, streams.IMPORTS, streams.imported(last + 1)).record(part)
+
+
+def require_standing(work: UnitOfWork, number: int) -> None:
+    if number in work.taken_back.voids:
+        fault = "import {number} was taken back while its file was being recorded"
+        raise Refusal("already-voided", fault, number=number)
 
 
 def note_answers(work: UnitOfWork, command: Command[AnswersGiven]) -> None:

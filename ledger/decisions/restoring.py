@@ -17,10 +17,11 @@ from ledger.decisions.imports import (
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
 from ledger.events import Event
-from ledger.events.base import hold_key, record_key
-from ledger.events.holds import RecordHeld
+from ledger.events.amendments import Amendment
+from ledger.events.base import Ref, hold_key, record_key
+from ledger.events.holds import HoldDismissed, HoldReleased, RecordHeld
 from ledger.events.imports import AnswersGiven, FileImported, Row, each_row, is_of_a_row
-from ledger.events.office import RecordQuarantined
+from ledger.events.office import DayClosed, RecordQuarantined
 from ledger.events.play import HandImported
 from ledger.events.taking_back import ImportRestored, ImportVoided
 from ledger.messages import Message
@@ -59,11 +60,13 @@ def record_again(
     void, parts = work.taken_back.voids[restored.import_id], parts_of(work, restored.import_id)
     _require_restorable(work, void, parts[0])
     file, rows, part, accepted, refused = parts[0].file, _rows(work, parts), Part(work), 0, 0
-    for first, command in _commands(work, void):
+    commands = list(_commands(work, void))
+    dismissed = {first.of for first, _ in commands if isinstance(first, HoldDismissed)}
+    for first, command in commands:
         row = rows.get(first.position) or _proposed_row(parts[-1], first)
         if isinstance(first, AnswersGiven):
             note(of_import(work, stated(first), first.sender))
-        elif _is_still_wanted(work, first, restored):
+        elif not _is_left_out(work, first, dismissed) and _is_still_wanted(work, first, restored):
             may_hold = bool(first.placed) or isinstance(first, RecordHeld) or parts[0].quarantine
             try:
                 outcome = admit(command, may_hold, file, row.number)
@@ -128,6 +131,21 @@ def _commands(work: UnitOfWork, void: ImportVoided) -> Iterator[tuple[Event, Com
                 command = replace(command, proposal=replace(command.proposal, rules=in_force))
             if is_of_a_row(event) or isinstance(event, AnswersGiven):
                 yield event, command
+
+
+def _is_left_out(work: UnitOfWork, first: Event, dismissed: set[Ref]) -> bool:
+    """A day is signed again, since it may have changed. A row that was held may now be lawful."""
+    if isinstance(first, RecordHeld):
+        return first.of in dismissed
+    if isinstance(first, Amendment) and first.of in dismissed:
+        return work.hold_of(first.of) is None and not _stands(work, first.of)
+    if isinstance(first, HoldReleased):
+        return _stands(work, first.of)
+    return isinstance(first, DayClosed)
+
+
+def _stands(work: UnitOfWork, record: Ref) -> bool:
+    return work.first_event(record_key(record.source, record.id)) is not None
 
 
 def _is_still_wanted(work: UnitOfWork, first: Event, restored: ImportRestored) -> bool:

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from ledger.aggregates.amounts import Amounts
 from ledger.aggregates.base import Aggregate, require_signers
-from ledger.decisions.access import last_proposal
-from ledger.decisions.dependents import dependents
+from ledger.decisions.access import last_proposal, voided_record
+from ledger.decisions.dependents import dependents, losses_beneath
 from ledger.decisions.imports import parts_of, records_between, sent_as
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
@@ -36,7 +36,7 @@ from ledger.runtime.batches import batches
 # Records in these streams are for compliance to mend, or are undone only in their own order.
 _STAYING = (
     *(streams.LINKS, streams.FILINGS, streams.BATCHES, streams.THRESHOLDS, streams.FILER),
-    *(streams.CLOSINGS, streams.CHART, streams.EXPORTS),
+    *(streams.CLOSINGS, streams.CHART, streams.EXPORTS, streams.TAKEN_BACK),
 )
 _STREAMS_A_READ = 50
 _MOST_NAMED = 10
@@ -97,7 +97,9 @@ class _Going:
                     in_the_way[first.position] = first
             for first in [f for f in in_the_way.values() if self._amends_one(f) and self._with(f)]:
                 later[first.position] = in_the_way.pop(first.position)
-        return [later[at] for at in sorted(later)], [in_the_way[at] for at in sorted(in_the_way)]
+        positions = as_runs(self._positions)
+        staying = [in_the_way[at] for at in sorted(in_the_way) if not is_among(positions, at)]
+        return [later[at] for at in sorted(later)], staying
 
     def _amends_one(self, first: Event) -> bool:
         return isinstance(first, Amendment) and any(
@@ -127,7 +129,7 @@ class _Going:
                 going, others = list[Event](), list[Event]()
                 for event in standing(events):
                     (going if is_among(versions, event.version) else others).append(event)
-                for event in dependents(going, others):
+                for event in (*dependents(going, others), *losses_beneath(going, events)):
                     yield from self._record_of(event)
         yield from self._openers_that_carry_commission()
 
@@ -236,9 +238,7 @@ def _records_of(work: UnitOfWork, parts: list[FileImported]) -> Iterator[list[Ev
 def undo_void(work: UnitOfWork, command: Command[VoidUndone]) -> None:
     undoing = command.proposal
     require_signers(undoing.signed)
-    target = work.referenced(undoing.of)
-    if isinstance(target, RecordVoided):
-        [target] = work.between(target.target, target.target)
+    target = voided_record(work, undoing)
     voids = [
         event
         for event in work.history(target.stream)
@@ -255,7 +255,7 @@ def undo_void(work: UnitOfWork, command: Command[VoidUndone]) -> None:
     going = _Going(work)
     going.add(list(work.between(voids[0].position, voids[0].position + voids[0].events - 1)))
     if in_the_way := going.settle(lambda first: False)[1]:
-        raise _in_the_way(work, in_the_way, "<act void> each of those first")
+        raise _in_the_way(work, in_the_way, "send the record again, under a new id")
     work.day = target.day
     going.record(undoing)
 

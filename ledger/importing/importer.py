@@ -14,7 +14,7 @@ from ledger.aggregates.act import sender_of
 from ledger.api import Ledger
 from ledger.decisions.admission import SENT_ALONE, admit, admit_or_hold
 from ledger.decisions.handlers import decide_own
-from ledger.decisions.imports import Part, as_sent, of_import, records_in
+from ledger.decisions.imports import Part, as_sent, of_import, records_in, require_standing
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Cause, Code, Refusal
 from ledger.events import Event, decode, encode_lines
@@ -38,6 +38,7 @@ from ledger.runtime.batches import batches
 from ledger.runtime.processes import Pool
 from ledger.store.application import LedgerApplication
 from ledger.store.batch import EventBatch
+from ledger.store.imports import cut_off_import
 from ledger.store.log import Log
 from ledger.store.reader import EventReader
 
@@ -145,6 +146,8 @@ class Importer:
         self.vet = vet
         self._start = 0
         self._counted = 0, 0
+        self._cut_off = 0
+        """The id of an import of the same file that was cut off, which this one finishes."""
         self._proposed: list[ProposedRow] = []
         self._second: SecondPerson | None = None
         self._to_vet: dict[int, tuple[int, Event]] = {}
@@ -219,10 +222,10 @@ class Importer:
         work.position = self._start = draft.start
         quarantine = Quarantine(work, self.ledger.calendar, file, self.source, self.sender)
         parser = LineParser(self.ledger.created, self.source, self.sender)
-        part, self._counted, self._proposed = Part(work), (0, 0), []
+        part, self._counted, self._proposed, self._cut_off = Part(work), (0, 0), [], 0
         for batch, all_keys, parsed in parser.batches(lines, _RECORDS_A_BATCH, self.pool):
             if part.has_records:
-                self._end_part(work, part, _of_file(file, reading()), result)
+                self._end_part(work, part, _of_file(file, reading()), result, reading().known)
             _move_to_draft(work, draft)
             part, work.recorded_at = Part(work), self.ledger.writer.recording_time()
             work.look_up_keys(all_keys)
@@ -285,15 +288,17 @@ class Importer:
             skipped=reading.skipped,
             proposed=tuple(self._proposed),
         )
-        self._end_part(work, part, last, result)
+        self._end_part(work, part, last, result, reading.known)
 
     def _end_part(
-        self, work: UnitOfWork, part: Part, values: FileImported, result: Imported
+        self, work: UnitOfWork, part: Part, values: FileImported, result: Imported, known: int
     ) -> None:
+        if not result.number and (result.duplicates or known):
+            self._cut_off = cut_off_import(work.reader, values.sha256)
         (accepted, refused), self._counted = self._counted, (result.accepted, len(result.refused))
         values = replace(
             part.ending(values),
-            continues=result.number,
+            continues=result.number or self._cut_off,
             quarantine=self.quarantine,
             accepted=result.accepted - accepted,
             refused=len(result.refused) - refused,
@@ -353,7 +358,7 @@ class Importer:
 
     def _commit(self, file: str, draft: Draft, result: Imported) -> Iterator[EventBatch]:
         """Append the draft to the log. Gives the last batch of each commit, once that is made."""
-        rest, drafted_number, result.number = draft.batches(), result.number, 0
+        rest, drafted_number, result.number = draft.batches(), result.number, self._cut_off
         for group in batches(rest, _BATCHES_A_COMMIT):
             if self._rehearsal:
                 for batch, sealed in group:
@@ -385,6 +390,7 @@ class Importer:
             counts = Counter[bool | str]()
             for (first, command, row), key in zip(records, keys, strict=True):
                 try:
+                    require_standing(work, result.number)
                     outcome = self._admit_drafted(work, command, key, file, row.number)
                 except Refusal as refusal:
                     why = Message(
@@ -400,7 +406,8 @@ class Importer:
                 _count_again(result, first, outcome, file, row.number)
                 is_refused = isinstance(outcome, Refusal) or isinstance(first, RecordQuarantined)
                 counts["refused" if is_refused else bool(outcome)] += 1
-            if part.has_records or result.number or ending.proposed:
+            is_void = result.number in work.taken_back.voids
+            if not is_void and (part.has_records or result.number or ending.proposed):
                 for answers, *_ in drafted if result.complete else ():
                     if isinstance(answers, AnswersGiven):
                         decide_own(work, of_import(work, stated(answers), self.sender))

@@ -12,7 +12,7 @@ from ledger.events.office import FindingName
 from ledger.messages import ByInterface, Joined, Message, Text, Wording
 from ledger.policy import Roles
 from projections.acting.case_evidence import CaseEvidence
-from projections.acting.cautions import not_heard_from, unfinished_up_to
+from projections.acting.cautions import entered_again, not_heard_from, unfinished_up_to
 from projections.books.as_of import AsOf, ledger_as_of
 from projections.books.doubts import require_findings
 from projections.books.period import Period
@@ -84,6 +84,10 @@ class Books:
     def unfinished_up_to(self, month: str) -> list[Message]:
         with self.as_of() as as_of:
             return unfinished_up_to(as_of, month)
+
+    def entered_again(self, import_id: int) -> list[Message]:
+        with self.as_of() as as_of:
+            return entered_again(as_of, import_id)
 
     def chart(self) -> list[MappedAccount]:
         return whole_chart(self._ledger.reader)

@@ -1,7 +1,8 @@
-"""What a person must be asked before they sign a day off, or close a month."""
+"""What a person must be asked before they sign a day off, close a month or restore an import."""
 
 from collections import defaultdict
 
+from ledger.events.cash import Sum
 from ledger.messages import Message
 from ledger.values.days import add_days, days_of_month
 from ledger.values.lookalikes import appearance
@@ -14,6 +15,7 @@ from projections.books.table_day import TableDay, table_days
 from projections.books.totals import NOT_SIGNED
 from projections.books.unfinished import MOST_NAMED, listed, unfinished
 from projections.descriptions.sentences import some
+from projections.reports.admin.import_effect import records_taken
 
 _WEEK = 7
 
@@ -75,3 +77,30 @@ def unfinished_up_to(as_of: AsOf, month: str) -> list[Message]:
     if not any(day.startswith(month) for day in traded):
         cautions.append(Message("{month} has no play or money", month=month))
     return cautions
+
+
+def entered_again(as_of: AsOf, import_id: int) -> list[Message]:
+    """The records that came after an import was taken back, and look like its own."""
+    void = as_of.taken_back.voids[import_id]
+    taken = [event for event in records_taken(as_of, void) if isinstance(event, Sum)]
+    looks = set(map(_look, taken))
+    later = as_of.events_of_days({event.day for event in taken if event.day})
+    alike = [
+        event.position
+        for event in later
+        if isinstance(event, Sum) and event.position > void.position and _look(event) in looks
+        if event.position not in as_of.taken_back
+    ]
+    if not alike:
+        return []
+    return [
+        Message(
+            "the record(s) at position {positions} came since, with the type, day, table and "
+            "amount of one of the import's; if they are the same papers, they will count twice",
+            positions=some(alike),
+        )
+    ]
+
+
+def _look(paper: Sum) -> tuple[object, ...]:
+    return paper.type, paper.own_day, paper.table, paper.amount

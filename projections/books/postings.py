@@ -216,9 +216,10 @@ class PostingReader:
     def in_period(self, period: Period, table: str | None, where: str = "true") -> list[Posting]:
         if table is None:
             return self.select(f"day BETWEEN ? AND ? AND {where}", *period.ends)
-        return self.select(
-            f"day BETWEEN ? AND ? AND table_name = ? AND {where}", *period.ends, table
-        )
+        # Given a range of days, SQLite would read the table's postings of all time.
+        days = dict.fromkeys(period.ends)
+        on_days = "day = ?" if len(days) == 1 else "day BETWEEN ? AND ?"
+        return self.select(f"{on_days} AND table_name = ? AND {where}", *days, table)
 
     def timed_in(self, period: Period, where: str = "true") -> list[Posting]:
         """The postings whose own time is in a period, whichever day they count on."""

@@ -48,7 +48,10 @@ def _news(now: EventsTakenBack, cause: TakingBack, loss: Loss) -> Iterator[News]
                 yield _sent_with(void, now, record), Restatement(record, value, 0)
         elif at in unvoided:
             again = stands[at].as_it_stands if at in stands else record
-            yield replace(again, position=now.position, recorded_at=now.recorded_at), None
+            yield (
+                replace(again, position=now.position, recorded_at=now.recorded_at, day=record.day),
+                None,
+            )
         elif at in was and was[at].amendments != stands[at].amendments and at not in voided:
             fix = _corrected_back(
                 RecordCorrected(of, cause.reason, cause.signed), was[at], stands[at]

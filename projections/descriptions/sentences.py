@@ -173,6 +173,9 @@ def data(event: Event, currency: Currency) -> dict[str, Any]:
             shown[name] = money(value)
         elif name == "chips":
             shown[name] = {currency.text(chip): count for chip, count in value.items()}
+        elif name == "proposed":
+            # Their ids can name the patrons of the cage's cash.
+            shown[name] = len(value)
         elif name == "owed":
             shown[name] = {account: money(owed) for account, owed in value.items()}
         elif name == "rules":

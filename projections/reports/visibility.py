@@ -3,11 +3,11 @@
 from msgspec.structs import replace
 
 from ledger.aggregates.act import act_in
-from ledger.events import Event, access
-from ledger.events.amendments import Amendment
+from ledger.events import Event, access, streams
+from ledger.events.amendments import Amendment, RecordVoided
 from ledger.events.base import hold_key, record_key
 from ledger.events.holds import RecordHeld
-from ledger.events.taking_back import VoidUndone
+from ledger.events.taking_back import EventsTakenBack, VoidUndone
 from ledger.policy import Permission, Roles
 from ledger.records.commands import Proposal, held_proposal
 from ledger.store.reader import EventReader
@@ -28,7 +28,10 @@ def target_of(reader: EventReader, act: Proposal) -> Event | None:
     # It may have been taken back, and its id given to another record.
     holders = reader.every_first_event([key]) or reader.every_first_event([hold_key(key)])
     earlier = [first for first in holders if first.position < act.position]
-    return next(reversed(earlier or holders), None)
+    named = next(reversed(earlier or holders), None)
+    if isinstance(act, VoidUndone) and isinstance(named, RecordVoided):
+        return reader.at([named.target])[0]
+    return named
 
 
 def may_see(reader: EventReader, event: Event, roles: Roles) -> bool:
@@ -52,6 +55,8 @@ def is_confidential(reader: EventReader, event: Event) -> bool:
 
 def _subject(reader: EventReader, event: Event) -> Proposal | None:
     """What an event tells of, itself or by what it signs, amends or holds. None if unknown."""
+    if isinstance(event, EventsTakenBack) and not event.stream.startswith(streams.SHOES):
+        event = next(filter(event.takes, reader.as_stored().in_streams([event.stream])))
     if isinstance(event, access.ActApproved | access.ActRejected):
         [event] = reader.at([event.proposal])
     if isinstance(event, access.ActSigned | access.ActProposed):

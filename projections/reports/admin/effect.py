@@ -1,41 +1,30 @@
 """What an act would change in the reports, worked out before it is stored."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from decimal import Decimal
-from itertools import chain
-from typing import cast
 
 from msgspec import Struct
 
 from ledger.events import Event, streams
 from ledger.events.amendments import Amendment
-from ledger.events.cash import CageCash, RequestReplied, Sum
+from ledger.events.cash import RequestReplied
 from ledger.events.compliance import PatronLinked
-from ledger.events.holds import RecordHeld
-from ledger.events.imports import FileImported, is_of_a_row
-from ledger.events.office import ExceptionExplained, RecordQuarantined
-from ledger.events.play import HandImported
+from ledger.events.office import ExceptionExplained
 from ledger.events.taking_back import ImportRestored, ImportVoided
-from ledger.messages import Joined, Message, Wording
+from ledger.messages import Wording
 from ledger.policy import Permission
 from projections.books.as_of import AsOf, imagined
 from projections.books.period import Period
 from projections.books.totals import DAY_TOTALS
 from projections.books.touched import touched
-from projections.descriptions.sentences import record_type, sentence, some
+from projections.descriptions.sentences import sentence
+from projections.reports.admin.import_effect import what_goes
 from projections.reports.audit.exceptions import ExceptionOptions, exceptions
 from projections.reports.compliance.cash_reporting import CashOptions, ctr
 from projections.reports.sheet import ReportRow, ReportSheet, published
 from projections.reports.visibility import target_of
 
 _MOST_DAYS, _MOST_DAYS_OF_AN_IMPORT = 7, 62
-_OF_THE_CAGE = CageCash, RecordHeld
-_UNTYPED = {
-    HandImported: "history row",
-    RecordHeld: "held row",
-    RecordQuarantined: "quarantined row",
-}
 
 
 class TableChange(Struct):
@@ -87,48 +76,11 @@ def effect(before: AsOf, events: list[Event], wording: Wording) -> Effect:
         if (is_setting or is_import) and len(days) > most:
             found.days_left_out, days = len(days) - most, days[-most:]
         if isinstance(events[0], ImportVoided):
-            found.notes = [note.worded(wording) for note in _what_goes(then, events[0])]
+            notes = what_goes(then, events[0], with_cash=with_cash)
+            found.notes = [note.worded(wording) for note in notes]
         for day in days:
             _compare(then, after, day, found, with_cash=with_cash)
         return found
-
-
-def _what_goes(before: AsOf, void: ImportVoided) -> Iterator[Message]:
-    """A cage record's amount is not for every auditor, so those are only counted."""
-    reads_cash = Permission.READ_CASH.is_held_by(before.roles)
-    counts, sums, days = Counter[str](), Counter[str](), set[str]()
-    for first, last in void.positions:
-        for event in chain.from_iterable(before.reader.pages(first - 1, last)):
-            if event.starts_record and is_of_a_row(event):
-                counts[kind := record_type(event) or _UNTYPED.get(type(event), "row")] += 1
-                days.add(event.day or "")
-                if isinstance(event, Sum) and (reads_cash or not isinstance(event, _OF_THE_CAGE)):
-                    sums[kind] += event.amount
-    each: list[object] = [
-        f"{count:,} {kind.replace('_', ' ')}"
-        + (f" ({before.money(sums[kind])})" if sums[kind] else "")
-        for kind, count in counts.items()
-    ]
-    dated = sorted(days - {""})
-    span = " to ".join(dict.fromkeys(dated[:1] + dated[-1:])) or "no day"
-    yield Message("It takes back, of {span}: {each}", span=span, each=Joined(", ", each))
-    bounds = streams.imported(void.import_id + 1), streams.end_of(streams.IMPORTS)
-    later = cast(list[FileImported], before.reader.in_stream_range(*bounds))
-    overlapping = [
-        p.number for p in later if p.duplicates and p.number not in before.taken_back.voids
-    ]
-    if overlapping:
-        yield Message(
-            "Import {numbers} passed over rows that the ledger had. Any that were this file's go "
-            "too, so import that file again",
-            numbers=some(overlapping, 5),
-        )
-    if void.staying:
-        yield Message(
-            "{count:,} of its records stay, and are mended one by one: those for compliance or for "
-            "the month's end, and new times for another import's openers",
-            count=void.staying,
-        )
 
 
 def _days(before: AsOf, after: AsOf, events: list[Event]) -> set[str]:

@@ -10,7 +10,7 @@ import pytest
 import projections
 from ledger import Ledger, Refusal
 from ledger.importing import importer
-from ledger.importing.importer import Importer
+from ledger.importing.importer import Importer, Reading
 from ledger.importing.line import Line
 from ledger.values.days import simulated_time
 from projections.books.as_of import ledger_as_of
@@ -286,6 +286,38 @@ def test_a_long_import_that_shares_the_log_with_a_table_is_taken_back_alone(
     assert_verifies(stored)
 
 
+def test_an_import_stops_when_it_is_taken_back_and_is_finished_when_it_was_cut_off(
+    house, monkeypatch
+):
+    monkeypatch.setattr(importer, "_RECORDS_A_BATCH", 2)
+    monkeypatch.setattr(importer, "_BATCHES_A_COMMIT", 1)
+    lines = [Line(n, json.dumps(r).encode()) for n, r in enumerate(day_of_papers(), 1)]
+
+    def run(after_a_commit):
+        with Importer(house) as files:
+            return files.run("a.csv", lines, after_a_commit, lambda: Reading("the hash"))
+
+    assert not run(lambda *_: act(house, "void_import", import_id=1)).complete
+    assert wins(house) == []
+    with pytest.raises(ZeroDivisionError):
+        run(lambda *_: 1 / 0)
+    assert rows(house, "imports", "status") == [("void",), ("incomplete",)]
+    assert run(lambda *_: None).number == 2
+    assert rows(house, "imports", "accepted status")[1:] == [(5, "recorded")]
+    assert_verifies(house)
+
+
+def test_taking_back_tells_no_role_of_cash_that_it_may_not_read(house, pitledger, passwords):
+    Staff(house)
+    cash = {"kind": "chip_purchase", "patron": "SECRET", "amount": 7777}
+    imported(house, [later("cage", "hidden", table=None, **cash)])
+    said = pitledger("void-import", 1, "--reason", "x", "--user", "auditor", "--dry-run").output
+    assert "1 cage" in said and "7,777" not in said and "SECRET" not in said
+    act(house, "void_import", import_id=1)
+    assert rows(house, "trail", roles=["viewer"], patron="SECRET") == []
+    assert len(rows(house, "trail", roles=["compliance"], patron="SECRET")) == 2
+
+
 class TestUndoing:
     def test_a_restored_import_has_its_corrections_and_its_rows(self, ledger):
         imported(ledger, day_of_papers())
@@ -329,6 +361,43 @@ class TestUndoing:
         ledger.submit(later("repay_marker", "second", **payment))
         said = refused(ledger, "bad-record", lambda: act(ledger, "undo_void", of="first"))
         assert "record second" in said
+
+    @pytest.mark.parametrize("then", ["void", "void_import"])
+    def test_a_transfer_does_not_count_again_once_its_marker_is_gone(self, ledger, then):
+        imported(ledger, day_of_papers())
+        ledger.submit(later("transfer_marker", "passed", marker="7001"))
+        act(ledger, "void", of="passed")
+        act(ledger, then, **{"of": "r3"} if then == "void" else {"import_id": 1})
+        said = refused(ledger, "bad-record", lambda: act(ledger, "undo_void", of="passed"))
+        assert "stands in the way" in said
+
+    def test_a_restored_day_must_be_signed_again(self, ledger):
+        imported(ledger, [*day_of_papers(), later("close_day", "signed", day=DAY, signed=TWO)])
+        ledger.submit(later("buy_in", "late", amount=9))
+        act(ledger, "void_import", import_id=1)
+        act(ledger, "restore_import", import_id=1)
+        assert rows(ledger, "days", "status") == [("counted",)]
+
+    @pytest.mark.parametrize(("answer", "repaid"), [("release", "500.00"), ("dismiss", "0.00")])
+    def test_a_held_row_is_restored_as_it_was_answered(self, ledger, answer, repaid):
+        payment = later("repay_marker", "paid", marker="7001", amount=500, tender="chips")
+        small = [p | {"amount": 100} if p["id"] == "r3" else p for p in day_of_papers()]
+        imported(ledger, [*small, payment], quarantine=True)
+        act(ledger, "correct", of="r3", amount=3000)
+        act(ledger, answer, of="paid")
+        act(ledger, "void_import", import_id=1)
+        act(ledger, "restore_import", import_id=1)
+        assert rows(ledger, "drop", "markers_repaid") == [(repaid,)]
+        assert rows(ledger, "exceptions", code="held") == []
+        assert_verifies(ledger)
+
+    def test_restoring_asks_about_a_paper_that_was_typed_since(self, house, pitledger):
+        imported(house, day_of_papers())
+        act(house, "void_import", import_id=1)
+        house.submit(later("count", "typed", day=DAY, amount=5000))
+        signed = "--signed", "a=E1", "--signed", "b=E2"
+        said = pitledger("restore-import", 1, "--reason", "x", *signed, status=1).output
+        assert f"position {house.position} came since" in said
 
     def test_a_file_of_corrections_is_taken_back(self, ledger):
         imported(ledger, day_of_papers())
