@@ -32,7 +32,7 @@ _DESCRIBED: tuple[str, ...] = (
     "slip",
 )
 _DESCRIBED += ("marker", "shoe", "label", "patron", "player", "banker")
-_MEND = Message("<act correct> or <act void> it")
+MEND = Message("<act correct> or <act void> it")
 Values = dict[str, Any]
 
 
@@ -122,13 +122,15 @@ def described(event: Event, currency: Currency, calendar: Calendar) -> Message:
             parts.append(text)
         elif name == "patron" and name in values and values["amount"]:
             parts.append(Message("no patron"))
+    if isinstance(event, HandImported) and event.on and event.rules:
+        parts.append(Message("{variant} rules", variant=event.rules.variant))
     return Message("{parts}", parts=parts)
 
 
-def remedy(record: Event, take_back: Message | None, mend: Message = _MEND) -> Message:
+def remedy(record: Event, mend: Message, take_back: Message | None) -> Message:
     """How to put a wrong record right. `take_back` says how to void its import, if it has one."""
     if isinstance(record, HandImported):
-        return take_back or Message("note that a history's row cannot be mended")
+        return take_back or Message("it must stay, since an earlier release imported it")
     if isinstance(record, TRAYS):
         mend = Message("<act correct> it")
     return Message("{mend}, or {take_back}", mend=mend, take_back=take_back) if take_back else mend
@@ -146,7 +148,7 @@ def changed(
         "id-reused",
         "record {record} (event {position}) has changed since it was recorded: {differences}",
         "if the ledger is wrong, {how}; else {otherwise}",
-        how=remedy(earlier, take_back),
+        how=remedy(earlier, MEND, take_back),
         otherwise=otherwise,
         field="id",
         record=earlier.record,

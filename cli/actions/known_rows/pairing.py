@@ -21,7 +21,7 @@ COMPARED = (
 """The values that must not differ, unless a rule says that they may."""
 # These count only where a rule names them. `gist`, the cards or the paper's type, always does.
 _OTHERS = (
-    "gist id base_id source fingerprint sheet place has_bet "
+    "gist id base_id source fingerprint sheet place has_bet variant "
     "is_daily total date night_clock day_either_way date_either_way"
 )
 _FIELDS = f"{COMPARED} {_OTHERS}".split()
@@ -95,7 +95,7 @@ class Pair(NamedTuple):
     has_bet: bool
     is_void: bool
     is_in_doubt: bool
-    """A row that brings a patron is in doubt too: as a duplicate it would lose the patron."""
+    """So is a row that brings a patron or a variant, which a duplicate would lose."""
 
 
 BY_ID = (
@@ -241,7 +241,8 @@ class Pairing:
         cells = self.db.execute(
             "SELECT verdict, record, b.id, b.source, b.table_name, b.patron, b.time NOT NULL, "
             "b.has_bet NOT NULL, b.is_void, verdict LIKE 'ALIKE%' OR "
-            "(verdict = 'SAME' AND a.patron NOT NULL AND b.patron IS NULL) FROM pairs "
+            "(verdict = 'SAME' AND a.patron NOT NULL AND b.patron IS NULL) OR (verdict IN "
+            "('IDENTICAL', 'SAME') AND a.variant <> 'standard' AND a.variant <> b.variant) FROM pairs "
             "LEFT JOIN rows a ON a.position = row LEFT JOIN records b ON b.position = record "
             "WHERE row = ?",
             (place,),

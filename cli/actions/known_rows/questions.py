@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from pathlib import PurePath
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from cli.actions.known_rows.recorded import as_it_stands
+from cli.actions.known_rows.times import time_values
 from cli.readers import Options
 from cli.readers.remarks import Answer, OpenQuestion, about_row, row_name
 from ledger.admin.credentials import current_access
@@ -24,6 +25,25 @@ _KEEP = Message("it is another one: record it too")
 _SKIP = Message("it is the recorded one: leave the ledger as it is")
 
 
+class _Record(NamedTuple):
+    """A record as a question shows it."""
+
+    event: Event
+    is_void: bool
+    text: Message
+    imports: tuple[int, ...] = ()
+    """The import that brought it, if one did."""
+
+    def remedy(self, mend: Message) -> Message:
+        take_back = None
+        if self.imports:
+            take_back = Message(
+                "take import {number} back with <command void-import>, and import the right file",
+                number=self.imports[0],
+            )
+        return changes.remedy(self.event, mend, take_back)
+
+
 class Questions:
     """Those of one file. Beyond the first `_MOST` they are only counted, to keep memory flat."""
 
@@ -35,48 +55,48 @@ class Questions:
         return self._options.row_answer(line.sheet, line.number)
 
     def alike(self, line: Line, row: Event, position: int) -> Iterator[OpenQuestion]:
-        self._count += 1
-        if self._count > _MOST:
+        if not (record := self._to_ask_about(position)):
             return
-        [first] = self._importer.reader.at([position])
-        record, is_void = as_it_stands(first, self._importer.reader.in_streams([first.stream]))
-        name, take_back = self._named(first)
-        remedy = Message("if the record is wrong, {how}", how=changes.remedy(first, take_back))
-        if is_void:
-            remedy = Message("that record is void")
-        elif patron_of(row) and not patron_of(record) and self._may_see(first) and not line.hand:
+        patron = None if patron_of(record.event) or line.hand else patron_of(row)
+        remedy = Message("if the record is wrong, {how}", how=record.remedy(changes.MEND))
+        if record.is_void:
+            remedy, patron = Message("that record is void"), None
+        elif patron and self._may_see(record.event):
+            correct = Message(
+                "<act correct> the record with <option patron> {patron:quoted}", patron=patron
+            )
+            if row.at and row.at != record.event.at and time_values(row, self._ledger.calendar):
+                time = self._ledger.calendar.local(row.at)[:19]
+                correct = Message("{how} and <option to_time> {time}", how=correct, time=time)
             remedy = Message(
-                "if they are one, the books lack its patron: <act correct> the record with "
-                "<option patron> {patron:quoted}{or_take_back}",
-                patron=patron_of(row),
-                or_take_back=Message(", or {how}", how=take_back) if take_back else "",
+                "if they are one, the books lack its patron: {how}", how=record.remedy(correct)
             )
         text = Message(
             "this row ({row}) is much like {record}; {remedy}",
             row=self._described(row),
-            record=self._shown(name, record),
+            record=record.text,
             remedy=remedy,
         )
-        likely = "keep" if is_void else "skip"
-        yield about_row(
+        likely = "keep" if record.is_void else "skip"
+        question = about_row(
             line.number, line.sheet, "like-recorded", text, keep=_KEEP, skip=_SKIP, likely=likely
         )
+        # Neither answer gets the patron into the books.
+        has_likely = not (patron and self._may_see(record.event))
+        yield question._replace(has_likely=has_likely, imports=record.imports)
 
     def still_counts(self, line: Line, position: int) -> Iterator[OpenQuestion]:
-        self._count += 1
-        if self._count > _MOST:
+        if not (record := self._to_ask_about(position)):
             return
-        [first] = self._importer.reader.at([position])
-        record, _ = as_it_stands(first, self._importer.reader.in_streams([first.stream]))
-        name, take_back = self._named(first)
         text = Message(
             "this row is void or not settled, but {record} still counts in the books; {remedy}",
-            record=self._shown(name, record),
-            remedy=changes.remedy(first, take_back, Message("<act void> it")),
+            record=record.text,
+            remedy=record.remedy(Message("<act void> it")),
         )
-        leave = Message("let the record go on counting")
+        leave = Message("the record is right: let it go on counting")
         answer = Answer("keep_row", row_name(line.sheet, line.number), leave)
-        yield OpenQuestion(line.number, "cancelled-since", text, (answer,), sheet=line.sheet)
+        question = OpenQuestion(line.number, "cancelled-since", text, (answer,), sheet=line.sheet)
+        yield question._replace(has_likely=False, imports=record.imports)
 
     def rest(self) -> Iterator[OpenQuestion]:
         if self._count > _MOST:
@@ -87,34 +107,27 @@ class Questions:
             keep = Answer("keep_row", "all", Message("record every row that is in question"))
             yield OpenQuestion(0, "like-recorded", text, (skip, keep))
 
-    def _named(self, first: Event) -> tuple[Message, Message | None]:
-        """A record with the place that it came from, and how to take its import back."""
+    def _to_ask_about(self, position: int) -> _Record | None:
+        """Count a question about this record. None if there are too many to word it."""
+        self._count += 1
+        if self._count > _MOST:
+            return None
+        [first] = self._importer.reader.at([position])
+        event, is_void = as_it_stands(first, self._importer.reader.in_streams([first.stream]))
         if not self._may_see(first):
-            return Message("a cage record that only compliance may read"), None
-        name = Message("record {id}", id=first.record)
+            return _Record(event, is_void, Message("a cage record that you may not read"))
+        text = Message("record {id}", id=first.record)
         if first.source:
-            name = Message("{name} of source {source:quoted}", name=name, source=first.source)
+            text = Message("{record} of source {source:quoted}", record=text, source=first.source)
+        text = Message("{record} ({values})", record=text, values=self._described(event))
         with ledger_as_of(self._ledger) as as_of:
             is_stored = as_of.reader.at([first.position]) == [first]
             origin = origin_of(as_of, first) if is_stored else None
         if origin is None:
-            return name, None
-        number, file = origin.part.number, PurePath(origin.part.file).name
-        name = Message(
-            "{name}, from row {row} of {file:quoted}",
-            name=name,
-            row=row_name(*origin.row),
-            file=file,
-        )
-        return name, Message(
-            "take import {number} back with <command void-import>, and import the right file",
-            number=number,
-        )
-
-    def _shown(self, name: Message, record: Event) -> Message:
-        if not self._may_see(record):
-            return name
-        return Message("{name} ({values})", name=name, values=self._described(record))
+            return _Record(event, is_void, text)
+        row, file = row_name(*origin.row), PurePath(origin.part.file).name
+        text = Message("{record}, from row {row} of {file:quoted}", record=text, row=row, file=file)
+        return _Record(event, is_void, text, (origin.part.number,))
 
     def _described(self, event: Event) -> Message:
         return changes.described(event, self._ledger.currency, self._ledger.calendar)

@@ -89,7 +89,7 @@ class Recorded:
         return names
 
     def _rounds_in(self, events: list[Event]) -> list[tuple[int, int, bool, Values]]:
-        rows = sorted((e for e in events if isinstance(e, HandImported)), key=attrgetter("round"))
+        rows = sorted(_with_rules(events), key=attrgetter("round"))
         is_named = bool(rows) and self._names_its_table(rows[0].stream)
         calendar = self._importer.ledger.calendar
         return [
@@ -107,12 +107,20 @@ class Recorded:
         return records
 
 
+def _with_rules(stream: list[Event]) -> list[HandImported]:
+    """A history's rows. Only the first of a stream has its rules stored."""
+    rows = [event for event in stream if isinstance(event, HandImported)]
+    return [replace(row, rules=rows[0].rules) for row in rows]
+
+
 def ids_of(event: Event) -> Values:
     return {"id": event.record, "source": event.source, "fingerprint": event.fingerprint}
 
 
 def as_it_stands(first: Event, stream: list[Event]) -> tuple[Event, bool]:
     """A record after its corrections, and whether it is void."""
+    if isinstance(first, HandImported):
+        return next(row for row in _with_rules(stream) if row.position == first.position), False
     is_void = any(isinstance(e, RecordVoided) and e.target == first.position for e in stream)
     for amount in amounts_in(stream):
         if amount.event.position == first.position:

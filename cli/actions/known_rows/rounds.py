@@ -159,6 +159,7 @@ def values_of(row: HandImported, is_table_named: bool, calendar: Calendar) -> Va
         "amount": row.amount,
         "patron": _unpadded(row.patron),
         "net": row.net,
+        "variant": row.rules.variant if row.on and row.rules else None,
     }
 
 

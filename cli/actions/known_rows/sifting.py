@@ -150,7 +150,7 @@ class KnownRows:
         for line, pair in rows:
             if is_void(line):
                 yield from self._void(line, pair, questions)
-            elif pair and pair.verdict == Verdict.IDENTICAL:
+            elif pair and pair.verdict == Verdict.IDENTICAL and not pair.is_in_doubt:
                 yield Known()
             elif not ((pair or round) and (row := self._event(line))):
                 yield line

@@ -20,7 +20,6 @@ class SheetLine(Line, kw_only=True):
 
     is_void: bool = False
     """The sheet says that it is void, so it is not to be recorded."""
-    is_paper: bool = False
 
 
 def is_void(line: Line) -> bool:

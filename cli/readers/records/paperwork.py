@@ -297,7 +297,7 @@ class _Paperwork:
                 yield Skipped("only markers")
                 continue
             text = encode({"id": id} | record)
-            yield SheetLine(entry.line, text, is_void=entry.is_void, is_paper=True)
+            yield SheetLine(entry.line, text, is_void=entry.is_void)
 
     def _skips(self, entry: _Entry, id: str, day: str, earlier: list[_Entry]) -> bool:
         """Ask about a paper that is in doubt. Returns whether the user leaves it out."""

@@ -99,6 +99,13 @@ def test_a_number_that_starts_again_does_not_make_two_rounds_one(imports):
     assert [question.line for question in outcome.open_questions] == [7]
 
 
+def test_a_bet_that_was_settled_under_other_rules_is_no_mere_duplicate(imports):
+    bets = "id,on,amount,player,banker\n1,B,5,2D 3C,KH 9S\n"
+    imports(bets)
+    [question] = imports(bets, name="again.csv", rules={"variant": "no-commission"}).open_questions
+    assert "no-commission rules" in str(question.text) and "standard rules" in str(question.text)
+
+
 def test_a_changed_stake_is_named_and_never_a_second_bet(imports):
     bets = "shoe,round,patron,on,amount,player,banker\n1,1,A,P,{},KH 9S,2D 3C\n"
     imports(bets.format(50))
