@@ -103,6 +103,11 @@ BY_ID = (
     # Rows that have the same marks are numbered `X` and `X#2` in the order of the file.
     Rule(Verdict.IDENTICAL, "source base_id fingerprint", COMPARED, among="is_open = 1"),
 )
+_IS_IN_DOUBT = """
+    verdict IN ('ALIKE', 'ALIKE_IN_ROUND')
+    OR (verdict = 'SAME' AND a.patron NOT NULL AND b.patron IS NULL)
+    OR (verdict IN ('IDENTICAL', 'SAME') AND a.variant NOT IN ('standard', b.variant))
+"""
 _CLAIMED = (
     "is_open = 0 AND EXISTS (SELECT 1 FROM pairs JOIN rows ON rows.position = row "
     "WHERE record = records.position AND NOT is_shared AND rows.id <> records.id)"
@@ -240,9 +245,7 @@ class Pairing:
     def pair_of(self, place: int) -> Pair | None:
         cells = self.db.execute(
             "SELECT verdict, record, b.id, b.source, b.table_name, b.patron, b.time NOT NULL, "
-            "b.has_bet NOT NULL, b.is_void, verdict LIKE 'ALIKE%' OR "
-            "(verdict = 'SAME' AND a.patron NOT NULL AND b.patron IS NULL) OR (verdict IN "
-            "('IDENTICAL', 'SAME') AND a.variant <> 'standard' AND a.variant <> b.variant) FROM pairs "
+            f"b.has_bet NOT NULL, b.is_void, {_IS_IN_DOUBT} FROM pairs "
             "LEFT JOIN rows a ON a.position = row LEFT JOIN records b ON b.position = record "
             "WHERE row = ?",
             (place,),

@@ -54,7 +54,10 @@ class Questions:
     def answer(self, line: Line) -> Literal["keep", "skip"] | None:
         return self._options.row_answer(line.sheet, line.number)
 
-    def alike(self, line: Line, row: Event, position: int) -> Iterator[OpenQuestion]:
+    def alike(
+        self, line: Line, row: Event, position: int, *, may_keep: bool
+    ) -> Iterator[OpenQuestion]:
+        """`may_keep` is False for a row that is surely the record, under other rules."""
         if not (record := self._to_ask_about(position)):
             return
         patron = None if patron_of(record.event) or line.hand else patron_of(row)
@@ -81,8 +84,10 @@ class Questions:
         question = about_row(
             line.number, line.sheet, "like-recorded", text, keep=_KEEP, skip=_SKIP, likely=likely
         )
-        # Neither answer gets the patron into the books.
-        has_likely = not (patron and self._may_see(record.event))
+        if not may_keep:
+            question = question._replace(answers=question.answers[:1])
+        # No answer gets a patron or a variant into the books.
+        has_likely = may_keep and not (patron and self._may_see(record.event))
         yield question._replace(has_likely=has_likely, imports=record.imports)
 
     def still_counts(self, line: Line, position: int) -> Iterator[OpenQuestion]:

@@ -160,11 +160,13 @@ class KnownRows:
                 # The importer refuses it, and says what differs.
                 yield line
             elif pair.is_in_doubt:
-                answer = questions.answer(line)
+                answer, may_keep = questions.answer(line), pair.verdict != Verdict.IDENTICAL
                 if answer is None:
-                    yield from questions.alike(line, row, pair.position)
+                    yield from questions.alike(line, row, pair.position, may_keep=may_keep)
+                elif answer == "keep" and may_keep:
+                    yield self._as_new(line, row, round)
                 else:
-                    yield self._as_new(line, row, round) if answer == "keep" else Known()
+                    yield Known()
             else:
                 is_new = isinstance(row, HandImported) and (row.on or not pair.has_bet)
                 is_new = is_new and pair.verdict == Verdict.IN_ROUND

@@ -104,6 +104,7 @@ def test_a_bet_that_was_settled_under_other_rules_is_no_mere_duplicate(imports):
     imports(bets)
     [question] = imports(bets, name="again.csv", rules={"variant": "no-commission"}).open_questions
     assert "no-commission rules" in str(question.text) and "standard rules" in str(question.text)
+    assert imports(bets, rules={"variant": "no-commission"}, keep_row=["all"]).counts[0] == 0
 
 
 def test_a_changed_stake_is_named_and_never_a_second_bet(imports):
