@@ -7,6 +7,7 @@ import msgspec
 
 from cli.readers.formats.cells import key
 from cli.readers.options import Options, Remembered
+from cli.readers.phrases import field_in_words
 from cli.readers.remarks import Settled, SheetRead
 from cli.readers.values.conventions import MEANINGS
 from ledger import Ledger
@@ -118,8 +119,8 @@ def differences(sheet: SheetRead, reading: Reading) -> Iterator[Difference]:
 def in_words(item: Settled, value: str, sheet: SheetRead) -> Message:
     """What a value means for something that was settled, such as `'Rated As' is patron`."""
     if item.option == "column":
-        template = "{header:quoted} as <field {name}>" if value else "{header:quoted} left out"
-        return Message(template, header=sheet.headers[item.name], name=value)
+        template = "{header:quoted} as the {what}" if value else "{header:quoted} left out"
+        return Message(template, header=sheet.headers[item.name], what=field_in_words(value))
     if item.option == "means":
         return Message("{word:quoted} as <choice {name}>", word=item.name, name=value)
     name = item.option.replace("_", " ")

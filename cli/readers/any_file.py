@@ -166,9 +166,7 @@ def _is_some_paper(layout: Layout) -> bool:
 
 def _which_paper(sheet: FileSheet) -> OpenQuestion:
     text = Message("the sheet seems to be paperwork, but nothing in it says of which kind")
-    answers = tuple(
-        Answer("kind", kind, Message("{name}", name=KINDS[kind])) for kind in get_args(Paper)
-    )
+    answers = tuple(Answer("kind", kind, Message(KINDS[kind])) for kind in get_args(Paper))
     headers = (*islice(sheet.headers.values(), _ROWS_SHOWN),)
     return OpenQuestion(sheet.line, "kind", text, answers, headers, has_likely=False)
 

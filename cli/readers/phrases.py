@@ -2,6 +2,33 @@
 
 from ledger.messages import ByInterface, Message
 
+_FIELDS = {
+    "at": "time",
+    "day": "gaming date",
+    "date": "calendar date",
+    "serial": "receipt number",
+    "slip": "slip number",
+    "marker": "marker number",
+    "box": "box number",
+    "by": "employee who wrote it",
+    "kind": "kind",
+    "other": "other money",
+    "free": "free items",
+    "in": "cash in",
+    "out": "cash out",
+    "on": "wager",
+    "net": "net win",
+    "returned": "return, with the stake",
+    "player": "Player's cards",
+    "banker": "Banker's cards",
+    "cards": "cards of both hands",
+}
+
+
+def field_in_words(field: str) -> str:
+    """What a column that is read as this field holds, such as `receipt number`."""
+    return _FIELDS.get(field) or field.replace("_at", " time").replace("_", " ")
+
 
 def verbatim(text: str) -> Message:
     """Text as it stands in a file, or should: `Tie bet`."""

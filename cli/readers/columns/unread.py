@@ -6,6 +6,7 @@ from typing import NamedTuple
 from cli.readers.columns.units import is_in_other_currency
 from cli.readers.formats.cells import FileSheet, plain
 from cli.readers.options import Setting
+from cli.readers.phrases import field_in_words
 from cli.readers.remarks import Answer, Fact, OpenQuestion, Remark, Settled
 from ledger.messages import Message
 
@@ -58,7 +59,9 @@ def account_for_columns(
 def _question(sheet: FileSheet, column: str, doubt: Doubt, read: Mapping[str, str]) -> OpenQuestion:
     header, name = sheet.headers[column], sheet.option_name(column)
     answers = [
-        Answer("column", f"{field}={name}", Message("it holds <field {name}>", name=field))
+        Answer(
+            "column", f"{field}={name}", Message("it holds the {what}", what=field_in_words(field))
+        )
         for field in dict.fromkeys(filter(None, [doubt.likely, *doubt.others]))
     ]
     ignore = Answer("ignore", name, Message("leave it out"))
@@ -74,7 +77,9 @@ def _question(sheet: FileSheet, column: str, doubt: Doubt, read: Mapping[str, st
         first = Message("read {first:quoted}, and leave this out", first=sheet.headers[rivals[0]])
         answers.insert(0, ignore._replace(meaning=first))
     elif doubt.likely:
-        text = Message("{text}, and may hold <field {name}>", text=text, name=doubt.likely)
+        text = Message(
+            "{text}, and may hold the {what}", text=text, what=field_in_words(doubt.likely)
+        )
         answers.append(ignore)
     else:
         answers.insert(0, ignore)

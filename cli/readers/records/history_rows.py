@@ -226,7 +226,6 @@ def _which_dates(line: int, refusal: cards.DateForHand) -> OpenQuestion:
         cell=cell,
     )
     answers = tuple(
-        Answer("date_hands", order, Message("{order}", order=MEANINGS[order]))
-        for order in ("mdy", "dmy")
+        Answer("date_hands", order, Message(MEANINGS[order])) for order in ("mdy", "dmy")
     )
     return OpenQuestion(line, "date-hands", text, answers, (cell,), has_likely=False)

@@ -135,12 +135,13 @@ class PaperTimes:
             day=when.day,
             column=self._plain_dates,
         )
-        meaning = "{kind} dates: the row is of the gaming day {day}"
+        gaming = Message("gaming dates: the row is of the gaming day {day}", day=when.day)
+        calendar = Message(
+            "calendar dates: the row is of the gaming day {day}", day=when.day - _DAY
+        )
         answers = (
-            Answer("column", f"day={column}", Message(meaning, kind="gaming", day=when.day)),
-            Answer(
-                "column", f"date={column}", Message(meaning, kind="calendar", day=when.day - _DAY)
-            ),
+            Answer("column", f"day={column}", gaming),
+            Answer("column", f"date={column}", calendar),
         )
         answers = answers if likely == "day" else answers[::-1]
         return OpenQuestion(line, "calendar-date", text, answers, column=self._plain_dates)

@@ -90,7 +90,7 @@ class Convention:
         line, cell, readings = place
         answers = []
         for choice in choices:
-            meaning = Message("{how}", how=MEANINGS[choice])
+            meaning = Message(MEANINGS[choice])
             if choice in readings:
                 meaning = Message("{how}: {value}", how=meaning, value=str(readings[choice]))
             answers.append(Answer(self._option, choice, meaning))

@@ -104,7 +104,7 @@ class DenominationColumns:
                 why="the rows disagree" if indicated else "no total or currency sign tells which",
             )
             answers = [
-                Answer("denominations", name, Message("{meaning}", meaning=meaning))
+                Answer("denominations", name, Message(meaning))
                 for name, meaning in _MEANINGS.items()
             ]
             if number < _MOST_PIECES:

@@ -178,7 +178,7 @@ class CardOrders:
                 column=column,
             )
             answers = tuple(
-                Answer("card_order", order, Message("{meaning}", meaning=_MEANINGS[order]))
+                Answer("card_order", order, Message(_MEANINGS[order]))
                 for order in (*sorted(better, key=self._unlawful.__getitem__), "slots")
             )
             yield OpenQuestion(line, "card-order", text, answers, (plain(cell),), column)

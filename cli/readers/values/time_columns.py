@@ -91,7 +91,8 @@ class TimeColumns:
             self._orders[name] for name, column in self._conventions.items() if column.matters
         }
         is_told = orders and (given or len(agreed) < 2 or self._earlier in agreed)
-        yield Fact("dates", " and ".join(sorted(orders)) if is_told else "unambiguous")
+        if is_told or not orders:
+            yield Fact("dates", " and ".join(sorted(orders)) or "unambiguous")
         if is_told and len(orders) == 1:
             yield Settled("dates", orders.pop())
         yield Fact("timezone", str(self._zone))
@@ -223,8 +224,7 @@ class TimeColumns:
                 zone=str(self._zone),
             )
             answers = tuple(
-                Answer("repeated_hour", name, Message("{meaning}", meaning=meaning))
-                for name, meaning in _PASSES.items()
+                Answer("repeated_hour", name, Message(meaning)) for name, meaning in _PASSES.items()
             )
             self.questions.append(OpenQuestion(line, "repeated-hour", text, answers))
         if which in (None, "in-order"):

@@ -70,11 +70,7 @@ class UnknownWords:
 
 def unknown(line: int, column: str, what: str) -> Asked:
     """The question about a word that should be a `type`, a `status`, a `tender` or a `game`."""
-    text = Message(
-        "column {column:quoted} has a word that is no known <field {name}>",
-        column=column,
-        name=what,
-    )
+    text = Message("column {column:quoted} has an unknown {what}", column=column, what=what)
     return Asked(line, column, f"unknown-{what}", text)
 
 

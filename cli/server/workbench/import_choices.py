@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
+from cli.readers.phrases import field_in_words
 from cli.readers.remarks import Answer, Preview
 from cli.server.workbench.forms import Typed
-from cli.server.workbench.words import label
 from ledger.messages import Message
 
 # How the page says back each answer that has no box of its own.
@@ -38,6 +38,11 @@ class Choices:
         self.has_fields = any(map(self.typed.get, fields))
 
     @staticmethod
+    def field_label(field: str) -> str:
+        words = field_in_words(field)
+        return words[:1].upper() + words[1:]
+
+    @staticmethod
     def value_of(answer: Answer) -> str:
         return f"{answer.option} {answer.value}"
 
@@ -47,13 +52,14 @@ class Choices:
         """The options above a column, and the chosen one. `read_as` is its field if none is."""
         name = _option_name(preview, column)
         chosen = next((self.value_of(a) for a in self.answers if _column_of(a) == name), "")
-        usual = "As found" if chosen else label(read_as) if read_as else "Not read"
+        usual = "As found" if chosen else self.field_label(read_as) if read_as else "Not read"
         options = {"": usual, f"ignore {name}": "Leave out"}
         options |= {
-            f"column {field}={name}": label(field) for field in sorted(preview.fields, key=label)
+            f"column {field}={name}": self.field_label(field)
+            for field in sorted(preview.fields, key=self.field_label)
         }
         if chosen not in options:
-            options[chosen] = label(chosen.removeprefix("column ").partition("=")[0])
+            options[chosen] = self.field_label(chosen.removeprefix("column ").partition("=")[0])
         return options, chosen
 
     def unshown(self, previews: list[Preview]) -> list[Answer]:

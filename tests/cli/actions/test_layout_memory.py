@@ -22,7 +22,7 @@ def test_tomorrows_sheet_needs_no_answer_and_says_whose_were_used(imports, ledge
     imports(cage("05/11/2026", type="CP"), dates="mdy", means=["CP=chip_purchase"], **RATED)
     moved = "amount,RATED AS,Type,Time,Gaming date\n11000,K3,CP,12:00,05/12/2026\n"
     [remembered] = map(str, imports(moved).remembered)
-    assert "'RATED AS' as `patron`" in remembered and remembered.endswith("given by test")
+    assert "'RATED AS' as the patron" in remembered and remembered.endswith("given by test")
     assert days(ledger) == ["2026-05-11", "2026-05-12"]
 
 

@@ -309,7 +309,7 @@ def test_a_tables_own_row_takes_the_general_tax_rate_and_no_formulas_error(month
     assert {line["TaxRate"] for line in lines if line["AccountCode"] == "4150"} == {"GST on Income"}
     book.active["B3"] = "#N/A"
     book.save("map.xlsx")
-    assert "starting with B3" in pitledger(*command, status=1).stderr
+    assert "line 3: #N/A is a formula's error" in pitledger(*command, status=1).stderr
 
 
 def test_a_month_with_no_records_is_no_all_clear(month, pitledger):

@@ -109,14 +109,15 @@ def clerk(at_desk, ledger, tmp_path):
     assert rows(ledger, "drop", "closer", day=NEXT_DAY) == [("36930.00",)]
 
     (tmp_path / "hands.csv").write_text(
-        "Table,Time,Player,Banker\nL1,03/04/2026 10:00,9H KD,2C 3S\n"
+        "Mesa,Time,Player,Banker\nL1,03/04/2026 10:00,9H KD,2C 3S\n"
         "L1,03/04/2026 10:01,9H KD,2C 3S 4D\n"
     )
     at_desk.press("Import")
     at_desk.box("Paperwork, a table log or a hand history").set_input_files(tmp_path / "hands.csv")
     at_desk.press("Check the file")
-    at_desk.sees("could be 2026-04-03 or 2026-03-04", check=True)
-    at_desk.box("Order of dates").select_option(label="Day, month, year")
+    at_desk.sees("1 question to answer", "Month, day, year: 2026-03-04", check=True)
+    at_desk.main.get_by_label("Day, month, year: 2026-04-03").check()
+    at_desk.box("What “Mesa” is read as").select_option(label="Table")
     at_desk.press("Check it again")
     at_desk.sees("3 Player has a natural 9", "2026-04-03 10:00:00", check=True)
     assert rows(ledger, "replay", table="L1") == []

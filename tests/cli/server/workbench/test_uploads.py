@@ -153,6 +153,6 @@ def test_each_question_is_answered_on_the_page_and_the_answers_are_remembered(us
     user.send(page, answer=kept(page), step="record", password=PASSWORD)
     assert rows(office.ledger, "ctr", "patron cash_in", day="2026-06-02") == [("K2", "12000.00")]
     page = upload_rows(user, headers, ("2026-06-03", *row[1:]))
-    assert "New rows 1 " in page.text and "'Rated As' as “Patron”" in page.text
+    assert "New rows 1 " in page.text and "'Rated As' as the patron" in page.text
     page = user.send(page, **{"answer.1": "ignore Rated As"})
     assert any(link.startswith("/acts/void_import?import=") for link in page.links)
