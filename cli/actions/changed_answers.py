@@ -50,7 +50,8 @@ def _remedy(standing: int, last: int) -> Message:
         return Message("If that was wrong, first take it back, with {how}", how=take_back)
     return Message(
         "{count:,} of this file's rows are among those, and would count twice. If the old way was "
-        "wrong, take their import back, with {how}, and then import this file again. If it was right, give the old answers",
+        "wrong, take their import back, with {how}, and then import this file again. If it was "
+        "right, give the old answers",
         count=standing,
         how=take_back,
     )

@@ -16,6 +16,7 @@ from cli.readers.options import Setting
 from cli.readers.remarks import Answer, OpenQuestion
 from cli.readers.spellings import section
 from cli.readers.values import dates, words
+from cli.readers.values.denominations import larger_reading
 from ledger.errors import Refusal
 from ledger.messages import Message
 
@@ -27,6 +28,7 @@ class HistoryDoubts:
         self._sheet, self._columns, self._options = sheet, columns, setting.options
         self._filled = {*columns.fields, *setting.options.columns}
         self._has_bets = "on" in columns.fields or bool(columns.stakes)
+        self._is_settled = bool(columns.fields.keys() & {*_OUTCOMES, "payout"})
         self._may_have_variant = self._has_bets and "variant" not in {
             *self._filled,
             *setting.options.rules,
@@ -56,7 +58,9 @@ class HistoryDoubts:
             return Doubt(field)
         if looks.are_times(cells) or ("time" in hints and all(map(dates.is_like_time, cells))):
             return self._of_times(cells)
-        if self._may_have_variant and "variant" in hints and column not in self._money:
+        # Commission that was paid, beside each bet's net, shows no other rules than the net does.
+        is_paid = self._is_settled and any(map(larger_reading, cells))
+        if self._may_have_variant and "variant" in hints and not is_paid:
             return Doubt(None, ["variant"], is_unclear=True)
         if column in self._money:
             return self._of_money(column)
@@ -125,16 +129,16 @@ class HistoryDoubts:
 
     def _of_money(self, column: str) -> Doubt | None:
         header, fields = self._sheet.own_name(column), self._columns.fields
-        is_settled = bool(fields.keys() & {*_OUTCOMES, "payout"})
+        if looks.has_word(header, "of_bets") and (self._has_bets or not self._wagers):
+            return None
         # In nested JSON, the sums of a round or a patron only add up their bets.
         is_outer = "on" in fields and self._sheet.level(column) < self._sheet.level(fields["on"])
         if self._has_bets and (
             (is_outer and not isinstance(self._sheet.samples[column][0], list))
-            or looks.has_word(header, "of_bets")
-            or (is_settled and looks.has_word(header, "of_nets"))
+            or (self._is_settled and looks.has_word(header, "of_nets"))
         ):
             return None
-        outcomes = _OUTCOMES if self._has_bets and not is_settled else ()
+        outcomes = _OUTCOMES if self._has_bets and not self._is_settled else ()
         if wager := words.staked_on(header) or words.side_bet(header):
             return Doubt(f"{wager}_stake", outcomes)
         if self._wagers and "on" not in fields:

@@ -61,7 +61,8 @@ class PaperDoubts:
             return Doubt("status")
         if looks.are_times(cells):
             return self._of_times(column, named)
-        if self._is_harmless(column, named):
+        # A column under a field's own header is unread only because its cells do not fit.
+        if named not in self._unfilled and self._is_harmless(column, named):
             return None
         if named in self._columns.fields and named not in ("type", "by", *paper.SEVERAL):
             return Doubt(named, self._free(_IDS)[:_MOST_IDS] if named not in paper.MONEY else ())
@@ -104,40 +105,34 @@ class PaperDoubts:
 
     def _is_harmless(self, column: str, named: str | None) -> bool:
         header, cells = self._sheet.headers[column], self._sheet.samples[column]
-        if "patron" in looks.hints(header) or "name" in looks.header_words(header):
-            is_name = not any(re.search(r"\d", plain(cell)) for cell in cells)
-            if is_name and self._restates(column, "patron"):
-                return True
-            if "patron" in paper.fields_of(self._kind) and not looks.has_word(header, "staff"):
-                return False
+        texts, hints = [plain(cell) for cell in cells], looks.hints(header)
+        is_staff = looks.has_word(header, "staff")
+        if ("patron" in hints or "name" in looks.header_words(header)) and not is_staff:
+            is_name = not any(re.search(r"\d", text) for text in texts)
+            if "patron" in paper.fields_of(self._kind):
+                return is_name and self._restates(column, "patron")
         if looks.has_word(header, "balances"):
             return True
-        if looks.are_money(cells):
+        if looks.are_money(cells) or (looks.are_round(cells) and "money" in hints):
             return False
-        numbers = [plain(cell) for cell in cells]
-        if numbers == [str(n + 1) for n in range(len(cells))] and not self._free(
-            _NEEDED[self._kind]
-        ):
-            return looks.has_word(header, "row_numbers") or column.startswith("#")
         if named == "type":
-            return (
-                all(paper.type_named(cell, self._kind) for cell in cells) and self._kind == "count"
-            )
+            return self._kind == "count" and all(paper.type_named(cell, "count") for cell in cells)
         if named in ("serial", "slip"):
-            return not self._free(("slip", "marker")) or self._kind == "cage"
-        if looks.are_round(cells) and "money" in looks.hints(header):
-            return False
-        # Under `Paid by` stands an employee's number, or else a tender or a patron.
-        is_by = "by" in looks.header_words(header) and "patron" not in self._unfilled
-        is_staff = is_by and all(re.search(r"\d", plain(cell)) for cell in cells)
-        is_staff = is_staff or looks.has_word(header, "staff") or looks.has_word(header, "places")
-        return (
-            (named in _BESIDE_THE_BOOKS or is_staff)
-            and named not in self._unfilled
-            and not (
-                named == "table" and self._kind != "cage" and not self._restates(column, "table")
-            )
-        )
+            return not self._free(("slip", "marker"))
+        if named == "table" and self._kind != "cage":
+            return self._restates(column, "table")
+        if self._free(_NEEDED[self._kind]):
+            # Cash may have no patron, but only a plain header shows that this is not the patron.
+            is_place = self._kind == "cage" and looks.has_word(header, "places")
+            return is_staff or is_place or named in _BESIDE_THE_BOOKS
+        if texts == [str(number + 1) for number in range(len(texts))] and (
+            looks.has_word(header, "row_numbers") or column.startswith("#")
+        ):
+            return True
+        if "by" in looks.header_words(header) and not is_staff and named is None:
+            # Under `Paid by` stands an employee's number, or else a tender.
+            return "tender" not in self._unfilled or all(re.search(r"\d", text) for text in texts)
+        return is_staff or named in _BESIDE_THE_BOOKS or looks.has_word(header, "places")
 
     def _restates(self, column: str, field: str) -> bool:
         """Whether every row that has this column has the field too, as a name has its id."""

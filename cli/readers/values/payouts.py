@@ -19,18 +19,24 @@ class Payouts:
 
     def __init__(self) -> None:
         self._votes = Counter[str]()
+        self._has_single_bets = False
 
     def see(
         self, player: Cards, banker: Cards, bets: Sequence[Sequence[Cell | None]], payout: Cell
     ) -> None:
         """Each bet is its patron, its wager and its stake, as they are written."""
+        if self._votes.total() >= _ENOUGH:
+            return
         staked = [(on, larger_reading(stake or "")) for _, on, stake in bets]
         staked = [(on, stake) for on, stake in staked if stake]
-        if self._votes.total() >= _ENOUGH or len(staked) != 1 or not amounts.readings(payout):
+        if len(staked) != 1:
             return
+        self._has_single_bets = True
         (on, stake), paid, wager = staked[0], larger_reading(payout), None
         with suppress(Refusal):
             wager = words.wager(plain(on or "").removesuffix(" stake"))
+        if not amounts.readings(payout):
+            return
         if paid < 0:
             self._votes["net"] += 1
         elif wager in ("player", "banker") and rounds.is_lawful(player, banker):
@@ -41,6 +47,9 @@ class Payouts:
 
     def field(self) -> str | None:
         """`net` or `returned`, if nearly all bets agree. The others are then mispays."""
+        if not self._has_single_bets:
+            # One payout for several bets is not recorded, whichever it is.
+            return "net"
         agreed = (
             name for name, votes in self._votes.items() if 5 * votes > 4 * self._votes.total()
         )
