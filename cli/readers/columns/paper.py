@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple, get_args
 
@@ -77,6 +77,7 @@ class PaperColumns(NamedTuple):
     """What the sheet's name and titles say of all its rows."""
 
 
+@lru_cache(maxsize=4096)
 def field_named(header: str) -> str | None:
     known, name = meanings("paper"), key(header)
     unit = key(amounts.unit_in_header(header))

@@ -38,6 +38,10 @@ class PaperTimes:
 
     def __init__(self, setting: Setting, headers: Mapping[str, str]) -> None:
         self._starts = setting.day_starts
+        self._parts = [
+            "",
+            *(part for part in _PARTS if {f"{part}_at", f"{part}_date"} & {*headers}),
+        ]
         is_open = "day" not in headers and "date" not in setting.options.columns
         self._plain_dates = headers.get("date") if is_open else None
         # The times of repayments and closers follow the convention of the rows' own.
@@ -46,7 +50,7 @@ class PaperTimes:
         self.placed, self.questions = self._columns.placed, self._columns.questions
 
     def see(self, line: int, cells: Fields) -> None:
-        for part in ("", *_PARTS):
+        for part in self._parts:
             self._columns.see(line, _of_part(cells, part))
 
     def settle(self) -> Iterator[Remark]:

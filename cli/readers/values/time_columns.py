@@ -64,7 +64,7 @@ class TimeColumns:
 
     def see(self, line: int, cells: Fields) -> None:
         for name, convention in self._conventions.items():
-            if readings := dates.readings(cells.get(name, "")):
+            if name in cells and (readings := dates.readings(cells[name])):
                 convention.see(line, cells[name], readings)
                 self._swapped.see(line, self._headers[name], cells[name], readings)
                 if name in ("at", "date") and not self._has_clock:
