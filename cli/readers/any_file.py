@@ -152,8 +152,9 @@ def _chosen(kinds: dict[Layout, Kind | None], given: Kind | None) -> dict[Layout
     ):
         # With no kind, the reader of histories says which column is wanting.
         unknown = [layout for layout in readable if kinds[layout] is None] or readable
-        widest = sorted(unknown, key=lambda layout: -len(layout.sheet.headers))
-        chosen = dict.fromkeys(widest[:1], given or "history")
+        widest = max(unknown, key=lambda layout: len(layout.sheet.headers), default=None)
+        alike = [layout for layout in unknown if widest and layout.hash == widest.hash]
+        chosen = dict.fromkeys(alike, given or "history")
     alone = [(layout, kind) for layout, kind in chosen.items() if kind in ("log", "history")]
     return dict(alone[:1]) or chosen
 
@@ -186,7 +187,15 @@ def _ask_about_sheet(
     if layout.detected != "summary":
         answers.append(Answer("sheet", sheet.name, Message("read only this sheet")))
     headers = (*islice(sheet.headers.values(), _ROWS_SHOWN),)
-    yield OpenQuestion(sheet.line, "unread-sheet", text, (*answers,), headers, sheet=sheet.name)
+    yield OpenQuestion(
+        sheet.line,
+        "unread-sheet",
+        text,
+        (*answers,),
+        headers,
+        sheet=sheet.name,
+        has_likely=kind is None and not _is_some_paper(layout),
+    )
 
 
 def _preview(sheet: FileSheet, kind: Kind | None) -> Preview:

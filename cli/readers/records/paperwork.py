@@ -91,7 +91,9 @@ class _Paperwork:
         self.rows = PaperRows(sheet, kind, self.columns, setting)
         self.times = PaperTimes(setting, self.rows.names)
         self.questions = RowQuestions(sheet, setting)
-        self.read_as = {column: f"{chip}" for chip, column in self.columns.denominations.items()}
+        self.read_as = {
+            column: f"pieces of {chip}" for chip, column in self.columns.denominations.items()
+        }
         self.read_as |= {c: field.partition(".")[0] for field, c in self.columns.fields.items()}
         taken = {*self.read_as, *map(sheet.named, setting.options.ignore)}
         free = [column for column in sheet.headers if column not in taken]
@@ -101,10 +103,11 @@ class _Paperwork:
 
     def survey(self, rows: list[PaperRow]) -> Iterator[Remark]:
         sheet, (fields, chips, constants) = self.sheet, self.columns
-        names = (
-            {"denominations": " ".join(sheet.headers[c] for c in chips.values())} if chips else {}
-        )
-        yield Fact("columns", self.rows.names | names)
+        headers: dict[str, list[str]] = defaultdict(list)
+        for field, column in (*fields.items(), *(("denominations", c) for c in chips.values())):
+            headers[field.partition(".")[0]].append(sheet.headers[column])
+        joints = {field: " " if field == "denominations" else " + " for field in headers}
+        yield Fact("columns", {field: joints[field].join(own) for field, own in headers.items()})
         if constants:
             yield Fact("titles", {field: plain(cell) for field, cell in constants.items()})
         money = [column for field, column in fields.items() if field in paper.MONEY]
@@ -147,13 +150,14 @@ class _Paperwork:
             )
 
     def read(self, row: FileRow, cells: Fields) -> Iterator[_Entry | Line | Remark]:
+        if "type" in cells and self.rows.words.is_skipped(cells["type"]):
+            yield Skipped("as answered")
+            return
         row_status = self.statuses.of(row)
         status, says = row_status.status, self.statuses.quoted(row_status)
         for field in {"amount", "type", "table"} & cells.keys():
             if key(plain(cells[field])) in section("status")["cancelled"]:
                 status, says = "cancelled", Message("{cell:quoted}", cell=str(cells[field]))
-        if "type" in cells and self.rows.words.is_skipped(cells["type"]):
-            status, says = "cancelled", Message("{cell:quoted}", cell=str(cells["type"]))
         if is_void := status == "cancelled":
             text = Message("a row was not recorded, for {says}", says=says)
             if self.kind == "slips":

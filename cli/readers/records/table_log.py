@@ -153,7 +153,7 @@ class _TableLog:
         at, _, caution = self.times.read(row.line, cells)
         if caution and cells.keys() & {"at", "date"}:
             yield caution
-        if not is_void and self.questions.skips_future(row.line, at):
+        if not is_void and self.questions.skips_future(row.line, at, plain(cells.get("id", ""))):
             yield Skipped("as answered")
             return
         timed = {"at": at} if cells.keys() & {"at", "date"} or self.has_gaming_date else {}

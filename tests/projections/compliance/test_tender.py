@@ -43,5 +43,5 @@ def test_a_spreadsheet_gives_tenders_and_corrected_times_as_people_write_them(
         "b,cage,25/01/2062 10:00,deposit,P2,15000,Cash,,,,,\n"
         "c,correct,26/01/2026 10:00,,,,,b,3/1/2026 9:15 PM,typo,E1,E2\n"
     )
-    pitledger("import", "cage.csv")
+    pitledger("import", "cage.csv", "--keep-row=3")
     assert rows(house, "ctr", "day patron") == [("2026-01-03", "P2")]
