@@ -8,6 +8,7 @@ from typing import cast
 
 from msgspec.structs import replace
 
+from ledger.aggregates.act import act_in
 from ledger.aggregates.amounts import Amounts
 from ledger.aggregates.base import Aggregate, require_signers
 from ledger.decisions.access import last_proposal, voided_record
@@ -16,6 +17,7 @@ from ledger.decisions.imports import parts_of, records_between, sent_as
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
 from ledger.events import Event, cash, streams, tables
+from ledger.events.access import ActProposed
 from ledger.events.amendments import Amendment, RecordVoided
 from ledger.events.base import record_key
 from ledger.events.holds import HoldReleased
@@ -224,7 +226,11 @@ def _records_of(work: UnitOfWork, parts: list[FileImported]) -> Iterator[list[Ev
         first = work.first_event(record_key(row.of.source, row.of.id))
         if first and first.proof and first.fingerprint == row.fingerprint:
             yield from records_between(work, first.position, first.position + first.events - 1)
-        elif not first and (waiting := last_proposal(work, row.of.source, row.of.id)[1]):
+        waiting = None if first else last_proposal(work, row.of.source, row.of.id)[1]
+        if (
+            isinstance(waiting, ActProposed)
+            and act_in(waiting.content).fingerprint == row.fingerprint
+        ):
             raise BadRecord(
                 "not-amendable",
                 "row {row} of the import still waits, as proposal {proposal}",

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from ledger.admin.second_person import SecondPerson
 from ledger.aggregates.act import sender_of
 from ledger.api import Ledger
+from ledger.decisions.access import last_proposal
 from ledger.decisions.admission import SENT_ALONE, admit, admit_or_hold
 from ledger.decisions.handlers import decide_own
 from ledger.decisions.imports import Part, as_sent, of_import, records_in, require_standing
@@ -257,7 +258,7 @@ class Importer:
                     else:
                         result.duplicates += 1
                 except CanBeProposed:
-                    self._propose(result, line, cast(Command[Proposal], command))
+                    self._propose(work, result, line, cast(Command[Proposal], command))
                 except Refusal as raised:
                     if refusal := self._explained(work, line, command, raised):
                         result.refused.append(Refused.of(file, line.number, refusal))
@@ -270,10 +271,13 @@ class Importer:
             self._end_file(work, part, file, reading(), result)
         _move_to_draft(work, draft)
 
-    def _propose(self, result: Imported, line: Line, command: Command[Proposal]) -> None:
+    def _propose(
+        self, work: UnitOfWork, result: Imported, line: Line, command: Command[Proposal]
+    ) -> None:
         result.to_propose.append((line.number, command))
         of = Ref(command.record, command.source)
-        self._proposed.append(ProposedRow(of, command.fingerprint, line.number, line.sheet))
+        if last_proposal(work, of.source, of.id)[1] is None:
+            self._proposed.append(ProposedRow(of, command.fingerprint, line.number, line.sheet))
 
     def _end_file(
         self, work: UnitOfWork, part: Part, file: str, reading: Reading, result: Imported

@@ -102,7 +102,12 @@ def _sent_once(events, testimony):
                 yield f"record {name} was acknowledged, and is lost"
             elif ends[name] > answer["position"]:
                 yield f"record {name} was acknowledged before it was stored"
-    others = [event for event in firsts if not _is_by_a_person(event)]
+    parts = [event for event in firsts if event["type"] == "file.imported.1"]
+    others = [event for event in firsts if not (_is_by_a_person(event) or event in parts)]
+    importers = {part["sender"] for part in parts}
+    for event in (event for event in others if event["sender"] in importers):
+        if not any(part["first"] <= event["position"] < part["position"] for part in parts):
+            yield f"record {_name(event)} was imported, and no import has it"
     for source in {event.get("source") for event in others} - testimony.requests.keys():
         yield f"nothing was sent from {source}"
     for source, requests in testimony.requests.items():

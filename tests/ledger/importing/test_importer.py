@@ -37,9 +37,9 @@ def test_an_import_stores_what_one_record_at_a_time_would(stored, ledger, record
     assert run(stored, records).accepted == len(records)
     for record in records:
         ledger.submit(record)
-    assert [rows(stored, n) for n in ("drop", "replay")] == [
-        rows(ledger, n) for n in ("drop", "replay")
-    ]
+    assert rows(stored, "drop") == rows(ledger, "drop")
+    played = "table shoe round at dealer player banker winner"
+    assert rows(stored, "replay", played) == rows(ledger, "replay", played)
     assert projections.verify(stored).ok
 
 

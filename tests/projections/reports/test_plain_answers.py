@@ -96,6 +96,7 @@ def test_every_empty_answer_says_why(ledger, send, name):
     of_books = f"on 2026-01-02, so nothing was examined. The nearest day with records is {DAY}"
     others = {"access": "no users", "approvals": "No proposal waits", "history": "Give --patron"}
     others |= {"todo": "Nothing is open", "tables": "This is the floor on 2026-01-02"}
+    others |= {"imports": "No import is on record"}
     assert others.get(name, of_books) in idle
     assert "exception(s)" not in mistyped + idle
 
@@ -221,7 +222,7 @@ def test_an_import_may_answer_what_it_or_the_file_before_it_raises(pitledger, ho
     request = script("request", kind="fill", amount=5)
     Path("first.jsonl").write_text(script.jsonl())
     script("fill", slip=1, amount=5)
-    for code, later in (("open-request", 1), ("missing-signature", 2)):
+    for code, later in (("open-request", 1), ("missing-signature", 3)):
         script("explain", code=code, position=house.position + later, **WHY)
     script("void", of=request, **WHY)
     script("close_day", day=DAY, signed=TWO)
