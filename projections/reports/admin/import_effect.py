@@ -50,7 +50,8 @@ def what_goes(before: Snapshot, void: ImportVoided, *, with_cash: bool) -> Itera
         each.append(f"{count:,} {kind.replace('_', ' ')}{total}")
     dated = sorted(days - {""})
     span = " to ".join(dict.fromkeys(dated[:1] + dated[-1:])) or "no day"
-    yield Message("It takes back, of {span}: {each}", span=span, each=Joined(", ", each))
+    text = "It takes back, from {file}, for {span}: {each}"
+    yield Message(text, file=void.file, span=span, each=Joined(", ", each))
     yield from _later_imports(before, void)
     yield from _locked_days(before, opened)
     if void.staying:

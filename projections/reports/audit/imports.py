@@ -55,10 +55,15 @@ def imports(as_of: AsOf, query: ReportOptions) -> ReportSheet:
     for part in cast(list[FileImported], as_of.reader.under(streams.IMPORTS)):
         by_number[part.number].append(part)
     period = query.period()
-    rows = [import_row(as_of, parts) for parts in by_number.values() if period.holds(parts[0].day)]
+    rows = [
+        import_row(as_of, parts)
+        for parts in by_number.values()
+        if period.holds(parts[0].day)
+        if not query.table or any(e.table == query.table for _, e in records_of(as_of, parts))
+    ]
     notes: list[Text] = [Message("To take one back, see <command void-import>.")]
     if not rows:
-        notes = ["No file was imported on these days." if by_number else _NONE]
+        notes = ["No import matches." if by_number else _NONE]
     return ReportSheet(columns_of(ImportRow), rows, notes=notes, is_of_books=False)
 
 

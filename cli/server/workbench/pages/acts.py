@@ -50,7 +50,7 @@ def act(visit: Visit) -> PageResponse:
     type = pipeline.act_named(desk, kind.act_name()).act_name()
     linked = _linked(visit)
     given = {"record": named(linked).id, "source": named(linked).source} if linked else {}
-    given |= {"import": number} if (number := visit.asked("import")) else {}
+    given |= {"import_id": number} if (number := visit.asked("import")) else {}
     ticked = {field.name: field.default for field in kind.fields() if field.default is True}
     initial = as_typed(ticked | kind.initial(desk, {"table": visit.asked("table")}))
     form = visit.form([], at=_usual_time(visit, type), **initial, **given)
