@@ -49,7 +49,7 @@ class Questions:
 
     def __init__(self, importer: Importer, options: Options) -> None:
         self._importer, self._ledger, self._options = importer, importer.ledger, options
-        self._count = 0
+        self.count = 0
 
     def answer(self, line: Line) -> Literal["keep", "skip"] | None:
         return self._options.row_answer(line.sheet, line.number)
@@ -104,18 +104,16 @@ class Questions:
         yield question._replace(has_likely=False, imports=record.imports)
 
     def rest(self) -> Iterator[OpenQuestion]:
-        if self._count > _MOST:
-            text = Message(
-                "{count:,} more rows may be in the ledger too", count=self._count - _MOST
-            )
+        if self.count > _MOST:
+            text = Message("{count:,} more rows may be in the ledger too", count=self.count - _MOST)
             skip = Answer("skip_row", "all", Message("leave out every row that is in question"))
             keep = Answer("keep_row", "all", Message("record every row that is in question"))
             yield OpenQuestion(0, "like-recorded", text, (skip, keep))
 
     def _to_ask_about(self, position: int) -> _Record | None:
         """Count a question about this record. None if there are too many to word it."""
-        self._count += 1
-        if self._count > _MOST:
+        self.count += 1
+        if self.count > _MOST:
             return None
         [first] = self._importer.reader.at([position])
         event, is_void = as_it_stands(first, self._importer.reader.in_streams([first.stream]))

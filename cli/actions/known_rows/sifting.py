@@ -17,7 +17,7 @@ from cli.readers import Options
 from cli.readers.formats.cells import encode
 from cli.readers.records.lines import HistoryLine, SheetLine, is_void
 from cli.readers.records.tally import Tally
-from cli.readers.remarks import Caution, Known, Remark, row_name
+from cli.readers.remarks import Caution, Known, OpenQuestion, Remark, row_name
 from cli.spool import Spool
 from ledger import Refusal
 from ledger.events import Event
@@ -54,9 +54,13 @@ class KnownRows:
         """A file's lines and remarks, less the rows that the ledger holds or that are in doubt."""
         days: set[str | None] = set()
         tables: set[str | None] = set()
+        about_copies: list[OpenQuestion] = []
         with closing(Spool[Line]()) as spool:
             is_spooling = False
             for item in items:
+                if isinstance(item, OpenQuestion) and item.code == "same-paper":
+                    about_copies.append(item)
+                    continue
                 # A table log in JSON is known by its ids alone, and passes straight through.
                 is_spooling = is_spooling or isinstance(item, HistoryLine | SheetLine)
                 if not (is_spooling and isinstance(item, Line)):
@@ -83,6 +87,10 @@ class KnownRows:
                 for line in spool.items():
                     yield from self._void(line, None, questions) if is_void(line) else [line]
             yield from questions.rest()
+            # These wait their turn. To keep a row as no copy of its twin would also answer a
+            # later question on whether the ledger has it.
+            if not questions.count:
+                yield from about_copies
 
     def _event(self, line: Line) -> Event | None:
         """The first event that a line would give. None if the importer will refuse the line."""

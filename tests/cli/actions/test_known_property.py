@@ -23,7 +23,7 @@ class Importing:
     def __init__(self, ledger, folder, rng):
         self.ledger, self.folder, self.rng, self.held = ledger, folder, rng, set()
 
-    def __call__(self, rows, headers, source="", name="file.csv", may_ask=True):
+    def __call__(self, rows, headers, source="", name="file.csv"):
         lines = [",".join(str(row[header]) for header in headers) for row in rows]
         path = self.folder / name
         path.write_text("\n".join([",".join(headers), *lines]))
@@ -32,14 +32,14 @@ class Importing:
             [outcome] = import_files(self.ledger, [str(path)], options, sender="t", source=source)
             if not outcome.open_questions:
                 break
-            assert may_ask, outcome.open_questions
-            for question in outcome.open_questions:
-                is_held = rows[question.line - 2]["n"] in self.held
+            # One answer settles all the questions about its row. No row is a copy of another.
+            alike = {q.line for q in outcome.open_questions if q.code == "like-recorded"}
+            for line in {question.line for question in outcome.open_questions}:
+                is_held = line in alike and rows[line - 2]["n"] in self.held
                 answers = options.skip_row if is_held else options.keep_row
-                assert str(question.line) not in answers, question
-                answers.append(str(question.line))
+                assert str(line) not in answers
+                answers.append(str(line))
         assert {refused.code for refused in outcome.result.refused} <= {"id-reused"}
-        assert may_ask or not outcome.failed, outcome.result.refused
         if not outcome.failed:
             self.held |= {row["n"] for row in rows}
         return not outcome.failed
