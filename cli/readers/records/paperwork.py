@@ -280,15 +280,16 @@ class _Paperwork:
         timed = []
         for entry in entries:
             try:
-                timed.append((self._time(entry), entry))
+                at, day = self._time(entry)
+                id = _id(entry.record, entry.cells, entry.part, day, entry.when.clock is not None)
+                timed.append((at, day, id, entry))
                 if not entry.is_void and (entry.when.clock or entry.record["type"] != "count"):
                     yield from self.times.doubt(entry.line, entry.when)
             except Refusal as refusal:
                 yield self._refused(entry.line, entry.cells, refusal)
         twins: dict[str, list[_Entry]] = defaultdict(list)
-        for (_, day), entry in sorted(timed, key=lambda one: (one[0][0], one[1].is_void)):
+        for _, day, id, entry in sorted(timed, key=lambda paper: (paper[0], paper[3].is_void)):
             record = entry.record
-            id = _id(record, entry.cells, entry.part, day, entry.when.clock is not None)
             earlier = twins[id]
             # A slip or a marker has one number for ever. Other papers may come twice.
             if earlier and record["type"] not in ("fill", "credit", "issue_marker"):

@@ -201,7 +201,11 @@ def test_a_formulas_error_is_no_empty_cell(imports):
         for number, row in enumerate(CAGE.format("Amount", "", 5).splitlines()):
             sheet.write_row(number, 0, row.split(","))
         sheet.write_formula("C2", "=Z9", None, "#REF!")
-    for content in (saved.getvalue(), CAGE.format("Amount", "#N/A", 5)):
+    for content in (
+        saved.getvalue(),
+        CAGE.format("Amount", "#N/A", 5),
+        CAGE.format("Amount,Window", "P1", "5,#DIV/0!"),
+    ):
         outcome = imports(content)
         assert outcome.failed and "is a formula's error" in outcome.said
 
