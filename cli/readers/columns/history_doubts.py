@@ -67,11 +67,14 @@ class HistoryDoubts:
         if key(header) in section("cells")["remarks"] or isinstance(cells[0], list | dict):
             return None
         statuses = {words.status(cell) or words.truth(cell) for cell in cells}
-        if "cancelled" in statuses or ("status" in hints and statuses - {"settled", False}):
+        is_status = "cancelled" in statuses or statuses - {"settled"} == {"pending"}
+        if is_status or ("status" in hints and statuses - {"settled", False}):
             return None if "status" in filled else Doubt("status")
         if column in self._wagers:
             is_wanted = "on" not in filled and any(map(self._of_money, self._money))
             return Doubt("on") if is_wanted and field != "on" else None
+        if "money" in hints and not (self._has_bets or field) and self._wagers:
+            return Doubt("amount") if key(header) in section("history")["amount"] else None
         is_short = all(len(plain(cell)) < 2 for cell in cells)
         if (looks.has_word(header, "of_a_game") or is_short) and "patron" not in hints:
             return None
@@ -117,15 +120,17 @@ class HistoryDoubts:
         if not self._has_bets and "on" in self._columns.passed_over.values():
             return True
         if re.search("(id|no|number|code)$", key(header)):
-            return looks.are_money(cells)
+            return looks.are_money(cells) or (bool(self._wagers) and looks.are_round(cells))
         # Single digits are a hand's points, or flags.
         is_long = any(re.search(r"\d\d", plain(cell)) for cell in cells)
         is_stake = is_hinted and (is_long or bool(re.search("amount|stake|payout", key(header))))
+        is_stake = is_stake or bool(words.side_bet(header) and max(map(larger_reading, cells)) > 1)
         # One column of sides may be the winner's, but a second is of bets.
-        has_wagers = len(self._wagers) + ("winner" in self._filled) > 1 and not self._has_bets
-        return (
-            is_stake or (is_long and has_wagers) or looks.are_money(cells) or looks.are_round(cells)
-        )
+        has_wagers = self._has_bets or len(self._wagers) + ("winner" in self._filled) > 1
+        lengths = {len(plain(cell)) for cell in cells}
+        is_serial = len(lengths) == 1 and min(lengths) > 3
+        is_beside_bets = has_wagers and is_long and not is_serial
+        return is_stake or is_beside_bets or looks.are_money(cells) or looks.are_round(cells)
 
     def _of_money(self, column: str) -> Doubt | None:
         header, fields = self._sheet.own_name(column), self._columns.fields

@@ -223,7 +223,7 @@ def assign(sheet: FileSheet, kind: Paper, setting: Setting, file: str) -> PaperC
     wanted = [f for f in read if f not in given or (f in SEVERAL and given[f])]
     for field in wanted:
         names = section("paper")[field]
-        candidates = [c for c in free if holds[c] == field and _fits(sheet, c, field, kind)]
+        candidates = [c for c in free if holds[c] == field and fits(sheet, c, field, kind)]
         # A column that says nothing gives way to one that does.
         candidates.sort(key=lambda c: (c not in sheet.samples, [*names, c].index(c)))
         for column in candidates if field in SEVERAL else candidates[:1]:
@@ -325,7 +325,7 @@ def _are_figures(cells: list[Cell]) -> bool:
     return looks.are_times(cells) or looks.are_money(cells) or looks.are_round(cells)
 
 
-def _fits(sheet: FileSheet, column: str, field: str, kind: Paper) -> bool:
+def fits(sheet: FileSheet, column: str, field: str, kind: Paper) -> bool:
     """Whether a column's cells could be what its header says."""
     if not (cells := sheet.samples.get(column)):
         return True

@@ -9,7 +9,7 @@ from cli.readers.formats.cells import FileSheet, is_nothing, key, plain
 from cli.readers.options import Paper, Setting
 from cli.readers.spellings import section
 from cli.readers.values import dates, words
-from cli.readers.values.denominations import denomination
+from cli.readers.values.denominations import denomination, larger_reading
 
 # What no kind of paper needs for its money, its patron or its day.
 _BESIDE_THE_BOOKS = ("game", "window", "shift", "by", "series", "box", "table", *paper.SIGNERS)
@@ -47,9 +47,7 @@ class PaperDoubts:
     def of(self, column: str) -> Doubt | None:
         header, cells = self._sheet.headers[column], self._sheet.samples[column]
         named, hints = paper.field_of(self._sheet, column), looks.hints(header)
-        if (named in self._given and named not in paper.SEVERAL) or (
-            denomination(header) in self._columns.denominations
-        ):
+        if self._is_displaced(column, named) or denomination(header) in self._columns.denominations:
             return None
         for field in self._free(paper.WORDED):
             if any(plain(cell)[1:] and paper.word_for(field, cell, self._kind) for cell in cells):
@@ -78,7 +76,16 @@ class PaperDoubts:
             others += self._of_money().others
         elif not any(re.search(r"\d\D*\d|\D\d", plain(cell)) for cell in cells):
             others += [*self._free(paper.WORDED), "status"]
+        if named == "type" and not likely:
+            return Doubt(None, ["type", *others], is_unclear=True)
         return Doubt(next(iter(likely), None), others)
+
+    def _is_displaced(self, column: str, named: str | None) -> bool:
+        """Whether the user has given its field another column, or none."""
+        if named is None or named not in self._given:
+            return False
+        is_rival = named not in paper.SEVERAL and paper.fits(self._sheet, column, named, self._kind)
+        return is_rival or not self._given[named]
 
     def _of_times(self, column: str, named: str | None) -> Doubt | None:
         header, cells = self._sheet.headers[column], self._sheet.samples[column]
@@ -108,7 +115,7 @@ class PaperDoubts:
         texts, hints = [plain(cell) for cell in cells], looks.hints(header)
         is_staff = looks.has_word(header, "staff")
         if ("patron" in hints or "name" in looks.header_words(header)) and not is_staff:
-            is_name = not any(re.search(r"\d", text) for text in texts)
+            is_name = "name" in key(header) or all(re.fullmatch(r"\D+[ ,]\D+", t) for t in texts)
             if "patron" in paper.fields_of(self._kind):
                 return is_name and self._restates(column, "patron")
         if looks.has_word(header, "balances"):
@@ -125,7 +132,7 @@ class PaperDoubts:
             # Cash may have no patron, but only a plain header shows that this is not the patron.
             is_place = self._kind == "cage" and looks.has_word(header, "places")
             return is_staff or is_place or named in _BESIDE_THE_BOOKS
-        if texts == [str(number + 1) for number in range(len(texts))] and (
+        if [*map(larger_reading, cells)] == [*range(1, len(cells) + 1)] and (
             looks.has_word(header, "row_numbers") or column.startswith("#")
         ):
             return True

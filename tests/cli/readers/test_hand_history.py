@@ -141,6 +141,9 @@ BET = "player,banker,on,amount,{}\nK-9,2-3,P,5,{}\n"
     [
         ("Rebate", "$12.50", "--column net=Rebate"),
         ("Zusatz", "25", "--column tie_stake=Zusatz"),
+        ("Zusatz", "37", "--ignore Zusatz"),
+        ("Tie", "5", "--column tie_stake=Tie"),
+        ("Lage", "Pending", "--column status=Lage"),
         ("Guest ref", "G7", "--column 'patron=Guest ref'"),
         ("Spieler", "K204", "--column patron=Spieler"),
         ("Closed", "2026-03-14 20:00", "--column at=Closed"),
