@@ -87,6 +87,16 @@ _WHOLE_SHEET = (
     "record IN (SELECT position FROM records WHERE day NOT IN "
     f"(SELECT day FROM records WHERE {STANDING}))"
 )
+# A table with a fixed bank has the same tray on every day, which is no sign of a misread date.
+_FIXED_BANKS = (
+    "SELECT gist, table_name, amount FROM rows WHERE is_daily AND (is_open = 1 OR "
+    "(gist, table_name, amount, date(day, '-1 day')) IN "
+    f"(SELECT gist, table_name, amount, day FROM records WHERE {STANDING}))"
+)
+_DAY_WITH_MORE_THAN_FIXED_BANKS = (
+    "row IN (SELECT position FROM rows WHERE day IN (SELECT day FROM rows WHERE position NOT IN "
+    f"(SELECT position FROM rows WHERE (gist, table_name, amount) IN ({_FIXED_BANKS}))))"
+)
 
 
 def compare(pairing: Pairing) -> None:
@@ -102,7 +112,8 @@ def compare(pairing: Pairing) -> None:
     pairing.apply(_SAME_DROP, _SAME_ID)
     pairing.mark_missed()
     pairing.apply(*_IN_DOUBT)
-    pairing.drop_weak_pairs(unless=f"{WHOLE_DAY} OR {_WHOLE_SHEET}")
+    is_misread = f"({WHOLE_DAY} OR {_WHOLE_SHEET}) AND {_DAY_WITH_MORE_THAN_FIXED_BANKS}"
+    pairing.drop_weak_pairs(unless=is_misread)
 
 
 def is_paper(event: object) -> bool:

@@ -120,6 +120,31 @@ def test_another_paper_goes_in_with_no_question(imports, first, second):
     assert imports(second).counts[::2] == (0, 0)
 
 
+def banks(*days, closer=500):
+    header, _, lines = TRAYS.partition("\n")
+    return "".join([f"{header}\n", *(lines.format(f"2026-{day}", closer) for day in days)])
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        [["03-05"], ["05-02"], ["05-03"]],
+        [["03-05", "04-05"], ["05-02"], ["05-03", "05-04"]],
+        [["03-05"], ["05-03", "05-13"]],
+    ],
+)
+def test_a_fixed_bank_is_not_taken_for_its_day_with_day_and_month_swapped(imports, sheets):
+    for days in sheets:
+        outcome = imports(banks(*days))
+        assert (asked(outcome), outcome.result.accepted) == ([], 2 * len(days))
+
+
+def test_a_swapped_day_is_still_asked_about_where_only_its_opener_is_fixed(imports):
+    assert not imports(banks("03-05", closer=470)).failed
+    assert not imports(banks("05-02", closer=610)).failed
+    assert set(asked(imports(banks("05-03", closer=470)))) == {"like-recorded"}
+
+
 def test_a_receipt_is_one_paper_however_its_number_is_shown(imports):
     for number, new in (("7001", 1), ('"7,001"', 0), ("#07001", 0)):
         assert imports(cage(("14:05", f"60,{number}"), marks=RECEIPTS)).counts == (new, 1 - new, 0)
