@@ -143,7 +143,9 @@ def changed(
     otherwise = Message("put the row back")
     if isinstance(earlier, HandImported):
         otherwise = Message("put the row back or, if it is another bet, put both in the file")
-    take_back = Message("take its import back with <command void-import>")
+    take_back = Message(
+        "take its import back with <command void-import>, if <report imports> has it"
+    )
     return Refusal(
         "id-reused",
         "record {record} (event {position}) has changed since it was recorded: {differences}",

@@ -127,6 +127,22 @@ def test_frozen_cases_open_and_a_frozen_batch_is_answered(pitledger, monkeypatch
     assert (a["status"], a["bsa_id"], a["amends"]) == ("filed", bsa(3), bsa(1))
 
 
+def test_frozen_answers_are_remembered_and_a_frozen_import_is_taken_back(pitledger):
+    pitledger("restore", FROZEN.with_name("taken_back") / "bundle")
+    pitledger("key", "recover", "--reason", "the fixture keeps no signing key")
+    Path("cage.csv").write_text(
+        "Gaming Date,Time,Rated As,Type,Amount\n05/03/2026,14:00,K7,Chip purchase,12000\n"
+    )
+    pitledger("import", "cage.csv")
+    signed = ("--signed", "supervisor=E4", "--signed", "auditor=E9")
+    pitledger("void-import", 4, "--reason", "another casino's", *signed)
+    filings = pitledger("report", "filings", "--format", "json").json()["rows"]
+    assert [(row["day"], row["patron"], row["status"] == "withdrawn") for row in filings] == [
+        ("2026-03-04", "K2", True),
+        ("2026-03-05", "K7", False),
+    ]
+
+
 def test_the_fixtures_hold_every_event_type_and_report():
     types, reports = set(), set()
     for folder in FIXTURES:
@@ -162,3 +178,6 @@ def test_the_frozen_figures_are_those_that_the_rules_give():
         "0.00",
     ]
     assert [row["short"] for row in answers["tolerances"]] == ["4.00"]
+    [day] = json.loads((FROZEN.parent / "taken_back/answers.json").read_text())["drop"]
+    # The mended trays, and the slips and the box that were put back: 55,500 + 300 + 4,000 - 52,000.
+    assert (day["table"], day["win"]) == ("MB1", "7800.00")

@@ -60,11 +60,19 @@ def net(bet, rules, true):
     return won - (min(won, ceil(share / step) * step) if step else floor(share + Fraction(1, 2)))
 
 
+def taken_back(event):
+    runs = event.get("positions", ()) if name_of(event) in ("import.voided", "void.undone") else ()
+    return {at for first, last in runs for at in range(first, last + 1)}
+
+
 def check_play(events):
     """Every result and settlement follows from the cards. Returns the number of settlements."""
     rules, rounds, settled = {}, defaultdict(dict), 0
+    gone = {at for event in events for at in taken_back(event)}
     for event in events:
         type, stream = event["type"], event["stream"]
+        if event["position"] in gone and type != "hand.imported.1":
+            continue
         if "rules" in event and type != "round.placed.1":
             rules[stream] = event["rules"]
         if type == "shoe.attended.1" and rounds[stream]:
@@ -97,6 +105,7 @@ def check_play(events):
 AUDITORS = [
     *("record.voided", "record.corrected", "round.corrected", "round.voided.2", "slip.spoiled"),
     *("marker.written_off", "hold.released", "hold.dismissed"),
+    *("import.voided", "import.restored", "void.undone"),
 ]
 FOR_TABLES = ["payout.stated", "gap.reported"]
 OFFICES = ["exception.explained", "day.closed"]
@@ -130,6 +139,7 @@ ADDED = [
     "dealer",
     "supervisor",
     "owed",
+    *("positions", "played", "file", "records", "later", "staying"),
 ]
 
 
@@ -169,7 +179,10 @@ def approving_roles(act, target, proposer, roles, disabled):
 def check_people(events):
     """Every signature is its user's, and what follows it is what was signed."""
     keys, roles, disabled, controls, waiting, firsts, seen = {}, {}, set(), {}, {}, {}, set()
-    holds, codes, due = {}, {}, None
+    holds, codes, due, went, is_restoring = {}, {}, None, set(), False
+
+    def what(event):
+        return event.get("source"), event["record"], event.get("fingerprint")
 
     def check_key(event, verb, proposal, text, key=None):
         user = event["user"]
@@ -193,6 +206,9 @@ def check_people(events):
         name, dual = name_of(event), controls.get("dual_control") == "on"
         if "events" in event:
             assert firsts.setdefault((event.get("source", ""), event["record"]), event) is event
+        if gone := taken_back(event):
+            went |= {what(first) for first in firsts.values() if first["position"] in gone}
+            firsts = {id: first for id, first in firsts.items() if first["position"] not in gone}
         if name == "record.held":
             holds[event["of"].get("source", ""), event["of"]["id"]] = event
         assert bool(due) == ("proof" in event)
@@ -204,11 +220,14 @@ def check_people(events):
             assert set(event) - set(act) <= {*ENVELOPE, *ADDED}
         elif name == "user.password_changed":
             raise AssertionError
+        elif is_restoring and what(event) in went:
+            pass
         elif dual and name in (*TWO_WHEN_ON, *OFFICES, "user.disabled", "case.sealed"):
             assert name not in (*GRANTS, "user.disabled") and event["sender"] in controls.get(
                 "trusted", ()
             )
         due = None
+        is_restoring = name == "import.restored" or (is_restoring and name != "file.imported")
         if name in ("act.signed", "act.proposed"):
             act, is_proposal = json.loads(event["content"]), name == "act.proposed"
             verb, follows = "propose" if is_proposal else "sign", event.get("follows", 0)

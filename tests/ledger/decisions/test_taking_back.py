@@ -18,6 +18,7 @@ from projections.books.origins import origin_of
 from projections.books.totals_view import Totals
 from projections.views.runner import advance
 from projections.views.storage import View
+from tests.support import outside_verifier
 from tests.support.people import Staff, refused
 from tests.support.records import BANKER_WINS, DAY, PLAYER_WINS, SLIP, TWO, WHY, Script, rows
 from tests.support.taking_back import (
@@ -29,6 +30,7 @@ from tests.support.taking_back import (
     spoiled,
     void_with_all,
 )
+from tests.support.tampering import lines_of
 
 MARKER = {"marker": "7001", "patron": "P1", "amount": 3000}
 
@@ -442,6 +444,7 @@ def test_under_dual_control_each_step_takes_two_users(house, pitledger, password
     by_two("void_import", import_id=2)
     staff.auditor.approve(import_as_clerk())
     assert rows(house, "receivables", "owed") == [("2991.00",)]
+    outside_verifier.check_people(lines_of(house))
     assert_verifies(house)
 
 
@@ -470,6 +473,9 @@ def test_the_reports_are_those_of_a_ledger_that_only_had_the_mended_file(kind, s
             assert answers(taken_back) == answers(never_had) != wrong
             assert answers(taken_back, as_of=wrong_at) == wrong
             assert_verifies(taken_back)
+            assert outside_verifier.check_play(lines_of(taken_back)) == outside_verifier.check_play(
+                lines_of(never_had)
+            )
 
 
 def as_two_files(earlier, later):
