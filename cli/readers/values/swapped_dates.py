@@ -21,17 +21,17 @@ class SwappedDates:
         self._given, self._earlier = setting.options.date_cells, setting.earlier.date_cells
         self._stored: dict[str, tuple[int, Cell, date]] = {}
         self._texts: dict[str, Cell] = {}
-        # The columns with a real date after a 12th, which no swap can give.
-        self._sound: set[str] = set()
+        self.sound: set[str] = set()
+        """The columns with a real date after a 12th, which no swap can give."""
 
     def see(self, line: int, column: str, cell: Cell, readings: Mapping[str, Written]) -> None:
-        if column in self._sound:
+        if column in self.sound:
             return
         day = next(iter(readings.values())).day
         if not _is_stored(readings):
             self._texts.setdefault(column, cell)
         elif day.day > 12:
-            self._sound.add(column)
+            self.sound.add(column)
         elif day.day != day.month:
             self._stored.setdefault(column, (line, cell, day))
 
@@ -39,7 +39,7 @@ class SwappedDates:
         for column, (line, cell, day) in self._stored.items():
             # A layout that was swapped before may be so on a day when no text shows it.
             is_suspect = column in self._texts or self._earlier == "swapped"
-            if self._given or column in self._sound or not is_suspect:
+            if self._given or column in self.sound or not is_suspect:
                 continue
             text = Message(
                 "a spreadsheet may have swapped the day and the month of the real dates in "
@@ -53,7 +53,7 @@ class SwappedDates:
             )
             samples = tuple(str(sample) for sample in (cell, self._texts.get(column)) if sample)
             yield OpenQuestion(line, "swapped-dates", text, answers, samples, column)
-        if self._stored.keys() - self._sound:
+        if self._stored.keys() - self.sound:
             yield Settled("date_cells", self._given or "as-stored")
 
     def mended(self, readings: Mapping[str, Written], written: Written) -> Written:

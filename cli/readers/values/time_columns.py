@@ -17,6 +17,7 @@ from ledger.errors import BadRecord
 from ledger.messages import Joined, Message
 
 _ZONE_IN_HEADER = re.compile(r"(UTC|GMT)(?![A-Z])( ?[-+][01]?[0-9](:?[0-5][0-9])?)?")
+_YEAR_FIRST = re.compile(r"20\d\d-")
 # A step back this long in the repeated hour is the clock's, not a row out of order.
 _CLOCK_WENT_BACK = timedelta(minutes=10)
 _OWN = ("at", "date", "day")
@@ -64,11 +65,18 @@ class TimeColumns:
 
     def see(self, line: int, cells: Fields) -> None:
         for name, convention in self._conventions.items():
-            if name in cells and (readings := dates.readings(cells[name])):
+            if name not in cells or self._tells_nothing(name, cells[name]):
+                continue
+            if readings := dates.readings(cells[name]):
                 convention.see(line, cells[name], readings)
                 self._swapped.see(line, self._headers[name], cells[name], readings)
                 if name in ("at", "date") and not self._has_clock:
                     self._see_clock(line, name, cells, next(iter(readings.values())))
+
+    def _tells_nothing(self, name: str, cell: Cell) -> bool:
+        """Whether it is one more time with its year first. Parsing it twice would be slow."""
+        is_settled = self._has_clock and self._headers[name] in self._swapped.sound
+        return is_settled and isinstance(cell, str) and bool(_YEAR_FIRST.match(cell))
 
     def _see_clock(self, line: int, name: str, cells: Fields, written: dates.Written) -> None:
         self._has_clock = written.clock not in (None, time())

@@ -207,8 +207,13 @@ def test_naming_the_columns_afterwards_records_nothing_twice(run, books):
     assert rows(books, "ctr", "patron cash_in cash_out") == [("a71", "12000.00", "2800.00")]
 
 
-def test_another_order_of_dates_offers_to_take_the_first_import_back(run, books):
+def test_another_order_of_dates_offers_to_take_the_first_import_back(run, books, pitledger):
     run("two-orders.csv", dates="mdy")
     accepted, _, said = run("two-orders.csv", dates="dmy")
     assert accepted == 0 and "void-import 1" in said and "2 rows, 2026-05-11" in said
     assert rows(books, "drop", "day") == [("2026-05-11",)]
+    signed = "--signed=supervisor=E1", "--signed=auditor=E2"
+    pitledger("void-import", "1", "--reason=Day and month were swapped", *signed)
+    assert "--dates dmy" in run("two-orders.csv")[2]
+    assert run("two-orders.csv", dates="dmy")[0] == 2
+    assert rows(books, "drop", "day win") == [("2026-11-05", "4000.00")]

@@ -256,11 +256,11 @@ def test_a_refusal_gives_times_on_the_propertys_clock(user, office):
     assert "wrongly dated 2062-01-05 10:00" in page.text
 
 
-def test_an_ambiguous_column_stays_refused_until_one_is_chosen(user):
+def test_an_ambiguous_column_is_a_question_until_one_is_chosen(user):
     files = {"file": ("two.csv", "player,banker,on,stake,bet size\n9 K,2 3,player,5,70\n")}
     asked = user.send(user.get("/import"), files=files)
-    for header, words in (("", "could both hold “Amount”"), ("bet size", "Amount from “bet size”")):
-        assert words in user.send(asked, **{"column.key": "amount", "column.value": header}).text
+    assert "could both hold “Amount”" in user.send(asked).text
+    assert "Amount from “bet size”" in user.send(asked, answer="column amount=bet size").text
 
 
 def test_a_clerk_is_told_of_a_record_that_only_compliance_may_open(office):
