@@ -9,6 +9,7 @@ from contextlib import suppress
 from copy import copy
 from io import BytesIO
 from itertools import accumulate
+from mmap import ACCESS_COPY, mmap
 from tempfile import TemporaryFile
 from typing import NamedTuple, TypeVar
 
@@ -65,11 +66,12 @@ class Draft(Log):
         self._seals: list[Span] = []
         self._sealing: Future[Seal] | None = None
         # A flag for each hash of an id. Most ids are new, and a clear flag says so with no query.
-        self._seen = bytearray(_SEEN_MASK + 1)
+        # It is mapped: a small file touches few pages, and a block of the heap is not given back.
+        self._seen = mmap(-1, _SEEN_MASK + 1, access=ACCESS_COPY)
 
     def close(self) -> None:
         # A draft sits in a cycle, and a server may be slow to collect it.
-        self._seen.clear()
+        self._seen.close()
         self.db.close()
         with suppress(OSError):
             self._file.close()
