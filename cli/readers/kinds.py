@@ -89,8 +89,10 @@ def sheets_to_read(kinds: dict[Layout, Kind | None], given: Kind | None) -> dict
 def is_some_paper(layout: Layout) -> bool:
     """Whether a sheet of no known kind has the headers of paperwork."""
     fields = paper.named(layout.sheet.headers.values(), layout.setting)
-    has_cards = any("card" in column or "hand" in column for column in layout.sheet.headers)
-    return layout.detected is None and paper.is_whole(fields) and not has_cards
+    unknown = [c for c, header in layout.sheet.headers.items() if not paper.field_named(header)]
+    has_cards = any("card" in column or "hand" in column for column in unknown)
+    is_like = paper.is_whole(fields) or {"day", "table"} <= fields
+    return layout.detected is None and is_like and not has_cards
 
 
 def which_paper(sheet: FileSheet) -> OpenQuestion:

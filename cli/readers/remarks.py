@@ -61,14 +61,20 @@ class OpenQuestion(NamedTuple):
 
 
 def about_row(
-    line: int, sheet: str, code: str, text: Message, *, keep: Message, skip: Message, likely: str
+    line: int,
+    sheet: str,
+    code: str,
+    text: Message,
+    *,
+    keep: Message,
+    skip: Message,
+    likely: str | None,
 ) -> OpenQuestion:
     """Whether to record a row. `keep` and `skip` say what each answer means for this one."""
     row = row_name(sheet, line)
     answers = Answer("keep_row", row, keep), Answer("skip_row", row, skip)
-    return OpenQuestion(
-        line, code, text, answers if likely == "keep" else answers[::-1], sheet=sheet
-    )
+    answers = answers[::-1] if likely == "skip" else answers
+    return OpenQuestion(line, code, text, answers, sheet=sheet, has_likely=likely is not None)
 
 
 def row_name(sheet: str, line: int) -> str:

@@ -7,10 +7,12 @@ from unicodedata import category, normalize
 
 
 def appearance(name: str) -> str:
-    """An id without its letter case, Unicode form, spaces, hidden characters and leading zeros."""
+    """An id without its letter case, Unicode form, spaces, hidden characters and leading zeros,
+    or a dash between its letters and its number."""
     if not (name.isascii() and name.isalnum()):
         letters = normalize("NFKC", name)
         name = "".join(c for c in letters if not (c.isspace() or category(c) in ("Cf", "Cc")))
+        name = re.sub(r"(?<=[^\W\d_])[-_#](?=\d)", "", name)
     return re.sub(r"(?<!\d)0+(?=\d)", "", name.casefold())
 
 

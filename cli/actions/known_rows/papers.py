@@ -29,6 +29,7 @@ _FORM_ID = re.compile("[a-z_]+-[0-9a-f]{12}")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMBERS = "number series mark own_id"
 _TIME = "time second clock"
+_SHIFT = "shift shift_name shift_code"
 
 
 def _alike(equal: str, may_differ: str = "", among: str = STANDING, is_weak: bool = False) -> Rule:
@@ -43,7 +44,7 @@ SURE = (
     Rule(Verdict.SAME, "day amount time"),
     Rule(Verdict.SAME, "day amount is_daily"),
 )
-_SAME_DROP = Rule(Verdict.SAME, "day table_name total", "amount", is_shared=True)
+_SAME_DROP = Rule(Verdict.SAME, "day table_name total is_daily", "amount", is_shared=True)
 _SAME_ID = Rule(Verdict.ALIKE, "source id", COMPARED, among="is_open = 1")
 # A record that says little may have gone to the wrong row, while its equal is still unpaired.
 _CONTESTED = (
@@ -64,11 +65,15 @@ _IN_DOUBT = (
     _alike("day marker amount", _TIME),
     _alike("time marker", "amount"),
     _alike("day amount is_daily", f"own_id {_TIME}"),
+    # Shift `1` may be shift `Day`, but `Day` is not `Swing`.
+    _alike("day amount is_daily", "shift"),
     _alike("day is_daily", "amount")._replace(is_shared=True),
+    # One side has a patron's cash by the day, and the other by the transaction.
+    _alike("day patron side total", "amount")._replace(is_shared=True),
     # One cell was edited in a sheet that was imported before.
     *(
         _alike("day amount", edited, MISSED)
-        for edited in (_NUMBERS, _TIME, "table_name", "patron", "marker", "shift", "window", "side")
+        for edited in (_NUMBERS, _TIME, "table_name", "patron", "marker", _SHIFT, "window", "side")
     ),
     _alike("time", "amount", MISSED),
     _alike("day patron", f"amount {_TIME}", MISSED),
@@ -103,10 +108,11 @@ def compare(pairing: Pairing) -> None:
     pairing.apply(*SURE)
     if not pairing.has_open_rows():
         return
-    # A table's drop may be counted by the day in one place, and by shift or box in another.
+    # A table's drop, or a patron's cash, may be one sum in one place and several in another.
     for side in ("rows", "records"):
         counts = f"FROM {side} WHERE {STANDING} AND total NOT NULL"
-        sql = f"SELECT sum(amount) OVER (PARTITION BY table_name, day), position {counts}"
+        total = "sum(amount) OVER (PARTITION BY gist, table_name, day, patron, side)"
+        sql = f"SELECT {total}, position {counts}"
         totals = pairing.db.execute(sql).fetchall()
         pairing.db.executemany(f"UPDATE {side} SET total = ? WHERE position = ?", totals)
     pairing.apply(_SAME_DROP, _SAME_ID)
@@ -171,12 +177,15 @@ def values_of(paper: Event, first: Event, calendar: Calendar) -> Values:
             names |= {"marker": paper.marker, "tender": paper.tender}
         case cash.CageCash():
             names |= {"side": side_of(paper.kind), "kind": paper.kind, "tender": paper.paid_in}
+            values["total"] = paper.amount
             names |= {"marker": paper.marker} | (_marks(first, calendar) if is_from_paper else {})
         case _:
             names["marker"] = marker_of(paper)
     date = str(times.get("date") or day)
     if "is_daily" in values:
         times.pop("night_clock", None)
+    if shift := names.get("shift"):
+        names["shift_name" if shift[1:] and shift.isalpha() else "shift_code"] = shift
     values |= times | {name: _plain(text) for name, text in names.items() if text}
     values |= {"type": paper.type, "gist": paper.type, "day": day, "date": date}
     values |= {"day_either_way": either_way(day), "date_either_way": either_way(date)}

@@ -11,6 +11,7 @@ from cli.readers.remarks import Answer, OpenQuestion, about_row, row_name
 from ledger.admin.credentials import current_access
 from ledger.aggregates.act import sender_of
 from ledger.events import Event
+from ledger.events.cash import CageCash
 from ledger.events.fields import patron_of
 from ledger.importing import changes
 from ledger.importing.importer import Importer
@@ -88,6 +89,10 @@ class Questions:
             question = question._replace(answers=question.answers[:1])
         # No answer gets a patron or a variant into the books.
         has_likely = may_keep and not (patron and self._may_see(record.event))
+        # The same sum at another time of day is just what a patron who splits cash would bring.
+        clocks = {time_values(e, self._ledger.calendar).get("clock") for e in (row, record.event)}
+        if isinstance(row, CageCash) and None not in clocks and len(clocks) > 1:
+            has_likely = has_likely and record.is_void
         yield question._replace(has_likely=has_likely, imports=record.imports)
 
     def still_counts(self, line: Line, position: int) -> Iterator[OpenQuestion]:

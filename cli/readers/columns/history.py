@@ -238,7 +238,8 @@ class _Match:
         for field in _OF_CARDS:
             if field not in (SLOTS if "p1" in chosen else chosen):
                 columns.pop(field, None)
-        self._free = {column: free[column] for column in free if column not in columns.values()}
+        taken = {columns[field] for field in _OF_CARDS if field in columns}
+        self._free = {column: free[column] for column in free if column not in taken}
         return max(0, sheet.level(columns[chosen[0]]))
 
     def others(self, level: int) -> dict[str, str]:

@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from cli.readers.columns import looks
 from cli.readers.columns.history import STAKES, HistoryColumns
+from cli.readers.columns.paper import titles_of
 from cli.readers.columns.unread import Doubt
 from cli.readers.formats.cells import Cell, FileSheet, key, plain
 from cli.readers.options import Setting
@@ -82,11 +83,21 @@ class HistoryDoubts:
             return Doubt("table")
         if "patron" not in filled and (self._has_bets or (self._money and self._wagers)):
             is_flag = all(words.truth(cell) is not None for cell in cells)
+            is_round = looks.header_words(header) & {"round", "hand", "game", "shoe"}
+            if is_round and "patron" not in hints:
+                return None if field or is_flag else Doubt(None, ["round", "patron"], True)
             return None if field or is_flag else Doubt("patron")
         return None
 
     def about_tables(self) -> Iterator[OpenQuestion]:
-        """Ask if a table is named for a game, as `No Commission Baccarat 2` is."""
+        """Ask if a table, a title or the sheet is named for a game: `No Commission Baccarat`."""
+        if self._may_have_variant and (names := _names_variant([*titles_of(self._sheet)])):
+            text = Message("a title, or the sheet's name, may name the game's variant")
+            answers = (
+                Answer("variant", str(words.variant(names[0])), Message("settle the bets so")),
+                Answer("variant", "standard", Message("the bets have the standard rules")),
+            )
+            yield OpenQuestion(self._sheet.line, "variant", text, answers, (*names[:3],))
         column = self._columns.fields.get("table", "")
         if self._may_have_variant and (
             names := _names_variant(self._sheet.samples.get(column, []))
@@ -123,7 +134,9 @@ class HistoryDoubts:
             return looks.are_money(cells) or (bool(self._wagers) and looks.are_round(cells))
         # Single digits are a hand's points, or flags.
         is_long = any(re.search(r"\d\d", plain(cell)) for cell in cells)
-        is_stake = is_hinted and (is_long or bool(re.search("amount|stake|payout", key(header))))
+        is_stake = is_hinted and (
+            is_long or bool(re.search("amount|amt|stake|payout", key(header)))
+        )
         is_stake = is_stake or bool(words.side_bet(header) and max(map(larger_reading, cells)) > 1)
         # One column of sides may be the winner's, but a second is of bets.
         has_wagers = self._has_bets or len(self._wagers) + ("winner" in self._filled) > 1

@@ -64,7 +64,10 @@ _READ: dict[Paper, tuple[str, ...]] = {
         *("shift", "window", *TENDERS),
     ),
 }
-_FROM_TITLES = ("day", "date", "table", "shift", "window", "currency")
+# With none of these, `Fill slips` beside `Cash` is what was found in a box.
+_ON_NO_COUNT = ("amount", "type", "patron", "at", "fill", "credit", "in", "out")
+FRONT_MONEY = r"front.?money|safekeeping"
+_FROM_TITLES = ("day", "date", "table", "shift", "window", "currency", "patron")
 _TABLE = re.compile(r"(?i:table) +(\w*\d[-\w]*)")
 _TABLE_ALONE = re.compile(r"[A-Z]{1,4}-?\d{1,4}")
 
@@ -105,7 +108,7 @@ def word_for(field: str, cell: Cell, kind: Paper) -> str | None:
             "other_out" if kind == "cage" and is_unclear(cell) else None
         )
     if field == "kind":
-        named_kind = type_named(cell, "markers")
+        named_kind = phrase(plain(cell), meanings("marker_kinds")) or type_named(cell, "markers")
         return named_kind if named_kind in ("credit", "front_money") else None
     word = key(plain(cell))
     if field == "direction":
@@ -164,8 +167,11 @@ def kind_of(sheet: FileSheet, setting: Setting, file: str) -> Paper | None:
     tests: list[tuple[Paper, object]] = [
         ("inventory", fields & {*PARTS["inventory"]} and "patron" not in fields),
         ("cage", fields & {*PARTS["cage"], "direction"} and "patron" in fields),
+        ("slips", {"slip", "table"} <= fields and "patron" not in fields and says["slips"]),
         ("markers", "marker" in fields and says["markers"] >= says["cage"]),
+        ("markers", {"marker", "table"} <= fields and not typed),
         ("cage", says["cage"] > max(says["slips"], says["inventory"])),
+        ("count", {"table", "cash"} <= fields and fields.isdisjoint(_ON_NO_COUNT)),
         ("slips", "slip" in fields or ("fill" in fields and "serial" in fields)),
         ("inventory", says["inventory"] > says["slips"]),
         ("markers", says["markers"] > says["slips"]),
@@ -185,9 +191,13 @@ def kind_of(sheet: FileSheet, setting: Setting, file: str) -> Paper | None:
     return next((kind for kind, holds in tests if holds), None)
 
 
+def titles_of(sheet: FileSheet, file: str = "") -> list[str]:
+    """The sheet's name, the file's, and what stands above the header."""
+    return [sheet.name, file, *(plain(cell) for row in sheet.titles for cell in row)]
+
+
 def _title_words(sheet: FileSheet, file: str) -> set[str]:
-    titles = [sheet.name, file, *(plain(cell) for row in sheet.titles for cell in row)]
-    return {*re.findall("[a-z]{4,}", " ".join(titles).lower())}
+    return {*re.findall("[a-z]{4,}", " ".join(titles_of(sheet, file)).lower())}
 
 
 def fields_of(kind: Paper) -> tuple[str, ...]:
@@ -256,7 +266,19 @@ def assign(sheet: FileSheet, kind: Paper, setting: Setting, file: str) -> PaperC
         types = {types_of(kind)[word] for word in words if word[3:] and word in types_of(kind)}
         if len(types) == 1 and "type" not in columns and kind in ("inventory", "slips"):
             constants.setdefault("type", types.pop())
+    if kind == "markers" and _is_of_front_money(sheet, columns, file):
+        constants["kind"] = "front money"
     return PaperColumns(columns, dict(sorted(chips.items())), constants)
+
+
+def _is_of_front_money(sheet: FileSheet, columns: dict[str, str], file: str) -> bool:
+    """Whether a marker log is called so, and its rows do not give their own kinds."""
+    called = [t for t in titles_of(sheet, file) if re.search(FRONT_MONEY, t, re.I)]
+    is_mixed = any(re.search(r"credit|[\W_]and[\W_]|[&+]", title, re.I) for title in called)
+    stated = {type_named(c, "markers") for c in sheet.samples.get(columns.get("type", ""), [])}
+    return bool(called) and not (
+        is_mixed or "kind" in columns or stated & {"credit", "front_money"}
+    )
 
 
 def _by_header(sheet: FileSheet, kind: Paper, free: Collection[str]) -> dict[str, str | None]:
@@ -348,4 +370,7 @@ def in_title(row: Iterable[Cell]) -> dict[str, Cell]:
         content = value.strip() or beside
         if (field := field_named(name)) in _FROM_TITLES and content and plain(content)[-1] != ":":
             by_field.setdefault(field, content)
+    # A name is never taken for a patron's id.
+    if not re.search(r"\d", plain(by_field.get("patron", ""))):
+        by_field.pop("patron", None)
     return by_field

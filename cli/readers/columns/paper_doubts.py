@@ -15,6 +15,7 @@ from cli.readers.values.denominations import denomination, larger_reading
 _BESIDE_THE_BOOKS = ("game", "window", "shift", "by", "series", "box", "table", *paper.SIGNERS)
 _IDS = ("patron", "table", "serial", "slip", "marker", "box", "by", "shift", "window")
 _MOST_IDS = 4
+_NAME = r"\D+[ ,]\D+"
 _NEEDED = {
     "inventory": ("table",),
     "slips": ("slip", "table"),
@@ -67,17 +68,29 @@ class PaperDoubts:
         is_money = looks.are_money(cells) or looks.are_round(cells)
         is_id = "patron" in hints or looks.header_words(header) & {"id", "no", "number", "code"}
         if looks.are_numbers(cells) and (is_money or "money" in hints) and not is_id:
-            return self._of_money()
+            return self._of_money(header)
         likely = self._free([*sorted(hints), *_NEEDED[self._kind]])
-        if looks.header_words(header) & {"badge", "employee", "user", "operator"} and not likely:
+        if looks.header_words(header) & {"badge", "emp", "employee", "operator", "teller"}:
+            others = [*likely, *self._free(_IDS)[:_MOST_IDS]]
             likely = self._free(["cashier" if self._kind == "cage" else "by"])
+            # A badge may be a patron's card, unless another column gives the patron.
+            if "patron" in others and looks.header_words(header) == {"badge"}:
+                return Doubt(None, [*likely, *others], is_unclear=True)
+            return Doubt(next(iter(likely), None), others)
         others = self._free(_IDS)[:_MOST_IDS]
         if looks.are_numbers(cells):
-            others += self._of_money().others
+            others += self._of_money(header).others
         elif not any(re.search(r"\d\D*\d|\D\d", plain(cell)) for cell in cells):
             others += [*self._free(paper.WORDED), "status"]
         if named == "type" and not likely:
             return Doubt(None, ["type", *others], is_unclear=True)
+        if likely[:1] == ["patron"] and all(re.fullmatch(_NAME, plain(cell)) for cell in cells):
+            return Doubt(None, [*likely, *others], is_unclear=True)
+        # A yes or a no, or a word about money, may change what the row's sum is.
+        is_flag = all(words.truth(cell) is not None for cell in cells)
+        about_money = "money" in hints or looks.header_words(header) & {*paper.TENDERS, "behalf"}
+        if is_flag or (about_money and not likely):
+            return Doubt(None, [*likely, *others], is_unclear=True)
         return Doubt(next(iter(likely), None), others)
 
     def _is_displaced(self, column: str, named: str | None) -> bool:
@@ -100,26 +113,34 @@ class PaperDoubts:
             likely = "at"
         return Doubt(likely if likely in self._unfilled else None, self._free(_TIMES))
 
-    def _of_money(self) -> Doubt:
+    def _has_money(self) -> bool:
+        return bool(self._columns.denominations or self._columns.fields.keys() & {*paper.MONEY})
+
+    def _of_money(self, header: str) -> Doubt:
         fields = [f for f in paper.fields_of(self._kind) if f in paper.MONEY]
         others = [f for f in fields if f in self._unfilled or f in paper.SEVERAL]
-        has_money = self._columns.denominations or self._columns.fields.keys() & {*fields}
-        if not has_money:
+        if not self._has_money():
             return Doubt("amount", others)
-        # A total shows whether it is part of the count.
-        is_checked = self._kind == "count" and "amount" in self._columns.fields
-        return Doubt("other" if is_checked else None, others, is_unclear=True)
+        # Only cash and a total can show whether it is part of the count.
+        read = self._columns.fields
+        has_parts = self._columns.denominations or "cash" in read
+        if self._kind != "count" or "amount" not in read or not has_parts:
+            return Doubt(None, others, is_unclear=True)
+        parts = looks.header_words(header)
+        if parts & {*section("summaries")["slips"]}:
+            return Doubt(None, others, is_unclear=True)
+        return Doubt("markers" if parts & {"marker", "iou"} else "other", others, is_unclear=True)
 
     def _is_harmless(self, column: str, named: str | None) -> bool:
         header, cells = self._sheet.headers[column], self._sheet.samples[column]
         texts, hints = [plain(cell) for cell in cells], looks.hints(header)
         is_staff = looks.has_word(header, "staff")
         if ("patron" in hints or "name" in looks.header_words(header)) and not is_staff:
-            is_name = "name" in key(header) or all(re.fullmatch(r"\D+[ ,]\D+", t) for t in texts)
+            is_name = "name" in key(header) or all(re.fullmatch(_NAME, t) for t in texts)
             if "patron" in paper.fields_of(self._kind):
                 return is_name and self._restates(column, "patron")
         if looks.has_word(header, "balances"):
-            return True
+            return self._has_money() and not self._shows_payments(column)
         if looks.are_money(cells) or (looks.are_round(cells) and "money" in hints):
             return False
         if named == "type":
@@ -140,6 +161,19 @@ class PaperDoubts:
             # Under `Paid by` stands an employee's number, or else a tender.
             return "tender" not in self._unfilled or all(re.search(r"\d", text) for text in texts)
         return is_staff or named in _BESIDE_THE_BOOKS or looks.has_word(header, "places")
+
+    def _shows_payments(self, column: str) -> bool:
+        """Whether a marker's balance is below its amount, where no other column says why."""
+        read = self._columns.fields
+        is_owed = looks.header_words(self._sheet.headers[column]) & {"balance", "outstanding"}
+        if self._kind != "markers" or not is_owed or read.keys() & {"type", "repaid"}:
+            return False
+        issued = read.get("amount") or read.get("issued", "")
+        return any(
+            larger_reading(row.cells[column]) < larger_reading(row.cells.get(issued, ""))
+            for row in self._sheet.rows()
+            if column in row.cells
+        )
 
     def _restates(self, column: str, field: str) -> bool:
         """Whether every row that has this column has the field too, as a name has its id."""

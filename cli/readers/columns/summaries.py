@@ -14,7 +14,8 @@ PAPERS_TO_BRING = Message(
 
 def is_summary(sheet: FileSheet, setting: Setting) -> bool:
     """Whether it sets the sums of several kinds of paper, or a win, side by side."""
-    if "patron" in paper.named(sheet.headers.values(), setting):
+    fields = paper.named(sheet.headers.values(), setting)
+    if "patron" in fields or ("slip" in fields and "at" in fields):
         return False
     ignored = {*map(sheet.named, setting.options.ignore)}
     samples = {column: cells for column, cells in sheet.samples.items() if column not in ignored}

@@ -1,5 +1,6 @@
 """Accounts for every column of a sheet: it is read, is harmless, is left out, or is asked about."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -43,16 +44,18 @@ def account_for_columns(
     for column, field in read.items():
         if column in sheet.samples:
             yield Settled("column", field, column)
-    left_out, proposed = {*map(sheet.named, setting.options.ignore)}, set[str | None]()
-    for column in filter(sheet.samples.__contains__, unread):
-        if column in left_out or (doubt := doubt_of(column)) is None:
+    left_out, filled = {*map(sheet.named, setting.options.ignore)}, sheet.samples.__contains__
+    doubts = {c: None if c in left_out else doubt_of(c) for c in filter(filled, unread)}
+    proposed = Counter(doubt.likely for doubt in doubts.values() if doubt)
+    for column, doubt in doubts.items():
+        if doubt is None:
             yield Settled("column", "", column)
             continue
         if is_in_other_currency(sheet, column, setting.currency):
             doubt = Doubt(None, is_unclear=True)
-        elif doubt.likely and doubt.likely in proposed and doubt.likely != "other":
+        elif doubt.likely and proposed[doubt.likely] > 1 and doubt.likely != "other":
+            # Nothing says which of them it is.
             doubt = Doubt(None, [doubt.likely, *doubt.others], is_unclear=True)
-        proposed.add(doubt.likely)
         yield _question(sheet, column, doubt, read)
 
 

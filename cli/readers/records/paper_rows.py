@@ -38,6 +38,8 @@ _WANTED = {
     "markers": "Issue, Front money, Payment or Transfer",
     "cage": "a kind such as Chip purchase, Chip redemption, Deposit or Marker payment",
 }
+# A tender that names what the patron handed in does not say what the cage paid it in.
+_HANDED_IN = {"check_cashing": "check", "chip_redemption": "chips"}
 _NOT_COUNTED = {
     "markers": Message(
         "markers are left out of the amount, since the marker log has them; import that too"
@@ -210,6 +212,8 @@ class PaperRows:
             record["game"] = mini if "mini" in key(record["game"]) else full_size
         if record["type"] in ("cage", "repay_marker") and "tender" in cells:
             record["tender"] = self.words.read(line, cells, "tender")
+            if "tender" in self.names and record["tender"] == _HANDED_IN.get(type):
+                del record["tender"]
         elif record["type"] == "repay_marker":
             raise BadRecord(
                 "missing-field",

@@ -109,6 +109,15 @@ def _title(row: FileRow, titles: Fields) -> dict[str, Cell]:
     return {field: dated[0] for field in ("day", "date") if dated and field in titles} | by_field
 
 
+def _is_subtotal(cells: Fields, totals: _RunningTotals) -> bool:
+    """Whether it has a pit or an area in place of a table, and the sums of the rows above."""
+    is_place = re.fullmatch(
+        r"(?i)(\w+ )?(pit|area|zone|room)\b.{0,4}", plain(cells.get("table", ""))
+    )
+    has_sums = bool(is_place) and any(larger_reading(cells[f]) for f in filter(_is_sum, cells))
+    return has_sums and totals.are_in(cells)
+
+
 def _is_no_paper(
     row: FileRow,
     cells: Fields,
@@ -123,6 +132,10 @@ def _is_no_paper(
     is_all = any(says_all(cells[field]) for field in cells.keys() & {"table", "day", "date"})
     is_named = is_total(row) or is_all or (any(map(says_total, labels)) and not is_numbered)
     has_sums = any(map(amounts.readings, cells.values())) if not labels else False
+    if not is_named and _is_subtotal(cells, totals):
+        text = Message("the row's sums are the totals of the rows above, and its table is a place")
+        keep = Message("it is a paper: read it like the others")
+        return questions.skips(row.line, "bare-total", text, keep) or questions.is_open(row.line)
     if (labels or (has_sums and not is_marked)) and not is_named:
         return False
     if is_named or any(map(says_total, row.cells.values())):

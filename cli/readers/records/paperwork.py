@@ -6,7 +6,7 @@ Ledgers hold these ids, so the way to make them must not change.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -44,6 +44,27 @@ _ID_NEEDS = {
 }
 _ID_NEEDS |= {"repay_marker": "at", "cage": "at"}
 _IDENTIFIERS = ("slip", "serial", "marker", "type")
+# For each kind: the type of row, the words that put it in doubt, and what to say.
+_REMARKS: dict[Paper, tuple[str, str, Callable[[str], Message]]] = {
+    "markers": (
+        "issue_marker",
+        rf"{paper.FRONT_MONEY}|\bdeposit\b",
+        lambda cell: Message(
+            "{cell:quoted} may mean front money, and the row would be recorded as a debt; if so, "
+            "write Front money in a column headed Kind",
+            cell=cell,
+        ),
+    ),
+    "slips": (
+        "credit",
+        r"\bmarkers?\b",
+        lambda cell: Message(
+            "{cell:quoted} may mean that the slip is for a marker, which the marker log has; if "
+            "so, give its chips and its markers in columns headed Chips and Markers",
+            cell=cell,
+        ),
+    ),
+}
 
 
 @dataclass
@@ -226,6 +247,8 @@ class _Paperwork:
         """A remark on voiding; a paper that is pending; a marker that is paid, with no payment."""
         if status is None or (status == "pending" and self.kind not in ("markers", "inventory")):
             return Message("{says} may mean that the row does not count", says=says)
+        if remark := self._remark_on_kind(row, cells):
+            return remark
         if self.kind != "markers" or cells.keys() & {
             "type",
             "repaid",
@@ -241,6 +264,19 @@ class _Paperwork:
                     cell=plain(cell),
                 )
         return None
+
+    def _remark_on_kind(self, row: FileRow, cells: Fields) -> Message | None:
+        """A cell that is not read, and says that a sum is other money than it is read as."""
+        if self.kind not in _REMARKS or cells.keys() & {"kind", "markers", "fill"}:
+            return None
+        type, pattern, template = _REMARKS[self.kind]
+        if paper.type_named(cells.get("type", ""), self.kind) not in (None, type):
+            return None
+        unread = [plain(cell) for column, cell in row.cells.items() if column not in self.read_as]
+        if self.kind == "markers" and "type" not in cells:
+            unread += paper.titles_of(self.sheet)
+        remark = next((text for text in unread if re.search(pattern, text, re.I)), None)
+        return template(remark) if remark else None
 
     def ask_about_dates(self, entries: list[_Entry]) -> Iterator[OpenQuestion]:
         """Ask whether plain dates are gaming dates, unless a closer's date shows otherwise."""
@@ -307,15 +343,13 @@ class _Paperwork:
     def _skips(self, entry: _Entry, id: str, day: str, earlier: list[_Entry]) -> bool:
         """Ask about a paper that is in doubt. Returns whether the user leaves it out."""
         line, ask = entry.line, self.questions.skips
-        if entry.doubt and ask(
-            line, "unsure-status", entry.doubt, Message("record it"), "keep", id
-        ):
+        if entry.doubt and ask(line, "unsure-status", entry.doubt, Message("record it"), None, id):
             return True
         if "#" in id and (twin := next((e for e in earlier if _is_copy(entry, e)), None)):
             text = Message("the row is much like the one on line {line}", line=twin.line)
-            if ask(
-                line, "same-paper", text, Message("it is another paper: record both"), "skip", id
-            ):
+            is_equal = twin.record.get("amount") == entry.record.get("amount")
+            keep = Message("it is another paper: record both")
+            if ask(line, "same-paper", text, keep, "skip" if is_equal else None, id):
                 return True
         stated = self.times.gaming_day(entry.cells)
         if stated and str(stated) != day and entry.record["type"] in _OF_THE_ROWS_DAY:

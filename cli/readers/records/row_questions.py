@@ -23,7 +23,7 @@ class RowQuestions:
         code: str,
         text: Message,
         keep: Message | None,
-        likely: str = "skip",
+        likely: str | None = "skip",
         record: str = "",
     ) -> bool:
         """Whether the user leaves the row out. `keep` is None if it cannot be recorded."""

@@ -32,6 +32,7 @@ def cage(*cells, marks=""):
         (count(500), count("200,Day", "300,Swing", marks=",Shift")),
         (count("200,Day", "300,Swing", marks=",Shift"), count(500)),
         (count(200, 300), count(300, 200)),
+        (count(500), count(500).replace("B1", "B-1")),
         (count(200, 300), count("300,1", "200,2", marks=",Box")),
         (cage(("14:00", 60)), cage(("14:00", "60,R1"), marks=",Receipt")),
         (cage(("", 60), ("", 70)), cage(("", 70), ("", 60))),
@@ -57,6 +58,8 @@ TRAYS = "Gaming Date,Table,Type,Time,Total\n{0},B1,Opener,10:00,500\n{0},B1,Clos
     ("first", "second"),
     [
         (count(500), count("510,17", marks=",Box")),
+        (count("500,Day", marks=",Shift"), count("500,1", marks=",Shift")),
+        (cage(("13:00", 20), ("14:00", 40)), "Gaming Date,Patron,Total Cash In\n3/14/2026,P1,60\n"),
         (count("500,17", "90,18", marks=",Box"), count("500,71", "90,18", marks=",Box")),
         (f"{MARKER}300,16:30\n", f"{MARKER}300,16:45\n"),
         (f"{MARKER}300,16:30\n", f"{MARKER}400,18:00\n"),
@@ -143,6 +146,12 @@ def test_a_swapped_day_is_still_asked_about_where_only_its_opener_is_fixed(impor
     assert not imports(banks("03-05", closer=470)).failed
     assert not imports(banks("05-02", closer=610)).failed
     assert set(asked(imports(banks("05-03", closer=470)))) == {"like-recorded"}
+
+
+def test_the_same_cash_at_another_time_is_not_called_a_likely_duplicate(imports):
+    imports(cage(("10:00", 6000)))
+    [question] = imports(cage(("21:00", 6000))).open_questions
+    assert not question.has_likely
 
 
 def test_a_receipt_is_one_paper_however_its_number_is_shown(imports):
