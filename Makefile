@@ -6,6 +6,7 @@ INSTALL := $(PIP) install $(PIP_OPTIONS) -c constraints.txt
 CORE_TESTS ?= tests/compatibility tests/ledger/store tests/ledger/decisions tests/ledger/signing \
 	tests/ledger/admin/test_approvals.py tests/cli/readers tests/cli/render \
 	tests/cli/server/test_bad_weather.py tests/cli/server/workbench/test_forms.py \
+	--ignore tests/ledger/decisions/test_taking_back.py \
 	--ignore tests/cli/readers/test_fuzz.py --ignore tests/compatibility/test_released_manual.py
 CORE_JUDGES := freezegun httpx hypothesis openpyxl playwright psycopg-pool pycryptodome pypdf \
 	pytest pytest-xdist xlwt

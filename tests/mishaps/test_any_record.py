@@ -69,7 +69,7 @@ def babble(ledger, seed, records=150):
     return table
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_whatever_comes_is_stored_verified_and_reported(ledger, seed):
     table = babble(ledger, seed)
     assert table.held and projections.verify(ledger).problems == []

@@ -390,7 +390,7 @@ def interface(request, at, house, pitledger, serve):
         return InPython(house)
     if request.param == "command":
         return ByCommand(pitledger)
-    server = serve(house.database.address, None)
+    server = serve(house.database.address, None, PAGE_NICENESS=0)
     return ByRoute(server) if request.param == "route" else ByForm(server)
 
 

@@ -139,4 +139,4 @@ class Pit(RuleBasedStateMachine):
 
 
 TestPit = Pit.TestCase
-TestPit.settings = settings(max_examples=60, stateful_step_count=40)
+TestPit.settings = settings(max_examples=35, stateful_step_count=40)

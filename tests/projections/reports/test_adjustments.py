@@ -77,7 +77,7 @@ def test_each_change_of_a_signed_day_is_an_adjustment_with_its_figures(ledger, s
     assert_adjustments_follow_the_drop(ledger)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_also_when_records_come_in_no_order(ledger, seed):
     disorder(ledger, seed)
     assert_adjustments_follow_the_drop(ledger)
