@@ -172,6 +172,7 @@ def kind_of(sheet: FileSheet, setting: Setting, file: str) -> Paper | None:
         ("markers", {"marker", "table"} <= fields and not typed),
         ("cage", says["cage"] > max(says["slips"], says["inventory"])),
         ("count", {"table", "cash"} <= fields and fields.isdisjoint(_ON_NO_COUNT)),
+        ("count", {"table", "cash", "box"} <= fields and "type" not in fields),
         ("slips", "slip" in fields or ("fill" in fields and "serial" in fields)),
         ("inventory", says["inventory"] > says["slips"]),
         ("markers", says["markers"] > says["slips"]),

@@ -14,7 +14,11 @@ _SCALED = re.compile(r"\bin (thousands|millions)\b|(\(\$?'?|\bin \$?'?)000'?s?\b
 
 
 def is_in_other_currency(sheet: FileSheet, column: str, currency: Currency) -> bool:
-    return amounts.is_foreign(amounts.unit_in_header(sheet.own_name(column)), currency)
+    """`CAD (USD equivalent)` has been converted."""
+    header, own = sheet.own_name(column), currency.code
+    if re.search(rf"(?i)\b{own} equiv|\b(in|converted to) {own}\b", header):
+        return False
+    return amounts.is_foreign(amounts.unit_in_header(header), currency)
 
 
 def require_own_currency(sheet: FileSheet, columns: Collection[str], currency: Currency) -> None:

@@ -21,7 +21,7 @@ from projections.descriptions.sentences import held_in_words, misdraw_in_words, 
 _HELD = frozenset(name for name, kind in MONEY_KINDS.items() if kind.event is RecordHeld)
 _FIELDS = {"at": "time", "slip": "slip number"}
 _OF_A_FIELD = {
-    "bad-amount": "is not an amount",
+    "bad-amount": "cannot be read as money",
     "bad-time": "is not a date or a time",
     "bad-value": "cannot be read",
     "missing-field": "is missing",

@@ -59,7 +59,9 @@ def test_front_money_is_no_debt_wherever_the_sheet_says_so(imports, ledger, shee
         (SLIP.format("Marker No", "501"), {}),
         (BOX.format("First Count,Second Count", "4100,4000"), {"kind": "count"}),
         (BOX.format("Cash,Fill Slips", "8000,10000"), {}),
+        (BOX.format("Box,Bills,Fill Slips,Total", "17,8000,10000,8000"), {}),
         (BOX.format("Drop,Fills", "8000,10000"), {}),
+        (BOX.format("Item,Amount", "Coupons,300"), {"kind": "count"}),
         (f"{CAGE},Check #\n4/14/2026,14:00,K2,Chip redemption,25000,100455\n", {}),
         ("Gaming Date,Type,Guest Name,Amount\n4/14/2026,Chip purchase,Wei Chen,600\n", {}),
         (SIX.format(",Comm Free", "T2", ",Y"), {}),
@@ -85,6 +87,26 @@ def test_where_either_answer_may_be_right_none_is_called_likely(imports, ledger,
 def test_their_plain_neighbours_need_no_question(imports, sheet):
     outcome = imports(sheet)
     assert outcome.counts[0] and not outcome.failed
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        BOX.format("Fills,Credits", "15000,0"),
+        BOX.format("Shift,Drop,Fills,Credits", "Day,21000,10000,2500"),
+        "Patron Cash Summary\nGaming Date,Patron,Total Cash In\n4/14/2026,K1,6000\n",
+    ],
+    ids=lambda sheet: sheet[-24:],
+)
+def test_a_days_totals_are_named_as_a_summary(imports, ledger, sheet):
+    assert "this is a summary" in imports(sheet).said and ledger.position == 1
+
+
+def test_foreign_money_that_has_been_converted_can_be_counted(imports, ledger):
+    sheet = BOX.format("Cash,CAD (USD equiv),Total", "8000,500,8500")
+    assert likely(imports(sheet)) == ["other=CAD (USD equiv)"]
+    imports(sheet, columns={"other": "CAD (USD equiv)"})
+    assert rows(ledger, "drop", "drop") == [("8500.00",)]
 
 
 def test_a_pits_subtotal_is_not_a_table(imports, ledger):
