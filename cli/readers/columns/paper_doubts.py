@@ -89,8 +89,8 @@ class PaperDoubts:
         # A yes or a no, or a word about money, may change what the row's sum is.
         is_flag = all(words.truth(cell) is not None for cell in cells)
         about_money = "money" in hints or looks.header_words(header) & {*paper.TENDERS, "behalf"}
-        about_money = about_money or any(paper.field_named(plain(c)) in paper.MONEY for c in cells)
-        if is_flag or (about_money and not likely):
+        names_money = any(paper.field_named(plain(cell)) in paper.MONEY for cell in cells)
+        if is_flag or ((about_money or names_money) and not likely):
             return Doubt(None, [*likely, *others], is_unclear=True)
         return Doubt(next(iter(likely), None), others)
 
