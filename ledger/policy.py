@@ -26,7 +26,7 @@ ROLES: dict[Role, str] = {
 SCOPES: dict[Scope, str] = {
     "write": "Post records from tables and the cage",
     "feed": "Read the cage feed",
-    "cage": "Ask what a patron may draw, and acknowledge or decline requests",
+    "cage": "Ask what a patron may draw, reply to requests, and send copies",
     "read": "Read reports, replay, the trail, the checkpoint and metrics",
     "audit": "With write: post voids, corrections, sign-offs and filings",
     "compliance": "With read: read cash reports, alerts and the whole trail",
@@ -60,12 +60,13 @@ class Permission(Enum):
     VERIFY = "Start a check of the ledger", (*_INVESTIGATORS, "admin"), ()
 
     POST_RECORDS = "Post records from tables and the cage", (), ("write",)
-    POST_REPLIES = "Post the cage's replies to requests", (), ("cage",)
+    POST_AS_CAGE = "Post the cage's copies, and its replies to requests", (), ("cage",)
     POST_AUDIT = "Post the offices' records", (), ("audit",)
 
     # `verify` judges history by the rest. Add roles to them, and never take one away.
     ENTER_PAPERWORK = "Enter paperwork, and import", ("clerk",), ()
     AUDIT = "Void, correct, explain and sign", ("auditor",), ()
+    KEEP_ACCOUNTS = "Enter opening balances and returned checks", ("clerk", "auditor"), ()
     COMPLY = "File reports, and keep identities and cases", ("compliance",), ()
     MEND_COMPLIANCE = "Link patrons, and mend compliance's records", ("compliance", "auditor"), ()
     ADMINISTER = "Change users, controls, tokens and keys", ("admin",), ()

@@ -13,6 +13,7 @@ from ledger.events.compliance import BatchedCtr, BatchWritten, FilerSet
 from ledger.events.streams import BATCHES, FILER
 from ledger.identities import PatronIdentity, Vault
 from ledger.identities.fincen_errors import TEST_TCC, FilingError, filer_errors, patron_errors
+from ledger.identities.places import countries
 from ledger.messages import ByInterface, Joined, Message, Text, worded
 from ledger.values.days import Calendar, add_days, now, read_day
 from projections.books.as_of import ledger_as_of
@@ -308,6 +309,18 @@ def _errors_of_cash(ctr: Ctr, sent: str) -> Iterator[FilingError]:
             Message("the cash is dated in the future; check {events}", events=_events(ctr)),
             "fatal",
         )
+    for foreign in ctr.foreign:
+        if foreign.country not in countries():
+            text = Message(
+                "its {currency} names no known <field country> that issued it; void that record, "
+                "and enter it again with one ({events})",
+                currency=foreign.currency,
+                events=_events(ctr),
+            )
+            yield FilingError("D24" if foreign.side == "in" else "D38", text, "warning")
+        if len(str(foreign.amount)) > _MOST_DIGITS:
+            text = Message("the foreign cash is too much to file; check {at}", at=_events(ctr))
+            yield FilingError("A22", text, "fatal")
     for side, code in zip(SIDES, ("D13", "D27"), strict=True):
         dollars = sum(amount for kind, amount in ctr.lines.items() if side_of(kind) == side)
         if len(str(dollars)) > _MOST_DIGITS:

@@ -41,6 +41,7 @@ CODES = {
     "tournament": 34,
     "other_out": 998,
 }
+_FOREIGN_CODES = {"in": 53, "out": 54}
 _TRANSMITTER, _ITS_CONTACT, _FILER, _OFFICE, _LOCATION, _PATRON = 35, 37, 30, 8, 34, 50
 _SSN, _EIN, _TIN, _FOREIGN, _TCC, _OTHER = 1, 2, 4, 9, 28, 999
 _DOCUMENTS = {"license": 5, "passport": 6, "alien_registration": 7}
@@ -71,7 +72,8 @@ def document(filer: FilerSet, ctrs: Sequence[tuple[Ctr, PatronIdentity]], sent: 
     }
     activities = [_activity(filer, coverage, ctr, identity, sent) for ctr, identity in ctrs]
     counts = {
-        "TotalAmount": str(sum(sum(ctr.lines.values()) for ctr, _ in ctrs)),
+        # It adds up the foreign amounts too, unconverted (p. 6).
+        "TotalAmount": str(sum(amount for ctr, _ in ctrs for _, amount, _, _ in _details(ctr))),
         "PartyCount": str(sum(len(activity["Party"]) for activity in activities)),
         "ActivityCount": str(len(activities)),
     }
@@ -117,15 +119,23 @@ def _activity(
             "TransactionDateText": _date(ctr.cash.day),
             "CurrencyTransactionActivityDetail": [
                 {
-                    "CurrencyTransactionActivityDetailTypeCode": CODES[kind],
-                    "DetailTransactionAmountText": dollars,
-                    "OtherCurrencyTransactionActivityDetailText": _DESCRIPTIONS.get(kind, ""),
-                    "OtherForeignCurrencyCountryText": "",
+                    "CurrencyTransactionActivityDetailTypeCode": code,
+                    "DetailTransactionAmountText": amount,
+                    "OtherCurrencyTransactionActivityDetailText": description,
+                    "OtherForeignCurrencyCountryText": country,
                 }
-                for kind, dollars in ctr.lines.items()
+                for code, amount, description, country in _details(ctr)
             ],
         },
     }
+
+
+def _details(ctr: Ctr) -> Iterator[tuple[int, int, str, str]]:
+    """Foreign cash is in the dollar lines, and also has its own, in its own currency (p. 101)."""
+    for kind, dollars in ctr.lines.items():
+        yield CODES[kind], dollars, _DESCRIPTIONS.get(kind, ""), ""
+    for foreign in ctr.foreign:
+        yield _FOREIGN_CODES[foreign.side], foreign.amount, "", foreign.country
 
 
 def _casino(filer: FilerSet, coverage: Node, amounts: Node) -> list[Node]:

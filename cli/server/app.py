@@ -62,7 +62,7 @@ ROUTES = (
         "/v1/records",
         (
             Permission.POST_RECORDS,
-            Permission.POST_REPLIES,
+            Permission.POST_AS_CAGE,
         ),
         posting.records,
         openapi.RECORDS,

@@ -99,7 +99,12 @@ class Correct(Void, tag="correct"):
         Time | None, Ask(label="Right time", help="When it really happened.", rank=3)
     ] = None
     to_day: Annotated[
-        Day | None, Ask(label="Right gaming day", help="Of an opener or a count.", rank=3)
+        Day | None,
+        Ask(
+            label="Right gaming day",
+            help="Of an opener or a count; or an opening balance's issue.",
+            rank=3,
+        ),
     ] = None
     closer_time: Annotated[
         Time | None,

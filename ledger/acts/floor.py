@@ -1,4 +1,4 @@
-"""The floor: the register of its tables, those that stay shut, their limits, and tolerances."""
+"""The floor: the register of its tables, those that stay shut, their limits, and its settings."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -179,3 +179,25 @@ class SetTolerance(Record, Declared, tag="set_tolerance"):
     def proposal(self, currency: Currency) -> Event:
         most = currency.unsigned(self.amount, zero=True)
         return floor.ToleranceSet(self.code, most, read_day(self.day), signers(self.signed))
+
+
+class SetFreeItems(Record, Declared, tag="set_free_items"):
+    posted_with = Permission.POST_AUDIT
+    act = Act(
+        title="Free items in the drop",
+        about="Say whether coupons and promotional chips are drop and win. At first they are not.",
+        group=_GROUP,
+        permission=Permission.AUDIT,
+        signing=Signing.ALWAYS_TWO,
+        event=floor.FreeItemsSet,
+        sentence="From {from_day}, coupons and promotional chips are {in_drop} drop and win",
+        command=CommandLine("enter set_free_items", more=BY_TWO),
+    )
+    day: _FromDay
+    signed: Signers
+    in_drop: Annotated[
+        bool, Ask(label="They count in drop and win", help="As in Singapore, and not in Nevada.")
+    ] = False
+
+    def proposal(self, currency: Currency) -> Event:
+        return floor.FreeItemsSet(self.in_drop, read_day(self.day), signers(self.signed))

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from ledger.acts.declaration import Act, Declared, Signing, paperwork
+from ledger.acts.foreign_cash import Country, ForeignAmount, ForeignCurrency, Rate, foreign_cash
 from ledger.events import Event, cash, credit
 from ledger.events.play import Tender
 from ledger.policy import Permission
@@ -59,18 +60,25 @@ class RepayMarker(ChipRecord, Declared, tag="repay_marker"):
         "A payment of a marker at a table.",
         "Markers",
         cash.MarkerRepaid,
-        "{amount} of marker {marker} was repaid in {tender}",
+        "{amount} of marker {marker} was repaid in {tender}[, {foreign_cash}]",
     )
     marker: _Marker
     tender: Annotated[Tender, Ask(help="What it was paid in.")]
     signed: AtTable = None
+    foreign_currency: ForeignCurrency | None = None
+    foreign_amount: ForeignAmount | None = None
+    rate: Rate | None = None
+    country: Country | None = None
 
     def proposal(self, currency: Currency) -> Event:
+        amount, chips = currency.chips(self.amount, self.chips)
         return cash.MarkerRepaid(
-            *currency.chips(self.amount, self.chips),
+            amount,
+            chips,
             str(self.marker),
             self.tender,
             signers_if_any(self.signed),
+            foreign_cash(self, amount, currency, is_cash=self.tender == "cash"),
         )
 
 

@@ -12,8 +12,8 @@ from ledger.records.base import (
     Reason,
     Record,
     RecordId,
+    Series,
     Signers,
-    Source,
     Whole,
     signed_by,
     signers,
@@ -24,7 +24,6 @@ from ledger.values.money import Currency
 
 _GROUP = "Fills and credits"
 _Slip = Annotated[Whole, Ask(help="The slip's number.")]
-_Series = Annotated[Source | Whole | None, Ask(kind="text", help="Only if there are several.")]
 _Request = Annotated[RecordId, Ask(help="The record id of the request that it answers.")]
 _Kind = Annotated[cash.SlipKind, Ask(help="A fill goes to the table, and a credit to the cage.")]
 
@@ -57,7 +56,7 @@ class Fill(ChipRecord, Declared, tag="fill"):
     kind: ClassVar[cash.SlipKind] = "fill"
     slip: _Slip
     signed: Annotated[Signers | None, signed_by(*cash.SLIP_ROLES)] = None
-    series: _Series = None
+    series: Series = None
     request: _Request | None = None
 
     def proposal(self, currency: Currency) -> Event:
@@ -83,7 +82,7 @@ class Credit(Fill, tag="credit"):
 
 
 class AcknowledgeRequest(Record, Declared, tag="acknowledge_request"):
-    posted_with = Permission.POST_REPLIES
+    posted_with = Permission.POST_AS_CAGE
     act = paperwork(
         "Request acknowledged",
         "The cage's word that it has a request.",
@@ -99,7 +98,7 @@ class AcknowledgeRequest(Record, Declared, tag="acknowledge_request"):
 
 
 class DeclineRequest(Record, Declared, tag="decline_request"):
-    posted_with = Permission.POST_REPLIES
+    posted_with = Permission.POST_AS_CAGE
     act = paperwork(
         "Request declined",
         "The cage's word that it will send no slip for a request.",
@@ -131,7 +130,7 @@ class SpoilSlip(Record, Declared, tag="spoil_slip"):
     slip: _Slip
     reason: Reason
     signed: Signers
-    series: _Series = None
+    series: Series = None
 
     def proposal(self, currency: Currency) -> Event:
         return cash.SlipSpoiled(

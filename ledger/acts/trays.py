@@ -1,9 +1,19 @@
-"""A table's tray and drop box: openers, closers, counts and buy-ins."""
+"""A table's tray and drop box: openers, closers, counts, buy-ins and goodwill."""
 
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
+from msgspec import Meta
+
 from ledger.acts.declaration import Declared, Values, paperwork
+from ledger.acts.foreign_cash import (
+    Country,
+    ForeignAmount,
+    ForeignCurrency,
+    Rate,
+    foreign_cash,
+    foreign_cash_in,
+)
 from ledger.errors import BadRecord, Refusal
 from ledger.events import Event, cash, tables
 from ledger.policy import Permission
@@ -16,6 +26,7 @@ from ledger.records.base import (
     Money,
     Name,
     Patron,
+    Reason,
     Signers,
     TableRecord,
     TableRules,
@@ -113,25 +124,71 @@ class Count(TableRecord, Declared, tag="count"):
         "The count of a drop box.",
         _GROUP,
         cash.BoxCounted,
-        "A box of {for_day}[, shift {shift},] held {amount}",
+        "A box of {for_day}[, shift {shift},] held {amount}"
+        "[, of which {foreign} in foreign cash][, with {vouchers} in vouchers]"
+        "[; besides, {coupons} in coupons][; besides, {promotional_chips} in promotional chips]",
     )
     day: Annotated[Day, Ask(help="That of the box, and not of its count.")]
-    amount: Annotated[Money, Ask(help="What the box held.", rank=1)]
+    amount: Annotated[
+        Money, Ask(help="What the box held, but for coupons and promotional chips.", rank=1)
+    ]
     shift: Annotated[Name | None, Ask(help="Leave it out if the box is the whole day's.")] = None
     chips: Annotated[
         ChipCounts | None, Ask(label="Notes", choices=dict.fromkeys(map(str, NOTES), ""))
     ] = None
     other: Annotated[
-        Money | None, Ask(help="Coins, tickets and the like, beside the denominations.", rank=2)
+        Money | None, Ask(help="Coins, chips and the like, beside the denominations.", rank=2)
     ] = None
+    foreign: Annotated[
+        Money | None,
+        Ask(label="Foreign cash", help="What it is worth. It is part of the amount.", rank=2),
+    ] = None
+    currencies: Annotated[
+        list[Annotated[str, Meta(max_length=64)]],
+        Meta(max_length=32),
+        Ask(kind="lines", help="One line for each, such as CAD 400 at 0.73.", rank=2),
+    ] = []  # noqa: RUF012
+    vouchers: Annotated[
+        Money | None, Ask(help="Those that were paid for. They are part of the amount.", rank=2)
+    ] = None
+    coupons: Annotated[
+        Money | None, Ask(help="Match play and free bets, beside the amount.", rank=2)
+    ] = None
+    promotional_chips: Annotated[Money | None, Ask(help="Beside the amount.", rank=2)] = None
     signed: Annotated[Signers | None, signed_by("verifier")] = None
 
     def proposal(self, currency: Currency) -> Event:
         amount = currency.unsigned(self.amount, zero=True)
-        other = currency.unsigned(self.other, "other", zero=True) if self.other else 0
-        _, chips = currency.chips(currency.decimal(amount - other), self.chips, zero=True)
-        signed = signers_if_any(self.signed)
-        return cash.BoxCounted(amount, chips, read_day(self.day), text(self.shift), signed)
+        other, foreign, vouchers, coupons, promotional_chips = (
+            currency.unsigned(part, name, zero=True) if part else 0
+            for name, part in (
+                ("other", self.other),
+                ("foreign", self.foreign),
+                ("vouchers", self.vouchers),
+                ("coupons", self.coupons),
+                ("promotional_chips", self.promotional_chips),
+            )
+        )
+        if (notes := amount - other - foreign - vouchers) < 0:
+            raise BadRecord(
+                "bad-amount",
+                "<field amount> is {amount}, which is less than its parts",
+                "give the whole box, with its coins, foreign cash and vouchers",
+                field="amount",
+                amount=self.amount,
+            )
+        return cash.BoxCounted(
+            amount,
+            currency.chips(currency.decimal(notes), self.chips, zero=True)[1],
+            read_day(self.day),
+            text(self.shift),
+            signers_if_any(self.signed),
+            foreign,
+            foreign_cash_in(self.currencies, foreign, currency),
+            vouchers,
+            coupons,
+            promotional_chips,
+        )
 
 
 class BuyIn(ChipRecord, Declared, tag="buy_in"):
@@ -141,9 +198,36 @@ class BuyIn(ChipRecord, Declared, tag="buy_in"):
         "Cash for chips at a table.",
         _GROUP,
         cash.BoughtIn,
-        "Buy-in of {amount}[ by {patron}]",
+        "Buy-in of {amount}[ by {patron}][, in {foreign_cash}]",
     )
     patron: Patron | None = None
+    foreign_currency: ForeignCurrency | None = None
+    foreign_amount: ForeignAmount | None = None
+    rate: Rate | None = None
+    country: Country | None = None
 
     def proposal(self, currency: Currency) -> Event:
-        return cash.BoughtIn(*currency.chips(self.amount, self.chips), text(self.patron))
+        amount, chips = currency.chips(self.amount, self.chips)
+        return cash.BoughtIn(amount, chips, text(self.patron), foreign_cash(self, amount, currency))
+
+
+class PayGoodwill(ChipRecord, Declared, tag="pay_goodwill"):
+    posted_with = Permission.POST_RECORDS
+    act = paperwork(
+        "Goodwill",
+        "Chips paid from a tray that no bet won, as to settle a dispute.",
+        _GROUP,
+        cash.GoodwillPaid,
+        "Goodwill of {amount} was paid from the tray[ to {patron}]: {reason}",
+    )
+    reason: Reason
+    patron: Patron | None = None
+    signed: AtTable = None
+
+    def proposal(self, currency: Currency) -> Event:
+        return cash.GoodwillPaid(
+            *currency.chips(self.amount, self.chips),
+            self.reason,
+            text(self.patron),
+            signers_if_any(self.signed),
+        )

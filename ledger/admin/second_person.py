@@ -16,8 +16,20 @@ from ledger.aggregates.act import (
 from ledger.aggregates.settings import Closings
 from ledger.api import Ledger
 from ledger.errors import Refusal
-from ledger.events import Event, access, cash, compliance, floor, office, play, streams, tables
+from ledger.events import (
+    Event,
+    access,
+    cage,
+    cash,
+    compliance,
+    floor,
+    office,
+    play,
+    streams,
+    tables,
+)
 from ledger.events.amendments import RecordCorrected
+from ledger.events.fields import patron_of
 from ledger.events.holds import RecordHeld
 from ledger.values.days import add_days
 
@@ -25,6 +37,7 @@ from ledger.values.days import add_days
 _DAYS_AHEAD = 7
 _TRAYS = tables.TableOpened, tables.TableClosed
 _TRAYS_AND_COUNTS = *_TRAYS, cash.BoxCounted, floor.TableNotOpened
+_AT_THE_CAGE = cash.CageCash, cage.AboutPayment, RecordHeld
 _END_OF_SIGN_OFFS = streams.end_of(streams.sign_offs(""))
 
 
@@ -71,7 +84,9 @@ class SecondPerson:
         if self._has_dual_control() and (reason := self._needs_checking(events)):
             return reason
         for event in events:
-            if event.table or isinstance(event, cash.CageCash | RecordHeld):
+            # The cage's copies change no figure.
+            is_money = event.table or isinstance(event, _AT_THE_CAGE)
+            if is_money and not isinstance(event, cage.CopyReceived):
                 for day in filter(None, self._days_changed(event)):
                     if self._closings().of(day):
                         return f"it would change {day}, whose month is closed"
@@ -89,13 +104,15 @@ class SecondPerson:
                 isinstance(event, cash.CageCash) and event.kind == "marker_payment"
             ):
                 return "it is a marker payment"
-            if isinstance(event, cash.MarkerIssued) and self._takes_anothers_cash(event):
+            if isinstance(event, cage.AboutPayment):
+                return "it changes what a payment has paid"
+            if cage.is_issue(event) and self._takes_anothers_cash(event):
                 return "the cage has a payment of that marker, under another patron or none"
             if self._restates_play(event):
                 return "it restates play that the ledger already holds"
         return None
 
-    def _takes_anothers_cash(self, issue: cash.MarkerIssued) -> bool:
+    def _takes_anothers_cash(self, issue: Event) -> bool:
         """A marker's payments are its patron's cash, so its issue can take a CTR from the payer."""
         payers = {
             event.patron
@@ -103,7 +120,7 @@ class SecondPerson:
             if isinstance(event, cash.CageCash)
             or (isinstance(event, RecordCorrected) and event.patron)
         }
-        return bool(payers - {issue.patron})
+        return bool(payers - {patron_of(issue)})
 
     def _restates_play(self, event: Event) -> bool:
         """A file may cancel, void or pay its own bets, and report its own gaps."""
@@ -146,10 +163,10 @@ class SecondPerson:
             yield from self._days_moved_by(event)
         if not isinstance(event, _TRAYS_AND_COUNTS):
             yield event.own_day
-        if isinstance(event, cash.MarkerIssued | cash.MarkerTransferred):
+        if cage.is_issue(event) or isinstance(event, cash.MarkerTransferred):
             # It decides what the marker's other records count as.
             for other in self._reader.in_streams([event.stream]):
-                if isinstance(event, cash.MarkerIssued) or (other.at or "") >= (event.at or ""):
+                if cage.is_issue(event) or (other.at or "") >= (event.at or ""):
                     yield from (other.day, other.own_day)
 
     def _days_moved_by(self, tray: Event) -> Iterator[str | None]:

@@ -22,6 +22,7 @@ _KINDS: dict[str, type[Aggregate]] = {
     "moved": MovedOpenings,
     "entry": Amounts,
     "held": Amounts,
+    "copy": Amounts,
     "slip": Slip,
     "marker": Marker,
     "link": Alias,

@@ -14,6 +14,7 @@ from ledger.errors import BadRecord
 from ledger.events import (
     Event,
     access,
+    cage,
     cash,
     compliance,
     decode,
@@ -76,6 +77,8 @@ def permission_to_approve(
     """That of the act, or one that another role has too, to check its work or stand in for it."""
     if isinstance(act, cash.CageCash) and not act.is_accounting:
         return Permission.APPROVE_CASH
+    if isinstance(act, cage.BalanceBroughtForward):
+        return Permission.AUDIT
     if isinstance(act, PAPERWORK):
         return Permission.APPROVE_PAPERWORK
     if gives_second_admin(act, proposer, people):

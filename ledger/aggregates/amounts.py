@@ -7,15 +7,16 @@ from msgspec.structs import replace
 
 from ledger.aggregates.base import Aggregate, require_signers
 from ledger.errors import BadRecord, Refusal
-from ledger.events import Event, cash, credit, holds, play, tables
+from ledger.events import Event, cage, cash, credit, holds, play, tables
 from ledger.events.amendments import Amendment, RecordCorrected, filed_day, restated
 from ledger.events.base import Signed
-from ledger.events.fields import patron_of, signed_of
+from ledger.events.fields import foreign_cash_of, patron_of, signed_of
 from ledger.events.money_kinds import MoneyKind, kind_of
 from ledger.messages import Message
 from ledger.records.commands import Command
 
 TRAYS = tables.TableOpened | tables.TableClosed
+_RESEND = "<act void> it, and enter it again"
 
 
 class Amount(Struct):
@@ -91,6 +92,7 @@ class Amounts(Aggregate):
             )
         if isinstance(amendment, RecordCorrected):
             require_correctable(amendment, target)
+            _require_room_for_parts(amendment, target)
         elif isinstance(target, TRAYS):
             raise BadRecord(
                 "not-amendable",
@@ -138,6 +140,11 @@ def require_correctable(fix: RecordCorrected, target: Event) -> None:
             "record {record} is held, so only the patron of its cash can be corrected",
             "<act release> or <act dismiss> it",
         )
+    is_only_time = fix.amount is None and changes.count(None) == len(changes) - 1 and fix.to_time
+    if isinstance(target, cage.AboutPayment) and not is_only_time:
+        raise refusal("of", "only the time of record {record} can be corrected", _RESEND)
+    if fix.amount is not None and foreign_cash_of(target):
+        raise refusal("amount", "record {record} is in foreign cash, at a rate", _RESEND)
     if fix.closer_time and not (fix.to_time and isinstance(target, tables.TableOpened)):
         raise refusal(
             "closer_time",
@@ -161,7 +168,8 @@ def require_correctable(fix: RecordCorrected, target: Event) -> None:
         raise refusal("tender", "record {record} has no <field tender> to correct")
     if fix.tender in ("check", "wire") and not isinstance(target, cash.CageCash):
         raise refusal("tender", "record {record} is from a table, which takes only cash and chips")
-    if fix.to_day and not isinstance(target, tables.TableOpened | cash.BoxCounted):
+    has_day = tables.TableOpened | cash.BoxCounted | cage.BalanceBroughtForward
+    if fix.to_day and not isinstance(target, has_day):
         raise refusal(
             "to_day",
             "record {record} is no opener or count, so its day follows from its time",
@@ -171,16 +179,26 @@ def require_correctable(fix: RecordCorrected, target: Event) -> None:
         raise refusal("amount", "record {record} cannot be corrected to zero", "<act void> it")
     if fix.patron and "patron" not in fields:
         raise refusal("patron", "record {record} has no patron to correct")
-    if fix.signers and ("signed" not in fields or isinstance(target, credit.MarkerWrittenOff)):
+    is_signed_by_two = isinstance(target, credit.MarkerWrittenOff | cage.BalanceBroughtForward)
+    if fix.signers and ("signed" not in fields or is_signed_by_two):
         raise refusal(
             "signers",
             "record {record} is no slip, marker, opener, closer or count, "
             "so it has no <field signers>",
         )
+    if fix.to_table and isinstance(target, cage.BalanceBroughtForward):
+        raise refusal("to_table", "record {record} is an opening balance, and is at no table")
     if fix.to_table and isinstance(target, TRAYS):
         raise refusal(
             "to_table", "record {record} is an opener or closer, which cannot move to another table"
         )
+
+
+def _require_room_for_parts(fix: RecordCorrected, target: Event) -> None:
+    parts = target.foreign + target.vouchers if isinstance(target, cash.BoxCounted) else 0
+    if fix.amount is not None and fix.amount < parts:
+        fault = "the foreign cash and vouchers of record {record} come to more than that"
+        raise BadRecord("conflicting-values", fault, _RESEND, field="amount", record=fix.of)
 
 
 class Slip(Amounts):

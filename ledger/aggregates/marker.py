@@ -1,6 +1,6 @@
 """A marker (a patron's IOU): issued once, repaid in parts, passed to the cage, written off."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -8,10 +8,15 @@ from ledger.aggregates.amounts import Amount, Amounts, record_amendment
 from ledger.aggregates.base import require_signers
 from ledger.errors import BadRecord, Refusal
 from ledger.events import Event, amendments, cash
+from ledger.events.cage import (
+    BalanceBroughtForward,
+    CheckReturned,
+    PaymentApplied,
+    is_issue,
+    is_payment,
+)
 from ledger.events.credit import MarkerWrittenOff
 from ledger.records.commands import Command
-
-_PAYMENTS = cash.MarkerRepaid, cash.CageCash
 
 
 class Marker(Amounts):
@@ -20,7 +25,8 @@ class Marker(Amounts):
         self.issue: Amount | None = None
         self.transfer: cash.MarkerTransferred | None = None
         self.paid = 0
-        """The sum of its payments."""
+        """The sum of its payments, less the checks that were returned."""
+        self._returned_checks: list[Amount] = []
         self._write_offs: list[Amount] = []
 
     def apply(self, event: Event) -> None:
@@ -28,8 +34,10 @@ class Marker(Amounts):
         self.paid -= self._paid_by(changed)
         super().apply(event)
         self.paid += self._paid_by(changed)
-        if isinstance(event, cash.MarkerIssued):
+        if is_issue(event):
             self.issue = self.amounts[event.position]
+        elif isinstance(event, CheckReturned):
+            self._returned_checks.append(self.amounts[event.position])
         elif isinstance(event, MarkerWrittenOff):
             self._write_offs.append(self.amounts[event.position])
         elif isinstance(event, cash.MarkerTransferred):
@@ -39,11 +47,13 @@ class Marker(Amounts):
 
     def _paid_by(self, position: int) -> int:
         amount = self.amounts.get(position)
-        return amount.value if amount and isinstance(amount.event, _PAYMENTS) else 0
+        if amount and isinstance(amount.event, CheckReturned):
+            return -amount.value
+        return amount.value if amount and is_payment(amount.event) else 0
 
     @property
     def is_active(self) -> bool:
-        return self.transfer is None and bool(self.transferable())
+        return not self.is_at_cage and bool(self.transferable())
 
     @property
     def patron(self) -> str | None:
@@ -54,7 +64,7 @@ class Marker(Amounts):
         return self.patron or amount.patron
 
     def payments(self) -> list[Amount]:
-        return [amount for amount in self.amounts.values() if isinstance(amount.event, _PAYMENTS)]
+        return [amount for amount in self.amounts.values() if is_payment(amount.event)]
 
     def write_offs(self) -> list[Amount]:
         """Those that are not void."""
@@ -65,20 +75,67 @@ class Marker(Amounts):
         issued = self.issue.event if self.issue else None
         return isinstance(issued, cash.MarkerIssued) and issued.kind == "front_money"
 
-    def paid_after_transfer(self, payment: Amount) -> bool:
-        event, transfer = payment.event, self.transfer
-        if transfer is None or not isinstance(event, cash.CageCash):
-            return False
+    @property
+    def began_at_cage(self) -> bool:
+        """Whether it is the cage's own credit, or is from before the ledger."""
+        return self.issue is not None and not isinstance(self.issue.event, cash.MarkerIssued)
+
+    @property
+    def is_at_cage(self) -> bool:
+        return self.transfer is not None or self.began_at_cage
+
+    @property
+    def began_as_check(self) -> bool:
+        issued = self.issue.event if self.issue else None
+        return isinstance(issued, BalanceBroughtForward) and issued.kind == "returned_check"
+
+    def was_at_cage_for(self, amount: Amount) -> bool:
+        """Whether the cage held the marker at the time of a payment, or of a check's return."""
+        event, transfer = amount.event, self.transfer
+        if transfer is None or isinstance(event, cash.MarkerRepaid):
+            return self.began_at_cage
         return (event.at or "", event.position) > (transfer.at or "", transfer.position)
 
     def transferable(self) -> int | None:
         """The balance to pass to the cage: the amount issued, less what was paid before that."""
-        paid = sum(p.value for p in self.payments() if not self.paid_after_transfer(p))
+        paid = sum(p.value for p in self.payments() if not self.was_at_cage_for(p))
+        paid -= sum(part for _, part, is_at_cage in self.clearings() if not is_at_cage)
+        if self.is_front_money:
+            paid -= sum(c.value for c in self._returned_checks if not self.was_at_cage_for(c))
         return self.issue.value - paid if self.issue else None
 
-    def issue_to(self, command: Command[cash.MarkerIssued]) -> None:
-        issued = command.proposal
-        if self.issue:
+    def clearings(self) -> Iterator[tuple[Amount, int, bool]]:
+        """A payment or a write-off clears any returned check first.
+
+        Gives each that does, with the part that goes to the check, and whether the rest is of a
+        marker at the cage. A return clears itself as far as later payments were dated before it.
+        """
+        if not (self.issue and (self._returned_checks or self.began_as_check)):
+            return
+        returned = self.issue.value if self.began_as_check else 0
+        rest = self.issue.value - returned
+        for amount in sorted(self.amounts.values(), key=lambda a: (a.event.at, a.event.position)):
+            event, part = amount.event, 0
+            if isinstance(event, CheckReturned):
+                part = min(amount.value, max(-rest, 0))
+                returned, rest = returned + amount.value, rest + part
+            elif is_payment(event):
+                part = min(amount.value, returned)
+                rest -= amount.value - part
+            elif isinstance(event, MarkerWrittenOff):
+                part = min(amount.value, returned)
+            returned -= part
+            if part and not self.is_front_money:
+                yield (
+                    amount,
+                    part,
+                    isinstance(event, MarkerWrittenOff) or self.was_at_cage_for(amount),
+                )
+
+    def issue_to(self, issued: cash.MarkerIssued | cash.CageCash | BalanceBroughtForward) -> None:
+        """A number is used once. Only an opening balance can take, or give up, a void one."""
+        is_balance = BalanceBroughtForward in (type(issued), self.issue and type(self.issue.event))
+        if self.issue and not (self.issue.is_void and is_balance):
             raise Refusal(
                 "marker-reused",
                 "marker {marker} was issued by record {record}",
@@ -104,9 +161,19 @@ class Marker(Amounts):
         self.record(payment)
         self._require_covered()
 
+    def take_payment(self, applied: PaymentApplied) -> None:
+        self._require_debt(applied.marker)
+        self.record(applied)
+        self._require_covered()
+
     def pass_to_cage(self, command: Command[cash.MarkerTransferred]) -> None:
         transfer = command.proposal
         self._require_issued(transfer.marker)
+        if self.began_at_cage:
+            fault = "marker {marker} was issued at the cage, or brought forward there"
+            raise BadRecord(
+                "already-exists", fault, "drop this record", field="marker", marker=transfer.marker
+            )
         if self.transfer:
             raise BadRecord(
                 "already-exists",
@@ -121,15 +188,7 @@ class Marker(Amounts):
     def write_off(self, command: Command[MarkerWrittenOff]) -> None:
         given_up = command.proposal
         require_signers({role: who.casefold() for role, who in given_up.signed.items()})
-        self._require_issued(given_up.marker)
-        if self.is_front_money:
-            raise BadRecord(
-                "conflicting-values",
-                "marker {marker} drew front money, which is no debt",
-                "check the number",
-                field="marker",
-                marker=given_up.marker,
-            )
+        self._require_debt(given_up.marker)
         self.record(given_up)
         self._require_owed()
         self._require_write_offs_at_cage("marker")
@@ -160,8 +219,19 @@ class Marker(Amounts):
         self._require_covered(field)
         self._require_write_offs_at_cage("to_time")
         # A payment beyond the balance recovers what was written off. Nothing else may exceed it.
-        if self.owed() < before and not isinstance(target, _PAYMENTS):
+        if self.owed() < before and not is_payment(target):
             self._require_owed(field)
+
+    def _require_debt(self, number: str) -> None:
+        self._require_issued(number)
+        if self.is_front_money:
+            raise BadRecord(
+                "conflicting-values",
+                "marker {marker} drew front money, which is no debt",
+                "check the number",
+                field="marker",
+                marker=number,
+            )
 
     def _require_issued(self, number: str) -> None:
         if self.issue is None:
@@ -181,6 +251,10 @@ class Marker(Amounts):
                 marker=number,
             )
 
+    def unpaid(self) -> int:
+        """What payments can still come to. They may recover what was written off."""
+        return self.issue.value - self.paid if self.issue else 0
+
     def owed(self) -> int:
         """What is neither paid nor written off. Below zero, that much has been recovered."""
         cleared = self.paid + sum(amount.value for amount in self._write_offs)
@@ -197,7 +271,10 @@ class Marker(Amounts):
             )
 
     def _require_write_offs_at_cage(self, field: str) -> None:
-        for written in self.write_offs():
+        of_checks = {a.event.position for a, part, _ in self.clearings() if part == a.value}
+        for written in () if self.began_at_cage else self.write_offs():
+            if written.event.position in of_checks:
+                continue
             if self.transfer is None or (written.event.at or "") < (self.transfer.at or ""):
                 raise BadRecord(
                     "conflicting-values",

@@ -9,7 +9,7 @@ from ledger.aggregates.office import not_void
 from ledger.events import Event
 from ledger.events.accounting import JournalExported, JournalPosted, MonthClosed
 from ledger.events.amendments import RecordVoided
-from ledger.events.floor import TableSet, ToleranceSet
+from ledger.events.floor import FreeItemsSet, TableSet, ToleranceSet
 from ledger.values.days import add_days, days_of_month
 
 E = TypeVar("E", bound=Event)
@@ -98,6 +98,14 @@ class Tolerances:
     def on(self, day: str) -> dict[str, int]:
         """The most that passes on a day, for each kind that has been given a tolerance."""
         return {one.code: one.most for one in self.settings if one.from_day <= day}
+
+
+class FreeItems:
+    def __init__(self, events: Sequence[Event]) -> None:
+        self.settings = sorted(not_void(FreeItemsSet, events), key=lambda one: one.from_day)
+
+    def are_drop_on(self, day: str) -> bool:
+        return next((one.in_drop for one in self.settings[::-1] if one.from_day <= day), False)
 
 
 class Closings:

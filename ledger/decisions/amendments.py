@@ -11,6 +11,7 @@ from ledger.aggregates.opening import account, account_of
 from ledger.aggregates.shoe import Shoe
 from ledger.decisions.holds import correct_hold
 from ledger.decisions.openings import latest_opening
+from ledger.decisions.payments import require_nothing_rests_on
 from ledger.decisions.retiming import retime
 from ledger.decisions.settings import require_last_closing
 from ledger.decisions.unit_of_work import UnitOfWork
@@ -18,6 +19,7 @@ from ledger.errors import BadRecord, Refusal
 from ledger.events import (
     Event,
     accounting,
+    cage,
     cash,
     compliance,
     credit,
@@ -60,6 +62,7 @@ def amend(work: UnitOfWork, command: Command[Amendment]) -> None:
             | floor.TableSet()
             | floor.TableNotOpened()
             | floor.ToleranceSet()
+            | floor.FreeItemsSet()
             | accounting.JournalPosted()
             | compliance.AmendmentOrdered()
             | compliance.BatchWritten()
@@ -98,6 +101,7 @@ _REMEDIES: dict[type, Template] = {
             floor.TableSet,
             floor.TableNotOpened,
             floor.ToleranceSet,
+            floor.FreeItemsSet,
             accounting.MonthClosed,
             accounting.JournalPosted,
             tables.GapReported,
@@ -109,6 +113,8 @@ _REMEDIES: dict[type, Template] = {
 
 def _amend_amount(work: UnitOfWork, command: Command[Amendment], target: cash.Sum) -> None:
     stream = work.get(Amounts, target.stream)
+    if isinstance(target, cash.CageCash | cage.PaymentApplied):
+        require_nothing_rests_on(work, target, command.proposal.of)
     before = _clearing(stream.amounts[target.position])
     stream.amend(command, target)
     if isinstance(target, cash.CommissionCleared):

@@ -1,14 +1,15 @@
-"""Handlers of money: buy-ins, slips, markers, commission, counts and the cage."""
+"""Handlers of money: buy-ins, slips, markers, commission, counts, and the cage's side."""
 
 from msgspec.structs import replace
 
 from ledger.aggregates.amounts import Amounts, Slip
+from ledger.aggregates.base import require_signers
 from ledger.aggregates.marker import Marker
 from ledger.aggregates.opening import account
 from ledger.decisions.openings import latest_opening, take_day_of_opening
 from ledger.decisions.unit_of_work import UnitOfWork
-from ledger.errors import Refusal
-from ledger.events import Event, cash, streams
+from ledger.errors import BadRecord, Refusal
+from ledger.events import Event, cage, cash, streams
 from ledger.records.commands import Command
 
 
@@ -79,7 +80,7 @@ def use_slip_number(
 
 
 def issue_marker(work: UnitOfWork, command: Command[cash.MarkerIssued]) -> None:
-    _marker(work, command).issue_to(command)
+    _marker(work, command).issue_to(command.proposal)
 
 
 def repay_marker(work: UnitOfWork, command: Command[cash.MarkerRepaid]) -> None:
@@ -94,8 +95,35 @@ def move_cage_cash(work: UnitOfWork, command: Command[cash.CageCash]) -> None:
     moved = command.proposal
     if moved.marker and moved.kind == "marker_payment":
         work.get(Marker, streams.marker(moved.marker)).repay(command)
+    elif moved.marker and cage.is_issue(moved):
+        work.get(Marker, streams.marker(moved.marker)).issue_to(moved)
     else:
         enter(work, command)
+
+
+def receive_copy(work: UnitOfWork, command: Command[cage.CopyReceived]) -> None:
+    """Whatever the cage says is recorded. The books compare it with the pit's copy."""
+    copy = command.proposal
+    work.get(Amounts, streams.copies(copy.kind, copy.series, copy.number)).record(copy)
+
+
+def bring_forward(work: UnitOfWork, command: Command[cage.BalanceBroughtForward]) -> None:
+    balance = command.proposal
+    require_signers(balance.signed)
+    if (balance.issued or "") > (command.day or ""):
+        raise BadRecord(
+            "conflicting-values",
+            "it was issued on {issued}, which is after the day of this balance, {day}",
+            "check both dates. A later marker is entered with <act issue_marker>",
+            field="issued",
+            issued=balance.issued,
+            day=command.day,
+        )
+    if balance.kind == "front_money":
+        enter(work, command)
+    else:
+        number = balance.marker or command.record
+        work.get(Marker, streams.marker(number)).issue_to(replace(balance, marker=number))
 
 
 def clear_commission(work: UnitOfWork, command: Command[cash.CommissionCleared]) -> None:

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 
-from ledger.events import Event, cash, play, streams, tables
+from ledger.events import Event, play, streams, tables
 from ledger.events.amendments import Amendment, RecordCorrected, RecordVoided, subject
+from ledger.events.cage import CheckReturned, PaymentLinked, is_payment
+from ledger.events.cash import CageCash
 from ledger.events.fields import round_of
 from ledger.events.taking_back import EventsTakenBack
 
 # Each event of these streams is judged by itself.
 _INDEPENDENT = (
     *(streams.SETTINGS, streams.LIMITS, streams.LAYOUTS, streams.MOVED),
-    *("day/", "explained/"),
+    *("day/", "explained/", streams.COPIES),
 )
-_PAYMENTS = cash.MarkerRepaid, cash.CageCash
 
 
 def dependents(going: list[Event], others: list[Event]) -> Iterator[Event]:
@@ -26,6 +27,9 @@ def dependents(going: list[Event], others: list[Event]) -> Iterator[Event]:
         yield from (e for e in later if isinstance(e, play.HandImported) and e.round in rounds)
     elif stream.startswith(_INDEPENDENT) or _are_only_payments(going):
         yield from (event for event in later if subject(event) in positions)
+        for event in _not_void(later, positions):
+            if isinstance(event, CheckReturned | PaymentLinked) and event.target in positions:
+                yield event
     elif stream.startswith(streams.MARKERS):
         yield from _not_void(later, positions)
     elif _is_only_closer(going):
@@ -52,8 +56,12 @@ def losses_beneath(going: list[Event], stored: list[Event]) -> Iterator[Event]:
 
 def _are_only_payments(going: list[Event]) -> bool:
     """A marker's other records stay lawful when a payment goes, as they do when it is voided."""
-    payments = {event.position for event in going if isinstance(event, _PAYMENTS)}
+    payments = {event.position for event in going if _is_paid_in(event)}
     return all(subject(event) in payments for event in going)
+
+
+def _is_paid_in(event: Event) -> bool:
+    return is_payment(event) or (type(event) is CageCash and event.kind == "deposit")
 
 
 def _is_only_closer(going: list[Event]) -> bool:

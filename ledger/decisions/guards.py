@@ -11,12 +11,23 @@ from typing import Any
 
 from ledger.aggregates.act import ALWAYS_TWO, PERMISSIONS, SENT_BY_TABLES, sender_of
 from ledger.aggregates.office import ThresholdSettings
-from ledger.decisions import dual_control
+from ledger.decisions import dual_control, independence
 from ledger.decisions.access import access_of, require_may
 from ledger.decisions.play import imported_shoe_for
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord
-from ledger.events import CATALOGUE, Event, access, compliance, floor, play, streams, tables
+from ledger.events import (
+    CATALOGUE,
+    Event,
+    access,
+    cage,
+    cash,
+    compliance,
+    floor,
+    play,
+    streams,
+    tables,
+)
 from ledger.events.amendments import RecordCorrected
 from ledger.events.fields import marker_of, patron_of, signed_of
 from ledger.policy import Permission
@@ -135,6 +146,9 @@ GUARDS: dict[type[Proposal], list[Callable[[UnitOfWork, Any], None]]] = {
 }
 _kind: type[Proposal]
 GUARDS[compliance.CtrFiled] += _filing_is_plausible, dual_control.filing_is_backed
+GUARDS[cage.CopyReceived].append(independence.copy_is_independent)
+for _kind in (cash.SlipWritten, cash.MarkerIssued):
+    GUARDS[_kind].append(independence.paper_is_independent)
 GUARDS[floor.TableSet].append(_register_starts_in_time)
 GUARDS[compliance.IdentityErased].append(dual_control.early_erasure_is_allowed)
 for _kind in (access.UserDisabled, access.RolesSet):

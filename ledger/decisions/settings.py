@@ -24,6 +24,11 @@ def set_tolerance(work: UnitOfWork, command: Command[floor.ToleranceSet]) -> Non
     work.get(Aggregate, streams.TOLERANCES).record(command.proposal)
 
 
+def set_free_items(work: UnitOfWork, command: Command[floor.FreeItemsSet]) -> None:
+    require_signers(command.proposal.signed)
+    work.get(Aggregate, streams.FREE_ITEMS).record(command.proposal)
+
+
 def close_month(work: UnitOfWork, command: Command[accounting.MonthClosed]) -> None:
     month = command.proposal.month
     require_signers(command.proposal.signed)

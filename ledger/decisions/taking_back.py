@@ -16,7 +16,7 @@ from ledger.decisions.dependents import dependents, losses_beneath
 from ledger.decisions.imports import parts_of, records_between, sent_as
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
-from ledger.events import Event, cash, streams, tables
+from ledger.events import Event, cage, cash, streams, tables
 from ledger.events.access import ActProposed
 from ledger.events.amendments import Amendment, RecordVoided
 from ledger.events.base import record_key
@@ -136,9 +136,10 @@ class _Going:
         yield from self._openers_that_carry_commission()
 
     def _record_of(self, event: Event) -> Iterator[Event]:
-        """Its record's first event, unless that is a slip which has been voided."""
+        """Its record's first event, unless that is a slip or an application which is void."""
         first = self._work.first_event(record_key(event.source, event.record)) or event
-        if not (isinstance(first, cash.SlipWritten) and _is_void(self._work, first)):
+        is_amount = isinstance(first, cash.SlipWritten | cage.PaymentApplied)
+        if not (is_amount and _is_void(self._work, cast(cash.Sum, first))):
             yield first
 
     def _openers_that_carry_commission(self) -> Iterator[Event]:
@@ -258,6 +259,9 @@ def undo_void(work: UnitOfWork, command: Command[VoidUndone]) -> None:
             field="of",
             record=undoing.of,
         )
+    if isinstance(target, cage.AboutPayment):
+        fault = "the payment of record {record} may have been returned or applied since its void"
+        raise BadRecord("not-amendable", fault, "enter it again", field="of", record=undoing.of)
     going = _Going(work)
     going.add(list(work.between(voids[0].position, voids[0].position + voids[0].events - 1)))
     if in_the_way := going.settle(lambda first: False)[1]:

@@ -5,6 +5,7 @@ from typing import ClassVar, TypeVar
 from msgspec.structs import replace
 
 from ledger.events.base import Chips, Event, EventWithMappings, Ref, Signed, Total
+from ledger.events.cage import BalanceBroughtForward
 from ledger.events.cash import (
     BoxCounted,
     CageTender,
@@ -74,7 +75,9 @@ def restated(event: E, fix: RecordCorrected) -> E:
     """An event with the time, day and tender that a correction gives it."""
     if fix.to_time and fix.time_day:
         event = retimed(event, fix.to_time, fix.time_day)
-    if fix.to_day:
+    if fix.to_day and isinstance(event, BalanceBroughtForward):
+        event = replace(event, issued=fix.to_day)
+    elif fix.to_day:
         event = replace(event, for_day=fix.to_day, day=fix.to_day, clock_day=event.own_day)
     return replace(event, tender=fix.tender) if fix.tender else event
 

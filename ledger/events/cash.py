@@ -2,6 +2,8 @@
 
 from typing import ClassVar, Literal
 
+from msgspec import Struct
+
 from ledger.events.base import Chips, Event, EventWithMappings, Minor, Ref, Signed, Total
 from ledger.events.play import Tender
 from ledger.policy import Permission
@@ -49,8 +51,31 @@ class Sum(EventWithMappings, frozen=True):
     chips: Chips | None
 
 
+class ForeignCash(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Cash in another currency than the ledger's. Its numbers are decimal text."""
+
+    currency: str
+    amount: str
+    rate: str
+    """What one unit of it is worth in the ledger's currency."""
+    country: str | None = None
+    """The one that issued it, for a CTR."""
+
+    def __str__(self) -> str:
+        return f"{self.currency} {self.amount} at {self.rate}"
+
+
 class BoughtIn(Sum, tag="buy_in.taken.1", frozen=True):
     patron: str | None = None
+    foreign_cash: ForeignCash | None = None
+
+
+class GoodwillPaid(Sum, tag="goodwill.paid.1", frozen=True):
+    """Chips from a tray that no bet won. They are an expense, and no loss of the table."""
+
+    reason: str
+    patron: str | None = None
+    signed: Signed | None = None
 
 
 class ChipsRequested(Sum, tag="chips.requested.1", frozen=True):
@@ -100,6 +125,7 @@ class MarkerRepaid(Sum, tag="marker.repaid.1", frozen=True):
     marker: str
     tender: Tender
     signed: Signed | None = None
+    foreign_cash: ForeignCash | None = None
 
 
 class MarkerTransferred(EventWithMappings, tag="marker.transferred.1", frozen=True):
@@ -117,11 +143,20 @@ class CommissionCleared(Sum, tag="commission.cleared.1", frozen=True):
 
 
 class BoxCounted(Sum, tag="box.counted.1", frozen=True):
-    """`chips` are the pieces that were counted by denomination. `amount` may hold more."""
+    """`chips` are the pieces that were counted by denomination. `amount` may hold more.
+
+    `foreign` and `vouchers` are part of `amount`. Coupons and promotional chips are not.
+    """
 
     for_day: str
     shift: str | None = None
     signed: Signed | None = None
+    foreign: Total = 0
+    currencies: tuple[ForeignCash, ...] = ()
+    """What `foreign` is made of, if that is known."""
+    vouchers: Total = 0
+    coupons: Total = 0
+    promotional_chips: Total = 0
 
     @property
     def box(self) -> str | None:
@@ -137,6 +172,15 @@ class CageCash(Sum, tag="cage.cash.1", frozen=True):
     marker: str | None = None
     tender: CageTender | None = None
     """Stored only where it differs from what `paid_in` would be without it."""
+    foreign_cash: ForeignCash | None = None
+    booked: bool = False
+    """Whether the journal has this deposit, withdrawal or advance on a marker. It has none that an
+    earlier release recorded, so that no export of theirs changes. It is in no fingerprint."""
+
+    @property
+    def can_be_booked(self) -> bool:
+        is_debt = self.kind == "credit_advance" and self.marker is not None
+        return is_debt or self.kind in ("deposit", "withdrawal")
 
     @property
     def is_accounting(self) -> bool:

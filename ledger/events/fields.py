@@ -7,6 +7,7 @@ and a patron or a signer would then drop out of a search in silence.
 from typing import cast
 
 from ledger.events.base import Event, Signed
+from ledger.events.cash import ForeignCash
 
 
 def patron_of(event: Event) -> str | None:
@@ -23,6 +24,10 @@ def reason_of(event: Event) -> str | None:
 
 def marker_of(event: Event) -> str | None:
     return cast("str | None", getattr(event, "marker", None))
+
+
+def foreign_cash_of(event: Event) -> ForeignCash | None:
+    return cast("ForeignCash | None", getattr(event, "foreign_cash", None))
 
 
 def signed_of(event: Event) -> Signed:

@@ -35,3 +35,11 @@ class ToleranceSet(EventWithMappings, tag="tolerance.set.1", frozen=True):
     most: Total
     from_day: str
     signed: Signed
+
+
+class FreeItemsSet(EventWithMappings, tag="free_items.set.1", frozen=True):
+    """From `from_day`, whether the coupons and promotional chips in a box are drop and win."""
+
+    in_drop: bool
+    from_day: str
+    signed: Signed

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, get_args
 
-from ledger.events import cash, credit, play, tables
+from ledger.events import cage, cash, credit, play, tables
 
 MoneyEvent = cash.Sum | play.BetPlaced
 Figure = Literal[
-    "buy_in", "fills", "credits", "markers_issued", "markers_repaid", "commission_collected"
-]
+    "buy_in", "fills", "credits", "markers_issued", "markers_repaid", "commission_collected",
+    "goodwill", "free_items",
+]  # fmt: skip
 ChipMove = Literal["taken", "repaid", "redeemed"]
 
 
@@ -74,6 +75,22 @@ MONEY_KINDS = {
         "table", "commission_collected", False,       None,              None),
     "commission waived": MoneyKind(cash.CommissionCleared, {"how": "waived"},
         "table", None,                   False,       None,              None),
+    "goodwill": MoneyKind(cash.GoodwillPaid, {},
+        "table", "goodwill",             False,       None,              None),
+    "cage copy": MoneyKind(cage.CopyReceived, {},
+        "office", None,                  False,       None,              None),
+    "opening marker": MoneyKind(cage.BalanceBroughtForward, {"kind": "marker"},
+        "office", None,                  False,       None,              None),
+    "opening check": MoneyKind(cage.BalanceBroughtForward, {"kind": "returned_check"},
+        "office", None,                  False,       None,              None),
+    "opening deposit": MoneyKind(cage.BalanceBroughtForward, {"kind": "front_money"},
+        "office", None,                  False,       None,              None),
+    "payment returned": MoneyKind(cage.CheckReturned, {"kind": "marker_payment"},
+        "office", None,                  False,       None,              None),
+    "deposit returned": MoneyKind(cage.CheckReturned, {"kind": "deposit"},
+        "office", None,                  False,       None,              None),
+    "payment applied": MoneyKind(cage.PaymentApplied, {},
+        "office", None,                  False,       None,              None),
     "write-off": MoneyKind(credit.MarkerWrittenOff, {"kind": "bad_debt"},
         "office", None,                  False,       None,              None),
     "settlement": MoneyKind(credit.MarkerWrittenOff, {"kind": "settlement"},

@@ -1,5 +1,6 @@
 """The names of streams. They sort by table, time or number, so one index serves range queries."""
 
+import re
 from functools import lru_cache
 from hashlib import sha256
 from urllib.parse import unquote
@@ -12,6 +13,7 @@ SHOES = ("shoe/", "history/")
 MISDRAWS, TOKENS = "misdraw/", "token/"
 SETTINGS = "setting/"
 REGISTER, TOLERANCES, CLOSINGS = "setting/tables", "setting/tolerances", "setting/closings"
+FREE_ITEMS, COPIES = "setting/free_items", "copy/"
 CHART, EXPORTS = "chart", "exports"
 IMPORTS, LAYOUTS, TAKEN_BACK = "import/", "layout/", "taken-back"
 
@@ -19,6 +21,8 @@ IMPORTS, LAYOUTS, TAKEN_BACK = "import/", "layout/", "taken-back"
 LONGEST, KEPT = 1600, 1000
 
 _ESCAPES = {code: f"%{code:02X}" for code in (*range(32), ord("%"), ord("/"))}
+# The day of a date is no serial number.
+_NUMBERED = re.compile(r"(?!.*\d{4}-\d\d-\d\d\Z)(.*?)(?<![0-9])([0-9]{1,15})", re.DOTALL)
 
 
 def name(*parts: str | None) -> str:
@@ -77,6 +81,19 @@ def slip(kind: str, series: str, number: int) -> str:
 
 def marker(number: str) -> str:
     return name("marker", number)
+
+
+def marker_serial(number: str) -> str:
+    """Where a marker sorts in its series, as `M-0042` does in `M-`. "" if it ends in no number."""
+    parts = _NUMBERED.fullmatch(number)
+    return f"{short(name('marker', parts[1]))}/{ordinal(int(parts[2]))}" if parts else ""
+
+
+def copies(kind: str, series: str, number: str) -> str:
+    """The stream of the cage's copies of one slip or marker. Leading zeros make no difference."""
+    if kind == "marker":
+        return COPIES + (marker_serial(number) or marker(number))
+    return COPIES + slip(kind, series, int(number))
 
 
 def limit(patron: str) -> str:

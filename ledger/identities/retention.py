@@ -15,6 +15,7 @@ from ledger.aggregates.office import Links, ThresholdSettings
 from ledger.aggregates.rounds import cash_bets_in
 from ledger.events import Event, play, streams
 from ledger.events.amendments import RecordCorrected
+from ledger.events.cage import BalanceBroughtForward, CheckReturned
 from ledger.events.cash import CageCash
 from ledger.events.compliance import CtrFiled
 from ledger.events.holds import RecordHeld
@@ -116,6 +117,11 @@ def _on_deposit(amounts: list[Amount], markers: list[Marker]) -> int:
         for amount in amounts
         if isinstance(amount.event, CageCash | RecordHeld)
     )
+    for amount in amounts:
+        if isinstance(amount.event, BalanceBroughtForward) and amount.event.kind == "front_money":
+            at_cage += amount.value
+        elif isinstance(amount.event, CheckReturned) and amount.event.kind == "deposit":
+            at_cage -= amount.value
     drawn = sum(marker.owed() for marker in markers if marker.is_front_money)
     return max(at_cage - drawn, 0)
 

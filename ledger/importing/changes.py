@@ -16,7 +16,7 @@ from ledger.records.commands import Command, Proposal, command_of
 from ledger.values.days import Calendar
 from ledger.values.money import Currency
 
-_NOT_STATED = {*Event.__struct_fields__, "decks", "joins"} - {"at", "by", "table"}
+_NOT_STATED = {*Event.__struct_fields__, "decks", "joins", "booked"} - {"at", "by", "table"}
 _NAMES = {"at": "time", "for_day": "day", "label": "round", "signed": "list of signers"}
 _NAMES |= {"by": "author", "chips": "breakdown"}
 _DESCRIBED: tuple[str, ...] = (
@@ -31,7 +31,9 @@ _DESCRIBED: tuple[str, ...] = (
     "series",
     "slip",
 )
-_DESCRIBED += ("marker", "shoe", "label", "patron", "player", "banker")
+_DESCRIBED += ("number", "marker", "shoe", "label", "patron", "player", "banker")
+# A count that was recorded without these does not say that its box had none.
+_LEFT_OUT = ("foreign", "currencies", "vouchers", "coupons", "promotional_chips")
 MEND = Message("<act correct> or <act void> it")
 Values = dict[str, Any]
 
@@ -66,7 +68,8 @@ def differing(new: Values, old: Values) -> list[str]:
     """The names of the fields that differ."""
     if new["type"] != old["type"]:
         return ["type"]
-    return [name for name in new if old[name] is not ... and new[name] != old[name]]
+    unknown = {name for name in old if old[name] is ... or (name in _LEFT_OUT and not old[name])}
+    return [name for name in new if name not in unknown and new[name] != old[name]]
 
 
 def _text(name: str, value: Any, currency: Currency, calendar: Calendar) -> Text:
@@ -75,8 +78,8 @@ def _text(name: str, value: Any, currency: Currency, calendar: Calendar) -> Text
     if name == "chips":
         return " + ".join(f"{n} of {currency.decimal(chip):,}" for chip, n in value.items())
     if isinstance(value, Mapping | tuple):
-        return " ".join(value.values() if isinstance(value, Mapping) else value)
-    if name in ("amount", "net"):
+        return " ".join(map(str, value.values() if isinstance(value, Mapping) else value))
+    if name in ("amount", "net", *_LEFT_OUT):
         return f"{currency.decimal(value):,}"
     if name in ("kind", "on", "tender"):
         return Message("<choice {value}>", value=value)

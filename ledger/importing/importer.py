@@ -32,7 +32,7 @@ from ledger.importing.draft import Draft
 from ledger.importing.line import Line
 from ledger.importing.parsing import LineParser
 from ledger.importing.quarantine import Quarantine, admit_again
-from ledger.importing.two_people import CanBeProposed, require_one_is_enough
+from ledger.importing.two_people import CanBeProposed, require_no_approval, require_one_is_enough
 from ledger.messages import Message
 from ledger.records.commands import MAX_NAME, Command, Proposal, stated
 from ledger.runtime.batches import batches
@@ -241,6 +241,7 @@ class Importer:
                     key, start = next(keys), len(work.events)
                     if type(command.proposal) in SENT_ALONE:
                         raise BadRecord("not-sendable", _NOT_IN_A_FILE, "use its command or form")
+                    require_no_approval(work, command, key)
                     try:
                         if held := _held_under(work, key):
                             is_new = self._admit_again(work, command, held)

@@ -12,6 +12,7 @@ from ledger.baccarat.wagers import house_rules
 from ledger.errors import BadRecord, BadRecordCause, Refusal
 from ledger.events.amendments import RecordCorrected
 from ledger.events.base import OWN_SOURCE
+from ledger.events.cash import CageCash
 from ledger.messages import ByInterface, Message
 from ledger.parsing.record_types import RECORD_TYPES, AnyRecord
 from ledger.records.asking import Field, Kind, fields_of
@@ -58,6 +59,8 @@ class Parser:
         at, day = self.calendar.resolve(record.at)
         table = text(record.table) or ""
         stated = fingerprint(proposal, at, by, table)
+        if type(proposal) is CageCash and proposal.can_be_booked:
+            proposal = replace(proposal, booked=True)
         return Command(proposal, at, day, by, table, str(record.id), record.source, sender, stated)
 
     def _with_instants(self, fix: RecordCorrected) -> RecordCorrected:

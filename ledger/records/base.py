@@ -21,6 +21,7 @@ RoundNumber = Annotated[int, Meta(ge=1, lt=10**15), Ask(kind="whole", help="The 
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME)] | Annotated[int, Meta(ge=0)]
 Id = Annotated[str, Meta(min_length=1, max_length=MAX_ID)] | Annotated[int, Meta(ge=0)]
 Source = Annotated[str, Meta(max_length=MAX_NAME)]
+Series = Annotated[Source | Whole | None, Ask(kind="text", help="Only if there are several.")]
 Patron = Annotated[Name, Ask(help="Their id, and never a name.")]
 Reason = Annotated[
     str,

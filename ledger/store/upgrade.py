@@ -1,6 +1,6 @@
 """Gives a store the tables that releases after format 1 have added.
 
-This only ever creates tables, and defines SQL views. It changes no event and no existing table.
+This only ever creates tables, adds columns and defines SQL views. It changes no event.
 """
 
 from contextlib import suppress
@@ -59,6 +59,15 @@ _DIALECTS = {
 for _table, _file in (("postings", "books.sql"), ("shoe_hours", "analysis_tables.sql")):
     _script = files(__package__).joinpath(_file).read_text("utf-8")
     ADDED_TABLES[_table] = {name: _script.format_map(words) for name, words in _DIALECTS.items()}
+# A view is the sign that a table has the columns which were added to it.
+ADDED_TABLES["table_days_2"] = {
+    name: "".join(
+        f"ALTER TABLE table_days ADD COLUMN {column} {words['amount']} NOT NULL DEFAULT 0;\n\n"
+        for column in ("goodwill", "free_items")
+    )
+    + "CREATE VIEW table_days_2 AS SELECT 1 AS present"
+    for name, words in _DIALECTS.items()
+}
 ADDED_TABLES[analysis.VERSION_VIEW] = {name: analysis.script(name) for name in _DIALECTS}
 
 # It lasts until the transaction ends, and fails for a role that may not act as the owner.

@@ -64,6 +64,12 @@ class Books:
         with self.as_of() as as_of:
             return as_of.events_of_days([day])
 
+    def first_instant(self) -> str | None:
+        """The start of the first gaming day that has records, if any has."""
+        with self.as_of() as as_of:
+            days = as_of.totals.days(Period("0", None), None)
+            return as_of.calendar.start_of(days[0]) if days else None
+
     def left_open(self, day: str) -> list[Text]:
         with self.as_of() as as_of:
             return list(left_open(as_of, Period.of_day(day)))

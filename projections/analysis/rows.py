@@ -12,7 +12,7 @@ from projections.books.period import Period
 from projections.books.postings import OPENER
 from projections.books.snapshot import Snapshot
 from projections.journal.accounts import component, of_table
-from projections.journal.entries import marker_line
+from projections.journal.lines import line_of
 from projections.journal.trays import TABLE_LINES, Flows
 from projections.play.summary import PlayTotals, ShoePlay
 from projections.views.tables import Table
@@ -48,7 +48,7 @@ class JournalLine(Struct, gc=False):
 
     table: str = field(name="table_name")
     line: str
-    """A field of `Flows`, or a marker posting's kind, nature, movement and holder, with `/`."""
+    """A field of `Flows`, or a movement's kind, nature, movement and holder, with `/`."""
     is_at_table: bool
     """Whether it is in the table's entry, and not the cage's."""
     component: str
@@ -121,7 +121,7 @@ def journal_lines(snapshot: Snapshot, after: int) -> list[JournalLine]:
             lines.append(_journal_line(table, name, line, is_at_table=True))
     columns = "DISTINCT marker_table, kind, nature, movement, holder"
     for table, kind, *rest in postings.since(after, columns, "movement <> ''"):
-        if moved := marker_line(kind, *rest):
+        if moved := line_of(kind, *rest):
             name = "/".join([kind, *rest])
             lines.append(_journal_line(table, name, moved, is_at_table=kind in AT_A_TABLE))
     return sorted(lines, key=lambda line: (line.table, line.line))

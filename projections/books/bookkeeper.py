@@ -10,11 +10,12 @@ from msgspec.structs import replace
 from ledger.aggregates.amounts import TRAYS, Amount, Amounts, amount_of
 from ledger.aggregates.opening import Opening
 from ledger.aggregates.rounds import StandingBet, cash_bets_in
-from ledger.events import Event, cash, floor, office, play, streams, tables
+from ledger.events import Event, cage, cash, floor, office, play, streams, tables
 from ledger.events.amendments import Amendment, subject
 from ledger.events.taking_back import EventsTakenBack, ImportVoided, TakingBack
 from ledger.store.reader import EventReader
 from projections.books import entries, postings
+from projections.books.boxes import BoxPostings
 from projections.books.early_dates import EARLY_DATES, SlipOrder, is_typed_long_after
 from projections.books.index import cash_in_play
 from projections.books.marker_postings import MarkerPostings
@@ -62,7 +63,7 @@ class _EventPostings:
         self._reader, self._batch = reader, batch
         self._markers = MarkerPostings(reader, batch)
         self._trays = OpeningPostings(reader, batch, self._markers)
-        self._slips = SlipOrder(batch)
+        self._slips, self._boxes = SlipOrder(batch), BoxPostings(reader, batch)
         self._streams: dict[str, Amounts] = {}
 
     def book(self, events: list[Event]) -> None:
@@ -75,7 +76,9 @@ class _EventPostings:
         )
         for event in events:
             self._batch.position = event.position
-            if type(event) is EventsTakenBack:
+            if event.stream == streams.FREE_ITEMS:
+                self._boxes.follow_setting()
+            elif type(event) is EventsTakenBack:
                 if event.position in losses:
                     self._take_back(event, losses[event.position])
             elif self._markers.knows(event.stream):
@@ -139,6 +142,8 @@ class _EventPostings:
             self._batch.post_new(posting := entries.of_amount(amount))
             if type(event) is cash.SlipWritten:
                 self._slips.check(posting)
+            elif type(event) is cash.BoxCounted:
+                self._boxes.post_parts(posting, event)
 
     def _amend(self, fix: Amendment) -> None:
         [target] = self._reader.at([fix.target])
@@ -167,6 +172,8 @@ class _EventPostings:
             self._batch.restate(key, posting)
             if isinstance(target, cash.SlipWritten):
                 self._slips.check(posting)
+            elif isinstance(target, cash.BoxCounted):
+                self._boxes.post_parts(posting, target)
             if isinstance(target, cash.SlipWritten) and target.request:
                 [answer] = cast(list[cash.RequestAnswered], self._reader.at([target.position + 1]))
                 self._batch.give_notice(self._batch.standing_at((answer.request, 0)))
@@ -209,4 +216,6 @@ class _EventPostings:
 
 
 def _is_marker_payment(event: Event) -> bool:
-    return type(event) is cash.CageCash and event.kind == "marker_payment"
+    """Whether it is one at the cage, or the return of its check."""
+    is_at_cage = type(event) is cash.CageCash or type(event) is cage.CheckReturned
+    return is_at_cage and cast(cash.CageCash, event).kind == "marker_payment"

@@ -8,6 +8,7 @@ from ledger import Ledger
 from ledger.errors import BadRecord, Refusal
 from ledger.events import Event
 from ledger.events.amendments import time_ahead
+from ledger.events.cage import CopyReceived
 from ledger.events.cash import BoxCounted, SlipWritten, Sum
 from ledger.events.compliance import FilerSet
 from ledger.events.fields import marker_of, patron_of
@@ -127,6 +128,8 @@ def _numbers(paper: Event) -> tuple[object, ...]:
     """What tells two papers apart that are alike in all else."""
     if isinstance(paper, SlipWritten):
         return paper.series, paper.slip
+    if isinstance(paper, CopyReceived):
+        return paper.kind, paper.series, paper.number
     if isinstance(paper, BoxCounted):
         return paper.for_day, paper.shift
     return (marker_of(paper),)

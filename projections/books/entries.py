@@ -11,24 +11,34 @@ from ledger.aggregates.base import count_people
 from ledger.aggregates.marker import Marker
 from ledger.aggregates.rounds import StandingBet
 from ledger.aggregates.shoe_state import ShoeState
-from ledger.events import Event, cash, streams, tables
+from ledger.events import Event, cage, cash, streams, tables
 from ledger.events.amendments import RecordCorrected
+from ledger.events.fields import foreign_cash_of, marker_of
 from ledger.events.holds import RecordHeld
 from ledger.events.money_kinds import name_of_kind
+from ledger.records.commands import held_proposal
 from projections.books.postings import (
+    APPLIED,
+    BEGINNINGS,
+    CHECK_PAID,
+    CHECK_WRITTEN_OFF,
     KEPT_COMMISSION,
     PAID_EARLY,
     RECOVERED,
     TRANSFER,
+    UNBOOKED,
     Detail,
     Posting,
     detail_json,
-    marker_number,
-    series_of,
 )
 
 EARLY_PAYMENTS = "early/"
 """The series of the postings of kind `PAID_EARLY`."""
+COPIES_BY_DAY = "copied/"
+"""The series of the cage's copies. It goes by day, so that the first is quickly found."""
+_DEPOSIT_MOVEMENTS = {"deposit": "deposited", "withdrawal": "withdrawn"}
+# The `part` of the postings that follow from one of a marker's, and from no second event.
+_CLEARING, _APPLYING = -1, -2
 _count_people = lru_cache(maxsize=4096)(count_people)
 
 
@@ -59,13 +69,30 @@ def with_its_round(event: Event) -> Detail:
 
 def of_amount(amount: Amount) -> Posting:
     event = amount.event
-    posting = of_event(name_of_kind(event), event, _detail(amount))
+    posting = of_event(name_of_kind(event), event, _with_foreign(_detail(amount), event))
     posting.table, posting.amount, posting.patron = amount.table, amount.value, amount.patron or ""
     if amount.amendments:
         posting.amendments, posting.is_void = spaced(amount.positions[1:]), amount.is_void
     if type(event) is cash.SlipWritten:
         posting.serial = streams.short(event.stream)
+    elif type(event) is cage.CopyReceived:
+        posting.serial = COPIES_BY_DAY + posting.day
+    elif type(event) is cash.GoodwillPaid:
+        posting.movement, posting.nature, posting.marker_table = "given", "tray", amount.table
+    elif movement := _of_deposit(event):
+        posting.movement, posting.nature = movement, "deposit"
+        is_booked = not isinstance(event, cash.CageCash) or event.booked
+        posting.holder = "cage" if is_booked else UNBOOKED
     return posting
+
+
+def _of_deposit(event: Event) -> str | None:
+    """How an event moves a patron's front money at the cage, if it does."""
+    if type(event) is cash.CageCash:
+        return _DEPOSIT_MOVEMENTS.get(event.kind)
+    if type(event) is cage.BalanceBroughtForward and event.kind == "front_money":
+        return "brought_forward"
+    return "returned" if type(event) is cage.CheckReturned and event.kind == "deposit" else None
 
 
 def of_bet(bet: StandingBet) -> Posting:
@@ -115,11 +142,23 @@ def _detail(amount: Amount) -> Detail | None:
         return Detail(signers=_count_people(signers))
     if type(event) is cash.MarkerIssued or type(event) is cash.MarkerRepaid:
         return _signed_by(amount.signed.values())
+    if type(event) is cash.GoodwillPaid:
+        return Detail(signers=_count_people(tuple(amount.signed.values())))
+    if type(event) is cage.BalanceBroughtForward:
+        return Detail(issued=event.issued)
+    if type(event) is cash.CageCash and event.kind == "credit_advance":
+        return Detail(is_unbooked_debt=event.can_be_booked and not event.booked)
     if type(event) is cash.CommissionCleared:
         return Detail(seat=event.seat)
     if type(event) is RecordHeld and event.round and amount.kind.place == "table":
         return with_its_round(event)
     return None
+
+
+def _with_foreign(detail: Detail | None, event: Event) -> Detail | None:
+    paid = held_proposal(event) if type(event) is RecordHeld and event.kind else event
+    foreign = foreign_cash_of(cast(Event, paid))
+    return replace(detail or Detail(), foreign_cash=foreign) if foreign else detail
 
 
 def _signed_by(people: Iterable[str]) -> Detail | None:
@@ -131,25 +170,42 @@ def of_marker(marker: Marker, placed: Callable[[Posting], Posting]) -> list[Post
     """All of a marker's postings. They are placed here, since some follow the day of others."""
     issue = marker.issue
     nature = "unmatched" if issue is None else "front_money" if marker.is_front_money else "credit"
-    movements = sorted(map(placed, _stated_movements(marker)), key=lambda posting: posting.order)
+    movements = list(map(placed, _stated_movements(marker)))
+    _open_before_it_moves(movements)
+    movements.sort(key=lambda posting: posting.order)
+    issued_at = issue.table if issue and not marker.began_at_cage else ""
     for posting in movements:
         posting.marker, posting.nature = streams.short(marker.id), nature
         posting.patron = marker.patron or posting.patron
         is_at_table = posting.kind == TRANSFER or (posting.money and posting.money.place == "table")
-        posting.marker_table = posting.table if is_at_table else issue.table if issue else ""
-    return [*movements, *_recoveries(movements), *_early_payments(movements)]
+        posting.marker_table = posting.table if is_at_table else issued_at
+    return [
+        *movements,
+        *_recoveries(movements),
+        *_early_payments(movements),
+        *_clearings(marker, movements),
+        *_applications(marker, movements),
+    ]
 
 
 def _stated_movements(marker: Marker) -> Iterator[Posting]:
     for amount in marker.amounts.values():
         posting, event = of_amount(amount), amount.event
-        if isinstance(event, cash.MarkerIssued):
-            posting.movement, posting.holder = "issued", "pit"
-            if number := marker_number(event.marker):
-                posting.serial = series_of("marker", number[0]) + streams.ordinal(number[1])
-        elif isinstance(event, cash.MarkerRepaid | cash.CageCash):
+        if isinstance(event, cage.BalanceBroughtForward):
+            posting.movement = "brought_forward"
+            posting.holder = "cage" if event.kind == "marker" else "returned"
+        elif cage.is_issue(event):
+            posting.movement = "issued"
+            posting.serial = streams.marker_serial(marker_of(event) or "")
+            posting.holder = "pit" if isinstance(event, cash.MarkerIssued) else "cage"
+        elif cage.is_payment(event):
             posting.movement = "paid"
-            posting.holder = "cage" if marker.paid_after_transfer(amount) else "pit"
+            posting.holder = "cage" if marker.was_at_cage_for(amount) else "pit"
+        elif isinstance(event, cage.CheckReturned):
+            is_debt = marker.issue and not marker.is_front_money
+            posting.movement = "returned"
+            posting.holder = "cage" if marker.was_at_cage_for(amount) else "pit"
+            posting.holder = "returned" if is_debt else posting.holder
         else:
             posting.movement, posting.holder = "written_off", "cage"
         yield posting
@@ -160,15 +216,64 @@ def _stated_movements(marker: Marker) -> Iterator[Posting]:
         yield posting
 
 
+def _open_before_it_moves(movements: list[Posting]) -> None:
+    """An opening balance was owed before it was paid, even if it was given a later time."""
+    for balance in (posting for posting in movements if posting.movement == "brought_forward"):
+        first = min((p for p in movements if p.amount), key=lambda p: p.day, default=balance)
+        if first.day < balance.day:
+            balance.day, balance.own_day = first.day, first.day
+        balance.at = min(
+            posting.at for posting in movements if posting.amount or posting is balance
+        )
+
+
+def _clearings(marker: Marker, movements: list[Posting]) -> Iterator[Posting]:
+    """The part of a payment or a write-off that is of a returned check."""
+    by_subject = {posting.subject: posting for posting in movements}
+    for amount, part, is_at_cage in marker.clearings():
+        whole = by_subject[amount.event.position]
+        yield replace(
+            whole,
+            part=_CLEARING,
+            kind=CHECK_WRITTEN_OFF if whole.movement == "written_off" else CHECK_PAID,
+            movement="cleared",
+            holder="cage" if is_at_cage else "pit",
+            amount=part,
+            table="",
+            opening=0,
+            detail_json="{}",
+        )
+
+
+def _applications(marker: Marker, movements: list[Posting]) -> Iterator[Posting]:
+    """What is applied to this marker leaves the unmatched payment, and so is booked with that."""
+    for posting in movements:
+        amount = marker.amounts.get(posting.subject)
+        if amount and isinstance(amount.event, cage.PaymentApplied):
+            yield replace(
+                posting,
+                part=_APPLYING,
+                kind=APPLIED,
+                marker=streams.entry(amount.event.target),
+                movement="applied",
+                holder="pit",
+                nature="unmatched",
+                patron=amount.event.patron or "",
+                marker_table="",
+            )
+
+
 def _recoveries(movements: list[Posting]) -> Iterator[Posting]:
     """A payment beyond the balance takes back what was written off, the latest write-off first."""
-    unpaid = sum(posting.amount for posting in movements if posting.movement == "issued")
+    unpaid = sum(posting.amount for posting in movements if posting.movement in BEGINNINGS)
     written_off: list[Posting] = []
     for posting in movements:
         if posting.movement == "written_off" and posting.amount:
             written_off.append(posting)
         if posting.movement in ("paid", "written_off"):
             unpaid -= posting.amount
+        elif posting.movement == "returned":
+            unpaid += posting.amount
         while written_off and unpaid < 0:
             last = written_off.pop()
             amount = min(-unpaid, last.amount)

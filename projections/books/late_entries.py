@@ -5,18 +5,29 @@ from collections.abc import Iterator
 from ledger.events import Event
 from ledger.events.money_kinds import MONEY_KINDS
 from projections.books.credit_limits import CreditLimits
-from projections.books.postings import BETS, GAP, NOT_OPENED, RECOVERED, SPOILED, TRANSFER
+from projections.books.postings import (
+    BETS,
+    COPY,
+    FREE_IN_DROP,
+    GAP,
+    NOT_OPENED,
+    RECOVERED,
+    SPOILED,
+    TRANSFER,
+)
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import TableDay
 
-OF_FIGURES = frozenset({*MONEY_KINDS, *RECOVERED.values(), TRANSFER, SPOILED, GAP, NOT_OPENED})
+OF_FIGURES = frozenset(
+    {*MONEY_KINDS, *RECOVERED.values(), FREE_IN_DROP, TRANSFER, SPOILED, GAP, NOT_OPENED} - {COPY}
+)
 
 
 def late_entries(
     snapshot: Snapshot, days: list[TableDay], since: int
 ) -> list[tuple[TableDay, Event]]:
     """The first event of each record, in order, once for each table whose day it changed."""
-    issues = {day.table: [p for p in day.of_kind("marker issued") if p.amount] for day in days}
+    issues = {day.table: [p for p in day.credit_issued if p.amount] for day in days}
     limits = CreditLimits(
         snapshot, {issue.patron for at_table in issues.values() for issue in at_table}
     )

@@ -2,6 +2,7 @@
 
 from ledger.aggregates.marker import Marker
 from ledger.events import Event, streams
+from ledger.events.cage import PaymentApplied
 from ledger.store.reader import EventReader
 from projections.books import entries
 from projections.books.posting_batch import PostingBatch
@@ -18,7 +19,9 @@ class MarkerPostings:
         return stream in self._markers
 
     def add(self, event: Event) -> None:
-        """Post a marker's next event, or a payment that names no marker."""
+        """Post the next event of a marker, or of a payment that names no marker."""
+        if event.stream not in self._markers and event.version > 1:
+            self.read({event.stream}, event.position - 1)
         marker, _ = self._markers.setdefault(event.stream, (Marker(event.stream), set()))
         marker.apply(event)
         self.post(event.stream)
@@ -31,14 +34,20 @@ class MarkerPostings:
 
     def read(self, names: set[str], position: int | None = None) -> None:
         """Read markers as they stood at a position, by default before this batch."""
-        by_short_name = {streams.short(name): (Marker(name), set[Key]()) for name in names}
-        reader = self._reader.until(position or self._batch.stored.position)
-        for event in reader.in_streams(names):
-            by_short_name[streams.short(event.stream)][0].apply(event)
-        known = [name for name, (marker, _) in by_short_name.items() if marker.amounts]
-        for posting in self._batch.remembered(self._batch.stored.of_markers(known)):
-            by_short_name[posting.marker][1].add(posting.key)
-        self._markers |= {marker.id: (marker, keys) for marker, keys in by_short_name.values()}
+        markers = {name: (Marker(name), set[Key]()) for name in names}
+        stream_of, applications, stored = {}, [], self._batch.stored
+        for event in self._reader.until(position or stored.position).in_streams(names):
+            markers[event.stream][0].apply(event)
+            stream_of[event.position] = event.stream
+            if type(event) is PaymentApplied:
+                applications.append(event.position)
+        known = [streams.short(name) for name in names if markers[name][0].amounts]
+        # One posting of an application is under the payment, but is its marker's to post.
+        postings = [*stored.of_markers(known), *stored.of_subjects(applications)]
+        for posting in self._batch.remembered(postings):
+            if posting.subject in stream_of:
+                markers[stream_of[posting.subject]][1].add(posting.key)
+        self._markers |= markers
 
     def post(self, stream: str) -> None:
         if stream not in self._markers:

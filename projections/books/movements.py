@@ -1,4 +1,4 @@
-"""The postings by which markers move. Every figure of credit is a sum of these."""
+"""The postings by which markers and deposits move. Each of their figures is a sum of these."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
@@ -7,17 +7,26 @@ from typing import Literal, NamedTuple, Protocol
 from ledger.events import streams
 from ledger.events.money_kinds import MONEY_KINDS
 from projections.books.period import Period
-from projections.books.postings import TRANSFER, Posting, standing
+from projections.books.postings import BEGINNINGS, BOX_PARTS, GOODWILL, TRANSFER, Posting, standing
 from projections.books.snapshot import Snapshot
 
-Holder = Literal["pit", "cage"]
+Holder = Literal["pit", "cage", "returned"]
+"""`returned` holds the checks that the bank has sent back."""
 AT_A_TABLE = frozenset(
-    {TRANSFER}
+    {TRANSFER, GOODWILL, *BOX_PARTS}
     | {n for n, kind in MONEY_KINDS.items() if kind.figure in ("markers_issued", "markers_repaid")}
 )
 """The kinds of movement that belong to a table's day, and so wait for that day's count."""
-# How each changes the balance of its holder. A transfer also adds to the cage's.
-_SIGNS = {"issued": 1, "paid": -1, "transferred": -1, "written_off": -1, "recovered": 1}
+OF_DEPOSITS = "movement <> '' AND nature IN ('deposit', 'front_money')"
+"""What selects the movements of front money, at the cage and at the tables."""
+# How each changes what is owed to its holder.
+_SIGNS = {
+    **dict.fromkeys(("issued", "brought_forward", "recovered", "returned"), 1),
+    **dict.fromkeys(("paid", "transferred", "written_off"), -1),
+    **dict.fromkeys(("applied", "cleared"), 1),
+}
+# These change another holder's balance the other way.
+_OTHER_HOLDERS = {"transferred": "cage", "cleared": "returned"}
 
 
 class Movement(Protocol):
@@ -27,6 +36,9 @@ class Movement(Protocol):
     def movement(self) -> str: ...
 
     @property
+    def nature(self) -> str: ...
+
+    @property
     def holder(self) -> str: ...
 
     @property
@@ -34,9 +46,28 @@ class Movement(Protocol):
 
 
 def change(moved: Movement, holder: Holder | None = None) -> int:
-    """What a movement adds to the balance that one holder has, or that the two have together."""
-    added = _SIGNS[moved.movement] * moved.amount if holder in (None, moved.holder) else 0
-    return added + moved.amount if moved.movement == "transferred" and holder != "pit" else added
+    """What a movement adds to the balance that one holder has, or that all have together."""
+    added, other = _SIGNS[moved.movement] * moved.amount, _OTHER_HOLDERS.get(moved.movement)
+    if holder is None:
+        return 0 if other else added
+    return added if holder == moved.holder else -added if holder == other else 0
+
+
+def at_cage(moved: Movement) -> int:
+    """What a movement adds to what is owed at the cage, returned checks included."""
+    return change(moved) - change(moved, "pit")
+
+
+def on_deposit(moved: Movement) -> int:
+    """What one of `OF_DEPOSITS` adds to a patron's front money."""
+    if moved.nature == "front_money":
+        return -change(moved)
+    return moved.amount if moved.movement in ("deposited", "brought_forward") else -moved.amount
+
+
+def beginning(life: list[Posting]) -> Posting | None:
+    """A marker's issue or opening balance. A void one may have been followed by another."""
+    return next((posting for posting in life[::-1] if posting.movement in BEGINNINGS), None)
 
 
 def marker_name(movement: Posting) -> str:
@@ -89,6 +120,12 @@ def moved_by(
     return [Moved(*key, amount) for key, amount in sorted(sums.items()) if amount]
 
 
+def has_moved(snapshot: Snapshot, period: Period, where: str) -> bool:
+    """Whether a period has a movement that meets a condition on its indexed columns."""
+    where = f"movement <> '' AND day BETWEEN ? AND ? AND {where}"
+    return bool(sum(n or 0 for (n,) in snapshot.postings.query("SUM(amount)", where, *period.ends)))
+
+
 def movements_at(snapshot: Snapshot, places: Iterable[tuple[str, str]]) -> list[Posting]:
     """The movements that belong to these table days, each given by its day and table."""
     tables: dict[str, set[str]] = defaultdict(set)
@@ -105,6 +142,7 @@ def movements_at(snapshot: Snapshot, places: Iterable[tuple[str, str]]) -> list[
 
 
 def of_person(snapshot: Snapshot, patron: str) -> list[Posting]:
-    """The movements of the markers that were issued to a patron, or to an id linked to it."""
+    """The movements of the markers and the deposits of a patron, or of an id linked to it."""
     ids = snapshot.links.aliases(patron)
-    return standing(snapshot.postings.of_patrons(ids, "movement <> '' AND nature <> 'unmatched'"))
+    where = "movement <> '' AND nature IN ('credit', 'front_money', 'deposit')"
+    return standing(snapshot.postings.of_patrons(ids, where))

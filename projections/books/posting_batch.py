@@ -21,7 +21,7 @@ from projections.books.postings import Key, Posting, PostingReader, standing
 
 _NOT_REMEMBERED = postings.OPENER, postings.CLOSER, postings.ODD_HANDOVER, postings.NOTICE
 # Those that a posting can have, unless it is a marker's.
-_PARTS = 0, 1, 2
+_PARTS = 0, 1, 2, 3
 
 
 class PostingBatch:

@@ -15,7 +15,7 @@ EVENTS_A_BATCH = 25_000
 
 
 class Postings(Projection):
-    name = "postings.3"
+    name = "postings.4"
     reads_play = False
     follows = (Index,)
     tables = (POSTINGS,)

@@ -4,7 +4,6 @@ A posting never changes. When the ledger learns that an amount has another value
 patron, it appends a reversal of the standing posting, and then a new one.
 """
 
-import re
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 from heapq import merge
@@ -14,6 +13,7 @@ from operator import attrgetter
 from msgspec import Struct, field, json
 
 from ledger.events import streams
+from ledger.events.cash import ForeignCash
 from ledger.events.money_kinds import MONEY_KINDS, MoneyKind
 from ledger.events.play import BetPlaced
 from ledger.store.database import Database, Rows
@@ -25,22 +25,32 @@ from projections.views.tables import Table, distinct, one_of
 TRANSFER, SPOILED = "transfer", "spoiled slip"
 RECOVERED = {"write-off": "write-off recovered", "settlement": "settlement recovered"}
 KEPT_COMMISSION = "commission paid before a correction"
+# What a box held. The first two are part of its count, and the others are beside it:
+FOREIGN, VOUCHERS = "foreign cash", "vouchers"
+FREE_APART, FREE_IN_DROP = "free items", "free items in the drop"
+BOX_PARTS = FOREIGN, VOUCHERS, FREE_APART, FREE_IN_DROP
+# These move a sum from one balance to another:
+CHECK_PAID, CHECK_WRITTEN_OFF = "returned check paid", "returned check written off"
+APPLIED = "payment no longer unmatched"
 # These have no amount, and say what else happened at a table:
 GAP, STAFF, SUPERSEDED = "gap", "staff", "superseded"
 QUARANTINED, REFUSED, NOT_OPENED = "quarantined", "refused", "not opened"
 # These tell the checks where to look:
 ODD_HANDOVER, PAID_EARLY, NOTICE = "odd handover", "paid before issue", "notice"
 OPENER, CLOSER, COUNT, REQUEST = "opener", "closer", "count", "request"
+COPY, GOODWILL = "cage copy", "goodwill"
 BETS = frozenset(name for name, kind in MONEY_KINDS.items() if kind.event is BetPlaced)
 SLIPS = "fill", "credit", SPOILED
+BEGINNINGS = "issued", "brought_forward"
+"""The movements with which a marker begins."""
+UNBOOKED = "unbooked"
+"""The `holder` of a deposit or a withdrawal that the journal leaves out: see `CageCash.booked`."""
 
 UNNAMED = "patron = '' AND kind NOT IN ('opener', 'closer', 'count', 'fill', 'credit')"
 """What selects the postings that could name a patron and do not. They have an index."""
 
 Key = tuple[int, int]
 """A posting's `subject` and `part`."""
-# The day of a date is no serial number.
-_NUMBERED = re.compile(r"(?!.*\d{4}-\d\d-\d\d\Z)(.*?)(?<![0-9])([0-9]{1,15})", re.DOTALL)
 _IN_ORDER = attrgetter("position", "n")
 _FEW_DAYS = 32
 _KEY_LENGTH = 256
@@ -63,6 +73,11 @@ class Detail(Struct, frozen=True, omit_defaults=True):
     """For what stays with its round: the day in its event."""
     is_placed: bool = False
     """Whether that event did not simply follow on in its table's live shoe."""
+    issued: str | None = None
+    """For an opening balance: the day from which it ages."""
+    foreign_cash: ForeignCash | None = None
+    is_unbooked_debt: bool = False
+    """For an advance that names a marker: whether an earlier release recorded it as no debt."""
 
 
 class Posting(Struct, gc=False):
@@ -94,10 +109,11 @@ class Posting(Struct, gc=False):
     """The positions of its corrections and void, with spaces between."""
     is_void: bool = False
     serial: str = ""
-    """Where it sorts in its series: a table's openings, a book of slips, or of markers."""
+    """Where it sorts in its series: a table's openings, a book of slips or markers, or copies."""
     marker: str = ""
     """The stream of its marker. A payment that names no marker has one of its own."""
     movement: str = ""
+    """It has one if the journal takes it by itself, and not through its table's totals."""
     holder: str = ""
     nature: str = ""
     marker_table: str = ""
@@ -110,7 +126,7 @@ class Posting(Struct, gc=False):
 
     @property
     def detail(self) -> Detail:
-        return _detail_in(self.detail_json)
+        return detail_in(self.detail_json)
 
     @property
     def money(self) -> MoneyKind | None:
@@ -124,14 +140,14 @@ class Posting(Struct, gc=False):
     @property
     def order(self) -> tuple[str, int]:
         """Where it sorts in order of time."""
-        return self.at, self.part or self.subject
+        return self.at, self.part if self.part > 0 else self.subject
 
 
 POSTINGS = Table("postings", Posting)
 
 
 @lru_cache(maxsize=4096)
-def _detail_in(text: str) -> Detail:
+def detail_in(text: str) -> Detail:
     return decode_row(text.encode(), Detail)
 
 
@@ -144,12 +160,6 @@ def detail_json(detail: Detail) -> str:
 def series_of(kind: str, name: str) -> str:
     """The start of the serials of one table's openings, or of one series of markers."""
     return f"{streams.short(streams.name(kind, name))}/"
-
-
-def marker_number(marker: str) -> tuple[str, int] | None:
-    """The series and the number of a marker whose name ends in digits, such as `M-` and 42."""
-    parts = _NUMBERED.fullmatch(marker)
-    return (parts[1], int(parts[2])) if parts else None
 
 
 def standing(postings: Iterable[Posting]) -> list[Posting]:

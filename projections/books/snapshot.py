@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 
 from ledger.aggregates.amounts import Amount, amounts_in
 from ledger.aggregates.office import Links
-from ledger.aggregates.settings import Closings, Exports, Register, Tolerances
+from ledger.aggregates.settings import Closings, Exports, FreeItems, Register, Tolerances
 from ledger.aggregates.shoe_state import ShoeState
 from ledger.aggregates.taken_back import TakenBack
 from ledger.events import Event, streams, taking_back
@@ -14,10 +14,11 @@ from ledger.events.office import DayClosed, LedgerCreated
 from ledger.store.reader import EventReader
 from ledger.values.days import Calendar
 from ledger.values.money import Currency
+from projections.books.entries import COPIES_BY_DAY
 from projections.books.index import NO_DAY, keys_of
 from projections.books.moved_openings import Moves
 from projections.books.period import Period
-from projections.books.postings import Posting, PostingReader, standing
+from projections.books.postings import COUNT, Posting, PostingReader, standing
 from projections.books.shoe_fold import bookmarked_summary
 from projections.books.stakes import Stakes, stakes_in
 from projections.play.summary import Summary, summarise
@@ -78,7 +79,7 @@ class Snapshot:
 
     @cached_property
     def settings(self) -> list[Event]:
-        """The events of the register, the tolerances and the months' closings."""
+        """The events of the register, the tolerances, the free items and the closings."""
         return self.reader.under(streams.SETTINGS)
 
     @cached_property
@@ -90,12 +91,39 @@ class Snapshot:
         return Tolerances(self.settings)
 
     @cached_property
+    def free_items(self) -> FreeItems:
+        return FreeItems(self.settings)
+
+    @cached_property
     def closings(self) -> Closings:
         return Closings(self.settings)
 
     @cached_property
     def exports(self) -> Exports:
         return Exports(self.reader.in_streams([streams.EXPORTS]))
+
+    @cached_property
+    def cage_seen_from(self) -> str | None:
+        """The day of the cage's first copy. None if it has sent none."""
+        serial: str | None = COPIES_BY_DAY
+        while serial := self.postings.serial_after(COPIES_BY_DAY, serial or ""):
+            if self._any_stands("serial <> '' AND serial = ?", serial):
+                return serial.removeprefix(COPIES_BY_DAY)
+        return None
+
+    @cached_property
+    def last_counted_day(self) -> str:
+        """The last day on which any box has a count, or ""."""
+        day, where = "9", f"day < ? AND kind = '{COUNT}'"
+        while rows := self.postings.query("day", where, day, then="ORDER BY day DESC LIMIT 1"):
+            [day] = max(rows)
+            if self._any_stands(f"day = ? AND kind = '{COUNT}'", day):
+                return str(day)
+        return ""
+
+    def _any_stands(self, where: str, value: str) -> bool:
+        rows = self.postings.query("sign", f"{where} AND NOT is_void", value)
+        return sum(sign for (sign,) in rows) > 0
 
     def events_at(self, positions: set[int]) -> dict[int, Event]:
         return {event.position: event for event in self.reader.at(sorted(positions))}

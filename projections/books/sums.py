@@ -32,6 +32,8 @@ class LineSums(Struct, gc=False):
     play_win: int | None = 0
     variance: int | None = 0
     commission: int = 0
+    goodwill: int = 0
+    free_items: int = 0
     compared_win: int | None = 0
     """The win of the lines that have a variance."""
     drop_with_win: int = 0
@@ -72,7 +74,7 @@ _TRAYS = (
     f"max(CASE WHEN opener IS NOT NULL THEN {_LINE} || coalesce(CAST(closer AS text), '') END)"
 )
 _OF_EACH = """fills credits cash_recorded cash_counted markers_issued markers_repaid repaid_in_chips
-    table_drop win play_win variance commission"""
+    table_drop win play_win variance commission goodwill free_items"""
 _WITH_WIN = "table_drop repaid_in_chips expected_win win_variance"
 _AMOUNTS = ", ".join(
     [

@@ -4,12 +4,23 @@ from collections.abc import Collection, Iterable
 from operator import attrgetter
 
 from ledger.events import streams
+from ledger.events.cage import BalanceBroughtForward
 from ledger.events.money_kinds import MONEY_KINDS
 from ledger.events.money_rows import Figure
 from ledger.values.days import days_from
 from projections.books.period import Period
 from projections.books.placement import BookedOpening
-from projections.books.postings import CLOSER, COUNT, GAP, OPENER, STAFF, Key, Posting
+from projections.books.postings import (
+    CLOSER,
+    COPY,
+    COUNT,
+    FREE_IN_DROP,
+    GAP,
+    OPENER,
+    STAFF,
+    Key,
+    Posting,
+)
 from projections.books.snapshot import Snapshot
 from projections.descriptions.finding import Finding, people
 from projections.play.summary import ShoePlay, Summary
@@ -18,7 +29,13 @@ from projections.views.tables import one_of
 Place = tuple[str, str]
 """A day and a table. Either may be "", for what has no date or is at no table."""
 _AT_A_TABLE = frozenset({GAP, *(n for n, kind in MONEY_KINDS.items() if kind.place == "table")})
-_FIGURES = {name: kind.figure for name, kind in MONEY_KINDS.items() if kind.figure}
+_FIGURES: dict[str, Figure] = {FREE_IN_DROP: "free_items"}
+_FIGURES |= {name: kind.figure for name, kind in MONEY_KINDS.items() if kind.figure}
+# A day that has only copies or opening balances has had no business.
+_BUSINESS = {n for n, kind in MONEY_KINDS.items() if kind.event is not BalanceBroughtForward}
+_BUSINESS -= {COPY}
+_ISSUES = ["marker issued"]
+_ISSUES += [n for n, kind in MONEY_KINDS.items() if kind.when.get("kind") == "credit_advance"]
 _IN_DROP_BOX = frozenset(name for name, kind in MONEY_KINDS.items() if kind.in_drop_box)
 _SERIAL = attrgetter("opener.serial")
 
@@ -90,7 +107,7 @@ class TableDay:
 
     @property
     def has_records(self) -> bool:
-        return bool(self._at_table or self.plays or self.of_kinds(MONEY_KINDS))
+        return bool(self._at_table or self.plays or self.of_kinds(_BUSINESS))
 
     @property
     def plays_at_table(self) -> list[ShoePlay]:
@@ -120,6 +137,11 @@ class TableDay:
     @property
     def counts(self) -> list[Posting]:
         return [count for count in self.of_kind(COUNT) if not count.is_void]
+
+    @property
+    def credit_issued(self) -> list[Posting]:
+        """Its markers of credit, from the table or from the cage, void ones too."""
+        return [issue for issue in self.of_kinds(_ISSUES) if issue.movement]
 
     @property
     def has_bets(self) -> bool:

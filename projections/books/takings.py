@@ -7,7 +7,7 @@ from ledger.events.floor import TableSet
 from ledger.events.play import NO_OPENING
 from ledger.events.tables import BACCARAT
 from projections.books.placement import BookedOpening
-from projections.books.postings import COUNT
+from projections.books.postings import BOX_PARTS, COUNT
 from projections.books.table_day import TableDay
 from projections.play.summary import ShoePlay
 
@@ -31,6 +31,10 @@ class Takings(Struct):
     play_win: int | None
     variance: int | None
     status: str
+    goodwill: int = 0
+    """Chips that were given from the tray. Win has them added back."""
+    free_items: int = 0
+    """Coupons and promotional chips, where they are drop."""
 
     @property
     def statistical_drop(self) -> int:
@@ -106,8 +110,10 @@ def takings(day: TableDay, whole: TableDay | None = None) -> Takings:
     issued, repaid = day.totals.get("markers_issued", 0), day.totals.get("markers_repaid", 0)
     fills, credits = day.totals.get("fills", 0), day.totals.get("credits", 0)
     drop = cash_counted + (0 if all_counted else _cash_in_uncounted_boxes(day)) + issued - repaid
+    goodwill, free_items = day.totals.get("goodwill", 0), day.totals.get("free_items", 0)
+    drop += free_items
     if opener is not None and closer is not None:
-        win = closer + credits + drop - opener - fills
+        win = closer + credits + drop + goodwill - opener - fills
     play_win = _play_win(day, whole or day)
     if is_open:
         status = "open"
@@ -130,6 +136,8 @@ def takings(day: TableDay, whole: TableDay | None = None) -> Takings:
         play_win,
         None if win is None or play_win is None else win - play_win,
         status,
+        goodwill,
+        free_items,
     )
 
 
@@ -163,7 +171,8 @@ def shifts(day: TableDay) -> dict[str | None, TableDay]:
     split = {name: TableDay(day.day, day.table) for name in (*names, None)}
     shift = _shifts_by_opener(day)
     for posting in day.postings:
-        name = posting.detail.shift if posting.kind == COUNT else shift.get(posting.opening)
+        is_of_box = posting.kind in (COUNT, *BOX_PARTS)
+        name = posting.detail.shift if is_of_box else shift.get(posting.opening)
         split.get(name, split[None]).add([posting])
     for opener, name in shift.items():
         split[name].plays += [part for part in day.plays if part.opening == opener]

@@ -44,6 +44,7 @@ UNSETTLED = "9"
 """The last day of a marker that is still owed. It sorts after every day."""
 NOT_SIGNED = "(signers IS NULL OR is_changed) AND (status <> '' OR is_changed)"
 """What selects the table days that wait for a sign-off: their first, or one after a change."""
+_GIVING_UP = "written_off", "recovered"
 _NO_TAKINGS = Takings(None, 0, 0, None, 0, None, 0, 0, 0, 0, None, None, None, "")
 
 
@@ -98,6 +99,8 @@ class DayTotals(Struct, gc=False):
     win_variance: int
     commission: int
     """What was assessed on its bets."""
+    goodwill: int
+    free_items: int
 
 
 class StoredFinding(Struct, gc=False):
@@ -232,7 +235,7 @@ def _rows(
     signed_at = signing.position if signing else 0
     last_posted = day.history[-1].position if day.history else 0
     # A link decides whose credit limits are adjustments of a marker's day.
-    issues = day.of_kind("marker issued") if signing else []
+    issues = day.credit_issued if signing else []
     linked = (snapshot.links.last_changed(issue.patron) for issue in issues)
     unfinished = why_unfinished(figures) if figures else None
     boxes = (
@@ -302,7 +305,7 @@ def terms_of(snapshot: Snapshot, markers: Collection[str]) -> list[MarkerTerm]:
         days, nature = [movement.day for movement in life], life[0].nature
         in_pit, owed = sum(change(m, "pit") for m in life), sum(map(change, life))
         is_settled = not in_pit and (nature == "front_money" or not owed)
-        is_unpaid = bool(sum(change(m) for m in life if m.movement in ("issued", "paid")))
+        is_unpaid = bool(sum(change(m) for m in life if m.movement not in _GIVING_UP))
         ends = max(days) if is_settled else UNSETTLED
         terms.append(
             MarkerTerm(marker, first[marker], last[marker], min(days), max(days), ends, is_unpaid)

@@ -32,7 +32,7 @@ def stored_sources(reader: EventReader, db: Database) -> Sources:
 
 
 class Totals(Projection):
-    name = "totals.3"
+    name = "totals.4"
     reads_play = False
     follows = Index, Postings
     tables = DAY_TOTALS, FINDINGS, MARKER_TERMS

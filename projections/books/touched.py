@@ -15,11 +15,15 @@ from ledger.events.taking_back import EventsTakenBack
 from ledger.store.database import Database
 from ledger.values.days import add_days
 from ledger.values.lookalikes import appearance
+from projections.books.checks.deposits import TAKING
 from projections.books.checks.markers import numbers_near
-from projections.books.checks.slips import DAYS_REACHED, split_serial
+from projections.books.checks.slips import DAYS_REACHED, split_serial, unused_before
+from projections.books.entries import COPIES_BY_DAY
 from projections.books.index import days_of_shoe
+from projections.books.matching import PIT_PAPERS, copies_in, pit_papers, stream_of_copies
+from projections.books.movements import OF_DEPOSITS
 from projections.books.period import Period
-from projections.books.postings import SLIPS, series_of
+from projections.books.postings import COPY, SLIPS, SPOILED, TRANSFER, Posting, series_of, standing
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import Place, days_in, registered_days
 from projections.books.totals import FINDINGS
@@ -28,6 +32,8 @@ from projections.views.tables import one_of
 _EXPLAINED, _SIGN_OFFS = "explained/", "day/"
 _WATCHED = *streams.SHOES, _EXPLAINED, _SIGN_OFFS, streams.LIMITS, streams.LINKS
 _ISSUED = "movement = 'issued'"
+# An opening balance comes before all of its patron's other movements.
+_FROM_WHEN = "CASE WHEN movement = 'brought_forward' THEN '' ELSE %s END"
 
 
 class Touched(NamedTuple):
@@ -64,8 +70,13 @@ def touched(later: Snapshot, after: int, stored: Database) -> Touched:
         *_of_numbers(later, after),
         *_of_gaps_reaching_back(later, after),
         *_of_slips_taken_back(later, after),
+        *_of_deposits(later, after, changed[streams.LINKS]),
     }
     days = {streams.parts(name)[1] for name in changed[_SIGN_OFFS]}
+    if later.postings.serial_after(COPIES_BY_DAY, COPIES_BY_DAY):
+        places.update(_of_copies(later, after))
+        for period in _periods_matched(Snapshot(later.known, after), later):
+            days.update(days_in(later, period))
     if later.taken_back.causes and _loses_a_setting(later, after):
         earlier = Snapshot(later.known, after)
         days.update(days_in(earlier, Period()), days_in(later, Period()))
@@ -207,7 +218,7 @@ def _of_credit(later: Snapshot, after: int, limits: list[str], links: list[str])
     person = later.links.person
     since: dict[str, str] = {}
     for patron, at in later.postings.since(
-        after, "patron, at", "nature = 'credit' AND movement <> ''"
+        after, f"patron, {_FROM_WHEN % 'at'}", "nature = 'credit' AND movement <> ''"
     ):
         since[person(patron)] = min(str(at), since.get(person(patron), "9"))
     ids = (id for debtor in since for id in later.links.aliases(debtor))
@@ -220,6 +231,60 @@ def _of_credit(later: Snapshot, after: int, limits: list[str], links: list[str])
             yield issue.day, issue.table
 
 
+def _of_deposits(later: Snapshot, after: int, links: list[str]) -> Iterator[Place]:
+    """A draw is checked against what its person had on deposit by then."""
+    person = later.links.person
+    since = dict.fromkeys(map(person, _named_in(later, [], links)), "")
+    for patron, day in later.postings.since(
+        after, f"patron, {_FROM_WHEN % 'own_day'}", OF_DEPOSITS
+    ):
+        since[person(patron)] = min(str(day), since.get(person(patron), "9"))
+    ids = {id for depositor in since for id in later.links.aliases(depositor)}
+    for moved in later.postings.of_patrons(ids, OF_DEPOSITS):
+        if moved.kind in TAKING and moved.own_day >= since[person(moved.patron)]:
+            yield moved.day, moved.table
+
+
+def _periods_matched(earlier: Snapshot, later: Snapshot) -> Iterator[Period]:
+    """The days for which the cage's side has come to be seen, or the floor to be counted."""
+    seen = earlier.cage_seen_from, later.cage_seen_from
+    if seen[0] != seen[1]:
+        first = add_days(min(filter(None, seen)), -DAYS_REACHED)
+        yield Period(first, None if None in seen else max(filter(None, seen)))
+    counted = sorted((earlier.last_counted_day, later.last_counted_day))
+    if later.cage_seen_from and counted[0] != counted[1]:
+        yield Period(
+            max(add_days(counted[0], 1) if counted[0] else "", later.cage_seen_from), counted[1]
+        )
+
+
+def _of_copies(later: Snapshot, after: int) -> Iterator[Place]:
+    """Each copy of a paper is judged by the other, and the cage's can account for a gap."""
+    kinds = ", ".join(map(repr, (*PIT_PAPERS, SPOILED, TRANSFER)))
+    names = {
+        streams.COPIES
+        + ((streams.marker_serial(streams.parts(marker)[1]) or marker) if marker else serial)
+        for serial, marker in later.postings.since(after, "serial, marker", f"kind IN ({kinds})")
+    }
+    subjects = {at for (at,) in later.postings.since(after, "subject", f"kind = '{COPY}'")}
+    of_cage = {copy.stream for copy in later.events_at(subjects).values()}
+    for copies in copies_in(later, names | of_cage).values():
+        yield from ((copy.event.own_day or "", copy.table) for copy in copies)
+    papers = pit_papers(later, names | of_cage)
+    unused = (name.removeprefix(streams.COPIES) for name in of_cage if not papers[name])
+    numbered = (serial for serial in unused if split_serial(serial)[1] or serial.endswith("0"))
+    next_serials = set(filter(None, (later.serial_beside(serial, 1) for serial in numbered)))
+    following = standing(later.postings.among("serial", next_serials, "serial <> ''"))
+    concerned: list[Posting] = [paper for same_number in papers.values() for paper in same_number]
+    yield from ((paper.day, paper.table) for paper in (*concerned, *following))
+    if later.register.first_day:
+        copied = [p for p in concerned if p.kind in SLIPS and stream_of_copies(p) in of_cage]
+        gaps = [*following, *(gap.before for gap in unused_before(later, copied))]
+        for day in {paper.day for paper in gaps}:
+            reached = Period(add_days(day, -DAYS_REACHED), day)
+            yield from ((earlier, "") for earlier in registered_days(later, reached))
+
+
 def _named_in(later: Snapshot, limits: list[str], links: list[str]) -> Iterable[str]:
     for event in later.reader.as_stored().in_streams([*limits, *links]):
         yield streams.parts(event.stream)[1]
@@ -229,7 +294,7 @@ def _named_in(later: Snapshot, limits: list[str], links: list[str]) -> Iterable[
 
 def _of_numbers(later: Snapshot, after: int) -> Iterator[Place]:
     """Unused numbers are a finding of the slip or the marker that follows them."""
-    where = "serial <> '' AND kind NOT IN ('opener', 'closer') AND part = 0"
+    where = f"serial <> '' AND kind NOT IN ('opener', 'closer', '{COPY}') AND part = 0"
     new: dict[str, set[int]] = defaultdict(set)
     for serial, subject in later.postings.since(after, "serial, subject", where):
         if subject > after or subject in later.taken_back:

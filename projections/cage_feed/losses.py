@@ -9,6 +9,7 @@ from ledger.aggregates.amounts import Amount, amounts_in
 from ledger.events import Event
 from ledger.events.amendments import Amendment, RecordCorrected, RecordVoided
 from ledger.events.base import Ref
+from ledger.events.cage import BalanceBroughtForward
 from ledger.events.cash import MarkerRepaid
 from ledger.events.taking_back import EventsTakenBack, TakingBack
 from ledger.store.reader import EventReader
@@ -67,11 +68,15 @@ def _corrected_back(fix: RecordCorrected, was: Amount, now: Amount) -> RecordCor
         to_table=now.table if now.table != was.table else None,
         signers=now.signed if now.signed != was.signed else None,
         to_time=now.event.at if now.event.at != was.event.at else None,
-        to_day=now.event.day if now.event.day != was.event.day else None,
+        to_day=_stated_day(now.event) if _stated_day(now.event) != _stated_day(was.event) else None,
         tender=now.event.tender
         if isinstance(now.event, MarkerRepaid) and now.kind != was.kind
         else None,
     )
+
+
+def _stated_day(event: Event) -> str | None:
+    return event.issued if isinstance(event, BalanceBroughtForward) else event.day
 
 
 def _sent_with(amendment: Amendment, now: EventsTakenBack, target: Event) -> Event:

@@ -105,6 +105,8 @@ class Feed(Projection):
             totals[fields["of_type"]][2] += change
         elif isinstance(event, cash.MarkerTransferred):
             amount, fields["amount"] = event.balance, fields["balance"]
+        elif isinstance(event, cash.BoxCounted):
+            fields = {name: value for name, value in fields.items() if value or name == "amount"}
         elif isinstance(event, office.DayClosed):
             fields["control_totals"] = {
                 name: {"count": count, "amount": text(total), "change": text(change)}

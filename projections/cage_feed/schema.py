@@ -98,10 +98,49 @@ class TransferData(Data, kw_only=True):
     signed: Signed | None = None
 
 
+class CurrencyData(Struct):
+    currency: str
+    amount: Money
+    rate: str
+
+
 class CountData(Data, kw_only=True):
     amount: Money
     shift: str | None = None
     signed: Signed | None = None
+    foreign: Money | None = None
+    currencies: list[CurrencyData] | None = None
+    vouchers: Money | None = None
+    coupons: Money | None = None
+    promotional_chips: Money | None = None
+
+
+class GoodwillData(SumData, kw_only=True):
+    reason: str
+    patron: str | None = None
+    signed: Signed | None = None
+
+
+class BalanceData(Data, kw_only=True):
+    kind: str
+    patron: str
+    amount: Money
+    signed: Signed
+    marker: str | None = None
+    issued: str | None = None
+
+
+class ReturnData(Data, kw_only=True):
+    kind: str
+    amount: Money
+    patron: str | None = None
+    marker: str | None = None
+
+
+class ApplicationData(Data, kw_only=True):
+    marker: str
+    amount: Money
+    patron: str | None = None
 
 
 class ReplyData(Data, kw_only=True):
@@ -176,6 +215,10 @@ SHAPES: dict[str, type[Data]] = {
     "decline_request": ReplyData,
     "set_credit_limit": LimitData,
     "write_off": WriteOffData,
+    "pay_goodwill": GoodwillData,
+    "opening_balance": BalanceData,
+    "return_check": ReturnData,
+    "apply_payment": ApplicationData,
 }
 ALWAYS_TOTALLED = (
     *("open_table", "close_table", "request", "fill", "credit", "spoil_slip", "issue_marker"),

@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
+from decimal import Decimal
 from functools import lru_cache
+from math import ceil
 from operator import attrgetter
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
 
@@ -14,6 +16,7 @@ from ledger.events.compliance import ThresholdsSet
 from ledger.events.money_kinds import MONEY_KINDS
 from ledger.store.database import Rows
 from projections.books.period import Period
+from projections.books.postings import detail_in
 from projections.books.snapshot import Snapshot
 from projections.compliance.families import Families
 from projections.compliance.thresholds import Thresholds
@@ -42,7 +45,8 @@ _REPORTED_AS: dict[str, str] = _CURRENCY | {
     if kind.when.get("paid_in") in ("check", "wire") and kind.when["kind"] not in _IN
 }
 _IS_REPORTED = f"{kind_among(_REPORTED_AS)} AND NOT is_void"
-_COLUMNS = "position, n, sign, own_day, subject, at, kind, amount, patron, table_name, amendments"
+_COLUMNS = """position, n, sign, own_day, subject, at, kind, amount, patron, table_name, amendments,
+    detail"""
 _AT_THE_CAGE = kind_among(name for name, kind in MONEY_KINDS.items() if kind.place == "cage")
 _BOOKS_KEPT = 8
 
@@ -61,6 +65,7 @@ class Transaction(Struct, frozen=True, array_like=True, gc=False):
     table: str
     amendments: str
     is_cash: bool
+    foreign_cash: cash.ForeignCash | None
 
     @property
     def positions(self) -> list[int]:
@@ -69,6 +74,14 @@ class Transaction(Struct, frozen=True, array_like=True, gc=False):
 
     def counts_under(self, limits: ThresholdsSet | None) -> bool:
         return self.is_cash or bool(limits and limits.counts == "all_payouts")
+
+
+class ForeignSum(NamedTuple):
+    side: Side
+    currency: str
+    country: str
+    amount: int
+    """In whole units of that currency, rounded up, as FinCEN's guide has it (p. 101)."""
 
 
 class PatronDay(Struct, array_like=True):
@@ -100,6 +113,14 @@ class PatronDay(Struct, array_like=True):
                 sums[moved.kind] += moved.amount
         return dict(sums)
 
+    def foreign(self, sides: Iterable[Side]) -> list[ForeignSum]:
+        """Each foreign currency's total on these sides, in order."""
+        sums: dict[tuple[Side, str, str], Decimal] = defaultdict(Decimal)
+        for side in sides:
+            for paid in filter(None, (moved.foreign_cash for moved in self.on(side))):
+                sums[side, paid.currency, paid.country or ""] += Decimal(paid.amount)
+        return [ForeignSum(*key, ceil(sums[key])) for key in sorted(sums)]
+
     def singly_over(self, threshold: int) -> "PatronDay":
         """Only the transactions over a threshold. Cash with no patron must not be added up."""
         large = [moved for moved in self.transactions if moved.amount > threshold]
@@ -130,11 +151,12 @@ class Version(Struct, gc=False):
 def _versions(postings: Rows) -> list[Version]:
     """Each posting starts a version, and its reversal ends it."""
     versions, latest = [], {}
-    for position, _, sign, day, subject, at, kind, amount, patron, table, fixes in sorted(postings):
+    for position, _, sign, day, subject, at, kind, amount, *rest in sorted(postings):
         if sign > 0:
-            reported_as, is_cash = _REPORTED_AS[kind], kind in _CURRENCY
+            (patron, table, fixes, detail), is_cash = rest, kind in _CURRENCY
+            stated = subject, at, _REPORTED_AS[kind], amount, patron or None, table, fixes
             moved = Transaction(
-                subject, at, reported_as, amount, patron or None, table, fixes, is_cash
+                *stated, is_cash, detail_in(detail).foreign_cash if is_cash else None
             )
             latest[subject] = version = Version(day, moved, position)
             versions.append(version)

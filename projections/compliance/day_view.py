@@ -119,7 +119,7 @@ def stored_proposals(view: View) -> list[ProposedCash]:
 
 
 class ComplianceDays(Projection):
-    name = "compliance.2"
+    name = "compliance.3"
     reads_play = False
     follows = Index, Postings
 

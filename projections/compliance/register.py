@@ -12,13 +12,22 @@ from msgspec.structs import replace
 
 from ledger.events import Event, streams
 from ledger.events.amendments import RecordCorrected, RecordVoided
-from ledger.events.cash import MarkerIssued
+from ledger.events.cage import is_issue
 from ledger.events.compliance import CtrFiled, PatronLinked, ThresholdsSet
+from ledger.events.fields import patron_of
 from ledger.events.holds import HoldDismissed, HoldEnded
 from ledger.events.taking_back import EventsTakenBack, ImportVoided
 from ledger.values.days import add_days
 from projections.books.snapshot import Snapshot
-from projections.compliance.cash_book import SIDES, CashBook, CashBooks, PatronDay, Version, side_of
+from projections.compliance.cash_book import (
+    SIDES,
+    CashBook,
+    CashBooks,
+    ForeignSum,
+    PatronDay,
+    Version,
+    side_of,
+)
 from projections.compliance.filings import Batches, Filings
 from projections.compliance.identities import IdentityStatus, identities, identities_in
 from projections.compliance.thresholds import US, deadline
@@ -58,6 +67,11 @@ class Ctr(Struct, omit_defaults=True):
     ended_by: int | None = None
     """The position of the event that withdrew it."""
     identity: IdentityStatus | None = None
+
+    @property
+    def foreign(self) -> list[ForeignSum]:
+        """The foreign cash that is part of its `lines`."""
+        return _foreign_in(self.cash, self.lines)
 
     @property
     def order(self) -> tuple[str, str, str, int]:
@@ -194,7 +208,7 @@ class Register:
             why = [
                 f"a link put this cash on the filing of {self._snapshot.links.person(filed.patron)}"
             ]
-        elif lines != said:
+        elif (lines, _foreign_in(now, lines)) != (said, _foreign_in(was, said)):
             is_alike = (limits.window, limits.counts) == (limits_then.window, limits_then.counts)
             causes = self._causes(was, now, basis) if is_alike else ""
             why = [causes or "the thresholds changed"]
@@ -300,6 +314,10 @@ class Register:
         return {kind: -(-sums[kind] // unit) for kind in kinds}
 
 
+def _foreign_in(cash: PatronDay, lines: dict[str, int]) -> list[ForeignSum]:
+    return cash.foreign({side_of(kind) for kind in lines})
+
+
 def _key(cash: PatronDay) -> tuple[str, str | None, str]:
     return cash.day, cash.patron, cash.part
 
@@ -322,6 +340,6 @@ def _ending(cause: Event) -> str:
         return f"dismissed held record {event}: {cause.reason}"
     if isinstance(cause, HoldEnded):
         return f"held record entered with other values {event}"
-    if isinstance(cause, MarkerIssued):
-        return f"the marker that it repays was issued to {cause.patron} {event}"
+    if is_issue(cause):
+        return f"the marker that it repays was issued to {patron_of(cause)} {event}"
     return f"cancelled bet {event}"

@@ -17,10 +17,11 @@ from ledger.events import CATALOGUE, Event, access, streams
 from ledger.events.accounting import ChartSet
 from ledger.events.amendments import Amendment
 from ledger.events.base import OWN_SOURCE, Ref, held_under
-from ledger.events.cash import CageCash, SlipWritten
+from ledger.events.cage import AboutPayment
+from ledger.events.cash import BoxCounted, CageCash, SlipWritten
 from ledger.events.compliance import BatchWritten, IdentitiesMatched, ThresholdsSet
-from ledger.events.fields import signed_of
-from ledger.events.floor import TableSet
+from ledger.events.fields import foreign_cash_of, signed_of
+from ledger.events.floor import FreeItemsSet, TableSet
 from ledger.events.holds import RecordHeld
 from ledger.events.imports import FileImported
 from ledger.events.office import ExceptionExplained, RecordQuarantined, RequestsRefused
@@ -88,6 +89,7 @@ _WORDS = {
     "shoe.ended.1": ("end_shoe", "The shoe ended"),
     "hand.imported.1": ("", "A history gave {player} against {banker}[, round {label}]"),
     "request.answered.1": ("", "The request at position {request} was answered"),
+    "payment.linked.1": ("", "The payment at position {target} was applied to marker {marker}"),
     "record.quarantined.1": ("", "{file}:{line} was quarantined as <choice {code}>[. {misdraw}]"),
     "batch.written.1": ("", "A batch of {ctrs} CTR(s) was written, to be sent on {sent}"),
     "journal.exported.1": ("", "The journal of {month} was saved as it stood at position {basis}"),
@@ -193,6 +195,8 @@ def sentence(
     fields = data(event, currency) | {"table": event.table}
     if isinstance(event, CageCash) and event.paid_in == "cash":
         fields["tender"] = None
+    if "foreign_cash" in fields:
+        fields["foreign_cash"] = foreign_cash_of(event)
     if isinstance(event, access.ActSigned | access.ActProposed):
         fields["content"] = sentence(
             act_in(event.content),
@@ -202,6 +206,11 @@ def sentence(
         )
     if isinstance(event, ThresholdsSet):
         fields["comparator"] = "above" if event.comparator == "over" else "from"
+    elif isinstance(event, BoxCounted | AboutPayment):
+        unstated = {name for name, value in fields.items() if not value}
+        fields |= dict.fromkeys(unstated - ({"amount"} if type(event) is BoxCounted else set()))
+    elif isinstance(event, FreeItemsSet):
+        fields["in_drop"] = "part of" if event.in_drop else "kept out of"
     elif isinstance(event, TableSet):
         fields |= {
             "in_use": "in use" if event.in_use else "out of use",
@@ -254,6 +263,8 @@ def _stream_in_words(stream: str) -> str:
     match kind:
         case "slip":
             return f"{parts[0]} slip {int(parts[2])}"
+        case "copy":
+            return "the cage's copies of a paper"
         case "marker":
             return f"marker {parts[0]}"
         case "entry" | "held":

@@ -17,6 +17,8 @@ OVER_AND_SHORT = f"Expenses:OverShort:{TABLE}"
 CASH, CHIPS = "Assets:Cage:Cash", "Assets:Cage:Chips"
 CHECKS, BANK = "Assets:Cage:Checks", "Assets:Bank"
 PIT_MARKERS, CAGE_MARKERS = "Assets:Markers:Pit", "Assets:Markers:Cage"
+RETURNED_CHECKS, NOT_CASH = "Assets:ReturnedChecks", "Assets:Cage:Other"
+PROMOTIONS = "Expenses:Promotions"
 UNMATCHED = "Liabilities:UnmatchedPayments"
 FRONT_MONEY = "Liabilities:FrontMoney"
 ALLOWANCE, SETTLEMENTS = "Assets:Allowance", "Expenses:Settlements"
@@ -27,27 +29,31 @@ CHART = {
     TRAY: "The chips in a table's tray",
     OVER_AND_SHORT: "An opener that differs from the last closer",
     UNCOUNTED: "What a tray lost on days that are left out, until they are counted",
-    CASH: "Counted drop boxes, and marker payments in cash",
-    CHIPS: "Fills and credits, and marker payments in chips",
-    CHECKS: "Marker payments by check",
-    BANK: "Marker payments by wire",
+    CASH: "Counted drop boxes, and what patrons' accounts take or pay in cash",
+    CHIPS: "Fills and credits, and what patrons' accounts take or pay in chips",
+    CHECKS: "Marker payments and deposits by check",
+    BANK: "Wires, checks that the casino writes, and checks that the bank returns",
+    NOT_CASH: "Foreign cash and vouchers from the drop boxes",
     PIT_MARKERS: "Credit markers in the pit",
     CAGE_MARKERS: "Credit markers at the cage",
+    RETURNED_CHECKS: "Checks that paid markers, were returned, and are still owed",
+    PROMOTIONS: "Goodwill from the trays, and free items where they are drop",
     ALLOWANCE: "The allowance for doubtful accounts, against which bad debts are written off",
     SETTLEMENTS: "What is given up in settling a marker",
-    FRONT_MONEY: "Patrons' deposits, as they are drawn at the tables",
+    FRONT_MONEY: "Patrons' deposits",
     UNMATCHED: "Payments that name no marker which the ledger holds",
-    OPENING: "Each tray's first opener",
+    OPENING: "Each tray's first opener, and the opening balances",
 }
 """What goes into each account."""
 
 PAID_IN: dict[CageTender, str] = {"cash": CASH, "chips": CHIPS, "check": CHECKS, "wire": BANK}
+PAID_OUT = PAID_IN | {"check": BANK}
 
 
 def marker_account(nature: str, holder: str) -> str:
     if nature == "credit":
-        return PIT_MARKERS if holder == "pit" else CAGE_MARKERS
-    return FRONT_MONEY if nature == "front_money" else UNMATCHED
+        return {"pit": PIT_MARKERS, "cage": CAGE_MARKERS, "returned": RETURNED_CHECKS}[holder]
+    return UNMATCHED if nature == "unmatched" else FRONT_MONEY
 
 
 def component(table: str) -> str:

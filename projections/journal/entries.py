@@ -1,29 +1,22 @@
-"""A period's counted table days, and the cage's dealings in markers, in double entry."""
+"""A period's counted table days, and patrons' accounts at the cage, in double entry."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple, cast
 
 from msgspec.structs import astuple
 
-from ledger.events.cash import CageTender
-from ledger.events.money_kinds import MONEY_KINDS
 from projections.books.as_of import AsOf
 from projections.books.movements import AT_A_TABLE, Moved, moved_by, movements_at
 from projections.books.period import Period
-from projections.books.postings import CLOSER, RECOVERED, TRANSFER, Posting, standing
+from projections.books.postings import CLOSER, Posting, standing
 from projections.books.table_day import TableDay
 from projections.books.unfinished import unfinished
-from projections.journal import accounts
-from projections.journal.accounts import marker_account, of_table
+from projections.journal.accounts import of_table
+from projections.journal.lines import line_of
 from projections.journal.trays import TABLE_LINES, Closer, PostedDay, PostedDays
 
-_PAPERS = {"credit": "Markers", "front_money": "Front money", "unmatched": "Unmatched markers"}
-_GIVEN_UP = {
-    "write-off": ("Bad debts written off", accounts.ALLOWANCE),
-    "settlement": ("Settlements", accounts.SETTLEMENTS),
-}
 _TRAY_KINDS = "kind IN ('opener', 'closer', 'fill', 'credit', 'count')"
 
 
@@ -47,26 +40,6 @@ class Pair(NamedTuple):
     positions: list[int]
 
 
-@cache
-def marker_line(kind: str, nature: str, movement: str, holder: str) -> tuple[str, str, str] | None:
-    """The memo, debit and credit of a marker's movement. Front money's transfer has none."""
-    account, paper = marker_account(nature, holder), _PAPERS[nature]
-    if movement == "issued":
-        return f"{paper} {'issued' if nature == 'credit' else 'drawn'}", account, accounts.WIN
-    if kind == TRANSFER:
-        passed = "Markers passed to the cage", accounts.CAGE_MARKERS, account
-        return passed if nature == "credit" else None
-    if kind in AT_A_TABLE:
-        return f"{paper} repaid in the pit", accounts.WIN, account
-    if movement == "paid":
-        tender = cast(CageTender, MONEY_KINDS[kind].when["paid_in"])
-        return f"{paper} paid at the cage", accounts.PAID_IN[tender], account
-    if movement == "recovered":
-        given_up = {recovered: first for first, recovered in RECOVERED.items()}[kind]
-        return "Write-offs recovered", account, _GIVEN_UP[given_up][1]
-    return *_GIVEN_UP[kind], account
-
-
 class Journal:
     def __init__(self, as_of: AsOf, period: Period, table: str | None) -> None:
         self._as_of, self._period, self._table = as_of, period, table
@@ -88,10 +61,10 @@ class Journal:
             elif posting.amount and self._is_posted(posting):
                 movements.append(posting)
         began = self._as_of.postings.first_positions(
-            {movement.marker for movement in movements}, self._as_of.taken_back
+            {movement.marker for movement in movements} - {""}, self._as_of.taken_back
         )
-        movements.sort(key=lambda movement: (began[movement.marker], movement.order))
-        pairs = [p for m in movements for p in _of_markers(day, m.marker_table, m, m.positions)]
+        movements.sort(key=lambda movement: (began.get(movement.marker, 0), movement.order))
+        pairs = [p for m in movements for p in _of_movement(day, m.marker_table, m, m.positions)]
         of_trays = [
             pair
             for table, posted in self.posted.on(day).items()
@@ -109,13 +82,13 @@ class Journal:
             for line, amounts in zip(TABLE_LINES, zip(*flows, strict=True), strict=True):
                 yield Pair(_subject("", table, table, line), sum(amounts), [])
         for moved in moved_by(self._as_of, "marker_table", self._period, self._table):
-            yield from _of_markers("", moved.key, moved, [])
+            yield from _of_movement("", moved.key, moved, [])
         for unposted in movements_at(self._as_of, self.left_out):
-            for pair in _of_markers("", unposted.marker_table, unposted, []):
+            for pair in _of_movement("", unposted.marker_table, unposted, []):
                 yield pair._replace(amount=-pair.amount)
 
     def state(self, day: str) -> object:
-        """What a day's entries rest on, other than its markers' movements."""
+        """What a day's entries rest on, other than its movements."""
         return self.posted.all().get(day), {table for on, table in self.left_out if on == day}
 
     def _is_posted(self, movement: Posting) -> bool:
@@ -161,14 +134,14 @@ def _subject(day: str, entry: str | None, table: str, line: tuple[str, str, str]
     return Subject(day, entry, memo, of_table(debit, table), of_table(credit, table))
 
 
-def _of_markers(day: str, table: str, moved: Posting | Moved, positions: list[int]) -> list[Pair]:
-    line = marker_line(moved.kind, moved.nature, moved.movement, moved.holder)
+def _of_movement(day: str, table: str, moved: Posting | Moved, positions: list[int]) -> list[Pair]:
+    line = line_of(moved.kind, moved.nature, moved.movement, moved.holder)
     entry = table if moved.kind in AT_A_TABLE else None
     return [Pair(_subject(day, entry, table, line), moved.amount, positions)] if line else []
 
 
 def days_moved(as_of: AsOf, since: int) -> set[str]:
-    """The days of the markers' movements that were posted after a position."""
+    """The days of the movements that were posted after a position."""
     return {day for (day,) in as_of.postings.since(since, "DISTINCT day", "movement <> ''")}
 
 

@@ -93,6 +93,25 @@ def columns_of(row: type[Cells], without: Collection[str] = ()) -> list[Column]:
     return [column for name in fields if name not in without for column in fields[name]]
 
 
+def promoted(columns: list[Column], used: Cells | Collection[str]) -> list[Column]:
+    """The same columns, but those that are `used` are no longer a `Detail`.
+
+    It is for figures that most houses never have, and without which a row would not add up.
+    `used` has their keys, or is a row of totals in which they are not zero.
+    """
+    keys = (
+        [key for key, value in flattened(used).items() if value]
+        if isinstance(used, Cells)
+        else used
+    )
+    return [
+        column._replace(marks=replace(column.marks, traits=column.marks.traits - {Trait.DETAIL}))
+        if column.key in keys
+        else column
+        for column in columns
+    ]
+
+
 @cache
 def _fields(row: type[Cells]) -> dict[str, list[Column]]:
     fields = {}

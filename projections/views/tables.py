@@ -68,5 +68,6 @@ def distinct(
 def scratch_tables() -> Database:
     """Empty tables in a temporary file, for rows that cannot or must not be stored."""
     db = SQLite(None)
-    db.run_script(ADDED_TABLES["postings"]["sqlite"])
+    for script in ("postings", "table_days_2"):
+        db.run_script(ADDED_TABLES[script]["sqlite"])
     return db

@@ -1,4 +1,4 @@
--- `journal_lines` has each line's memo and accounts, as projections/journal/entries.py gives them.
+-- `journal_lines` has each line's memo and accounts, as projections/journal/ gives them.
 WITH opened AS (
     SELECT day, table_name, unfinished, opener, last_closer, fills, credits, cash_counted,
         coalesce(lag(last_closer) OVER (PARTITION BY table_name ORDER BY day), opener) AS held

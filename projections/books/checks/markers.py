@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 from ledger.events import cash, streams
 from ledger.events.office import ExceptionCode
 from ledger.values.days import time_after
-from projections.books.checks.slips import split_serial, unused_before
+from projections.books.checks.slips import split_serial, unaccounted_before
 from projections.books.credit_limits import CreditLimits
 from projections.books.entries import EARLY_PAYMENTS
 from projections.books.movements import AT_A_TABLE, change, lives, marker_name
@@ -31,7 +31,8 @@ _PAPERS = {
 
 def findings(snapshot: Snapshot, days: list[TableDay]) -> Iterator[tuple[TableDay, Finding]]:
     by_table = {day.table: day for day in days}
-    movements = [posting for day in days for posting in day.of_kinds(AT_A_TABLE)]
+    movements = [posting for day in days for posting in day.of_kinds(AT_A_TABLE) if posting.marker]
+    movements += [issue for day in days for issue in day.credit_issued if issue.holder == "cage"]
     issues = [movement for movement in movements if movement.movement == "issued"]
     live = [issue for issue in issues if issue.amount]
     for movement, finding in (
@@ -46,7 +47,7 @@ def findings(snapshot: Snapshot, days: list[TableDay]) -> Iterator[tuple[TableDa
 
 
 def _about(movement: Posting, code: ExceptionCode, message: str, *sides: int | str) -> Finding:
-    place = code, movement.day, movement.marker_table, movement.subject
+    place = code, movement.day, movement.marker_table or None, movement.subject
     return Finding(*place, message, sides[0], sides[1], [], movement.positions)
 
 
@@ -88,12 +89,17 @@ def _balances(snapshot: Snapshot, persons: set[str]) -> _Balances:
         if movement.movement:
             by_person[snapshot.links.person(movement.patron)].append(movement)
     for person, movements in by_person.items():
-        movements.sort(key=lambda movement: movement.order)
+        movements.sort(key=_order_owed)
         known[person] = (
-            [movement.order for movement in movements],
+            list(map(_order_owed, movements)),
             list(accumulate(map(change, movements))),
         )
     return known
+
+
+def _order_owed(movement: Posting) -> tuple[str, int]:
+    """An opening balance was owed before anything that the ledger holds, whatever its date."""
+    return ("", 0) if movement.movement == "brought_forward" else movement.order
 
 
 def _late(snapshot: Snapshot, issues: list[Posting]) -> Iterator[tuple[Posting, Finding]]:
@@ -124,7 +130,7 @@ def _on_the_clock(snapshot: Snapshot, at: str) -> str:
 
 
 def _gaps(snapshot: Snapshot, issues: list[Posting]) -> Iterator[tuple[Posting, Finding]]:
-    for first, last, issue in unused_before(snapshot, issues):
+    for first, last, issue in unaccounted_before(snapshot, issues):
         if last - first < NEW_BOOK - 1 and _is_in_a_series(snapshot, issue):
             name = marker_name(issue)
             letters = name.rstrip("0123456789")

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from ledger.aggregates.amounts import Amount
 from ledger.events import cash, streams
+from ledger.events.fields import marker_of
 from ledger.events.holds import RecordHeld
 from ledger.events.money_kinds import MONEY_KINDS
 from ledger.events.office import ExceptionCode
-from projections.books.postings import BETS, CLOSER, COUNT, OPENER, REQUEST, Posting
+from projections.books.postings import BETS, CLOSER, COUNT, GOODWILL, OPENER, REQUEST, Posting
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import TableDay
 from projections.books.takings import shift_of
@@ -39,9 +40,12 @@ def _faults(day: TableDay, posting: Posting) -> list[ExceptionCode]:
     faults: list[ExceptionCode] = []
     if posting.kind in ("fill", "credit") and (posting.detail.signers or 0) < len(cash.SLIP_ROLES):
         faults.append("missing-signature")
+    if posting.kind == GOODWILL and (posting.detail.signers or 0) < 2:
+        faults.append("missing-signature")
     if not posting.opening and posting.kind in _NEED_AN_OPENING and not _has_box(day, posting):
         faults.append("no-opening")
-    if posting.nature == "unmatched" and posting.marker.startswith(streams.MARKERS):
+    names_marker = posting.movement == "paid" and posting.marker.startswith(streams.MARKERS)
+    if (names_marker and posting.nature == "unmatched") or posting.detail.is_unbooked_debt:
         faults.append("unmatched-marker")
     return faults
 
@@ -63,8 +67,21 @@ def _in_words(
         lack = f"lacks the {', '.join(absent)}" if absent else "has one person in two roles"
         message = f"{event.kind.capitalize()} slip {event.slip} {lack}"
         return message, "4 signers", f"{posting.detail.signers} signers"
-    if code == "unmatched-marker" and isinstance(event, cash.MarkerRepaid | cash.CageCash):
-        return f"{name_of(amount)} pays marker {event.marker}, which is not issued", 0, amount.value
+    if code == "missing-signature":
+        message = f"Goodwill {event.record} lacks a second signer"
+        return message, "2 signers", f"{posting.detail.signers} signers"
+    if posting.detail.is_unbooked_debt:
+        message = (
+            f"An earlier release recorded the advance on marker {marker_of(event)} as no debt; "
+            "void it, and enter it again"
+        )
+        return message, "a debt", "none"
+    if code == "unmatched-marker":
+        return (
+            f"{name_of(amount)} pays marker {marker_of(event)}, which is not issued",
+            0,
+            amount.value,
+        )
     return f"{name_of(amount)} falls in no opening", 0, amount.value
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from ledger.events import cash, streams
 from ledger.values.days import add_days
+from projections.books.matching import copies_in, stream_of_copies
 from projections.books.period import Period
 from projections.books.postings import SLIPS, Posting, standing
 from projections.books.snapshot import Snapshot
@@ -46,13 +47,29 @@ def unused_before(snapshot: Snapshot, papers: list[Posting]) -> Iterator[Unused]
                 yield Unused(1, 1, paper)
 
 
+def unaccounted_before(snapshot: Snapshot, papers: list[Posting]) -> Iterator[Unused]:
+    """Like `unused_before`, less the numbers at either end that raise `no-pit-copy` instead."""
+    for first, last, paper in unused_before(snapshot, papers):
+        if snapshot.cage_seen_from:
+            start = streams.COPIES + split_serial(paper.serial)[0]
+            ends = start + streams.ordinal(first), start + streams.ordinal(last + 1)
+            copied = copies_in(snapshot, snapshot.reader.stream_names(*ends))
+            while first <= last and start + streams.ordinal(first) in copied:
+                first += 1
+            while first <= last and start + streams.ordinal(last) in copied:
+                last -= 1
+        if first <= last:
+            yield Unused(first, last, paper)
+
+
 def _is_a_registered_slip(snapshot: Snapshot, paper: Posting) -> bool:
     return paper.kind in SLIPS and snapshot.register.covers(paper.day)
 
 
 def findings(snapshot: Snapshot, days: list[TableDay]) -> Iterator[tuple[TableDay, Finding]]:
     by_table = {day.table: day for day in days}
-    gaps = list(unused_before(snapshot, [slip for day in days for slip in day.of_kinds(SLIPS)]))
+    slips = [slip for day in days for slip in day.of_kinds(SLIPS)]
+    gaps = list(unaccounted_before(snapshot, slips))
     for gap, finding in zip(gaps, _of_gaps(snapshot, gaps), strict=True):
         yield by_table[gap.before.table], finding
 
@@ -79,14 +96,23 @@ def _gaps_on(snapshot: Snapshot, day: str) -> list[tuple[str, Finding]]:
     if day not in known:
         where = f"kind IN ({', '.join(map(repr, SLIPS))})"
         slips = standing(snapshot.postings.in_period(Period.of_day(day), None, where))
-        gaps = list(unused_before(snapshot, slips))
+        gaps = [
+            gap for gap in unaccounted_before(snapshot, slips) if _is_sure(snapshot, gap.before)
+        ]
         began = [_day_before(snapshot, gap) for gap in gaps]
         known[day] = list(zip(began, _of_gaps(snapshot, gaps), strict=True))
     return cast(list[tuple[str, Finding]], known[day])
 
 
+def _is_sure(snapshot: Snapshot, slip: Posting) -> bool:
+    """A slip that the cage does not have may be invented, and then no number before it is lost."""
+    is_owed = slip.amount and slip.day >= (snapshot.cage_seen_from or "9")
+    return not is_owed or bool(copies_in(snapshot, [stream_of_copies(slip)]))
+
+
 def _day_before(snapshot: Snapshot, gap: Unused) -> str:
-    serial = split_serial(gap.before.serial)[0] + streams.ordinal(gap.first - 1)
+    if (serial := snapshot.serial_beside(gap.before.serial, -1)) is None:
+        return ""
     slips = standing(snapshot.postings.with_serials(serial, serial + "0"))
     return slips[0].day if slips else ""
 

@@ -18,6 +18,7 @@ from projections.books.postings import (
     ODD_HANDOVER,
     REQUEST,
     SUPERSEDED,
+    VOUCHERS,
     Posting,
 )
 from projections.books.snapshot import Snapshot
@@ -74,7 +75,8 @@ def _cash_variances(day: TableDay, whole: Takings, logs_every_buy_in: bool) -> I
         split = {None: day}
     for shift, part in split.items():
         figures = whole if part is day else takings(part)
-        counted, recorded = figures.cash_counted or 0, figures.cash_recorded
+        vouchers = sum(posting.amount for posting in part.of_kind(VOUCHERS))
+        counted, recorded = (figures.cash_counted or 0) - vouchers, figures.cash_recorded
         differs = counted < recorded or (counted > recorded and logs_every_buy_in)
         if differs and figures.is_counted:
             box = f"The box of shift {shift}" if shift and len(split) > 1 else "The drop box"

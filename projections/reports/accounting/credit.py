@@ -1,8 +1,8 @@
-"""`report credit`: the roll-forward of credit in the pit and at the cage."""
+"""`report credit`: the roll-forward of credit in the pit, at the cage, and in returned checks."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec.structs import replace
 
@@ -12,13 +12,13 @@ from projections.books.as_of import AsOf
 from projections.books.movements import (
     Holder,
     Moved,
-    Movement,
     change,
     moved_by,
     movements_at,
     of_person,
 )
 from projections.books.period import Period
+from projections.books.postings import CHECK_PAID, CHECK_WRITTEN_OFF
 from projections.books.unfinished import MOST_NAMED, listed, unfinished
 from projections.journal.accounts import marker_account
 from projections.reports.declaration import ReportKind
@@ -33,10 +33,13 @@ from projections.reports.rows import (
     Month,
     added,
     columns_of,
+    promoted,
 )
 from projections.reports.sheet import ReportSheet
 
-_HOLDERS: tuple[Holder, ...] = ("pit", "cage")
+_HOLDERS: tuple[Holder, ...] = get_args(Holder)
+# The column of each movement that is not named like it, and of each part of one.
+_COLUMNS = {"paid": "collected", CHECK_PAID: "collected", CHECK_WRITTEN_OFF: "written_off"}
 # The length of the start of a day that a row stands for.
 _WIDTHS = {None: 0, "month": len("2026-01"), "day": len("2026-01-31")}
 _Steps = dict[str, Counter[str]]
@@ -51,10 +54,12 @@ class CreditOptions(ReportOptions, kw_only=True):
 
 class CreditFigures(Cells, frozen=True):
     opening: Money = 0
+    brought_forward: Detail[Money] = 0
     issued: Money = 0
     transferred: Money = 0
     """Out of the pit, and so below zero there."""
     collected: Money = 0
+    returned: Detail[Money] = 0
     written_off: Money = 0
     recovered: Money = 0
     closing: Money = 0
@@ -79,26 +84,31 @@ class _Moved:
         self._first, self._width = first, width
         self._before: Counter[str] = Counter()
         self._steps: dict[str, _Steps] = defaultdict(lambda: defaultdict(Counter))
+        self.holders = _HOLDERS[:2]
+        """Returned checks have rows only once there has been one."""
 
-    def add(self, day: str, movement: Movement) -> None:
-        column = "collected" if movement.movement == "paid" else movement.movement
+    def add(self, movement: Moved) -> None:
+        day, name = movement.key, movement.movement
+        column = _COLUMNS.get(movement.kind if name == "cleared" else name, name)
+        if movement.holder == "returned":
+            self.holders = _HOLDERS
         for holder in _HOLDERS:
             amount = change(movement, holder)
             if day < self._first:
                 self._before[holder] += amount
             else:
                 sums = self._steps[day[: self._width]][holder]
-                sums[column] += amount if column == "transferred" else abs(amount)
+                sums[column] += -amount if column in ("collected", "written_off") else amount
                 sums["closing"] += amount
 
     def rows(self, unposted: _Steps) -> Iterator[CreditRow]:
-        """A pair for each step in which credit moved; if none did, for the period's first."""
+        """One for each holder, in each step in which credit moved, or else the period's first."""
         balances = Counter(self._before)
         steps = sorted(self._steps)
         if self._before and not steps:
             steps = [self._first[: self._width]]
         for step in steps:
-            for holder in _HOLDERS:
+            for holder in self.holders:
                 sums = Counter(self._steps[step][holder])
                 sums.update(opening=balances[holder], closing=balances[holder])
                 balances[holder] = sums["closing"]
@@ -112,9 +122,9 @@ def credit(as_of: AsOf, query: CreditOptions) -> ReportSheet:
     so_far, moved, unmatched = Period(None, period.last), _Moved(period.first or "", width), 0
     for movement in _movements(as_of, query, so_far):
         if movement.nature == "credit":
-            moved.add(movement.key, movement)
+            moved.add(movement)
         elif movement.nature == "unmatched" and period.holds(movement.key):
-            unmatched += movement.amount
+            unmatched -= change(movement)
     waiting: _Steps = defaultdict(Counter)
     uncounted, left_out = unfinished(as_of, so_far, query.table), {}
     ids = as_of.links.aliases(query.patron) if query.patron else None
@@ -125,16 +135,18 @@ def credit(as_of: AsOf, query: CreditOptions) -> ReportSheet:
             )
             left_out[unposted.day, unposted.table] = uncounted[unposted.day, unposted.table]
     rows = list(moved.rows(waiting))
-    last = [row.figures for row in rows[-len(_HOLDERS) :]]
+    last = [row.figures for row in rows[-len(moved.holders) :]]
     totals = replace(
         added(CreditFigures, (row.figures for row in rows)),
-        opening=sum(row.figures.opening for row in rows[: len(_HOLDERS)]),
+        opening=sum(row.figures.opening for row in rows[: len(moved.holders)]),
         closing=sum(figures.closing for figures in last),
         unposted=sum(figures.unposted for figures in last),
     )
+    forward = " + brought forward" if totals.brought_forward else ""
+    returned = " + returned" if totals.returned else ""
     notes: list[Text] = [
-        "Opening + issued + transferred - collected - written off + recovered = closing. "
-        "Front money is no debt, and is left out."
+        f"Opening{forward} + issued + transferred - collected{returned} - written off + recovered "
+        "= closing. Front money is no debt, and is left out."
     ]
     if left_out:
         notes.append(
@@ -143,7 +155,7 @@ def credit(as_of: AsOf, query: CreditOptions) -> ReportSheet:
         )
     if query.table:
         notes.append("A payment in the pit counts at the table that took it, whichever issued it.")
-    if unmatched:
+    if unmatched > 0:
         notes.append(
             Message(
                 "Payments of {amount} name no marker which the ledger holds, and are left out. "
@@ -152,7 +164,7 @@ def credit(as_of: AsOf, query: CreditOptions) -> ReportSheet:
             )
         )
     columns = columns_of(CreditRow, without={"day", "month"} - {query.by})
-    return ReportSheet(columns, rows, totals, notes)
+    return ReportSheet(promoted(columns, totals), rows, totals, notes)
 
 
 def _movements(as_of: AsOf, query: CreditOptions, days: Period) -> list[Moved]:

@@ -128,7 +128,7 @@ def journal(as_of: AsOf, query: JournalOptions) -> ReportSheet:
             "those days posts on the first day of the first month that is open."
         )
     if query.table:
-        notes.append("Payments that name no marker are of no table, and are left out.")
+        notes.append("The cage's own credit, its deposits and unmatched payments are left out.")
     if not query.to_post:
         notes.append(Message(_LATER_CHANGES, position=as_of.position))
     trays = _trays(as_of, now, then, last)

@@ -4,12 +4,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Annotated
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from ledger.events import streams
 from ledger.policy import Permission
 from projections.books.as_of import AsOf
-from projections.books.movements import by_marker, change, lives, marker_name
+from projections.books.movements import (
+    at_cage,
+    beginning,
+    by_marker,
+    change,
+    has_moved,
+    lives,
+    marker_name,
+)
 from projections.books.period import Period
 from projections.books.postings import TRANSFER, Posting
 from projections.reports.declaration import ReportKind
@@ -28,8 +36,15 @@ from projections.reports.rows import (
     Table,
     added,
     columns_of,
+    promoted,
 )
 from projections.reports.sheet import ReportSheet
+
+_SELDOM = {
+    "brought_forward": "nature = 'credit' AND movement = 'brought_forward'",
+    "advanced": "movement = 'issued' AND holder = 'cage'",
+    "returned": "nature <> 'deposit' AND movement = 'returned'",
+}
 
 
 class MarkerOptions(PatronOptions, kw_only=True):
@@ -49,9 +64,13 @@ class MarkerFigures(Cells, frozen=True):
 
 
 class CageFigures(Cells, frozen=True):
-    """cage_opening + transferred - paid_at_cage - written_off - from_deposit = at_cage."""
+    """`at_cage` is the sum of these and `transferred`, less `paid_at_cage` and the last two."""
 
     cage_opening: Money = 0
+    brought_forward: Detail[Money] = 0
+    advanced: Detail[Money] = 0
+    """Credit that the cage gave."""
+    returned: Detail[Money] = 0
     written_off: Money = 0
     """Less what was recovered."""
     from_deposit: Money = 0
@@ -95,12 +114,9 @@ def markers(as_of: AsOf, query: MarkerOptions) -> ReportSheet:
         ):
             row = marker_row(as_of, life, period)
             figures = row.figures
-            has_moved = (
-                figures.issued or figures.repaid or figures.transferred or figures.paid_at_cage
-            )
-            is_listed = (
-                has_moved or row.cage.written_off or (any(astuple(figures)) and not query.moved)
-            )
+            moves = figures.issued, figures.repaid, figures.transferred, figures.paid_at_cage
+            moves_at_cage = astuple(replace(row.cage, cage_opening=0))
+            is_listed = any((*moves, *moves_at_cage)) or (any(astuple(figures)) and not query.moved)
             tables = {None, *(posting.table for posting in life if posting.kind != TRANSFER)}
             if is_listed and query.table in tables and (row.patron or not query.patron):
                 yield row
@@ -113,7 +129,10 @@ def markers(as_of: AsOf, query: MarkerOptions) -> ReportSheet:
     ]
     if query.moved:
         notes.append("Markers that did not move are left out, even if they are owed.")
-    return ReportSheet(columns_of(MarkerRow), rows, lambda: _totals(subtotals()), notes)
+    used = [key for key, where in _SELDOM.items() if has_moved(as_of, period, where)]
+    return ReportSheet(
+        promoted(columns_of(MarkerRow), used), rows, lambda: _totals(subtotals()), notes
+    )
 
 
 def _totals(rows: Sequence[MarkerRow | MarkerTotals]) -> MarkerTotals:
@@ -129,30 +148,40 @@ def marker_row(as_of: AsOf, life: list[Posting], period: Period) -> MarkerRow:
     cage: Counter[str] = Counter()
     so_far = [posting for posting in life if posting.day <= period.ends[1]]
     for movement in so_far:
-        in_pit, at_cage = change(movement, "pit"), change(movement, "cage")
-        from_deposit = at_cage if movement.nature == "front_money" else 0
+        in_pit, to_cage = change(movement, "pit"), at_cage(movement)
+        from_deposit = to_cage if movement.nature == "front_money" else 0
         sums["closing"] += in_pit
-        sums["at_cage"] += at_cage - from_deposit
+        sums["at_cage"] += to_cage - from_deposit
         if not period.holds(movement.day):
             sums["opening"] += in_pit
-            cage["cage_opening"] += at_cage - from_deposit
+            cage["cage_opening"] += to_cage - from_deposit
             continue
         cage["from_deposit"] += from_deposit
-        if movement.movement == "paid":
-            sums["repaid" if movement.holder == "pit" else "paid_at_cage"] += movement.amount
-        elif movement.movement in ("written_off", "recovered"):
-            cage["written_off"] -= at_cage
-        else:
-            sums[movement.movement] += movement.amount
+        match movement.movement:
+            case "issued":
+                sums["issued"] += in_pit
+                cage["advanced"] += to_cage
+            case "paid" | "cleared":
+                sums["repaid"] -= in_pit
+                sums["paid_at_cage"] -= to_cage
+            case "returned":
+                sums["repaid"] -= in_pit
+                cage["returned"] += to_cage
+            case "written_off" | "recovered":
+                cage["written_off"] -= to_cage
+            case "brought_forward":
+                cage["brought_forward"] += to_cage
+            case _:
+                sums["transferred"] += to_cage
     figures = MarkerFigures(**sums)
-    issue = next((posting for posting in life if posting.movement == "issued"), None)
+    issue = beginning(life)
     holder = "pit" if figures.closing else "cage" if figures.at_cage else None
     return MarkerRow(
         marker=marker_name(life[0]),
         patron=as_of.links.person(issue.patron) if issue else None,
         kind=issue.nature if issue else None,
-        table=issue.table if issue else None,
-        day=issue.day if issue else None,
+        table=(issue.marker_table or None) if issue else None,
+        day=(issue.detail.issued or issue.day) if issue else None,
         figures=figures,
         holder=holder if issue else "not issued",
         positions=sorted({m.subject for m in so_far if m.amount or m.movement != "written_off"}),

@@ -16,8 +16,16 @@ from ledger.policy import Permission
 from ledger.values.days import is_future, now
 from projections.books.as_of import AsOf, ledger_as_of
 from projections.books.credit_limits import CreditLimits
-from projections.books.movements import change, lives, marker_name, of_person
-from projections.books.postings import Posting
+from projections.books.movements import (
+    at_cage,
+    beginning,
+    change,
+    lives,
+    marker_name,
+    of_person,
+    on_deposit,
+)
+from projections.books.postings import BEGINNINGS, Posting
 from projections.reports.declaration import ReportKind
 from projections.reports.marks import SAME, MadeOf, Names
 from projections.reports.query import Name, Option, PatronOptions
@@ -67,6 +75,8 @@ class Ages(Cells, frozen=True):
 class Balances(Cells, frozen=True):
     in_pit: Detail[Money] = 0
     at_cage: Detail[Money] = 0
+    returned_checks: Detail[Money] = 0
+    """They are part of `at_cage`."""
     written_off: Detail[Money] = 0
     front_money: Money = 0
     """Drawn at the tables and not repaid. It is the patron's own money."""
@@ -107,6 +117,8 @@ class PatronCredit(Cells, frozen=True):
     total: Owed
     balances: Balances
     standing: Standing
+    on_deposit: Money | None
+    """The front money that is left. It is None if the ledger has no deposit of this patron."""
     position: Count
 
 
@@ -167,8 +179,11 @@ def receivables(as_of: AsOf, query: ReceivableOptions) -> ReportSheet:
         )
     if totals.balances.unmatched:
         notes.append(
-            "Unmatched payments name no marker which the ledger holds, and are not taken off what "
-            "is owed. Enter the marker, or void the payment and enter it with its marker's number."
+            Message(
+                "Unmatched payments name no marker which the ledger holds, and are not taken off "
+                "what is owed. Enter the marker's <act opening_balance>, or use "
+                "<act apply_payment>."
+            )
         )
     return ReportSheet(columns, rows, totals, notes)
 
@@ -185,11 +200,17 @@ def credit_at(as_of: AsOf, patron: str, instant: str) -> ReportRow:
     person, balances = as_of.links.person(patron), _balances(movements)
     standing = _standing(CreditLimits(as_of, {patron}), person, instant, movements)
     owed = Owed(balances.in_pit + balances.at_cage)
-    row = PatronCredit(person, owed, balances, standing, as_of.position)
+    row = PatronCredit(person, owed, balances, standing, _on_deposit(movements), as_of.position)
     return published(as_of.ledger, CREDIT_COLUMNS, row)
 
 
 CREDIT_COLUMNS = [column for column in columns_of(PatronCredit) if column.key != "unmatched"]
+
+
+def _on_deposit(movements: list[Posting]) -> int | None:
+    own = [posting for posting in movements if posting.nature != "credit" and posting.amount]
+    is_known = any(posting.movement in ("deposited", "brought_forward") for posting in own)
+    return sum(map(on_deposit, own)) if is_known else None
 
 
 def _not_ahead(movements: list[Posting], instant: str) -> list[Posting]:
@@ -197,7 +218,8 @@ def _not_ahead(movements: list[Posting], instant: str) -> list[Posting]:
     return [
         posting
         for posting in movements
-        if posting.movement == "issued" or not is_future(posting.at, instant)
+        if posting.movement in (*BEGINNINGS, "returned", "withdrawn")
+        or not is_future(posting.at, instant)
     ]
 
 
@@ -236,23 +258,23 @@ def _by_person(as_of: AsOf, movements: list[Posting]) -> dict[str | None, list[P
 
 
 def _issued_at(movement: Posting, markers: dict[str, list[Posting]]) -> str:
-    issues = (posting for posting in markers[movement.marker] if posting.movement == "issued")
-    return next(issues, movement).marker_table
+    return (beginning(markers[movement.marker]) or movement).marker_table
 
 
 def _balances(movements: list[Posting]) -> Balances:
-    in_pit = at_cage = written_off = front_money = unmatched = 0
+    in_pit = in_cage = returned = written_off = front_money = unmatched = 0
     for movement in movements:
         if movement.nature == "front_money":
             front_money += change(movement)
         elif movement.nature == "unmatched":
             unmatched -= change(movement)
-        else:
+        elif movement.nature == "credit":
             in_pit += change(movement, "pit")
-            at_cage += change(movement, "cage")
+            in_cage += at_cage(movement)
+            returned += change(movement, "returned")
             if movement.movement in ("written_off", "recovered"):
                 written_off -= change(movement)
-    return Balances(in_pit, at_cage, written_off, front_money, unmatched)
+    return Balances(in_pit, in_cage, returned, written_off, front_money, unmatched)
 
 
 def _unpaid(movements: list[Posting]) -> dict[tuple[str, str], int]:
@@ -261,10 +283,11 @@ def _unpaid(movements: list[Posting]) -> dict[tuple[str, str], int]:
     sums: dict[str, int] = {}
     for movement in movements:
         if movement.nature == "credit":
-            if movement.movement == "issued" or movement.marker not in dated:
+            if movement.movement in BEGINNINGS or movement.marker not in dated:
                 dated[movement.marker] = movement
             sums[movement.marker] = sums.get(movement.marker, 0) + change(movement)
-    owed = (((dated[m].day, marker_name(dated[m])), sums[m]) for m in sums if sums[m])
+    days = {marker: first.detail.issued or first.day for marker, first in dated.items()}
+    owed = (((days[m], marker_name(dated[m])), sums[m]) for m in sums if sums[m])
     return dict(sorted(owed))
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from ledger.policy import Permission
 from projections.books.as_of import AsOf
-from projections.books.movements import AT_A_TABLE, Moved, moved_by
+from projections.books.movements import AT_A_TABLE, Moved, change, has_moved, moved_by
 from projections.books.period import Period
 from projections.books.totals import DAY_TOTALS
 from projections.reports.declaration import ReportKind
@@ -23,10 +23,12 @@ from projections.reports.rows import (
     Month,
     added,
     columns_of,
+    promoted,
 )
 from projections.reports.sheet import Chart, ReportSheet
 
 _OF_TABLES = "is_day AND status <> ''"
+_OF_CREDIT = "nature IN ('credit', 'unmatched')"
 _OF_DROP = MadeOf("drop", table=SAME)
 
 
@@ -40,6 +42,7 @@ class RevenueFigures(Cells, frozen=True):
     win: Annotated[Money, _OF_DROP] = 0
     credit_issued: Money = 0
     credit_collected: Money = 0
+    returned_checks: Detail[Money] = 0
     gross_revenue: Money = 0
     collected_in_pit: Detail[Money] = 0
     collected_at_cage: Detail[Money] = 0
@@ -86,6 +89,8 @@ def revenue(as_of: AsOf, query: RevenueOptions) -> ReportSheet:
         return [Chart(f"Win and gross revenue by {by}", list(bars), series)]
 
     columns = columns_of(RevenueRow, without={"day", "month"} - {by})
+    if has_moved(as_of, period, f"{_OF_CREDIT} AND movement = 'returned'"):
+        columns = promoted(columns, ["returned_checks"])
     notes = list(_notes(as_of, period, table))
     return ReportSheet(columns, rows, totals, notes, charts)
 
@@ -98,7 +103,7 @@ def _days(as_of: AsOf, period: Period, table: str | None) -> set[str]:
 
 
 def _credit_moved(as_of: AsOf, days: Period, table: str | None) -> list[Moved]:
-    where = "nature <> 'front_money' AND movement IN ('issued', 'paid')"
+    where = f"{_OF_CREDIT} AND movement IN ('issued', 'paid', 'returned', 'applied')"
     return moved_by(as_of, "day", days, table, where)
 
 
@@ -117,21 +122,24 @@ def _rows(as_of: AsOf, days: Period, table: str | None, by: str) -> list[Revenue
         figures = sums[moved.key[:width]]
         if moved.movement == "issued":
             figures["credit_issued"] += moved.amount
+        elif moved.movement == "returned":
+            figures["returned_checks"] += moved.amount
         else:
+            # A payment that is applied to a marker was collected when it came.
             place = "collected_in_pit" if moved.kind in AT_A_TABLE else "collected_at_cage"
-            figures[place] += moved.amount
-            figures["credit_collected"] += moved.amount
+            figures[place] -= change(moved)
+            figures["credit_collected"] -= change(moved)
     for figures in sums.values():
-        figures["gross_revenue"] = (
-            figures["win"] - figures["credit_issued"] + figures["credit_collected"]
-        )
+        collected = figures["credit_collected"] - figures["returned_checks"]
+        figures["gross_revenue"] = figures["win"] - figures["credit_issued"] + collected
     return [RevenueRow(key, key[:7], RevenueFigures(**sums[key])) for key in sorted(sums)]
 
 
 def _notes(as_of: AsOf, period: Period, table: str | None) -> Iterator[str]:
     yield (
         "Gross revenue is win, less credit issued, plus credit collected in the pit or at the "
-        "cage. Front money is not credit, and a write-off deducts nothing. No tax is worked out."
+        "cage, less returned checks. Front money is not credit, and a write-off deducts nothing. "
+        "No tax is worked out."
     )
     where = f"unfinished IS NOT NULL AND {_OF_TABLES}"
     if uncounted := as_of.totals.query(DAY_TOTALS, "win", period, table, where):
@@ -140,8 +148,8 @@ def _notes(as_of: AsOf, period: Period, table: str | None) -> Iterator[str]:
             f"Of the win, {as_of.money(estimated)} rests on recorded cash, for want of "
             "a count. A table that is open has no win yet."
         )
-    payments = moved_by(as_of, "day", period, table, "nature = 'unmatched' AND movement = 'paid'")
-    if unmatched := sum(payment.amount for payment in payments):
+    payments = moved_by(as_of, "day", period, table, "nature = 'unmatched'")
+    if (unmatched := -sum(map(change, payments))) > 0:
         yield (
             f"Credit collected includes {as_of.money(unmatched)} of payments that name no marker "
             "which the ledger holds. Check that they are these tables' credit."

@@ -8,7 +8,10 @@ from projections.reports.sheet import ReportRow
 # Every one of these at a table on a day is mended by the same act.
 _MENDED_TOGETHER = ("no-opening", "late-entry", "quarantined", "closed-month")
 # A wrong or missing amount behind one of these throws the table's win out by as much.
-_THROW_WIN_OUT = ("opener-mismatch", "request-mismatch", "open-request")
+_THROW_WIN_OUT = (
+    *("opener-mismatch", "request-mismatch", "open-request"),
+    *("copy-mismatch", "no-cage-copy", "no-pit-copy"),
+)
 # One of these leaves a table's win by the cards unknown.
 _HIDE_PLAY = ("gap", "misdeal", "held", "no-opening")
 
@@ -57,7 +60,7 @@ def _causes(variance: ReportRow, groups: list[list[ReportRow]]) -> list[list[Rep
     for group in groups:
         [row] = group
         is_related = row["day"] == variance["day"] or not behind.isdisjoint(row["positions"])
-        is_as_large = abs(row["difference"]) == abs(variance["amount"])
+        is_as_large = abs(row["difference"] or 0) == abs(variance["amount"])
         if row["code"] in _THROW_WIN_OUT and is_related and is_as_large:
             return [group]
     return []

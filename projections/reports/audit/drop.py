@@ -12,7 +12,9 @@ from ledger.messages import Text
 from ledger.policy import Permission
 from ledger.values.days import add_days, read_day
 from projections.books.as_of import AsOf
+from projections.books.movements import has_moved
 from projections.books.period import Period
+from projections.books.postings import FREE_IN_DROP, GOODWILL
 from projections.books.sums import Grouped, Grouper, Key, Sums
 from projections.books.totals import DAY_TOTALS, NOT_SIGNED
 from projections.books.unfinished import MOST_NAMED, listed, unfinished
@@ -28,7 +30,7 @@ from projections.reports.audit.drop_to_date import ToDates
 from projections.reports.declaration import ReportKind
 from projections.reports.listing import CountedListing, Listing
 from projections.reports.query import DayName, Option, ReportOptions
-from projections.reports.rows import Column, columns_of
+from projections.reports.rows import Column, columns_of, promoted
 from projections.reports.sheet import Chart, ReportSheet
 
 
@@ -134,8 +136,10 @@ def drop(as_of: AsOf, query: DropOptions) -> ReportSheet:
         rows = Listing.of([period], rows_of)
     notes: list[Text] = [note for of_day in changes for note in of_day.notes]
     notes += _notes(as_of, query, days, rows, has_base=base is not None)
+    kinds = {"goodwill": GOODWILL, "free_items": FREE_IN_DROP}
+    used = [key for key, kind in kinds.items() if has_moved(as_of, period, f"kind = '{kind}'")]
     return ReportSheet(
-        _columns(query, has_base=base is not None),
+        promoted(_columns(query, has_base=base is not None), used),
         rows,
         totals,
         notes,

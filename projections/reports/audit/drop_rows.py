@@ -35,7 +35,11 @@ class DropFigures(Cells, frozen=True):
     markers_repaid: Money
     repaid_in_cash: Detail[Money]
     repaid_in_chips: Detail[Money]
+    free_items: Detail[Annotated[Money, MadeOf("boxes", table=SAME)]]
+    """The coupons and promotional chips in `drop`, where a setting makes them drop."""
     drop: Money
+    goodwill: Detail[Money]
+    """What was given from the tray. `win` has it added back."""
     win: Money | None
     hold: Ratio | None
     statistical_drop: Money
@@ -143,7 +147,9 @@ def figures_of(sums: Sums) -> DropFigures:
         markers_repaid=amounts.markers_repaid,
         repaid_in_cash=amounts.markers_repaid - amounts.repaid_in_chips,
         repaid_in_chips=amounts.repaid_in_chips,
+        free_items=amounts.free_items,
         drop=amounts.drop,
+        goodwill=amounts.goodwill,
         win=amounts.win,
         hold=ratio(amounts.win, amounts.drop_with_win),
         statistical_drop=amounts.drop + amounts.repaid_in_chips,

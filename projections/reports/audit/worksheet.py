@@ -11,7 +11,7 @@ from ledger.messages import Message
 from ledger.policy import Permission
 from projections.books.as_of import AsOf
 from projections.books.checks.requests import events_of_requests, replies
-from projections.books.postings import CLOSER, COUNT, OPENER, REQUEST, Posting
+from projections.books.postings import CLOSER, COUNT, FREE_IN_DROP, OPENER, REQUEST, Posting
 from projections.books.table_day import TableDay, on_day
 from projections.books.takings import takings
 from projections.descriptions.sentences import named, sentence
@@ -37,7 +37,8 @@ from projections.reports.sheet import ReportSheet
 
 FIGURES = (
     *("opener", "fills", "credits", "closer", "cash_recorded", "cash_counted"),
-    *("markers_issued", "markers_repaid", "play_win", "handover", "other"),
+    *("markers_issued", "markers_repaid", "free_items", "goodwill"),
+    *("play_win", "handover", "other"),
 )
 """Those of `report drop`, then the trays between shifts, and money that is in no figure."""
 _AT_A_TABLE = frozenset(name for name, kind in MONEY_KINDS.items() if kind.place == "table")
@@ -93,6 +94,7 @@ def _rows(
     has_play_win = takings(day).play_win is not None
     amounts = day.of_kinds(_AT_A_TABLE - {OPENER, CLOSER})
     lines = [(figure, posting) for posting in amounts for figure in _figures(posting, has_play_win)]
+    lines += [("free_items", posting) for posting in day.of_kind(FREE_IN_DROP)]
     for figure, posting in (*_trays(day), *lines):
         event = events[posting.subject]
         what = sentence(event, as_of.currency, as_of.calendar)

@@ -16,6 +16,7 @@ from projections.reports.todo.items import Section, TodoRow
 ANSWERED_BY_PAPERS: tuple[ExceptionCode, ...] = (
     *("not-reported", "uncounted", "unclosed", "no-opening", "quarantined"),
     *("slip-gap", "marker-gap", "open-request", "late-marker", "unmatched-marker"),
+    *("no-cage-copy", "no-pit-copy"),
 )
 """A clerk can end these, by entering what is missing."""
 OF_PLAY: tuple[ExceptionCode, ...] = (
