@@ -10,6 +10,7 @@ from xlsxwriter import Workbook
 
 from cli.readers.options import Paper
 from ledger.acts.trays import NOTES
+from ledger.events.cage import BalanceKind, CopyKind
 from ledger.events.cash import SLIP_ROLES, CageTender, CashIn, CashOut
 from ledger.events.play import Tender
 from ledger.records.commands import MAX_NAME
@@ -74,14 +75,20 @@ def _sheet(kind: Paper, denominations: Sequence[Decimal]) -> tuple[str, list[_Co
             rest = [table, _choice("Type", ("fill", "credit")), slip, amount, *_staff(*SLIP_ROLES)]
         case "count":
             title, box = "Count", _id("Box no", "Only if the shift has several boxes.")
-            other = _money("Other", "An amount: coins, tickets and chips. Leave markers out.")
+            beside = [
+                _money("Other", "An amount: coins and chips. Leave markers out."),
+                _money("Foreign cash", "What it is worth in the ledger's currency."),
+                _money("Vouchers", "Those that were paid for."),
+                total,
+                _money("Coupons", "Match play and free bets. They are not in the total."),
+                _money("Promotional chips", "They are not in the total."),
+            ]
             rest = [
                 table,
                 shift,
                 box,
                 *_pieces(denominations or [Decimal(note) for note in NOTES]),
-                other,
-                total,
+                *beside,
             ]
             rest += _staff("counted by", "verified by")
         case "markers":
@@ -93,11 +100,40 @@ def _sheet(kind: Paper, denominations: Sequence[Decimal]) -> tuple[str, list[_Co
             rest = [table, type, _id("Marker no", "The marker's number."), patron, amount, tender]
             rest += _staff("dealer", "supervisor")
         case "cage":
-            title, type = "Cage", _choice("Type", (*get_args(CashIn), *get_args(CashOut)))
+            title, type = (
+                "Cage",
+                _choice("Type", (*get_args(CashIn), *get_args(CashOut), "returned_check")),
+            )
             receipt = _id("Receipt no", "The receipt's number, if it has one.")
             tender = _choice("Tender", get_args(CageTender), "Cash, if it is left empty.")
-            marker = _id("Marker no", "For a marker payment: the marker's number.")
+            marker = _id("Marker no", "For a marker's payment, advance or returned check.")
             rest = [receipt, type, patron, amount, tender, marker, *_staff("cashier")]
+            rest += [
+                _id("Foreign currency code", "Only if the cash was foreign: such as CAD."),
+                _money("Foreign amount", "How much of that currency. Amount is what it is worth."),
+                _id("Country", "For the euro: the code of the country that issued it, such as FR."),
+            ]
+        case "goodwill":
+            title = "Goodwill"
+            reason = _Column("Reason", "Why it was paid.", "@", _between("length", 1, 1000))
+            rest = [table, patron, amount, reason, *_staff("dealer", "supervisor")]
+        case "copies":
+            title, type = "Cage copies", _choice("Type", get_args(CopyKind))
+            rest = [
+                table,
+                type,
+                _id("Number", "The slip's or the marker's, such as F-1042."),
+                amount,
+            ]
+        case "balances":
+            title, type = "Opening balances", _choice("Type", get_args(BalanceKind))
+            when = [_Column("As of", "The day on which the ledger takes over.", "yyyy-mm-dd", days)]
+            marker = _id("Marker no", "For a debt: the number that its payments will name.")
+            issued = _Column(
+                "Issue date", "For a debt: the day from which it ages.", "yyyy-mm-dd", days
+            )
+            owed = _money("Balance", "What is still owed, or still on deposit.")
+            rest = [type, patron, marker, issued, owed, *_staff("prepared by", "approved by")]
     return title, when + rest
 
 

@@ -11,7 +11,8 @@ from projections.books.origins import part_with
 
 _MOST_NAMED = 5
 _TAKE_BACK = ByInterface(
-    "`pitledger void-import {number} --reason TEXT`", page="“Take back import {number}”"
+    "`pitledger void-import {number} --reason TEXT`, by two people",
+    page="“Take back import {number}”",
 )
 
 

@@ -34,7 +34,7 @@ class FileImporter:
 
     def run(self, file: str, stream: IO[bytes], options: Options, show: Progress) -> ImportOutcome:
         self._file, self._stream, self._show = file, stream, show
-        setting = Setting.of(self._ledger, options, self._importer.source)
+        setting = Setting.of(self._ledger, options, self._importer.source, self._importer.sender)
         setting = setting._replace(recall=self._memory.recall)
         outcome = self._attempt(setting, may_differ=False)
         if outcome.likely_answers():

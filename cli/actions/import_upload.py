@@ -39,7 +39,7 @@ def import_upload(
         [outcome] = import_files(ledger, [name], options, **how)
         sample: Sample = []
         if not (outcome.written or outcome.open_questions):
-            setting = Setting.of(ledger, options, how.get("source", ""))
+            setting = Setting.of(ledger, options, how.get("source", ""), how["sender"])
             sample = _sample(name, setting._replace(recall=LayoutMemory(ledger, "").recall))
     if outcome.written:
         projections.catch_up(ledger)

@@ -62,7 +62,8 @@ class LayoutMemory:
             settled = self.recall(sheet.layout).settled | {
                 _subject(item): item.value for item in sheet.settled
             }
-            text = msgspec.json.encode(Remembered(options, settled, sheet.detected), order="sorted")
+            remembered = Remembered(options, settled, sheet.detected, [*sheet.ignored_words])
+            text = msgspec.json.encode(remembered, order="sorted")
             is_same = earlier and earlier[0].answers.options == options
             given_by = earlier[0].events[-1].given_by if is_same else self._sender
             events[sheet.layout] = AnswersGiven(sheet.layout, text.decode(), given_by)

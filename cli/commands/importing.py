@@ -54,6 +54,13 @@ def _reading_options(command: F) -> F:
             click.option(
                 "--table", help="The table for rows that do not name one [the file's name]."
             ),
+            click.option("--day", help="The day of an aged list's balances [as its title says]."),
+            click.option(
+                "--signed",
+                multiple=True,
+                metavar="ROLE=ID",
+                help="Who signed an aged list. Give two, unless --user proposes it.",
+            ),
             click.option(
                 "--column",
                 multiple=True,
@@ -258,6 +265,9 @@ def _options(
         raise click.BadParameter(inert(f"write {bad[0]!r} as FIELD=HEADER"), param_hint="--column")
     if bad := [pair for pair in given["means"] if "=" not in pair]:
         raise click.BadParameter(inert(f"write {bad[0]!r} as WORD=MEANING"), param_hint="--means")
+    if bad := [pair for pair in given["signed"] if "=" not in pair]:
+        raise click.BadParameter(inert(f"write {bad[0]!r} as ROLE=ID"), param_hint="--signed")
+    given["signed"] = dict(pair.split("=", 1) for pair in given["signed"])
     given["columns"] = reduce(options.with_column, column, dict[str, str]())
     for name, header in given["columns"].items():
         # Each sheet of a workbook may have its own, as in `patron=Cage!Rated As`.

@@ -11,7 +11,7 @@ from cli.actions.blank_paperwork import blank_paperwork
 from cli.commands.common import say
 from cli.commands.output import destination
 from cli.options import ledger_options
-from cli.readers.options import Paper
+from cli.readers.options import Daily, Paper
 from cli.readers.values.denominations import denomination
 
 
@@ -44,7 +44,8 @@ def template(kind: Any, output: Path | None, denomination: list[Decimal]) -> Non
     """Write a blank workbook, to fill in and import. No ledger is needed.
 
     KIND is inventory (openers and closers), slips (fills and credits), count, markers, cage, or
-    all for a sheet of each. `accounts` is a CSV file in which to map the journal's accounts.
+    all for a sheet of each of those; goodwill; copies (the cage's); or balances (an aged list, for
+    going live). `accounts` is a CSV file in which to map the journal's accounts.
     """
     output = output or Path("accounts.csv" if kind == "accounts" else f"{kind}.xlsx")
     if kind == "accounts" and output.suffix.lower() not in ("", ".csv"):
@@ -52,7 +53,7 @@ def template(kind: Any, output: Path | None, denomination: list[Decimal]) -> Non
     if kind == "accounts":
         content, then = blank_mapping(), "give it to `report journal` as --accounts"
     else:
-        kinds = get_args(Paper) if kind == "all" else [kind]
+        kinds = get_args(Daily) if kind == "all" else [kind]
         content, then = blank_paperwork(kinds, denomination), "import it"
     with destination(output, may_replace=_refuse_as_filled_in) as out:
         out.write(content)

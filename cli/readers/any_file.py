@@ -24,6 +24,7 @@ from cli.readers.kinds import (
 )
 from cli.readers.layouts import Layout
 from cli.readers.options import Kind, Paper, Setting
+from cli.readers.records.balances import opening_balances
 from cli.readers.records.hand_history import hand_history
 from cli.readers.records.log_order import oldest_first
 from cli.readers.records.paper_order import in_order_of_time
@@ -70,7 +71,7 @@ def _sheets(layouts: list[Layout], setting: Setting, file: str) -> Items:
     chosen = sheets_to_read({layout: kinds[layout] for layout in offered}, options.kind)
     if not chosen and (papers := [layout for layout in offered if is_some_paper(layout)]):
         yield _preview(papers[0].sheet, None)
-        yield which_paper(papers[0].sheet)
+        yield which_paper(papers[0])
         return
     if others := [layout.sheet.name for layout in layouts if layout not in chosen and layouts[1:]]:
         yield Fact("other_sheets", ", ".join(map(shown, others)))
@@ -128,6 +129,8 @@ def _sheet(layout: Layout, kind: Kind, file: str) -> Items:
         items = hand_history(sheet, setting, file)
     elif kind == "log":
         items = oldest_first(table_log(sheet, setting), setting.calendar)
+    elif kind == "balances":
+        items = opening_balances(sheet, setting, PurePath(file).stem)
     else:
         items = paperwork(sheet, kind, setting, PurePath(file).stem)
     yield from layout.noted(kind, items)

@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import PurePath
 from typing import get_args
 
-from cli.readers.columns import history, log, looks, paper
+from cli.readers.columns import history, log, looks, paper, paper_kinds
 from cli.readers.columns.summaries import PAPERS_TO_BRING, is_summary
 from cli.readers.formats import json_rows, json_values
 from cli.readers.formats.cells import Fields, FileSheet, key
@@ -16,6 +16,7 @@ from cli.readers.remarks import Answer, OpenQuestion
 from ledger.messages import Message
 
 _ROWS_THAT_TELL, _HEADERS_SHOWN = 200, 6
+_EITHER = "the pit's or the cage's"
 _RECORDS_WITH_CARDS = ("deal", "correct_round", "burn", "irregularity", "void_round")
 
 
@@ -57,17 +58,48 @@ def _kind(sheet: FileSheet, setting: Setting, file: str) -> Kind | None:
         majority == "log" and has_ids and any(map(log.record_type, types))
     ):
         return majority
-    return paper.kind_of(sheet, setting, PurePath(file).stem) or majority
+    return paper_kinds.kind_of(sheet, setting, PurePath(file).stem) or majority
 
 
 def kind_of(layout: Layout, file: str) -> Kind | None:
     """A remembered kind holds unless the sheet now seems to be another than it did then."""
     kind = _kind(layout.sheet, layout.setting, file)
-    is_summed = kind not in ("log", "history") and is_summary(layout.sheet, layout.setting)
+    is_summed = kind not in ("log", "history", "balances") and is_summary(
+        layout.sheet, layout.setting
+    )
     layout.detected = "summary" if is_summed else kind
+    if not is_summed and kind in (None, "slips", "markers", "cage"):
+        kind = _whose(layout, kind, PurePath(file).stem)
+        if kind == "copies":
+            layout.take_for_copies()
+        if kind == "copies" or (kind is None and layout.detected):
+            return kind
     if layout.remembered.options.kind and layout.detected in (None, layout.remembered.detected):
         return layout.remembered.options.kind
     return None if is_summed else kind
+
+
+def _whose(layout: Layout, kind: Kind | None, file: str) -> Kind | None:
+    """Only its name tells the cage's list of papers from the pit's. None if that leaves it open."""
+    given = layout.setting.options.kind
+    if paper_kinds.is_called_copies(layout.sheet, file):
+        layout.detected = "copies"
+        return kind if given and given == kind else "copies"
+    if kind == "slips" and paper_kinds.is_called_the_cages(layout.sheet, file):
+        layout.detected = _EITHER
+    if given:
+        return "copies" if given == "copies" and kind in ("slips", "markers") else kind
+    as_copies, as_pits = layout.as_copies, layout.remembered
+    was_copies = bool(as_copies.options.kind) and as_copies.detected == layout.detected
+    was_pits = bool(as_pits.settled) and (as_pits.detected == _EITHER) == (
+        layout.detected == _EITHER
+    )
+    if was_copies and not was_pits:
+        return "copies"
+    if was_copies or (layout.detected == _EITHER and not was_pits):
+        layout.detected = _EITHER
+        return None
+    return kind
 
 
 def sheets_to_read(kinds: dict[Layout, Kind | None], given: Kind | None) -> dict[Layout, Kind]:
@@ -82,6 +114,9 @@ def sheets_to_read(kinds: dict[Layout, Kind | None], given: Kind | None) -> dict
         widest = max(unknown, key=lambda layout: len(layout.sheet.headers), default=None)
         alike = [layout for layout in unknown if widest and layout.hash == widest.hash]
         chosen = dict.fromkeys(alike, given or "history")
+    if given == "copies":
+        for layout in chosen:
+            layout.take_for_copies()
     alone = [(layout, kind) for layout, kind in chosen.items() if kind in ("log", "history")]
     return dict(alone[:1]) or chosen
 
@@ -92,12 +127,20 @@ def is_some_paper(layout: Layout) -> bool:
     unknown = [c for c, header in layout.sheet.headers.items() if not paper.field_named(header)]
     has_cards = any("card" in column or "hand" in column for column in unknown)
     is_like = paper.is_whole(fields) or {"day", "table"} <= fields
-    return layout.detected is None and is_like and not has_cards
+    return layout.detected == _EITHER or (layout.detected is None and is_like and not has_cards)
 
 
-def which_paper(sheet: FileSheet) -> OpenQuestion:
+def which_paper(layout: Layout) -> OpenQuestion:
+    sheet, kinds = layout.sheet, get_args(Paper)
     text = Message("the sheet seems to be paperwork, but nothing in it says of which kind")
-    answers = tuple(Answer("kind", kind, Message(KINDS[kind])) for kind in get_args(Paper))
+    if layout.detected == _EITHER:
+        text = Message(
+            "the sheet could be the pit's papers, or the cage's copies of them; a title or a file "
+            "name such as “Cage copies” would tell"
+        )
+        has_markers = "marker" in paper.named(sheet.headers.values(), layout.setting)
+        kinds = "copies", "markers" if has_markers else "slips"
+    answers = tuple(Answer("kind", kind, Message(KINDS[kind])) for kind in kinds)
     headers = (*islice(sheet.headers.values(), _HEADERS_SHOWN),)
     return OpenQuestion(sheet.line, "kind", text, answers, headers, has_likely=False)
 

@@ -10,8 +10,9 @@ from hashlib import sha256
 import msgspec
 from msgspec.structs import replace
 
+from cli.readers.columns.paper import SEVERAL, word_for
 from cli.readers.formats.cells import FileSheet, encode, key
-from cli.readers.options import Options, Setting, with_column
+from cli.readers.options import Options, Remembered, Setting, with_column
 from cli.readers.remarks import Remark, Settled, SheetRead
 from ledger.importing.line import Line
 
@@ -24,12 +25,33 @@ class Layout:
     """One sheet, with the setting to read it in."""
 
     def __init__(self, sheet: FileSheet, setting: Setting) -> None:
-        self.sheet = sheet
-        self.hash = sha256(encode([setting.source, sorted(sheet.headers)])).hexdigest()[:32]
-        self.remembered = setting.recall(self.hash)
-        earlier = self.remembered.options
-        self.setting = setting._replace(options=self._merged(setting.options), earlier=earlier)
+        self.sheet, self._given = sheet, setting
         self.detected: str | None = None
+        self._recall(self._hash())
+
+    def _hash(self, *more: str) -> str:
+        parts = [self._given.source, sorted(self.sheet.headers), *more]
+        return sha256(encode(parts)).hexdigest()[:32]
+
+    def _recall(self, hash: str) -> None:
+        self.hash, given = hash, self._given
+        self.remembered = given.recall(hash)
+        earlier = self.remembered.options
+        self.setting = given._replace(options=self._merged(given.options), earlier=earlier)
+
+    @property
+    def as_copies(self) -> Remembered:
+        """The cage's copies have their own answers, as the pit's register may have its headers."""
+        return self._given.recall(self._hash("copies"))
+
+    def take_for_copies(self) -> None:
+        self._recall(self._hash("copies"))
+
+    def _words_in(self, columns: Iterable[str | None]) -> set[str]:
+        """What their cells say that is not the default: front money, or no cash."""
+        cells = [cell for column in columns for cell in self.sheet.samples.get(column or "", ())]
+        said = {word_for(field, cell, "markers") for field in ("kind", "tender") for cell in cells}
+        return {word for word in said if word not in (None, "credit", "cash") and word}
 
     def _merged(self, given: Options) -> Options:
         """The options that are about this sheet, and the earlier answers that they leave."""
@@ -38,9 +60,14 @@ class Layout:
         ignored = [column for column in map(sheet.named, given.ignore) if column]
         taken, fields = {*ignored, *(c for _, c in chosen if c)}, {field for field, _ in chosen}
         for field, column in self._columns(earlier):
-            if column not in taken and (field not in fields or field in ("other", "free")):
+            if column not in taken and (field not in fields or field in SEVERAL):
                 chosen.append((field, column))
-        ignored += [c for c in map(sheet.named, earlier.ignore) if c and c not in taken]
+        # A column is asked about again once it says something that it did not say then.
+        ignored += [
+            column
+            for column in filter(None, map(sheet.named, earlier.ignore))
+            if column not in taken and self._words_in([column]) <= {*self.remembered.ignored_words}
+        ]
         columns: dict[str, str] = {}
         for field, column in chosen:
             columns = with_column(columns, f"{field}={sheet.headers.get(column, '')}")
@@ -70,7 +97,9 @@ class Layout:
                 yield item
         answers = msgspec.to_builtins(self._to_remember(kind, settled))
         detected = self.detected if "kind" in answers else None
-        yield SheetRead(self.sheet.label, self.hash, self.sheet.headers, settled, answers, detected)
+        words = self._words_in(map(self.sheet.named, self.setting.options.ignore))
+        sheet, ignored = self.sheet, sorted(words.union(self.remembered.ignored_words))
+        yield SheetRead(sheet.label, self.hash, sheet.headers, settled, answers, detected, ignored)
 
     def _to_remember(self, kind: str, settled: list[Settled]) -> Options:
         options, earlier = self.setting.options, self.remembered.options

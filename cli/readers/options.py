@@ -11,14 +11,17 @@ import msgspec
 from cli.readers.remarks import Answer, row_name
 from cli.readers.zones import zone_named
 from ledger import Ledger
+from ledger.aggregates.act import sender_of
 from ledger.errors import BadRecord
 from ledger.messages import Message
 from ledger.records.base import Decks, TableRules
 from ledger.records.commands import MAX_NAME
-from ledger.values.days import Calendar
+from ledger.values.days import Calendar, read_day
 from ledger.values.money import Currency
 
-Paper = Literal["inventory", "slips", "count", "markers", "cage"]
+Daily = Literal["inventory", "slips", "count", "markers", "cage"]
+"""The papers that every house has."""
+Paper = Literal[Daily, "goodwill", "copies", "balances"]
 Kind = Literal["log", "history", Paper]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 DecimalMark = Literal["point", "comma"]
@@ -35,6 +38,9 @@ KINDS = {
     "count": "Count sheet",
     "markers": "Marker log",
     "cage": "Cage log",
+    "goodwill": "Goodwill log",
+    "copies": "Cage's copies",
+    "balances": "Aged list",
 }
 _TABLES = ("columns", "rules")
 
@@ -54,6 +60,10 @@ class Options(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     file_timezone: str | None = None
     repeated_hour: RepeatedHour | None = None
     table: Annotated[str, msgspec.Meta(max_length=MAX_NAME)] | None = None
+    day: str | None = None
+    """That of an aged list's balances."""
+    signed: dict[str, str] = {}
+    """Who signed an aged list."""
     decks: Decks | None = None
     ignore: list[str] = []
     columns: dict[str, str] = {}
@@ -92,7 +102,8 @@ class Options(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     def less_remembered(self) -> "Options":
         """Only the options that no layout remembers."""
         kept = ("encoding", "separator", "sheet", "repeated_hour", "table", "decks", "rules")
-        return Options(**{name: getattr(self, name) for name in (*kept, "skip_sheet")})
+        more = "day", "signed", "skip_sheet"
+        return Options(**{name: getattr(self, name) for name in (*kept, *more)})
 
 
 def with_column(columns: Mapping[str, str], choice: str) -> dict[str, str]:
@@ -113,6 +124,8 @@ class Remembered(msgspec.Struct, frozen=True, omit_defaults=True):
     """All that was decided, with or without an option: `dates`, `column KEY`, `means KEY`."""
     detected: str | None = None
     """The kind that the sheet seemed to be, if `options` has another."""
+    ignored_words: list[str] = []
+    """The kinds of marker, and the tenders, that stood in the columns which were left out."""
 
 
 class Setting(NamedTuple):
@@ -129,13 +142,20 @@ class Setting(NamedTuple):
     """Gives the answers for a layout."""
     earlier: Options = Options()
     """Those of the sheet that is being read. They settle what its cells leave open."""
+    is_of_user: bool = False
+    """Whether a user sends the file, and so signs what takes two people."""
+
+    @property
+    def today(self) -> str:
+        return self.calendar.today()
 
     @classmethod
-    def of(cls, ledger: Ledger, options: Options, source: str = "") -> Self:
+    def of(cls, ledger: Ledger, options: Options, source: str = "", sender: str = "") -> Self:
         starts = time.fromisoformat(ledger.created.day_starts)
         today = date.fromisoformat(ledger.calendar.local(ledger.writer.recording_time())[:10])
         tomorrow = str(today + timedelta(days=1))
-        return cls(options, ledger.calendar, starts, ledger.currency, tomorrow, source)
+        setting = cls(options, ledger.calendar, starts, ledger.currency, tomorrow, source)
+        return setting._replace(is_of_user=sender.startswith(sender_of("")))
 
 
 def gathered(given: Mapping[str, Any], mapping: Path | None, currency: Currency) -> Options:
@@ -151,6 +171,7 @@ def gathered(given: Mapping[str, Any], mapping: Path | None, currency: Currency)
         raise BadRecord("bad-option", "{place}: {error}", place=place, error=str(error)) from None
     if options.separator in ("tab", "\\t"):
         options.separator = "\t"
+    options.day = options.day and read_day(options.day)
     options.encoding = options.encoding and encoding_named(options.encoding)
     if options.file_timezone:
         try:
@@ -192,5 +213,7 @@ def as_mapping_file(options: Options) -> bytes:
     import tomli_w
 
     # What was said of one file's rows must not hold for the next file.
-    lasting = msgspec.structs.replace(options, keep_row=[], skip_row=[], change_answers=False)
+    lasting = msgspec.structs.replace(
+        options, keep_row=[], skip_row=[], change_answers=False, day=None, signed={}
+    )
     return tomli_w.dumps(msgspec.to_builtins(lasting)).encode()

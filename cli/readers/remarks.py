@@ -1,5 +1,6 @@
 """What the readers say about a file, beside its lines."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ledger.messages import Message
@@ -132,6 +133,7 @@ class SheetRead(NamedTuple):
     """The options that the next sheet of this layout is to be read with."""
     detected: str | None
     """The kind that the sheet seemed to be."""
+    ignored_words: Sequence[str] = ()
 
 
 Remark = OpenQuestion | Caution | Skipped | Known | Fact | Settled | Preview | SheetRead

@@ -17,14 +17,16 @@ from cli.actions.known_rows.pairing import (
     Verdict,
 )
 from cli.actions.known_rows.times import either_way, swapped, time_values
-from ledger.events import Event, cash, streams, tables
+from ledger.events import Event, cage, cash, streams, tables
 from ledger.events.fields import marker_of, patron_of
 from ledger.events.holds import RecordHeld
 from ledger.values.days import Calendar, add_days, time_after
 from ledger.values.lookalikes import appearance
 from projections.compliance.cash_book import side_of
 
-_PAPER_ID = re.compile("(opener|closer|fill|credit|count|marker|cage)/")
+GOING_LIVE = "0001-01-01"
+"""The day under which opening balances are compared, since one list may be dated in many ways."""
+_PAPER_ID = re.compile("(opener|closer|fill|credit|count|marker|cage|copy|goodwill|balance)/")
 _FORM_ID = re.compile("[a-z_]+-[0-9a-f]{12}")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMBERS = "number series mark own_id"
@@ -129,6 +131,8 @@ def is_paper(event: object) -> bool:
 
 def days_to_search(paper: Event, calendar: Calendar) -> frozenset[str]:
     """A paper's own day, and those on which another reading of its date would have put it."""
+    if isinstance(paper, cage.BalanceBroughtForward):
+        return frozenset([GOING_LIVE])
     stated = paper.for_day if isinstance(paper, cash.BoxCounted | tables.TableOpened) else None
     return _readings(stated or paper.own_day or "", calendar.local(paper.at or "")[:10])
 
@@ -179,6 +183,12 @@ def values_of(paper: Event, first: Event, calendar: Calendar) -> Values:
             names |= {"side": side_of(paper.kind), "kind": paper.kind, "tender": paper.paid_in}
             values["total"] = paper.amount
             names |= {"marker": paper.marker} | (_marks(first, calendar) if is_from_paper else {})
+        case cage.CopyReceived():
+            names |= {"side": paper.kind, "number": paper.number, "series": paper.series}
+        case cage.BalanceBroughtForward():
+            day, times, values["is_daily"] = GOING_LIVE, {}, 1
+            number = None if paper.marker == paper.record else paper.marker
+            names |= {"side": paper.kind, "number": number, "mark": paper.issued}
         case _:
             names["marker"] = marker_of(paper)
     date = str(times.get("date") or day)

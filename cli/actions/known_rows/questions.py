@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
+from msgspec.structs import asdict
+
 from cli.actions.known_rows.recorded import as_it_stands
 from cli.actions.known_rows.times import time_values
 from cli.readers import Options
@@ -43,6 +45,12 @@ class _Record(NamedTuple):
                 number=self.imports[0],
             )
         return changes.remedy(self.event, mend, take_back)
+
+
+def _contradicts(row: Event, record: Event) -> bool:
+    new, old = asdict(row), asdict(record)
+    names = "patron", "amount", "kind", "table"
+    return any(new.get(name) and old.get(name) and new[name] != old[name] for name in names)
 
 
 class Questions:
@@ -93,6 +101,9 @@ class Questions:
         clocks = {time_values(e, self._ledger.calendar).get("clock") for e in (row, record.event)}
         if isinstance(row, CageCash) and None not in clocks and len(clocks) > 1:
             has_likely = has_likely and record.is_void
+        # A row that says something else may be the mended one, which skipping it would lose.
+        if not (record.is_void or line.hand) and _contradicts(row, record.event):
+            has_likely = False
         yield question._replace(has_likely=has_likely, imports=record.imports)
 
     def still_counts(self, line: Line, position: int) -> Iterator[OpenQuestion]:

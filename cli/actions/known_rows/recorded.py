@@ -11,6 +11,7 @@ from cli.actions.known_rows.pairing import Pairing, Values
 from ledger.aggregates.amounts import amounts_in
 from ledger.events import Event, streams
 from ledger.events.amendments import RecordVoided
+from ledger.events.cage import BalanceBroughtForward
 from ledger.events.play import HandImported
 from ledger.importing.importer import Importer
 from ledger.records.commands import fingerprint, stated
@@ -36,6 +37,11 @@ class Recorded:
         with ledger_as_of(self._importer.ledger) as as_of:
             events = (event for day in days for event in as_of.events_of_days([day]))
             names = {event.stream for event in events if papers.is_paper(event)}
+            if papers.GOING_LIVE in days:
+                balances = as_of.postings.select("movement <> '' AND movement = 'brought_forward'")
+                names.update(
+                    e.stream for e in as_of.events_at({p.subject for p in balances}).values()
+                )
         return self._load(sorted(names | {n for n in new if not n.startswith(_HISTORIES)}))
 
     def load_rounds(self, days: set[str | None], tables: set[str | None]) -> list[str]:
@@ -59,7 +65,9 @@ class Recorded:
         for events in self._importer.events_after(self._position):
             for event in events:
                 self._pairing.forget(event.stream)
-                if isinstance(event, HandImported) or papers.is_paper(event):
+                if isinstance(event, BalanceBroughtForward):
+                    self._new_streams[papers.GOING_LIVE].add(event.stream)
+                elif isinstance(event, HandImported) or papers.is_paper(event):
                     self._new_streams[event.day].add(event.stream)
                     self._new_streams[event.own_day].add(event.stream)
             self._position = events[-1].position

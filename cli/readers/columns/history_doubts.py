@@ -7,6 +7,7 @@ a patron, a time, a status, the table or the game.
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from decimal import Decimal
 
 from cli.readers.columns import looks
 from cli.readers.columns.history import STAKES, HistoryColumns
@@ -22,6 +23,8 @@ from ledger.errors import Refusal
 from ledger.messages import Message
 
 _OUTCOMES = ("net", "returned")
+_OTHER_RATE = Message("the bets would be settled at another rate; give it with <option commission>")
+_BETS_IN_WORDS = Message("it seems to hold bets; put each wager and its stake in two columns")
 
 
 class HistoryDoubts:
@@ -61,10 +64,17 @@ class HistoryDoubts:
             return self._of_times(cells)
         # Commission that was paid, beside each bet's net, shows no other rules than the net does.
         is_paid = self._is_settled and any(map(larger_reading, cells))
+        if self._has_bets and "comm" in key(header) and (rates := _rates(cells)):
+            given = Decimal(str(self._options.rules.get("commission", "0.05")))
+            if rates == {given}:
+                return None
+            return Doubt(None, is_unclear=True, note=_OTHER_RATE)
         if self._may_have_variant and "variant" in hints and not is_paid:
             return Doubt(None, ["variant"], is_unclear=True)
         if column in self._money:
             return self._of_money(column)
+        if not self._has_bets and all(_is_bet_in_words(plain(cell)) for cell in cells):
+            return Doubt(None, is_unclear=True, note=_BETS_IN_WORDS)
         if key(header) in section("cells")["remarks"] or isinstance(cells[0], list | dict):
             return None
         statuses = {words.status(cell) or words.truth(cell) for cell in cells}
@@ -159,6 +169,9 @@ class HistoryDoubts:
         outcomes = _OUTCOMES if self._has_bets and not self._is_settled else ()
         if wager := words.staked_on(header) or words.side_bet(header):
             return Doubt(f"{wager}_stake", outcomes)
+        # These are the house's win, which is the patron's with the other sign.
+        if looks.header_words(header) & {"ggr", "house", "revenue", "hold"}:
+            return Doubt(None)
         if self._wagers and "on" not in fields:
             is_outcome = looks.has_word(header, "of_nets") or "net" in key(header)
             return Doubt("payout" if is_outcome else "amount", ["amount", *_OUTCOMES])
@@ -169,6 +182,20 @@ def _names_variant(cells: list[Cell]) -> list[str]:
     """The cells that name other rules than the standard ones. Two letters may be initials."""
     names = [cell for cell in cells if isinstance(cell, str) and cell[2:]]
     return [name for name in names if words.variant(name) not in (None, "standard")]
+
+
+def _rates(cells: list[Cell]) -> set[Decimal]:
+    """The rates that a column gives, such as `4%`. It is empty if any cell is no such rate."""
+    rates = [re.fullmatch(r"(\d+(?:\.\d+)?) ?%|(0\.0\d+)", plain(cell)) for cell in cells]
+    if not all(rates):
+        return set()
+    return {Decimal(rate[2]) if rate[2] else Decimal(rate[1]) / 100 for rate in rates if rate}
+
+
+def _is_bet_in_words(text: str) -> bool:
+    """Such as `Player 25`. A single digit may be a hand's points."""
+    parts = re.fullmatch(r"([^\d$]+?)[ :]*\$?\d[\d,.]+", text)
+    return bool(parts and _is_wager(parts[1]))
 
 
 def _is_wager(cell: Cell) -> bool:

@@ -1,4 +1,4 @@
-"""Tells which kind of paperwork a sheet is, and matches its columns to fields."""
+"""Matches the columns of a sheet of paperwork to fields."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -30,18 +30,22 @@ PARTS: dict[Paper, dict[str, str]] = {
         "transferred": "transfer_marker",
     },
     "cage": {"in": "other_in", "out": "other_out"},
+    "goodwill": {},
+    "copies": {"fill": "fill", "credit": "credit"},
+    "balances": {},
 }
 # Where a cage log has a column for each tender, the tender of each field.
 TENDERS = {"cash": "cash", "check": "check", "wire": "wire", "other": "chips"}
 MONEY = (
     "amount",
     "markers",
-    "free",
+    *("foreign", "vouchers", "free", "promotional_chips"),
     "chips",
     *TENDERS,
     *(p for own in PARTS.values() for p in own),
 )
-SEVERAL = ("other", "free")
+FOREIGN_CASH = ("foreign_currency", "foreign_amount", "rate")
+SEVERAL = ("other", "foreign", "vouchers", "free", "promotional_chips")
 """The fields that may have more than one column. They are added up."""
 WORDED = ("type", "tender", "kind", "direction")
 """The fields whose cells are words that we know."""
@@ -54,18 +58,18 @@ _READ: dict[Paper, tuple[str, ...]] = {
         *("opener_at", "closer_at", *SIGNERS),
     ),
     "slips": ("table", "type", "slip", "serial", "series", "chips", "other", "markers", *SIGNERS),
-    "count": ("table", "shift", "box", "cash", "other", "free", "markers", *SIGNERS),
+    "count": ("table", "shift", "box", "cash", *SEVERAL, *FOREIGN_CASH, "markers", *SIGNERS),
     "markers": (
         *("table", "type", "marker", "patron", "tender", "kind", *SIGNERS),
         *("repaid_at", "repaid_date", "transferred_at", "transferred_date"),
     ),
     "cage": (
         *("type", "direction", "serial", "slip", "patron", "marker", "tender", "cashier"),
-        *("shift", "window", *TENDERS),
+        *("shift", "window", *TENDERS, *FOREIGN_CASH, "country"),
     ),
+    "goodwill": ("table", "shift", "serial", "patron", "reason", "dealer", "supervisor"),
+    "copies": ("table", "type", "slip", "serial", "series", "marker", "chips", "other", "markers"),
 }
-# With none of these, `Fill slips` beside `Cash` is what was found in a box.
-_ON_NO_COUNT = ("amount", "type", "patron", "at", "fill", "credit", "in", "out")
 FRONT_MONEY = r"front.?money|safekeeping"
 _FROM_TITLES = ("day", "date", "table", "shift", "window", "currency", "patron")
 _TABLE = re.compile(r"(?i:table) +(\w*\d[-\w]*)")
@@ -148,61 +152,21 @@ def is_whole(fields: set[str]) -> bool:
     )
 
 
-def kind_of(sheet: FileSheet, setting: Setting, file: str) -> Paper | None:
-    """By its headers, then by the words in its `type` column, then by what it is called."""
-    fields = named(sheet.headers.values(), setting)
-    samples = sheet.samples
-    has_sums = any(map(looks.are_numbers, samples.values()))
-    is_dated = any(map(looks.are_times, samples.values()))
-    if not (is_whole(fields) or (has_sums and is_dated)):
-        return None
-    typed = [c for c, header in sheet.headers.items() if named([header], setting) == {"type"}]
-    typed = typed or [c for c, header in sheet.headers.items() if last_resort(header) == "type"]
-    words = {plain(cell) for column in typed for cell in samples.get(column, ())}
-    if not any(word_for("type", word, kind) for word in words for kind in PARTS):
-        # Under a header that says nothing, only a whole word is a type.
-        words = {plain(cell) for cells in samples.values() for cell in cells if plain(cell)[3:]}
-    says = {kind: sum(bool(word_for("type", word, kind)) for word in words) for kind in PARTS}
-    called = _title_words(sheet, file)
-    tests: list[tuple[Paper, object]] = [
-        ("inventory", fields & {*PARTS["inventory"]} and "patron" not in fields),
-        ("cage", fields & {*PARTS["cage"], "direction"} and "patron" in fields),
-        ("slips", {"slip", "table"} <= fields and "patron" not in fields and says["slips"]),
-        ("markers", "marker" in fields and says["markers"] >= says["cage"]),
-        ("markers", {"marker", "table"} <= fields and not typed),
-        ("cage", says["cage"] > max(says["slips"], says["inventory"])),
-        ("count", {"table", "cash"} <= fields and fields.isdisjoint(_ON_NO_COUNT)),
-        ("count", {"table", "cash", "box"} <= fields and "type" not in fields),
-        ("slips", "slip" in fields or ("fill" in fields and "serial" in fields)),
-        ("inventory", says["inventory"] > says["slips"]),
-        ("markers", says["markers"] > says["slips"]),
-        ("slips", says["slips"]),
-        ("count", "box" in fields or any(re.search("drop|counted", c) for c in sheet.headers)),
-        ("inventory", called & {"opener", "openers", "closer", "closers", "inventory"}),
-        ("count", called & types_of("count").keys()),
-        ("cage", fields & {*PARTS["cage"]} or "cage" in called),
-        (
-            "count",
-            "table" in fields and fields & {"cash", "free"} and not fields & {"type", "patron"},
-        ),
-        ("cage", {"patron", "type"} <= fields and "table" not in fields),
-    ]
-    if not (is_whole(fields) or any(says.values()) or len(fields) > 1):
-        return None
-    return next((kind for kind, holds in tests if holds), None)
-
-
 def titles_of(sheet: FileSheet, file: str = "") -> list[str]:
     """The sheet's name, the file's, and what stands above the header."""
     return [sheet.name, file, *(plain(cell) for row in sheet.titles for cell in row)]
 
 
-def _title_words(sheet: FileSheet, file: str) -> set[str]:
+def title_words(sheet: FileSheet, file: str) -> set[str]:
     return {*re.findall("[a-z]{4,}", " ".join(titles_of(sheet, file)).lower())}
 
 
 def fields_of(kind: Paper) -> tuple[str, ...]:
-    return (*_EVERYWHERE, *_READ[kind], *PARTS[kind])
+    if kind == "balances":
+        return (*section("balances"), "patron")
+    # Both copies of a slip name the cashier who wrote it, which says nothing of who lists it.
+    common = _EVERYWHERE[:-1] if kind == "copies" else _EVERYWHERE
+    return (*common, *_READ[kind], *PARTS[kind])
 
 
 def require_fields(kinds: list[Paper], line: int, setting: Setting) -> None:
@@ -263,9 +227,9 @@ def assign(sheet: FileSheet, kind: Paper, setting: Setting, file: str) -> PaperC
         titles.setdefault("table", name[0].split()[-1])
     constants = {f: cell for f, cell in titles.items() if f not in columns}
     headers = " ".join(sheet.headers[columns[f]] for f in ("slip", "amount") if f in columns)
-    for words in ({*headers.lower().split()}, _title_words(sheet, ""), _title_words(sheet, file)):
+    for words in ({*headers.lower().split()}, title_words(sheet, ""), title_words(sheet, file)):
         types = {types_of(kind)[word] for word in words if word[3:] and word in types_of(kind)}
-        if len(types) == 1 and "type" not in columns and kind in ("inventory", "slips"):
+        if len(types) == 1 and "type" not in columns and kind in ("inventory", "slips", "copies"):
             constants.setdefault("type", types.pop())
     if kind == "markers" and _is_of_front_money(sheet, columns, file):
         constants["kind"] = "front money"
@@ -284,9 +248,24 @@ def _is_of_front_money(sheet: FileSheet, columns: dict[str, str], file: str) -> 
 
 def _by_header(sheet: FileSheet, kind: Paper, free: Collection[str]) -> dict[str, str | None]:
     holds = {column: field_of(sheet, column) for column in free}
+    for column, field in holds.items():
+        if kind != "count" and field in ("foreign", "vouchers"):
+            holds[column] = "other"
+        elif kind == "goodwill" and (field == "other" or column.startswith("goodwill")):
+            holds[column] = "amount"
+        elif (
+            kind == "goodwill"
+            and field is None
+            and looks.has_word(sheet.headers[column], "remarks")
+        ):
+            holds[column] = "reason"
+        elif kind == "copies" and column in ("number", "no", "slipormarkerno", "cagecopyno"):
+            holds[column] = "slip"
     if "table" not in holds.values():
         holds |= {column: None for column in free if last_resort(sheet.headers[column]) == "table"}
-    if kind in ("inventory", "slips") and not any(map(denomination, sheet.headers.values())):
+    if kind in ("inventory", "slips", "copies") and not any(
+        map(denomination, sheet.headers.values())
+    ):
         has_total = sum(field == "amount" for field in holds.values()) > 1
         for column, field in holds.items():
             if "chip" in column and (field == "other" or (field == "amount" and has_total)):
@@ -300,6 +279,8 @@ def _is_usable(field: str, columns: dict[str, str], sheet: FileSheet, kind: Pape
     is_wide = {"opener", "closer"} <= {*columns} and "type" not in columns
     if name == "amount":
         return not is_wide and (kind == "count" or "drop" not in column)
+    if name in (*FOREIGN_CASH, "country"):
+        return {"foreign_currency", "foreign_amount"} <= {*columns}
     if kind == "cage":
         is_split = "cash" in columns and columns.keys().isdisjoint({*PARTS[kind], "tender"})
         return name not in TENDERS or is_split
@@ -309,9 +290,9 @@ def _is_usable(field: str, columns: dict[str, str], sheet: FileSheet, kind: Pape
             "chips" in columns or any(map(denomination, sheet.headers.values()))
         )
     # Only a total shows that foreign money has been converted.
-    return (
-        "amount" in columns if "foreign" in column else not (is_wide and name in ("other", "chips"))
-    )
+    if "foreign" in column:
+        return bool(columns.keys() & {"amount", "rate"})
+    return not (is_wide and name in ("other", "chips"))
 
 
 def field_of(sheet: FileSheet, column: str) -> str | None:
@@ -323,6 +304,8 @@ def field_of(sheet: FileSheet, column: str) -> str | None:
         return "tender"
     if field == "currency" and cells and all(map(amounts.readings, cells)):
         return "cash"
+    if field == "foreign" and cells and not any(map(amounts.readings, cells)):
+        return "foreign_currency"
     if column == "paidin" and any(map(amounts.readings, cells)):
         return "in"
     return field

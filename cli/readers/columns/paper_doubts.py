@@ -10,6 +10,7 @@ from cli.readers.options import Paper, Setting
 from cli.readers.spellings import section
 from cli.readers.values import dates, words
 from cli.readers.values.denominations import denomination, larger_reading
+from ledger.messages import Message
 
 # What no kind of paper needs for its money, its patron or its day.
 _BESIDE_THE_BOOKS = ("game", "window", "shift", "by", "series", "box", "table", *paper.SIGNERS)
@@ -22,7 +23,13 @@ _NEEDED = {
     "count": ("table",),
     "markers": ("marker", "patron", "table"),
     "cage": ("patron",),
+    "goodwill": ("table",),
+    "copies": ("table",),
 }
+_NO_BUY_INS = Message(
+    "the rows would be recorded at the cage; a table's buy-ins go in as a table log, with the "
+    "columns id, type (buy_in), at, table, amount and patron"
+)
 _TIMES = (
     *("at", "day", "date", "opener_at", "closer_at"),
     *("repaid_at", "repaid_date", "transferred_at", "transferred_date"),
@@ -54,7 +61,7 @@ class PaperDoubts:
             if any(plain(cell)[1:] and paper.word_for(field, cell, self._kind) for cell in cells):
                 return Doubt(field)
         if key(header) in section("cells")["remarks"] or looks.has_word(header, "remarks"):
-            is_type = "type" in self._unfilled and self._kind != "count"
+            is_type = "type" in self._unfilled and self._kind not in ("count", "goodwill")
             return Doubt("type") if is_type and paper.last_resort(header) == "type" else None
         if "status" in hints or any(words.status(cell) == "cancelled" for cell in cells):
             return Doubt("status")
@@ -63,6 +70,8 @@ class PaperDoubts:
         # A column under a field's own header is unread only because its cells do not fit.
         if named not in self._unfilled and self._is_harmless(column, named):
             return None
+        if named == "table" and self._kind == "cage":
+            return Doubt(None, is_unclear=True, note=_NO_BUY_INS)
         if named in self._columns.fields and named not in ("type", "by", *paper.SEVERAL):
             return Doubt(named, self._free(_IDS)[:_MOST_IDS] if named not in paper.MONEY else ())
         is_money = looks.are_money(cells) or looks.are_round(cells)
@@ -140,6 +149,8 @@ class PaperDoubts:
             is_name = "name" in key(header) or all(re.fullmatch(_NAME, t) for t in texts)
             if "patron" in paper.fields_of(self._kind):
                 return is_name and self._restates(column, "patron")
+            if self._kind == "copies":
+                return True
         if looks.has_word(header, "balances"):
             return self._has_money() and not self._shows_payments(column)
         if looks.are_money(cells) or (looks.are_round(cells) and "money" in hints):
@@ -150,6 +161,8 @@ class PaperDoubts:
             return not self._free(("slip", "marker"))
         if named == "table" and self._kind != "cage":
             return self._restates(column, "table")
+        if named == "table" and self._is_log_of_buy_ins(column):
+            return False
         if self._free(_NEEDED[self._kind]):
             # Cash may have no patron, but only a plain header shows that this is not the patron.
             is_place = self._kind == "cage" and looks.has_word(header, "places")
@@ -162,6 +175,12 @@ class PaperDoubts:
             # Under `Paid by` stands an employee's number, or else a tender.
             return "tender" not in self._unfilled or all(re.search(r"\d", text) for text in texts)
         return is_staff or named in _BESIDE_THE_BOOKS or looks.has_word(header, "places")
+
+    def _is_log_of_buy_ins(self, table: str) -> bool:
+        """Whether every row of what seems to be a cage log has a table, and buys chips."""
+        types = self._sheet.samples.get(self._columns.fields.get("type", ""), [])
+        has_tables = all(table in row.cells for row in self._sheet.rows())
+        return has_tables and {paper.type_named(t, "cage") for t in types} == {"chip_purchase"}
 
     def _shows_payments(self, column: str) -> bool:
         """Whether a marker's balance is below its amount, where no other column says why."""

@@ -8,6 +8,7 @@ from cli.readers.options import Setting
 from cli.readers.spellings import section
 from ledger.messages import Message
 
+_TO_DATE = r"\b(month|year|week)\W+to\W+date\b|\b[myw]td\b"
 PAPERS_TO_BRING = Message(
     "import the papers that it sums up: the table inventory, the register of fills and credits, "
     "the count sheet, and any marker log or cage log. The reports then give its figures"
@@ -23,6 +24,8 @@ def is_summary(sheet: FileSheet, setting: Setting) -> bool:
         return bool(is_called_so) and not has_own_marks
     if {"slip", "at"} <= fields:
         return False
+    if not has_own_marks and re.search(_TO_DATE, " ".join(paper.titles_of(sheet)), re.IGNORECASE):
+        return "day" not in fields and "date" not in fields
     ignored = {*map(sheet.named, setting.options.ignore)}
     samples = {column: cells for column, cells in sheet.samples.items() if column not in ignored}
     across = {_sum_of(sheet.headers[c]) for c in samples if looks.are_numbers(samples[c])} - {None}

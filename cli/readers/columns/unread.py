@@ -22,6 +22,8 @@ class Doubt(NamedTuple):
     others: Sequence[str] = ()
     is_unclear: bool = False
     """Whether it may matter though no field is likely, as a column of money may."""
+    note: Message | None = None
+    """What to do, where no answer about the column may be enough."""
 
 
 def account_for_columns(
@@ -86,6 +88,8 @@ def _question(sheet: FileSheet, column: str, doubt: Doubt, read: Mapping[str, st
         answers.append(ignore)
     else:
         answers.insert(0, ignore)
+    if doubt.note:
+        text = Message("{text}: {note}", text=text, note=doubt.note)
     has_likely = bool(doubt.likely and not rivals) or not (doubt.is_unclear or rivals)
     samples = tuple(plain(cell)[:_LONGEST_SAMPLE] for cell in sheet.samples[column][:_SAMPLES])
     return OpenQuestion(

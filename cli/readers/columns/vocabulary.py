@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from cli.readers.columns import history, log, paper
+from cli.readers.columns import balances, history, log, paper
 from cli.readers.formats.cells import key
 from cli.readers.formats.header_row import Fit
 from cli.readers.formats.json_rows import paths
@@ -29,7 +29,7 @@ def judge(setting: Setting, names: Sequence[str]) -> Fit:
     is_title = any(map(_TIME.search, names)) or any(
         left.endswith(":") and not right.endswith(":") for left, right in pairwise(names)
     )
-    is_paper = paper.is_whole(papers) and not is_title
+    is_paper = (paper.is_whole(papers) or balances.has_headers(names)) and not is_title
     known = max(len(fields), len(papers)) if is_paper or len(names) == 1 else len(fields)
     return Fit(is_log or is_history or is_paper, known)
 

@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from cli.readers.records.lines import SheetLine
-from cli.readers.records.paper_rows import Record
+from cli.readers.records.paper_sums import Record
 from cli.readers.remarks import Remark, Skipped
 from ledger.errors import BadRecord
 from ledger.importing.line import Line
@@ -16,7 +16,10 @@ from ledger.messages import Message
 from ledger.values.days import Calendar
 
 # Among papers of one time: a shift's closer before the next opener, and a marker before its fate.
-_AT_ONE_TIME = ("close_table", "open_table", "issue_marker", "repay_marker", "transfer_marker")
+_AT_ONE_TIME = (
+    *("opening_balance", "close_table", "open_table"),
+    *("issue_marker", "repay_marker", "transfer_marker"),
+)
 _Papers = list[tuple[Line, Record]]
 
 

@@ -2,114 +2,57 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from decimal import Decimal
-from typing import Any
 
-from cli.readers.columns.paper import MONEY, PARTS, TENDERS, PaperColumns
-from cli.readers.formats.cells import Cell, Fields, FileSheet, key, plain
+from cli.readers.columns.paper import PARTS, TENDERS, PaperColumns
+from cli.readers.formats.cells import Fields, FileSheet, key, plain
 from cli.readers.options import Paper, Setting
 from cli.readers.phrases import column_for
+from cli.readers.records.paper_sums import PaperSums, Record
 from cli.readers.records.paper_words import PaperWords
-from cli.readers.remarks import Caution, Remark
+from cli.readers.remarks import Caution
 from cli.readers.spellings import section
 from cli.readers.values import amounts
-from cli.readers.values.denominations import DenominationColumns, larger_reading
+from cli.readers.values.denominations import larger_reading
 from cli.readers.values.labels import label, paper_number
-from ledger.errors import BadRecord, Refusal
+from ledger.errors import BadRecord
 from ledger.events.cash import SLIP_ROLES
 from ledger.events.tables import BACCARAT
-from ledger.messages import Message
 from projections.compliance.cash_book import side_of
 
-Record = dict[str, Any]
 _LABELS = {
     "open_table": ("table", "shift", "game"),
     "count": ("table", "shift"),
     "issue_marker": ("table", "marker", "patron"),
     "repay_marker": ("table", "marker"),
     "transfer_marker": ("table", "marker"),
-    "cage": ("patron", "marker"),
+    "cage": ("patron", "marker", "foreign_currency", "country"),
+    "pay_goodwill": ("table", "patron", "reason"),
 }
 _DEFAULT_TYPES: dict[Paper, str] = {"count": "count", "markers": "issue_marker"}
+_DEFAULT_TYPES["goodwill"] = "pay_goodwill"
 _WANTED = {
     "inventory": "Opener or Closer",
     "slips": "Fill or Credit",
+    "copies": "Fill, Credit or Marker",
     "markers": "Issue, Front money, Payment or Transfer",
     "cage": "a kind such as Chip purchase, Chip redemption, Deposit or Marker payment",
 }
 # A tender that names what the patron handed in does not say what the cage paid it in.
 _HANDED_IN = {"check_cashing": "check", "chip_redemption": "chips"}
-_NOT_COUNTED = {
-    "markers": Message(
-        "markers are left out of the amount, since the marker log has them; import that too"
-    ),
-    "free": Message("coupons and promotional chips are left out of the count, and are no drop"),
-}
+_FATES = "repay_marker", "transfer_marker", "return_check"
 
 
 class PaperRows:
-    """Call `see` on every row, and `settle`, before `records`."""
+    """Its `sums` must be settled before `records` is called."""
 
     def __init__(
         self, sheet: FileSheet, kind: Paper, columns: PaperColumns, setting: Setting
     ) -> None:
         self._kind, self._setting = kind, setting
         self.names = {field: sheet.headers[column] for field, column in columns.fields.items()}
-        self._chips = [*map(str, columns.denominations)]
-        headers = {chip: sheet.headers[column] for chip, column in columns.denominations.items()}
-        self._denominations = DenominationColumns(setting, headers)
         self.words = PaperWords(sheet, kind, columns, setting.options)
-        self._amounts = amounts.AmountColumns(setting, is_paper=True)
-        self._money = [field for field in self.names if field.partition(".")[0] in MONEY]
-
-    def has_money(self, cells: Fields) -> bool:
-        return any(field in cells for field in (*self._money, *self._chips))
-
-    def with_any_amount(self, cells: Fields) -> Fields:
-        """A row's cells, with its money replaced by amounts that are sure to be read."""
-        parts = [part for part in PARTS[self._kind] if part in cells and part in self._money]
-        money = {*self._money, *self._chips, "currency"}
-        stand_ins = parts or (["amount"] if "amount" in self._money else self._chips[:1])
-        return {f: cells[f] for f in cells if f not in money} | dict.fromkeys(stand_ins, "1")
-
-    def amount_if_legible(self, cells: Fields) -> str | None:
-        with suppress(Refusal):
-            if amount := self._sum(cells, "amount"):
-                return f"{abs(amount):f}"
-        return None
-
-    def see(self, line: int, cells: Fields) -> None:
-        for field in self._money:
-            if field in cells:
-                self._amounts.see(line, self.names[field], cells[field])
-        apart = ("other", *_NOT_COUNTED)
-        rest = sum(larger_reading(cells[field]) for field in cells if field.startswith(apart))
-        total = larger_reading(cells["amount"]) - rest if "amount" in cells else None
-        total = larger_reading(cells["cash"]) if "cash" in cells else total
-        self._denominations.see(line, self._counted(cells), total)
-
-    def settle(self) -> Iterator[Remark]:
-        yield from self._amounts.settle()
-        yield from self._denominations.settle() if self._chips else ()
-
-    def _counted(self, cells: Fields) -> dict[Decimal, Cell]:
-        return {Decimal(chip): cells[chip] for chip in self._chips if chip in cells}
-
-    def _sum(self, cells: Fields, field: str) -> Decimal | None:
-        if field not in cells:
-            return None
-        # A sheet's second column of other money is `other.coin`.
-        name = field.partition(".")[0]
-        amount = self._amounts.read(name, self.names[field], cells[field])
-        if amount and abs(Decimal(amount).adjusted()) > 20:
-            raise BadRecord(
-                "bad-amount",
-                "{amount:quoted} must be a number below 10^15",
-                field=name,
-                amount=amount,
-            )
-        return Decimal(amount) if amount else None
+        self.sums = PaperSums(sheet, kind, columns, setting)
 
     def records(self, line: int, cells: Fields) -> Iterator[tuple[str, Record] | Caution]:
         """Each record, with the part of the row that it comes from, such as `closer`."""
@@ -118,11 +61,11 @@ class PaperRows:
                 plain(currency).upper(), currency, self._setting.currency, "currency"
             )
         stated_type, parts = self.type_of(line, cells), self._parts(cells)
-        is_wide = self._kind == "markers" and stated_type not in ("repay_marker", "transfer_marker")
+        is_wide = self._kind == "markers" and stated_type not in _FATES
         if "amount" in cells and is_wide and "issued" not in parts:
-            parts = {"": self._sum(cells, "amount")} | parts
+            parts = {"": self.sums.read(cells, "amount")} | parts
         is_whole = len(parts) <= 1 and not parts.keys() & TENDERS
-        for part, amount in (parts or {"": self._sum(cells, "amount")}).items():
+        for part, amount in (parts or {"": self.sums.read(cells, "amount")}).items():
             type = PARTS[self._kind].get(part) or stated_type
             if self._kind == "cage":
                 type = self._cage_kind(line, cells, stated_type, part)
@@ -144,21 +87,30 @@ class PaperRows:
                 # The signers of a row that holds a marker's whole life are those of its first step.
                 record.pop("signed", None)
             if record["type"] != "transfer_marker":
-                is_out = type == "credit" or (self._kind == "cage" and side_of(type) == "out")
+                is_out = type in ("credit", "return_check")
+                is_out = is_out or (self._kind == "cage" and side_of(type) == "out")
                 amount = abs(amount) if amount and is_out else amount
-                yield from self._add_money(line, record, cells if is_whole else {}, amount)
+                if amount and amount < 0:
+                    raise _reversal(amount)
+                yield from self.sums.add_to(line, record, cells if is_whole else {}, amount)
+                self.sums.add_foreign_cash(record, cells)
             yield part, record
 
     def type_of(self, line: int, cells: Fields) -> str | None:
-        return self.words.read(line, cells, "type") or _DEFAULT_TYPES.get(self._kind)
+        is_marker = self._kind == "copies" and "marker" in cells
+        default = "marker" if is_marker else _DEFAULT_TYPES.get(self._kind)
+        return self.words.read(line, cells, "type") or default
 
     def _parts(self, cells: Fields) -> dict[str, Decimal | None]:
         """The amounts in columns of their own. A zero is none, except in a tray."""
-        parts = {p: self._sum(cells, p) for p in PARTS[self._kind] if p != "transferred"}
+        parts = {p: self.sums.read(cells, p) for p in PARTS[self._kind] if p != "transferred"}
         filled = {p: n for p, n in parts.items() if n or (n == 0 and self._kind == "inventory")}
-        if self._kind == "cage" and "cash" in self.names:
+        if self._kind == "cage" and self.names.keys() & {"cash", "check", "wire"}:
+            filled = {p: n for p in TENDERS if (n := self.sums.read(cells, p))}
+            if "cash" not in self.names and filled:
+                rest = (self.sums.read(cells, "amount") or 0) - sum(filled.values())
+                filled = ({"cash": Decimal(rest)} if rest and "amount" in cells else {}) | filled
             # Chips beside another tender are what was traded for it.
-            filled = {p: n for p in TENDERS if (n := self._sum(cells, p))}
             return {p: n for p, n in filled.items() if p != "other" or len(filled) == 1}
         transferred = cells.get("transferred", "")
         is_empty = key(plain(transferred)) in ("", "no", "n", "false") or (
@@ -169,6 +121,8 @@ class PaperRows:
         return {**filled}
 
     def _cage_kind(self, line: int, cells: Fields, row_type: str | None, part: str) -> str | None:
+        if row_type == "return_check":
+            return row_type
         side = part if part in PARTS["cage"] else self.words.read(line, cells, "direction")
         kind = row_type or ("other" if side else None)
         if kind in ("other", "exchange", "funds_transfer"):
@@ -194,8 +148,16 @@ class PaperRows:
 
     def _record(self, line: int, cells: Fields, type: str) -> Record:
         record: Record = {"type": type}
+        if type == "return_check":
+            if "marker" not in cells:
+                fault = "the row of a returned check has no marker's number"
+                remedy = "fill it in; for a deposit's check, use <act return_check>"
+                raise BadRecord("missing-field", fault, remedy, field="marker")
+            return record | {"marker": paper_number(cells["marker"], "marker")}
         if self._kind == "cage":
             record = {"type": "cage", "kind": type}
+        elif self._kind == "copies":
+            record = {"type": "cage_copy", "kind": type} | _number_of_copy(cells, type)
         elif self._kind == "markers" and type in ("issue_marker", "credit", "front_money"):
             kind = self.words.read(line, cells, "kind") or type
             record = {"type": "issue_marker", "kind": "credit" if kind == "issue_marker" else kind}
@@ -226,57 +188,28 @@ class PaperRows:
             return ({"by": signed["cashier"]} if signed else {}) | record
         return record | ({"signed": signed} if signed else {})
 
-    def _add_money(
-        self, line: int, record: Record, cells: Fields, total: Decimal | None
-    ) -> Iterator[Caution]:
-        counts = self._denominations.pieces(self._counted(cells))
-        chips = {chip: count for chip, count in counts.items() if count}
-        other, apart = self._added(cells, "other"), {f: self._added(cells, f) for f in _NOT_COUNTED}
-        main = "chips" if "chips" in self.names else "cash"
-        notes, subtotal = (
-            sum(Decimal(chip) * n for chip, n in chips.items()),
-            self._sum(cells, main),
-        )
-        if subtotal is None and main == "chips" and apart["markers"]:
-            subtotal = Decimal(0)
-        # A subtotal of cash may hold the coin.
-        if counts and subtotal is not None and subtotal not in (notes, notes + other):
-            raise _miscounted("denominations", notes, subtotal).about(main)
-        worth, has_parts = (
-            (notes if counts else subtotal or 0) + other,
-            counts or subtotal is not None,
-        )
-        if total is None and not (has_parts or other):
-            raise BadRecord("missing-field", "the row has no amount", "fill it in", field="amount")
-        left_out = sum(apart.values())
-        if total is not None and has_parts and total - worth not in (0, left_out, *apart.values()):
-            raise _miscounted("denominations" if counts else "parts that are read", worth, total)
-        record["amount"] = f"{worth if has_parts or total is None else total - left_out:f}"
-        for field in filter(apart.get, apart):
-            yield Caution(line, f"{field}-in-count", _NOT_COUNTED[field], field=field)
-        # Only a count can hold more than its denominations.
-        if chips and (not other or record["type"] == "count"):
-            record |= {"chips": chips} | ({"other": f"{other:f}"} if other else {})
-            # Notes that are counted by denomination are still cash.
-            if record["type"] == "cage":
-                record.setdefault("tender", "cash")
 
-    def _added(self, cells: Fields, name: str) -> Decimal:
-        fields = (field for field in self._money if field.partition(".")[0] == name)
-        return sum((self._sum(cells, field) or Decimal(0) for field in fields), Decimal(0))
-
-
-def _miscounted(parts: str, worth: Decimal | int, total: Decimal) -> BadRecord:
+def _reversal(amount: Decimal) -> BadRecord:
     return BadRecord(
-        "conflicting-values",
-        "the {parts} add up to {worth}, and the total is {total}",
-        "count again, or leave out with <option ignore> a total that holds more than was counted",
+        "bad-amount",
+        "the amount, {amount}, must be above zero",
+        "if the row reverses another, write Void beside both in a column headed Status; if that "
+        "one is in the ledger, <act void> it",
         field="amount",
-        parts=parts,
-        worth=f"{Decimal(worth):,f}",
-        total=f"{total:,f}",
-        option="ignore",
+        amount=f"{amount:,f}",
     )
+
+
+def _number_of_copy(cells: Fields, kind: str) -> Record:
+    if kind != "marker":
+        slip = _slip({"serial": cells.get("marker", ""), **cells})
+        return {"number": str(slip.pop("slip"))} | slip
+    cell = cells.get("marker") or cells.get("slip") or cells.get("serial", "")
+    if (number := paper_number(cell, "marker")) is None:
+        raise BadRecord(
+            "missing-field", "the row has no marker's number", "fill it in", field="marker"
+        )
+    return {"number": number}
 
 
 def _slip(cells: Fields) -> Record:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from cli.readers.columns import paper
 from cli.readers.formats.cells import Cell, Fields, FileRow, FileSheet, is_nothing, key, plain
+from cli.readers.options import Options, Paper
 from cli.readers.phrases import verbatim
 from cli.readers.records.row_questions import RowQuestions
-from cli.readers.remarks import Remark, Skipped
+from cli.readers.remarks import Answer, OpenQuestion, Remark, Skipped
 from cli.readers.spellings import section
 from cli.readers.values import amounts, dates
 from cli.readers.values.denominations import larger_reading
@@ -33,6 +34,11 @@ _MARKS = {
 }
 
 
+# The field that a heading between the rows can give.
+_HEADED: dict[Paper, str] = {"markers": "kind", "cage": "tender"}
+_HEADED |= {"inventory": "type", "slips": "type", "copies": "type", "balances": "type"}
+
+
 class PaperRow(NamedTuple):
     row: FileRow
     cells: Fields
@@ -40,7 +46,11 @@ class PaperRow(NamedTuple):
 
 
 def paper_rows(
-    sheet: FileSheet, columns: paper.PaperColumns, table: str | None, questions: RowQuestions
+    sheet: FileSheet,
+    kind: Paper,
+    columns: paper.PaperColumns,
+    table: str | None,
+    questions: RowQuestions,
 ) -> Iterator[PaperRow | Remark]:
     """Totals are passed over, a title holds until the next, and a ditto is the cell above it."""
     named = columns.fields | {str(chip): column for chip, column in columns.denominations.items()}
@@ -48,19 +58,78 @@ def paper_rows(
     above: Fields = {}
     # Where titles say all that identifies a paper, its row has only sums.
     is_marked = bool(columns.fields.keys() & _MARKS)
-    totals = _RunningTotals()
+    totals, heading, unnamed = _RunningTotals(), dict[str, Cell](), list[int]()
+    patron = ""
     for row in sheet.rows():
         cells = {field: cell for field, cell in row.fields(named).items() if not is_nothing(cell)}
         cells = {f: above.get(f, "") if _is_ditto(cell) else cell for f, cell in cells.items()}
         if not row.fault and (title := _title(row, titles)):
             titles |= title
+        elif not row.fault and (said := _heading(row, kind)):
+            heading = said
         elif not row.fault and _is_no_paper(row, cells, titles, is_marked, totals, questions):
             totals.end_block()
+            if patron and any(patron in plain(cell).split() for cell in row.cells.values()):
+                _ask_whose(unnamed, patron, questions)
+            patron = ""
             yield Skipped("totals")
         else:
             above = {field: cell for field, cell in cells.items() if cell != ""}
             totals.add(above)
-            yield PaperRow(row, {**titles, **above})
+            if "patron" in above:
+                patron, unnamed = plain(above["patron"]), []
+            else:
+                unnamed.append(row.line)
+            yield PaperRow(row, {**titles, **heading, **above})
+
+
+def _heading(row: FileRow, kind: Paper) -> dict[str, Cell]:
+    """What a lone cell such as `Wire transfers` or `Front money markers` says of the rows below."""
+    cells = {plain(cell) for cell in row.cells.values()}
+    if cells and len(cells) == 1 and not re.search(r"\d", text := cells.pop()):
+        field = _HEADED.get(kind, "")
+        gist = re.sub(r"(?i)\b(transactions?|items?|balances?|slips?|outstanding)\b", "", text)
+        for words in (text, gist, re.sub(r"(?i)\bmarkers?\b", "", gist)) if field else ():
+            if key(words)[3:] and paper.word_for(field, words, kind):
+                return {field: words.strip()}
+    return {}
+
+
+def _ask_whose(lines: list[int], patron: str, questions: RowQuestions) -> None:
+    text = Message(
+        "the row has no patron, but stands in the total of {patron:quoted}; if it is theirs, "
+        "write the id in every row",
+        patron=patron,
+    )
+    for line in lines:
+        questions.skips(line, "no-patron", text, Message("record it with no patron"), None)
+
+
+def ask_about_names(
+    sheet: FileSheet, columns: paper.PaperColumns, options: Options
+) -> Iterator[OpenQuestion]:
+    column = columns.fields.get("patron", "")
+    cells = [plain(cell) for cell in sheet.samples.get(column, ())]
+    names = [cell for cell in cells if re.search(r"^\D+[ ,]\D+$", cell)]
+    names = [name for name in names if key(name) not in section("cells")["nobody"]]
+    if names and "patron" not in options.columns:
+        header = sheet.headers[column]
+        text = Message(
+            "column {column:quoted} seems to give patrons by name. The log can never erase a "
+            "name, and cash under a name does not add up with cash under an id; write ids",
+            column=header,
+        )
+        meaning = Message("record these as the patrons' ids, for ever")
+        answer = Answer("column", f"patron={sheet.option_name(column)}", meaning)
+        yield OpenQuestion(
+            sheet.line,
+            "patron-name",
+            text,
+            (answer,),
+            (*names[:3],),
+            header,
+            has_likely=False,
+        )
 
 
 class _RunningTotals:

@@ -42,6 +42,7 @@ class PaperTimes:
             "",
             *(part for part in _PARTS if {f"{part}_at", f"{part}_date"} & {*headers}),
         ]
+        self._has_dates = not headers.keys().isdisjoint({"day", "date"})
         is_open = "day" not in headers and "date" not in setting.options.columns
         self._plain_dates = headers.get("date") if is_open else None
         # The times of repayments and closers follow the convention of the rows' own.
@@ -64,7 +65,7 @@ class PaperTimes:
             raise BadRecord(
                 "missing-field",
                 "the row has no date",
-                "fill it in, or give {column}",
+                "fill it in" if self._has_dates else "fill it in, or give {column}",
                 field="day",
                 column=column_for("day"),
             )
@@ -100,7 +101,13 @@ class PaperTimes:
                 )
             start, span = start + _SHIFT * (int(rank) - 1), _SHIFT
         # A marker is settled after its issue, and while its table is open.
-        is_last = type in ("close_table", "count", "repay_marker", "transfer_marker")
+        is_last = type in (
+            "close_table",
+            "count",
+            "repay_marker",
+            "transfer_marker",
+            "return_check",
+        )
         return start + span - timedelta(seconds=1) if is_last else start
 
     def span(self, opener: When | None, closer: When) -> tuple[datetime | None, datetime]:

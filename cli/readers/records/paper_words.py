@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cache
+from typing import get_args
 
 from cli.readers.columns import paper
 from cli.readers.formats.cells import Cell, Fields, FileSheet, key, plain
@@ -9,6 +10,7 @@ from cli.readers.options import Options, Paper
 from cli.readers.remarks import Remark
 from cli.readers.spellings import meanings
 from cli.readers.values.unknown_words import UnknownWords, named_choices, unknown
+from ledger.events.cash import CashIn, CashOut
 from ledger.messages import Message
 
 _SKIP = {"skip": Message("such rows are not for the books: leave them out")}
@@ -16,6 +18,9 @@ _CASH_OUT = {
     "chip_redemption": Message("chips were cashed in"),
     "other_out": Message("other cash was paid out"),
 }
+
+
+_SIDES = ("came in", get_args(CashIn)), ("went out", get_args(CashOut))
 
 
 class PaperWords:
@@ -47,6 +52,8 @@ class PaperWords:
         asked = unknown(line, self._headers.get(field, field), field)
         spellings = _spellings(field, self._kind)
         choices = named_choices(*dict.fromkeys(spellings.values()))
+        if field == "type" and self._kind == "cage":
+            choices |= {name: _with_side(name, side) for side, names in _SIDES for name in names}
         if field == "type" and self._kind == "cage" and paper.is_unclear(word):
             text = Message(
                 "column {column:quoted} has a word with two meanings", column=asked.column
@@ -69,6 +76,10 @@ class PaperWords:
 
     def remarks(self) -> Iterator[Remark]:
         return self._words.remarks()
+
+
+def _with_side(name: str, side: str) -> Message:
+    return Message("money {side}: <choice {name}>", side=side, name=name)
 
 
 @cache

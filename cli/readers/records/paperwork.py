@@ -1,12 +1,7 @@
-"""Reads paperwork as it is kept: an inventory, a register of slips, a count, markers or the cage.
+"""Reads a day's paperwork as it is kept, such as an inventory, a count or the cage's log."""
 
-A record's id is made from what identifies its paper, so importing a sheet again writes nothing.
-Ledgers hold these ids, so the way to make them must not change.
-"""
-
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -21,50 +16,22 @@ from cli.readers.columns.unread import account_for_columns
 from cli.readers.formats.cells import Fields, FileRow, FileSheet, encode, key, plain
 from cli.readers.options import Paper, Setting
 from cli.readers.records.lines import SheetLine
-from cli.readers.records.paper_rows import PaperRows, Record
-from cli.readers.records.paper_sheet import PaperRow, paper_rows
+from cli.readers.records.paper_ids import ID_NEEDS, TRAYS, paper_id
+from cli.readers.records.paper_remarks import remark_on, unshown_payment
+from cli.readers.records.paper_rows import PaperRows
+from cli.readers.records.paper_sheet import PaperRow, ask_about_names, paper_rows
+from cli.readers.records.paper_sums import Record
 from cli.readers.records.paper_times import PaperTimes, When
 from cli.readers.records.row_questions import RowQuestions
-from cli.readers.remarks import Answer, Caution, Fact, OpenQuestion, Remark, Skipped
+from cli.readers.remarks import Caution, Fact, OpenQuestion, Remark, Skipped
 from cli.readers.spellings import section
-from cli.readers.values.labels import label, paper_number
+from cli.readers.values.labels import label
 from ledger.errors import Refusal
-from ledger.events.streams import name
 from ledger.importing.line import Line
 from ledger.messages import Message
 
-_TRAYS = {"open_table": "opener", "close_table": "closer"}
-_OF_THE_ROWS_DAY = ("fill", "credit", "issue_marker", "cage")
-# What a paper's id is made of, where that is not its day.
-_ID_NEEDS = {
-    "fill": "slip",
-    "credit": "slip",
-    "issue_marker": "marker",
-    "transfer_marker": "marker",
-}
-_ID_NEEDS |= {"repay_marker": "at", "cage": "at"}
+_OF_THE_ROWS_DAY = ("fill", "credit", "issue_marker", "cage", "pay_goodwill")
 _IDENTIFIERS = ("slip", "serial", "marker", "type")
-# For each kind: the type of row, the words that put it in doubt, and what to say.
-_REMARKS: dict[Paper, tuple[str, str, Callable[[str], Message]]] = {
-    "markers": (
-        "issue_marker",
-        rf"{paper.FRONT_MONEY}|\bdeposit\b",
-        lambda cell: Message(
-            "{cell:quoted} may mean front money, and the row would be recorded as a debt; if so, "
-            "write Front money in a column headed Kind",
-            cell=cell,
-        ),
-    ),
-    "slips": (
-        "credit",
-        r"\bmarkers?\b",
-        lambda cell: Message(
-            "{cell:quoted} may mean that the slip is for a marker, which the marker log has; if "
-            "so, give its chips and its markers in columns headed Chips and Markers",
-            cell=cell,
-        ),
-    ),
-}
 
 
 @dataclass
@@ -88,7 +55,7 @@ def paperwork(
 ) -> Iterator[Line | Remark]:
     """The lines are in the sheet's order."""
     reader = _Paperwork(sheet, kind, setting, file)
-    rows = [*paper_rows(sheet, reader.columns, setting.options.table, reader.questions)]
+    rows = [*paper_rows(sheet, kind, reader.columns, setting.options.table, reader.questions)]
     yield from reader.survey([row for row in rows if isinstance(row, PaperRow)])
     entries: list[_Entry] = []
     for row in rows:
@@ -138,37 +105,13 @@ class _Paperwork:
         sheet.sample(row.cells for row, _ in rows if not row.fault)
         doubts = PaperDoubts(sheet, self.kind, self.columns, self.setting)
         yield from account_for_columns(sheet, self.setting, self.read_as, doubts.of)
-        yield from self._ask_about_names()
+        yield from ask_about_names(sheet, self.columns, self.setting.options)
         for row, cells in rows:
             if not row.fault:
-                self.rows.see(row.line, cells)
+                self.rows.sums.see(row.line, cells)
                 self.times.see(row.line, cells)
-        yield from self.rows.settle()
+        yield from self.rows.sums.settle()
         yield from self.times.settle()
-
-    def _ask_about_names(self) -> Iterator[OpenQuestion]:
-        column = self.columns.fields.get("patron", "")
-        cells = [plain(cell) for cell in self.sheet.samples.get(column, ())]
-        names = [cell for cell in cells if re.search(r"^\D+[ ,]\D+$", cell)]
-        names = [name for name in names if key(name) not in section("cells")["nobody"]]
-        if names and "patron" not in self.setting.options.columns:
-            header = self.sheet.headers[column]
-            text = Message(
-                "column {column:quoted} seems to give patrons by name. The log can never erase a "
-                "name, and cash under a name does not add up with cash under an id; write ids",
-                column=header,
-            )
-            meaning = Message("record these as the patrons' ids, for ever")
-            answer = Answer("column", f"patron={self.sheet.option_name(column)}", meaning)
-            yield OpenQuestion(
-                self.sheet.line,
-                "patron-name",
-                text,
-                (answer,),
-                (*names[:3],),
-                header,
-                has_likely=False,
-            )
 
     def read(self, row: FileRow, cells: Fields) -> Iterator[_Entry | Line | Remark]:
         if "type" in cells and self.rows.words.is_skipped(cells["type"]):
@@ -192,7 +135,7 @@ class _Paperwork:
             if row.fault:
                 raise row.fault
             if not (
-                self.rows.has_money(cells)
+                self.rows.sums.has_money(cells)
                 or cells.keys() & {*_IDENTIFIERS} - {*self.columns.constants}
                 or cells.get("at")
             ):
@@ -227,18 +170,18 @@ class _Paperwork:
             if self.kind in ("slips", "inventory"):
                 known["type"] = self.rows.type_of(line, cells) or self.kind
         with suppress(Refusal):
-            items = self.rows.records(line, self.rows.with_any_amount(cells))
+            items = self.rows.records(line, self.rows.sums.with_any_amount(cells))
             part, known = next(item for item in items if not isinstance(item, Caution))
             is_named = True
-        known["amount"] = self.rows.amount_if_legible(cells)
+        known["amount"] = self.rows.sums.amount_if_legible(cells)
         with suppress(Refusal):
             known["day"] = str(self.times.when(_without_times(cells), part).day)
             when = self.times.when(cells, part)
             has_clock = when.clock is not None
             known["day"] = self._time(_Entry(line, part, known, cells, when, False))[1]
         with suppress(Refusal):
-            if is_named and _ID_NEEDS.get(known["type"], "day") in known:
-                known["id"] = _id(known, cells, part, known.get("day", ""), has_clock)
+            if is_named and ID_NEEDS.get(known["type"], "day") in known:
+                known["id"] = paper_id(known, cells, part, known.get("day", ""), has_clock)
         return Line(line, encode(cells), False, refusal.with_traceback(None), legible=encode(known))
 
     def _doubt(
@@ -247,36 +190,10 @@ class _Paperwork:
         """A remark on voiding; a paper that is pending; a marker that is paid, with no payment."""
         if status is None or (status == "pending" and self.kind not in ("markers", "inventory")):
             return Message("{says} may mean that the row does not count", says=says)
-        if remark := self._remark_on_kind(row, cells):
+        remark = remark_on(self.sheet, self.kind, row, cells, self.read_as)
+        if remark or self.kind != "markers":
             return remark
-        if self.kind != "markers" or cells.keys() & {
-            "type",
-            "repaid",
-            "transferred",
-            "transferred_date",
-        }:
-            return None
-        for cell in filter(None, map(row.cells.get, self.statuses.columns)):
-            if paper.type_named(cell, "markers") in ("repay_marker", "transfer_marker"):
-                return Message(
-                    "the marker is {cell:quoted}, but the row shows only its issue, so it would "
-                    "stay owed at the table",
-                    cell=plain(cell),
-                )
-        return None
-
-    def _remark_on_kind(self, row: FileRow, cells: Fields) -> Message | None:
-        """A cell that is not read, and says that a sum is other money than it is read as."""
-        if self.kind not in _REMARKS or cells.keys() & {"kind", "markers", "fill"}:
-            return None
-        type, pattern, template = _REMARKS[self.kind]
-        if paper.type_named(cells.get("type", ""), self.kind) not in (None, type):
-            return None
-        unread = [plain(cell) for column, cell in row.cells.items() if column not in self.read_as]
-        if self.kind == "markers" and "type" not in cells:
-            unread += paper.titles_of(self.sheet)
-        remark = next((text for text in unread if re.search(pattern, text, re.I)), None)
-        return template(remark) if remark else None
+        return unshown_payment(row, cells, self.statuses.columns)
 
     def ask_about_dates(self, entries: list[_Entry]) -> Iterator[OpenQuestion]:
         """Ask whether plain dates are gaming dates, unless a closer's date shows otherwise."""
@@ -302,7 +219,7 @@ class _Paperwork:
         openings: dict[tuple[object, ...], dict[str, list[_Entry]]] = {}
         timed = [entry for entry in entries if entry.when.clock is not None and not entry.is_void]
         for entry in timed:
-            by_type = openings.setdefault(entry.opening(), {type: [] for type in _TRAYS})
+            by_type = openings.setdefault(entry.opening(), {type: [] for type in TRAYS})
             by_type[entry.record["type"]].append(entry)
         for by_type in openings.values():
             openers, closers = by_type.values()
@@ -317,7 +234,9 @@ class _Paperwork:
         for entry in entries:
             try:
                 at, day = self._time(entry)
-                id = _id(entry.record, entry.cells, entry.part, day, entry.when.clock is not None)
+                id = paper_id(
+                    entry.record, entry.cells, entry.part, day, entry.when.clock is not None
+                )
                 timed.append((at, day, id, entry))
                 if not entry.is_void and (entry.when.clock or entry.record["type"] != "count"):
                     yield from self.times.doubt(entry.line, entry.when)
@@ -377,7 +296,7 @@ class _Paperwork:
         if record["type"] == "count":
             # A box is counted after its day, so a plain date is the day that it belongs to.
             day = record["day"] = str(stated or (when.day if "date" in entry.cells else day))
-        elif record["type"] in _TRAYS and stated:
+        elif record["type"] in TRAYS and stated:
             record |= {"day": str(stated)} if record["type"] == "open_table" else {}
             day = str(stated)
         return at, day
@@ -412,7 +331,7 @@ def _has_calendar_dates(entries: list[_Entry]) -> bool:
     for entry in entries:
         by_table[entry.record.get("table")].append(entry)
     return any(
-        (first.record["type"], second.record["type"]) == tuple(_TRAYS)
+        (first.record["type"], second.record["type"]) == tuple(TRAYS)
         and (second.when.day - first.when.day).days == 1
         for first, second, *_ in (of_table for of_table in by_table.values() if of_table[1:])
     )
@@ -426,33 +345,8 @@ def _has_gaming_dates(entries: list[_Entry]) -> bool:
         if not entry.when.is_gaming_day and "date" in entry.cells and "day" not in entry.cells:
             firsts.setdefault(entry.record.get("table"), []).append(entry)
     return days[:1] <= days[-1:] and any(
-        (first.record["type"], second.record["type"]) == tuple(_TRAYS)
+        (first.record["type"], second.record["type"]) == tuple(TRAYS)
         and first.opening() == second.opening()
         and str(second.when.clock) <= str(first.when.clock)
         for first, second, *_ in (of_table for of_table in firsts.values() if of_table[1:])
     )
-
-
-def _id(record: Record, cells: Fields, part: str, day: str, has_clock: bool) -> str:
-    type, table, marker = record["type"], record.get("table"), record.get("marker")
-    shift, window = (label(cells.get(field, ""), field) for field in ("shift", "window"))
-    box, serial, slip = (paper_number(cells.get(f, ""), f) for f in ("box", "serial", "slip"))
-    shift = shift and shift.casefold()
-    clock = record.get("at", "")[11:19].replace(":", "")
-    parts: tuple[str | None, ...]
-    if type in _TRAYS:
-        parts = _TRAYS[type], table, day, shift
-    elif type == "count":
-        parts = type, table, day, shift, box and box.lstrip("0")
-    elif type in ("fill", "credit"):
-        parts = type, record.get("series"), str(record["slip"])
-    elif type == "repay_marker":
-        parts = "marker", marker, "payment", day, clock
-    elif type != "cage":
-        parts = "marker", marker, "transfer" if type == "transfer_marker" else None
-    else:
-        moment = clock if has_clock else shift
-        marks = [serial or slip] if serial or slip else [moment, record.get("patron")]
-        tender = record.get("tender") if part in paper.TENDERS else None
-        parts = type, day, window, *marks, record["kind"], tender
-    return name(*filter(None, parts))

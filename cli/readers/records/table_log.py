@@ -43,6 +43,7 @@ from ledger.parsing.record_types import RECORD_TYPES
 from ledger.records.base import TableRules
 
 _exact_json = msgspec.json.Decoder(float_hook=Decimal).decode
+_RATES = "rules.commission", "rate"
 _CLOCK = re.compile(r"[T\s]+\S+[:.]\S.*")
 
 
@@ -215,7 +216,7 @@ class _TableLog:
             return read(cell) or text
         if field == "day":
             return str(self.times.written(field, cell))
-        if field == "rules.commission":
+        if field in _RATES:
             rate = text.replace(",", ".")
             return Decimal(rate[:-1]) / 100 if re.fullmatch(r"\d+(\.\d+)? ?%", rate) else rate
         if _is_money(field, kinds):
@@ -246,7 +247,7 @@ class _TableLog:
 
 _LISTS: dict[str, Callable[[str], list[str]]] = {
     **dict.fromkeys(("shifts", "also"), names_in),
-    **dict.fromkeys(("accounts", "tax_rates"), str.splitlines),
+    **dict.fromkeys(("accounts", "tax_rates", "currencies"), str.splitlines),
 }
 """How to split each list that is not of cards."""
 _NEED_A_DAY = {
@@ -263,7 +264,7 @@ def _with_rules(kind: type) -> dict[str, Kinds]:
 
 
 def _is_money(field: str, kinds: Kinds) -> bool:
-    return field != "rules.commission" and any(isinstance(k, inspect.DecimalType) for k in kinds)
+    return field not in _RATES and any(isinstance(k, inspect.DecimalType) for k in kinds)
 
 
 def _require_parts_alone(group: str, cells: Fields) -> None:

@@ -21,8 +21,8 @@ _YEAR_FIRST = re.compile(r"20\d\d-")
 # A step back this long in the repeated hour is the clock's, not a row out of order.
 _CLOCK_WENT_BACK = timedelta(minutes=10)
 _OWN = ("at", "date", "day")
-# The times and the day that a correction gives to another record.
-RESTATED = ("to_time", "closer_time", "to_day")
+# The times and the day that a correction gives to another record, and a balance's date of issue.
+RESTATED = ("to_time", "closer_time", "to_day", "issued")
 _PASSES = {
     "in-order": "the second pass starts where a table's times step back",
     "first": "all such times are before the clocks went back",
@@ -164,7 +164,7 @@ class TimeColumns:
     def restated(self, line: int, name: str, cell: Cell) -> str:
         written = self.written(name, cell)
         day, clock, zone = written
-        if name == "to_day":
+        if name in ("to_day", "issued"):
             return str(written)
         if clock is None and not dates.is_serial(cell):
             raise BadRecord(

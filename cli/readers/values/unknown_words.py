@@ -55,11 +55,12 @@ class UnknownWords:
         if meaning := self.given(word, choices, usual):
             return meaning
         known = {spelling: name for spelling, name in (spellings or {}).items() if name in choices}
-        near = [known[spelling] for spelling in get_close_matches(key(word), known, 1, 0.7)]
-        order = [*dict.fromkeys([*near, *choices])]
+        near = get_close_matches(key(word), known, 1, 0.7)
+        order = [*dict.fromkeys([*(known[spelling] for spelling in near), *choices])]
         answers = tuple(Answer("means", f"{word}={name}", choices[name]) for name in order)
         line, column, code, text = asked
-        has_likely = bool(near) or spellings is None
+        # Only a slip of the pen is likely. `Deposit refund` is near `Deposit`, and its opposite.
+        has_likely = spellings is None or bool(get_close_matches(key(word), near, 1, 0.85))
         question = OpenQuestion(line, code, text, answers, (word,), column, has_likely=has_likely)
         self._remarks.setdefault((key(word), code), question)
         return order[0]

@@ -25,9 +25,9 @@ def test_a_command_that_is_for_folding_logs_each_long_fold(played, on_stored, mo
     monkeypatch.setattr(progress, "LONG_FOLD", 100)
     done = on_stored(command, "--format", "json")
     assert done.json() and events_unfolded(played) == 0
-    lines = [line for line in done.stderr.splitlines() if "totals.3" in line]
+    lines = [line for line in done.stderr.splitlines() if "totals.4" in line]
     assert len(lines) > 2
-    assert lines[-1] == f"Updating the view totals.3: 100% of {played.position:,} events"
+    assert lines[-1] == f"Updating the view totals.4: 100% of {played.position:,} events"
 
 
 def test_a_report_shows_a_long_fold_only_at_a_terminal(played, db):
@@ -48,4 +48,4 @@ def test_a_report_shows_a_long_fold_only_at_a_terminal(played, db):
             while more := reading.read(4096):
                 shown += more
         assert json.loads(process.stdout.read()) == json.loads(piped.stdout)
-    assert b"Updating the view postings.3" in shown
+    assert b"Updating the view postings.4" in shown

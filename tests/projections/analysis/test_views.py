@@ -168,13 +168,13 @@ def test_a_payment_at_the_cage_shows_as_it_does_in_a_viewers_reports(stored, flo
         ("UPDATE journal_lines SET debit = 'Assets:Mine' WHERE line = 'closer'", True),
         ("INSERT INTO journal_lines VALUES ('B9', 'fills', true, '', '', '', '')", False),
         ("UPDATE reach SET decimal_places = 3", True),
-        ("DELETE FROM tracking WHERE name = 'totals.3'", True),
+        ("DELETE FROM tracking WHERE name = 'totals.4'", True),
     ],
 )
 def test_verify_finds_an_edit_of_the_rows_behind_the_views(stored, floor, edit, is_seen_since):
     stored.database.query(edit)
     [problem] = projections.verify(stored).problems
-    assert "analysis.2 differs" in problem.message
+    assert "analysis.3 differs" in problem.message
     assert projections.verify(stored, since=stored.checkpoint_at(1)).ok != is_seen_since
     projections.rebuild(stored)
     assert projections.verify(stored).ok

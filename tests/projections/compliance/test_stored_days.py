@@ -201,7 +201,7 @@ def test_verify_finds_an_edited_row(stored, name, row):
     projections.catch_up(stored)
     view_of(stored).put({name: row})
     [problem] = projections.verify(stored).problems
-    assert f"compliance.2 differs from the events at `{name.replace('/', ' ')}`" in problem.message
+    assert f"compliance.3 differs from the events at `{name.replace('/', ' ')}`" in problem.message
 
 
 def filed_days(ledger, count):

@@ -64,6 +64,7 @@ _CHOICES = (
     Field("encoding", hint="Such as cp1252, gb18030 or big5."),
     Field("separator", hint="Such as ; or tab."),
     Field("table", hint="For rows that name none."),
+    Field("day", "day", title="Day of the balances", hint="For an aged list that gives none."),
     Field("source", hint="For rows that name none."),
     Field("decks", "whole", group=_HISTORY),
     Field("rules.variant", "choice", choices=get_args(Variant), group=_HISTORY),
@@ -112,7 +113,9 @@ def upload(visit: Visit) -> PageResponse:
 
 
 def blank(visit: Visit) -> PageResponse:
-    return visit.download("paperwork.xlsx", blank_paperwork(get_args(options.Paper)), _XLSX)
+    kinds = [kind for kind in get_args(options.Paper) if kind == visit.asked("kind")]
+    name = f"{kinds[0] if kinds else 'paperwork'}.xlsx"
+    return visit.download(name, blank_paperwork(kinds or get_args(options.Daily)), _XLSX)
 
 
 def _file(visit: Visit) -> tuple[str, bytes]:
