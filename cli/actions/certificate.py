@@ -11,6 +11,7 @@ from projections.books.as_of import AsOf
 from projections.descriptions.controls import exceptions_to_dual_control
 from projections.descriptions.sentences import signers
 from projections.reports import report_at
+from projections.reports.audit.matching import in_one_sentence
 from projections.reports.marks import Marks
 from projections.reports.sheet import ReportRow
 
@@ -21,6 +22,7 @@ _SIGNATURE = {
 _DROP = """table opener fills credits closer cash_counted markers_issued markers_repaid
     drop win hold statistical_drop statistical_hold commission status"""
 _EXCEPTIONS = "code table expected actual message explanation"
+_MATCHING = "table kind series number pit_amount cage_amount status differs_in"
 _ADJUSTMENTS = "table recorded_at what win_before win_after who"
 
 
@@ -30,6 +32,8 @@ def certificate(as_of: AsOf, day: str) -> Document:
     drop, exceptions = (
         report_at(as_of, name, day=day, as_signed=True) for name in ("drop", "exceptions")
     )
+    matching = report_at(as_of.earlier(drop.position), "matching", day=day)
+    unmatched = [row for row in matching.rows if row["status"] not in ("matched", "not seen")]
     later = report_at(as_of, "adjustments", day=day)
     [state] = report_at(as_of, "days", day=day).rows
     unexplained = sum(not row["explained"] for row in exceptions.rows)
@@ -47,13 +51,18 @@ def certificate(as_of: AsOf, day: str) -> Document:
             "exceptions",
             f"{len(list(exceptions.rows))} at the sign-off, of which {unexplained} unexplained.",
         ),
+        ("match_with_the_cage", in_one_sentence(matching.rows)),
         ("since_then", _since(state, as_of.position)),
         ("dual_control", exceptions_to_dual_control(as_of.reader)),
         ("to_check_it", f"pitledger report drop --day {day} --as-of {drop.position}"),
     ]
     sections = [_only(drop, _DROP)] + [
         _only(report, keys)
-        for report, keys in ((exceptions, _EXCEPTIONS), (later, _ADJUSTMENTS))
+        for report, keys in (
+            (replace(matching, rows=unmatched, totals={}, notes=[]), _MATCHING),
+            (exceptions, _EXCEPTIONS),
+            (later, _ADJUSTMENTS),
+        )
         if report.rows
     ]
     head = replace(drop, title=f"Certificate of gaming day {day}", notes=[], as_signed=None)

@@ -71,13 +71,27 @@ _MENDS = {
         Mend("Correct the slip", "correct", of=-1),
         Mend("Correct the request", "correct"),
     ],
+    "copy-mismatch": [
+        Mend("Correct the pit's copy", "correct"),
+        Mend("Correct the cage's copy", "correct", of=-1),
+    ],
+    "no-cage-copy": [
+        _enter(
+            "Enter the cage's copy", "cage_copy", "--table {table}{paper} --at TIME --amount AMOUNT"
+        ),
+        Mend("Void the pit's", "void"),
+    ],
+    "overdrawn": [Mend("Correct it", "correct"), Mend("Enter a deposit", "cage")],
     "marker-gap": [Mend("Enter the marker", "issue_marker"), Mend("Void this one", "void")],
     "over-credit-limit": [Mend("Correct the marker", "correct")],
     "late-marker": [
         Mend("Enter its transfer", "transfer_marker"),
         Mend("Enter a repayment", "repay_marker"),
     ],
-    "unmatched-marker": [Mend("Enter the marker", "issue_marker")],
+    "unmatched-marker": [
+        Mend("Enter the marker", "issue_marker"),
+        Mend("Bring it forward", "opening_balance"),
+    ],
     "missing-signature": [_correct("Correct the signers", "--signers ROLE=ID")],
     "opener-mismatch": [
         _correct("Correct the opener", "--amount AMOUNT"),
@@ -93,6 +107,10 @@ def mends(row: ReportRow) -> list[Mend]:
         return [_correct("Correct its time", "--to-time TIME")]
     if row["field"] == "to_day":
         return [_correct("Correct its gaming day", "--to-day DAY")]
+    if row["code"] == "unmatched-marker" and row["expected"] == "a debt":
+        return [Mend("Void it", "void"), Mend("Enter it again", "cage")]
+    if row["code"] in ("copy-mismatch", "no-cage-copy", "no-pit-copy"):
+        return _of_copies(row)
     if row["code"] == "unmatched-marker" and row["difference"] is None:
         # It compares two days, and not two amounts: the payment is dated before the issue.
         return [Mend("Correct its time", "correct"), Mend("Void it", "void")]
@@ -110,6 +128,21 @@ def mends(row: ReportRow) -> list[Mend]:
     if row["code"] == "no-opening" and row["shoe"]:
         return _MENDS["no-opening"][:1]
     return _MENDS.get(row["code"], [])
+
+
+def _of_copies(row: ReportRow) -> list[Mend]:
+    """The last of a pair's `positions` is the cage's copy."""
+    if row["code"] == "no-pit-copy":
+        entering = [Mend("Enter the pit's copy", row["paper"].get("kind", "issue_marker"))]
+        return [*(entering if row["paper"] else ()), Mend("Void the cage's", "void")]
+    if row["paper"] or (
+        row["field"] is None and row["code"] == "copy-mismatch" and row["expected"]
+    ):
+        return _MENDS[row["code"]]
+    if row["field"] == "number":
+        return [Mend("Void the pit's", "void"), Mend("Void the cage's", "void", of=-1)]
+    # It is a second copy, or both came from one hand.
+    return [Mend("Void the cage's copy", "void", of=None if row["code"] == "copy-mismatch" else -1)]
 
 
 def answers(row: ReportRow) -> list[str]:

@@ -17,7 +17,7 @@ from ledger.events import CATALOGUE, Event, access, streams
 from ledger.events.accounting import ChartSet
 from ledger.events.amendments import Amendment
 from ledger.events.base import OWN_SOURCE, Ref, held_under
-from ledger.events.cage import AboutPayment
+from ledger.events.cage import AboutPayment, is_issue
 from ledger.events.cash import BoxCounted, CageCash, SlipWritten
 from ledger.events.compliance import BatchWritten, IdentitiesMatched, ThresholdsSet
 from ledger.events.fields import foreign_cash_of, signed_of
@@ -195,6 +195,8 @@ def sentence(
     fields = data(event, currency) | {"table": event.table}
     if isinstance(event, CageCash) and event.paid_in == "cash":
         fields["tender"] = None
+    if isinstance(event, CageCash) and not is_issue(event):
+        fields["marker"] = None
     if "foreign_cash" in fields:
         fields["foreign_cash"] = foreign_cash_of(event)
     if isinstance(event, access.ActSigned | access.ActProposed):

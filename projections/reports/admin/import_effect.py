@@ -7,6 +7,7 @@ from typing import cast
 
 from ledger.api import read_access
 from ledger.events import Event, streams
+from ledger.events.cage import AboutPayment
 from ledger.events.cash import CageCash, Sum
 from ledger.events.holds import RecordHeld
 from ledger.events.imports import FileImported, is_of_a_row
@@ -17,9 +18,10 @@ from ledger.events.taking_back import ImportVoided
 from ledger.messages import Joined, Message
 from projections.books.period import Period
 from projections.books.snapshot import Snapshot
+from projections.compliance.cash_book import side_of
 from projections.descriptions.sentences import record_type, some
 
-_OF_THE_CAGE = CageCash, RecordHeld
+_OF_THE_CAGE = CageCash, AboutPayment, RecordHeld
 _UNTYPED: dict[type[Event], str] = {
     HandImported: "history row",
     RecordHeld: "held row",
@@ -38,7 +40,10 @@ def what_goes(before: Snapshot, void: ImportVoided, *, with_cash: bool) -> Itera
     """Without `with_cash`, the cage's records are only counted."""
     counts, sums, days, opened = Counter[str](), Counter[str](), set[str](), set[str]()
     for event in records_taken(before, void):
-        counts[kind := record_type(event) or _UNTYPED.get(type(event), "row")] += 1
+        kind = record_type(event) or _UNTYPED.get(type(event), "row")
+        if type(event) is CageCash and with_cash:
+            kind = f"{kind} {side_of(event.kind)}"
+        counts[kind] += 1
         days.add(event.day or "")
         if isinstance(event, Sum) and (with_cash or not isinstance(event, _OF_THE_CAGE)):
             sums[kind] += event.amount

@@ -142,6 +142,7 @@ class TransactionRow(Cells, frozen=True):
     source: Detail[str]
     recorded_as: str | None
     positions: Detail[list[Position]]
+    foreign_cash: Detail[str | None]
 
     figure_links = (ITS_RECORD, *its_transactions(THIS_REPORT))
 
@@ -390,6 +391,7 @@ def _transaction_rows(as_of: AsOf, people: Iterable[PatronDay]) -> list[Transact
             source=events[moved.position].source,
             recorded_as=None if moved.patron == cash_day.patron else moved.patron,
             positions=moved.positions,
+            foreign_cash=str(moved.foreign_cash) if moved.foreign_cash else None,
         )
         for cash_day, moved in moves
     ]

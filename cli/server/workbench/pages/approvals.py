@@ -28,13 +28,13 @@ _REASON = Field("reason", "long", hint=KEPT_FOR_EVER)
 
 
 def inbox(visit: Visit) -> PageResponse:
-    """Paperwork, and tables for the register, come in numbers, and can be approved together."""
+    """Paperwork, tables and opening balances come in numbers, and can be approved together."""
     report = visit.report("approvals")
     paperwork = {
         str(row["proposal"]): f"{row['proposal']:,}: {as_phrase(row['what'])}"
         + "".join(f", {as_phrase(row[key])}" for key in ("day", "table") if row[key])
         for row in report.rows
-        if ("clerk" in row["needs"] or row["type"] == "set_table")
+        if ("clerk" in row["needs"] or row["type"] in ("set_table", "opening_balance"))
         and row["proposer"] != visit.user
         and visit.may_decide(row["needs"])
     }

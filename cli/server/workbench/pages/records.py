@@ -1,5 +1,7 @@
 """One record: what it states, who sent and signed it, and what became of it."""
 
+from collections.abc import Iterator
+
 from cli.server.workbench.act_forms import desk_of
 from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.pages.errors import position_in
@@ -12,6 +14,7 @@ from ledger.aggregates.act import permission_for
 from ledger.events import Event, streams
 from ledger.events.amendments import RecordVoided
 from ledger.events.base import Ref
+from ledger.events.cash import CageCash
 from ledger.events.holds import HoldEnded, HoldReleased, RecordHeld
 from ledger.policy import Permission
 from projections.books.origins import origin_of
@@ -60,12 +63,22 @@ def record(visit: Visit) -> PageResponse:
         hold=("held" if is_held else _FATES[ended[0]] if ended else None),
         may_answer=is_held and may_amend and visit.may(permission_for(_RELEASE, first)),
         is_play=not cause and event.stream.startswith((*streams.SHOES, streams.MISDRAWS)),
+        fates=[act for act in _fates_of_payment(first) if may_amend and visit.may_do(act)],
         may_correct=may_amend and visit.may_do("correct") and Desk.correctable(first),
         may_void=may_amend and _may(visit, "void", first),
         another=ACTS[type].act
         if visit.notice and type in ACTS and visit.may(Permission.ENTER_PAPERWORK)
         else None,
     )
+
+
+def _fates_of_payment(event: Event) -> Iterator[str]:
+    """The acts that can follow a payment or a deposit at the cage."""
+    if isinstance(event, CageCash) and event.kind in ("marker_payment", "deposit"):
+        if event.paid_in == "check":
+            yield "return_check"
+        if event.kind == "marker_payment" and event.marker is None:
+            yield "apply_payment"
 
 
 def _may(visit: Visit, act: str, target: Event) -> bool:

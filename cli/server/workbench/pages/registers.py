@@ -27,12 +27,18 @@ def patrons(visit: Visit) -> PageResponse:
 
 @at_one_position
 def markers(visit: Visit) -> PageResponse:
+    if visit.asked("show") == "deposits":
+        report = visit.listing("deposits", **visit.scope | {"table": None})
+        return visit.page("register", title="Front money", sheet=Sheet(visit, report))
     report = visit.listing("markers", moved=not visit.asked("owed"), **visit.scope)
     return visit.page("register", title="Markers", sheet=Sheet(visit, report, also=["day"]))
 
 
 @at_one_position
 def slips(visit: Visit) -> PageResponse:
+    if (shown := visit.asked("show")) in ("match", "unmatched"):
+        report = visit.listing("matching", unmatched=shown == "unmatched", **visit.scope)
+        return visit.page("register", title="Match with the cage", sheet=Sheet(visit, report))
     report = visit.listing("slips", **visit.scope)
     sheet = Sheet(visit, report, without=("record", "source", "position", "signers"))
     return visit.page("register", title="Slips", sheet=sheet)
