@@ -11,6 +11,7 @@ from threading import Event
 from typing import Any
 
 import projections
+from cli.actions.demo_cage import DemoCage
 from cli.simulator.casino import Casino, local
 from cli.simulator.identities import FILER, made_up
 from cli.simulator.table import Record
@@ -48,7 +49,7 @@ class DemoCasino:
     def __init__(self, ledger: Ledger, today: date, days: int) -> None:
         self.ledger, self.today, self.casino = ledger, today, Casino(today, days)
         self.passwords = {user: _password() for user in USERS}
-        self._records = self.casino.records()
+        self._records, self._cage = self.casino.records(), DemoCage(ledger)
         self._next = next(self._records, None)
         self._sessions: dict[str, Session] = {}
 
@@ -75,6 +76,7 @@ class DemoCasino:
         self._identify(leave_out=1)
         Users(self._as("admin2")).add("trainee", ["clerk"])
         projections.catch_up(self.ledger)
+        self._cage.take_feed()
         with paper.open("w", newline="") as file:
             sheet = csv.DictWriter(file, ("id", "type", "at", "table", "day", "shift", "amount"))
             sheet.writeheader()
@@ -85,6 +87,8 @@ class DemoCasino:
         while self._next and not stopped.wait(elapsed(now(), _instant(self._next)).total_seconds()):
             try:
                 self.ledger.submit(self._next, sender=_SENDER)
+                self._cage.see(self._next)
+                self._cage.send_copies()
             except Refusal:
                 pass
             except Unavailable:
@@ -100,9 +104,10 @@ class DemoCasino:
     def _play_until(self, end: str) -> None:
         """Each hour's records are recorded at its end, so that `as_of` finds a past."""
         for _, records in groupby(self._due(end), lambda record: record["at"][:13]):
-            batch = list(records)
+            batch = list(self._cage.beside(records))
             with simulated_time(_instant(batch[-1])):
                 self.ledger.submit(batch, sender=_SENDER)
+                self._cage.send_copies()
 
     def _office_work(self) -> Iterator[tuple[str, Callable[[], None]]]:
         for day in self.casino.days:

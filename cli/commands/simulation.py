@@ -12,6 +12,7 @@ import msgspec
 
 import projections
 from cli import simulator
+from cli.actions.demo_cage import DemoCage
 from cli.actions.demo_casino import DemoCasino
 from cli.commands.common import fail, say, sender
 from cli.commands.evidence import show_verdict
@@ -135,12 +136,14 @@ def demo(out: Path, is_served: bool, days: int, port: int) -> None:
         guests = Guests(4, _DEMO_DAYS, 1, simulator.FIRST_DAY)
         records = simulator.simulate(4, _DEMO_DAYS, seed=1, faults=True, guests=guests)
         week = [simulator.FIRST_DAY + timedelta(number) for number in range(_DEMO_DAYS)]
-        records = chain(records, paper_floor(PAPER_TABLES, week, 1, local))
+        cage = DemoCage(ledger)
+        records = cage.beside(chain(records, paper_floor(PAPER_TABLES, week, 1, local)))
         with Importer(ledger, sender=sender()) as importer:
             lines = (Line(n, msgspec.json.encode(record)) for n, record in enumerate(records, 1))
             done = importer.run("simulation", lines)
         say(f"Simulated {_DEMO_DAYS} days at 4 tables that send their cards, and 3 kept on paper.")
         say(f"{done.accepted:,} records, {done.position:,} events. Faults are planted on {last}.")
+        cage.send_copies()
         ledger.submit(FILER, sender=sender())
         logged = (row["patron"] for row in projections.report(ledger, "mtl").rows)
         Vault(ledger, sender=sender()).set(made_up(logged))
@@ -148,6 +151,7 @@ def demo(out: Path, is_served: bool, days: int, port: int) -> None:
         tour = {
             f"report drop --day {last}": projections.report(ledger, "drop", day=last),
             f"report commission --day {last}": projections.report(ledger, "commission", day=last),
+            f"report matching --day {last}": projections.report(ledger, "matching", day=last),
             "report exceptions": projections.report(ledger, "exceptions"),
             f"report ctr --day {last}": projections.report(ledger, "ctr", day=last),
             f"report alerts --day {last}": projections.report(ledger, "alerts", day=last),

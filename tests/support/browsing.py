@@ -68,7 +68,7 @@ class Visitor:
     def get(self, address, follow=True):
         return Page(self.http.get(address, follow_redirects=follow))
 
-    def send(self, page, number=-1, follow=True, files=None, **typed):
+    def send(self, page, number=-1, /, follow=True, files=None, **typed):
         """Send a page's form, with what is typed in place of what it holds."""
         address, inputs = page.form(number)
         data = {}

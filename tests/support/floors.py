@@ -238,6 +238,80 @@ class RegisteredFloor(UnrulyFloor):
         self.settings.append(self._enter(type, **fields))
 
 
+class CageFloor(RegisteredFloor):
+    """Its cage also sends copies, gives credit, returns checks, and brings balances forward."""
+
+    def __init__(self, ledger, seed):
+        self.payments, self.has_open_months = [], seed % 2
+        super().__init__(ledger, seed)
+
+    def _play(self):
+        self._cage()
+
+    def _enter(self, type, /, **fields):
+        """Under an odd seed no month closes, so each entry stays on its own day."""
+        if type == "close_month" and self.has_open_months:
+            type, fields = "close_day", {"day": self._day(), "signed": TWO}
+        return super()._enter(type, **fields)
+
+    def _cage(self):
+        for _ in range(2):
+            with suppress(Refusal):
+                self.pick([self._copy, self._copy, self._account, self._account, self._box])()
+
+    def _copy(self):
+        papers = [r for r in self.post.sent if r["type"] in ("fill", "credit", "issue_marker")]
+        if not papers:
+            return
+        paper = self.pick(papers[-6:])
+        copy = {name: paper.get(name) for name in ("at", "table", "amount", "series")}
+        copy |= {"kind": paper["type"].removeprefix("issue_")}
+        copy |= {"number": paper.get("slip") or paper["marker"]}
+        changes = (
+            {"amount": 7},
+            {"table": "B3"},
+            {"number": next(self.numbers)},
+            {"at": self._time()},
+        )
+        record = self.post.make("cage_copy", **copy | self.pick([{}] * 6 + [*changes]))
+        self.ledger.submit(record, sender="cage")
+        self.taken["money"].append(record["id"])
+
+    def _account(self):
+        who, marker = {"patron": self.pick(self.PATRONS)}, self.pick([None, *self.markers[-3:]])
+        money, paid = {"amount": self.pick([500, 1000, 3000])}, self.pick(self.payments or ["none"])
+        check, new = money | who | {"tender": "check"}, next(self.numbers)
+        debt = {"kind": self.pick(["marker", "returned_check"]), "marker": new, "signed": TWO}
+        type, fields = self.pick(
+            [
+                *[("cage", check | {"kind": "marker_payment", "marker": marker})] * 3,
+                ("cage", check | {"kind": self.pick(["deposit", "withdrawal"])}),
+                ("cage", who | {"kind": "credit_advance", "marker": new, "amount": 9000}),
+                ("opening_balance", who | debt | {"amount": 9000, "issued": "2025-11-20"}),
+                ("opening_balance", who | money | {"kind": "front_money", "signed": TWO}),
+                *[("return_check", {"of": paid, "amount": self.pick([None, 200])})] * 2,
+                *[("apply_payment", {"of": paid, "marker": marker or new})] * 2,
+            ]
+        )
+        self.taken["money"].append(id := self._enter(type, **fields))
+        if fields.get("marker") == new:
+            self.markers.append(new)
+        if "tender" in fields:
+            self.payments = [*self.payments[-3:], id]
+
+    def _box(self):
+        parts = {name: self.pick([None, 100]) for name in ("foreign", "vouchers", "coupons")}
+        type, fields = self.pick(
+            [
+                *[("count", parts | {"day": self._day(), "amount": 4800, "table": self.table})] * 2,
+                ("pay_goodwill", {"amount": 50, "table": self.table, **WHY}),
+                ("set_free_items", {"day": self._day(), "in_drop": self.pick([True, False])}),
+            ]
+        )
+        kept = self.settings if type == "set_free_items" else self.taken["money"]
+        kept.append(self._enter(type, **{"signed": TWO} | fields))
+
+
 def unreliable_tables(ledger, seed):
     """A simulated table's two days, as they come through a bad network and a bad clock."""
     post_each(ledger, Mishaps(seed, CHANCES).upon(simulate(1, 2, seed, 1)))
@@ -265,6 +339,7 @@ FLOORS = {
     # Its last days are dated in the future.
     "ahead": Floor(UnrulyFloor, "2026-01-29", 5, "2026-01-31T20:00:00.000000Z"),
     "registered": Floor(RegisteredFloor, "2026-01-29", 5, "2026-02-04T20:00:00.000000Z"),
+    "cage": Floor(CageFloor, "2026-01-29", 5, "2026-02-04T20:00:00.000000Z"),
     "mishaps": Floor(unreliable_tables, "2026-01-04", 4),
 }
 

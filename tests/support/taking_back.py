@@ -11,7 +11,7 @@ from ledger.events.imports import AnswersGiven
 from ledger.importing.importer import Importer
 from ledger.importing.line import Line
 from projections.reports import REPORTS
-from tests.support.floors import RegisteredFloor, UnrulyFloor
+from tests.support.floors import CageFloor, RegisteredFloor, UnrulyFloor
 from tests.support.records import WHY, as_json
 
 # These tell of the log's own history, in which a wrong import stays.
@@ -76,7 +76,8 @@ def answers(ledger, **options):
 def disorderly_records(seed):
     """Those of a floor that sends everything in little order, lawful or not."""
     with Ledger.scratch("America/Los_Angeles") as ledger:
-        return (RegisteredFloor if seed % 2 else UnrulyFloor)(ledger, seed).post.sent
+        floor = CageFloor if seed >= 100 else RegisteredFloor if seed % 2 else UnrulyFloor
+        return floor(ledger, seed).post.sent
 
 
 def spoiled(records, seed):

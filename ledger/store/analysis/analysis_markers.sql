@@ -16,7 +16,8 @@ WITH moved AS (
     WHERE movement <> '' AND marker LIKE 'marker/%'
     GROUP BY marker
 ), issues AS (
-    SELECT marker, patron, nature, nullif(table_name, '') AS table_name, day, sign,
+    SELECT marker, patron, nature, nullif(marker_table, '') AS table_name, sign,
+        CASE WHEN detail LIKE '_"issued":%' THEN substr(detail, 12, 10) ELSE day END AS day,
         row_number() OVER (PARTITION BY marker ORDER BY subject DESC, position DESC, n DESC) AS age
     FROM postings
     WHERE movement <> '' AND movement IN ('issued', 'brought_forward') AND marker <> ''

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ledger.events import Event
 from ledger.events.money_kinds import MONEY_KINDS
 from ledger.values.days import add_days
-from projections.books.checks.slips import split_serial
+from projections.books.checks.slips import is_sure, split_serial
 from projections.books.early_dates import (
     EARLY_DATES,
     LONG_AGO,
@@ -63,6 +63,8 @@ def _later_neighbours(snapshot: Snapshot, slip: Posting) -> list[Posting]:
         return []
     before, after = (_beside(snapshot, slip, step) for step in (-1, 1))
     if not (before and is_well_before(slip, before)):
+        return []
+    if not (is_sure(snapshot, slip) and is_sure(snapshot, before)):
         return []
     own = _beside(snapshot, slip, -1, slip.table)
     is_far_out = own or add_days(slip.own_day, LONG_AGO.days) < before.own_day

@@ -4,13 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
-from ledger.errors import BadRecord
 from ledger.messages import Message, Text
 from ledger.policy import Permission
 from projections.books.as_of import AsOf
 from projections.books.movements import OF_DEPOSITS, movements_at, on_deposit
 from projections.books.period import Period
-from projections.books.postings import UNBOOKED
+from projections.books.postings import UNBOOKED, standing
 from projections.books.unfinished import unfinished
 from projections.descriptions.sentences import some
 from projections.reports.declaration import ReportKind
@@ -59,9 +58,6 @@ class _Sum(NamedTuple):
 
 
 def deposits(as_of: AsOf, query: PatronOptions) -> ReportSheet:
-    if query.table is not None:
-        fault = "front money is kept by patron, and is of no table"
-        raise BadRecord("bad-option", fault, "leave <field table> out", field="table")
     period, person = query.period(), as_of.links.person
     by_person: dict[str, Counter[str]] = defaultdict(Counter)
     depositors = set()
@@ -78,13 +74,20 @@ def deposits(as_of: AsOf, query: PatronOptions) -> ReportSheet:
     for waiting in movements_at(as_of, unfinished(as_of, Period(None, period.last))):
         if waiting.nature == "front_money" and person(waiting.patron) in by_person:
             by_person[person(waiting.patron)]["unposted"] += on_deposit(waiting)
+    if query.table is not None:
+        draws = as_of.postings.in_period(period, query.table, OF_DEPOSITS)
+        at_table = {person(draw.patron) for draw in standing(draws) if draw.amount}
+        by_person = {patron: by_person[patron] for patron in at_table}
     rows = [
         DepositRow(patron or None, DepositFigures(**by_person[patron]), patron in depositors)
         for patron in sorted(by_person, key=lambda patron: (not patron, patron))
         if any(by_person[patron].values())
     ]
     totals = added(DepositFigures, (row.figures for row in rows))
-    return ReportSheet(promoted(columns_of(DepositRow), totals), rows, totals, [*_notes(rows)])
+    notes = [*_notes(rows)]
+    if query.table is not None:
+        notes.append("These patrons drew or repaid at the table. Their figures are of all tables.")
+    return ReportSheet(promoted(columns_of(DepositRow), totals), rows, totals, notes)
 
 
 def _sums(as_of: AsOf, period: Period, patron: str | None) -> Iterator[_Sum]:

@@ -219,6 +219,8 @@ def test_every_choice_that_a_blank_cage_log_offers_is_read(pitledger, imports):
     book, saved = openpyxl.load_workbook("cage.xlsx"), BytesIO()
     *types, _, _, _, _ = (cell.value for cell in book["Lists"]["A"])
     for number, type in enumerate(types):
-        book["Cage"].append([date(2026, 3, 14), time(21), f"R{number}", type, "P1", 5, "Cash"])
+        is_of_marker = type in ("Marker payment", "Returned check")
+        paid = ["Check", "M1"] if is_of_marker else ["Cash"]
+        book["Cage"].append([date(2026, 3, 14), time(21), f"R{number}", type, "P1", 5, *paid])
     book.save(saved)
     assert len(types) > 10 and imports(saved.getvalue()).counts == (len(types), 0, 0)

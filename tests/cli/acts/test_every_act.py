@@ -101,6 +101,34 @@ def trials(at):
         "cage": clerks(
             {"at": AT["at"], "kind": "chip_purchase", "amount": "40"}, "of 40.00", {"amount": "-4"}
         ),
+        "pay_goodwill": clerks(AT | {"amount": "20"} | WHY, "Goodwill of 20.00", cents),
+        "cage_copy": clerks(
+            AT | {"kind": "fill", "number": "7", "amount": "200"},
+            "copy of fill 7 says 200.00",
+            {"number": "seven"},
+        ),
+        "apply_payment": Trial(
+            "clerk auditor",
+            TWO,
+            {"of": "unnamed", "marker": "M1", "amount": "2"},
+            "applied to marker M1",
+            {"marker": "M9"},
+            gone,
+        ),
+        "return_check": Trial(
+            "clerk auditor", TWO, {"of": "check", "amount": "2"}, "of 2.00", no_record, gone
+        ),
+        "opening_balance": Trial(
+            "clerk auditor",
+            TWO,
+            {"kind": "front_money", "patron": "P5", "amount": "70"},
+            "balance of 70.00",
+            cents,
+            "bad-record",
+        ),
+        "set_free_items": Trial(
+            "auditor", TWO, {"day": NEXT, "in_drop": True}, "part of", {"day": "soon"}, "bad-record"
+        ),
         "change_rules": clerks(
             AT | {"rules": {"max": "750"}}, "maximum 750.00", no_table, "table-not-open"
         ),
@@ -357,6 +385,8 @@ def at(passwords, house, details):
         send.deal(round, PLAYER_WINS)
     send("close_table", amount=1000)
     send("cage", table=None, kind="marker_payment", marker="OLD", patron="P3", amount=5)
+    send("cage", id="unnamed", table=None, kind="marker_payment", patron="P1", amount=5)
+    send("cage", id="check", table=None, kind="deposit", patron="P3", amount=5, tender="check")
     live = LiveTable(house, "B3", f"{NEXT}T10:00:00")
     live("open_table", id="third", amount=1000, rules={"commission_due": "marked"})
     live("shuffle", id="shuffled", shoe="1", decks=8)
@@ -402,6 +432,7 @@ def recorded(ledger, position):
     outcome = TWO if events[0].type == "act.proposed.1" else ONE
     if outcome == TWO:
         approver = re.sub(r"\d*$", "2", events[0].user, count=1)
+        approver = "auditor2" if "balance.brought_forward" in events[0].content else approver
         Session.sign_in(ledger, approver, PASSWORD).approve(events[0].position)
     acts = [event for event in ledger.events(position) if not event.type.startswith("act.")]
     return outcome, " ".join(str(sentence(one, ledger.currency, ledger.calendar)) for one in acts)
@@ -429,6 +460,6 @@ def test_each_act_has_the_same_outcome_and_code(interface, at, house):
             may_look = role == "compliance" and name in ("void", "release", "dismiss")
             check(role, name, wrong, trial.code if may_look else "missing-role")
         for number, role in enumerate(allowed):
-            right = trial.right | ({"patron": "P77"} if number else {})
+            right = trial.right | ({"patron": "P77"} if number and "patron" in trial.right else {})
             check(role, name, right, DONE, trial.outcome, trial.says)
     assert not faults, "\n".join(faults)

@@ -210,7 +210,7 @@ def test_a_pack_is_of_one_position_and_is_made_again_byte_for_byte(month, pitled
         JUDGES["beancount"](folder / "journal/journal.beancount")[1]["Income:Tables:B1"] == -12_000
     )
     book = load_workbook(folder / "2026-01.xlsx")
-    assert [cell.value for cell in book["revenue"][3]][1:5] == [12_000, 30_000, 10_000, -8000]
+    assert [cell.value for cell in book["revenue"][3]][1:6] == [12_000, 30_000, 10_000, 0, -8000]
     assert all(sheet["A1"].value == UNCOUNTED for sheet in book if sheet.title != "about")
     pages = [page.read_text() for page in folder.rglob("*.html")]
     assert len(pages) == 16 and all(UNCOUNTED in page for page in pages)

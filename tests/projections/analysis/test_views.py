@@ -136,7 +136,7 @@ def test_what_a_viewer_may_not_see_changes_no_view(stored, floor):
         }
 
     before, start = everything(), stored.position
-    for kind in ("deposit", "chip_redemption", "chip_purchase"):
+    for kind in ("check_cashing", "chip_redemption", "chip_purchase"):
         floor("cage", kind=kind, patron="Secret", amount="20000", table=None)
         floor("cage", kind=kind, patron="P1", amount="20000")
     floor("link_patron", patron="P1", same_as="Secret", table=None)
@@ -196,14 +196,14 @@ def test_verify_finds_a_replaced_view_and_upgrade_puts_it_back(stored, floor, on
 
 
 def test_a_later_release_replaces_the_views_through_upgrade(stored, floor, on_stored, monkeypatch):
-    later = analysis.definitions(stored.database.dialect) | {"sql_views_3": "SELECT 1 AS present"}
+    later = analysis.definitions(stored.database.dialect) | {"sql_views_4": "SELECT 1 AS present"}
     later["analysis_journal"] = later["analysis_journal"].replace(
         "memo\nFROM", "memo, 7 AS n\nFROM"
     )
     monkeypatch.setattr(analysis, "definitions", lambda dialect: later)
     dialect = stored.database.dialect
-    monkeypatch.setitem(ADDED_TABLES, "sql_views_3", {dialect: analysis.script(dialect)})
-    assert "sql_views_3" in on_stored("upgrade").stdout
+    monkeypatch.setitem(ADDED_TABLES, "sql_views_4", {dialect: analysis.script(dialect)})
+    assert "sql_views_4" in on_stored("upgrade").stdout
     assert {row["n"] for row in view(stored, "journal")} == {7}
 
 

@@ -12,7 +12,7 @@ from projections.reports import REPORTS
 from tests.support.floors import FLOORS, cases, stored_floor
 
 CASES = cases(
-    sqlite="disorder-0 long-0 unruly-1 ahead-2 mishaps-7001",
+    sqlite="disorder-0 long-0 unruly-1 ahead-2 mishaps-7001 cage-0",
     postgres="messy-1 unruly-3",
 )
 
@@ -22,10 +22,10 @@ DROP = (
 )
 REVENUE = (
     "win credit_issued credit_collected gross_revenue collected_in_pit collected_at_cage "
-    "estimated_win uncounted"
+    "estimated_win uncounted returned_checks"
 )
-CREDIT = "issued transferred collected written_off recovered"
-MARKERS = "issued repaid transferred paid_at_cage written_off from_deposit"
+CREDIT = "brought_forward issued transferred collected returned written_off recovered"
+MARKERS = "issued repaid transferred paid_at_cage written_off from_deposit advanced returned"
 PATRONS = "buy_in markers bets handle theoretical_win recorded_win"
 CASH = "cash_in cash_out"
 
@@ -47,6 +47,8 @@ LISTED = {
     "exceptions": "",
     "slips": "amount fills credits",
     "adjustments": "",
+    "matching": "pit_amount cage_amount",
+    "boxes": "cash foreign vouchers counted coupons promotional_chips in_drop",
     "patrons by=day": PATRONS,
     "protection": "",
     "ctr": CASH,
@@ -70,6 +72,7 @@ GROUPED = {
     "drop by=shift-total": ("shift", DROP),
     "tolerances": ("table code", "count over short net"),
     "markers": ("marker", MARKERS),
+    "deposits": ("patron", "brought_forward deposited withdrawn drawn repaid returned"),
     "patrons": ("patron", PATRONS),
     "patrons by=dealer": ("patron dealer", PATRONS),
     "shoes": ("table shoe", "rounds player banker tie void mispays handle"),
@@ -80,6 +83,7 @@ CARRIED = {
     "credit table=B1": ("holder", {"opening": "closing"}),
     "credit patron=P1": ("holder", {"opening": "closing"}),
     "markers": ("marker", {"opening": "closing", "cage_opening": "at_cage"}),
+    "deposits": ("patron", {"opening": "closing"}),
 }
 # Questions with totals that are as the period's last day leaves them.
 STANDING = {
@@ -154,7 +158,7 @@ def sums(rows, keys, columns):
     found = Counter()
     for row in rows:
         for column in columns.split():
-            value = row["debit"] - row["credit"] if column == "net" else row[column]
+            value = row["debit"] - row["credit"] if column not in row else row[column]
             found[*(row[key] for key in keys.split()), column] += Decimal(value or 0)
     return {key: total for key, total in found.items() if total}
 

@@ -53,7 +53,7 @@ def act(visit: Visit) -> PageResponse:
     given |= {"import_id": number} if (number := visit.asked("import")) else {}
     ticked = {field.name: field.default for field in kind.fields() if field.default is True}
     initial = as_typed(ticked | kind.initial(desk, {"table": visit.asked("table")}))
-    form = visit.form([], at=_usual_time(visit, type), **initial, **given)
+    form = visit.form([], **{"at": _usual_time(visit, type)} | initial, **given)
     target = _target(visit, desk, form)
     form.fields = boxes_of(kind.asked(desk, {"of": target}))
     if type == "explain":

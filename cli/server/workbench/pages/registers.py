@@ -28,7 +28,7 @@ def patrons(visit: Visit) -> PageResponse:
 @at_one_position
 def markers(visit: Visit) -> PageResponse:
     if visit.asked("show") == "deposits":
-        report = visit.listing("deposits", **visit.scope | {"table": None})
+        report = visit.listing("deposits", **visit.scope)
         return visit.page("register", title="Front money", sheet=Sheet(visit, report))
     report = visit.listing("markers", moved=not visit.asked("owed"), **visit.scope)
     return visit.page("register", title="Markers", sheet=Sheet(visit, report, also=["day"]))

@@ -34,6 +34,7 @@ def floor(running):
     for number in range(3):
         send("buy_in", id=f"cash{number}", amount=9000, patron="P7")
     imported(running.ledger, [send.make("set_credit_limit", id="limit", patron="P7", amount=100)])
+    send("cage", id="kept", table=None, kind="deposit", patron="P8", amount=10)
     send("issue_marker", id="iou", marker="A", patron="P7", amount=10)
     for table in ("G1", "G2"):
         play(running.ledger, table, [shuffled(1)], "2026-02-10", most=4)
