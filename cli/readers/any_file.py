@@ -57,8 +57,21 @@ def read(
             yield Fact("kind", "log")
             yield from oldest_first(starmap(Line, content.texts()), setting.calendar)
             return
-        sheets = [sheet for sheet in as_sheets(content) if next(sheet.rows(), None)]
+        every = [*as_sheets(content)]
+        sheets = [sheet for sheet in every if next(sheet.rows(), None)]
+        for sheet in () if sheets else every:
+            _require_no_rows_above(sheet)
         yield from _sheets([Layout(sheet, setting) for sheet in sheets], setting, name)
+
+
+def _require_no_rows_above(sheet: FileSheet) -> None:
+    """A file is not empty just because its last row was taken for its header."""
+    if sum(sum(cell != "" for cell in row) > 2 for row in sheet.titles) > 1:
+        raise Unreadable(
+            sheet.line,
+            "this last row looks most like a header, so no row would be read",
+            "name the columns in a row above the others, such as Gaming date, Table and Amount",
+        )
 
 
 def _sheets(layouts: list[Layout], setting: Setting, file: str) -> Items:

@@ -1,7 +1,7 @@
 """Check a casino's CTR batch against FinCEN's CTR XML Schema User Guide 1.8, beyond the XSD.
 
-Written from the guide alone, so it shares nothing with the product. Accounts, e-mail, entities
-and foreign currency are out of scope. A rule that has no code in Attachment A gets its element's
+Written from the guide alone, so it shares nothing with the product. Accounts, e-mail and
+entities are out of scope. A rule that has no code in Attachment A gets its element's
 nearest code, or else A1 (absent), A4 (repeated), A20 (conflicting) or A22 (bad value).
 """
 
@@ -65,6 +65,7 @@ NUMBERS = {  # pp. 36-38: pattern by type; unknown indicator; codes for absent, 
     "50": [(TIN, "TIN", "C32 C32 C33"), (DOCUMENT, "IdentificationPresent", "C56 C47 C57")],
 }
 PHONES = {"35": "H26 H25 H25", "8": "G5 G4 G6", "50": "- C42 C42"}  # absent, not digits, invalid
+FOREIGN = {"53": "D24", "54": "D38"}  # cash in and out; the code for a bad country
 SIDES = {  # pp. 53-54: total; detail types; codes for total (3), detail (2), total null, 34, 50
     "In": ("InReceive", "55 46 23 12 14 49 18 21 25 997", "D13 D14 D15 D16 D21 A23 E37 C59"),
     "Out": ("Out", "56 30 32 13 15 48 28 31 33 34 998", "D27 D28 D29 D30 D35 A24 E39 C61"),
@@ -284,8 +285,15 @@ def _amounts(activity, parties, amends):  # pp. 15-16, 51-55
         (_text(d, "CurrencyTransactionActivityDetailTypeCode"), d)
         for d in activity.iter("CurrencyTransactionActivityDetail")
     ]
-    yield "D40", len(dict(details)) < len(details)
-    yield "A20", any(e.text for e in activity.iter("OtherForeignCurrencyCountryText"))
+    in_dollars = [form for form, _ in details if form not in FOREIGN]
+    yield "D40", len(set(in_dollars)) < len(in_dollars)
+    for form, detail in details:
+        country = _text(detail, "OtherForeignCurrencyCountryText")
+        if form in FOREIGN:  # p. 55
+            yield FOREIGN[form], not re.fullmatch("[A-Z]{2}", country)
+            yield "A22", not _amount(_text(detail, "DetailTransactionAmountText"))
+        else:
+            yield "A20", country
     blank = not any(_text(activity, f"TotalCash{tag}AmountText") for tag, _, _ in SIDES.values())
     yield from (("D12", blank), ("D26", blank))
     for kind, code in (("34", "E36"), ("50", "C58")):

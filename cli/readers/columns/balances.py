@@ -78,7 +78,10 @@ def assign(sheet: FileSheet, setting: Setting, file: str) -> paper.PaperColumns:
             constants["as_of"] = as_of[1].removesuffix(" 00:00:00")
     titles = paper.titles_of(sheet, file)
     kinds = {kind for title in titles for kind in _kinds_in(title)} or {"marker"}
-    if len(kinds) == 1 and "type" not in columns:
+    has_rest = any(
+        field.partition(".")[2] not in OWN_COLUMNS for field in columns if "amount" in field
+    )
+    if len(kinds) == 1 and has_rest and "type" not in columns:
         constants["type"] = kinds.pop()
     return paper.PaperColumns(columns, {}, {**constants})
 

@@ -1,6 +1,6 @@
 """Reads an aged list: the debts and the deposits that a casino has when it starts its ledger."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
 from decimal import Decimal
@@ -63,7 +63,11 @@ class _AgedList:
 
     def survey(self, rows: list[PaperRow]) -> Iterator[Remark]:
         sheet, setting, (fields, _, constants) = self._sheet, self._setting, self.columns
-        yield Fact("columns", self._names)
+        headers = defaultdict(list)
+        for field, header in self._names.items():
+            part = field.partition(".")[2]
+            headers["ages" if part.isdigit() else part or field].append(header)
+        yield Fact("columns", {field: " + ".join(own) for field, own in headers.items()})
         yield Fact("titles", {field: plain(cell) for field, cell in constants.items()})
         require_own_currency(sheet, [fields[field] for field in self._money], setting.currency)
         sheet.samples.clear()

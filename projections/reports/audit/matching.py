@@ -105,7 +105,8 @@ def _notes(as_of: AsOf, period: Period, table: str | None) -> Iterator[Text]:
     where = f"day BETWEEN ? AND ? AND day < ? AND {_OF_PAPERS} AND ? IN ('', table_name)"
     is_earlier = (period.last or "9") < first
     sums = as_of.postings.query("SUM(amount)", where, *period.ends, first, table or "")
-    if is_earlier or sum(amount or 0 for (amount,) in sums):
+    unseen: int = sum(amount or 0 for (amount,) in sums)
+    if is_earlier or unseen:
         yield f"The cage's side was not seen before {first}, the day of its first copy."
     yield "A paper with only one copy waits until its table's day is counted."
 

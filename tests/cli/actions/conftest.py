@@ -12,10 +12,10 @@ def imports(ledger, tmp_path, monkeypatch):
     """Imports text or bytes into `ledger`. The outcome has `counts`, `said`, `asked`, `codes`."""
     monkeypatch.chdir(tmp_path)
 
-    def imports(content, name="file.csv", quarantine=False, **options):
+    def imports(content, name="file.csv", quarantine=False, sender="test", **options):
         Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
         [outcome] = import_files(
-            ledger, [name], Options(**options), sender="test", quarantine=quarantine
+            ledger, [name], Options(**options), sender=sender, quarantine=quarantine
         )
         result = outcome.result
         outcome.counts = result.accepted, result.duplicates, len(result.refused)

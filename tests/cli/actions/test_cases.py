@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import projections
 from cli.actions.import_upload import import_upload
 from cli.commands.questions import question_as_json
 from cli.readers import Options
@@ -217,3 +218,30 @@ def test_another_order_of_dates_offers_to_take_the_first_import_back(run, books,
     assert "--dates dmy" in run("two-orders.csv")[2]
     assert run("two-orders.csv", dates="dmy")[0] == 2
     assert rows(books, "drop", "day win") == [("2026-11-05", "4000.00")]
+
+
+SIGNED = {"signed": {"controller": "E1", "auditor": "E9"}}
+
+
+def test_a_marker_from_before_the_ledger_is_revenue_only_when_it_is_paid(run, books):
+    old = {"kind": "marker", "patron": "P5", "marker": "880", "issued": "2025-11-20"}
+    balance = {"id": "old", "type": "opening_balance", "at": "2026-01-05T06:00", "amount": 20_000}
+    books.submit(balance | old | SIGNED)
+    assert run("go-live.csv")[:2] == (4, [])
+    assert rows(books, "receivables", "owed") == [("15000.00",)]
+    assert rows(books, "revenue", "month gross_revenue", by="month") == [("2026-01", "7000.00")]
+    assert projections.report(books, "revenue").caution is None
+
+
+def test_a_returned_check_leaves_its_payments_month_as_it_was(run, books):
+    assert run("returned-check.csv")[:2] == (6, [])
+    books.submit({"id": "back", "type": "return_check", "at": "2026-02-06T12:00", "of": "pay"})
+    assert rows(books, "revenue", "gross_revenue", by="month") == [("10000.00",), ("-10000.00",)]
+    assert rows(books, "receivables", "patron owed") == [("P1", "10000.00")]
+
+
+def test_each_thing_in_a_box_is_kept_apart(run, books):
+    assert run("box-contents.csv")[:2] == (1, [])
+    assert rows(books, "boxes", "cash foreign coupons promotional_chips in_drop") == [
+        ("8000.00", "500.00", "300.00", "200.00", "8500.00")
+    ]

@@ -300,3 +300,23 @@ def test_the_demo_can_file_as_it_stands(pitledger, checked, demo):
     assert len(checked(pitledger(*BATCH, *db))) == len(due) > 0
     alerts = pitledger("report", "alerts", "--format", "json", *db).json()["rows"]
     assert len({row["code"] for row in alerts}) == 4
+
+
+def test_foreign_cash_counts_at_its_worth_and_is_filed_in_its_own_currency(
+    pitledger, house, enter, vault, details, checked
+):
+    vault.set({"P1": details})
+    for amount, worth in (("7000.25", "5110.18"), ("7000.25", "5110.18")):
+        enter("buy_in", patron="P1", amount=worth, foreign_currency="cad", foreign_amount=amount)
+    euros = {"foreign_currency": "EUR", "foreign_amount": 100, "rate": "1.1", "country": "fr"}
+    enter("cage", kind="chip_purchase", patron="P1", amount=110, **euros)
+    [activity] = checked(pitledger(*BATCH))
+    assert texts(activity, "TotalCashInReceiveAmountText") == ["10331"]
+    details = activity.findall(".//{*}CurrencyTransactionActivityDetail")
+    assert [tuple(filter(None, (cell.text for cell in detail))) for detail in details] == [
+        ("18", "10331"),
+        ("53", "14001", "CA"),
+        ("53", "100", "FR"),
+    ]
+    enter("cage", kind="chip_purchase", patron="P1", amount=110, **euros | {"country": None})
+    assert "D24" in pitledger(*BATCH, status=1).stderr

@@ -1,10 +1,15 @@
 """What the cage does with a token of its own."""
 
+import inspect
+
 import jsonschema
 
+from cli.simulator import cage
+from cli.simulator.cage import Cage
 from tests.support.month import worked_day
 from tests.support.people import make_token
-from tests.support.records import DAY, TWO, WHY, Script
+from tests.support.records import DAY, SLIP, TWO, WHY, Script, rows
+from tests.support.server import ROOT, eventually
 
 
 def test_the_cage_asks_replies_and_hears_of_it_in_the_feed(running):
@@ -59,3 +64,35 @@ def test_a_consumer_of_the_first_feed_is_told_where_the_feed_is(running):
     assert (
         "has /v2/feeds/cage; if you have upgraded, follow CHANGELOG.md" in answer.json()["detail"]
     )
+
+
+def test_the_manuals_cage_sends_its_own_papers_with_its_own_token(running, consumer, tmp_path):
+    day = "2026-03-02"
+    send = Script(None, "B7", f"{day}T10:00")
+    send("cage", table=None, kind="deposit", patron="P8", amount=9000)
+    send("open_table", amount=100, every_bet=False)
+    for slip in (11, 12, 13):
+        send("fill", slip=slip, series="C", amount=500, signed=SLIP)
+    send("issue_marker", kind="front_money", marker="F", patron="P8", amount=5000)
+    send("transfer_marker", marker="F")
+    send("close_table", amount=100)
+    send("count", day=day, amount=0)
+    running.ledger.submit([record | {"source": "pit"} for record in send.sent])
+    copy = {"id": "c", "type": "cage_copy", "at": f"{day}T10:00", "table": "B7", "amount": 1}
+    pit = make_token(running.ledger, "table", ["write"])
+    assert running.post(copy | {"kind": "fill", "number": 1}, pit).status_code == 403
+    token = make_token(running.ledger, "cage", ["cage", "feed"])
+    papers = [("fill", "C", 11, "500"), ("fill", "C", 12, "50"), ("marker", "", "F", "5000")]
+    with Cage(tmp_path / "cage.db").db as db:
+        insert = 'INSERT INTO papers (kind, series, number, amount, "table", at) VALUES '
+        db.executemany(f"{insert} (?, ?, ?, ?, 'B7', '{day}T10:00')", papers)
+    consumer(running, token)
+    assert eventually(lambda: rows(running.ledger, "exceptions", "code", day=day)) == [
+        ("copy-mismatch",),
+        ("no-cage-copy",),
+    ]
+    assert running.get("/v1/credit", token, patron="P8").json()["on_deposit"] == "4000.00"
+
+
+def test_the_manual_prints_the_cage_that_the_demo_runs():
+    assert f"```python\n{inspect.getsource(cage)}```" in (ROOT / "docs/feed.md").read_text()
