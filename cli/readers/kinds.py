@@ -54,9 +54,12 @@ def _kind(sheet: FileSheet, setting: Setting, file: str) -> Kind | None:
         return "history"
     types = sheet.samples.get(log.type_column(setting), [])
     has_ids = "id" in sheet.headers or setting.options.columns.get("id")
-    if majority == "history" or (
-        majority == "log" and has_ids and any(map(log.record_type, types))
-    ):
+    records = set(filter(None, map(log.record_type, types)))
+    # A cage's log may call its sales buy-ins, but has no table.
+    has_table = "table" in paper.named(sheet.headers.values(), setting) or setting.options.table
+    if not has_table and "buy_in" not in types:
+        records.discard("buy_in")
+    if majority == "history" or (majority == "log" and has_ids and records):
         return majority
     return paper_kinds.kind_of(sheet, setting, PurePath(file).stem) or majority
 

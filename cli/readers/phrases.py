@@ -20,6 +20,7 @@ _FIELDS = {
     "prepared": "employee who prepared it",
     "approved": "employee who approved it",
     "issued": "amount issued",
+    "drawn": "front money drawn",
     "repaid": "amount repaid",
     "transferred": "amount sent to the cage",
     "in": "cash in",

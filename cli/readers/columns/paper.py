@@ -26,6 +26,7 @@ PARTS: dict[Paper, dict[str, str]] = {
     "count": {},
     "markers": {
         "issued": "issue_marker",
+        "drawn": "front_money",
         "repaid": "repay_marker",
         "transferred": "transfer_marker",
     },

@@ -62,7 +62,7 @@ class PaperRows:
             )
         stated_type, parts = self.type_of(line, cells), self._parts(cells)
         is_wide = self._kind == "markers" and stated_type not in _FATES
-        if "amount" in cells and is_wide and "issued" not in parts:
+        if "amount" in cells and is_wide and parts.keys().isdisjoint({"issued", "drawn"}):
             parts = {"": self.sums.read(cells, "amount")} | parts
         is_whole = len(parts) <= 1 and not parts.keys() & TENDERS
         for part, amount in (parts or {"": self.sums.read(cells, "amount")}).items():

@@ -46,7 +46,9 @@ class TimeColumns:
     def __init__(self, setting: Setting, headers: Mapping[str, str]) -> None:
         self._options, self._calendar = setting.options, setting.calendar
         self._headers = {name: headers[name] for name in (*_OWN, *RESTATED) if name in headers}
-        is_american = str(setting.calendar.zone).startswith(("America/", "US/"))
+        zone = str(setting.calendar.zone)
+        is_american = zone.startswith(("America/", "US/"))
+        is_american = is_american or (zone == "UTC" and setting.currency.code == "USD")
         orders = ("mdy", "dmy", "ymd") if is_american else dates.ORDERS
         self._conventions = {name: Convention("dates", orders) for name in self._headers}
         self._earlier, self._swapped = setting.earlier.dates, SwappedDates(setting)

@@ -148,3 +148,70 @@ def test_a_second_bet_in_a_row_is_still_asked_about_once_the_first_is_read(impor
     )
     outcome = imports(sheet, columns={"on": "Main Bet", "amount": "Main Amt"})
     assert [question.column for question in outcome.open_questions] == ["Side Amt"]
+
+
+def test_a_heading_between_the_rows_says_what_those_below_it_are(imports, ledger):
+    head, row = MARKER.format("", "").splitlines()
+    front = row.replace("501,P1", "502,P2")
+    assert not imports(f"{head}\nCredit Markers\n{row}\nFront Money Markers\n{front}\n").failed
+    assert rows(ledger, "markers", "patron kind") == [("P1", "credit"), ("P2", "front_money")]
+    deposit = "4/14/2026,12:00,{},Deposit,12000\n".format
+    imports(f"{CAGE}\nWire Transfers\n{deposit('K1')}Cash Transactions\n{deposit('K2')}")
+    assert rows(ledger, "ctr", "patron") == [("K2",)]
+
+
+def test_credit_and_front_money_may_each_have_a_column(imports, ledger):
+    head = "Gaming Date,Table,Marker No,Patron,Credit Issued,Front Money Drawn"
+    assert not imports(f"{head}\n4/14/2026,B1,1,P1,,900\n4/14/2026,B1,2,P2,70,\n").failed
+    assert rows(ledger, "markers", "kind issued") == [
+        ("front_money", "900.00"),
+        ("credit", "70.00"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "code"),
+    [
+        (MARKER.format(",Date Redeemed", ",4/15/2026"), "unsure-status"),
+        (SLIP.format("Reason", "MKR 7002 to cage"), "unsure-status"),
+        (f"{CAGE},Notes\n4/14/2026,12:00,K1,Deposit,50000,received by wire\n", "unsure-status"),
+        (f"{CAGE},Notes\n4/14/2026,12:00,,Deposit,50000,Patron 44871\n", "unsure-status"),
+        (f"{CAGE},Table\n4/14/2026,12:00,K1,Cash Buy-In,6000,B1\n", "unread-column"),
+        (
+            f"{CAGE}\n4/14/2026,12:00,K5,Deposit,6\n4/14/2026,13:00,,Deposit,7\n,,K5 Total,,13\n",
+            "no-patron",
+        ),
+        (SIX.format(",Commission", "T2", ",4%"), "unread-column"),
+        ("Patron,Player Cards,Banker Cards,Details\nU2,9C KD,4H 3S,Player 25\n", "unread-column"),
+        (f"{CAGE}\n4/14/2026,12:00,K1,Deposit Refund,11000\n", "unknown-type"),
+    ],
+)
+def test_what_would_change_the_books_is_asked_with_no_answer_called_likely(imports, sheet, code):
+    outcome = imports(sheet)
+    assert (outcome.asked, likely(outcome)) == ([code], [])
+
+
+def test_a_column_of_checks_is_taken_off_the_cash(imports, ledger):
+    sheet = f"{CAGE},Paid By Check\n4/14/2026,12:00,K1,Chip redemption,25000,20000\n"
+    assert imports(sheet, columns={"check": "Paid By Check"}).counts == (2, 0, 0)
+    assert rows(ledger, "mtl", "cash_out") == [("5000.00",)]
+
+
+def test_a_column_that_was_left_out_is_asked_about_once_it_says_something_new(imports):
+    def day(number, kind):
+        return MARKER.format(",Acct Type", f",{kind}").replace("501", number).replace("14", number)
+
+    assert not imports(day("15", "CR"), ignore=["Acct Type"]).failed
+    assert not imports(day("16", "CR")).failed
+    assert imports(day("17", "FM")).failed
+
+
+def test_a_remembered_kind_gives_way_to_a_new_title(imports, ledger):
+    imports(BOX.format("Amount", 800), kind="count")
+    assert imports("Fill Register\n" + BOX.format("Amount", 50).replace("14", "15")).failed
+    assert rows(ledger, "drop", "cash_counted") == [("800.00",)]
+
+
+def test_a_row_of_totals_is_no_header(imports):
+    sheet = BOX.format("Cash,Coin,Vouchers,Total", '"1,000.00",5.00,25.00,"1,030.00"')
+    assert imports(f'{sheet}Total,,"1,000.00",5.00,25.00,"1,030.00"\n').counts == (1, 0, 0)
