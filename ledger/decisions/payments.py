@@ -147,8 +147,8 @@ def _one_of(work: UnitOfWork, checks: list[Amount], returned: CheckReturned) -> 
         raise Refusal(
             "unknown-reference",
             "marker {marker} has no such payment by check that has not been returned",
-            "check the number and the amount. A check that was paid in before the ledger began "
-            "is an <act opening_balance>",
+            "check the number and the amount, and have any proposal of the payment approved "
+            "first. A check that was paid in before the ledger began is an <act opening_balance>",
             field="marker",
             marker=returned.marker,
         )

@@ -72,7 +72,8 @@ class _AgedList:
         require_own_currency(sheet, [fields[field] for field in self._money], setting.currency)
         sheet.samples.clear()
         sheet.sample(row.cells for row, _ in rows if not row.fault)
-        read = {column: field.partition(".")[0] for field, column in fields.items()}
+        read = {column: field.rpartition(".")[2] for field, column in fields.items()}
+        read = {column: "amount" if field.isdigit() else field for column, field in read.items()}
         yield from account_for_columns(
             sheet, setting, read, lambda column: balances.doubt_of(sheet, column, fields)
         )
@@ -88,7 +89,7 @@ class _AgedList:
                 "nothing says on which day these were the balances; write “As of” and the date "
                 "above the headers, or give it with <option day>"
             )
-            answer = Answer("day", setting.today, Message("they are today's"))
+            answer = Answer("day", setting.today, Message("they are today's balances"))
             yield OpenQuestion(sheet.line, "as-of", text, (answer,), has_likely=False)
         if not (setting.is_of_user or setting.options.signed or fields.keys() >= {*_SIGNERS}):
             raise Unreadable(

@@ -116,12 +116,13 @@ def in_one_sentence(rows: Iterable[ReportRow]) -> str:
     counts = Counter(row["status"] for row in rows)
     if not (total := counts.total()):
         return "The day has no fill, credit or marker."
-    papers = f"{total:,} fill(s), credit(s) and marker(s)"
     if counts["not seen"] == total:
-        return f"The cage's side was not seen, so none of the {papers} has been matched."
-    others = [f"{count:,} {status}" for status, count in counts.items() if status != "matched"]
-    agreed = f"Of {papers}, {counts['matched']:,} agree with the cage's copy"
-    return f"{agreed}. The others: {', '.join(sorted(others))}." if others else f"{agreed}."
+        return "The cage's side was not seen, so no slip or marker has been matched."
+    others = [f"{status}: {count:,}" for status, count in counts.items() if status != "matched"]
+    agreed = (
+        f"Slips and markers that agree with the cage's copy: {counts['matched']:,} of {total:,}"
+    )
+    return " ".join(f"{part[0].upper()}{part[1:]}." for part in (agreed, *sorted(others)))
 
 
 REPORT = ReportKind(

@@ -219,4 +219,4 @@ def test_the_certificate_has_the_match_as_it_was_signed(ledger, send):
     assert facts().startswith("The cage's side was not seen")
     assert rows(ledger, "days", "status") == [("signed",)]
     send("close_day", day=DAY, signed=TWO)
-    assert "1 agree with the cage's copy" in facts()
+    assert "agree with the cage's copy: 1 of 1" in facts()

@@ -17,7 +17,7 @@ from projections.reports.empty import nearest_day
 
 _LINES_A_PAGE = 500
 
-_OF_MISSING_PAPERS = "not-reported", "slip-gap", "quarantined"
+_OF_MISSING_PAPERS = "not-reported", "slip-gap", "quarantined", "no-cage-copy", "no-pit-copy"
 
 
 def calendar(visit: Visit) -> PageResponse:

@@ -64,7 +64,7 @@ _CHOICES = (
     Field("encoding", hint="Such as cp1252, gb18030 or big5."),
     Field("separator", hint="Such as ; or tab."),
     Field("table", hint="For rows that name none."),
-    Field("day", "day", title="Day of the balances", hint="For an aged list that gives none."),
+    Field("day", "day", hint="For an aged list: the day of its balances."),
     Field("source", hint="For rows that name none."),
     Field("decks", "whole", group=_HISTORY),
     Field("rules.variant", "choice", choices=get_args(Variant), group=_HISTORY),
