@@ -13,6 +13,7 @@ from cli.readers.values.words import phrase
 OWN_COLUMNS = "front_money", "returned_check"
 """The kinds of balance that a list may give in columns of their own."""
 _CALLED = r"\bag(ed|e?ing)\b|\bbalances\b|opening balance|brought forward|outstanding markers"
+_OF_DEBTS = r"(?i)\bag(ed|e?ing)\b|marker|\bow(ed|ing)\b|outstanding|unpaid"
 _AGES = re.compile(r"(\d+) ?(?:-|–|to) ?\d+|(?:over|>) ?(\d+)|(\d+) ?(?:\+|plus|and over)")
 _AS_OF = re.compile(r"\bas (?:of|at)\b:? *(.*)", re.IGNORECASE)
 
@@ -77,7 +78,11 @@ def assign(sheet: FileSheet, setting: Setting, file: str) -> paper.PaperColumns:
         if as_of := _AS_OF.search(" ".join(plain(cell) for cell in row).strip()):
             constants["as_of"] = as_of[1].removesuffix(" 00:00:00")
     titles = paper.titles_of(sheet, file)
-    kinds = {kind for title in titles for kind in _kinds_in(title)} or {"marker"}
+    kinds = {kind for title in titles for kind in _kinds_in(title)}
+    if not kinds and re.search(
+        _OF_DEBTS, " ".join([*titles, free.get(columns.get("amount", ""), "")])
+    ):
+        kinds = {"marker"}
     has_rest = any(
         field.partition(".")[2] not in OWN_COLUMNS for field in columns if "amount" in field
     )

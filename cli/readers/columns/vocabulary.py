@@ -13,7 +13,6 @@ from cli.readers.formats.json_values import Shape
 from cli.readers.options import Setting
 from cli.readers.spellings import section
 from cli.readers.values import words
-from cli.readers.values.labels import says_total
 
 _VALUE = re.compile(r"[-$(\[]*(\d+(?![a-z])|[AJQKT][SHDC]?[-, ])")
 _TIME = re.compile(r"\d[-/:.]\d+[-/:.]\d|\d:\d\d")
@@ -30,12 +29,10 @@ def judge(setting: Setting, names: Sequence[str]) -> Fit:
     is_title = any(map(_TIME.search, names)) or any(
         left.endswith(":") and not right.endswith(":") for left, right in pairwise(names)
     )
-    # The sums in a row of totals could pass for denominations.
-    is_title = is_title or (
-        len(names) > 1 and says_total(names[0]) and bool(_VALUE.match(names[1]))
-    )
     is_paper = (paper.is_whole(papers) or balances.has_headers(names)) and not is_title
-    known = max(len(fields), len(papers)) if is_paper or len(names) == 1 else len(fields)
+    # The sums in a row of totals could pass for denominations, so those count as one name.
+    named = len({name.partition(".")[0] for name in papers}) + balances.has_headers(names)
+    known = max(len(fields), named) if is_paper or len(names) == 1 else len(fields)
     return Fit(is_log or is_history or is_paper, known)
 
 

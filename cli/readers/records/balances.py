@@ -1,5 +1,6 @@
 """Reads an aged list: the debts and the deposits that a casino has when it starts its ledger."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -109,6 +110,11 @@ class _AgedList:
         if row.fault:
             raise row.fault
         if not (parts := self._parts(cells)):
+            # An accountant writes zero as a dash.
+            written = [plain(row.cells.get(self.columns.fields[f], "")) for f in self._money]
+            if not any(re.search("[-–—0]", text) for text in written):
+                fault, remedy = "the row has no balance", "fill it in, with 0 if nothing is owed"
+                raise BadRecord("missing-field", fault, remedy, field="amount")
             yield Skipped("no amount")
         for part, amount in parts.items():
             record = self._record(row.line, cells, part) | {"amount": f"{amount:f}"}
@@ -133,8 +139,6 @@ class _AgedList:
             for field in self._money
             if (amount := self._amounts.read("amount", self._names[field], cells.get(field, "")))
         }
-        if not (sums or self._money):
-            raise BadRecord("missing-field", "the row has no balance", "fill it in", field="amount")
         aged = [sums[part] for part in sums if part.isdigit()]
         if aged and (total := sums.pop("", sum(aged))) != sum(aged):
             raise BadRecord(
@@ -153,6 +157,8 @@ class _AgedList:
                 plain(currency).upper(), currency, self._setting.currency, "currency"
             )
         kind = part if part in balances.OWN_COLUMNS else self.words.read(line, cells, "type")
+        if kind is None and "type" not in self._names and ("marker" in cells or part.isdigit()):
+            kind = "marker"
         if kind is None:
             fault = "the row does not say what kind of balance it is"
             remedy = "put Marker, Front money or Returned check in a column headed Type"
