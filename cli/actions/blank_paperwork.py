@@ -91,6 +91,13 @@ def _sheet(kind: Paper, denominations: Sequence[Decimal]) -> tuple[str, list[_Co
                 *beside,
             ]
             rest += _staff("counted by", "verified by")
+            rest += [
+                _id("Foreign currency code", "Such as CAD."),
+                _money("Foreign amount", "How much of that currency."),
+                _Column(
+                    "Rate", "What one unit is worth.", "0.00####", _between("decimal", 0, 10**9)
+                ),
+            ]
         case "markers":
             title, type = (
                 "Markers",

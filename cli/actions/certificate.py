@@ -34,6 +34,9 @@ def certificate(as_of: AsOf, day: str) -> Document:
     )
     matching = report_at(as_of.earlier(drop.position), "matching", day=day)
     unmatched = [row for row in matching.rows if row["status"] not in ("matched", "not seen")]
+    match, now = (
+        in_one_sentence(r.rows) for r in (matching, report_at(as_of, "matching", day=day))
+    )
     later = report_at(as_of, "adjustments", day=day)
     [state] = report_at(as_of, "days", day=day).rows
     unexplained = sum(not row["explained"] for row in exceptions.rows)
@@ -51,7 +54,10 @@ def certificate(as_of: AsOf, day: str) -> Document:
             "exceptions",
             f"{len(list(exceptions.rows))} at the sign-off, of which {unexplained} unexplained.",
         ),
-        ("match_with_the_cage", in_one_sentence(matching.rows)),
+        (
+            "match_with_the_cage",
+            match if match == now else f"{match} That has changed since. {now}",
+        ),
         ("since_then", _since(state, as_of.position)),
         ("dual_control", exceptions_to_dual_control(as_of.reader)),
         ("to_check_it", f"pitledger report drop --day {day} --as-of {drop.position}"),

@@ -6,6 +6,7 @@ from ledger.acts.amendments import BY_TWO
 from ledger.acts.declaration import Act, CommandLine, Declared, Signing, Values
 from ledger.errors import BadRecord
 from ledger.events import Event, cage
+from ledger.messages import Message
 from ledger.policy import Permission
 from ledger.records.asking import Ask
 from ledger.records.base import (
@@ -43,7 +44,8 @@ class OpeningBalance(Record, Declared, tag="opening_balance"):
         envelope=("at",),
         command=CommandLine(
             "enter opening_balance",
-            more=f"Without --at, it counts from the ledger's first day with records. {BY_TWO}",
+            more="Give the start of the ledger's first day as --at. That is the default once the "
+            f"ledger has records. {BY_TWO}",
         ),
     )
     kind: Annotated[cage.BalanceKind, Ask(help="What the patron owes, or has on deposit.")]
@@ -66,6 +68,10 @@ class OpeningBalance(Record, Declared, tag="opening_balance"):
     def complete(cls, desk: "Desk", values: Values) -> None:
         if "at" not in values and (start := desk.books.first_instant()):
             values["at"] = start
+
+    def check(self, desk: "Desk") -> list[Message]:
+        amount = desk.ledger.currency.unsigned(self.amount)
+        return [] if self.marker else desk.books.equal_balances(str(self.patron), amount)
 
     def proposal(self, currency: Currency) -> Event:
         if self.kind == "front_money" and self.marker is not None:
@@ -133,6 +139,10 @@ class ApplyPayment(Record, Declared, tag="apply_payment"):
     amount: Annotated[
         Money | None, Ask(help="As much as the marker can take, if it is left out.", rank=1)
     ] = None
+
+    def check(self, desk: "Desk") -> list[Message]:
+        payment = desk.record({"id": self.ref(self.of).id, "source": self.ref(self.of).source})
+        return desk.books.other_debtor(payment.position, str(self.marker)) if payment else []
 
     def proposal(self, currency: Currency) -> Event:
         amount = 0 if self.amount is None else currency.unsigned(self.amount)

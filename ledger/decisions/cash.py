@@ -96,6 +96,9 @@ def move_cage_cash(work: UnitOfWork, command: Command[cash.CageCash]) -> None:
     if moved.marker and moved.kind == "marker_payment":
         work.get(Marker, streams.marker(moved.marker)).repay(command)
     elif moved.marker and cage.is_issue(moved):
+        if moved.patron is None:
+            fault, remedy = "an advance on a marker names no patron", "say whose debt it is"
+            raise BadRecord("missing-field", fault, remedy, field="patron")
         work.get(Marker, streams.marker(moved.marker)).issue_to(moved)
     else:
         enter(work, command)

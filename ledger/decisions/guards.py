@@ -146,7 +146,8 @@ GUARDS: dict[type[Proposal], list[Callable[[UnitOfWork, Any], None]]] = {
 }
 _kind: type[Proposal]
 GUARDS[compliance.CtrFiled] += _filing_is_plausible, dual_control.filing_is_backed
-GUARDS[cage.CopyReceived].append(independence.copy_is_independent)
+for _kind in (cage.CopyReceived, RecordCorrected):
+    GUARDS[_kind].append(independence.copy_is_independent)
 for _kind in (cash.SlipWritten, cash.MarkerIssued):
     GUARDS[_kind].append(independence.paper_is_independent)
 GUARDS[floor.TableSet].append(_register_starts_in_time)

@@ -6,6 +6,8 @@ from ledger.aggregates.authors import are_of_one_hand
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import Refusal
 from ledger.events import Event, streams
+from ledger.events.amendments import RecordCorrected
+from ledger.events.base import record_key
 from ledger.events.cage import CopyReceived
 from ledger.events.cash import MarkerIssued, SlipWritten
 from ledger.records.commands import Command
@@ -13,8 +15,13 @@ from ledger.records.commands import Command
 PitPaper = SlipWritten | MarkerIssued
 
 
-def copy_is_independent(work: UnitOfWork, command: Command[CopyReceived]) -> None:
-    copy = command.proposal
+def copy_is_independent(work: UnitOfWork, command: Command[CopyReceived | RecordCorrected]) -> None:
+    """To correct a copy is to state it."""
+    copy: Event = command.proposal
+    if isinstance(copy, RecordCorrected):
+        copy = work.first_event(record_key(copy.of.source, copy.of.id)) or copy
+    if not isinstance(copy, CopyReceived):
+        return
     if copy.kind == "marker":
         stream = streams.marker(copy.number)
     else:

@@ -14,7 +14,7 @@ from ledger.policy import Roles
 from projections.acting.case_evidence import CaseEvidence
 from projections.acting.cautions import entered_again, not_heard_from, unfinished_up_to
 from projections.books.as_of import AsOf, ledger_as_of
-from projections.books.doubts import require_findings
+from projections.books.doubts import equal_balances, other_debtor, require_findings
 from projections.books.period import Period
 from projections.books.table_day import table_days
 from projections.books.takings import shift_of
@@ -69,6 +69,14 @@ class Books:
         with self.as_of() as as_of:
             days = as_of.totals.days(Period("0", None), None)
             return as_of.calendar.start_of(days[0]) if days else None
+
+    def equal_balances(self, patron: str, amount: int) -> list[Message]:
+        with self.as_of() as as_of:
+            return equal_balances(as_of, patron, amount)
+
+    def other_debtor(self, payment: int, marker: str) -> list[Message]:
+        with self.as_of() as as_of:
+            return other_debtor(as_of, payment, marker)
 
     def left_open(self, day: str) -> list[Text]:
         with self.as_of() as as_of:

@@ -1,6 +1,7 @@
 """The postings that an amount, a bet or a marker gives as it stands, before they are placed."""
 
 from collections.abc import Callable, Iterable, Iterator
+from datetime import timedelta
 from functools import lru_cache
 from typing import cast
 
@@ -17,6 +18,7 @@ from ledger.events.fields import foreign_cash_of, marker_of
 from ledger.events.holds import RecordHeld
 from ledger.events.money_kinds import name_of_kind
 from ledger.records.commands import held_proposal
+from ledger.values.days import elapsed
 from projections.books.postings import (
     APPLIED,
     BEGINNINGS,
@@ -39,6 +41,7 @@ COPIES_BY_DAY = "copied/"
 _DEPOSIT_MOVEMENTS = {"deposit": "deposited", "withdrawal": "withdrawn"}
 # The `part` of the postings that follow from one of a marker's, and from no second event.
 _CLEARING, _APPLYING = -1, -2
+_AS_ENTERED = timedelta(hours=1)
 _count_people = lru_cache(maxsize=4096)(count_people)
 
 
@@ -171,7 +174,8 @@ def of_marker(marker: Marker, placed: Callable[[Posting], Posting]) -> list[Post
     issue = marker.issue
     nature = "unmatched" if issue is None else "front_money" if marker.is_front_money else "credit"
     movements = list(map(placed, _stated_movements(marker)))
-    _open_before_it_moves(movements)
+    if issue and _is_dated_by_default(issue.event):
+        _open_before_it_moves(movements)
     movements.sort(key=lambda posting: posting.order)
     issued_at = issue.table if issue and not marker.began_at_cage else ""
     for posting in movements:
@@ -216,8 +220,15 @@ def _stated_movements(marker: Marker) -> Iterator[Posting]:
         yield posting
 
 
+def _is_dated_by_default(event: Event) -> bool:
+    """Whether it is an opening balance that has only the time at which it was entered."""
+    if not isinstance(event, cage.BalanceBroughtForward):
+        return False
+    return abs(elapsed(event.at or "", event.recorded_at)) < _AS_ENTERED
+
+
 def _open_before_it_moves(movements: list[Posting]) -> None:
-    """An opening balance was owed before it was paid, even if it was given a later time."""
+    """Such a balance was owed before it was paid."""
     for balance in (posting for posting in movements if posting.movement == "brought_forward"):
         first = min((p for p in movements if p.amount), key=lambda p: p.day, default=balance)
         if first.day < balance.day:
@@ -295,7 +306,7 @@ def _recoveries(movements: list[Posting]) -> Iterator[Posting]:
 
 def _early_payments(movements: list[Posting]) -> Iterator[Posting]:
     for issue in (
-        posting for posting in movements if posting.movement == "issued" and posting.amount
+        posting for posting in movements if posting.movement in BEGINNINGS and posting.amount
     ):
         for early in movements:
             is_payment = early.movement in ("paid", "transferred") and early.amount

@@ -20,8 +20,9 @@ PIT_PAPERS = "fill", "credit", "marker issued", "front money drawn"
 """The kinds of posting of which the cage has a copy."""
 Status = Literal[
     "matched", "differs", "no cage copy", "no pit copy", "second copy", "one hand", "waiting",
-    "not seen",
+    "not seen", "elsewhere",
 ]  # fmt: skip
+"""A copy is `elsewhere` under its own table and day, if its paper has others."""
 _SAME_NIGHT = timedelta(hours=6)
 """Two copies this close are of one day, even across the start of a gaming day."""
 _SAME_MOMENT = timedelta(hours=1)
@@ -95,11 +96,23 @@ class _Pairs:
         self._lives = lives(snapshot, {paper.marker for paper in papers if paper.marker})
         self._copy_of: dict[int, Amount] = {}
         self._spare: dict[int, Amount] = {}
+        self._paper_of: dict[int, Posting] = {}
         for name, spare in copies.items():
             for paper in (paper for paper in self._papers[name] if paper.amount and spare):
                 best = min(spare, key=partial(self._distance, paper))
                 self._copy_of[paper.subject] = spare.pop(spare.index(best))
+                self._paper_of[best.event.position] = paper
+                if other := self._of_other_stage(paper, best, spare):
+                    spare.remove(other)
             self._spare |= {copy.event.position: copy for copy in spare}
+
+    def _of_other_stage(self, paper: Posting, copy: Amount, spare: list[Amount]) -> Amount | None:
+        """The cage may have a copy of a marker's issue, and one of the balance that came to it."""
+        stages = (stage for stage in self._stages(paper) if stage.amount != copy.value)
+        return next((o for stage in stages for o in spare if not _differences(stage, o)), None)
+
+    def _stages(self, paper: Posting) -> list[Posting]:
+        return [paper, *(m for m in self._lives.get(paper.marker, ()) if m.kind == TRANSFER)]
 
     def _distance(self, paper: Posting, copy: Amount) -> tuple[bool, int]:
         return self._is_of_one_hand(paper, copy), len(self._differences(paper, copy))
@@ -109,8 +122,7 @@ class _Pairs:
 
     def _differences(self, paper: Posting, copy: Amount) -> tuple[str, ...]:
         """A marker's copy may be of its issue, or of the balance that came to the cage."""
-        transfers = (m for m in self._lives.get(paper.marker, ()) if m.kind == TRANSFER)
-        return min((_differences(stage, copy) for stage in (paper, *transfers)), key=len)
+        return min((_differences(stage, copy) for stage in self._stages(paper)), key=len)
 
     def of_paper(self, day: TableDay, paper: Posting) -> Match:
         if (copy := self._copy_of.get(paper.subject)) is None:
@@ -123,6 +135,10 @@ class _Pairs:
 
     def of_copy(self, day: TableDay, position: int) -> Match | None:
         """None if the copy stands beside its paper."""
+        if partner := self._paper_of.get(position):
+            moved = self._copy_of[partner.subject]
+            is_moved = not {"table", "day"}.isdisjoint(self._differences(partner, moved))
+            return Match(day, "elsewhere", partner, moved) if is_moved else None
         if (copy := self._spare.get(position)) is None:
             return None
         paper = max(self._papers[copy.event.stream], key=lambda p: p.amount, default=None)

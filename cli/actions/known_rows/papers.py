@@ -70,6 +70,8 @@ _IN_DOUBT = (
     # Shift `1` may be shift `Day`, but `Day` is not `Swing`.
     _alike("day amount is_daily", "shift"),
     _alike("day is_daily", "amount")._replace(is_shared=True),
+    # One list has a patron's debts by their numbers, and the other by their ages.
+    _alike("day is_daily side patron", "amount mark")._replace(is_shared=True),
     # One side has a patron's cash by the day, and the other by the transaction.
     _alike("day patron side total", "amount")._replace(is_shared=True),
     # One cell was edited in a sheet that was imported before.

@@ -1,7 +1,7 @@
 """Knows an aged list of opening balances, and matches its columns to fields."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 
 from cli.readers.columns import looks, paper
 from cli.readers.columns.unread import Doubt
@@ -9,11 +9,15 @@ from cli.readers.formats.cells import FileSheet, key, plain
 from cli.readers.options import Setting
 from cli.readers.spellings import meanings, section
 from cli.readers.values.words import phrase
+from ledger.messages import Message
 
-OWN_COLUMNS = "front_money", "returned_check"
-"""The kinds of balance that a list may give in columns of their own."""
+OWN_COLUMNS = {"front_money": "front_money", "safekeeping": "front_money"}
+"""The columns that a list may have for one kind of balance, and that kind."""
+OWN_COLUMNS["returned_check"] = "returned_check"
+_GROSS = "amount", "total", "markeramount"
 _CALLED = r"\bag(ed|e?ing)\b|\bbalances\b|opening balance|brought forward|outstanding markers"
 _OF_DEBTS = r"(?i)\bag(ed|e?ing)\b|marker|\bow(ed|ing)\b|outstanding|unpaid"
+_NOT_NET = Message("payments would not be taken off; give what is still owed in a column Balance")
 _AGES = re.compile(r"(\d+) ?(?:-|–|to) ?\d+|(?:over|>) ?(\d+)|(\d+) ?(?:\+|plus|and over)")
 _AS_OF = re.compile(r"\bas (?:of|at)\b:? *(.*)", re.IGNORECASE)
 
@@ -97,13 +101,16 @@ def _kinds_in(title: str) -> set[str]:
     }
 
 
-def doubt_of(sheet: FileSheet, column: str, read: Collection[str]) -> Doubt | None:
+def doubt_of(sheet: FileSheet, column: str, read: Mapping[str, str]) -> Doubt | None:
     header, cells = sheet.headers[column], sheet.samples[column]
     unfilled = [field for field in paper.fields_of("balances") if field not in read]
     if any(paper.type_named(cell, "balances") for cell in cells) and "type" in unfilled:
         return Doubt("type")
-    if "status" in looks.hints(header):
-        return Doubt(None, is_unclear=True)
+    is_gross = read.get("amount") in _GROSS
+    if _field_named(header) == "amount" and "amount" in read and key(header) not in _GROSS:
+        return Doubt("amount")
+    if is_gross and looks.are_numbers(cells) and looks.header_words(header) & {"paid", "payment"}:
+        return Doubt(None, is_unclear=True, note=_NOT_NET)
     if looks.are_times(cells):
         is_due = looks.header_words(header) & {"due", "last"}
         return None if is_due or "issued_on" in read else Doubt("issued_on", unfilled)

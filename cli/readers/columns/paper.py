@@ -72,6 +72,7 @@ _READ: dict[Paper, tuple[str, ...]] = {
     "copies": ("table", "type", "slip", "serial", "series", "marker", "chips", "other", "markers"),
 }
 FRONT_MONEY = r"front.?money|safekeeping"
+WRITTEN_OFF = re.compile(r"(?i)writ(e|ten)[-_ ]?off|bad.debt|charge.?off")
 _FROM_TITLES = ("day", "date", "table", "shift", "window", "currency", "patron")
 _TABLE = re.compile(r"(?i:table) +(\w*\d[-\w]*)")
 _TABLE_ALONE = re.compile(r"[A-Z]{1,4}-?\d{1,4}")

@@ -46,6 +46,10 @@ def kind_of(sheet: FileSheet, setting: Setting, file: str) -> Paper | None:
         ("goodwill", is_goodwill and fields.isdisjoint({*PARTS["inventory"], "slip", "type"})),
         ("inventory", fields & {*PARTS["inventory"]} and "patron" not in fields),
         ("cage", fields & {*PARTS["cage"], "direction"} and "patron" in fields),
+        (
+            "cage",
+            "cage" in called and "table" not in fields and says["cage"] >= says["markers"] > 0,
+        ),
         ("slips", {"slip", "table"} <= fields and "patron" not in fields and says["slips"]),
         ("markers", "marker" in fields and says["markers"] >= says["cage"]),
         ("markers", {"marker", "table"} <= fields and not typed),
@@ -80,4 +84,5 @@ def is_called_copies(sheet: FileSheet, file: str) -> bool:
 
 
 def is_called_the_cages(sheet: FileSheet, file: str) -> bool:
-    return "cage" in title_words(sheet, file)
+    words = {"cage", "copies", "bank", "chipbank", "cashier", "vault"}
+    return not words.isdisjoint(title_words(sheet, file))

@@ -7,10 +7,11 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from cli.readers.columns import balances
+from cli.readers.columns import paper as paper_columns
 from cli.readers.columns.units import require_own_currency
 from cli.readers.columns.unread import account_for_columns
 from cli.readers.errors import Unreadable
-from cli.readers.formats.cells import Fields, FileSheet, encode, plain
+from cli.readers.formats.cells import Fields, FileSheet, encode, key, plain
 from cli.readers.options import Setting
 from cli.readers.records.lines import SheetLine
 from cli.readers.records.paper_sheet import PaperRow, ask_about_names, paper_rows
@@ -18,6 +19,7 @@ from cli.readers.records.paper_sums import Record
 from cli.readers.records.paper_words import PaperWords
 from cli.readers.records.row_questions import RowQuestions
 from cli.readers.remarks import Answer, Caution, Fact, OpenQuestion, Remark, Skipped
+from cli.readers.spellings import section
 from cli.readers.values import amounts
 from cli.readers.values.labels import label, paper_number
 from cli.readers.values.time_columns import TimeColumns
@@ -60,6 +62,8 @@ class _AgedList:
         self._money = [field for field in self._names if field.startswith("amount")]
         self._amounts = amounts.AmountColumns(setting, is_paper=True)
         self._dates = TimeColumns(setting, {_DATES[f]: self._names.get(f, "As of") for f in _DATES})
+        titles = paper_columns.titles_of(sheet, file)
+        self._called = next(filter(paper_columns.WRITTEN_OFF.search, titles), "")
         self._ids: Counter[str] = Counter()
 
     def survey(self, rows: list[PaperRow]) -> Iterator[Remark]:
@@ -103,7 +107,12 @@ class _AgedList:
 
     def is_left_out(self, paper: PaperRow) -> bool:
         is_skipped = "type" in paper.cells and self.words.is_skipped(paper.cells["type"])
-        return is_skipped or self.questions.skips_struck(paper.row.line)
+        line, status = paper.row.line, plain(paper.cells.get("status", self._called))
+        if status and key(status) not in section("cells")["owed"] and not is_skipped:
+            text = Message("{cell:quoted} may mean that this is no longer owed", cell=status)
+            keep = Message("it is owed: bring it forward")
+            is_skipped = self.questions.skips(line, "unsure-status", text, keep, None)
+        return is_skipped or self.questions.skips_struck(line)
 
     def lines(self, paper: PaperRow) -> Iterator[Line | Remark]:
         row, cells = paper
@@ -139,6 +148,8 @@ class _AgedList:
             for field in self._money
             if (amount := self._amounts.read("amount", self._names[field], cells.get(field, "")))
         }
+        if "safekeeping" in sums:
+            sums["front_money"] = sums.get("front_money", 0) + sums.pop("safekeeping")
         aged = [sums[part] for part in sums if part.isdigit()]
         if aged and (total := sums.pop("", sum(aged))) != sum(aged):
             raise BadRecord(
@@ -156,7 +167,7 @@ class _AgedList:
             amounts.require_own(
                 plain(currency).upper(), currency, self._setting.currency, "currency"
             )
-        kind = part if part in balances.OWN_COLUMNS else self.words.read(line, cells, "type")
+        kind = balances.OWN_COLUMNS.get(part) or self.words.read(line, cells, "type")
         if kind is None and "type" not in self._names and ("marker" in cells or part.isdigit()):
             kind = "marker"
         if kind is None:

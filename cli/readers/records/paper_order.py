@@ -30,13 +30,18 @@ def in_order_of_time(items: Iterable[Line | Remark], calendar: Calendar) -> Iter
 
     papers: _Papers = []
     counts: dict[tuple[str | None, str], _Papers] = defaultdict(list)
+    balances: dict[tuple[str | None, str], _Papers] = defaultdict(list)
     for item in items:
         if not isinstance(item, SheetLine) or item.is_void:
             yield item
         elif (record := msgspec.json.decode(item.json))["type"] == "count":
             counts[record.get("table"), record["day"]].append((item, record))
+        elif record["type"] == "opening_balance":
+            balances[record.get("patron"), record["kind"]].append((item, record))
         else:
             papers.append((item, record))
+    for of_patron in balances.values():
+        yield from _without_summaries(of_patron, papers)
     for of_table in counts.values():
         for line, record in of_table:
             if recap := [*_as_recap(line, record, of_table)]:
@@ -44,6 +49,33 @@ def in_order_of_time(items: Iterable[Line | Remark], calendar: Calendar) -> Iter
             else:
                 papers.append((line, record))
     yield from (line for line, record in sorted(papers, key=lambda paper: place(paper[1])))
+
+
+def _without_summaries(balances: _Papers, kept: _Papers) -> Iterator[Line | Remark]:
+    """Where several sheets give one patron's balance, keep the one that numbers most of it."""
+    by_sheet: dict[str, _Papers] = defaultdict(list)
+    for line, record in balances:
+        by_sheet[line.sheet].append((line, record))
+    detail = max(by_sheet.values(), key=lambda own: sum("marker" in record for _, record in own))
+    for own in by_sheet.values():
+        amount, total = (sum(Decimal(r["amount"]) for _, r in side) for side in (own, detail))
+        if own is detail or all("marker" in record for _, record in own):
+            kept += own
+        elif amount == total:
+            yield from (Skipped("totals") for _ in own)
+        else:
+            line, record = own[0]
+            refusal = BadRecord(
+                "conflicting-values",
+                "{patron:quoted} has {amount} here, and {total} in sheet {sheet:quoted}",
+                "make them agree, or leave one out with <option skip_sheet>",
+                field="amount",
+                patron=record.get("patron"),
+                amount=amount,
+                total=total,
+                sheet=detail[0][0].sheet,
+            )
+            yield replace(line, refusal=refusal)
 
 
 def _as_recap(line: Line, record: Record, counts: _Papers) -> Iterator[Line | Remark]:

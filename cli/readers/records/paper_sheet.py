@@ -59,7 +59,7 @@ def paper_rows(
     # Where titles say all that identifies a paper, its row has only sums.
     is_marked = bool(columns.fields.keys() & _MARKS)
     totals, heading, unnamed = _RunningTotals(), dict[str, Cell](), list[int]()
-    patron = ""
+    patron, odd_total = "", 0
     for row in sheet.rows():
         cells = {field: cell for field, cell in row.fields(named).items() if not is_nothing(cell)}
         cells = {f: above.get(f, "") if _is_ditto(cell) else cell for f, cell in cells.items()}
@@ -68,8 +68,14 @@ def paper_rows(
         elif not row.fault and (said := _heading(row, kind)):
             heading = said
         elif not row.fault and _is_no_paper(row, cells, titles, is_marked, totals, questions):
+            if kind == "balances":
+                odd_total = 0 if totals.are_in(cells) else row.line
             totals.end_block()
-            if patron and any(patron in plain(cell).split() for cell in row.cells.values()):
+            if (
+                kind != "balances"
+                and patron
+                and any(patron in plain(cell).split() for cell in row.cells.values())
+            ):
                 _ask_whose(unnamed, patron, questions)
             patron = ""
             yield Skipped("totals")
@@ -81,12 +87,17 @@ def paper_rows(
             else:
                 unnamed.append(row.line)
             yield PaperRow(row, {**titles, **heading, **above})
+    if odd_total:
+        text = Message("the list's total is not that of its rows, so a row may be missing")
+        questions.skips(odd_total, "bare-total", text, None, None)
 
 
 def _heading(row: FileRow, kind: Paper) -> dict[str, Cell]:
     """What a lone cell such as `Wire transfers` or `Front money markers` says of the rows below."""
     cells = {plain(cell) for cell in row.cells.values()}
     if cells and len(cells) == 1 and not re.search(r"\d", text := cells.pop()):
+        if kind == "balances" and paper.WRITTEN_OFF.search(text):
+            return {"status": text}
         field = _HEADED.get(kind, "")
         gist = re.sub(r"(?i)\b(transactions?|items?|balances?|slips?|outstanding)\b", "", text)
         for words in (text, gist, re.sub(r"(?i)\bmarkers?\b", "", gist)) if field else ():

@@ -1,8 +1,9 @@
 """Reads the money in a row of paperwork, and checks its parts against its total."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
 from cli.readers.columns.paper import MONEY, PARTS, PaperColumns
@@ -28,7 +29,7 @@ class PaperSums:
     def __init__(
         self, sheet: FileSheet, kind: Paper, columns: PaperColumns, setting: Setting
     ) -> None:
-        self._kind = kind
+        self._kind, self._places = kind, setting.currency.places
         self._names = {field: sheet.headers[column] for field, column in columns.fields.items()}
         self._chips = [*map(str, columns.denominations)]
         headers = {chip: sheet.headers[column] for chip, column in columns.denominations.items()}
@@ -95,6 +96,8 @@ class PaperSums:
         counts = self._denominations.pieces(self._counted(cells))
         chips = {chip: count for chip, count in counts.items() if count}
         beside = {name: self._added(cells, name) for name in (*_INCLUDED, *_FREE)}
+        if record["type"] == "count" and not beside["foreign"]:
+            beside["foreign"] = self._converted(cells)
         other, markers = sum(beside[name] for name in _INCLUDED), self._added(cells, "markers")
         free = sum(beside[name] for name in _FREE)
         main = "chips" if "chips" in self._names else "cash"
@@ -133,16 +136,29 @@ class PaperSums:
         amount = self.read(cells, "foreign_amount")
         if not amount:
             return
-        # A rate has no mark between thousands.
-        rate = plain(cells.get("rate", "")).replace(",", ".")
+        rate = _rate(cells)
         if record["type"] == "cage":
             record |= {"foreign_amount": f"{amount:f}"} | ({"rate": rate} if rate else {})
         elif rate:
             record["currencies"] = [f"{cells.get('foreign_currency', '')} {amount:f} at {rate}"]
 
+    def _converted(self, cells: Fields) -> Decimal:
+        """What a box's foreign cash is worth, where the row gives only its amount and its rate."""
+        if not (amount := self.read(cells, "foreign_amount")):
+            return Decimal(0)
+        if not re.fullmatch(r"\d{0,9}\.?\d{1,10}", rate := _rate(cells)):
+            fault, remedy = "the foreign cash has no rate", "write it like 0.73, or give its worth"
+            raise BadRecord("missing-field", fault, remedy, field="rate")
+        return (amount * Decimal(rate)).quantize(Decimal(10) ** -self._places, ROUND_HALF_UP)
+
     def _added(self, cells: Fields, name: str) -> Decimal:
         fields = (field for field in self._money if field.partition(".")[0] == name)
         return sum((self.read(cells, field) or Decimal(0) for field in fields), Decimal(0))
+
+
+def _rate(cells: Fields) -> str:
+    """A rate has no mark between thousands."""
+    return plain(cells.get("rate", "")).replace(",", ".")
 
 
 def _miscounted(parts: str, worth: Decimal | int, total: Decimal) -> BadRecord:

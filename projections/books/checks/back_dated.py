@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ledger.events import Event
 from ledger.events.money_kinds import MONEY_KINDS
 from ledger.values.days import add_days
-from projections.books.checks.slips import is_sure, split_serial
+from projections.books.checks.slips import split_serial
 from projections.books.early_dates import (
     EARLY_DATES,
     LONG_AGO,
@@ -13,6 +13,7 @@ from projections.books.early_dates import (
     is_well_before,
     slip_beside,
 )
+from projections.books.matching import copies_in, stream_of_copies
 from projections.books.period import Period
 from projections.books.postings import COUNT, OPENER, Posting, standing
 from projections.books.snapshot import Snapshot
@@ -64,7 +65,10 @@ def _later_neighbours(snapshot: Snapshot, slip: Posting) -> list[Posting]:
     before, after = (_beside(snapshot, slip, step) for step in (-1, 1))
     if not (before and is_well_before(slip, before)):
         return []
-    if not (is_sure(snapshot, slip) and is_sure(snapshot, before)):
+    # The match with the cage shows a slip's day better than its number does.
+    if slip.day >= (snapshot.cage_seen_from or "9") or copies_in(
+        snapshot, [stream_of_copies(slip)]
+    ):
         return []
     own = _beside(snapshot, slip, -1, slip.table)
     is_far_out = own or add_days(slip.own_day, LONG_AGO.days) < before.own_day

@@ -23,10 +23,14 @@ _CODES: dict[str, ExceptionCode] = {
 }
 
 
-def findings(snapshot: Snapshot, days: list[TableDay]) -> Iterator[tuple[TableDay, Finding]]:
+def faulty_matches(snapshot: Snapshot, days: list[TableDay]) -> list[Match]:
     if snapshot.cage_seen_from is None:
-        return
-    faulty = [match for match in matches(snapshot, days) if match.status in _CODES]
+        return []
+    return [match for match in matches(snapshot, days) if match.status in (*_CODES, "elsewhere")]
+
+
+def findings(snapshot: Snapshot, faulty: list[Match]) -> Iterator[tuple[TableDay, Finding]]:
+    faulty = [match for match in faulty if match.status in _CODES]
     papers = snapshot.amounts([match.pit for match in faulty if match.pit])
     for match in faulty:
         if match.is_of_copy:
@@ -70,6 +74,8 @@ def _of_paper(snapshot: Snapshot, match: Match, pit: Posting, paper: Amount) -> 
         shown = both | {"amount": (snapshot.money(copy.value), snapshot.money(pit.amount))}
         said = (f"the {w} {shown[w][0]} for the pit's {shown[w][1]}" for w in match.differences)
         message = f"The cage's copy of {name} has {', and '.join(said)}"
+        if "number" in match.differences:
+            message = f"The cage has {_name(copy.event)} where the pit has {name}"
         sides = both[match.differences[0]]
     on_duty = match.day.staff_at(pit.opening, pit.at)
     cashier = copy.event.by if copy else None

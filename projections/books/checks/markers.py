@@ -189,7 +189,8 @@ def paid_before_issue(snapshot: Snapshot, period: Period) -> Iterator[Finding]:
         movements = {movement.key: movement for movement in life[mark.marker]}
         early, issue = movements[mark.subject, 0], movements[mark.part, 0]
         if day := next(filter(period.holds, (issue.day, early.day)), None):
-            message = f"{_PAPERS[early.movement]} {marker_name(early)} is dated before its issue"
+            start = "issue" if issue.movement == "issued" else "opening balance, and may be in it"
+            message = f"{_PAPERS[early.movement]} {marker_name(early)} is dated before its {start}"
             finding = _about(
                 early, "unmatched-marker", message, f"from {issue.own_day}", early.own_day
             )

@@ -96,13 +96,15 @@ def _gaps_on(snapshot: Snapshot, day: str) -> list[tuple[str, Finding]]:
     if day not in known:
         where = f"kind IN ({', '.join(map(repr, SLIPS))})"
         slips = standing(snapshot.postings.in_period(Period.of_day(day), None, where))
-        gaps = [gap for gap in unaccounted_before(snapshot, slips) if is_sure(snapshot, gap.before)]
+        gaps = [
+            gap for gap in unaccounted_before(snapshot, slips) if _is_sure(snapshot, gap.before)
+        ]
         began = [_day_before(snapshot, gap) for gap in gaps]
         known[day] = list(zip(began, _of_gaps(snapshot, gaps), strict=True))
     return cast(list[tuple[str, Finding]], known[day])
 
 
-def is_sure(snapshot: Snapshot, slip: Posting) -> bool:
+def _is_sure(snapshot: Snapshot, slip: Posting) -> bool:
     """A slip that the cage does not have may be invented, and then its number shows nothing."""
     is_owed = slip.amount and slip.day >= (snapshot.cage_seen_from or "9")
     return not is_owed or bool(copies_in(snapshot, [stream_of_copies(slip)]))

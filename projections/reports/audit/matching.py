@@ -68,7 +68,8 @@ def matching(as_of: AsOf, query: MatchingOptions) -> ReportSheet:
     period = query.period()
 
     def rows_on(day: str) -> list[MatchRow]:
-        of_day = list(matches(as_of, on_day(as_of, day, query.table)))
+        every = matches(as_of, on_day(as_of, day, query.table))
+        of_day = [match for match in every if match.status != "elsewhere"]
         papers = as_of.events_at({match.pit.subject for match in of_day if match.pit})
         rows = (_row(m, papers) for m in of_day if m.status != "matched" or not query.unmatched)
         return sorted(rows, key=lambda r: (_KINDS.index(r.kind), r.series, len(r.number), r.number))
@@ -108,7 +109,10 @@ def _notes(as_of: AsOf, period: Period, table: str | None) -> Iterator[Text]:
     unseen: int = sum(amount or 0 for (amount,) in sums)
     if is_earlier or unseen:
         yield f"The cage's side was not seen before {first}, the day of its first copy."
-    yield "A paper with only one copy waits until its table's day is counted."
+    yield (
+        "A paper with only one copy waits until its table's day is counted. A marker's copy may be "
+        "of the balance that was passed to the cage."
+    )
 
 
 def in_one_sentence(rows: Iterable[ReportRow]) -> str:

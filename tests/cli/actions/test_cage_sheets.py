@@ -166,3 +166,50 @@ def test_an_aged_list_is_taken_back_and_imported_mended(imports, ledger):
     )
     assert imports(AGED, signed=TWO).counts == (2, 0, 0)
     assert rows(ledger, "receivables", "patron") == [("P5",), ("P6",)]
+
+
+def workbook(**sheets):
+    book, saved = openpyxl.Workbook(), BytesIO()
+    book.remove(book.active)
+    for name, lines in sheets.items():
+        sheet = book.create_sheet(name)
+        for line in ("Balances as of 2026-01-14", *lines):
+            sheet.append(line.split(","))
+    book.save(saved)
+    return saved.getvalue()
+
+
+def test_a_summary_by_age_is_never_added_to_its_detail(imports, ledger):
+    detail = ["Patron,Marker No,Issue Date,Balance", "P1,7,2026-01-02,100", "P1,8,2025-12-02,200"]
+    ages = "Patron,0-30,31-60"
+    wrong = imports(workbook(Summary=[ages, "P1,100,250"], Detail=detail), "a.xlsx", signed=TWO)
+    assert wrong.failed and "has 350 here, and 300 in sheet 'Detail'" in wrong.said
+    imports(workbook(Summary=[ages, "P1,100,200"], Detail=detail), "a.xlsx", signed=TWO)
+    assert imports(f"{ages}\nP1,110,190\n", signed=TWO, day="2026-01-15").failed
+    assert rows(ledger, "markers", "marker at_cage") == [("7", "100.00"), ("8", "200.00")]
+
+
+@pytest.mark.parametrize(
+    ("body", "code"),
+    [
+        ("Patron,Marker No,Amount,Paid\nP1,7,100,40\n", "unread-column"),
+        ("Patron,Marker No,Balance,Status\nP1,7,100,Open\nP1,8,5,Paid\n", "unsure-status"),
+        ("Patron,Marker No,Balance\nP1,7,100\nWritten off,,\nP1,8,5\n", "unsure-status"),
+        ("Bad debts\nPatron,Marker No,Balance\nP1,7,100\n", "unsure-status"),
+        ("Patron,Marker No,Balance\nP1,7,100\nTotal,,900\n", "bare-total"),
+        ("Front money\nPatron,Opening Balance,Closing Balance\nP1,70,100\n", "unread-column"),
+    ],
+)
+def test_what_may_not_be_owed_is_asked_about(imports, ledger, body, code):
+    assert imports(f"Balances as of 2026-01-14\n{body}", signed=TWO).asked == [code]
+
+
+def test_foreign_cash_in_a_box_is_converted_at_its_rate(imports, ledger):
+    head = "Gaming Date,Table,Cash,Foreign Currency,Foreign Amount,Rate"
+    imports(f"{head}\n2026-01-15,B1,1000,CAD,400.50,0.73\n")
+    assert rows(ledger, "boxes", "foreign counted") == [("292.37", "1292.37")]
+
+
+def test_a_cage_log_of_nothing_but_marker_payments_is_the_cages(imports):
+    log = "Gaming Date,Time,Type,Patron,Marker No,Tender,Amount\n2026-01-20,12:00,{},P1,1,Check,4\n"
+    assert imports(log.format("Marker payment"), "cage-log.csv").counts == (1, 0, 0)

@@ -6,7 +6,8 @@ import pytest
 
 import projections
 from cli.render import as_bytes
-from ledger import Refusal
+from ledger import Actor, Refusal
+from ledger.values.days import now
 from projections.reports.accounting.receivables import credit_of
 from tests.support.accounting import JUDGES, nets
 from tests.support.floors import floor_in
@@ -243,3 +244,43 @@ def test_other_programs_find_the_reports_balances_in_the_journal(form, seed, tmp
         assert owed == projections.report(ledger, "credit").totals["closing"]
     assert complaints == "" and due["Assets:Markers:Cage"]
     assert {account: balances.get(account, Decimal(0)) for account in due} == due
+
+
+def test_a_payment_before_its_opening_balance_is_raised_unless_that_had_no_date(ledger, cage):
+    debt = {"kind": "marker", "patron": "P1", "amount": 600, "signed": TWO}
+    cage("opening_balance", marker="1", **debt)
+    Actor(ledger).submit({"type": "opening_balance", "marker": "2", "at": now(), **debt})
+    for marker in "12":
+        cage("cage", at="2025-12-20T12:00", kind="marker_payment", marker=marker, amount=400)
+    [(code, message)] = rows(ledger, "exceptions", "code message")
+    assert code == "unmatched-marker" and "marker 1 is dated before its opening" in message
+
+
+def test_the_shortfall_of_a_deposit_whose_check_came_back_can_be_made_a_debt(ledger, cage):
+    deposit = cage("cage", kind="deposit", patron="P1", amount=1000, tender="check")
+    cage("cage", kind="withdrawal", patron="P1", amount=800, tender="chips")
+    cage.at(FEBRUARY)("return_check", of=deposit)
+    assert rows(ledger, "exceptions", "code") == [("overdrawn",)]
+    shortfall = {"at": "2026-02-06T11:00", "patron": "P1", "amount": 800, "tender": "chips"}
+    with pytest.raises(Refusal, match="names no patron"):
+        cage("cage", kind="credit_advance", marker="R1", **shortfall | {"patron": None})
+    cage("cage", kind="credit_advance", marker="R1", **shortfall)
+    cage("cage", kind="deposit", **shortfall)
+    assert (rows(ledger, "exceptions"), credit_of(ledger, "P1")["owed"]) == ([], 800)
+    assert rows(ledger, "revenue", "month gross_revenue", by="month") == [("2026-02", "-800.00")]
+
+
+def test_a_person_is_asked_before_a_second_equal_balance_or_anothers_payment(house, pitledger):
+    def enter(*words, status=0):
+        return pitledger("enter", *words, status=status)
+
+    two = "--signed", "a=E1", "--signed", "b=E2"
+    balance = "opening_balance", "--kind", "front_money", "--patron", "P1", "--amount", "5", *two
+    enter(*balance)
+    assert "already" in enter(*balance, status=1).stderr
+    send = Script(house, table=None)
+    send("cage", kind="credit_advance", patron="P1", marker="C1", amount=9)
+    paid = send("cage", kind="marker_payment", patron="P2", amount=9)
+    assert "not P1's" in enter("apply_payment", "--of", paid, "--marker", "C1", status=1).stderr
+    enter("apply_payment", "--of", paid, "--marker", "C1", "--yes")
+    assert credit_of(house, "P1")["owed"] == 0

@@ -8,10 +8,11 @@ import pytest
 
 import projections
 from cli.actions.certificate import certificate
+from cli.simulator import simulate
 from ledger import Ledger, Refusal
 from projections.books.as_of import ledger_as_of
 from tests.support.people import Staff, refused
-from tests.support.records import DAY, SLIP, TWO, WHY, Script, rows
+from tests.support.records import DAY, PLAYER_WINS, SLIP, TWO, WHY, Script, rows
 
 NEXT = "2026-01-06"
 KINDS = "fill", "credit", "marker"
@@ -21,7 +22,7 @@ FAULTS = {
     ("cage", "invented"): "no-pit-copy",
     ("cage", "missing"): "no-cage-copy",
     **dict.fromkeys(product(("pit", "cage"), ("amount", "table", "number")), "copy-mismatch"),
-    ("cage", "day"): "copy-mismatch",
+    **dict.fromkeys([("cage", "day"), ("pit", "day")], "copy-mismatch"),
     ("cage", "twice"): "copy-mismatch",
 }
 
@@ -67,7 +68,7 @@ class PaperFloor:
                 "amount": {"amount": paper["amount"] + self.random.choice([1, 9000])},
                 "table": {"table": next(t for t in self.tables if t != paper["table"])},
                 "number": {"number": unused},
-                "day": {"at": paper["at"] + timedelta(days=1)},
+                "day": {"at": paper["at"] + timedelta(days=1 if paper["at"].day == 5 else -1)},
             }[fault]
 
     def send(self, ledger):
@@ -117,6 +118,49 @@ def test_each_fault_on_either_side_raises_exactly_one_exception(side, fault, kin
     floor = PaperFloor(f"{seed} {side} {fault} {kind}")
     floor.plant(side, fault, kind)
     assert exceptions_of(floor)[0] == [(FAULTS[side, fault],)]
+
+
+def at_tables_with_bets(seed, fault=None):
+    """The simulator's tables ask for each slip, and their cards give their win."""
+    random, records = Random(seed), list(simulate(2, 2, seed, shoes=2))
+    slips = [record for record in records if record["type"] in ("fill", "credit")]
+    copies = [
+        {name: slip[name] for name in ("id", "at", "table", "amount")}
+        | {"type": "cage_copy", "kind": slip["type"].removeprefix("issue_"), "source": "cage"}
+        | {"number": slip.get("slip") or slip["marker"]}
+        for slip in (*slips, *(record for record in records if record["type"] == "issue_marker"))
+    ]
+    slip = random.choice(slips)
+    if fault == "missing":
+        records.remove(slip)
+    elif fault == "invented":
+        invented = {"id": "invented", "slip": 77, "amount": "750", "request": None}
+        records.append({name: value for name, value in (slip | invented).items() if value})
+    elif fault:
+        other = "B1" if slip["table"] == "B2" else "B2"
+        slip |= {fault: {"amount": "1234", "table": other, "slip": 77}[fault]}
+    with Ledger.scratch("America/Los_Angeles") as ledger:
+        ledger.submit(records, sender="pit")
+        ledger.submit(copies, sender="cage")
+        return rows(ledger, "exceptions", "code")
+
+
+@pytest.mark.parametrize("fault", [None, "missing", "invented", "amount", "table", "slip"])
+def test_a_wrong_slip_is_one_exception_at_a_table_that_sends_its_bets_too(fault, seed=1):
+    code = FAULTS.get(("pit", fault), "copy-mismatch")
+    assert at_tables_with_bets(seed, fault) == ([(code,)] if fault else [])
+
+
+def test_a_variance_that_the_copies_do_not_account_for_stays(ledger, send):
+    send.open()("fill", slip=1, amount=500, signed=SLIP)
+    copy(send, amount=50)
+    send("bet", round=1, on="banker", amount=100)
+    send.deal(1, PLAYER_WINS)
+    closer = send("close_table", amount=1150)
+    send("count", day=DAY, amount=0)
+    assert rows(ledger, "exceptions", "code amount") == [("copy-mismatch", "-450.00")]
+    send("correct", of=closer, amount=1149, **WHY)
+    assert {*rows(ledger, "exceptions", "code")} == {("copy-mismatch",), ("win-variance",)}
 
 
 def a_day(send, day=DAY, slip=1, is_counted=True):
@@ -180,6 +224,7 @@ def test_a_markers_copy_may_be_of_the_balance_that_came_to_the_cage(ledger, send
         send("repay_marker", marker=marker, amount=200, tender="chips")
         send("transfer_marker", marker=marker)
     copy(send, "A", kind="marker", amount=700)
+    copy(send, "A", kind="marker", amount=900)
     copy(send, "B", kind="marker", amount=200)
     assert rows(ledger, "matching", "number status") == [("A", "matched"), ("B", "differs")]
 
@@ -193,6 +238,10 @@ def test_nobody_enters_both_copies(passwords, house):
     staff.cashier.submit(cages | {"number": 1})
     staff.cashier.submit(cages | {"number": 2})
     refused(house, "own-act", staff.cashier.submit, pits | {"slip": 2})
+    staff.holder.set_roles("clerk", ["clerk", "auditor"])
+    [(record,)] = rows(house, "trail", "record", type="cage_copy", limit=1)
+    fix = {"type": "correct", "of": record, "amount": 5, "reason": "a reason"}
+    refused(house, "own-act", staff.clerk.submit, fix)
     house.submit(pits | {"id": "posted", "slip": 3, "by": "E7"})
     with pytest.raises(Refusal, match="same person"):
         house.submit(cages | {"id": "also", "number": 3, "by": "e7"})
@@ -216,7 +265,7 @@ def test_the_certificate_has_the_match_as_it_was_signed(ledger, send):
     a_day(send)
     send("close_day", day=DAY, signed=TWO)
     copy(send, at=f"{DAY}T10:05")
-    assert facts().startswith("The cage's side was not seen")
+    assert facts().startswith("The cage's side was not seen") and "has changed since" in facts()
     assert rows(ledger, "days", "status") == [("signed",)]
     send("close_day", day=DAY, signed=TWO)
     assert "agree with the cage's copy: 1 of 1" in facts()

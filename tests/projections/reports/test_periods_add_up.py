@@ -98,7 +98,7 @@ WITHOUT_DAYS = {"access", "approvals", "imports", "tables", "todo"}
 
 def is_of_either_day(row):
     """The exceptions that a period shows if it holds either of two days, so that none is missed."""
-    is_early = row.get("code") == "unmatched-marker" and "before its issue" in row["message"]
+    is_early = row.get("code") == "unmatched-marker" and "dated before its" in row["message"]
     return is_early or row.get("code") in ("future-time", "back-dated")
 
 
