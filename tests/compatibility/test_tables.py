@@ -151,3 +151,13 @@ def test_stored_postings_and_totals_verify_and_give_their_figures(db, tmp_path, 
     pitledger("--db", db, "verify", "--public-key", folder / "keys.txt")
     assert select(db, "SELECT SUM(win) AS n FROM analysis_table_days") == [{"n": 29608865}]
     assert select(db, "SELECT SUM(handle) AS n FROM analysis_play_by_hour") == [{"n": 10000}]
+
+
+def test_stored_goodwill_and_free_items_are_in_the_win(db, tmp_path, pitledger):
+    folder = HERE / "cage_side"
+    pitledger("--db", loaded(folder, db, tmp_path), "upgrade")
+    pitledger("--db", db, "verify", "--public-key", folder / "keys.txt")
+    # 50,000 + 11,000 counted + 50 of free items + 200 of goodwill - 60,000.
+    assert select(
+        db, "SELECT goodwill, free_items, win FROM analysis_table_days WHERE goodwill > 0"
+    ) == [{"goodwill": 20000, "free_items": 5000, "win": 125000}]

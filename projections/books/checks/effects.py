@@ -53,6 +53,9 @@ def _causes(snapshot: Snapshot, finding: Finding, faulty: list[Match]) -> list[M
         case "slip-gap" | "marker-gap":
             doubted = (m for m in faulty if m.copy is None or "number" in m.differences)
             return [match for match in doubted if _subject(match) == finding.position]
+        case "no-opening":
+            misplaced = (m for m in faulty if m.copy is None or {"table", "day"} & {*m.differences})
+            return [match for match in misplaced if _subject(match) == finding.position]
         case "win-variance" if sum(map(_effect_on_win, faulty)) == finding.amount:
             return [match for match in faulty if _effect_on_win(match)]
         case "request-mismatch":

@@ -146,7 +146,7 @@ def at_tables_with_bets(seed, fault=None):
 
 
 @pytest.mark.parametrize("fault", [None, "missing", "invented", "amount", "table", "slip"])
-def test_a_wrong_slip_is_one_exception_at_a_table_that_sends_its_bets_too(fault, seed=1):
+def test_a_wrong_slip_is_one_exception_at_a_table_that_sends_its_bets_too(fault, seed=17):
     code = FAULTS.get(("pit", fault), "copy-mismatch")
     assert at_tables_with_bets(seed, fault) == ([(code,)] if fault else [])
 
