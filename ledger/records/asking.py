@@ -82,7 +82,7 @@ class Field:
     @property
     def is_target(self) -> bool:
         """Whether it names the record that the act is about, and not one that it only follows."""
-        return self.kind == "reference" and self.option == "record"
+        return self.kind == "reference" and (self.option == "record" or self.name == "of")
 
     @property
     def is_needed(self) -> bool:

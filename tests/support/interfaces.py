@@ -122,5 +122,5 @@ class ByForm:
             elif field.kind == "cards":
                 typed[field.name] = " ".join(value)
             else:
-                typed["record" if field.option == "record" else field.name] = value
+                typed["record" if field.is_target else field.name] = value
         return query, typed

@@ -41,7 +41,9 @@ def boxes_of(fields: Sequence[Field]) -> list[forms.Field]:
 
 def _boxes(field: Field) -> Iterator[forms.Field]:
     if field.is_target:
-        yield forms.Field("record", "text", True, field.help, answers_for=field.name)
+        yield forms.Field(
+            "record", "text", field.required, field.help, title=field.label, answers_for=field.name
+        )
         yield forms.Field("source", hint=_ONLY_IF_SEVERAL)
         yield forms.Field("of", "hidden")
     elif field.kind == "reference":

@@ -213,7 +213,7 @@ def test_a_pack_is_of_one_position_and_is_made_again_byte_for_byte(month, pitled
     assert [cell.value for cell in book["revenue"][3]][1:6] == [12_000, 30_000, 10_000, 0, -8000]
     assert all(sheet["A1"].value == UNCOUNTED for sheet in book if sheet.title != "about")
     pages = [page.read_text() for page in folder.rglob("*.html")]
-    assert len(pages) == 16 and all(UNCOUNTED in page for page in pages)
+    assert len(pages) == 19 and all(UNCOUNTED in page for page in pages)
     assert all(f"position {position}" in page for page in pages)
 
     month("count", day="2026-01-07", amount=1)

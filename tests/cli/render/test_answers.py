@@ -24,7 +24,7 @@ def test_a_time_is_offered_for_correction_only_where_a_correction_takes_one(ledg
 
 def test_a_payment_of_no_marker_and_one_before_the_issue_have_different_mends(ledger, send):
     send("repay_marker", marker="M1", amount=5, tender="cash")
-    assert offered(ledger, "unmatched-marker") == [["Enter the marker"]]
+    assert offered(ledger, "unmatched-marker") == [["Enter the marker", "Bring it forward"]]
     send.at("2026-01-08T10:00:00")("issue_marker", marker="M1", patron="A", amount=5)
     assert offered(ledger, "unmatched-marker") == [["Correct its time", "Void it"]]
 

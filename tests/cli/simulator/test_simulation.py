@@ -35,7 +35,7 @@ def test_the_served_demo_has_a_sign_in_and_work_for_each_role(tmp_path):
         assert demo.wait(60) == 0
     with Ledger.open(tmp_path / "casino.db") as ledger:
         found = {code for (code,) in rows(ledger, "exceptions", "code")}
-        assert {"cash-variance", "mispay", "uncounted", "request-mismatch", "not-reported"} <= found
+        assert {"cash-variance", "mispay", "uncounted", "copy-mismatch", "not-reported"} <= found
         assert rows(ledger, "approvals", "needs") == [(["auditor"],), (["admin"],)]
         assert ("due", "missing") in rows(ledger, "filings", "status identity")
         [(tables, drop)] = rows(ledger, "days", "tables drop", day="yesterday")

@@ -44,7 +44,15 @@ def upload(user, name):
     return user.send(user.get("/import"), files={"file": (name, (CASES / name).read_bytes())})
 
 
-def test_each_case_is_read_and_asks_its_question_in_plain_words(user):
+@pytest.fixture
+def first_user(open_office):
+    """One whose ledger has none of the rows that the other tests record."""
+    with open_office() as server:
+        yield Visitor(server, "all")
+
+
+def test_each_case_is_read_and_asks_its_question_in_plain_words(first_user):
+    user = first_user
     for case, count in NEW_ROWS.items():
         name, _, choice = case.partition(" ")
         page = upload(user, name)
@@ -76,9 +84,10 @@ def test_ids_that_look_alike_can_be_linked_as_the_warning_shows_them(user, offic
 
 
 def test_blank_paperwork_can_be_downloaded(user):
-    [link] = [link for link in user.get("/import").links if link.startswith("/import/")]
-    book = openpyxl.load_workbook(BytesIO(user.get(link).response.content))
-    assert book.sheetnames[:3] == ["Inventory", "Fills and credits", "Count"]
+    links = [link for link in user.get("/import").links if link.startswith("/import/")]
+    books = [openpyxl.load_workbook(BytesIO(user.get(link).response.content)) for link in links]
+    firsts = ["Cage copies", "Goodwill", "Opening balances", "Inventory"]
+    assert [book.sheetnames[0] for book in books] == firsts
 
 
 LOOK_ALIKES = [
