@@ -20,7 +20,7 @@ _SIGNATURE = {
     "stated": "Stated: the record names its signers, and nothing proves that they signed.",
 }
 _DROP = """table opener fills credits closer cash_counted markers_issued markers_repaid
-    drop win hold statistical_drop statistical_hold commission status"""
+    free_items drop goodwill win hold statistical_drop statistical_hold commission status"""
 _EXCEPTIONS = "code table expected actual message explanation"
 _MATCHING = "table kind series number pit_amount cage_amount status differs_in"
 _ADJUSTMENTS = "table recorded_at what win_before win_after who"
@@ -62,7 +62,8 @@ def certificate(as_of: AsOf, day: str) -> Document:
         ("dual_control", exceptions_to_dual_control(as_of.reader)),
         ("to_check_it", f"pitledger report drop --day {day} --as-of {drop.position}"),
     ]
-    sections = [_only(drop, _DROP)] + [
+    unused = [key for key in ("free_items", "goodwill") if not drop.totals.get(key)]
+    sections = [_only(drop, " ".join(key for key in _DROP.split() if key not in unused))] + [
         _only(report, keys)
         for report, keys in (
             (replace(matching, rows=unmatched, totals={}, notes=[]), _MATCHING),
