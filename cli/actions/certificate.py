@@ -11,7 +11,7 @@ from projections.books.as_of import AsOf
 from projections.descriptions.controls import exceptions_to_dual_control
 from projections.descriptions.sentences import signers
 from projections.reports import report_at
-from projections.reports.audit.matching import in_one_sentence
+from projections.reports.audit.matching import in_one_sentence, only_unmatched
 from projections.reports.marks import Marks
 from projections.reports.sheet import ReportRow
 
@@ -33,7 +33,6 @@ def certificate(as_of: AsOf, day: str) -> Document:
         report_at(as_of, name, day=day, as_signed=True) for name in ("drop", "exceptions")
     )
     matching = report_at(as_of.earlier(drop.position), "matching", day=day)
-    unmatched = [row for row in matching.rows if row["status"] not in ("matched", "not seen")]
     match, now = (
         in_one_sentence(r.rows) for r in (matching, report_at(as_of, "matching", day=day))
     )
@@ -66,7 +65,7 @@ def certificate(as_of: AsOf, day: str) -> Document:
     sections = [_only(drop, " ".join(key for key in _DROP.split() if key not in unused))] + [
         _only(report, keys)
         for report, keys in (
-            (replace(matching, rows=unmatched, totals={}, notes=[]), _MATCHING),
+            (replace(only_unmatched(matching), notes=[]), _MATCHING),
             (exceptions, _EXCEPTIONS),
             (later, _ADJUSTMENTS),
         )

@@ -253,6 +253,11 @@ def _run(
         raise click.exceptions.Exit(1)
 
 
+def _require_pairs(values: tuple[str, ...], option: str, form: str) -> None:
+    if bad := [pair for pair in values if "=" not in pair]:
+        raise click.BadParameter(inert(f"write {bad[0]!r} as {form}"), param_hint=option)
+
+
 def _options(
     ledger: Ledger,
     files: tuple[str, ...],
@@ -261,12 +266,9 @@ def _options(
     column: tuple[str, ...],
     **given: Any,
 ) -> Options:
-    if bad := [pair for pair in column if "=" not in pair]:
-        raise click.BadParameter(inert(f"write {bad[0]!r} as FIELD=HEADER"), param_hint="--column")
-    if bad := [pair for pair in given["means"] if "=" not in pair]:
-        raise click.BadParameter(inert(f"write {bad[0]!r} as WORD=MEANING"), param_hint="--means")
-    if bad := [pair for pair in given["signed"] if "=" not in pair]:
-        raise click.BadParameter(inert(f"write {bad[0]!r} as ROLE=ID"), param_hint="--signed")
+    _require_pairs(column, "--column", "FIELD=HEADER")
+    _require_pairs(given["means"], "--means", "WORD=MEANING")
+    _require_pairs(given["signed"], "--signed", "ROLE=ID")
     given["signed"] = dict(pair.split("=", 1) for pair in given["signed"])
     given["columns"] = reduce(options.with_column, column, dict[str, str]())
     for name, header in given["columns"].items():

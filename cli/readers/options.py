@@ -101,9 +101,8 @@ class Options(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
 
     def less_remembered(self) -> "Options":
         """Only the options that no layout remembers."""
-        kept = ("encoding", "separator", "sheet", "repeated_hour", "table", "decks", "rules")
-        more = "day", "signed", "skip_sheet"
-        return Options(**{name: getattr(self, name) for name in (*kept, *more)})
+        kept = "encoding separator sheet skip_sheet repeated_hour table day signed decks rules"
+        return Options(**{name: getattr(self, name) for name in kept.split()})
 
 
 def with_column(columns: Mapping[str, str], choice: str) -> dict[str, str]:

@@ -141,7 +141,8 @@ class ApplyPayment(Record, Declared, tag="apply_payment"):
     ] = None
 
     def check(self, desk: "Desk") -> list[Message]:
-        payment = desk.record({"id": self.ref(self.of).id, "source": self.ref(self.of).source})
+        of = self.ref(self.of)
+        payment = desk.record({"id": of.id, "source": of.source})
         return desk.books.other_debtor(payment.position, str(self.marker)) if payment else []
 
     def proposal(self, currency: Currency) -> Event:

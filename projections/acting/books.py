@@ -12,9 +12,15 @@ from ledger.events.office import FindingName
 from ledger.messages import ByInterface, Joined, Message, Text, Wording
 from ledger.policy import Roles
 from projections.acting.case_evidence import CaseEvidence
-from projections.acting.cautions import entered_again, not_heard_from, unfinished_up_to
+from projections.acting.cautions import (
+    entered_again,
+    equal_balances,
+    not_heard_from,
+    other_debtor,
+    unfinished_up_to,
+)
 from projections.books.as_of import AsOf, ledger_as_of
-from projections.books.doubts import equal_balances, other_debtor, require_findings
+from projections.books.doubts import require_findings
 from projections.books.period import Period
 from projections.books.table_day import table_days
 from projections.books.takings import shift_of

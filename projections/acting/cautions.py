@@ -1,7 +1,8 @@
-"""What a person must be asked before they sign a day off, close a month or restore an import."""
+"""What a person must be asked before an act, such as a sign-off or the closing of a month."""
 
 from collections import defaultdict
 
+from ledger.events import streams
 from ledger.events.cash import Sum
 from ledger.messages import Message
 from ledger.values.days import add_days, days_of_month
@@ -9,6 +10,7 @@ from ledger.values.lookalikes import appearance
 from projections.books.as_of import AsOf
 from projections.books.checks.register import not_reported
 from projections.books.findings import Findings
+from projections.books.movements import lives, of_person
 from projections.books.period import Period
 from projections.books.postings import NOT_OPENED, OPENER, standing
 from projections.books.table_day import TableDay, table_days
@@ -104,3 +106,25 @@ def entered_again(as_of: AsOf, import_id: int) -> list[Message]:
 
 def _look(paper: Sum) -> tuple[object, ...]:
     return paper.type, paper.own_day, paper.table, paper.amount
+
+
+def equal_balances(as_of: AsOf, patron: str, amount: int) -> list[Message]:
+    """A doubt for each opening balance of this sum that the patron has already."""
+    return [
+        Message("{patron} has an opening balance of that amount already", patron=patron)
+        for moved in of_person(as_of, patron)
+        if (moved.movement, moved.amount) == ("brought_forward", amount)
+    ]
+
+
+def other_debtor(as_of: AsOf, payment: int, marker: str) -> list[Message]:
+    """A doubt, if a payment and the marker that it is to pay are of different people."""
+    name = streams.short(streams.marker(marker))
+    paid, issue = (
+        standing(as_of.postings.of_subjects([payment])),
+        lives(as_of, [name]).get(name, []),
+    )
+    payer, debtor = (next((p.patron for p in own if p.patron), "") for own in (paid, issue))
+    if not (payer and debtor) or as_of.links.person(payer) == as_of.links.person(debtor):
+        return []
+    return [Message("the payment is not {debtor}'s, whose marker this is", debtor=debtor)]

@@ -6,7 +6,7 @@ from functools import cache
 
 from ledger import Ledger
 from ledger.errors import BadRecord, Refusal
-from ledger.events import Event, streams
+from ledger.events import Event
 from ledger.events.amendments import time_ahead
 from ledger.events.cage import CopyReceived
 from ledger.events.cash import BoxCounted, SlipWritten, Sum
@@ -22,7 +22,6 @@ from ledger.values.days import add_days
 from ledger.values.lookalikes import lookalikes, told_apart
 from projections.books.as_of import AsOf, imagined, ledger_as_of
 from projections.books.findings import Findings
-from projections.books.movements import lives, of_person
 from projections.books.period import Period
 from projections.books.postings import standing
 from projections.books.unfinished import has_records
@@ -134,28 +133,6 @@ def _numbers(paper: Event) -> tuple[object, ...]:
     if isinstance(paper, BoxCounted):
         return paper.for_day, paper.shift
     return (marker_of(paper),)
-
-
-def equal_balances(as_of: AsOf, patron: str, amount: int) -> list[Message]:
-    """A doubt for each opening balance of this sum that the patron has already."""
-    return [
-        Message("{patron} has an opening balance of that amount already", patron=patron)
-        for moved in of_person(as_of, patron)
-        if (moved.movement, moved.amount) == ("brought_forward", amount)
-    ]
-
-
-def other_debtor(as_of: AsOf, payment: int, marker: str) -> list[Message]:
-    """A doubt, if a payment and the marker that it is to pay are of different people."""
-    name = streams.short(streams.marker(marker))
-    paid, issue = (
-        standing(as_of.postings.of_subjects([payment])),
-        lives(as_of, [name]).get(name, []),
-    )
-    payer, debtor = (next((p.patron for p in own if p.patron), "") for own in (paid, issue))
-    if not (payer and debtor) or as_of.links.person(payer) == as_of.links.person(debtor):
-        return []
-    return [Message("the payment is not {debtor}'s, whose marker this is", debtor=debtor)]
 
 
 def lookalike_patrons(

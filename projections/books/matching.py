@@ -43,6 +43,11 @@ class Match(NamedTuple):
         """Whether the cage's copy stands by itself."""
         return self.copy is not None and self.status not in ("matched", "differs", "one hand")
 
+    @property
+    def is_misplaced(self) -> bool:
+        """Whether the two copies give different tables or days."""
+        return _is_misplaced(self.differences)
+
 
 def stream_of_copies(pit: Posting) -> str:
     return streams.COPIES + (pit.serial or pit.marker)
@@ -137,7 +142,7 @@ class _Pairs:
         """None if the copy stands beside its paper."""
         if partner := self._paper_of.get(position):
             moved = self._copy_of[partner.subject]
-            is_moved = not {"table", "day"}.isdisjoint(self._differences(partner, moved))
+            is_moved = _is_misplaced(self._differences(partner, moved))
             return Match(day, "elsewhere", partner, moved) if is_moved else None
         if (copy := self._spare.get(position)) is None:
             return None
@@ -153,6 +158,10 @@ def _differences(paper: Posting, copy: Amount) -> tuple[str, ...]:
         "day": not is_same_day and abs(elapsed(paper.at, copy.event.at or "")) > _SAME_NIGHT,
     }
     return tuple(name for name in differs if differs[name])
+
+
+def _is_misplaced(differences: tuple[str, ...]) -> bool:
+    return "table" in differences or "day" in differences
 
 
 def _once_counted(snapshot: Snapshot, day: TableDay, of_day: list[Match]) -> Iterator[Match]:

@@ -29,9 +29,10 @@ def judge(setting: Setting, names: Sequence[str]) -> Fit:
     is_title = any(map(_TIME.search, names)) or any(
         left.endswith(":") and not right.endswith(":") for left, right in pairwise(names)
     )
-    is_paper = (paper.is_whole(papers) or balances.has_headers(names)) and not is_title
+    has_balances = balances.has_headers(names)
+    is_paper = (paper.is_whole(papers) or has_balances) and not is_title
     # The sums in a row of totals could pass for denominations, so those count as one name.
-    named = len({name.partition(".")[0] for name in papers}) + balances.has_headers(names)
+    named = len({name.partition(".")[0] for name in papers}) + has_balances
     known = max(len(fields), named) if is_paper or len(names) == 1 else len(fields)
     return Fit(is_log or is_history or is_paper, known)
 

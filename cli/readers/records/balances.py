@@ -164,9 +164,7 @@ class _AgedList:
 
     def _record(self, line: int, cells: Fields, part: str) -> Record:
         if currency := cells.get("currency"):
-            amounts.require_own(
-                plain(currency).upper(), currency, self._setting.currency, "currency"
-            )
+            amounts.require_own_code(currency, self._setting.currency)
         kind = balances.OWN_COLUMNS.get(part) or self.words.read(line, cells, "type")
         if kind is None and "type" not in self._names and ("marker" in cells or part.isdigit()):
             kind = "marker"

@@ -193,10 +193,7 @@ class HistoryRows:
                 )
             bets.insert(0, {"amount": money["amount"], "on": on})
         if bets and "currency" in cells:
-            currency = cells["currency"]
-            amounts.require_own(
-                plain(currency).upper(), currency, self._setting.currency, "currency"
-            )
+            amounts.require_own_code(cells["currency"], self._setting.currency)
         if len(bets) == 1 and "returned" in money and "net" not in money:
             with suppress(ArithmeticError):
                 money["net"] = str(Decimal(money["returned"]) - Decimal(bets[0]["amount"]))

@@ -62,13 +62,15 @@ def remark_on(
     sheet: FileSheet, kind: Paper, row: FileRow, cells: Fields, read: Collection[str]
 ) -> Message | None:
     """`read` are the columns that give the row's `cells`, or its status."""
+    signs = [s for s in _SIGNS if s.kind == kind and cells.keys().isdisjoint(s.settled_by)]
+    if not signs:
+        return None
     unread = [plain(cell) for column, cell in row.cells.items() if column not in read]
     if kind == "markers" and "type" not in cells:
         unread += paper.titles_of(sheet)
     type = paper.type_named(cells.get("type", ""), kind) if unread else None
-    for sign in _SIGNS:
-        is_of_type = None in (sign.type, type) or sign.type == type
-        if sign.kind == kind and is_of_type and cells.keys().isdisjoint(sign.settled_by):
+    for sign in signs:
+        if None in (sign.type, type) or sign.type == type:
             for text in unread:
                 if re.search(sign.pattern, text, re.IGNORECASE):
                     return Message(sign.doubt, cell=text)

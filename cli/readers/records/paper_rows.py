@@ -57,9 +57,7 @@ class PaperRows:
     def records(self, line: int, cells: Fields) -> Iterator[tuple[str, Record] | Caution]:
         """Each record, with the part of the row that it comes from, such as `closer`."""
         if currency := cells.get("currency"):
-            amounts.require_own(
-                plain(currency).upper(), currency, self._setting.currency, "currency"
-            )
+            amounts.require_own_code(currency, self._setting.currency)
         stated_type, parts = self.type_of(line, cells), self._parts(cells)
         is_wide = self._kind == "markers" and stated_type not in _FATES
         if "amount" in cells and is_wide and parts.keys().isdisjoint({"issued", "drawn"}):

@@ -94,15 +94,17 @@ def paper_rows(
 
 def _heading(row: FileRow, kind: Paper) -> dict[str, Cell]:
     """What a lone cell such as `Wire transfers` or `Front money markers` says of the rows below."""
-    cells = {plain(cell) for cell in row.cells.values()}
-    if cells and len(cells) == 1 and not re.search(r"\d", text := cells.pop()):
-        if kind == "balances" and paper.WRITTEN_OFF.search(text):
-            return {"status": text}
-        field = _HEADED.get(kind, "")
-        gist = re.sub(r"(?i)\b(transactions?|items?|balances?|slips?|outstanding)\b", "", text)
-        for words in (text, gist, re.sub(r"(?i)\bmarkers?\b", "", gist)) if field else ():
-            if key(words)[3:] and paper.word_for(field, words, kind):
-                return {field: words.strip()}
+    texts = map(plain, row.cells.values())
+    text = next(texts, "")
+    if re.search(r"\d", text) or any(other != text for other in texts):
+        return {}
+    if kind == "balances" and paper.WRITTEN_OFF.search(text):
+        return {"status": text}
+    field = _HEADED.get(kind, "")
+    gist = re.sub(r"(?i)\b(transactions?|items?|balances?|slips?|outstanding)\b", "", text)
+    for words in (text, gist, re.sub(r"(?i)\bmarkers?\b", "", gist)) if field else ():
+        if key(words)[3:] and paper.word_for(field, words, kind):
+            return {field: words.strip()}
     return {}
 
 

@@ -148,9 +148,7 @@ class _TableLog:
             raise row.fault
         cells = self.fields(row)
         if currency := cells.pop("currency", None):
-            amounts.require_own(
-                plain(currency).upper(), currency, self.setting.currency, "currency"
-            )
+            amounts.require_own_code(currency, self.setting.currency)
         at, _, caution = self.times.read(row.line, cells)
         if caution and cells.keys() & {"at", "date"}:
             yield caution

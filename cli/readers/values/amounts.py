@@ -104,6 +104,11 @@ def require_own(sign: str, cell: Cell, currency: Currency, field: str) -> None:
         raise in_other_currency(what, currency).about(field)
 
 
+def require_own_code(cell: Cell, currency: Currency) -> None:
+    """Refuse a row whose column of currencies names another than the ledger's."""
+    require_own(plain(cell).upper(), cell, currency, "currency")
+
+
 def unit_in_header(header: str) -> str:
     """The currency that a header such as `Stake (HKD)`, `stake_eur` or `€5` names, if any."""
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain(header))

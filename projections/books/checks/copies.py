@@ -64,18 +64,18 @@ def _of_paper(snapshot: Snapshot, match: Match, pit: Posting, paper: Amount) -> 
         message = f"The cage has no copy of {name}"
     elif match.status == "one hand":
         message = f"Both copies of {name} came from one person or system"
+    elif "number" in match.differences:
+        sides = _name(copy.event), name
+        message = f"The cage has {sides[0]} where the pit has {name}"
     else:
         both: dict[str, tuple[int | str, int | str]] = {
             "amount": (copy.value, pit.amount),
             "table": (copy.table, pit.table),
             "day": (copy.event.own_day or "", pit.day),
-            "number": (_name(copy.event), name),
         }
         shown = both | {"amount": (snapshot.money(copy.value), snapshot.money(pit.amount))}
         said = (f"the {w} {shown[w][0]} for the pit's {shown[w][1]}" for w in match.differences)
         message = f"The cage's copy of {name} has {', and '.join(said)}"
-        if "number" in match.differences:
-            message = f"The cage has {_name(copy.event)} where the pit has {name}"
         sides = both[match.differences[0]]
     on_duty = match.day.staff_at(pit.opening, pit.at)
     cashier = copy.event.by if copy else None

@@ -3,6 +3,7 @@
 One wrong slip then raises one exception, and not also a gap, a variance and a request's mismatch.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import cast
 
@@ -22,9 +23,11 @@ def without_effects(
 ) -> Iterator[Raised]:
     """`of_copies` are the findings of the `faulty` matches. They say what they account for."""
     by_position = {finding.position: finding for _, finding in of_copies}
+    by_table: dict[str, list[Match]] = defaultdict(list)
+    for match in faulty:
+        by_table[match.day.table].append(match)
     for day, finding in others:
-        own = [match for match in faulty if match.day is day]
-        causes = _causes(snapshot, finding, own)
+        causes = _causes(snapshot, finding, by_table[day.table])
         shown = [by_position[at] for at in map(_position, causes) if at in by_position]
         for cause in shown:
             cause.message += f". {finding.message}"
@@ -54,7 +57,7 @@ def _causes(snapshot: Snapshot, finding: Finding, faulty: list[Match]) -> list[M
             doubted = (m for m in faulty if m.copy is None or "number" in m.differences)
             return [match for match in doubted if _subject(match) == finding.position]
         case "no-opening":
-            misplaced = (m for m in faulty if m.copy is None or {"table", "day"} & {*m.differences})
+            misplaced = (m for m in faulty if m.copy is None or m.is_misplaced)
             return [match for match in misplaced if _subject(match) == finding.position]
         case "win-variance" if sum(map(_effect_on_win, faulty)) == finding.amount:
             return [match for match in faulty if _effect_on_win(match)]
@@ -81,7 +84,7 @@ def _effect_on_win(match: Match) -> int:
     by_pit = by_cage = 0
     if pit and not match.is_of_copy:
         by_pit = -pit.amount if pit.kind == "fill" else pit.amount
-    if copy and match.status != "second copy" and {"table", "day"}.isdisjoint(match.differences):
+    if copy and match.status != "second copy" and not match.is_misplaced:
         by_cage = -copy.value if _kind(copy) == "fill" else copy.value
     return by_pit - by_cage
 

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Annotated, cast
 
+from msgspec.structs import replace
+
 from ledger.aggregates.amounts import Amount
 from ledger.events import Event
 from ledger.messages import Message, Text
@@ -31,7 +33,7 @@ from projections.reports.rows import (
     added,
     columns_of,
 )
-from projections.reports.sheet import ReportRow, ReportSheet
+from projections.reports.sheet import Report, ReportRow, ReportSheet
 
 _KINDS = "fill", "credit", "marker"
 _OF_PAPERS = f"kind IN ({', '.join(map(repr, (*PIT_PAPERS, COPY)))})"
@@ -113,6 +115,12 @@ def _notes(as_of: AsOf, period: Period, table: str | None) -> Iterator[Text]:
         "A paper with only one copy waits until its table's day is counted. A marker's copy may be "
         "of the balance that was passed to the cage."
     )
+
+
+def only_unmatched(report: Report) -> Report:
+    """The papers that someone has to look into, with no totals."""
+    rows = [row for row in report.rows if row["status"] not in ("matched", "not seen")]
+    return replace(report, rows=rows, totals={})
 
 
 def in_one_sentence(rows: Iterable[ReportRow]) -> str:

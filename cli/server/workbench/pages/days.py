@@ -2,8 +2,6 @@
 
 from calendar import Calendar
 
-from msgspec.structs import replace
-
 from cli.server.workbench.messages import PageResponse, redirect
 from cli.server.workbench.sheets import Sheet
 from cli.server.workbench.visit import CAUSES_A_PAGE, Visit, at_one_position
@@ -11,7 +9,7 @@ from ledger.values.days import add_days, days_of_month
 from projections.books.period import Period
 from projections.books.totals import NOT_SIGNED
 from projections.reports.audit.causes import by_cause
-from projections.reports.audit.matching import in_one_sentence
+from projections.reports.audit.matching import in_one_sentence, only_unmatched
 from projections.reports.audit.worksheet import FIGURES
 from projections.reports.empty import nearest_day
 
@@ -50,13 +48,10 @@ def audit(visit: Visit) -> PageResponse:
     exceptions = list(visit.report("exceptions", day=day).rows)
     waiting = [row for row in exceptions if not row["explained"]]
     matching = visit.report("matching", day=day)
-    unmatched = [row for row in matching.rows if row["status"] not in ("matched", "not seen")]
     return visit.page(
         "day",
         match=in_one_sentence(matching.rows) if matching.rows else None,
-        unmatched=Sheet(
-            visit, replace(matching, rows=unmatched, totals={}), without=["day"], key="match"
-        ),
+        unmatched=Sheet(visit, only_unmatched(matching), without=["day"], key="match"),
         day=day,
         state=state,
         sheet=Sheet(visit, drop, without=("day", "signers"), also=["cash_counted"]),
