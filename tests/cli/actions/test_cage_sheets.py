@@ -12,6 +12,7 @@ from cli.actions.import_upload import import_upload
 from cli.readers import Options
 from tests.support.people import Staff
 from tests.support.records import TWO, WHY, rows
+from tests.support.workbooks import workbook
 
 AGED = """Golden Reef Casino
 Aged Marker Receivables as of 1/14/2026
@@ -168,23 +169,17 @@ def test_an_aged_list_is_taken_back_and_imported_mended(imports, ledger):
     assert rows(ledger, "receivables", "patron") == [("P5",), ("P6",)]
 
 
-def workbook(**sheets):
-    book, saved = openpyxl.Workbook(), BytesIO()
-    book.remove(book.active)
-    for name, lines in sheets.items():
-        sheet = book.create_sheet(name)
-        for line in ("Balances as of 2026-01-14", *lines):
-            sheet.append(line.split(","))
-    book.save(saved)
-    return saved.getvalue()
+def aged_lists(**sheets):
+    titled = {name: ["Balances as of 2026-01-14", *lines] for name, lines in sheets.items()}
+    return workbook(**{name: [line.split(",") for line in titled[name]] for name in titled})
 
 
 def test_a_summary_by_age_is_never_added_to_its_detail(imports, ledger):
     detail = ["Patron,Marker No,Issue Date,Balance", "P1,7,2026-01-02,100", "P1,8,2025-12-02,200"]
     ages = "Patron,0-30,31-60"
-    wrong = imports(workbook(Summary=[ages, "P1,100,250"], Detail=detail), "a.xlsx", signed=TWO)
+    wrong = imports(aged_lists(Summary=[ages, "P1,100,250"], Detail=detail), "a.xlsx", signed=TWO)
     assert wrong.failed and "has 350 here, and 300 in sheet 'Detail'" in wrong.said
-    imports(workbook(Summary=[ages, "P1,100,200"], Detail=detail), "a.xlsx", signed=TWO)
+    imports(aged_lists(Summary=[ages, "P1,100,200"], Detail=detail), "a.xlsx", signed=TWO)
     assert imports(f"{ages}\nP1,110,190\n", signed=TWO, day="2026-01-15").failed
     assert rows(ledger, "markers", "marker at_cage") == [("7", "100.00"), ("8", "200.00")]
 

@@ -8,22 +8,13 @@ import xlsxwriter
 import xlwt
 
 from tests.support.records import rows
+from tests.support.workbooks import workbook
 
 DAY = date(2026, 3, 14)
 COUNT = "Gaming Date,Table,Total Drop\n3/14/2026,B1,500\n3/14/2026,B2,700\n"
 DROPS = [("2026-03-14", "B1", "500.00"), ("2026-03-14", "B2", "700.00")]
 SLIP = "Gaming Date,Time,Table,Type,Slip No,Amount,{}\n3/14/2026,14:00,B1,Fill,7,900,{}\n"
 CAGE = "Gaming Date,Time,Patron,Type,{}\n3/14/2026,14:00,{},Chip redemption,{}\n"
-
-
-def workbook(**sheets):
-    saved = BytesIO()
-    with xlsxwriter.Workbook(saved, {"default_date_format": "m/d/yyyy"}) as book:
-        for name, own in sheets.items():
-            sheet = book.add_worksheet(name)
-            for number, row in enumerate(own):
-                sheet.write_row(number, 0, row)
-    return saved.getvalue()
 
 
 def drops(ledger):

@@ -448,7 +448,9 @@ def test_under_dual_control_each_step_takes_two_users(house, pitledger, password
     assert_verifies(house)
 
 
-@pytest.mark.parametrize(("kind", "seed"), [("sqlite", 101), ("sqlite", 4), ("postgres", 13)])
+@pytest.mark.parametrize(
+    ("kind", "seed"), [("sqlite", 1), ("sqlite", 101), ("sqlite", 4), ("postgres", 13)]
+)
 def test_the_reports_are_those_of_a_ledger_that_only_had_the_mended_file(kind, seed, new_db, key):
     """The file is part of a disorderly floor's log, with play, held rows, voids and settings."""
     with simulated_time("2026-02-04T20:00:00.000000Z"):
