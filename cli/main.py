@@ -22,6 +22,7 @@ COMMANDS = {
     "pack": ("month_end:pack", "Write a month's reports, journal and checkpoint as one file."),
     "journal": ("journal:journal", "Keep your chart of accounts, and post the journal."),
     "certificate": ("month_end:certificate", "Write the certificate of a signed day."),
+    "statement": ("month_end:statement", "Write the statement of a rebate programme."),
     "enter": ("acts:enter", "Enter a slip, an opener, a closer, a count, a marker or cash."),
     "void": ("acts", "Void a record."),
     "undo-void": ("acts", "Let a record that was voided by mistake count again."),

@@ -17,16 +17,15 @@ from cli.render.data import write_lines
 from ledger.events.accounting import MappedAccount
 from projections import Report
 from projections.books.as_of import AsOf
-from projections.journal.accounts import CHART, TRAY, in_chart
+from projections.journal.accounts import CHART, ROLLING_TRAY, TRAY, chart_for, in_chart
 from projections.journal.mapping import AccountMapping, fault_of_mapping, kept_chart
 from projections.reports.sheet import Trays
 
 
-def blank_mapping() -> bytes:
+def blank_mapping(*, has_chip_sets: bool) -> bytes:
     out = BytesIO()
-    write_lines(
-        ("Account", "Maps to", "Tax rate", "Holds"), ((a, "", "", CHART[a]) for a in CHART), out
-    )
+    rows = ((account, "", "", CHART[account]) for account in chart_for(has_chip_sets))
+    write_lines(("Account", "Maps to", "Tax rate", "Holds"), rows, out)
     return out.getvalue()
 
 
@@ -86,8 +85,10 @@ def _used(journal: Report) -> set[str]:
 
 def _shared_trays(names: dict[str, str]) -> set[str]:
     """The trays' accounts that other money goes into, or that have accounts under them."""
-    trays = {names[account] for account in names if in_chart(account)[0] == TRAY}
-    others = {names[account] for account in names if in_chart(account)[0] != TRAY}
+    trays = {names[account] for account in names if in_chart(account)[0] in (TRAY, ROLLING_TRAY)}
+    others = {
+        names[account] for account in names if in_chart(account)[0] not in (TRAY, ROLLING_TRAY)
+    }
     parents = {
         tray for tray in trays if any(name.startswith(f"{tray}:") for name in names.values())
     }

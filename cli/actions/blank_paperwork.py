@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, get_args
 
 from xlsxwriter import Workbook
 
+from cli.readers.columns.paper import BY_SET
 from cli.readers.options import Paper
 from ledger.acts.trays import NOTES
 from ledger.events.cage import BalanceKind, CopyKind
@@ -18,6 +19,7 @@ from ledger.values.days import FIRST_YEAR, LAST_YEAR
 
 CHIPS = tuple(map(Decimal, (1, 5, 25, 100, 500, 1000, 5000, 25000)))
 _LAST_ROW = 2**20 - 1
+_AS_TEXT = {"strings_to_formulas": False, "strings_to_urls": False}
 
 
 class _Column(NamedTuple):
@@ -54,7 +56,9 @@ def _staff(*roles: str) -> list[_Column]:
     return [_id(role.capitalize(), "An employee's id, and not a name.") for role in roles]
 
 
-def _sheet(kind: Paper, denominations: Sequence[Decimal]) -> tuple[str, list[_Column]]:
+def _sheet(
+    kind: Paper, denominations: Sequence[Decimal], chip_sets: Sequence[str]
+) -> tuple[str, list[_Column]]:
     days = _between("date", date(FIRST_YEAR, 1, 1), date(LAST_YEAR, 12, 31))
     clock = _between("time", time(), time(23, 59, 59))
     when = [
@@ -141,15 +145,20 @@ def _sheet(kind: Paper, denominations: Sequence[Decimal]) -> tuple[str, list[_Co
             )
             owed = _money("Balance", "What is still owed, or still on deposit.")
             rest = [type, patron, marker, issued, owed, *_staff("prepared by", "approved by")]
+    if chip_sets and kind in BY_SET:
+        hint = "Cash, if it is left empty. Each set has a row of its own."
+        rest.insert(rest.index(type) + 1, _Column("Chip set", hint, "@", {}, ["Cash", *chip_sets]))
     return title, when + rest
 
 
-def blank_paperwork(kinds: Sequence[Paper], denominations: Sequence[Decimal] = ()) -> bytes:
+def blank_paperwork(
+    kinds: Sequence[Paper], denominations: Sequence[Decimal] = (), chip_sets: Sequence[str] = ()
+) -> bytes:
     """An XLSX workbook with a sheet for each kind."""
     packed = BytesIO()
-    with Workbook(packed, {"in_memory": True}) as book:
+    with Workbook(packed, {"in_memory": True, **_AS_TEXT}) as book:
         heading = book.add_format({"bold": True, "bottom": 1, "bg_color": "#E8ECF1"})
-        sheets = [_sheet(kind, denominations) for kind in kinds]
+        sheets = [_sheet(kind, denominations, chip_sets) for kind in kinds]
         pages = [book.add_worksheet(title) for title, _ in sheets]
         # A list that is spelled out in its cells' check may have only 255 characters.
         lists, used = book.add_worksheet("Lists"), 0

@@ -3,16 +3,15 @@
 from msgspec.structs import replace
 
 from cli.render import Document
+from cli.render.layout import with_only
 from cli.render.text import readable
 from ledger.events import streams
 from ledger.events.office import DayClosed
-from projections import Report
 from projections.books.as_of import AsOf
 from projections.descriptions.controls import exceptions_to_dual_control
 from projections.descriptions.sentences import signers
 from projections.reports import report_at
 from projections.reports.audit.matching import in_one_sentence, only_unmatched
-from projections.reports.marks import Marks
 from projections.reports.sheet import ReportRow
 
 _SIGNATURE = {
@@ -62,8 +61,8 @@ def certificate(as_of: AsOf, day: str) -> Document:
         ("to_check_it", f"pitledger report drop --day {day} --as-of {drop.position}"),
     ]
     unused = [key for key in ("free_items", "goodwill") if not drop.totals.get(key)]
-    sections = [_only(drop, " ".join(key for key in _DROP.split() if key not in unused))] + [
-        _only(report, keys)
+    sections = [with_only(drop, " ".join(key for key in _DROP.split() if key not in unused))] + [
+        with_only(report, keys)
         for report, keys in (
             (replace(only_unmatched(matching), notes=[]), _MATCHING),
             (exceptions, _EXCEPTIONS),
@@ -109,10 +108,3 @@ def _since(state: ReportRow, position: int) -> str:
     if state["win_change"] is None:
         change = "left a table open, so that its win is not known"
     return f"Up to position {position}, {state['late_records']} later record(s) {change}."
-
-
-def _only(report: Report, keys: str) -> Report:
-    columns = {
-        column.key: column._replace(marks=Marks(column.marks.shown)) for column in report.columns
-    }
-    return replace(report, columns=[columns[key] for key in keys.split()])

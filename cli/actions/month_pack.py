@@ -52,6 +52,12 @@ _SHEETS: dict[str, tuple[str, dict[str, object], str]] = {
     "adjustments": ("adjustments", {}, "Records entered after a sign-off"),
     "access": ("access", {}, "Who could do what at the month's end"),
 }
+_SHEETS_OF_CHIP_SETS: dict[str, tuple[str, dict[str, object], str]] = {
+    "segments": ("revenue", {"by": "segment"}, "Gross revenue of premium and of mass play"),
+    "programs": ("programs", {}, "Each rebate programme's turnover and rebate"),
+    "rolling": ("rolling", {}, "Each purchase and return of rolling chips"),
+    "trays": ("trays", {}, "Each chip set in each tray"),
+}
 
 
 class Pack(NamedTuple):
@@ -130,7 +136,8 @@ def month_pack(as_of: AsOf, month: str, mapping: AccountMapping | None = None) -
         answer.warn(warning)
         return answer
 
-    reports = {name: report(kind, **options) for name, (kind, options, _) in _SHEETS.items()}
+    sheets = _SHEETS | (_SHEETS_OF_CHIP_SETS if as_of.has_chip_sets else {})
+    reports = {name: report(kind, **options) for name, (kind, options, _) in sheets.items()}
     journals, unfit = _journals(reports["journal"], mapping)
     unmapped = left_out(mapping, reports["journal"])
     warnings = [warning, unmapped if mapping else None]
@@ -155,7 +162,7 @@ def month_pack(as_of: AsOf, month: str, mapping: AccountMapping | None = None) -
         f"{month}.xlsx": (_workbook(head, facts, reports), "The workbook: a sheet for each page"),
         **{
             f"pages/{name}.html": (as_bytes(reports[name], "html"), about)
-            for name, (*_, about) in _SHEETS.items()
+            for name, (*_, about) in sheets.items()
         },
         **{name: (content, "The journal") for name, content in journals.items()},
         **{name: (content, "A signed day") for name, content in certificates.items()},

@@ -38,6 +38,9 @@ _METAVARS: dict[Kind, str] = {
     "time": "TIME",
     "cards": "CARDS",
     "chips": "VALUE=COUNT",
+    "sets": "NAME=AMOUNT",
+    "chip set": "NAME",
+    "rate": "RATE",
     "signers": "ROLE=ID",
     "reference": "ID",
     "group": "JSON",
@@ -49,6 +52,7 @@ _HOW: dict[Kind, str] = {
     "time": "Write it like 2026-03-08T21:30.",
     "chips": "The count of one denomination, such as 100=250. May be repeated.",
     "signers": "Such as supervisor=E4. May be repeated.",
+    "sets": "Such as rolling=250000. May be repeated.",
     "checks": "One or more of those below.",
     "names": "Separate them with commas, or repeat the option.",
     "lines": "May be repeated; give '' for none.",
@@ -203,7 +207,7 @@ def _option(field: Field) -> Callable[[F], F]:
     is_required = field.required and not field.is_prompted and field.name not in ("at", "signed")
     how: dict[str, Any] = {"required": is_required, "metavar": _METAVARS.get(field.kind)}
     match field.kind:
-        case "chips" | "signers":
+        case "chips" | "signers" | "sets":
             how |= {"multiple": True, "callback": _pairs}
         case "checks" | "lines" | "names":
             how |= {"multiple": True, "metavar": flag.upper()}

@@ -1,4 +1,4 @@
-"""`pack` and `certificate`, and the writing of the journal for an accounting program."""
+"""`pack`, `certificate` and `statement`, and writing the journal for an accounting program."""
 
 from contextlib import ExitStack
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from cli.actions import certificate as certificates
+from cli.actions import statement as statements
 from cli.actions.account_mapping import mapped, read_mapping
 from cli.actions.journal_files import chart_for, journal_files, misfits
 from cli.actions.month_pack import month_pack
@@ -19,6 +20,7 @@ from cli.render.general_ledger import MOST_LINES, parts
 from ledger.values.days import days_of_month, read_day
 from projections import Report
 from projections.books.as_of import ledger_as_of, position_at
+from projections.journal.accounts import component
 from projections.journal.mapping import AccountMapping
 
 _as_of_option = click.option(
@@ -99,15 +101,39 @@ def pack(month: str, output: Path, accounts: str | None, as_of: str | None) -> N
 @ledger_options
 def certificate(day: str, output: Path | None, as_of: str | None) -> None:
     """Write a page to print: who signed a day, for which figures, and what has changed since."""
-    if output and output.suffix.lower() not in ("", ".html", ".htm"):
-        raise click.UsageError("--output: end the name in .html, which a browser can print as PDF")
+    _require_page(output)
     ledger = open_ledger()
     with as_usage():
         day, position = read_day(ledger.calendar.day_named(day)), position_at(ledger, as_of)
     with ledger_as_of(ledger, position) as then:
         then.roles = roles()
         page = as_page(certificates.certificate(then, day))
-    output = output or Path(f"certificate-{day}.html")
+    _write_page(page, output or Path(f"certificate-{day}.html"))
+
+
+@click.command()
+@click.argument("program")
+@output_option
+@_as_of_option
+@ledger_options
+def statement(program: str, output: Path | None, as_of: str | None) -> None:
+    """Write a page to print, for the patron and the agent: a programme's turnover and rebate."""
+    _require_page(output)
+    ledger = open_ledger()
+    with as_usage():
+        position = position_at(ledger, as_of)
+    with ledger_as_of(ledger, position) as then:
+        then.roles = roles()
+        page = as_page(statements.statement(then, program))
+    _write_page(page, output or Path(f"statement-{component(program)}.html"))
+
+
+def _require_page(output: Path | None) -> None:
+    if output and output.suffix.lower() not in ("", ".html", ".htm"):
+        raise click.UsageError("--output: end the name in .html, which a browser can print as PDF")
+
+
+def _write_page(page: bytes, output: Path) -> None:
     with destination(output) as out:
         out.write(page)
     if str(output) != "-":

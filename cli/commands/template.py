@@ -39,8 +39,13 @@ def _refuse_as_filled_in(file: Path) -> bool:
     metavar="VALUE",
     help="A column for this chip or note, in place of the usual ones. May be repeated.",
 )
+@click.option(
+    "--chip-set", multiple=True, metavar="NAME", help="A chip set to choose from. May be repeated."
+)
 @ledger_options
-def template(kind: Any, output: Path | None, denomination: list[Decimal]) -> None:
+def template(
+    kind: Any, output: Path | None, denomination: list[Decimal], chip_set: tuple[str, ...]
+) -> None:
     """Write a blank workbook, to fill in and import. No ledger is needed.
 
     KIND is inventory (openers and closers), slips (fills and credits), count, markers, cage, or
@@ -51,10 +56,11 @@ def template(kind: Any, output: Path | None, denomination: list[Decimal]) -> Non
     if kind == "accounts" and output.suffix.lower() not in ("", ".csv"):
         raise click.UsageError("--output: the mapping is written as CSV; end its name in .csv")
     if kind == "accounts":
-        content, then = blank_mapping(), "give it to `report journal` as --accounts"
+        content = blank_mapping(has_chip_sets=True)
+        then = "give it to `report journal` as --accounts"
     else:
         kinds = get_args(Daily) if kind == "all" else [kind]
-        content, then = blank_paperwork(kinds, denomination), "import it"
+        content, then = blank_paperwork(kinds, denomination, chip_set), "import it"
     with destination(output, may_replace=_refuse_as_filled_in) as out:
         out.write(content)
     if str(output) != "-":

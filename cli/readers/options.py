@@ -11,12 +11,15 @@ import msgspec
 from cli.readers.remarks import Answer, row_name
 from cli.readers.zones import zone_named
 from ledger import Ledger
+from ledger.acting.desk import chip_sets_of
 from ledger.aggregates.act import sender_of
 from ledger.errors import BadRecord
+from ledger.events.chip_sets import SetKind
 from ledger.messages import Message
 from ledger.records.base import Decks, TableRules
 from ledger.records.commands import MAX_NAME
 from ledger.values.days import Calendar, read_day
+from ledger.values.frozen import FrozenDict
 from ledger.values.money import Currency
 
 Daily = Literal["inventory", "slips", "count", "markers", "cage"]
@@ -143,6 +146,8 @@ class Setting(NamedTuple):
     """Those of the sheet that is being read. They settle what its cells leave open."""
     is_of_user: bool = False
     """Whether a user sends the file, and so signs what takes two people."""
+    chip_sets: Mapping[str, SetKind] = FrozenDict()
+    """The kind of each set that the ledger has, by its name."""
 
     @property
     def today(self) -> str:
@@ -154,7 +159,8 @@ class Setting(NamedTuple):
         today = date.fromisoformat(ledger.calendar.local(ledger.writer.recording_time())[:10])
         tomorrow = str(today + timedelta(days=1))
         setting = cls(options, ledger.calendar, starts, ledger.currency, tomorrow, source)
-        return setting._replace(is_of_user=sender.startswith(sender_of("")))
+        is_of_user = sender.startswith(sender_of(""))
+        return setting._replace(is_of_user=is_of_user, chip_sets=chip_sets_of(ledger.reader))
 
 
 def gathered(given: Mapping[str, Any], mapping: Path | None, currency: Currency) -> Options:

@@ -14,6 +14,7 @@ _FIELDS = {
     "kind": "kind",
     "other": "other money",
     "free": "coupons",
+    "sets": "chips of another set",
     "foreign": "foreign cash, at its worth",
     "as_of": "day of the balances",
     "issued_on": "date of issue",

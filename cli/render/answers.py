@@ -27,6 +27,7 @@ def _enter(about: str, type: str, options: str) -> Mend:
 
 
 _ROUND = "{table} {day} {shoe} {round}"
+_SETTLE_AGAIN = Mend("Void the settlement", "void", "void {record} --reason REASON")
 _DISMISS = Mend("Dismiss it", "dismiss", "dismiss {record} --reason REASON")
 _MENDS = {
     "misdeal": [
@@ -97,6 +98,10 @@ _MENDS = {
         _correct("Correct the opener", "--amount AMOUNT"),
         Mend("Correct the closer before", "correct", of=0),
     ],
+    "uncounted-set": [_correct("Correct the closer", "--sets NAME=AMOUNT")],
+    "turnover-mismatch": [_SETTLE_AGAIN._replace(command=None)],
+    "rebate-mismatch": [_SETTLE_AGAIN],
+    "over-rebate-cap": [Mend("Void the terms", "void")],
     "late-entry": [Mend("Sign the day again", "close_day", "sign-day {day}")],
 }
 

@@ -13,6 +13,8 @@ from projections.reports.sheet import Chart
 
 WIDTH, HEIGHT, LEFT, TOP, BOTTOM = 560, 190, 70, 10, 166
 _MOST_LABELS, _LONGEST_LABEL, _MOST_POINTS = 7, 14, 500
+# The series whose colours a waterfall's bars have.
+_RISE, _FALL, _TOTAL = 0, 3, 4
 
 
 class Bar(NamedTuple):
@@ -29,6 +31,25 @@ class Plot(NamedTuple):
     bars: list[Bar]
     ticks: list[tuple[float, str]]
     labels: list[tuple[float, str]]
+
+
+class Cell(NamedTuple):
+    x: float
+    y: float
+    shade: float
+    tip: str
+    day: str
+    hour: str
+
+
+class Week(NamedTuple):
+    cells: list[Cell]
+    width: float
+    height: float
+    """These two are of one cell."""
+    days: list[tuple[float, str]]
+    hours: list[tuple[float, str]]
+    most: str
 
 
 class Band(NamedTuple):
@@ -79,7 +100,63 @@ def band(series: Series, currency: Currency) -> Band:
     return Band(" ".join(line), " ".join(upper + lower[::-1]), ticks)
 
 
+def waterfall(chart: Chart) -> Plot | None:
+    """Its first and last bars are totals. Each other bar starts where the one before it ended."""
+    [steps] = ([Decimal(value or 0) for value in series] for series in chart.series.values())
+    if not any(steps):
+        return None
+    ends = [*accumulate(steps[:-1]), steps[-1]]
+    starts = [Decimal(), *ends[:-2], Decimal()]
+    y, ticks = _axis(ends, ",f")
+    slot = (WIDTH - LEFT) / len(steps)
+    bars = [
+        Bar(
+            _TOTAL if place in (0, len(steps) - 1) else _RISE if step >= 0 else _FALL,
+            round(LEFT + slot * (place + 0.15), 2),
+            min(y(start), y(end)),
+            round(slot * 0.7, 2),
+            max(round(abs(y(end) - y(start)), 1), 1),
+            f"{label}: {readable(step)}",
+            label,
+        )
+        for place, (label, step, start, end) in enumerate(
+            zip(chart.labels, steps, starts, ends, strict=True)
+        )
+    ]
+    labels = [(round(LEFT + slot * (n + 0.5), 1), label) for n, label in enumerate(chart.labels)]
+    return Plot(bars, ticks, labels)
+
+
+def week(chart: Chart) -> Week | None:
+    """A row for each day and a column for each hour. The greater a value, the darker its cell."""
+    values = [value for series in chart.series.values() for value in series if value]
+    if not values:
+        return None
+    width, height = (WIDTH - LEFT) / len(chart.labels), (BOTTOM - TOP) / len(chart.series)
+    cells = [
+        Cell(
+            round(LEFT + width * column, 2),
+            round(TOP + height * row, 2),
+            round(0.08 + 0.92 * float(value / max(values)), 2),
+            f"{heading(day)} {hour}:00: {readable(value)}",
+            day,
+            hour,
+        )
+        for row, (day, series) in enumerate(chart.series.items())
+        for column, (hour, value) in enumerate(zip(chart.labels, series, strict=True))
+        if value is not None
+    ]
+    days = [
+        (round(TOP + height * (n + 0.7), 1), heading(day)) for n, day in enumerate(chart.series)
+    ]
+    hours = [(round(LEFT + width * (n + 0.5), 1), hour) for n, hour in enumerate(chart.labels)]
+    sides = round(width - 1, 2), round(height - 1, 2)
+    return Week(cells, *sides, days, hours[::2], readable(max(values)))
+
+
 def plot(chart: Chart) -> Plot | None:
+    if chart.shape == "waterfall":
+        return waterfall(chart)
     values = [Decimal(v) for series in chart.series.values() for v in series if v is not None]
     if not any(values):
         return None

@@ -3,7 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from cli.render.text import heading, readable_column
+from projections import Report
+from projections.reports.marks import Marks
 from projections.reports.rows import Column
 
 # In digits of 8-point type, across a sheet of Letter or A4. It allows for DejaVu Sans, the wide
@@ -17,6 +21,14 @@ class Layout(NamedTuple):
     """Those that did not fit. Each row lists their values on a line of its own."""
     prose: set[str]
     """The keys of the columns whose text may wrap."""
+
+
+def with_only(report: Report, keys: str) -> Report:
+    """A report with these columns alone, in this order, and none of them minor."""
+    columns = {
+        column.key: column._replace(marks=Marks(column.marks.shown)) for column in report.columns
+    }
+    return replace(report, columns=[columns[key] for key in keys.split()])
 
 
 def fit(columns: Sequence[Column], rows: Sequence[Mapping[str, Any]]) -> Layout:

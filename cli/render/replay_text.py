@@ -38,8 +38,10 @@ def tell(report: Report, width: int) -> Iterator[str]:
         if row["run"]:
             yield click.style(f"  {plain(row['run'])}", fg="cyan", bold=True)
         for bet in row["bets"]:
-            in_cash = " in cash" if bet["tender"] == "cash" else ""
-            yield f"  {_who(bet)} bets {readable(bet['amount'])}{in_cash} on {bet['on']}"
+            tender = " in cash" if bet["tender"] == "cash" else ""
+            if "chip_set" in bet:
+                tender = f" in {plain(bet['chip_set'])} chips"
+            yield f"  {_who(bet)} bets {readable(bet['amount'])}{tender} on {bet['on']}"
         for number, dealt in enumerate(row["cards"], 1):
             hand = click.style(dealt["hand"].title(), fg=_COLOURS[dealt["hand"]])
             # The first four cards are always dealt, so their rule is of little interest.

@@ -13,15 +13,18 @@ from ledger.admin.users import Users
 from ledger.aggregates.access import Access
 from ledger.aggregates.act import act_in, amending, waiting_in
 from ledger.aggregates.amounts import require_correctable
+from ledger.aggregates.chip_sets import ChipSets
 from ledger.aggregates.office import Links, not_void, standing_filings
 from ledger.aggregates.settings import Exports, Register
 from ledger.errors import Refusal
 from ledger.events import Event, cash, compliance, play, streams
 from ledger.events.amendments import RecordCorrected
 from ledger.events.base import Ref, hold_key, record_key
+from ledger.events.chip_sets import SetCount, SetKind
 from ledger.events.imports import FileImported
 from ledger.messages import PLAIN, Message, Wording
 from ledger.store.imports import imports_since
+from ledger.store.reader import EventReader
 
 if TYPE_CHECKING:
     from ledger.acting.actors import Actor
@@ -39,6 +42,8 @@ _CORRECTIONS: dict[str, dict[str, Any]] = {
     "tender": {"tender": "cash"},
     "to_time": {"to_time": "any"},
     "to_day": {"to_day": "any"},
+    "chip_set": {"chip_set": "any"},
+    "sets": {"sets": {"any": SetCount(1)}},
     "closer_time": {"to_time": "any", "closer_time": "any"},
 }
 
@@ -72,6 +77,10 @@ class Desk:
     @property
     def register(self) -> Register:
         return Register(self.ledger.reader.in_streams([streams.REGISTER]))
+
+    @property
+    def chip_sets(self) -> dict[str, SetKind]:
+        return chip_sets_of(self.ledger.reader)
 
     @property
     def exports(self) -> Exports:
@@ -176,3 +185,8 @@ class Desk:
                 continue
             fields.append(name)
         return fields
+
+
+def chip_sets_of(reader: EventReader) -> dict[str, SetKind]:
+    """The kind of each chip set that records may name."""
+    return ChipSets.read(reader.in_streams([streams.CHIP_SETS]))

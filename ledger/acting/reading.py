@@ -48,7 +48,8 @@ def read_fields(
         try:
             values[field.name] = _read(ledger, field, _typed(field, value) if is_typed else value)
         except Refusal as refusal:
-            faults.append(refusal.about(field.name))
+            is_of_one_set = (refusal.field or "").startswith("sets.")
+            faults.append(refusal if is_of_one_set else refusal.about(field.name))
     return values, faults
 
 
@@ -56,6 +57,8 @@ def read_typed(kind: str, value: object) -> object:
     """What a person typed in a field of some kind, as JSON would give it."""
     if kind == "chips" and isinstance(value, list):
         return _chips(value)
+    if kind == "sets" and isinstance(value, Mapping):
+        return {name: _set_count(name, typed) for name, typed in value.items()}
     return _READERS.get(kind, str)(value) if isinstance(value, str) else value
 
 
@@ -139,6 +142,20 @@ def _money(text: str) -> str:
     return digits.replace(",", "")
 
 
+def _set_count(name: str, typed: object) -> object:
+    try:
+        return _money(typed) if isinstance(typed, str) else typed
+    except Refusal as refusal:
+        raise refusal.about(f"sets.{name}") from None
+
+
+def _rate(text: str) -> str:
+    """A rate may be typed as a percentage, with its sign."""
+    plain = normalize("NFKC", text).strip()
+    number = re.fullmatch(r"([0-9]{0,9}\.?[0-9]{1,12}) ?%", plain)
+    return f"{Decimal(number[1]) / 100:f}" if number else plain
+
+
 def _signed_money(text: str) -> str:
     if text.startswith(("-", "\N{MINUS SIGN}")):
         return f"-{_money(text[1:])}"
@@ -175,6 +192,7 @@ def _chips(rows: list[tuple[str, str]]) -> dict[str, int]:
 _READERS: dict[str, Callable[[str], object]] = {
     "money": _money,
     "signed money": _signed_money,
+    "rate": _rate,
     "whole": _whole,
     "time": _time,
     "cards": lambda text: text.replace(",", " ").split(),

@@ -14,6 +14,7 @@ GROUPS = (
     "Fills and credits",
     "Markers",
     "Commission and the cage",
+    "Rebate programmes",
     "Audit",
     "The floor",
     "Month end",

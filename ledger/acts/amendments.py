@@ -1,13 +1,14 @@
 """Voids and corrections of an earlier record, and answers to one that is held."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, get_args
 
 from ledger.acts.declaration import Act, CommandLine, Declared, Signing, Values
 from ledger.acts.trays import NOTES
 from ledger.errors import BadRecord
 from ledger.events import Event, amendments, holds
 from ledger.events.cash import SLIP_ROLES, BoxCounted, CageTender
+from ledger.events.programs import RollingMoved, RollingTender
 from ledger.messages import Message
 from ledger.policy import Permission
 from ledger.records.asking import Ask, Field
@@ -26,6 +27,7 @@ from ledger.records.base import (
     signers_if_any,
     text,
 )
+from ledger.records.chip_sets import ChipSet, Sets, set_counts, set_name
 from ledger.values.days import read_day
 from ledger.values.money import Currency
 
@@ -79,7 +81,7 @@ class Correct(Void, tag="correct"):
         event=amendments.RecordCorrected,
         sentence="Record {of} was corrected[ to {amount}][, patron {patron}][, table {to_table}]"
         "[, signers {signers}][, tender {tender}][, time {to_time:time}][, day {to_day}]"
-        "[, closer's time {closer_time:time}]: {reason}",
+        "[, closer's time {closer_time:time}][, {chip_set} chips][, {sets}]: {reason}",
         or_permission=None,
         command=CommandLine("correct", ("of",), BY_TWO),
     )
@@ -94,7 +96,7 @@ class Correct(Void, tag="correct"):
         signed_by(*SLIP_ROLES, "verifier"),
         Ask(label="Right signers", help="Who really signed the paper, in each role."),
     ] = None
-    tender: Annotated[CageTender | None, Ask(help="What it was really paid in.")] = None
+    tender: Annotated[RollingTender | None, Ask(help="What it was really paid in.")] = None
     to_time: Annotated[
         Time | None, Ask(label="Right time", help="When it really happened.", rank=3)
     ] = None
@@ -110,13 +112,21 @@ class Correct(Void, tag="correct"):
         Time | None,
         Ask(label="Right time of the closer", help="Only with the opener's right time.", rank=3),
     ] = None
+    chip_set: Annotated[
+        ChipSet, Ask(label="Right chip set", help="Of a slip or a bet. It may be cash.")
+    ] = None
+    sets: Annotated[Sets, Ask(label="Right amounts of other chip sets")] = None
 
     @classmethod
     def asked(cls, desk: "Desk", known: Values) -> list[Field]:
         target: Event | None = known.get("of")
+        fields = super().asked(desk, known)
         if not (target and (correctable := desk.correctable(target))):
-            return cls.fields()
-        fields = [field for field in cls.fields() if field.name in ("of", "reason", *correctable)]
+            return fields
+        fields = [field for field in fields if field.name in ("of", "reason", *correctable)]
+        if not isinstance(target, RollingMoved):
+            tenders = dict.fromkeys(get_args(CageTender), "")
+            fields = [replace(f, choices=tenders) if f.name == "tender" else f for f in fields]
         if isinstance(target, BoxCounted):
             notes = dict.fromkeys(map(str, NOTES), "")
             return [
@@ -141,6 +151,8 @@ class Correct(Void, tag="correct"):
             to_time=self.to_time,
             to_day=None if self.to_day is None else read_day(self.to_day, "to_day"),
             closer_time=self.closer_time,
+            chip_set=set_name(self.chip_set),
+            sets=set_counts(self.sets, currency),
         )
 
 

@@ -13,6 +13,7 @@ from ledger.events import Event, cage, cash
 from ledger.policy import Permission
 from ledger.records.asking import Ask
 from ledger.records.base import Amount, ChipCounts, ChipRecord, Name, Patron, Record, Series, text
+from ledger.records.chip_sets import ChipSet, set_name
 from ledger.values.money import Currency
 
 _GROUP = "Commission and the cage"
@@ -92,11 +93,13 @@ class CageCopy(ChipRecord, Declared, tag="cage_copy"):
         "The cage's own copy of a fill, a credit or a marker. It is matched with the pit's.",
         _GROUP,
         cage.CopyReceived,
-        "The cage's copy of <choice {kind}> {number}[ of series {series}] says {amount}",
+        "The cage's copy of <choice {kind}> {number}[ of series {series}] says {amount}"
+        "[ in {chip_set} chips]",
     )
     kind: Annotated[cage.CopyKind, Ask(help="What it is a copy of.")]
     number: Annotated[Name, Ask(help="The slip's or the marker's.")]
     series: Series = None
+    chip_set: Annotated[ChipSet, Ask(help="Only if the copy says which.")] = None
 
     def proposal(self, currency: Currency) -> Event:
         number, series = str(text(self.number)), text(self.series) or ""
@@ -114,5 +117,9 @@ class CageCopy(ChipRecord, Declared, tag="cage_copy"):
                 )
             number = str(int(number))
         return cage.CopyReceived(
-            *currency.chips(self.amount, self.chips), self.kind, number, series
+            *currency.chips(self.amount, self.chips),
+            self.kind,
+            number,
+            series,
+            set_name(self.chip_set),
         )

@@ -12,6 +12,7 @@ from ledger.acts.outcome import Outcome
 from ledger.errors import Cause
 from ledger.events import Event
 from ledger.events.base import EventWithMappings
+from ledger.events.chip_sets import CASH_CHIPS
 from ledger.messages import Message
 from ledger.policy import Permission
 from ledger.records.asking import Field, fields_of
@@ -178,7 +179,14 @@ class Declared:
     @classmethod
     def asked(cls, desk: "Desk", known: Values) -> list[Field]:
         """The fields that apply now, given what it is about."""
-        return cls.fields()
+        fields = []
+        for declared in cls.fields():
+            if declared.kind not in ("chip set", "sets"):
+                fields.append(declared)
+            elif names := list(desk.chip_sets):
+                names = [CASH_CHIPS, *names] if declared.kind == "chip set" else names
+                fields.append(replace(declared, choices={name: name for name in names}))
+        return fields
 
     @classmethod
     def initial(cls, desk: "Desk", known: Values) -> Values:

@@ -20,6 +20,7 @@ from ledger.records.base import (
     signers_if_any,
     text,
 )
+from ledger.records.chip_sets import ChipSet, other_set
 from ledger.values.money import Currency
 
 _GROUP = "Fills and credits"
@@ -35,12 +36,14 @@ class Request(ChipRecord, Declared, tag="request"):
         "A table's request for a fill or a credit.",
         _GROUP,
         cash.ChipsRequested,
-        "A {kind} of {amount} was requested",
+        "A {kind} of {amount}[ in {chip_set} chips] was requested",
     )
     kind: _Kind
+    chip_set: ChipSet = None
 
     def proposal(self, currency: Currency) -> Event:
-        return cash.ChipsRequested(*currency.chips(self.amount, self.chips), self.kind)
+        amount, chips = currency.chips(self.amount, self.chips)
+        return cash.ChipsRequested(amount, chips, self.kind, other_set(self.chip_set))
 
 
 class Fill(ChipRecord, Declared, tag="fill"):
@@ -50,7 +53,7 @@ class Fill(ChipRecord, Declared, tag="fill"):
         "Chips brought from the cage to a table.",
         _GROUP,
         cash.SlipWritten,
-        "A {kind} of {amount} on slip {slip}[ of series {series}]",
+        "A {kind} of {amount}[ in {chip_set} chips] on slip {slip}[ of series {series}]",
         kind="fill",
     )
     kind: ClassVar[cash.SlipKind] = "fill"
@@ -58,6 +61,7 @@ class Fill(ChipRecord, Declared, tag="fill"):
     signed: Annotated[Signers | None, signed_by(*cash.SLIP_ROLES)] = None
     series: Series = None
     request: _Request | None = None
+    chip_set: ChipSet = None
 
     def proposal(self, currency: Currency) -> Event:
         return cash.SlipWritten(
@@ -67,6 +71,7 @@ class Fill(ChipRecord, Declared, tag="fill"):
             text(self.series) or "",
             signers_if_any(self.signed),
             None if self.request is None else self.ref(self.request),
+            other_set(self.chip_set),
         )
 
 

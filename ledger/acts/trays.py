@@ -34,6 +34,7 @@ from ledger.records.base import (
     signers_if_any,
     text,
 )
+from ledger.records.chip_sets import Sets, set_counts
 from ledger.values.days import now, read_day
 from ledger.values.money import Currency
 
@@ -52,7 +53,7 @@ class OpenTable(ChipRecord, Declared, tag="open_table"):
         "An opener: the tray as the table opens.",
         _GROUP,
         tables.TableOpened,
-        "{table} opened for {game} with {amount}[, shift {shift}]",
+        "{table} opened for {game} with {amount}[, and {sets}][, shift {shift}]",
     )
     game: Annotated[Name, Ask(help="The register's, or else baccarat, if it is left out.")] = (
         "baccarat"
@@ -67,6 +68,7 @@ class OpenTable(ChipRecord, Declared, tag="open_table"):
         Ask(label="Every bet is recorded", help="Whether the table sends all its bets.", rank=2),
     ] = True
     signed: AtTable = None
+    sets: Sets = None
 
     @classmethod
     def complete(cls, desk: "Desk", values: Values) -> None:
@@ -96,6 +98,7 @@ class OpenTable(ChipRecord, Declared, tag="open_table"):
             None if self.day is None else read_day(self.day),
             self.every_bet,
             signed=signers_if_any(self.signed),
+            sets=set_counts(self.sets, currency),
         )
 
 
@@ -106,14 +109,16 @@ class CloseTable(ChipRecord, Declared, tag="close_table"):
         "A closer: the tray as the table closes.",
         _GROUP,
         tables.TableClosed,
-        "{table} closed with {amount}",
+        "{table} closed with {amount}[, and {sets}]",
     )
     signed: AtTable = None
+    sets: Sets = None
 
     def proposal(self, currency: Currency) -> Event:
         return tables.TableClosed(
             *currency.chips(self.amount, self.chips, zero=True),
             signers_if_any(self.signed),
+            set_counts(self.sets, currency),
         )
 
 

@@ -25,6 +25,7 @@ from ledger.events import (
     floor,
     office,
     play,
+    programs,
     streams,
     tables,
 )
@@ -37,7 +38,10 @@ from ledger.values.days import add_days
 _DAYS_AHEAD = 7
 _TRAYS = tables.TableOpened, tables.TableClosed
 _TRAYS_AND_COUNTS = *_TRAYS, cash.BoxCounted, floor.TableNotOpened
-_AT_THE_CAGE = cash.CageCash, cage.AboutPayment, RecordHeld
+_AT_THE_CAGE = (
+    *(cash.CageCash, cage.AboutPayment, RecordHeld),
+    *(programs.ProgramOpened, programs.RollingMoved),
+)
 _END_OF_SIGN_OFFS = streams.end_of(streams.sign_offs(""))
 
 
@@ -108,9 +112,14 @@ class SecondPerson:
                 return "it changes what a payment has paid"
             if cage.is_issue(event) and self._takes_anothers_cash(event):
                 return "the cage has a payment of that marker, under another patron or none"
+            if isinstance(event, programs.ProgramOpened) and self._had_terms(event):
+                return "it gives a programme new terms"
             if self._restates_play(event):
                 return "it restates play that the ledger already holds"
         return None
+
+    def _had_terms(self, terms: programs.ProgramOpened) -> bool:
+        return bool(self._reader.in_streams([terms.stream]))
 
     def _takes_anothers_cash(self, issue: Event) -> bool:
         """A marker's payments are its patron's cash, so its issue can take a CTR from the payer."""

@@ -4,11 +4,13 @@ from ledger.aggregates.access import Access
 from ledger.aggregates.act import Act
 from ledger.aggregates.amounts import Amounts, Slip
 from ledger.aggregates.base import Aggregate
+from ledger.aggregates.chip_sets import ChipSets
 from ledger.aggregates.filings import DayFilings
 from ledger.aggregates.imported_shoe import ImportedShoe
 from ledger.aggregates.marker import Marker
 from ledger.aggregates.office import Alias, Property, ThresholdSettings
 from ledger.aggregates.opening import MovedOpenings, Opening
+from ledger.aggregates.program import Program
 from ledger.aggregates.shoe import Shoe
 from ledger.aggregates.taken_back import TakenBack
 from ledger.events import streams
@@ -25,6 +27,8 @@ _KINDS: dict[str, type[Aggregate]] = {
     "copy": Amounts,
     "slip": Slip,
     "marker": Marker,
+    "program": Program,
+    streams.CHIP_SETS: ChipSets,
     "link": Alias,
     "ctr": DayFilings,
     "act": Act,

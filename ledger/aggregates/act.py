@@ -20,6 +20,7 @@ from ledger.events import (
     decode,
     encode,
     holds,
+    programs,
 )
 from ledger.events.amendments import Amendment
 from ledger.events.base import Ref, record_key
@@ -77,7 +78,7 @@ def permission_to_approve(
     """That of the act, or one that another role has too, to check its work or stand in for it."""
     if isinstance(act, cash.CageCash) and not act.is_accounting:
         return Permission.APPROVE_CASH
-    if isinstance(act, cage.BalanceBroughtForward):
+    if isinstance(act, cage.BalanceBroughtForward | programs.ProgramSettled):
         return Permission.AUDIT
     if isinstance(act, PAPERWORK):
         return Permission.APPROVE_PAPERWORK

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ledger.aggregates.base import Aggregate, require_signers
 from ledger.errors import BadRecord, Refusal
-from ledger.events import Event, cage, cash, credit, holds, play, tables
+from ledger.events import Event, cage, cash, credit, holds, play, programs, tables
 from ledger.events.amendments import Amendment, RecordCorrected, filed_day, restated
 from ledger.events.base import Signed
 from ledger.events.fields import foreign_cash_of, patron_of, signed_of
@@ -132,7 +132,10 @@ def require_correctable(fix: RecordCorrected, target: Event) -> None:
         return BadRecord("not-amendable", fault, remedy, field=field, record=fix.of)
 
     fields = target.__struct_fields__
-    changes = fix.patron, fix.to_table, fix.signers, fix.tender, fix.to_time, fix.to_day
+    changes = (
+        *(fix.patron, fix.to_table, fix.signers, fix.tender),
+        *(fix.to_time, fix.to_day, fix.chip_set, fix.sets),
+    )
     is_only_patron = fix.amount is None and changes.count(None) == len(changes) - 1 and fix.patron
     if isinstance(target, holds.RecordHeld) and not (target.amount and is_only_patron):
         raise refusal(
@@ -141,7 +144,7 @@ def require_correctable(fix: RecordCorrected, target: Event) -> None:
             "<act release> or <act dismiss> it",
         )
     is_only_time = fix.amount is None and changes.count(None) == len(changes) - 1 and fix.to_time
-    if isinstance(target, cage.AboutPayment) and not is_only_time:
+    if isinstance(target, cage.AboutPayment | programs.ProgramSettled) and not is_only_time:
         raise refusal("of", "only the time of record {record} can be corrected", _RESEND)
     if fix.amount is not None and foreign_cash_of(target):
         raise refusal("amount", "record {record} is in foreign cash, at a rate", _RESEND)
@@ -166,7 +169,16 @@ def require_correctable(fix: RecordCorrected, target: Event) -> None:
         )
     if fix.tender and "tender" not in fields:
         raise refusal("tender", "record {record} has no <field tender> to correct")
-    if fix.tender in ("check", "wire") and not isinstance(target, cash.CageCash):
+    is_rolling = isinstance(target, programs.RollingMoved)
+    if fix.tender == "front_money" and not is_rolling:
+        raise refusal("tender", "record {record} cannot have been paid from front money")
+    if fix.chip_set and "set_kind" not in fields:
+        raise refusal("chip_set", "record {record} is no slip, request or bet", _RESEND)
+    if fix.sets and "sets" not in fields:
+        raise refusal("sets", "record {record} is no opener or closer, so it has no <field sets>")
+    if fix.to_table and is_rolling:
+        raise refusal("to_table", "record {record} is of the cage, and is at no table")
+    if fix.tender in ("check", "wire") and not (is_rolling or isinstance(target, cash.CageCash)):
         raise refusal("tender", "record {record} is from a table, which takes only cash and chips")
     has_day = tables.TableOpened | cash.BoxCounted | cage.BalanceBroughtForward
     if fix.to_day and not isinstance(target, has_day):

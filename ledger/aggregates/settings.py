@@ -10,6 +10,7 @@ from ledger.events import Event
 from ledger.events.accounting import JournalExported, JournalPosted, MonthClosed
 from ledger.events.amendments import RecordVoided
 from ledger.events.floor import FreeItemsSet, TableSet, ToleranceSet
+from ledger.events.programs import Basis, RebateCapSet
 from ledger.values.days import add_days, days_of_month
 
 E = TypeVar("E", bound=Event)
@@ -106,6 +107,15 @@ class FreeItems:
 
     def are_drop_on(self, day: str) -> bool:
         return next((one.in_drop for one in self.settings[::-1] if one.from_day <= day), False)
+
+
+class RebateCaps:
+    def __init__(self, events: Sequence[Event]) -> None:
+        self.settings = sorted(not_void(RebateCapSet, events), key=lambda cap: cap.from_day)
+
+    def on(self, basis: Basis, day: str) -> RebateCapSet | None:
+        in_force = (c for c in self.settings[::-1] if c.basis == basis and c.from_day <= day)
+        return next(in_force, None)
 
 
 class Closings:

@@ -9,6 +9,7 @@ from ledger.aggregates.amounts import record_amendment, require_correctable
 from ledger.aggregates.base import require_signers
 from ledger.aggregates.rounds import (
     Round,
+    corrected_bet,
     lawful_cards,
     not_due,
     require_known_ranks,
@@ -89,7 +90,7 @@ class Shoe(Settlement):
             self._reverse(round, bet)
 
     def correct_bet(self, command: Command[RecordCorrected], placed: play.BetPlaced) -> None:
-        """Restate a bet's patron, tender or time. None of them changes what it wins or loses."""
+        """Restate a bet's patron, tender, chip set or time. None of them changes its result."""
         fix, bet = command.proposal, self.rounds[placed.round].bet(placed.position)
         if bet.result == "cancelled":
             raise Refusal(
@@ -100,6 +101,8 @@ class Shoe(Settlement):
                 bet=fix.of,
             )
         require_correctable(fix, placed)
+        corrected = corrected_bet(bet.placed, fix)
+        play.require_one_tender(corrected.tender, corrected.chip_set)
         # It always names the patron, so that a search for the patron finds it.
         patron = fix.patron or bet.placed.patron
         record_amendment(self, command, placed, round=placed.round, patron=patron)

@@ -10,12 +10,14 @@ from operator import mul
 
 from ledger.baccarat.cards import RANKS, SOME_TEN, VALUE, total
 from ledger.baccarat.drawing import RoundOutcome, due, outcome
-from ledger.baccarat.wagers import PayTable, Rules, odds_paid
+from ledger.baccarat.wagers import PUSH, PayTable, Rules, odds_paid
 
 # One card of each value. Ranks matter only to pairs, which are counted apart.
 _BY_VALUE = "0A23456789"
 _Terms = tuple[PayTable, str]
 """A wager's pay table, and its rate of commission."""
+_FREE = "free "
+_ANY_RESULT = ("player", PUSH), ("banker", PUSH), ("tie", PUSH)
 GOOD_FOR_PLAYER = "6789"
 """The first cards after which Player is the better bet."""
 
@@ -89,6 +91,17 @@ def edge(rules: Rules, on: str, decks: int) -> Fraction:
     return -_mean(decks, _terms(rules, on))
 
 
+def turnover_edge(rules: Rules, on: str, decks: int) -> Fraction:
+    """The house's expected win for each unit of rolling chips that is lost on a wager."""
+    terms = _terms(rules, on)
+    return -_mean(decks, terms) / (_mean(decks, _terms(rules, free(on))) - _mean(decks, terms))
+
+
+def free(on: str) -> str:
+    """The name, for these odds, of a wager in promotional chips. Losing it costs nothing."""
+    return f"{_FREE}{on}"
+
+
 def first_card_edge(rules: Rules, decks: int) -> Fraction:
     """The patron's expected gain from backing the better hand, knowing the first card."""
     good = outcomes(decks, GOOD_FOR_PLAYER)
@@ -132,7 +145,9 @@ def _covariance(first: _Terms, second: _Terms, decks: int) -> Fraction:
 
 
 def _terms(rules: Rules, on: str) -> _Terms:
-    return rules.pays[on], rules.commission if on == "banker" else "0"
+    wager = on.removeprefix(_FREE)
+    pays = rules.pays[wager] if wager == on else (*rules.pays[wager], *_ANY_RESULT)
+    return pays, rules.commission if wager == "banker" else "0"
 
 
 def _is_on_pairs(terms: _Terms) -> bool:

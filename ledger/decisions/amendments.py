@@ -8,7 +8,9 @@ from ledger.aggregates.filings import DayFilings
 from ledger.aggregates.marker import Marker
 from ledger.aggregates.office import Alias
 from ledger.aggregates.opening import account, account_of
+from ledger.aggregates.program import Program
 from ledger.aggregates.shoe import Shoe
+from ledger.decisions.chip_sets import with_kinds_of_sets, with_set_kind
 from ledger.decisions.holds import correct_hold
 from ledger.decisions.openings import latest_opening
 from ledger.decisions.payments import require_nothing_rests_on
@@ -21,12 +23,14 @@ from ledger.events import (
     accounting,
     cage,
     cash,
+    chip_sets,
     compliance,
     credit,
     floor,
     holds,
     office,
     play,
+    programs,
     tables,
 )
 from ledger.events.amendments import Amendment, RecordCorrected
@@ -37,6 +41,8 @@ from ledger.records.commands import Command
 def amend(work: UnitOfWork, command: Command[Amendment]) -> None:
     fix = command.proposal if isinstance(command.proposal, RecordCorrected) else None
     correction = cast(Command[RecordCorrected], command)
+    if fix:
+        command = correction = with_kinds_of_sets(work, with_set_kind(work, correction))
     match target := work.referenced(command.proposal.of):
         case tables.TableOpened() | tables.TableClosed() if fix and (fix.to_time or fix.to_day):
             retime(work, correction, target)
@@ -46,6 +52,8 @@ def amend(work: UnitOfWork, command: Command[Amendment]) -> None:
             _amend_amount(work, command, target)
         case play.BetPlaced() if fix:
             _correct_bet(work, correction, target)
+        case programs.ProgramOpened() if not fix:
+            work.get(Program, target.stream).amend(command, target)
         case compliance.PatronLinked():
             work.get(Alias, target.stream).amend(command, target)
         case cash.MarkerTransferred() if not fix:
@@ -63,6 +71,8 @@ def amend(work: UnitOfWork, command: Command[Amendment]) -> None:
             | floor.TableNotOpened()
             | floor.ToleranceSet()
             | floor.FreeItemsSet()
+            | chip_sets.ChipSetDefined()
+            | programs.RebateCapSet()
             | accounting.JournalPosted()
             | compliance.AmendmentOrdered()
             | compliance.BatchWritten()
@@ -102,6 +112,9 @@ _REMEDIES: dict[type, Template] = {
             floor.TableNotOpened,
             floor.ToleranceSet,
             floor.FreeItemsSet,
+            chip_sets.ChipSetDefined,
+            programs.ProgramOpened,
+            programs.RebateCapSet,
             accounting.MonthClosed,
             accounting.JournalPosted,
             tables.GapReported,

@@ -6,6 +6,7 @@ from ledger.aggregates.amounts import Amounts, Slip
 from ledger.aggregates.base import require_signers
 from ledger.aggregates.marker import Marker
 from ledger.aggregates.opening import account
+from ledger.decisions.chip_sets import with_set_kind
 from ledger.decisions.openings import latest_opening, take_day_of_opening
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
@@ -28,9 +29,13 @@ def count_box(work: UnitOfWork, command: Command[cash.BoxCounted]) -> None:
     enter(work, command)
 
 
+def request_chips(work: UnitOfWork, command: Command[cash.ChipsRequested]) -> None:
+    enter_at_table(work, with_set_kind(work, command))
+
+
 def write_slip(work: UnitOfWork, command: Command[cash.SlipWritten]) -> None:
     take_day_of_opening(work, command)
-    use_slip_number(work, command)
+    use_slip_number(work, with_set_kind(work, command))
     slip = command.proposal
     if slip.request:
         request = work.referenced(slip.request, "request")

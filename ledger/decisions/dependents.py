@@ -7,12 +7,13 @@ from ledger.events.amendments import Amendment, RecordCorrected, RecordVoided, s
 from ledger.events.cage import CheckReturned, PaymentLinked, is_payment
 from ledger.events.cash import CageCash
 from ledger.events.fields import round_of
+from ledger.events.programs import RollingMoved
 from ledger.events.taking_back import EventsTakenBack
 
 # Each event of these streams is judged by itself.
 _INDEPENDENT = (
     *(streams.SETTINGS, streams.LIMITS, streams.LAYOUTS, streams.MOVED),
-    *("day/", "explained/", streams.COPIES),
+    *("day/", "explained/", streams.COPIES, streams.CHIP_SETS),
 )
 
 
@@ -32,6 +33,8 @@ def dependents(going: list[Event], others: list[Event]) -> Iterator[Event]:
                 yield event
     elif stream.startswith(streams.MARKERS):
         yield from _not_void(later, positions)
+    elif stream.startswith(streams.PROGRAMS):
+        yield from _of_program(going, later)
     elif _is_only_closer(going):
         yield from (e for e in later if subject(e) in positions or _moves_closer(e))
     else:
@@ -39,10 +42,15 @@ def dependents(going: list[Event], others: list[Event]) -> Iterator[Event]:
 
 
 def _amend_others(going: list[Event]) -> bool:
-    """Whether a marker's earlier records would change, which is safe only if nothing followed."""
+    """Whether a marker's or a programme's earlier records would change.
+
+    That is safe only if nothing followed.
+    """
     positions = {event.position for event in going}
     amended = {event.target for event in going if isinstance(event, Amendment)}
-    return going[0].stream.startswith(streams.MARKERS) and not amended <= positions
+    return (
+        going[0].stream.startswith((streams.MARKERS, streams.PROGRAMS)) and not amended <= positions
+    )
 
 
 def losses_beneath(going: list[Event], stored: list[Event]) -> Iterator[Event]:
@@ -52,6 +60,15 @@ def losses_beneath(going: list[Event], stored: list[Event]) -> Iterator[Event]:
         for loss in stored:
             if type(loss) is EventsTakenBack and loss.versions[0][0] < since < loss.version:
                 yield loss
+
+
+def _of_program(going: list[Event], later: list[Event]) -> Iterator[Event]:
+    """A later purchase, and what amends it, rests only on the terms."""
+    positions = {event.position for event in going}
+    if not all(isinstance(event, RollingMoved | Amendment) for event in going):
+        return iter(later)
+    purchases = {e.position for e in later if isinstance(e, RollingMoved) and e.sign > 0}
+    return (event for event in _not_void(later, positions) if subject(event) not in purchases)
 
 
 def _are_only_payments(going: list[Event]) -> bool:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from ledger.aggregates.amounts import amounts_in, record_amendment, require_correctable
 from ledger.aggregates.base import Aggregate
 from ledger.aggregates.marker import Marker
+from ledger.aggregates.program import Program
 from ledger.decisions.openings import take_day_of_opening
 from ledger.decisions.placed_play import placed_shoe
 from ledger.decisions.play import record_marked_commission
@@ -18,6 +19,7 @@ from ledger.events.base import OWN_SOURCE, Ref, hold_id, record_key
 from ledger.events.fields import marker_of, patron_of, round_of
 from ledger.events.holds import HoldEnded, HoldReplaced, RecordHeld
 from ledger.events.money_kinds import MoneyEvent, kind_of
+from ledger.events.programs import RollingMoved
 from ledger.messages import Message
 from ledger.records.commands import Command, Deal, Proposal, held_command
 
@@ -85,6 +87,9 @@ def _with_its_cash(work: UnitOfWork, held: RecordHeld, refused: Proposal) -> Rec
         patron = patron_of(refused)
         if number := marker_of(refused):
             patron = patron or work.get(Marker, streams.marker(number)).patron
+        elif isinstance(refused, RollingMoved):
+            terms = work.get(Program, streams.program(refused.program)).terms
+            patron = patron or (terms.patron if terms else None)
     held = replace(held, amount=0, chips=None, kind=None, at_cage=False, patron=patron)
     if isinstance(refused, MoneyEvent) and (kind := kind_of(refused)).reported_as:
         at_cage = kind.place == "cage"

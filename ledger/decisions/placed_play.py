@@ -48,7 +48,7 @@ def _require_released(work: UnitOfWork, command: Command[Proposal]) -> None:
 def _stated(proposal: Proposal) -> list[object]:
     """A record's own values. The patron of held cash can be corrected before it is released."""
     derived = proposal.derived if isinstance(proposal, Event) else ()
-    others = "patron", *Event.__struct_fields__, *derived
+    others = "patron", "set_kind", *Event.__struct_fields__, *derived
     names = (name for name in proposal.__struct_fields__ if name not in others)
     return [type(proposal), *(getattr(proposal, name) for name in names)]
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from ledger.aggregates.imported_shoe import ImportedShoe
 from ledger.aggregates.opening import Opening, account
 from ledger.aggregates.shoe import Shoe
+from ledger.decisions.chip_sets import with_set_kind
 from ledger.decisions.openings import (
     AtTable,
     latest_opening,
@@ -76,7 +77,7 @@ def burn(work: UnitOfWork, command: Command[play.CardsBurned]) -> None:
 
 def place_bet(work: UnitOfWork, command: Command[play.BetPlaced]) -> None:
     shoe = live_shoe(work, command)
-    shoe.place_bet(command)
+    shoe.place_bet(with_set_kind(work, command))
     if shoe.marks:
         record_marked_commission(work, shoe)
 

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from ledger.aggregates.opening import Opening, cure
 from ledger.aggregates.shoe import Shoe
+from ledger.decisions.chip_sets import with_kinds_of_sets
 from ledger.decisions.openings import (
     latest_opening,
     moved_openings,
@@ -20,6 +21,7 @@ from ledger.records.commands import Command
 
 
 def open_table(work: UnitOfWork, command: Command[tables.TableOpened]) -> None:
+    command = with_kinds_of_sets(work, command)
     table, at = command.table, command.at or ""
     before = opening_at(work, table, at)
     late = before is not latest_opening(work, table)
@@ -60,6 +62,7 @@ def change_rules(work: UnitOfWork, command: Command[tables.RulesChanged]) -> Non
 
 
 def close_table(work: UnitOfWork, command: Command[tables.TableClosed]) -> None:
+    command = with_kinds_of_sets(work, command)
     opening, moved = require_open(work, command), moved_openings(work, command.table).places
     before = work.before(streams.prefix("table", command.table), opening.id)
     # Loading an opening is slow, and only a late or moved one can still be open before this one.

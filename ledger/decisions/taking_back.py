@@ -16,7 +16,7 @@ from ledger.decisions.dependents import dependents, losses_beneath
 from ledger.decisions.imports import parts_of, records_between, sent_as
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
-from ledger.events import Event, cage, cash, streams, tables
+from ledger.events import Event, cage, cash, programs, streams, tables
 from ledger.events.access import ActProposed
 from ledger.events.amendments import Amendment, RecordVoided
 from ledger.events.base import record_key
@@ -262,6 +262,9 @@ def undo_void(work: UnitOfWork, command: Command[VoidUndone]) -> None:
     if isinstance(target, cage.AboutPayment):
         fault = "the payment of record {record} may have been returned or applied since its void"
         raise BadRecord("not-amendable", fault, "enter it again", field="of", record=undoing.of)
+    if isinstance(target, programs.ProgramSettled):
+        fault = "a settlement rests on the play and the purchases that there were then"
+        raise BadRecord("not-amendable", fault, "settle the programme again", field="of")
     going = _Going(work)
     going.add(list(work.between(voids[0].position, voids[0].position + voids[0].events - 1)))
     if in_the_way := going.settle(lambda first: False)[1]:

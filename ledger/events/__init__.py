@@ -11,6 +11,7 @@ from ledger.events import (
     amendments,
     cage,
     cash,
+    chip_sets,
     compliance,
     credit,
     floor,
@@ -18,6 +19,7 @@ from ledger.events import (
     imports,
     office,
     play,
+    programs,
     tables,
     taking_back,
 )
@@ -32,6 +34,7 @@ __all__ = [
     "amendments",
     "cage",
     "cash",
+    "chip_sets",
     "compliance",
     "credit",
     "decode",
@@ -41,6 +44,7 @@ __all__ = [
     "imports",
     "office",
     "play",
+    "programs",
     "tables",
     "taking_back",
 ]

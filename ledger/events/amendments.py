@@ -8,13 +8,14 @@ from ledger.events.base import Chips, Event, EventWithMappings, Ref, Signed, Tot
 from ledger.events.cage import BalanceBroughtForward
 from ledger.events.cash import (
     BoxCounted,
-    CageTender,
     MarkerTransferred,
     RequestAnswered,
     RequestReplied,
     Sum,
 )
+from ledger.events.chip_sets import CASH_CHIPS, SetCounts, SetKind
 from ledger.events.play import BetCancelled, BetPlaced
+from ledger.events.programs import RollingTender
 from ledger.events.tables import TableClosed, TableOpened
 from ledger.values.days import add_days, is_future
 
@@ -49,7 +50,7 @@ class RecordCorrected(Amendment, tag="record.corrected.1", frozen=True):
     patron: str | None = None
     to_table: str | None = None
     signers: Signed | None = None
-    tender: CageTender | None = None
+    tender: RollingTender | None = None
     to_time: str | None = None
     time_day: str | None = None
     to_day: str | None = None
@@ -57,6 +58,10 @@ class RecordCorrected(Amendment, tag="record.corrected.1", frozen=True):
     closer_day: str | None = None
     round: int = 0
     """The round of a corrected bet, held or not."""
+    chip_set: str | None = None
+    set_kind: SetKind | None = None
+    sets: SetCounts | None = None
+    """Those of a tray's sets that change."""
 
     @property
     def needs_its_stream(self) -> bool:
@@ -72,13 +77,18 @@ def subject(event: Event) -> int:
 
 
 def restated(event: E, fix: RecordCorrected) -> E:
-    """An event with the time, day and tender that a correction gives it."""
+    """An event with the time, day, tender and chip sets that a correction gives it."""
     if fix.to_time and fix.time_day:
         event = retimed(event, fix.to_time, fix.time_day)
     if fix.to_day and isinstance(event, BalanceBroughtForward):
         event = replace(event, issued=fix.to_day)
     elif fix.to_day:
         event = replace(event, for_day=fix.to_day, day=fix.to_day, clock_day=event.own_day)
+    if fix.chip_set:
+        name = None if fix.chip_set == CASH_CHIPS else fix.chip_set
+        event = replace(event, chip_set=name, set_kind=fix.set_kind)
+    if fix.sets and isinstance(event, TableOpened | TableClosed):
+        event = replace(event, sets=dict(sorted({**(event.sets or {}), **fix.sets}.items())))
     return replace(event, tender=fix.tender) if fix.tender else event
 
 

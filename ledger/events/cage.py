@@ -16,6 +16,8 @@ class CopyReceived(Sum, tag="cage.copy_received.1", frozen=True):
     kind: CopyKind
     number: str
     series: str = ""
+    chip_set: str | None = None
+    """As the cage states it, which may be `cash`. If it states none, sets are not compared."""
 
 
 class BalanceBroughtForward(Sum, tag="balance.brought_forward.1", frozen=True):

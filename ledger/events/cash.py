@@ -5,6 +5,7 @@ from typing import ClassVar, Literal
 from msgspec import Struct
 
 from ledger.events.base import Chips, Event, EventWithMappings, Minor, Ref, Signed, Total
+from ledger.events.chip_sets import SetKind
 from ledger.events.play import Tender
 from ledger.policy import Permission
 
@@ -80,6 +81,8 @@ class GoodwillPaid(Sum, tag="goodwill.paid.1", frozen=True):
 
 class ChipsRequested(Sum, tag="chips.requested.1", frozen=True):
     kind: SlipKind
+    chip_set: str | None = None
+    set_kind: SetKind | None = None
 
 
 class RequestAnswered(Event, tag="request.answered.1", frozen=True):
@@ -104,6 +107,8 @@ class SlipWritten(Sum, tag="slip.written.1", frozen=True):
     series: str = ""
     signed: Signed | None = None
     request: Ref | None = None
+    chip_set: str | None = None
+    set_kind: SetKind | None = None
 
 
 class SlipSpoiled(EventWithMappings, tag="slip.spoiled.1", frozen=True):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, get_args
 
-from ledger.events import cage, cash, credit, play, tables
+from ledger.events import cage, cash, credit, play, programs, tables
 
 MoneyEvent = cash.Sum | play.BetPlaced
 Figure = Literal[
@@ -39,6 +39,14 @@ def _cage(kind: cash.CashIn | cash.CashOut, tender: cash.CageTender) -> MoneyKin
     )
     when, reported_as = {"kind": kind, "paid_in": tender}, kind if tender == "cash" else None
     return MoneyKind(cash.CageCash, when, "cage", None, False, reported_as, moves.get(kind))
+
+
+def _rolling(kind: programs.RollingKind, tender: programs.RollingTender) -> MoneyKind:
+    """For cash chips, rolling chips are only an exchange."""
+    move: ChipMove = "taken" if kind == "chip_purchase" else "redeemed"
+    when, reported_as = {"kind": kind, "paid_in": tender}, kind if tender == "cash" else None
+    chips = None if tender == "chips" else move
+    return MoneyKind(programs.RollingMoved, when, "cage", None, False, reported_as, chips)
 
 
 # fmt: off
@@ -95,6 +103,12 @@ MONEY_KINDS = {
         "office", None,                  False,       None,              None),
     "settlement": MoneyKind(credit.MarkerWrittenOff, {"kind": "settlement"},
         "office", None,                  False,       None,              None),
+    "rebate settled": MoneyKind(programs.ProgramSettled, {},
+        "office", None,                  False,       None,              None),
+} | {
+    f"rolling {kind} in {tender}": _rolling(kind, tender)
+    for tender in get_args(programs.RollingTender)
+    for kind in get_args(programs.RollingKind)
 } | {
     f"cage {kind} in {tender}": _cage(kind, tender)
     for tender in get_args(cash.CageTender)

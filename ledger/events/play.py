@@ -4,7 +4,9 @@ from typing import ClassVar, Literal
 
 from ledger.baccarat.drawing import Hand, Winner
 from ledger.baccarat.wagers import Result, Rules, Wager
+from ledger.errors import BadRecord
 from ledger.events.base import Event, EventWithMappings, Minor, Ref, Signed, Stake
+from ledger.events.chip_sets import SetKind
 
 Tender = Literal["chips", "cash"]
 NO_OPENING = -1
@@ -43,6 +45,15 @@ class BetPlaced(Event, tag="bet.placed.1", frozen=True):
     patron: str | None = None
     seat: str | None = None
     tender: Tender = "chips"
+    chip_set: str | None = None
+    set_kind: SetKind | None = None
+
+
+def require_one_tender(tender: Tender, chip_set: str | None) -> None:
+    if chip_set and tender == "cash":
+        fault = "a bet in cash is in no chip set"
+        remedy = "leave out <field tender> or <field chip_set>"
+        raise BadRecord("conflicting-values", fault, remedy, field="chip_set")
 
 
 class BetCancelled(Event, tag="bet.cancelled.1", frozen=True):

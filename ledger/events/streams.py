@@ -14,6 +14,7 @@ MISDRAWS, TOKENS = "misdraw/", "token/"
 SETTINGS = "setting/"
 REGISTER, TOLERANCES, CLOSINGS = "setting/tables", "setting/tolerances", "setting/closings"
 FREE_ITEMS, COPIES = "setting/free_items", "copy/"
+CHIP_SETS, PROGRAMS, REBATE_CAPS = "chip_sets", "program/", "setting/rebate_caps"
 CHART, EXPORTS = "chart", "exports"
 IMPORTS, LAYOUTS, TAKEN_BACK = "import/", "layout/", "taken-back"
 
@@ -94,6 +95,10 @@ def copies(kind: str, series: str, number: str) -> str:
     if kind == "marker":
         return COPIES + (marker_serial(number) or marker(number))
     return COPIES + slip(kind, series, int(number))
+
+
+def program(program: str) -> str:
+    return name("program", program)
 
 
 def limit(patron: str) -> str:

@@ -7,6 +7,7 @@ from typing import ClassVar
 from ledger.baccarat.wagers import Rules
 from ledger.events.base import Event, EventWithMappings, Minor, Signed, Total
 from ledger.events.cash import Sum
+from ledger.events.chip_sets import SetCounts
 
 BACCARAT = ("baccarat", "mini-baccarat")
 
@@ -25,10 +26,13 @@ class TableOpened(Sum, tag="table.opened.1", frozen=True):
     supervisor: str | None = None
     owed: Mapping[str, Minor] | None = None
     signed: Signed | None = None
+    sets: SetCounts | None = None
+    """Its other chip sets, beside the cash chips in `amount`."""
 
 
 class TableClosed(Sum, tag="table.closed.1", frozen=True):
     signed: Signed | None = None
+    sets: SetCounts | None = None
 
 
 class StaffChanged(Event, tag="staff.changed.1", frozen=True):

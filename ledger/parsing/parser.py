@@ -31,6 +31,7 @@ _CAUSES: dict[Kind, BadRecordCause] = {
     "money": "bad-amount",
     "signed money": "bad-amount",
     "chips": "bad-amount",
+    "sets": "bad-amount",
     "time": "bad-time",
     "day": "bad-time",
     "cards": "not-a-card",

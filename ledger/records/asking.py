@@ -12,7 +12,7 @@ from msgspec import NODEFAULT, Meta, Struct, structs
 Kind = Literal[
     "text", "id", "long", "lines", "password", "money", "signed money", "whole", "day", "date",
     "time", "cards", "chips", "choice", "checks", "flag", "signers", "reference", "group",
-    "number", "names",
+    "number", "rate", "names", "chip set", "sets",
 ]  # fmt: skip
 
 
@@ -65,7 +65,7 @@ class Field:
     help: str = ""
     choices: Mapping[str, str] | None = None
     """Each value with its label, or with "" if its name will do. For `signers` they are the roles,
-    and for `chips` the denominations that a form offers."""
+    for `chips` the denominations, and for `sets` the chip sets that a form offers."""
     rank: int = 0
     """Fields are asked in order of this, and then in the order of their declaration."""
     option: str | None = None

@@ -27,6 +27,7 @@ from ledger.records.base import (
     text,
     winner,
 )
+from ledger.records.chip_sets import ChipSet, other_set
 from ledger.values.money import Currency
 
 
@@ -66,12 +67,15 @@ class Bet(ChipRecord, tag="bet"):
     patron: Name | None = None
     seat: Name | None = None
     tender: play.Tender = "chips"
+    chip_set: ChipSet = None
 
     def proposal(self, currency: Currency) -> Event:
         amount, _ = currency.chips(self.amount, self.chips)
-        return play.BetPlaced(
-            self.round, self.on, amount, text(self.patron), text(self.seat), self.tender
-        )
+        patron, seat, chip_set = text(self.patron), text(self.seat), None
+        if self.chip_set is not None:
+            chip_set = other_set(self.chip_set)
+            play.require_one_tender(self.tender, chip_set)
+        return play.BetPlaced(self.round, self.on, amount, patron, seat, self.tender, chip_set)
 
 
 class CancelBet(TableRecord, tag="cancel_bet"):

@@ -86,9 +86,10 @@ class EventReader:
     def has_table(self, table: str) -> bool:
         """Whether a table of this name has ever been opened, staffed or played at."""
         starts = (streams.prefix(kind, table) for kind in ("table", "shoe", "history"))
-        return any(self._has_stream(start) for start in starts)
+        return any(self.has_stream(start) for start in starts)
 
-    def _has_stream(self, start: str) -> bool:
+    def has_stream(self, start: str) -> bool:
+        """Whether any stream whose name has this start has an event that stands."""
         end = streams.end_of(start)
         while name := self.last_stream(start, end):
             if self.in_streams([name]):

@@ -60,14 +60,20 @@ for _table, _file in (("postings", "books.sql"), ("shoe_hours", "analysis_tables
     _script = files(__package__).joinpath(_file).read_text("utf-8")
     ADDED_TABLES[_table] = {name: _script.format_map(words) for name, words in _DIALECTS.items()}
 # A view is the sign that a table has the columns which were added to it.
-ADDED_TABLES["table_days_2"] = {
-    name: "".join(
-        f"ALTER TABLE table_days ADD COLUMN {column} {words['amount']} NOT NULL DEFAULT 0;\n\n"
-        for column in ("goodwill", "free_items")
-    )
-    + "CREATE VIEW table_days_2 AS SELECT 1 AS present"
-    for name, words in _DIALECTS.items()
+ADDED_AMOUNTS = {
+    "table_days_2": "goodwill free_items",
+    "table_days_3": "rolling_opener rolling_fills rolling_credits rolling_closer turnover "
+    "premium_win premium_drop",
 }
+for _view, _columns in ADDED_AMOUNTS.items():
+    ADDED_TABLES[_view] = {
+        name: "".join(
+            f"ALTER TABLE table_days ADD COLUMN {column} {words['amount']} NOT NULL DEFAULT 0;\n\n"
+            for column in _columns.split()
+        )
+        + f"CREATE VIEW {_view} AS SELECT 1 AS present"
+        for name, words in _DIALECTS.items()
+    }
 ADDED_TABLES[analysis.VERSION_VIEW] = {name: analysis.script(name) for name in _DIALECTS}
 
 # It lasts until the transaction ends, and fails for a role that may not act as the owner.

@@ -154,6 +154,11 @@ class Currency:
         return decimal_text(minor, self.places)
 
 
+def percent(rate: str) -> str:
+    """A rate such as `0.011` as `1.1%`."""
+    return f"{(Decimal(rate) * 100).normalize():f}%"
+
+
 def decimal_text(scaled: int, places: int) -> str:
     digits = str(abs(scaled)).rjust(places + 1, "0")
     number = f"{digits[:-places]}.{digits[-places:]}" if places else digits

@@ -19,6 +19,7 @@ from projections.acting.cautions import (
     other_debtor,
     unfinished_up_to,
 )
+from projections.acting.programs import loss_to_settle, not_a_player, other_programs
 from projections.books.as_of import AsOf, ledger_as_of
 from projections.books.doubts import require_findings
 from projections.books.period import Period
@@ -83,6 +84,20 @@ class Books:
     def other_debtor(self, payment: int, marker: str) -> list[Message]:
         with self.as_of() as as_of:
             return other_debtor(as_of, payment, marker)
+
+    def other_programs(self, patron: str) -> list[Message]:
+        with self.as_of() as as_of:
+            return other_programs(as_of, patron)
+
+    def not_a_player(self, program: str, patron: str | None) -> list[Message]:
+        if patron is None:
+            return []
+        with self.as_of() as as_of:
+            return not_a_player(as_of, program, patron)
+
+    def loss_to_settle(self, program: str) -> dict[str, str]:
+        with self.as_of() as as_of:
+            return loss_to_settle(as_of, program)
 
     def left_open(self, day: str) -> list[Text]:
         with self.as_of() as as_of:

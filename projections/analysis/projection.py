@@ -31,7 +31,7 @@ class Analysis(Projection):
     It follows every view that the analysts' views read, so they all have reached its position.
     """
 
-    name = "analysis.3"
+    name = "analysis.4"
     """`ledger/store/analysis/analysis_status.sql` has this name too."""
     reads_play = False
     follows = Index, Postings, Totals

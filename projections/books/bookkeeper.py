@@ -1,5 +1,6 @@
 """Books events: works out the postings that each adds to those before it."""
 
+from contextlib import closing
 from heapq import merge
 from itertools import chain
 from operator import attrgetter
@@ -10,10 +11,11 @@ from msgspec.structs import replace
 from ledger.aggregates.amounts import TRAYS, Amount, Amounts, amount_of
 from ledger.aggregates.opening import Opening
 from ledger.aggregates.rounds import StandingBet, cash_bets_in
-from ledger.events import Event, cage, cash, floor, office, play, streams, tables
+from ledger.events import Event, accounting, cage, cash, floor, office, play, streams, tables
 from ledger.events.amendments import Amendment, subject
 from ledger.events.taking_back import EventsTakenBack, ImportVoided, TakingBack
 from ledger.store.reader import EventReader
+from ledger.values.days import days_of_month
 from projections.books import entries, postings
 from projections.books.boxes import BoxPostings
 from projections.books.early_dates import EARLY_DATES, SlipOrder, is_typed_long_after
@@ -23,6 +25,7 @@ from projections.books.opening_postings import OpeningPostings
 from projections.books.placement import TableOpenings
 from projections.books.posting_batch import PostingBatch
 from projections.books.postings import Detail, Posting, PostingReader
+from projections.books.program_postings import ProgramPostings, is_of_program
 from projections.descriptions.losses import Loss, losses_in
 from projections.views.storage import View
 
@@ -49,7 +52,8 @@ class Bookkeeper:
         for openings in self._openings.values():
             openings.read_on(stored)
         batch = PostingBatch(reader, stored, self._openings, self._latest)
-        _EventPostings(reader, batch).book(events)
+        with closing(ProgramPostings(reader, self._index, batch)) as programs:
+            _EventPostings(reader, batch, programs).book(events)
         for table, times in batch.times.items():
             if table in self._latest:
                 self._latest[table] = max(self._latest[table], times[-1][0])
@@ -59,8 +63,8 @@ class Bookkeeper:
 class _EventPostings:
     """Knows what each kind of event posts."""
 
-    def __init__(self, reader: EventReader, batch: PostingBatch) -> None:
-        self._reader, self._batch = reader, batch
+    def __init__(self, reader: EventReader, batch: PostingBatch, programs: ProgramPostings) -> None:
+        self._reader, self._batch, self._programs = reader, batch, programs
         self._markers = MarkerPostings(reader, batch)
         self._trays = OpeningPostings(reader, batch, self._markers)
         self._slips, self._boxes = SlipOrder(batch), BoxPostings(reader, batch)
@@ -83,6 +87,8 @@ class _EventPostings:
                     self._take_back(event, losses[event.position])
             elif self._markers.knows(event.stream):
                 self._markers.add(event)
+            elif is_of_program(event):
+                self._programs.add(event)
             else:
                 self._book(event)
             if event.at and is_typed_long_after(event, event.at) and isinstance(event, cash.Sum):
@@ -123,6 +129,10 @@ class _EventPostings:
                 self._batch.give_notice(self._batch.standing_at((event.request, 0)))
             case cash.RequestReplied():
                 self._batch.give_notice(self._batch.standing_at((event.target, 0)))
+            case office.DayClosed():
+                self._programs.provide(event.for_day)
+            case accounting.MonthClosed():
+                self._programs.provide(days_of_month(event.month)[1])
             case office.RecordQuarantined():
                 self._batch.post_new(entries.of_event(postings.QUARANTINED, event))
             case office.RequestsRefused():
@@ -187,6 +197,9 @@ class _EventPostings:
         stream, first = event.stream, loss.going[0]
         if stream.startswith(streams.MARKERS) or _is_marker_payment([*loss.remaining, first][0]):
             self._markers.take_back(stream, loss.remaining)
+            return
+        if is_of_program(event):
+            self._programs.take_back(stream, loss)
             return
         self._batch.reverse(going.position for going in loss.going)
         if type(first) is tables.TableOpened:

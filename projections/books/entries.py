@@ -12,8 +12,9 @@ from ledger.aggregates.base import count_people
 from ledger.aggregates.marker import Marker
 from ledger.aggregates.rounds import StandingBet
 from ledger.aggregates.shoe_state import ShoeState
-from ledger.events import Event, cage, cash, streams, tables
+from ledger.events import Event, cage, cash, programs, streams, tables
 from ledger.events.amendments import RecordCorrected
+from ledger.events.chip_sets import SetCounts, SetKind
 from ledger.events.fields import foreign_cash_of, marker_of
 from ledger.events.holds import RecordHeld
 from ledger.events.money_kinds import name_of_kind
@@ -82,6 +83,12 @@ def of_amount(amount: Amount) -> Posting:
         posting.serial = COPIES_BY_DAY + posting.day
     elif type(event) is cash.GoodwillPaid:
         posting.movement, posting.nature, posting.marker_table = "given", "tray", amount.table
+    elif type(event) is programs.RollingMoved:
+        posting.movement, posting.holder = "rolled" if event.sign > 0 else "unrolled", "cage"
+        posting.nature = "deposit" if event.tender == "front_money" else "program"
+    elif type(event) is programs.ProgramSettled:
+        posting.movement, posting.nature, posting.holder = "rebated", "deposit", "cage"
+        posting.serial = event.stream
     elif movement := _of_deposit(event):
         posting.movement, posting.nature = movement, "deposit"
         is_booked = not isinstance(event, cash.CageCash) or event.booked
@@ -137,12 +144,17 @@ def _detail(amount: Amount) -> Detail | None:
     event = amount.event
     if type(event) is tables.TableOpened:
         staff = event.dealer, event.supervisor
-        return Detail(event.shift, event.game, bool(event.rules), event.every_bet, *staff)
+        stated = event.shift, event.game, bool(event.rules), event.every_bet
+        return Detail(*stated, *staff, sets=_sets(event.sets))
+    if type(event) is tables.TableClosed:
+        return Detail(sets=_sets(event.sets)) if event.sets else None
     if type(event) is cash.BoxCounted:
         return Detail(shift=event.shift)
     if type(event) is cash.SlipWritten:
         signers = tuple([amount.signed.get(role, "") for role in cash.SLIP_ROLES])
-        return Detail(signers=_count_people(signers))
+        return Detail(
+            signers=_count_people(signers), chip_set=event.chip_set, set_kind=event.set_kind
+        )
     if type(event) is cash.MarkerIssued or type(event) is cash.MarkerRepaid:
         return _signed_by(amount.signed.values())
     if type(event) is cash.GoodwillPaid:
@@ -156,6 +168,12 @@ def _detail(amount: Amount) -> Detail | None:
     if type(event) is RecordHeld and event.round and amount.kind.place == "table":
         return with_its_round(event)
     return None
+
+
+def _sets(counts: SetCounts | None) -> tuple[tuple[str, SetKind, int], ...]:
+    if not counts:
+        return ()
+    return tuple((name, cast(SetKind, n.kind), n.amount) for name, n in sorted(counts.items()))
 
 
 def _with_foreign(detail: Detail | None, event: Event) -> Detail | None:

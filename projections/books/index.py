@@ -2,6 +2,7 @@
 
     played/DAY/STREAM    a shoe that was in play on a day
     dealt/STREAM/DAY     the same, by shoe
+    rolling/DAY/STREAM   a shoe that had a bet in rolling chips on a day
     cash/POSITION        an event of a shoe that gives postings: a cash bet, a hold or a mending
     block/DAY/POSITION   a block of positions that holds events of a day
     future/DAY/STREAM    a stream with a record that is dated ahead, for each day that it concerns
@@ -108,6 +109,8 @@ class Index(Projection):
                 self._flag_if_ahead(e)
             if type(e) in _MAY_NEED_KEYS or (type(e) is BetPlaced and is_cash_bet(e)):
                 self._list(e)
+            elif type(e) is BetPlaced and e.set_kind:
+                self._list_if_rolling(e)
         self._shoes |= self._bookmarks.folds(events, [s for s in by_stream if s not in self._shoes])
         for stream, of_stream in by_stream.items():
             if stream.startswith(streams.SHOES):
@@ -183,9 +186,15 @@ class Index(Projection):
             self.changes[streams.name("source", event.of.source)] = 0, b""
         elif isinstance(event, RecordCorrected):
             self.changes[f"corrected/{short(event.stream)}"] = 0, b""
+            if event.round:
+                self._list_if_rolling(event)
             if event.to_table:
                 self.changes[streams.name("table", event.to_table)] = 0, b""
         self._flag_if_ahead(event)
+
+    def _list_if_rolling(self, event: BetPlaced | RecordCorrected) -> None:
+        if event.set_kind == "rolling":
+            self.changes[f"rolling/{event.day}/{short(event.stream)}"] = 0, b""
 
     def _flag_if_ahead(self, event: Event) -> None:
         if event.starts_record and time_ahead(event):

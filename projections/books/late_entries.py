@@ -11,6 +11,7 @@ from projections.books.postings import (
     FREE_IN_DROP,
     GAP,
     NOT_OPENED,
+    PROGRAM_OPENINGS,
     RECOVERED,
     SPOILED,
     TRANSFER,
@@ -18,9 +19,13 @@ from projections.books.postings import (
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import TableDay
 
-OF_FIGURES = frozenset(
-    {*MONEY_KINDS, *RECOVERED.values(), FREE_IN_DROP, TRANSFER, SPOILED, GAP, NOT_OPENED} - {COPY}
-)
+OF_FIGURES = frozenset({*MONEY_KINDS, *RECOVERED.values(), *PROGRAM_OPENINGS.values()} - {COPY}) | {
+    FREE_IN_DROP,
+    TRANSFER,
+    SPOILED,
+    GAP,
+    NOT_OPENED,
+}
 
 
 def late_entries(

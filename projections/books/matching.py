@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import timedelta
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from ledger.aggregates.amounts import Amount, amounts_in
 from ledger.aggregates.authors import are_of_one_hand
 from ledger.events import streams
+from ledger.events.cage import CopyReceived
+from ledger.events.chip_sets import CASH_CHIPS
 from ledger.values.days import elapsed
 from projections.books.movements import lives
 from projections.books.postings import COPY, SPOILED, TRANSFER, Posting, standing
@@ -152,10 +154,12 @@ class _Pairs:
 
 def _differences(paper: Posting, copy: Amount) -> tuple[str, ...]:
     is_same_day = copy.event.own_day in (paper.day, paper.own_day)
+    chip_set = cast(CopyReceived, copy.event).chip_set
     differs = {
         "amount": copy.value != paper.amount,
         "table": copy.table != paper.table,
         "day": not is_same_day and abs(elapsed(paper.at, copy.event.at or "")) > _SAME_NIGHT,
+        "chip set": chip_set not in (None, paper.detail.chip_set or CASH_CHIPS),
     }
     return tuple(name for name in differs if differs[name])
 

@@ -19,6 +19,7 @@ AT_A_TABLE = frozenset(
 """The kinds of movement that belong to a table's day, and so wait for that day's count."""
 OF_DEPOSITS = "movement <> '' AND nature IN ('deposit', 'front_money')"
 """What selects the movements of front money, at the cage and at the tables."""
+_INTO_DEPOSITS = "deposited", "brought_forward", "unrolled", "rebated"
 # How each changes what is owed to its holder.
 _SIGNS = {
     **dict.fromkeys(("issued", "brought_forward", "recovered", "returned"), 1),
@@ -62,7 +63,7 @@ def on_deposit(moved: Movement) -> int:
     """What one of `OF_DEPOSITS` adds to a patron's front money."""
     if moved.nature == "front_money":
         return -change(moved)
-    return moved.amount if moved.movement in ("deposited", "brought_forward") else -moved.amount
+    return moved.amount if moved.movement in _INTO_DEPOSITS else -moved.amount
 
 
 def beginning(life: list[Posting]) -> Posting | None:

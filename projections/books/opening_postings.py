@@ -9,6 +9,7 @@ from ledger.aggregates.amounts import Amount
 from ledger.events import Event, streams
 from ledger.store.reader import EventReader
 from projections.books import entries, postings
+from projections.books.chip_sets import counts_by_set
 from projections.books.marker_postings import MarkerPostings
 from projections.books.placement import BookedOpening, TableOpenings
 from projections.books.posting_batch import PostingBatch
@@ -104,10 +105,11 @@ class OpeningPostings:
         return now
 
     def _check_handover(self, opening: BookedOpening, openings: TableOpenings) -> None:
-        """Mark an opener that has another amount than the closer before it, or an earlier time."""
+        """Mark an opener that has other chips than the closer before it, or an earlier time."""
         before, opener = openings.beside(opening, -1), opening.opener
         closer = before.closer if before else None
-        if before and closer and (closer.amount != opener.amount or opener.at < closer.at):
+        differs = closer and counts_by_set(closer) != counts_by_set(opener)
+        if before and closer and (differs or opener.at < closer.at):
             behind = entries.spaced([*closer.positions, *before.opener.positions])
             odd = replace(opener, part=1, kind=postings.ODD_HANDOVER, amount=0, amendments=behind)
             opening.handover = self._batch.append_change(opening.handover, odd)

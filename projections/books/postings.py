@@ -14,6 +14,7 @@ from msgspec import Struct, field, json
 
 from ledger.events import streams
 from ledger.events.cash import ForeignCash
+from ledger.events.chip_sets import SetKind
 from ledger.events.money_kinds import MONEY_KINDS, MoneyKind
 from ledger.events.play import BetPlaced
 from ledger.store.database import Database, Rows
@@ -32,6 +33,9 @@ BOX_PARTS = FOREIGN, VOUCHERS, FREE_APART, FREE_IN_DROP
 # These move a sum from one balance to another:
 CHECK_PAID, CHECK_WRITTEN_OFF = "returned check paid", "returned check written off"
 APPLIED = "payment no longer unmatched"
+# A programme begins with one of the first, which have no amount, and ends with the last:
+PROGRAM_OPENINGS = {"turnover": "programme on turnover", "loss": "programme on loss"}
+REBATE_ACCRUED, REBATE_SETTLED = "rebate accrued", "rebate settled"
 # These have no amount, and say what else happened at a table:
 GAP, STAFF, SUPERSEDED = "gap", "staff", "superseded"
 QUARANTINED, REFUSED, NOT_OPENED = "quarantined", "refused", "not opened"
@@ -78,6 +82,12 @@ class Detail(Struct, frozen=True, omit_defaults=True):
     foreign_cash: ForeignCash | None = None
     is_unbooked_debt: bool = False
     """For an advance that names a marker: whether an earlier release recorded it as no debt."""
+    sets: tuple[tuple[str, SetKind, int], ...] = ()
+    """For an opener or a closer: the name, kind and amount of each set beside its cash chips."""
+    chip_set: str | None = None
+    set_kind: SetKind | None = None
+    is_loss_unknown: bool = False
+    """For a settlement: whether it paid nothing, for want of a loss to pay on."""
 
 
 class Posting(Struct, gc=False):
@@ -109,7 +119,8 @@ class Posting(Struct, gc=False):
     """The positions of its corrections and void, with spaces between."""
     is_void: bool = False
     serial: str = ""
-    """Where it sorts in its series: a table's openings, a book of slips or markers, or copies."""
+    """Where it sorts in its series: a table's openings, a book of slips or markers, or copies.
+    The opening and the settlement of a programme have its stream."""
     marker: str = ""
     """The stream of its marker. A payment that names no marker has one of its own."""
     movement: str = ""

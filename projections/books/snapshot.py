@@ -6,7 +6,14 @@ from typing import Any, NamedTuple, cast
 
 from ledger.aggregates.amounts import Amount, amounts_in
 from ledger.aggregates.office import Links
-from ledger.aggregates.settings import Closings, Exports, FreeItems, Register, Tolerances
+from ledger.aggregates.settings import (
+    Closings,
+    Exports,
+    FreeItems,
+    RebateCaps,
+    Register,
+    Tolerances,
+)
 from ledger.aggregates.shoe_state import ShoeState
 from ledger.aggregates.taken_back import TakenBack
 from ledger.events import Event, streams, taking_back
@@ -32,6 +39,11 @@ class Sources(NamedTuple):
     view: View
     """The index."""
     postings: PostingReader
+
+
+def has_chip_sets(reader: EventReader) -> bool:
+    """Whether a chip set was ever defined, or a programme opened. If not, nothing of them shows."""
+    return bool(reader.in_streams([streams.CHIP_SETS])) or reader.has_stream(streams.PROGRAMS)
 
 
 class Snapshot:
@@ -79,7 +91,7 @@ class Snapshot:
 
     @cached_property
     def settings(self) -> list[Event]:
-        """The events of the register, the tolerances, the free items and the closings."""
+        """The events of the register, the tolerances, the free items, the caps and the closings."""
         return self.reader.under(streams.SETTINGS)
 
     @cached_property
@@ -93,6 +105,14 @@ class Snapshot:
     @cached_property
     def free_items(self) -> FreeItems:
         return FreeItems(self.settings)
+
+    @cached_property
+    def rebate_caps(self) -> RebateCaps:
+        return RebateCaps(self.settings)
+
+    @cached_property
+    def has_chip_sets(self) -> bool:
+        return has_chip_sets(self.reader)
 
     @cached_property
     def closings(self) -> Closings:
@@ -192,6 +212,11 @@ class Snapshot:
         )
         names = sorted({key.split("/", 2)[2] for key in keys})
         return [name for name in names if table in (None, streams.table_of(name))]
+
+    def rolling_shoes(self, period: Period) -> list[str]:
+        """Those of `shoes` that may have a bet in rolling chips."""
+        bounds = (days.bounds("rolling/") for days in self.sealed_under(period))
+        return sorted({key.split("/", 2)[2] for ends in bounds for key in self.view.keys(*ends)})
 
     def shoes_on(self, day: str) -> list[str]:
         """Like `shoes`, for one day. The day "" stands for play that has no date."""

@@ -34,6 +34,9 @@ class LineSums(Struct, gc=False):
     commission: int = 0
     goodwill: int = 0
     free_items: int = 0
+    turnover: int = 0
+    premium_win: int = 0
+    premium_drop: int = 0
     compared_win: int | None = 0
     """The win of the lines that have a variance."""
     drop_with_win: int = 0
@@ -74,7 +77,8 @@ _TRAYS = (
     f"max(CASE WHEN opener IS NOT NULL THEN {_LINE} || coalesce(CAST(closer AS text), '') END)"
 )
 _OF_EACH = """fills credits cash_recorded cash_counted markers_issued markers_repaid repaid_in_chips
-    table_drop win play_win variance commission goodwill free_items"""
+    table_drop win play_win variance commission goodwill free_items
+    turnover premium_win premium_drop"""
 _WITH_WIN = "table_drop repaid_in_chips expected_win win_variance"
 _AMOUNTS = ", ".join(
     [

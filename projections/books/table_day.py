@@ -37,6 +37,7 @@ _BUSINESS -= {COPY}
 _ISSUES = ["marker issued"]
 _ISSUES += [n for n, kind in MONEY_KINDS.items() if kind.when.get("kind") == "credit_advance"]
 _IN_DROP_BOX = frozenset(name for name, kind in MONEY_KINDS.items() if kind.in_drop_box)
+_MAY_HAVE_SETS = frozenset({OPENER, CLOSER, "fill", "credit"})
 _SERIAL = attrgetter("opener.serial")
 
 
@@ -55,6 +56,7 @@ class TableDay:
         self.cash_in_box: dict[int, int] = {}
         """The currency that went into the drop box, by opening."""
         self.repaid_in_chips = 0
+        self._has_papers_with_sets = False
         self._by_kind: dict[str, dict[Key, Posting]] = {}
         self._at_table = 0
         self._openings: list[BookedOpening] | None = None
@@ -70,7 +72,11 @@ class TableDay:
                 del self._by_kind[kind][posting.subject, posting.part]
             if kind in _AT_A_TABLE and not posting.is_void:
                 self._at_table += posting.sign
-            if figure := _FIGURES.get(kind):
+            figure = _FIGURES.get(kind)
+            if kind in _MAY_HAVE_SETS and ((detail := posting.detail).sets or detail.set_kind):
+                self._has_papers_with_sets = True
+                figure = None if detail.set_kind == "promotional" else figure
+            if figure:
                 self.totals[figure] = self.totals.get(figure, 0) + amount
             if kind in _IN_DROP_BOX:
                 self.cash_in_box[posting.opening] = (
@@ -146,6 +152,11 @@ class TableDay:
     @property
     def has_bets(self) -> bool:
         return any(part.has_bets for part in self.plays_at_table)
+
+    @property
+    def has_sets(self) -> bool:
+        """Whether any of its papers or bets may name a chip set."""
+        return self._has_papers_with_sets or any(part.sets for part in self.plays)
 
     @property
     def has_unknown_play(self) -> bool:

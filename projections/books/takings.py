@@ -6,8 +6,10 @@ from msgspec.structs import replace
 from ledger.events.floor import TableSet
 from ledger.events.play import NO_OPENING
 from ledger.events.tables import BACCARAT
+from projections.books.chip_sets import in_tray, promotional_in_drop, rolling_takings
 from projections.books.placement import BookedOpening
 from projections.books.postings import BOX_PARTS, COUNT
+from projections.books.snapshot import Snapshot
 from projections.books.table_day import TableDay
 from projections.play.summary import ShoePlay
 
@@ -35,6 +37,16 @@ class Takings(Struct):
     """Chips that were given from the tray. Win has them added back."""
     free_items: int = 0
     """Coupons and promotional chips, where they are drop."""
+    rolling_opener: int = 0
+    rolling_fills: int = 0
+    rolling_credits: int = 0
+    rolling_closer: int = 0
+    """The rolling chips in these four. The closer is the last opening's, even if one is open."""
+    turnover: int = 0
+    """The rolling chips that the table gained. It and the rest are 0 until there is a win."""
+    premium_win: int = 0
+    premium_drop: int = 0
+    """If its bets cannot tell them apart, all of a table that gains rolling chips is premium."""
 
     @property
     def statistical_drop(self) -> int:
@@ -83,7 +95,8 @@ def omits_bets(day: TableDay) -> bool:
 def _play_win(day: TableDay, whole: TableDay) -> int | None:
     if not whole.has_bets or day.has_unknown_play or omits_bets(day):
         return None
-    return day.totals.get("commission_collected", 0) - sum(map(paid_from_tray, day.plays_at_table))
+    taken_in = day.totals.get("commission_collected", 0) + promotional_in_drop(day)
+    return taken_in - sum(map(paid_from_tray, day.plays_at_table))
 
 
 def paid_from_tray(play: ShoePlay) -> int:
@@ -103,8 +116,8 @@ def takings(day: TableDay, whole: TableDay | None = None) -> Takings:
     opener = closer = win = None
     openings, is_open, counts = day.openings, day.is_open, day.counts
     if openings:
-        opener = openings[0].opener.amount
-        closer = openings[-1].closer.amount if openings[-1].closer and not is_open else None
+        opener = in_tray(openings[0].opener)
+        closer = in_tray(openings[-1].closer) if openings[-1].closer and not is_open else None
     all_counted = bool(counts) and not uncounted(day)
     cash_counted = sum(count.amount for count in counts)
     issued, repaid = day.totals.get("markers_issued", 0), day.totals.get("markers_repaid", 0)
@@ -121,7 +134,7 @@ def takings(day: TableDay, whole: TableDay | None = None) -> Takings:
         status = "estimated"
     else:
         status = "signed" if day.is_signed else "counted"
-    return Takings(
+    figures = Takings(
         opener,
         fills,
         credits,
@@ -139,6 +152,22 @@ def takings(day: TableDay, whole: TableDay | None = None) -> Takings:
         goodwill,
         free_items,
     )
+    if day.has_sets:
+        _add_rolling(figures, day, sends_bets=(whole or day).has_bets and not omits_bets(day))
+    return figures
+
+
+def _add_rolling(figures: Takings, day: TableDay, *, sends_bets: bool) -> None:
+    rolling = rolling_takings(day)
+    figures.rolling_opener, figures.rolling_closer = rolling.opener, rolling.closer
+    figures.rolling_fills, figures.rolling_credits = rolling.fills, rolling.credits
+    if figures.win is None:
+        return
+    figures.turnover = rolling.gain
+    if sends_bets:
+        figures.premium_win = rolling.gain - rolling.won
+    elif rolling.gain:
+        figures.premium_win, figures.premium_drop = figures.win, figures.drop
 
 
 def _cash_in_uncounted_boxes(day: TableDay) -> int:
@@ -152,6 +181,11 @@ def has_every_bet(day: TableDay, figures: Takings) -> bool:
         return False
     was_played = figures.cash_recorded or figures.markers_issued or figures.drop or figures.win
     return not was_played or day.has_bets
+
+
+def lacks_bets(snapshot: Snapshot, day: TableDay) -> bool:
+    """Whether a table sent no bets, or only some. Nobody has played on a day to come."""
+    return day.is_of_table and day.day <= snapshot.today and not has_every_bet(day, takings(day))
 
 
 def why_unfinished(figures: Takings) -> str | None:
@@ -184,4 +218,4 @@ def shifts(day: TableDay) -> dict[str | None, TableDay]:
 
 
 def _without_sums(part: ShoePlay) -> ShoePlay:
-    return replace(part, ends={}, accounts={}, dealers={}, shared={}, variance=0)
+    return replace(part, ends={}, accounts={}, dealers={}, shared={}, variance=0, sets=[])

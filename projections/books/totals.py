@@ -17,6 +17,7 @@ from projections.books.checks.late import closed_month_findings, late_findings
 from projections.books.checks.search import findings
 from projections.books.checks.slips import gaps_reaching_back
 from projections.books.checks.tolerances import tolerate
+from projections.books.chip_sets import in_tray
 from projections.books.commission import commission_assessed, commission_owed
 from projections.books.late_entries import late_entries
 from projections.books.movements import by_marker, change
@@ -101,6 +102,13 @@ class DayTotals(Struct, gc=False):
     """What was assessed on its bets."""
     goodwill: int
     free_items: int
+    rolling_opener: int
+    rolling_fills: int
+    rolling_credits: int
+    rolling_closer: int
+    turnover: int
+    premium_win: int
+    premium_drop: int
 
 
 class StoredFinding(Struct, gc=False):
@@ -273,7 +281,7 @@ def _rows(
         has_unknown_play=day.has_unknown_play,
         missing_boxes=json.encode([*dict.fromkeys(boxes)]).decode(),
         commission_owed=json.encode(owed).decode() if owed else "",
-        last_closer=closer.amount if closer else None,
+        last_closer=in_tray(closer) if closer else None,
         expected_win=expected_win,
         win_variance=win_variance,
         commission=commission_assessed(day),

@@ -27,6 +27,7 @@ from projections.books.postings import COPY, SLIPS, SPOILED, TRANSFER, Posting, 
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import Place, days_in, registered_days
 from projections.books.totals import FINDINGS
+from projections.books.touched_programs import places_of_programs
 from projections.views.tables import one_of
 
 _EXPLAINED, _SIGN_OFFS = "explained/", "day/"
@@ -72,6 +73,14 @@ def touched(later: Snapshot, after: int, stored: Database) -> Touched:
         *_of_slips_taken_back(later, after),
         *_of_deposits(later, after, changed[streams.LINKS]),
     }
+
+    def days_changed() -> Iterator[str]:
+        yield from (day for (day,) in later.postings.since(after, "DISTINCT day"))
+        yield from (day for day, _ in _of_moves(later, after))
+        yield from (day for shoe in changed["shoe/"] for day in days_of_play(later, shoe))
+
+    has_new_links = bool(changed[streams.LINKS])
+    places.update(places_of_programs(later, after, days_changed, has_new_links=has_new_links))
     days = {streams.parts(name)[1] for name in changed[_SIGN_OFFS]}
     if later.postings.serial_after(COPIES_BY_DAY, COPIES_BY_DAY):
         places.update(_of_copies(later, after))
@@ -297,7 +306,8 @@ def _of_numbers(later: Snapshot, after: int) -> Iterator[Place]:
     where = f"serial <> '' AND kind NOT IN ('opener', 'closer', '{COPY}') AND part = 0"
     new: dict[str, set[int]] = defaultdict(set)
     for serial, subject in later.postings.since(after, "serial, subject", where):
-        if subject > after or subject in later.taken_back:
+        is_new = subject > after or subject in later.taken_back
+        if is_new and not serial.startswith(streams.PROGRAMS):
             series, number = split_serial(serial)
             new[series].add(number)
     following = set()

@@ -5,12 +5,14 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from ledger.aggregates.amounts import Amount, amounts_in
+from ledger.aggregates.amounts import TRAYS, Amount, amounts_in
 from ledger.events import Event
 from ledger.events.amendments import Amendment, RecordCorrected, RecordVoided
 from ledger.events.base import Ref
 from ledger.events.cage import BalanceBroughtForward
-from ledger.events.cash import MarkerRepaid
+from ledger.events.cash import ChipsRequested, MarkerRepaid, SlipWritten
+from ledger.events.chip_sets import CASH_CHIPS, SetCount, SetCounts
+from ledger.events.programs import RollingMoved
 from ledger.events.taking_back import EventsTakenBack, TakingBack
 from ledger.store.reader import EventReader
 from projections.descriptions.losses import Loss, losses_in
@@ -70,9 +72,25 @@ def _corrected_back(fix: RecordCorrected, was: Amount, now: Amount) -> RecordCor
         to_time=now.event.at if now.event.at != was.event.at else None,
         to_day=_stated_day(now.event) if _stated_day(now.event) != _stated_day(was.event) else None,
         tender=now.event.tender
-        if isinstance(now.event, MarkerRepaid) and now.kind != was.kind
+        if isinstance(now.event, MarkerRepaid | RollingMoved) and now.kind != was.kind
         else None,
+        chip_set=_chip_set(now.event) if _chip_set(now.event) != _chip_set(was.event) else None,
+        sets=_sets_restored(was.event, now.event),
     )
+
+
+def _chip_set(event: Event) -> str | None:
+    return (
+        (event.chip_set or CASH_CHIPS) if isinstance(event, SlipWritten | ChipsRequested) else None
+    )
+
+
+def _sets_restored(was: Event, now: Event) -> SetCounts | None:
+    """A set that only the correction had named goes back to nothing."""
+    if not (isinstance(was, TRAYS) and isinstance(now, TRAYS) and was.sets != now.sets):
+        return None
+    emptied = {name: SetCount(0, None, count.kind) for name, count in (was.sets or {}).items()}
+    return emptied | dict(now.sets or {})
 
 
 def _stated_day(event: Event) -> str | None:

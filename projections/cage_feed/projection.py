@@ -14,6 +14,7 @@ from msgspec import convert, json
 from ledger.events import Event, cash, office
 from ledger.events.amendments import Amendment, RecordCorrected
 from ledger.events.base import Ref
+from ledger.events.programs import ProgramSettled
 from ledger.events.taking_back import EventsTakenBack
 from ledger.values.money import Currency
 from projections.cage_feed.losses import news_of_losses
@@ -107,6 +108,8 @@ class Feed(Projection):
             amount, fields["amount"] = event.balance, fields["balance"]
         elif isinstance(event, cash.BoxCounted):
             fields = {name: value for name, value in fields.items() if value or name == "amount"}
+        elif isinstance(event, ProgramSettled) and event.by_the_books:
+            del fields["amount"]
         elif isinstance(event, office.DayClosed):
             fields["control_totals"] = {
                 name: {"count": count, "amount": text(total), "change": text(change)}

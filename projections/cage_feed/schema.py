@@ -37,6 +37,12 @@ class SumData(Data, kw_only=True):
     chips: dict[str, int] | None = None
 
 
+class SetData(Struct, omit_defaults=True):
+    kind: str
+    amount: Money
+    chips: dict[str, int] | None = None
+
+
 class OpenerRules(Struct):
     variant: str
     tie_pays: int
@@ -53,14 +59,17 @@ class OpenerData(SumData, kw_only=True):
     rules: OpenerRules | None = None
     shift: str | None = None
     signed: Signed | None = None
+    sets: dict[str, SetData] | None = None
 
 
 class CloserData(SumData, kw_only=True):
     signed: Signed | None = None
+    sets: dict[str, SetData] | None = None
 
 
 class RequestData(SumData, kw_only=True):
     kind: str
+    chip_set: str | None = None
 
 
 class SlipData(SumData, kw_only=True):
@@ -68,6 +77,7 @@ class SlipData(SumData, kw_only=True):
     series: str
     signed: Signed | None = None
     request: str | OtherSource | None = None
+    chip_set: str | None = None
 
 
 class SpoiledSlipData(Data, kw_only=True):
@@ -143,6 +153,49 @@ class ApplicationData(Data, kw_only=True):
     patron: str | None = None
 
 
+class ChipSetData(Data, kw_only=True):
+    name: str
+    kind: str
+    signed: Signed | None = None
+
+
+class ProgramData(Data, kw_only=True):
+    program: str
+    patron: str
+    basis: str
+    rate: str
+    agent: str | None = None
+    least_turnover: Money | None = None
+    players: list[str] = []
+
+
+class RollingData(SumData, kw_only=True):
+    program: str
+    patron: str
+    tender: str
+
+
+class SettlementData(Data, kw_only=True):
+    program: str
+    patron: str
+    turnover: Money
+    signed: Signed
+    amount: (
+        Annotated[
+            Decimal, Meta(description="The rebate, unless it is on a loss that is not stated")
+        ]
+        | None
+    ) = None
+    loss: Money | None = None
+
+
+class CapData(Data, kw_only=True):
+    rate: str
+    basis: str
+    from_day: str
+    signed: Signed
+
+
 class ReplyData(Data, kw_only=True):
     request: str | OtherSource
     reason: str | None = None
@@ -181,6 +234,8 @@ class CorrectionData(VoidData, kw_only=True):
     to_time: Annotated[str, Meta(description="When record `of` happened, in UTC")] | None = None
     to_day: str | None = None
     closer_time: str | None = None
+    chip_set: str | None = None
+    sets: dict[str, SetData] | None = None
 
 
 class ControlTotal(Struct):
@@ -219,6 +274,12 @@ SHAPES: dict[str, type[Data]] = {
     "opening_balance": BalanceData,
     "return_check": ReturnData,
     "apply_payment": ApplicationData,
+    "define_chip_set": ChipSetData,
+    "open_program": ProgramData,
+    "buy_rolling": RollingData,
+    "return_rolling": RollingData,
+    "settle_program": SettlementData,
+    "set_rebate_cap": CapData,
 }
 ALWAYS_TOTALLED = (
     *("open_table", "close_table", "request", "fill", "credit", "spoil_slip", "issue_marker"),

@@ -14,6 +14,7 @@ from ledger.aggregates.office import Links
 from ledger.events import cash
 from ledger.events.compliance import ThresholdsSet
 from ledger.events.money_kinds import MONEY_KINDS
+from ledger.events.programs import RollingMoved
 from ledger.store.database import Rows
 from projections.books.period import Period
 from projections.books.postings import detail_in
@@ -47,7 +48,12 @@ _REPORTED_AS: dict[str, str] = _CURRENCY | {
 _IS_REPORTED = f"{kind_among(_REPORTED_AS)} AND NOT is_void"
 _COLUMNS = """position, n, sign, own_day, subject, at, kind, amount, patron, table_name, amendments,
     detail"""
-_AT_THE_CAGE = kind_among(name for name, kind in MONEY_KINDS.items() if kind.place == "cage")
+# Rolling chips have a window of their own, and do not show that the cage's log has come.
+_AT_THE_CAGE = kind_among(
+    name
+    for name, kind in MONEY_KINDS.items()
+    if kind.place == "cage" and kind.event is not RollingMoved
+)
 _BOOKS_KEPT = 8
 
 

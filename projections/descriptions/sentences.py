@@ -16,7 +16,7 @@ from ledger.aggregates.amounts import Amount
 from ledger.events import CATALOGUE, Event, access, streams
 from ledger.events.accounting import ChartSet
 from ledger.events.amendments import Amendment
-from ledger.events.base import OWN_SOURCE, Ref, held_under
+from ledger.events.base import OWN_SOURCE, Chips, Ref, held_under
 from ledger.events.cage import AboutPayment, is_issue
 from ledger.events.cash import BoxCounted, CageCash, SlipWritten
 from ledger.events.compliance import BatchWritten, IdentitiesMatched, ThresholdsSet
@@ -26,12 +26,13 @@ from ledger.events.holds import RecordHeld
 from ledger.events.imports import FileImported
 from ledger.events.office import ExceptionExplained, RecordQuarantined, RequestsRefused
 from ledger.events.play import ShoeShuffled
+from ledger.events.programs import ProgramOpened, ProgramSettled, RebateCapSet
 from ledger.events.taking_back import EventsTakenBack, ImportVoided
 from ledger.messages import Message, Text
 from ledger.policy import Permission
 from ledger.records.commands import Deal, Proposal, held_proposal
 from ledger.values.days import Calendar
-from ledger.values.money import Currency
+from ledger.values.money import Currency, percent
 
 # For each event that is no act's: the type of record that asks for it, and its sentence. A part
 # in [brackets] is left out when a field in it is empty.
@@ -58,7 +59,7 @@ _WORDS = {
     "cards.burned.1": ("burn", "Cards were burned[: {cards}][; {hidden} face down]"),
     "bet.placed.1": (
         "bet",
-        "Round {round}: {amount} in <choice {tender}> on <choice {on}>[ by {patron}]",
+        "Round {round}: {amount} in [{chip_set} ]<choice {tender}> on <choice {on}>[ by {patron}]",
     ),
     "bet.cancelled.1": ("cancel_bet", "Round {round}: bet {of} was cancelled"),
     "card.dealt.1": ("card", "Round {round}: {card} to <choice {hand}>"),
@@ -164,17 +165,28 @@ def data(event: Event, currency: Currency) -> dict[str, Any]:
     def money(minor: int | None) -> Decimal | None:
         return None if minor is None else currency.decimal(minor)
 
+    def pieces(chips: Chips) -> dict[str, int]:
+        return {currency.text(chip): count for chip, count in chips.items()}
+
     shown: dict[str, Any] = {}
     for name, is_money in _fields(type(event)).items():
         value = getattr(event, name)
         if name == "tender" and type(event) is CageCash:
             value = event.paid_in
+        if value is None and name in ("chip_set", "set_kind", "sets"):
+            continue
         if value is None or type(value) is str:
             shown[name] = value
         elif is_money:
             shown[name] = money(value)
         elif name == "chips":
-            shown[name] = {currency.text(chip): count for chip, count in value.items()}
+            shown[name] = pieces(value)
+        elif name == "sets":
+            shown[name] = {
+                chip_set: {"kind": count.kind, "amount": money(count.amount)}
+                | ({"chips": pieces(count.chips)} if count.chips else {})
+                for chip_set, count in value.items()
+            }
         elif name == "proposed":
             # Their ids can name the patrons of the cage's cash.
             shown[name] = len(value)
@@ -192,7 +204,12 @@ def sentence(
     event: Event, currency: Currency, calendar: Calendar, *, proposed: bool = False
 ) -> Message:
     """The event in one sentence. If it is only `proposed`, as something that is yet to be done."""
-    fields = data(event, currency) | {"table": event.table}
+    fields: dict[str, Any] = {"chip_set": None, "sets": None, "table": event.table}
+    fields |= data(event, currency)
+    if sets := fields["sets"]:
+        amounts = ((name, count["amount"]) for name, count in sets.items())
+        each = [Message("{amount} in {name} chips", name=name, amount=n) for name, n in amounts]
+        fields["sets"] = Message("{sets}", sets=each)
     if isinstance(event, CageCash) and event.paid_in == "cash":
         fields["tender"] = None
     if isinstance(event, CageCash) and not is_issue(event):
@@ -211,6 +228,11 @@ def sentence(
     elif isinstance(event, BoxCounted | AboutPayment):
         unstated = {name for name, value in fields.items() if not value}
         fields |= dict.fromkeys(unstated - ({"amount"} if type(event) is BoxCounted else set()))
+    elif isinstance(event, ProgramOpened | RebateCapSet):
+        fields |= {"rate": percent(event.rate), "players": ", ".join(fields.get("players", ()))}
+    elif isinstance(event, ProgramSettled) and (event.by_the_books or event.patron is None):
+        # The event does not have the rebate, or is only a proposal.
+        fields |= {"amount": None, "turnover": fields["turnover"] or None}
     elif isinstance(event, FreeItemsSet):
         fields["in_drop"] = "part of" if event.in_drop else "kept out of"
     elif isinstance(event, TableSet):
@@ -269,6 +291,8 @@ def _stream_in_words(stream: str) -> str:
             return "the cage's copies of a paper"
         case "marker":
             return f"marker {parts[0]}"
+        case "program":
+            return f"programme {parts[0]}"
         case "entry" | "held":
             return f"the record at position {int(parts[-1])}"
         case "table":

@@ -23,7 +23,16 @@ UNMATCHED = "Liabilities:UnmatchedPayments"
 FRONT_MONEY = "Liabilities:FrontMoney"
 ALLOWANCE, SETTLEMENTS = "Assets:Allowance", "Expenses:Settlements"
 OPENING = "Equity:Opening"
+ROLLING_TRAY, ROLLING_CHIPS = f"Assets:RollingTray:{TABLE}", "Assets:Cage:RollingChips"
+REBATES, REBATES_OWED = "Income:Rebates", "Liabilities:Rebates"
 
+OF_CHIP_SETS = {
+    ROLLING_TRAY: "The rolling chips in a table's tray",
+    ROLLING_CHIPS: "Rolling chips that the cage sold or took back, and their fills and credits",
+    REBATES: "Rebates as they accrue. It has a debit balance, and is no part of gross revenue",
+    REBATES_OWED: "Rebates that have accrued, and are not yet settled",
+}
+"""The part of the chart that only a ledger with a chip set is shown."""
 CHART = {
     WIN: "A table's win",
     TRAY: "The chips in a table's tray",
@@ -43,8 +52,14 @@ CHART = {
     FRONT_MONEY: "Patrons' deposits",
     UNMATCHED: "Payments that name no marker which the ledger holds",
     OPENING: "Each tray's first opener, and the opening balances",
+    **OF_CHIP_SETS,
 }
 """What goes into each account."""
+
+
+def chart_for(has_chip_sets: bool) -> list[str]:
+    return [account for account in CHART if has_chip_sets or account not in OF_CHIP_SETS]
+
 
 PAID_IN: dict[CageTender, str] = {"cash": CASH, "chips": CHIPS, "check": CHECKS, "wire": BANK}
 PAID_OUT = PAID_IN | {"check": BANK}

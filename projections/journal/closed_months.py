@@ -12,7 +12,7 @@ from projections.books.as_of import AsOf
 from projections.books.period import Period
 from projections.books.postings import COUNT
 from projections.journal.entries import Journal, Pair, changes, days_moved
-from projections.journal.trays import PostedDay, PostedDays
+from projections.journal.trays import PostedDay, PostedDays, balances
 
 
 class _Span:
@@ -82,15 +82,15 @@ class PostedJournal:
         return {day: on for span in self._spans for day, on in span.journal.posted.all().items()}
 
     def last_closers(self) -> dict[str, int]:
-        """What is in each tray that has a posted day, once all of the period is posted."""
+        """By account: what is in each tray that has a posted day, once the period is posted."""
         last = self._spans[-1]
         days = last.journal.posted
         if self._spans[1:]:
             days = PostedDays(last.as_of, self._period, self._table)
-        return {table: on[table].closer for _, on in sorted(days.all().items()) for table in on}
+        return balances({t: on[t].closer for _, on in sorted(days.all().items()) for t in on})
 
     def brought_forward(self) -> dict[str, int]:
-        """What the earlier days' entries left in each tray that has a posted day here."""
+        """By account: what earlier days' entries left in each tray that has a posted day here."""
         if not self._period.first:
             return {}
         closing = self._as_of.closings.of(add_days(self._period.first, -1))

@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 
 from msgspec.structs import astuple
 
+from ledger.events.chip_sets import SetKind
 from projections.books.as_of import AsOf
 from projections.books.movements import AT_A_TABLE, Moved, moved_by, movements_at
 from projections.books.period import Period
@@ -107,20 +108,28 @@ class Journal:
 
     def _of_table_day(self, day: TableDay, posted_day: PostedDay) -> Iterator[Pair]:
         opener, closer = day.openings[0].opener, cast(Posting, day.openings[-1].closer)
-        fills, credits = day.of_kind("fill"), day.of_kind("credit")
-        trays = [opener, closer, *fills, *credits]
 
         def closer_of(earlier: Closer | None) -> Posting:
             return self._closers_on(earlier.day)[day.table] if earlier else opener
 
+        def behind_tray(
+            kind: SetKind | None, first: int, left_out: int, short: int
+        ) -> list[list[Posting]]:
+            fills, credits = (
+                [slip for slip in day.of_kind(name) if slip.detail.set_kind == kind]
+                for name in ("fill", "credit")
+            )
+            last = [closer_of(posted_day.last)] if first or left_out or short else []
+            posted = [closer_of(posted_day.posted)] if left_out else []
+            trays = [opener, closer, *fills, *credits]
+            return [last, posted + last, [*last, opener], fills, credits, trays]
+
         flows = posted_day.flows
-        last = (
-            [closer_of(posted_day.last)]
-            if flows.first_inventory or flows.left_out or flows.short
-            else []
+        *before, trays = behind_tray(None, flows.first_inventory, flows.left_out, flows.short)
+        of_rolling = behind_tray(
+            "rolling", flows.rolling_first_inventory, flows.rolling_left_out, flows.rolling_short
         )
-        posted = [closer_of(posted_day.posted)] if flows.left_out else []
-        behind = last, posted + last, [*last, opener], fills, credits, day.counts, trays
+        behind = *before, day.counts, trays, *of_rolling
         for line, amount, postings in zip(TABLE_LINES, astuple(flows), behind, strict=True):
             if amount:
                 positions = [

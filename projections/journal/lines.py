@@ -30,6 +30,8 @@ def line_of(kind: str, nature: str, movement: str, holder: str) -> Line | None:
     """None for a movement that changes no account."""
     if kind in _OF_A_TABLE:
         return _OF_A_TABLE[kind]
+    if movement in ("rolled", "unrolled", "accrued", "rebated"):
+        return _of_program(kind, nature, movement)
     account = accounts.marker_account(nature, holder)
     if nature == "deposit":
         return None if holder == postings.UNBOOKED else _of_deposit(kind, movement, account)
@@ -40,6 +42,18 @@ def line_of(kind: str, nature: str, movement: str, holder: str) -> Line | None:
 
 def _tender(kind: str) -> CageTender:
     return cast(CageTender, MONEY_KINDS[kind].when["paid_in"])
+
+
+def _of_program(kind: str, nature: str, movement: str) -> Line:
+    if movement == "accrued":
+        return "Rebates accrued", accounts.REBATES, accounts.REBATES_OWED
+    if movement == "rebated":
+        return "Rebates settled", accounts.REBATES_OWED, accounts.FRONT_MONEY
+    by_tender = accounts.PAID_IN if movement == "rolled" else accounts.PAID_OUT
+    account = accounts.FRONT_MONEY if nature == "deposit" else by_tender[_tender(kind)]
+    if movement == "rolled":
+        return "Rolling chips sold", account, accounts.ROLLING_CHIPS
+    return "Rolling chips returned", accounts.ROLLING_CHIPS, account
 
 
 def _of_deposit(kind: str, movement: str, account: str) -> Line:

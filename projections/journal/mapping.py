@@ -12,7 +12,8 @@ from ledger.events import streams
 from ledger.events.accounting import ChartSet, MappedAccount
 from ledger.messages import Message, Text
 from ledger.store.reader import EventReader
-from projections.journal.accounts import CHART, TABLE, in_chart, of_table
+from projections.books.snapshot import has_chip_sets
+from projections.journal.accounts import CHART, TABLE, chart_for, in_chart, of_table
 
 _EACH = "{table}"
 # `4100-TABLE` follows the journal's own names, where `TABLE GAMES` is a name.
@@ -40,7 +41,7 @@ def kept_chart(reader: EventReader) -> Sequence[MappedAccount]:
 
 def whole_chart(reader: EventReader) -> list[MappedAccount]:
     """`kept_chart`, with an empty row for each account that it lacks."""
-    rows = {account: MappedAccount(account) for account in CHART}
+    rows = {account: MappedAccount(account) for account in chart_for(has_chip_sets(reader))}
     return list((rows | {row.account: row for row in kept_chart(reader)}).values())
 
 

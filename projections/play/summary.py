@@ -5,17 +5,19 @@ from functools import cache
 from itertools import groupby
 from math import isqrt
 from operator import add, attrgetter
+from typing import cast
 
 from msgspec import Struct
 from msgspec.structs import astuple
 
 from ledger.aggregates.opening import account
-from ledger.aggregates.rounds import DealingContext, Round
+from ledger.aggregates.rounds import Bet, DealingContext, Round
 from ledger.aggregates.shoe_state import ShoeState
-from ledger.baccarat.odds import covariance, edge
+from ledger.baccarat.odds import covariance, edge, free, turnover_edge
 from ledger.baccarat.wagers import Rules, half_up
 from ledger.events import play
 from ledger.events.amendments import RecordCorrected
+from ledger.events.chip_sets import SetKind
 from ledger.events.holds import HoldEnded, RecordHeld
 from projections.descriptions.finding import Finding
 from projections.play.checks import findings_in, in_order
@@ -80,6 +82,21 @@ class PlayTotals(Struct, array_like=True, gc=False):
             self.void += 1
 
 
+class SetBets(Struct, array_like=True, gc=False):
+    """One patron's bets in one chip set. Those that name nobody are taken together."""
+
+    chip_set: str
+    kind: SetKind
+    patron: str | None
+    lost: int = 0
+    """The stakes that the table took."""
+    won: int = 0
+    """What the table paid, in cash chips and after commission."""
+    theoretical: int = 0
+    expected: int = 0
+    """These two are for rolling chips: the odds' win on the stakes, and on a turnover of `lost`."""
+
+
 class ShoePlay(Struct, omit_defaults=True):
     """A shoe's play within one opening or, in a hand history, within one day."""
 
@@ -102,6 +119,8 @@ class ShoePlay(Struct, omit_defaults=True):
     """Whether it has a bet of which neither the cards nor a payout say what it was paid."""
     quarters: dict[str, PlayTotals] = {}
     """By the quarter of an hour in which each round began. Any zone's hours are made of these."""
+    sets: list[SetBets] = []
+    """These are in the other totals too, where a promotional stake that is lost is no win."""
 
     def by_dealer(self) -> dict[str, dict[str, BetTotals]]:
         return self.shared or dict.fromkeys(self.dealers, self.accounts)
@@ -149,21 +168,25 @@ class Tally(Struct, array_like=True):
 
     def add(self, shoe: ShoeState, first_round: int = 1) -> None:
         """Add a whole shoe, or a shoe that holds only its play from `first_round` on."""
-        table = shoe.first.table
-        for context, rounds in groupby(shoe.rounds.values(), attrgetter("context")):
-            if self.stint is None or self.stint.context != context:
-                self._end_stint(table)
-                self.stint = _Stint(context, shoe.decks or DECKS_IF_UNKNOWN)
-            _add_rounds(self._part(table, context), self.stint, list(rounds))
-        for event, *_ in shoe.interruptions:
-            if event.starts_record and isinstance(event, _RESTATING):
-                part = self._part(table, shoe.rounds[event.round].context)
-                part.restatements.append(event.position)
+        self.add_play(shoe, shoe.rounds)
         cards = cards_drawn(shoe)
         self.findings = in_order([*self.findings, *findings_in(shoe, cards, first_round)])
         self.cards = " ".join([self.cards, *cards] if self.cards else cards)
         self.has_misdraws |= any(map(is_misdrawn, shoe.rounds.values()))
         self.has_holds |= any(round.holds for round in shoe.rounds.values())
+
+    def add_play(self, shoe: ShoeState, by_number: dict[int, Round]) -> None:
+        """Add some of a shoe's rounds to the `parts`, and to nothing else."""
+        table = shoe.first.table
+        for context, rounds in groupby(by_number.values(), attrgetter("context")):
+            if self.stint is None or self.stint.context != context:
+                self._end_stint(table)
+                self.stint = _Stint(context, shoe.decks or DECKS_IF_UNKNOWN)
+            _add_rounds(self._part(table, context), self.stint, list(rounds))
+        for event, *_ in shoe.interruptions:
+            if event.starts_record and isinstance(event, _RESTATING) and event.round in by_number:
+                part = self._part(table, by_number[event.round].context)
+                part.restatements.append(event.position)
 
     def finish(self, table: str, last: int) -> Summary:
         """The summary. The tally takes no more rounds after this."""
@@ -194,6 +217,16 @@ def summarise(shoe: ShoeState, last: int) -> Summary:
     return tally.finish(shoe.first.table, last)
 
 
+def play_in(shoe: ShoeState, since: str, until: str) -> list[ShoePlay]:
+    """The play of the rounds that began from one instant to another."""
+    tally = Tally()
+    tally.add_play(
+        shoe,
+        {n: round for n, round in shoe.rounds.items() if since <= (round.first.at or "") <= until},
+    )
+    return tally.finish(shoe.first.table, 0).parts
+
+
 def is_misdrawn(round: Round) -> bool:
     """Whether cards were reported for it that are not play, or a card is missing."""
     if round.holds and any(hold.has_cards for hold in round.holds):
@@ -221,6 +254,7 @@ class _Odds:
 
     def __init__(self, rules: Rules, decks: int) -> None:
         self.edge = cache(lambda on: edge(rules, on, decks).as_integer_ratio())
+        self.on_turnover = cache(lambda on: turnover_edge(rules, on, decks).as_integer_ratio())
         self._covariance = cache(lambda a, b: covariance(rules, a, b, decks).as_integer_ratio())
 
     def variance(self, products: _Products) -> int:
@@ -283,14 +317,20 @@ def _add_rounds(part: ShoePlay, stint: _Stint, rounds: list[Round]) -> None:
             part.is_win_unknown |= _is_win_unknown(round)
         for bet in round.bets:
             placed = bet.placed
-            patron, on, stake = placed.patron, placed.on, placed.amount
+            on: str = placed.on
+            patron, stake = placed.patron, placed.amount
             bettor = by_bettor[patron, None if patron else placed.seat]
             if bet.result == "cancelled":
                 continue
             part.has_bets = True
-            bettor.paid += bet.paid
+            paid = bet.paid
+            if placed.set_kind:
+                _add_to_set(part, bet, odds, is_decided=decided)
+                if placed.set_kind == "promotional":
+                    on, paid = free(on), worth_to_patron(placed, paid)
+            bettor.paid += paid
             bettor.assessed += bet.taken
-            quarter.paid += bet.paid
+            quarter.paid += paid
             quarter.assessed += bet.taken
             if is_marked:
                 quarter.marked += bet.taken
@@ -310,6 +350,32 @@ def _add_rounds(part: ShoePlay, stint: _Stint, rounds: list[Round]) -> None:
         for name, theirs in staked_by.items():
             _add_products(by_patron[name], theirs)
     stint.bettors, stint.by_patron = list(by_bettor.items()), dict(by_patron)
+
+
+def worth_to_patron(placed: play.BetPlaced, net: int) -> int:
+    """A bet's net in money. A promotional stake was free, so to lose it costs nothing."""
+    return max(net, 0) if placed.set_kind == "promotional" else net
+
+
+def _add_to_set(part: ShoePlay, bet: Bet, odds: _Odds, *, is_decided: bool) -> None:
+    placed, lost = bet.placed, max(-bet.paid, 0)
+    for bets in part.sets:
+        if (bets.patron, bets.chip_set, bets.kind) == (
+            placed.patron,
+            placed.chip_set,
+            placed.set_kind,
+        ):
+            break
+    else:
+        bets = SetBets(placed.chip_set or "", cast(SetKind, placed.set_kind), placed.patron)
+        part.sets.append(bets)
+    bets.lost += lost
+    bets.won += max(bet.paid, 0)
+    if bets.kind == "rolling":
+        kept, whole = odds.on_turnover(placed.on)
+        bets.expected += half_up(lost * kept, whole)
+        kept, whole = odds.edge(placed.on)
+        bets.theoretical += half_up(placed.amount * kept, whole) if is_decided else 0
 
 
 def _add_stint(part: ShoePlay, stint: _Stint) -> None:

@@ -15,9 +15,10 @@ Code = Literal[
     "side-bet-counting",
     "improbable-win",
     "dealer-patron",
+    "both-hands",
 ]
 LIMIT = 0.001
-"""The greatest chance that makes a lead. With six codes, that is six in 1,000 honest days."""
+"""The greatest chance that makes a lead. For each code, that is one in 1,000 honest days."""
 _LEAST = Decimal("1E-12")
 _MOST_POSITIONS = 500
 
@@ -50,8 +51,9 @@ class Lead(NamedTuple):
     day: str | None
     subject: str
     """What tells it from the day's other leads of its code."""
-    log_chance: float
-    """The logarithm of a bound on the chance that an honest day would give as strong a lead."""
+    log_chance: float | None
+    """The logarithm of a bound on the chance that an honest day would give as strong a lead.
+    None for a way of betting that people choose together, and that is no matter of chance."""
     seen: str
     watched: str
     """All that was tested in the same way, such as `bettors watched (up to 40 a day)`."""
@@ -63,12 +65,16 @@ class Lead(NamedTuple):
     series: Series | None = None
 
     @property
-    def chance(self) -> Decimal:
+    def chance(self) -> Decimal | None:
         """Rounded up to two figures. The methods are not trusted below one in a trillion."""
+        if self.log_chance is None:
+            return None
         return max(_LEAST, Context(2, ROUND_CEILING).create_decimal(exp(self.log_chance)))
 
     @property
     def message(self) -> str:
+        if self.chance is None:
+            return self.seen
         return (
             f"{self.seen} Among all the {self.watched}, chance would give this "
             f"at most once in {one_in(self.chance)} days."

@@ -7,6 +7,7 @@ from ledger.events import streams
 from projections.books.as_of import AsOf
 from projections.books.period import Period
 from projections.protection.bets import BetWatch
+from projections.protection.both_hands import BothHandsWatch
 from projections.protection.floor import Floor
 from projections.protection.lead import Lead
 from projections.protection.shoe_cards import ShoeCards
@@ -33,7 +34,7 @@ def _search(as_of: AsOf, period: Period) -> Searched:
     floor, kept = Floor(as_of), dict[str, Seated]()
     searched = Searched([], defaultdict(Counter), set())
     for day in (day for day in floor.days(period) if floor.shoes(day)):
-        watches = CardWatch(floor, day), BetWatch(floor, day, kept)
+        watches = CardWatch(floor, day), BetWatch(floor, day, kept), BothHandsWatch(as_of, day)
         for shoe in floor.shoes(day):
             cards = ShoeCards.of(as_of.shoe(shoe.stream))
             for watch in watches:
@@ -43,7 +44,9 @@ def _search(as_of: AsOf, period: Period) -> Searched:
         for stream in floor.copies.intersection(as_of.histories(day)):
             searched.tables[streams.table_of(stream)]["copies"] += 1
         leads = (lead for watch in watches for lead in watch.leads() if lead.day == day)
-        searched.leads.extend(sorted(leads, key=lambda x: (x.chance, x.code, min(x.positions))))
+        searched.leads.extend(
+            sorted(leads, key=lambda x: (x.chance or 0, x.code, min(x.positions)))
+        )
     return searched
 
 

@@ -20,6 +20,8 @@ Subject = Literal[
     "identity",
     "dealer",
     "marker",
+    "program",
+    "hour",
     "record",
     "round",
     "proposal",
@@ -55,6 +57,8 @@ class Shown(Enum):
 class Trait(Enum):
     DETAIL = auto()
     """It is left out where space is short, as on a terminal."""
+    OF_CHIP_SETS = auto()
+    """It is left out of every format, unless the ledger has a chip set."""
     FOR_PROGRAMS = auto()
     """It is left out of pages, even with all their columns. The downloads have it."""
     UNDER_ITS_ROW = auto()

@@ -79,6 +79,10 @@ class Option(Struct, frozen=True):
 
 OnePatron = Annotated[Name | None, Option("One patron.")]
 OnlyWaiting = Annotated[bool, Option("Only what waits for someone.", label="Only those that wait")]
+BaseFrom = Annotated[
+    DayName | None, Option("The base period's first day.", label="Base period from")
+]
+BaseTo = Annotated[DayName | None, Option("The base period's last day.", label="Base period to")]
 ONE_CODE = Option("Only those with this code.", "CODE", label="Kind")
 
 
@@ -279,6 +283,14 @@ def _check_days(days: Mapping[str, str | None]) -> None:
         except Refusal as refusal:
             refusals.append(refusal.about(option))
     raise_all(refusals)
+
+
+def base_period(first: str | None, last: str | None) -> Period:
+    """The period that `base_from` and `base_to` give."""
+    if not (first and last and first <= last):
+        fault = "a base period needs <field base_from>, and a later <field base_to>"
+        raise BadRecord("bad-option", fault, field="base_to" if first else "base_from")
+    return Period(read_day(first, "base_from"), read_day(last, "base_to"))
 
 
 class ReportOptions(Query, kw_only=True):

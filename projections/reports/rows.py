@@ -39,9 +39,12 @@ Ratio = Annotated[Decimal, "ratio"]
 Chance = Annotated[Decimal, "chance"]
 Detail = Annotated[T, Trait.DETAIL]
 """A column that is left out on a terminal, where space is short."""
+OfChipSets = Annotated[T, Trait.OF_CHIP_SETS]
+"""A column that a ledger has only if it has a chip set."""
 
 # What many columns are, each with its marks. A list of any of these is a column too.
 ITS_RECORD, ITS_ROUND = Names("record", by="position"), Names("round", by="position")
+ITS_PROGRAM = Names("program", by="program")
 GamingDay = Annotated[Day, Names("day")]
 Month = Annotated[str, Names("month")]
 Table = Annotated[str, Names("table")]
@@ -50,6 +53,7 @@ PatronsFile = Annotated[str, Names("patrons_file")]
 """A patron, as compliance knows them."""
 Dealer = Annotated[str, Names("dealer")]
 Marker = Annotated[str, Names("marker")]
+ProgramName = Annotated[str, Names("program")]
 Position = Annotated[Count, Names("record")]
 RoundPosition = Annotated[Count, Names("round")]
 Choice = Annotated[str, Shown.CHOICE]

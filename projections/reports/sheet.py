@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import cache, lru_cache, partial
 from itertools import chain, islice
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
 
@@ -15,7 +15,7 @@ from projections.books.as_of import AsOf
 from projections.books.period import Period
 from projections.reports.empty import why_empty
 from projections.reports.listing import Listing
-from projections.reports.marks import Shown
+from projections.reports.marks import Shown, Trait
 from projections.reports.query import Query
 from projections.reports.rows import Cells, Column, ColumnKind, flattened
 
@@ -31,6 +31,9 @@ class Chart(NamedTuple):
     series: dict[str, list[int | Decimal | None]]
     """Integers are money; decimals are ratios."""
     kind: ColumnKind = "money"
+    shape: Literal["bars", "waterfall", "week"] = "bars"
+    """A waterfall's first and last values are totals, and the rest are the steps between them.
+    A week has a series for each of its days."""
 
 
 class Trays(NamedTuple):
@@ -191,6 +194,11 @@ def as_note(text: Text, wording: Wording) -> str:
 def publish(name: str, sheet: ReportSheet, as_of: AsOf, query: Query, period: Period) -> Report:
     """Turn typed rows into a `Report`, in the words of whoever asks."""
     ledger = as_of.ledger
+    sheet.columns = [
+        column
+        for column in sheet.columns
+        if Trait.OF_CHIP_SETS not in column.marks.traits or as_of.has_chip_sets
+    ]
     shown = publisher(ledger, sheet.columns, as_of.wording)
     typed, totals, charts = sheet.rows, sheet.totals, sheet.charts
     rows: Iterable[ReportRow]

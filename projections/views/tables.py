@@ -10,7 +10,7 @@ from msgspec.structs import astuple
 from ledger.runtime.batches import batches
 from ledger.store.database import Database
 from ledger.store.sqlite import SQLite
-from ledger.store.upgrade import ADDED_TABLES
+from ledger.store.upgrade import ADDED_AMOUNTS, ADDED_TABLES
 
 R = TypeVar("R", bound=Struct)
 T = TypeVar("T")
@@ -68,6 +68,6 @@ def distinct(
 def scratch_tables() -> Database:
     """Empty tables in a temporary file, for rows that cannot or must not be stored."""
     db = SQLite(None)
-    for script in ("postings", "table_days_2"):
+    for script in ("postings", *ADDED_AMOUNTS):
         db.run_script(ADDED_TABLES[script]["sqlite"])
     return db

@@ -16,7 +16,7 @@ Values = dict[str, str | int | None]
 COMPARED = (
     "table_name day time second amount patron own_id "
     "side kind tender number series mark marker shift shift_name shift_code window clock "
-    "shoe label wager net"
+    "chip_sets shoe label wager net"
 )
 """The values that must not differ, unless a rule says that they may."""
 # These count only where a rule names them. `gist`, the cards or the paper's type, always does.

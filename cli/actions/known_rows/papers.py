@@ -17,7 +17,8 @@ from cli.actions.known_rows.pairing import (
     Verdict,
 )
 from cli.actions.known_rows.times import either_way, swapped, time_values
-from ledger.events import Event, cage, cash, streams, tables
+from ledger.events import Event, cage, cash, programs, streams, tables
+from ledger.events.chip_sets import CASH_CHIPS
 from ledger.events.fields import marker_of, patron_of
 from ledger.events.holds import RecordHeld
 from ledger.values.days import Calendar, add_days, time_after
@@ -35,8 +36,8 @@ _SHIFT = "shift shift_name shift_code"
 
 
 def _alike(equal: str, may_differ: str = "", among: str = STANDING, is_weak: bool = False) -> Rule:
-    """A kind or a tender is easily misread, so neither tells two papers apart."""
-    return Rule(Verdict.ALIKE, equal, f"kind tender {may_differ}", among, is_weak=is_weak)
+    """A kind, a tender or a chip set is easily misread, so none tells two papers apart."""
+    return Rule(Verdict.ALIKE, equal, f"kind tender chip_sets {may_differ}", among, is_weak=is_weak)
 
 
 SURE = (
@@ -191,8 +192,15 @@ def values_of(paper: Event, first: Event, calendar: Calendar) -> Values:
             day, times, values["is_daily"] = GOING_LIVE, {}, 1
             number = None if paper.marker == paper.record else paper.marker
             names |= {"side": paper.kind, "number": number, "mark": paper.issued}
+        case programs.RollingMoved():
+            names |= {"side": paper.kind, "marker": paper.program, "tender": paper.tender}
         case _:
             names["marker"] = marker_of(paper)
+    if isinstance(paper, tables.TableOpened | tables.TableClosed):
+        sets = sorted((paper.sets or {}).items())
+        values["chip_sets"] = str([(name, count.amount) for name, count in sets if count.amount])
+    elif isinstance(paper, cash.SlipWritten | cash.ChipsRequested | cage.CopyReceived):
+        values["chip_sets"] = paper.chip_set or CASH_CHIPS
     date = str(times.get("date") or day)
     if "is_daily" in values:
         times.pop("night_clock", None)

@@ -8,6 +8,7 @@ from functools import cache
 from msgspec import inspect
 
 from cli.readers.columns import looks
+from cli.readers.columns.chip_sets import set_named
 from cli.readers.columns.unread import Doubt
 from cli.readers.formats.cells import Cell, FileSheet, key
 from cli.readers.options import Setting
@@ -18,7 +19,7 @@ from ledger.parsing.record_types import RECORD_TYPES
 from ledger.records.base import TableRules
 
 _TYPES = {key(name): name for name in RECORD_TYPES}
-_GROUP = re.compile(r"(signed|signers|rules|of|bet|request)[._: ]+(.+)", re.IGNORECASE)
+_GROUP = re.compile(r"(signed|signers|rules|of|bet|request|sets)[._: ]+(.+)", re.IGNORECASE)
 _USUAL = ("id", "at", "table", "amount", "patron")
 Kinds = tuple[inspect.Type, ...]
 
@@ -53,7 +54,8 @@ def _known() -> dict[str, str]:
     return papers | meanings("log") | by_key
 
 
-def _field_named(header: str, currency: str) -> str | None:
+def _field_named(header: str, setting: Setting) -> str | None:
+    currency = setting.currency.code
     if field := _known().get(key(header)) or _known().get(key(header).removesuffix(key(currency))):
         return field
     if chip := denomination(header):
@@ -61,6 +63,8 @@ def _field_named(header: str, currency: str) -> str | None:
     if not (match := _GROUP.fullmatch(header)):
         return None
     group, member = match[1].lower(), match[2].lower()
+    if group == "sets":
+        member = set_named(match[2], setting.chip_sets) or match[2]
     if group == "rules":
         member = {key(name): name for name in fields_of(TableRules)}.get(key(member), member)
     return f"{group}.{member}"
@@ -76,7 +80,7 @@ def assign(sheet: FileSheet, setting: Setting) -> tuple[dict[str, str], list[str
     unknown = []
     # A field's own name goes before its other names.
     for column in sorted(sheet.headers, key=lambda column: key(_known().get(column, "")) != column):
-        field = _field_named(sheet.headers[column], setting.currency.code)
+        field = _field_named(sheet.headers[column], setting)
         if column in ignored or field in given:
             continue
         if not field or columns.setdefault(field, column) != column:
@@ -91,9 +95,7 @@ def doubt_of(sheet: FileSheet, column: str, read: Collection[str], setting: Sett
     near = [_known()[name] for name in get_close_matches(key(header), _known(), 3, 0.75)]
     near += sorted(looks.hints(header) & {"patron", "table", "status"})
     fields = [field for field in near if field not in read]
-    likely = _field_named(header.partition("#")[0], setting.currency.code) or next(
-        iter(fields), None
-    )
+    likely = _field_named(header.partition("#")[0], setting) or next(iter(fields), None)
     return Doubt(likely, [*fields, *(field for field in _USUAL if field not in read)])
 
 

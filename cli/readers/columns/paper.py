@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple, get_args
 
-from cli.readers.columns import looks
+from cli.readers.columns import chip_sets, looks
 from cli.readers.errors import Unreadable
 from cli.readers.formats.cells import Cell, FileSheet, key, plain
 from cli.readers.options import Paper, Setting
@@ -16,6 +16,7 @@ from cli.readers.values import amounts
 from cli.readers.values.denominations import denomination, stated_as
 from cli.readers.values.words import phrase
 from ledger.events.cash import SLIP_ROLES, CashIn, CashOut
+from ledger.events.chip_sets import CASH_CHIPS
 from ledger.messages import Joined, Message
 
 FIELDS = (*section("paper"), "status")
@@ -42,16 +43,19 @@ MONEY = (
     "markers",
     *("foreign", "vouchers", "free", "promotional_chips"),
     "chips",
+    "sets",
     *TENDERS,
     *(p for own in PARTS.values() for p in own),
 )
 FOREIGN_CASH = ("foreign_currency", "foreign_amount", "rate")
-SEVERAL = ("other", "foreign", "vouchers", "free", "promotional_chips")
-"""The fields that may have more than one column. They are added up."""
+SEVERAL = ("other", "foreign", "vouchers", "free", "promotional_chips", "sets")
+"""The fields that may have more than one column. They are added up, but for `sets`."""
 WORDED = ("type", "tender", "kind", "direction")
 """The fields whose cells are words that we know."""
 _IDS = ("patron", "table", "by", "window", "box", "marker", "serial", *SLIP_ROLES, "verifier")
 SIGNERS = (*SLIP_ROLES, "verifier")
+BY_SET: tuple[Paper, ...] = "inventory", "slips", "copies"
+"""The kinds that may have a row for each chip set, named in `chip_set`, or a column of `sets`."""
 _EVERYWHERE = ("day", "date", "at", "amount", "currency", "by")
 _READ: dict[Paper, tuple[str, ...]] = {
     "inventory": (
@@ -136,7 +140,18 @@ def named(headers: Iterable[str], setting: Setting) -> set[str]:
         field
         for header in filter(None, headers)
         if (field := given.get(key(header)) or field_named(header) or _chips(header))
+        or (field := _field_of_set(header, setting))
     }
+
+
+def _field_of_set(header: str, setting: Setting) -> str | None:
+    """`sets`, or for cash chips the field that the rest of the header names."""
+    if not (found := chip_sets.in_header(header, setting.chip_sets)):
+        return None
+    part = field_named(found.rest) if found.rest else "chips"
+    if part not in ("chips", *PARTS["inventory"], *PARTS["slips"]):
+        return None
+    return part if chip_sets.set_named(found.word, setting.chip_sets) == CASH_CHIPS else "sets"
 
 
 def _chips(header: str) -> str | None:
@@ -168,7 +183,7 @@ def fields_of(kind: Paper) -> tuple[str, ...]:
         return (*section("balances"), "patron")
     # Both copies of a slip name the cashier who wrote it, which says nothing of who lists it.
     common = _EVERYWHERE[:-1] if kind == "copies" else _EVERYWHERE
-    return (*common, *_READ[kind], *PARTS[kind])
+    return (*common, *_READ[kind], *PARTS[kind], *(("chip_set", "sets") if kind in BY_SET else ()))
 
 
 def require_fields(kinds: list[Paper], line: int, setting: Setting) -> None:
@@ -197,6 +212,7 @@ def assign(sheet: FileSheet, kind: Paper, setting: Setting, file: str) -> PaperC
     taken = {*map(sheet.named, (*filter(None, given.values()), *setting.options.ignore))}
     free = {column: header for column, header in sheet.headers.items() if column not in taken}
     holds = _by_header(sheet, kind, free)
+    holds |= _by_chip_set(sheet, kind, holds, setting)
     wanted = [f for f in read if f not in given or (f in SEVERAL and given[f])]
     for field in wanted:
         names = section("paper")[field]
@@ -275,6 +291,36 @@ def _by_header(sheet: FileSheet, kind: Paper, free: Collection[str]) -> dict[str
     return holds
 
 
+def _by_chip_set(
+    sheet: FileSheet, kind: Paper, holds: dict[str, str | None], setting: Setting
+) -> dict[str, str | None]:
+    """What the columns hold whose headers have a word for a chip set."""
+    headers = {column: sheet.headers[column] for column in holds}
+    if kind not in BY_SET:
+        # Rolling chips in a box are no free chips, whatever they are called.
+        return {
+            column: None
+            for column, header in headers.items()
+            if holds[column] == "promotional_chips"
+            and setting.chip_sets.get(chip_sets.set_named(header, setting.chip_sets) or "")
+            == "rolling"
+        }
+    fields = {
+        c: field for c, header in headers.items() if (field := _field_of_set(header, setting))
+    }
+    sets = [column for column in fields if fields[column] == "sets"]
+    if not sets:
+        return {}
+    order, has_cash = [*sheet.headers], "chips" in {*fields.values(), *holds.values()}
+    if not (has_cash or any(map(denomination, sheet.headers.values()))):
+        # Nothing shows whether a sum includes the sets, but its name and its place.
+        for column in (column for column in holds.keys() - fields if holds[column] == "amount"):
+            after = {order.index(column) > order.index(other) for other in sets}
+            is_total = "total" in looks.header_words(headers[column])
+            fields[column] = "" if after != {is_total} else "amount" if is_total else "chips"
+    return {column: field or None for column, field in fields.items()}
+
+
 def _is_usable(field: str, columns: dict[str, str], sheet: FileSheet, kind: Paper) -> bool:
     """Whether a sum means what its header says, beside the other columns. If not, it is asked."""
     name, column = field.partition(".")[0], columns[field]
@@ -337,6 +383,8 @@ def fits(sheet: FileSheet, column: str, field: str, kind: Paper) -> bool:
     """Whether a column's cells could be what its header says."""
     if not (cells := sheet.samples.get(column)):
         return True
+    if field == "chip_set":
+        return not all(map(denomination, map(plain, cells)))
     if field in WORDED:
         return any(word_for(field, cell, kind) for cell in cells)
     if field in _IDS:

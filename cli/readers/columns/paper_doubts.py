@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from cli.readers.columns import looks, paper
+from cli.readers.columns import chip_sets, looks, paper
 from cli.readers.columns.unread import Doubt
 from cli.readers.formats.cells import FileSheet, is_nothing, key, plain
 from cli.readers.options import Paper, Setting
@@ -30,6 +30,10 @@ _NO_BUY_INS = Message(
     "the rows would be recorded at the cage; a table's buy-ins go in as a table log, with the "
     "columns id, type (buy_in), at, table, amount and patron"
 )
+_NO_SET = Message(
+    "if these are a set of chips, an auditor first names it with <act define_chip_set>"
+)
+_WITH_SETS = Message("as the amount it includes the other chip sets, and as the chips it does not")
 _TIMES = (
     *("at", "day", "date", "opener_at", "closer_at"),
     *("repaid_at", "repaid_date", "transferred_at", "transferred_date"),
@@ -41,11 +45,12 @@ class PaperDoubts:
         self, sheet: FileSheet, kind: Paper, columns: paper.PaperColumns, setting: Setting
     ) -> None:
         self._sheet, self._kind, self._columns = sheet, kind, columns
-        self._given = setting.options.columns
+        self._given, self._sets = setting.options.columns, setting.chip_sets
         filled = {*columns.fields, *columns.constants, *self._given}
         filled |= {"table"} if setting.options.table else set()
         # A slip's number may be called a serial, and a receipt's a slip.
         filled |= {"slip", "serial"} if filled & {"slip", "serial"} else set()
+        filled |= set() if self._sets else {"chip_set", "sets"}
         filled.add("slip" if kind == "cage" else "serial")
         self._unfilled = [field for field in paper.fields_of(kind) if field not in filled]
 
@@ -57,6 +62,8 @@ class PaperDoubts:
         named, hints = paper.field_of(self._sheet, column), looks.hints(header)
         if self._is_displaced(column, named) or denomination(header) in self._columns.denominations:
             return None
+        if self._kind in paper.BY_SET and (doubt := self._of_chip_sets(column, named)):
+            return doubt
         for field in self._free(paper.WORDED):
             if any(plain(cell)[1:] and paper.word_for(field, cell, self._kind) for cell in cells):
                 return Doubt(field)
@@ -103,6 +110,19 @@ class PaperDoubts:
             return Doubt(None, [*likely, *others], is_unclear=True)
         return Doubt(next(iter(likely), None), others)
 
+    def _of_chip_sets(self, column: str, named: str | None) -> Doubt | None:
+        header, cells = self._sheet.headers[column], self._sheet.samples[column]
+        texts = [plain(cell) for cell in cells]
+        kinds = {self._sets.get(chip_sets.set_named(t, self._sets) or "") for t in texts}
+        is_of_sets = kinds - {None} or "rolling" in map(chip_sets.kind_named, texts)
+        if is_of_sets and "chip_set" not in self._columns.fields:
+            return Doubt("chip_set", note=None if self._sets else _NO_SET)
+        if named == "amount" and "sets" in self._columns.fields and "amount" in self._unfilled:
+            return Doubt(None, self._free(("amount", "chips")), is_unclear=True, note=_WITH_SETS)
+        if not self._sets and chip_sets.kind_named(header) in ("rolling", "promotional"):
+            return Doubt(None, self._of_money(header).others, is_unclear=True, note=_NO_SET)
+        return None
+
     def _is_displaced(self, column: str, named: str | None) -> bool:
         """Whether the user has given its field another column, or none."""
         if named is None or named not in self._given:
@@ -129,6 +149,7 @@ class PaperDoubts:
     def _of_money(self, header: str) -> Doubt:
         fields = [f for f in paper.fields_of(self._kind) if f in paper.MONEY]
         others = [f for f in fields if f in self._unfilled or f in paper.SEVERAL]
+        others = [field for field in others if field != "sets" or self._sets]
         if not self._has_money():
             return Doubt("amount", others)
         # Only cash and a total can show whether it is part of the count.

@@ -56,7 +56,7 @@ class _AgedList:
     def __init__(self, sheet: FileSheet, setting: Setting, file: str) -> None:
         self._sheet, self._setting = sheet, setting
         self.columns = balances.assign(sheet, setting, file)
-        self.words = PaperWords(sheet, "balances", self.columns, setting.options)
+        self.words = PaperWords(sheet, "balances", self.columns, setting)
         self.questions = RowQuestions(sheet, setting)
         self._names = {f: sheet.headers[column] for f, column in self.columns.fields.items()}
         self._money = [field for field in self._names if field.startswith("amount")]

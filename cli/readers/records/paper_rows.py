@@ -8,6 +8,7 @@ from cli.readers.columns.paper import PARTS, TENDERS, PaperColumns
 from cli.readers.formats.cells import Fields, FileSheet, key, plain
 from cli.readers.options import Paper, Setting
 from cli.readers.phrases import column_for
+from cli.readers.records.paper_sets import SetColumns
 from cli.readers.records.paper_sums import PaperSums, Record
 from cli.readers.records.paper_words import PaperWords
 from cli.readers.remarks import Caution
@@ -51,14 +52,18 @@ class PaperRows:
     ) -> None:
         self._kind, self._setting = kind, setting
         self.names = {field: sheet.headers[column] for field, column in columns.fields.items()}
-        self.words = PaperWords(sheet, kind, columns, setting.options)
+        self.words = PaperWords(sheet, kind, columns, setting)
         self.sums = PaperSums(sheet, kind, columns, setting)
+        self._sets = SetColumns(self.names, self.words, self.sums, setting)
 
     def records(self, line: int, cells: Fields) -> Iterator[tuple[str, Record] | Caution]:
         """Each record, with the part of the row that it comes from, such as `closer`."""
         if currency := cells.get("currency"):
             amounts.require_own_code(currency, self._setting.currency)
         stated_type, parts = self.type_of(line, cells), self._parts(cells)
+        parts |= {
+            p: n for p, n in self._sets.parts(line, cells, self._kind).items() if p not in parts
+        }
         is_wide = self._kind == "markers" and stated_type not in _FATES
         if "amount" in cells and is_wide and parts.keys().isdisjoint({"issued", "drawn"}):
             parts = {"": self.sums.read(cells, "amount")} | parts
@@ -90,7 +95,10 @@ class PaperRows:
                 amount = abs(amount) if amount and is_out else amount
                 if amount and amount < 0:
                     raise _reversal(amount)
-                yield from self.sums.add_to(line, record, cells if is_whole else {}, amount)
+                sets = self._sets.amounts(line, cells, part)
+                own = cells if is_whole else {}
+                yield from self.sums.add_to(line, record, own, amount, {} if part else sets)
+                self._sets.add_to(line, record, cells, sets)
                 self.sums.add_foreign_cash(record, cells)
             yield part, record
 

@@ -1,7 +1,7 @@
 """Reads the money in a row of paperwork, and checks its parts against its total."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
@@ -29,7 +29,7 @@ class PaperSums:
     def __init__(
         self, sheet: FileSheet, kind: Paper, columns: PaperColumns, setting: Setting
     ) -> None:
-        self._kind, self._places = kind, setting.currency.places
+        self._kind, self._places, self._sets = kind, setting.currency.places, setting.chip_sets
         self._names = {field: sheet.headers[column] for field, column in columns.fields.items()}
         self._chips = [*map(str, columns.denominations)]
         headers = {chip: sheet.headers[column] for chip, column in columns.denominations.items()}
@@ -63,6 +63,7 @@ class PaperSums:
             if field in cells:
                 self._amounts.see(line, self._names[field], cells[field])
         apart = [f for f in cells if f.partition(".")[0] in (*_INCLUDED, *_FREE, "markers")]
+        apart += [field for field in cells if field.partition(".")[0] == "sets"]
         rest = sum(larger_reading(cells[field]) for field in apart)
         total = larger_reading(cells["amount"]) - rest if "amount" in cells else None
         total = larger_reading(cells["cash"]) if "cash" in cells else total
@@ -91,8 +92,14 @@ class PaperSums:
         return Decimal(amount) if amount else None
 
     def add_to(
-        self, line: int, record: Record, cells: Fields, total: Decimal | None
+        self,
+        line: int,
+        record: Record,
+        cells: Fields,
+        total: Decimal | None,
+        sets: Mapping[str, Decimal],
     ) -> Iterator[Caution]:
+        """`sets` are the other chip sets that stand beside `total`, and may be part of it."""
         counts = self._denominations.pieces(self._counted(cells))
         chips = {chip: count for chip, count in counts.items() if count}
         beside = {name: self._added(cells, name) for name in (*_INCLUDED, *_FREE)}
@@ -103,20 +110,25 @@ class PaperSums:
         main = "chips" if "chips" in self._names else "cash"
         notes = sum(Decimal(chip) * n for chip, n in chips.items())
         subtotal = self.read(cells, main)
-        if subtotal is None and main == "chips" and markers:
+        # A tray's empty cell is no count of its cash chips.
+        is_in_sets = bool(sets) and (total is not None or self._kind != "inventory")
+        if subtotal is None and main == "chips" and (markers or is_in_sets):
             subtotal = Decimal(0)
         # A subtotal of cash may hold the coin.
         if counts and subtotal is not None and subtotal - notes not in (0, other, beside["other"]):
             raise _miscounted("denominations", notes, subtotal).about(main)
         worth = (notes if counts else subtotal or 0) + other
         has_parts = bool(counts) or subtotal is not None
-        if total is None and not (has_parts or other):
+        if total is None and not (has_parts or other or is_in_sets):
             raise BadRecord("missing-field", "the row has no amount", "fill it in", field="amount")
-        left_out = markers + free
-        if total is not None and has_parts and total - worth not in (0, left_out, markers, free):
+        in_sets = sum(sets.values())
+        rolling = sum(amount for name, amount in sets.items() if self._sets.get(name) == "rolling")
+        beyond = {a + b for a in (0, markers + free, markers, free) for b in (0, in_sets, rolling)}
+        if total is not None and has_parts and total - worth not in beyond:
+            worth += in_sets
             raise _miscounted("denominations" if counts else "parts that are read", worth, total)
         if not (has_parts or total is None):
-            worth = total - markers - (free if self._is_free_in_total else 0)
+            worth = total - markers - in_sets - (free if self._is_free_in_total else 0)
         record["amount"] = f"{worth:f}"
         if markers:
             yield Caution(line, "markers-in-count", _NO_MARKERS, field="markers")

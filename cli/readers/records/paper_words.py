@@ -1,16 +1,17 @@
-"""Reads the words on paperwork: a row's type, a tender, a marker's kind, and in or out."""
+"""Reads the words on paperwork: a type, a tender, a marker's kind, a chip set, and in or out."""
 
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import get_args
 
-from cli.readers.columns import paper
+from cli.readers.columns import chip_sets, paper
 from cli.readers.formats.cells import Cell, Fields, FileSheet, key, plain
-from cli.readers.options import Options, Paper
+from cli.readers.options import Paper, Setting
 from cli.readers.remarks import Remark
 from cli.readers.spellings import meanings
-from cli.readers.values.unknown_words import UnknownWords, named_choices, unknown
+from cli.readers.values.unknown_words import Asked, UnknownWords, named_choices, unknown
 from ledger.events.cash import CashIn, CashOut
+from ledger.events.chip_sets import CASH_CHIPS
 from ledger.messages import Message
 
 _SKIP = {"skip": Message("such rows are not for the books: leave them out")}
@@ -25,9 +26,10 @@ _SIDES = ("came in", get_args(CashIn)), ("went out", get_args(CashOut))
 
 class PaperWords:
     def __init__(
-        self, sheet: FileSheet, kind: Paper, columns: paper.PaperColumns, options: Options
+        self, sheet: FileSheet, kind: Paper, columns: paper.PaperColumns, setting: Setting
     ) -> None:
-        self._kind, self._words = kind, UnknownWords(options)
+        self._kind, self._words = kind, UnknownWords(setting.options)
+        self._sets = setting.chip_sets
         self._headers = {field: sheet.headers[column] for field, column in columns.fields.items()}
         self._known: dict[tuple[str, str], str] = {}
         cells = sheet.samples.get(columns.fields.get("type", ""), [])
@@ -69,6 +71,21 @@ class PaperWords:
             usual = "credit"
         choices |= _SKIP if field == "type" else {}
         return self._words.meaning(asked, word, choices, usual, spellings)
+
+    def chip_set(self, line: int, field: str, word: str) -> str:
+        """The set that a cell or a header names. The ledger refuses one that it does not have."""
+        if ("chip_set", word) not in self._known:
+            usual, names = chip_sets.set_named(word, self._sets), (*self._sets, CASH_CHIPS)
+            text = Message("it is not clear which chip set {word:quoted} is", word=word)
+            asked = Asked(line, self._headers.get(field, field), "unknown-chip-set", text)
+            choices = {name: Message("it is {name:quoted}", name=name) for name in names}
+            kind = chip_sets.kind_named(word)
+            if not self._sets or (kind and kind not in self._sets.values()):
+                usual = usual or word
+            spellings = {key(name): name for name in names}
+            meaning = self._words.meaning(asked, word, choices, usual, spellings)
+            self._known["chip_set", word] = meaning
+        return self._known["chip_set", word]
 
     def is_skipped(self, cell: Cell) -> bool:
         """Whether the user has said that rows of this type are to be left out."""

@@ -19,6 +19,7 @@ from cli.readers.records.lines import SheetLine
 from cli.readers.records.paper_ids import ID_NEEDS, TRAYS, paper_id
 from cli.readers.records.paper_remarks import remark_on, unshown_payment
 from cli.readers.records.paper_rows import PaperRows
+from cli.readers.records.paper_sets import join_set
 from cli.readers.records.paper_sheet import PaperRow, ask_about_names, paper_rows
 from cli.readers.records.paper_sums import Record
 from cli.readers.records.paper_times import PaperTimes, When
@@ -65,6 +66,7 @@ def paperwork(
             else:
                 yield item
     if kind == "inventory":
+        yield from reader.join_sets(entries)
         yield from reader.pair(entries)
     yield from reader.ask_about_dates(entries)
     yield from reader.lines(entries)
@@ -180,6 +182,8 @@ class _Paperwork:
             has_clock = when.clock is not None
             known["day"] = self._time(_Entry(line, part, known, cells, when, False))[1]
         with suppress(Refusal):
+            # The id of a tray is that of the row with its cash chips.
+            is_named = is_named and not (known["type"] in TRAYS and "chip_set" in known)
             if is_named and ID_NEEDS.get(known["type"], "day") in known:
                 known["id"] = paper_id(known, cells, part, known.get("day", ""), has_clock)
         return Line(line, encode(cells), False, refusal.with_traceback(None), legible=encode(known))
@@ -209,6 +213,23 @@ class _Paperwork:
         yield self.times.which_dates(
             early[0].line, early[0].when, column, "day" if is_gaming else "date"
         )
+
+    def join_sets(self, entries: list[_Entry]) -> Iterator[Line | Remark]:
+        """Move each row of another chip set into the opener or closer that has the cash chips."""
+        of_sets = [entry for entry in entries if "chip_set" in entry.record]
+        entries[:] = [entry for entry in entries if "chip_set" not in entry.record]
+        trays: dict[tuple[object, ...], list[_Entry]] = defaultdict(list)
+        for entry in entries if of_sets else ():
+            trays[entry.opening(), entry.record["type"], entry.is_void].append(entry)
+        for entry in (entry for entry in of_sets if not entry.is_void):
+            cash = trays[entry.opening(), entry.record["type"], False]
+            cash = [e for e in cash if e.when.clock == entry.when.clock] if cash[1:] else cash
+            try:
+                join_set(entry.record, [tray.record for tray in cash])
+                cash[0].doubt = cash[0].doubt or entry.doubt
+                yield Skipped("part of another row")
+            except Refusal as refusal:
+                yield self._refused(entry.line, entry.cells, refusal)
 
     def pair(self, entries: list[_Entry]) -> Iterator[Remark]:
         """Give each closer a time after its opener's."""

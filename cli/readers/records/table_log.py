@@ -11,6 +11,7 @@ import msgspec
 from msgspec import inspect
 
 from cli.readers.columns import log
+from cli.readers.columns.chip_sets import set_named
 from cli.readers.columns.log import Kinds, fields_of, record_type
 from cli.readers.columns.statuses import StatusColumns
 from cli.readers.columns.units import require_own_currency
@@ -214,6 +215,8 @@ class _TableLog:
             return read(cell) or text
         if field == "day":
             return str(self.times.written(field, cell))
+        if field == "chip_set":
+            return set_named(text, self.setting.chip_sets) or text
         if field in _RATES:
             rate = text.replace(",", ".")
             return Decimal(rate[:-1]) / 100 if re.fullmatch(r"\d+(\.\d+)? ?%", rate) else rate
@@ -244,7 +247,7 @@ class _TableLog:
 
 
 _LISTS: dict[str, Callable[[str], list[str]]] = {
-    **dict.fromkeys(("shifts", "also"), names_in),
+    **dict.fromkeys(("shifts", "also", "players"), names_in),
     **dict.fromkeys(("accounts", "tax_rates", "currencies"), str.splitlines),
 }
 """How to split each list that is not of cards."""
@@ -262,7 +265,8 @@ def _with_rules(kind: type) -> dict[str, Kinds]:
 
 
 def _is_money(field: str, kinds: Kinds) -> bool:
-    return field not in _RATES and any(isinstance(k, inspect.DecimalType) for k in kinds)
+    is_decimal = any(isinstance(kind, inspect.DecimalType) for kind in kinds)
+    return (is_decimal and field not in _RATES) or field.startswith("sets.")
 
 
 def _require_parts_alone(group: str, cells: Fields) -> None:

@@ -52,6 +52,9 @@ def _boxes(field: Field) -> Iterator[forms.Field]:
     elif field.kind == "signers":
         for role in field.choices or ():
             yield forms.Field(f"{field.name}.{role}", group=field.label)
+    elif field.kind == "sets":
+        for name in field.choices or ():
+            yield forms.Field(f"{field.name}.{name}", "money", title=name, group=field.label)
     elif field.kind == "group":
         for box in boxes_of(field.members):
             yield box._replace(name=f"{field.name}.{box.name}", group=field.label)
@@ -66,7 +69,13 @@ def _boxes(field: Field) -> Iterator[forms.Field]:
 def _kind(field: Field) -> forms.Kind:
     if field.kind == "text" and field.choices:
         return "choice"
-    others = {"number": "text", "names": "text", "date": "day"}
+    others = {
+        "number": "text",
+        "rate": "text",
+        "names": "text",
+        "date": "day",
+        "chip set": "choice",
+    }
     return cast(forms.Kind, others.get(field.kind, field.kind))
 
 

@@ -102,8 +102,11 @@ class Form:
         for field in self.fields:
             try:
                 if self._entry(field) not in ("", [], {}) or field.kind == "lines":
-                    outer, _, name = field.name.rpartition(".")
-                    (values.setdefault(outer, {}) if outer else values)[name] = value_of(field)
+                    name, _, member = field.name.partition(".")
+                    if member:
+                        values.setdefault(name, {})[member] = value_of(field)
+                    else:
+                        values[name] = value_of(field)
                 elif field.required:
                     verb = "Choose one" if field.kind in ("choice", "checks") else "Fill this in"
                     self.faults[field.name] = f"{verb}."

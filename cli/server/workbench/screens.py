@@ -15,6 +15,7 @@ from cli.server.workbench.pages import (
     imported,
     importing,
     month_end,
+    programs,
     protection,
     records,
     registers,
@@ -27,6 +28,7 @@ from cli.server.workbench.pages import (
     todo,
     tokens,
     users,
+    win,
 )
 from cli.server.workbench.visit import PERIOD, Screen
 from ledger.acts import ACTS
@@ -55,6 +57,7 @@ SCREENS = {
         Screen("/todo", todo.todo, _SIGNED_IN, _PAST),
         Screen("/", floor.floor, _SIGNED_IN, _DAY),
         Screen("/trends", floor.trends, _BOOKS, _DAY),
+        Screen("/win", win.explained, _BOOKS, _ANY, seconds=_LONG),
         Screen("/days", days.calendar, _BOOKS, ("month", *_DAY)),
         Screen("/day", days.audit, _BOOKS, _DAY),
         Screen("/table", days.worksheet, _BOOKS, ("table", *_DAY)),
@@ -79,6 +82,8 @@ SCREENS = {
         Screen("/patron", registers.patron, _BOOKS, (*PERIOD, *_PAST)),
         Screen("/markers", registers.markers, _BOOKS, _ANY),
         Screen("/marker", registers.marker, _BOOKS, _PAST),
+        Screen("/programs", programs.programs, _BOOKS, (*PERIOD, *_PAST)),
+        Screen("/program", programs.program, _BOOKS, _PAST),
         Screen("/slips", registers.slips, _BOOKS, _ANY),
         Screen("/search", search.results, _BOOKS, _DAY),
         Screen("/import", importing.upload, _PAPERWORK, (), _FORM, _LONG),

@@ -203,6 +203,11 @@ class Sheet:
                 return url("/replay", dealer=id, table=None, **one_day)
             case "marker":
                 return url("/marker", id=id)
+            case "program":
+                return url("/program", id=id)
+            case "hour":
+                times = {"from": id, "to": f"{id[:14]}59:59{id[19:]}"}
+                return url("/replay", table=self._of_row(row, "table"), **times)
             case "proposal":
                 return url(f"/approvals/{id}")
             case "import":

@@ -15,6 +15,7 @@ from cli.server.workbench.messages import PageRequest, PageResponse
 from cli.server.workbench.suggestions import Suggestions
 from cli.server.workbench.templating import render
 from cli.server.workbench.wording import PAGES
+from cli.server.workbench.words import OF_CHIP_SETS
 from ledger import Ledger, Refusal, Session
 from ledger.acts import ACTS
 from ledger.admin.sessions import BrowserSessions
@@ -27,6 +28,7 @@ from projections import Report
 from projections.books.as_of import AsOf, ledger_as_of, position_at
 from projections.books.index import Index
 from projections.books.period import Period
+from projections.books.snapshot import has_chip_sets
 from projections.reports import DECLARATIONS, REPORTS, open_report_at, report_at
 from projections.reports.declaration import LogReading
 from projections.reports.query import Query
@@ -35,7 +37,7 @@ from projections.views.storage import View
 
 T = TypeVar("T")
 PERIOD = "day", "month", "from", "to", "period"
-IDS = "id", "patron", "table", "dealer", "shoe", "staff"
+IDS = "id", "patron", "table", "dealer", "shoe", "staff", "program"
 RECENT_DAYS = 31
 ROWS_A_PAGE, CAUSES_A_PAGE = 100, 25
 # A page's links name the same few days and tables again and again.
@@ -241,6 +243,14 @@ class Visit:
     def tables(self) -> list[str]:
         with self.as_of() as as_of:
             return as_of.tables()
+
+    @cached_property
+    def has_chip_sets(self) -> bool:
+        return has_chip_sets(self.ledger.reader.until(self.position))
+
+    def offered(self, names: Iterable[str]) -> list[str]:
+        """Of some acts, reports or choices, those that this ledger has a use for."""
+        return [name for name in names if name not in OF_CHIP_SETS or self.has_chip_sets]
 
     @cached_property
     def failed_checks(self) -> list[Verification]:

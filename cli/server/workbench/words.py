@@ -10,6 +10,12 @@ from projections.reports import DECLARATIONS
 from projections.reports.query import parameters
 from projections.reports.rows import columns_of
 
+OF_CHIP_SETS = frozenset(
+    """open_program buy_rolling return_rolling settle_program set_rebate_cap programs rolling trays
+    segment both-hands uncounted-set turnover-mismatch rebate-mismatch over-rebate-cap""".split()  # noqa: SIM905
+)
+"""The acts, reports and choices that are offered only in a ledger that has a chip set."""
+
 LABELS = {
     # Columns, and fields that no act asks for.
     "at": "Time",
@@ -26,6 +32,9 @@ LABELS = {
     "foreign": "Foreign cash",
     "side-bet-counting": "Side-bet counting",
     "dealer-patron": "Dealer and patron",
+    "both-hands": "Both hands backed",
+    "program": "Programme",
+    "base_handle": "Staked in the base",
     "positions": "Records",
     "summary": "What",
     "message": "What",
@@ -91,6 +100,8 @@ LABELS = {
     "closed-month": "Change to a closed month",
     "unreconciled": "Not reconciled",
     "uncounted": "Not counted",
+    "uncounted-set": "Chip set not counted",
+    "over-rebate-cap": "Rebate over the cap",
     "unclosed": "Not closed",
     "refused": "Refused records",
     "slip-gap": "Missing slip",
@@ -144,6 +155,7 @@ _STATUSES = {
     "estimated": ("Not counted", "warn"),
     "uncounted": ("Not counted", "warn"),
     "counted": ("Counted", "info"),
+    "settled": ("Settled", "good"),
     "no table": ("No table", "quiet"),
     "signed": ("Signed", "good"),
     "changed": ("Changed since signed", "bad"),

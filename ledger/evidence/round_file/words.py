@@ -193,6 +193,7 @@ class Words:
                 return (
                     f"A bet of {self.money(event.amount)} in {event.tender} is placed on "
                     f"{wager(event.on)}.{_if('Patron', event.patron)}{_if('Seat', event.seat)}"
+                    f"{_if('Chip set', event.chip_set)}"
                 )
             case play.BetCancelled():
                 return f"The bet at position {event.bet} is cancelled."
@@ -236,6 +237,7 @@ class Words:
                 return (
                     f"The bet at position {event.target} is corrected."
                     f"{_if('Patron', event.patron)}{_if('Made in', event.tender)}"
+                    f"{_if('Chip set', event.chip_set)}"
                     f"{_if('Made at', self.time(event.to_time))} "
                     f"Reason: “{event.reason}”. {_signers(event.signed)}"
                 )

@@ -7,7 +7,7 @@ release may add a column only at the end.
 
 from importlib.resources import files
 
-VERSION_VIEW = "sql_views_3"
+VERSION_VIEW = "sql_views_4"
 """Raise its number when a definition changes. A store that lacks it needs `pitledger upgrade`."""
 # Each may read those before it.
 _NAMES = (

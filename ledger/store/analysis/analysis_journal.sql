@@ -1,23 +1,38 @@
 -- `journal_lines` has each line's memo and accounts, as projections/journal/ gives them.
-WITH opened AS (
-    SELECT day, table_name, unfinished, opener, last_closer, fills, credits, cash_counted,
-        coalesce(lag(last_closer) OVER (PARTITION BY table_name ORDER BY day), opener) AS held
+WITH trays AS (
+    SELECT day, table_name, '' AS tray, unfinished, opener - rolling_opener AS opener,
+        last_closer - rolling_closer AS last_closer, fills - rolling_fills AS fills,
+        credits - rolling_credits AS credits, cash_counted
     FROM table_days
     WHERE is_day AND opener IS NOT NULL
+    UNION ALL
+    SELECT day, table_name, 'rolling_', unfinished, rolling_opener,
+        CASE WHEN last_closer IS NOT NULL THEN rolling_closer END, rolling_fills, rolling_credits, 0
+    FROM table_days
+    WHERE is_day AND opener IS NOT NULL AND table_name IN (
+        SELECT table_name FROM table_days
+        WHERE rolling_opener <> 0 OR rolling_closer <> 0 OR rolling_fills <> 0
+            OR rolling_credits <> 0
+    )
+), opened AS (
+    SELECT trays.*,
+        coalesce(lag(last_closer) OVER (PARTITION BY table_name, tray ORDER BY day), opener) AS held
+    FROM trays
 ), counted AS (
-    SELECT opened.*, lag(last_closer) OVER (PARTITION BY table_name ORDER BY day) AS last_posted
+    SELECT opened.*,
+        lag(last_closer) OVER (PARTITION BY table_name, tray ORDER BY day) AS last_posted
     FROM opened
     WHERE unfinished IS NULL
 ), of_trays AS (
     SELECT day, lines.table_name, component, memo, debit, credit,
         CASE line
-            WHEN 'first_inventory' THEN CASE WHEN last_posted IS NULL THEN held ELSE 0 END
-            WHEN 'left_out' THEN coalesce(last_posted - held, 0)
-            WHEN 'short' THEN held - opener
-            WHEN 'fills' THEN fills
-            WHEN 'credits' THEN credits
-            WHEN 'count' THEN cash_counted
-            WHEN 'closer' THEN last_closer - opener - fills + credits
+            WHEN tray || 'first_inventory' THEN CASE WHEN last_posted IS NULL THEN held ELSE 0 END
+            WHEN tray || 'left_out' THEN coalesce(last_posted - held, 0)
+            WHEN tray || 'short' THEN held - opener
+            WHEN tray || 'fills' THEN fills
+            WHEN tray || 'credits' THEN credits
+            WHEN tray || 'count' THEN cash_counted
+            WHEN tray || 'closer' THEN last_closer - opener - fills + credits
             ELSE 0
         END AS amount
     FROM counted JOIN journal_lines lines ON lines.table_name = counted.table_name

@@ -5,4 +5,4 @@ SELECT reach.currency, reach.decimal_places, reach.timezone,
     head.size - coalesce(reach.position, 0) AS events_behind
 FROM head
 LEFT JOIN reach
-    ON reach.position = (SELECT position FROM tracking WHERE name = 'analysis.3')
+    ON reach.position = (SELECT position FROM tracking WHERE name = 'analysis.4')

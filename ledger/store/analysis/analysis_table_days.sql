@@ -16,6 +16,6 @@ SELECT CAST(day AS {date}) AS day, table_name, game, status, signers,
         WHERE played.day = table_days.day AND played.table_name = table_days.table_name
           AND NOT is_hand_history
     ) END AS play_win,
-    variance, goodwill, free_items
+    variance, goodwill, free_items, turnover, premium_win
 FROM table_days
 WHERE is_day AND status <> ''

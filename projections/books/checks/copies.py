@@ -7,6 +7,7 @@ from ledger.aggregates.amounts import Amount
 from ledger.events import Event
 from ledger.events.cage import CopyReceived
 from ledger.events.cash import MarkerIssued, SlipWritten
+from ledger.events.chip_sets import CASH_CHIPS
 from ledger.events.office import ExceptionCode
 from projections.books.matching import Match, matches
 from projections.books.postings import SPOILED, Posting
@@ -72,6 +73,10 @@ def _of_paper(snapshot: Snapshot, match: Match, pit: Posting, paper: Amount) -> 
             "amount": (copy.value, pit.amount),
             "table": (copy.table, pit.table),
             "day": (copy.event.own_day or "", pit.day),
+            "chip set": (
+                cast(CopyReceived, copy.event).chip_set or "",
+                pit.detail.chip_set or CASH_CHIPS,
+            ),
         }
         shown = both | {"amount": (snapshot.money(copy.value), snapshot.money(pit.amount))}
         said = (f"the {w} {shown[w][0]} for the pit's {shown[w][1]}" for w in match.differences)

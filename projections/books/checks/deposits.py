@@ -13,8 +13,10 @@ from projections.descriptions.finding import Finding, people
 TAKING = frozenset(
     {"front money drawn", "deposit returned"}
     | {name for name, kind in MONEY_KINDS.items() if kind.when.get("kind") == "withdrawal"}
+    | {"rolling chip_purchase in front_money"}
 )
 """The kinds of posting that can overdraw a deposit."""
+_TAKINGS = {"returned": "A returned check", "rolled": "A purchase of rolling chips"}
 
 
 def findings(snapshot: Snapshot, days: list[TableDay]) -> Iterator[tuple[TableDay, Finding]]:
@@ -27,7 +29,7 @@ def findings(snapshot: Snapshot, days: list[TableDay]) -> Iterator[tuple[TableDa
     balances = _balances(snapshot, {snapshot.links.person(taken.patron) for _, taken in takings})
     for day, taken in takings:
         if (there := balances.get(taken.subject)) is not None and there < taken.amount:
-            what = "A returned check" if taken.movement == "returned" else "A withdrawal"
+            what = _TAKINGS.get(taken.movement, "A withdrawal")
             what = f"Marker {marker_name(taken)}" if taken.marker else what
             message = f"{what} took more than {snapshot.links.person(taken.patron)} had on deposit"
             staff = people(*day.staff_at(taken.opening, taken.at))

@@ -82,6 +82,8 @@ def _effect_on_win(match: Match) -> int:
     """How much more the table won by the pit's paper than by the cage's copy."""
     pit, copy = match.pit, match.copy
     by_pit = by_cage = 0
+    if pit and pit.detail.set_kind == "promotional":
+        return 0
     if pit and not match.is_of_copy:
         by_pit = -pit.amount if pit.kind == "fill" else pit.amount
     if copy and match.status != "second copy" and not match.is_misplaced:

@@ -47,6 +47,10 @@ def _slips_by_request(snapshot: Snapshot, events: list[Event]) -> dict[int, list
     return slips
 
 
+def _chip_set(paper: Amount) -> str | None:
+    return cast(cash.SlipWritten | cash.ChipsRequested, paper.event).chip_set
+
+
 def _fault(
     day: TableDay,
     request: Posting,
@@ -67,6 +71,8 @@ def _fault(
         fault = "was declined, and answered all the same"
     elif elsewhere := sorted({slip.table for slip in slips} - {asked.table}):
         fault = f"was answered at table {', '.join(elsewhere)}"
+    elif {_chip_set(slip) for slip in slips} != {_chip_set(asked)}:
+        fault = "was answered in another chip set"
     elif sent != asked.value:
         fault = f"was answered with {'less' if sent < asked.value else 'more'} than it asked for"
     else:

@@ -8,6 +8,7 @@ from projections.books.checks import (
     intake,
     markers,
     papers,
+    programs,
     register,
     requests,
     slips,
@@ -44,5 +45,5 @@ def _of_the_pit(
             )
         yield from ((day, finding) for finding in register.findings(snapshot, day))
         yield from ((day, finding) for finding in intake.findings(snapshot, day))
-    for check in (papers, requests, deposits, slips, markers):
+    for check in (papers, requests, deposits, slips, markers, programs):
         yield from check.findings(snapshot, days)

@@ -11,6 +11,8 @@ from ledger.events.office import ExceptionCode
 from ledger.events.tables import GapReported
 from ledger.values.days import LONGEST_DAY, time_after
 from ledger.values.lookalikes import appearance
+from projections.books import entries
+from projections.books.chip_sets import counts_by_set, set_takings, with_boxes
 from projections.books.postings import (
     BETS,
     GAP,
@@ -33,7 +35,8 @@ _BEHIND_WIN = {n for n, kind in MONEY_KINDS.items() if kind.place == "table"} - 
 def findings(snapshot: Snapshot, day: TableDay, figures: Takings) -> Iterator[Finding]:
     if day.counts:
         yield from _cash_variances(day, figures, _logs_every_buy_in(snapshot, day))
-    yield from _win_variance(day, figures) if figures.is_counted else _omissions(day)
+    yield from _win_variances(snapshot, day, figures) if figures.is_counted else _omissions(day)
+    yield from _uncounted_sets(day)
     yield from _counted_twice(snapshot, day)
     yield from _unreconciled(day, figures)
     for gap in day.of_kind(GAP):
@@ -88,13 +91,39 @@ def _cash_variances(day: TableDay, whole: Takings, logs_every_buy_in: bool) -> I
             yield _difference("cash-variance", part, at, behind, message, recorded, counted)
 
 
-def _win_variance(day: TableDay, figures: Takings) -> Iterator[Finding]:
-    if figures.variance and (closer := day.openings[-1].closer):
-        message = f"The table won {'less' if figures.variance < 0 else 'more'} than its cards give"
-        behind = _positions(day.of_kinds(_BEHIND_WIN))
-        behind += [at for part in day.plays_at_table for at in part.restatements]
-        sides = figures.play_win or 0, figures.win or 0
-        yield _difference("win-variance", day, closer.subject, behind, message, *sides)
+def _win_variances(snapshot: Snapshot, day: TableDay, figures: Takings) -> Iterator[Finding]:
+    """One for the cash chips, and one for each other set, since one could hide another."""
+    if figures.win is None or figures.play_win is None or not (closer := day.openings[-1].closer):
+        return
+    sets = with_boxes(snapshot, day)
+    rolling = [of_set for of_set in sets if of_set.kind == "rolling"]
+    in_cash = (
+        figures.play_win - sum(of_set.lost for of_set in rolling),
+        figures.win - sum(of_set.gain for of_set in rolling),
+    )
+    for of_set in (None, *sets):
+        due, was = (of_set.lost, of_set.gain) if of_set else in_cash
+        if due != was:
+            chips = f" in {of_set.name if of_set else 'cash'} chips" if sets else ""
+            message = f"The table won {'less' if was < due else 'more'}{chips} than its cards give"
+            behind = _positions(day.of_kinds(_BEHIND_WIN))
+            behind += [at for part in day.plays_at_table for at in part.restatements]
+            finding = _difference("win-variance", day, closer.subject, behind, message, due, was)
+            if of_set and of_set.kind == "promotional":
+                finding.amount = None
+            yield finding
+
+
+def _uncounted_sets(day: TableDay) -> Iterator[Finding]:
+    """A closer that does not name a set which its tray must have had. The win takes that as 0."""
+    if day.has_sets and day.openings and (closer := day.openings[-1].closer):
+        named = {name for name, *_ in closer.detail.sets}
+        for of_set in set_takings(day):
+            if of_set.name not in named and of_set.gain < 0 and of_set.kind == "rolling":
+                message = f"The closer has no count of the {of_set.name} chips"
+                finding = _omission(day, "uncounted-set", closer, message, "a count", "none")
+                finding.positions, finding.field = closer.positions, "sets"
+                yield finding
 
 
 def _unreconciled(day: TableDay, figures: Takings) -> Iterator[Finding]:
@@ -200,16 +229,16 @@ def _handover(snapshot: Snapshot, day: TableDay, handover: Posting) -> Iterator[
             "which it follows; money between the two counts in the later opening"
         )
         yield Finding("wrong-clock", *place, message, "times in order", "a jump", [], behind)
-    if closer.value != opener.value:
-        side = "less" if opener.value < closer.value else "more"
-        first_staffed = opening.staffing[min(1, len(opening.staffing) - 1)].at
-        yield Finding(
-            "opener-mismatch",
-            *place,
-            f"The tray opened with {side} than it last closed with",
-            closer.value,
-            opener.value,
-            people(*before.staff_at(closer.event.at), *opening.staff_at(first_staffed)),
-            behind,
-            opener.value - closer.value,
-        )
+    first_staffed = opening.staffing[min(1, len(opening.staffing) - 1)].at
+    staff = people(*before.staff_at(closer.event.at), *opening.staff_at(first_staffed))
+    trays_now = entries.of_amount(closer), entries.of_amount(opener)
+    closed, opened = map(counts_by_set, trays_now)
+    kinds = {name: kind for tray in trays_now for name, kind, _ in tray.detail.sets}
+    for name in (None, *sorted(kinds)):
+        was, now = closed.get(name, 0), opened.get(name, 0)
+        if was != now:
+            chips = f" in {name or 'cash'} chips" if kinds else ""
+            side = "less" if now < was else "more"
+            message = f"The tray opened with {side}{chips} than it last closed with"
+            gain = None if name and kinds[name] == "promotional" else now - was
+            yield Finding("opener-mismatch", *place, message, was, now, staff, behind, gain)

@@ -15,11 +15,22 @@ from projections.descriptions.sentences import some
 from projections.reports.declaration import ReportKind
 from projections.reports.marks import SAME, MadeOf, Names
 from projections.reports.query import PatronOptions
-from projections.reports.rows import Cells, Detail, Money, Patron, added, columns_of, promoted
+from projections.reports.rows import (
+    Cells,
+    Detail,
+    Money,
+    OfChipSets,
+    Patron,
+    added,
+    columns_of,
+    promoted,
+)
 from projections.reports.sheet import ReportSheet
 from projections.views.tables import one_of
 
-_COLUMNS = {"issued": "drawn", "paid": "repaid"}
+_COLUMNS = {"issued": "drawn", "paid": "repaid", "rebated": "rebates"}
+_COLUMNS |= {"rolled": "rolling_bought", "unrolled": "rolling_returned"}
+_Rolling = OfChipSets[Detail[Annotated[Money, MadeOf("rolling", patron=SAME)]]]
 _OF_MARKERS = MadeOf("markers", patron=SAME, moved=True)
 
 
@@ -34,6 +45,9 @@ class DepositFigures(Cells, frozen=True):
     """Of what was drawn."""
     returned: Detail[Money] = 0
     """Checks that the bank sent back."""
+    rolling_bought: _Rolling = 0
+    rolling_returned: _Rolling = 0
+    rebates: OfChipSets[Detail[Annotated[Money, MadeOf("programs", patron=SAME)]]] = 0
     closing: Money = 0
     unposted: Detail[Money] = 0
     """The part of `closing` that the journal leaves out."""
@@ -85,6 +99,8 @@ def deposits(as_of: AsOf, query: PatronOptions) -> ReportSheet:
     ]
     totals = added(DepositFigures, (row.figures for row in rows))
     notes = [*_notes(rows)]
+    if as_of.has_chip_sets:
+        notes.insert(1, "Rolling chips bought come off it, and those returned and rebates go in.")
     if query.table is not None:
         notes.append("These patrons drew or repaid at the table. Their figures are of all tables.")
     return ReportSheet(promoted(columns_of(DepositRow), totals), rows, totals, notes)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
-from functools import partial
 from typing import Annotated, Literal
 
 from msgspec.structs import replace
@@ -18,6 +17,7 @@ from projections.books.unfinished import listed, unfinished
 from projections.journal import accounts
 from projections.journal.closed_months import PostedJournal
 from projections.journal.entries import Pair
+from projections.journal.trays import balances
 from projections.reports.declaration import ReportKind
 from projections.reports.listing import Listing
 from projections.reports.marks import PartOf
@@ -228,20 +228,20 @@ def _trays(
     as_of: AsOf, now: PostedJournal, then: PostedJournal | None, one_day: str | None
 ) -> Trays:
     """`one_day` is the date of the period's single entry, if it has just that."""
-    money, tray = as_of.ledger.currency.decimal, partial(accounts.of_table, accounts.TRAY)
+    money = as_of.ledger.currency.decimal
 
     def brought_forward() -> dict[str, Decimal]:
         amounts = Counter(now.brought_forward())
         amounts.subtract(then.brought_forward() if then else {})
-        return {tray(table): money(amounts[table]) for table in sorted(amounts) if amounts[table]}
+        return {tray: money(amounts[tray]) for tray in sorted(amounts) if amounts[tray]}
 
     def closers() -> list[tuple[str, str, Decimal]]:
         if one_day:
-            amounts = {(one_day, table): closer for table, closer in now.last_closers().items()}
+            by_day = {one_day: now.last_closers()}
         else:
             days = now.posted().items()
-            amounts = {(day, table): on[table].closer for day, on in days for table in on}
-        return sorted((day, tray(table), money(amount)) for (day, table), amount in amounts.items())
+            by_day = {day: balances({table: on[table].closer for table in on}) for day, on in days}
+        return sorted((day, tray, money(on[tray])) for day, on in by_day.items() for tray in on)
 
     if then is None:
         return Trays(LaterMapping(brought_forward), Later(closers))

@@ -3,38 +3,49 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
+from operator import sub
 from typing import Annotated, Literal
+
+from msgspec.structs import astuple
 
 from ledger.policy import Permission
 from projections.books.as_of import AsOf
 from projections.books.movements import AT_A_TABLE, Moved, change, has_moved, moved_by
 from projections.books.period import Period
+from projections.books.premium_credit import premium_credit
 from projections.books.totals import DAY_TOTALS
+from projections.reports.audit.drop_segments import WHAT_IS_PREMIUM
 from projections.reports.declaration import ReportKind
 from projections.reports.listing import CountedListing, Listing
 from projections.reports.marks import SAME, MadeOf
 from projections.reports.query import Option, ReportOptions
 from projections.reports.rows import (
     Cells,
+    Choice,
     Count,
     Detail,
     GamingDay,
     Money,
     Month,
+    Ratio,
     added,
     columns_of,
     promoted,
+    ratio,
 )
 from projections.reports.sheet import Chart, ReportSheet
 
 _OF_TABLES = "is_day AND status <> ''"
 _OF_CREDIT = "nature IN ('credit', 'unmatched')"
+_OF_REVENUE = "issued", "paid", "returned", "applied"
+_PREMIUM_CREDIT = "A marker is premium if its patron had a programme open on the day of its issue."
 _OF_DROP = MadeOf("drop", table=SAME)
 
 
 class RevenueOptions(ReportOptions, kw_only=True):
     by: Annotated[
-        Literal["day", "month"] | None, Option("Group by day or month.", label="Group by")
+        Literal["day", "month", "segment"] | None,
+        Option("Group by day, month, or segment (premium and mass play).", label="Group by"),
     ] = None
 
 
@@ -60,8 +71,17 @@ class RevenueRow(Cells, frozen=True):
     figures: RevenueFigures
 
 
+class SegmentRevenue(Cells, frozen=True):
+    segment: Choice
+    figures: RevenueFigures
+    turnover: Annotated[Money | None, _OF_DROP]
+    win_over_turnover: Ratio | None
+
+
 def revenue(as_of: AsOf, query: RevenueOptions) -> ReportSheet:
     by, period, table = query.by or "day", query.period(), query.table
+    if by == "segment":
+        return _by_segment(as_of, period, table)
 
     def rows_of(days: Period) -> list[RevenueRow]:
         return _rows(as_of, days, table, by)
@@ -95,6 +115,29 @@ def revenue(as_of: AsOf, query: RevenueOptions) -> ReportSheet:
     return ReportSheet(columns, rows, totals, notes, charts)
 
 
+def _by_segment(as_of: AsOf, period: Period, table: str | None) -> ReportSheet:
+    months = _rows(as_of, period, table, "month")
+    whole, sums = added(RevenueFigures, (row.figures for row in months)), Counter[str]()
+    select = "SUM(turnover), SUM(premium_win), "
+    select += "SUM(CASE WHEN unfinished IS NOT NULL THEN premium_win END)"
+    turnover = 0
+    for rolled, win, estimated in as_of.totals.query(DAY_TOTALS, select, period, table, _OF_TABLES):
+        turnover += rolled or 0
+        sums.update(win=win or 0, estimated_win=estimated or 0)
+    for moved in premium_credit(as_of, period, table):
+        if moved.movement in _OF_REVENUE:
+            _add_credit(sums, moved)
+    premium = _figures(sums)
+    mass = RevenueFigures(*map(sub, astuple(whole), astuple(premium)))
+    rows = [
+        SegmentRevenue("premium", premium, turnover, ratio(premium.win, turnover)),
+        SegmentRevenue("mass", mass, None, None),
+    ]
+    columns = [column for column in columns_of(SegmentRevenue) if column.key != "uncounted"]
+    notes = [*_notes(as_of, period, table), WHAT_IS_PREMIUM, _PREMIUM_CREDIT]
+    return ReportSheet(promoted(columns, ["returned_checks"]), rows if months else [], whole, notes)
+
+
 def _days(as_of: AsOf, period: Period, table: str | None) -> set[str]:
     """Those that have a row: a table was open, or credit was issued or collected."""
     opened = set(as_of.totals.days(period, table, _OF_TABLES))
@@ -103,7 +146,7 @@ def _days(as_of: AsOf, period: Period, table: str | None) -> set[str]:
 
 
 def _credit_moved(as_of: AsOf, days: Period, table: str | None) -> list[Moved]:
-    where = f"{_OF_CREDIT} AND movement IN ('issued', 'paid', 'returned', 'applied')"
+    where = f"{_OF_CREDIT} AND movement IN {_OF_REVENUE}"
     return moved_by(as_of, "day", days, table, where)
 
 
@@ -119,20 +162,25 @@ def _rows(as_of: AsOf, days: Period, table: str | None, by: str) -> list[Revenue
         figures["estimated_win"] += estimated or 0
         figures["uncounted"] += uncounted
     for moved in _credit_moved(as_of, days, table):
-        figures = sums[moved.key[:width]]
-        if moved.movement == "issued":
-            figures["credit_issued"] += moved.amount
-        elif moved.movement == "returned":
-            figures["returned_checks"] += moved.amount
-        else:
-            # A payment that is applied to a marker was collected when it came.
-            place = "collected_in_pit" if moved.kind in AT_A_TABLE else "collected_at_cage"
-            figures[place] -= change(moved)
-            figures["credit_collected"] -= change(moved)
-    for figures in sums.values():
-        collected = figures["credit_collected"] - figures["returned_checks"]
-        figures["gross_revenue"] = figures["win"] - figures["credit_issued"] + collected
-    return [RevenueRow(key, key[:7], RevenueFigures(**sums[key])) for key in sorted(sums)]
+        _add_credit(sums[moved.key[:width]], moved)
+    return [RevenueRow(key, key[:7], _figures(sums[key])) for key in sorted(sums)]
+
+
+def _add_credit(sums: Counter[str], moved: Moved) -> None:
+    if moved.movement == "issued":
+        sums["credit_issued"] += moved.amount
+    elif moved.movement == "returned":
+        sums["returned_checks"] += moved.amount
+    else:
+        # A payment that is applied to a marker was collected when it came.
+        place = "collected_in_pit" if moved.kind in AT_A_TABLE else "collected_at_cage"
+        sums[place] -= change(moved)
+        sums["credit_collected"] -= change(moved)
+
+
+def _figures(sums: Counter[str]) -> RevenueFigures:
+    collected = sums["credit_collected"] - sums["returned_checks"]
+    return RevenueFigures(**sums, gross_revenue=sums["win"] - sums["credit_issued"] + collected)
 
 
 def _notes(as_of: AsOf, period: Period, table: str | None) -> Iterator[str]:
@@ -162,7 +210,7 @@ REPORT = ReportKind(
     about="Gross revenue: win, less credit issued, plus credit collected",
     permission=Permission.READ_BOOKS,
     options=RevenueOptions,
-    rows=[RevenueRow],
+    rows=[RevenueRow, SegmentRevenue],
     build=revenue,
     rank=40,
     is_final_once_counted=True,

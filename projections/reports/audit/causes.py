@@ -12,6 +12,8 @@ _THROW_WIN_OUT = (
     *("opener-mismatch", "request-mismatch", "open-request"),
     *("copy-mismatch", "no-cage-copy", "no-pit-copy"),
 )
+# A tray can have one of these for each of its chip sets, and one explanation answers them all.
+_OF_EACH_SET = ("win-variance", "opener-mismatch", "uncounted-set")
 # One of these leaves a table's win by the cards unknown.
 _HIDE_PLAY = ("gap", "misdeal", "held", "no-opening")
 
@@ -26,12 +28,13 @@ def by_cause(rows: Iterable[ReportRow]) -> list[list[ReportRow]]:
     at_table: dict[str | None, list[list[ReportRow]]] = defaultdict(list)
     for number, row in enumerate(rows):
         is_shared = row["code"] in _MENDED_TOGETHER
-        group = groups[(row["code"], row["day"], row["table"]) if is_shared else number]
+        name = (row["code"], row["position"]) if row["code"] in _OF_EACH_SET else number
+        group = groups[(row["code"], row["day"], row["table"]) if is_shared else name]
         group.append(row)
         if row["code"] in ("cash-variance", *_THROW_WIN_OUT):
             at_table[row["table"]].append(group)
     for group in groups.values():
-        variance = group[0] if group else None
+        variance = group[0] if len(group) == 1 else None
         if variance and variance["code"] == "win-variance":
             free = [other for other in at_table[variance["table"]] if len(other) == 1]
             if causes := _causes(variance, free):
@@ -53,6 +56,8 @@ def is_answered(cause: list[ReportRow]) -> bool:
 
 def _causes(variance: ReportRow, groups: list[list[ReportRow]]) -> list[list[ReportRow]]:
     """The groups, each of one finding, that account for a win variance."""
+    if variance["amount"] is None:
+        return []
     boxes = [g for g in groups if (g[0]["code"], g[0]["day"]) == ("cash-variance", variance["day"])]
     if sum(box["amount"] for [box] in boxes) == variance["amount"]:
         return boxes

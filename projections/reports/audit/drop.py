@@ -7,10 +7,10 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from ledger.errors import BadRecord, raise_all
+from ledger.errors import BadRecord, Refusal, raise_all
 from ledger.messages import Text
 from ledger.policy import Permission
-from ledger.values.days import add_days, read_day
+from ledger.values.days import add_days
 from projections.books.as_of import AsOf
 from projections.books.movements import has_moved
 from projections.books.period import Period
@@ -26,29 +26,27 @@ from projections.reports.audit.drop_rows import (
     drop_row,
     figures_of,
 )
+from projections.reports.audit.drop_segments import SegmentRow, by_segment
 from projections.reports.audit.drop_to_date import ToDates
 from projections.reports.declaration import ReportKind
 from projections.reports.listing import CountedListing, Listing
-from projections.reports.query import DayName, Option, ReportOptions
+from projections.reports.query import BaseFrom, BaseTo, Option, ReportOptions, base_period
 from projections.reports.rows import Column, columns_of, promoted
 from projections.reports.sheet import Chart, ReportSheet
 
 
 class DropOptions(ReportOptions, kw_only=True):
     by: Annotated[
-        Literal["day", "shift", "shift-total", "table", "pit", "game", "month"] | None,
+        Literal["day", "shift", "shift-total", "table", "pit", "game", "month", "segment"] | None,
         Option(
-            "Group by day, shift (of each table), shift-total, table, pit, game or month.",
+            "Group by day, shift (of each table), shift-total, table, pit, game, month, or "
+            "segment (premium and mass play).",
             label="Group by",
         ),
     ] = None
     to_date: Annotated[bool, Option("Add month and year to date.")] = False
-    base_from: Annotated[
-        DayName | None, Option("The base period's first day.", label="Base period from")
-    ] = None
-    base_to: Annotated[
-        DayName | None, Option("The base period's last day.", label="Base period to")
-    ] = None
+    base_from: BaseFrom = None
+    base_to: BaseTo = None
     threshold: Annotated[
         Decimal | None,
         Option(
@@ -90,6 +88,8 @@ _WHICH_DROP = (
 
 
 def drop(as_of: AsOf, query: DropOptions) -> ReportSheet:
+    if query.by == "segment":
+        return by_segment(as_of, query)
     (keys, compared_on), period = GROUPINGS[query.by], query.period()
     grouped = partial(Grouped, table=query.table, by_shift=query.is_by_shift)
     whole = cache(partial(grouped, as_of, period, keys=("table",) if "day" in keys else keys))
@@ -205,15 +205,11 @@ def _base_holds(
     """The statistical holds of the base period, if the query asks for one."""
     if not (query.base_from or query.base_to or query.threshold is not None):
         return None
-    refusals = []
-    if not (query.base_from and query.base_to and query.base_from <= query.base_to):
-        refusals.append(
-            BadRecord(
-                "bad-option",
-                "a base period needs <field base_from>, and a later <field base_to>",
-                field="base_to" if query.base_from else "base_from",
-            )
-        )
+    refusals, period = list[Refusal](), Period()
+    try:
+        period = base_period(query.base_from, query.base_to)
+    except Refusal as refusal:
+        refusals.append(refusal)
     if query.threshold is not None and not (
         query.threshold.is_finite() and 0 <= query.threshold <= 1
     ):
@@ -226,9 +222,6 @@ def _base_holds(
             )
         )
     raise_all(refusals)
-    period = Period(
-        read_day(query.base_from or "", "base_from"), read_day(query.base_to or "", "base_to")
-    )
     base = grouped(as_of, period, keys=compared_on).sums()
     return {key: figures_of(sums).statistical_hold for key, sums in base.items()}
 
@@ -271,7 +264,7 @@ REPORT = ReportKind(
     about="Drop, win and hold: the master game report",
     permission=Permission.READ_BOOKS,
     options=DropOptions,
-    rows=[DropRow],
+    rows=[DropRow, SegmentRow],
     build=drop,
     rank=10,
     is_final_once_counted=True,

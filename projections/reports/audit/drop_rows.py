@@ -11,6 +11,7 @@ from projections.reports.rows import (
     GamingDay,
     Money,
     Month,
+    OfChipSets,
     Ratio,
     Status,
     Table,
@@ -44,6 +45,11 @@ class DropFigures(Cells, frozen=True):
     hold: Ratio | None
     statistical_drop: Money
     statistical_hold: Ratio | None
+    turnover: OfChipSets[Annotated[Money, MadeOf("trays", table=SAME)]]
+    """The rolling chips that the tables gained."""
+    premium_win: OfChipSets[Detail[Money]]
+    win_over_turnover: OfChipSets[Ratio | None]
+    """Of premium play, which has no drop to hold."""
     play_win: Money | None
     variance: Money | None
     commission: Annotated[Money, MadeOf("commission", table=SAME)]
@@ -156,6 +162,9 @@ def figures_of(sums: Sums) -> DropFigures:
         statistical_hold=ratio(
             amounts.win, amounts.drop_with_win + amounts.repaid_in_chips_with_win
         ),
+        turnover=amounts.turnover,
+        premium_win=amounts.premium_win,
+        win_over_turnover=ratio(amounts.premium_win, amounts.turnover),
         play_win=amounts.play_win,
         variance=amounts.variance,
         commission=amounts.commission,

@@ -26,6 +26,7 @@ from projections.reports.rows import (
     Detail,
     GamingDay,
     Money,
+    OfChipSets,
     Position,
     Sentence,
     Status,
@@ -45,6 +46,7 @@ class SlipRow(Cells, frozen=True, kw_only=True):
     at: Detail[Time | None] = None
     table: Table | None = None
     amount: Money | None = None
+    chip_set: OfChipSets[str | None] = None
     status: Status
     signed: dict[str, str] | None = None
     request: Detail[str | None] = None
@@ -84,6 +86,8 @@ def slips(as_of: AsOf, query: ReportOptions) -> ReportSheet:
         f"Fills {text(fills)} and credits {text(credits)}; void slips are not added.",
         "The total amount is fills less credits.",
     ]
+    if as_of.has_chip_sets:
+        notes.append("Rolling chips are added at face value, and promotional chips are not.")
     return ReportSheet(
         columns_of(SlipRow),
         rows,
@@ -149,6 +153,7 @@ def _spoiled(slip: cash.SlipSpoiled, day: str) -> SlipRow:
 
 
 def _written(slip: cash.SlipWritten, amount: Amount, day: str) -> SlipRow:
+    worth = 0 if slip.set_kind == "promotional" else amount.value
     return replace(
         _row(
             slip, day, "void" if amount.is_void else "corrected" if amount.amendments else "written"
@@ -156,8 +161,9 @@ def _written(slip: cash.SlipWritten, amount: Amount, day: str) -> SlipRow:
         at=slip.at,
         table=amount.table,
         amount=amount.stated,
-        fills=amount.value if slip.kind == "fill" else None,
-        credits=amount.value if slip.kind == "credit" else None,
+        chip_set=slip.chip_set,
+        fills=worth if slip.kind == "fill" else None,
+        credits=worth if slip.kind == "credit" else None,
         signed=dict(amount.signed),
         request=str(slip.request) if slip.request else None,
         reason="; ".join(amendment.reason for amendment in amount.amendments) or None,

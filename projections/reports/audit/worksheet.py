@@ -7,10 +7,11 @@ from ledger.aggregates.amounts import amounts_in
 from ledger.aggregates.rounds import bets_in
 from ledger.events import Event, streams
 from ledger.events.money_kinds import MONEY_KINDS
-from ledger.messages import Message
+from ledger.messages import Message, Text
 from ledger.policy import Permission
 from projections.books.as_of import AsOf
 from projections.books.checks.requests import events_of_requests, replies
+from projections.books.chip_sets import in_tray, promotional_in_drop
 from projections.books.postings import CLOSER, COUNT, FREE_IN_DROP, OPENER, REQUEST, Posting
 from projections.books.table_day import TableDay, on_day
 from projections.books.takings import takings
@@ -97,15 +98,22 @@ def _rows(
     lines += [("free_items", posting) for posting in day.of_kind(FREE_IN_DROP)]
     for figure, posting in (*_trays(day), *lines):
         event = events[posting.subject]
-        what = sentence(event, as_of.currency, as_of.calendar)
+        what: Text = sentence(event, as_of.currency, as_of.calendar)
+        worth = in_tray(posting) if posting.kind in (OPENER, CLOSER) else posting.amount
         status = "void" if posting.is_void else "corrected" if posting.amendments else None
         yield WorksheetRow(
-            *(day.day, day.table, figure, posting.at or None, what, posting.amount),
+            *(day.day, day.table, figure, posting.at or None, what, worth),
             *(replied.get(posting.subject, status), event.position, named(event).id),
             named(event).source or None,
         )
     if has_play_win:
         yield from _shoes(as_of, day)
+        if free := promotional_in_drop(day):
+            [*_, box] = day.of_kind(FREE_IN_DROP)
+            what = "Promotional chips that were lost, and are drop"
+            yield WorksheetRow(
+                day.day, day.table, "play_win", box.at, what, free, None, box.subject, None, None
+            )
 
 
 def _trays(day: TableDay) -> Iterator[tuple[str, Posting]]:
@@ -119,6 +127,8 @@ def _trays(day: TableDay) -> Iterator[tuple[str, Posting]]:
 def _figures(posting: Posting, has_play_win: bool) -> list[str]:
     """A marker that is repaid in cash is in two."""
     kind = MONEY_KINDS[posting.kind]
+    if posting.detail.set_kind == "promotional":
+        return ["other"]
     adds_to = {
         str(kind.figure): kind.figure in FIGURES,
         "cash_recorded": kind.in_drop_box,

@@ -2,26 +2,40 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Annotated, Protocol
+from typing import Annotated, Literal, Protocol
 
+from msgspec import Meta
 from msgspec.structs import replace
 
+from ledger.errors import BadRecord
 from ledger.policy import Permission
 from projections.books.as_of import AsOf
 from projections.books.table_day import TableDay, on_day
-from projections.books.takings import has_every_bet, takings
+from projections.books.takings import lacks_bets
 from projections.play.summary import BetTotals, ShoePlay
 from projections.reports.declaration import ReportKind
 from projections.reports.listing import Listing
 from projections.reports.marks import SAME, MadeOf, Trait
-from projections.reports.query import ReportOptions
+from projections.reports.query import Option, ReportOptions
 from projections.reports.rows import Cells, Count, GamingDay, Money, Table, added, columns_of
 from projections.reports.sheet import Chart, ReportSheet
+from projections.reports.surveillance.hours import HourRow, Weekday, by_hour
 
 UNKNOWN_WIN = (
     "Not every bet is recorded, so these figures are of the recorded bets alone. The actual win "
     "is unknown if it would include a table that sends no bets, or only some."
 )
+
+
+class PlayOptions(ReportOptions, kw_only=True):
+    by: Annotated[Literal["hour"] | None, Option("Group by hour.", label="Group by")] = None
+    weekday: Annotated[
+        Weekday | None, Option("By hour: only this day of the week.", label="Only on")
+    ] = None
+    hour: Annotated[
+        Annotated[int, Meta(ge=0, le=23)] | None,
+        Option("By hour: only this hour, from 0 to 23.", label="Only the hour", hint="0 to 23"),
+    ] = None
 
 
 class PlayFigures(Cells, frozen=True):
@@ -56,7 +70,13 @@ class Wins(Protocol):
     def theoretical_win(self) -> int | None: ...
 
 
-def play(as_of: AsOf, query: ReportOptions) -> ReportSheet:
+def play(as_of: AsOf, query: PlayOptions) -> ReportSheet:
+    if query.by == "hour":
+        return by_hour(as_of, query.period(), query.table, query.weekday, query.hour)
+    if query.weekday or query.hour is not None:
+        name = "weekday" if query.weekday else "hour"
+        fault, remedy = "<field {name}> chooses among hours", "set <field by> to hour"
+        raise BadRecord("bad-option", fault, remedy, field=name, name=name)
     days = as_of.totals.days(query.period(), query.table)
     rows = Listing.of(days, lambda day: _play_rows(as_of, on_day(as_of, day, query.table)))
     by_day = rows.subtotals(
@@ -89,17 +109,12 @@ def _play_rows(as_of: AsOf, days: list[TableDay]) -> list[PlayRow]:
             day.day or None,
             day.table,
             play_figures(
-                day.plays, lacks_bets=_lacks_bets(as_of, day), has_gap=day.has_unknown_play
+                day.plays, lacks_bets=lacks_bets(as_of, day), has_gap=day.has_unknown_play
             ),
         )
         for day in days
         if day.plays or day.is_baccarat
     ]
-
-
-def _lacks_bets(as_of: AsOf, day: TableDay) -> bool:
-    """Whether a table sent no bets, or only some. Nobody has played on a day to come."""
-    return day.is_of_table and day.day <= as_of.today and not has_every_bet(day, takings(day))
 
 
 def play_figures(
@@ -138,8 +153,8 @@ REPORT = ReportKind(
     title="Play",
     about="Rounds, stakes, and actual and theoretical win",
     permission=Permission.READ_BOOKS,
-    options=ReportOptions,
-    rows=[PlayRow],
+    options=PlayOptions,
+    rows=[PlayRow, HourRow],
     build=play,
     rank=90,
 )

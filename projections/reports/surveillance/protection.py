@@ -51,7 +51,7 @@ class LeadRow(Cells, frozen=True):
     tables: list[Table]
     patrons: list[Patron]
     dealers: list[Dealer]
-    chance: Annotated[Chance, _ITS_LEAD]
+    chance: Annotated[Chance | None, _ITS_LEAD]
     message: Sentence
     positions: Detail[list[RoundPosition]]
     id: Detail[str]

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 from functools import lru_cache
-from typing import Annotated, TypedDict, TypeVar
+from typing import Annotated, NotRequired, TypedDict, TypeVar
 
 from msgspec.structs import replace
 
@@ -54,6 +54,7 @@ class BetShown(TypedDict):
     commission: Decimal | None
     net: Decimal | None
     paid: Decimal | None
+    chip_set: NotRequired[str]
 
 
 class MisdrawShown(TypedDict):
@@ -261,7 +262,7 @@ def _misdraw(misdraw: Misdraw, round: Round) -> MisdrawShown:
 
 def _bet(ledger: Ledger, bet: Bet) -> BetShown:
     placed, decimal = bet.placed, ledger.currency.decimal
-    return BetShown(
+    shown = BetShown(
         id=placed.record,
         patron=placed.patron,
         seat=placed.seat,
@@ -273,3 +274,6 @@ def _bet(ledger: Ledger, bet: Bet) -> BetShown:
         net=decimal(bet.net) if bet.result else None,
         paid=decimal(bet.paid) if bet.result or bet.is_paid_unsettled else None,
     )
+    if placed.chip_set:
+        shown["chip_set"] = placed.chip_set
+    return shown

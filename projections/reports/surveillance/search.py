@@ -27,7 +27,7 @@ _MOST_MARKERS = 200
 class Match(NamedTuple):
     """`day` is the last on which a patron was seen, or that of an event."""
 
-    kind: Literal["table", "patron", "slip", "marker", "record"]
+    kind: Literal["table", "patron", "slip", "marker", "program", "record"]
     name: str
     day: str | None = None
     about: str = ""
@@ -76,7 +76,7 @@ def _patrons(as_of: AsOf, starts: list[str], roles: Roles) -> Iterator[tuple[str
 
 def _seen_in(as_of: AsOf, roles: Roles, stream: str) -> list[tuple[str, str]]:
     """The patrons who paid or bet in a stream, each with a day."""
-    if stream.startswith(("entry/", "held/", streams.MARKERS)):
+    if stream.startswith(("entry/", "held/", streams.MARKERS, streams.PROGRAMS)):
         return [
             (patron, event.day or "")
             for event in as_of.reader.in_streams([stream])
@@ -92,11 +92,11 @@ def _seen_in(as_of: AsOf, roles: Roles, stream: str) -> list[tuple[str, str]]:
 
 
 def _events(as_of: AsOf, text: str, spellings: list[str]) -> Iterator[Event]:
-    """The first event of each marker, slip and record, and the event at a position."""
+    """The first event of each marker, programme, slip and record, and the event at a position."""
     reader = as_of.reader
     names = [
         name
-        for start in map(streams.marker, spellings)
+        for start in (*map(streams.marker, spellings), *map(streams.program, spellings))
         for name in sorted(reader.stream_names(start, f"{start}\U0010ffff"))[-_MOST_MARKERS:]
     ]
     if numbered := _NUMBERED.fullmatch(text):
@@ -124,11 +124,13 @@ def _match(ledger: Ledger, event: Event, wording: Wording) -> Match:
         event.position,
     )
     kind, *parts = streams.parts(event.stream)
-    is_first = kind in ("marker", "slip") and ledger.reader.in_streams([event.stream])[:1] == [
-        event
-    ]
+    is_first = kind in ("marker", "slip", "program") and ledger.reader.in_streams([event.stream])[
+        :1
+    ] == [event]
     if is_first and kind == "marker":
         return Match("marker", parts[0], *about)
+    if is_first and kind == "program":
+        return Match("program", parts[0], *about)
     if is_first and kind == "slip":
         return Match("slip", str(int(parts[-1])), *about)
     return Match("record", named(event).id, *about)

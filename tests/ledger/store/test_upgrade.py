@@ -14,7 +14,7 @@ from tests.support.tampering import drop_triggers
 from tests.support.upgrades import NOTES
 
 LATER = "credentials", "sessions", "sent_forms", "verifications", "cases", "guesses"
-LATER += "postings", "shoe_hours", "table_days_2", "sql_views_3"
+LATER += "postings", "shoe_hours", "table_days_2", "table_days_3", "sql_views_4"
 
 
 @pytest.fixture

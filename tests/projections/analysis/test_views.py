@@ -174,7 +174,7 @@ def test_a_payment_at_the_cage_shows_as_it_does_in_a_viewers_reports(stored, flo
 def test_verify_finds_an_edit_of_the_rows_behind_the_views(stored, floor, edit, is_seen_since):
     stored.database.query(edit)
     [problem] = projections.verify(stored).problems
-    assert "analysis.3 differs" in problem.message
+    assert "analysis.4 differs" in problem.message
     assert projections.verify(stored, since=stored.checkpoint_at(1)).ok != is_seen_since
     projections.rebuild(stored)
     assert projections.verify(stored).ok

@@ -38,7 +38,9 @@ _IS_ANOTHER = Field("is_another", "flag", title="This is another one, and not th
 
 def menu(visit: Visit) -> PageResponse:
     offered = {
-        name: kind.act for name, kind in ACTS.items() if kind.act.group and visit.may_do(name)
+        name: ACTS[name].act
+        for name in visit.offered(ACTS)
+        if ACTS[name].act.group and visit.may_do(name)
     }
     return visit.page("acts", acts=offered)
 

@@ -81,5 +81,6 @@ def worksheet(visit: Visit) -> PageResponse:
         shifts=Sheet(visit, shifts, without=("day", "table", "signers"), also=["cash_counted"]),
         lines={name: visit.paged(lines[name], _LINES_A_PAGE, name) for name in lines},
         causes=visit.paged(by_cause(exceptions), CAUSES_A_PAGE, "exceptions"),
+        trays=Sheet(visit, visit.report("trays", **scope), without=("day", "table"), key="trays"),
         is_changed=any(row["code"] == "late-entry" for row in exceptions),
     )

@@ -46,7 +46,7 @@ def queue(visit: Visit) -> PageResponse:
         )
     return visit.page(
         "exceptions",
-        codes=get_args(ExceptionCode),
+        codes=visit.offered(get_args(ExceptionCode)),
         waiting=waiting.total(),
         has_any=has_any,
         why_empty=notes[:2],

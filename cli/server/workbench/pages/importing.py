@@ -19,6 +19,7 @@ from cli.server.workbench.import_choices import Choices
 from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.visit import Visit
 from cli.server.workbench.wording import PageWording, as_sentence
+from ledger.acting.desk import chip_sets_of
 from ledger.aggregates.act import sender_of
 from ledger.baccarat.wagers import Variant
 from ledger.errors import BadRecord
@@ -115,7 +116,8 @@ def upload(visit: Visit) -> PageResponse:
 def blank(visit: Visit) -> PageResponse:
     kinds = [kind for kind in get_args(options.Paper) if kind == visit.asked("kind")]
     name = f"{kinds[0] if kinds else 'paperwork'}.xlsx"
-    return visit.download(name, blank_paperwork(kinds or get_args(options.Daily)), _XLSX)
+    sets = sorted(chip_sets_of(visit.ledger.reader))
+    return visit.download(name, blank_paperwork(kinds or get_args(options.Daily), (), sets), _XLSX)
 
 
 def _file(visit: Visit) -> tuple[str, bytes]:

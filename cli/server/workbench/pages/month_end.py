@@ -184,7 +184,8 @@ def chart(visit: Visit) -> PageResponse:
 
 
 def blank(visit: Visit) -> PageResponse:
-    return visit.download("accounts.csv", blank_mapping(), FORMATS["csv"][1])
+    content = blank_mapping(has_chip_sets=visit.has_chip_sets)
+    return visit.download("accounts.csv", content, FORMATS["csv"][1])
 
 
 def of_day(visit: Visit) -> PageResponse:

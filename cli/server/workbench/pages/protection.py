@@ -48,7 +48,7 @@ def leads(visit: Visit) -> PageResponse:
         "protection",
         report=report,
         period=period,
-        codes=get_args(Code),
+        codes=visit.offered(get_args(Code)),
         paged=paged,
         drawings=drawings,
     )

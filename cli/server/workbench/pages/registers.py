@@ -64,6 +64,9 @@ def patron(visit: Visit) -> PageResponse:
             visit, visit.report("markers", moved=True, **scope), without=["patron"], key="markers"
         ),
         money=visit.paged(money),
+        programs=Sheet(
+            visit, visit.listing("programs", **scope), without=["patron"], key="programs"
+        ),
     )
 
 

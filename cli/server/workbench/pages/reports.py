@@ -11,7 +11,7 @@ from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.pages.errors import missing
 from cli.server.workbench.sheets import Sheet
 from cli.server.workbench.visit import IDS, PERIOD, Visit, at_one_position
-from cli.server.workbench.words import label
+from cli.server.workbench.words import OF_CHIP_SETS, label
 from cli.server.workers import rendered
 from projections.reports import DECLARATIONS, REPORTS
 from projections.reports.declaration import Declaration
@@ -31,29 +31,28 @@ _FIELD_KINDS: dict[OptionKind, Kind] = {
 
 
 def menu(visit: Visit) -> PageResponse:
-    abouts = {name: kind.about for name, kind in DECLARATIONS.items() if visit.may(kind.permission)}
+    kinds = (DECLARATIONS[name] for name in visit.offered(DECLARATIONS))
+    abouts = {kind.name: kind.about for kind in kinds if visit.may(kind.permission)}
     return visit.page("reports", reports=abouts)
 
 
 def _fields(visit: Visit, kind: Declaration[Any]) -> list[Field]:
-    fields = [
-        _field(parameter, visit.asked(parameter.name)) for parameter in kind.form_parameters()
-    ]
+    fields = [_field(visit, parameter) for parameter in kind.form_parameters()]
     return sorted(fields, key=lambda field: field.kind == "flag")
 
 
-def _field(parameter: Parameter, asked: str) -> Field:
-    name, option = parameter.name, parameter.option
+def _field(visit: Visit, parameter: Parameter) -> Field:
+    name, option, asked = parameter.name, parameter.option, visit.asked(parameter.name)
     field = Field(
         name,
         _FIELD_KINDS[parameter.kind],
         hint=option.hint,
-        choices=parameter.choices,
+        choices=parameter.choices if asked in OF_CHIP_SETS else visit.offered(parameter.choices),
         title=option.label,
     )
     if not option.offered:
         return field
-    choices = {value: label(value) for value in sorted(option.offered, key=label)}
+    choices = {value: label(value) for value in sorted(visit.offered(option.offered), key=label)}
     if asked:
         # A link may give a value that the form does not offer.
         choices.setdefault(asked, label(asked.replace(".", "_").replace(",", ", ")))

@@ -27,4 +27,6 @@ def _address(visit: Visit, match: Match) -> str:
             return visit.url("/patron", id=match.name, period="all")
         case "marker":
             return visit.url("/marker", id=match.name)
+        case "program":
+            return visit.url("/program", id=match.name)
     return visit.url(f"/records/{match.position}")

@@ -1,0 +1,82 @@
+"""Checks each programme's rate against the cap, and its settlement against the tables."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import cast
+
+from ledger.aggregates.amounts import Amount
+from ledger.aggregates.program import Program
+from ledger.events.office import ExceptionCode
+from ledger.events.programs import ProgramOpened
+from ledger.values.money import percent
+from projections.books.postings import PROGRAM_OPENINGS, REBATE_SETTLED, Posting
+from projections.books.program_play import ProgramPlay, play_of
+from projections.books.programs import days_of, programs_in
+from projections.books.snapshot import Snapshot
+from projections.books.table_day import TableDay
+from projections.descriptions.finding import Finding, people
+
+_KINDS = *PROGRAM_OPENINGS.values(), REBATE_SETTLED
+
+
+def findings(snapshot: Snapshot, days: list[TableDay]) -> Iterator[tuple[TableDay, Finding]]:
+    for day in days:
+        for posting in (posting for posting in day.of_kinds(_KINDS) if not posting.is_void):
+            [program] = programs_in(snapshot, [posting.serial])
+            check = _of_settlement if posting.kind == REBATE_SETTLED else _of_terms
+            yield from ((day, finding) for finding in check(snapshot, posting, program))
+
+
+def _of_terms(snapshot: Snapshot, opening: Posting, program: Program) -> Iterator[Finding]:
+    """A cap can be set, or dated back, after a programme has begun."""
+    terms, caps, days = cast(ProgramOpened, program.terms), snapshot.rebate_caps, days_of(program)
+    for day in sorted({opening.day, *(cap.from_day for cap in caps.settings)}):
+        cap = caps.on(terms.basis, day) if days.holds(day) else None
+        if cap and Decimal(terms.rate) > Decimal(cap.rate):
+            yield Finding(
+                "over-rebate-cap",
+                *(opening.day, opening.table or None, opening.subject),
+                f"Programme {program.name} pays more than the cap that holds on {day}",
+                *(f"at most {percent(cap.rate)}", percent(terms.rate)),
+                people(terms.by),
+                sorted((opening.subject, cap.position)),
+                raised_after=snapshot.calendar.start_of(day) if day > opening.day else "",
+            )
+            return
+
+
+def _of_settlement(snapshot: Snapshot, paid: Posting, program: Program) -> Iterator[Finding]:
+    terms, play = cast(ProgramOpened, program.terms), play_of(snapshot, program)
+
+    def finding(code: ExceptionCode, message: str, due: int | str, was: int | str) -> Finding:
+        staff = people(*cast(Amount, program.settlement).signed.values())
+        behind = sorted({*paid.positions, play.last_play} - {0})
+        place = paid.day, paid.table or None, paid.subject
+        return Finding(code, *place, f"Programme {program.name} {message}", due, was, staff, behind)
+
+    if (bound := _bound_passed(play)) is not None:
+        how = "more turnover than the rolling bets that lost; chips may be in hand, or passed on"
+        if play.turnover < bound:
+            how = "less turnover than the rolling bets that lost; a purchase may be missing"
+        yield finding("turnover-mismatch", f"was settled on {how}", bound, play.turnover)
+    if terms.basis != "loss":
+        return
+    if play.win is not None and (due := terms.rebate_on(play.turnover, play.win)) != paid.amount:
+        loss = f"a loss of {snapshot.money(play.win)}" if play.win > 0 else "no loss"
+        message = f"was paid another rebate than is due: the {play.source} show {loss}"
+        wrong = finding("rebate-mismatch", message, due, paid.amount)
+        wrong.amount = due - paid.amount
+        yield wrong
+    elif play.win is None and paid.detail.is_loss_unknown:
+        message = "was paid no rebate, since no loss was stated and the tables do not show one"
+        yield finding("rebate-mismatch", message, "a loss", "none")
+
+
+def _bound_passed(play: ProgramPlay) -> int | None:
+    """The least or the most turnover that the tables allow, if the cage's lies beyond it."""
+    if play.lost is None:
+        return None
+    if play.turnover < play.lost:
+        return play.lost
+    most = None if play.unseen is None else play.lost + play.unseen
+    return most if most is not None and play.turnover > most else None

@@ -1,0 +1,41 @@
+"""Finds the programmes whose findings may differ between two positions."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
+
+from ledger.aggregates.settings import changes_of
+from ledger.events import streams
+from ledger.events.programs import RebateCapSet
+from ledger.values.days import add_days
+from projections.books.programs import terms_of_programs
+from projections.books.snapshot import Snapshot
+from projections.books.table_day import Place
+
+
+def places_of_programs(
+    later: Snapshot, after: int, days_changed: Callable[[], Iterable[str]], *, has_new_links: bool
+) -> Iterator[Place]:
+    """A settlement is checked against all the play and the trays of its programme's days.
+
+    Whose bets are whose depends on the links, and on which other programmes were open.
+    """
+    series = streams.PROGRAMS
+    if later.postings.serial_after(series, series) is None:
+        return
+    where = f"serial > '{series}' AND serial < '{streams.end_of(series)}'"
+    restated = later.postings.since(after, "serial, day", where)
+    names = {stream for stream, _ in restated}
+    from_day = "" if has_new_links else min((add_days(day, -1) for _, day in restated), default="9")
+    has_new_cap = any(at > after for _, at in changes_of(RebateCapSet, later.settings))
+    days = sorted(filter(None, set(days_changed())))
+    if not (days or has_new_cap or has_new_links):
+        return
+    for term in terms_of_programs(later):
+        if has_new_cap or term.stream in names:
+            yield term.opening.day, term.opening.table
+        if (settlement := term.settlement) is None:
+            continue
+        next_changed = days[bisect_left(days, add_days(term.opening.day, -1)) :][:1]
+        is_in_term = next_changed and next_changed[0] <= add_days(settlement.day, 1)
+        if is_in_term or settlement.day >= from_day:
+            yield settlement.day, settlement.table
