@@ -70,6 +70,7 @@ _DEMO_DAYS = 7
 @click.option(
     "--cheats", is_flag=True, help="Add system players, and a cheat a day for `report protection`."
 )
+@click.option("--vip", is_flag=True, help="Add a table with rolling chips and rebate programmes.")
 @click.option(
     "--mishaps",
     is_flag=True,
@@ -87,11 +88,13 @@ def simulate(
     schemes: bool,
     cheats: bool = False,
     mishaps: bool = False,
+    vip: bool = False,
 ) -> None:
     """Write a table log in dollars to standard output. The same options give the same log."""
     guests = Guests(tables, days, seed, start.date()) if schemes else None
     planted = Cheats(tables, days, seed, start.date()) if cheats else None
-    records = simulator.simulate(tables, days, seed, shoes, start.date(), faults, guests, planted)
+    first = start.date()
+    records = simulator.simulate(tables, days, seed, shoes, first, faults, guests, planted, vip)
     for record in Mishaps(seed).upon(records) if mishaps else records:
         sys.stdout.buffer.write(msgspec.json.encode(record) + b"\n")
 
@@ -134,14 +137,16 @@ def demo(out: Path, is_served: bool, days: int, port: int) -> None:
     _clear(db)
     with Ledger.create(db, timezone="America/Los_Angeles", name=_DEMO_NAME) as ledger:
         guests = Guests(4, _DEMO_DAYS, 1, simulator.FIRST_DAY)
-        records = simulator.simulate(4, _DEMO_DAYS, seed=1, faults=True, guests=guests)
+        records = simulator.simulate(
+            4, _DEMO_DAYS, seed=1, faults=True, guests=guests, has_vip_table=True
+        )
         week = [simulator.FIRST_DAY + timedelta(number) for number in range(_DEMO_DAYS)]
         cage = DemoCage(ledger)
         records = cage.beside(chain(records, paper_floor(PAPER_TABLES, week, 1, local)))
         with Importer(ledger, sender=sender()) as importer:
             lines = (Line(n, msgspec.json.encode(record)) for n, record in enumerate(records, 1))
             done = importer.run("simulation", lines)
-        say(f"Simulated {_DEMO_DAYS} days at 4 tables that send their cards, and 3 kept on paper.")
+        say(f"Simulated {_DEMO_DAYS} days at 5 tables that send their cards, and 3 kept on paper.")
         say(f"{done.accepted:,} records, {done.position:,} events. Faults are planted on {last}.")
         cage.send_copies()
         ledger.submit(FILER, sender=sender())
@@ -152,6 +157,7 @@ def demo(out: Path, is_served: bool, days: int, port: int) -> None:
             f"report drop --day {last}": projections.report(ledger, "drop", day=last),
             f"report commission --day {last}": projections.report(ledger, "commission", day=last),
             f"report matching --day {last}": projections.report(ledger, "matching", day=last),
+            "report programs": projections.report(ledger, "programs"),
             "report exceptions": projections.report(ledger, "exceptions"),
             f"report ctr --day {last}": projections.report(ledger, "ctr", day=last),
             f"report alerts --day {last}": projections.report(ledger, "alerts", day=last),
@@ -182,7 +188,7 @@ def _serve(out: Path, days: int, port: int) -> None:
     if paper.exists() and not db.exists():
         require_replaceable(paper, "--out", never)
     _clear(db)
-    say(f"Simulating {days} days at nine tables, afresh. This may take a minute.")
+    say(f"Simulating {days} days at ten tables, afresh. This may take a minute.")
     today = date.fromisoformat(Calendar(ZONE, "06:00").today())
     with simulated_time(DemoCasino.opened_at(today, days)):
         ledger = Ledger.create(db, timezone=ZONE, name=_DEMO_NAME)

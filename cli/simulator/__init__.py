@@ -7,6 +7,7 @@ from functools import partial
 from itertools import count
 from random import Random
 
+from cli.simulator import vip
 from cli.simulator.cheats import Cheats, WatchedTable
 from cli.simulator.guests import Guests, Plan
 from cli.simulator.table import Record, Table
@@ -35,21 +36,28 @@ def simulate(
     faults: bool = False,
     guests: Guests | None = None,
     cheats: Cheats | None = None,
+    has_vip_table: bool = False,
 ) -> Iterator[Record]:
-    """Records in order of time. With `faults`, each of FAULTS is planted once, on the last day."""
+    """Records in order of time. With `faults`, each fault is planted once, on the last day."""
     slips = {"fill": count(1), "credit": count(1)}
     seat = partial(WatchedTable, cheats=cheats, shoes=shoes) if cheats else Table
     floor = [
         seat(f"B{n + 1}", _RULES[n % len(_RULES)], Random(f"{seed}/{n}"), slips)
         for n in range(tables)
     ]
+    salon = vip.VipTable(Random(f"{seed}/vip"))
+    if has_vip_table:
+        yield vip.DEFINITION | {"at": f"{datetime.combine(start, _OPENS).isoformat()[:19]}Z"}
     for number in range(days):
         opens = datetime.combine(start + timedelta(number), _OPENS)
         if faults and number == days - 1:
             for place, fault in enumerate(FAULTS):
                 floor[place % tables].faults.add(fault)
+            salon.faults.update(vip.FAULTS)
         plan = guests.plans[number] if guests else Plan()
         logs = [table.day(opens, shoes, plan.visits.get(n, ())) for n, table in enumerate(floor)]
+        if has_vip_table:
+            logs.append(salon.shift(opens.date(), opens, shoes, number))
         yield from heapq.merge(
             deposits(plan, opens - _DAY_STARTS_BEFORE), *logs, key=lambda record: record["at"]
         )

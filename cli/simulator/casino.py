@@ -9,7 +9,7 @@ from random import Random
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from cli.simulator import deposits
+from cli.simulator import deposits, vip
 from cli.simulator.cheats import with_slug
 from cli.simulator.guests import Guests, Visit
 from cli.simulator.paper import SHIFTS, PaperTable, paper_floor
@@ -61,6 +61,7 @@ _FAULTS = {
     (1, "B5"): {"short-box"},
     (1, "B3"): {"uncounted"},
     (1, "H1"): {"mispay"},
+    (1, vip.NAME): set(vip.FAULTS),
     (0, "B2"): {"mispay", "void-round"},
 }
 
@@ -96,14 +97,23 @@ class Casino:
         ]
         plans = zip(self._guests.plans, self.days, strict=True)
         cage = (record for plan, day in plans for record in deposits(plan, local(day, 6)))
-        return heapq.merge(cage, *logs, self._papers(), key=lambda record: record["at"])
+        logs += self._papers(), self._vip_table()
+        return heapq.merge(cage, *logs, key=lambda record: record["at"])
 
     def register(self) -> Records:
-        """The `set_table` of each table, but for its time."""
+        """The chip set, and the `set_table` of each table, but for their times."""
+        yield vip.DEFINITION
+        yield PaperTable(vip.NAME, "baccarat", "VIP", ("swing",)).entry(self.days[0])
         for name, plan in _TABLES.items():
             pit = "High limit" if name.startswith("H") else "Baccarat"
             yield PaperTable(name, "baccarat", pit, plan.shifts).entry(self.days[0])
         yield from (table.entry(self.days[0]) for table in PAPER_TABLES)
+
+    def _vip_table(self) -> Records:
+        table = vip.VipTable(Random(f"{_SEED}/casino/vip"), timedelta(minutes=2))
+        for number, day in enumerate(self.days):
+            table.faults = set(_FAULTS.get(((self._today - day).days, vip.NAME), ()))
+            yield from table.shift(day, local(day, SHIFTS["swing"]), 2, number, shift="swing")
 
     def _papers(self) -> Records:
         """One table stayed shut for a shift. Yesterday's papers of another never came."""

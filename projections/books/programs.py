@@ -52,6 +52,12 @@ def terms_of_programs(snapshot: Snapshot) -> list[Term]:
     return terms
 
 
+def restated_terms(snapshot: Snapshot, after: int) -> list[tuple[str, str]]:
+    """The stream and the day of each opening or settlement that was posted after a position."""
+    where = f"serial > '{streams.PROGRAMS}' AND serial < '{streams.end_of(streams.PROGRAMS)}'"
+    return [(stream, day) for stream, day in snapshot.postings.since(after, "serial, day", where)]
+
+
 def programs_in(snapshot: Snapshot, names: Iterable[str]) -> list[Program]:
     """The programmes that have these streams, in the same order. Each is read once."""
     names = list(names)

@@ -7,7 +7,7 @@ from ledger.aggregates.settings import changes_of
 from ledger.events import streams
 from ledger.events.programs import RebateCapSet
 from ledger.values.days import add_days
-from projections.books.programs import terms_of_programs
+from projections.books.programs import restated_terms, terms_of_programs
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import Place
 
@@ -22,8 +22,7 @@ def places_of_programs(
     series = streams.PROGRAMS
     if later.postings.serial_after(series, series) is None:
         return
-    where = f"serial > '{series}' AND serial < '{streams.end_of(series)}'"
-    restated = later.postings.since(after, "serial, day", where)
+    restated = restated_terms(later, after)
     names = {stream for stream, _ in restated}
     from_day = "" if has_new_links else min((add_days(day, -1) for _, day in restated), default="9")
     has_new_cap = any(at > after for _, at in changes_of(RebateCapSet, later.settings))

@@ -1,5 +1,6 @@
 """Finds the days whose CTRs or alerts may differ between two positions."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from ledger.events.tables import OpeningMoved
 from ledger.values.days import add_days
 from projections.books.index import keys_of
 from projections.books.period import Period
+from projections.books.programs import programs_in, restated_terms, terms_of_programs
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import days_in
 from projections.books.touched import changed_streams, days_of_play
@@ -39,7 +41,8 @@ def touched_days(later: Snapshot, after: int) -> TouchedDays:
         if isinstance(batch, BatchWritten):
             filed.update(ctr.for_day for ctr in batch.ctrs)
     filed |= _days_filed(later, _families_of(later, changed[streams.IDENTITIES]))
-    posted |= days_of_patrons(later, _families_of(later, changed[streams.LINKS]))
+    linked = _families_of(later, changed[streams.LINKS])
+    posted |= days_of_patrons(later, linked)
     for move in later.reader.under(streams.MOVED):
         if isinstance(move, OpeningMoved) and move.position > after:
             played.update((move.from_day, move.to_day))
@@ -49,7 +52,26 @@ def touched_days(later: Snapshot, after: int) -> TouchedDays:
     # Chips can come back the next day, and cash can start a pattern that ends days later.
     eves = _shifted(posted, [-1])
     alerts = posted | eves | _shifted(posted, range(1, DAYS)) | played | _shifted(played, [-1])
+    if later.has_chip_sets:
+        alerts |= _days_of_trips(later, after, alerts, linked)
     return TouchedDays(posted | eves | filed, alerts)
+
+
+def _days_of_trips(later: Snapshot, after: int, touched: set[str], linked: set[str]) -> set[str]:
+    """A programme's players share their chips, which are added up on the day of its settlement."""
+    terms, restated = terms_of_programs(later), restated_terms(later, after)
+    names, firsts = {stream for stream, _ in restated}, [day for _, day in restated]
+    for program in programs_in(later, (term.stream for term in terms)) if linked else ():
+        if program.terms and linked & {program.terms.patron, *program.terms.players}:
+            names.add(program.id)
+    firsts += [term.opening.day for term in terms if term.stream in names]
+    days = all_days(later, Period(min(firsts), None)) if firsts else set()
+    in_order = sorted(touched | days)
+    for term in terms:
+        next_touched = in_order[bisect_left(in_order, term.opening.day) :][:1]
+        if term.settlement and next_touched and next_touched[0] <= term.last_day:
+            days.add(term.last_day)
+    return days
 
 
 def all_days(snapshot: Snapshot, period: Period) -> set[str]:

@@ -62,7 +62,9 @@ class BothHandsWatch:
                 yield self._lead({person}, rounds, f"{person} backed both hands", "")
         for tie, party in self._parties().items():
             together = [round for round in self._rounds if len(party & round.bets.keys()) > 1]
-            if rounds := _steadily_offset(party, together):
+            present = {person for round in together for person in party & round.bets.keys()}
+            is_named = any(present <= earlier for earlier in named)
+            if not is_named and (rounds := _steadily_offset(party, together)):
                 named.append(party)
                 yield self._lead(party, rounds, f"{tie} backed both hands", _of(together))
         yield from self._of_pairs(named)

@@ -209,9 +209,17 @@ class UnrulyFloor:
 class RegisteredFloor(UnrulyFloor):
     """Its offices also keep a register and tolerances, close January, and void all of those."""
 
+    has_open_months = False
+    """If so no month closes, and each entry stays on its own day."""
+
     def __init__(self, ledger, seed):
         self.settings = []
         super().__init__(ledger, seed, tries=260)
+
+    def _enter(self, type, /, **fields):
+        if type == "close_month" and self.has_open_months:
+            type, fields = "close_day", {"day": self._day(), "signed": TWO}
+        return super()._enter(type, **fields)
 
     def _office(self):
         for _ in range(3):
@@ -247,12 +255,6 @@ class CageFloor(RegisteredFloor):
 
     def _play(self):
         self._cage()
-
-    def _enter(self, type, /, **fields):
-        """Under an odd seed no month closes, so each entry stays on its own day."""
-        if type == "close_month" and self.has_open_months:
-            type, fields = "close_day", {"day": self._day(), "signed": TWO}
-        return super()._enter(type, **fields)
 
     def _cage(self):
         for _ in range(2):
@@ -312,6 +314,74 @@ class CageFloor(RegisteredFloor):
         kept.append(self._enter(type, **{"signed": TWO} | fields))
 
 
+class VipFloor(RegisteredFloor):
+    """Its trays, slips and bets are also in other chip sets, and its patrons have programmes."""
+
+    SETS = (("NN", "rolling"), ("Dead", "rolling"), ("Free", "promotional"))
+
+    def __init__(self, ledger, seed):
+        self.programs, self.has_open_months = ["T0"], seed % 2
+        for name, kind in self.SETS:
+            at = self.FIRST.isoformat()
+            ledger.submit(
+                {"id": name, "type": "define_chip_set", "name": name, "kind": kind, "at": at}
+            )
+        super().__init__(ledger, seed)
+
+    def _set(self):
+        return self.pick(["cash", "NN", "NN", "NN", "Dead", "Free"])
+
+    def _sets(self):
+        return {name: self._amount() for name, _ in self.SETS if self.random.random() < 0.6}
+
+    def _send(self, kept_as, type, /, **fields):
+        if type in ("open_table", "close_table"):
+            fields["sets"] = self._sets()
+        elif type in ("fill", "credit", "request"):
+            fields["chip_set"] = self._set()
+        elif type == "bet" and self.random.random() < 0.7:
+            fields |= {"chip_set": self._set(), "tender": None}
+        return super()._send(kept_as, type, **fields)
+
+    def _marker(self):
+        self.pick([super()._marker, self._cage, self._cage])()
+
+    def _mend(self):
+        of_sets = [("money", {"chip_set": self._set()}), ("bet", {"chip_set": self._set()})]
+        of_sets += [(self.pick(["opener", "closer"]), {"sets": self._sets()})]
+        if self.random.random() < 0.3:
+            kind, fields = self.pick(of_sets)
+            self._amend(kind, **fields)
+        else:
+            super()._mend()
+
+    def _cage(self):
+        for _ in range(2):
+            with suppress(Refusal):
+                self._program()
+
+    def _program(self):
+        patron, other = self.random.sample(self.PATRONS, 2)
+        name, new = self.pick(self.programs[-2:]), f"T{next(self.numbers)}"
+        terms = {"basis": self.pick(["turnover", "loss"]), "rate": self.pick(["0.011", "0.0333"])}
+        terms |= {"players": self.pick([[], [other]]), "least_turnover": self.pick([None, 900])}
+        moved = {"program": name, "tender": self.pick(["cash", "chips", "front_money"])}
+        loss = {"loss": self.pick([None, None, 700])}
+        cap = {"rate": "0.0125", "day": self._day(), "signed": TWO}
+        kept, type, fields = self.pick(
+            [
+                *[(self.settings, "open_program", terms | {"program": new, "patron": patron})] * 2,
+                *[(self.taken["money"], "buy_rolling", moved | {"amount": self._amount()})] * 5,
+                (self.taken["money"], "return_rolling", moved | {"amount": 100}),
+                (self.settings, "settle_program", {"program": name, "signed": TWO}),
+                (self.taken["money"], "settle_program", loss | {"program": name, "signed": TWO}),
+                (self.settings, "set_rebate_cap", cap),
+            ]
+        )
+        kept.append(self._enter(type, **fields))
+        self.programs += [new] * (type == "open_program")
+
+
 def unreliable_tables(ledger, seed):
     """A simulated table's two days, as they come through a bad network and a bad clock."""
     post_each(ledger, Mishaps(seed, CHANCES).upon(simulate(1, 2, seed, 1)))
@@ -340,6 +410,7 @@ FLOORS = {
     "ahead": Floor(UnrulyFloor, "2026-01-29", 5, "2026-01-31T20:00:00.000000Z"),
     "registered": Floor(RegisteredFloor, "2026-01-29", 5, "2026-02-04T20:00:00.000000Z"),
     "cage": Floor(CageFloor, "2026-01-29", 5, "2026-02-04T20:00:00.000000Z"),
+    "vip": Floor(VipFloor, "2026-01-29", 5, "2026-02-04T20:00:00.000000Z"),
     "mishaps": Floor(unreliable_tables, "2026-01-04", 4),
 }
 

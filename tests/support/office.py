@@ -52,6 +52,10 @@ def fill_office(ledger, text=lambda name: name):
     live("bet", id=text("unpaid"), round=5, on="tie", amount="5", patron=patron)
     live("deal", id="misdeal", round=5, player=["4S", "AH"], banker=["KC", "4D"])
     live("bet", id=text("tardy"), round=5, on="tie", amount="5", patron=other)
+    of_cage = {"table": None, "program": text("T1")}
+    send("define_chip_set", table=None, name=text("NN"), kind="rolling")
+    send("open_program", patron=text("K1"), agent=text("A1"), basis="loss", rate="0.1", **of_cage)
+    send("buy_rolling", amount="600", tender="wire", **of_cage)
     staff.dual_control()
     staff.enrol("all", ROLES)
     staff.enrol("others", sorted({*ROLES} - {"compliance"}))
@@ -128,6 +132,11 @@ def addresses(at, quoted=lambda name: name):
         f"/slips?show=match&{ON_DAY}": READERS,
         f"/markers?show=deposits&{ON_DAY}": READERS,
         "/acts/opening_balance": "clerk auditor",
+        f"/programs?day={NEXT_DAY}": READERS,
+        f"/program?id={quoted('T1')}": READERS,
+        f"/program?id={quoted('T1')}&format=html": READERS,
+        "/acts/open_program": "clerk",
+        f"/win?day={NEXT_DAY}": READERS,
         "/search?q=7": READERS,
         "/import": "clerk",
         "/import/blank": "clerk",

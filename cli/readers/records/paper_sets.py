@@ -75,6 +75,10 @@ class SetColumns:
                 )
             [(record["chip_set"], amount)] = filled.items()
             record["amount"] = f"{amount:f}"
+        # A copy that names no set is not compared by it.
+        is_copy = record["type"] == "cage_copy" and record["kind"] != "marker"
+        if is_copy and ("chip_set" in cells or self._columns):
+            record.setdefault("chip_set", CASH_CHIPS)
 
 
 def _part_in(header: str) -> str | None:

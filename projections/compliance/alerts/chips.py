@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import timedelta
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -10,7 +11,9 @@ from ledger.aggregates.opening import patron_and_seat
 from ledger.events.compliance import ThresholdsSet
 from ledger.events.money_kinds import MONEY_KINDS
 from ledger.values.days import add_days, elapsed
+from projections.books.period import Period
 from projections.books.postings import BETS, Posting, standing
+from projections.books.programs import players_of, programs_in, terms_of_programs
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import TableDay, table_days
 from projections.compliance.alerts.alert import Alert, Code, first_named
@@ -45,20 +48,32 @@ class PatronChips(Struct):
         return self.bought + self.won - _sum(self.redeemed)
 
 
+class _Trip(NamedTuple):
+    """A programme's players share their chips, and keep them until it is settled."""
+
+    first: str
+    last: str
+    players: set[str]
+
+
 def chips(snapshot: Snapshot, day: str, limits: ThresholdsSet) -> Iterator[Alert]:
-    floor = _floor(snapshot, day)
-    people = _with_many_chips(snapshot, day, floor, limits.suspicious)
-    has_cage = bool(floor) and has_cage_data(snapshot, day)
+    floor, trips = _floor(snapshot, day), _trips(snapshot, day)
+    people = {
+        person: person for person in _with_many_chips(snapshot, day, floor, limits.suspicious)
+    }
+    people |= {player: patron for patron, trip in trips.items() for player in trip.players}
+    has_cage = bool(floor or trips) and has_cage_data(snapshot, day)
     next_days: dict[str, PatronChips] | None = None
     for person, purse in _chips_of(snapshot, day, floor, people).items():
-        # Chips from the cage could have been played anywhere.
-        tables = [floor.get(name) for name in purse.tables or floor]
-        is_seen = bool(tables) and all(table and _shows_all_play(table) for table in tables)
-        is_over = is_seen and all(table and table.openings[-1].closer for table in tables)
+        is_seen, is_over = _is_seen_and_over(purse, floor)
         messages: dict[Code, str | None] = {}
         if purse.bought >= limits.suspicious and 100 * purse.handle < _LITTLE_PLAY * purse.bought:
             has_left = is_over or (is_seen and bool(purse.redeemed))
             messages["minimal-gaming"] = _little_play(snapshot, purse, has_left=has_left)
+        if trip := trips.get(person):
+            # On the day of leaving, a party may only settle.
+            is_over = trip.last == day and (is_over or not (purse.taken or purse.tables))
+            is_over = is_over and _add_earlier_days(snapshot, person, purse, trip)
         if is_over and has_cage and purse.left >= limits.suspicious:
             if next_days is None:
                 next_day = add_days(day, 1)
@@ -78,6 +93,43 @@ def chips(snapshot: Snapshot, day: str, limits: ThresholdsSet) -> Iterator[Alert
                 recorded = snapshot.amounts(amounts).items()
                 named = first_named(((at, amount.patron) for at, amount in recorded), person)
                 yield Alert(day, code, [person], positions, purse.tables, message, [named])
+
+
+def _trips(snapshot: Snapshot, day: str) -> dict[str, _Trip]:
+    """Those of the programmes that are open on a day, by their patrons."""
+    terms = terms_of_programs(snapshot) if snapshot.has_chip_sets else []
+    terms = [term for term in terms if term.meets(Period(day, day))]
+    trips: dict[str, _Trip] = {}
+    programs = programs_in(snapshot, (term.stream for term in terms))
+    for term, program in zip(terms, programs, strict=True):
+        if program.terms:
+            patron = snapshot.links.person(program.terms.patron)
+            first, last, players = trips.get(patron) or _Trip(term.opening.day, "", set())
+            players |= players_of(snapshot, program)
+            trips[patron] = _Trip(first, max(last, term.last_day), players)
+    return trips
+
+
+def _add_earlier_days(snapshot: Snapshot, patron: str, purse: PatronChips, trip: _Trip) -> bool:
+    """Returns whether all of the party's play on those days is recorded."""
+    for day in sorted(snapshot.days(Period(trip.first, add_days(trip.last, -1)))):
+        floor = _floor(snapshot, day)
+        earlier = _chips_of(snapshot, day, floor, dict.fromkeys(trip.players, patron))[patron]
+        if earlier != PatronChips() and not all(_is_seen_and_over(earlier, floor)):
+            return False
+        purse.taken += earlier.taken
+        purse.repaid += earlier.repaid
+        purse.redeemed += earlier.redeemed
+        purse.won += earlier.won
+    return True
+
+
+def _is_seen_and_over(purse: PatronChips, floor: dict[str, TableDay]) -> tuple[bool, bool]:
+    """Whether its tables send every bet, and whether they have closed too."""
+    # Chips from the cage could have been played anywhere.
+    tables = [floor.get(name) for name in purse.tables or floor]
+    is_seen = bool(tables) and all(table and _shows_all_play(table) for table in tables)
+    return is_seen, is_seen and all(table and table.openings[-1].closer for table in tables)
 
 
 def _little_play(snapshot: Snapshot, purse: PatronChips, *, has_left: bool) -> str | None:
@@ -134,14 +186,16 @@ def _with_many_chips(
 
 
 def _chips_of(
-    snapshot: Snapshot, day: str, floor: dict[str, TableDay], people: set[str]
+    snapshot: Snapshot, day: str, floor: dict[str, TableDay], people: dict[str, str]
 ) -> dict[str, PatronChips]:
-    purses = {person: PatronChips() for person in people}
+    """`people` has, for each person, the one whose purse they share: mostly themselves."""
+    purses = {holder: PatronChips() for holder in people.values()}
     ids = {id for person in people for id in snapshot.links.aliases(person)}
     where = f"day = ? AND {_MOVES_CHIPS} AND NOT is_void"
     # Not `of_patrons`, which would go through all of each patron's days.
     for posting in standing(snapshot.postings.among("patron", ids, where, day)):
-        purse, kind = purses[snapshot.links.person(posting.patron)], MONEY_KINDS[posting.kind]
+        purse = purses[people[snapshot.links.person(posting.patron)]]
+        kind = MONEY_KINDS[posting.kind]
         if kind.place == "table" and posting.table:
             purse.tables.add(posting.table)
         if kind.chips == "taken":
@@ -154,10 +208,11 @@ def _chips_of(
             # The stake was cash, and whatever came back of it was chips.
             purse.won += posting.amount
     for person, table, bets in _bets(snapshot, floor):
-        if person in purses:
-            purses[person].tables.add(table)
-            purses[person].handle += bets.handle
-            purses[person].won += bets.paid
+        if person in people:
+            purse = purses[people[person]]
+            purse.tables.add(table)
+            purse.handle += bets.handle
+            purse.won += bets.paid
     return purses
 
 

@@ -91,7 +91,7 @@ def periods_of(as_of: AsOf, query: BridgeOptions) -> Periods | None:
     if first is None:
         return None
     before = add_days(first, -1)
-    present = Period(first, last or max(first, as_of.today))
+    present = Period(first, last or max(first, as_of.last_counted_day))
     if (first, present.last) == days_of_month(first[:7]):
         return Periods(Period(*days_of_month(before[:7])), present)
     return Periods(Period(add_days(first, -_length(present)), before), present)

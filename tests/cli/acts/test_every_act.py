@@ -20,6 +20,7 @@ from tests.support.taking_back import imported
 NEXT = "2026-01-06"
 AT = {"table": "B2", "at": f"{NEXT}T12:00"}
 ROUND = {"table": "B1", "day": DAY, "shoe": "1"}
+PROGRAM = {"program": "T1", "at": AT["at"]}
 WHY = {"reason": "a reason"}
 BSA_ID = "31000012345678"
 ONE, TWO = "recorded", "proposed"
@@ -128,6 +129,27 @@ def trials(at):
         ),
         "set_free_items": Trial(
             "auditor", TWO, {"day": NEXT, "in_drop": True}, "part of", {"day": "soon"}, "bad-record"
+        ),
+        "define_chip_set": Trial(
+            "auditor",
+            TWO,
+            {"name": "NN", "kind": "rolling"},
+            "NN was defined",
+            {"name": "cash"},
+            "bad-record",
+        ),
+        "set_rebate_cap": Trial(
+            "auditor", TWO, {"rate": "0.0125", "day": DAY}, "1.25%", {"rate": "2"}, "bad-record"
+        ),
+        "open_program": clerks(
+            PROGRAM | {"patron": "K1", "basis": "turnover", "rate": "0.011"}, "1.1%", {"rate": "2"}
+        ),
+        "buy_rolling": clerks(PROGRAM | {"amount": "900", "tender": "wire"}, "900.00", cents),
+        "return_rolling": clerks(
+            PROGRAM | {"amount": "100"}, "100.00", {"amount": "901"}, "over-repayment"
+        ),
+        "settle_program": Trial(
+            "clerk auditor", TWO, PROGRAM, "a rebate of 8.80", {"program": "T9"}, gone
         ),
         "change_rules": clerks(
             AT | {"rules": {"max": "750"}}, "maximum 750.00", no_table, "table-not-open"

@@ -10,7 +10,8 @@ from ledger.events.money_kinds import MONEY_KINDS, MoneyEvent
 # Their money is a setting, follows from a bet, or restates another event: none is paid over.
 NO_MOVEMENT = """bet.settled.1 settlement.reversed.1 payout.stated.1 hand.imported.1
     commission.owed.1 commission.carried.1 marker.transferred.1 record.corrected.1
-    thresholds.set.1 credit.limit_set.1 tolerance.set.1 rules.changed.1 record.quarantined.1"""
+    thresholds.set.1 credit.limit_set.1 tolerance.set.1 rules.changed.1 record.quarantined.1
+    program.opened.1"""
 
 
 def test_each_combination_of_selecting_fields_has_exactly_one_row():

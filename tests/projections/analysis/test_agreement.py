@@ -7,11 +7,12 @@ import pytest
 
 import projections
 from tests.support.analysis import view
+from projections.books.snapshot import has_chip_sets
 from tests.support.floors import cases, stored_floor
 from tests.support.records import BANKER_WINS, DAY, Script
 
 CASES = cases(
-    sqlite="unruly-0 messy-0 long-0 ahead-4 mishaps-0", postgres="unruly-5 cage-5 messy-1"
+    sqlite="unruly-0 messy-0 long-0 ahead-4 mishaps-0", postgres="vip-5 cage-5 messy-1"
 )
 RECORDS_BETWEEN_CHECKS = 23
 
@@ -39,7 +40,12 @@ def agree(ledger, name, report, left_out=(), **renamed):
 
 
 def table_days_agree(ledger):
-    agree(ledger, "table_days", "drop", table_drop="drop")
+    of_sets = ["turnover"] * (not has_chip_sets(ledger.reader)) + ["premium_win"]
+    agree(ledger, "table_days", "drop", of_sets, table_drop="drop")
+    days = [row for row in view(ledger, "table_days") if row["win"] is not None]
+    for segment in projections.report(ledger, "drop", by="segment").rows:
+        if segment["segment"] == "premium":
+            assert sum(day["premium_win"] or 0 for day in days) == segment["win"] * 100
 
 
 def commission_agrees(ledger):

@@ -196,14 +196,14 @@ def test_verify_finds_a_replaced_view_and_upgrade_puts_it_back(stored, floor, on
 
 
 def test_a_later_release_replaces_the_views_through_upgrade(stored, floor, on_stored, monkeypatch):
-    later = analysis.definitions(stored.database.dialect) | {"sql_views_4": "SELECT 1 AS present"}
+    later = analysis.definitions(stored.database.dialect) | {"sql_views_9": "SELECT 1 AS present"}
     later["analysis_journal"] = later["analysis_journal"].replace(
         "memo\nFROM", "memo, 7 AS n\nFROM"
     )
     monkeypatch.setattr(analysis, "definitions", lambda dialect: later)
     dialect = stored.database.dialect
-    monkeypatch.setitem(ADDED_TABLES, "sql_views_4", {dialect: analysis.script(dialect)})
-    assert "sql_views_4" in on_stored("upgrade").stdout
+    monkeypatch.setitem(ADDED_TABLES, "sql_views_9", {dialect: analysis.script(dialect)})
+    assert "sql_views_9" in on_stored("upgrade").stdout
     assert {row["n"] for row in view(stored, "journal")} == {7}
 
 

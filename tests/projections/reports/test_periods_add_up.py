@@ -13,7 +13,7 @@ from tests.support.floors import FLOORS, cases, stored_floor
 
 CASES = cases(
     sqlite="disorder-0 long-0 unruly-1 ahead-2 mishaps-7001 cage-0",
-    postgres="messy-1 unruly-3",
+    postgres="messy-1 vip-3",
 )
 
 DROP = (
@@ -51,6 +51,9 @@ LISTED = {
     "boxes": "cash foreign vouchers counted coupons promotional_chips in_drop",
     "patrons by=day": PATRONS,
     "protection": "",
+    "trays": "",
+    "rolling": "bought returned",
+    "play by=hour": "open_tables rounds bets handle theoretical_win commission",
     "ctr": CASH,
     "ctr detail=true": "",
     "mtl": CASH,
@@ -70,6 +73,10 @@ GROUPED = {
     "credit by=month": ("month holder", CREDIT),
     "drop by=pit": ("pit", DROP),
     "drop by=shift-total": ("shift", DROP),
+    "drop by=segment": ("segment", "drop win turnover"),
+    "revenue by=segment": ("segment", "win gross_revenue turnover"),
+    "programs": ("program", "accrued"),
+    "bridge base_from=2020-01-01 base_to=2020-01-01": ("table", "change luck errors unknown"),
     "tolerances": ("table code", "count over short net"),
     "markers": ("marker", MARKERS),
     "deposits": ("patron", "brought_forward deposited withdrawn drawn repaid returned"),
