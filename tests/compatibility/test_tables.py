@@ -161,3 +161,11 @@ def test_stored_goodwill_and_free_items_are_in_the_win(db, tmp_path, pitledger):
     assert select(
         db, "SELECT goodwill, free_items, win FROM analysis_table_days WHERE goodwill > 0"
     ) == [{"goodwill": 20000, "free_items": 5000, "win": 125000}]
+
+
+def test_stored_rolling_chips_are_in_the_win(db, tmp_path, pitledger):
+    folder = HERE / "vip_room"
+    pitledger("--db", loaded(folder, db, tmp_path), "upgrade")
+    pitledger("--db", db, "verify", "--public-key", folder / "keys.txt")
+    sql = "SELECT turnover, premium_win FROM analysis_table_days WHERE table_name = 'V1'"
+    assert select(db, sql) == [{"turnover": 500_000_000, "premium_win": 15_000_000}]

@@ -40,9 +40,10 @@ def test_the_served_demo_has_a_sign_in_and_work_for_each_role(tmp_path):
         assert ("due", "missing") in rows(ledger, "filings", "status identity")
         [(tables, drop)] = rows(ledger, "days", "tables drop", day="yesterday")
         leads = rows(ledger, "protection", "code", day="yesterday")
-        assert sorted(leads) == [("card-knowledge",), ("repeated-run",)]
-        # Six send their cards. Of the three on paper, one has lost yesterday's.
-        assert tables == 8 and 50_000 < Decimal(drop) < 500_000
+        assert sorted(leads) == [("both-hands",), ("card-knowledge",), ("repeated-run",)]
+        assert "turnover-mismatch" in found and "rebate-mismatch" not in found
+        # Seven send their cards. Of the three on paper, one has lost yesterday's.
+        assert tables == 9 and 50_000 < Decimal(drop) < 500_000
 
 
 def test_a_simulated_floor_is_repeatable_and_honest(pitledger):
@@ -56,6 +57,20 @@ def test_a_simulated_floor_is_repeatable_and_honest(pitledger):
     assert pitledger("report", "exceptions", "--format", "json").json()["rows"] == []
 
 
+def test_a_simulated_vip_table_is_honest_and_leaves_the_others_as_they_were(pitledger):
+    options = "simulate", "--tables=1", "--days=4", "--shoes=1"
+    log = pitledger(*options, "--vip").stdout
+    assert {*pitledger(*options).stdout.splitlines()} < {*log.splitlines()}
+    pitledger("init", "--timezone", "Asia/Macau")
+    pitledger("import", "-", input=log)
+    programs = pitledger("report", "programs", "--format", "json").json()["rows"]
+    assert [row["status"] for row in programs] == ["settled"] * 2 + ["open"] * 2
+    for report in ("exceptions", "protection", "alerts"):
+        assert pitledger("report", report, "--format", "json").json()["rows"] == []
+    deposits = pitledger("report", "deposits", "--format", "json").json()["rows"]
+    assert [row["closing"] for row in deposits[:2]] == ["0.00"] * 2
+
+
 def test_the_demo_finds_its_planted_faults_and_runs_twice(pitledger, tmp_path, demo):
     shutil.copytree(demo, "show")
     shown = pitledger("--db", "ignored.db", "demo", "--out", "show").stdout
@@ -65,6 +80,7 @@ def test_the_demo_finds_its_planted_faults_and_runs_twice(pitledger, tmp_path, d
     assert not (tmp_path / "ignored.db").exists()
     rows = pitledger("--db", "show/ledger.db", "report", "exceptions", "--format", "json").json()
     planted = {"win-variance", "cash-variance", "mispay", "slip-gap", "missing-signature"}
+    planted.add("turnover-mismatch")
     assert {row["code"] for row in rows["rows"]} == planted
 
 

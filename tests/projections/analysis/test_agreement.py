@@ -6,14 +6,12 @@ from decimal import Decimal
 import pytest
 
 import projections
-from tests.support.analysis import view
 from projections.books.snapshot import has_chip_sets
+from tests.support.analysis import view
 from tests.support.floors import cases, stored_floor
 from tests.support.records import BANKER_WINS, DAY, Script
 
-CASES = cases(
-    sqlite="unruly-0 messy-0 long-0 ahead-4 mishaps-0", postgres="vip-5 cage-5 messy-1"
-)
+CASES = cases(sqlite="unruly-0 messy-0 long-0 ahead-4 mishaps-0", postgres="vip-5 cage-5 messy-1")
 RECORDS_BETWEEN_CHECKS = 23
 
 
