@@ -1,4 +1,5 @@
 import fcntl
+import gc
 import json
 import os
 import shutil
@@ -28,6 +29,19 @@ FROZEN = Path(__file__).with_name("compatibility") / "format1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def memory_folder():
+    """Thousands of databases are made and removed, which is slow on a disk."""
+    memory = Path("/dev/shm")
+    return memory if memory.is_dir() and shutil.disk_usage(memory).free > 8 * 2**30 else None
+
+
+def pytest_collection_finish():
+    """What is imported stays, so the garbage collector need not go through it again and again."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 20)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -78,10 +92,7 @@ def demo(tmp_path_factory):
 def postgres():
     if binaries() is None:
         pytest.skip("PostgreSQL is not installed")
-    # Hundreds of databases are made and removed, which is slow on a disk.
-    memory = Path("/dev/shm")
-    has_room = memory.is_dir() and shutil.disk_usage(memory).free > 8 * 2**30
-    with Cluster(within=memory if has_room else None) as cluster:
+    with Cluster(within=memory_folder()) as cluster:
         yield cluster
 
 

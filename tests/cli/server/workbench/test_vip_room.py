@@ -4,9 +4,10 @@ import re
 
 import pytest
 
+from ledger import Session
 from tests.support.browsing import Visitor
 from tests.support.office import NEXT_DAY
-from tests.support.people import ROLES, Staff
+from tests.support.people import PASSWORD, ROLES, Staff
 from tests.support.records import DAY, PLAYER_WINS, Script, rows
 
 OF_THE_VIP_ROOM = re.compile(r"(?i)rolling|rebate|programme|turnover|chip set|premium|segment")
@@ -19,7 +20,7 @@ def user(house, passwords, serve, tmp_path):
     send.deal(1, PLAYER_WINS)
     send("close_table", amount=1050)
     send("count", day=DAY, amount=0)
-    Staff(house).enrol("all", ROLES)
+    Staff(house).holder.add("all", ROLES, PASSWORD)
     db = tmp_path / "pitledger.db"
     return Visitor(serve(str(db), f"{db}.key", PAGE_NICENESS=0), "all")
 
@@ -41,7 +42,7 @@ def test_a_ledger_with_no_chip_set_shows_nothing_of_them(user):
 def test_a_programme_is_entered_in_forms_and_its_statement_printed(user, house):
     def enter(act, **typed):
         review = user.send(user.get(f"/acts/{act}"), **typed)
-        assert "Sign and record" in review.text, review.text
+        assert "Check it, and sign" in review.text, review.text
         return user.sign(review)
 
     def tray(name, amount):
@@ -49,6 +50,8 @@ def test_a_programme_is_entered_in_forms_and_its_statement_printed(user, house):
 
     at = {"at": f"{NEXT_DAY} 12:00"}
     enter("define_chip_set", name="NN", kind="rolling")
+    [(proposal,)] = rows(house, "approvals", "proposal")
+    Session.sign_in(house, "auditor", PASSWORD).approve(proposal)
     enter("open_program", program="T1", patron="K1", basis="turnover", rate="1.1%", **at)
     enter("buy_rolling", program="T1", amount="9,000", tender="wire", **at)
     enter("open_table", table="B1", amount="1050", **at)
