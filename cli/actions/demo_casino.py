@@ -86,7 +86,7 @@ class DemoCasino:
         """Send each record when its time comes. Users' acts may well get some refused."""
         while self._next and not stopped.wait(elapsed(now(), _instant(self._next)).total_seconds()):
             try:
-                self.ledger.submit(self._next, sender=_SENDER)
+                self._send([self._next])
                 self._cage.see(self._next)
                 self._cage.send_copies()
             except Refusal:
@@ -106,8 +106,17 @@ class DemoCasino:
         for _, records in groupby(self._due(end), lambda record: record["at"][:13]):
             batch = list(self._cage.beside(records))
             with simulated_time(_instant(batch[-1])):
-                self.ledger.submit(batch, sender=_SENDER)
+                self._send(batch)
                 self._cage.send_copies()
+
+    def _send(self, records: list[Record]) -> None:
+        """The floor's system sends all but a programme's settlement, which two users sign."""
+        for is_signed, run in groupby(records, lambda record: record["type"] == "settle_program"):
+            if not is_signed:
+                self.ledger.submit(list(run), sender=_SENDER)
+            for record in run if is_signed else ():
+                typed = {name: record[name] for name in ("type", "program", "at")}
+                self._as("auditor2").approve(self._as("clerk").submit(typed).proposal or 0)
 
     def _office_work(self) -> Iterator[tuple[str, Callable[[], None]]]:
         for day in self.casino.days:

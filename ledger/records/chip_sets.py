@@ -18,7 +18,7 @@ Sets = Annotated[
         Meta(max_length=32, examples=[{"rolling": "250000"}]),
     ]
     | None,
-    Ask(kind="sets", label="Other chip sets", help="They are not part of the amount.", rank=2),
+    Ask(kind="sets", label="Other chip sets", help="They are not part of the amount.", rank=3),
 ]
 
 

@@ -54,7 +54,8 @@ def _boxes(field: Field) -> Iterator[forms.Field]:
             yield forms.Field(f"{field.name}.{role}", group=field.label)
     elif field.kind == "sets":
         for name in field.choices or ():
-            yield forms.Field(f"{field.name}.{name}", "money", title=name, group=field.label)
+            key = f"{field.name}.{name}"
+            yield forms.Field(key, "money", title=name, group=field.label, hint=field.help)
     elif field.kind == "group":
         for box in boxes_of(field.members):
             yield box._replace(name=f"{field.name}.{box.name}", group=field.label)

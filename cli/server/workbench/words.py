@@ -78,7 +78,6 @@ LABELS = {
     "all_payouts": "Cash, and payouts by any means",
     "us": "United States",
     "to_correct": "To be corrected",
-    "errors": "FinCEN's errors",
     "dates": "Order of dates",
     "decimal": "Decimal mark",
     "zero": "A third card of 0",

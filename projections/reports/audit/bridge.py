@@ -177,9 +177,10 @@ def _about_periods(as_of: AsOf, periods: Periods, table: str | None) -> Iterator
         yield "The base period has no play or money, so the change is the whole win."
     elif uncounted := caution(as_of, base, table):
         yield f"The base period is not final either. {uncounted.removeprefix('Not final: ')}"
-    if present.last and _length(base) != _length(present):
+    before, now = (len(list(as_of.totals.days(period, table))) for period in periods)
+    if before and before != now:
         yield (
-            f"The base period has {_length(base):,} day(s), and the other {_length(present):,}. "
+            f"The base period has records on {before:,} day(s), and the other on {now:,}. "
             "That is part of volume and of unknown."
         )
 

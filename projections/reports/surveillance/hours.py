@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
 from typing import Annotated, Literal, get_args
@@ -23,6 +23,7 @@ from projections.reports.sheet import Chart, ReportSheet
 
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
+_HOURS_A_WEEK = 7 * 24
 _HOUR = timedelta(hours=1)
 _ITS_ROUNDS = Names("hour", by="hour")
 _NOTE = (
@@ -146,26 +147,29 @@ def _weeks(calendar: Calendar, rows: list[HourRow]) -> list[Chart]:
     if not timed:
         return []
     first, last = (
-        date.fromisoformat(calendar.local(end(hour for hour, _ in timed))[:10])
+        datetime.fromisoformat(calendar.local(end(hour for hour, _ in timed))[:13])
         for end in (min, max)
     )
-    weeks, more = divmod((last - first).days + 1, 7)
-    times = {day: weeks + ((n - first.weekday()) % 7 < more) for n, day in enumerate(WEEKDAYS)}
+    weeks, more = divmod((last - first) // _HOUR + 1, _HOURS_A_WEEK)
+    times = [
+        weeks + ((hour - 24 * first.weekday() - first.hour) % _HOURS_A_WEEK < more)
+        for hour in range(_HOURS_A_WEEK)
+    ]
     charts = []
     for key, title in (("handle", "Amount staked"), ("open_tables", "Open tables")):
         sums = Counter[tuple[Weekday, int]]()
         for start, figures in timed:
             sums[_in_week(calendar, start)] += getattr(figures, key) or 0
         series: dict[str, list[int | Decimal | None]] = {}
-        for day in WEEKDAYS:
+        for number, day in enumerate(WEEKDAYS):
             totals = [sums.get((day, hour)) for hour in range(24)]
             series[day] = [
                 None
                 if total is None
-                else half_up(total, times[day])
+                else half_up(total, times[24 * number + hour])
                 if key == "handle"
-                else Decimal(half_up(10 * total, times[day])).scaleb(-1)
-                for total in totals
+                else Decimal(half_up(10 * total, times[24 * number + hour])).scaleb(-1)
+                for hour, total in enumerate(totals)
             ]
         labels = [f"{hour:02}" for hour in range(24)]
         charts.append(

@@ -77,3 +77,12 @@ def test_each_hour_has_its_open_tables_and_its_play(send, ledger):
         (1, 2, 15_000, pytest.approx(Decimal("167.54"), abs=Decimal("0.01")), 500),
     ]
     assert [hour[:2] for hour in found[2:]] == [(1, 0), (1, 0)]
+
+
+def test_each_hour_of_the_week_is_the_mean_of_the_times_that_it_came(send, ledger):
+    """The seventh gaming day ends on a second Monday, of which only the small hours count."""
+    for day in range(5, 12):
+        send.at(f"2026-01-{day:02}T06:00:00")("open_table", amount=1)
+        send.at(f"2026-01-{day + 1:02}T05:59:00")("close_table", amount=1)
+    _, open_tables = projections.report(ledger, "play", by="hour").charts
+    assert {tables for day in open_tables.series.values() for tables in day} == {1}
