@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from ledger.acting.desk import Desk
 
 _GROUP = "Rebate programmes"
-_MOST_RATES: dict[programs.Basis, Decimal] = {"turnover": Decimal("0.1"), "loss": Decimal(1)}
+_MOST_RATES: dict[programs.Basis, Decimal] = {"turnover": Decimal("0.1"), "loss": Decimal("0.9")}
 _EXPECTED_ON_TURNOVER = Decimal("0.0237")
 _Program = Annotated[Name, Ask(label="Programme", help="Its name or number.", rank=-3)]
 _Rate = Annotated[Decimal, Meta(examples=["0.011"]), Ask(kind="rate", help="0.011 is 1.1%.")]

@@ -19,7 +19,7 @@ from projections.acting.cautions import (
     other_debtor,
     unfinished_up_to,
 )
-from projections.acting.programs import loss_to_settle, not_a_player, other_programs
+from projections.acting.programs import loss_to_settle, not_a_player, other_programs, unaccrued
 from projections.books.as_of import AsOf, ledger_as_of
 from projections.books.doubts import require_findings
 from projections.books.period import Period
@@ -118,7 +118,7 @@ class Books:
 
     def unfinished_up_to(self, month: str) -> list[Message]:
         with self.as_of() as as_of:
-            return unfinished_up_to(as_of, month)
+            return [*unfinished_up_to(as_of, month), *unaccrued(as_of, month)]
 
     def entered_again(self, import_id: int) -> list[Message]:
         with self.as_of() as as_of:

@@ -3,6 +3,7 @@
 from ledger.errors import BadRecord
 from ledger.events import streams
 from ledger.messages import Message
+from ledger.values.days import days_of_month
 from projections.books.as_of import AsOf
 from projections.books.program_play import play_of
 from projections.books.programs import players_of, programs_in, terms_of_programs
@@ -20,6 +21,22 @@ def other_programs(as_of: AsOf, patron: str) -> list[Message]:
         )
         for program in programs_in(as_of, unsettled)
         if as_of.links.person(patron) in players_of(as_of, program)
+    ]
+
+
+def unaccrued(as_of: AsOf, month: str) -> list[Message]:
+    """A doubt for each programme on loss that is open at a month's end, with no known loss."""
+    last = days_of_month(month)[1]
+    terms = (t for t in terms_of_programs(as_of) if t.opening.day <= last < t.last_day)
+    return [
+        Message(
+            "programme {name} pays on a loss that the tables do not show, so its rebate will not "
+            "accrue in this month",
+            name=program.name,
+        )
+        for program in programs_in(as_of, (term.stream for term in terms))
+        if program.terms and program.terms.basis == "loss" and program.turnover
+        if play_of(as_of, program, last).win is None
     ]
 
 

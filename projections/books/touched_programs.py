@@ -7,6 +7,7 @@ from ledger.aggregates.settings import changes_of
 from ledger.events import streams
 from ledger.events.programs import RebateCapSet
 from ledger.values.days import add_days
+from projections.books.period import Period
 from projections.books.programs import restated_terms, terms_of_programs
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import Place
@@ -17,7 +18,8 @@ def places_of_programs(
 ) -> Iterator[Place]:
     """A settlement is checked against all the play and the trays of its programme's days.
 
-    Whose bets are whose depends on the links, and on which other programmes were open.
+    Whose bets are whose depends on the links, and on which other programmes were open. Chips
+    that no bet accounts for may be any of theirs.
     """
     series = streams.PROGRAMS
     if later.postings.serial_after(series, series) is None:
@@ -29,12 +31,15 @@ def places_of_programs(
     days = sorted(filter(None, set(days_changed())))
     if not (days or has_new_cap or has_new_links):
         return
-    for term in terms_of_programs(later):
-        if has_new_cap or term.stream in names:
+    terms, touched = terms_of_programs(later), list[Period]()
+    for term in terms:
+        if has_new_cap or term.stream in names or term.opening.is_void:
             yield term.opening.day, term.opening.table
-        if (settlement := term.settlement) is None:
-            continue
-        next_changed = days[bisect_left(days, add_days(term.opening.day, -1)) :][:1]
-        is_in_term = next_changed and next_changed[0] <= add_days(settlement.day, 1)
-        if is_in_term or settlement.day >= from_day:
-            yield settlement.day, settlement.table
+        last = add_days(term.settlement.day, 1) if term.settlement else None
+        around = Period(add_days(term.opening.day, -1), last)
+        next_changed = days[bisect_left(days, around.ends[0]) :][:1]
+        if any(map(around.holds, next_changed)) or term.last_day >= from_day:
+            touched.append(around)
+    for term in terms:
+        if term.settlement and any(map(term.meets, touched)):
+            yield term.settlement.day, term.settlement.table

@@ -10,7 +10,7 @@ from cli.readers.values.words import split
 from ledger.events.chip_sets import CASH_CHIPS, SetKind
 
 Sets = Mapping[str, SetKind]
-_MOST_WORDS = 8
+_MOST_WORDS = 16
 
 
 class SetHeader(NamedTuple):
@@ -34,7 +34,8 @@ def set_named(text: str, sets: Sets) -> str | None:
 
 def kind_named(text: str) -> str | None:
     """`cash`, `rolling` or `promotional`."""
-    return meanings("chip_sets").get(key(text)) or meanings("chip_sets").get(_bare(text))
+    known = meanings("chip_sets")
+    return known.get(key(text)) or known.get(_bare(text)) or known.get(f"{key(text)}chips")
 
 
 def _bare(text: str) -> str:
@@ -46,9 +47,15 @@ def in_header(header: str, sets: Sets) -> SetHeader | None:
     return _in_header(header, tuple(map(key, sets))) if sets else None
 
 
+def names_other_set(text: str, sets: Sets) -> bool:
+    """Whether it has a word for a set that is not cash."""
+    found = in_header(text, sets)
+    return found is not None and set_named(found.word, sets) != CASH_CHIPS
+
+
 @lru_cache(maxsize=1024)
 def _in_header(header: str, names: tuple[str, ...]) -> SetHeader | None:
-    words, known = split(header)[:_MOST_WORDS], {*names, *meanings("chip_sets")} - {"value"}
+    words, known = split(header)[:_MOST_WORDS], {*names, *meanings("chip_sets")}
     for length in range(len(words), 0, -1):
         for start in range(len(words) - length + 1):
             if key(word := " ".join(words[start : start + length])) in known:

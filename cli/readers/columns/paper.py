@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from decimal import Decimal
 from functools import cache, lru_cache
 from itertools import pairwise
+from pathlib import PurePath
 from typing import NamedTuple, get_args
 
 from cli.readers.columns import chip_sets, looks
@@ -251,7 +252,25 @@ def assign(sheet: FileSheet, kind: Paper, setting: Setting, file: str) -> PaperC
             constants.setdefault("type", types.pop())
     if kind == "markers" and _is_of_front_money(sheet, columns, file):
         constants["kind"] = "front money"
+    if kind in BY_SET and columns.keys().isdisjoint({"chip_set", "sets"}):
+        said = [" ".join(map(plain, row)) for row in sheet.titles[::-1]]
+        for title in (*said, sheet.name, PurePath(file).stem):
+            if chip_sets.names_other_set(title, setting.chip_sets):
+                constants.setdefault("chip_set", set_in(title, kind, setting.chip_sets)[0])
     return PaperColumns(columns, dict(sorted(chips.items())), constants)
+
+
+def set_in(text: str, kind: Paper, sets: chip_sets.Sets) -> tuple[str, str]:
+    """The words for the set in a title or a cell such as `NN credits`, and those for any type.
+
+    Where it says more than that, the first is all of it but its figures, so that it is asked about.
+    """
+    word, rest = chip_sets.in_header(text, sets) or (text, "")
+    gist = re.sub(r"\b(slips?|register|log|sheet|table|types?)\b", "", rest).strip()
+    if not gist or type_named(gist, kind):
+        return word, gist
+    is_of_kind = {*gist.split()} <= {*types_of(kind), kind, "and"}
+    return word if is_of_kind else " ".join(re.findall(r"[^\W\d_]+", text)), ""
 
 
 def _is_of_front_money(sheet: FileSheet, columns: dict[str, str], file: str) -> bool:
@@ -306,11 +325,15 @@ def _by_chip_set(
             == "rolling"
         }
     fields = {
-        c: field for c, header in headers.items() if (field := _field_of_set(header, setting))
+        column: field if fits(sheet, column, field, kind) else ""
+        for column, header in headers.items()
+        if (field := _field_of_set(header, setting))
     }
+    naming = [c for c in holds if _are_sets(sheet.samples.get(c, []), setting.chip_sets)]
+    named_by = dict.fromkeys(naming[: "chip_set" not in holds.values()], "chip_set")
     sets = [column for column in fields if fields[column] == "sets"]
     if not sets:
-        return {}
+        return {**named_by}
     order, has_cash = [*sheet.headers], "chips" in {*fields.values(), *holds.values()}
     if not (has_cash or any(map(denomination, sheet.headers.values()))):
         # Nothing shows whether a sum includes the sets, but its name and its place.
@@ -319,6 +342,11 @@ def _by_chip_set(
             is_total = "total" in looks.header_words(headers[column])
             fields[column] = "" if after != {is_total} else "amount" if is_total else "chips"
     return {column: field or None for column, field in fields.items()}
+
+
+def _are_sets(cells: list[Cell], sets: chip_sets.Sets) -> bool:
+    names = {chip_sets.set_named(plain(cell), sets) for cell in cells} if sets else set()
+    return None not in names and bool(names - {CASH_CHIPS})
 
 
 def _is_usable(field: str, columns: dict[str, str], sheet: FileSheet, kind: Paper) -> bool:

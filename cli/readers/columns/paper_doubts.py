@@ -33,6 +33,7 @@ _NO_BUY_INS = Message(
 _NO_SET = Message(
     "if these are a set of chips, an auditor first names it with <act define_chip_set>"
 )
+_BY_ROW = Message("give each chip set its own row, and its name in a column headed Chip set")
 _WITH_SETS = Message("as the amount it includes the other chip sets, and as the chips it does not")
 _TIMES = (
     *("at", "day", "date", "opener_at", "closer_at"),
@@ -119,6 +120,9 @@ class PaperDoubts:
             return Doubt("chip_set", note=None if self._sets else _NO_SET)
         if named == "amount" and "sets" in self._columns.fields and "amount" in self._unfilled:
             return Doubt(None, self._free(("amount", "chips")), is_unclear=True, note=_WITH_SETS)
+        if chip_sets.names_other_set(header, self._sets) and not looks.has_word(header, "staff"):
+            fields = ["sets"] if looks.are_numbers(cells) and not re.search(r"\d", header) else []
+            return Doubt(None, fields, is_unclear=True, note=None if fields else _BY_ROW)
         if not self._sets and chip_sets.kind_named(header) in ("rolling", "promotional"):
             return Doubt(None, self._of_money(header).others, is_unclear=True, note=_NO_SET)
         return None

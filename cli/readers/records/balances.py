@@ -37,7 +37,7 @@ _NO_DATES = Message(
 
 def opening_balances(sheet: FileSheet, setting: Setting, file: str) -> Iterator[Line | Remark]:
     reader = _AgedList(sheet, setting, file)
-    rows = [*paper_rows(sheet, "balances", reader.columns, None, reader.questions)]
+    rows = [*paper_rows(sheet, "balances", reader.columns, setting, reader.questions)]
     yield from reader.survey([row for row in rows if isinstance(row, PaperRow)])
     for item in rows:
         if not isinstance(item, PaperRow):

@@ -7,9 +7,9 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from cli.readers.columns import paper
+from cli.readers.columns import chip_sets, paper
 from cli.readers.formats.cells import Cell, Fields, FileRow, FileSheet, is_nothing, key, plain
-from cli.readers.options import Options, Paper
+from cli.readers.options import Options, Paper, Setting
 from cli.readers.phrases import verbatim
 from cli.readers.records.row_questions import RowQuestions
 from cli.readers.remarks import Answer, OpenQuestion, Remark, Skipped
@@ -49,11 +49,13 @@ def paper_rows(
     sheet: FileSheet,
     kind: Paper,
     columns: paper.PaperColumns,
-    table: str | None,
+    setting: Setting,
     questions: RowQuestions,
 ) -> Iterator[PaperRow | Remark]:
     """Totals are passed over, a title holds until the next, and a ditto is the cell above it."""
     named = columns.fields | {str(chip): column for chip, column in columns.denominations.items()}
+    table = None if kind == "balances" else setting.options.table
+    sets = setting.chip_sets if kind in paper.BY_SET else {}
     titles = ({"table": table} if table else {}) | columns.constants
     above: Fields = {}
     # Where titles say all that identifies a paper, its row has only sums.
@@ -63,7 +65,11 @@ def paper_rows(
     for row in sheet.rows():
         cells = {field: cell for field, cell in row.fields(named).items() if not is_nothing(cell)}
         cells = {f: above.get(f, "") if _is_ditto(cell) else cell for f, cell in cells.items()}
-        if not row.fault and (title := _title(row, titles)):
+        if sets and not row.fault and (said := _heading_of_set(row, kind, sets)):
+            # A set that is named with a type ends with it.
+            titles |= _title(row, titles) | ({} if "type" in said else said)
+            heading = said if "type" in said or "chip_set" in heading else heading
+        elif not row.fault and (title := _title(row, titles)):
             titles |= title
         elif not row.fault and (said := _heading(row, kind)):
             heading = said
@@ -86,7 +92,7 @@ def paper_rows(
                 patron, unnamed = plain(above["patron"]), []
             else:
                 unnamed.append(row.line)
-            yield PaperRow(row, {**titles, **heading, **above})
+            yield PaperRow(row, {**titles, **heading, **_set_in_type(above, kind, sets)})
     if odd_total:
         text = Message("the list's total is not that of its rows, so a row may be missing")
         questions.skips(odd_total, "bare-total", text, None, None)
@@ -106,6 +112,26 @@ def _heading(row: FileRow, kind: Paper) -> dict[str, Cell]:
         if key(words)[3:] and paper.word_for(field, words, kind):
             return {field: words.strip()}
     return {}
+
+
+def _heading_of_set(row: FileRow, kind: Paper, sets: chip_sets.Sets) -> dict[str, Cell]:
+    """What a row such as `Rolling chips`, `Chip set: NN` or `NN credits` says of those below."""
+    texts = [*dict.fromkeys(map(plain, row.cells.values()))]
+    is_labelled = texts[0].endswith(":") and not texts[2:]
+    if (texts[1:] and not is_labelled) or is_total(row):
+        return {}
+    if not chip_sets.in_header(text := " ".join(texts), sets):
+        return {}
+    word, type = paper.set_in(text, kind, sets)
+    return {"chip_set": word, "type": type} if type else {"chip_set": word}
+
+
+def _set_in_type(cells: Fields, kind: Paper, sets: chip_sets.Sets) -> Fields:
+    """A type such as `NN Credit` is two cells in one."""
+    if sets and "chip_set" not in cells and chip_sets.in_header(plain(cells.get("type", "")), sets):
+        word, type = paper.set_in(plain(cells["type"]), kind, sets)
+        return {**cells, "chip_set": word, "type": type or cells["type"]}
+    return cells
 
 
 def _ask_whose(lines: list[int], patron: str, questions: RowQuestions) -> None:

@@ -80,7 +80,7 @@ class PaperWords:
             asked = Asked(line, self._headers.get(field, field), "unknown-chip-set", text)
             choices = {name: Message("it is {name:quoted}", name=name) for name in names}
             kind = chip_sets.kind_named(word)
-            if not self._sets or (kind and kind not in self._sets.values()):
+            if kind and kind not in self._sets.values():
                 usual = usual or word
             spellings = {key(name): name for name in names}
             meaning = self._words.meaning(asked, word, choices, usual, spellings)

@@ -56,7 +56,7 @@ def paperwork(
 ) -> Iterator[Line | Remark]:
     """The lines are in the sheet's order."""
     reader = _Paperwork(sheet, kind, setting, file)
-    rows = [*paper_rows(sheet, kind, reader.columns, setting.options.table, reader.questions)]
+    rows = [*paper_rows(sheet, kind, reader.columns, setting, reader.questions)]
     yield from reader.survey([row for row in rows if isinstance(row, PaperRow)])
     entries: list[_Entry] = []
     for row in rows:

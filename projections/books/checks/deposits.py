@@ -40,8 +40,9 @@ def findings(snapshot: Snapshot, days: list[TableDay]) -> Iterator[tuple[TableDa
 def _balances(snapshot: Snapshot, persons: set[str]) -> dict[int, int]:
     """What was on deposit before each taking, by its subject.
 
-    A taking is left out if the ledger has no deposit of its patron up to that day. An opening
-    balance was there before anything that the ledger holds, whatever its date.
+    A taking is left out if the ledger has no deposit of its patron up to that day, unless it buys
+    rolling chips. An opening balance was there before anything that the ledger holds, whatever its
+    date.
     """
     known: tuple[set[str], dict[int, int]] = snapshot.worked_out.setdefault(_balances, (set(), {}))
     read, balances = known
@@ -57,7 +58,7 @@ def _balances(snapshot: Snapshot, persons: set[str]) -> dict[int, int]:
         known_from = "" if there else min(deposited, default="9")
         # Papers with no time share one, and then money comes in before it goes out.
         for moved in sorted(movements, key=lambda m: (m.at, on_deposit(m) < 0, m.subject)):
-            if moved.kind in TAKING and moved.own_day >= known_from:
+            if moved.kind in TAKING and (moved.own_day >= known_from or moved.movement == "rolled"):
                 balances[moved.subject] = there
             there += 0 if moved.movement == "brought_forward" else on_deposit(moved)
     return balances

@@ -10,8 +10,9 @@ from ledger.events.office import ExceptionCode
 from ledger.events.programs import ProgramOpened
 from ledger.values.money import percent
 from projections.books.postings import PROGRAM_OPENINGS, REBATE_SETTLED, Posting
-from projections.books.program_play import ProgramPlay, play_of
-from projections.books.programs import days_of, programs_in
+from projections.books.program_play import ProgramPlay, is_settled_before, play_of
+from projections.books.program_trip import Trip
+from projections.books.programs import days_of, players_of, programs_in
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import TableDay
 from projections.descriptions.finding import Finding, people
@@ -21,10 +22,22 @@ _KINDS = *PROGRAM_OPENINGS.values(), REBATE_SETTLED
 
 def findings(snapshot: Snapshot, days: list[TableDay]) -> Iterator[tuple[TableDay, Finding]]:
     for day in days:
-        for posting in (posting for posting in day.of_kinds(_KINDS) if not posting.is_void):
+        for posting in day.of_kinds(_KINDS):
             [program] = programs_in(snapshot, [posting.serial])
-            check = _of_settlement if posting.kind == REBATE_SETTLED else _of_terms
+            standing = _of_settlement if posting.kind == REBATE_SETTLED else _of_terms
+            check = _of_void if posting.is_void else standing
             yield from ((day, finding) for finding in check(snapshot, posting, program))
+
+
+def _of_void(_: Snapshot, void: Posting, program: Program) -> Iterator[Finding]:
+    if (
+        not program.terms
+        and program.turnover
+        and program.void_terms[-1][0].position == void.subject
+    ):
+        message = f"Programme {program.name} has void terms, and still has rolling chips"
+        place = void.day, void.table or None, void.subject
+        yield Finding("turnover-mismatch", *place, message, 0, program.turnover, [], void.positions)
 
 
 def _of_terms(snapshot: Snapshot, opening: Posting, program: Program) -> Iterator[Finding]:
@@ -56,12 +69,20 @@ def _of_settlement(snapshot: Snapshot, paid: Posting, program: Program) -> Itera
 
     if (bound := _bound_passed(play)) is not None:
         how = "more turnover than the rolling bets that lost; chips may be in hand, or passed on"
+        if play.lost is None or Trip.of(snapshot, program, None).unclaimed:
+            how = (
+                "more turnover than the rolling chips that the tables took, less those of "
+                "programmes that were settled earlier; a table's papers may lack them"
+            )
         if play.turnover < bound:
             how = "less turnover than the rolling bets that lost; a purchase may be missing"
         yield finding("turnover-mismatch", f"was settled on {how}", bound, play.turnover)
     if terms.basis != "loss":
         return
-    if play.win is not None and (due := terms.rebate_on(play.turnover, play.win)) != paid.amount:
+    if paid.amount and (twice := _paid_for_the_same_players(snapshot, program)):
+        message = f"was paid on a loss of players who were paid on theirs in programme {twice}"
+        yield finding("rebate-mismatch", message, "one rebate", "two")
+    elif play.win is not None and (due := terms.rebate_on(play.turnover, play.win)) != paid.amount:
         loss = f"a loss of {snapshot.money(play.win)}" if play.win > 0 else "no loss"
         message = f"was paid another rebate than is due: the {play.source} show {loss}"
         wrong = finding("rebate-mismatch", message, due, paid.amount)
@@ -72,11 +93,20 @@ def _of_settlement(snapshot: Snapshot, paid: Posting, program: Program) -> Itera
         yield finding("rebate-mismatch", message, "a loss", "none")
 
 
+def _paid_for_the_same_players(snapshot: Snapshot, program: Program) -> str | None:
+    """The name of a programme on loss that was open at the same time, and was settled earlier."""
+    own = players_of(snapshot, program)
+    for other, players in Trip.of(snapshot, program, None).open_with_it():
+        is_on_loss = other.terms and other.terms.basis == "loss"
+        if is_on_loss and players & own and is_settled_before(other, program):
+            return other.name
+    return None
+
+
 def _bound_passed(play: ProgramPlay) -> int | None:
     """The least or the most turnover that the tables allow, if the cage's lies beyond it."""
-    if play.lost is None:
-        return None
-    if play.turnover < play.lost:
-        return play.lost
-    most = None if play.unseen is None else play.lost + play.unseen
+    least = play.lost or 0
+    if play.turnover < least:
+        return least
+    most = None if play.unseen is None else least + play.unseen
     return most if most is not None and play.turnover > most else None

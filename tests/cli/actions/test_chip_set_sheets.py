@@ -8,6 +8,7 @@ import pytest
 
 from cli.actions.blank_paperwork import blank_paperwork
 from tests.support.records import rows
+from tests.support.workbooks import workbook
 
 WHEN = "2026-01-05,"
 TRAYS = [("cash", "600000.00", "115000.00"), ("NN", "2000.00", "500000.00")]
@@ -82,6 +83,16 @@ def test_a_row_of_a_set_keeps_its_denominations(imports, ledger):
         SLIPS.format("Type,Cash chips,NN chips,Total", "Fill,700,0,700", "Credit,0,900,900"),
         SLIPS.format("Type,NN,Total", "Fill,,700", "Credit,900,900"),
         SLIPS.format("Chip type,Fill,Credit", "Cash,700,", "NN,,900"),
+        SLIPS.format("Type,Chips,Amount", "Fill,Cash,700", "Credit,NN,900"),
+        SLIPS.format("Type,Amount", "Fill,700", "NN Credit,900"),
+        SLIPS.format(
+            "Type,Amount\nValue chips", "Fill,700\nNN\nGaming Date: 2026-01-05", "Credit,900"
+        ),
+        SLIPS.format("Type,Amount", "Fill,700\nRolling chips", "Credit,900"),
+        SLIPS.format("Type,Amount", "Fill,700\nChip set:,NN", "Credit,900"),
+        SLIPS.format("Amount\nFills", "700\nNN credits", "900"),
+        "Rolling chip credits\n"
+        + SLIPS.format("Type,Amount\nCash fills", "Fill,700\nNN", "Credit,900"),
         SLIPS.format("Fill,Credit,Fill NN,Credit NN", "700,,,", ",,,900"),
     ],
 )
@@ -107,7 +118,12 @@ def test_each_layout_of_slips_gives_each_its_set(imports, ledger, sheet):
         (LONG.format("Cash chips,NN,Total", "6,2,8", "1,5,7"), "add up to 6"),
         (LONG.format("Cash chips,NN", "6,2", ",5"), "no amount"),
         (LONG.format("Total,NN", "8,2", "6,5"), "includes the other chip sets"),
-        (LONG.format("Total,Class", "8,Cash", "6,NN"), "may hold the chip set"),
+        (LONG.format("Total,Class", "8,Other", "6,NN"), "may hold the chip set"),
+        (LONG.format("Amount,Rolling balance", "8,2", "6,5"), "'Rolling balance' is not read"),
+        (LONG.format("Amount,NN $1000", "8,2", "6,5"), "its own row"),
+        (SLIPS.format("Type,Amount,NN?", "Fill,7,N", "Credit,9,Y"), "its own row"),
+        ("Junket room\n" + SLIPS.format("Type,Amount", "Fill,7", "Credit,9"), "'Junket room'"),
+        ("Chip set: NN\n" + LONG.format("Total", 8, 6), "no row of cash chips"),
         (f"Gaming Date,Table,Box,Cash,Non-neg\n{WHEN}V1,1,500,900\n", "'Non-neg' is not read"),
     ],
 )
@@ -115,6 +131,22 @@ def test_what_is_unclear_is_refused_or_asked_and_nothing_enters(imports, ledger,
     position = ledger.position
     assert said in imports(sheet).said
     assert ledger.position == position
+
+
+@pytest.mark.usefixtures("sets")
+@pytest.mark.parametrize("named_in", ["title", "label", "tab", "file"])
+def test_a_set_that_is_named_once_is_that_of_every_row(imports, ledger, named_in):
+    imports(BY_ROW, "trays.csv")
+    slips = SLIPS.format("Type,Amount", "Credit,700", "Credit,900")
+    content, name = {
+        "title": (f"Rolling chip credits\n{slips}", "file.csv"),
+        "label": (f"Chip set: NN\n{slips}", "file.csv"),
+        "tab": (workbook(NN=[line.split(",") for line in slips.splitlines()]), "file.xlsx"),
+        "file": (slips, "nn-slips.csv"),
+    }[named_in]
+    outcome = imports(content, name)
+    assert outcome.counts == (2, 0, 0), outcome.said
+    assert rows(ledger, "trays", "credits") == [("0.00",), ("1600.00",)]
 
 
 @pytest.mark.usefixtures("sets")

@@ -207,6 +207,111 @@ def test_turnover_must_be_the_rolling_bets_that_lost(cage, send, ledger):
     assert codes(ledger) == []
 
 
+def paper_day(send, rolling, win, table="V2", **opener):
+    send("open_table", table=table, amount=1_000_000, **opener)
+    send("close_table", table=table, amount=1_000_000 + win - rolling, sets={"NN": rolling})
+    send("count", table=table, day=send.clock.date().isoformat(), amount=0)
+
+
+@pytest.mark.parametrize(("second", "found"), [(200, []), (500, ["turnover-mismatch"])])
+@pytest.mark.parametrize("in_turn", [False, True], ids=["together", "in turn"])
+def test_a_trays_chips_are_the_turnover_of_only_one_programme(
+    cage, send, ledger, second, found, in_turn
+):
+    send("open_table", table="V2", amount=1000)
+    open_program(cage)
+    buy(cage, 300)
+    if in_turn:
+        settle(cage)
+    open_program(cage, "T2", patron="K2")
+    buy(cage, second, program="T2")
+    if not in_turn:
+        settle(cage)
+    settle(cage, "T2")
+    assert codes(ledger) == []
+    send("close_table", table="V2", amount=600, sets={"NN": 500})
+    send("count", table="V2", day=DAY, amount=0)
+    assert codes(ledger) == found
+    assert rows(ledger, "programs", "win") == [(None,), (None,)]
+
+
+def test_a_bet_is_the_turnover_of_only_one_of_a_patrons_programmes(cage, send, ledger):
+    for name in ("T1", "T2"):
+        open_program(cage, name)
+        buy(cage, 200, program=name)
+    send.open()
+    bet(send, 1, PLAYER_WINS, 200)
+    settle(cage)
+    assert codes(ledger) == []
+    settle(cage, "T2")
+    assert codes(ledger) == ["turnover-mismatch"]
+
+
+def test_a_loss_that_is_rebated_twice_is_an_exception(cage, ledger):
+    for name in ("T1", "T2"):
+        open_program(cage, name, basis="loss", rate="0.1")
+    for name in ("T1", "T2"):
+        settle(cage, name, loss=200)
+    assert codes(ledger) == ["rebate-mismatch"]
+
+
+def test_rolling_chips_that_no_tray_shows_are_no_clean_day(cage, send, ledger):
+    open_program(cage)
+    buy(cage, 900)
+    settle(cage)
+    assert codes(ledger) == [], "the tables' papers have not come"
+    send("open_table", amount=1000, at=f"{DAY}T09:00:00")
+    closer = send("close_table", amount=200)
+    send("count", day=DAY, amount=0)
+    assert codes(ledger) == ["turnover-mismatch"]
+    cage("correct", of=closer, sets={"NN": 900}, **WHY)
+    assert codes(ledger) == []
+
+
+def test_a_loss_is_not_known_once_a_player_buys_in_where_bets_are_not_sent(cage, send, ledger):
+    open_program(cage, basis="loss", rate="0.1")
+    buy(cage, 200)
+    send.open()
+    bet(send, 1, PLAYER_WINS, 200)
+    assert rows(ledger, "programs", "rebate") == [("20.00",)]
+    send("open_table", table="MB1", amount=1000)
+    send("buy_in", table="MB1", patron="K1", amount=50)
+    assert rows(ledger, "programs", "rebate") == [(None,)]
+    settle(cage, loss=50)
+    assert rows(ledger, "programs", "rebate") == [("5.00",)] and codes(ledger) == []
+
+
+def test_a_loss_is_not_known_if_a_private_table_only_paid_out(cage, send, ledger):
+    open_program(cage, basis="loss", rate="0.1")
+    buy(cage, 500)
+    paper_day(send, 500, 500)
+    assert rows(ledger, "programs", "rebate") == [("50.00",)]
+    paper_day(send.at("2026-01-06T10:00:00"), 0, -400, "V3")
+    assert rows(ledger, "programs", "rebate") == [(None,)]
+
+
+def test_a_rebate_on_loss_accrues_at_month_end_while_chips_are_in_hand(cage, send, ledger):
+    open_program(cage, basis="loss", rate="0.1")
+    buy(cage, 1000)
+    paper_day(send, 900, 500)
+    send.at("2026-02-01T10:00:00")
+    cage("close_month", month="2026-01", signed=TWO)
+    assert nets(rows(ledger, "journal", month="2026-01"))["Income:Rebates"] == 50
+    cage("return_rolling", program="T1", amount=100, tender="wire")
+    settle(cage, loss=300)
+    assert nets(rows(ledger, "journal", month="2026-02"))["Income:Rebates"] == -20
+
+
+def test_chips_with_void_terms_or_from_no_deposit_are_exceptions(cage, ledger):
+    terms, bought = open_program(cage), buy(cage, 500, "front_money")
+    assert codes(ledger) == ["overdrawn"]
+    cage("correct", of=bought, tender="wire", **WHY)
+    cage("void", of=terms, **WHY)
+    assert codes(ledger) == ["turnover-mismatch"]
+    cage("void", of=bought, **WHY)
+    assert codes(ledger) == [] and projections.verify(ledger).ok
+
+
 def test_each_set_is_checked_from_closer_to_opener(cage, send, ledger):
     send("open_table", amount=1000)
     send("close_table", amount=700, sets={"NN": 400})
