@@ -147,7 +147,7 @@ def _sheet(
             rest = [type, patron, marker, issued, owed, *_staff("prepared by", "approved by")]
     if chip_sets and kind in BY_SET:
         hint = "Cash, if it is left empty. Each set has a row of its own."
-        rest.insert(rest.index(type) + 1, _Column("Chip set", hint, "@", {}, ["Cash", *chip_sets]))
+        rest.insert(rest.index(table) + 1, _Column("Chip set", hint, "@", {}, ["Cash", *chip_sets]))
     return title, when + rest
 
 

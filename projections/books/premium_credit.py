@@ -12,7 +12,7 @@ def premium_credit(as_of: AsOf, period: Period, table: str | None) -> Iterator[M
     """The period's movements of the markers that were issued to a patron on a programme."""
     terms: dict[str, list[Term]] = {}
     for term in terms_of_programs(as_of):
-        if not term.opening.is_void and term.meets(Period(None, period.last)):
+        if not term.opening.is_void:
             terms.setdefault(as_of.links.person(term.opening.patron), []).append(term)
     ids = {id for person in terms for id in as_of.links.aliases(person)}
     postings = as_of.postings.of_patrons(ids, "movement <> '' AND nature = 'credit'")

@@ -454,7 +454,8 @@ def recorded(ledger, position):
     outcome = TWO if events[0].type == "act.proposed.1" else ONE
     if outcome == TWO:
         approver = re.sub(r"\d*$", "2", events[0].user, count=1)
-        approver = "auditor2" if "balance.brought_forward" in events[0].content else approver
+        needs_auditor = re.search("balance.brought_forward|program.settled", events[0].content)
+        approver = "auditor2" if needs_auditor else approver
         Session.sign_in(ledger, approver, PASSWORD).approve(events[0].position)
     acts = [event for event in ledger.events(position) if not event.type.startswith("act.")]
     return outcome, " ".join(str(sentence(one, ledger.currency, ledger.calendar)) for one in acts)

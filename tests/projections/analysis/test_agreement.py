@@ -43,7 +43,7 @@ def table_days_agree(ledger):
     days = [row for row in view(ledger, "table_days") if row["win"] is not None]
     for segment in projections.report(ledger, "drop", by="segment").rows:
         if segment["segment"] == "premium":
-            assert sum(day["premium_win"] or 0 for day in days) == segment["win"] * 100
+            assert sum(day["premium_win"] or 0 for day in days) == (segment["win"] or 0) * 100
 
 
 def commission_agrees(ledger):

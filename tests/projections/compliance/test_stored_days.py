@@ -157,7 +157,7 @@ def test_what_waits_is_never_missed(stored, details, seed, monkeypatch):
     check_wherever_the_view_has_reached(stored, stored.position * 3 // 4, "A", monkeypatch)
 
 
-@pytest.fixture(params=cases(sqlite="unruly-2 long-3", postgres="vip-5"))
+@pytest.fixture(params=cases(sqlite="vip-5 long-3", postgres="unruly-5"))
 def floor(request):
     with stored_floor(request) as ledger:
         yield ledger

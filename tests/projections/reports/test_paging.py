@@ -25,7 +25,7 @@ LISTS = {
 }
 
 
-@pytest.fixture(scope="module", params=cases(sqlite="long-0 ahead-2", postgres="vip-3"))
+@pytest.fixture(scope="module", params=cases(sqlite="long-0 ahead-2", postgres="unruly-3"))
 def floor(request):
     with stored_floor(request) as ledger:
         yield ledger

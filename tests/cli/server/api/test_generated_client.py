@@ -36,6 +36,11 @@ def floor(running):
     imported(running.ledger, [send.make("set_credit_limit", id="limit", patron="P7", amount=100)])
     send("cage", id="kept", table=None, kind="deposit", patron="P8", amount=10)
     send("issue_marker", id="iou", marker="A", patron="P7", amount=10)
+    send("define_chip_set", id="set", table=None, name="NN", kind="rolling")
+    terms = {"table": None, "program": "T1", "patron": "K1"}
+    send("open_program", id="terms", basis="turnover", rate="0.01", **terms)
+    send("buy_rolling", id="rolled", amount=50, tender="wire", **terms)
+    send("open_table", id="salon", table="V1", amount=100, sets={"NN": 5})
     for table in ("G1", "G2"):
         play(running.ledger, table, [shuffled(1)], "2026-02-10", most=4)
     Users(Actor(running.ledger)).add("ann", ["auditor"], PASSWORD)
@@ -92,9 +97,10 @@ def test_a_generated_client_posts_and_reads_typed_values(floor, tmp_path, monkey
 @pytest.mark.parametrize(
     "path",
     [
-        *(f"reports/{name}" for name in REPORTS if name != "history"),
+        *(f"reports/{name}" for name in REPORTS if name not in ("history", "bridge")),
         *(
             "reports/history?patron=P7",
+            "reports/bridge?month=2026-02",
             "reports/ctr?detail=true",
             "reports/drop?to_date=true&base_from=2026-02-01&base_to=2026-02-02",
         ),

@@ -45,9 +45,6 @@ def test_a_programme_is_entered_in_forms_and_its_statement_printed(user, house):
         assert "Check it, and sign" in review.text, review.text
         return user.sign(review)
 
-    def tray(name, amount):
-        return {"sets.key": [name], "sets.value": [amount]}
-
     at = {"at": f"{NEXT_DAY} 12:00"}
     enter("define_chip_set", name="NN", kind="rolling")
     [(proposal,)] = rows(house, "approvals", "proposal")
@@ -55,7 +52,7 @@ def test_a_programme_is_entered_in_forms_and_its_statement_printed(user, house):
     enter("open_program", program="T1", patron="K1", basis="turnover", rate="1.1%", **at)
     enter("buy_rolling", program="T1", amount="9,000", tender="wire", **at)
     enter("open_table", table="B1", amount="1050", **at)
-    enter("close_table", table="B1", amount="50", at=f"{NEXT_DAY} 13:00", **tray("NN", "9,000"))
+    enter("close_table", table="B1", amount="50", at=f"{NEXT_DAY} 13:00", **{"sets.NN": "9,000"})
     assert rows(house, "trays", "chip_set closer") == [("cash", "50.00"), ("NN", "9000.00")]
     page = user.get("/program?id=T1")
     assert "Turnover 9,000.00" in page.text and "Rebate so far 99.00" in page.text
