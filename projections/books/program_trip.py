@@ -31,6 +31,7 @@ class Bets(Struct):
     win: int = 0
     expected: int = 0
     last_play: int = 0
+    sources: dict[tuple[str, str], int] = {}
 
     def add(self, bets: SetBets, part: ShoePlay) -> None:
         self.lost += bets.lost
@@ -77,10 +78,7 @@ class Trip:
         self._days_rolled = [day for day in by_day if by_day[day] and day <= (last_day or day)]
         self.turnover = sum(by_day[day] for day in self._days_rolled)
         self.is_on_loss = program.terms is not None and program.terms.basis == "loss"
-        self.own, self.others = Bets(), Bets()
-        """Its players' bets, and the rolling bets that are no one programme's."""
-        self._shoes_of_others: dict[tuple[str, str], int] = {}
-        self._add_bets()
+        self.own = self._own_bets()
 
     @property
     def lacking(self) -> int:
@@ -96,7 +94,7 @@ class Trip:
     def sources(self) -> dict[tuple[str, str], int]:
         """The shoes and table days of `unclaimed`, each with all that it took, at any time."""
         on_paper = {day.place: day.unrecorded for day in self.paper_days if day.unrecorded}
-        return {**self._shoes_of_others, **on_paper}
+        return self.others.sources | on_paper
 
     def neighbours(self) -> Iterator[Program]:
         """The other programmes of its days."""
@@ -106,44 +104,63 @@ class Trip:
 
     def open_with_it(self) -> Iterator[tuple[Program, set[str]]]:
         """The programmes that were open at the same time, each with its players."""
+        known: dict[str, tuple[str, str, set[str]]]
+        known = self._snapshot.worked_out.setdefault(span_of, {})
         for other in self.neighbours():
-            since, until = span_of(other)
+            if other.id not in known:
+                known[other.id] = *span_of(other), players_of(self._snapshot, other)
+            since, until, players = known[other.id]
             if since < self._until and self._since < until:
-                yield other, players_of(self._snapshot, other)
+                yield other, players
 
-    def _add_bets(self) -> None:
-        snapshot, players = self._snapshot, players_of(self._snapshot, self.program)
-        shoes = set(snapshot.rolling_shoes(self._days))
-        if self.is_on_loss:
-            shoes.update(snapshot.shoes_of(self._ids, self._days))
-        rivals = {p for _, others in self.open_with_it() for p in others} if shoes else set()
-        for stream, summary in snapshot.summaries(sorted(shoes)):
+    @cached_property
+    def _rivals(self) -> set[str]:
+        return {person for _, players in self.open_with_it() for person in players}
+
+    def _own_bets(self) -> Bets:
+        snapshot, own = self._snapshot, Bets()
+        persons = players_of(snapshot, self.program) - self._rivals
+        shoes = sorted(set(snapshot.shoes_of(self._ids, self._days))) if persons else []
+        for stream, summary in snapshot.summaries(shoes):
             for part in self._parts(stream, summary):
-                for bets in (bets for bets in part.sets if bets.kind == "rolling"):
-                    person = bets.patron and snapshot.links.person(bets.patron)
-                    if person in players and person not in rivals:
-                        self.own.add(bets, part)
-                    elif person in players or person not in rivals:
-                        self.others.add(bets, part)
-                        source = stream, bets.patron or ""
-                        self._shoes_of_others[source] = _lost_by(bets.patron, summary)
+                for bets in _rolling(part):
+                    if snapshot.links.person(bets.patron or "") in persons:
+                        own.add(bets, part)
                 if self.is_on_loss:
-                    self._add_other_chips(part, players - rivals)
+                    self._add_other_chips(own, part, persons)
+        return own
+
+    @cached_property
+    def others(self) -> Bets:
+        """The rolling bets that are no one programme's, and may be this one's."""
+        snapshot, others = self._snapshot, Bets()
+        claimed = players_of(snapshot, self.program) ^ self._rivals
+
+        def unclaimed(part: ShoePlay) -> list[SetBets]:
+            person = snapshot.links.person
+            return [bets for bets in _rolling(part) if person(bets.patron or "") not in claimed]
+
+        for stream, summary in snapshot.summaries(sorted(set(snapshot.rolling_shoes(self._days)))):
+            for part in self._parts(stream, summary) if any(map(unclaimed, summary.parts)) else ():
+                for bets in unclaimed(part):
+                    others.add(bets, part)
+                    others.sources[stream, bets.patron or ""] = _lost_by(bets.patron, summary)
+        return others
 
     @cached_property
     def _ids(self) -> list[str]:
         links = self._snapshot.links
         return [id for one in players_of(self._snapshot, self.program) for id in links.aliases(one)]
 
-    def _add_other_chips(self, part: ShoePlay, persons: set[str]) -> None:
+    def _add_other_chips(self, own: Bets, part: ShoePlay, persons: set[str]) -> None:
         """A net loss is of all bets, or cash chips could win back what rolling chips had lost."""
         for account, totals in part.accounts.items():
             patron = patron_and_seat(account)[0]
             if patron and self._snapshot.links.person(patron) in persons:
-                rolling = [s for s in part.sets if (s.kind, s.patron) == ("rolling", patron)]
-                self.own.win -= totals.paid + sum(bets.lost - bets.won for bets in rolling)
-                self.own.expected += totals.theoretical - sum(bets.theoretical for bets in rolling)
-                self.own.rest_on(part)
+                rolling = [bets for bets in _rolling(part) if bets.patron == patron]
+                own.win -= totals.paid + sum(bets.lost - bets.won for bets in rolling)
+                own.expected += totals.theoretical - sum(bets.theoretical for bets in rolling)
+                own.rest_on(part)
 
     def _parts(self, stream: str, summary: Summary) -> list[ShoePlay]:
         """Only a shoe in which the programme began or ended is replayed."""
@@ -159,19 +176,20 @@ class Trip:
 
     @cached_property
     def paper_days(self) -> list[PaperDay]:
-        days = (day for gaming_day in self._gaming_days for day in self._paper_days_on(gaming_day))
+        days = (day for on in self._days_opened() for day in self._paper_days_on(on))
         return [
             day
             for day in days
             if any(opened <= self._until and self._since <= closed for opened, closed in day.spans)
         ]
 
-    @cached_property
-    def _gaming_days(self) -> list[str]:
-        found = self._snapshot.postings.query(
-            "DISTINCT day", f"day BETWEEN ? AND ? AND kind = '{OPENER}'", *self._days.ends
-        )
-        return sorted({day for (day,) in found})
+    def _days_opened(self) -> list[str]:
+        known: dict[Period, list[str]] = self._snapshot.worked_out.setdefault(Trip._days_opened, {})
+        if self._days not in known:
+            where = f"day BETWEEN ? AND ? AND kind = '{OPENER}'"
+            found = self._snapshot.postings.query("DISTINCT day", where, *self._days.ends)
+            known[self._days] = sorted({day for (day,) in found})
+        return known[self._days]
 
     def _paper_days_on(self, gaming_day: str) -> list[PaperDay]:
         snapshot = self._snapshot
@@ -213,9 +231,13 @@ class Trip:
         return False
 
 
+def _rolling(part: ShoePlay) -> list[SetBets]:
+    return [bets for bets in part.sets if bets.kind == "rolling"]
+
+
 def _lost_by(patron: str | None, summary: Summary) -> int:
-    bets = (bets for part in summary.parts for bets in part.sets)
-    return sum(own.lost for own in bets if (own.kind, own.patron) == ("rolling", patron))
+    every = (bets for part in summary.parts for bets in _rolling(part))
+    return sum(bets.lost for bets in every if bets.patron == patron)
 
 
 def _sends_every_bet(day: TableDay) -> bool:

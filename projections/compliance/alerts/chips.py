@@ -69,7 +69,9 @@ def chips(snapshot: Snapshot, day: str, limits: ThresholdsSet) -> Iterator[Alert
         messages: dict[Code, str | None] = {}
         if purse.bought >= limits.suspicious and 100 * purse.handle < _LITTLE_PLAY * purse.bought:
             has_left = is_over or (is_seen and bool(purse.redeemed))
-            messages["minimal-gaming"] = _little_play(snapshot, purse, has_left=has_left)
+            # What a party brings back at once may be chips of its earlier days.
+            if has_left or person not in trips or trips[person].first == day:
+                messages["minimal-gaming"] = _little_play(snapshot, purse, has_left=has_left)
         if trip := trips.get(person):
             # On the day of leaving, a party may only settle.
             is_over = trip.last == day and (is_over or not (purse.taken or purse.tables))
