@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from ledger.aggregates.program import Program
 from projections.books.program_trip import Trip
+from projections.books.programs import days_of
 from projections.books.snapshot import Snapshot
 
 
@@ -32,7 +33,9 @@ def play_of(snapshot: Snapshot, program: Program, last_day: str | None = None) -
     if own.last_play and not trip.lacking:
         play = _by_own_bets(trip, ProgramPlay(trip.turnover, own.lost, 0, own.last_play))
     else:
-        neighbours = (Trip.of(snapshot, other, last_day) for other in trip.neighbours())
+        # What other programmes do after this one has ended changes nothing of it.
+        until = last_day or days_of(program).last
+        neighbours = (Trip.of(snapshot, other, until) for other in trip.neighbours())
         rivals = [
             other
             for other in (neighbours if trip.sources else ())
@@ -70,7 +73,9 @@ def _bounded(trip: Trip, rivals: list[Trip]) -> ProgramPlay:
 
 def is_settled_before(first: Program, second: Program) -> bool:
     earlier, later = first.settled, second.settled
-    return earlier is not None and (later is None or earlier.position < later.position)
+    if earlier is None or later is None:
+        return earlier is not None
+    return (earlier.day or "", earlier.position) < (later.day or "", later.position)
 
 
 def _with_unclaimed(trip: Trip, play: ProgramPlay) -> ProgramPlay:

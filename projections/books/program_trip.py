@@ -62,6 +62,8 @@ class Trip:
     @classmethod
     def of(cls, snapshot: Snapshot, program: Program, last_day: str | None) -> "Trip":
         trips: dict[tuple[str, str | None], Trip] = snapshot.worked_out.setdefault(cls, {})
+        if program.settled and (program.settled.day or "") <= (last_day or ""):
+            last_day = None
         if (program.id, last_day) not in trips:
             trips[program.id, last_day] = cls(snapshot, program, last_day)
         return trips[program.id, last_day]
@@ -70,7 +72,7 @@ class Trip:
         self._snapshot, self.program = snapshot, program
         self._since, self._until = span_of(program)
         first, last = days_of(program)
-        if last_day and last_day <= (last or last_day):
+        if last_day:
             last, self._until = last_day, min(self._until, snapshot.calendar.end_of(last_day))
         # An opener may give its table the day before its time, or the day after.
         self._days = Period(first and add_days(first, -1), last and add_days(last, 1))

@@ -36,10 +36,9 @@ def places_of_programs(
         if has_new_cap or term.stream in names or term.opening.is_void:
             yield term.opening.day, term.opening.table
         last = add_days(term.settlement.day, 1) if term.settlement else None
-        around = Period(add_days(term.opening.day, -1), last)
-        next_changed = days[bisect_left(days, around.ends[0]) :][:1]
-        if any(map(around.holds, next_changed)) or term.last_day >= from_day:
-            touched.append(around)
+        for changed in days[bisect_left(days, add_days(term.opening.day, -1)) :][:1]:
+            if changed <= (last or changed):
+                touched.append(Period(add_days(changed, -1), last))
     for term in terms:
-        if term.settlement and any(map(term.meets, touched)):
+        if term.settlement and (term.last_day >= from_day or any(map(term.meets, touched))):
             yield term.settlement.day, term.settlement.table
