@@ -37,6 +37,12 @@ def memory_folder():
     return memory if memory.is_dir() and shutil.disk_usage(memory).free > 8 * 2**30 else None
 
 
+def pytest_configure():
+    # Some tests install the command, and run it.
+    if (memory := memory_folder()) and not os.statvfs(memory).f_flag & os.ST_NOEXEC:
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(memory))
+
+
 def pytest_collection_finish():
     """What is imported stays, so the garbage collector need not go through it again and again."""
     gc.collect()

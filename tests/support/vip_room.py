@@ -68,6 +68,7 @@ class VipRoom:
             self.shoe, self.round = iter(random.sample(order, len(order))), 0
             if self.sends_bets:
                 self._at_table("shuffle", shoe="1", decks=8)
+            self._buy_in()
             for _ in range(random.randint(3, 14)):
                 random.choice([self._round] * 4 + [self._slip, self._buy_in])()
             self._round()

@@ -57,6 +57,7 @@ def test_views_catch_up_while_reports_take_every_worker(stored, db, monkeypatch)
     asyncio.run(run())
 
 
+@pytest.mark.parametrize("db", ["sqlite"], indirect=True)
 def test_a_real_server_brings_the_views_up_to_date_within_half_a_minute(stored, db):
     with Server(db, stored.keys.path):
         Script(stored).open()

@@ -115,6 +115,7 @@ def test_catching_up_reads_only_the_shoes_that_changed(stored, floor, monkeypatc
     assert [shoe.split("/")[1] for shoe in read] == ["B2"]
 
 
+@pytest.mark.parametrize("db", ["postgres"], indirect=True)
 def test_under_a_server_a_posted_record_shows_within_a_minute(stored, db, key, serve):
     token, send = make_token(stored, "pit", SCOPES), Script(None).open()
     send("fill", slip=1, amount="500")

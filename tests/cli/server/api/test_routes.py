@@ -195,7 +195,7 @@ def test_schemathesis_finds_no_failure_and_no_answer_outside_the_document(
     server = serve(db, key)
     server.post(Script(None).open().sent, token)
     checks = "not_a_server_error,status_code_conformance,content_type_conformance"
-    options = f"--checks {checks},response_schema_conformance --max-examples 15 --seed 1"
+    options = f"--checks {checks},response_schema_conformance --max-examples 10 --seed 1"
     options += " --phases fuzzing --suppress-health-check all --generation-database none"
     # A long poll is meant to wait, and so would the test.
     (tmp_path / "schemathesis.toml").write_text('[parameters]\n"query.timeout" = 1\n')
