@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from cli.readers.columns import paper
 from cli.readers.columns.paper_doubts import PaperDoubts
+from cli.readers.columns.paper_matching import assign
 from cli.readers.columns.statuses import StatusColumns
 from cli.readers.columns.units import require_own_currency
 from cli.readers.columns.unread import account_for_columns
@@ -77,7 +78,7 @@ def paperwork(
 class _Paperwork:
     def __init__(self, sheet: FileSheet, kind: Paper, setting: Setting, file: str) -> None:
         self.sheet, self.kind, self.setting = sheet, kind, setting
-        self.columns = paper.assign(sheet, kind, setting, file)
+        self.columns = assign(sheet, kind, setting, file)
         self.rows = PaperRows(sheet, kind, self.columns, setting)
         self.times = PaperTimes(setting, self.rows.names)
         self.questions = RowQuestions(sheet, setting)

@@ -422,6 +422,10 @@ def at(passwords, house, details):
     imported(house, [send.make("cage", table=None, kind="chip_purchase", amount=1)])
     Vault(house).set({"KEPT": details})
     staff.dual_control()
+    program = PROGRAM | {"program": "T0", "patron": "K0"}
+    terms = {"id": "T0", "type": "open_program", "basis": "turnover", "rate": "0.01"}
+    bought = {"id": "rolled", "type": "buy_rolling", "amount": 880, "tender": "wire"}
+    house.submit([program | terms, program | bought])
     make_token(house, "cage", ["feed"])
     export_journal(house, "user:auditor", {"auditor"}, DAY[:7], "csv", by_account=False)
     filer = dict.fromkeys(("name", "street", "city"), "Other Casino")
@@ -484,5 +488,6 @@ def test_each_act_has_the_same_outcome_and_code(interface, at, house):
             check(role, name, wrong, trial.code if may_look else "missing-role")
         for number, role in enumerate(allowed):
             right = trial.right | ({"patron": "P77"} if number and "patron" in trial.right else {})
+            right |= {"program": "T0"} if number and "program" in trial.right else {}
             check(role, name, right, DONE, trial.outcome, trial.says)
     assert not faults, "\n".join(faults)
