@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from datetime import date
-from functools import cached_property
 from itertools import accumulate
 from typing import cast
 
@@ -26,7 +25,7 @@ from projections.books.postings import (
     detail_json,
 )
 from projections.books.program_play import play_of
-from projections.books.programs import Term, programs_in, terms_in
+from projections.books.programs import Terms, programs_in
 from projections.books.snapshot import Snapshot, Sources
 from projections.descriptions.losses import Loss
 from projections.views.storage import View
@@ -42,7 +41,9 @@ class ProgramPostings:
         self._accruals: dict[int, dict[str, Posting]] = {}
         """By the position of the terms, and by day."""
         self._scratch: Database | None = None
-        self._in_scratch = 0
+        self._terms: Terms | None = None
+        self._in_scratch = self._in_terms = 0
+        """How many of the batch's postings each of those two has."""
 
     def close(self) -> None:
         if self._scratch:
@@ -69,23 +70,20 @@ class ProgramPostings:
 
     def provide(self, day: str) -> None:
         """Accrue the rebates on loss up to a day that is signed off, or that ends a month."""
-        stored = (
-            term.stream
-            for term in self._stored_terms
-            if term.opening.kind == PROGRAM_OPENINGS["loss"] and term.meets(Period(day, day))
-        )
-        for program in map(self._program, sorted({*stored, *self._programs})):
-            terms, settled = program.terms, program.settlement
-            if not (terms and terms.basis == "loss" and (terms.day or "") <= day):
-                continue
-            if settled is None or day < (settled.event.day or ""):
+        terms = self._terms_so_far().meeting(Period(day, day))
+        on_loss = {term.stream for term in terms if term.opening.kind == PROGRAM_OPENINGS["loss"]}
+        for program in map(self._program, sorted(on_loss)):
+            settled = program.settlement
+            if program.terms and (settled is None or day < (settled.event.day or "")):
                 play = play_of(self._books_at(self._batch.position), program, day)
                 if play.win is not None:
-                    self._accrue(program, {day: terms.rebate_on(play.turnover, play.win)})
+                    self._accrue(program, {day: program.terms.rebate_on(play.turnover, play.win)})
 
-    @cached_property
-    def _stored_terms(self) -> list[Term]:
-        return terms_in(self._batch.stored)
+    def _terms_so_far(self) -> Terms:
+        self._terms = self._terms or Terms(self._batch.stored)
+        self._terms.add(self._batch.postings[self._in_terms :])
+        self._in_terms = len(self._batch.postings)
+        return self._terms
 
     def _program(self, stream: str) -> Program:
         if stream not in self._programs:
@@ -175,7 +173,10 @@ class ProgramPostings:
         POSTINGS.insert(self._scratch, batch.postings[self._in_scratch :])
         self._in_scratch = len(batch.postings)
         postings = PostingReader([*batch.stored.parts, (self._scratch, batch.position)])
-        return Snapshot(Sources(self._reader, self._index, postings), position)
+        books = Snapshot(Sources(self._reader, self._index, postings), position)
+        if position == batch.position:
+            books.worked_out[Terms] = self._terms_so_far()
+        return books
 
 
 def _accrual(terms: ProgramOpened, day: str, amount: int) -> Posting:

@@ -14,7 +14,7 @@ from ledger.runtime.batches import batches
 from ledger.values.days import add_days, time_after
 from projections.books.chip_sets import rolling_takings
 from projections.books.period import Period
-from projections.books.postings import CLOSER, OPENER, standing
+from projections.books.postings import CLOSER, COUNT, OPENER, standing
 from projections.books.programs import days_of, players_of, programs_in, span_of, terms_of_programs
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import TableDay, table_days
@@ -100,7 +100,7 @@ class Trip:
 
     def neighbours(self) -> Iterator[Program]:
         """The other programmes of its days."""
-        terms = (term for term in terms_of_programs(self._snapshot) if term.meets(self._days))
+        terms = terms_of_programs(self._snapshot, self._days)
         programs = programs_in(self._snapshot, (term.stream for term in terms))
         return (other for other in programs if other.id != self.program.id)
 
@@ -179,11 +179,7 @@ class Trip:
     @cached_property
     def paper_days(self) -> list[PaperDay]:
         days = (day for on in self._days_opened() for day in self._paper_days_on(on))
-        return [
-            day
-            for day in days
-            if any(opened <= self._until and self._since <= closed for opened, closed in day.spans)
-        ]
+        return list(filter(self._was_open, days))
 
     def _days_opened(self) -> list[str]:
         known: dict[Period, list[str]] = self._snapshot.worked_out.setdefault(Trip._days_opened, {})
@@ -208,7 +204,27 @@ class Trip:
         return known[gaming_day]
 
     def has_unrecorded_play(self) -> bool:
-        """Whether a player took or gave up chips at a table of which not every bet is known."""
+        """Whether its players may have won or lost at a table that does not send every bet."""
+        return self._has_bought_in() or any(map(self._has_paid_out, self._days_opened()))
+
+    def _has_paid_out(self, gaming_day: str) -> bool:
+        """A table that lost, with an empty box, paid chips that came from elsewhere."""
+        snapshot, empty = self._snapshot, dict[str, bool]()
+        for count in standing(
+            snapshot.postings.select(f"day = ? AND kind = '{COUNT}'", gaming_day)
+        ):
+            empty[count.table] = empty.get(count.table, True) and not count.amount
+        tables = {table for table in empty if empty[table]}
+        days = table_days(snapshot, gaming_day, tables) if tables else []
+        return any(
+            (day.win or 0) < 0 and not (day.is_public or day.unrecorded) and self._was_open(day)
+            for day in map(_on_paper, days)
+        )
+
+    def _was_open(self, day: PaperDay) -> bool:
+        return any(opened <= self._until and self._since <= closed for opened, closed in day.spans)
+
+    def _has_bought_in(self) -> bool:
         snapshot, tables = self._snapshot, dict[str, set[str]]()
         postings = snapshot.postings.of_patrons(self._ids, "day BETWEEN ? AND ?", *self._days.ends)
         for paid in standing(postings):

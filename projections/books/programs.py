@@ -9,6 +9,8 @@ from projections.books.period import Period
 from projections.books.postings import REBATE_SETTLED, Posting, PostingReader, standing
 from projections.books.snapshot import Snapshot
 
+_ALL_DAYS = Period()
+
 
 class Term(NamedTuple):
     """The standing postings with which a programme begins and ends. Their serial is its stream."""
@@ -31,25 +33,44 @@ class Term(NamedTuple):
         return self.opening.day <= last and first <= self.last_day
 
 
-def terms_in(postings: PostingReader) -> list[Term]:
-    """In the order in which they were opened."""
-    openings: dict[str, Posting] = {}
-    settlements: dict[str, Posting] = {}
-    series = streams.PROGRAMS
-    for posting in standing(postings.with_serials(series, streams.end_of(series))):
-        if posting.kind != REBATE_SETTLED:
-            openings[posting.serial] = posting
-        elif not posting.is_void:
-            settlements[posting.serial] = posting
-    terms = [Term(opening, settlements.get(stream)) for stream, opening in openings.items()]
-    return sorted(terms, key=lambda term: term.opening.order)
+class Terms:
+    """The term of each programme. Postings can be added as they are made."""
+
+    def __init__(self, stored: PostingReader) -> None:
+        self._postings: dict[str, list[Posting]] = {}
+        self._by_stream: dict[str, tuple[str, str, Term]] = {}
+        self.add(stored.with_serials(streams.PROGRAMS, streams.end_of(streams.PROGRAMS)))
+
+    def add(self, postings: Iterable[Posting]) -> None:
+        new = [posting for posting in postings if posting.serial.startswith(streams.PROGRAMS)]
+        for posting in new:
+            self._postings.setdefault(posting.serial, []).append(posting)
+        for stream in {posting.serial for posting in new}:
+            opening = settlement = None
+            for posting in standing(self._postings[stream]):
+                if posting.kind != REBATE_SETTLED:
+                    opening = posting
+                elif not posting.is_void:
+                    settlement = posting
+            self._by_stream.pop(stream, None)
+            if opening:
+                term = Term(opening, settlement)
+                self._by_stream[stream] = opening.day, term.last_day, term
+
+    def meeting(self, period: Period) -> list[Term]:
+        """In the order in which they were opened."""
+        since, until = period.ends
+        spans = self._by_stream.values()
+        terms = [term for first, last, term in spans if first <= until and since <= last]
+        return sorted(terms, key=lambda term: term.opening.order)
 
 
-def terms_of_programs(snapshot: Snapshot) -> list[Term]:
-    if terms_in not in snapshot.worked_out:
-        snapshot.worked_out[terms_in] = terms_in(snapshot.postings)
-    terms: list[Term] = snapshot.worked_out[terms_in]
-    return terms
+def terms_of_programs(snapshot: Snapshot, period: Period = _ALL_DAYS) -> list[Term]:
+    """Those that meet a period."""
+    if Terms not in snapshot.worked_out:
+        snapshot.worked_out[Terms] = Terms(snapshot.postings)
+    terms: Terms = snapshot.worked_out[Terms]
+    return terms.meeting(period)
 
 
 def restated_terms(snapshot: Snapshot, after: int) -> list[tuple[str, str]]:

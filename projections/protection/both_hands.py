@@ -73,7 +73,7 @@ class BothHandsWatch:
         """The players of each programme, and those of all the programmes of each agent."""
         as_of, parties = self._as_of, defaultdict[str, set[str]](set)
         day = Period(self._day, self._day)
-        open_then = (term.stream for term in terms_of_programs(as_of) if term.meets(day))
+        open_then = (term.stream for term in terms_of_programs(as_of, day))
         for program in programs_in(as_of, open_then):
             players = players_of(as_of, program)
             parties[f"The players of programme {program.name}"] = players

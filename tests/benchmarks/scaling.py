@@ -54,6 +54,22 @@ def typed_filings(log, size):
         log("file_ctr", table=None, day=DAY, patron=f"P{n}", bsa_id=f"{n:014}", position=2 * n + 2)
 
 
+def trips(log, size):
+    """Each day five programmes open, lose their rolling chips, and are settled."""
+    log("define_chip_set", table=None, name="NN", kind="rolling")
+    for day in range(size):
+        log.at(f"{date(2025, 1, 1) + timedelta(day)}T12:00:00").open()
+        names = [f"T{day}-{n}" for n in range(5)]
+        for name in names:
+            log("open_program", table=None, program=name, patron=name, basis="loss", rate="0.1")
+            log("buy_rolling", table=None, program=name, amount=100, tender="wire")
+            log("bet", round=1, on="player", amount=100, patron=name, chip_set="NN")
+        log.deal(1, BANKER_WINS)
+        log("close_table", amount=1000, sets={"NN": 500})
+        for name in names:
+            log("settle_program", table=None, program=name, signed=TWO)
+
+
 def paid_bets(log, size):
     log.open()
     bets = [log("bet", round=1, on="banker", amount=100, patron=f"P{n}") for n in range(size)]
@@ -219,6 +235,14 @@ CASES = {
         report("commission"),
     ),
     "`report drop --to-date`, days": (days_of_drop, 36, report("drop", to_date=True)),
+    "`report programs`, days of trips": (trips, 36, report("programs")),
+    "`report bridge`, days of trips": (
+        trips,
+        36,
+        report("bridge", since="2025-01-19", until="2025-12-31"),
+    ),
+    "`report play --by hour`, days of trips": (trips, 36, report("play", by="hour")),
+    "`rebuild`, days of trips": (trips, 36, projections.rebuild),
     "One POST, markers": (markers, 500, post),
     "One POST, openers": (openers, 500, post),
     "`import`, markers and then their repayments": (repaid_markers, 1000, import_),

@@ -206,12 +206,16 @@ def set_in(text: str, kind: Paper, sets: chip_sets.Sets) -> tuple[str, str]:
 
     Where it says more than that, the first is all of it but its figures, so that it is asked about.
     """
+    # A table or a date beside the set says nothing of it.
+    figures = re.findall(r"[^\W_]*\d[^\W_]*", text)
+    for figure in (figure for figure in figures if not chip_sets.set_named(figure, sets)):
+        text = re.sub(rf"(?<![^\W_]){figure}(?![^\W_])", " ", text)
     word, rest = chip_sets.in_header(text, sets) or (text, "")
-    gist = re.sub(r"\b(slips?|register|log|sheet|table|types?)\b", "", rest).strip()
+    gist = re.sub(r"\b(slips?|register|log|sheet|table|types?|cage|copies)\b", "", rest).strip()
     if not gist or type_named(gist, kind):
         return word, gist
     is_of_kind = {*gist.split()} <= {*types_of(kind), kind, "and"}
-    return word if is_of_kind else " ".join(re.findall(r"[^\W\d_]+", text)), ""
+    return word if is_of_kind else " ".join(re.findall(r"[^\W_]+", text)), ""
 
 
 def field_of(sheet: FileSheet, column: str) -> str | None:

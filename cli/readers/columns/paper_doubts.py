@@ -116,8 +116,10 @@ class PaperDoubts:
         texts = [plain(cell) for cell in cells]
         kinds = {self._sets.get(chip_sets.set_named(t, self._sets) or "") for t in texts}
         is_of_sets = kinds - {None} or "rolling" in map(chip_sets.kind_named, texts)
-        if is_of_sets and "chip_set" not in self._columns.fields:
-            return Doubt("chip_set", note=None if self._sets else _NO_SET)
+        # A remark is asked about in its own row.
+        is_aside = any(looks.has_word(header, words) for words in ("staff", "places", "remarks"))
+        if is_of_sets and not is_aside and "chip_set" not in self._columns.fields:
+            return Doubt(None, ["chip_set"], is_unclear=True, note=None if self._sets else _NO_SET)
         if named == "amount" and "sets" in self._columns.fields and "amount" in self._unfilled:
             return Doubt(None, self._free(("amount", "chips")), is_unclear=True, note=_WITH_SETS)
         if chip_sets.names_other_set(header, self._sets) and not looks.has_word(header, "staff"):

@@ -153,7 +153,8 @@ def _by_chip_set(
         for column, header in headers.items()
         if (field := field_of_set(header, setting))
     }
-    naming = [c for c in holds if _are_sets(sheet.samples.get(c, []), setting.chip_sets)]
+    of_chips = [c for c in holds if looks.header_words(headers[c]) & {"chip", "chips"}]
+    naming = [c for c in of_chips if _are_sets(sheet.samples.get(c, []), setting.chip_sets)]
     named_by = dict.fromkeys(naming[: "chip_set" not in holds.values()], "chip_set")
     sets = [column for column in fields if fields[column] == "sets"]
     if not sets:

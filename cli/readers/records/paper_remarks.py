@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from cli.readers.columns import paper
+from cli.readers.columns import chip_sets, looks, paper
 from cli.readers.formats.cells import Fields, FileRow, FileSheet, plain
 from cli.readers.options import Paper
 from ledger.messages import Message
@@ -56,6 +56,26 @@ _SIGNS = (
 )
 _OF_ITS_FATE = "type", "repaid", "transferred", "transferred_date"
 _STAYS_OWED = Message("but the row shows only its issue, so it would stay owed at the table")
+
+
+def unread_set(
+    sheet: FileSheet, row: FileRow, cells: Fields, read: Collection[str], sets: chip_sets.Sets
+) -> Message | None:
+    """A chip set in a remark or in a slip's number, where the row is read as cash chips."""
+    if not sets or "chip_set" in cells or any(field.startswith("sets") for field in cells):
+        return None
+    remarks = [
+        c for c in row.cells if c not in read and looks.has_word(sheet.headers[c], "remarks")
+    ]
+    numbers = [cells[field] for field in ("slip", "series", "serial") if field in cells]
+    for cell in map(plain, (*numbers, *(row.cells[column] for column in remarks))):
+        if chip_sets.names_other_set(cell, sets):
+            return Message(
+                "{cell:quoted} may name a chip set, and the row would be recorded as cash chips; "
+                "if so, write the set in a column headed Chip set",
+                cell=cell,
+            )
+    return None
 
 
 def remark_on(

@@ -69,9 +69,12 @@ class SetColumns:
             if Decimal(record["amount"]) or len(filled) > 1 or "chip_set" in record:
                 raise BadRecord(
                     "conflicting-values",
-                    "the row has chips of more than one set",
-                    "give each set its own row, and each such slip its own series, as in NN-1042",
+                    "the row has chips of more than one set, under {headers:quoted}",
+                    "give each set its own row, and each such slip its own series; or if that "
+                    "column is of no set, leave it out with <option ignore>",
                     field="sets",
+                    headers=[self._headers[field] for field in self._columns if field in cells],
+                    option="ignore",
                 )
             [(record["chip_set"], amount)] = filled.items()
             record["amount"] = f"{amount:f}"

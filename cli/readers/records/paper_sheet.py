@@ -17,6 +17,7 @@ from cli.readers.spellings import section
 from cli.readers.values import amounts, dates
 from cli.readers.values.denominations import larger_reading
 from cli.readers.values.labels import is_total, says_all, says_total
+from ledger.events.chip_sets import CASH_CHIPS
 from ledger.messages import Message
 
 _MARKS = {
@@ -61,18 +62,26 @@ def paper_rows(
     # Where titles say all that identifies a paper, its row has only sums.
     is_marked = bool(columns.fields.keys() & _MARKS)
     totals, heading, unnamed = _RunningTotals(), dict[str, Cell](), list[int]()
-    patron, odd_total = "", 0
+    patron, odd_total, is_set_of_title = "", 0, False
     for row in sheet.rows():
         cells = {field: cell for field, cell in row.fields(named).items() if not is_nothing(cell)}
         cells = {f: above.get(f, "") if _is_ditto(cell) else cell for f, cell in cells.items()}
         if sets and not row.fault and (said := _heading_of_set(row, kind, sets)):
             # A set that is named with a type ends with it.
-            titles |= _title(row, titles) | ({} if "type" in said else said)
+            title = _title_beside_set(row, titles)
+            titles |= title | ({} if "type" in said else said)
+            is_set_of_title = bool(title)
             heading = said if "type" in said or "chip_set" in heading else heading
         elif not row.fault and (title := _title(row, titles)):
+            if is_set_of_title and _is_in_set(titles, sets):
+                titles["chip_set"] = " ".join(map(plain, row.cells.values()))
             titles |= title
         elif not row.fault and (said := _heading(row, kind)):
-            heading = said
+            # Whether the set of the last heading goes on is asked, by the words of this one.
+            heading = said | ({"chip_set": said["type"]} if _is_in_set(heading, sets) else {})
+        elif not row.fault and _is_in_set(titles | heading, sets) and (words := _lone_words(row)):
+            titles["chip_set"] = words
+            heading.pop("chip_set", None)
         elif not row.fault and _is_no_paper(row, cells, titles, is_marked, totals, questions):
             if kind == "balances":
                 odd_total = 0 if totals.are_in(cells) else row.line
@@ -124,6 +133,26 @@ def _heading_of_set(row: FileRow, kind: Paper, sets: chip_sets.Sets) -> dict[str
         return {}
     word, type = paper.set_in(text, kind, sets)
     return {"chip_set": word, "type": type} if type else {"chip_set": word}
+
+
+def _title_beside_set(row: FileRow, titles: Fields) -> dict[str, Cell]:
+    """In `Table: V1 - NN chips`, the table is V1."""
+    title = _title(row, titles)
+    if table := re.search(r"[\w-]*\d\w*", plain(title.get("table", ""))):
+        title["table"] = table[0]
+    return title
+
+
+def _is_in_set(said: Fields, sets: chip_sets.Sets) -> bool:
+    """Whether titles or a heading give a set that is not cash."""
+    return "chip_set" in said and chip_sets.set_named(plain(said["chip_set"]), sets) != CASH_CHIPS
+
+
+def _lone_words(row: FileRow) -> str:
+    """The text of a row that has no figure and only one cell, as a heading has."""
+    texts = {*map(plain, row.cells.values())}
+    is_heading = len(texts) == 1 and not is_total(row) and not re.search(r"\d", min(texts))
+    return min(texts) if is_heading else ""
 
 
 def _set_in_type(cells: Fields, kind: Paper, sets: chip_sets.Sets) -> Fields:

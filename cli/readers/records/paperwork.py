@@ -18,7 +18,7 @@ from cli.readers.formats.cells import Fields, FileRow, FileSheet, encode, key, p
 from cli.readers.options import Paper, Setting
 from cli.readers.records.lines import SheetLine
 from cli.readers.records.paper_ids import ID_NEEDS, TRAYS, paper_id
-from cli.readers.records.paper_remarks import remark_on, unshown_payment
+from cli.readers.records.paper_remarks import remark_on, unread_set, unshown_payment
 from cli.readers.records.paper_rows import PaperRows
 from cli.readers.records.paper_sets import join_set
 from cli.readers.records.paper_sheet import PaperRow, ask_about_names, paper_rows
@@ -196,6 +196,9 @@ class _Paperwork:
         if status is None or (status == "pending" and self.kind not in ("markers", "inventory")):
             return Message("{says} may mean that the row does not count", says=says)
         remark = remark_on(self.sheet, self.kind, row, cells, self.read_as)
+        if self.kind in paper.BY_SET and "chip_set" not in self.columns.fields:
+            sets = self.setting.chip_sets
+            remark = remark or unread_set(self.sheet, row, cells, self.read_as, sets)
         if remark or self.kind != "markers":
             return remark
         return unshown_payment(row, cells, self.statuses.columns)

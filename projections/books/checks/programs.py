@@ -71,8 +71,8 @@ def _of_settlement(snapshot: Snapshot, paid: Posting, program: Program) -> Itera
         how = "more turnover than the rolling bets that lost; chips may be in hand, or passed on"
         if play.lost is None or Trip.of(snapshot, program, None).unclaimed:
             how = (
-                "more turnover than the rolling chips that the tables took, less those of "
-                "programmes that were settled earlier; a table's papers may lack them"
+                "more turnover than the tables took in rolling chips that are not claimed; the "
+                "fault may also be in a tray's count, or in a programme that was settled earlier"
             )
         if play.turnover < bound:
             how = "less turnover than the rolling bets that lost; a purchase may be missing"

@@ -99,8 +99,7 @@ def chips(snapshot: Snapshot, day: str, limits: ThresholdsSet) -> Iterator[Alert
 
 def _trips(snapshot: Snapshot, day: str) -> dict[str, _Trip]:
     """Those of the programmes that are open on a day, by their patrons."""
-    terms = terms_of_programs(snapshot) if snapshot.has_chip_sets else []
-    terms = [term for term in terms if term.meets(Period(day, day))]
+    terms = terms_of_programs(snapshot, Period(day, day)) if snapshot.has_chip_sets else []
     trips: dict[str, _Trip] = {}
     programs = programs_in(snapshot, (term.stream for term in terms))
     for term, program in zip(terms, programs, strict=True):

@@ -43,6 +43,7 @@ _Unknown = Annotated[Money | None, Trait.NULL_IS_UNKNOWN]
 _NOTES = (
     "Turnover is the rolling chips bought, less those returned. Until the settlement it includes "
     "the chips in hand, and the rebate is what a settlement would pay now.",
+    "A turnover that is not checked is only the cage's word: the tables' closers have not come.",
     "Each figure is of the whole programme. Accrued is the journal's rebate in the period.",
 )
 
@@ -79,6 +80,8 @@ class ProgramRow(Cells, frozen=True):
     win_over_turnover: Ratio | None
     status: Status
     """`open`, `settled`, or `void` if it has chips and no terms."""
+    checked: bool
+    """Whether the tables' bets or closers have come, to check the turnover against."""
     win_from: Detail[Choice | None]
     """`bets`, `trays` or `stated`."""
     players: Detail[list[Patron]]
@@ -171,6 +174,7 @@ def program_row(as_of: AsOf, term: Term, program: Program, period: Period) -> Pr
         figures=figures,
         win_over_turnover=ratio(win, play.turnover),
         status="settled" if settlement else "open" if terms else "void",
+        checked=play.unseen is not None,
         win_from=source,
         players=list(terms.players) if terms else [],
         position=term.opening.subject,

@@ -118,11 +118,16 @@ def test_each_layout_of_slips_gives_each_its_set(imports, ledger, sheet):
         (LONG.format("Cash chips,NN,Total", "6,2,8", "1,5,7"), "add up to 6"),
         (LONG.format("Cash chips,NN", "6,2", ",5"), "no amount"),
         (LONG.format("Total,NN", "8,2", "6,5"), "includes the other chip sets"),
-        (LONG.format("Total,Class", "8,Other", "6,NN"), "may hold the chip set"),
+        (LONG.format("Total,Class", "8,Other", "6,NN"), "chip_set=Class"),
+        (SLIPS.format("Type,Amount,Notes", "Fill,7,promo", "Fill,9,"), "'promo' may name a chip"),
+        (SLIPS.format("Type,Amount,Series", "Fill,7,NN", "Fill,9,"), "'NN' may name a chip"),
+        (SLIPS.format("Type,Amount\nNN", "Fill,7\nMass", "Fill,9"), "which chip set 'Mass'"),
+        (SLIPS.format("Type,Amount\nTable: V1 - NN", "Fill,7\nTable: V2", "Fill,9"), "'Table: V2'"),
+        (SLIPS.format("Amount\nNN fills", "7\nCredits", "9"), "which chip set 'Credits'"),
         (LONG.format("Amount,Rolling balance", "8,2", "6,5"), "'Rolling balance' is not read"),
         (LONG.format("Amount,NN $1000", "8,2", "6,5"), "its own row"),
         (SLIPS.format("Type,Amount,NN?", "Fill,7,N", "Credit,9,Y"), "its own row"),
-        ("Junket room\n" + SLIPS.format("Type,Amount", "Fill,7", "Credit,9"), "'Junket room'"),
+        ("Rolling room\n" + SLIPS.format("Type,Amount", "Fill,7", "Credit,9"), "'Rolling room'"),
         ("Chip set: NN\n" + LONG.format("Total", 8, 6), "no row of cash chips"),
         (f"Gaming Date,Table,Box,Cash,Non-neg\n{WHEN}V1,1,500,900\n", "'Non-neg' is not read"),
     ],
@@ -142,11 +147,18 @@ def test_a_set_that_is_named_once_is_that_of_every_row(imports, ledger, named_in
         "title": (f"Rolling chip credits\n{slips}", "file.csv"),
         "label": (f"Chip set: NN\n{slips}", "file.csv"),
         "tab": (workbook(NN=[line.split(",") for line in slips.splitlines()]), "file.xlsx"),
-        "file": (slips, "nn-slips.csv"),
+        "file": (slips, "V1_nn_slips_2026-01-05.csv"),
     }[named_in]
     outcome = imports(content, name)
     assert outcome.counts == (2, 0, 0), outcome.said
     assert rows(ledger, "trays", "credits") == [("0.00",), ("1600.00",)]
+
+
+@pytest.mark.usefixtures("sets")
+@pytest.mark.parametrize("header", ["Room", "Dealer", "Approved by"])
+def test_a_place_or_a_persons_initials_are_no_set(imports, ledger, header):
+    assert imports(SLIPS.format(f"Type,Amount,{header}", "Fill,7,NN", "Fill,9,NN")).counts[0] == 2
+    assert rows(ledger, "trays") == []
 
 
 @pytest.mark.usefixtures("sets")

@@ -207,8 +207,8 @@ def test_turnover_must_be_the_rolling_bets_that_lost(cage, send, ledger):
     assert codes(ledger) == []
 
 
-def paper_day(send, rolling, win, table="V2", **opener):
-    send("open_table", table=table, amount=1_000_000, **opener)
+def paper_day(send, rolling, win, table="V2"):
+    send("open_table", table=table, amount=1_000_000)
     send("close_table", table=table, amount=1_000_000 + win - rolling, sets={"NN": rolling})
     send("count", table=table, day=send.clock.date().isoformat(), amount=0)
 
@@ -259,7 +259,7 @@ def test_rolling_chips_that_no_tray_shows_are_no_clean_day(cage, send, ledger):
     open_program(cage)
     buy(cage, 900)
     settle(cage)
-    assert codes(ledger) == [], "the tables' papers have not come"
+    assert codes(ledger) == [] and rows(ledger, "programs", "checked") == [(False,)]
     send("open_table", amount=1000, at=f"{DAY}T09:00:00")
     closer = send("close_table", amount=200)
     send("count", day=DAY, amount=0)
@@ -281,12 +281,15 @@ def test_a_loss_is_not_known_once_a_player_buys_in_where_bets_are_not_sent(cage,
     assert rows(ledger, "programs", "rebate") == [("5.00",)] and codes(ledger) == []
 
 
-def test_a_loss_is_not_known_if_a_private_table_only_paid_out(cage, send, ledger):
+@pytest.mark.parametrize("sets", [{"NN": 0}, None], ids=str)
+def test_a_loss_is_not_known_if_a_private_table_only_paid_out(cage, send, ledger, sets):
     open_program(cage, basis="loss", rate="0.1")
     buy(cage, 500)
     paper_day(send, 500, 500)
     assert rows(ledger, "programs", "rebate") == [("50.00",)]
-    paper_day(send.at("2026-01-06T10:00:00"), 0, -400, "V3")
+    send.at("2026-01-06T10:00:00")("open_table", amount=1000)
+    send("close_table", amount=600, sets=sets)
+    send("count", day="2026-01-06", amount=0)
     assert rows(ledger, "programs", "rebate") == [(None,)]
 
 
