@@ -165,16 +165,20 @@ class Trip:
                 own.rest_on(part)
 
     def _parts(self, stream: str, summary: Summary) -> list[ShoePlay]:
-        """Only a shoe in which the programme began or ended is replayed."""
+        """Only a shoe in which the programme began or ended is replayed.
+
+        The index finds play of other days only by chance, through later events, so it is left out.
+        """
         quarters = sorted(q for part in summary.parts if part.opening for q in part.quarters)
         if not quarters:
             return []
         first, end = f"{quarters[0]}:00.000000Z", time_after(f"{quarters[-1]}Z", _QUARTER)
-        if self._since <= first and end <= self._until:
-            return summary.parts
-        if self._since < end and first <= self._until:
-            return list(play_in(self._snapshot.shoe(stream), self._since, self._until))
-        return []
+        if end <= self._since or self._until < first:
+            return []
+        parts = summary.parts
+        if first < self._since or self._until < end:
+            parts = play_in(self._snapshot.shoe(stream), self._since, self._until)
+        return [part for part in parts if self._days.holds(part.day)]
 
     @cached_property
     def paper_days(self) -> list[PaperDay]:

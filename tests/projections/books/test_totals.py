@@ -17,7 +17,7 @@ from projections.views.storage import View, delete_all_views
 from tests.support.floors import cases, stored_floor
 from tests.support.records import DAY, SLIP, TWO, WHY, Script, rows
 
-CASES = cases(sqlite="messy-2 disorder-3 long-1 vip-10 cage-3", postgres="unruly-4")
+CASES = cases(sqlite="messy-2 disorder-3 long-1 vip-84 cage-3", postgres="unruly-4")
 QUESTIONS = [
     *((name, {}) for name in ("drop", "days", "exceptions", "adjustments", "journal", "revenue")),
     *((name, {}) for name in ("credit", "receivables", "markers", "slips", "tolerances")),
