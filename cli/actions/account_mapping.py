@@ -85,10 +85,9 @@ def _used(journal: Report) -> set[str]:
 
 def _shared_trays(names: dict[str, str]) -> set[str]:
     """The trays' accounts that other money goes into, or that have accounts under them."""
-    trays = {names[account] for account in names if in_chart(account)[0] in (TRAY, ROLLING_TRAY)}
-    others = {
-        names[account] for account in names if in_chart(account)[0] not in (TRAY, ROLLING_TRAY)
-    }
+    of_trays = {account for account in names if in_chart(account)[0] in (TRAY, ROLLING_TRAY)}
+    trays = {names[account] for account in of_trays}
+    others = {names[account] for account in names.keys() - of_trays}
     parents = {
         tray for tray in trays if any(name.startswith(f"{tray}:") for name in names.values())
     }

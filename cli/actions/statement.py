@@ -24,10 +24,9 @@ def statement(as_of: AsOf, name: str) -> Document:
     as_of = as_of.for_a_file()
     head, lines = (report_at(as_of, kind, program=name) for kind in ("programs", "rolling"))
     [program] = programs_in(as_of, [term_named(as_of, name).stream])
-    row = next(iter(head.rows), None)
+    row, settled = next(iter(head.rows), None), program.settled
     facts = [] if row is None else _terms(row)
     if row and row["basis"] == "loss":
-        settled = program.settled
         loss = (
             as_of.currency.decimal(settled.loss) if settled and settled.loss is not None else None
         )
@@ -39,7 +38,7 @@ def statement(as_of: AsOf, name: str) -> Document:
         facts.append(("net_loss", said))
     if row:
         facts.append(("rebate", "Not known" if row["rebate"] is None else readable(row["rebate"])))
-    if settled := program.settled:
+    if settled:
         at = readable(as_of.calendar.local(settled.at or ""), "time")
         facts.append(
             (

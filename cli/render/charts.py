@@ -132,12 +132,13 @@ def week(chart: Chart) -> Week | None:
     values = [value for series in chart.series.values() for value in series if value]
     if not values:
         return None
+    most = max(values)
     width, height = (WIDTH - LEFT) / len(chart.labels), (BOTTOM - TOP) / len(chart.series)
     cells = [
         Cell(
             round(LEFT + width * column, 2),
             round(TOP + height * row, 2),
-            round(0.08 + 0.92 * float(value / max(values)), 2),
+            round(0.08 + 0.92 * float(value / most), 2),
             f"{heading(day)} {hour}:00: {readable(value)}",
             day,
             hour,
@@ -151,7 +152,7 @@ def week(chart: Chart) -> Week | None:
     ]
     hours = [(round(LEFT + width * (n + 0.5), 1), hour) for n, hour in enumerate(chart.labels)]
     sides = round(width - 1, 2), round(height - 1, 2)
-    return Week(cells, *sides, days, hours[::2], readable(max(values)))
+    return Week(cells, *sides, days, hours[::2], readable(most))
 
 
 def plot(chart: Chart) -> Plot | None:

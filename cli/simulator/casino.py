@@ -206,9 +206,7 @@ class _Table(Table):
             yield from super()._round(number, left, visits)
 
     def _deal(self, round: int, left: list[str], hands: Hands) -> Records:
-        """These tables send a round's cards in one record."""
-        *_, last = super()._deal(round, left, hands)
-        yield {key: last[key] for key in ("id", "at", "table", "round")} | {"type": "deal"} | hands
+        return self._deal_at_once(round, left, hands)
 
     def _regulars(self, round: int, bets: list[Placed]) -> Records:
         random = self.random

@@ -135,6 +135,11 @@ class Table:
             hands[hand].append(left.pop())
             yield self._send("card", 2, round=round, hand=hand, card=hands[hand][-1])
 
+    def _deal_at_once(self, round: int, left: list[str], hands: Hands) -> Records:
+        """A round's cards in one record."""
+        *_, last = Table._deal(self, round, left, hands)
+        yield {key: last[key] for key in ("id", "at", "table", "round")} | {"type": "deal"} | hands
+
     def _regulars(self, round: int, bets: list[Placed]) -> Records:
         random = self.random
         for patron in random.sample(self.seated, random.randint(1, _SEATS)):
@@ -168,8 +173,7 @@ class Table:
 
     def _redeem(self, patron: str, keeps: int = 0) -> Records:
         if (chips := self.chips.pop(patron, 0) * (100 - keeps) // 100) > 0:
-            cashed = self._send("cage", 60, kind="chip_redemption", patron=patron, amount=chips)
-            yield {key: value for key, value in cashed.items() if key != "table"}
+            yield self._at_cage("cage", 60, kind="chip_redemption", patron=patron, amount=chips)
 
     def _buy_in(self, patron: str, cash: int) -> Record:
         self.box += cash
@@ -191,8 +195,7 @@ class Table:
 
     def _slip(self, kind: str) -> Records:
         yield (request := self._send("request", kind=kind, amount=_SLIP))
-        signed = {"cashier": "C1", "security": "G1"}
-        signed |= {"dealer": self.dealer, "supervisor": self.supervisor}
+        signed = self._slip_signers()
         if self._plant("unsigned-slip"):
             del signed["security"]
         if kind == "fill" and self._plant("lost-slip"):
@@ -200,6 +203,14 @@ class Table:
         self.tray += _SLIP if kind == "fill" else -_SLIP
         number = next(self.slips[kind])
         yield self._send(kind, 60, slip=number, amount=_SLIP, signed=signed, request=request["id"])
+
+    def _slip_signers(self) -> dict[str, str]:
+        at_table = {"dealer": self.dealer, "supervisor": self.supervisor}
+        return {"cashier": "C1", "security": "G1"} | at_table
+
+    def _at_cage(self, type: str, seconds: int = 5, /, **fields: Any) -> Record:
+        sent = self._send(type, seconds, **fields)
+        return {name: value for name, value in sent.items() if name != "table"}
 
     def _pay(self, patron: str, amount: int) -> None:
         self.tray -= amount

@@ -64,9 +64,6 @@ class VipTable(Table):
     def _sets(self) -> dict[str, str]:
         return {CHIP_SET: DOLLARS.text(self.rolling_tray)}
 
-    def _at_cage(self, type: str, /, **fields: object) -> Record:
-        return {name: v for name, v in self._send(type, 5, **fields).items() if name != "table"}
-
     def _arrive(self, trip: int) -> Records:
         self.programs = [
             _Program(f"T{trip}", (f"V{trip}01", f"V{trip}02"), "turnover", 11),
@@ -86,8 +83,7 @@ class VipTable(Table):
             for patron, on, stake in wagers:
                 yield self._bet(number, patron, on, stake, bets) | {"chip_set": CHIP_SET}
         hands: Hands = {"player": [], "banker": []}
-        *_, last = self._deal(number, left, hands)
-        yield {key: last[key] for key in ("id", "at", "table", "round")} | {"type": "deal"} | hands
+        yield from self._deal_at_once(number, left, hands)
         facts = outcome(hands["player"], hands["banker"]).facts
         for _, patron, on, stake in bets:
             [name] = [program.name for program in self.programs if patron in program.players]
@@ -133,8 +129,7 @@ class VipTable(Table):
         moves.append(("fill", (_PAR - self.tray) // _SLIP * _SLIP, {}))
         self.rolling_tray -= moves[0][1]
         self.tray += moves[1][1]
-        signed = {"cashier": "C1", "security": "G1"}
-        signed |= {"dealer": self.dealer, "supervisor": self.supervisor}
+        signed = self._slip_signers()
         for kind, amount, of_set in (move for move in moves if move[1]):
             yield (request := self._send("request", kind=kind, amount=amount, **of_set))
             slip = {"series": "V", "slip": next(self.slips[kind]), "request": request["id"]}

@@ -189,4 +189,4 @@ class Desk:
 
 def chip_sets_of(reader: EventReader) -> dict[str, SetKind]:
     """The kind of each chip set that records may name."""
-    return ChipSets.read(reader.in_streams([streams.CHIP_SETS]))
+    return ChipSets(streams.CHIP_SETS).replay(reader.in_streams([streams.CHIP_SETS])).kinds

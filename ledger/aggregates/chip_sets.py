@@ -1,6 +1,5 @@
 """The chip sets that records may name."""
 
-from collections.abc import Iterable
 from difflib import get_close_matches
 
 from msgspec.structs import replace
@@ -21,11 +20,6 @@ class ChipSets(Aggregate):
         self._definitions: dict[int, ChipSetDefined] = {}
         self.kinds: dict[str, SetKind] = {}
         """By name, for the definitions that are not void."""
-
-    @classmethod
-    def read(cls, events: Iterable[Event]) -> dict[str, SetKind]:
-        """The `kinds` that the stream's events leave."""
-        return cls("").replay(events).kinds
 
     @property
     def is_active(self) -> bool:

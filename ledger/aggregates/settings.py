@@ -3,6 +3,7 @@
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from typing import TypeVar
 
 from ledger.aggregates.office import not_void
@@ -10,7 +11,7 @@ from ledger.events import Event
 from ledger.events.accounting import JournalExported, JournalPosted, MonthClosed
 from ledger.events.amendments import RecordVoided
 from ledger.events.floor import FreeItemsSet, TableSet, ToleranceSet
-from ledger.events.programs import Basis, RebateCapSet
+from ledger.events.programs import ProgramOpened, RebateCapSet
 from ledger.values.days import add_days, days_of_month
 
 E = TypeVar("E", bound=Event)
@@ -113,9 +114,11 @@ class RebateCaps:
     def __init__(self, events: Sequence[Event]) -> None:
         self.settings = sorted(not_void(RebateCapSet, events), key=lambda cap: cap.from_day)
 
-    def on(self, basis: Basis, day: str) -> RebateCapSet | None:
-        in_force = (c for c in self.settings[::-1] if c.basis == basis and c.from_day <= day)
-        return next(in_force, None)
+    def exceeded_by(self, terms: ProgramOpened, day: str) -> RebateCapSet | None:
+        """The cap that holds on a day, if these terms pay more."""
+        in_force = (c for c in self.settings[::-1] if c.basis == terms.basis and c.from_day <= day)
+        cap = next(in_force, None)
+        return cap if cap and Decimal(terms.rate) > Decimal(cap.rate) else None
 
 
 class Closings:

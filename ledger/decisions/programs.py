@@ -1,7 +1,5 @@
 """Handlers of rebate programmes, and of the cap on their rates."""
 
-from decimal import Decimal
-
 from ledger.aggregates.base import Aggregate, require_signers
 from ledger.aggregates.program import Program
 from ledger.aggregates.settings import RebateCaps
@@ -15,8 +13,7 @@ from ledger.values.money import percent
 
 def open_program(work: UnitOfWork, command: Command[ProgramOpened]) -> None:
     terms = command.proposal
-    cap = RebateCaps(work.history(streams.REBATE_CAPS)).on(terms.basis, command.day or "")
-    if cap and Decimal(terms.rate) > Decimal(cap.rate):
+    if cap := RebateCaps(work.history(streams.REBATE_CAPS)).exceeded_by(terms, command.day or ""):
         raise BadRecord(
             "bad-value",
             "a rebate of {rate} is above the cap of {cap}, which holds from {day}",

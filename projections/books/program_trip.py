@@ -18,7 +18,7 @@ from projections.books.postings import CLOSER, COUNT, OPENER, standing
 from projections.books.programs import days_of, players_of, programs_in, span_of, terms_of_programs
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import TableDay, table_days
-from projections.books.takings import takings
+from projections.books.takings import sends_every_bet, takings
 from projections.play.summary import SetBets, ShoePlay, Summary, play_in
 
 _QUARTER = timedelta(minutes=15)
@@ -122,7 +122,7 @@ class Trip:
     def _own_bets(self) -> Bets:
         snapshot, own = self._snapshot, Bets()
         persons = players_of(snapshot, self.program) - self._rivals
-        shoes = sorted(set(snapshot.shoes_of(self._ids, self._days))) if persons else []
+        shoes = snapshot.shoes_of(self._ids, self._days) if persons else []
         for stream, summary in snapshot.summaries(shoes):
             for part in self._parts(stream, summary):
                 for bets in _rolling(part):
@@ -142,7 +142,7 @@ class Trip:
             person = snapshot.links.person
             return [bets for bets in _rolling(part) if person(bets.patron or "") not in claimed]
 
-        for stream, summary in snapshot.summaries(sorted(set(snapshot.rolling_shoes(self._days)))):
+        for stream, summary in snapshot.summaries(snapshot.rolling_shoes(self._days)):
             for part in self._parts(stream, summary) if any(map(unclaimed, summary.parts)) else ():
                 for bets in unclaimed(part):
                     others.add(bets, part)
@@ -235,7 +235,7 @@ class Trip:
             if paid.kind in _AT_TABLES and paid.amount and self._since <= paid.at <= self._until:
                 tables.setdefault(paid.day, set()).add(paid.table)
         days = (day for on, names in tables.items() for day in table_days(snapshot, on, names))
-        return any(day.is_of_table and not _sends_every_bet(day) for day in days)
+        return any(day.is_of_table and not sends_every_bet(day) for day in days)
 
     def has_closers(self) -> bool:
         """Whether the tables' papers have come for the last day on which it bought chips."""
@@ -260,10 +260,6 @@ def _rolling(part: ShoePlay) -> list[SetBets]:
 def _lost_by(patron: str | None, summary: Summary) -> int:
     every = (bets for part in summary.parts for bets in _rolling(part))
     return sum(bets.lost for bets in every if bets.patron == patron)
-
-
-def _sends_every_bet(day: TableDay) -> bool:
-    return day.has_bets and all(opening.opener.detail.every_bet for opening in day.openings)
 
 
 def _on_paper(day: TableDay) -> PaperDay:

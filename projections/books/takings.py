@@ -86,6 +86,11 @@ def uncounted(day: TableDay) -> list[BookedOpening]:
     return [opening for opening in day.openings if shift_of(opening) not in counted]
 
 
+def sends_every_bet(day: TableDay) -> bool:
+    """Whether it has bets, and none of its openers says that some are not recorded."""
+    return day.has_bets and all(opening.opener.detail.every_bet for opening in day.openings)
+
+
 def omits_bets(day: TableDay) -> bool:
     """Whether an opener is of another game, or says that not every bet is recorded."""
     openers = (opening.opener.detail for opening in day.openings)

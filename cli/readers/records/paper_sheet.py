@@ -79,8 +79,8 @@ def paper_rows(
         elif not row.fault and (said := _heading(row, kind)):
             # Whether the set of the last heading goes on is asked, by the words of this one.
             heading = said | ({"chip_set": said["type"]} if _is_in_set(heading, sets) else {})
-        elif not row.fault and _is_in_set(titles | heading, sets) and (words := _lone_words(row)):
-            titles["chip_set"] = words
+        elif not row.fault and _is_in_set(titles | heading, sets) and _is_other_heading(row):
+            titles["chip_set"] = _lone_words(row)
             heading.pop("chip_set", None)
         elif not row.fault and _is_no_paper(row, cells, titles, is_marked, totals, questions):
             if kind == "balances":
@@ -109,9 +109,7 @@ def paper_rows(
 
 def _heading(row: FileRow, kind: Paper) -> dict[str, Cell]:
     """What a lone cell such as `Wire transfers` or `Front money markers` says of the rows below."""
-    texts = map(plain, row.cells.values())
-    text = next(texts, "")
-    if re.search(r"\d", text) or any(other != text for other in texts):
+    if not (text := _lone_words(row)):
         return {}
     if kind == "balances" and paper.WRITTEN_OFF.search(text):
         return {"status": text}
@@ -148,11 +146,15 @@ def _is_in_set(said: Fields, sets: chip_sets.Sets) -> bool:
     return "chip_set" in said and chip_sets.set_named(plain(said["chip_set"]), sets) != CASH_CHIPS
 
 
+def _is_other_heading(row: FileRow) -> bool:
+    return bool(_lone_words(row)) and not is_total(row)
+
+
 def _lone_words(row: FileRow) -> str:
     """The text of a row that has no figure and only one cell, as a heading has."""
-    texts = {*map(plain, row.cells.values())}
-    is_heading = len(texts) == 1 and not is_total(row) and not re.search(r"\d", min(texts))
-    return min(texts) if is_heading else ""
+    texts = map(plain, row.cells.values())
+    text = next(texts, "")
+    return "" if re.search(r"\d", text) or any(other != text for other in texts) else text
 
 
 def _set_in_type(cells: Fields, kind: Paper, sets: chip_sets.Sets) -> Fields:

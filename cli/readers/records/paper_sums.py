@@ -62,8 +62,7 @@ class PaperSums:
         for field in (*self._money, "foreign_amount"):
             if field in cells:
                 self._amounts.see(line, self._names[field], cells[field])
-        apart = [f for f in cells if f.partition(".")[0] in (*_INCLUDED, *_FREE, "markers")]
-        apart += [field for field in cells if field.partition(".")[0] == "sets"]
+        apart = [f for f in cells if f.partition(".")[0] in (*_INCLUDED, *_FREE, "markers", "sets")]
         rest = sum(larger_reading(cells[field]) for field in apart)
         total = larger_reading(cells["amount"]) - rest if "amount" in cells else None
         total = larger_reading(cells["cash"]) if "cash" in cells else total

@@ -1,7 +1,6 @@
 """Checks each programme's rate against the cap, and its settlement against the tables."""
 
 from collections.abc import Iterator
-from decimal import Decimal
 from typing import cast
 
 from ledger.aggregates.amounts import Amount
@@ -44,8 +43,7 @@ def _of_terms(snapshot: Snapshot, opening: Posting, program: Program) -> Iterato
     """A cap can be set, or dated back, after a programme has begun."""
     terms, caps, days = cast(ProgramOpened, program.terms), snapshot.rebate_caps, days_of(program)
     for day in sorted({opening.day, *(cap.from_day for cap in caps.settings)}):
-        cap = caps.on(terms.basis, day) if days.holds(day) else None
-        if cap and Decimal(terms.rate) > Decimal(cap.rate):
+        if days.holds(day) and (cap := caps.exceeded_by(terms, day)):
             yield Finding(
                 "over-rebate-cap",
                 *(opening.day, opening.table or None, opening.subject),

@@ -16,6 +16,7 @@ from projections.books.postings import BETS, Posting, standing
 from projections.books.programs import players_of, programs_in, terms_of_programs
 from projections.books.snapshot import Snapshot
 from projections.books.table_day import TableDay, table_days
+from projections.books.takings import sends_every_bet
 from projections.compliance.alerts.alert import Alert, Code, first_named
 from projections.compliance.cash_book import has_cage_data, kind_among
 from projections.play.summary import BetTotals
@@ -153,9 +154,7 @@ def _little_play(snapshot: Snapshot, purse: PatronChips, *, has_left: bool) -> s
 
 def _shows_all_play(table: TableDay) -> bool:
     """Whether every bet of a table's day is recorded."""
-    is_whole = all(opening.opener.detail.every_bet for opening in table.openings)
-    has_bets = any(part.has_bets for part in table.plays_at_table)
-    return bool(table.openings) and is_whole and has_bets and not table.has_unknown_play
+    return bool(table.openings) and sends_every_bet(table) and not table.has_unknown_play
 
 
 def _floor(snapshot: Snapshot, day: str) -> dict[str, TableDay]:

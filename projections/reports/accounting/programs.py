@@ -115,10 +115,11 @@ def programs(as_of: AsOf, query: ProgramOptions) -> ReportSheet:
 
 def terms_asked_for(as_of: AsOf, query: ProgramOptions) -> list[Term]:
     """Those that were open in the period. One that is void is left out, unless it has chips."""
-    terms = terms_of_programs(as_of)
     if query.program:
-        terms = [term_named(as_of, query.program)]
-    terms = [term for term in terms if term.meets(query.period())]
+        named = term_named(as_of, query.program)
+        terms = [named] if named.meets(query.period()) else []
+    else:
+        terms = terms_of_programs(as_of, query.period())
     person = query.patron and as_of.links.person(query.patron)
     in_doubt = [term for term in terms if person or term.opening.is_void]
     for term, program in zip(

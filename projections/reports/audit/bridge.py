@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 from decimal import Decimal
 from math import erfc, sqrt
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, get_args
 
 from msgspec.structs import replace
 
@@ -14,7 +14,7 @@ from ledger.policy import Permission
 from ledger.values.days import add_days, days_of_month
 from projections.books.as_of import AsOf
 from projections.books.period import Period
-from projections.books.unfinished import caution, has_records
+from projections.books.unfinished import caution
 from projections.books.win_causes import Causes, WinCauses
 from projections.play.summary import luck_margin
 from projections.protection.lead import one_in
@@ -25,7 +25,7 @@ from projections.reports.rows import Cells, Detail, Money, Patron, Table, added,
 from projections.reports.sheet import Chart, ReportSheet
 
 Part = Literal["volume", "mix", "luck", "errors", "unknown"]
-PARTS: tuple[Part, ...] = "volume", "mix", "luck", "errors", "unknown"
+PARTS: tuple[Part, ...] = get_args(Part)
 _MOST_NAMED = 3
 _RAREST = 1e-6
 _OF_PATRON = MadeOf("replay", when=lambda scope: scope.patron, patron=SAME, table=SAME)
@@ -173,11 +173,11 @@ def _with_margin(figures: BridgeFigures, variance: int) -> BridgeFigures:
 def _about_periods(as_of: AsOf, periods: Periods, table: str | None) -> Iterator[str]:
     base, present = periods
     yield f"The base period is {_in_words(base)}, and the other {_in_words(present)}."
-    if not has_records(as_of, base, table):
+    before, now = (len(as_of.totals.days(period, table)) for period in periods)
+    if not before:
         yield "The base period has no play or money, so the change is the whole win."
     elif uncounted := caution(as_of, base, table):
         yield f"The base period is not final either. {uncounted.removeprefix('Not final: ')}"
-    before, now = (len(list(as_of.totals.days(period, table))) for period in periods)
     if before and before != now:
         yield (
             f"The base period has records on {before:,} day(s), and the other on {now:,}. "

@@ -46,8 +46,9 @@ def trays(as_of: AsOf, query: ReportOptions) -> ReportSheet:
             if table_day.is_of_table:
                 yield from _rows(as_of, table_day)
 
-    days = as_of.totals.days(query.period(), query.table, "status <> ''")
-    rows = Listing.of(days if as_of.has_chip_sets else [], rows_of)
+    where = "status <> ''"
+    days = as_of.totals.days(query.period(), query.table, where) if as_of.has_chip_sets else []
+    rows = Listing.of(days, rows_of)
     return ReportSheet(columns_of(TrayRow), rows, notes=[_NOTE] if rows else [])
 
 

@@ -16,7 +16,6 @@ from projections.books.period import Period
 from projections.books.table_day import TableDay, on_day
 from projections.books.takings import lacks_bets
 from projections.play.summary import PlayTotals
-from projections.reports.listing import Listing
 from projections.reports.marks import Names
 from projections.reports.rows import Cells, Count, Detail, GamingDay, Money, Time, added, columns_of
 from projections.reports.sheet import Chart, ReportSheet
@@ -66,28 +65,24 @@ def by_hour(
     as_of: AsOf, period: Period, table: str | None, weekday: Weekday | None, hour: int | None
 ) -> ReportSheet:
     """`weekday` and `hour` go by the calendar and the clock, and not by the gaming day."""
+    days = as_of.totals.days(period, table)
+    rows = [row for day in days for row in _rows(as_of, day, on_day(as_of, day, table))]
 
-    def rows_of(day: str) -> Iterator[HourRow]:
-        for row in _rows(as_of, day, on_day(as_of, day, table)):
-            when = _in_week(as_of.calendar, row.hour) if row.hour else (None, None)
-            if weekday in (None, when[0]) and hour in (None, when[1]):
-                yield row
+    def is_chosen(row: HourRow) -> bool:
+        when = _in_week(as_of.calendar, row.hour) if row.hour else (None, None)
+        return weekday in (None, when[0]) and hour in (None, when[1])
 
-    rows = Listing.of(as_of.totals.days(period, table), rows_of)
-    batches = rows.subtotals(list[HourRow])
-
-    def every_row() -> list[HourRow]:
-        return [row for batch in batches() for row in batch]
-
+    if is_narrowed := weekday is not None or hour is not None:
+        rows = list(filter(is_chosen, rows))
     notes = [_NOTE] if rows else []
     if any(row.figures.tables_lacking_bets for row in rows):
         notes.append(_LACKING)
     return ReportSheet(
         columns_of(HourRow),
         rows,
-        lambda: added(HourFigures, (row.figures for row in every_row())),
+        added(HourFigures, (row.figures for row in rows)),
         notes,
-        lambda: [] if weekday or hour is not None else _weeks(as_of.calendar, every_row()),
+        lambda: [] if is_narrowed else _weeks(as_of.calendar, rows),
     )
 
 
