@@ -1,21 +1,27 @@
 """Records FinCEN's answer to a batch: every BSA id and error, all or none."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from cli.readers.fincen import Activity, Answer, NamedFile, read_answers, read_batch
-from ledger import Actor, Refusal
+from cli.readers.fincen import Activity, Answer, NamedFile, SentFile, read_answers, read_batch
+from ledger import Actor, Ledger, Refusal
+from ledger.acting.desk import Desk
+from ledger.aggregates.batches import Batch, batches_in
 from ledger.aggregates.office import not_void, standing_filings
 from ledger.errors import BadRecord
 from ledger.events import streams
-from ledger.events.compliance import BatchedCtr, BatchWritten, CtrFiled
+from ledger.events.compliance import BatchedCtr, BatchSent, BatchWritten, CtrFiled
 from ledger.identities import Vault
 from ledger.identities.fincen_errors import TEST_TCC
-from ledger.messages import ByInterface, Message, Text
+from ledger.messages import Message, Text
 from ledger.policy import Permission
 from projections.descriptions.sentences import some
+
+_TWICE = "{patron} ({day}) was filed twice, as {repeats} and {bsa_id}; see <report filings>"
 
 
 class Acknowledged(NamedTuple):
@@ -42,124 +48,176 @@ class Acknowledgement(NamedTuple):
         return f"{recorded}. None needs correcting."
 
 
-def acknowledge(
-    actor: Actor, vault: Vault, answer: NamedFile, sent: NamedFile, *, paired: bool = False
-) -> Acknowledgement:
-    """`paired` is the officer's word that the answer is to this batch, and to no other like it."""
-    Permission.COMPLY.require(actor.roles, "an acknowledgement")
-    answers, file = read_answers(answer), read_batch(sent)
-    if {*answers} != {activity.number for activity in file.activities}:
-        raise _another_batch(
-            answer,
-            sent,
-            Message(
-                "its SeqNums are {answered}, and those of the batch {sent}",
-                answered=some([*answers], 4),
-                sent=some([activity.number for activity in file.activities], 4),
-            ),
-        )
-    ordered = [_without_details(answers[item.number], item) for item in file.activities]
-    if TEST_TCC in file.codes:
-        errors = [f"{item.bsa_id}: {error}" for item in ordered for error in item.errors]
+def acknowledge(desk: Desk, answer: NamedFile, sent: NamedFile | None = None) -> Acknowledgement:
+    """An answer finds its batch by its SeqNums.
+
+    `sent` is for a batch that the ledger does not keep, or whose filing date was changed by hand.
+    """
+    Permission.COMPLY.require(desk.actor.roles, "an acknowledgement")
+    ledger, answers = desk.ledger, read_answers(answer)
+    file = read_batch(sent) if sent else None
+    if sent and file:
+        _require_same_numbers(answer, sent.name, answers, [one.number for one in file.activities])
+    if file and TEST_TCC in file.codes:
+        replies = [_without_details(answers[one.number], one) for one in file.activities]
+        errors = [f"{reply.bsa_id}: {error}" for reply in replies for error in reply.errors]
         return Acknowledgement([], ["This answers a test batch, so nothing is recorded.", *errors])
-    ledger, mark = actor.ledger, vault.cipher.mark(file.content)
+    desk.require_no_cases_id({reply.bsa_id for reply in answers.values()})
     with ledger.writer.appending():
-        written, events = ledger.reader.under(streams.BATCHES), ledger.reader.under(streams.FILINGS)
-        filed = {item.bsa_id: item for item in not_void(CtrFiled, events)}
-        standing = {(item.for_day, item.patron): item for item in standing_filings(events)}
-        # Even a void batch was sent after all, if FinCEN has answered it.
-        alike = [item for item in written if isinstance(item, BatchWritten) and item.mark == mark]
-        if not alike:
-            raise Refusal(
-                "unknown-reference",
-                "{file}: this ledger did not write that batch, or it has been edited",
-                "give it as it was written, or record each BSA id with <command ctr filed>",
-                field="batch",
-                file=sent.name,
-            )
-        batch = max(
-            alike, key=lambda item: _fit(item, ordered, filed, standing, file.activities[0])
-        )
-        if not paired and any(item.bsa_id not in filed for item in ordered):
-            _require_only_one_waits(batch, list(not_void(BatchWritten, written)), standing)
-        done: list[Acknowledged] = []
-        notes: list[Text] = []
-        for ctr, reply, activity in zip(batch.ctrs, ordered, file.activities, strict=True):
-            if (known := filed.get(reply.bsa_id)) and not _is_of(known, ctr, batch):
-                why = Message(
-                    "BSA id {bsa_id} is that of {patron} on {day}",
-                    bsa_id=reply.bsa_id,
-                    patron=known.patron,
-                    day=known.for_day,
-                )
-                raise _another_batch(answer, sent, why)
-            if not known:
-                last = standing.get((ctr.for_day, ctr.patron))
-                record = _record(ctr, reply, activity.sent, batch, filed, last)
-                command = actor.command(record)
-                backed = replace(command.proposal, acknowledged=True)
-                actor.perform(replace(command, proposal=backed))
-                if first := record["repeats"]:
-                    notes.append(
-                        Message(
-                            ByInterface(
-                                "{twice}; see <command report filings>",
-                                page="{twice}; see <report filings>",
-                            ),
-                            twice=Message(
-                                "{patron} ({day}) was filed twice, as {first} and {second}",
-                                patron=ctr.patron,
-                                day=ctr.for_day,
-                                first=first,
-                                second=reply.bsa_id,
-                            ),
-                        )
-                    )
+        batches, filings = batches_in(ledger.reader.under(streams.BATCHES)), _Filings(ledger)
+        if sent and file:
+            batch = _batch_of_file(desk.vault, batches, sent, file, answers, filings)
+            activities, day = file.activities, file.activities[0].sent
+        else:
+            batch = _batch_of_answer(batches, answer, answers)
+            activities, day = _kept_activities(desk.vault, batch), desk.batchwork.day_sent(batch)
+        written = batch.written
+        if not (batch.is_sent or batch.is_void):
+            desk.actor.issue(BatchSent(written.number, written.last_day, day))
+        done, notes = list[Acknowledged](), list[Text]()
+        for ctr, activity in zip(written.ctrs, activities, strict=True):
+            reply = _without_details(answers[activity.number], activity)
+            if known := filings.by_id.get(reply.bsa_id):
+                notes += _recorded_before(answer, batch, ctr, reply, known)
+            else:
+                record = _record(ctr, reply, day, written, filings)
+                _file(desk.actor, record)
+                if record["repeats"]:
+                    notes.append(Message(_TWICE, **record))
             done.append(Acknowledged(ctr.for_day, ctr.patron, *reply, is_new=not known))
-    notes += [
-        Message(
-            "{bsa_id} was recorded without its errors; order its correction with {amend}",
-            bsa_id=item.bsa_id,
-            amend=Message(
-                ByInterface("<command ctr amend {bsa_id}>", page="<command ctr amend>"),
-                bsa_id=item.bsa_id,
-            ),
-        )
-        for item in done
-        if item.to_correct and not item.is_new and not filed[item.bsa_id].to_correct
-    ]
+    if batch.is_void and any(ctr.is_new for ctr in done):
+        notes += _written_again(batch, batches)
     return Acknowledgement(done, notes)
 
 
-def _require_only_one_waits(
-    batch: BatchWritten, written: list[BatchWritten], standing: dict[tuple[str, str], CtrFiled]
-) -> None:
-    for other in written:
-        if (
-            len(other.ctrs) == len(batch.ctrs)
-            and other.ctrs != batch.ctrs
-            and _waits(other, standing)
-        ):
+class _Filings:
+    def __init__(self, ledger: Ledger) -> None:
+        events = ledger.reader.under(streams.FILINGS)
+        self.by_id = {filed.bsa_id: filed for filed in not_void(CtrFiled, events)}
+        self.standing = {(filed.for_day, filed.patron): filed for filed in standing_filings(events)}
+
+    def awaits(self, batch: Batch) -> bool:
+        lasts = ((self.standing.get((ctr.for_day, ctr.patron)), ctr) for ctr in batch.written.ctrs)
+        return any(last is None or last.bsa_id == ctr.amends for last, ctr in lasts)
+
+
+def _batch_of_answer(batches: list[Batch], answer: NamedFile, answers: dict[int, Answer]) -> Batch:
+    """Even a void batch was sent after all, if FinCEN has answered it."""
+    for batch in batches:
+        numbers = [ctr.seq_num for ctr in batch.written.ctrs]
+        if batch.written.number and not answers.keys().isdisjoint(numbers):
+            _require_same_numbers(answer, batch.name, answers, numbers)
+            return batch
+    raise Refusal(
+        "unknown-reference",
+        "{file} answers no batch that this ledger keeps",
+        "check that it is this casino's; for a test batch, or one that has no number, "
+        "give that file too as <option batch>",
+        field="answer",
+        file=answer.name,
+    )
+
+
+def _kept_activities(vault: Vault, batch: Batch) -> list[Activity]:
+    """An answer is recorded even where its batch's file is erased or lost."""
+    kept = {}
+    with suppress(Refusal):
+        file = read_batch(NamedFile(batch.name, vault.batch_files.read(batch.written).xml))
+        kept = {activity.number: activity for activity in file.activities}
+    numbers = (ctr.seq_num for ctr in batch.written.ctrs)
+    return [kept.get(number, Activity(number, batch.filing_date, None)) for number in numbers]
+
+
+def _batch_of_file(
+    vault: Vault,
+    batches: list[Batch],
+    sent: NamedFile,
+    file: SentFile,
+    answers: dict[int, Answer],
+    filings: _Filings,
+) -> Batch:
+    """Batches with no number all start at the SeqNum 1, so their answers may be mixed up."""
+    mark, ids = (
+        vault.cipher.mark(file.content),
+        [answers[one.number].bsa_id for one in file.activities],
+    )
+
+    def fit(batch: Batch) -> tuple[int, bool, bool, int]:
+        pairs = zip(batch.written.ctrs, map(filings.by_id.get, ids), strict=True)
+        known = sum(bool(filed and _is_of(filed, ctr, batch.written)) for ctr, filed in pairs)
+        is_of_its_day = batch.filing_date == file.activities[0].sent
+        return known, filings.awaits(batch), is_of_its_day, batch.written.position
+
+    if not (alike := [batch for batch in batches if batch.written.mark == mark]):
+        raise Refusal(
+            "unknown-reference",
+            "{file}: this ledger did not write that batch, or it has been edited",
+            "give it as it was written, or record each BSA id with <command ctr filed>",
+            field="batch",
+            file=sent.name,
+        )
+    batch = max(alike, key=fit)
+    if batch.written.number or filings.by_id.keys() >= set(ids):
+        return batch
+    for other in (other for other in batches if not (other.written.number or other.is_void)):
+        ctrs = other.written.ctrs
+        if len(ctrs) == len(ids) and ctrs != batch.written.ctrs and filings.awaits(other):
             raise BadRecord(
                 "ambiguous",
-                "a batch of as many CTRs, for sending on {day}, also awaits an answer, and an "
-                "answer does not name its batch",
-                "nothing was recorded, so check that the two files belong together, and then "
-                "give <option paired>",
-                field="paired",
-                day=other.sent,
+                "{other} has the same SeqNums, and also awaits its answer",
+                "nothing was recorded, so record each BSA id of one with <command ctr filed>",
+                field="batch",
+                other=other.name,
             )
+    return batch
+
+
+def _require_same_numbers(
+    answer: NamedFile, batch: str, answers: dict[int, Answer], numbers: list[int]
+) -> None:
+    if {*answers} != {*numbers}:
+        why = "its SeqNums are {answered}, and those of the batch {sent}"
+        raise _mismatch(
+            answer, batch, Message(why, answered=some([*answers], 4), sent=some(numbers, 4))
+        )
+
+
+def _recorded_before(
+    answer: NamedFile, batch: Batch, ctr: BatchedCtr, reply: Answer, known: CtrFiled
+) -> Iterator[Text]:
+    if not _is_of(known, ctr, batch.written):
+        why = "BSA id {id} is that of {patron} on {day}, in record {record}"
+        whose = {"patron": known.patron, "day": known.for_day, "record": known.record}
+        raise _mismatch(answer, batch.name, Message(why, id=reply.bsa_id, **whose))
+    if reply.to_correct and not known.to_correct:
+        lacking = (
+            "{id} was recorded without its errors; order its correction with <command ctr amend>"
+        )
+        yield Message(lacking, id=reply.bsa_id)
+
+
+def _file(actor: Actor, record: dict[str, object]) -> None:
+    command = actor.command(record)
+    actor.perform(replace(command, proposal=replace(command.proposal, acknowledged=True)))
+
+
+def _written_again(void: Batch, batches: list[Batch]) -> Iterator[Text]:
+    """Warns of the batches that took over the CTRs of one that FinCEN received after all."""
+    filed = {(ctr.for_day, ctr.patron, ctr.amends) for ctr in void.written.ctrs}
+    for batch in (batch for batch in batches if not batch.is_void):
+        if any((ctr.for_day, ctr.patron, ctr.amends) in filed for ctr in batch.written.ctrs):
+            template = "{void} was void, and FinCEN has it all the same. Some of it is in {other}, "
+            template += (
+                "so it is filed twice" if batch.is_sent else "so void that, and do not send it"
+            )
+            yield Message(template, void=void.name, other=batch.name)
 
 
 def _record(
-    ctr: BatchedCtr,
-    answer: Answer,
-    sent: str,
-    batch: BatchWritten,
-    filed: dict[str, CtrFiled],
-    last: CtrFiled | None,
+    ctr: BatchedCtr, answer: Answer, sent: str, batch: BatchWritten, filings: _Filings
 ) -> dict[str, object]:
     """A CTR that was in two batches, both of which were sent, is filed twice."""
+    last = filings.standing.get((ctr.for_day, ctr.patron))
     is_twice = last and last.bsa_id != ctr.amends and (not ctr.amends or last.replaces)
     return answer._asdict() | {
         "type": "file_ctr",
@@ -167,24 +225,9 @@ def _record(
         "patron": ctr.patron,
         "position": batch.basis,
         "sent": sent,
-        "amends": ctr.amends if ctr.amends in filed else None,
+        "amends": ctr.amends if ctr.amends in filings.by_id else None,
         "repeats": last.bsa_id if last and is_twice else None,
     }
-
-
-def _fit(
-    batch: BatchWritten,
-    answers: list[Answer],
-    filed: dict[str, CtrFiled],
-    standing: dict[tuple[str, str], CtrFiled],
-    first: Activity,
-) -> tuple[int, bool, bool, int]:
-    """The same file may have been written twice, or for two patrons whose details are unknown."""
-    pairs = zip(batch.ctrs, answers, strict=True)
-    known = sum(
-        answer.bsa_id in filed and _is_of(filed[answer.bsa_id], ctr, batch) for ctr, answer in pairs
-    )
-    return known, _waits(batch, standing), batch.sent == first.sent, batch.position
 
 
 def _is_of(filed: CtrFiled, ctr: BatchedCtr, batch: BatchWritten) -> bool:
@@ -192,26 +235,23 @@ def _is_of(filed: CtrFiled, ctr: BatchedCtr, batch: BatchWritten) -> bool:
     return (filed.for_day, filed.patron) == (ctr.for_day, ctr.patron) and is_later
 
 
-def _waits(batch: BatchWritten, standing: dict[tuple[str, str], CtrFiled]) -> bool:
-    lasts = ((standing.get((ctr.for_day, ctr.patron)), ctr) for ctr in batch.ctrs)
-    return any(last is None or last.bsa_id == ctr.amends for last, ctr in lasts)
-
-
 def _without_details(answer: Answer, activity: Activity) -> Answer:
     """An error that quoted a name or a number would keep it in the log for ever."""
+    if activity.personal is None:
+        return answer._replace(errors=[error.partition(":")[0] for error in answer.errors])
     details = sorted((text for text in activity.personal if text[2:]), key=len, reverse=True)
     spelled = ("[-. ]?".join(text) if text.isdigit() else re.escape(text) for text in details)
     quoted = re.compile(rf"\b({'|'.join(spelled) or '(?!)'})\b", re.I)
     return answer._replace(errors=[quoted.sub("...", error) for error in answer.errors])
 
 
-def _another_batch(answer: NamedFile, sent: NamedFile, why: Message) -> Refusal:
+def _mismatch(answer: NamedFile, batch: str, why: Message) -> Refusal:
     return BadRecord(
         "conflicting-values",
-        "{answer} answers another batch than {batch}: {why}",
-        "nothing was recorded, so give the batch that it answers",
-        field="batch",
+        "{answer} does not answer {batch}: {why}",
+        "nothing was recorded, so check the file, or void a filing that was mistyped",
+        field="answer",
         answer=answer.name,
-        batch=sent.name,
+        batch=batch,
         why=why,
     )

@@ -3,16 +3,20 @@
 These open the cases, so they are not among the reports that a token can ask for.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Annotated, cast
 
 from msgspec.structs import asdict
 
+from ledger.aggregates.office import not_void
+from ledger.events import streams
+from ledger.events.compliance import CtrFiled
 from ledger.identities.case_store import Casebook
 from ledger.identities.cases import Case, Entry, SealedEntry
 from ledger.messages import Text, worded
 from projections import Report
 from projections.books.as_of import AsOf
+from projections.compliance.thresholds import Thresholds
 from projections.reports.compliance import alerts
 from projections.reports.compliance.queue import CONFIDENTIAL, queued
 from projections.reports.marks import Names, Shown, Trait
@@ -35,7 +39,7 @@ from projections.reports.rows import (
 )
 from projections.reports.sheet import ReportSheet, publish
 
-_Case = Annotated[Count, Names("case")]
+_Case = Annotated[Count, Names("case"), Shown.CASE]
 _FIRST = {"overdue": 0, "to report": 1, "open": 2}
 
 
@@ -45,14 +49,15 @@ class QueueRow(Cells, frozen=True):
     code: Choice
     patrons: list[PatronsFile]
     status: Annotated[Status, Trait.STEPS_OF_ALERT]
-    case: Annotated[_Case | None, Trait.OPENS]
+    due: Day | None
+    case: _Case | None
     officer: Sender | None
     message: Sentence
     positions: Detail[list[Position]]
 
 
 class CaseRow(Cells, frozen=True):
-    case: Annotated[_Case, Trait.OPENS]
+    case: _Case
     status: Status
     patrons: list[PatronsFile]
     alerts: list[Choice]
@@ -80,7 +85,16 @@ def queue(as_of: AsOf, book: Casebook, query: PatronOptions) -> Report:
     for alert, case, status in queued(as_of, book, cast(Iterable[alerts.AlertRow], sheet.rows)):
         if status:
             number, officer = (case.number, officer_of(case)) if case else (None, None)
-            about = alert.id, alert.day, alert.code, alert.patrons, status, number, officer
+            about = (
+                alert.id,
+                alert.day,
+                alert.code,
+                alert.patrons,
+                status,
+                alert.due,
+                number,
+                officer,
+            )
             rows.append(QueueRow(*about, alert.message, alert.positions))
         else:
             decided += 1
@@ -102,27 +116,39 @@ def queue(as_of: AsOf, book: Casebook, query: PatronOptions) -> Report:
 def case_list(as_of: AsOf, book: Casebook, patron: str | None = None) -> Report:
     """Those that need work come first."""
     today, person = as_of.ledger.calendar.today(), as_of.links.person
+    is_us = Thresholds(as_of).is_under_fincen(today)
     rows = [
-        case_row(case, today)
+        case_row(case, today, is_us)
         for case in book.cases.values()
         if not patron or person(patron) in map(person, case.patrons)
     ]
     rows.sort(key=lambda row: (_FIRST.get(row.status, len(_FIRST)), -row.case))
-    notes = [] if rows else ["There is no case."]
+    notes = list(_shared_ids(as_of, rows)) if rows else ["There is no case."]
     sheet = ReportSheet(columns_of(CaseRow), rows, notes=notes, is_of_books=False, title="Cases")
     return _published("cases", sheet, as_of, book, PatronOptions(patron=patron))
 
 
-def case_row(case: Case, today: str) -> CaseRow:
-    due, filing = case.decision.due if case.decision else None, case.filing
+def _shared_ids(as_of: AsOf, rows: list[CaseRow]) -> Iterator[str]:
+    """A filing that a program posts cannot be refused for a case's id, which must stay secret."""
+    if cases := {row.bsa_id: row.case for row in rows if row.bsa_id}:
+        for filed in not_void(CtrFiled, as_of.reader.under(streams.FILINGS)):
+            if filed.bsa_id in cases:
+                yield (
+                    f"Case {cases[filed.bsa_id]} has the BSA id of the CTR of {filed.patron} for "
+                    f"{filed.for_day}. Mend the one that is mistyped."
+                )
+
+
+def case_row(case: Case, today: str, is_under_fincen: bool) -> CaseRow:
+    deadline, filing = case.deadline(is_under_fincen), case.filing
     return CaseRow(
         case=case.number,
-        status="overdue" if case.awaited and today > case.awaited.due else case.state,
+        status="overdue" if deadline and today > deadline else case.state,
         patrons=case.patrons,
         alerts=sorted({alert.code for alert in case.evidence.values()}),
         opened=case.entries[0].seal.day or "",
         officer=officer_of(case),
-        due=due,
+        due=deadline or (case.decision.due if case.decision else None),
         bsa_id=filing.reference if filing else None,
         late=case.is_late,
     )

@@ -3,7 +3,7 @@
 from cli.readers import Options, Unreadable
 from cli.readers.records.patrons import PatronRow, read_patrons
 from cli.readers.remarks import Caution
-from ledger.identities import Vault
+from ledger.identities import PatronIdentity, Vault
 from ledger.messages import Message
 
 
@@ -14,21 +14,48 @@ class Roster:
         self.changes: dict[str, dict[str, str]] = {}
         self.faults: list[tuple[int, Message]] = []
         self.warnings: list[Message] = []
+        self._vault = vault
+        self._of_people: dict[str, PatronIdentity] = {}
+        rows = []
         try:
             for item in read_patrons(file, options):
                 if isinstance(item, Caution):
                     self.warnings.append(item.text)
                 elif isinstance(item, PatronRow):
-                    self._add(vault, item)
+                    rows.append(item)
         except Unreadable as fault:
             self.faults.append((fault.line, fault.text))
+        kept_under = vault.rows_for(row.patron or "?" for row in rows)
+        for row in rows:
+            self._add(row, kept_under[row.patron or "?"])
+        self.faults.sort(key=lambda fault: fault[0])
 
-    def _add(self, vault: Vault, row: PatronRow) -> None:
+    def _add(self, row: PatronRow, kept_under: str) -> None:
+        details = row.details if kept_under == (row.patron or "?") else self._new_in(row)
         faults = [
-            refusal.text for refusal in (*row.faults, *vault.faults(row.patron or "?", row.details))
+            refusal.text for refusal in (*row.faults, *self._vault.faults(kept_under, details))
         ]
-        if row.patron and self.changes.setdefault(row.patron, row.details) != row.details:
-            faults.append(
-                Message("an earlier row gives {patron} other details; keep one", patron=row.patron)
+        if row.patron and self.changes.setdefault(row.patron, details) != details:
+            other = "an earlier row gives {patron} other details; keep one"
+            faults.append(Message(other, patron=row.patron))
+        elif row.patron and not faults and not self._agrees(kept_under, details):
+            other = (
+                "an earlier row gives other details for an id that is linked to {patron}; keep one"
             )
+            faults.append(Message(other, patron=row.patron))
         self.faults += [(row.line, fault) for fault in faults]
+
+    def _new_in(self, row: PatronRow) -> dict[str, str]:
+        """A roster goes on listing the details that a link set aside. They are no change."""
+        aside = self._vault.unlogged([row.patron]).get(row.patron)
+        if aside is None:
+            return row.details
+        typed, faults = aside.checked(row.details)
+        changed = typed.differences(aside) + [fault.field or "" for fault in faults]
+        return {name: value for name, value in row.details.items() if name in changed}
+
+    def _agrees(self, kept_under: str, details: dict[str, str]) -> bool:
+        """Whether these details only add to those that the file has given for the same person."""
+        earlier = self._of_people.get(kept_under, PatronIdentity())
+        self._of_people[kept_under] = both = earlier.checked(details)[0]
+        return not any(getattr(earlier, name) for name in both.differences(earlier))

@@ -48,7 +48,7 @@ _METAVARS: dict[Kind, str] = {
 # How the command line takes each kind of value, after the field's own help.
 _HOW: dict[Kind, str] = {
     "day": "Give 2026-03-08, today or yesterday.",
-    "date": "Write it like 1970-12-31.",
+    "date": "Write it like 2026-12-31.",
     "time": "Write it like 2026-03-08T21:30.",
     "chips": "The count of one denomination, such as 100=250. May be repeated.",
     "signers": "Such as supervisor=E4. May be repeated.",
@@ -84,7 +84,7 @@ def act_command(kind: type[Declared]) -> Callable[[Callable[..., None]], click.C
     def decorate(run: Callable[..., None]) -> click.Command:
         line, fields = kind.command_line(), {field.name: field for field in kind.fields()}
         run = format_option(ledger_options(run))
-        if kind.act.permission is Permission.COMPLY and issubclass(kind, Procedure):
+        if kind.act.permission in (Permission.COMPLY, Permission.MEND_COMPLIANCE):
             run = identity_key_option(run)
         if not issubclass(kind, Procedure):
             about = "Show what would change; record nothing."

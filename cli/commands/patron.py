@@ -138,16 +138,22 @@ def _list(vault: Vault, patrons: list[str], form: str, if_none: str) -> None:
             [{"patron": who} | masked[who] | {"errors": [*map(str, errors[who])]} for who in masked]
         )
         return
-    width = max(map(len, masked), default=0)
+    width, statuses = max(map(len, patrons), default=0), vault.statuses(masked)
     for who, shown in masked.items():
         state = f"lacks {', '.join(shown['missing'].split())}" if shown["missing"] else "complete"
         if errors[who]:
             state += f"; check {', '.join(error.code for error in errors[who])}"
-        name = f"{shown['first_name']} {shown['last_name']}"
+        if statuses[who].state == "conflicting":
+            state += f"; differs among the linked {', '.join(statuses[who].rows)}, so choose one"
+        elif statuses[who].under != who:
+            state += f"; the identity of {statuses[who].under}"
+        name = shown["company"] or f"{shown['first_name']} {shown['last_name']}"
         say(f"{who:{width}}  {name:9}  {shown['tax_number']:7}  {state}")
+    for who in (who for who in patrons if who not in masked):
+        say(f"{who:{width}}  set aside for a linked id's identity, which is erased")
     if any(errors.values()):
         say("The codes are FinCEN's. `pitledger patron show PATRON` explains each.")
-    if not masked:
+    if not patrons:
         say(if_none)
 
 
@@ -171,7 +177,10 @@ def show(who: str, full: bool, reason: str | None, form: str) -> None:
         return
     for name, value in ({"patron": who} | shown).items():
         if value:
-            say(f"{heading(name):12} {value}")
+            say(f"{heading(name):15} {value}")
+    if (status := vault.statuses([who])[who]).state == "conflicting":
+        linked = f"the linked ids {', '.join(status.rows)} have different identities"
+        say(f"Warning: {linked}; run `pitledger patron choose ID`.", err=True)
     for error in vault.errors([who])[who]:
         say(f"Warning: {error}.", err=True)
 
@@ -180,7 +189,7 @@ def show(who: str, full: bool, reason: str | None, form: str) -> None:
 @click.argument("file", type=click.Path(path_type=Path, dir_okay=False))
 @vault_options
 def backup(file: Path) -> None:
-    """Write every identity, still encrypted, to a new FILE. `export` leaves them out."""
+    """Write every identity and batch, still encrypted, to a new FILE. `export` leaves them out."""
     vault = open_vault()
     write_backup(file, vault.backup())
     say(f"Wrote {file}. Only {vault.key} opens it: keep the two apart.")
@@ -190,9 +199,9 @@ def backup(file: Path) -> None:
 @click.argument("file", type=click.Path(path_type=Path, exists=True, dir_okay=False))
 @vault_options
 def restore(file: Path) -> None:
-    """Bring identities back from a backup, except those erased or changed since."""
-    taken, left = open_vault().restore(file.read_bytes())
-    say(f"{taken:,} restored.")
+    """Bring identities and batches back from a backup, except what was erased or changed since."""
+    taken, left, batches = open_vault().restore(file.read_bytes())
+    say(f"{taken:,} restored" + (f", and {batches:,} batch(es) of CTRs." if batches else "."))
     if left:
         say(f"Left out, since the log does not hold them as they are: {', '.join(left)}")
 

@@ -29,7 +29,7 @@ from projections.reports.surveillance.replay import REPLAY
 from projections.reports.surveillance.trail import TRAIL
 
 _BATCH = "fincen-xml"
-_BATCH_CHOICES = "allow_unknown", "allow_warnings", "skip_sent", "send_on"
+_BATCH_CHOICES = "allow_unknown", "allow_warnings", "send_on"
 _JOURNAL_ENDINGS = {
     **dict.fromkeys(("beancount", "bean"), "beancount"),
     **dict.fromkeys(("journal", "hledger"), "hledger"),
@@ -147,7 +147,12 @@ def _journal(
 @click.option(
     "--allow-warnings", is_flag=True, help=f"{_BATCH}: file values that FinCEN would warn of."
 )
-@click.option("--skip-sent", is_flag=True, help=f"{_BATCH}: leave out CTRs that await an answer.")
+@click.option(
+    "--skip-sent",
+    is_flag=True,
+    expose_value=False,
+    help=f"{_BATCH}: leave out CTRs that are in a batch [always].",
+)
 @click.option("--send-on", metavar="DAY", help=f"{_BATCH}: the day of sending [today].")
 @identity_key_option
 def report(
@@ -171,7 +176,7 @@ def report(
     if form != _BATCH:
         _report(name, form, output, options)
         return
-    from cli.actions.ctr_batch import BatchChoices
+    from cli.actions.ctr_readiness import BatchChoices
     from cli.commands.ctr import print_batch
 
     with destination(output) as out:

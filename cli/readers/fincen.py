@@ -14,8 +14,9 @@ from ledger.messages import Message
 # The errors that Attachment A calls primary. An acknowledgement gives them as warnings too.
 _PRIMARY = "B5 C8 C32 C33 D12 D14 D26 D28 E6 E7 E17 E18 E36 E37 E39 F7 F8 F17 F18"
 _PERSONAL = re.compile(
-    "Raw.*|PartyIdentificationNumberText|IndividualBirthDateText|PhoneNumberText"
+    "Raw.*|(PartyIdentification|Phone|Account)NumberText|(IndividualBirthDate|ElectronicAddress)Text"
 )
+_PEOPLE = "50", "17", "23"
 _LONGEST_ERROR = 700
 _AS_IT_CAME = "give the file as it came"
 
@@ -29,11 +30,11 @@ class Activity(NamedTuple):
     number: int
     """Its SeqNum."""
     sent: str
-    personal: list[str]
-    """The patron's details."""
+    personal: list[str] | None
+    """The details of its people, if they can be had."""
 
 
-class BatchFile(NamedTuple):
+class SentFile(NamedTuple):
     activities: list[Activity]
     codes: set[str]
     """The transmitter's control code and tax number."""
@@ -47,7 +48,7 @@ class Answer(NamedTuple):
     to_correct: bool
 
 
-def read_batch(file: NamedFile) -> BatchFile:
+def read_batch(file: NamedFile) -> SentFile:
     root = _tree(file)
     if not (elements := root.findall("Activity")):
         _refuse(file, "this is not a batch of CTRs", "give the file that was sent to FinCEN")
@@ -57,7 +58,9 @@ def read_batch(file: NamedFile) -> BatchFile:
             re.sub(r"^(\d{4})(\d\d)", r"\1-\2-", _text(activity.find("FilingDateText"))),
             [
                 _text(detail)
-                for detail in activity.iterfind("Party[ActivityPartyTypeCode='50']//*")
+                for party in activity.iterfind("Party")
+                if _text(party.find("ActivityPartyTypeCode")) in _PEOPLE
+                for detail in party.iter()
                 if _PERSONAL.fullmatch(detail.tag)
             ],
         )
@@ -65,7 +68,7 @@ def read_batch(file: NamedFile) -> BatchFile:
     ]
     codes = root.iterfind(".//Party[ActivityPartyTypeCode='35']//PartyIdentificationNumberText")
     content = [(e.tag, e.get("SeqNum"), _text(e)) for e in root.iter() if e.tag != "FilingDateText"]
-    return BatchFile(activities, {*map(_text, codes)}, json.encode(content))
+    return SentFile(activities, {*map(_text, codes)}, json.encode(content))
 
 
 def read_answers(file: NamedFile) -> dict[int, Answer]:

@@ -4,16 +4,17 @@ Pages are those of FinCEN's CTR XML Schema User Guide 1.8.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 from ledger.events.compliance import FilerSet
 from ledger.identities import PatronIdentity
+from ledger.identities.fincen_errors import is_latin
 from ledger.identities.places import TERRITORIES, WITH_STATES
 from projections.compliance.cash_book import SIDES, side_of
-from projections.compliance.register import Ctr
+from projections.compliance.ctr import Ctr, Party
 
 Node = dict[str, Any]
 """Children by name. A dict is an element with a SeqNum, a list is several, and None is none."""
@@ -42,7 +43,9 @@ CODES = {
     "other_out": 998,
 }
 _FOREIGN_CODES = {"in": 53, "out": 54}
-_TRANSMITTER, _ITS_CONTACT, _FILER, _OFFICE, _LOCATION, _PATRON = 35, 37, 30, 8, 34, 50
+_TRANSMITTER, _ITS_CONTACT, _FILER, _OFFICE, _LOCATION = 35, 37, 30, 8, 34
+_ROLES = {None: 50, "agent": 17, "principal": 23}
+_ACCOUNT_SIDES = {"in": 8, "out": 9}
 _SSN, _EIN, _TIN, _FOREIGN, _TCC, _OTHER = 1, 2, 4, 9, 28, 999
 _DOCUMENTS = {"license": 5, "passport": 6, "alien_registration": 7}
 _CASINO, _CASINOS = 1, {"state": 101, "tribal": 102, "card_club": 103}
@@ -63,24 +66,45 @@ _DESCRIPTIONS = {
 }
 
 
-def document(filer: FilerSet, ctrs: Sequence[tuple[Ctr, PatronIdentity]], sent: str) -> bytes:
-    """`sent` is the day on which the batch is to be transmitted."""
-    days = [ctr.cash.day for ctr, _ in ctrs]
+class Filing(NamedTuple):
+    ctr: Ctr
+    people: Mapping[str, PatronIdentity]
+    """The identity of each of its people. One that is not known is empty."""
+
+
+class BatchFile(NamedTuple):
+    xml: bytes
+    seq_nums: list[int]
+    """Those of its activities."""
+    last_seq_num: int
+
+    @property
+    def parts(self) -> list[bytes]:
+        """Its start, each activity, and its end."""
+        return re.split(rb"(?=  <fc2:Activity |</fc2:EFilingBatchXML>)", self.xml)
+
+
+def document(filer: FilerSet, filings: Sequence[Filing], sent: str, first: int) -> BatchFile:
+    """`sent` is the day on which the batch is to be transmitted, and `first` its first SeqNum."""
+    days = [ctr.cash.day for ctr, _ in filings]
     coverage = {
         "EFilingCoverageBeginningDateText": _date(min(days)),
         "EFilingCoverageEndDateText": _date(max(days)),
     }
-    activities = [_activity(filer, coverage, ctr, identity, sent) for ctr, identity in ctrs]
+    activities = [_activity(filer, coverage, filing, sent) for filing in filings]
     counts = {
         # It adds up the foreign amounts too, unconverted (p. 6).
-        "TotalAmount": str(sum(amount for ctr, _ in ctrs for _, amount, _, _ in _details(ctr))),
+        "TotalAmount": str(sum(amount for ctr, _ in filings for _, amount, _, _ in _details(ctr))),
         "PartyCount": str(sum(len(activity["Party"]) for activity in activities)),
         "ActivityCount": str(len(activities)),
     }
-    root = ElementTree.Element("fc2:EFilingBatchXML", counts | _NAMESPACES)
-    _fill(root, {"FormTypeCode": "CTRX", "Activity": activities}, count(1))
+    root, numbers = ElementTree.Element("fc2:EFilingBatchXML", counts | _NAMESPACES), count(first)
+    _fill(root, {"FormTypeCode": "CTRX", "Activity": activities}, numbers)
     ElementTree.indent(root)
-    return _PROLOG + ElementTree.tostring(root, "unicode").encode() + b"\n"
+    xml = _PROLOG + ElementTree.tostring(root, "unicode").encode() + b"\n"
+    return BatchFile(
+        xml, [int(activity.attrib["SeqNum"]) for activity in root[1:]], next(numbers) - 1
+    )
 
 
 def _fill(parent: ElementTree.Element, node: Node, numbers: Iterator[int]) -> None:
@@ -93,16 +117,10 @@ def _fill(parent: ElementTree.Element, node: Node, numbers: Iterator[int]) -> No
                 ElementTree.SubElement(parent, f"fc2:{name}").text = str(value)
 
 
-def _activity(
-    filer: FilerSet, coverage: Node, ctr: Ctr, identity: PatronIdentity, sent: str
-) -> Node:
-    lines = {side: [n for kind, n in ctr.lines.items() if side_of(kind) == side] for side in SIDES}
-    cash_in, cash_out = (str(sum(lines[side])) if lines[side] else None for side in SIDES)
-    amounts = {
-        "IndividualEntityCashInAmountText": cash_in,
-        "IndividualEntityCashOutAmountText": cash_out,
-    }
-    several = any(lines[side] and len(ctr.cash.on(side)) > 1 for side in SIDES)
+def _activity(filer: FilerSet, coverage: Node, filing: Filing, sent: str) -> Node:
+    ctr = filing.ctr
+    cash_in, cash_out = _amounts(ctr.lines).values()
+    people = [node for party in ctr.parties for node in _people(party, filing.people[party.patron])]
     return {
         "EFilingPriorDocumentNumber": ctr.filing and ctr.filing.bsa_id,
         "FilingDateText": _date(sent),
@@ -111,7 +129,7 @@ def _activity(
             "FinCENDirectBackFileIndicator": "",
             "InitialReportIndicator": "" if ctr.filing else "Y",
         },
-        "Party": [*_casino(filer, coverage, amounts), _patron(identity, amounts, several=several)],
+        "Party": [*_casino(filer, coverage, _amounts(ctr.lines)), *people],
         "CurrencyTransactionActivity": {f"{name}Indicator": "" for name in _NEVER_SET.split()}
         | {
             "TotalCashInReceiveAmountText": cash_in or "",
@@ -147,9 +165,11 @@ def _casino(filer: FilerSet, coverage: Node, amounts: Node) -> list[Node]:
     address = {"Address": _address(filer.street, filer.city, filer.state, filer.zip, country)}
     phone = {"PhoneNumber": {"PhoneNumberText": filer.phone}}
     kind = {"OrganizationSubtypeID": _CASINOS[filer.kind], "OrganizationTypeID": _CASINO}
+    trade_name = {"PartyNameTypeCode": "DBA", "RawPartyFullName": filer.trade_name}
+    is_other = filer.trade_name.casefold() not in ("", filer.name.casefold())
     institution = {
         "PrimaryRegulatorTypeCode": _IRS,
-        **name,
+        "PartyName": [name["PartyName"], trade_name if is_other else None],
         **address,
         "PartyIdentification": _number(filer.ein, _EIN),
         "OrganizationClassificationTypeSubtype": kind,
@@ -165,33 +185,77 @@ def _casino(filer: FilerSet, coverage: Node, amounts: Node) -> list[Node]:
     return [{"ActivityPartyTypeCode": code} | party for code, party in parties.items()]
 
 
-def _patron(who: PatronIdentity, amounts: Node, *, several: bool) -> Node:
-    tax = _number(who.tax_number, _FOREIGN if who.has_foreign_tax_number else _SSN)
-    occupation = {"OccupationBusinessText": who.occupation} if who.occupation else None
+def _amounts(lines: Mapping[str, int]) -> Node:
+    sums = ([amount for kind, amount in lines.items() if side_of(kind) == side] for side in SIDES)
+    cash_in, cash_out = (str(sum(amounts)) if amounts else None for amounts in sums)
     return {
-        "ActivityPartyTypeCode": _PATRON,
-        "BirthDateUnknownIndicator": _if_unknown(who.birth_date),
+        "IndividualEntityCashInAmountText": cash_in,
+        "IndividualEntityCashOutAmountText": cash_out,
+    }
+
+
+def _people(party: Party, who: PatronIdentity) -> Iterator[Node]:
+    """A company cannot act for itself (p. 96), so someone unknown did if nobody is named."""
+    if who.company and party.role is None:
+        yield _person(_ROLES["agent"], party, PatronIdentity())
+    yield _person(_ROLES["principal" if who.company else party.role], party, who)
+
+
+def _person(role: int, party: Party, who: PatronIdentity) -> Node:
+    tax_kind = _FOREIGN if who.has_foreign_tax_number else _SSN
+    if who.tax_kind == "ein" or (who.company and tax_kind == _SSN and not who.tax_kind):
+        tax_kind = _EIN
+    occupation = {"NAICSCode": who.naics or None, "OccupationBusinessText": who.occupation or None}
+    return {
+        "ActivityPartyTypeCode": role,
+        "BirthDateUnknownIndicator": _if(not (who.birth_date or who.company)),
+        "FemaleGenderIndicator": _if(who.gender == "female"),
         "IndividualBirthDateText": _date(who.birth_date) or None,
-        **amounts,
-        "MultipleTransactionsPersonsIndividualsIndicator": "Y" if several else None,
-        "UnknownGenderIndicator": "Y",
-        "PartyName": {
-            "EntityLastNameUnknownIndicator": _if_unknown(who.last_name),
-            "FirstNameUnknownIndicator": _if_unknown(who.first_name),
-            "PartyNameTypeCode": "L",
-            "RawEntityIndividualLastName": who.last_name or None,
-            "RawIndividualFirstName": who.first_name or None,
-            # An initial has no period (p. 90).
-            "RawIndividualMiddleName": re.sub(r"^(\w)\.$", r"\1", who.middle_name) or None,
-        },
+        **_amounts(party.lines),
+        "MaleGenderIndicator": _if(who.gender == "male"),
+        "MultipleTransactionsPersonsIndividualsIndicator": _if(party.has_several),
+        "PartyAsEntityOrganizationIndicator": _if(bool(who.company)),
+        "UnknownGenderIndicator": _if(not (who.gender or who.company)),
+        "PartyName": list(_names(who)),
         "Address": _address(who.street, who.city, who.state, who.zip, who.country),
         "PhoneNumber": {"PhoneNumberText": who.phone} if who.phone else None,
         "PartyIdentification": [
-            tax if who.tax_number else {"TINUnknownIndicator": "Y"},
+            _number(who.tax_number, tax_kind) if who.tax_number else {"TINUnknownIndicator": "Y"},
             _papers(who),
         ],
-        "PartyOccupationBusiness": occupation,
+        "PartyOccupationBusiness": occupation if who.naics or who.occupation else None,
+        "ElectronicAddress": {"ElectronicAddressText": who.email} if who.email else None,
+        "Account": list(_accounts(party, who)),
     }
+
+
+def _names(who: PatronIdentity) -> Iterator[Node]:
+    yield {
+        "EntityLastNameUnknownIndicator": _if(not (who.last_name or who.company)),
+        "FirstNameUnknownIndicator": _if(not (who.first_name or who.company)),
+        "PartyNameTypeCode": "L",
+        "RawEntityIndividualLastName": who.last_name or who.company or None,
+        "RawIndividualFirstName": who.first_name or None,
+        # An initial has no period (p. 90).
+        "RawIndividualMiddleName": re.sub(r"^(\w)\.$", r"\1", who.middle_name) or None,
+        "RawIndividualNameSuffixText": who.suffix or None,
+    }
+    if who.other_name and is_latin(who.other_name):
+        kind = "DBA" if who.company else "AKA"
+        yield {"PartyNameTypeCode": kind, "RawEntityIndividualLastName": who.other_name}
+
+
+def _accounts(party: Party, who: PatronIdentity) -> Iterator[Node]:
+    """An agent pays into, or draws on, the other person's deposit or credit, and not their own."""
+    involved = [(side_of(kind), who.player_account) for kind in party.lines]
+    for kind in () if party.role == "agent" else party.lines:
+        if kind in ("deposit", "withdrawal"):
+            involved.append((side_of(kind), who.deposit_account))
+        elif kind in ("marker_payment", "credit_advance"):
+            involved.append((side_of(kind), who.credit_account))
+    for side, number in sorted({account for account in involved if account[1]}):
+        association = {"PartyAccountAssociationTypeCode": _ACCOUNT_SIDES[side]}
+        yield {"AccountNumberText": number, "PartyAccountAssociation": association}
 
 
 def _papers(who: PatronIdentity) -> Node:
@@ -207,16 +271,16 @@ def _papers(who: PatronIdentity) -> Node:
 
 def _address(street: str, city: str, state: str, zip: str, country: str) -> Node:
     return {
-        "CityUnknownIndicator": _if_unknown(city),
-        "CountryCodeUnknownIndicator": _if_unknown(country),
+        "CityUnknownIndicator": _if(not city),
+        "CountryCodeUnknownIndicator": _if(not country),
         "RawCityText": city or None,
         "RawCountryCodeText": country or None,
         "RawStateCodeText": _state(state, country),
         "RawStreetAddress1Text": street or None,
         "RawZIPCode": zip or None,
-        "StateCodeUnknownIndicator": _if_unknown(state) if country in ("", *WITH_STATES) else None,
-        "StreetAddressUnknownIndicator": _if_unknown(street),
-        "ZIPCodeUnknownIndicator": _if_unknown(zip),
+        "StateCodeUnknownIndicator": _if(not state) if country in ("", *WITH_STATES) else None,
+        "StreetAddressUnknownIndicator": _if(not street),
+        "ZIPCodeUnknownIndicator": _if(not zip),
     }
 
 
@@ -235,5 +299,5 @@ def _number(number: str, kind: int) -> Node:
     return {"PartyIdentificationNumberText": number, "PartyIdentificationTypeCode": kind}
 
 
-def _if_unknown(value: str) -> str | None:
-    return None if value else "Y"
+def _if(is_so: bool) -> str | None:
+    return "Y" if is_so else None

@@ -40,8 +40,8 @@ GRANT SELECT, INSERT ON verifications TO pitledger_writer, pitledger_auditor, pi
 -- The hashes of tokens from before they were logged. Nothing writes here.
 GRANT SELECT ON tokens TO pitledger_writer, pitledger_auditor, pitledger_compliance;
 
--- Only compliance sees an identity or a case, even encrypted, and it cannot change a case's entry.
-GRANT SELECT, INSERT, DELETE ON identities TO pitledger_compliance;
+-- Only compliance sees an identity, a batch or a case, even encrypted. It cannot change a case's entry.
+GRANT SELECT, INSERT, DELETE ON identities, batches TO pitledger_compliance;
 GRANT SELECT, INSERT ON cases TO pitledger_compliance;
 
 COMMIT;

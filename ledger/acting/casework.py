@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ledger.acts.cases import DAYS_TO_REPORT
 from ledger.decisions.guards import require_bsa_id
 from ledger.errors import BadRecord
-from ledger.events.compliance import Step
+from ledger.events.compliance import DAYS_TO_REPORT, Step
 from ledger.identities import PatronIdentity
 from ledger.identities.case_store import Casebook, CaseStore
-from ledger.identities.cases import Case, Entry
+from ledger.identities.cases import Case, Entry, Evidence
 from ledger.values.days import add_days
 
 if TYPE_CHECKING:
@@ -27,9 +26,15 @@ class Casework:
     def book(self) -> Casebook:
         return self._store.read()
 
+    def is_under_fincen(self) -> bool:
+        return self._evidence.is_under_fincen()
+
+    def alert(self, id: str) -> Evidence:
+        return self._evidence.of_alert(id.strip().lower())
+
     def take(self, alert: str, into: int | None = None) -> Case:
         """Take an alert up as it stands: into a case, or into its own, which is reopened or new."""
-        evidence = self._evidence.of_alert(alert.strip().lower())
+        evidence = self.alert(alert)
         person, today = self._desk.links().person, self._desk.today
 
         def decide(book: Casebook) -> list[Entry]:
@@ -45,7 +50,9 @@ class Casework:
 
         return self._store.add(self._desk.actor, decide)
 
-    def open(self, patron: str, since: str | None, until: str | None, text: str) -> Case:
+    def open(
+        self, patron: str, since: str | None, until: str | None, text: str, detected: str = ""
+    ) -> Case:
         """Open a case that no alert raised, on a patron's cash in a period."""
         if not patron.strip():
             fault = "give the <field patron>, by their id in the records"
@@ -55,10 +62,18 @@ class Casework:
             raise BadRecord(
                 "bad-option", fault, "swap them", field="since", since=since, until=until
             )
+        self._require_past(detected)
+        self._desk.books.require_patrons({"patron": patron})
         text, evidence = _required(text, "a reason"), self._evidence.of_cash(patron, since, until)
         return self._store.add(
-            self._desk.actor, lambda book: [Entry(book.next_number, "take", text, evidence)]
+            self._desk.actor,
+            lambda book: [Entry(book.next_number, "take", text, evidence, detected)],
         )
+
+    def _require_past(self, detected: str) -> None:
+        if detected > self._desk.today:
+            fault = "<field detected> is in the future"
+            raise BadRecord("bad-time", fault, "give the day of detection", field="detected")
 
     def write(self, number: int, step: Step, text: str) -> Case:
         """Add a note; or, with a reason, close or reopen a case, or take back its filing."""
@@ -67,11 +82,8 @@ class Casework:
 
     def report(self, number: int, text: str = "", detected: str = "", due: str = "") -> Case:
         """Decide on a suspicious activity report. Given again, it changes only what is given."""
-        today = self._desk.today
-        if detected > today:
-            fault = "<field detected> is in the future"
-            raise BadRecord("bad-time", fault, "give the day of detection", field="detected")
-        is_us = self._evidence.is_under_fincen()
+        self._require_past(detected)
+        today, is_us = self._desk.today, self.is_under_fincen()
 
         def entry(case: Case) -> Entry:
             first = Entry(number, "report", detected=today if case.filing else case.opened_on)
@@ -95,7 +107,7 @@ class Casework:
     def filed(self, number: int, reference: str, sent: str = "") -> Case:
         """Record the report's BSA id, or another regulator's reference. A later one replaces it."""
         today, reference = self._desk.today, _required(reference, "the BSA id", "bsa_id")
-        if self._evidence.is_under_fincen():
+        if self.is_under_fincen():
             require_bsa_id(reference)
         if sent > add_days(today, 1):
             fault = "<field sent> is in the future"
@@ -103,6 +115,18 @@ class Casework:
         subjects, sent = self._subjects(self.book().case(number)), sent or today
 
         def entry(case: Case) -> Entry:
+            self.book().require_free([reference], but_for=number)
+            for filed in (filed for filed in self._desk.filings() if filed.bsa_id == reference):
+                fault = "BSA id {bsa_id} is that of a CTR for {day}"
+                remedy = "each report has its own, so check it"
+                raise BadRecord(
+                    "already-exists",
+                    fault,
+                    remedy,
+                    field="bsa_id",
+                    bsa_id=reference,
+                    day=filed.for_day,
+                )
             if case.decision and sent < case.decision.detected:
                 fault = "<field sent> is before the detection, on {detected}"
                 detected = case.decision.detected
@@ -113,14 +137,18 @@ class Casework:
 
     def read(self, number: int) -> tuple[Case, dict[str, PatronIdentity]]:
         """The case records that its subjects' details were read. The log would name them."""
-        case = self._step(number, "read", lambda _: Entry(number, "read"))
-        return case, self._subjects(case)
+        subjects = self._subjects(self.book().case(number))
+        return self._step(number, "read", lambda _: Entry(number, "read")), subjects
 
     def _subjects(self, case: Case) -> dict[str, PatronIdentity]:
         """As they were reported, or else as they are on file."""
         if case.filing and not case.awaited:
             return case.filing.subjects
-        under = self._evidence.identities_under(case.patrons)
+        statuses = self._desk.vault.statuses(case.patrons)
+        for id in (id for id in statuses if statuses[id].state == "conflicting"):
+            fault = "the linked ids of {patron} have different identities"
+            raise BadRecord("ambiguous", fault, "first use <command patron choose>", patron=id)
+        under = {id: status.under for id, status in statuses.items()}
         on_file = self._desk.vault.unlogged(list(under.values()))
         return {id: on_file.get(under[id], PatronIdentity()) for id in case.patrons}
 

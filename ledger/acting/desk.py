@@ -1,6 +1,7 @@
 """`Desk`: who is doing an act, and all that an act may look up or use on the way."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
@@ -11,12 +12,12 @@ from ledger.admin.credentials import current_access
 from ledger.admin.second_person import entries_of, require_independent
 from ledger.admin.users import Users
 from ledger.aggregates.access import Access
-from ledger.aggregates.act import act_in, amending, waiting_in
+from ledger.aggregates.act import act_in, amending, is_unnamed_cash, permission_for, waiting_in
 from ledger.aggregates.amounts import require_correctable
 from ledger.aggregates.chip_sets import ChipSets
-from ledger.aggregates.office import Links, not_void, standing_filings
+from ledger.aggregates.office import Links, not_void
 from ledger.aggregates.settings import Exports, Register
-from ledger.errors import Refusal
+from ledger.errors import Refusal, Unavailable
 from ledger.events import Event, cash, compliance, play, streams
 from ledger.events.amendments import RecordCorrected
 from ledger.events.base import Ref, hold_key, record_key
@@ -28,7 +29,9 @@ from ledger.store.reader import EventReader
 
 if TYPE_CHECKING:
     from ledger.acting.actors import Actor
+    from ledger.acting.batchwork import Batchwork
     from ledger.acting.casework import Casework
+    from ledger.acting.linking import Linking
     from ledger.identities import Vault
     from projections.acting.books import Books
 
@@ -111,6 +114,18 @@ class Desk:
 
         return Casework(self)
 
+    @cached_property
+    def batchwork(self) -> "Batchwork":
+        from ledger.acting.batchwork import Batchwork
+
+        return Batchwork(self)
+
+    @cached_property
+    def linking(self) -> "Linking":
+        from ledger.acting.linking import Linking
+
+        return Linking(self)
+
     def record(self, reference: Mapping[str, Any]) -> Event | None:
         """The first event of the record with an `id` and a `source`, or the one that holds it."""
         key = record_key(reference.get("source", ""), str(reference["id"]))
@@ -140,10 +155,15 @@ class Desk:
     def links(self) -> Links:
         return Links(self.ledger.reader.under(streams.LINKS))
 
-    def filings(self, *, replaced_too: bool = False) -> list[compliance.CtrFiled]:
-        """Those that are not void."""
-        events = self.ledger.reader.under(streams.FILINGS)
-        return not_void(compliance.CtrFiled, events) if replaced_too else standing_filings(events)
+    def filings(self) -> list[compliance.CtrFiled]:
+        """Those that are not void, with any that they replace."""
+        return not_void(compliance.CtrFiled, self.ledger.reader.under(streams.FILINGS))
+
+    def require_no_cases_id(self, bsa_ids: Collection[str]) -> None:
+        """Only an officer may be told that a case has an id, and only the vault can tell."""
+        if self.ledger.reader.first_under(streams.CASES):
+            with suppress(Unavailable):
+                self.casework.book().require_free(bsa_ids)
 
     def filer_errors(self, filer: compliance.FilerSet) -> list[Message]:
         """What FinCEN would object to."""
@@ -172,18 +192,19 @@ class Desk:
             require_independent(self.user, day, self.books.events_of(day))
             require_independent(self.user, day, entries_of(self.ledger, self.user, day))
 
-    @staticmethod
-    def correctable(target: Event) -> list[str]:
-        """The fields of a `correct` that the rules take for this kind of record."""
+    is_unnamed_cash = staticmethod(is_unnamed_cash)
+
+    def correctable(self, target: Event) -> list[str]:
+        """The fields of a `correct` that the rules take from this actor, for this record."""
         if not isinstance(target, cash.Sum | play.BetPlaced):
             return []
         fields = []
         for name, change in _CORRECTIONS.items():
-            try:
-                require_correctable(RecordCorrected(Ref(""), "", {}, **change), target)
-            except Refusal:
-                continue
-            fields.append(name)
+            fix = RecordCorrected(Ref(""), "", {}, **change)
+            with suppress(Refusal):
+                require_correctable(fix, target)
+                if permission_for(fix, target).is_held_by(self.actor.roles):
+                    fields.append(name)
         return fields
 
 

@@ -58,10 +58,8 @@ class Void(Record, Declared, tag="void"):
         return amendments.RecordVoided(self.ref(self.of), self.reason, signers(self.signed))
 
     def check(self, desk: "Desk") -> list[Message]:
-        """Two corrections may differ. Any other act would only say the same again."""
         for position, act in desk.proposals_about(self.ref(self.of)):
-            is_same_kind = type(act) is self.act.event and not isinstance(self, Correct)
-            if is_same_kind and act.record != str(self.id):
+            if type(act) is self.act.event and act.record != str(self.id):
                 raise BadRecord(
                     "already-exists",
                     "that is proposed already, as proposal {proposal}",
@@ -82,12 +80,18 @@ class Correct(Void, tag="correct"):
         sentence="Record {of} was corrected[ to {amount}][, patron {patron}][, table {to_table}]"
         "[, signers {signers}][, tender {tender}][, time {to_time:time}][, day {to_day}]"
         "[, closer's time {closer_time:time}][, {chip_set} chips][, {sets}]: {reason}",
-        or_permission=None,
         command=CommandLine("correct", ("of",), BY_TWO),
     )
     amount: Annotated[Money | None, Ask(help="The right amount.", rank=1)] = None
     chips: ChipCounts | None = None
-    patron: Annotated[Name | None, Ask(help="The right patron.")] = None
+    patron: Annotated[Name | None, Ask(kind="id", help="The right patron's id.")] = None
+    unknown: Annotated[
+        bool,
+        Ask(
+            label="Nobody knows who it was",
+            help="For cash with no patron. Its CTR is then filed with every detail unknown.",
+        ),
+    ] = False
     to_table: Annotated[
         Name | None, Ask(label="Right table", help="Where it really was.", rank=3)
     ] = None
@@ -123,6 +127,8 @@ class Correct(Void, tag="correct"):
         fields = super().asked(desk, known)
         if not (target and (correctable := desk.correctable(target))):
             return fields
+        if desk.is_unnamed_cash(target):
+            correctable.append("unknown")
         fields = [field for field in fields if field.name in ("of", "reason", *correctable)]
         if not isinstance(target, RollingMoved):
             tenders = dict.fromkeys(get_args(CageTender), "")
@@ -136,6 +142,9 @@ class Correct(Void, tag="correct"):
 
     def proposal(self, currency: Currency) -> Event:
         amount = chips = None
+        if self.unknown and self.patron is not None:
+            fault = "<field patron> is given, so it is not <field unknown>"
+            raise BadRecord("conflicting-values", fault, "give one of the two", field="unknown")
         if self.amount is not None or self.chips is not None:
             amount, chips = currency.chips(self.amount, self.chips, zero=True)
         return amendments.RecordCorrected(
@@ -144,7 +153,9 @@ class Correct(Void, tag="correct"):
             signers(self.signed),
             amount=amount,
             chips=chips,
-            patron=text(self.patron),
+            patron=amendments.unknown_patron(self.ref(self.of))
+            if self.unknown
+            else text(self.patron),
             to_table=text(self.to_table),
             signers=signers_if_any(self.signers),
             tender=self.tender,
@@ -154,6 +165,17 @@ class Correct(Void, tag="correct"):
             chip_set=set_name(self.chip_set),
             sets=set_counts(self.sets, currency),
         )
+
+    def check(self, desk: "Desk") -> list[Message]:
+        """Two corrections of one record may both wait, since they can differ."""
+        of = self.ref(self.of)
+        if self.unknown and not desk.is_unnamed_cash(
+            desk.record({"id": of.id, "source": of.source})
+        ):
+            fault = "record {record} is no cash that came without a patron"
+            remedy = "give the right <field patron>"
+            raise BadRecord("not-amendable", fault, remedy, field="unknown", record=of)
+        return []
 
 
 class Release(Void, tag="release"):

@@ -7,8 +7,8 @@ from msgspec import Meta
 
 from ledger.acts.declaration import Act, CommandLine, Page, Procedure, Signing, Values
 from ledger.acts.outcome import Outcome
-from ledger.events.compliance import CaseSealed, Step
-from ledger.messages import ByInterface, Message
+from ledger.events.compliance import DAYS_TO_REPORT, CaseSealed, Step
+from ledger.messages import ByInterface, Message, Text
 from ledger.policy import Permission
 from ledger.records.asking import Ask, Field
 from ledger.records.base import Day
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from ledger.acting.desk import Desk
     from ledger.identities.cases import Case
 
-DAYS_TO_REPORT = 30
-"""General instruction 2 of FinCEN's SAR guide, for a subject who is known."""
 _Number = Annotated[int, Meta(ge=1, lt=10**15), Ask(kind="whole", help="The case's number.")]
 _Reason = Annotated[str, Ask(kind="long", label="Reason", is_prompted=True)]
 
@@ -41,11 +39,10 @@ def _in_case(title: str, about: str, step: Step, command: str, *arguments: str) 
     return _step(title, about, CommandLine(f"case {command}", ("case", *arguments)), page)
 
 
-def _outcome(case: "Case", *more: Message) -> Outcome:
+def _outcome(desk: "Desk", case: "Case", *more: Message) -> Outcome:
     template = "case {case} ({patrons}) is {state}"
-    due = case.awaited.due if case.awaited else None
-    if due:
-        template += ", by {due}"
+    if due := case.deadline(desk.casework.is_under_fincen()):
+        template += ", by {due}" if case.state == "to report" else "; any report is due by {due}"
     said = Message(template, case=case.number, patrons=case.patrons, state=case.state, due=due)
     return Outcome(details={"case": case.number, "status": case.state}, said=[said, *more])
 
@@ -75,8 +72,16 @@ class TakeAlert(Procedure, tag="take_alert"):
         }
         return [alert, replace(into, kind="choice", choices=choices)] if choices else [alert]
 
+    @classmethod
+    def introduction(cls, desk: "Desk", known: Values) -> Text:
+        alert = desk.casework.alert(known["alert"])
+        template = "<field {code}> of {patrons}" + (", on {day}" if alert.day else "") + ": {what}"
+        return Message(
+            template, code=alert.code, patrons=alert.patrons, day=alert.day, what=alert.message
+        )
+
     def perform(self, desk: "Desk") -> Outcome:
-        return _outcome(desk.casework.take(self.alert, self.into))
+        return _outcome(desk, desk.casework.take(self.alert, self.into))
 
 
 class OpenCase(Procedure, tag="open_case"):
@@ -93,11 +98,17 @@ class OpenCase(Procedure, tag="open_case"):
         Ask(label="From", option="from", help="The patron's cash in these days is the evidence."),
     ] = None
     until: Annotated[Day | None, Ask(label="To", option="to", help="The last gaming day.")] = None
+    detected: Annotated[
+        Day | None,
+        Ask(label="Detected", help="Any deadline runs from this day. Today, if it is left out."),
+    ] = None
 
     def perform(self, desk: "Desk") -> Outcome:
-        case = desk.casework.open(self.patron, self.since, self.until, self.text)
+        case = desk.casework.open(
+            self.patron, self.since, self.until, self.text, self.detected or ""
+        )
         [evidence] = case.evidence.values()
-        return _outcome(case, Message("{about}", about=evidence.message))
+        return _outcome(desk, case, Message("{about}", about=evidence.message))
 
 
 class CaseStep(Procedure):
@@ -111,7 +122,7 @@ class _Written(CaseStep):
     text: _Reason
 
     def perform(self, desk: "Desk") -> Outcome:
-        return _outcome(desk.casework.write(self.case, self.step, self.text))
+        return _outcome(desk, desk.casework.write(self.case, self.step, self.text))
 
 
 class NoteCase(_Written, tag="note_case"):
@@ -175,7 +186,7 @@ class ReportCase(CaseStep, tag="report_case"):
             "`pitledger case summary {case} --output FILE.html` writes what you need to file it",
             "“Save the summary” gives what you need to file it",
         )
-        return _outcome(case, Message(onward, case=case.number))
+        return _outcome(desk, case, Message(onward, case=case.number))
 
 
 class ReadCase(CaseStep, tag="read_case"):
@@ -189,7 +200,7 @@ class ReadCase(CaseStep, tag="read_case"):
 
     def perform(self, desk: "Desk") -> Outcome:
         case, subjects = desk.casework.read(self.case)
-        outcome = _outcome(case)
+        outcome = _outcome(desk, case)
         narrative = case.decision.text if case.decision else None
         details = {**outcome.details, "narrative": narrative, "subjects": subjects}
         return replace(outcome, details=details)
@@ -208,7 +219,7 @@ class FileCase(CaseStep, tag="file_case"):
     sent: Annotated[Day | None, Ask(label="Sent", help="Today, if it is left out.")] = None
 
     def perform(self, desk: "Desk") -> Outcome:
-        return _outcome(desk.casework.filed(self.case, self.bsa_id, self.sent or ""))
+        return _outcome(desk, desk.casework.filed(self.case, self.bsa_id, self.sent or ""))
 
 
 class UnfileCase(_Written, tag="unfile_case"):

@@ -1,19 +1,25 @@
-"""Compliance's settings: links between patrons' ids, the cash thresholds, and the filer."""
+"""Compliance's settings: the cash thresholds, and the filer."""
 
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
 from msgspec.structs import asdict
 
-from ledger.acts.declaration import Act, CommandLine, Declared, Signing
+from ledger.acts.declaration import Act, CommandLine, Declared, Signing, Values
 from ledger.errors import BadRecord
 from ledger.events import Event, compliance, streams
 from ledger.events.compliance import Comparator, Counts, DueIn, Regime, Window
-from ledger.messages import Message
+from ledger.messages import Message, Text
 from ledger.policy import Permission
-from ledger.records.asking import Ask
-from ledger.records.base import Day, Money, Name, Record, like
-from ledger.records.regimes import CURRENCY_OF, REGIMES, US_DUE_DAYS, US_RETENTION_YEARS
+from ledger.records.asking import Ask, fields_of
+from ledger.records.base import Day, Money, Record, like
+from ledger.records.regimes import (
+    CURRENCY_OF,
+    REGIMES,
+    US_DUE_DAYS,
+    US_RETENTION_YEARS,
+    public_holidays,
+)
 from ledger.values.days import read_day
 from ledger.values.money import Currency
 
@@ -23,29 +29,6 @@ if TYPE_CHECKING:
 
 def _words(example: str, most: int) -> Meta:
     return like(r"[^\x00-\x1f]*[A-Za-z0-9][^\x00-\x1f]*", example, most)
-
-
-class LinkPatron(Record, Declared, tag="link_patron"):
-    posted_with = Permission.POST_AUDIT
-    act = Act(
-        title="Link two patrons",
-        about="Report two ids as one person.",
-        group="Compliance",
-        permission=Permission.MEND_COMPLIANCE,
-        signing=Signing.TWO_UNDER_DUAL_CONTROL,
-        event=compliance.PatronLinked,
-        sentence="{patron} is the same person as {same_as}",
-        command=CommandLine("link", ("patron", "same_as"), "Both are then reported as SAME_AS."),
-    )
-    patron: Annotated[
-        Name, Ask(kind="id", help="If it has spaces or hidden characters, copy it with its quotes.")
-    ]
-    same_as: Annotated[
-        Name, Ask(kind="id", label="Same person as", help="The id under which both are reported.")
-    ]
-
-    def proposal(self, currency: Currency) -> Event:
-        return compliance.PatronLinked(str(self.patron), str(self.same_as))
 
 
 class SetThresholds(Record, Declared, tag="set_thresholds"):
@@ -58,7 +41,7 @@ class SetThresholds(Record, Declared, tag="set_thresholds"):
         signing=Signing.TWO_UNDER_DUAL_CONTROL,
         event=compliance.ThresholdsSet,
         sentence="From {from_day}, cash is reported {comparator} {ctr} and logged {comparator} "
-        "{mtl}[, under the regime {regime}]",
+        "{mtl}[, under the regime {regime}][, with the public holidays of {holidays}]",
         command=CommandLine(
             "ctr thresholds",
             more="Give them in the currency's main unit: 10000 is $10,000. A ledger in dollars "
@@ -105,11 +88,54 @@ class SetThresholds(Record, Declared, tag="set_thresholds"):
     due_in: Annotated[
         DueIn | None, Ask(label="Which days count", help="Calendar days, if it is left out.")
     ] = None
+    holidays: (
+        Annotated[
+            str,
+            like("[A-Z]{2}(-[A-Z0-9]{1,3})?", "AU-NSW"),
+            Ask(
+                label="Public holidays",
+                help="For business days: those of a country, or of a state such as AU-NSW. "
+                "The regime's country, if it is left out.",
+            ),
+        ]
+        | None
+    ) = None
     retention_years: Annotated[
         int,
         Meta(ge=0, le=100),
         Ask(kind="whole", help="For which an identity is kept: 5, if it is left out."),
     ] = US_RETENTION_YEARS
+
+    @classmethod
+    def introduction(cls, desk: "Desk", known: Values) -> Text:
+        if not (limits := desk.books.thresholds()):
+            return "No thresholds are in force, so no cash is examined."
+        return Message(
+            "In force{since}: cash of {size} {ctr} is reported within {days} <choice {due_in}>, "
+            "and cash of {size} {mtl} is logged.",
+            since=f" since {limits.from_day}" if limits.from_day else "",
+            size=Message("more than" if limits.comparator == "over" else "at least"),
+            ctr=desk.ledger.currency.decimal(limits.ctr),
+            mtl=desk.ledger.currency.decimal(limits.mtl),
+            days=limits.due_days,
+            due_in=limits.due_in,
+        )
+
+    @classmethod
+    def initial(cls, desk: "Desk", known: Values) -> Values:
+        """What follows from the regime is left empty, so that another regime can fill it in."""
+        if not (limits := desk.books.thresholds()):
+            return {"day": desk.today}
+        money, regime = desk.ledger.currency.decimal, limits.regime if limits.position else "us"
+        given: Values = {"day": desk.today, "regime": regime, "ctr": money(limits.ctr)}
+        given |= {"mtl": money(limits.mtl), "retention_years": limits.retention_years}
+        usual = cls(id="", at="", **given).proposal(desk.ledger.currency)
+        for name, field in fields_of(cls).items():
+            if name not in (*given, *fields_of(Record)):
+                value = getattr(limits, name)
+                if value != getattr(usual, name):
+                    given[name] = money(value) if field.kind == "money" else value
+        return {name: value for name, value in given.items() if value is not None}
 
     def proposal(self, currency: Currency) -> Event:
         given = {name: value for name, value in asdict(self).items() if value is not None}
@@ -137,7 +163,9 @@ class SetThresholds(Record, Declared, tag="set_thresholds"):
             currency.unsigned(rules[name], name) if name in rules else max(ctr // share, 1)
             for name, share in (("suspicious", 2), ("large_bet", 20))
         )
-        others = "regime", "comparator", "window", "counts", "due_in"
+        others = "regime", "comparator", "window", "counts", "due_in", "holidays"
+        if self.holidays:
+            public_holidays(self.holidays)
         return compliance.ThresholdsSet(
             *(read_day(self.day), ctr, mtl, suspicious, large_bet),
             due_days=rules.get("due_days", US_DUE_DAYS),
@@ -160,7 +188,7 @@ class SetThresholds(Record, Declared, tag="set_thresholds"):
         return [Message(doubt, name=name) for name in sorted(filter(None, regimes - {"us"}))]
 
 
-class SetFiler(Record, Declared, tag="set_filer"):
+class SetFiler(Record, Declared, tag="set_filer", kw_only=True):
     posted_with = Permission.POST_AUDIT
     act = Act(
         title="The casino's details",
@@ -169,10 +197,14 @@ class SetFiler(Record, Declared, tag="set_filer"):
         permission=Permission.COMPLY,
         signing=Signing.ONE,
         event=compliance.FilerSet,
-        sentence="Filings are made as {name}",
+        sentence="Filings are made as {name}[, trading as {trade_name}]",
         command=CommandLine("ctr filer"),
     )
     name: Annotated[str, _words("Example Casino LLC", 150), Ask(help="The casino's legal name.")]
+    trade_name: Annotated[
+        Annotated[str, _words("The Example", 150)] | None,
+        Ask(help="The name that it does business as, if that is another."),
+    ] = None
     ein: Annotated[
         str,
         like("[0-9]{2}-?[0-9]{7}", "00-0000001"),
@@ -204,19 +236,35 @@ class SetFiler(Record, Declared, tag="set_filer"):
         Literal["state", "tribal", "card_club"], Ask(help="A state casino, if it is left out.")
     ] = "state"
 
+    @classmethod
+    def initial(cls, desk: "Desk", known: Values) -> Values:
+        filers = desk.ledger.reader.in_streams([streams.FILER])[-1:]
+        return {field.name: getattr(last, field.name) for last in filers for field in cls.fields()}
+
     def proposal(self, currency: Currency) -> compliance.FilerSet:
         words = {"name": self.name, "street": self.street, "city": self.city, "office": self.office}
+        words["trade_name"] = self.trade_name or ""
         words = {field: " ".join(text.split()) for field, text in words.items()}
         for field, text in words.items():
             if not text.isprintable():
                 fault = "the filer's text has a hidden character"
                 raise BadRecord("bad-value", fault, "type it again", field=field)
-        name, street, city, office = words.values()
+        name, street, city, office, trade_name = words.values()
         ein, code, phone = (
             "".join(filter(str.isdigit, text)) for text in (self.ein, self.zip, self.phone)
         )
         return compliance.FilerSet(
-            name, self.kind, ein, self.tcc, street, city, self.state, code, phone, office
+            name,
+            self.kind,
+            ein,
+            self.tcc,
+            street,
+            city,
+            self.state,
+            code,
+            phone,
+            office,
+            trade_name,
         )
 
     def check(self, desk: "Desk") -> list[Message]:

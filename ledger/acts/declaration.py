@@ -13,7 +13,7 @@ from ledger.errors import Cause
 from ledger.events import Event
 from ledger.events.base import EventWithMappings
 from ledger.events.chip_sets import CASH_CHIPS
-from ledger.messages import Message
+from ledger.messages import Message, Text
 from ledger.policy import Permission
 from ledger.records.asking import Field, fields_of
 
@@ -194,9 +194,9 @@ class Declared:
         return {}
 
     @classmethod
-    def introduction(cls, desk: "Desk") -> str:
-        """What a form says above its fields."""
-        return cls.act.about
+    def introduction(cls, desk: "Desk", known: Values) -> Text | None:
+        """What a form says above its fields, beyond what the act is `about`."""
+        return None
 
     @classmethod
     def complete(cls, desk: "Desk", values: Values) -> None:
@@ -208,7 +208,7 @@ class Declared:
 
 
 class Procedure(Struct, Declared, kw_only=True, tag_field="type", forbid_unknown_fields=True):
-    """An act that is no record, and changes no figure: on users, tokens, cases or identities."""
+    """An act that is no record, and changes no figure: as on a user, a case or an identity."""
 
     def perform(self, desk: "Desk") -> Outcome:
         raise NotImplementedError

@@ -1,4 +1,4 @@
-"""Recording that a currency transaction report (CTR) was filed, and ordering its amendment."""
+"""Currency transaction reports (CTRs): a filing, an order to amend one, and a second person."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +11,7 @@ from ledger.events import Event, compliance
 from ledger.messages import Message
 from ledger.policy import Permission
 from ledger.records.asking import NOT_ASKED, Ask, Field
-from ledger.records.base import Day, Patron, Reason, Record, Whole, like
+from ledger.records.base import Day, Name, Patron, Reason, Record, Target, Whole, like
 from ledger.values.days import read_day
 from ledger.values.money import Currency
 
@@ -25,6 +25,24 @@ _BsaId = Annotated[
         label="BSA ID", help="The 14 digits that FinCEN gave it, or another regulator's reference."
     ),
 ]
+
+
+def _optional(fields: list[Field], name: str) -> list[Field]:
+    """A record must state this field, and a person need not."""
+    return [replace(field, required=False) if field.name == name else field for field in fields]
+
+
+def _due(rows: list[Values]) -> list[Values]:
+    return [row for row in rows if row["status"] != "withdrawn"]
+
+
+def _likely_positions(desk: "Desk", values: Values) -> list[int]:
+    """Those from which a typed filing may have been drawn up, the likeliest first."""
+    ledger, holding = desk.ledger, desk.books.batches_holding(values["day"], str(values["patron"]))
+    positions = [batch.basis for batch, is_sent in holding if is_sent]
+    if sent := values.get("sent"):
+        positions.append(ledger.reader.recorded_by(ledger.calendar.end_of(sent), ledger.position))
+    return [*filter(None, positions), ledger.position]
 
 
 class FileCtr(Record, Declared, tag="file_ctr"):
@@ -47,11 +65,15 @@ class FileCtr(Record, Declared, tag="file_ctr"):
         ),
     )
     day: Day
-    patron: Patron
+    patron: Annotated[Patron, Ask(kind="id")]
     bsa_id: _BsaId
     position: Annotated[
         Whole,
-        Ask(help="Of the ledger when the report was drawn up. Writing a batch gives it."),
+        Ask(
+            help="Of the ledger when the report was drawn up. If it is left out: that of its "
+            "batch, or else the end of the day on which it was sent.",
+            is_on_form=False,
+        ),
     ]
     amends: Annotated[FilingId | None, Ask(help="The BSA ID of the filing that it replaces.")] = (
         None
@@ -72,10 +94,15 @@ class FileCtr(Record, Declared, tag="file_ctr"):
     to_correct: Annotated[bool, NOT_ASKED] = False
 
     @classmethod
+    def fields(cls) -> list[Field]:
+        return _optional(super().fields(), "position")
+
+    @classmethod
     def complete(cls, desk: "Desk", values: Values) -> None:
         """It is refused unless a CTR was due at its `position`, which also gives its `part`."""
         # The register has moved on since, and the same act must still be a duplicate.
         if isinstance(earlier := desk.sent_before(values), compliance.CtrFiled):
+            values.setdefault("position", earlier.basis)
             if earlier.part:
                 values.setdefault("part", earlier.part)
             return
@@ -86,6 +113,9 @@ class FileCtr(Record, Declared, tag="file_ctr"):
             rows = desk.books.rows("filings", as_of=position, **whose)
             return [row for row in rows if part in (None, row["part"])]
 
+        if "position" not in values:
+            likely = _likely_positions(desk, values)
+            values["position"] = next((at for at in likely if _due(register(at))), likely[-1])
         if values["position"] > desk.ledger.position:
             raise BadRecord(
                 "bad-option",
@@ -95,11 +125,10 @@ class FileCtr(Record, Declared, tag="file_ctr"):
                 position=values["position"],
                 size=desk.ledger.position,
             )
-        due = [row for row in register(values["position"]) if row["status"] != "withdrawn"]
-        if not due:
+        if not (due := _due(register(values["position"]))):
             raise Refusal(
                 "unknown-reference",
-                "at that position no CTR was due for that day, patron and part",
+                "no CTR was due for that day, patron and part",
                 "check them against <report filings>, or import a <act file_ctr> record if one "
                 "was filed all the same",
                 field="patron",
@@ -115,8 +144,8 @@ class FileCtr(Record, Declared, tag="file_ctr"):
             )
         # Of several, it is the one that has no filing yet, or that has the one which this amends.
         filed = {row["part"]: row["bsa_id"] for row in now}
-        likely = [row for row in due if filed.get(row["part"]) == amends] or due
-        parts = list(dict.fromkeys(row["part"] for row in likely))
+        meant = [row for row in due if filed.get(row["part"]) == amends] or due
+        parts = list(dict.fromkeys(row["part"] for row in meant))
         if parts[1:]:
             fault = "that day has several reports ({parts})"
             raise BadRecord("ambiguous", fault, "give <option part>", field="part", parts=parts)
@@ -138,14 +167,15 @@ class FileCtr(Record, Declared, tag="file_ctr"):
         )
 
     def check(self, desk: "Desk") -> list[Message]:
+        desk.require_no_cases_id([self.bsa_id])
         doubt = (
-            "the id {id} is also that of {patron} on {day}; each report has its own, so void the "
-            "filing that is mistyped"
+            "this CTR is in batch {number}, which is not marked as sent; if you filed it in "
+            "another way, that batch must not go, so void it"
         )
         return [
-            Message(doubt, id=self.bsa_id, patron=other.patron, day=other.for_day)
-            for other in desk.filings(replaced_too=True)
-            if other.bsa_id == self.bsa_id and other.for_day != self.day
+            Message(doubt, number=batch.number)
+            for batch, is_sent in desk.books.batches_holding(self.day, str(self.patron))
+            if not is_sent and batch.basis != self.position
         ]
 
 
@@ -167,10 +197,7 @@ class AmendCtr(Record, Declared, tag="amend_ctr"):
 
     @classmethod
     def fields(cls) -> list[Field]:
-        return [
-            replace(field, required=False) if field.name == "day" else field
-            for field in super().fields()
-        ]
+        return _optional(super().fields(), "day")
 
     @classmethod
     def complete(cls, desk: "Desk", values: Values) -> None:
@@ -179,7 +206,7 @@ class AmendCtr(Record, Declared, tag="amend_ctr"):
         if isinstance(earlier := desk.sent_before(values), compliance.AmendmentOrdered):
             values["day"] = earlier.for_day
             return
-        for filed in desk.filings():
+        for filed in reversed(desk.filings()):
             if filed.bsa_id == values["bsa_id"]:
                 values["day"] = filed.for_day
                 return
@@ -193,3 +220,50 @@ class AmendCtr(Record, Declared, tag="amend_ctr"):
 
     def proposal(self, currency: Currency) -> Event:
         return compliance.AmendmentOrdered(read_day(self.day), self.bsa_id, self.reason)
+
+
+class NameParty(Record, Declared, tag="name_party"):
+    posted_with = Permission.POST_AUDIT
+    act = Act(
+        title="Name a second person",
+        about="Record that one person handled cash for another. It counts for both, and a CTR "
+        "names both.",
+        group="Compliance",
+        permission=Permission.COMPLY,
+        signing=Signing.ONE,
+        event=compliance.PartyNamed,
+        sentence="{patron} was named as the {role} in the cash of record {of}",
+        command=CommandLine("ctr party", ("of", "patron")),
+    )
+    of: Target
+    patron: Annotated[
+        Name,
+        Ask(kind="id", label="Second person", help="Their id. Give a new one if they have none."),
+    ]
+    role: Annotated[
+        compliance.PartyRole,
+        Ask(
+            label="Their part",
+            help="An agent handled it for the record's patron. That patron did so for a principal.",
+            choices={
+                "agent": "Agent: handled it for the record's patron",
+                "principal": "Principal: the record's patron handled it for them",
+            },
+        ),
+    ]
+
+    def proposal(self, currency: Currency) -> Event:
+        return compliance.PartyNamed(self.ref(self.of), str(self.patron), self.role)
+
+    def check(self, desk: "Desk") -> list[Message]:
+        of = self.ref(self.of)
+        target = desk.record({"id": of.id, "source": of.source})
+        patron = desk.books.patron_of_cash(target.position) if target else None
+        if patron is None:
+            fault = "record {record} is void, or names no patron"
+            remedy = "<act correct> its patron first"
+            raise BadRecord("not-amendable", fault, remedy, field="of", record=of)
+        if str(self.patron) in desk.links().aliases(patron):
+            fault, remedy = "that is the record's own patron", "give the other person"
+            raise BadRecord("conflicting-values", fault, remedy, field="patron")
+        return []

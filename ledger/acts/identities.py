@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec.structs import asdict
 
-from ledger.acts.declaration import Act, CommandLine, Page, Procedure, Signing
+from ledger.acts.declaration import Act, CommandLine, Page, Procedure, Signing, Values
 from ledger.acts.outcome import Outcome
 from ledger.errors import BadRecord, Refusal, raise_all
 from ledger.events import compliance
-from ledger.messages import ByInterface, Message
+from ledger.messages import ByInterface, Message, Text
 from ledger.policy import Permission
 from ledger.records.asking import Ask, Field
 from ledger.records.base import Reason
@@ -32,7 +32,9 @@ _COPY_REMAINS = {
     "postgres": Message(
         "an encrypted copy stays in PostgreSQL's files until its owner runs {sql}, and in its WAL "
         "until that is recycled",
-        sql=Message(ByInterface("`VACUUM FULL identities`", "“VACUUM FULL identities”")),
+        sql=Message(
+            ByInterface("`VACUUM FULL identities, batches`", "“VACUUM FULL identities, batches”")
+        ),
     ),
 }
 
@@ -61,7 +63,15 @@ class SetIdentity(Procedure, tag="set_identity"):
     last_name: Annotated[_Detail, Ask(help="Family name.")] = None
     first_name: Annotated[_Detail, Ask(help="Given name.")] = None
     middle_name: _Detail = None
+    suffix: Annotated[_Detail, Ask(help="Such as JR or III, if it is part of the name.")] = None
+    company: Annotated[
+        _Detail, Ask(help="Only for a patron that is no individual: its legal name.")
+    ] = None
+    other_name: Annotated[_Detail, Ask(help="An alias, or a company's trade name.")] = None
     birth_date: _Date = None
+    gender: Annotated[_Detail, Ask(choices={"female": "", "male": ""}, help="Female or male.")] = (
+        None
+    )
     street: Annotated[_Detail, Ask(help="Of their home, with its number.")] = None
     city: _Detail = None
     state: _State = None
@@ -72,8 +82,8 @@ class SetIdentity(Procedure, tag="set_identity"):
         _Detail,
         Ask(
             label="Kind of tax number",
-            help="Which that is: ssn, itin or foreign.",
-            choices=dict.fromkeys(("ssn", "itin", "foreign"), ""),
+            help="Which that is: ssn, itin, ein or foreign.",
+            choices=dict.fromkeys(("ssn", "itin", "ein", "foreign"), ""),
         ),
     ] = None
     id_kind: Annotated[
@@ -86,6 +96,15 @@ class SetIdentity(Procedure, tag="set_identity"):
     occupation: Annotated[_Detail, Ask(help="Or their type of business.")] = None
     id_expiry: Annotated[_Date, Ask(label="Document expires")] = None
     phone: Annotated[_Detail, Ask(help="Outside North America, with its country code.")] = None
+    email: Annotated[_Detail, Ask(label="E-mail address")] = None
+    naics: Annotated[_Detail, Ask(label="NAICS code", help="Of the occupation or business.")] = None
+    player_account: Annotated[_Detail, Ask(help="Its number is filed with all their cash.")] = None
+    deposit_account: Annotated[
+        _Detail, Ask(help="Its number is filed with deposits and withdrawals.")
+    ] = None
+    credit_account: Annotated[
+        _Detail, Ask(help="Its number is filed with marker payments and advances.")
+    ] = None
     clear: Annotated[
         list[str] | None, Ask(kind="checks", label="Remove", help="The details to remove.")
     ] = None
@@ -95,6 +114,29 @@ class SetIdentity(Procedure, tag="set_identity"):
         patron, *details, clear = super().fields()
         choices = {detail.name: "" for detail in details}
         return [patron, *details, replace(clear, choices=choices)]
+
+    @classmethod
+    def asked(cls, desk: "Desk", known: Values) -> list[Field]:
+        """It marks the details that a filing still needs, and those that are on file."""
+        patron, *details, clear = cls.fields()
+        masked, missing = desk.vault.on_file(known["patron"])
+        on_file = [name for name in clear.choices or () if masked[name]]
+        marked = [
+            replace(detail, help=f"On file: {masked[detail.name]}")
+            if detail.name in on_file
+            else replace(detail, is_wanted=detail.name in missing)
+            for detail in details
+        ]
+        if on_file:
+            marked.append(replace(clear, choices=dict.fromkeys(on_file, "")))
+        return [patron, *marked]
+
+    @classmethod
+    def introduction(cls, desk: "Desk", known: Values) -> Text:
+        template = "A filing still needs those that have a *. Spell names in Latin letters."
+        if (row := desk.linking.row_of(known["patron"])) != known["patron"]:
+            template += " This person's one identity is kept under {row}."
+        return Message(template, row=row)
 
     def _changes(self) -> dict[str, str]:
         given = asdict(self)
@@ -109,13 +151,13 @@ class SetIdentity(Procedure, tag="set_identity"):
     def check(self, desk: "Desk") -> list[Message]:
         if not self._changes():
             raise BadRecord("missing-field", "no details were given", "give at least one")
+        raise_all(desk.vault.faults(desk.linking.row_of(self.patron), self._changes()))
         return []
 
     def perform(self, desk: "Desk") -> Outcome:
-        patron, changes = self.patron, self._changes()
-        raise_all(desk.vault.faults(patron, changes))
-        changed, warnings = desk.store_identities({patron: changes})
-        missing = desk.vault.masked([patron])[patron]["missing"].split()
+        patron = self.patron
+        changed, warnings = desk.store_identities({patron: self._changes()})
+        _, missing = desk.vault.on_file(patron)
         lacks = [Message("<choice {name}>", name=name) for name in missing]
         state = Message("a filing still needs {lacks}" if lacks else "it is complete", lacks=lacks)
         said = Message(
@@ -143,9 +185,35 @@ class ReadIdentity(Procedure, tag="read_identity"):
     reason: Reason
 
     def perform(self, desk: "Desk") -> Outcome:
-        identity = desk.vault.read([self.patron], self.reason)[self.patron]
-        earlier = desk.vault.replaced(self.patron)
-        return Outcome(details={"identity": asdict(identity), "earlier": earlier})
+        row = desk.linking.row_of(self.patron)
+        identity = desk.vault.read([row], self.reason)[row]
+        return Outcome(details={"identity": asdict(identity), "earlier": desk.vault.replaced(row)})
+
+
+class ChooseIdentity(Procedure, tag="choose_identity"):
+    act = Act(
+        title="Choose an identity",
+        about="Say which of a person's linked ids has the right details. The rest are set aside.",
+        permission=Permission.COMPLY,
+        signing=Signing.ONE,
+        event=compliance.IdentityChosen,
+        sentence="The identity of {patron} was chosen for all of that person's ids",
+        command=CommandLine("patron choose", ("patron",)),
+        page=_page("choose", "Use the identity of {subject}"),
+    )
+    patron: _Patron
+
+    def perform(self, desk: "Desk") -> Outcome:
+        rows = desk.linking.status(self.patron).rows
+        if self.patron not in rows:
+            raise desk.vault.absent(self.patron)
+        others = sorted(desk.links().aliases(self.patron) - {self.patron})
+        if not others:
+            fault = "{patron} is linked to no other id, so there is nothing to choose"
+            raise BadRecord("conflicting-values", fault, field="patron", patron=self.patron)
+        outcome = desk.actor.issue(compliance.IdentityChosen(self.patron))
+        said = "the identity of {patron} now stands for {others} too"
+        return replace(outcome, said=[Message(said, patron=self.patron, others=others)])
 
 
 class EraseIdentity(Procedure, tag="erase_identity"):
@@ -180,7 +248,10 @@ class EraseIdentity(Procedure, tag="erase_identity"):
             )
             proposed = desk.actor.issue(compliance.ErasureAllowed(patron, self.reason))
             return replace(proposed, said=[Message(again)])
-        erased = "the identity of {patron} is erased. Backups made before now still hold it"
+        erased = (
+            "the identity of {patron} is erased, with its CTRs in the kept batches. "
+            "Backups made before now still hold it"
+        )
         said = [Message(erased, patron=patron)]
         if not is_wiped:
             said.append(_COPY_REMAINS[vault.db.dialect])

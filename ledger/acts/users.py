@@ -64,7 +64,7 @@ class _GivesPassword(Procedure):
         return [replace(field, required=True) for field in cls.fields()]
 
     @classmethod
-    def introduction(cls, desk: "Desk") -> str:
+    def introduction(cls, desk: "Desk", known: Values) -> str:
         if desk.access.has_dual_control:
             return (
                 "You will get half of a one-time code, and whoever approves this gets the other. "
@@ -97,8 +97,8 @@ class AddUser(_GivesPassword, tag="add_user"):
         return {"roles": ["admin"]} if is_alone(desk) else {}
 
     @classmethod
-    def introduction(cls, desk: "Desk") -> str:
-        usual = super().introduction(desk)
+    def introduction(cls, desk: "Desk", known: Values) -> str:
+        usual = super().introduction(desk, known)
         return f"{_ONLY_ADMIN.capitalize()}. {usual}" if is_alone(desk) else usual
 
     def check(self, desk: "Desk") -> list[Message]:

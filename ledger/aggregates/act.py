@@ -20,10 +20,12 @@ from ledger.events import (
     decode,
     encode,
     holds,
+    play,
     programs,
 )
-from ledger.events.amendments import Amendment
+from ledger.events.amendments import Amendment, RecordCorrected, RecordVoided
 from ledger.events.base import Ref, record_key
+from ledger.events.money_kinds import kind_of
 from ledger.policy import Permission
 from ledger.records.commands import Command, Proposal, held_proposal
 
@@ -50,7 +52,8 @@ PERMISSIONS: dict[type[Proposal], Permission] = {
 }
 _VOIDED_BY_COMPLIANCE = (
     *(compliance.PatronLinked, compliance.CtrFiled),
-    *(compliance.AmendmentOrdered, compliance.BatchWritten),
+    *(compliance.AmendmentOrdered, compliance.BatchWritten, compliance.BatchSent),
+    *(compliance.PatronsDistinguished, compliance.PartyNamed),
 )
 # Compliance can answer these when they are held, since auditors may not be able to read them.
 _UNSEEN = (
@@ -69,7 +72,22 @@ def permission_for(act: Proposal, target: Event | None) -> Permission:
     is_held = isinstance(target, holds.RecordHeld) and isinstance(held_proposal(target), _UNSEEN)
     if is_held or isinstance(target, _VOIDED_BY_COMPLIANCE):
         return Permission.MEND_COMPLIANCE
+    # Auditors cannot read this cash, so nobody else could mend it.
+    is_unseen = isinstance(target, cash.CageCash) and not target.is_accounting
+    if is_unseen and isinstance(act, RecordVoided | RecordCorrected):
+        return Permission.MEND_COMPLIANCE
+    if isinstance(act, RecordCorrected) and act.is_only_of_patron and is_unnamed_cash(target):
+        return Permission.MEND_COMPLIANCE
     return PERMISSIONS[type(act)]
+
+
+def is_unnamed_cash(event: Event | None) -> bool:
+    """Whether it was recorded with no patron, and can call for a CTR."""
+    if isinstance(event, cash.CageCash):
+        return event.patron is None
+    if isinstance(event, cash.BoughtIn | play.BetPlaced | holds.RecordHeld):
+        return event.patron is None and bool(kind_of(event).reported_as)
+    return False
 
 
 def permission_to_approve(

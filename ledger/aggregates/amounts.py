@@ -136,8 +136,7 @@ def require_correctable(fix: RecordCorrected, target: Event) -> None:
         *(fix.patron, fix.to_table, fix.signers, fix.tender),
         *(fix.to_time, fix.to_day, fix.chip_set, fix.sets),
     )
-    is_only_patron = fix.amount is None and changes.count(None) == len(changes) - 1 and fix.patron
-    if isinstance(target, holds.RecordHeld) and not (target.amount and is_only_patron):
+    if isinstance(target, holds.RecordHeld) and not (target.amount and fix.is_only_of_patron):
         raise refusal(
             "of",
             "record {record} is held, so only the patron of its cash can be corrected",

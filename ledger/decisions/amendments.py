@@ -76,6 +76,9 @@ def amend(work: UnitOfWork, command: Command[Amendment]) -> None:
             | accounting.JournalPosted()
             | compliance.AmendmentOrdered()
             | compliance.BatchWritten()
+            | compliance.BatchSent()
+            | compliance.PatronsDistinguished()
+            | compliance.PartyNamed()
             | tables.GapReported()
         ) if not fix:
             _void_once(work, command, target)
@@ -107,6 +110,9 @@ _REMEDIES: dict[type, Template] = {
             office.ExceptionExplained,
             compliance.CtrFiled,
             compliance.AmendmentOrdered,
+            compliance.BatchSent,
+            compliance.PatronsDistinguished,
+            compliance.PartyNamed,
             credit.CreditLimitSet,
             floor.TableSet,
             floor.TableNotOpened,

@@ -1,11 +1,15 @@
 """Handlers of the compliance office: links, thresholds, filings, identities and cases."""
 
+from msgspec.structs import replace
+
 from ledger.aggregates.base import Aggregate
+from ledger.aggregates.batches import batches_in
 from ledger.aggregates.filings import DayFilings
-from ledger.aggregates.office import Alias
+from ledger.aggregates.office import Alias, not_void
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal
-from ledger.events import compliance, streams
+from ledger.events import cash, compliance, holds, play, streams
+from ledger.events.money_kinds import kind_of
 from ledger.records.commands import Command
 
 
@@ -55,8 +59,51 @@ def order_amendment(work: UnitOfWork, command: Command[compliance.AmendmentOrder
 
 
 def write_batch(work: UnitOfWork, command: Command[compliance.BatchWritten]) -> None:
-    last_day = max((ctr.for_day for ctr in command.proposal.ctrs), default="")
-    work.get(Aggregate, streams.batch(last_day)).record(command.proposal)
+    work.get(Aggregate, streams.batch(command.proposal.last_day)).record(command.proposal)
+
+
+def follow_batch(work: UnitOfWork, command: Command[compliance.BatchEvent]) -> None:
+    step = command.proposal
+    stream = streams.batch(step.last_day)
+    if step.number not in (batch.written.number for batch in batches_in(work.history(stream))):
+        fault = "there is no batch {number}"
+        raise Refusal("unknown-reference", fault, field="batch", number=step.number)
+    work.get(Aggregate, stream).record(step)
+
+
+def distinguish_patrons(
+    work: UnitOfWork, command: Command[compliance.PatronsDistinguished]
+) -> None:
+    work.get(Aggregate, streams.distinct(min(command.proposal.patrons))).record(command.proposal)
+
+
+def name_party(work: UnitOfWork, command: Command[compliance.PartyNamed]) -> None:
+    party = command.proposal
+    target = work.referenced(party.of)
+    if isinstance(target, holds.RecordHeld):
+        fault, remedy = "record {record} is held", "have it released first"
+        raise BadRecord("not-amendable", fault, remedy, field="of", record=party.of)
+    is_money = isinstance(target, cash.Sum | play.BetPlaced) and kind_of(target).reported_as
+    if not (is_money or isinstance(target, cash.CageCash)):
+        fault, remedy = "record {record} moves no cash", "give the buy-in or the cage's record"
+        raise BadRecord("not-amendable", fault, remedy, field="of", record=party.of)
+    stream = streams.party(target.position)
+    for earlier in not_void(compliance.PartyNamed, work.history(stream)):
+        raise BadRecord(
+            "already-exists",
+            "record {earlier} already names {patron} for that cash",
+            "<act void> it first, if it is wrong",
+            field="of",
+            earlier=earlier.record,
+            patron=earlier.patron,
+        )
+    work.get(Aggregate, stream).record(replace(party, target=target.position))
+
+
+def choose_identity(work: UnitOfWork, command: Command[compliance.IdentityChosen]) -> None:
+    chosen = command.proposal
+    _require_identity(work, chosen.patron)
+    work.get(Aggregate, streams.identity_choice(chosen.patron)).record(chosen)
 
 
 def match_identities(

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ledger.aggregates.act import ALWAYS_TWO, PERMISSIONS, SENT_BY_TABLES, sender_of
-from ledger.aggregates.office import ThresholdSettings
+from ledger.aggregates.office import ThresholdSettings, not_void
 from ledger.decisions import dual_control, independence
 from ledger.decisions.access import access_of, require_may
 from ledger.decisions.play import imported_shoe_for
@@ -83,6 +83,10 @@ def _names_are_short(work: UnitOfWork, command: Command[Event]) -> None:
     require_short("patron", patron_of(event) or "")
     if isinstance(event, compliance.PatronLinked):
         require_short("same_as", event.same_as)
+        require_short("keep", event.keep or "")
+    if isinstance(event, compliance.PatronsDistinguished):
+        for patron in event.patrons:
+            require_short("patron", patron)
     for person in signed_of(event).values():
         require_short("signed", person)
     if isinstance(event, RecordCorrected) and event.signers:
@@ -116,6 +120,25 @@ def _filing_is_plausible(work: UnitOfWork, command: Command[compliance.CtrFiled]
         )
 
 
+def _bsa_id_is_its_own(work: UnitOfWork, command: Command[compliance.CtrFiled]) -> None:
+    """The rules see only the filings of one day. An acknowledgement is checked as a whole."""
+    filed, saved = command.proposal, work.position - len(work.events)
+    if filed.acknowledged:
+        return
+    for stream in sorted(work.bsa_ids.claim(filed.bsa_id, streams.filings(filed.for_day), saved)):
+        for other in not_void(compliance.CtrFiled, work.history(stream)):
+            if other.bsa_id == filed.bsa_id:
+                raise BadRecord(
+                    "already-exists",
+                    "BSA id {bsa_id} is that of the filing for {day}",
+                    "each report has its own, so check it, or <act void> record {record}",
+                    field="bsa_id",
+                    bsa_id=filed.bsa_id,
+                    day=other.for_day,
+                    record=other.record,
+                )
+
+
 def _register_starts_in_time(work: UnitOfWork, command: Command[floor.TableSet]) -> None:
     if command.proposal.from_day < add_days(work.recorded_at[:10], -366 * YEARS_BACK):
         raise BadRecord(
@@ -145,7 +168,11 @@ GUARDS: dict[type[Proposal], list[Callable[[UnitOfWork, Any], None]]] = {
     **{kind: [_names_are_short] for kind in CATALOGUE.values() if kind not in _BULK},
 }
 _kind: type[Proposal]
-GUARDS[compliance.CtrFiled] += _filing_is_plausible, dual_control.filing_is_backed
+GUARDS[compliance.CtrFiled] += (
+    _filing_is_plausible,
+    _bsa_id_is_its_own,
+    dual_control.filing_is_backed,
+)
 for _kind in (cage.CopyReceived, RecordCorrected):
     GUARDS[_kind].append(independence.copy_is_independent)
 for _kind in (cash.SlipWritten, cash.MarkerIssued):

@@ -13,6 +13,7 @@ from ledger.aggregates.base import Aggregate, PendingEvents
 from ledger.aggregates.office import Property
 from ledger.aggregates.opening import Opening
 from ledger.aggregates.taken_back import TakenBack
+from ledger.decisions.bsa_ids import BsaIds
 from ledger.errors import Refusal
 from ledger.events import Event, streams
 from ledger.events.base import Ref, hold_key, record_key
@@ -175,6 +176,10 @@ class UnitOfWork(PendingEvents):
     def calendar(self) -> Calendar:
         created = cast(LedgerCreated, self.get(Property, streams.PROPERTY).keys[0])
         return Calendar(created.timezone, created.day_starts)
+
+    @cached_property
+    def bsa_ids(self) -> BsaIds:
+        return BsaIds(self.reader)
 
     def local_time(self, at: str) -> str:
         return self.calendar.local(at)

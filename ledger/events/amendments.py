@@ -1,10 +1,12 @@
 """Events that void or correct an earlier record."""
 
+import re
+from hashlib import sha256
 from typing import ClassVar, TypeVar
 
 from msgspec.structs import replace
 
-from ledger.events.base import Chips, Event, EventWithMappings, Ref, Signed, Total
+from ledger.events.base import Chips, Event, EventWithMappings, Ref, Signed, Total, record_key
 from ledger.events.cage import BalanceBroughtForward
 from ledger.events.cash import (
     BoxCounted,
@@ -64,9 +66,25 @@ class RecordCorrected(Amendment, tag="record.corrected.1", frozen=True):
     """Those of a tray's sets that change."""
 
     @property
+    def is_only_of_patron(self) -> bool:
+        others = self.to_table, self.signers, self.tender, self.to_time, self.to_day, self.chip_set
+        return bool(self.patron) and all(
+            value is None for value in (*others, self.amount, self.sets)
+        )
+
+    @property
     def needs_its_stream(self) -> bool:
         """Whether its target's story may be filed under other days, or, for a bet, under none."""
         return bool(self.to_time or self.to_day or self.round)
+
+
+def unknown_patron(cash: Ref) -> str:
+    """The id that a record's cash is given if nobody knows whose it was."""
+    return f"unknown-{sha256(record_key(cash.source, cash.id)).hexdigest()[:10]}"
+
+
+def is_unknown_patron(patron: str) -> bool:
+    return bool(re.fullmatch("unknown-[0-9a-f]{10}", patron))
 
 
 def subject(event: Event) -> int:

@@ -4,7 +4,7 @@ from typing import ClassVar, Literal
 
 from msgspec import Struct
 
-from ledger.events.base import Event, Minor
+from ledger.events.base import Event, Minor, Ref
 from ledger.policy import Permission
 
 Regime = Literal["us", "canada", "australia", "singapore"]
@@ -12,10 +12,14 @@ Comparator = Literal["over", "at_least"]
 Window = Literal["gaming_day", "24_hours", "transaction"]
 Counts = Literal["cash", "all_payouts"]
 DueIn = Literal["calendar_days", "business_days"]
+PartyRole = Literal["agent", "principal"]
+"""An agent conducted the cash for the record's patron. For a principal, that patron did."""
 
 
 Step = Literal["take", "note", "close", "report", "filed", "unfile", "reopen", "read"]
 """What an entry of a case does. The log does not say."""
+DAYS_TO_REPORT = 30
+"""From a case's detection: general instruction 2 of FinCEN's SAR guide, for a known subject."""
 
 
 class ComplianceEvent(Event, frozen=True):
@@ -31,6 +35,25 @@ class ComplianceEvent(Event, frozen=True):
 class PatronLinked(ComplianceEvent, tag="patron.linked.1", frozen=True):
     patron: str
     same_as: str
+    keep: str | None = None
+    """The id whose identity stands for the person, where both sides had one."""
+
+
+class PatronsDistinguished(ComplianceEvent, tag="patrons.distinguished.1", frozen=True):
+    """Ids that look alike are each a different person."""
+
+    patrons: tuple[str, ...]
+    reason: str
+
+
+class PartyNamed(ComplianceEvent, tag="party.named.1", frozen=True):
+    """A second person took part in the cash at `target`."""
+
+    derived: ClassVar = ("target",)
+    of: Ref
+    patron: str
+    role: PartyRole
+    target: int = 0
 
 
 class ThresholdsSet(ComplianceEvent, tag="thresholds.set.1", frozen=True):
@@ -48,6 +71,8 @@ class ThresholdsSet(ComplianceEvent, tag="thresholds.set.1", frozen=True):
     window: Window = "gaming_day"
     counts: Counts = "cash"
     due_in: DueIn = "calendar_days"
+    holidays: str | None = None
+    """The ISO 3166 code of the place whose public holidays are no business days."""
 
     @property
     def most_unreported(self) -> int:
@@ -71,12 +96,17 @@ class FilerSet(ComplianceEvent, tag="filer.set.1", frozen=True):
     zip: str
     phone: str
     office: str
+    trade_name: str = ""
 
 
 class BatchedCtr(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     for_day: str
     patron: str
     amends: str | None = None
+    seq_num: int = 0
+    """That of its activity in the file."""
+    identities: tuple[str, ...] = ()
+    """The ids whose details it holds."""
 
 
 class BatchWritten(ComplianceEvent, tag="batch.written.1", frozen=True):
@@ -86,6 +116,31 @@ class BatchWritten(ComplianceEvent, tag="batch.written.1", frozen=True):
     basis: int
     sent: str
     ctrs: tuple[BatchedCtr, ...]
+    number: int = 0
+    """A batch with none was not kept, has no `seq_num`s, and was sent by being written."""
+    last_seq_num: int = 0
+    file_mark: str = ""
+    """A keyed hash of the file's exact bytes."""
+
+    @property
+    def last_day(self) -> str:
+        return max((ctr.for_day for ctr in self.ctrs), default="")
+
+
+class BatchEvent(ComplianceEvent, frozen=True):
+    """What became of the batch with a `number`. Its `last_day` names the stream of both."""
+
+    number: int
+    last_day: str
+    sent: str
+
+
+class BatchSaved(BatchEvent, tag="batch.saved.1", frozen=True):
+    """An officer took a copy of the file, whose filing date is `sent`."""
+
+
+class BatchSent(BatchEvent, tag="batch.sent.1", frozen=True):
+    """The file went to FinCEN, on the day `sent`."""
 
 
 class CtrFiled(ComplianceEvent, tag="ctr.filed.1", frozen=True):
@@ -127,6 +182,12 @@ class IdentitySet(ComplianceEvent, tag="identity.set.1", frozen=True):
     edition: int = 0
     """One number for each combination of name, date of birth and tax number."""
     missing: tuple[str, ...] = ()
+
+
+class IdentityChosen(ComplianceEvent, tag="identity.chosen.1", frozen=True):
+    """This id's identity stands for the person, and those of their other ids are set aside."""
+
+    patron: str
 
 
 class IdentitiesMatched(ComplianceEvent, tag="identities.matched.1", frozen=True):

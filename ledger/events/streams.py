@@ -9,6 +9,7 @@ PROPERTY, THRESHOLDS, FILER = "property", "thresholds", "filer"
 FILINGS, LINKS, MARKERS, MOVED = "ctr/", "link/", "marker/", "moved/"
 ACCESS, PROPOSALS, LIMITS = "access", "proposal/", "limit/"
 BATCHES, IDENTITIES, MATCHES, CASES = "batch/", "identity/", "matches", "cases"
+CHOICES, PARTIES, DISTINCT = "identity-choice/", "party/", "distinct/"
 SHOES = ("shoe/", "history/")
 MISDRAWS, TOKENS = "misdraw/", "token/"
 SETTINGS = "setting/"
@@ -162,6 +163,20 @@ def link(patron: str) -> str:
 def identity(patron: str) -> str:
     """Readings are kept elsewhere, so the last event here says whether an identity is on file."""
     return name("identity", patron)
+
+
+def identity_choice(patron: str) -> str:
+    return name("identity-choice", patron)
+
+
+def party(cash: int) -> str:
+    """Who else took part in the cash at a position."""
+    return PARTIES + ordinal(cash)
+
+
+def distinct(first: str) -> str:
+    """Ids that are different people are kept under the one that sorts first."""
+    return name("distinct", first)
 
 
 def erasure(patron: str) -> str:

@@ -1,6 +1,6 @@
 """Stores the entries of cases, encrypted. Each commits together with its hash in the log."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from hashlib import sha256
 from secrets import token_hex
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,7 +9,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from ledger.admin.backups import Backup, read_backup
-from ledger.errors import Refusal
+from ledger.errors import BadRecord, Refusal
 from ledger.events import streams
 from ledger.events.compliance import CaseSealed
 from ledger.identities.cases import Case, Entry, Evidence, SealedEntry, cases_in
@@ -57,6 +57,21 @@ class Casebook(NamedTuple):
             ):
                 return self.cases[entry.case]
         return None
+
+    def require_free(self, bsa_ids: Collection[str], but_for: int | None = None) -> None:
+        """Refuse an id that a case's report has. One case's last report may be recorded again."""
+        for case in self.cases.values():
+            is_replaced = case.number == but_for and case.state == "reported"
+            for _, filing in case.reports[:-1] if is_replaced else case.reports:
+                if filing.reference in bsa_ids:
+                    raise BadRecord(
+                        "already-exists",
+                        "BSA id {bsa_id} is that of the report of case {case}",
+                        "each report has its own, so check it, or use <command case unfile>",
+                        field="bsa_id",
+                        bsa_id=filing.reference,
+                        case=case.number,
+                    )
 
     @property
     def next_number(self) -> int:

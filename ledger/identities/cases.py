@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from ledger.errors import BadRecord
-from ledger.events.compliance import CaseSealed, Step
+from ledger.events.compliance import DAYS_TO_REPORT, CaseSealed, Step
 from ledger.identities.identity import PatronIdentity
+from ledger.values.days import add_days
 
 State = Literal["open", "closed", "to report", "reported"]
 
@@ -82,7 +83,7 @@ class Case:
         self.reports: list[FiledReport] = []
         self._decision: Entry | None = None
         self.opened_on = ""
-        """The gaming day on which it was opened, or reopened on new evidence."""
+        """The day of detection: by default, when it was opened or reopened on new evidence."""
 
     def apply(self, sealed: SealedEntry) -> None:
         entry = sealed.entry
@@ -125,6 +126,14 @@ class Case:
     def awaited(self) -> Entry | None:
         """The decision, if its report has yet to be filed."""
         return self.decision if self.state == "to report" or not self.filing else None
+
+    def deadline(self, is_under_fincen: bool) -> str | None:
+        """The day by which it must be reported, or closed, if that is still to be done."""
+        if self.awaited:
+            return self.awaited.due
+        if self.state == "open" and is_under_fincen and not self.filing:
+            return add_days(self.opened_on, DAYS_TO_REPORT)
+        return None
 
     @property
     def filing(self) -> Entry | None:

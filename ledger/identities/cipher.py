@@ -21,8 +21,8 @@ REMEDY = Message(
     )
 )
 
-Place = str | int
-"""A patron's id, or the position of a case's entry."""
+Place = str | int | tuple[int, int]
+"""A patron's id; the position of a case's entry; or that of a batch, and a part of its file."""
 
 
 class Cipher:

@@ -7,9 +7,10 @@ of its Attachment C. No message quotes a patron's details.
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
+from unicodedata import name as name_of_character
 
 from ledger.events.compliance import FilerSet
-from ledger.identities.identity import PatronIdentity
+from ledger.identities.identity import ACCOUNTS, PatronIdentity
 from ledger.identities.places import TERRITORIES, WITH_STATES, countries, is_american, states
 from ledger.messages import Message, Text
 
@@ -20,8 +21,8 @@ _PLACEHOLDERS = """AKA|A/K/A|DBA|D/B/A|COMPUTER.GENERATED|NOT.APPLICABLE|N/A|NON
 # These can be, as in "customer service agent".
 _ORDINARY = "CUSTOMER|NONE|OTHER|SAME|VARIOUS"
 _VAGUE = "BUSINESS ?(MAN|WOMAN)|MERCHANT|RETAILER|RETIRED|SELF.?EMPLOYED|UNEMPLOYED"
-_PATRONS_TEXTS = "last_name first_name middle_name street city id_kind occupation"
-_PATRONS_CODES = "zip tax_number id_number"
+_PATRONS_TEXTS = "last_name first_name middle_name suffix company street city id_kind occupation"
+_PATRONS_CODES = "zip", "tax_number", "id_number", *ACCOUNTS
 _LONGEST_DOCUMENT = 24
 
 
@@ -65,9 +66,10 @@ def patron_errors(who: PatronIdentity, day: str) -> Iterator[FilingError]:
         yield _error(
             "item 16",
             "tax_number",
-            "a <field tax_number> of nine digits is filed as an SSN; "
+            "a <field tax_number> of nine digits is filed as an {kind}; "
             "if it is another country's, give <field tax_kind> foreign",
             "advice",
+            kind="EIN" if who.company else "SSN",
         )
     if len(who.id_number) > _LONGEST_DOCUMENT:
         yield _error(
@@ -88,8 +90,13 @@ def patron_errors(who: PatronIdentity, day: str) -> Iterator[FilingError]:
         yield _error(
             "C42", "phone", "<field {name}> is one digit repeated; give the real one, or clear it"
         )
-    for name in (*_PATRONS_TEXTS.split(), *_PATRONS_CODES.split()):
+    for name in (*_PATRONS_TEXTS.split(), *_PATRONS_CODES):
         yield from _words(name, getattr(who, name), "clear it if it is not known")
+    if is_latin(who.other_name):
+        yield from _words("other_name", who.other_name, "give the name alone")
+    else:
+        left_out = "<field {name}> is not in Latin letters, so it is kept here and is not filed"
+        yield _error("A12", "other_name", left_out, "advice")
     if re.fullmatch(_VAGUE, who.occupation, re.I):
         yield _error(
             "item 9", "occupation", "<field {name}> says too little; add the profession", "advice"
@@ -132,7 +139,7 @@ def filer_errors(filer: FilerSet) -> Iterator[FilingError]:
         yield _error(
             "G6", "phone", "<field {name}> is no real number of 10 digits; leave out a leading 1"
         )
-    for name in ("name", "street", "city", "office"):
+    for name in ("name", "trade_name", "street", "city", "office"):
         yield from _words(name, getattr(filer, name), "give the real one")
     if filer.office.casefold() in (filer.name.casefold(), "main office", "home office"):
         yield _error(
@@ -193,8 +200,28 @@ def _number(name: str, number: str, code: str) -> Iterator[FilingError]:
         yield _error(code, name, "<field {name}> is a run of digits in order; check it", level)
 
 
+def is_latin(text: str) -> bool:
+    """Whether a text has only Latin letters, with or without accents, and plain punctuation.
+
+    The guide rejects a whole batch for "invalid characters", and does not say which those are.
+    """
+    return all(
+        character.isascii()
+        or character in "‘’–ºª°"
+        or name_of_character(character, "").startswith(("LATIN ", "COMBINING "))
+        for character in text
+    )
+
+
 def _words(name: str, text: str, remedy: str) -> Iterator[FilingError]:
-    is_code = name in _PATRONS_CODES.split()
+    if not is_latin(text):
+        yield _error(
+            "A12",
+            name,
+            "<field {name}> is not in Latin letters, for which FinCEN may reject the whole batch; "
+            "spell it in them, as a passport does",
+        )
+    is_code = name in _PATRONS_CODES
     whole = re.fullmatch(rf"\W*({_PLACEHOLDERS}|{_ORDINARY}|UNK)\W*", text, re.I | re.X)
     if whole or (not is_code and re.search(rf"\b({_PLACEHOLDERS})\b", text, re.I | re.X)):
         yield _error(

@@ -14,7 +14,13 @@ from ledger.identities.places import WITH_STATES, is_american
 from ledger.messages import ByInterface, Message, Text
 
 # The lengths that a filing has room for.
-_LONGEST = {"last_name": 150, "first_name": 35, "middle_name": 35, "street": 100}
+_LONGEST = {
+    **dict.fromkeys(("last_name", "company", "other_name"), 150),
+    **dict.fromkeys(("first_name", "middle_name", "suffix"), 35),
+    "street": 100,
+    "email": 517,
+}
+ACCOUNTS = "player_account", "deposit_account", "credit_account"
 _LONGEST_OTHER = 50
 _COUNTRY = "[A-Z]{2}", "a two-letter country code such as US"
 _STATE = "[A-Z]{2,3}", "a code such as NV"
@@ -27,13 +33,18 @@ _CODES = {
     "tax_number": ("[A-Z0-9]{1,25}", "up to 25 letters and digits"),
     "id_number": ("[A-Z0-9]{1,25}", "up to 25 letters and digits"),
     "phone": ("[0-9]{1,16}", "up to 16 digits, with no extension"),
+    "naics": ("[0-9]{3,6}", "3 to 6 digits"),
+    **dict.fromkeys(ACCOUNTS, ("[A-Z0-9]{1,40}", "one number, of up to 40 letters and digits")),
 }
+_GENDERS = {"male": "m|male|man", "female": "f|female|woman", "": "u|x|unknown"}
 _ID_KINDS = {
     "license": "licen[sc]e|driv(er|ers|ing)licen[sc]e|dl|stateid",
     "passport": "passport",
     "alien_registration": "alienregistration|greencard",
 }
-_ALWAYS = ("last_name", "first_name", "birth_date", "street", "city", "country")
+_NAMES = ("last_name", "first_name", "middle_name", "company", "other_name")
+_ONLY_OF_PEOPLE = ("last_name", "first_name", "middle_name", "suffix", "birth_date", "gender")
+_ADDRESS = ("street", "city", "country")
 _DOCUMENT = ("id_kind", "id_number", "id_country")
 
 
@@ -43,7 +54,12 @@ class PatronIdentity(Struct, frozen=True, kw_only=True, omit_defaults=True):
     last_name: str = ""
     first_name: str = ""
     middle_name: str = ""
+    suffix: str = ""
+    company: str = ""
+    """Its legal name, if the patron is no individual."""
+    other_name: str = ""
     birth_date: str = ""
+    gender: str = ""
     street: str = ""
     city: str = ""
     state: str = ""
@@ -58,6 +74,11 @@ class PatronIdentity(Struct, frozen=True, kw_only=True, omit_defaults=True):
     occupation: str = ""
     id_expiry: str = ""
     phone: str = ""
+    email: str = ""
+    naics: str = ""
+    player_account: str = ""
+    deposit_account: str = ""
+    credit_account: str = ""
 
     def __repr__(self) -> str:
         return "PatronIdentity(...)"
@@ -83,6 +104,8 @@ class PatronIdentity(Struct, frozen=True, kw_only=True, omit_defaults=True):
             self.middle_name,
             self.birth_date,
             self.tax_number,
+            # The hash is stored, so it must stay the same for an identity that has neither.
+            *filter(None, (self.suffix, self.company)),
         )
         return sha256("\n".join(details).casefold().encode()).hexdigest()[:24]
 
@@ -100,8 +123,12 @@ class PatronIdentity(Struct, frozen=True, kw_only=True, omit_defaults=True):
             except Refusal as refusal:
                 faults.append(refusal)
         new = PatronIdentity(**values)
-        if new.tax_kind not in ("", "ssn", "itin", "foreign"):
-            faults.append(_wrong("tax_kind", "ssn, itin or foreign"))
+        if new.tax_kind not in ("", "ssn", "itin", "ein", "foreign"):
+            faults.append(_wrong("tax_kind", "ssn, itin, ein or foreign"))
+        for name in _ONLY_OF_PEOPLE if new.company else ():
+            if getattr(new, name):
+                remedy = "give the person who acts for it an id of their own"
+                faults.append(_wrong(name, "empty for a company", remedy))
         zeros = "a spreadsheet may have dropped a leading zero"
         if not new.has_foreign_tax_number and not re.fullmatch("([0-9]{9})?", new.tax_number):
             wanted = Message("nine digits, unless <field tax_kind> is foreign")
@@ -112,7 +139,9 @@ class PatronIdentity(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def missing(self) -> list[str]:
         """The fields that a filing asks for, and that are empty."""
-        wanted = [*_ALWAYS, *_DOCUMENT]
+        wanted = ["last_name", "first_name", "birth_date", *_ADDRESS, *_DOCUMENT]
+        if self.company:
+            wanted = [*_ADDRESS, *(_DOCUMENT if self.id_kind or self.id_number else ())]
         if self.country in WITH_STATES:
             wanted += ["state", "zip"]
         if self.country in ("US", ""):
@@ -124,16 +153,21 @@ class PatronIdentity(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def masked(self) -> dict[str, str]:
         """The fields, masked so that they tell patrons apart but identify nobody."""
         shown = {name: value and "***" for name, value in asdict(self).items()}
-        for name in ("last_name", "first_name", "middle_name"):
+        for name in _NAMES:
             shown[name] = getattr(self, name)[:1] + shown[name]
-        for name in ("tax_number", "id_number", "phone"):
+        for name in ("tax_number", "id_number", "phone", *ACCOUNTS):
             shown[name] += getattr(self, name)[4:][-4:]
         plain = ("state", "country", "tax_kind", "id_kind", "id_country", "id_state", "id_expiry")
-        return shown | {name: getattr(self, name) for name in plain}
+        return shown | {name: getattr(self, name) for name in (*plain, "suffix")}
+
+    def differences(self, other: "PatronIdentity") -> list[str]:
+        """The fields in which the two differ by more than letter case."""
+        theirs = asdict(other)
+        return [n for n, value in asdict(self).items() if value.casefold() != theirs[n].casefold()]
 
     def is_found_by(self, text: str) -> bool:
         """Whether each word starts one of the names, or the text ends one of the numbers."""
-        names = _words(f"{self.first_name} {self.middle_name} {self.last_name}")
+        names = _words(" ".join(getattr(self, name) for name in (*_NAMES, "suffix")))
         # Chinese names are written with no space, and the family name first.
         whole = self.first_name, self.last_name + self.first_name
         names += ["".join(_words(name)) for name in whole]
@@ -149,7 +183,7 @@ class PatronIdentity(Struct, frozen=True, kw_only=True, omit_defaults=True):
         squeezed = re.sub(r"[\W_]", "", text).upper()
         if any(len(code) > 5 and code in squeezed for code in (self.tax_number, self.id_number)):
             return True
-        name = re.escape(self.last_name)
+        name = re.escape(self.last_name or self.company)
         return by_name and bool(name and re.search(rf"(?<![\w-]){name}(?![\w-])", text, re.I))
 
 
@@ -195,6 +229,13 @@ def _tidied(name: str, value: str) -> str:
         return _date(name, text, date.today(), "a past date, written like 1970-12-31")
     elif name == "id_expiry":
         return _date(name, text, date.max, "a date, written like 2031-12-31")
+    elif name == "gender":
+        for gender, spellings in _GENDERS.items():
+            if re.fullmatch(spellings, text, re.I):
+                return gender
+        raise _wrong(name, "male or female", "leave it empty if it is neither, or is not known")
+    elif name == "email" and not re.fullmatch(r"[^@\s]+@[^@\s]+\.[^@\s]+", text):
+        raise _wrong(name, "one address, written like name@example.com")
     elif name == "id_kind":
         word = re.sub("[^a-z]", "", text.lower())
         return next((kind for kind in _ID_KINDS if re.fullmatch(_ID_KINDS[kind], word)), text)

@@ -17,7 +17,7 @@ from ledger.events import Event, play, streams
 from ledger.events.amendments import RecordCorrected
 from ledger.events.cage import BalanceBroughtForward, CheckReturned
 from ledger.events.cash import CageCash
-from ledger.events.compliance import CtrFiled
+from ledger.events.compliance import CtrFiled, PartyNamed
 from ledger.events.holds import RecordHeld
 from ledger.events.money_kinds import is_cash_bet
 from ledger.records.regimes import US_RETENTION_YEARS
@@ -70,7 +70,7 @@ class Retention:
         events = [
             history[-1],
             *_cash_bets(reader, aliases, named),
-            *(event for event in named if isinstance(event, CtrFiled)),
+            *(event for event in named if isinstance(event, CtrFiled | PartyNamed)),
             *(amount.event for amount in amounts),
             *(marker.transfer for marker in markers if marker.transfer),
         ]

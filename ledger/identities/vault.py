@@ -1,24 +1,32 @@
 """Stores identities. Each change commits in one transaction with the event that records it."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import msgspec
 from msgspec import Meta
 
 from ledger.admin.backups import Backup, read_backup
+from ledger.aggregates.office import Links
 from ledger.api import Ledger, required
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal, Unavailable
 from ledger.events import streams
-from ledger.events.compliance import IdentitiesCompared, IdentityErased, IdentityRead, IdentitySet
+from ledger.events.compliance import (
+    IdentitiesCompared,
+    IdentityChosen,
+    IdentityErased,
+    IdentityRead,
+    IdentitySet,
+)
 from ledger.identities import matches
+from ledger.identities.batch_files import BatchFiles
 from ledger.identities.cipher import REMEDY, Cipher
 from ledger.identities.fincen_errors import FilingError, patron_errors
 from ledger.identities.identity import PatronIdentity
 from ledger.identities.retention import Retention, RetentionPeriod
+from ledger.identities.status import IdentityStatus, statuses
 from ledger.messages import ByInterface, Joined, Message, Template
 from ledger.records.commands import MAX_NAME, MAX_REASON
 
@@ -63,6 +71,14 @@ def require_opaque(patron: str, identity: PatronIdentity) -> None:
 
 class _Backup(Backup):
     identities: dict[str, Annotated[str, Meta(pattern=r"\A(?:[0-9a-fA-F]{2})*\Z")]]
+    batches: tuple[tuple[int, int, bytes], ...] = ()
+
+
+class Restored(NamedTuple):
+    identities: int
+    left_out: list[str]
+    """The ids whose identities were erased or changed after the backup."""
+    batches: int
 
 
 def identity_key_beside(signing_key: Path) -> Path:
@@ -75,6 +91,7 @@ class Vault:
         self.ledger, self.sender, self.db = ledger, sender, ledger.database
         self.key = key or identity_key_beside(required(ledger.keys).path)
         self.cipher = Cipher(self.key, ledger.created.origin)
+        self.batch_files = BatchFiles(ledger, self.cipher)
 
     def patrons(self) -> list[str]:
         return sorted(row[0].decode() for row in self.db.query("SELECT patron FROM identities"))
@@ -83,12 +100,30 @@ class Vault:
         """The masked fields of those patrons who are on file, with what is `missing`."""
         return {
             patron: identity.masked() | {"missing": " ".join(identity.missing())}
-            for patron, identity in self.unlogged(patrons).items()
+            for patron, identity in self._of_people(patrons).items()
         }
+
+    def on_file(self, patron: str) -> tuple[dict[str, str], list[str]]:
+        """A person's masked fields, even if all are empty, and those that a filing still needs."""
+        identity = self._of_people([patron]).get(patron, PatronIdentity())
+        return identity.masked(), identity.missing()
+
+    def statuses(self, patrons: Iterable[str]) -> dict[str, IdentityStatus]:
+        reader = self.ledger.reader
+        return statuses(reader, Links(reader.under(streams.LINKS)), patrons)
+
+    def rows_for(self, patrons: Iterable[str]) -> dict[str, str]:
+        """For each id, the one whose row holds that person's identity, or would."""
+        return {patron: status.row_for(patron) for patron, status in self.statuses(patrons).items()}
+
+    def _of_people(self, patrons: Sequence[str]) -> dict[str, PatronIdentity]:
+        rows = self.rows_for(patrons)
+        identities = self.unlogged([*set(rows.values())])
+        return {id: identities[rows[id]] for id in sorted(rows) if rows[id] in identities}
 
     def errors(self, patrons: Sequence[str]) -> dict[str, list[FilingError]]:
         """What FinCEN would object to in each identity, in a CTR of today, if it takes one."""
-        today, identities = self.ledger.calendar.today(), self.unlogged(patrons)
+        today, identities = self.ledger.calendar.today(), self._of_people(patrons)
         is_us = self.ledger.currency.code == "USD"
         return {id: [*patron_errors(who, today)] if is_us else [] for id, who in identities.items()}
 
@@ -98,7 +133,7 @@ class Vault:
         return [p for p, who in everyone.items() if p.casefold() == id or who.is_found_by(text)]
 
     def unlogged(self, patrons: Sequence[str]) -> dict[str, PatronIdentity]:
-        """Whole identities, for a caller that shows them to nobody or records the reading."""
+        """The ids' own rows, for a caller that shows them to nobody or records the reading."""
         return {patron: row.identity for patron, row in self._rows(patrons).items()}
 
     def read(self, patrons: Sequence[str], reason: str | None = None) -> dict[str, PatronIdentity]:
@@ -119,7 +154,7 @@ class Vault:
         return self._rows([patron])[patron].replaced
 
     def faults(self, patron: str, fields: Mapping[str, str]) -> list[Refusal]:
-        """Every reason for which `set` would refuse these fields."""
+        """Every reason for which `set` would refuse these fields in an id's own row."""
         new, faults = self.unlogged([patron]).get(patron, PatronIdentity()).checked(fields)
         try:
             require_opaque(patron, new)
@@ -128,7 +163,7 @@ class Vault:
         return faults
 
     def set(self, changes: Mapping[str, Mapping[str, str]]) -> int:
-        """Replace the given fields of each patron. Returns how many identities that changed.
+        """Replace the given fields of each person's identity. Returns how many that changed.
 
         All identities are compared, and the log records the ids that have a number in common.
         """
@@ -162,8 +197,9 @@ class Vault:
         self, work: UnitOfWork, changes: Mapping[str, Mapping[str, str]], editions: dict[str, int]
     ) -> dict[str, StoredIdentity]:
         self.require_key()
-        old, new = self._rows([*changes]), dict[str, StoredIdentity]()
-        for patron, fields in changes.items():
+        by_row, unchosen = self._by_row(changes)
+        old, new = self._rows([*by_row]), dict[str, StoredIdentity]()
+        for patron, fields in by_row.items():
             was = old.get(patron)
             who = (was.identity if was else PatronIdentity()).updated(fields)
             if not was or who != was.identity:
@@ -182,9 +218,23 @@ class Vault:
             for patron, row in new.items()
             for missing in [tuple(row.identity.missing())]
         ]
-        self.ledger.issue(work, settings, self.sender)
+        # Rows that were alike until now must not come to conflict by the change of one.
+        choices = [IdentityChosen(patron) for patron in new if patron in unchosen]
+        self.ledger.issue(work, [*settings, *choices], self.sender)
         self._store(new)
         return new
+
+    def _by_row(
+        self, changes: Mapping[str, Mapping[str, str]]
+    ) -> tuple[dict[str, dict[str, str]], list[str]]:
+        """The changes under the ids whose rows take them; and those rows that have a like one."""
+        by_row: dict[str, dict[str, str]] = {}
+        unchosen = []
+        for patron, status in self.statuses(changes).items():
+            by_row.setdefault(status.row_for(patron), {}).update(changes[patron])
+            if status.others and not status.is_chosen and status.state != "conflicting":
+                unchosen.append(status.under)
+        return by_row, unchosen
 
     def _log_matches(self, work: UnitOfWork, numbers: matches.Numbers) -> None:
         logged = matches.logged_groups(self.ledger.reader)
@@ -214,6 +264,7 @@ class Vault:
             ended = matches.changes(logged, {ids: left[ids] for ids in left if ids[1:]})
             self.ledger.issue(work, [erasure, *ended], self.sender)
             self._delete([patron])
+            self.batch_files.erase(patron)
         return self.db.wipe_deleted_rows()
 
     def _require_settled(self, patron: str, period: RetentionPeriod) -> None:
@@ -233,14 +284,14 @@ class Vault:
             )
 
     def backup(self) -> bytes:
-        """Every row, still encrypted."""
+        """Every identity, and every kept batch, still encrypted."""
         rows = self.db.query("SELECT patron, sealed FROM identities ORDER BY patron")
         sealed = {patron.decode(): blob.hex() for patron, blob in rows}
         whole = {"format": 1, "origin": self.ledger.created.origin, "identities": sealed}
-        return json.dumps(whole, indent=1).encode() + b"\n"
+        text = msgspec.json.encode(whole | {"batches": self.batch_files.rows()})
+        return msgspec.json.format(text, indent=1) + b"\n"
 
-    def restore(self, backup: bytes) -> tuple[int, list[str]]:
-        """Restore a backup. Returns the number restored, and those erased or changed since."""
+    def restore(self, backup: bytes) -> Restored:
         saved = read_backup(backup, _Backup, self.ledger, "patron backup")
         rows = {patron: bytes.fromhex(text) for patron, text in saved.identities.items()}
         identities = {patron: self._opened(patron, rows[patron]) for patron in rows}
@@ -254,7 +305,8 @@ class Vault:
             self._store(current)
             if not matches.are_uncompared(self.ledger.reader):
                 self._log_matches(work, matches.Numbers(self.unlogged(self.patrons())))
-        return len(current), sorted(identities.keys() - current.keys())
+            batches = self.batch_files.restore(saved.batches)
+        return Restored(len(current), sorted(identities.keys() - current.keys()), batches)
 
     def absent(self, patron: str) -> Refusal:
         """The refusal for a patron who has no identity on file, with the remedy that fits."""
@@ -284,6 +336,8 @@ class Vault:
             self._opened(rows[0][0].decode(), rows[0][1])
         elif self.ledger.reader.first_under(streams.CASES):
             self.require_key_of_cases()
+        else:
+            self.batch_files.require_key()
         self.cipher.create_if_missing()
 
     def require_key_of_cases(self) -> None:

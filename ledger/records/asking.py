@@ -73,6 +73,8 @@ class Field:
     is_asked: bool = True
     """If not, only JSON can give it."""
     is_on_form: bool = True
+    is_wanted: bool = False
+    """Whether a form marks it as needed, though it can be sent without."""
     is_prompted: bool = False
     """Whether the command line asks for it if it is left out, to keep it out of shell history."""
     limits: Meta | None = None

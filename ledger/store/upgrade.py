@@ -18,6 +18,7 @@ _COLUMNS = {
     "sent_forms": "hash text PRIMARY KEY, sent_at text NOT NULL, outcome text NOT NULL",
     "verifications": "finished_at text NOT NULL, sender text NOT NULL, verdict text NOT NULL",
     "cases": "position bigint PRIMARY KEY, sealed bytea NOT NULL",
+    "batches": "position bigint, part integer, sealed bytea NOT NULL, PRIMARY KEY (position, part)",
     "guesses": "address text, account text, failures integer NOT NULL, ends_at text NOT NULL, "
     "PRIMARY KEY (address, account)",
 }

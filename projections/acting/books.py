@@ -1,6 +1,6 @@
 """Answers what an act needs to know of the books, as one reader may see them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 
 from ledger import Ledger, Refusal
@@ -8,6 +8,7 @@ from ledger.errors import BadRecord
 from ledger.events import Event
 from ledger.events.accounting import MappedAccount
 from ledger.events.base import hold_key, record_key
+from ledger.events.compliance import BatchWritten, ThresholdsSet
 from ledger.events.office import FindingName
 from ledger.messages import ByInterface, Joined, Message, Text, Wording
 from ledger.policy import Roles
@@ -19,17 +20,22 @@ from projections.acting.cautions import (
     other_debtor,
     unfinished_up_to,
 )
+from projections.acting.known_patrons import require_patrons
 from projections.acting.programs import loss_to_settle, not_a_player, other_programs, unaccrued
 from projections.books.as_of import AsOf, ledger_as_of
 from projections.books.doubts import require_findings
 from projections.books.period import Period
+from projections.books.postings import standing
 from projections.books.table_day import table_days
 from projections.books.takings import shift_of
 from projections.books.unfinished import left_open
+from projections.compliance.filings import Batches, Filings
+from projections.compliance.thresholds import Thresholds
 from projections.descriptions.sentences import named
 from projections.journal.mapping import AccountMapping, whole_chart
 from projections.reports import report, report_at
 from projections.reports.admin.effect import Effect, effect
+from projections.reports.compliance.batches import BatchRow, batch_numbered
 from projections.reports.sheet import ReportRow
 
 
@@ -152,6 +158,36 @@ class Books:
                 id=record,
             )
         return sources[0]
+
+    def require_patrons(self, ids: Mapping[str, str]) -> None:
+        with self.as_of() as as_of:
+            require_patrons(as_of, ids)
+
+    def patron_of_cash(self, position: int) -> str | None:
+        """As it stands after its corrections. None if it is void."""
+        with self.as_of() as as_of:
+            postings = standing(as_of.postings.of_subjects([position]))
+            return next((p.patron for p in postings if p.patron and not p.is_void), None)
+
+    def thresholds(self) -> ThresholdsSet | None:
+        """Those in force today."""
+        with self.as_of() as as_of:
+            return Thresholds(as_of).on(as_of.calendar.today())
+
+    def batches_holding(self, day: str, patron: str) -> list[tuple[BatchWritten, bool]]:
+        """Those that have a person's CTR and no answer for it, each with whether it is sent."""
+        with self.as_of() as as_of:
+            unanswered, ids = (
+                Filings(as_of, day, Batches(as_of)).unanswered(),
+                as_of.links.aliases(patron),
+            )
+            return [
+                (batch.written, batch.is_sent) for batch, ctr in unanswered if ctr.patron in ids
+            ]
+
+    def batch(self, number: int) -> BatchRow:
+        with self.as_of() as as_of:
+            return batch_numbered(as_of, number)
 
     def evidence(self) -> CaseEvidence:
         return CaseEvidence(self._ledger)

@@ -13,7 +13,6 @@ from projections.compliance.alerts.alert import Alert, day_in
 from projections.compliance.alerts.same_identity import same_identity
 from projections.compliance.alerts.search import alerts_on
 from projections.compliance.cash_book import CashBooks, cash_of, positions_of
-from projections.compliance.identities import identities
 from projections.compliance.thresholds import Thresholds
 
 
@@ -44,11 +43,6 @@ class CaseEvidence:
         last_day = days[-1].day if days else self._ledger.calendar.today()
         about = f"Opened by an officer, on {len(positions)} record(s) of the patron's cash"
         return Evidence(token_hex(8), "referral", last_day, [person], positions, about)
-
-    def identities_under(self, patrons: list[str]) -> dict[str, str]:
-        """For each of these, the linked id that has the best identity on file."""
-        with ledger_as_of(self._ledger) as as_of:
-            return {id: status.under for id, status in identities(as_of, patrons).items()}
 
     def is_under_fincen(self) -> bool:
         with ledger_as_of(self._ledger) as as_of:

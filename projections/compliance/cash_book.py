@@ -1,7 +1,7 @@
 """Totals currency in and out, by person and by the gaming day of each record's own time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from decimal import Decimal
 from functools import lru_cache
 from math import ceil
@@ -9,10 +9,11 @@ from operator import attrgetter
 from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.aggregates.office import Links
 from ledger.events import cash
-from ledger.events.compliance import ThresholdsSet
+from ledger.events.compliance import PartyNamed, PartyRole, ThresholdsSet
 from ledger.events.money_kinds import MONEY_KINDS
 from ledger.events.programs import RollingMoved
 from ledger.store.database import Rows
@@ -20,6 +21,7 @@ from projections.books.period import Period
 from projections.books.postings import detail_in
 from projections.books.snapshot import Snapshot
 from projections.compliance.families import Families
+from projections.compliance.parties import Parties
 from projections.compliance.thresholds import Thresholds
 from projections.views.tables import one_of
 
@@ -72,6 +74,9 @@ class Transaction(Struct, frozen=True, array_like=True, gc=False):
     amendments: str
     is_cash: bool
     foreign_cash: cash.ForeignCash | None
+    other: str | None = None
+    """A second person who took part in it."""
+    other_role: PartyRole | None = None
 
     @property
     def positions(self) -> list[int]:
@@ -119,10 +124,10 @@ class PatronDay(Struct, array_like=True):
                 sums[moved.kind] += moved.amount
         return dict(sums)
 
-    def foreign(self, sides: Iterable[Side]) -> list[ForeignSum]:
-        """Each foreign currency's total on these sides, in order."""
+    def foreign_in(self, kinds: Iterable[str]) -> list[ForeignSum]:
+        """Each foreign currency's total on the sides of these kinds of cash, in order."""
         sums: dict[tuple[Side, str, str], Decimal] = defaultdict(Decimal)
-        for side in sides:
+        for side in set(map(side_of, kinds)):
             for paid in filter(None, (moved.foreign_cash for moved in self.on(side))):
                 sums[side, paid.currency, paid.country or ""] += Decimal(paid.amount)
         return [ForeignSum(*key, ceil(sums[key])) for key in sorted(sums)]
@@ -139,6 +144,14 @@ def positions_of(transactions: Iterable[Transaction]) -> list[int]:
 
 def in_order(transactions: Iterable[Transaction]) -> list[Transaction]:
     return sorted(transactions, key=attrgetter("at", "position"))
+
+
+def with_parties(
+    moves: Iterable[Transaction], named: Mapping[int, PartyNamed]
+) -> Iterator[Transaction]:
+    for moved in moves:
+        party = named.get(moved.position) if moved.patron else None
+        yield replace(moved, other=party.patron, other_role=party.role) if party else moved
 
 
 class Version(Struct, gc=False):
@@ -200,6 +213,16 @@ class CashBook:
             person = moved.patron and links.person(moved.patron)
             self._by_person[person].append(moved)
             self.sums[person] += moved.amount
+        shared: dict[tuple[str, Side], list[Transaction]] = defaultdict(list)
+        for moved in self.transactions:
+            if moved.other and links.person(moved.other) != links.person(moved.patron or ""):
+                shared[links.person(moved.other), side_of(moved.kind)].append(moved)
+        for (other, side), theirs in shared.items():
+            # What is all one patron's is reported once, on that patron's CTR.
+            moves = [*self.of(other).on(side), *theirs]
+            if len({links.person(moved.patron or "") for moved in moves}) > 1:
+                self._by_person[other] = in_order([*self._by_person[other], *theirs])
+                self.sums[other] += sum(moved.amount for moved in theirs)
 
     def of(self, person: str | None) -> PatronDay:
         return PatronDay(self.day, person, self._by_person.get(person, []))
@@ -216,6 +239,7 @@ class CashBooks:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.thresholds, self.families = Thresholds(snapshot), Families(snapshot)
+        self.parties = Parties(snapshot)
         self.versions = lru_cache(_BOOKS_KEPT)(self._read_versions)
         self.on = lru_cache(_BOOKS_KEPT)(self._read_book)
 
@@ -224,7 +248,10 @@ class CashBooks:
 
     def _read_book(self, day: str) -> CashBook:
         moves = (version.moved for version in self.versions(day) if not version.until)
-        return CashBook(day, moves, self.snapshot.links, self.thresholds.on(day))
+        named = self.parties.at(self.snapshot.position)
+        return CashBook(
+            day, with_parties(moves, named), self.snapshot.links, self.thresholds.on(day)
+        )
 
 
 def cash_of(snapshot: Snapshot, people: Collection[str], period: Period) -> list[PatronDay]:

@@ -5,16 +5,15 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from ledger.values.lookalikes import lookalikes, told_apart
 from projections.books.snapshot import Snapshot
 from projections.compliance.cash_book import (
     SIDES,
     CashBook,
-    PatronDay,
     Side,
     has_cage_data,
     side_of,
 )
+from projections.compliance.lookalikes import lookalikes_in
 from projections.compliance.thresholds import is_close, least_close
 from projections.compliance.windows import windows
 
@@ -59,7 +58,7 @@ def cash_day(snapshot: Snapshot, book: CashBook, *, has_opener: bool) -> CashDay
         has_cage_data(snapshot, book.day),
         _unnamed(book),
         list(_close(snapshot, book)),
-        list(_lookalikes(snapshot, book)),
+        [f"{alike.in_words(snapshot)}." for alike in lookalikes_in(snapshot, book)],
         _one_sided(snapshot, book),
     )
 
@@ -85,25 +84,6 @@ def _close(snapshot: Snapshot, book: CashBook) -> Iterator[CloseSum]:
                 for side in SIDES:
                     if is_close(window.total(side), limits):
                         yield CloseSum(cash.patron, cash.tables, side, window.total(side))
-
-
-def _lookalikes(snapshot: Snapshot, book: CashBook) -> Iterator[str]:
-    if not (limits := book.limits):
-        return
-    person = snapshot.links.person
-    recorded = [moved.patron for moved in book.transactions if moved.patron]
-    groups = lookalikes([*recorded, *filter(None, book.sums)])
-    for group in sorted(groups, key=lambda ids: min(map(person, ids))):
-        people = set(map(person, group))
-        both = PatronDay(book.day, None, [t for id in people for t in book.of(id).transactions])
-        if len(people) > 1 and both.over(limits.most_unlogged):
-            sums = " and ".join(f"{snapshot.money(both.total(s))} {s}" for s in both.over(0))
-            is_due = both.over(limits.most_unreported) and limits.window != "transaction"
-            yield (
-                f"The ids {told_apart(group)} look alike, and are counted apart. Together on "
-                f"{book.day} they have {sums}{', which calls for a CTR' if is_due else ''}. "
-                "If they are one person, link them."
-            )
 
 
 def _one_sided(snapshot: Snapshot, book: CashBook) -> list[str]:

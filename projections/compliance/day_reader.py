@@ -14,6 +14,7 @@ from projections.books.snapshot import Snapshot
 from projections.books.totals_reader import MOST_EVENTS_BETWEEN
 from projections.compliance.alerts.alert import Alert
 from projections.compliance.cash_day import CashDay
+from projections.compliance.ctr import Ctr, bring_up_to_date
 from projections.compliance.day_view import (
     ALERTS,
     CASH,
@@ -27,7 +28,6 @@ from projections.compliance.day_view import (
     stored_proposals,
 )
 from projections.compliance.proposed_cash import ProposedCash, proposed_cash
-from projections.compliance.register import Ctr, bring_up_to_date
 from projections.compliance.touched_days import TouchedDays, all_days, touched_days
 from projections.views.storage import DELETED, View, ViewRows, decode_row
 
@@ -61,7 +61,7 @@ class DayReader:
 
     @cached_property
     def waiting(self) -> list[Ctr]:
-        """The CTRs that are due, overdue, sent or to be amended."""
+        """The CTRs that are due, overdue, in a batch or to be amended."""
         return self.ctrs(self.days(WAITING), [WAITING])
 
     def alerts(self, days: Sequence[str]) -> list[Alert]:

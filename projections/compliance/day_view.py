@@ -1,7 +1,7 @@
 """The projection that stores each day's CTRs and alerts.
 
     cash/DAY        what the notes of the cash reports say of a day
-    waiting/DAY     its CTRs that are due, sent or to be amended
+    waiting/DAY     its CTRs that are due, in a batch or to be amended
     filed/DAY       those that are filed, and still hold
     withdrawn/DAY   those that were due and ceased to be
     alerts/DAY      its alerts, decided or not: nothing about a case is ever stored here
@@ -28,9 +28,10 @@ from projections.books.totals_view import EVENTS_A_COMMIT, stored_sources
 from projections.compliance.alerts.search import alerts_on
 from projections.compliance.cash_book import CashBooks, kind_among
 from projections.compliance.cash_day import cash_day
+from projections.compliance.ctr import Ctr
 from projections.compliance.filings import Batches
 from projections.compliance.proposed_cash import ProposedCash, proposed_cash
-from projections.compliance.register import Ctr, Register
+from projections.compliance.register import Register
 from projections.compliance.touched_days import TouchedDays, touched_days
 from projections.views.runner import Projection
 from projections.views.storage import DELETED, View, ViewRows, decode_row
@@ -119,7 +120,7 @@ def stored_proposals(view: View) -> list[ProposedCash]:
 
 
 class ComplianceDays(Projection):
-    name = "compliance.3"
+    name = "compliance.4"
     reads_play = False
     follows = Index, Postings
 

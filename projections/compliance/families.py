@@ -12,7 +12,8 @@ class Families:
     """At any position, each person's ids are within one family."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        events = snapshot.reader.under(streams.LINKS)
+        self._all = events = snapshot.reader.under(streams.LINKS)
+        self._all_at: dict[int, Links] = {}
         self._ids: dict[str, set[str]] = {}
         for link in events:
             if isinstance(link, PatronLinked):
@@ -35,6 +36,11 @@ class Families:
     def events(self, patron: str) -> list[Event]:
         """The links of a patron's family, and their voids."""
         return self._events.get(self.names.get(patron, ""), [])
+
+    def all_links_at(self, position: int) -> Links:
+        if position not in self._all_at:
+            self._all_at[position] = Links(e for e in self._all if e.position <= position)
+        return self._all_at[position]
 
     def links_at(self, patron: str, position: int) -> Links:
         """The links that stood in a patron's family at a position."""

@@ -1,49 +1,48 @@
-"""Whether each patron has an identity on file, by the log. Reports never open the vault."""
+"""Each patron's identity at a report's position, and what has changed in it since a filing."""
 
-from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Mapping
 
 from ledger.aggregates.office import Links
-from ledger.events import streams
-from ledger.events.compliance import IdentitySet
-from ledger.store.reader import EventReader
+from ledger.identities.status import IdentityStatus, statuses
 from projections.books.snapshot import Snapshot
-
-State = Literal["on file", "incomplete", "erased", "missing"]
-_BEST_FIRST: tuple[State, ...] = ("on file", "incomplete", "erased", "missing")
-
-
-class IdentityStatus(NamedTuple):
-    """The best state among a person's linked ids, and the id that has it."""
-
-    state: State
-    under: str
-    edition: int | None = None
-    """None unless it is held."""
-    missing: tuple[str, ...] = ()
 
 
 def identities(snapshot: Snapshot, people: Iterable[str]) -> dict[str, IdentityStatus]:
-    return identities_in(snapshot.reader, snapshot.links, people)
+    return statuses(snapshot.reader, snapshot.links, people)
 
 
-def identities_in(
-    reader: EventReader, links: Links, people: Iterable[str]
-) -> dict[str, IdentityStatus]:
-    person_of = {id: links.person(id) for id in people}
-    ids = {person: sorted(links.aliases(person)) for person in set(person_of.values())}
-    names = {patron: streams.identity(patron) for aliases in ids.values() for patron in aliases}
-    last = {event.stream: event for event in reader.in_streams(names.values())}
+def new_details(
+    snapshot: Snapshot,
+    links_then: Links,
+    basis: int,
+    now: Mapping[str, IdentityStatus],
+    *,
+    were_sent: bool,
+) -> list[str]:
+    """What calls for an amendment in the identities of a CTR's people, since a position.
 
-    def held(patron: str) -> IdentityStatus:
-        event = last.get(names[patron])
-        if isinstance(event, IdentitySet):
-            state: State = "on file" if event.complete else "incomplete"
-            return IdentityStatus(state, patron, event.edition, event.missing)
-        return IdentityStatus("erased" if event else "missing", patron)
+    `now` starts with the patron's. Unless the details `were_sent` from this ledger, the filing may
+    have had those that the ledger lacked.
+    """
+    person_of = {
+        id: links_then.person(id) for id, after in now.items() if after.edition is not None
+    }
+    before = statuses(snapshot.reader.until(basis), links_then, person_of.values())
+    changes = []
+    for id, person in person_of.items():
+        whose = "the patron's" if id == next(iter(now)) else f"{id}'s"
+        if change := _change(before[person], now[id], were_sent):
+            changes.append(f"{whose} {change}")
+    return changes
 
-    def best(statuses: Iterable[IdentityStatus]) -> IdentityStatus:
-        return min(statuses, key=lambda status: _BEST_FIRST.index(status.state))
 
-    of_person = {person: best(map(held, aliases)) for person, aliases in ids.items()}
-    return {id: best((held(id), of_person[person])) for id, person in person_of.items()}
+def _change(before: IdentityStatus, after: IdentityStatus, were_sent: bool) -> str | None:
+    if before.edition is None:
+        return "details have been added" if were_sent else None
+    if (before.state, after.state) == ("incomplete", "on file"):
+        return "details have been completed"
+    if {*before.missing} - {*after.missing}:
+        return "details have been added to"
+    if after.edition != before.edition:
+        return "name, date of birth or tax number has changed"
+    return None

@@ -1,13 +1,7 @@
-"""The register of CTRs: those that are due or sent, and whether those that were filed still hold.
+"""The register of CTRs: those that are due or in a batch, and whether the filed ones still hold."""
 
-What a filing said is worked out again from the cash that the ledger held at the filing's `basis`.
-"""
-
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Literal
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger.events import Event, streams
@@ -18,81 +12,16 @@ from ledger.events.fields import patron_of
 from ledger.events.holds import HoldDismissed, HoldEnded
 from ledger.events.taking_back import EventsTakenBack, ImportVoided
 from ledger.values.days import add_days
-from projections.books.snapshot import Snapshot
-from projections.compliance.cash_book import (
-    SIDES,
-    CashBook,
-    CashBooks,
-    ForeignSum,
-    PatronDay,
-    Version,
-    side_of,
-)
-from projections.compliance.filings import Batches, Filings
-from projections.compliance.identities import IdentityStatus, identities, identities_in
-from projections.compliance.thresholds import US, deadline
-from projections.compliance.windows import reportable, windows
+from projections.compliance.cash_book import CashBooks, PatronDay
+from projections.compliance.contents import Contents
+from projections.compliance.ctr import Ctr, InBatch, Status
+from projections.compliance.filings import Batched, Batches, Filings
+from projections.compliance.identities import identities, new_details
+from projections.compliance.windows import reportable
 from projections.compliance.withdrawals import Withdrawal, withdrawals
 
-Status = Literal["due", "overdue", "sent", "filed", "amend", "withdrawn"]
-# FinCEN's guide asks for corrections within 30 days (p. 83). The wait for an answer is our own.
-_DAYS_TO_CORRECT, _DAYS_TO_ANSWER = 30, 5
-
-
-class SentIn(Struct, frozen=True):
-    """The batch that holds a CTR, and has had no answer."""
-
-    position: int
-    record: str
-    sent: str
-
-
-class Ctr(Struct, omit_defaults=True):
-    """One person's currency transaction report for one gaming day, or for a part of it."""
-
-    cash: PatronDay
-    lines: dict[str, int]
-    """What a filing would say now: each kind of cash, for FinCEN rounded up to a whole dollar."""
-    status: Status
-    due: str
-    is_over: bool = True
-    """False for a filing whose cash is not over the threshold."""
-    filing: CtrFiled | None = None
-    replaces: list[str] = []
-    """The BSA ids of the filings before `filing`, back to the first."""
-    first_sent: str | None = None
-    """The day that its deadline is about."""
-    why: str | None = None
-    batch: SentIn | None = None
-    ended_by: int | None = None
-    """The position of the event that withdrew it."""
-    identity: IdentityStatus | None = None
-
-    @property
-    def foreign(self) -> list[ForeignSum]:
-        """The foreign cash that is part of its `lines`."""
-        return _foreign_in(self.cash, self.lines)
-
-    @property
-    def order(self) -> tuple[str, str, str, int]:
-        filed_at = self.filing.position if self.filing else 0
-        return self.cash.day, self.cash.patron or "", self.cash.part.zfill(20), filed_at
-
-
-def bring_up_to_date(snapshot: Snapshot, ctrs: list[Ctr]) -> None:
-    """Add what `Register` leaves out, so that its rows can be stored: lateness, and identities."""
-    # A deadline is a date on the calendar, not a gaming day.
-    today = snapshot.calendar.local(snapshot.clock)[:10] if ctrs else ""
-    statuses = identities(snapshot, filter(None, (ctr.cash.patron for ctr in ctrs)))
-    for ctr in ctrs:
-        ctr.identity = statuses.get(ctr.cash.patron or "")
-        if ctr.status == "due" and today > ctr.due:
-            ctr.status = "overdue"
-        if batch := ctr.batch:
-            wait = add_days(batch.sent, _DAYS_TO_ANSWER)
-            if today > (wait if ctr.filing else max(batch.sent, min(wait, ctr.due))):
-                late = f"no answer since {batch.sent}; check that FinCEN received the batch"
-                ctr.why = "; ".join(filter(None, (ctr.why, late)))
+# FinCEN's guide asks for corrections within 30 days (p. 83).
+_DAYS_TO_CORRECT = 30
 
 
 class Register:
@@ -100,17 +29,11 @@ class Register:
 
     def __init__(self, books: CashBooks, day: str, batches: Batches) -> None:
         self._books, self._day, self._snapshot = books, day, books.snapshot
-        self._book, self._thresholds = books.on(day), books.thresholds
+        self._book, self._contents = books.on(day), Contents(books, day)
         self._filings = Filings(books.snapshot, day, batches)
-        self._calendar = books.snapshot.calendar
-        filed_for = (books.snapshot.links.person(filed.patron) for filed in self._filings.standing)
+        self._calendar, self._person = books.snapshot.calendar, books.snapshot.links.person
+        filed_for = (self._person(filed.patron) for filed in self._filings.standing)
         self._identities = identities(books.snapshot, filed_for)
-        self._transactions = {moved.position: moved for moved in self._book.transactions}
-        self._versions_at: dict[int, list[Version]] = defaultdict(list)
-        self._versions_of: dict[str | None, list[Version]] = defaultdict(list)
-        for version in books.versions(day):
-            self._versions_at[version.moved.position].append(version)
-            self._versions_of[version.moved.patron].append(version)
 
     def ctrs(self) -> list[Ctr]:
         """The day's CTRs but the withdrawn. One with no patron is of large cash with no name."""
@@ -120,9 +43,10 @@ class Register:
             for cash in self._book.with_at_least(limits.most_unreported + 1):
                 for window in reportable(cash, limits, self._calendar):
                     if covered.isdisjoint((_key(window), _key(cash))):
-                        due = deadline(self._day, limits)
-                        ctrs.append(Ctr(window, self._lines(window, limits), "due", due))
-        return self._in_order(ctrs)
+                        lines = self._contents.lines(window, limits)
+                        parties = self._contents.parties(window, lines)
+                        ctrs.append(Ctr(window, lines, "due", shared_by=parties))
+        return _in_order(self._with_batches(ctrs))
 
     def withdrawn(self, current: list[Ctr], most: int | None) -> list[Ctr] | None:
         """The withdrawn CTRs, each as it was when it last ceased to be due.
@@ -135,26 +59,47 @@ class Register:
             size += len(withdrawal.cash.transactions)
             if most is not None and size > most:
                 return None
-        return self._in_order(self._not_listed(last.values(), [ctr.cash for ctr in current]))
+        return _in_order(self._not_listed(last.values(), [ctr.cash for ctr in current]))
 
-    def _in_order(self, ctrs: list[Ctr]) -> list[Ctr]:
-        return sorted(map(self._if_sent, ctrs), key=lambda ctr: ctr.order)
+    def _with_batches(self, ctrs: list[Ctr]) -> list[Ctr]:
+        """Each CTR of an unanswered batch has a row, even if it is no longer due."""
+        unanswered = self._filings.unanswered()
+        last = {self._subject(batched): batched for batched in unanswered}
+        rows, shown = [], set()
+        for ctr in ctrs:
+            batched = last.get(
+                (ctr.filing.bsa_id, "") if ctr.filing else (None, ctr.cash.patron or "")
+            )
+            rows.append(self._in_batch(ctr, batched) if batched else ctr)
+            shown.add(batched and batched.ctr)
+        listed = {ctr.cash.patron for ctr in ctrs}
+        for batched in (batched for batched in unanswered if batched.ctr not in shown):
+            person = self._person(batched.ctr.patron)
+            is_taken = person in listed
+            cash = PatronDay(self._day, batched.ctr.patron) if is_taken else self._book.of(person)
+            rows.append(self._in_batch(Ctr(cash, {}, "withdrawn", is_over=False), batched))
+            listed.add(person)
+        return rows
 
-    def _if_sent(self, ctr: Ctr) -> Ctr:
-        patron = ctr.cash.patron
-        if not (patron and (batch := self._filings.unanswered(patron, ctr.filing))):
-            return ctr
-        if ctr.status == "withdrawn":
-            return replace(ctr, why=f"{ctr.why}; it had been sent, so amend it once it is answered")
-        notes = [ctr.why]
-        if ctr.status == "filed":
-            notes.append("its amendment was sent, and then the cause was undone")
+    def _subject(self, batched: Batched) -> tuple[str | None, str]:
+        """An amendment is known by the filing that it amends, and a first report by its person."""
+        ctr = batched.ctr
+        return (ctr.amends, "") if ctr.amends else (None, self._person(ctr.patron))
+
+    def _in_batch(self, ctr: Ctr, batched: Batched) -> Ctr:
+        batch, patron, written = batched.batch, batched.ctr.patron, batched.batch.written
+        changes = self._contents.changes(
+            self._contents.earlier(patron, "", written.basis), ctr.cash
+        )
+        if ctr.filing:
+            orders = self._filings.orders(ctr.filing)
+            changes += [f"ordered: {o.reason}" for o in orders if o.position > written.basis]
+        about = written.position, written.record, written.number, written.basis
         return replace(
             ctr,
-            status="sent",
-            batch=SentIn(batch.position, batch.record, batch.sent),
-            first_sent=ctr.first_sent or batch.sent,
-            why="; ".join(filter(None, notes)) or None,
+            status="sent" if batch.is_sent else "written",
+            batch=InBatch(*about, batch.filing_date, patron, tuple(changes)),
+            first_sent=ctr.first_sent or (batch.filing_date if batch.is_sent else None),
         )
 
     def _not_listed(self, ended: Iterable[Withdrawal], current: list[PatronDay]) -> list[Ctr]:
@@ -167,60 +112,44 @@ class Register:
             has_moved = not cash.patron or isinstance(cause, ThresholdsSet)
             still = has_moved and all(moved.position in reported for moved in cash.transactions)
             if not still and listed.isdisjoint((_key(cash), (cash.day, cash.patron, ""))):
-                due = deadline(cash.day, self._thresholds.on(cash.day, cause.position - 1) or US)
                 if isinstance(cause, EventsTakenBack):
                     [cause] = self._snapshot.reader.at([cause.cause])
-                ctrs.append(
-                    Ctr(cash, {}, "withdrawn", due, why=_ending(cause), ended_by=cause.position)
-                )
+                ctrs.append(Ctr(cash, {}, "withdrawn", why=_ending(cause), ended_by=cause.position))
         return ctrs
 
     def _filed(self) -> Iterator[tuple[CtrFiled, PatronDay, bool]]:
         """Each standing filing, its cash as it is now, and whether another has taken that."""
-        person, taken = self._snapshot.links.person, set()
+        person, taken = self._person, set()
         # Where a link has joined two filed people, one filing takes the cash and the other none.
         for filed in sorted(
             self._filings.standing, key=lambda f: (person(f.patron) != f.patron, f.position)
         ):
-            day, limits = filed.for_day, self._thresholds.on(filed.for_day) or US
-            key = day, person(filed.patron), filed.part
-            now = PatronDay(day, filed.patron) if key in taken else self._book.of(key[1])
-            yield filed, self._part(now, filed.part, limits), key in taken
+            key = person(filed.patron), filed.part
+            now = PatronDay(self._day, filed.patron) if key in taken else self._book.of(key[0])
+            yield filed, self._contents.part(now, filed.part, self._contents.limits), key in taken
             taken.add(key)
 
     def _judged(self, filed: CtrFiled, now: PatronDay, *, is_second: bool) -> Ctr:
-        day, batch = filed.for_day, self._filings.passed_over(filed)
-        basis = (batch or filed).basis
-        limits, limits_then = self._book.limits or US, self._thresholds.on(day, basis) or US
-        links_then = self._books.families.links_at(filed.patron, basis)
-        person = links_then.person(filed.patron)
-        ids = links_then.aliases(person)
-        moves = (v.moved for id in sorted(ids) for v in self._versions_of[id] if v.stood_at(basis))
-        was = CashBook(day, moves, links_then, limits_then).of(person)
-        was = self._part(was, filed.part, limits_then)
-        if is_second and person != filed.patron and filed.amends:
-            was = PatronDay(day, filed.patron)
-        said = lines = self._lines(now, limits) or self._rounded(day, now.by_kind(SIDES))
-        if (was, limits_then) != (now, limits):
-            said = self._lines(was, limits_then) or self._rounded(day, was.by_kind(SIDES))
-        why = []
+        contents, batch = self._contents, self._filings.passed_over(filed)
+        then = contents.earlier(filed.patron, filed.part, (batch.written if batch else filed).basis)
+        if is_second and then.links.person(filed.patron) != filed.patron and filed.amends:
+            then = then._replace(cash=PatronDay(self._day, filed.patron))
+        lines, said = contents.said(now, contents.limits), contents.said(then.cash, then.limits)
+        parties, why = contents.parties(now, lines), []
         if is_second and said:
-            why = [
-                f"a link put this cash on the filing of {self._snapshot.links.person(filed.patron)}"
-            ]
-        elif (lines, _foreign_in(now, lines)) != (said, _foreign_in(was, said)):
-            is_alike = (limits.window, limits.counts) == (limits_then.window, limits_then.counts)
-            causes = self._causes(was, now, basis) if is_alike else ""
-            why = [causes or "the thresholds changed"]
-            if not self._lines(now, limits):
-                why.append("it is no longer over the threshold")
-        if not is_second and (after := self._identities[now.patron or ""]).edition is not None:
-            before = identities_in(self._snapshot.reader.until(basis), links_then, [person])
-            why += self._new_details(filed, before[person], after)
+            why.append(f"a link put this cash on the filing of {self._person(filed.patron)}")
+        elif not is_second:
+            person = self._person(filed.patron)
+            others = [party.patron for party in parties if party.patron != person]
+            people = {filed.patron: self._identities[person]} | identities(self._snapshot, others)
+            links = self._books.families.all_links_at(then.basis) if others else then.links
+            were_sent = bool(batch or self._filings.batch_of(filed))
+            why += contents.changes(then, now)
+            why += new_details(self._snapshot, links, then.basis, people, were_sent=were_sent)
         if batch and why:
             why.append(
-                f"this goes by its batch of position {batch.basis}, so void record {batch.record} "
-                "if that never left"
+                f"this goes by its batch of position {batch.written.basis}, so void record "
+                f"{batch.written.record} if that never left"
             )
         if filed.to_correct:
             by = add_days(self._calendar.local(filed.recorded_at)[:10], _DAYS_TO_CORRECT)
@@ -231,7 +160,7 @@ class Register:
         status: Status = "amend" if why and lines else "filed"
         if not (lines or filed.amends):
             why = [f"the ledger has no such cash; void record {filed.record} if it is mistyped"]
-        parts = [window.part for window in reportable(now, limits, self._calendar)]
+        parts = [window.part for window in reportable(now, contents.limits, self._calendar)]
         if any(parts) and not filed.part:
             why.append(
                 "it was filed for the whole day, and the rules now call for reports of its parts "
@@ -247,75 +176,17 @@ class Register:
             now,
             lines,
             status,
-            deadline(day, limits),
             is_over=bool(parts and self._book.limits),
             filing=filed,
             replaces=[earlier.bsa_id for earlier in chain[1:]],
             first_sent=self._filings.sent_on(chain[-1]),
             why="; ".join(why) or None,
+            shared_by=parties,
         )
 
-    def _causes(self, was: PatronDay, now: PatronDay, basis: int) -> str:
-        """Say why each transaction was added, removed or changed since the filing."""
-        as_filed = {moved.position: moved for moved in was.transactions}
-        as_now = {moved.position: moved for moved in now.transactions}
-        limits_then = self._thresholds.on(self._day, basis)
-        positions = sorted({*as_filed, *as_now})
-        then = (v.moved for at in positions for v in self._versions_at[at] if v.stood_at(basis))
-        old = {moved.position: moved for moved in then if moved.counts_under(limits_then)}
-        new = self._transactions
-        causes: dict[str, list[str]] = {}
-        for position in positions:
-            if as_filed.get(position) != as_now.get(position):
-                if position not in old:
-                    cause = "late entry"
-                elif position not in new:
-                    cause = "void"
-                else:
-                    cause = "link" if old[position] == new[position] else "correction"
-                causes.setdefault(cause, []).append(str(position))
-        return "; ".join(f"{cause} (event {', '.join(at)})" for cause, at in causes.items())
 
-    def _new_details(
-        self, filed: CtrFiled, before: IdentityStatus, after: IdentityStatus
-    ) -> list[str]:
-        if before.edition is None:
-            # A filing that was made elsewhere may have had the details that the ledger lacked.
-            batch = self._filings.batch_of(filed) or self._filings.passed_over(filed)
-            return ["the patron's details have been added"] if batch else []
-        if (before.state, after.state) == ("incomplete", "on file"):
-            return ["the patron's details have been completed"]
-        if {*before.missing} - {*after.missing}:
-            return ["the patron's details have been added to"]
-        if after.edition != before.edition:
-            return ["the patron's name, date of birth or tax number has changed"]
-        return []
-
-    def _part(self, cash: PatronDay, part: str, limits: ThresholdsSet) -> PatronDay:
-        if not part:
-            return cash
-        matching = (
-            window for window in windows(cash, limits, self._calendar) if window.part == part
-        )
-        return next(matching, PatronDay(cash.day, cash.patron, [], part))
-
-    def _lines(self, cash: PatronDay, limits: ThresholdsSet) -> dict[str, int]:
-        over = [
-            moved
-            for window in windows(cash, limits, self._calendar)
-            for side in window.over(limits.most_unreported)
-            for moved in window.on(side)
-        ]
-        return self._rounded(cash.day, PatronDay(cash.day, cash.patron, over).by_kind(SIDES))
-
-    def _rounded(self, day: str, sums: dict[str, int]) -> dict[str, int]:
-        unit = 10**self._snapshot.currency.places if self._thresholds.is_under_fincen(day) else 1
-        kinds = sorted(sums, key=lambda kind: (side_of(kind), kind))
-        return {kind: -(-sums[kind] // unit) for kind in kinds}
-
-
-def _foreign_in(cash: PatronDay, lines: dict[str, int]) -> list[ForeignSum]:
-    return cash.foreign({side_of(kind) for kind in lines})
+def _in_order(ctrs: list[Ctr]) -> list[Ctr]:
+    return sorted(ctrs, key=lambda ctr: ctr.order)
 
 
 def _key(cash: PatronDay) -> tuple[str, str | None, str]:

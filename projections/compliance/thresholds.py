@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from ledger.aggregates.office import ThresholdSettings
 from ledger.events.compliance import ThresholdsSet
 from ledger.events.streams import THRESHOLDS
-from ledger.records.regimes import US_DUE_DAYS, US_RETENTION_YEARS
+from ledger.records.regimes import COUNTRY_OF, US_DUE_DAYS, US_RETENTION_YEARS, public_holidays
 from ledger.values.days import add_days
 from projections.books.snapshot import Snapshot
 
@@ -24,13 +24,15 @@ def is_close(amount: int, limits: ThresholdsSet) -> bool:
 
 
 def deadline(day: str, limits: ThresholdsSet) -> str:
-    """Business days are Monday to Friday. Holidays are not known, so it is never too late."""
+    """Business days are Monday to Friday, but for the public holidays of the setting's place."""
     if limits.due_in == "calendar_days":
         return add_days(day, limits.due_days)
     due, left = date.fromisoformat(day), limits.due_days
+    place = limits.holidays or (limits.regime and COUNTRY_OF[limits.regime])
+    holidays = public_holidays(place) if place else ()
     while left:
         due += timedelta(1)
-        if due.weekday() < _SATURDAY:
+        if due.weekday() < _SATURDAY and due not in holidays:
             left -= 1
     return due.isoformat()
 

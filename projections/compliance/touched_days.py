@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from ledger.events import streams
-from ledger.events.compliance import BatchWritten
+from ledger.events.compliance import BatchWritten, PatronsDistinguished
 from ledger.events.tables import OpeningMoved
 from ledger.values.days import add_days
 from projections.books.index import keys_of
@@ -16,10 +16,14 @@ from projections.books.table_day import days_in
 from projections.books.touched import changed_streams, days_of_play
 from projections.compliance.alerts.structuring import DAYS
 from projections.compliance.families import Families
+from projections.compliance.parties import Parties
 from projections.compliance.thresholds import Thresholds
 from projections.views.tables import one_of
 
-_WATCHED = *streams.SHOES, streams.FILINGS, streams.BATCHES, streams.IDENTITIES, streams.LINKS
+_WATCHED = (
+    *(*streams.SHOES, streams.FILINGS, streams.BATCHES, streams.IDENTITIES, streams.CHOICES),
+    *(streams.LINKS, streams.PARTIES, streams.DISTINCT),
+)
 
 
 class TouchedDays(NamedTuple):
@@ -40,7 +44,13 @@ def touched_days(later: Snapshot, after: int) -> TouchedDays:
     for batch in later.reader.in_streams(changed[streams.BATCHES]):
         if isinstance(batch, BatchWritten):
             filed.update(ctr.for_day for ctr in batch.ctrs)
-    filed |= _days_filed(later, _families_of(later, changed[streams.IDENTITIES]))
+    if renamed := _families_of(later, changed[streams.IDENTITIES] + changed[streams.CHOICES]):
+        filed |= _days_filed(later, renamed) | _days_as_party(later, renamed)
+    posted |= _days_of_cash(later, set(map(streams.began_at, changed[streams.PARTIES])))
+    for said in later.reader.as_stored().in_streams(changed[streams.DISTINCT]):
+        if isinstance(said, PatronsDistinguished):
+            ids = {id for patron in said.patrons for id in later.links.aliases(patron)}
+            posted |= days_of_patrons(later, ids)
     linked = _families_of(later, changed[streams.LINKS])
     posted |= days_of_patrons(later, linked)
     for move in later.reader.under(streams.MOVED):
@@ -87,11 +97,25 @@ def all_days(snapshot: Snapshot, period: Period) -> set[str]:
 def days_of_patrons(snapshot: Snapshot, ids: Collection[str]) -> set[str]:
     """The days on which these ids may ever have had money, play or a filing."""
     days = _days_filed(snapshot, ids) | _days_played(snapshot, shoes_naming(snapshot, ids))
+    if ids:
+        days |= _days_as_party(snapshot, ids)
     for condition, batch in one_of("patron", ids):
         where = f"patron <> '' AND {condition}"
         for both in snapshot.postings.query("DISTINCT day, own_day", where, *batch):
             days.update(both)
     return days
+
+
+def _days_as_party(snapshot: Snapshot, ids: Collection[str]) -> set[str]:
+    """The days of the cash that two people shared, of whom one has any of these ids."""
+    parties = Parties(snapshot)
+    theirs = parties.cash_of(ids)
+    shared = snapshot.postings.of_subjects(parties.all_cash)
+    return {p.own_day for p in shared if p.subject in theirs or p.patron in ids}
+
+
+def _days_of_cash(snapshot: Snapshot, positions: Collection[int]) -> set[str]:
+    return {posting.own_day for posting in snapshot.postings.of_subjects(positions)}
 
 
 def _days_played(snapshot: Snapshot, shoes: Collection[str]) -> set[str]:

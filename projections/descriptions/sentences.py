@@ -19,7 +19,12 @@ from ledger.events.amendments import Amendment
 from ledger.events.base import OWN_SOURCE, Chips, Ref, held_under
 from ledger.events.cage import AboutPayment, is_issue
 from ledger.events.cash import BoxCounted, CageCash, SlipWritten
-from ledger.events.compliance import BatchWritten, IdentitiesMatched, ThresholdsSet
+from ledger.events.compliance import (
+    BatchWritten,
+    IdentitiesMatched,
+    PatronsDistinguished,
+    ThresholdsSet,
+)
 from ledger.events.fields import foreign_cash_of, signed_of
 from ledger.events.floor import FreeItemsSet, TableSet
 from ledger.events.holds import RecordHeld
@@ -32,6 +37,7 @@ from ledger.messages import Message, Text
 from ledger.policy import Permission
 from ledger.records.commands import Deal, Proposal, held_proposal
 from ledger.values.days import Calendar
+from ledger.values.lookalikes import told_apart
 from ledger.values.money import Currency, percent
 
 # For each event that is no act's: the type of record that asks for it, and its sentence. A part
@@ -92,7 +98,10 @@ _WORDS = {
     "request.answered.1": ("", "The request at position {request} was answered"),
     "payment.linked.1": ("", "The payment at position {target} was applied to marker {marker}"),
     "record.quarantined.1": ("", "{file}:{line} was quarantined as <choice {code}>[. {misdraw}]"),
-    "batch.written.1": ("", "A batch of {ctrs} CTR(s) was written, to be sent on {sent}"),
+    "batch.written.1": (
+        "",
+        "A batch[, number {number},] of {ctrs} CTR(s) was written, to be sent on {sent}",
+    ),
     "journal.exported.1": ("", "The journal of {month} was saved as it stood at position {basis}"),
     "identities.matched.1": ("", "The identities of {patrons} have {numbers} in common"),
     "identities.compared.1": ("", "All identities were searched for numbers in common"),
@@ -246,7 +255,9 @@ def sentence(
     elif isinstance(event, ChartSet):
         fields["accounts"] = some([f"{row.account} = {row.maps_to}" for row in event.accounts], 20)
     elif isinstance(event, BatchWritten):
-        fields["ctrs"] = len(event.ctrs)
+        fields |= {"ctrs": len(event.ctrs), "number": event.number or None}
+    elif isinstance(event, PatronsDistinguished):
+        fields["patrons"] = told_apart([*event.patrons])
     elif isinstance(event, IdentitiesMatched):
         fields |= {"patrons": " and ".join(event.patrons), "numbers": event.numbers_in_words}
     elif isinstance(event, EventsTakenBack):

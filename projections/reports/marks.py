@@ -45,6 +45,8 @@ class Shown(Enum):
     EVENT_TYPE = auto()
     SERIAL = auto()
     """A number that is a name, and so has no thousands marks."""
+    CASE = auto()
+    """A case's number."""
     BETS = auto()
     ITEMS = auto()
     """A list whose items stand apart."""
@@ -69,8 +71,10 @@ class Trait(Enum):
     OVERRIDES_STATUS = auto()
     """If true, the row's status is shown as changed. It has no cell of its own."""
     STEPS_OF_CTR = auto()
+    STEPS_OF_CASH = auto()
+    STEPS_OF_BATCH = auto()
     STEPS_OF_ALERT = auto()
-    """What can be done next about the row's CTR, or its alert, is offered beside it."""
+    """What can be done next about the row's CTR, cash, batch or alert is offered beside it."""
 
 
 class RowScope(NamedTuple):

@@ -62,9 +62,8 @@ def _boxes(field: Field) -> Iterator[forms.Field]:
     elif field.kind == "password":
         yield from forms.NEW_PASSWORD
     else:
-        yield forms.Field(
-            field.name, _kind(field), field.required, field.help, _choices(field), field.label
-        )
+        about = field.name, _kind(field), field.required, field.help, _choices(field), field.label
+        yield forms.Field(*about, is_wanted=field.is_wanted)
 
 
 def _kind(field: Field) -> forms.Kind:

@@ -1,10 +1,11 @@
 """Answers a request for a page, in a worker process: the session, the role, then the screen."""
 
 import re
+from dataclasses import replace
 
 from cli.server.problems import HttpProblem
 from cli.server.workbench.messages import PageRequest, PageResponse, redirect, to_sign_in
-from cli.server.workbench.pages import errors
+from cli.server.workbench.pages import errors, sign_in
 from cli.server.workbench.screens import SCREENS
 from cli.server.workbench.sent_forms import SentBefore, SentForm
 from cli.server.workbench.visit import Visit
@@ -18,13 +19,18 @@ def answer(ledger: Ledger, request: PageRequest) -> PageResponse:
         # A page that refreshes itself must not keep an unattended session alive.
         visit.account = visit.sessions.user(request.secret, is_activity=not visit.asked("refresh"))
         if not visit.account:
-            return to_sign_in(request)
+            is_form = visit.is_post and "GET" in screen.methods and not screen.takes_large_files
+            return _after_signing_in(visit) if is_form else to_sign_in(request)
     try:
         if screen.permissions:
             require_any(screen.permissions, visit.roles, "this page")
         visit.refuse_repeated_parameters()
         if re.fullmatch("[0-9a-f]{32}", done := visit.asked("done")):
             _, visit.notice = SentForm(ledger.database, visit.user, done).outcome() or ("", "")
+        if request.form and not visit.is_post:
+            visit.notice = (
+                "You are signed in again. This is what you typed; nothing is recorded yet."
+            )
         acts = visit.account and request.form.get("once")
         response = _once(visit) if acts else screen.show(visit)
     except (Refusal, HttpProblem) as error:
@@ -36,6 +42,19 @@ def answer(ledger: Ledger, request: PageRequest) -> PageResponse:
     response.user = response.user or visit.user or None
     response.is_for_compliance = visit.may(Permission.READ_CASH)
     return response
+
+
+def _after_signing_in(visit: Visit) -> PageResponse:
+    """The page for signing in stands in for a form that came too late, and then gives it back.
+
+    What was typed stays in the browser: it is in no address, and is not stored.
+    """
+    typed = sign_in.interrupted_form(visit)
+    response = sign_in.sign_in(visit, typed)
+    if not response.secret:
+        return response
+    again = replace(visit.request, method="GET", form=typed, secret=response.secret)
+    return replace(answer(visit.ledger, again), secret=response.secret)
 
 
 def _once(visit: Visit) -> PageResponse:

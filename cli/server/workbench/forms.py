@@ -39,6 +39,8 @@ class Field(NamedTuple):
     group: str = ""
     answers_for: str = ""
     """The field of an act whose faults it shows, if that has another name."""
+    is_wanted: bool = False
+    """Whether it is marked as needed, though the form can be sent without it."""
 
     @property
     def label(self) -> str:
@@ -131,10 +133,12 @@ class Form:
                 return text not in ("", "false")
             case "chips":
                 return [(chip, pieces) for chip, pieces in self.pairs(field) if pieces.strip()]
+        if field.kind == "choice" and text in field.options:
+            return text
         text = text.strip().replace("\r\n", "\n")
         if field.kind == "choice" and text and text not in field.options:
             raise BadRecord("bad-value", "choose one of those that are offered")
-        return _id(text) if field.kind == "id" else text
+        return id_in(text) if field.kind == "id" else text
 
     def pairs(self, field: Field) -> list[tuple[str, str]]:
         """The rows of a field that has two boxes in each."""
@@ -171,7 +175,17 @@ class Form:
         return ""
 
 
-def _id(text: str) -> str:
+def as_typed_id(id: str) -> str:
+    """An id as a box must hold it, for `id_in` to give it back."""
+    return id if id == id.strip() and id.isprintable() and id_in(id) == id else _quoted(id)
+
+
+def _quoted(id: str) -> str:
+    escaped = id.encode("unicode_escape").decode().replace("'", "\\'")
+    return f"'{escaped}'"
+
+
+def id_in(text: str) -> str:
     """In quotes, as a warning shows it, an id keeps its spaces and hidden characters."""
     with suppress(ValueError, SyntaxError):
         if re.fullmatch(r"'([^'\\]|\\[xuUtnr\\'])+'", text):

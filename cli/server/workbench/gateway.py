@@ -129,10 +129,13 @@ class Gateway:
             *(secret or new_secret(), self._settings, position),
             client_address(request),
         )
-        if screen.permissions and not is_known:
+        is_interrupted = bool(form and secret) and "GET" in screen.methods
+        if screen.permissions and not (
+            is_known or (is_interrupted and _is_own(request, form, secret))
+        ):
             return to_sign_in(asked)
-        if request.method == "POST":
-            _require_own_page(request, form, secret)
+        if request.method == "POST" and not _is_own(request, form, secret):
+            raise HttpProblem(403, "foreign-form", "")
         page = await self._work(screen, request, asked)
         if not secret and page.secret is None:
             page.secret = asked.secret
@@ -180,9 +183,11 @@ async def _form(request: Request, most: int) -> tuple[Typed, dict[str, tuple[str
     return Typed(fields), uploads
 
 
-def _require_own_page(request: Request, form: Typed, secret: str) -> None:
-    """Another port or subdomain can plant a cookie, so the browser's word counts too."""
+def _is_own(request: Request, form: Typed, secret: str) -> bool:
+    """Whether a form is from one of our pages.
+
+    Another port or subdomain can plant a cookie, so the browser's word counts too.
+    """
     is_own = request.headers.get("sec-fetch-site", "none") in ("same-origin", "none")
     sent = form.get("csrf", "").encode(errors="replace")
-    if not (is_own and secret and compare_digest(sent, csrf_token(secret).encode())):
-        raise HttpProblem(403, "foreign-form", "")
+    return is_own and bool(secret) and compare_digest(sent, csrf_token(secret).encode())

@@ -1,6 +1,5 @@
 """A request for a page, and its answer, as they pass between the server and a worker process."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import timedelta
 from hashlib import sha256
@@ -46,9 +45,9 @@ class PageRequest:
         typed = [pair for pair in self.form.multi_items() if not pair[0].endswith("password")]
         return sha256(ascii((self.path, typed)).encode()).hexdigest()[:32]
 
-    def address(self, more: Iterable[tuple[str, str]] = ()) -> str:
+    def address(self) -> str:
         query = [pair for pair in self.query.multi_items() if pair[0] not in ("refresh", "done")]
-        return f"{self.path}?{urlencode([*query, *more])}".rstrip("?")
+        return f"{self.path}?{urlencode(query)}".rstrip("?")
 
 
 @dataclass
@@ -74,11 +73,6 @@ def redirect(address: str) -> PageResponse:
 
 
 def to_sign_in(request: PageRequest) -> PageResponse:
-    """Afterwards the user comes back here and, in the form of an act, to what they had typed."""
-    typed = [
-        (name, value)
-        for name, value in request.form.multi_items()
-        if request.path.startswith("/acts/") and name not in ("csrf", "once", "password", "step")
-    ]
-    back = request.address(typed) if request.path != "/sign-out" else "/"
+    """Afterwards the user comes back here."""
+    back = request.address() if request.path != "/sign-out" else "/"
     return redirect("/sign-in" + (f"?{urlencode({'next': back})}" if back != "/" else ""))

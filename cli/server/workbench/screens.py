@@ -4,6 +4,7 @@ from cli.server import limits
 from cli.server.workbench.pages import (
     acts,
     approvals,
+    batches,
     cases,
     compliance,
     days,
@@ -92,10 +93,9 @@ SCREENS = {
         Screen("/reports", reports.menu, _ACCESS, _ANY),
         Screen("/reports/{name}", reports.report, _ACCESS, _ANY, seconds=_LONG),
         Screen("/compliance", compliance.overview, _COMPLIANCE, _ANY),
-        Screen(
-            "/compliance/batch", compliance.batch, _COMPLIANCE, (*PERIOD, "table"), _FORM, _LONG
-        ),
-        Screen("/compliance/answer", compliance.answer, _COMPLIANCE, (), _FORM, _LONG),
+        Screen("/compliance/batch", batches.write, _COMPLIANCE, (*PERIOD, "table"), _FORM, _LONG),
+        Screen("/compliance/answer", batches.answer, _COMPLIANCE, (), _FORM, _LONG),
+        Screen("/batch/{step}", batches.step, _COMPLIANCE, (), _FORM, _LONG),
         Screen("/compliance/find", identities.find, _COMPLIANCE, (), _FORM),
         Screen("/compliance/patron", identities.patrons_file, _COMPLIANCE, (*PERIOD, *_PAST)),
         Screen("/cases", cases.overview, _COMPLIANCE, (*PERIOD, *_PAST)),

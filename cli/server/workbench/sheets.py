@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from cli.render.layout import fit
 from cli.render.text import inert, plain, readable
+from cli.server.workbench import steps
 from cli.server.workbench.visit import Visit
 from cli.server.workbench.words import label, sender, status
 from ledger.values.days import days_of_month
@@ -30,6 +31,12 @@ from projections.reports.rows import Column
 from projections.reports.sheet import ReportRow
 
 _MOST_LINKS = 6
+_STEPS = {
+    Trait.STEPS_OF_CTR: steps.of_ctr,
+    Trait.STEPS_OF_CASH: steps.of_cash,
+    Trait.STEPS_OF_BATCH: steps.of_batch,
+    Trait.STEPS_OF_ALERT: steps.of_alert,
+}
 _Days = dict[str, Any]
 """The parameters of an address that give its period."""
 
@@ -102,9 +109,11 @@ class Sheet:
             return self._items(row, column, value)
         style = "loss" if isinstance(value, Decimal) and value < 0 else ""
         piece = Piece(_text(column, value), self._link(row, column, value), style)
-        if marks.traits and Trait.OPENS in marks.traits:
+        if not marks.traits:
+            return [piece]
+        if Trait.OPENS in marks.traits:
             return [piece, Piece("Open", piece.link, "act")]
-        return [piece]
+        return [piece, *self._steps(row, column)]
 
     def _items(self, row: ReportRow, column: Column, items: list[Any]) -> list[Piece]:
         if column.marks.links:
@@ -126,28 +135,17 @@ class Sheet:
 
     def _status(self, row: ReportRow, column: Column, value: str) -> list[Piece]:
         text, colour = status("changed" if any(map(row.get, self._overrides)) else value)
-        pieces = [Piece(text, self._link(row, column, value), f"pill {colour}")]
-        if self.visit.is_past:
-            return pieces
-        if Trait.STEPS_OF_ALERT in column.marks.traits and value != "in review":
-            pieces.append(Piece("Take it up", self.visit.url("/case/take", alert=row["id"]), "act"))
-        if Trait.STEPS_OF_CTR in column.marks.traits:
-            pieces += self._steps_of_ctr(row)
-        return pieces
+        pill = Piece(text, self._link(row, column, value), f"pill {colour}")
+        return [pill, *self._steps(row, column)]
 
-    def _steps_of_ctr(self, row: ReportRow) -> list[Piece]:
-        url, day, bsa_id = self.visit.url, row["day"], row["bsa_id"]
-        if not row["patron"] or row["status"] == "withdrawn":
+    def _steps(self, row: ReportRow, column: Column) -> list[Piece]:
+        if self.visit.is_past:
             return []
-        if row["status"] == "filed":
-            return [Piece("Amend", url("/acts/amend_ctr", day=day, bsa_id=bsa_id), "act")]
-        steps = []
-        if row["status"] == "sent":
-            steps.append(Piece("Record the answer", "/compliance/answer", "act"))
-        filing = url(
-            "/acts/file_ctr", day=day, patron=row["patron"], amends=bsa_id, part=row["part"]
-        )
-        return [*steps, Piece("Record its filing", filing, "act")]
+        return [
+            Piece(*step, "act")
+            for trait in column.marks.traits & _STEPS.keys()
+            for step in _STEPS[trait](self.visit, row)
+        ]
 
     def _link(self, row: ReportRow, column: Column, value: Any) -> str | None:
         """The address of the first of a column's links that applies to this row."""
@@ -280,6 +278,8 @@ def _text(column: Column, value: Any) -> str:
             return sender(value)
         case Shown.EVENT_TYPE:
             return label(value.rsplit(".", 1)[0].replace(".", "_"))
+        case Shown.CASE:
+            return f"Case {value}"
         case Shown.SERIAL:
             return plain(value)
     if type(value) is int:

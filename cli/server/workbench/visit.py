@@ -29,6 +29,7 @@ from projections.books.as_of import AsOf, ledger_as_of, position_at
 from projections.books.index import Index
 from projections.books.period import Period
 from projections.books.snapshot import has_chip_sets
+from projections.compliance.thresholds import Thresholds
 from projections.reports import DECLARATIONS, REPORTS, open_report_at, report_at
 from projections.reports.declaration import LogReading
 from projections.reports.query import Query
@@ -248,6 +249,10 @@ class Visit:
     def has_chip_sets(self) -> bool:
         return has_chip_sets(self.ledger.reader.until(self.position))
 
+    def is_under_fincen(self, day: str) -> bool:
+        with self.as_of() as as_of:
+            return Thresholds(as_of).is_under_fincen(day)
+
     def offered(self, names: Iterable[str]) -> list[str]:
         """Of some acts, reports or choices, those that this ledger has a use for."""
         return [name for name in names if name not in OF_CHIP_SETS or self.has_chip_sets]
@@ -340,8 +345,8 @@ class Visit:
     # Answers.
 
     def form(self, fields: Sequence[Field], **initial: str | Sequence[str]) -> Form:
-        """What was sent; or else a new form, filled in from `initial` and then the address."""
-        if self.is_post:
+        """What was typed; or else a new form, filled in from `initial` and then the address."""
+        if self.is_post or self.request.form:
             return Form(fields, self.request.form)
         pairs = [
             (name, value)

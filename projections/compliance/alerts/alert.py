@@ -6,7 +6,14 @@ from typing import Literal, NamedTuple
 
 from msgspec import json
 
-Code = Literal["structuring", "offsetting-bets", "minimal-gaming", "chip-walking", "same-identity"]
+Code = Literal[
+    "structuring",
+    "offsetting-bets",
+    "minimal-gaming",
+    "chip-walking",
+    "same-identity",
+    "lookalike-ids",
+]
 
 
 class Alert(NamedTuple):

@@ -10,6 +10,7 @@ from projections.compliance.alerts.alert import Alert, Code
 from projections.compliance.alerts.same_identity import same_identity
 from projections.compliance.day_reader import day_reader
 from projections.compliance.day_view import ALERTS
+from projections.compliance.thresholds import Thresholds, deadline
 from projections.reports.compliance.cash_notes import coverage, uncompared
 from projections.reports.declaration import ReportKind
 from projections.reports.listing import by_days
@@ -17,6 +18,7 @@ from projections.reports.query import ONE_CODE, PatronOptions
 from projections.reports.rows import (
     Cells,
     Choice,
+    Day,
     Detail,
     GamingDay,
     Patron,
@@ -51,10 +53,12 @@ class AlertRow(Cells, frozen=True):
     message: RecordSentence
     positions: Detail[list[Position]]
     id: str
+    due: Day | None
+    """The deadline of the CTR that ids which look alike may hide."""
 
 
 def alerts(as_of: AsOf, query: AlertOptions) -> ReportSheet:
-    reader = day_reader(as_of, query.period())
+    reader, thresholds = day_reader(as_of, query.period()), Thresholds(as_of)
     person = query.patron and as_of.links.person(query.patron)
     alike = [
         alert for alert in same_identity(as_of, reader.period) if reader.period.holds(alert.day)
@@ -63,7 +67,7 @@ def alerts(as_of: AsOf, query: AlertOptions) -> ReportSheet:
     def rows_on(days: Sequence[str]) -> list[AlertRow]:
         raised = reader.alerts(days) + [alert for alert in alike if alert.day in days]
         return [
-            _row(alert)
+            _row(alert, thresholds)
             for alert in sorted(raised, key=lambda alert: alert.order)
             if query.code in (None, alert.code)
             and query.table in (None, *alert.tables)
@@ -80,7 +84,8 @@ def alerts(as_of: AsOf, query: AlertOptions) -> ReportSheet:
     return ReportSheet(columns_of(AlertRow), rows, notes=notes)
 
 
-def _row(alert: Alert) -> AlertRow:
+def _row(alert: Alert, thresholds: Thresholds) -> AlertRow:
+    limits = thresholds.on(alert.day) if alert.code == "lookalike-ids" else None
     return AlertRow(
         code=alert.code,
         day=alert.day or None,
@@ -90,6 +95,7 @@ def _row(alert: Alert) -> AlertRow:
         message=alert.message,
         positions=alert.positions,
         id=alert.id,
+        due=deadline(alert.day, limits) if limits else None,
     )
 
 

@@ -7,15 +7,16 @@ from msgspec.structs import astuple
 
 from ledger.events import Event
 from ledger.events.compliance import ThresholdsSet
+from ledger.identities.status import IdentityStatus
 from ledger.messages import Message, Text
 from ledger.policy import Permission
 from projections.books.as_of import AsOf
 from projections.compliance.cash_book import SIDES, CashBooks, PatronDay, positions_of, side_of
+from projections.compliance.ctr import Ctr
 from projections.compliance.day_reader import DayReader, day_reader
 from projections.compliance.day_view import CTRS, FILED, WAITING, WITHDRAWN
 from projections.compliance.families import Families
-from projections.compliance.identities import IdentityStatus, identities
-from projections.compliance.register import Ctr
+from projections.compliance.identities import identities
 from projections.compliance.thresholds import is_close
 from projections.compliance.touched_days import days_of_patrons
 from projections.compliance.windows import windows
@@ -30,6 +31,7 @@ from projections.reports.rows import (
     ITS_RECORD,
     Cells,
     Choice,
+    Count,
     Day,
     Detail,
     GamingDay,
@@ -115,6 +117,9 @@ class FilingRow(Cells, frozen=True):
     late: Annotated[bool | None, Shown.WARNING]
     errors: Annotated[list[str], Shown.ITEMS, Trait.UNDER_ITS_ROW]
     who: Annotated[list[Sender], Trait.UNDER_ITS_ROW]
+    batch: Annotated[Count | None, Shown.SERIAL]
+    others: list[PatronsFile]
+    """Those who handled some of its cash for the patron, or for whom the patron did."""
 
     figure_links = (
         Names("patrons_file", by="patron", when=_is_withdrawn),
@@ -135,7 +140,7 @@ class TransactionRow(Cells, frozen=True):
     patron: Patron | None
     at: Time | None
     table: Table | None
-    kind: Choice
+    kind: Annotated[Choice, Trait.STEPS_OF_CASH]
     cash: Cash
     position: Position
     record: str
@@ -162,7 +167,10 @@ def ctr(as_of: AsOf, query: CashOptions) -> ReportSheet:
     waiting = wanted_ctrs(as_of, query, reader.waiting)
     if fallen := [f"{ctr.cash.patron} on {ctr.cash.day}" for ctr in waiting if not ctr.is_over]:
         notes.append(
-            Message("Filed, and no longer listed: {ctrs}. See <report filings>.", ctrs=some(fallen))
+            Message(
+                "Filed or in a batch, and no longer listed: {ctrs}. See <report filings>.",
+                ctrs=some(fallen),
+            )
         )
     close = [
         f"{near.patron} on {day.day} ({as_of.money(near.amount)} {near.side})"
@@ -218,12 +226,12 @@ def filings(as_of: AsOf, query: FilingOptions) -> ReportSheet:
     return _sheet("CTRs that wait" if query.waiting else FILINGS.title, FilingRow, rows, notes)
 
 
-def mtl(as_of: AsOf, query: CashOptions, *, latest_first: bool = False) -> ReportSheet:
+def mtl(as_of: AsOf, query: CashOptions) -> ReportSheet:
     reader, books = day_reader(as_of, query.period()), CashBooks(as_of)
     title, notes = MTL.title, list(_notes(reader, query, of_log=True))
     if query.unnamed:
         return _unnamed_sheet(reader, query, notes)
-    days = sorted(_narrowed(as_of, query, [d.day for d in reader.cash_days]), reverse=latest_first)
+    days = _narrowed(as_of, query, [cash_day.day for cash_day in reader.cash_days])
 
     def logged_on(day: str) -> list[PatronDay]:
         book = books.on(day)
@@ -317,7 +325,11 @@ def _narrowed(as_of: AsOf, query: PatronOptions, days: list[str]) -> list[str]:
 def wanted_ctrs(as_of: AsOf, query: PatronOptions, ctrs: list[Ctr]) -> list[Ctr]:
     if not (query.patron or query.table):
         return ctrs
-    return [ctr for ctr in ctrs if _is_wanted(as_of, query, ctr.cash.patron, ctr.cash.tables)]
+    return [
+        ctr
+        for ctr in ctrs
+        if any(_is_wanted(as_of, query, id, ctr.cash.tables) for id in ctr.people or [""])
+    ]
 
 
 def _is_wanted(
@@ -370,6 +382,8 @@ def _filing_row(ctr: Ctr, ending: Event | None) -> FilingRow:
         late=sent > ctr.due if sent else None,
         errors=list(filed.errors) if filed else [],
         who=who_did(ending) if ending else [],
+        batch=(ctr.batch.number or None) if ctr.batch else None,
+        others=ctr.people[1:],
     )
 
 
@@ -424,7 +438,7 @@ MTL: ReportKind[CashOptions] = ReportKind(
 FILINGS: ReportKind[FilingOptions] = ReportKind(
     name="filings",
     title="Register of CTRs",
-    about="CTRs that are due, sent, filed, to be amended or withdrawn",
+    about="CTRs that are due, in a batch, filed, to be amended or withdrawn",
     permission=Permission.READ_CASH,
     options=FilingOptions,
     rows=[FilingRow],

@@ -6,6 +6,7 @@ from itertools import chain
 
 from ledger.aggregates.rounds import bets_in
 from ledger.events import Event, streams
+from ledger.events.fields import patron_of
 from ledger.events.money_kinds import MONEY_KINDS
 from ledger.messages import ByInterface, Message, Text
 from ledger.policy import Permission
@@ -15,10 +16,10 @@ from projections.books.postings import BETS, TRANSFER, standing
 from projections.compliance.alerts.alert import Alert
 from projections.compliance.alerts.same_identity import same_identity
 from projections.compliance.cash_book import cash_of, side_of
+from projections.compliance.ctr import Ctr
 from projections.compliance.day_reader import day_reader
 from projections.compliance.day_view import CTRS
 from projections.compliance.families import Families
-from projections.compliance.register import Ctr
 from projections.compliance.touched_days import days_of_patrons, shoes_naming
 from projections.descriptions.sentences import amount_in_words, sentence
 from projections.play.summary import BetTotals
@@ -72,7 +73,7 @@ def history(as_of: AsOf, query: PatronOptions, *, latest_first: bool = False) ->
             (row for row in office if (row.day or "") in days),
             _money(as_of, Period.around(days), person),
             (row for day in days for row in _play(as_of, day, ids, shoes)),
-            (_filing(ctr) for ctr in reader.ctrs(days, CTRS) if ctr.cash.patron in ids),
+            (_filing(ctr) for ctr in reader.ctrs(days, CTRS) if not ids.isdisjoint(ctr.people)),
             _alerts(reader.alerts(days) + [alert for alert in alike if alert.day in days], person),
         )
         rows = sorted(
@@ -149,7 +150,11 @@ def _play(as_of: AsOf, day: str, ids: set[str], shoes: set[str]) -> Iterator[His
 
 
 def _office(as_of: AsOf, period: Period, ids: set[str]) -> Iterator[HistoryRow]:
-    kinds = {"identity": "identity", "identity-read": "identity", "link": "link", "limit": "credit"}
+    kinds = dict.fromkeys(("identity", "identity-read", "identity-choice"), "identity")
+    kinds |= {"link": "link", "limit": "credit"}
+    for event in as_of.reader.under(streams.PARTIES):
+        if patron_of(event) in ids and period.holds(event.own_day):
+            yield _row(as_of, event, "party")
     for event in as_of.reader.in_streams(streams.name(kind, id) for kind in kinds for id in ids):
         if period.holds(event.own_day):
             yield _row(as_of, event, kinds[streams.parts(event.stream)[0]])

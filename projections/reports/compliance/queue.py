@@ -35,4 +35,7 @@ def _status(case: Case | None, alert: Evidence) -> str | None:
         return "new"
     if case.lacks(alert):
         return "new evidence"
-    return "in review" if case.state == "open" else None
+    if case.state == "open":
+        return "in review"
+    # No case answers whether the ids are one person, and a CTR hangs on that.
+    return "new" if alert.code == "lookalike-ids" else None

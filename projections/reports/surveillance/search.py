@@ -11,6 +11,7 @@ from ledger import Ledger
 from ledger.aggregates.opening import patron_and_seat
 from ledger.events import Event, streams
 from ledger.events.base import hold_key, record_key
+from ledger.events.compliance import CtrFiled
 from ledger.events.fields import patron_of
 from ledger.messages import PLAIN, Wording
 from ledger.policy import Permission, Roles
@@ -27,7 +28,9 @@ _MOST_MARKERS = 200
 class Match(NamedTuple):
     """`day` is the last on which a patron was seen, or that of an event."""
 
-    kind: Literal["table", "patron", "slip", "marker", "program", "record"]
+    kind: Literal[
+        "table", "patron", "slip", "marker", "program", "record", "filing", "case", "person"
+    ]
     name: str
     day: str | None = None
     about: str = ""
@@ -50,15 +53,24 @@ def search(
     with ledger_as_of(ledger, as_of) as then:
         tables = [table for table in then.tables() if text.casefold() in table.casefold()]
         matches = [Match("table", table) for table in tables]
-        last_seen = dict(sorted(_patrons(then, spellings, roles)))
+        last_seen = dict(sorted(patrons_starting(then, spellings, roles)))
         matches += [Match("patron", patron, day or None) for patron, day in last_seen.items()]
         for event in _events(then, text, spellings):
             if may_see(then.reader, event, roles):
                 matches.append(_match(ledger, event, wording))
+        if Permission.READ_CASH.is_held_by(roles) and not matches:
+            matches += _filings(then, text, wording)
     return list(dict.fromkeys(matches))
 
 
-def _patrons(as_of: AsOf, starts: list[str], roles: Roles) -> Iterator[tuple[str, str]]:
+def _filings(as_of: AsOf, bsa_id: str, wording: Wording) -> Iterator[Match]:
+    for filed in as_of.reader.under(streams.FILINGS) if any(map(str.isdigit, bsa_id)) else ():
+        if isinstance(filed, CtrFiled) and filed.bsa_id == bsa_id:
+            about = sentence(filed, as_of.currency, as_of.calendar).worded(wording)
+            yield Match("filing", bsa_id, filed.for_day, about, filed.position)
+
+
+def patrons_starting(as_of: AsOf, starts: list[str], roles: Roles) -> Iterator[tuple[str, str]]:
     """Each patron whose id has one of these starts, with the last day on which they paid or bet."""
     seen_in, former = cache(partial(_seen_in, as_of, roles)), as_of.moved.former_days()
     for start in starts:

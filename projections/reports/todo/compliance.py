@@ -11,7 +11,9 @@ from ledger.identities import Vault
 from ledger.identities.case_store import Casebook, CaseStore
 from ledger.messages import Message
 from projections.books.as_of import AsOf
+from projections.compliance.ctr import Ctr
 from projections.compliance.day_reader import day_reader
+from projections.compliance.thresholds import Thresholds
 from projections.reports.compliance.alerts import AlertOptions, AlertRow, alerts
 from projections.reports.compliance.cash_reporting import wanted_ctrs
 from projections.reports.compliance.queue import queued
@@ -22,41 +24,58 @@ _STATES = {
     "due": "is due",
     "overdue": "is overdue",
     "amend": "must be amended",
+    "written": "is in batch {batch}, which is not marked as sent",
     "sent": "awaits FinCEN's answer",
 }
 
 
 def ctrs(as_of: AsOf, query: ReportOptions) -> Section:
-    waiting = day_reader(as_of, query.period()).waiting
-    today, rows = _date(as_of), []
-    for ctr in wanted_ctrs(as_of, PatronOptions(**asdict(query)), waiting):
-        patron, identity = ctr.cash.patron, ctr.identity
-        lacks_identity = ctr.status != "sent" and identity and identity.state != "on file"
-        message = Message(
-            "The CTR of {patron} {state}" + (", and lacks an identity" if lacks_identity else ""),
-            patron=patron or Message("an unnamed patron"),
-            state=_STATES[ctr.status],
+    waiting, today = day_reader(as_of, query.period()).waiting, _date(as_of)
+    wanted = wanted_ctrs(as_of, PatronOptions(**asdict(query)), waiting)
+    return Section.of("ctr", [_ctr_row(ctr, today) for ctr in wanted])
+
+
+def _ctr_row(ctr: Ctr, today: str) -> TodoRow:
+    template, code, id = (
+        "The CTR of {patron} " + _STATES[ctr.status],
+        str(ctr.status),
+        ctr.cash.patron,
+    )
+    position = None
+    unready = {
+        p: s.state for p, s in ctr.identities.items() if s.state not in ("on file", "unknown")
+    }
+    if ctr.has_changed:
+        template += ", and has changed since"
+    elif not ctr.cash.patron and not ctr.cash.transactions[1:]:
+        position = ctr.cash.transactions[0].position
+    elif unready and not ctr.batch:
+        id, state = next(iter(unready.items()))
+        code = "conflicting" if state == "conflicting" else "no identity"
+        template += (
+            ", and has two identities" if state == "conflicting" else ", and lacks an identity"
         )
-        rows.append(
-            TodoRow(
-                kind="ctr",
-                day=ctr.cash.day or None,
-                due=ctr.due,
-                overdue=ctr.status != "sent" and ctr.due < today,
-                message=message,
-                code="no identity" if lacks_identity else ctr.status,
-                id=patron,
-            )
-        )
-    return Section.of("ctr", rows)
+        template += "" if id == ctr.cash.patron else " for {other}"
+    patron = ctr.cash.patron or Message("an unnamed patron")
+    return TodoRow(
+        kind="ctr",
+        day=ctr.cash.day or None,
+        due=ctr.due,
+        overdue=ctr.status != "sent" and ctr.due < today,
+        message=Message(template, patron=patron, other=id, batch=ctr.batch and ctr.batch.number),
+        code=code,
+        position=position,
+        id=id,
+    )
 
 
 def casework(as_of: AsOf, query: ReportOptions) -> Iterator[Section]:
     """The cases that are not finished, and the alerts that are in none."""
     book = _casebook(as_of)
     cases = [TodoRow(kind="case", message=fault, code="damaged") for fault in book.warnings]
+    is_us, today = Thresholds(as_of).is_under_fincen(as_of.clock_day), _date(as_of)
     for case in book.cases.values():
-        due = case.awaited.due if case.awaited else None
+        due = case.deadline(is_us)
         if due or case.state == "open":
             cases.append(
                 TodoRow(
@@ -64,7 +83,7 @@ def casework(as_of: AsOf, query: ReportOptions) -> Iterator[Section]:
                     day=case.entries[0].seal.day,
                     due=due,
                     overdue=bool(due and due < as_of.clock_day),
-                    message=f"Case {case.number} is {'to be reported' if due else 'open'}",
+                    message=f"Case {case.number} is {'to be reported' if case.awaited else 'open'}",
                     code=case.state,
                     id=str(case.number),
                 )
@@ -72,9 +91,18 @@ def casework(as_of: AsOf, query: ReportOptions) -> Iterator[Section]:
     yield Section.of("case", cases)
     raised = cast(Iterable[AlertRow], alerts(as_of, AlertOptions(**asdict(query))).rows)
     rows = [
-        TodoRow(kind="alert", day=alert.day, message=alert.message, code=alert.code, id=alert.id)
+        TodoRow(
+            kind="alert",
+            day=alert.day,
+            due=alert.due,
+            overdue=bool(alert.due and alert.due < today),
+            message=alert.message,
+            code=alert.code,
+            id=alert.id,
+            patrons=alert.patrons,
+        )
         for alert, _, status in queued(as_of, book, raised)
-        if status not in (None, "in review")
+        if alert.due or status not in (None, "in review")
     ]
     yield Section.of("alert", rows)
 

@@ -10,6 +10,7 @@ from projections.reports.rows import (
     Day,
     Detail,
     GamingDay,
+    Patron,
     Position,
     Sentence,
     Table,
@@ -30,9 +31,11 @@ class TodoRow(Cells, frozen=True, kw_only=True):
     code: Detail[Choice | None] = None
     """The kind of an exception or an alert, or how far anything else has got."""
     position: Detail[Position | None] = None
-    """Of an exception or a proposal."""
+    """Of an exception, a proposal, or the one record of a CTR that has no patron."""
     id: Detail[str | None] = None
     """A CTR's patron, an alert's id, a case's number, or a month."""
+    patrons: Detail[list[Patron] | None] = None
+    """Those of an alert."""
 
 
 class Section(NamedTuple):

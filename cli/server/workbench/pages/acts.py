@@ -7,7 +7,7 @@ from typing import Any
 
 from cli.render.answers import finding_name
 from cli.server.workbench.act_forms import as_typed, boxes_of, desk_of
-from cli.server.workbench.forms import PASSWORD, Field, Form
+from cli.server.workbench.forms import PASSWORD, Field, Form, id_in
 from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.pages.errors import as_position
 from cli.server.workbench.pages.signing import act_at, after, procedure_form
@@ -21,6 +21,7 @@ from ledger.acting.reading import names_in
 from ledger.acts import ACTS
 from ledger.acts.audit import finding_named
 from ledger.acts.declaration import Declared, Procedure, Values
+from ledger.acts.links import LinkPatron
 from ledger.errors import BadRecord
 from ledger.events import Event
 from ledger.messages import Message
@@ -57,7 +58,7 @@ def act(visit: Visit) -> PageResponse:
     initial = as_typed(ticked | kind.initial(desk, {"table": visit.asked("table")}))
     form = visit.form([], **{"at": _usual_time(visit, type)} | initial, **given)
     target = _target(visit, desk, form)
-    form.fields = boxes_of(kind.asked(desk, {"of": target}))
+    form.fields = boxes_of(kind.asked(desk, {"of": target, **_ids(visit, form)}))
     if type == "explain":
         form.fields.append(Field("finding", "hidden"))
     if visit.is_post and visit.request.form.get("step") != "edit":
@@ -70,7 +71,7 @@ def act(visit: Visit) -> PageResponse:
 def show_form(
     visit: Visit, kind: type[Declared], form: Form, target: Event | None = None
 ) -> PageResponse:
-    story, boxes, waiting = [], [], []
+    story, boxes, waiting, desk = [], [], [], desk_of(visit)
     if target:
         with visit.as_of() as as_of:
             story = trail_rows(as_of, [target, *record_of(as_of, target)[1]])
@@ -82,11 +83,19 @@ def show_form(
         act=kind.act,
         address=kind.address(),
         form=form,
+        introduction=kind.introduction(desk, {}),
+        compared=kind is LinkPatron and desk.linking.comparison(**_ids(visit, form)),
         story=story,
         boxes=boxes,
         waiting=waiting,
         findings=_findings(visit, form) if kind.act_name() == "explain" else [],
     )
+
+
+def _ids(visit: Visit, form: Form) -> dict[str, str]:
+    """The two ids of a link, as they were typed or as the address gives them."""
+    ids = {name: form.typed.get(name, "") for name in ("patron", "same_as")}
+    return {name: id_in(id.strip()) if visit.request.form else id for name, id in ids.items()}
 
 
 def _usual_time(visit: Visit, type: str) -> str:

@@ -47,7 +47,7 @@ def case(visit: Visit) -> PageResponse:
     return visit.page(
         "case",
         case=own,
-        row=case_row(own, visit.today),
+        row=case_row(own, visit.today, visit.is_under_fincen(visit.today)),
         entries=[(one, who(one), told(one.entry)) for one in own.entries],
         steps={name: _STEPS[name] for name in _STEPS if own.allows(name) and not visit.is_past},
         confidential=CONFIDENTIAL,

@@ -4,6 +4,7 @@ from typing import Any
 
 from cli.actions.case_reports import case_list
 from cli.server.shut_vault import refusing_if_shut
+from cli.server.workbench.act_forms import desk_of
 from cli.server.workbench.forms import Field
 from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.pages.errors import missing
@@ -13,7 +14,6 @@ from cli.server.workbench.sheets import Sheet
 from cli.server.workbench.visit import Visit, at_one_position
 from ledger import Outcome, Refusal
 from ledger.acts.identities import ReadIdentity
-from projections.compliance.identities import identities
 from projections.reports.compliance.history import history
 from projections.reports.query import PatronOptions
 from projections.reports.sheet import publish
@@ -25,11 +25,15 @@ def identity(visit: Visit) -> PageResponse:
 
 def _masked(visit: Visit, patron: str) -> dict[str, Any]:
     shown: dict[str, Any] = {"patron": patron, "details": None, "errors": [], "fault": ""}
+    linking = desk_of(visit).linking
+    shown["standing"], shown["compared"] = (status := linking.status(patron)), None
     try:
         with refusing_if_shut():
             vault = vault_of(visit)
             shown["details"] = vault.masked([patron]).get(patron)
             shown["errors"] = [error.text for error in vault.errors([patron]).get(patron, ())]
+            if status.state == "conflicting":
+                shown["compared"] = linking.compare(status.rows)
     except Refusal as refusal:
         shown["fault"] = refusal.text
     return shown
@@ -56,14 +60,14 @@ def patrons_file(visit: Visit) -> PageResponse:
     with visit.as_of() as as_of:
         sheet = history(as_of, query, latest_first=True)
         latest_first = publish("history", sheet, as_of, query, query.period())
-        under, cases = identities(as_of, [patron])[patron].under, case_list(as_of, book, patron)
+        cases = case_list(as_of, book, patron)
     return visit.page(
         "patrons_file",
         id=patron,
         history=Sheet(visit, latest_first, without=["position"]),
         cases=Sheet(visit, cases, key="cases"),
         caution=cases.caution,
-        **_masked(visit, under),
+        **_masked(visit, patron),
     )
 
 

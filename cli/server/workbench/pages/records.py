@@ -8,7 +8,6 @@ from cli.server.workbench.pages.errors import position_in
 from cli.server.workbench.visit import Visit
 from ledger import Refusal
 from ledger.acting import pipeline
-from ledger.acting.desk import Desk
 from ledger.acts import ACTS
 from ledger.aggregates.act import permission_for
 from ledger.events import Event, streams
@@ -64,7 +63,8 @@ def record(visit: Visit) -> PageResponse:
         may_answer=is_held and may_amend and visit.may(permission_for(_RELEASE, first)),
         is_play=not cause and event.stream.startswith((*streams.SHOES, streams.MISDRAWS)),
         fates=[act for act in _fates_of_payment(first) if may_amend and visit.may_do(act)],
-        may_correct=may_amend and visit.may_do("correct") and Desk.correctable(first),
+        may_correct=may_amend and desk_of(visit).correctable(first),
+        may_name_party=may_amend and _may(visit, "name_party", first, patron="any", role="agent"),
         may_void=may_amend and _may(visit, "void", first),
         another=ACTS[type].act
         if visit.notice and type in ACTS and visit.may(Permission.ENTER_PAPERWORK)
@@ -81,11 +81,12 @@ def _fates_of_payment(event: Event) -> Iterator[str]:
             yield "apply_payment"
 
 
-def _may(visit: Visit, act: str, target: Event) -> bool:
+def _may(visit: Visit, act: str, target: Event, **values: str) -> bool:
     """Whether the rules would now let this user propose it."""
     desk, of = desk_of(visit), {"id": target.record, "source": target.source}
+    given = {"type": act, "of": of} | (values or {"reason": "any"})
     try:
-        pipeline.check(desk, pipeline.prepare(desk, {"type": act, "of": of, "reason": "any"}))
+        pipeline.check(desk, pipeline.prepare(desk, given))
     except Refusal:
         return False
     return True

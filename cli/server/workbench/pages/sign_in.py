@@ -1,8 +1,10 @@
 """Signing in and out, enrolling with a one-time code, and changing one's own password."""
 
 import re
+from functools import partial
+from urllib.parse import parse_qsl, urlencode
 
-from cli.server.workbench.forms import NEW_PASSWORD, Field
+from cli.server.workbench.forms import NEW_PASSWORD, Field, Form, Typed
 from cli.server.workbench.messages import PageResponse, redirect
 from cli.server.workbench.visit import Visit
 from cli.server.workbench.wording import as_sentence
@@ -17,12 +19,33 @@ _ENROLMENT = (
     *NEW_PASSWORD,
 )
 _EXPIRED = "Your password has expired. Give it once more, and choose a new one."
+_INTERRUPTED = (
+    "Your session had ended, so nothing was recorded. Sign in, and what you typed comes back."
+)
 
 
-def sign_in(visit: Visit) -> PageResponse:
-    is_renewal = "new_password" in visit.request.form
-    form, ledger = visit.form([*_CREDENTIALS, *NEW_PASSWORD * is_renewal]), visit.ledger
-    if visit.is_post:
+def interrupted_form(visit: Visit) -> Typed:
+    """What was typed in a form whose session had ended, but for passwords."""
+    form = visit.request.form
+    return Typed(
+        [
+            (name, value)
+            for name, value in (
+                Typed(parse_qsl(form["typed"], True)) if "typed" in form else form
+            ).multi_items()
+            if name not in ("csrf", "once", "step") and not name.endswith("password")
+        ]
+    )
+
+
+def sign_in(visit: Visit, interrupted: Typed | None = None) -> PageResponse:
+    is_attempt = visit.is_post and (interrupted is None or "typed" in visit.request.form)
+    is_renewal = is_attempt and "new_password" in visit.request.form
+    fields, ledger = [*_CREDENTIALS, *NEW_PASSWORD * is_renewal], visit.ledger
+    form = visit.form(fields) if is_attempt or interrupted is None else Form(fields, Typed())
+    typed = None if interrupted is None else urlencode(interrupted.multi_items())
+    page = partial(visit.page, "sign_in", typed=typed)
+    if is_attempt:
         with form.marking():
             values, position = form.values(), ledger.position
             user, client = _user_named(visit, values["user"]), visit.request.client
@@ -32,19 +55,21 @@ def sign_in(visit: Visit) -> PageResponse:
                 )
             except Refusal as refusal:
                 if refusal.code == "too-many-attempts":
-                    return visit.page("sign_in", 429, form=form, note=as_sentence(refusal.text))
+                    return page(429, form=form, note=as_sentence(refusal.text))
                 if refusal.code != "password-expired":
                     raise
                 form = visit.form([*_CREDENTIALS, *NEW_PASSWORD])
-                return visit.page("sign_in", form=form, note=_EXPIRED)
+                return page(form=form, note=_EXPIRED)
             if is_renewal:
                 renewed = Users(session).set_password(session.user, values["new_password"])
                 position = renewed.position or 0
             return _start_session(visit, session.user, position)
-    note = _EXPIRED if is_renewal else ""
+    note = "" if interrupted is None else _INTERRUPTED
+    if is_renewal:
+        note = _EXPIRED
     if not current_access(ledger).users:
         note = "This ledger has no users yet. Whoever runs it adds the first, as the manual says."
-    return visit.page("sign_in", form=form, note=note)
+    return page(form=form, note=note)
 
 
 def enrol(visit: Visit) -> PageResponse:

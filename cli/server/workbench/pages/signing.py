@@ -51,7 +51,7 @@ def procedure_form(
     known = {page.subject: visit.asked(page.parameter)} if page.subject else {}
     with guard():
         fields = [field for field in kind.asked(desk, known) if field.name not in known]
-        initial = as_typed(kind.initial(desk, known))
+        initial, introduction = as_typed(kind.initial(desk, known)), kind.introduction(desk, known)
     form = visit.form([*boxes_of(fields), PASSWORD._replace(group="Confirm")], **initial)
 
     def prepare(typed: Values) -> Prepared:
@@ -59,19 +59,21 @@ def procedure_form(
         if page.sends_only_changes:
             changes = {k: v for k, v in typed.items() if v.split() != str(initial[k]).split()}
             typed = changes or typed
-        return pipeline.prepare(desk, typed | known | {"type": kind.act_name()}, is_typed=True)
+        prepared = pipeline.prepare(desk, typed | known | {"type": kind.act_name()}, is_typed=True)
+        with guard():
+            pipeline.check(desk, prepared)
+        return prepared
 
     if visit.is_post:
         with form.marking():
             prepared = form.read_by(prepare)
             signer = desk_of(visit, visit.signer(form.typed["password"]))
             with guard():
-                pipeline.check(signer, prepared)
                 outcome = pipeline.perform(signer, prepared)
                 return then(outcome) if then else after(visit, outcome, back, said(outcome))
     heading = Message(page.heading or kind.act.title, subject=subject or known.get(page.subject))
-    about = kind.introduction(desk)
-    return visit.page("signed_form", title=str(heading), about=about, form=form, back=back)
+    context = {"title": str(heading), "about": kind.act.about, "introduction": introduction}
+    return visit.page("signed_form", 200, form=form, back=back, **context)
 
 
 def said(outcome: Outcome) -> str:

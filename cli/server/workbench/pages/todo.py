@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from cli.server.workbench.badges import open_sections
 from cli.server.workbench.messages import PageResponse
+from cli.server.workbench.steps import of_alert, of_ctr_to_do
 from cli.server.workbench.visit import Visit, at_one_position
 from ledger.api import read_access
 from ledger.events import streams
@@ -48,6 +49,8 @@ def todo(visit: Visit) -> PageResponse:
         "todo",
         sections=[(section, page._replace(total=section.size)) for section, page in sections],
         findings=findings,
+        of_ctr=of_ctr_to_do,
+        of_alert=of_alert,
         steps=steps if is_wanted else [],
         has_register=visit.is_past or steps[1].is_done,
     )

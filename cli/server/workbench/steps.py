@@ -1,0 +1,89 @@
+"""What an officer can do next about a CTR, cash, a batch or an alert."""
+
+from typing import NamedTuple
+
+from cli.server.workbench.visit import Visit
+from projections.reports.sheet import ReportRow
+
+
+class Step(NamedTuple):
+    text: str
+    address: str
+
+
+def of_ctr(visit: Visit, row: ReportRow) -> list[Step]:
+    url, day, patron, bsa_id = visit.url, row["day"], row["patron"], row["bsa_id"]
+    if row["status"] == "withdrawn":
+        return []
+    if not patron:
+        return of_unnamed_ctr(visit, day, None if row["positions"][1:] else row["positions"][0])
+    if row["status"] == "filed":
+        return [Step("Amend", url("/acts/amend_ctr", day=day, bsa_id=bsa_id))]
+    filing = url("/acts/file_ctr", day=day, patron=patron, amends=bsa_id, part=row["part"])
+    return [*_of_batched(row["status"]), Step("Record its filing", filing)]
+
+
+def of_cash(visit: Visit, row: ReportRow) -> list[Step]:
+    return [] if row["patron"] else _of_unnamed_cash(visit, row["position"])
+
+
+def of_batch(visit: Visit, row: ReportRow) -> list[Step]:
+    url, number, status, steps = visit.url, row["batch"], row["status"], []
+    if number and status != "superseded":
+        steps.append(Step("Save it", url("/batch/save", id=number)))
+    if status in ("written", "superseded"):
+        steps.append(Step("Mark as sent", url("/batch/sent", id=number)))
+    if status == "sent":
+        steps += _of_batched(status)
+    if status not in ("answered", "void"):
+        steps.append(Step("Void it", url("/acts/void", of=row["position"], day=None, table=None)))
+    return steps
+
+
+def of_alert(visit: Visit, row: ReportRow) -> list[Step]:
+    steps = []
+    if row["code"] in ("same-identity", "lookalike-ids"):
+        first, second = row["patrons"][:2]
+        steps.append(
+            Step("Link them", visit.url("/acts/link_patron", patron=second, same_as=first))
+        )
+    if row["code"] == "lookalike-ids":
+        differ = visit.url("/acts/distinguish_patrons", patron=second, other=first)
+        steps.append(Step("They differ", differ))
+    if row.get("status") != "in review":
+        steps.append(Step("Take it up", visit.url("/case/take", alert=row["id"])))
+    return steps
+
+
+def of_ctr_to_do(visit: Visit, item: ReportRow) -> list[Step]:
+    url, patron = visit.url, item["id"]
+    if not patron:
+        return of_unnamed_ctr(visit, item["day"], item["position"])
+    if item["code"] == "no identity":
+        return [Step("Enter the identity", url("/identity/set", patron=patron))]
+    if item["code"] == "conflicting":
+        return [Step("Choose the identity", url("/identity", patron=patron))]
+    if steps := _of_batched(item["code"]):
+        return steps
+    if visit.is_under_fincen(item["day"]):
+        return [Step("Write a batch", "/compliance/batch")]
+    return [Step("Record its filing", url("/acts/file_ctr", day=item["day"], patron=patron))]
+
+
+def _of_batched(status: str) -> list[Step]:
+    if status == "written":
+        return [Step("Send its batch", "/compliance#batches")]
+    return [Step("Record the answer", "/compliance/answer")] if status == "sent" else []
+
+
+def of_unnamed_ctr(visit: Visit, day: str, only_cash: int | None) -> list[Step]:
+    if only_cash:
+        return _of_unnamed_cash(visit, only_cash)
+    return [Step("Name each patron", visit.url("/reports/ctr", day=day, detail="true"))]
+
+
+def _of_unnamed_cash(visit: Visit, position: int) -> list[Step]:
+    return [
+        Step("Name its patron", f"/acts/correct?of={position}"),
+        Step("File it as unknown", f"/acts/correct?of={position}&unknown=true"),
+    ]

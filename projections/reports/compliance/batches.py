@@ -1,0 +1,136 @@
+"""`report batches`: each batch of CTRs that was written for FinCEN, and what became of it."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Annotated
+
+from ledger.aggregates.batches import Batch, batches_in
+from ledger.events import streams
+from ledger.messages import Text
+from ledger.policy import Permission
+from projections.books.as_of import AsOf
+from projections.books.period import Period
+from projections.compliance.day_reader import day_reader
+from projections.compliance.day_view import WAITING
+from projections.compliance.filings import Batched, Batches, Filings
+from projections.descriptions.sentences import some
+from projections.reports.declaration import ReportKind
+from projections.reports.listing import Listing
+from projections.reports.marks import Shown, Trait
+from projections.reports.query import OnlyWaiting, ReportOptions
+from projections.reports.rows import (
+    Cells,
+    Count,
+    Day,
+    Detail,
+    Position,
+    Sender,
+    Sentence,
+    Status,
+    Time,
+    columns_of,
+)
+from projections.reports.sheet import ReportSheet
+
+_DONE = "answered", "void"
+
+
+class BatchOptions(ReportOptions, kw_only=True):
+    waiting: OnlyWaiting = False
+
+
+class BatchRow(Cells, frozen=True):
+    batch: Annotated[Count | None, Shown.SERIAL]
+    """A batch whose file the ledger does not keep has no number."""
+    status: Annotated[Status, Trait.STEPS_OF_BATCH]
+    filing_date: Day
+    ctrs: Count
+    first_day: Day
+    last_day: Day
+    written_at: Detail[Time]
+    who: Sender
+    why: Annotated[Sentence | None, Trait.UNDER_ITS_ROW]
+    record: Detail[str]
+    position: Detail[Position]
+
+
+class _BatchRows:
+    def __init__(self, as_of: AsOf) -> None:
+        self._as_of, holding = as_of, Batches(as_of)
+        self._filings = cache(lambda day: Filings(as_of, day, holding))
+
+    def of(self, batch: Batch) -> BatchRow:
+        written = batch.written
+        status, why = ("void", None) if batch.is_void else self._status(batch)
+        return BatchRow(
+            batch=written.number or None,
+            status=status,
+            filing_date=batch.filing_date,
+            ctrs=len(written.ctrs),
+            first_day=min(ctr.for_day for ctr in written.ctrs),
+            last_day=written.last_day,
+            written_at=written.recorded_at,
+            who=written.sender,
+            why=why,
+            record=written.record,
+            position=written.position,
+        )
+
+    def _status(self, batch: Batch) -> tuple[str, str | None]:
+        ctrs, basis = batch.written.ctrs, batch.written.basis
+        answers = [self._filings(ctr.for_day).answer_to(Batched(batch, ctr)) for ctr in ctrs]
+        elsewhere = [f"{a.patron} ({a.for_day})" for a in answers if a and a.basis != basis]
+        if elsewhere and not batch.is_sent:
+            return "superseded", f"it would file again what has since been filed: {some(elsewhere)}"
+        if all(answers):
+            return "answered", None
+        days = sorted({ctr.for_day for ctr in ctrs})
+        changed = [
+            f"{ctr.cash.patron} ({ctr.cash.day})"
+            for ctr in day_reader(self._as_of, Period()).ctrs(days, [WAITING])
+            if ctr.has_changed and ctr.batch and ctr.batch.position == batch.written.position
+        ]
+        why = f"changed since it was written: {some(changed)}" if changed else None
+        return "sent" if batch.is_sent else "written", why
+
+
+def batch_numbered(as_of: AsOf, number: int) -> BatchRow:
+    batches = batches_in(as_of.reader.under(streams.BATCHES))
+    [batch] = (batch for batch in batches if batch.written.number == number)
+    return _BatchRows(as_of).of(batch)
+
+
+def batches(as_of: AsOf, query: BatchOptions) -> ReportSheet:
+    period, rows = query.period(), _BatchRows(as_of)
+    wanted = [
+        batch
+        for batch in reversed(batches_in(as_of.reader.under(streams.BATCHES)))
+        if any(period.holds(ctr.for_day) for ctr in batch.written.ctrs)
+    ]
+    if query.waiting:
+        awaited = {ctr.batch.position for ctr in day_reader(as_of, period).waiting if ctr.batch}
+        wanted = [b for b in wanted if b.written.position in awaited or not b.is_sent]
+
+    def listed(batch: Batch) -> Iterator[BatchRow]:
+        row = rows.of(batch)
+        if not (query.waiting and row.status in _DONE):
+            yield row
+
+    listing = Listing.of(wanted, listed)
+    notes: list[Text] = []
+    if not listing:
+        notes.append("No batch waits." if query.waiting else "No batch holds a CTR of these days.")
+    return ReportSheet(columns_of(BatchRow), listing, notes=notes, is_of_books=False)
+
+
+REPORT = ReportKind(
+    name="batches",
+    title="Batches of CTRs",
+    about="Each batch for FinCEN, the latest first: written, sent, answered or void",
+    permission=Permission.READ_CASH,
+    options=BatchOptions,
+    rows=[BatchRow],
+    build=batches,
+    rank=195,
+    is_timeless=True,
+)
