@@ -1,8 +1,8 @@
 """Check a casino's CTR batch against FinCEN's CTR XML Schema User Guide 1.8, beyond the XSD.
 
-Written from the guide alone, so it shares nothing with the product. Accounts, e-mail and
-entities are out of scope. A rule that has no code in Attachment A gets its element's
-nearest code, or else A1 (absent), A4 (repeated), A20 (conflicting) or A22 (bad value).
+Written from the guide alone, so it shares nothing with the product. A rule that has no code
+in Attachment A gets its element's nearest code, or else A1 (absent), A4 (repeated),
+A20 (conflicting) or A22 (bad value). A NAICS code is checked for its form, not against a list.
 """
 
 import datetime
@@ -19,8 +19,8 @@ ROOT = {  # p. 6
     "https://www.fincen.gov/sites/default/files/schema/base/EFL_CTRXBatchSchema.xsd",
 }
 WORDS = re.compile(  # p. 89; the longer phrases left out each contain one of these
-    r"\b(AKA|COMPUTER[ -]+GENERATED|CUSTOMER|DBA|NONE|NOT[ -]+APPLICABLE|OTHER|SAME"
-    r"|SEE[ -]+ABOVE|SIGNATURE[ -]+CARD|UNKNOWN|VARIOUS|XX)\b",
+    r"\b(A[./]?K[./]?A|COMPUTER[ -]+GENERATED|CUSTOMER|D[./]?B[./]?A|NONE|NOT[ -]+APPLICABLE"
+    r"|OTHER|SAME|SEE[ -]+ABOVE|SIGNATURE[ -]+CARD|UNKNOWN|VARIOUS|XX)\b",
     re.IGNORECASE,
 )
 COUNTRIES = {country.alpha_2 for country in pycountry.countries} - {"UM"}  # p. 88
@@ -29,6 +29,19 @@ STATES = {
     c: {s.code[3:] for s in pycountry.subdivisions.get(country_code=c)} for c in ("US", "CA", "MX")
 } | {territory: {territory} for territory in TERRITORIES}
 STATES["US"] = STATES["US"] - {"UM"} | {"AA", "AE", "AP", "FM", "MH", "PW"}  # postal, p. 28
+
+CONTAINERS = re.compile(  # the elements that need a SeqNum even when they are empty
+    "Activity(Association)?|Party(Name|Identification|OccupationBusiness|AccountAssociation)?"
+    "|(Electronic)?Address|PhoneNumber|OrganizationClassificationTypeSubtype|Account"
+    "|CurrencyTransactionActivity(Detail)?"
+)
+PEOPLE = ("50", "17", "23", "58")  # p. 61; in the tables below, "50" stands for all four
+ENTITIES = ("23", "58")  # p. 18
+PERSONAL = re.compile("BirthDate|Gender|FirstName|MiddleName|NameSuffix")  # not for an entity
+CIRCUMSTANCES = (  # p. 12: each excuses a report that does not say who handled the cash
+    "ArmoredCarService ATM MailDepositShipment NightDeposit AggregateTransaction SharedBranching"
+)
+ACCOUNTS = {"8": ("In", "C62"), "9": ("Out", "C63")}  # p. 46: side; the code for too many
 
 COLUMNS = "absent extra name street city state bad_state zip bad_zip country bad_country mismatch"
 CODES = {  # pp. 71-82
@@ -51,7 +64,6 @@ OWNERS = {  # pp. 57-58: the first pattern that fits a tag gives the parties tha
     "PhoneNumber": "35 8 50",
     "PrimaryRegulator|(Other)?Organization": "30 34",
     "IndividualEntityCash|TINUnknown": "34 50",
-    "PartyAsEntity": "",
     "": "50",
 }
 NINE, ALNUM = "[0-9]{9}", "[A-Za-z0-9]"
@@ -98,6 +110,16 @@ def _has(element, tag):
     return element.find(f".//{tag}") is not None
 
 
+def _kind(party):
+    kind = _text(party, "ActivityPartyTypeCode")
+    return "50" if kind in PEOPLE else kind
+
+
+def _is_entity(party):
+    marked = _text(party, "PartyAsEntityOrganizationIndicator") == "Y"
+    return marked and _text(party, "ActivityPartyTypeCode") in ENTITIES
+
+
 def _amount(text):
     return int(text) if re.fullmatch("0|[1-9][0-9]{0,14}", text) else None
 
@@ -133,15 +155,30 @@ def _batch(root, today):
         stated = root.get(name, "")
         yield (code, int(stated) != actual) if re.fullmatch("[0-9]+", stated) else ("A7", True)
     inner = root.findall(".//*")
-    for place, element in enumerate((e for e in inner if len(e) or "SeqNum" in e.attrib), 1):
-        yield "A6" if "SeqNum" in element.attrib else "A5", element.get("SeqNum") != str(place)
-    for leaf in (e for e in inner if not len(e) and e.text):  # pp. 5, 89
+    yield from _sequence(inner)
+    for leaf in (e for e in inner if e.text and not CONTAINERS.fullmatch(e.tag)):  # pp. 5, 89
         yield "A12", not leaf.text.isprintable()
         yield "A22", leaf.text != leaf.text.strip(" ")
         yield "WORDS", leaf.tag != "PartyNameTypeCode" and WORDS.search(leaf.text)
     days = sorted(e.text for e in root.iter("TransactionDateText") if _is_date(e.text or ""))
     for activity in root.findall("Activity"):
         yield from _activity(activity, today, days)
+
+
+def _sequence(elements):
+    """FinCEN rejects a SeqNum that is missing, repeated or not a number (pp. 4, 7, 69).
+
+    It only advises a start at 1 and steps of 1. The steps are required here, which also rules
+    out a repeat, and the start is free.
+    """
+    numbered = (e for e in elements if CONTAINERS.fullmatch(e.tag) or "SeqNum" in e.attrib)
+    starts = set()
+    for place, number in enumerate(e.get("SeqNum") for e in numbered):
+        if number and re.fullmatch("[0-9]+", number) and int(number) < 2**63:  # an xsd:long
+            starts.add(int(number) - place)
+        else:
+            yield "A5" if number is None else "A6", True
+    yield "A6", len(starts) > 1
 
 
 def _activity(activity, today, days):
@@ -157,14 +194,26 @@ def _activity(activity, today, days):
     yield "D2" if day else "D1", not _is_date(day)  # p. 52
     yield "D3", _is_date(day) and _is_date(filed) and day > filed
     yield "D4", _is_date(day) and day < "19500101"
-    parties = {k: activity.findall(f"Party[ActivityPartyTypeCode='{k}']") for k in CODES}
+    parties = {k: [p for p in activity.findall("Party") if _kind(p) == k] for k in CODES}
     for kind, group in parties.items():  # p. 12
         yield CODES[kind]["absent"], not group
         yield CODES[kind]["extra"], len(group) > (999 if kind in ("34", "50") else 1)
         for party in group:
             yield from _party(party, kind, day, days)
-    yield "D10", parties["50"] and _text(activity, "AggregateTransactionIndicator")  # p. 48
+    yield from _roles(activity, parties["50"])
     yield from _amounts(activity, parties, amends)
+
+
+def _roles(activity, people):  # pp. 3, 12, 48, 71
+    roles = {_text(person, "ActivityPartyTypeCode") for person in people}
+    conductors = roles - {"23"}
+    excused = any(_text(activity, f"{name}Indicator") == "Y" for name in CIRCUMSTANCES.split())
+    yield "C1", not roles & {"50", "23"}
+    yield "C2", not conductors and not excused
+    yield "D10", conductors and _text(activity, "AggregateTransactionIndicator")
+    # Everyone is listed once for each role (p. 96), so a 50 is no partner for a 17 or a 23.
+    yield "A20", {"50", "17"} <= roles and "23" not in roles
+    yield "A20", roles == {"50", "23"} and not excused
 
 
 def _party(party, kind, day, days):
@@ -196,17 +245,56 @@ def _party(party, kind, day, days):
         other = party.findtext(".//OtherOrganizationSubTypeText")
         yield f"{letter}{32 if other is None else 31}", subtype == "1999" and not other
         yield "A20", subtype != "1999" and other
-    if kind == "50":  # pp. 13-19, 42
-        genders = sum(bool(e.text) for e in party if e.tag.endswith("GenderIndicator"))
-        yield "C14" if genders else "A1", genders != 1
-        born = party.findtext("IndividualBirthDateText")
-        yield from _pair(party, "IndividualBirthDateText", "BirthDate", "C37", born is None)
-        yield "C38", born == ""
-        if born:  # 00 stands for an unknown month or day
-            real = _is_date(born[:4] + born[4:6].replace("00", "01") + born[6:].replace("00", "01"))
-            yield "C40", not real
-            yield "C39", real and (born < "1900" or (_is_date(day) and born > day))
-        yield "A22", not re.fullmatch("([0-9]{3,6})?", _text(party, "NAICSCode"))
+    if kind == "50":
+        yield from _person(party, day)
+        yield from _accounts(party)
+
+
+def _person(party, day):  # pp. 17-18, 42-44
+    mark = party.findtext("PartyAsEntityOrganizationIndicator")
+    yield "A2", mark is not None and _text(party, "ActivityPartyTypeCode") not in ENTITIES
+    yield "C10", mark and mark != "Y"
+    if _is_entity(party):
+        yield "A20", any(e.text for e in party.iter() if PERSONAL.search(e.tag))
+        # Only an individual has an SSN or ITIN, while a sole proprietor may use an EIN (p. 98).
+        yield "A20", any(e.text == "1" for e in party.iter("PartyIdentificationTypeCode"))
+    else:
+        yield from _individual(party, day)
+    for work in party.findall("PartyOccupationBusiness"):
+        yield "A22", not any(e.text for e in work)
+        yield "A22", not re.fullmatch("([0-9]{3,6})?", _text(work, "NAICSCode"))
+    for block in party.findall("ElectronicAddress"):
+        email = _text(block, "ElectronicAddressText")
+        yield "A22", not 1 <= len(email) <= 517
+        yield "C43", email and not re.fullmatch(r"[^@\s]+@[^@\s.]+(\.[^@\s.]+)+", email)
+
+
+def _individual(party, day):  # pp. 13-19
+    genders = [e.text for e in party if e.tag.endswith("GenderIndicator") and e.text]
+    yield "C14" if genders else "A1", len(genders) != 1
+    yield "C15", any(mark != "Y" for mark in genders)
+    born = party.findtext("IndividualBirthDateText")
+    yield from _pair(party, "IndividualBirthDateText", "BirthDate", "C37", born is None)
+    yield "C38", born == ""
+    if born:  # 00 stands for an unknown month or day
+        real = _is_date(born[:4] + born[4:6].replace("00", "01") + born[6:].replace("00", "01"))
+        yield "C40", not real
+        yield "C39", real and (born < "1900" or (_is_date(day) and born > day))
+
+
+def _accounts(party):  # pp. 44-46, 99-100
+    accounts = [
+        (account.findtext("*/PartyAccountAssociationTypeCode"), _text(account, "AccountNumberText"))
+        for account in party.findall("Account")
+    ]
+    yield "A4", len(set(accounts)) < len(accounts)  # p. 5
+    for form, number in accounts:
+        yield "A3" if form is None else "A22", form not in ACCOUNTS
+        yield "A22", not re.fullmatch(ALNUM + "{1,40}", number)
+    for wanted, (side, too_many) in ACCOUNTS.items():
+        count = sum(form == wanted for form, _ in accounts)
+        yield too_many, count > 99  # for each party, as on p. 44; p. 74 says for each report
+        yield "A20", count and not _text(party, f"IndividualEntityCash{side}AmountText")
 
 
 def _names(party, kind):  # pp. 19-24
@@ -215,9 +303,18 @@ def _names(party, kind):  # pp. 19-24
     tag = "RawEntityIndividualLastName" if kind == "50" else "RawPartyFullName"
     yield "A4", len(legal) > 1 or len(aliases) > 1
     yield "A18", aliases and kind in ("35", "37", "8")
+    for form in (name.findtext("PartyNameTypeCode") for name in aliases):
+        yield "A3" if form is None else "A22", form not in ("AKA", "DBA")  # either suits anyone
+    individual = kind == "50" and not _is_entity(party)
     for name in legal or [Element("PartyName")]:
         yield from _pair(name, tag, "EntityLastName", CODES[kind]["name"])
-        yield from _pair(name, "RawIndividualFirstName", "FirstName", "C11", kind == "50")
+        yield from _pair(name, "RawIndividualFirstName", "FirstName", "C11", individual)
+        yield "A22", re.fullmatch(r"\w\.", _text(name, "RawIndividualMiddleName"))  # p. 90
+        parts = ("RawIndividualFirstName", "RawIndividualMiddleName", tag)
+        whole = " ".join(_text(name, part) for part in (*parts, "RawIndividualNameSuffixText"))
+        words = whole.casefold().split()
+        for alias in aliases:  # pp. 92, 94, 97: an alternate name differs from the legal one
+            yield "A20", words and _text(alias, tag).casefold().split() == words
     for name in aliases:
         yield CODES[kind]["name"], not _text(name, tag)
         yield "A20", any(e.text for e in name if e.tag not in (tag, "PartyNameTypeCode"))
