@@ -28,7 +28,7 @@ from projections.reports.compliance.cash_notes import doubts
 from projections.reports.compliance.cash_reporting import wanted_ctrs
 from projections.reports.query import PatronOptions
 
-_MOST_BYTES = 60_000_000
+MOST_BYTES = 60_000_000
 # A batch's SeqNums start at random, so that they are not those of another ledger, nor of a batch
 # that a restore has lost. They lie above any that start at 1, and fit into 32 bits.
 _LEAST_SEQ_NUM, _SEQ_NUMS = 10**7, 2 * 10**9
@@ -187,9 +187,10 @@ def _file(
     while True:
         first = _LEAST_SEQ_NUM + randbelow(_SEQ_NUMS)
         file = document(filer, filings, sent, first)
-        if len(file.xml) > _MOST_BYTES:
-            sizes = accumulate(map(len, file.parts))
-            filings = filings[: sum(size < _MOST_BYTES for size in sizes) - 2]
+        if len(file.xml) > MOST_BYTES:
+            start, *activities, end = map(len, file.parts)
+            fitting = sum(start + size + end <= MOST_BYTES for size in accumulate(activities))
+            filings = filings[:fitting]
         elif not any(
             batch.ctrs[0].seq_num <= file.last_seq_num and first <= batch.last_seq_num
             for batch in earlier

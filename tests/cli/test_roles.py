@@ -119,6 +119,8 @@ def test_each_role_can_do_its_own_acts_and_no_others(
                 return verb, Users(staff.admin2).add(f"u{n}", ["viewer"]).proposal
         cards = dict(zip(("player", "banker"), PLAYER_WINS, strict=True))
         money = {"table": "B2", "amount": 5}
+        for patron in ("P0", f"P{n}") if act == "link_patron" else ():
+            enter("buy_in", amount=5, patron=patron)
         fields = {
             "void": {"of": enter("buy_in", amount=5), **why},
             "correct": {"of": enter("buy_in", amount=5), "amount": 7, **why},
@@ -179,6 +181,7 @@ def test_a_clerks_import_cannot_hold_a_void(passwords, house, enter, pitledger):
 def test_only_compliance_sees_the_cages_cash_even_inside_a_signature(passwords, house, pitledger):
     staff = Staff(house).dual_control()
     cash = staff.clerk.submit({"type": "cage", "kind": "wager", "amount": 40404, "patron": "P9"})
+    staff.clerk.submit({"type": "cage", "kind": "wager", "amount": 1, "patron": "P8"})
     staff.compliance.submit({"type": "link_patron", "patron": "P9", "same_as": "P8"})
     staff.auditor.submit(void(cash.record))
 

@@ -21,6 +21,7 @@ from projections.cage_feed.projection import Feed
 from projections.views.storage import View
 from tests.support.analysis import select
 from tests.support.browsing import Visitor
+from tests.support.fincen import answer_to
 from tests.support.people import PASSWORD
 
 HERE = Path(__file__).parent
@@ -169,3 +170,24 @@ def test_stored_rolling_chips_are_in_the_win(db, tmp_path, pitledger):
     pitledger("--db", db, "verify", "--public-key", folder / "keys.txt")
     sql = "SELECT turnover, premium_win FROM analysis_table_days WHERE table_name = 'V1'"
     assert select(db, sql) == [{"turnover": 500_000_000, "premium_win": 15_000_000}]
+
+
+@pytest.mark.parametrize("is_moved", [False, True])
+def test_a_kept_batch_is_saved_and_answered(db, tmp_path, pitledger, key, monkeypatch, is_moved):
+    def run(*arguments):
+        return pitledger("--db", db, "--key", key, *arguments)
+
+    folder = HERE / "kept_batches"
+    monkeypatch.setenv("PITLEDGER_IDENTITY_KEY", str(HERE / "cases_and_filings" / "identity.key"))
+    if is_moved:
+        pitledger("--db", db, "restore", folder / "bundle")
+    else:
+        pitledger("--db", loaded(folder, db, tmp_path), "upgrade")
+    run("key", "recover", "--reason", "the fixture keeps no signing key")
+    if is_moved:
+        assert "3 batch(es)" in run("patron", "restore", folder / "identities.json").stdout
+    batch = run("ctr", "save", 3).stdout
+    assert batch == (folder / "batch.xml").read_text()
+    Path("answer.xml").write_text(answer_to(batch, first_id=2))
+    assert "2 BSA id(s) recorded" in run("ctr", "acknowledge", "answer.xml").stdout
+    run("verify")

@@ -25,7 +25,7 @@ from tests.support.analysis import VIEWS, select
 from tests.support.browsing import Visitor
 from tests.support.people import PASSWORD, ROLES, Staff, make_token
 from tests.support.postgres import Cluster, binaries
-from tests.support.records import BANKER_WINS, Script
+from tests.support.records import BANKER_WINS, DAY, Script
 from tests.support.server import PITLEDGER, ROOT, UNPRIVILEGED, eventually
 from tests.support.tls import self_signed
 from tests.support.upgrades import NOTES
@@ -157,12 +157,15 @@ def test_compliance_does_its_work_under_its_own_role(
     run("patron", "set", "P1", *(f"--{name.replace('_', '-')}={details[name]}" for name in details))
     batch = run("report", "ctr", "--format", "fincen-xml")
     assert details["last_name"] in batch.stdout
-    run(*batch.stderr.splitlines()[-1].replace("BSA_ID", "1" * 14).split()[1:])
+    assert run("ctr", "save", 1).stdout == batch.stdout
+    run("ctr", "sent", 1)
+    run("ctr", "filed", DAY, "P1", "1" * 14)
     run("patron", "erase", "P1", "--reason", "asked", "--override-retention")
     run("case", "open", "P1", "--text", "A word")
     for db in (writer, auditor):
         run("patron", "list", db=db, status=3)
         run("case", "list", db=db, status=3)
+        run("ctr", "save", 1, db=db, status=3)
     server = serve(writer, key)
     assert server.http.get(server.url + "/v1/reports/ctr", auth=("compliance", PASSWORD)).is_success
     with psycopg.connect(officer, autocommit=True) as connection:

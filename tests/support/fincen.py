@@ -1,7 +1,9 @@
 """FinCEN's side of the loop: its answer to a batch, laid out as on p. 68 of its guide."""
 
 import re
+from datetime import datetime
 from xml.sax.saxutils import escape
+from zoneinfo import ZoneInfo
 
 BATCH = "report", "ctr", "--format", "fincen-xml"
 
@@ -31,3 +33,16 @@ def answer_to(batch, first_id=1, errors=None):
 
 def bsa(number):
     return f"31{number:012}"
+
+
+def today():
+    return datetime.now(ZoneInfo("America/Los_Angeles")).date()
+
+
+def texts(node, name):
+    return [found.text or "" for found in node.findall(f".//{{*}}{name}")]
+
+
+def lines(node):
+    codes = texts(node, "CurrencyTransactionActivityDetailTypeCode")
+    return dict(zip(codes, map(int, texts(node, "DetailTransactionAmountText")), strict=True))

@@ -2,8 +2,12 @@
 
 from types import SimpleNamespace
 
+from cli.actions.ctr_batch import write_batch
+from cli.actions.ctr_readiness import BatchChoices
 from cli.simulator.identities import FILER
 from ledger.admin.tokens import Tokens
+from ledger.identities import Vault
+from projections.reports.query import PatronOptions
 from tests.support.people import ROLES, Staff, make_token
 from tests.support.posting import LiveTable
 from tests.support.records import BANKER_WINS, DAY, PLAYER_WINS, SLIP, TIE, TWO, Script, rows
@@ -56,6 +60,7 @@ def fill_office(ledger, text=lambda name: name):
     send("define_chip_set", table=None, name=text("NN"), kind="rolling")
     send("open_program", patron=text("K1"), agent=text("A1"), basis="loss", rate="0.1", **of_cage)
     send("buy_rolling", amount="600", tender="wire", **of_cage)
+    send("cage", **cage | {"amount": "10001", "patron": text("BATCHED")})
     staff.dual_control()
     staff.enrol("all", ROLES)
     staff.enrol("others", sorted({*ROLES} - {"compliance"}))
@@ -63,6 +68,7 @@ def fill_office(ledger, text=lambda name: name):
     proposals = [staff.auditor2.submit(void | {"of": of}).proposal for of in ("twice", "deposit")]
     staff.compliance.submit({"type": "open_case", "patron": text("SECRET"), "text": text("a word")})
     staff.compliance.submit({"type": "report_case", "case": 1, "text": text("a narrative")})
+    write_batch(Vault(ledger), PatronOptions(day=NEXT_DAY), BatchChoices(allow_unknown=True))
     make_token(ledger, "cage", ["feed"])
     [token] = Tokens(ledger).all()
     ids = {id: id for id in ("F1", "mispay", "deposit", "misdeal")} | {"held": text("tardy")}
@@ -98,7 +104,7 @@ def addresses(at, quoted=lambda name: name):
         "/acts": "clerk auditor compliance",
         "/acts/open_table": "clerk",
         "/acts/cage": "clerk",
-        f"/acts/correct?of={at.F1}": "auditor",
+        f"/acts/correct?of={at.F1}": "auditor compliance",
         f"/acts/explain?finding=mispay:{at.mispay}&{ON_DAY}": "auditor",
         f"/acts/release?of={at.held}": "auditor compliance",
         "/acts/void_round": "auditor",
@@ -153,6 +159,12 @@ def addresses(at, quoted=lambda name: name):
         f"/compliance?{ON_DAY}": "compliance",
         f"/compliance/batch?{ON_DAY}": "compliance",
         "/compliance/answer": "compliance",
+        "/batch/save?id=1": "compliance",
+        "/batch/sent?id=1": "compliance",
+        "/reports/batches": "compliance",
+        f"/acts/name_party?of={at.deposit}": "compliance",
+        "/acts/distinguish_patrons": "compliance",
+        "/acts/set_thresholds": "compliance",
         "/compliance/find": "compliance",
         f"/compliance/patron?patron={patron}&{ON_DAY}": "compliance",
         "/cases": "compliance",

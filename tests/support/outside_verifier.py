@@ -112,9 +112,12 @@ OFFICES = ["exception.explained", "day.closed"]
 GRANTS = ["user.added", "user.roles_set", "user.password_reset", "user.enabled", "controls.set"]
 GRANTS += ["token.made"]
 COMPLIANCE = ["thresholds.set", "filer.set", "ctr.filed", "amendment.ordered", "case.sealed"]
-COMPLIANCE += ["erasure.allowed"]
+COMPLIANCE += ["erasure.allowed", "patrons.distinguished", "party.named"]
+COMPLIANCE += ["batch.sent", "identity.chosen"]
 TWO_WHEN_ON = [*AUDITORS, *GRANTS, "patron.linked", "thresholds.set", "credit.limit_set"]
-TWO_WHEN_ON += ["erasure.allowed"]
+TWO_WHEN_ON += ["erasure.allowed", "patrons.distinguished"]
+ON_ACCOUNT = "marker_payment", "credit_advance", "deposit", "withdrawal"
+RESTATED = {"amount", "to_table", "signers", "tender", "to_time", "to_day", "chip_set", "sets"}
 ENVELOPE = [
     "position",
     "stream",
@@ -149,6 +152,13 @@ def name_of(event):
 
 def roles_for(act, target):
     shared = "patron.linked", "ctr.filed", "batch.written", "amendment.ordered"
+    shared += "patrons.distinguished", "party.named", "batch.sent"
+    if name_of(act) in ("record.voided", "record.corrected"):
+        is_secret = name_of(target) == "cage.cash" and target["kind"] not in ON_ACCOUNT
+        is_cash = name_of(target) in ("cage.cash", "buy_in.taken", "record.held")
+        is_unnamed = (is_cash or target.get("tender") == "cash") and "patron" not in target
+        if is_secret or (is_unnamed and "patron" in act and RESTATED.isdisjoint(act)):
+            return {"auditor", "compliance"}
     if name_of(target) == "record.held":
         target = json.loads(target["content"])
         shared += ("cage.cash", "thresholds.set", "filer.set", "record.voided", "record.corrected")
@@ -165,8 +175,7 @@ def roles_for(act, target):
 def approving_roles(act, target, proposer, roles, disabled):
     own, name = roles_for(act, target), name_of(act)
     if own == {"clerk"}:
-        on_account = "marker_payment", "credit_advance", "deposit", "withdrawal"
-        is_secret = name == "cage.cash" and act["kind"] not in on_account
+        is_secret = name == "cage.cash" and act["kind"] not in ON_ACCOUNT
         return own | {"compliance" if is_secret else "auditor"}
     admins = {user for user in roles if "admin" in roles[user]} - disabled
     if name in GRANTS[:4] and act["user"] != proposer and admins <= {proposer, act["user"]}:

@@ -1,5 +1,6 @@
 """A request for a page, and its answer, as they pass between the server and a worker process."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import timedelta
 from hashlib import sha256
@@ -45,9 +46,9 @@ class PageRequest:
         typed = [pair for pair in self.form.multi_items() if not pair[0].endswith("password")]
         return sha256(ascii((self.path, typed)).encode()).hexdigest()[:32]
 
-    def address(self) -> str:
+    def address(self, more: Iterable[tuple[str, str]] = ()) -> str:
         query = [pair for pair in self.query.multi_items() if pair[0] not in ("refresh", "done")]
-        return f"{self.path}?{urlencode(query)}".rstrip("?")
+        return f"{self.path}?{urlencode([*query, *more])}".rstrip("?")
 
 
 @dataclass

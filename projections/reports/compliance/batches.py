@@ -50,7 +50,8 @@ class BatchRow(Cells, frozen=True):
     written_at: Detail[Time]
     who: Sender
     why: Annotated[Sentence | None, Trait.UNDER_ITS_ROW]
-    record: Detail[str]
+    record: str
+    source: Detail[str]
     position: Detail[Position]
 
 
@@ -73,6 +74,7 @@ class _BatchRows:
             who=written.sender,
             why=why,
             record=written.record,
+            source=written.source,
             position=written.position,
         )
 

@@ -1,37 +1,21 @@
 """The loop: a batch is written, FinCEN answers it, and the register follows."""
 
-from pathlib import Path
+import re
 
 import pytest
 from freezegun import freeze_time
 
 import projections
+from cli.actions.ctr_batch import plan_batch
+from cli.actions.ctr_readiness import BatchChoices
+from cli.readers.fincen import NamedFile, read_batch
+from cli.render.fincen import document
 from cli.simulator.identities import FILER
+from ledger.events.compliance import BatchedCtr, BatchWritten
+from projections.reports.query import PatronOptions
 from tests.support.fincen import BATCH, answer_to, bsa
 from tests.support.people import Staff
 from tests.support.records import DAY, WHY, rows
-
-
-@pytest.fixture
-def write(pitledger, enter, vault, details):
-    """Writes a batch. A, B and C each have 12,000 in, and an identity."""
-    own = ({"tax_number": f"00054739{n}", "id_number": f"FAKE867{n}"} for n in range(3))
-    vault.set({patron: details | numbers for patron, numbers in zip("ABC", own, strict=True)})
-    for patron in "ABC":
-        enter("buy_in", amount="12000", patron=patron)
-    return lambda *options: pitledger(*BATCH, *options).stdout
-
-
-@pytest.fixture
-def answer(pitledger):
-    def answer(batch, *options, status=0, text=None, **how):
-        text = answer_to(batch, **how) if text is None else text
-        for name, content in (("batch.xml", batch), ("answer.xml", text)):
-            Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        given = "answer.xml", "--batch", "batch.xml"
-        return pitledger("ctr", "acknowledge", *given, *options, status=status).output
-
-    return answer
 
 
 def register(ledger, keys="patron status bsa_id"):
@@ -40,7 +24,7 @@ def register(ledger, keys="patron status bsa_id"):
 
 def test_one_command_records_every_id_and_error(house, write, answer):
     batch = write()
-    assert register(house) == [(patron, "sent", None) for patron in "ABC"]
+    assert register(house) == [(patron, "written", None) for patron in "ABC"]
     errors = {0: [("C26", "A bad ZIP code")], 2: [("C57", "Bad"), ("C33", "A bad TIN")]}
     assert "3 BSA id(s) recorded. FinCEN wants 1 corrected." in answer(batch, errors=errors)
     # C33 is a primary error, and the others are not (pp. 72-74).
@@ -59,40 +43,27 @@ def test_one_command_records_every_id_and_error(house, write, answer):
     assert projections.verify(house).ok
 
 
-def test_a_second_batch_warns_of_what_was_sent(pitledger, house, enter, write, answer):
-    first = write()
-    enter("buy_in", amount="12000", patron="D")
-    again = pitledger(*BATCH, "--allow-unknown")
-    assert f"already sent, and await an answer: A ({DAY}" in again.stderr.splitlines()[-1]
-    answer(first)
-    assert f"A ({DAY}) was filed twice, as {bsa(1)}" in answer(again.stdout, first_id=4)
-    [a, *_, d] = register(house, "bsa_id why")
-    assert (a[0], d) == (bsa(4), (bsa(7), None)) and f"filed twice, first as {bsa(1)}" in a[1]
-    assert projections.verify(house).ok
-
-
-def test_what_was_sent_can_be_left_out_or_taken_back(pitledger, house, enter, write):
-    write("--patron", "A")
-    assert write("--skip-sent").count("<fc2:Activity ") == 2
-    assert "no CTR is due" in pitledger(*BATCH, "--skip-sent", status=1).stderr
-    signed = "--signed", "a=E1", "--signed", "b=E2", "--reason", "never left"
-    pitledger("void", register(house, "record")[0][0], *signed)
-    assert register(house, "status") == [("overdue",), ("sent",), ("sent",)]
+def test_each_answer_finds_its_own_batch(house, write, answer):
+    batches = [write("--patron", patron) for patron in "ABC"]
+    for number in (2, 0, 1):
+        answer(batches[number], first_id=number + 1)
+    assert register(house) == [(who, "filed", bsa(n)) for n, who in enumerate("ABC", 1)]
+    assert rows(house, "batches", "status") == [("answered",)] * 3
 
 
 def test_an_answer_to_another_batch_is_refused_whole(house, write, answer, shared):
-    one, other, both = write("--patron", "A"), write("--patron", "B"), write()
-    position = house.position
-    assert "also awaits an answer" in answer(one, status=1) and house.position == position
-    answer(one, "--paired")
+    one, others = write("--patron", "A"), write()
+    answer(one)
     position = house.position
     sample = (shared / "fincen/acknowledgement.xml").read_text()
-    for batch, text in ((both, sample), (both, answer_to(one, 7)), (one, answer_to(both, 7))):
-        assert "answers another batch" in answer(batch, text=text, status=1)
-    assert f"is that of A on {DAY}" in answer(other, text=answer_to(one), status=1)
-    clashing = answer_to(both, 7).replace(bsa(9), bsa(1))
-    assert "answers another batch" in answer(both, text=clashing, status=1)
-    assert "has been edited" in answer(other.replace("Zebulon", "Zeb"), first_id=7, status=1)
+    assert "answers no batch that this ledger keeps" in answer(others, text=sample, status=1)
+    assert "does not answer" in answer(others, text=answer_to(one, 7), with_file=True, status=1)
+    half = re.sub("<EFilingActivityXML .*?</EFilingActivityXML>", "", answer_to(others, 7), count=1)
+    assert "does not answer batch 2" in answer(others, text=half, status=1)
+    clashing = answer_to(others, 7).replace(bsa(8), bsa(1))
+    assert f"is that of A on {DAY}" in answer(others, text=clashing, status=1)
+    edited = others.replace("Zebulon", "Zeb")
+    assert "has been edited" in answer(edited, first_id=7, with_file=True, status=1)
     assert house.position == position
 
 
@@ -118,7 +89,7 @@ def test_files_may_be_saved_again_and_the_date_changed(house, write, answer):
     batch = write()
     date = batch.partition("FilingDateText>")[2][:8]
     saved = batch.replace(f">{date}<", ">20260119<").replace("\n", "\r\n").encode("utf-8-sig")
-    answer(saved, text=answer_to(batch).replace("UTF-8", "UTF-16").encode("utf-16"))
+    answer(saved, text=answer_to(batch).replace("UTF-8", "UTF-16").encode("utf-16"), with_file=True)
     assert register(house, "sent late") == [("2026-01-19", False)] * 3
 
 
@@ -129,7 +100,7 @@ def test_an_error_that_quotes_a_patron_is_stored_without_it(house, write, answer
 
 def test_a_test_batch_is_neither_sent_nor_filed(house, write, answer):
     house.submit(FILER | {"id": "test", "tcc": "TBSATEST"})
-    assert "C26 Element" in answer(write(), errors={0: [("C26", "Bad")]})
+    assert "C26 Element" in answer(write(), errors={0: [("C26", "Bad")]}, with_file=True)
     assert register(house, "status") == [("overdue",)] * 3
 
 
@@ -173,15 +144,13 @@ def test_a_link_amends_only_if_it_gives_another_identity(
     assert register(house)[-1] == ("Z", status, bsa(1))
 
 
-def test_neither_a_link_nor_an_earlier_position_files_twice_unseen(
-    pitledger, house, enter, write, answer
-):
+def test_neither_a_link_nor_an_earlier_position_files_twice(pitledger, house, enter, write, answer):
     position, batch = house.position, write()
     enter("link_patron", patron="A", same_as="Z")
     assert "no CTR is due" in pitledger(*BATCH, "--skip-sent", status=1).stderr
-    again = pitledger(*BATCH, "--as-of", position)
-    assert again.stdout == batch and "so do not send it: A" in again.stderr
-    answer(again.stdout)
+    assert write("--as-of", position) == batch
+    assert "no kept batch" in pitledger(*BATCH, "--as-of", position - 1, status=1).stderr
+    answer(batch)
     assert register(house, "status") == [("filed",)] * 3
 
 
@@ -201,20 +170,23 @@ def test_an_officer_orders_an_amendment(pitledger, house, passwords, write, answ
     assert projections.verify(house).ok
 
 
-def test_silence_and_lateness_show(house, enter, write, answer):
+def test_silence_and_lateness_show(pitledger, house, enter, write, answer):
     batch = write()
+    assert register(house, "late why") == [(None, None)] * 3
+    pitledger("ctr", "sent", 1)
     assert register(house, "late why") == [(True, None)] * 3
     with freeze_time("2099-01-01"):
         enter("void", of="r3", **WHY)
         [(_, silent), _, (status, why)] = register(house, "status why")
     assert "no answer since" in silent
-    assert status == "withdrawn" and "had been sent" in why
+    assert status == "sent" and "changed after it was sent: void" in why
     answer(batch)
     assert register(house, "status late")[1:] == [("filed", True), ("amend", True)]
 
 
 def test_a_filing_typed_with_a_later_position_goes_by_its_batch(pitledger, house, enter, write):
     write()
+    pitledger("ctr", "sent", 1)
     enter("buy_in", amount="500", patron="A")
     for number, patron in enumerate("AB", 1):
         pitledger("ctr", "filed", DAY, patron, bsa(number), "--position", house.position)
@@ -225,7 +197,7 @@ def test_a_filing_typed_with_a_later_position_goes_by_its_batch(pitledger, house
     assert register(house, "status") == [("filed",), ("filed",), ("overdue",)]
 
 
-def test_a_typed_filing_cannot_amend_anothers_or_share_its_id_unseen(
+def test_a_typed_filing_cannot_amend_anothers_or_share_its_id(
     pitledger, house, enter, write, answer
 ):
     answer(write())
@@ -234,19 +206,7 @@ def test_a_typed_filing_cannot_amend_anothers_or_share_its_id_unseen(
     said = pitledger(*filed, DAY, "A", bsa(4), "--amends", bsa(2), status=1).stderr
     assert "no standing filing of that day, patron and part" in said
     position, said = house.position, pitledger(*filed, "2026-01-06", "A", bsa(2), status=1).stderr
-    assert f"also that of B on {DAY}" in said and house.position == position
-
-
-def test_the_copy_of_a_lost_batch_keeps_its_day_of_sending(pitledger, house, write, answer):
-    position = house.position
-    with freeze_time("2026-01-10T20:00:00Z"):
-        batch = write()
-    assert write("--as-of", position) == batch
-    assert register(house, "sent late") == [("2026-01-10", False)] * 3
-    assert write("--as-of", position, "--send-on", "today") != batch
-    assert register(house, "late") == [(True,)] * 3
-    answer(batch)
-    assert register(house, "sent late") == [("2026-01-10", False)] * 3
+    assert f"is that of the filing for {DAY}" in said and house.position == position
 
 
 def test_an_amendment_that_was_sent_counts_though_its_cause_is_undone(house, enter, write, answer):
@@ -255,7 +215,26 @@ def test_an_amendment_that_was_sent_counts_though_its_cause_is_undone(house, ent
     late = enter("buy_in", amount="500", patron="A")
     amendment = write("--patron", "A")
     enter("void", of=late, **WHY)
-    assert register(house)[0] == ("A", "sent", bsa(1))
+    assert register(house)[0] == ("A", "written", bsa(1))
     answer(amendment, first_id=2)
     assert register(house)[0] == ("A", "amend", bsa(2))
-    assert "answers another batch" in answer(write("--patron", "A"), first_id=1, status=1)
+    assert "does not answer batch 3" in answer(write("--patron", "A"), first_id=1, status=1)
+
+
+def test_two_batches_with_no_number_cannot_be_told_apart(pitledger, house, vault, write, answer):
+    """As an earlier release wrote them: not kept, and each with the SeqNum 1."""
+    files = []
+    for patron in "AB":
+        plan = plan_batch(vault, PatronOptions(patron=patron), BatchChoices())
+        xml = document(plan.filer, plan.ready, plan.sent, 1).xml
+        mark = vault.cipher.mark(read_batch(NamedFile("batch", xml)).content)
+        written = BatchWritten(mark, plan.position, plan.sent, (BatchedCtr(DAY, patron),))
+        with house.writer.appending() as work:
+            house.issue(work, [written], "python")
+        files.append(xml.decode())
+    assert register(house, "status") == [("sent",), ("sent",), ("overdue",)]
+    assert "--batch" in answer(files[0], status=1)
+    assert "same SeqNums" in answer(files[0], with_file=True, status=1)
+    pitledger("ctr", "filed", DAY, "B", bsa(2))
+    answer(files[0], with_file=True)
+    assert register(house)[:2] == [("A", "filed", bsa(1)), ("B", "filed", bsa(2))]

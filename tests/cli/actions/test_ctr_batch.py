@@ -1,17 +1,15 @@
 import json
 import re
 import shutil
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from typing import get_args
 from xml.etree import ElementTree
-from zoneinfo import ZoneInfo
 
 import pytest
-import xmlschema
 
 from cli.simulator.identities import FILER
 from ledger.events.cash import CashIn, CashOut
-from tests.support.fincen import BATCH
+from tests.support.fincen import BATCH, lines, texts, today
 from tests.support.fincen_checker import errors
 from tests.support.records import DAY, WHY, rows
 
@@ -30,36 +28,6 @@ PATRONS = {
     "no state": {"state": "", "zip": ""},
     "no country": {"country": "", "id_kind": "", "birth_date": "", "first_name": ""},
 }
-
-
-def today():
-    return datetime.now(ZoneInfo("America/Los_Angeles")).date()
-
-
-def texts(node, name):
-    return [found.text or "" for found in node.findall(f".//{{*}}{name}")]
-
-
-def lines(node):
-    codes = texts(node, "CurrencyTransactionActivityDetailTypeCode")
-    return dict(zip(codes, map(int, texts(node, "DetailTransactionAmountText")), strict=True))
-
-
-@pytest.fixture(scope="session")
-def schema(shared):
-    return xmlschema.XMLSchema11(shared / "fincen/EFL_CTRXBatchSchema.xsd")
-
-
-@pytest.fixture
-def checked(schema):
-    """A batch's activities, once it has passed the schema and the guide's checks."""
-
-    def check(result, expected=(), sent=None):
-        schema.validate(result.stdout)
-        assert errors(result.stdout_bytes, sent or today()) == set(expected)
-        return ElementTree.fromstring(result.stdout_bytes).findall("{*}Activity")
-
-    return check
 
 
 @pytest.fixture
@@ -219,17 +187,22 @@ def test_every_kind_of_cash_has_its_own_code_on_its_own_side(pitledger, enter, c
     assert (lines(cash_in).keys(), lines(cash_out).keys()) == (CASH_IN, CASH_OUT)
 
 
-def test_patrons_who_lack_details_are_named(pitledger, enter, vault, details, checked, tmp_path):
+def test_a_ctr_that_is_not_ready_is_named_and_holds_no_other_back(
+    pitledger, enter, vault, details, checked, tmp_path
+):
     vault.set({"A": details, "B": details | {"tax_number": ""}})
     for patron in ("A", "B", "C", None):
         enter("buy_in", amount="12000", patron=patron)
-    named = f"B ({DAY}) lacks tax_number", f"C ({DAY}) has no identity", "no patron (event 9)"
+    named = "B lacks tax_number", "C has no identity", "record r4 names no patron"
+    ready = pitledger(*BATCH)
+    assert len(checked(ready)) == 1 and "still to be filed: 3 CTR(s)" in ready.stderr
     refused = pitledger("report", "ctr", "-o", "batch.xml", status=1)
-    assert all(text in refused.stderr for text in (*named, "patron set", "--allow-unknown"))
+    for said in (ready.stderr, refused.stderr):
+        assert all(text in said for text in (*named, "patron set", "--allow-unknown"))
     assert not list(tmp_path.glob("*batch*"))
     written = pitledger(*BATCH, "--allow-unknown")
     assert all(text in written.stderr for text in named)
-    assert [texts(one, "TINUnknownIndicator") for one in checked(written)] == [[], ["Y"], ["Y"]]
+    assert [texts(one, "TINUnknownIndicator") for one in checked(written)] == [["Y"], ["Y"]]
 
 
 def test_a_linked_id_lends_its_identity(pitledger, enter, vault, details, checked):
@@ -247,8 +220,10 @@ def test_an_amendment_names_the_earlier_filing(
     pitledger, enter, vault, details, checked, type, fields, amended
 ):
     def record(result, bsa_id):
-        [command] = re.findall("pitledger (ctr filed .*)", result.stderr)
-        pitledger(*command.replace("BSA_ID", bsa_id).split())
+        [position] = re.findall(r"as of position (\d+)", result.stderr)
+        amends = texts(ElementTree.fromstring(result.stdout_bytes), "EFilingPriorDocumentNumber")
+        options = "--position", position, *(["--amends", *amends] if amends else [])
+        pitledger("ctr", "filed", DAY, "A", bsa_id, *options)
         assert "no CTR is due" in pitledger(*BATCH, status=1).stderr
 
     vault.set({"A": details})
@@ -318,5 +293,8 @@ def test_foreign_cash_counts_at_its_worth_and_is_filed_in_its_own_currency(
         ("53", "14001", "CA"),
         ("53", "100", "FR"),
     ]
-    enter("cage", kind="chip_purchase", patron="P1", amount=110, **euros | {"country": None})
+    unissued = euros | {"country": None, "foreign_amount": 10000}
+    enter.at("2026-01-06T12:00:00")(
+        "cage", kind="chip_purchase", patron="P1", amount=11000, **unissued
+    )
     assert "D24" in pitledger(*BATCH, status=1).stderr

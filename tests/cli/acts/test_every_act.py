@@ -5,12 +5,15 @@ from typing import NamedTuple
 
 import pytest
 
+from cli.actions.ctr_batch import write_batch
+from cli.actions.ctr_readiness import BatchChoices
 from cli.actions.journal_files import export_journal
 from ledger import Session
 from ledger.acts import ACTS
 from ledger.admin.tokens import Tokens
 from ledger.identities import Vault
 from projections.descriptions.sentences import sentence
+from projections.reports.query import PatronOptions
 from tests.support.interfaces import DONE, ByCommand, ByForm, ByRoute, InPython
 from tests.support.people import PASSWORD, ROLES, Staff, make_token
 from tests.support.posting import LiveTable
@@ -278,6 +281,29 @@ def trials(at):
             {"same_as": "P7"},
             "bad-record",
         ),
+        "distinguish_patrons": Trial(
+            "compliance",
+            TWO,
+            {"patron": "BIG", "other": "SLY"} | WHY,
+            "are different people",
+            {"other": "S1Y"},
+            gone,
+        ),
+        "name_party": Trial(
+            "compliance",
+            ONE,
+            {"of": "large", "patron": "R1", "role": "agent"},
+            "R1 was named as the agent",
+            no_record,
+            gone,
+        ),
+        "save_batch": Trial(
+            "compliance", ONE, {"batch": 1}, "batch 1 was saved", {"batch": 9}, gone
+        ),
+        "mark_sent": Trial("compliance", ONE, {"batch": 1}, "Batch 1 was sent", {"batch": 9}, gone),
+        "choose_identity": Trial(
+            "compliance", ONE, {"patron": "P8"}, "of P8 was chosen", {"patron": "P0"}, gone
+        ),
         "set_thresholds": Trial(
             "compliance",
             TWO,
@@ -321,7 +347,7 @@ def trials(at):
         "reopen_case": in_case(1, note),
         "report_case": in_case(1, note, {"due": "soon"}, "bad-record"),
         "read_case": in_case(1, {}),
-        "file_case": in_case(1, {"bsa_id": BSA_ID}),
+        "file_case": in_case(1, {"bsa_id": "31000087654321"}),
         "unfile_case": in_case(1, note),
         "set_identity": Trial(
             "compliance",
@@ -401,6 +427,8 @@ def at(passwords, house, details):
         send("buy_in", id=id, amount=amount)
     for patron, amount in (("BIG", 12000), ("KEPT", 12000), ("SLY", 9900)):
         send("buy_in", patron=patron, amount=amount)
+    for patron in ("P7", "P77", "P8"):
+        send("buy_in", id="large" if patron == "P7" else patron, patron=patron, amount=1)
     send("cage", table=None, kind="chip_redemption", patron="SLY", amount=9900)
     for round in (1, 2, 3):
         send("bet", id=f"won{round}".rstrip("3"), round=round, on="player", amount=10)
@@ -420,7 +448,8 @@ def at(passwords, house, details):
         live("bet", id=id, round=1, on="tie", amount=5)
     live.deal(2, (["4S", "AH"], ["KC", "4D"]), id="misdeal")
     imported(house, [send.make("cage", table=None, kind="chip_purchase", amount=1)])
-    Vault(house).set({"KEPT": details})
+    Vault(house).set({"KEPT": details, "P8": {"last_name": "Eight"}})
+    write_batch(Vault(house), PatronOptions(patron="KEPT"), BatchChoices())
     staff.dual_control()
     program = PROGRAM | {"program": "T0", "patron": "K0"}
     terms = {"id": "T0", "type": "open_program", "basis": "turnover", "rate": "0.01"}
@@ -484,7 +513,7 @@ def test_each_act_has_the_same_outcome_and_code(interface, at, house):
                 continue
             check(role, name, trial.right, "missing-role")
             # Compliance may mend its own records, so it is told when there is none of that id.
-            may_look = role == "compliance" and name in ("void", "release", "dismiss")
+            may_look = role == "compliance" and name in ("void", "correct", "release", "dismiss")
             check(role, name, wrong, trial.code if may_look else "missing-role")
         for number, role in enumerate(allowed):
             right = trial.right | ({"patron": "P77"} if number and "patron" in trial.right else {})

@@ -1,6 +1,7 @@
 """An alert is taken up and decided, and the log proves the case without telling of it."""
 
 import json
+from datetime import date, timedelta
 from hashlib import sha256
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from ledger.identities import Vault
 from ledger.values.days import add_days, simulated_time
 from tests.support.fincen import bsa
 from tests.support.people import Staff
-from tests.support.records import WHY, rows
+from tests.support.records import WHY, Script, rows
 
 
 @pytest.fixture
@@ -131,7 +132,16 @@ def test_a_decision_that_was_dropped_does_not_return_with_new_evidence(case, ent
     case("close", 1, "--text", "Explained after all")
     enter("buy_in", amount="70", patron="A")
     case("take", alert)
-    assert case("list", keys="status due") == [("open", None)]
+    in_30_days = date.fromisoformat(enter.ledger.calendar.today()) + timedelta(30)
+    assert case("list", keys="status due") == [("open", in_30_days.isoformat())]
+
+
+def test_an_open_case_has_30_days_from_its_detection(case, house, alert):
+    assert "due by 2026-02-04" in case("open", "A", "--text", "A word", "--detected", "2026-01-05")
+    assert case("list", keys="status due") == [("overdue", "2026-02-04")]
+    assert ("case", "2026-02-04", True) in rows(house, "todo", "kind due overdue")
+    case("close", 1, "--text", "Explained")
+    assert case("list", keys="status due") == [("closed", None)]
 
 
 def test_a_summary_adds_only_what_is_still_the_subjects(case, enter, alert):
@@ -186,7 +196,6 @@ def test_an_examiner_sees_who_did_what(case, pitledger, house, passwords, alert)
     "text", [b"", b"[]", b"\xff", b'{"x":' + b"[" * 100_000], ids=["empty", "list", "bytes", "deep"]
 )
 def test_a_file_that_is_no_backup_is_refused(on_stored, tmp_path, text):
-    on_stored("case", "open", "A", "--text", "A word")
     (tmp_path / "cases.json").write_bytes(text)
     refused = on_stored("case", "restore", "cases.json", status=1)
     assert "not a file from `case backup`" in refused.stderr
@@ -196,6 +205,7 @@ def test_a_changed_or_missing_entry_is_found_and_restored(on_stored, stored, tmp
     def case(*arguments, status=0):
         return on_stored("case", *arguments, status=status).output
 
+    Script(stored)("buy_in", amount="5", patron="A")
     case("open", "A", "--text", "A word")
     for step in ("note", "close"):
         case(step, 1, "--text", "As it was")
@@ -203,14 +213,14 @@ def test_a_changed_or_missing_entry_is_found_and_restored(on_stored, stored, tmp
     db = stored.database
     # Even the key's holder cannot rewrite one.
     cipher = Vault(stored).cipher
-    [(row,)] = db.query("SELECT sealed FROM cases WHERE position = 3")
-    forged = cipher.seal(3, cipher.open(3, row).replace(b"As it was", b"Rewritten"), 4096)
+    [(row,)] = db.query("SELECT sealed FROM cases WHERE position = 4")
+    forged = cipher.seal(4, cipher.open(4, row).replace(b"As it was", b"Rewritten"), 4096)
     with db.transaction():
-        db.query("UPDATE cases SET sealed = ? WHERE position = 3", forged)
-        db.query("DELETE FROM cases WHERE position = 4")
+        db.query("UPDATE cases SET sealed = ? WHERE position = 4", forged)
+        db.query("DELETE FROM cases WHERE position = 5")
     for said in (case("verify", status=1), case("list"), case("queue"), case("log")):
         assert (
-            "(position 4)" in said and "not what the log sealed" in said and "Rewritten" not in said
+            "(position 5)" in said and "not what the log sealed" in said and "Rewritten" not in said
         )
     assert "2 restored" in case("restore", "cases.json")
     assert "All 3 entries" in case("verify")

@@ -118,7 +118,7 @@ def test_a_backup_moves_identities_but_not_erased_ones(pitledger, vault, details
 
 
 def test_details_can_be_typed_at_a_prompt(pitledger, vault):
-    said = pitledger("patron", "set", "A", input="Madeup\nAl\n" + "\n" * 20).stdout
+    said = pitledger("patron", "set", "A", input="Madeup\nAl\n" + "\n" * 30).stdout
     assert "still needs birth_date" in said
     assert vault.read(["A"])["A"] == PatronIdentity(last_name="Madeup", first_name="Al")
 

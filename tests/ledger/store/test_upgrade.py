@@ -13,7 +13,7 @@ from tests.support.server import PITLEDGER, ROOT, UNPRIVILEGED
 from tests.support.tampering import drop_triggers
 from tests.support.upgrades import NOTES
 
-LATER = "credentials", "sessions", "sent_forms", "verifications", "cases", "guesses"
+LATER = "credentials", "sessions", "sent_forms", "verifications", "cases", "batches", "guesses"
 LATER += "postings", "shoe_hours", "table_days_2", "table_days_3", "sql_views_4"
 
 

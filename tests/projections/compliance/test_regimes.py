@@ -134,3 +134,21 @@ def test_an_exchange_with_one_side_is_pointed_out(ledger, under):
     assert any(
         f"recorded for A on {DAY}." in note for note in projections.report(ledger, "ctr").notes
     )
+
+
+@pytest.mark.parametrize(
+    ("day", "holidays", "due"),
+    [
+        # Ten business days from Tuesday 20 January pass over Australia Day, Monday the 26th.
+        ("2026-01-20", None, "2026-02-04"),
+        # New South Wales keeps the King's Birthday on Monday 8 June, and Western Australia does not.
+        ("2026-06-02", "AU-NSW", "2026-06-17"),
+        ("2026-06-02", "AU-WA", "2026-06-16"),
+    ],
+)
+def test_business_days_leave_out_public_holidays(ledger, send, day, holidays, due):
+    send("set_thresholds", day=DAY, regime="australia", holidays=holidays)
+    send("cage", table=None, kind="chip_purchase", amount=10_000, patron="A", at=f"{day}T12:00")
+    assert rows(ledger, "ctr", "due") == [(due,)]
+    with pytest.raises(Refusal, match="AU-NSW"):
+        send("set_thresholds", day=DAY, regime="australia", holidays="AU-XX")

@@ -74,7 +74,9 @@ def test_linking_two_filed_patrons_reports_their_cash_once(ledger, send):
         ("B", "24000.00", "amend"),
     ]
     assert rows(ledger, "ctr", "patron bsa_id") == [("B", SECOND)]
-    assert "Filed, and no longer listed: A" in projections.report(ledger, "ctr").notes[0]
+    assert (
+        "Filed or in a batch, and no longer listed: A" in projections.report(ledger, "ctr").notes[0]
+    )
     file(send, "A", THIRD, amends=FIRST)
     assert register(ledger) == [("A", "filed", THIRD), ("B", "amend", SECOND)]
 

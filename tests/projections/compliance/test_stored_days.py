@@ -10,7 +10,7 @@ import projections
 from cli.actions.ctr_batch import BatchChoices, write_batch
 from cli.render import as_bytes
 from cli.simulator.identities import FILER
-from ledger import Ledger, Refusal
+from ledger import Actor, Ledger, Refusal
 from ledger.errors import ReadOnly
 from ledger.events import streams
 from ledger.identities import Vault
@@ -41,7 +41,8 @@ class Office:
     def step(self):
         often = [self._cash, self._cash, self._file] * 3
         sometimes = [self._correct, self._void, self._identity, self._link, self._batch] * 2
-        seldom = [self._table, self._thresholds, self._order]
+        seldom = [self._table, self._thresholds, self._order, self._differ, self._choose]
+        seldom += [self._party, self._party, self._sent, self._sent]
         with suppress(Refusal):
             self.pick(often + sometimes + seldom if self.cash else [self._cash])()
 
@@ -86,6 +87,21 @@ class Office:
     def _batch(self):
         choices = BatchChoices(allow_unknown=True, allow_warnings=True)
         write_batch(self.vault, PatronOptions(day=self.pick(DAYS)), choices)
+
+    def _sent(self):
+        for number, status in rows(self.ledger, "batches", "batch status")[:1]:
+            if status == "written":
+                Actor(self.ledger).submit({"type": "mark_sent", "batch": number})
+
+    def _party(self):
+        second = {"patron": self.pick(PATRONS), "role": self.pick(["agent", "principal"])}
+        self.voidable.append(self.send("name_party", of=self.pick(self.cash), **second))
+
+    def _differ(self):
+        self.voidable.append(self.send("distinguish_patrons", patron="A", other="a", reason="two"))
+
+    def _choose(self):
+        Actor(self.ledger).submit({"type": "choose_identity", "patron": self.pick(PATRONS)})
 
     def _identity(self):
         name = {"last_name": self.pick(["Quux", "Zork"])}
@@ -201,7 +217,7 @@ def test_verify_finds_an_edited_row(stored, name, row):
     projections.catch_up(stored)
     view_of(stored).put({name: row})
     [problem] = projections.verify(stored).problems
-    assert f"compliance.3 differs from the events at `{name.replace('/', ' ')}`" in problem.message
+    assert f"compliance.4 differs from the events at `{name.replace('/', ' ')}`" in problem.message
 
 
 def filed_days(ledger, count):

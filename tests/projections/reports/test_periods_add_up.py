@@ -100,7 +100,7 @@ STANDING = {
     "receivables": "owed in_pit at_cage written_off front_money unmatched",
 }
 # These are of how things stand, and not of gaming days.
-WITHOUT_DAYS = {"access", "approvals", "imports", "tables", "todo"}
+WITHOUT_DAYS = {"access", "approvals", "batches", "imports", "tables", "todo"}
 
 
 def is_of_either_day(row):

@@ -96,7 +96,7 @@ def test_every_empty_answer_says_why(ledger, send, name):
     of_books = f"on 2026-01-02, so nothing was examined. The nearest day with records is {DAY}"
     others = {"access": "no users", "approvals": "No proposal waits", "history": "Give --patron"}
     others |= {"todo": "Nothing is open", "tables": "This is the floor on 2026-01-02"}
-    others |= {"imports": "No import is on record"}
+    others |= {"imports": "No import is on record", "batches": "No batch holds"}
     others |= {"programs": "No programme was open", "rolling": "No rolling chips were bought"}
     assert others.get(name, of_books) in idle
     assert "exception(s)" not in mistyped + idle

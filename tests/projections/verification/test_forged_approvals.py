@@ -239,6 +239,20 @@ def test_honest_acts_of_every_kind_pass_here_and_outside(
     entered("count", day=DAY, amount=0)
     by_two("auditor", "correct", of=bet, tender="chips", **why)
     by_two("auditor", "correct", of=opener, to_time="2026-01-04T10:00", **why)
+    unnamed, bought = (
+        entered("buy_in", amount=5),
+        entered("cage", kind="wager", amount=5, patron="P1"),
+    )
+    by_two("compliance", "correct", of=unnamed, patron="P2", **why)
+    by_two("compliance", "correct", of=bought, amount=6, **why)
+    party = staff.compliance.submit(
+        {"type": "name_party", "of": bought, "patron": "P2", "role": "agent"}
+    )
+    for record in (
+        party.record,
+        by_two("compliance", "distinguish_patrons", patron="P1", other="P2", **why),
+    ):
+        by_two("compliance", "void", of=record, **why)
     by_two(
         "compliance",
         "void",

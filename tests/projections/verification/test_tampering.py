@@ -118,7 +118,7 @@ def test_a_change_in_any_column_of_the_books_is_caught(played, owner, table):
          "VALUES ('2030', '', 0, '', 2, true, true, '', false, false, '')", None),
         ("DELETE FROM marker_terms", None),
         ("DELETE FROM table_days; DELETE FROM findings;"
-         "DELETE FROM tracking WHERE name IN ('postings.4', 'analysis.4', 'compliance.3')", None),
+         "DELETE FROM tracking WHERE name IN ('postings.4', 'analysis.4', 'compliance.4')", None),
         ("DELETE FROM views; DELETE FROM tracking WHERE name <> 'postings.4'", None),
         ("INSERT INTO marker_terms VALUES ('marker/none', 1, 1, '', '', '9', false)", None),
         ("DELETE FROM head", None),

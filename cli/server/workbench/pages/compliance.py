@@ -34,7 +34,7 @@ def overview(visit: Visit) -> PageResponse:
         looks_back=looks_back,
         waiting=waiting,
         filings=Sheet(visit, filings),
-        batches=Sheet(visit, batches, key="batches"),
+        batches=Sheet(visit, batches, without=["record"], key="batches"),
         alerts=Sheet(visit, alerts, without=["id"], also=["positions"], key="alerts"),
         hidden=sum(bool(row["due"]) for row in alerts.rows),
         to_report=sum(bool(case.awaited) for case in book.cases.values()),

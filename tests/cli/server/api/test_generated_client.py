@@ -8,8 +8,13 @@ import httpx
 import jsonschema
 import pytest
 
+from cli.actions.ctr_batch import write_batch
+from cli.actions.ctr_readiness import BatchChoices
+from cli.simulator.identities import FILER
 from ledger import Actor, Session, Users
+from ledger.identities import Vault
 from projections.reports import REPORTS
+from projections.reports.query import PatronOptions
 from tests.support.house import House
 from tests.support.people import PASSWORD, void
 from tests.support.records import TWO, Script
@@ -43,6 +48,8 @@ def floor(running):
     send("open_table", id="salon", table="V1", amount=100, sets={"NN": 5})
     for table in ("G1", "G2"):
         play(running.ledger, table, [shuffled(1)], "2026-02-10", most=4)
+    running.ledger.submit(FILER)
+    write_batch(Vault(running.ledger), PatronOptions(), BatchChoices(allow_unknown=True))
     Users(Actor(running.ledger)).add("ann", ["auditor"], PASSWORD)
     Session.sign_in(running.ledger, "ann", PASSWORD).submit(void("cash0"))
     return running

@@ -215,7 +215,7 @@ def compliance(at_desk, ledger, details, tmp_path):
     at_desk.press("Write a batch")
     at_desk.sign()
     at_desk.sees("No batch was written", "has no identity on file", check=True)
-    at_desk.press("Missing")
+    at_desk.press("Identity of P1")
     at_desk.press("Enter details")
     for name, value in details.items():
         at_desk.main.locator(f"[name={name}]").fill(value)
@@ -226,18 +226,15 @@ def compliance(at_desk, ledger, details, tmp_path):
     at_desk.sign()
     at_desk.sees(details["last_name"])
     at_desk.page.goto(f"/compliance/batch?{ON_DAY}")
-    position = ledger.position
     at_desk.sign()
-    at_desk.sees(f"1 CTR, as of position {position}", check=True)
+    at_desk.sees("The batch holds 1 CTR", check=True)
     batch = at_desk.saved("Save the batch")
     assert details["last_name"] in batch and 'TotalAmount="12000"' in batch
-    at_desk.press("record FinCEN's answer")
-    for name, text in (
-        ("batch", batch),
-        ("answer", answer_to(batch, errors={0: [("C57", "Bad")]})),
-    ):
-        (tmp_path / name).write_text(text)
-        at_desk.main.locator(f"[name={name}]").set_input_files(tmp_path / name)
+    at_desk.press("Mark as sent")
+    at_desk.sign()
+    at_desk.press("Record FinCEN's answer")
+    (tmp_path / "answer").write_text(answer_to(batch, errors={0: [("C57", "Bad")]}))
+    at_desk.main.locator("[name=answer]").set_input_files(tmp_path / "answer")
     at_desk.sign()
     at_desk.sees("1 BSA id(s) recorded", bsa(1), "C57", check=True)
     at_desk.page.goto(f"/compliance?{ON_DAY}")
@@ -247,14 +244,14 @@ def compliance(at_desk, ledger, details, tmp_path):
     at_desk.sign()
     at_desk.page.goto(f"/compliance?{ON_DAY}")
     at_desk.press("Record its filing")
-    at_desk.type(BSA_ID=bsa(2), Position=str(ledger.position))
+    at_desk.type(BSA_ID=bsa(2))
     at_desk.enter()
     at_desk.sees("takes two people, since it is a filing with no acknowledgement")
     at_desk.sign()
     at_desk.sign_in("compliance2", f"/approvals/{ledger.position}")
     at_desk.sign()
     at_desk.sign_in("compliance")
-    assert rows(ledger, "filings", "patron status amends") == [("P1", "filed", bsa(1))]
+    assert rows(ledger, "filings", "patron status amends", day=DAY) == [("P1", "filed", bsa(1))]
     assert rows(ledger, "trail", "sender", type="identity.read") == [("user:compliance",)] * 2
 
     at_desk.page.goto("/compliance/find")

@@ -80,7 +80,7 @@ def test_only_a_click_keeps_a_session_alive_and_an_ended_one_keeps_what_was_type
     end_at(now())
     asked = user.send(form, table="B1", amount="1,234")
     again = user.send(asked, user="clerk", password=PASSWORD)
-    assert (asked.path, dict(again.form()[1])["amount"]) == ("/sign-in", "1,234")
+    assert "Sign in" in asked.text and dict(again.form()[1])["amount"] == "1,234"
 
 
 def test_changing_a_password_keeps_this_session_and_ends_the_others(office):

@@ -19,7 +19,7 @@ def test_the_desk_shows_an_old_ctr_and_alert_and_looks_back_on_request(open_offi
 
         def listed(address):
             text = officer.get(address).text
-            return text[text.index("Currency transaction reports") : text.index("Multiple trans")]
+            return text[text.index("Currency transaction reports") : text.index("Money is in")]
 
         waiting = listed("/compliance")
         assert "WAITS" in waiting and "SLY" in waiting and "ENDED" not in waiting
