@@ -9,7 +9,7 @@ import click
 from cli.actions.acknowledge import acknowledge
 from cli.actions.ctr_batch import CtrBatch, NotReady, batch_query, batch_written_at, write_batch
 from cli.actions.ctr_readiness import BatchChoices
-from cli.commands.act_commands import add_acts, run_act
+from cli.commands.act_commands import act_command, add_acts, run_act
 from cli.commands.common import (
     actor,
     as_usage,
@@ -24,6 +24,7 @@ from cli.commands.common import (
 from cli.commands.output import destination, output_option
 from cli.commands.patron import open_vault, vault_options
 from cli.readers.fincen import NamedFile
+from cli.render.text import json_bytes
 from ledger.acting.desk import Desk
 from ledger.acts.batches import SaveBatch
 from ledger.messages import PLAIN, Message
@@ -72,7 +73,8 @@ def _said_of(made: CtrBatch) -> Iterator[str]:
 
 def _save(given: dict[str, Any], out: IO[bytes]) -> None:
     if outcome := run_act(SaveBatch, given):
-        out.write(outcome.details["xml"].encode())
+        is_json = given.get("form") == "json"
+        out.write(json_bytes(outcome.published()) if is_json else outcome.details["xml"].encode())
         for line in (*outcome.said, *(Message("warning: {why}", why=w) for w in outcome.warnings)):
             say(line.as_sentence(PLAIN), err=True)
 
@@ -85,13 +87,10 @@ def ctr() -> None:
     """
 
 
-@ctr.command("save")
-@click.argument("batch", type=click.IntRange(1, 10**15 - 1))
-@click.option("--send-on", metavar="DAY", help="A new filing date, for a batch that has not left.")
+@ctr.add_command
+@act_command(SaveBatch)
 @output_option
-@vault_options
 def save(output: Path | None, **given: Any) -> None:
-    """Write the file of a batch again. It holds identities, so the ledger records who did."""
     with destination(output) as out:
         _save(given, out)
 

@@ -141,7 +141,7 @@ def test_an_exchange_with_one_side_is_pointed_out(ledger, under):
     [
         # Ten business days from Tuesday 20 January pass over Australia Day, Monday the 26th.
         ("2026-01-20", None, "2026-02-04"),
-        # New South Wales keeps the King's Birthday on Monday 8 June, and Western Australia does not.
+        # New South Wales has the King's Birthday on Monday 8 June. Western Australia has not.
         ("2026-06-02", "AU-NSW", "2026-06-17"),
         ("2026-06-02", "AU-WA", "2026-06-16"),
     ],

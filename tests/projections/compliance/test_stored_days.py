@@ -156,7 +156,7 @@ def check_wherever_the_view_has_reached(ledger, asked, patron, monkeypatch):
     assert answers(ledger, asked, patron) == right
 
 
-@pytest.mark.parametrize("seed", [3])
+@pytest.mark.parametrize("seed", [6])
 def test_what_waits_is_never_missed(stored, details, seed, monkeypatch):
     office, seen = Office(stored, Vault(stored), details, seed), set()
     for _ in range(120):

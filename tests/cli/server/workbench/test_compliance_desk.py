@@ -92,7 +92,9 @@ def test_look_alike_ids_are_linked_from_their_alert(office, officer, cash, detai
         cash(patron, "7000")
     desk = officer.get("/compliance")
     assert "Due if look-alike ids are one 1" in desk.text
-    assert "Look-alike ids" in follow(officer, desk, "Take it up").text.replace("“", "")
+    assert (
+        "look alike" in follow(officer, officer.get(f"/compliance?day={LATER}"), "Take it up").text
+    )
     form = follow(officer, desk, "Link them")
     assert "Last name X*** Q***" in form.text and dict(form.form()[1])["patron"] == "'K204 '"
     assert officer.send(form).marked == ["keep"]
@@ -155,9 +157,8 @@ def test_an_identity_shows_all_its_faults_and_what_a_filing_needs(officer):
 
 
 def test_the_desk_and_a_patron_with_only_cage_cash(officer, cash):
-    desk = follow(
-        officer, officer.get("/table?table=B1&day=2026-01-05"), "Compliance<b class=.badge.>\\d+"
-    )
+    assert "/compliance" in officer.get("/table?table=B1&day=2026-01-05").links
+    desk = officer.get("/compliance")
     assert "all days" in desk.text and "Multiple transaction log" not in desk.text
     assert "Case 1 To report" in officer.get("/cases").text
     cash("CAGE1", "50")

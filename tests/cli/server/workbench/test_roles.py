@@ -25,7 +25,7 @@ POSTS = {
     "/compliance/answer": "compliance",
     "/compliance/find": "compliance",
     "/case/close?id=1": "compliance",
-    "/case/take?alert=none": "compliance",
+    "/case/note?id=1": "compliance",
     "/identity/erase?patron=P1": "compliance",
     "/evidence/verify": "auditor compliance surveillance admin",
     "/users/add": "admin",
