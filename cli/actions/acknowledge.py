@@ -237,7 +237,7 @@ def _is_of(filed: CtrFiled, ctr: BatchedCtr, batch: BatchWritten) -> bool:
 
 def _without_details(answer: Answer, activity: Activity) -> Answer:
     """An error that quoted a name or a number would keep it in the log for ever."""
-    if activity.personal is None:
+    if activity.personal is None or not answer.errors:
         return answer._replace(errors=[error.partition(":")[0] for error in answer.errors])
     details = sorted((text for text in activity.personal if text[2:]), key=len, reverse=True)
     spelled = ("[-. ]?".join(text) if text.isdigit() else re.escape(text) for text in details)

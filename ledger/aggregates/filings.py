@@ -21,6 +21,11 @@ class DayFilings(Aggregate):
         self._by_report: dict[tuple[str, str], list[CtrFiled]] = defaultdict(list)
         self._void: set[int] = set()
 
+    @property
+    def is_active(self) -> bool:
+        """FinCEN's answer files the CTRs of a day one after another."""
+        return True
+
     def apply(self, event: Event) -> None:
         if isinstance(event, CtrFiled):
             self._by_id[event.bsa_id].append(event)
