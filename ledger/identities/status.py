@@ -45,15 +45,19 @@ class IdentityStatus(NamedTuple):
 def statuses(
     reader: EventReader, links: Links, patrons: Iterable[str]
 ) -> dict[str, IdentityStatus]:
-    ids_of = {patron: sorted(links.aliases(patron)) for patron in patrons}
+    person_of = {patron: links.person(patron) for patron in patrons}
+    ids_of = {person: sorted(links.aliases(person)) for person in {*person_of.values()}}
     names = {id: streams.identity(id) for ids in ids_of.values() for id in ids}
     last = {event.stream: event for event in reader.in_streams(names.values())}
     own = {id: _of_one_id(id, last.get(stream)) for id, stream in names.items()}
-    return {
-        patron: _of_linked_ids(reader, {id: own[id] for id in (patron, *ids)})
+    linked = {
+        person: _LinkedIds(reader, {id: own[id] for id in ids})
+        for person, ids in ids_of.items()
         if ids[1:]
-        else own[patron]
-        for patron, ids in ids_of.items()
+    }
+    return {
+        patron: linked[person].status_for(patron) if person in linked else own[patron]
+        for patron, person in person_of.items()
     }
 
 
@@ -66,17 +70,28 @@ def _of_one_id(patron: str, last: Event | None) -> IdentityStatus:
     return IdentityStatus("unknown" if is_unknown_patron(patron) else "missing", patron)
 
 
-def _of_linked_ids(reader: EventReader, own: Mapping[str, IdentityStatus]) -> IdentityStatus:
-    ever_set = {id for id in own if own[id].state not in ("missing", "unknown")}
-    aside = _set_aside(reader, set(own), ever_set) if len(ever_set) > 1 else set()
-    candidates = [own[id] for id in own if id not in aside]
-    best = min(candidates, key=lambda status: _BEST_FIRST.index(status.state))
-    others = tuple(sorted(id for id in own if own[id].edition is not None and id != best.under))
-    rivals = [own[id] for id in others if id not in aside]
-    # Format 1 gave every identity the edition 0, which therefore shows no two to be alike.
-    if any(rival.edition != best.edition or not rival.edition for rival in rivals):
-        return best._replace(state="conflicting", others=others)
-    return best._replace(others=others, is_chosen=not rivals)
+class _LinkedIds:
+    """The ids of one person, each with the status that it would have alone."""
+
+    def __init__(self, reader: EventReader, own: Mapping[str, IdentityStatus]) -> None:
+        ever_set = {id for id in own if own[id].state not in ("missing", "unknown")}
+        self._own, self._with_rows = own, [id for id in own if own[id].edition is not None]
+        self._aside = _set_aside(reader, set(own), ever_set) if len(ever_set) > 1 else set()
+        self._best = _best(own[id] for id in own if id not in self._aside)
+
+    def status_for(self, patron: str) -> IdentityStatus:
+        """The id that is asked about keeps its own row, if no other is better."""
+        best = self._best if patron in self._aside else _best([self._own[patron], self._best])
+        others = tuple(id for id in self._with_rows if id != best.under)
+        rivals = [self._own[id] for id in others if id not in self._aside]
+        # Format 1 gave every identity the edition 0, which therefore shows no two to be alike.
+        if any(rival.edition != best.edition or not rival.edition for rival in rivals):
+            return best._replace(state="conflicting", others=others)
+        return best._replace(others=others, is_chosen=not rivals)
+
+
+def _best(candidates: Iterable[IdentityStatus]) -> IdentityStatus:
+    return min(candidates, key=lambda status: _BEST_FIRST.index(status.state))
 
 
 def _set_aside(reader: EventReader, ids: set[str], ever_set: set[str]) -> set[str]:

@@ -12,11 +12,18 @@ from statistics import mean, median
 from time import process_time
 
 import projections
+from cli.actions.acknowledge import acknowledge
+from cli.actions.ctr_batch import BatchChoices, batch_query, write_batch
+from cli.readers.fincen import NamedFile
 from cli.server.group_commit import Submission, commit
-from ledger import Ledger
+from cli.simulator.identities import FILER, made_up
+from ledger import Actor, Ledger
+from ledger.acting.desk import Desk
+from ledger.identities import Vault
 from ledger.importing.importer import Importer
 from ledger.importing.line import Line
 from ledger.runtime.processes import tune_for_bulk
+from tests.support.fincen import answer_to
 from tests.support.records import BANKER_WINS, DAY, SLIP, TWO, WHY, Script
 
 
@@ -39,9 +46,13 @@ def ids_of_one_person(log, size):
         log("link_patron", table=None, patron=f"A{n}", same_as="P")
 
 
-def outdated_filings(log, size):
+def due_ctrs(log, size):
     for n in range(size):
         log("cage", table=None, kind="chip_purchase", amount=10_001, patron=f"P{n}")
+
+
+def outdated_filings(log, size):
+    due_ctrs(log, size)
     for n in range(size):
         log("file_ctr", table=None, day=DAY, patron=f"P{n}", bsa_id=f"{n:014}", position=size + 1)
         log("cage", table=None, kind="chip_purchase", amount=5, patron=f"P{n}")
@@ -201,7 +212,28 @@ def report(name, **options):
     return lambda ledger: list(projections.report(ledger, name, **options).rows)
 
 
-WRITES = import_, post
+def importing(ledger, records):
+    return partial(import_, ledger, records)
+
+
+def posting(ledger, records):
+    return partial(post, ledger, records)
+
+
+def batching(ledger, records):
+    import_(ledger, records)
+    ledger.submit(FILER)
+    Vault(ledger).set(made_up([json.loads(record)["patron"] for record in records]))
+    return partial(write_batch, Vault(ledger), batch_query({}), BatchChoices())
+
+
+def acknowledging(ledger, records):
+    answer = answer_to(batching(ledger, records)().xml.decode(), 1)
+    return partial(acknowledge, Desk(Actor(ledger)), NamedFile("answer", answer.encode()))
+
+
+# Each prepares a new ledger, and gives the work to be timed.
+WRITES = importing, posting, batching, acknowledging
 CASES = {
     "`report ctr`, linked patrons": (linked_patrons, 1000, report("ctr")),
     "`report ctr`, links in a chain": (chain_of_links, 1000, report("ctr")),
@@ -213,8 +245,10 @@ CASES = {
         30,
         report("filings", patron="P0"),
     ),
-    "`import`, a day's filings": (outdated_filings, 300, import_),
-    "`import`, paid bets in a round": (paid_bets, 400, import_),
+    "`import`, a day's filings": (outdated_filings, 300, importing),
+    "`ctr batch`, CTRs of a day": (due_ctrs, 100, batching),
+    "`ctr acknowledge`, CTRs of a day": (due_ctrs, 100, acknowledging),
+    "`import`, paid bets in a round": (paid_bets, 400, importing),
     "`report adjustments`, records after sign-off": (late_records, 50, report("adjustments")),
     "`report adjustments`, late payouts": (late_payouts, 50, report("adjustments")),
     "`report adjustments`, late openings": (late_openings, 50, report("adjustments")),
@@ -243,9 +277,9 @@ CASES = {
     ),
     "`report play --by hour`, days of trips": (trips, 36, report("play", by="hour")),
     "`rebuild`, days of trips": (trips, 36, projections.rebuild),
-    "One POST, markers": (markers, 500, post),
-    "One POST, openers": (openers, 500, post),
-    "`import`, markers and then their repayments": (repaid_markers, 1000, import_),
+    "One POST, markers": (markers, 500, posting),
+    "One POST, openers": (openers, 500, posting),
+    "`import`, markers and then their repayments": (repaid_markers, 1000, importing),
 }
 
 
@@ -257,20 +291,20 @@ def records_of(build, size):
 def job(stack, create, records, work):
     """A function that does the work once, and gives its seconds. Each write has a new ledger."""
 
-    def timed(*arguments):
+    def timed(function):
         gc.collect()
         start = process_time()
-        work(*arguments)
+        function()
         return process_time() - start
 
     def write():
         with create() as ledger:
-            return timed(ledger, records)
+            return timed(work(ledger, records))
 
     if work in WRITES:
         return write
     import_(filled := stack.enter_context(create()), records)
-    return partial(timed, filled)
+    return partial(timed, partial(work, filled))
 
 
 def compare(create, case, runs):
