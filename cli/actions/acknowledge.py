@@ -206,7 +206,7 @@ def _written_again(void: Batch, batches: list[Batch]) -> Iterator[Text]:
     filed = {(ctr.for_day, ctr.patron, ctr.amends) for ctr in void.written.ctrs}
     for batch in (batch for batch in batches if not batch.is_void):
         if any((ctr.for_day, ctr.patron, ctr.amends) in filed for ctr in batch.written.ctrs):
-            template = "{void} was void, and FinCEN has it all the same. Some of it is in {other}, "
+            template = "FinCEN has {void}, though it was void. Some of it is in {other}, "
             template += (
                 "so it is filed twice" if batch.is_sent else "so void that, and do not send it"
             )
@@ -240,8 +240,10 @@ def _without_details(answer: Answer, activity: Activity) -> Answer:
     if activity.personal is None or not answer.errors:
         return answer._replace(errors=[error.partition(":")[0] for error in answer.errors])
     details = sorted((text for text in activity.personal if text[2:]), key=len, reverse=True)
-    spelled = ("[-. ]?".join(text) if text.isdigit() else re.escape(text) for text in details)
-    quoted = re.compile(rf"\b({'|'.join(spelled) or '(?!)'})\b", re.I)
+    # A date may come back with its year last.
+    details += [text[4:] + text[:4] for text in details if text.isdigit() and len(text) == 8]
+    spelled = ("[-./ ]?".join(text) if text.isdigit() else re.escape(text) for text in details)
+    quoted = re.compile(rf"(?<![^\W_])({'|'.join(spelled) or '(?!)'})(?![^\W_])", re.I)
     return answer._replace(errors=[quoted.sub("...", error) for error in answer.errors])
 
 

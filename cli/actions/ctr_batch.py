@@ -22,6 +22,7 @@ from projections.books.as_of import ledger_as_of
 from projections.compliance.ctr import Ctr
 from projections.compliance.day_reader import day_reader
 from projections.compliance.day_view import ComplianceDays
+from projections.compliance.proposed_answers import ProposedAnswers
 from projections.compliance.thresholds import Thresholds
 from projections.descriptions.sentences import some
 from projections.reports.compliance.cash_notes import doubts
@@ -33,6 +34,8 @@ MOST_BYTES = 60_000_000
 # that a restore has lost. They lie above any that start at 1, and fit into 32 bits.
 _LEAST_SEQ_NUM, _SEQ_NUMS = 10**7, 2 * 10**9
 _OF_FILINGS = streams.BATCHES, streams.FILINGS, streams.IDENTITIES, streams.CHOICES, streams.LINKS
+_NOT_FINCENS = "FinCEN's rules are not those in force that day; file it with its own regulator"
+_PROPOSED = "proposal {proposal} would settle it, so have a second person approve or reject that"
 
 
 class BatchPlan(NamedTuple):
@@ -106,15 +109,21 @@ def plan_batch(vault: Vault, query: PatronOptions, choices: BatchChoices) -> Bat
         reader = day_reader(as_of, query.period())
         waiting = wanted_ctrs(as_of, query, reader.waiting)
         notes: list[Text] = [*doubts(reader)]
-        is_us = Thresholds(as_of).is_under_fincen
+        is_us, proposed = Thresholds(as_of).is_under_fincen, ProposedAnswers(as_of)
         filers = [e for e in as_of.reader.in_streams([streams.FILER]) if isinstance(e, FilerSet)]
     if batched := [who(ctr) for ctr in waiting if ctr.batch]:
         already = "Left out, since they are in a batch already: {ctrs}. See <report batches>."
         notes.insert(0, Message(already, ctrs=some(batched)))
-    due = [ctr for ctr in waiting if not ctr.batch]
-    ours = [ctr for ctr in due if is_us(ctr.cash.day) and not ctr.cash.part]
-    foreign = "FinCEN's rules are not those in force that day; file it with its own regulator"
-    left_out = [LeftOut(ctr, [foreign]) for ctr in due if ctr.cash.part or not is_us(ctr.cash.day)]
+    ours, left_out = list[Ctr](), list[LeftOut]()
+    for ctr in (ctr for ctr in waiting if not ctr.batch):
+        if ctr.cash.part or not is_us(ctr.cash.day):
+            left_out.append(LeftOut(ctr, [_NOT_FINCENS]))
+        elif proposal := proposed.to(ctr):
+            left_out.append(
+                LeftOut(ctr, [Message(_PROPOSED, proposal=proposal)], proposal=proposal)
+            )
+        else:
+            ours.append(ctr)
     readiness, filer = Readiness(vault, ours, choices, sent), filers[-1] if filers else None
     faults, filer_notes = _of_filer(filer, choices)
     if (currency := ledger.currency.code) != "USD":

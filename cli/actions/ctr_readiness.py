@@ -1,14 +1,17 @@
 """Sorts the CTRs that wait into those that a batch can hold now, and those that it cannot."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from cli.render.fincen import Filing
 from ledger import Unavailable
+from ledger.aggregates.office import Links
+from ledger.events import streams
 from ledger.identities import PatronIdentity, Vault
 from ledger.identities.fincen_errors import FilingError, Level, patron_errors
 from ledger.identities.places import countries
-from ledger.identities.status import IdentityStatus
+from ledger.identities.status import IdentityStatus, statuses
 from ledger.messages import ByInterface, Joined, Message, Text
 from projections.compliance.cash_book import SIDES, positions_of, side_of
 from projections.compliance.ctr import Ctr
@@ -36,6 +39,8 @@ class BatchChoices(NamedTuple):
 class LeftOut(NamedTuple):
     ctr: Ctr
     faults: list[Text]
+    lacks_agent: bool = False
+    proposal: int | None = None
 
     @property
     def text(self) -> Message:
@@ -65,6 +70,7 @@ class Readiness:
         faults = [
             f for person, status in ctr.identities.items() for f in self._unusable(person, status)
         ]
+        faults += self._of_another_person(ctr)
         gaps = [] if faults else list(_gaps(ctr, people))
         errors = list(_errors_of_cash(ctr, people, self._sent))
         for person, identity in people.items():
@@ -80,19 +86,30 @@ class Readiness:
         if warned and not self._choices.allow_warnings:
             faults += [*warned, _IF_RIGHT]
         if faults:
-            self.left_out.append(LeftOut(ctr, faults))
+            self.left_out.append(LeftOut(ctr, faults, bool(_companies_alone(ctr, people))))
             return
         self.ready.append(Filing(ctr, people))
         self.notes += [
             Message("Marked unknown, for {who}: {gap}.", who=who(ctr), gap=gap) for gap in gaps
         ]
         self.notes += [Message("Check {who}: {error}.", who=who(ctr), error=e.text) for e in errors]
+        if ctr.filing and ctr.filing.to_correct:
+            answered = "Check that what FinCEN faulted in {who} is mended: {errors}."
+            faulted = Joined("; ", [*ctr.filing.errors])
+            self.notes.append(Message(answered, who=who(ctr), errors=faulted))
 
     def _unusable(self, person: str, status: IdentityStatus) -> Iterator[Text]:
         if status.state == "conflicting":
             yield Message(
-                "the linked ids {ids} have different identities; use <command patron choose>",
+                "the linked ids {ids} have different identities; choose the right one"
+                "<aside pitledger patron choose>",
                 ids=Joined(" and ", [*status.rows]),
+            )
+        elif status.state == "unconfirmed":
+            yield Message(
+                "the identity of {id} was changed during a link that is void, and may hold the "
+                "other id's details; mend it, and confirm it<aside pitledger patron choose>",
+                id=status.under,
             )
         elif status.edition is not None and status.under not in self._rows:
             is_damaged = status.under in self._damaged
@@ -103,15 +120,35 @@ class Readiness:
                 else self._vault.absent(status.under).text
             )
 
+    def _of_another_person(self, ctr: Ctr) -> Iterator[Text]:
+        """After the void of a link, an amendment could report someone who is not reportable."""
+        if not ctr.filing or ctr.is_over:
+            return
+        reader, patron = self._vault.ledger.reader.until(ctr.filing.basis), ctr.filing.patron
+        filed = statuses(reader, Links(reader.under(streams.LINKS)), [patron])[patron]
+        if filed.edition is not None and filed.under not in self._links.aliases(patron):
+            yield Message(
+                "filing {bsa_id} names the person of {other}, by a link that is void, and {patron} "
+                "needs no CTR; amend it to nothing on FinCEN's own form, and record that with "
+                "<command ctr filed>",
+                bsa_id=ctr.filing.bsa_id,
+                other=filed.under,
+                patron=patron,
+            )
+
+    @cached_property
+    def _links(self) -> Links:
+        return Links(self._vault.ledger.reader.under(streams.LINKS))
+
     def _nameless(self, ctr: Ctr) -> Message:
         events = self._vault.ledger.reader.at([moved.position for moved in ctr.cash.transactions])
         return Message(
             ByInterface(
-                "record {records} names no patron; two officers <act correct> it with --patron ID, "
+                "no patron is named in {records}; two officers <act correct> it with --patron ID, "
                 "or with --unknown if nobody knows who it was",
-                page="record {records} names no patron; name its patron, or file it as unknown",
+                page="no patron is named in {records}; name one, or file it as unknown",
             ),
-            records=Joined(" and ", [named(event).id for event in events]),
+            records=[Message("record {id}", id=named(event).id) for event in events],
         )
 
 
@@ -121,8 +158,8 @@ def who(ctr: Ctr) -> str:
 
 def _open_rows(vault: Vault, ctrs: list[Ctr]) -> tuple[dict[str, PatronIdentity], set[str]]:
     """The identities, and the ids whose rows do not open. If none opens, the key is wrong."""
-    statuses = (status for ctr in ctrs for status in ctr.identities.values())
-    wanted = sorted({status.under for status in statuses if status.edition is not None})
+    every = (status for ctr in ctrs for status in ctr.identities.values())
+    wanted = sorted({status.under for status in every if status.edition is not None})
     try:
         return (vault.unlogged(wanted) if wanted else {}), set()
     except Unavailable:
@@ -146,12 +183,15 @@ def _gaps(ctr: Ctr, people: Mapping[str, PatronIdentity]) -> Iterator[Message]:
         elif status.edition is not None and (missing := people[person].missing()):
             details = [Message("<choice {name}>", name=name) for name in missing]
             yield Message("{id} lacks {details}", id=person, details=details)
-    for party in ctr.parties:
-        if party.role is None and people[party.patron].company:
-            yield Message(
-                "{id} is a company, so name who handled its cash with <command ctr party>",
-                id=party.patron,
-            )
+    for id in _companies_alone(ctr, people):
+        alone = "{id} is a company, so name who handled its cash with <command ctr party>"
+        yield Message(alone, id=id)
+
+
+def _companies_alone(ctr: Ctr, people: Mapping[str, PatronIdentity]) -> list[str]:
+    """Those with cash that no person is said to have handled."""
+    alone = (party.patron for party in ctr.parties if party.role is None)
+    return [id for id in alone if people[id].company]
 
 
 def _errors_of_cash(

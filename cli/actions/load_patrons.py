@@ -5,6 +5,19 @@ from cli.readers.records.patrons import PatronRow, read_patrons
 from cli.readers.remarks import Caution
 from ledger.identities import PatronIdentity, Vault
 from ledger.messages import Message
+from projections.descriptions.sentences import some
+
+_PASSED_OVER = {
+    "company": "beside a person's name, it is taken for their employer",
+    "gender": "a CTR has only female and male",
+    "email": "it is not one address",
+}
+
+
+def _fits(name: str, details: dict[str, str]) -> bool:
+    if name == "company":
+        return details.keys().isdisjoint(("last_name", "first_name"))
+    return not PatronIdentity().checked({name: details[name]})[1]
 
 
 class Roster:
@@ -25,10 +38,22 @@ class Roster:
                     rows.append(item)
         except Unreadable as fault:
             self.faults.append((fault.line, fault.text))
+        self._pass_over(rows)
         kept_under = vault.rows_for(row.patron or "?" for row in rows)
         for row in rows:
             self._add(row, kept_under[row.patron or "?"])
         self.faults.sort(key=lambda fault: fault[0])
+
+    def _pass_over(self, rows: list[PatronRow]) -> None:
+        """Leave out the cells that a filing does not need and cannot take."""
+        for name, why in _PASSED_OVER.items():
+            unfit = [row for row in rows if name in row.details and not _fits(name, row.details)]
+            for row in unfit:
+                del row.details[name]
+            if unfit:
+                said = "<field {name}> is not read in line {lines}: {why}"
+                lines = some([row.line for row in unfit])
+                self.warnings.append(Message(said, name=name, lines=lines, why=why))
 
     def _add(self, row: PatronRow, kept_under: str) -> None:
         details = row.details if kept_under == (row.patron or "?") else self._new_in(row)

@@ -145,6 +145,8 @@ def _list(vault: Vault, patrons: list[str], form: str, if_none: str) -> None:
             state += f"; check {', '.join(error.code for error in errors[who])}"
         if statuses[who].state == "conflicting":
             state += f"; differs among the linked {', '.join(statuses[who].rows)}, so choose one"
+        elif statuses[who].state == "unconfirmed":
+            state += "; changed during a link that is void, so check it and `choose` it"
         elif statuses[who].under != who:
             state += f"; the identity of {statuses[who].under}"
         name = shown["company"] or f"{shown['first_name']} {shown['last_name']}"
@@ -181,6 +183,9 @@ def show(who: str, full: bool, reason: str | None, form: str) -> None:
     if (status := vault.statuses([who])[who]).state == "conflicting":
         linked = f"the linked ids {', '.join(status.rows)} have different identities"
         say(f"Warning: {linked}; run `pitledger patron choose ID`.", err=True)
+    elif status.state == "unconfirmed":
+        shared = "it was changed during a link that is void, and may hold the other id's details"
+        say(f"Warning: {shared}; mend it, and run `pitledger patron choose ID`.", err=True)
     for error in vault.errors([who])[who]:
         say(f"Warning: {error}.", err=True)
 

@@ -89,9 +89,14 @@ _FORMATTERS: dict[str, Callable[[object], str]] = {
 }
 
 
+_ABBREVIATIONS = {word: word.upper() for word in ("mtd", "ytd", "id", "bsa", "ctr")} | {
+    "ctrs": "CTRs"
+}
+
+
 def heading(key: str) -> str:
     words = [
-        word.upper() if word in ("mtd", "ytd", "id", "bsa", "ctr") else word
+        _ABBREVIATIONS.get(word, word)
         for word in re.sub(r"(?<=[0-9])_(?=[0-9])", "–", key).split("_")
     ]
     return " ".join([words[0][:1].upper() + words[0][1:], *words[1:]])

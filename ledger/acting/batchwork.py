@@ -15,6 +15,8 @@ from ledger.values.days import Calendar, add_days, now, read_day
 if TYPE_CHECKING:
     from ledger.acting.desk import Desk
 
+_FILED_TWICE = "some of it was filed in another way too; its answer will tell what is filed twice"
+
 
 def date_today(calendar: Calendar) -> str:
     """A filing date is a date on the calendar, and no gaming day."""
@@ -88,6 +90,8 @@ class Batchwork:
             warnings.append(Message(erased, count=file.erased))
         if batch.is_sent or batch.is_void:
             said = "batch {number} is {state}, so this copy is for your files: do not send it"
+        elif file.erased:
+            said = "do not send batch {number}: <act void> it, and write another"
         elif dated < date_today(calendar):
             said = (
                 "its filing date, {day}, is past; to send it, save it with a new <option send_on>"
@@ -106,15 +110,26 @@ class Batchwork:
         return min(batch.filing_date, date_today(self._ledger.calendar))
 
     def mark_sent(self, number: int, day: str | None) -> Outcome:
+        standing = self._desk.books.batch(self.find(number).written.number)
         with self._ledger.writer.appending():
             batch = self.find(number)
             day = _date(self._ledger.calendar, day or self.day_sent(batch), "sent")
             self._require_unsent(batch, day)
             outcome = self._desk.actor.issue(BatchSent(number, batch.written.last_day, day))
-        standing = self._desk.books.batch(number)
         said = Message("batch {number} is marked as sent on {day}", number=number, day=day)
-        warnings = [Message("{why}", why=standing.why)] if standing.why else []
+        why = _FILED_TWICE if standing.status == "superseded" else standing.why
+        warnings = [Message("{why}", why=why)] if why else []
         return replace(outcome, said=[said], warnings=warnings)
+
+    def before_void(self, number: int) -> list[Message]:
+        if not (batch := self.find(number)).is_sent:
+            return []
+        caution = (
+            "batch {number} was sent on {day}, so void it only if FinCEN rejected all of it; "
+            "otherwise the next batch files its {count} CTR(s) twice"
+        )
+        count = len(batch.written.ctrs)
+        return [Message(caution, number=number, day=batch.filing_date, count=count)]
 
     def _require_unsent(self, batch: Batch, day: str) -> None:
         number, calendar = batch.written.number, self._ledger.calendar

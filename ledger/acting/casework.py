@@ -145,8 +145,8 @@ class Casework:
         if case.filing and not case.awaited:
             return case.filing.subjects
         statuses = self._desk.vault.statuses(case.patrons)
-        for id in (id for id in statuses if statuses[id].state == "conflicting"):
-            fault = "the linked ids of {patron} have different identities"
+        for id in (id for id in statuses if statuses[id].state in ("conflicting", "unconfirmed")):
+            fault = "a link has left the identity of {patron} in doubt"
             raise BadRecord("ambiguous", fault, "first use <command patron choose>", patron=id)
         under = {id: status.under for id, status in statuses.items()}
         on_file = self._desk.vault.unlogged(list(under.values()))

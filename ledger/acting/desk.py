@@ -19,11 +19,13 @@ from ledger.aggregates.office import Links, not_void
 from ledger.aggregates.settings import Exports, Register
 from ledger.errors import Refusal, Unavailable
 from ledger.events import Event, cash, compliance, play, streams
-from ledger.events.amendments import RecordCorrected
+from ledger.events.amendments import Amendment, RecordCorrected
 from ledger.events.base import Ref, hold_key, record_key
 from ledger.events.chip_sets import SetCount, SetKind
+from ledger.events.fields import patrons_of, reason_of
 from ledger.events.imports import FileImported
 from ledger.messages import PLAIN, Message, Wording
+from ledger.policy import Permission
 from ledger.store.imports import imports_since
 from ledger.store.reader import EventReader
 
@@ -164,6 +166,25 @@ class Desk:
         if self.ledger.reader.first_under(streams.CASES):
             with suppress(Unavailable):
                 self.casework.book().require_free(bsa_ids)
+
+    def require_anonymous(self, act: Event) -> None:
+        """Refuse an officer's reason that holds the name or a number of anyone in the act."""
+        if not ((reason := reason_of(act)) and Permission.COMPLY.is_held_by(self.actor.roles)):
+            return
+        events: list[Event | None] = [act]
+        if isinstance(act, Amendment):
+            events.append(self.record({"id": act.of.id, "source": act.of.source}))
+        elif isinstance(act, compliance.AmendmentOrdered):
+            events += [filed for filed in self.filings() if filed.bsa_id == act.bsa_id]
+        ids = {id for event in events if event for id in patrons_of(event)}
+        if ids and self.ledger.reader.first_under(streams.IDENTITIES):
+            from ledger.identities.anonymity import require_anonymous
+
+            links = self.links()
+            with suppress(Unavailable):
+                rows = self.vault.unlogged([*{alias for id in ids for alias in links.aliases(id)}])
+                for identity in rows.values():
+                    require_anonymous(reason, identity)
 
     def filer_errors(self, filer: compliance.FilerSet) -> list[Message]:
         """What FinCEN would object to."""

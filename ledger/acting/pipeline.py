@@ -13,7 +13,7 @@ from ledger.acting.desk import Desk
 from ledger.acting.known_names import require_known_names
 from ledger.acting.reading import read_fields
 from ledger.acting.rehearsal import rehearse, why_two
-from ledger.acts import ACTS
+from ledger.acts import ACTS, act_of
 from ledger.acts.declaration import Declared, Procedure, Signing, Values
 from ledger.acts.outcome import Outcome
 from ledger.aggregates.act import act_in
@@ -21,7 +21,6 @@ from ledger.aggregates.base import count_people
 from ledger.errors import BadRecord, Refusal, raise_all
 from ledger.events import Event, access
 from ledger.events.fields import signed_of
-from ledger.events.taking_back import ImportRestored
 from ledger.messages import PLAIN, ByInterface, Joined, Message, Text, Wording
 from ledger.parsing.parser import unknown_field, unknown_type
 from ledger.parsing.record_types import RECORD_TYPES
@@ -117,15 +116,10 @@ def preview_approval(desk: Desk, proposal: int) -> Preview:
     """What it would change if this user approved a proposal."""
     with desk.books.held() as position:
         events = rehearse(desk.ledger, position, proposal, desk.user)
-        cautions = []
         [proposed] = desk.ledger.reader.at([proposal])
-        act = act_in(proposed.content) if isinstance(proposed, access.ActProposed) else None
-        if isinstance(act, access.TokenMade) and act.holder in desk.access.controls.trusted:
-            trusted = "{holder} is trusted, so whoever has this token can state any signers"
-            cautions.append(Message(trusted, holder=act.holder))
-        if isinstance(act, ImportRestored):
-            cautions += desk.books.entered_again(act.import_id)
-        return Preview(desk.books.effect(events), cautions)
+        assert isinstance(proposed, access.ActProposed)
+        kind = act_of(act := act_in(proposed.content))
+        return Preview(desk.books.effect(events), kind.cautions(desk, act) if kind else [])
 
 
 def perform(desk: Desk, prepared: Prepared) -> Outcome:
@@ -147,7 +141,11 @@ def _rehearsed(desk: Desk, prepared: Prepared, position: int) -> tuple[list[Even
         require_known_names(desk.ledger.reader, desk.register, command)
     events = rehearse(desk.ledger, position, command, desk.user)
     # A record that the ledger already holds adds nothing, and can always be sent again.
-    return events, request.check(desk) if events else []
+    if not events:
+        return events, []
+    assert isinstance(command.proposal, Event)
+    desk.require_anonymous(command.proposal)
+    return events, [*request.check(desk), *request.cautions(desk, command.proposal)]
 
 
 def _unknown_fields(kind: type[Declared], values: Values) -> list[Refusal]:

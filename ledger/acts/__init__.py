@@ -4,10 +4,12 @@ To add one, put its class in any file here: see `declaration`.
 """
 
 from collections.abc import Iterator
+from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 
 from ledger.acts.declaration import Declared
+from ledger.events import Event
 
 GROUPS = (
     "Trays and boxes",
@@ -43,3 +45,16 @@ for _module in iter_modules(__path__):
 ACTS = {kind.act_name(): kind for kind in sorted(_declared(Declared), key=_place)}
 for _kind in ACTS.values():
     _kind.require_whole()
+
+
+@cache
+def acts_with(event: type[Event]) -> list[type[Declared]]:
+    return [kind for kind in ACTS.values() if kind.act.event is event]
+
+
+def act_of(event: Event) -> type[Declared] | None:
+    """The act that asks for an event, if any does."""
+    for kind in acts_with(type(event)):
+        if all(getattr(event, name) == value for name, value in kind.act.when.items()):
+            return kind
+    return None

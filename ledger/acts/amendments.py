@@ -8,6 +8,7 @@ from ledger.acts.trays import NOTES
 from ledger.errors import BadRecord
 from ledger.events import Event, amendments, holds
 from ledger.events.cash import SLIP_ROLES, BoxCounted, CageTender
+from ledger.events.compliance import BatchWritten
 from ledger.events.programs import RollingMoved, RollingTender
 from ledger.messages import Message
 from ledger.policy import Permission
@@ -67,6 +68,14 @@ class Void(Record, Declared, tag="void"):
                     field="of",
                     proposal=position,
                 )
+        return []
+
+    @classmethod
+    def cautions(cls, desk: "Desk", act: Event) -> list[Message]:
+        assert isinstance(act, amendments.Amendment)
+        target = desk.record({"id": act.of.id, "source": act.of.source})
+        if isinstance(target, BatchWritten) and target.number:
+            return desk.batchwork.before_void(target.number)
         return []
 
 

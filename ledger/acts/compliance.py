@@ -187,6 +187,16 @@ class SetThresholds(Record, Declared, tag="set_thresholds"):
         )
         return [Message(doubt, name=name) for name in sorted(filter(None, regimes - {"us"}))]
 
+    @classmethod
+    def cautions(cls, desk: "Desk", act: Event) -> list[Message]:
+        assert isinstance(act, compliance.ThresholdsSet)
+        currency = desk.ledger.currency
+        if not act.regime or CURRENCY_OF[act.regime] != currency.code:
+            return []
+        given, legal = currency.decimal(act.ctr), REGIMES[act.regime]["ctr"]
+        doubt = "the law's threshold is {legal}, so {given} leaves out reports that are due"
+        return [Message(doubt, legal=legal, given=given)] if given > legal else []
+
 
 class SetFiler(Record, Declared, tag="set_filer", kw_only=True):
     posted_with = Permission.POST_AUDIT

@@ -206,6 +206,11 @@ class Declared:
         """Refuse what the rules would take but that means nothing. Returns what to confirm."""
         return []
 
+    @classmethod
+    def cautions(cls, desk: "Desk", act: Event) -> list[Message]:
+        """What an approver must confirm too. `act` is the act's event, which is not stored yet."""
+        return []
+
 
 class Procedure(Struct, Declared, kw_only=True, tag_field="type", forbid_unknown_fields=True):
     """An act that is no record, and changes no figure: as on a user, a case or an identity."""

@@ -25,6 +25,11 @@ _BsaId = Annotated[
         label="BSA ID", help="The 14 digits that FinCEN gave it, or another regulator's reference."
     ),
 ]
+_IN_UNSENT_BATCH = (
+    "this CTR is in batch {number}, which is not marked as sent; if it went in that, first use "
+    "<command ctr sent>, and if you filed it in another way, that batch must not go, so void it"
+)
+_IN_SENT_BATCH = "this CTR has since gone in batch {number} too, so it may be filed twice"
 
 
 def _optional(fields: list[Field], name: str) -> list[Field]:
@@ -168,14 +173,17 @@ class FileCtr(Record, Declared, tag="file_ctr"):
 
     def check(self, desk: "Desk") -> list[Message]:
         desk.require_no_cases_id([self.bsa_id])
-        doubt = (
-            "this CTR is in batch {number}, which is not marked as sent; if you filed it in "
-            "another way, that batch must not go, so void it"
-        )
+        return []
+
+    @classmethod
+    def cautions(cls, desk: "Desk", act: Event) -> list[Message]:
+        assert isinstance(act, compliance.CtrFiled)
         return [
-            Message(doubt, number=batch.number)
-            for batch, is_sent in desk.books.batches_holding(self.day, str(self.patron))
-            if not is_sent and batch.basis != self.position
+            Message(_IN_SENT_BATCH if is_sent else _IN_UNSENT_BATCH, number=batch.number)
+            for batch, is_sent in desk.books.batches_holding(act.for_day, act.patron)
+            if batch.number
+            and batch.basis != act.basis
+            and (not is_sent or act.basis < batch.basis)
         ]
 
 

@@ -83,7 +83,7 @@ class SetIdentity(Procedure, tag="set_identity"):
         Ask(
             label="Kind of tax number",
             help="Which that is: ssn, itin, ein or foreign.",
-            choices=dict.fromkeys(("ssn", "itin", "ein", "foreign"), ""),
+            choices=dict.fromkeys(("ssn", "itin", "ein"), "") | {"foreign": "Foreign"},
         ),
     ] = None
     id_kind: Annotated[
@@ -193,7 +193,7 @@ class ReadIdentity(Procedure, tag="read_identity"):
 class ChooseIdentity(Procedure, tag="choose_identity"):
     act = Act(
         title="Choose an identity",
-        about="Say which of a person's linked ids has the right details. The rest are set aside.",
+        about="Say that this id has the person's right details. Those of linked ids are set aside.",
         permission=Permission.COMPLY,
         signing=Signing.ONE,
         event=compliance.IdentityChosen,
@@ -204,16 +204,21 @@ class ChooseIdentity(Procedure, tag="choose_identity"):
     patron: _Patron
 
     def perform(self, desk: "Desk") -> Outcome:
-        rows = desk.linking.status(self.patron).rows
-        if self.patron not in rows:
-            raise desk.vault.absent(self.patron)
-        others = sorted(desk.links().aliases(self.patron) - {self.patron})
-        if not others:
+        patron, status = self.patron, desk.linking.status(self.patron)
+        if patron not in status.rows:
+            raise desk.vault.absent(patron)
+        others = sorted(desk.links().aliases(patron) - {patron})
+        if not others and status.state != "unconfirmed":
             fault = "{patron} is linked to no other id, so there is nothing to choose"
-            raise BadRecord("conflicting-values", fault, field="patron", patron=self.patron)
-        outcome = desk.actor.issue(compliance.IdentityChosen(self.patron))
-        said = "the identity of {patron} now stands for {others} too"
-        return replace(outcome, said=[Message(said, patron=self.patron, others=others)])
+            raise BadRecord("conflicting-values", fault, field="patron", patron=patron)
+        with desk.ledger.writer.appending():
+            outcome = desk.actor.issue(compliance.IdentityChosen(patron))
+            if desk.linking.status(patron).state == "unconfirmed":
+                desk.vault.confirm(patron)
+        said = "the identity of {patron} " + (
+            "now stands for {others} too" if others else "is confirmed"
+        )
+        return replace(outcome, said=[Message(said, patron=patron, others=others)])
 
 
 class EraseIdentity(Procedure, tag="erase_identity"):
@@ -236,7 +241,13 @@ class EraseIdentity(Procedure, tag="erase_identity"):
     ] = False
 
     def perform(self, desk: "Desk") -> Outcome:
-        patron, vault = self.patron, desk.vault
+        patron, vault, status = self.patron, desk.vault, desk.linking.status(self.patron)
+        if status.rows and patron not in status.rows:
+            fault, remedy = "the identity of {patron} is kept under {row}", "erase that"
+            row = status.rows[0] if status.edition is None else status.under
+            raise Refusal(
+                "unknown-reference", fault, remedy, field="patron", patron=patron, row=row
+            )
         try:
             is_wiped = vault.erase(patron, self.reason, override=self.override_retention)
         except Refusal as refusal:

@@ -89,10 +89,15 @@ class RestoreImport(Record, Declared, tag="restore_import"):
         return ImportRestored(self.import_id, self.reason, signers(self.signed))
 
     def check(self, desk: "Desk") -> list[Message]:
-        """A mended file can give other ids, as when its dates were read the other way round."""
         _require_no_proposal(desk, self)
-        later = desk.imports_since(self.import_id)[:_MOST_CAUTIONS]
-        return desk.books.entered_again(self.import_id) + [
+        return []
+
+    @classmethod
+    def cautions(cls, desk: "Desk", act: Event) -> list[Message]:
+        """A mended file can give other ids, as when its dates were read the other way round."""
+        assert isinstance(act, ImportRestored)
+        later = desk.imports_since(act.import_id)[:_MOST_CAUTIONS]
+        return desk.books.entered_again(act.import_id) + [
             Message(
                 "import {number}, of {file}, has come since; if that is its mended form, the "
                 "papers may count twice",

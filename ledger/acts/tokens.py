@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from ledger.acts.declaration import Act, CommandLine, Page, Procedure, Signing
 from ledger.acts.outcome import Outcome
 from ledger.acts.users import require_second_admin
-from ledger.events import access
+from ledger.events import Event, access
 from ledger.messages import Message
 from ledger.policy import ON_TOP_OF, SCOPES, Permission, idle_scopes
 from ledger.records.asking import Ask
@@ -52,6 +52,13 @@ class MakeToken(Procedure, tag="make_token"):
     @classmethod
     def require_open_to(cls, desk: "Desk") -> None:
         require_second_admin(desk)
+
+    @classmethod
+    def cautions(cls, desk: "Desk", act: Event) -> list[Message]:
+        if isinstance(act, access.TokenMade) and act.holder in desk.access.controls.trusted:
+            trusted = "{holder} is trusted, so whoever has this token can state any signers"
+            return [Message(trusted, holder=act.holder)]
+        return []
 
     def perform(self, desk: "Desk") -> Outcome:
         secret, outcome = desk.users.make_token(self.name, self.scopes, self.expires)

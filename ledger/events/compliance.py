@@ -182,6 +182,8 @@ class IdentitySet(ComplianceEvent, tag="identity.set.1", frozen=True):
     edition: int = 0
     """One number for each combination of name, date of birth and tax number."""
     missing: tuple[str, ...] = ()
+    shared_with: tuple[str, ...] = ()
+    """The other ids that were this person's when any of these details were entered."""
 
 
 class IdentityChosen(ComplianceEvent, tag="identity.chosen.1", frozen=True):

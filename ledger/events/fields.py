@@ -14,6 +14,12 @@ def patron_of(event: Event) -> str | None:
     return cast("str | None", getattr(event, "patron", None))
 
 
+def patrons_of(event: Event) -> list[str]:
+    """Its patron, or the ids that it links or tells apart."""
+    ids = patron_of(event), getattr(event, "same_as", None), *getattr(event, "patrons", ())
+    return [id for id in ids if id]
+
+
 def round_of(event: Event) -> int | None:
     return cast("int | None", getattr(event, "round", None))
 

@@ -4,7 +4,7 @@ Each id keeps its own encrypted row, so that the void of a link gives every id i
 While ids are linked, one of their rows is the person's identity, and the others are set aside.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from ledger.aggregates.office import Links, not_void
@@ -13,13 +13,23 @@ from ledger.events.amendments import is_unknown_patron
 from ledger.events.compliance import IdentityChosen, IdentitySet, PatronLinked
 from ledger.store.reader import EventReader
 
-State = Literal["on file", "incomplete", "erased", "missing", "unknown", "conflicting"]
-_BEST_FIRST: tuple[State, ...] = ("on file", "incomplete", "erased", "missing", "unknown")
+State = Literal[
+    "on file", "incomplete", "erased", "missing", "unknown", "conflicting", "unconfirmed"
+]
+_BEST_FIRST: tuple[State, ...] = (
+    "on file",
+    "incomplete",
+    "unconfirmed",
+    "erased",
+    "missing",
+    "unknown",
+)
 
 
 class IdentityStatus(NamedTuple):
-    """It is `unknown` for the id of cash that two officers could not name, and `conflicting` if
-    linked ids have different particulars and no officer has chosen."""
+    """It is `unknown` for the id of cash that two officers could not name, `conflicting` if linked
+    ids have different particulars and no officer has chosen, and `unconfirmed` if its details were
+    entered during a link that is void, and so may be the other person's."""
 
     state: State
     under: str
@@ -49,7 +59,7 @@ def statuses(
     ids_of = {person: sorted(links.aliases(person)) for person in {*person_of.values()}}
     names = {id: streams.identity(id) for ids in ids_of.values() for id in ids}
     last = {event.stream: event for event in reader.in_streams(names.values())}
-    own = {id: _of_one_id(id, last.get(stream)) for id, stream in names.items()}
+    own = {id: _of_one_id(id, last.get(stream), links) for id, stream in names.items()}
     linked = {
         person: _LinkedIds(reader, {id: own[id] for id in ids})
         for person, ids in ids_of.items()
@@ -61,9 +71,22 @@ def statuses(
     }
 
 
-def _of_one_id(patron: str, last: Event | None) -> IdentityStatus:
+def sharing(reader: EventReader, patrons: Collection[str]) -> dict[str, set[str]]:
+    """For each id whose details are to be changed, the others that share them or once did."""
+    links = Links(reader.under(streams.LINKS))
+    last = {event.stream: event for event in reader.in_streams(map(streams.identity, patrons))}
+    shared = {patron: set(links.aliases(patron)) for patron in patrons}
+    for event in last.values():
+        if isinstance(event, IdentitySet):
+            shared[event.patron].update(event.shared_with)
+    return {patron: ids - {patron} for patron, ids in shared.items()}
+
+
+def _of_one_id(patron: str, last: Event | None, links: Links) -> IdentityStatus:
     if isinstance(last, IdentitySet):
         state: State = "on file" if last.complete else "incomplete"
+        if any(links.person(id) != links.person(patron) for id in last.shared_with):
+            state = "unconfirmed"
         return IdentityStatus(state, patron, last.edition, last.missing)
     if last:
         return IdentityStatus("erased", patron)

@@ -21,14 +21,14 @@ from ledger.events.compliance import (
     IdentitySet,
 )
 from ledger.identities import matches
+from ledger.identities.anonymity import require_anonymous, require_opaque
 from ledger.identities.batch_files import BatchFiles
 from ledger.identities.cipher import REMEDY, Cipher
 from ledger.identities.fincen_errors import FilingError, patron_errors
 from ledger.identities.identity import PatronIdentity
 from ledger.identities.retention import Retention, RetentionPeriod
-from ledger.identities.status import IdentityStatus, statuses
+from ledger.identities.status import IdentityStatus, sharing, statuses
 from ledger.messages import ByInterface, Joined, Message, Template
-from ledger.records.commands import MAX_NAME, MAX_REASON
 
 _A_COMMIT, _BLOCK = 500, 512
 
@@ -48,25 +48,12 @@ class StoredIdentity(msgspec.Struct):
         """Format 1 stored none, and its identities have the edition 0."""
         return self.editions or {self.identity.particulars: 0}
 
+    def setting(self, patron: str, shared_with: Iterable[str]) -> IdentitySet:
+        missing, edition = self.identity.missing(), self.all_editions[self.identity.particulars]
+        return IdentitySet(patron, not missing, edition, tuple(missing), tuple(sorted(shared_with)))
+
 
 _decode = msgspec.json.Decoder(StoredIdentity).decode
-
-
-def require_opaque(patron: str, identity: PatronIdentity) -> None:
-    if not 0 < len(patron) <= MAX_NAME or not patron.isprintable():
-        raise BadRecord(
-            "bad-value",
-            "a patron id is 1 to {most} printable characters",
-            field="patron",
-            most=MAX_NAME,
-        )
-    if identity.is_named_in(patron, by_name=False):
-        raise BadRecord(
-            "reveals-identity",
-            "the patron id holds the tax or document number, and ids stay in the log for ever",
-            "use an id that says nothing about the person",
-            field="patron",
-        )
 
 
 class _Backup(Backup):
@@ -144,7 +131,7 @@ class Vault:
                 if patron not in identities:
                     raise self.absent(patron)
                 if reason is not None:
-                    _require_anonymous(reason, identities[patron])
+                    require_anonymous(reason, identities[patron])
             readings = [IdentityRead(patron, reason or "a CTR batch") for patron in identities]
             self.ledger.issue(work, readings, self.sender)
         return identities
@@ -213,16 +200,23 @@ class Vault:
                 if was:
                     day = self.ledger.calendar.today()
                     new[patron].replaced = [*was.replaced, *_replaced(was.identity, who, day)]
-        settings = [
-            IdentitySet(patron, not missing, row.editions[row.identity.particulars], missing)
-            for patron, row in new.items()
-            for missing in [tuple(row.identity.missing())]
-        ]
+        shared = sharing(self.ledger.reader, new)
+        settings = [row.setting(patron, shared[patron]) for patron, row in new.items()]
         # Rows that were alike until now must not come to conflict by the change of one.
         choices = [IdentityChosen(patron) for patron in new if patron in unchosen]
         self.ledger.issue(work, [*settings, *choices], self.sender)
         self._store(new)
         return new
+
+    def confirm(self, patron: str) -> None:
+        """Record that an id's details are its own, whoever shared them before."""
+        with self.ledger.writer.appending() as work:
+            if not (row := self._rows([patron]).get(patron)):
+                raise self.absent(patron)
+            row.set_at = work.position + 1
+            others = Links(self.ledger.reader.under(streams.LINKS)).aliases(patron) - {patron}
+            self.ledger.issue(work, [row.setting(patron, others)], self.sender)
+            self._store({patron: row})
 
     def _by_row(
         self, changes: Mapping[str, Mapping[str, str]]
@@ -250,7 +244,7 @@ class Vault:
             identity = self.unlogged([patron]).get(patron)
         except Unavailable:
             identity = None
-        _require_anonymous(reason, identity)
+        require_anonymous(reason, identity)
         # The long search holds up no writer. What arrives meanwhile is searched under the lock.
         retention, today = Retention(self.ledger.reader, patron), self.ledger.calendar.today()
         retention.period(self.ledger.position, today)
@@ -390,20 +384,3 @@ def _replaced(old: PatronIdentity, new: PatronIdentity, day: str) -> list[str]:
         for name, value in msgspec.structs.asdict(old).items()
         if value and value != getattr(new, name)
     ]
-
-
-def _require_anonymous(reason: str, identity: PatronIdentity | None) -> None:
-    if not reason.strip() or len(reason) > MAX_REASON:
-        raise BadRecord(
-            "missing-field",
-            "give a reason, of at most {most} characters",
-            field="reason",
-            most=MAX_REASON,
-        )
-    if identity and identity.is_named_in(reason):
-        raise BadRecord(
-            "reveals-identity",
-            "the reason holds the patron's name or number, and would stay in the log for ever",
-            "word it without them",
-            field="reason",
-        )

@@ -24,6 +24,11 @@ def lookalikes(names: Iterable[str]) -> list[list[str]]:
     return [sorted(group) for group in groups.values() if len(group) > 1]
 
 
+def unmistakable(name: str) -> str:
+    """An id, in quotes if it has outer spaces or hidden characters."""
+    return name if name == name.strip() and name.isprintable() else repr(name)
+
+
 def told_apart(names: list[str]) -> str:
     """The ids in quotes, with escapes where they would otherwise look the same."""
     alike = len({normalize("NFKC", name) for name in names}) < len(names)

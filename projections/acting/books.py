@@ -20,7 +20,7 @@ from projections.acting.cautions import (
     other_debtor,
     unfinished_up_to,
 )
-from projections.acting.known_patrons import require_patrons
+from projections.acting.known_patrons import new_patron, require_patrons
 from projections.acting.programs import loss_to_settle, not_a_player, other_programs, unaccrued
 from projections.books.as_of import AsOf, ledger_as_of
 from projections.books.doubts import require_findings
@@ -64,7 +64,10 @@ class Books:
     def effect(self, events: list[Event]) -> Effect:
         """What these events would change. They must follow the position that is `held`."""
         with self.as_of() as before:
-            return effect(before, events, self._wording)
+            found = effect(before, events, self._wording)
+            for note in new_patron(before, events[0]) if events else ():
+                found.notes.append(note.worded(self._wording))
+            return found
 
     def rows(self, name: str, **options: object) -> list[ReportRow]:
         """Those of a report."""

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 
 from ledger.errors import Refusal, raise_all
-from ledger.events import streams
+from ledger.events import Event, streams
+from ledger.events.amendments import RecordCorrected, is_unknown_patron
 from ledger.events.money_kinds import MONEY_KINDS
 from ledger.messages import Joined, Message
 from ledger.policy import Permission
@@ -21,6 +22,14 @@ _MOST_NEAR = 3
 def require_patrons(as_of: AsOf, ids: Mapping[str, str]) -> None:
     """`ids` are under the names of their fields. Nobody learns of a record hidden from them."""
     raise_all([_unknown(as_of, field, id) for field, id in ids.items() if not _is_named(as_of, id)])
+
+
+def new_patron(as_of: AsOf, act: Event) -> list[Message]:
+    """A correction may name a patron who has no record yet, but the id may be mistyped."""
+    id = act.patron if isinstance(act, RecordCorrected) else None
+    if not id or is_unknown_patron(id) or _is_named(as_of, id):
+        return []
+    return [Message("The id is new: {fault}", fault=_unknown(as_of, "patron", id).text)]
 
 
 def _is_named(as_of: AsOf, id: str) -> bool:

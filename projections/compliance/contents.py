@@ -7,6 +7,8 @@ held at its `basis`.
 from collections import defaultdict
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ledger.aggregates.office import Links
 from ledger.events.compliance import PartyRole, ThresholdsSet
 from projections.compliance.cash_book import (
@@ -62,6 +64,7 @@ class Contents:
             versions += [
                 v for at in theirs for v in self._versions_at[at] if v.moved.patron not in ids
             ]
+        if any(version.moved.position in named for version in versions):
             links = self._books.families.all_links_at(basis)
         moves = with_parties((v.moved for v in versions if v.stood_at(basis)), named)
         cash = CashBook(self._day, moves, links, limits).of(links.person(patron))
@@ -83,36 +86,32 @@ class Contents:
             if not self.lines(now, limits):
                 why.append("it is no longer over the threshold")
             return why
-        if self.parties(was, said) != self.parties(now, lines):
+        person = self._snapshot.links.person
+        as_filed = [
+            replace(p, patron=person(p.patron)) for p in self.parties(was, said, then.links)
+        ]
+        if sorted(as_filed, key=_order) != self.parties(now, lines):
             return ["who conducted its cash, or for whom, has changed"]
         return []
 
-    def parties(self, cash: PatronDay, lines: Lines) -> list[Party]:
+    def parties(self, cash: PatronDay, lines: Lines, links: Links | None = None) -> list[Party]:
         """Each person's part in some lines. It is empty if nobody acted for another."""
         if not any(moved.other for moved in cash.transactions):
             return []
         parts: dict[tuple[str, PartyRole | None], list[Transaction]] = defaultdict(list)
         for moved in (moved for moved in cash.transactions if moved.kind in lines):
-            for part in self._roles(moved):
+            for part in _roles(moved, links or self._snapshot.links):
                 parts[part].append(moved)
         if not any(role for _, role in parts):
             return []
         parties = []
-        for person, role in sorted(parts, key=lambda part: (part[1] or "", part[0])):
+        for person, role in parts:
             sides = [
                 side_of(t.kind) for (who, _), moves in parts.items() if who == person for t in moves
             ]
             sums = PatronDay(cash.day, person, parts[person, role]).by_kind(SIDES)
             parties.append(Party(person, role, self._rounded(sums), len(sides) > len(set(sides))))
-        return parties
-
-    def _roles(self, moved: Transaction) -> list[tuple[str, PartyRole | None]]:
-        person = self._snapshot.links.person
-        patron, other = person(moved.patron or ""), person(moved.other or moved.patron or "")
-        if other == patron:
-            return [(patron, None)]
-        agent, principal = (other, patron) if moved.other_role == "agent" else (patron, other)
-        return [(agent, "agent"), (principal, "principal")]
+        return sorted(parties, key=_order)
 
     def _causes(self, then: Earlier, now: PatronDay) -> str:
         """Say why each transaction was added, removed or changed since then."""
@@ -162,3 +161,16 @@ class Contents:
         unit = 10**self._snapshot.currency.places if is_us else 1
         kinds = sorted(sums, key=lambda kind: (side_of(kind), kind))
         return {kind: -(-sums[kind] // unit) for kind in kinds}
+
+
+def _roles(moved: Transaction, links: Links) -> list[tuple[str, PartyRole | None]]:
+    patron = links.person(moved.patron or "")
+    other = links.person(moved.other) if moved.other else patron
+    if other == patron:
+        return [(patron, None)]
+    agent, principal = (other, patron) if moved.other_role == "agent" else (patron, other)
+    return [(agent, "agent"), (principal, "principal")]
+
+
+def _order(party: Party) -> tuple[str, str]:
+    return party.role or "", party.patron

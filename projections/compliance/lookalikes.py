@@ -21,14 +21,17 @@ class Lookalikes(NamedTuple):
     """All of theirs together."""
     hidden: list[PatronDay]
     """The CTRs that it would call for, and that would hold more than one id's cash."""
+    pairs: int
+    """How many pairs of the people have not been said to differ."""
 
     def in_words(self, snapshot: Snapshot) -> str:
         sums = (f"{snapshot.money(self.cash.total(side))} {side}" for side in self.cash.over(0))
+        pairs = f", two at a time: {self.pairs} pairs are left" if self.pairs > 1 else ""
         return (
             f"The ids {told_apart(self.ids)} look alike, and are counted apart. Together on "
             f"{self.cash.day} they have {' and '.join(sums)}"
             f"{', which calls for a CTR' if self.hidden else ''}. "
-            "If they are one person, link them; if not, say that they differ"
+            f"If they are one person, link them; if not, say that they differ{pairs}"
         )
 
 
@@ -37,7 +40,9 @@ def lookalikes_in(snapshot: Snapshot, book: CashBook) -> Iterator[Lookalikes]:
     if not (limits := book.limits):
         return
     links = snapshot.links
-    groups = lookalikes(id for person in book.sums if person for id in links.aliases(person))
+    shared = [(links.person(moved.other), moved) for moved in book.transactions if moved.other]
+    everyone = {*book.sums, *(person for person, _ in shared)}
+    groups = lookalikes(id for person in everyone if person for id in links.aliases(person))
     groups = [group for group in groups if len(set(map(links.person, group))) > 1]
     distinct = _distinct_people(snapshot) if groups else set()
     for group in sorted(groups):
@@ -47,15 +52,19 @@ def lookalikes_in(snapshot: Snapshot, book: CashBook) -> Iterator[Lookalikes]:
         )
         people = list(dict.fromkeys(person for pair in in_pairs for person in pair))
         moves = {t.position: t for person in people for t in book.of(person).transactions}
+        moves |= {moved.position: moved for person, moved in shared if person in people}
+        patrons = {*people, *(links.person(moved.patron or "") for moved in moves.values())}
         cash = PatronDay(book.day, group[0], in_order(moves.values()))
         if cash.over(limits.most_unlogged):
             hidden = [
                 window
                 for window in reportable(cash, limits, snapshot.calendar)
-                if not any(_is_all_of(book.of(id), window, limits.most_unreported) for id in people)
+                if not any(
+                    _is_all_of(book.of(id), window, limits.most_unreported) for id in patrons
+                )
             ]
             ids = [id for id in group if links.person(id) in people]
-            yield Lookalikes(ids, people, cash, hidden)
+            yield Lookalikes(ids, people, cash, hidden, len(pairs))
 
 
 def _oddness(id: str) -> tuple[bool, bool, int, str]:

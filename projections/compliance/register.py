@@ -11,7 +11,7 @@ from ledger.events.compliance import CtrFiled, PatronLinked, ThresholdsSet
 from ledger.events.fields import patron_of
 from ledger.events.holds import HoldDismissed, HoldEnded
 from ledger.events.taking_back import EventsTakenBack, ImportVoided
-from ledger.values.days import add_days
+from ledger.values.days import Calendar, add_days
 from projections.compliance.cash_book import CashBooks, PatronDay
 from projections.compliance.contents import Contents
 from projections.compliance.ctr import Ctr, InBatch, Status
@@ -88,9 +88,11 @@ class Register:
 
     def _in_batch(self, ctr: Ctr, batched: Batched) -> Ctr:
         batch, patron, written = batched.batch, batched.ctr.patron, batched.batch.written
-        changes = self._contents.changes(
-            self._contents.earlier(patron, "", written.basis), ctr.cash
-        )
+        then = self._contents.earlier(patron, "", written.basis)
+        if then.links.person(patron) != patron:
+            # It amends a filing to nothing, because a link put the cash on another.
+            then = then._replace(cash=PatronDay(self._day, patron))
+        changes = self._contents.changes(then, ctr.cash)
         if ctr.filing:
             orders = self._filings.orders(ctr.filing)
             changes += [f"ordered: {o.reason}" for o in orders if o.position > written.basis]
@@ -152,7 +154,7 @@ class Register:
                 f"{batch.written.record} if that never left"
             )
         if filed.to_correct:
-            by = add_days(self._calendar.local(filed.recorded_at)[:10], _DAYS_TO_CORRECT)
+            by = correction_deadline(self._calendar, filed)
             why.append(f"FinCEN wants its errors corrected, by {by}")
         why += [f"ordered (event {o.position}): {o.reason}" for o in self._filings.orders(filed)]
         # A filing needs at least one line, even to say that nothing is left of it.
@@ -183,6 +185,10 @@ class Register:
             why="; ".join(why) or None,
             shared_by=parties,
         )
+
+
+def correction_deadline(calendar: Calendar, filed: CtrFiled) -> str:
+    return add_days(calendar.local(filed.recorded_at)[:10], _DAYS_TO_CORRECT)
 
 
 def _in_order(ctrs: list[Ctr]) -> list[Ctr]:

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import inspect, structs, to_builtins
 from msgspec.structs import replace
 
-from ledger.acts import ACTS
+from ledger.acts import act_of, acts_with
 from ledger.acts.declaration import Procedure
 from ledger.aggregates.act import act_in
 from ledger.aggregates.amounts import Amount
@@ -22,6 +22,7 @@ from ledger.events.cash import BoxCounted, CageCash, SlipWritten
 from ledger.events.compliance import (
     BatchWritten,
     IdentitiesMatched,
+    PatronLinked,
     PatronsDistinguished,
     ThresholdsSet,
 )
@@ -37,7 +38,7 @@ from ledger.messages import Message, Text
 from ledger.policy import Permission
 from ledger.records.commands import Deal, Proposal, held_proposal
 from ledger.values.days import Calendar
-from ledger.values.lookalikes import told_apart
+from ledger.values.lookalikes import told_apart, unmistakable
 from ledger.values.money import Currency, percent
 
 # For each event that is no act's: the type of record that asks for it, and its sentence. A part
@@ -117,20 +118,15 @@ _WORDS = {
     "act.approved.1": ("", "{user} approved proposal {proposal}"),
     "act.rejected.1": ("", "{user} rejected proposal {proposal}[: {reason}]"),
 }
-_ACTS_OF = {
-    event: [kind for kind in ACTS.values() if kind.act.event is event]
-    for event in CATALOGUE.values()
-}
-if _unworded := [tag for tag, kind in CATALOGUE.items() if not (tag in _WORDS or _ACTS_OF[kind])]:
+if _unworded := [tag for tag, kind in CATALOGUE.items() if not (tag in _WORDS or acts_with(kind))]:
     raise TypeError(f"event type `{_unworded[0]}` needs a sentence in {__name__}._WORDS")
 _NAMES = re.compile(r"\{(\w+)")
 
 
 def _words_of(event: Event) -> tuple[str, str]:
     """The type of record that asks for an event, and the template of its sentence."""
-    for kind in _ACTS_OF[type(event)]:
-        if all(getattr(event, name) == value for name, value in kind.act.when.items()):
-            return "" if issubclass(kind, Procedure) else kind.act_name(), kind.act.sentence
+    if kind := act_of(event):
+        return "" if issubclass(kind, Procedure) else kind.act_name(), kind.act.sentence
     return _WORDS[event.type]
 
 
@@ -256,6 +252,8 @@ def sentence(
         fields["accounts"] = some([f"{row.account} = {row.maps_to}" for row in event.accounts], 20)
     elif isinstance(event, BatchWritten):
         fields |= {"ctrs": len(event.ctrs), "number": event.number or None}
+    elif isinstance(event, PatronLinked):
+        fields |= {key: unmistakable(fields[key]) for key in ("patron", "same_as")}
     elif isinstance(event, PatronsDistinguished):
         fields["patrons"] = told_apart([*event.patrons])
     elif isinstance(event, IdentitiesMatched):

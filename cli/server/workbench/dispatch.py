@@ -45,13 +45,16 @@ def answer(ledger: Ledger, request: PageRequest) -> PageResponse:
 
 
 def _after_signing_in(visit: Visit) -> PageResponse:
-    """The page for signing in stands in for a form that came too late, and then gives it back.
+    """The page for signing in stands in for a form that came too late, and then gives it back
+    to whoever typed it.
 
     What was typed stays in the browser: it is in no address, and is not stored.
     """
     typed = sign_in.interrupted_form(visit)
     response = sign_in.sign_in(visit, typed)
     if not response.secret:
+        return response
+    if typed.get("typist", response.user) != response.user:
         return response
     again = replace(visit.request, method="GET", form=typed, secret=response.secret)
     return replace(answer(visit.ledger, again), secret=response.secret)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from cli.actions.ctr_readiness import LeftOut
 from cli.server.workbench.visit import Visit
 from projections.reports.sheet import ReportRow
 
@@ -31,13 +32,18 @@ def of_batch(visit: Visit, row: ReportRow) -> list[Step]:
     url, number, status, steps = visit.url, row["batch"], row["status"], []
     if number and status != "superseded":
         steps.append(Step("Save it", url("/batch/save", id=number)))
-    if status in ("written", "superseded"):
-        steps.append(Step("Mark as sent", url("/batch/sent", id=number)))
-    if status == "sent":
-        steps += _of_batched(status)
-    if status not in ("answered", "void"):
-        steps.append(Step("Void it", url("/acts/void", of=row["position"], day=None, table=None)))
+    sent, void = url("/batch/sent", id=number), _void(visit, row["position"])
+    if status == "superseded":
+        steps += [Step("Void it", void), Step("It has left already", sent)]
+    elif status == "written":
+        steps += [Step("Mark as sent", sent), Step("Void it", void)]
+    elif status == "sent":
+        steps += [*_of_batched(status), Step("Void it", void)]
     return steps
+
+
+def _void(visit: Visit, position: int) -> str:
+    return visit.url("/acts/void", of=position, day=None, table=None)
 
 
 def of_alert(visit: Visit, row: ReportRow) -> list[Step]:
@@ -57,22 +63,52 @@ def of_alert(visit: Visit, row: ReportRow) -> list[Step]:
 
 def of_ctr_to_do(visit: Visit, item: ReportRow) -> list[Step]:
     url, patron = visit.url, item["id"]
+    if item["code"] == "superseded":
+        return [Step("Void the batch", _void(visit, item["position"]))]
+    if item["code"] == "proposed":
+        return [_of_proposal(item["position"])]
     if not patron:
         return of_unnamed_ctr(visit, item["day"], item["position"])
     if item["code"] == "no identity":
         return [Step("Enter the identity", url("/identity/set", patron=patron))]
     if item["code"] == "conflicting":
         return [Step("Choose the identity", url("/identity", patron=patron))]
+    if item["code"] == "unconfirmed":
+        return [Step("Confirm the identity", url("/identity", patron=patron))]
     if steps := _of_batched(item["code"]):
         return steps
+    if item["code"] == "faulted":
+        steps.append(Step("Check the identity", url("/identity", patron=patron)))
     if visit.is_under_fincen(item["day"]):
-        return [Step("Write a batch", "/compliance/batch")]
+        return [*steps, Step("Write a batch", "/compliance/batch")]
     return [Step("Record its filing", url("/acts/file_ctr", day=item["day"], patron=patron))]
+
+
+def of_left_out(visit: Visit, left: LeftOut) -> list[Step]:
+    url, cash = visit.url, left.ctr.cash
+    if left.proposal:
+        return [_of_proposal(left.proposal)]
+    if not cash.patron:
+        first, *others = cash.transactions
+        return of_unnamed_ctr(visit, cash.day, None if others else first.position)
+    steps = [Step(f"Identity of {id}", url("/identity", patron=id)) for id in left.ctr.people]
+    alone = [moved.position for moved in cash.transactions if not moved.other]
+    if left.lacks_agent and alone:
+        steps.append(Step("Name a second person", f"/acts/name_party?of={alone[0]}"))
+    if not visit.asked("patron"):
+        steps.append(
+            Step("File it alone", url("/compliance/batch", day=cash.day, patron=cash.patron))
+        )
+    return steps
+
+
+def _of_proposal(position: int) -> Step:
+    return Step("See the proposal", f"/approvals/{position}")
 
 
 def _of_batched(status: str) -> list[Step]:
     if status == "written":
-        return [Step("Send its batch", "/compliance#batches")]
+        return [Step("See its batch", "/compliance#batches")]
     return [Step("Record the answer", "/compliance/answer")] if status == "sent" else []
 
 
@@ -84,6 +120,6 @@ def of_unnamed_ctr(visit: Visit, day: str, only_cash: int | None) -> list[Step]:
 
 def _of_unnamed_cash(visit: Visit, position: int) -> list[Step]:
     return [
-        Step("Name its patron", f"/acts/correct?of={position}"),
-        Step("File it as unknown", f"/acts/correct?of={position}&unknown=true"),
+        Step("Name its patron", f"/acts/correct?of={position}&only=patron"),
+        Step("File it as unknown", f"/acts/correct?of={position}&unknown=true&only=unknown"),
     ]

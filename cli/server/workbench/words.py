@@ -173,6 +173,7 @@ _STATUSES = {
     "written": ("Written, not sent", "warn"),
     "superseded": ("Must not be sent", "bad"),
     "answered": ("Answered", "good"),
+    "unconfirmed": ("To confirm", "bad"),
     "conflicting": ("Two identities", "bad"),
     "no patron": ("No patron", "bad"),
     "in review": ("In review", "info"),

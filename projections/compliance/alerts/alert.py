@@ -25,6 +25,8 @@ class Alert(NamedTuple):
     message: str
     recorded_as: list[str]
     """Each person's id in their first record here. A link changes it only if it adds records."""
+    hides_from: str | None = None
+    """The first day that has a CTR if its ids are one person."""
 
     @property
     def order(self) -> tuple[str, str, list[str]]:

@@ -11,6 +11,7 @@ def lookalike_ids(books: CashBooks, day: str) -> Iterator[Alert]:
     for alike in lookalikes_in(books.snapshot, books.on(day)):
         if moves := [moved for window in alike.hidden for moved in window.transactions]:
             tables, message = {moved.table for moved in moves}, alike.in_words(books.snapshot)
+            positions = positions_of(moves)
             yield Alert(
-                day, "lookalike-ids", alike.people, positions_of(moves), tables, message, alike.ids
+                day, "lookalike-ids", alike.people, positions, tables, message, alike.ids, day
             )

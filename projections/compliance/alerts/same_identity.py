@@ -65,4 +65,5 @@ def _alert(
         f"{' and '.join(people)} have {match.numbers_in_words} in common, and their cash is "
         f"counted apart{together}. Link them if they are one person, or else mend the number",
         list(match.patrons),
+        split[0].day if split else None,
     )

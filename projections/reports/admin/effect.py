@@ -1,6 +1,5 @@
 """What an act would change in the reports, worked out before it is stored."""
 
-from collections.abc import Callable, Iterator
 from decimal import Decimal
 
 from msgspec import Struct
@@ -8,7 +7,7 @@ from msgspec import Struct
 from ledger.events import Event, streams
 from ledger.events.amendments import Amendment
 from ledger.events.cash import RequestReplied
-from ledger.events.compliance import PatronLinked
+from ledger.events.compliance import PatronLinked, ThresholdsSet
 from ledger.events.office import ExceptionExplained
 from ledger.events.taking_back import ImportRestored, ImportVoided
 from ledger.messages import Wording
@@ -18,6 +17,7 @@ from projections.books.period import Period
 from projections.books.totals import DAY_TOTALS
 from projections.books.touched import touched
 from projections.descriptions.sentences import sentence
+from projections.reports.admin.filing_effect import days_of_thresholds, on_filings
 from projections.reports.admin.import_effect import what_goes
 from projections.reports.audit.exceptions import ExceptionOptions, exceptions
 from projections.reports.compliance.cash_reporting import CashOptions, ctr
@@ -51,7 +51,7 @@ class Effect(Struct):
     days_left_out: int = 0
     """For a long import, or a setting that is dated far back: how many days come before."""
     notes: list[str] = []
-    """For an import that is taken back: what it brought, and what stays."""
+    """Whatever else to know, such as what an import that is taken back brought."""
 
 
 def effect(before: AsOf, events: list[Event], wording: Wording) -> Effect:
@@ -76,10 +76,16 @@ def effect(before: AsOf, events: list[Event], wording: Wording) -> Effect:
         if (is_setting or is_import) and len(days) > most:
             found.days_left_out, days = len(days) - most, days[-most:]
         if isinstance(events[0], ImportVoided):
-            notes = what_goes(then, events[0], with_cash=with_cash)
-            found.notes = [note.worded(wording) for note in notes]
+            notes = list(what_goes(then, events[0], with_cash=with_cash))
+        else:
+            notes = on_filings(events[0], target)
+        found.notes = [note.worded(wording) for note in notes]
         for day in days:
-            _compare(then, after, day, found, with_cash=with_cash)
+            _compare_books(then, after, day, found)
+        if isinstance(events[0], ThresholdsSet):
+            days, found.days_left_out = days_of_thresholds(then, events[0], _MOST_DAYS)
+        for day in days if with_cash else ():
+            _compare_ctrs(then, after, day, found)
         return found
 
 
@@ -101,26 +107,28 @@ def _days(before: AsOf, after: AsOf, events: list[Event]) -> set[str]:
     return days - {""}
 
 
-def _compare(before: AsOf, after: AsOf, day: str, found: Effect, *, with_cash: bool) -> None:
-    def rows(report: Callable[[AsOf], ReportSheet]) -> Iterator[list[ReportRow]]:
-        for as_of in (before, after):
-            sheet = report(as_of)
-            yield [published(as_of.ledger, sheet.columns, row, as_of.wording) for row in sheet.rows]
+def _rows(as_of: AsOf, sheet: ReportSheet) -> list[ReportRow]:
+    return [published(as_of.ledger, sheet.columns, row, as_of.wording) for row in sheet.rows]
 
+
+def _compare_books(before: AsOf, after: AsOf, day: str, found: Effect) -> None:
     was, now = (_drop_and_win(as_of, day) for as_of in (before, after))
     for table in sorted({*was, *now}):
         old, new = was.get(table, (None, None, None)), now.get(table, (None, None, None))
         if old != new:
             before_and_after = (figure for pair in zip(old, new, strict=True) for figure in pair)
             found.tables.append(TableChange(day, table, *before_and_after))
-    then, later = rows(lambda as_of: exceptions(as_of, ExceptionOptions(day=day, waiting=True)))
+    options = ExceptionOptions(day=day, waiting=True)
+    then, later = (_rows(as_of, exceptions(as_of, options)) for as_of in (before, after))
     finding = "code", "day", "table", "expected", "actual", "message"
     found.raised += _only_in(later, then + found.raised, finding)
     found.answered += _only_in(then, later + found.answered, finding)
-    if with_cash:
-        then, later = rows(lambda as_of: ctr(as_of, CashOptions(day=day)))
-        found.ctrs_raised += _only_in(later, then, ("patron", "cash_in", "cash_out"))
-        found.ctrs_ended += _only_in(then, later, ("patron", "cash_in", "cash_out"))
+
+
+def _compare_ctrs(before: AsOf, after: AsOf, day: str, found: Effect) -> None:
+    then, later = (_rows(as_of, ctr(as_of, CashOptions(day=day))) for as_of in (before, after))
+    found.ctrs_raised += _only_in(later, then, ("patron", "cash_in", "cash_out"))
+    found.ctrs_ended += _only_in(then, later, ("patron", "cash_in", "cash_out"))
 
 
 def _only_in(

@@ -54,7 +54,7 @@ class AlertRow(Cells, frozen=True):
     positions: Detail[list[Position]]
     id: str
     due: Day | None
-    """The deadline of the CTR that ids which look alike may hide."""
+    """The deadline of the CTR that is due if its ids are one person."""
 
 
 def alerts(as_of: AsOf, query: AlertOptions) -> ReportSheet:
@@ -85,7 +85,8 @@ def alerts(as_of: AsOf, query: AlertOptions) -> ReportSheet:
 
 
 def _row(alert: Alert, thresholds: Thresholds) -> AlertRow:
-    limits = thresholds.on(alert.day) if alert.code == "lookalike-ids" else None
+    day = alert.hides_from
+    limits = thresholds.on(day) if day else None
     return AlertRow(
         code=alert.code,
         day=alert.day or None,
@@ -95,7 +96,7 @@ def _row(alert: Alert, thresholds: Thresholds) -> AlertRow:
         message=alert.message,
         positions=alert.positions,
         id=alert.id,
-        due=deadline(alert.day, limits) if limits else None,
+        due=deadline(day, limits) if day and limits else None,
     )
 
 

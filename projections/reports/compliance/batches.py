@@ -6,6 +6,7 @@ from typing import Annotated
 
 from ledger.aggregates.batches import Batch, batches_in
 from ledger.events import streams
+from ledger.events.compliance import CtrFiled
 from ledger.messages import Text
 from ledger.policy import Permission
 from projections.books.as_of import AsOf
@@ -78,15 +79,20 @@ class _BatchRows:
             position=written.position,
         )
 
+    def _answers(self, batch: Batch) -> Iterator[CtrFiled | None]:
+        for ctr in batch.written.ctrs:
+            yield self._filings(ctr.for_day).answer_to(Batched(batch, ctr))
+
+    def filed_elsewhere(self, batch: Batch) -> list[str]:
+        answers, basis = self._answers(batch), batch.written.basis
+        return [f"{a.patron} ({a.for_day})" for a in answers if a and a.basis != basis]
+
     def _status(self, batch: Batch) -> tuple[str, str | None]:
-        ctrs, basis = batch.written.ctrs, batch.written.basis
-        answers = [self._filings(ctr.for_day).answer_to(Batched(batch, ctr)) for ctr in ctrs]
-        elsewhere = [f"{a.patron} ({a.for_day})" for a in answers if a and a.basis != basis]
-        if elsewhere and not batch.is_sent:
+        if not batch.is_sent and (elsewhere := self.filed_elsewhere(batch)):
             return "superseded", f"it would file again what has since been filed: {some(elsewhere)}"
-        if all(answers):
+        if all(self._answers(batch)):
             return "answered", None
-        days = sorted({ctr.for_day for ctr in ctrs})
+        days = sorted({ctr.for_day for ctr in batch.written.ctrs})
         changed = [
             f"{ctr.cash.patron} ({ctr.cash.day})"
             for ctr in day_reader(self._as_of, Period()).ctrs(days, [WAITING])
@@ -102,13 +108,20 @@ def batch_numbered(as_of: AsOf, number: int) -> BatchRow:
     return _BatchRows(as_of).of(batch)
 
 
+def superseded_batches(as_of: AsOf, period: Period) -> list[BatchRow]:
+    every, rows = batches_in(as_of.reader.under(streams.BATCHES)), _BatchRows(as_of)
+    unsent = (b for b in every if not (b.is_sent or b.is_void) and _is_of(period, b))
+    return [rows.of(batch) for batch in unsent if rows.filed_elsewhere(batch)]
+
+
+def _is_of(period: Period, batch: Batch) -> bool:
+    return any(period.holds(ctr.for_day) for ctr in batch.written.ctrs)
+
+
 def batches(as_of: AsOf, query: BatchOptions) -> ReportSheet:
     period, rows = query.period(), _BatchRows(as_of)
-    wanted = [
-        batch
-        for batch in reversed(batches_in(as_of.reader.under(streams.BATCHES)))
-        if any(period.holds(ctr.for_day) for ctr in batch.written.ctrs)
-    ]
+    every = batches_in(as_of.reader.under(streams.BATCHES))
+    wanted = [batch for batch in reversed(every) if _is_of(period, batch)]
     if query.waiting:
         awaited = {ctr.batch.position for ctr in day_reader(as_of, period).waiting if ctr.batch}
         wanted = [b for b in wanted if b.written.position in awaited or not b.is_sent]

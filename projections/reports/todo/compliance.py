@@ -1,7 +1,7 @@
 """What is open for compliance: CTRs, alerts and cases."""
 
-from collections.abc import Iterable, Iterator
-from typing import cast
+from collections.abc import Container, Iterable, Iterator
+from typing import NamedTuple, cast
 
 from msgspec.structs import asdict
 
@@ -9,12 +9,15 @@ from ledger import Unavailable
 from ledger.events import streams
 from ledger.identities import Vault
 from ledger.identities.case_store import Casebook, CaseStore
-from ledger.messages import Message
+from ledger.messages import Joined, Message
 from projections.books.as_of import AsOf
 from projections.compliance.ctr import Ctr
 from projections.compliance.day_reader import day_reader
+from projections.compliance.proposed_answers import ProposedAnswers
+from projections.compliance.register import correction_deadline
 from projections.compliance.thresholds import Thresholds
 from projections.reports.compliance.alerts import AlertOptions, AlertRow, alerts
+from projections.reports.compliance.batches import superseded_batches
 from projections.reports.compliance.cash_reporting import wanted_ctrs
 from projections.reports.compliance.queue import queued
 from projections.reports.query import PatronOptions, ReportOptions
@@ -30,42 +33,81 @@ _STATES = {
 
 
 def ctrs(as_of: AsOf, query: ReportOptions) -> Section:
-    waiting, today = day_reader(as_of, query.period()).waiting, _date(as_of)
+    """The CTRs that wait, and the batches that must not be sent."""
+    waiting = day_reader(as_of, query.period()).waiting
     wanted = wanted_ctrs(as_of, PatronOptions(**asdict(query)), waiting)
-    return Section.of("ctr", [_ctr_row(ctr, today) for ctr in wanted])
-
-
-def _ctr_row(ctr: Ctr, today: str) -> TodoRow:
-    template, code, id = (
-        "The CTR of {patron} " + _STATES[ctr.status],
-        str(ctr.status),
-        ctr.cash.patron,
-    )
-    position = None
-    unready = {
-        p: s.state for p, s in ctr.identities.items() if s.state not in ("on file", "unknown")
-    }
-    if ctr.has_changed:
-        template += ", and has changed since"
-    elif not ctr.cash.patron and not ctr.cash.transactions[1:]:
-        position = ctr.cash.transactions[0].position
-    elif unready and not ctr.batch:
-        id, state = next(iter(unready.items()))
-        code = "conflicting" if state == "conflicting" else "no identity"
-        template += (
-            ", and has two identities" if state == "conflicting" else ", and lacks an identity"
+    superseded = {row.position: row for row in superseded_batches(as_of, query.period())}
+    rows = [
+        TodoRow(
+            kind="ctr",
+            day=batch.last_day,
+            due=_date(as_of),
+            message=f"Batch {batch.batch} must not be sent: {batch.why}",
+            code="superseded",
+            position=batch.position,
         )
-        template += "" if id == ctr.cash.patron else " for {other}"
-    patron = ctr.cash.patron or Message("an unnamed patron")
+        for batch in superseded.values()
+    ]
+    if wanted:
+        proposed = ProposedAnswers(as_of)
+        rows += [_ctr_row(as_of, ctr, proposed.to(ctr), superseded) for ctr in wanted]
+    return Section.of("ctr", rows)
+
+
+class _Next(NamedTuple):
+    """What a CTR waits for."""
+
+    code: str
+    more: str = ""
+    """What its message adds to its status."""
+    position: int | None = None
+    whose: str | None = None
+    """The person whose identity is wanted."""
+
+
+def _next(ctr: Ctr, proposal: int | None, superseded: Container[int]) -> _Next:
+    if ctr.batch and ctr.batch.position in superseded:
+        return _Next("superseded", " and must not go", ctr.batch.position)
+    if proposal:
+        return _Next("proposed", ", and proposal {position} would settle it", proposal)
+    if ctr.batch:
+        return _Next(ctr.status, ", and has changed since" if ctr.has_changed else "")
+    if not ctr.cash.patron:
+        first, *others = ctr.cash.transactions
+        return _Next(ctr.status, position=None if others else first.position)
+    for person, status in ctr.identities.items():
+        whose = "" if person == ctr.cash.patron else " for {whose}"
+        if status.state == "conflicting":
+            return _Next("conflicting", ", and has two identities" + whose, whose=person)
+        if status.state == "unconfirmed":
+            return _Next("unconfirmed", ", and needs its identity confirmed" + whose, whose=person)
+        if status.state not in ("on file", "unknown"):
+            return _Next("no identity", ", and lacks an identity" + whose, whose=person)
+    if ctr.filing and ctr.filing.to_correct:
+        return _Next("faulted", ", since FinCEN found errors: {errors}")
+    return _Next(ctr.status)
+
+
+def _ctr_row(as_of: AsOf, ctr: Ctr, proposal: int | None, superseded: Container[int]) -> TodoRow:
+    next, filing, due = _next(ctr, proposal, superseded), ctr.filing, ctr.due
+    if filing and filing.to_correct:
+        due = correction_deadline(as_of.calendar, filing)
+    message = Message(
+        "The CTR of {patron} " + _STATES[ctr.status] + next.more,
+        patron=ctr.cash.patron or Message("an unnamed patron"),
+        batch=ctr.batch and ctr.batch.number,
+        errors=Joined("; ", [*filing.errors] if filing else []),
+        **next._asdict(),
+    )
     return TodoRow(
         kind="ctr",
         day=ctr.cash.day or None,
-        due=ctr.due,
-        overdue=ctr.status != "sent" and ctr.due < today,
-        message=Message(template, patron=patron, other=id, batch=ctr.batch and ctr.batch.number),
-        code=code,
-        position=position,
-        id=id,
+        due=due,
+        overdue=ctr.status != "sent" and due < _date(as_of),
+        message=message,
+        code=next.code,
+        position=next.position,
+        id=next.whose or ctr.cash.patron,
     )
 
 
@@ -102,7 +144,7 @@ def casework(as_of: AsOf, query: ReportOptions) -> Iterator[Section]:
             patrons=alert.patrons,
         )
         for alert, _, status in queued(as_of, book, raised)
-        if alert.due or status not in (None, "in review")
+        if alert.code == "lookalike-ids" or status not in (None, "in review")
     ]
     yield Section.of("alert", rows)
 

@@ -31,7 +31,7 @@ class TodoRow(Cells, frozen=True, kw_only=True):
     code: Detail[Choice | None] = None
     """The kind of an exception or an alert, or how far anything else has got."""
     position: Detail[Position | None] = None
-    """Of an exception, a proposal, or the one record of a CTR that has no patron."""
+    """Of an exception, a proposal, a batch to void, or the one record of an unnamed CTR."""
     id: Detail[str | None] = None
     """A CTR's patron, an alert's id, a case's number, or a month."""
     patrons: Detail[list[Patron] | None] = None

@@ -59,6 +59,8 @@ def act(visit: Visit) -> PageResponse:
     form = visit.form([], **{"at": _usual_time(visit, type)} | initial, **given)
     target = _target(visit, desk, form)
     form.fields = boxes_of(kind.asked(desk, {"of": target, **_ids(visit, form)}))
+    if only := visit.asked("only"):
+        form.fields = [f for f in form.fields if f.required or f.name in (only, "source")]
     if type == "explain":
         form.fields.append(Field("finding", "hidden"))
     if visit.is_post and visit.request.form.get("step") != "edit":

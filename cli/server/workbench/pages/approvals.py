@@ -15,6 +15,7 @@ from ledger.acting.pipeline import preview_approval
 from ledger.aggregates.act import act_in
 from ledger.events import Event, streams
 from ledger.events.access import ActProposed, ActRejected
+from ledger.events.compliance import PatronLinked
 from ledger.messages import Message
 from projections.descriptions.sentences import data, sentence
 from projections.reports.admin.approvals import ApprovalRow, approval_row
@@ -23,7 +24,7 @@ from projections.reports.sheet import published
 from projections.reports.surveillance.lookups import trail_rows
 from projections.reports.visibility import target_of
 
-_FOR_MACHINES = "key", "halves", "sha256", "acknowledged"
+_FOR_MACHINES = "key", "halves", "sha256", "acknowledged", "basis"
 _REASON = Field("reason", "long", hint=KEPT_FOR_EVER)
 
 
@@ -84,7 +85,9 @@ def proposal(visit: Visit) -> PageResponse:
             visit.signer(values["password"]).reject(position, values.get("reason", ""))
             fate = "withdrawn" if row.proposer == visit.user else "rejected"
             return visit.done("/approvals", f"Proposal {position:,} is {fate}.")
-    effect, obstacle = None, None
+    effect, obstacle, compared = None, None, None
+    if isinstance(act, PatronLinked) and not decisions:
+        compared = desk_of(visit).linking.comparison(act.patron, act.same_as)
     if not decisions and visit.may_decide(row.needs) and row.proposer != visit.user:
         try:
             effect = preview_approval(desk_of(visit), position)
@@ -95,6 +98,7 @@ def proposal(visit: Visit) -> PageResponse:
         row=published(ledger, columns_of(ApprovalRow), row, visit.wording),
         stated={k: v for k, v in data(act, ledger.currency).items() if k not in _FOR_MACHINES},
         amended=amended,
+        compared=compared,
         decisions=[(one, _decision_in_words(visit, one, row.proposer)) for one in decisions],
         preview=effect,
         obstacle=obstacle,

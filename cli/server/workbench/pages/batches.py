@@ -1,7 +1,7 @@
 """Batches of CTRs: writing one, saving its file, marking it as sent, and FinCEN's answer."""
 
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from cli.actions.acknowledge import acknowledge
 from cli.actions.ctr_batch import NotReady, batch_query, plan_batch, write_batch
@@ -65,28 +65,9 @@ def write(visit: Visit) -> PageResponse:
         faults=faults,
         plan=plan,
         ready=visit.paged([filing.ctr for filing in plan.ready], key="ready"),
-        left_out=visit.paged(list(_with_steps(visit, plan.left_out)), key="left"),
+        left_out=visit.paged(plan.left_out, key="left"),
+        steps_of=steps.of_left_out,
     )
-
-
-def _with_steps(
-    visit: Visit, left_out: list[LeftOut]
-) -> Iterator[tuple[LeftOut, list[steps.Step]]]:
-    for left in left_out:
-        ctr = left.ctr
-        own = [
-            steps.Step(f"Identity of {person}", visit.url("/identity", patron=person))
-            for person in ctr.people
-        ]
-        if ctr.people and not visit.asked("patron"):
-            alone = visit.url("/compliance/batch", day=ctr.cash.day, patron=ctr.cash.patron)
-            own.append(steps.Step("File it alone", alone))
-        elif not ctr.people:
-            moves = ctr.cash.transactions
-            own = steps.of_unnamed_ctr(
-                visit, ctr.cash.day, None if moves[1:] else moves[0].position
-            )
-        yield left, own
 
 
 def _with_file(

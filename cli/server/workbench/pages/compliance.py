@@ -7,6 +7,7 @@ from cli.server.workbench.messages import PageResponse
 from cli.server.workbench.pages.vaults import casebook_of
 from cli.server.workbench.sheets import Sheet
 from cli.server.workbench.visit import PERIOD, Visit, at_one_position
+from ledger.acting.batchwork import date_today
 from projections.books.period import Period
 from projections.reports.compliance.alerts import AlertOptions
 
@@ -33,6 +34,7 @@ def overview(visit: Visit) -> PageResponse:
         "compliance",
         looks_back=looks_back,
         waiting=waiting,
+        today=date_today(visit.calendar),
         filings=Sheet(visit, filings),
         batches=Sheet(visit, batches, without=["record"], key="batches"),
         alerts=Sheet(visit, alerts, without=["id"], also=["positions"], key="alerts"),
