@@ -77,7 +77,7 @@ class Contents:
     def changes(self, then: Earlier, now: PatronDay) -> list[str]:
         """Why a report of the cash would now say something else, if it would."""
         was, limits = then.cash, self.limits
-        if (was, then.limits) == (now, limits):
+        if (was, then.limits) == (now, limits) and not any(t.other for t in now.transactions):
             return []
         said, lines = self.said(was, then.limits), self.said(now, limits)
         if (lines, now.foreign_in(lines)) != (said, was.foreign_in(said)):

@@ -98,6 +98,12 @@ class Ctr(Struct, omit_defaults=True):
         return self.cash.day, self.cash.patron or "", self.cash.part.zfill(20), filed_at
 
 
+def recorded_as(snapshot: Snapshot, cash: PatronDay, person: str) -> str:
+    """A party's id in the cash, which a later link does not change."""
+    ids = (id for moved in cash.transactions for id in (moved.patron, moved.other) if id)
+    return next((id for id in ids if snapshot.links.person(id) == person), person)
+
+
 def bring_up_to_date(snapshot: Snapshot, ctrs: list[Ctr]) -> None:
     """Add what cannot be stored, since it goes by the clock, the list of holidays or identities."""
     if not ctrs:
@@ -117,7 +123,10 @@ def bring_up_to_date(snapshot: Snapshot, ctrs: list[Ctr]) -> None:
         if ctr.status == "due" and today > ctr.due:
             ctr.status = "overdue"
         if families and (batch := ctr.batch):
-            now = {batch.patron: statuses[ctr.people[0]]} | {p: statuses[p] for p in ctr.people[1:]}
+            now = {batch.patron: statuses[ctr.people[0]]} | {
+                recorded_as(snapshot, ctr.cash, person): statuses[person]
+                for person in ctr.people[1:]
+            }
             details = new_details(
                 snapshot, families.all_links_at(batch.basis), batch.basis, now, were_sent=True
             )

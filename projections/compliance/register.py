@@ -14,7 +14,7 @@ from ledger.events.taking_back import EventsTakenBack, ImportVoided
 from ledger.values.days import Calendar, add_days
 from projections.compliance.cash_book import CashBooks, PatronDay
 from projections.compliance.contents import Contents
-from projections.compliance.ctr import Ctr, InBatch, Status
+from projections.compliance.ctr import Ctr, InBatch, Status, recorded_as
 from projections.compliance.filings import Batched, Batches, Filings
 from projections.compliance.identities import identities, new_details
 from projections.compliance.windows import reportable
@@ -142,7 +142,11 @@ class Register:
             why.append(f"a link put this cash on the filing of {self._person(filed.patron)}")
         elif not is_second:
             person = self._person(filed.patron)
-            others = [party.patron for party in parties if party.patron != person]
+            others = [
+                recorded_as(self._snapshot, now, party.patron)
+                for party in parties
+                if party.patron != person
+            ]
             people = {filed.patron: self._identities[person]} | identities(self._snapshot, others)
             links = self._books.families.all_links_at(then.basis) if others else then.links
             were_sent = bool(batch or self._filings.batch_of(filed))

@@ -193,3 +193,13 @@ def test_a_name_in_another_script_keeps_its_ctr_back(pitledger, cash, checked, n
     [activity] = checked(pitledger(*BATCH))
     assert texts(activity, "RawEntityIndividualLastName") == ["Núñez-Þórsson"]
     assert pitledger("patron", "find", name).stdout.startswith("A ")
+
+
+@pytest.mark.parametrize(("same_as", "status"), [("A", "amend"), ("R2", "filed")])
+def test_a_link_amends_a_filing_only_if_it_changes_who_took_part(
+    pitledger, house, enter, cash, answer, same_as, status
+):
+    cash("A", "16000", agent="R")
+    answer(pitledger(*BATCH).stdout)
+    enter("link_patron", patron="R", same_as=same_as, keep="A" if same_as == "A" else "R")
+    assert rows(house, "filings", "status") == [(status,)]

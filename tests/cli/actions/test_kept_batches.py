@@ -15,6 +15,7 @@ from ledger import Actor, Refusal
 from ledger.identities import Vault
 from tests.support.fincen import BATCH, bsa
 from tests.support.fincen_checker import errors
+from tests.support.people import Staff
 from tests.support.records import DAY, WHY, Script, rows
 
 SIGNED = "--signed", "a=E1", "--signed", "b=E2", "--reason", "it never left"
@@ -219,3 +220,46 @@ def test_unnamed_cash_is_filed_as_unknown_and_amended_once_it_is_linked(
     amendment = write("--patron", "A")
     assert f">{bsa(1)}</fc2:EFilingPrior" in amendment and "Quuxworthy" in amendment
     assert not Path("batch.xml").read_text().count("Quuxworthy")
+
+
+def test_a_batch_that_must_not_go_is_on_the_list_until_it_is_void(pitledger, house, write):
+    write()
+    pitledger("ctr", "filed", DAY, "A", bsa(1), "--yes")
+    assert [row[:2] for row in to_do(house)] == [(id, "superseded") for id in ("B", "C", None)]
+    pitledger("void", rows(house, "batches", "record")[0][0], *SIGNED)
+    assert to_do(house) == [("B", "overdue", True), ("C", "overdue", True)]
+
+
+def test_a_sent_batch_is_void_only_after_a_warning(pitledger, house, write):
+    write()
+    pitledger("ctr", "sent", 1)
+    void = "void", rows(house, "batches", "record")[0][0], *SIGNED
+    assert "files its 3 CTR(s) twice" in pitledger(*void, status=1).stderr
+    pitledger(*void, "--yes")
+    assert statuses(house) == ["overdue"] * 3
+
+
+def test_a_filing_that_waits_for_approval_keeps_its_ctr_out(passwords, house, write):
+    staff = Staff(house).dual_control()
+    filing = {"type": "file_ctr", "day": DAY, "patron": "A", "bsa_id": bsa(1)}
+    proposal = staff.compliance.submit(filing).proposal
+    assert ("proposed", proposal) in rows(house, "todo", "code position")
+    made = write_batch(Vault(house), batch_query({}), BatchChoices())
+    assert [left.proposal for left in made.left_out] == [proposal]
+    staff.compliance2.approve(proposal)
+    assert statuses(house) == ["filed", "written", "written"]
+
+
+def test_an_amendment_to_nothing_has_not_changed_since_it_was_written(house, enter, write, answer):
+    answer(write())
+    enter("link_patron", patron="A", same_as="B", keep="B")
+    write()
+    assert rows(house, "batches", "status why", waiting=True) == [("written", None)]
+
+
+def test_fincens_errors_are_on_the_list_with_their_own_deadline(pitledger, house, write, answer):
+    with freeze_time("2099-01-10T20:00:00Z"):
+        answer(write("--patron", "A"), errors={0: [("C33", "TIN invalid")]})
+        [row] = (row for row in rows(house, "todo", "code due message") if row[0] == "faulted")
+        assert row[1] == "2099-02-09" and "C33" in row[2]
+        assert "C33" in pitledger(*BATCH).stderr

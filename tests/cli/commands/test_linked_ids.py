@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import projections
-from tests.support.fincen import BATCH, answer_to
+from tests.support.fincen import BATCH, answer_to, bsa
 from tests.support.people import Staff, refused
 from tests.support.records import DAY, WHY, rows
 
@@ -153,3 +153,85 @@ def test_the_alert_needs_cash_that_a_ctr_would_miss(house, enter, amounts, other
     enter("cage", table=None, kind="chip_purchase", amount=amounts[0], patron="P7")
     enter("cage", table=None, kind=other_kind, amount=amounts[1], patron="P07")
     assert bool(lookalikes(house)) == is_raised
+
+
+TWO = "--signed", "a=E1", "--signed", "b=E2"
+
+
+@pytest.mark.parametrize("typed_under", "AB")
+def test_details_entered_during_a_void_link_are_filed_only_once_confirmed(
+    pitledger, house, enter, vault, details, typed_under
+):
+    vault.set({"A": details})
+    enter("buy_in", amount="11000", patron="A")
+    link = enter("link_patron", patron="A", same_as="B")
+    vault.set({typed_under: {"last_name": "Xyzzy"}})
+    assert rows(house, "ctr", "identity") == [("on file",)]
+    enter("void", of=link, **WHY)
+    assert ("unconfirmed", "A") in rows(house, "todo", "code id")
+    vault.set({"A": {"last_name": "Quuxworthy"}})
+    forced = *BATCH, "--allow-unknown", "--allow-warnings"
+    assert "link that is void" in pitledger(*forced, status=1).stderr
+    assert "link that is void" in pitledger("patron", "show", "A").stderr
+    assert "confirmed" in pitledger("patron", "choose", "A").output
+    vault.restore(vault.backup())
+    assert ">Quuxworthy<" in pitledger(*BATCH).stdout and projections.verify(house).ok
+
+
+def test_a_void_link_does_not_turn_a_filing_into_one_on_a_bystander(pitledger, house, enter, two):
+    enter("buy_in", amount="5000", patron="A")
+    link = enter("link_patron", patron="A", same_as="Z", keep="A")
+    Path("answer.xml").write_text(answer_to(pitledger(*BATCH).stdout))
+    pitledger("ctr", "acknowledge", "answer.xml")
+    enter("void", of=link, **WHY)
+    batch = pitledger(*BATCH)
+    assert "Xyzzy" not in batch.stdout and "names the person of A" in batch.stderr
+    pitledger("ctr", "filed", DAY, "Z", bsa(7), "--amends", bsa(1))
+    assert rows(house, "filings", "patron status") == [("A", "written"), ("Z", "filed")]
+
+
+def test_a_reason_may_not_name_the_people_of_its_act(pitledger, house, enter, two):
+    cash = enter("buy_in", amount="10500")
+    link = enter("link_patron", patron="Q", same_as="Z")
+    enter("file_ctr", table=None, day=DAY, patron="A", bsa_id=bsa(1), position=house.position)
+    position = house.position
+    for command in (
+        ("patron", "differs", "A", "Z", "--reason", "his number is 000-54-1234"),
+        ("correct", cash, "--patron", "A", *TWO, "--reason", "Quuxworthy, by the camera"),
+        ("void", link, *TWO, "--reason", "this is not Xyzzy"),
+        ("ctr", "amend", bsa(1), "--reason", "Quuxworthy moved"),
+    ):
+        assert "stay in the log" in pitledger(*command, status=1).stderr
+    assert house.position == position
+
+
+def test_an_erasure_says_where_a_linked_ids_identity_is(pitledger, enter, two):
+    enter("link_patron", patron="Q", same_as="Z")
+    assert "kept under Z" in pitledger("patron", "erase", "Q", "--reason", "x", status=1).stderr
+
+
+def test_a_second_persons_id_can_look_like_a_patrons(house, enter):
+    enter("buy_in", amount="6000", patron="P8")
+    enter(
+        "name_party",
+        table=None,
+        of=enter("buy_in", amount="6000", patron="Q"),
+        patron="p8",
+        role="agent",
+    )
+    assert lookalikes(house) == [(["P8", "p8"], "2026-01-20")]
+
+
+def test_ids_with_one_number_have_the_deadline_of_their_ctr(house, vault, details, two):
+    vault.set({"Z": details})
+    assert rows(house, "alerts", "due", code="same-identity") == [("2026-01-20",)]
+
+
+def test_a_roster_passes_over_an_employer_and_what_a_ctr_cannot_hold(pitledger, house, vault):
+    Path("ids.csv").write_text(
+        "Patron,Last Name,Company Name,Gender,Email\n"
+        "A,Alder,Acme,Other,none@\nB,Birch,,F,\nC,,Acme,,\n"
+    )
+    assert pitledger("patron", "load", "ids.csv").stderr.count("is not read in line 2") == 3
+    held = [(who.company, who.gender, who.email) for who in vault.unlogged("ABC").values()]
+    assert held == [("", "", ""), ("", "female", ""), ("Acme", "", "")]

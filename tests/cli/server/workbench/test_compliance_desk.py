@@ -91,7 +91,7 @@ def test_look_alike_ids_are_linked_from_their_alert(office, officer, cash, detai
     for patron in ("K204", "K204 "):
         cash(patron, "7000")
     desk = officer.get("/compliance")
-    assert "Due if look-alike ids are one 1" in desk.text
+    assert "Due if ids are one person 1" in desk.text
     assert (
         "look alike" in follow(officer, officer.get(f"/compliance?day={LATER}"), "Take it up").text
     )
@@ -166,3 +166,31 @@ def test_the_desk_and_a_patron_with_only_cage_cash(officer, cash):
     page = officer.get("/patron?id=CAGE1&period=all").text
     assert "50.00" in page and not re.search("Nothing was found|Did you mean|no rows", page)
     assert "position" not in dict(officer.get("/acts/file_ctr").form()[1])
+
+
+def test_what_one_officer_typed_does_not_come_back_to_another(office, officer):
+    form = officer.get("/identity/set?patron=P1")
+    office.ledger.database.query("UPDATE sessions SET ends_at = ?", now())
+    asked = officer.send(form, last_name="Narwhal")
+    assert "Narwhal" not in officer.send(asked, user="compliance2", password=PASSWORD).response.text
+
+
+def test_both_signers_see_what_a_threshold_would_end(office, officer, cash):
+    cash("LOW", "10001")
+    review = officer.send(officer.get("/acts/set_thresholds"), day=LATER, regime="us", ctr="100000")
+    officer.sign(review)
+    proposal = f"/approvals/{office.ledger.position}"
+    for page in (review, Visitor(office, "compliance2").get(proposal)):
+        assert "threshold is 10,000" in page.text and re.search("Ends.*LOW", page.text)
+    officer.send(officer.get(proposal), 1, step="reject", password=PASSWORD)
+
+
+def test_a_mistyped_patron_and_a_companys_agent(office, officer, cash):
+    cash("ACME1", "10001")
+    cash(None, "10002")
+    form = officer.get(f"/acts/correct?of={office.ledger.position}&only=patron")
+    assert "amount" not in dict(form.form()[1])
+    assert "did you mean 'ACME1'?" in officer.send(form, patron="ACME11", reason="x").text
+    Vault(office.ledger).set({"ACME1": {"company": "Acme"}})
+    plan = officer.get(f"/compliance/batch?day={LATER}")
+    assert "Their part" in follow(officer, plan, "Name a second person").text
