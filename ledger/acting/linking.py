@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
+from ledger.aggregates.office import not_void
 from ledger.errors import BadRecord, Unavailable
+from ledger.events import streams
+from ledger.events.compliance import PatronLinked
 from ledger.identities.status import IdentityStatus, statuses
 from ledger.messages import ByInterface, Joined, Message
 from ledger.policy import Permission
@@ -43,6 +46,11 @@ class Linking:
 
     def row_of(self, patron: str) -> str:
         return self.status(patron).row_for(patron)
+
+    def links_of(self, patron: str) -> list[PatronLinked]:
+        """Those that make this id one person with others."""
+        names = map(streams.link, sorted(self._desk.links().aliases(patron)))
+        return not_void(PatronLinked, self._desk.ledger.reader.in_streams(names))
 
     def comparison(self, patron: str | None, same_as: str | None) -> Comparison | None:
         """What an officer must choose between in order to link two ids, if anything."""

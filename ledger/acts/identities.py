@@ -21,7 +21,7 @@ _Patron = Annotated[str, Ask(help="Their id in the records.")]
 _Detail = str | None
 """One that is left out stays as it is, and "" clears it."""
 _Date = Annotated[_Detail, Ask(kind="date")]
-_State = Annotated[_Detail, Ask(help="Two letters, such as NV.")]
+_State = Annotated[_Detail, Ask(help="Two letters, such as NV. A filing needs it in the US.")]
 _Country = Annotated[_Detail, Ask(help="Two letters, such as US.")]
 _COPY_REMAINS = {
     "sqlite": Message(
@@ -75,7 +75,9 @@ class SetIdentity(Procedure, tag="set_identity"):
     street: Annotated[_Detail, Ask(help="Of their home, with its number.")] = None
     city: _Detail = None
     state: _State = None
-    zip: Annotated[_Detail, Ask(label="ZIP code", help="Or the postal code.")] = None
+    zip: Annotated[
+        _Detail, Ask(label="ZIP code", help="Or the postal code. A US address needs it.")
+    ] = None
     country: _Country = None
     tax_number: Annotated[_Detail, Ask(help="Social Security or other taxpayer number.")] = None
     tax_kind: Annotated[

@@ -27,6 +27,7 @@ def _masked(visit: Visit, patron: str) -> dict[str, Any]:
     shown: dict[str, Any] = {"patron": patron, "details": None, "errors": [], "fault": ""}
     linking = desk_of(visit).linking
     shown["standing"], shown["compared"] = (status := linking.status(patron)), None
+    shown["links"] = linking.links_of(patron) if status.state == "conflicting" else []
     try:
         with refusing_if_shut():
             vault = vault_of(visit)

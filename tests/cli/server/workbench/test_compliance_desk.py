@@ -194,3 +194,21 @@ def test_a_mistyped_patron_and_a_companys_agent(office, officer, cash):
     Vault(office.ledger).set({"ACME1": {"company": "Acme"}})
     plan = officer.get(f"/compliance/batch?day={LATER}")
     assert "Their part" in follow(officer, plan, "Name a second person").text
+
+
+def test_a_link_of_two_identities_is_voided_from_their_page(office, officer, cash):
+    cash("Y1", "5")
+    cash("Y2", "5")
+    own = ({"last_name": name} for name in ("Ash", "Oak"))
+    link = {"type": "link_patron", "patron": "Y1", "same_as": "Y2"}
+    assert office.http.post(
+        f"{office.url}/v1/acts", json=link, auth=("compliance", PASSWORD)
+    ).is_success
+    Vault(office.ledger).set(dict(zip(("Y1", "Y2"), own, strict=True)))
+    second = Visitor(office, "compliance2")
+    [(proposal,)] = rows(office.ledger, "approvals", "proposal")[-1:]
+    page = second.get(f"/approvals/{proposal}")
+    assert "Last name A*** O***" in page.text
+    second.send(page, 1, step="approve", password=PASSWORD)
+    form = follow(officer, officer.get("/identity?patron=Y2"), "Void the link of Y1")
+    assert "Y1 is the same person as Y2" in form.text
