@@ -36,12 +36,15 @@ def answer(ledger: Ledger, request: PageRequest) -> PageResponse:
     except (Refusal, HttpProblem) as error:
         response = errors.refused(visit, error)
     if response.done and not (response.body or response.headers):
-        address, _ = response.done
-        mark = "&" if "?" in address else "?"
-        response = redirect(f"{address}{mark}done={request.form_id}")
+        response = _onward(response.done, request.form_id)
     response.user = response.user or visit.user or None
     response.is_for_compliance = visit.may(Permission.READ_CASH)
     return response
+
+
+def _onward(done: tuple[str, str], form_id: str) -> PageResponse:
+    address, _ = done
+    return redirect(f"{address}{'&' if '?' in address else '?'}done={form_id}")
 
 
 def _after_signing_in(visit: Visit) -> PageResponse:
@@ -51,11 +54,17 @@ def _after_signing_in(visit: Visit) -> PageResponse:
     What was typed stays in the browser: it is in no address, and is not stored.
     """
     typed = sign_in.interrupted_form(visit)
+    if typed.keys() <= {"typist", "sent_as"}:
+        return to_sign_in(visit.request)
     response = sign_in.sign_in(visit, typed)
     if not response.secret:
         return response
     if typed.get("typist", response.user) != response.user:
         return response
+    form_id = typed.get("sent_as", "")
+    if done := SentForm(visit.ledger.database, response.user or "", form_id).outcome():
+        # It had acted before the session ended, and only its answer was lost.
+        return replace(_onward(done, form_id), secret=response.secret, user=response.user)
     again = replace(visit.request, method="GET", form=typed, secret=response.secret)
     return replace(answer(visit.ledger, again), secret=response.secret)
 

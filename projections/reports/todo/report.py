@@ -96,8 +96,7 @@ def _approvals(as_of: AsOf, query: ReportOptions) -> Section:
         is_user = as_of.roles is not None and not _is_token(as_of)
         if is_user and (row.proposer == as_of.user or {*row.needs}.isdisjoint(as_of.roles or ())):
             continue
-        said = "{user} proposes: {what}" + (". That record: {amends}" if row.amends else "")
-        message = Message(said, user=row.proposer, what=row.what, amends=row.amends)
+        message = Message("{user} proposes: {what}", user=row.proposer, what=row.what)
         rows.append(
             TodoRow(
                 kind="approval",

@@ -193,7 +193,7 @@ def test_a_filing_typed_with_a_later_position_goes_by_its_batch(pitledger, house
     [(status, why), b, _] = register(house, "status why")
     assert (status, b) == ("amend", ("filed", None)) and why.startswith("late entry")
     signed = "--signed", "a=E1", "--signed", "b=E2", "--reason", "never left"
-    pitledger("void", why.partition("void record ")[2].split()[0], *signed)
+    pitledger("void", why.partition("void record ")[2].split()[0], *signed, "--yes")
     assert register(house, "status") == [("filed",), ("filed",), ("overdue",)]
 
 

@@ -193,7 +193,7 @@ def test_a_ctr_that_is_not_ready_is_named_and_holds_no_other_back(
     vault.set({"A": details, "B": details | {"tax_number": ""}})
     for patron in ("A", "B", "C", None):
         enter("buy_in", amount="12000", patron=patron)
-    named = "B lacks tax_number", "C has no identity", "record r4 names no patron"
+    named = "B lacks tax_number", "C has no identity", "no patron is named in record r4"
     ready = pitledger(*BATCH)
     assert len(checked(ready)) == 1 and "still to be filed: 3 CTR(s)" in ready.stderr
     refused = pitledger("report", "ctr", "-o", "batch.xml", status=1)

@@ -19,23 +19,20 @@ _ENROLMENT = (
     *NEW_PASSWORD,
 )
 _EXPIRED = "Your password has expired. Give it once more, and choose a new one."
-_INTERRUPTED = (
-    "Your session had ended, so nothing was recorded. Sign in, and what you typed comes back."
-)
+_INTERRUPTED = "Your session had ended. Sign in, and what you typed comes back."
 
 
 def interrupted_form(visit: Visit) -> Typed:
-    """What was typed in a form whose session had ended, but for passwords."""
+    """What was typed in a form whose session had ended, but for passwords; and the form's id."""
     form = visit.request.form
-    return Typed(
-        [
-            (name, value)
-            for name, value in (
-                Typed(parse_qsl(form["typed"], True)) if "typed" in form else form
-            ).multi_items()
-            if name not in ("csrf", "once", "step") and not name.endswith("password")
-        ]
-    )
+    if "typed" in form:
+        return Typed(parse_qsl(form["typed"], True))
+    typed = [
+        (name, value)
+        for name, value in form.multi_items()
+        if name not in ("csrf", "once", "step") and not name.endswith("password")
+    ]
+    return Typed([*typed, ("sent_as", visit.request.form_id)])
 
 
 def sign_in(visit: Visit, interrupted: Typed | None = None) -> PageResponse:

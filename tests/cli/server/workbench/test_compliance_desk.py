@@ -212,3 +212,13 @@ def test_a_link_of_two_identities_is_voided_from_their_page(office, officer, cas
     second.send(page, 1, step="approve", password=PASSWORD)
     form = follow(officer, officer.get("/identity?patron=Y2"), "Void the link of Y1")
     assert "Y1 is the same person as Y2" in form.text
+
+
+def test_a_form_that_acted_before_its_session_ended_does_not_come_back(office, officer):
+    form = officer.get("/case/note?id=1")
+    officer.send(form, text="Once only", password=PASSWORD)
+    position = office.ledger.position
+    office.ledger.database.query("UPDATE sessions SET ends_at = ?", now())
+    asked = officer.send(form, text="Once only", password=PASSWORD)
+    back = officer.send(asked, user="compliance", password=PASSWORD)
+    assert "done=" in str(back.response.url) and office.ledger.position == position
