@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from cli.readers.fincen import Activity, Answer, NamedFile, SentFile, read_answers, read_batch
 from ledger import Actor, Ledger, Refusal
 from ledger.acting.desk import Desk
-from ledger.aggregates.batches import Batch, batches_in
+from ledger.aggregates.batches import Batch
 from ledger.aggregates.office import not_void, standing_filings
 from ledger.errors import BadRecord
 from ledger.events import streams
@@ -64,7 +64,7 @@ def acknowledge(desk: Desk, answer: NamedFile, sent: NamedFile | None = None) ->
         return Acknowledgement([], ["This answers a test batch, so nothing is recorded.", *errors])
     desk.require_no_cases_id({reply.bsa_id for reply in answers.values()})
     with ledger.writer.appending():
-        batches, filings = batches_in(ledger.reader.under(streams.BATCHES)), _Filings(ledger)
+        batches, filings = ledger.reader.ctr_batches(), _Filings(ledger)
         if sent and file:
             batch = _batch_of_file(desk.vault, batches, sent, file, answers, filings)
             activities, day = file.activities, file.activities[0].sent
@@ -72,7 +72,7 @@ def acknowledge(desk: Desk, answer: NamedFile, sent: NamedFile | None = None) ->
             batch = _batch_of_answer(batches, answer, answers)
             activities, day = _kept_activities(desk.vault, batch), desk.batchwork.day_sent(batch)
         written = batch.written
-        if not (batch.is_sent or batch.is_void):
+        if batch.is_to_send:
             desk.actor.issue(BatchSent(written.number, written.last_day, day))
         done, notes = list[Acknowledged](), list[Text]()
         for ctr, activity in zip(written.ctrs, activities, strict=True):

@@ -9,7 +9,6 @@ from cli.actions.ctr_readiness import BatchChoices, LeftOut, Readiness, who
 from cli.readers.fincen import NamedFile, read_batch
 from cli.render.fincen import BatchFile, Filing, document
 from ledger.acting.batchwork import day_of_sending
-from ledger.aggregates.batches import batches_in
 from ledger.errors import BadRecord
 from ledger.events import streams
 from ledger.events.compliance import BatchedCtr, BatchWritten, FilerSet
@@ -89,7 +88,7 @@ def batch_query(options: Mapping[str, object], calendar: Calendar | None = None)
 
 def batch_written_at(reader: EventReader, position: int) -> int:
     """The number of the batch that was drawn up from a position. A new one would be stale."""
-    for batch in batches_in(reader.under(streams.BATCHES)):
+    for batch in reader.ctr_batches():
         if batch.written.basis == position and batch.written.number:
             return batch.written.number
     raise NotReady(
@@ -158,7 +157,7 @@ def write_batch(vault: Vault, query: PatronOptions, choices: BatchChoices) -> Ct
         if not reasons:
             reasons = [Message("no CTR is due or to be amended; see <report filings>"), *plan.notes]
         raise NotReady(*reasons)
-    earlier = [batch.written for batch in batches_in(ledger.reader.under(streams.BATCHES))]
+    earlier = [batch.written for batch in ledger.reader.ctr_batches()]
     file, notes = _file(plan.filer, plan.ready, plan.sent, earlier), plan.notes
     filings = plan.ready[: len(file.seq_nums)]
     if more := len(plan.ready) - len(filings):

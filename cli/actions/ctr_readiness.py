@@ -7,7 +7,6 @@ from typing import NamedTuple
 from cli.render.fincen import Filing
 from ledger import Unavailable
 from ledger.aggregates.office import Links
-from ledger.events import streams
 from ledger.identities import PatronIdentity, Vault
 from ledger.identities.fincen_errors import FilingError, Level, patron_errors
 from ledger.identities.places import countries
@@ -125,7 +124,7 @@ class Readiness:
         if not ctr.filing or ctr.is_over:
             return
         reader, patron = self._vault.ledger.reader.until(ctr.filing.basis), ctr.filing.patron
-        filed = statuses(reader, Links(reader.under(streams.LINKS)), [patron])[patron]
+        filed = statuses(reader, reader.links(), [patron])[patron]
         if filed.edition is not None and filed.under not in self._links.aliases(patron):
             yield Message(
                 "filing {bsa_id} names the person of {other}, by a link that is void, and {patron} "
@@ -138,7 +137,7 @@ class Readiness:
 
     @cached_property
     def _links(self) -> Links:
-        return Links(self._vault.ledger.reader.under(streams.LINKS))
+        return self._vault.ledger.reader.links()
 
     def _nameless(self, ctr: Ctr) -> Message:
         events = self._vault.ledger.reader.at([moved.position for moved in ctr.cash.transactions])

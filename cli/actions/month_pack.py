@@ -26,7 +26,7 @@ from projections.descriptions.controls import exceptions_to_dual_control
 from projections.descriptions.sentences import signers
 from projections.journal.mapping import AccountMapping
 from projections.reports import report_at
-from projections.reports.admin.approvals import approval_row, waiting
+from projections.reports.admin.approvals import approval_row
 
 # Each sheet's name, its report and options, and what it holds.
 _SHEETS: dict[str, tuple[str, dict[str, object], str]] = {
@@ -112,7 +112,7 @@ def _closed(as_of: AsOf, month: str) -> str:
 def _proposals(as_of: AsOf, month: str) -> Iterator[str]:
     """Those that a viewer may see, so that a pack is the same whoever makes it."""
     period = Period(*days_of_month(month))
-    for proposal in waiting(as_of):
+    for proposal in as_of.proposals:
         row = approval_row(as_of, proposal, ["viewer"])
         if row and period.holds(row.day):
             yield f"proposal {row.proposal} ({row.type.replace('_', ' ')})"

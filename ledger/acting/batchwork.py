@@ -4,10 +4,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ledger.acts.outcome import Outcome
-from ledger.aggregates.batches import Batch, batches_in
+from ledger.aggregates.batches import Batch
 from ledger.decisions.guards import DAYS_AHEAD
 from ledger.errors import BadRecord, Refusal
-from ledger.events import streams
 from ledger.events.compliance import BatchSaved, BatchSent
 from ledger.messages import Message
 from ledger.values.days import Calendar, add_days, now, read_day
@@ -44,7 +43,7 @@ class Batchwork:
         self._desk, self._ledger = desk, desk.ledger
 
     def find(self, number: int) -> Batch:
-        for batch in batches_in(self._ledger.reader.under(streams.BATCHES)):
+        for batch in self._ledger.reader.ctr_batches():
             if batch.written.number == number:
                 return batch
         fault, remedy = "there is no batch {number}", "see <report batches>"
@@ -55,7 +54,7 @@ class Batchwork:
         batch, vault = self.find(number), self._desk.vault
         written, calendar = batch.written, self._ledger.calendar
         dated = _date(calendar, send_on or batch.filing_date, "send_on")
-        standing = self._desk.books.batch(number)
+        standing = self._desk.books.batch(batch)
         if standing.status == "superseded":
             raise BadRecord(
                 "conflicting-values",
@@ -68,7 +67,7 @@ class Batchwork:
                 record=written.record,
             )
         if dated != batch.filing_date:
-            if batch.is_sent or batch.is_void:
+            if not batch.is_to_send:
                 fault = "batch {number} is sent or void, so its filing date stays {day}"
                 remedy = "if FinCEN rejected it, <act void> it and write another"
                 raise BadRecord(
@@ -88,7 +87,7 @@ class Batchwork:
         if file.erased:
             erased = "{count} of its CTRs went with an erased identity, so FinCEN would reject it"
             warnings.append(Message(erased, count=file.erased))
-        if batch.is_sent or batch.is_void:
+        if not batch.is_to_send:
             said = "batch {number} is {state}, so this copy is for your files: do not send it"
         elif file.erased:
             said = "do not send batch {number}: <act void> it, and write another"
@@ -110,7 +109,7 @@ class Batchwork:
         return min(batch.filing_date, date_today(self._ledger.calendar))
 
     def mark_sent(self, number: int, day: str | None) -> Outcome:
-        standing = self._desk.books.batch(self.find(number).written.number)
+        standing = self._desk.books.batch(self.find(number))
         with self._ledger.writer.appending():
             batch = self.find(number)
             day = _date(self._ledger.calendar, day or self.day_sent(batch), "sent")

@@ -130,7 +130,11 @@ class Desk:
 
     def record(self, reference: Mapping[str, Any]) -> Event | None:
         """The first event of the record with an `id` and a `source`, or the one that holds it."""
-        key = record_key(reference.get("source", ""), str(reference["id"]))
+        return self.target(Ref(str(reference["id"]), reference.get("source", "")))
+
+    def target(self, of: Ref) -> Event | None:
+        """`record`, for the reference in an act."""
+        key = record_key(of.source, of.id)
         found = self.ledger.reader.first_events([key, hold_key(key)])
         return found.get(key) or found.get(hold_key(key))
 
@@ -155,7 +159,7 @@ class Desk:
         return [(proposal.position, act_in(proposal.content)) for proposal in proposals]
 
     def links(self) -> Links:
-        return Links(self.ledger.reader.under(streams.LINKS))
+        return self.ledger.reader.links()
 
     def filings(self) -> list[compliance.CtrFiled]:
         """Those that are not void, with any that they replace."""
@@ -173,7 +177,7 @@ class Desk:
             return
         events: list[Event | None] = [act]
         if isinstance(act, Amendment):
-            events.append(self.record({"id": act.of.id, "source": act.of.source}))
+            events.append(self.target(act.of))
         elif isinstance(act, compliance.AmendmentOrdered):
             events += [filed for filed in self.filings() if filed.bsa_id == act.bsa_id]
         ids = {id for event in events if event for id in patrons_of(event)}

@@ -1,6 +1,6 @@
 """What to tell someone who has just entered patrons' details."""
 
-from ledger.aggregates.office import Links, matching_ids
+from ledger.aggregates.office import matching_ids
 from ledger.events import streams
 from ledger.identities import Vault
 from ledger.messages import Joined, Message
@@ -9,7 +9,7 @@ from ledger.messages import Joined, Message
 def warnings_on(vault: Vault, patrons: list[str], since: int) -> list[Message]:
     """The ids that have been found to match since a position, and FinCEN's objections."""
     reader = vault.ledger.reader
-    person = Links(reader.under(streams.LINKS)).person
+    person = reader.links().person
     warnings = [
         Message(
             "{ids} have {numbers} in common; <act link> them if they are one person, or else mend "

@@ -142,7 +142,7 @@ class ApplyPayment(Record, Declared, tag="apply_payment"):
 
     def check(self, desk: "Desk") -> list[Message]:
         of = self.ref(self.of)
-        payment = desk.record({"id": of.id, "source": of.source})
+        payment = desk.target(of)
         return desk.books.other_debtor(payment.position, str(self.marker)) if payment else []
 
     def proposal(self, currency: Currency) -> Event:

@@ -73,7 +73,7 @@ class Void(Record, Declared, tag="void"):
     @classmethod
     def cautions(cls, desk: "Desk", act: Event) -> list[Message]:
         assert isinstance(act, amendments.Amendment)
-        target = desk.record({"id": act.of.id, "source": act.of.source})
+        target = desk.target(act.of)
         if isinstance(target, BatchWritten) and target.number:
             return desk.batchwork.before_void(target.number)
         return []
@@ -178,9 +178,7 @@ class Correct(Void, tag="correct"):
     def check(self, desk: "Desk") -> list[Message]:
         """Two corrections of one record may both wait, since they can differ."""
         of = self.ref(self.of)
-        if self.unknown and not desk.is_unnamed_cash(
-            desk.record({"id": of.id, "source": of.source})
-        ):
+        if self.unknown and not desk.is_unnamed_cash(desk.target(of)):
             fault = "record {record} is no cash that came without a patron"
             remedy = "give the right <field patron>"
             raise BadRecord("not-amendable", fault, remedy, field="unknown", record=of)

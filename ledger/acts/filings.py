@@ -265,7 +265,7 @@ class NameParty(Record, Declared, tag="name_party"):
 
     def check(self, desk: "Desk") -> list[Message]:
         of = self.ref(self.of)
-        target = desk.record({"id": of.id, "source": of.source})
+        target = desk.target(of)
         patron = desk.books.patron_of_cash(target.position) if target else None
         if patron is None:
             fault = "record {record} is void, or names no patron"

@@ -16,6 +16,10 @@ class Batch(NamedTuple):
     """The day on which it was sent or, until then, the date in the last copy of its file."""
 
     @property
+    def is_to_send(self) -> bool:
+        return not (self.is_sent or self.is_void)
+
+    @property
     def name(self) -> str:
         number = self.written.number
         return f"batch {number}" if number else f"the batch of {self.written.sent}"

@@ -97,8 +97,7 @@ class BatchFiles:
         return restored
 
     def _written(self) -> list[BatchWritten]:
-        events = self._reader.under(streams.BATCHES)
-        return [event for event in events if isinstance(event, BatchWritten)]
+        return [batch.written for batch in self._reader.ctr_batches()]
 
     def _erased_parts(self, batch: BatchWritten) -> set[int]:
         names = {streams.identity(id) for ctr in batch.ctrs for id in ctr.identities}

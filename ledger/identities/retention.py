@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ledger.aggregates import blank
 from ledger.aggregates.amounts import Amount, Amounts
 from ledger.aggregates.marker import Marker
-from ledger.aggregates.office import Links, ThresholdSettings
+from ledger.aggregates.office import ThresholdSettings
 from ledger.aggregates.rounds import cash_bets_in
 from ledger.events import Event, play, streams
 from ledger.events.amendments import RecordCorrected
@@ -53,7 +53,7 @@ class Retention:
         history = reader.in_streams([streams.identity(self._patron)])
         if not history:
             return RetentionPeriod("")
-        aliases = Links(reader.under(streams.LINKS)).aliases(self._patron)
+        aliases = reader.links().aliases(self._patron)
         named = [event for alias in aliases for event in self._naming(alias, position)]
         money = _streams_of_money(reader, named)
         amounts = [

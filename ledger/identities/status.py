@@ -73,7 +73,7 @@ def statuses(
 
 def sharing(reader: EventReader, patrons: Collection[str]) -> dict[str, set[str]]:
     """For each id whose details are to be changed, the others that share them or once did."""
-    links = Links(reader.under(streams.LINKS))
+    links = reader.links()
     last = {event.stream: event for event in reader.in_streams(map(streams.identity, patrons))}
     shared = {patron: set(links.aliases(patron)) for patron in patrons}
     for event in last.values():

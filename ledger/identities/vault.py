@@ -8,7 +8,6 @@ import msgspec
 from msgspec import Meta
 
 from ledger.admin.backups import Backup, read_backup
-from ledger.aggregates.office import Links
 from ledger.api import Ledger, required
 from ledger.decisions.unit_of_work import UnitOfWork
 from ledger.errors import BadRecord, Refusal, Unavailable
@@ -97,7 +96,7 @@ class Vault:
 
     def statuses(self, patrons: Iterable[str]) -> dict[str, IdentityStatus]:
         reader = self.ledger.reader
-        return statuses(reader, Links(reader.under(streams.LINKS)), patrons)
+        return statuses(reader, reader.links(), patrons)
 
     def rows_for(self, patrons: Iterable[str]) -> dict[str, str]:
         """For each id, the one whose row holds that person's identity, or would."""
@@ -214,7 +213,7 @@ class Vault:
             if not (row := self._rows([patron]).get(patron)):
                 raise self.absent(patron)
             row.set_at = work.position + 1
-            others = Links(self.ledger.reader.under(streams.LINKS)).aliases(patron) - {patron}
+            others = self.ledger.reader.links().aliases(patron) - {patron}
             self.ledger.issue(work, [row.setting(patron, others)], self.sender)
             self._store({patron: row})
 

@@ -6,6 +6,8 @@ from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
+from ledger.aggregates.batches import Batch, batches_in
+from ledger.aggregates.office import Links
 from ledger.aggregates.taken_back import TakenBack
 from ledger.errors import Damaged
 from ledger.events import Event, decode, encode, streams
@@ -32,6 +34,13 @@ class EventReader:
     def as_stored(self) -> "EventReader":
         """A reader whose streams keep the events that were taken back."""
         return EventReader(self._log, as_stored=True)
+
+    def links(self) -> Links:
+        return Links(self.under(streams.LINKS))
+
+    def ctr_batches(self) -> list[Batch]:
+        """In the order in which they were written."""
+        return batches_in(self.under(streams.BATCHES))
 
     def taken_back(self) -> TakenBack:
         return TakenBack(streams.TAKEN_BACK).replay(self.in_streams([streams.TAKEN_BACK]))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 
 from ledger import Ledger, Refusal
+from ledger.aggregates.batches import Batch
 from ledger.errors import BadRecord
 from ledger.events import Event
 from ledger.events.accounting import MappedAccount
@@ -35,7 +36,7 @@ from projections.descriptions.sentences import named
 from projections.journal.mapping import AccountMapping, whole_chart
 from projections.reports import report, report_at
 from projections.reports.admin.effect import Effect, effect
-from projections.reports.compliance.batches import BatchRow, batch_numbered
+from projections.reports.compliance.batches import BatchRow, batch_row
 from projections.reports.sheet import ReportRow
 
 
@@ -188,9 +189,9 @@ class Books:
                 (batch.written, batch.is_sent) for batch, ctr in unanswered if ctr.patron in ids
             ]
 
-    def batch(self, number: int) -> BatchRow:
+    def batch(self, batch: Batch) -> BatchRow:
         with self.as_of() as as_of:
-            return batch_numbered(as_of, number)
+            return batch_row(as_of, batch)
 
     def evidence(self) -> CaseEvidence:
         return CaseEvidence(self._ledger)

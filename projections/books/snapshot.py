@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple, cast
 
+from ledger.aggregates.act import waiting_in
 from ledger.aggregates.amounts import Amount, amounts_in
 from ledger.aggregates.office import Links
 from ledger.aggregates.settings import (
@@ -17,6 +18,7 @@ from ledger.aggregates.settings import (
 from ledger.aggregates.shoe_state import ShoeState
 from ledger.aggregates.taken_back import TakenBack
 from ledger.events import Event, streams, taking_back
+from ledger.events.access import ActProposed
 from ledger.events.office import DayClosed, LedgerCreated
 from ledger.store.reader import EventReader
 from ledger.values.days import Calendar
@@ -93,6 +95,11 @@ class Snapshot:
     def settings(self) -> list[Event]:
         """The events of the register, the tolerances, the free items, the caps and the closings."""
         return self.reader.under(streams.SETTINGS)
+
+    @cached_property
+    def proposals(self) -> list[ActProposed]:
+        """Those that wait for a second person."""
+        return waiting_in(self.reader.under(streams.PROPOSALS))
 
     @cached_property
     def register(self) -> Register:
@@ -320,7 +327,7 @@ class Snapshot:
 
     @cached_property
     def links(self) -> Links:
-        return Links(self.reader.under(streams.LINKS))
+        return self.reader.links()
 
     def money(self, minor: int) -> str:
         """An amount as it is written in a sentence."""

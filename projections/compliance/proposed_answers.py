@@ -1,7 +1,6 @@
 """The proposals that would settle a CTR, and wait for a second person."""
 
-from ledger.aggregates.act import act_in, waiting_in
-from ledger.events import streams
+from ledger.aggregates.act import act_in
 from ledger.events.amendments import RecordCorrected
 from ledger.events.base import Ref
 from ledger.events.compliance import CtrFiled
@@ -18,7 +17,7 @@ class ProposedAnswers:
         self._filings: dict[tuple[str, str, str], int] = {}
         self._namings: dict[Ref, int] = {}
         self._reader = snapshot.reader
-        for proposal in waiting_in(snapshot.reader.under(streams.PROPOSALS)):
+        for proposal in snapshot.proposals:
             act = act_in(proposal.content)
             if isinstance(act, CtrFiled):
                 person = snapshot.links.person(act.patron)

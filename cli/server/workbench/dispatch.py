@@ -57,9 +57,7 @@ def _after_signing_in(visit: Visit) -> PageResponse:
     if typed.keys() <= {"typist", "sent_as"}:
         return to_sign_in(visit.request)
     response = sign_in.sign_in(visit, typed)
-    if not response.secret:
-        return response
-    if typed.get("typist", response.user) != response.user:
+    if not response.secret or typed.get("typist", response.user) != response.user:
         return response
     form_id = typed.get("sent_as", "")
     if done := SentForm(visit.ledger.database, response.user or "", form_id).outcome():

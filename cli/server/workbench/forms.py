@@ -14,6 +14,7 @@ from cli.server.workbench.words import label
 from ledger import Refusal
 from ledger.acting.reading import read_typed
 from ledger.errors import BadRecord
+from ledger.values.lookalikes import unmistakable
 
 Typed = ImmutableMultiDict[str, str]
 Kind = Literal[
@@ -177,7 +178,7 @@ class Form:
 
 def as_typed_id(id: str) -> str:
     """An id as a box must hold it, for `id_in` to give it back."""
-    return id if id == id.strip() and id.isprintable() and id_in(id) == id else _quoted(id)
+    return id if unmistakable(id) == id == id_in(id) else _quoted(id)
 
 
 def _quoted(id: str) -> str:

@@ -50,7 +50,6 @@ LABELS = {
     "every_bet": "Every bet is recorded",
     "bsa_id": "BSA ID",
     "ctr": "CTR",
-    "ctrs": "CTRs",
     "ssn": "SSN",
     "itin": "ITIN",
     "ein": "EIN",

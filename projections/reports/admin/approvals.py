@@ -3,9 +3,9 @@
 from typing import Annotated
 
 from ledger.aggregates.access import Access
-from ledger.aggregates.act import act_in, amending, permission_to_approve, waiting_in
+from ledger.aggregates.act import act_in, amending, permission_to_approve
 from ledger.api import read_access
-from ledger.events import Event, streams
+from ledger.events import Event
 from ledger.events.access import AccessEvent, ActProposed
 from ledger.events.cash import BoxCounted
 from ledger.events.floor import TableNotOpened
@@ -49,20 +49,16 @@ class ApprovalRow(Cells, frozen=True):
     needs: list[str]
 
 
-def waiting(as_of: AsOf) -> list[ActProposed]:
-    return waiting_in(as_of.reader.under(streams.PROPOSALS))
-
-
 def proposals_about(as_of: AsOf, record: Event) -> list[ApprovalRow]:
     """The voids, corrections and the like of a record that wait for a second person."""
-    about = amending(as_of.reader.under(streams.PROPOSALS), named(record))
+    about = amending(as_of.proposals, named(record))
     return list(filter(None, (approval_row(as_of, proposal, as_of.roles) for proposal in about)))
 
 
 def approvals(as_of: AsOf, query: ReportOptions) -> ReportSheet:
     rows = [
         row
-        for row in (approval_row(as_of, proposal, as_of.roles) for proposal in waiting(as_of))
+        for row in (approval_row(as_of, proposal, as_of.roles) for proposal in as_of.proposals)
         if row and query.period().holds(row.day) and query.table in (None, row.table)
     ]
     notes: list[Text] = [Message(_SEE_EFFECT)]

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Annotated
 
-from ledger.aggregates.batches import Batch, batches_in
-from ledger.events import streams
+from ledger.aggregates.batches import Batch
 from ledger.events.compliance import CtrFiled
 from ledger.messages import Text
 from ledger.policy import Permission
@@ -102,15 +101,13 @@ class _BatchRows:
         return "sent" if batch.is_sent else "written", why
 
 
-def batch_numbered(as_of: AsOf, number: int) -> BatchRow:
-    batches = batches_in(as_of.reader.under(streams.BATCHES))
-    [batch] = (batch for batch in batches if batch.written.number == number)
+def batch_row(as_of: AsOf, batch: Batch) -> BatchRow:
     return _BatchRows(as_of).of(batch)
 
 
 def superseded_batches(as_of: AsOf, period: Period) -> list[BatchRow]:
-    every, rows = batches_in(as_of.reader.under(streams.BATCHES)), _BatchRows(as_of)
-    unsent = (b for b in every if not (b.is_sent or b.is_void) and _is_of(period, b))
+    every, rows = as_of.reader.ctr_batches(), _BatchRows(as_of)
+    unsent = (b for b in every if b.is_to_send and _is_of(period, b))
     return [rows.of(batch) for batch in unsent if rows.filed_elsewhere(batch)]
 
 
@@ -120,7 +117,7 @@ def _is_of(period: Period, batch: Batch) -> bool:
 
 def batches(as_of: AsOf, query: BatchOptions) -> ReportSheet:
     period, rows = query.period(), _BatchRows(as_of)
-    every = batches_in(as_of.reader.under(streams.BATCHES))
+    every = as_of.reader.ctr_batches()
     wanted = [batch for batch in reversed(every) if _is_of(period, batch)]
     if query.waiting:
         awaited = {ctr.batch.position for ctr in day_reader(as_of, period).waiting if ctr.batch}

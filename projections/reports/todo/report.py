@@ -9,7 +9,7 @@ from ledger.policy import ROLES, Permission
 from ledger.runtime.batches import batches
 from projections.books.as_of import AsOf
 from projections.books.findings import Findings
-from projections.reports.admin.approvals import approval_row, waiting
+from projections.reports.admin.approvals import approval_row
 from projections.reports.compliance.queue import CONFIDENTIAL
 from projections.reports.declaration import ReportKind
 from projections.reports.listing import Listing
@@ -89,7 +89,7 @@ def _codes_for(as_of: AsOf) -> list[ExceptionCode]:
 
 def _approvals(as_of: AsOf, query: ReportOptions) -> Section:
     rows = []
-    for proposal in waiting(as_of):
+    for proposal in as_of.proposals:
         row = approval_row(as_of, proposal, as_of.roles)
         if not (row and query.period().holds(row.day) and query.table in (None, row.table)):
             continue

@@ -96,8 +96,7 @@ def step(visit: Visit) -> PageResponse:
 
     def with_file(outcome: Outcome) -> PageResponse:
         xml, notes = outcome.details["xml"].encode(), [*outcome.warnings, *outcome.said]
-        is_to_send = not (batch.is_sent or batch.is_void)
-        page = _with_file(visit, batch.written.number, xml, notes, [], is_to_send)
+        page = _with_file(visit, batch.written.number, xml, notes, [], batch.is_to_send)
         page.done = "/compliance", "That copy was given once. You can save the batch again."
         return page
 

@@ -9,7 +9,7 @@ from ledger.aggregates.act import act_in
 from ledger.events import streams
 from ledger.events.imports import FileImported
 from ledger.events.taking_back import ImportRestored, ImportVoided
-from projections.reports.admin.approvals import approval_row, waiting
+from projections.reports.admin.approvals import approval_row
 from projections.reports.audit.imports import ImportRow, import_row, records_of
 from projections.reports.rows import columns_of
 from projections.reports.sheet import published
@@ -36,7 +36,7 @@ def one_import(visit: Visit) -> PageResponse:
         story = trail_rows(as_of, filter(None, acts))
         proposals = [
             approval_row(as_of, proposal, visit.roles)
-            for proposal in waiting(as_of)
+            for proposal in as_of.proposals
             if isinstance(act := act_in(proposal.content), ImportVoided | ImportRestored)
             and act.import_id == number
         ]

@@ -28,7 +28,6 @@ from projections.books.as_of import AsOf
 from projections.journal.accounts import CHART
 from projections.journal.mapping import AccountMapping, whole_chart
 from projections.reports import report_at
-from projections.reports.admin.approvals import waiting
 from projections.reports.todo.audit import has_more_to_post
 
 _OF_JOURNAL = "Of the journal alone"
@@ -93,7 +92,7 @@ def _page(
         exports, has_more = as_of.exports, has_more_to_post(as_of, month)
         proposed = [
             proposal.position
-            for proposal in waiting(as_of)
+            for proposal in as_of.proposals
             if isinstance(act := act_in(proposal.content), MonthClosed) and act.month >= month
         ]
     reports = {
